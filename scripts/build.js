@@ -1,0 +1,22 @@
+// Bundles the CLI, the library and the plugin API into dist/. Code splitting keeps what a run does not use unloaded.
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+rmSync('dist', { recursive: true, force: true });
+
+await build({
+  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts', plugin: 'src/plugin/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: ['cpu-features', '*.node', 'jiti'],
+  loader: { '.sh': 'text', '.py': 'text' },
+  // Bundled CommonJS libraries call require() for Node's own modules.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+});

@@ -1,0 +1,33 @@
+import type { Settings } from '../config/settings.ts';
+import type { Report, SourceFile } from '../values/diagnostic.ts';
+import type { Secrets } from '../values/secrets.ts';
+import type { Value } from '../values/value.ts';
+
+/** The project's files on the controller. Vault-encrypted ones are decrypted; each is read and parsed once. */
+export interface ProjectFiles {
+  readBytes(path: string): Buffer;
+  /** As text, for rendering or parsing. */
+  readSource(path: string): SourceFile;
+  /** YAML or JSON that the project's authors wrote, so its templates are live. An empty file gives null. */
+  readData(path: string): Value;
+  /** Whether the file is a vault, so that it cannot be streamed as it lies on disk. */
+  isEncrypted(path: string): boolean;
+}
+
+/** Asks the person running fettle. */
+export interface Terminal {
+  readonly interactive: boolean;
+  /** One line of input; undefined when there is no terminal. */
+  ask(prompt: string, options?: { hidden?: boolean; signal?: AbortSignal }): Promise<string | undefined>;
+}
+
+/** What every plugin can use of the controller. */
+export interface Controller {
+  readonly settings: Settings;
+  readonly files: ProjectFiles;
+  readonly secrets: Secrets;
+  readonly terminal: Terminal;
+  readonly report: Report;
+  /** Shows a message at `verbosity` times -v and above. */
+  log(verbosity: number, message: string, host?: string): void;
+}

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { STALE_RC, StepFailed } from '../session/host.ts';
+import { ModuleFailure, type ModuleResult, type StateModule, type TaskContext } from './module.ts';
+
+const MOST_ATTEMPTS = 200;
+
+/** Reads, decides and applies: one round trip when nothing needs doing, and two when something does. */
+export async function converge<Args, State>(
+  module: Pick<StateModule<Args, State>, 'read' | 'decide'>,
+  args: Args,
+  context: TaskContext,
+): Promise<ModuleResult> {
+  const { host, check, signal } = context;
+  for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+    const plan = module.decide(await module.read(host, args, context), args);
+    const changed = plan.steps.length > 0;
+    let finished: ModuleResult | undefined;
+    if (changed && !check) {
+      const replies = await host.apply(plan.steps).catch(unlessStale);
+      if (!replies) {
+        // Random waits spread out writers that keep colliding.
+        await sleep(Math.random() * Math.min(attempt * 10, 250), undefined, { signal });
+        continue;
+      }
+      finished = await plan.finish?.(replies, host);
+    }
+    for (const warning of plan.warnings ?? []) context.warn(warning);
+    if (changed) for (const diff of [plan.diff ?? []].flat()) context.addDiff(diff);
+    return { changed, ...plan.result, ...finished };
+  }
+  throw new ModuleFailure(
+    `something else on the host kept changing this between read and write, ${MOST_ATTEMPTS} times`,
+  );
+}
+
+function unlessStale(error: unknown): undefined {
+  // A supervised program's exit codes are its own.
+  if (error instanceof StepFailed && error.reply.rc === STALE_RC && !('argv' in error.step)) return undefined;
+  throw error;
+}

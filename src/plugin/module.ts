@@ -1,0 +1,104 @@
+import type { Host, ReadOnlyHost, Reply, Step } from '../session/host.ts';
+import type { Templar } from '../template/contracts.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import type { PlainObject } from '../values/plain.ts';
+import type { Dict } from '../values/value.ts';
+import type { Controller } from './controller.ts';
+import type { Diff } from './events.ts';
+import type { Options } from './options/options.ts';
+
+/** What a task registers. The engine adds `stdout_lines` and `stderr_lines`, and defaults `changed` to false. */
+export type ModuleResult = PlainObject & {
+  readonly changed?: boolean;
+  readonly failed?: boolean;
+  readonly skipped?: boolean;
+  readonly msg?: PlainObject[string];
+};
+
+/** Fails the task with `msg`; `fields` are registered beside it. */
+export class ModuleFailure extends FettleError {
+  constructor(
+    msg: string,
+    readonly fields: PlainObject = {},
+    hint?: string,
+  ) {
+    super({ code: 'module-failed', summary: msg, hint });
+  }
+}
+
+export interface TaskContext {
+  readonly controller: Controller;
+  /** The inventory name of the host that the task is for; `host` is its delegate, if it has one. */
+  readonly hostName: string;
+  readonly host: Host;
+  readonly templar: Templar;
+  readonly check: boolean;
+  readonly diff: boolean;
+  /** Aborted by the task's `timeout` and by Ctrl-C. `host` already obeys it. */
+  readonly signal: AbortSignal;
+  /** The folders where the task's own files are looked for, best first. */
+  readonly searchPath: readonly string[];
+  /** A controller file or folder, looked for under `folder` ("files", "templates") too. Fails, naming where it looked. */
+  findFile(folder: string, name: string): string;
+  /** How the host is reached, for modules such as synchronize that make their own connection. */
+  endpoint(): Promise<Endpoint>;
+  warn(message: string): void;
+  /** Records a difference. It is shown and registered only in diff mode. */
+  addDiff(diff: Diff): void;
+  /** Runs another module on the same host, with arguments as a task would give them. Failures are thrown. */
+  runModule(name: string, args: Dict | PlainObject): Promise<Dict>;
+}
+
+export interface Endpoint {
+  /** The connection plugin's short name. */
+  readonly connection: string;
+  readonly address: string;
+  readonly port?: number;
+  readonly user?: string;
+  readonly password?: string;
+  readonly privateKeyFile?: string;
+  /** Further arguments that make the system's ssh connect the same way. */
+  readonly sshArgs: readonly string[];
+  readonly become?: { readonly method: string; readonly user: string };
+}
+
+export interface Plan<State> {
+  /** Empty when the host is already as asked. */
+  readonly steps: readonly Step[];
+  /** The state once the steps have run. */
+  readonly after: State;
+  /** Registered beside `changed`, also in check mode. */
+  readonly result?: ModuleResult;
+  /** Fields that only the steps' replies can give. Not called in check mode. */
+  readonly finish?: (replies: Reply[], host: Host) => ModuleResult | Promise<ModuleResult>;
+  readonly diff?: Diff | readonly Diff[];
+  readonly warnings?: readonly string[];
+}
+
+interface ModuleBase<Args> {
+  /** One sentence, for `fettle-doc`. */
+  readonly doc: string;
+  readonly options: Options<Args>;
+}
+
+/** Brings a host to a state. `changed`, check mode, diff and retrying after a concurrent change are `converge`'s job. */
+export interface StateModule<Args, State> extends ModuleBase<Args> {
+  /** Changes nothing, and should take one round trip. */
+  read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State>;
+  decide(current: State, args: Args): Plan<State>;
+}
+
+/** Has no state to compare. */
+export interface RunModule<Args> extends ModuleBase<Args> {
+  /** Otherwise it is skipped in check mode. */
+  readonly supportsCheck?: boolean;
+  run(args: Args, context: TaskContext): Promise<ModuleResult | Dict>;
+}
+
+export type ModulePlugin = StateModule<unknown, unknown> | RunModule<unknown>;
+
+export function defineModule<Args, State>(module: StateModule<Args, State>): StateModule<Args, State>;
+export function defineModule<Args>(module: RunModule<Args>): RunModule<Args>;
+export function defineModule(module: ModulePlugin): ModulePlugin {
+  return module;
+}

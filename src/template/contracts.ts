@@ -1,0 +1,97 @@
+import type { Expression, Template, Vaulted } from '../values/deferred.ts';
+import type { Report, SourceFile, Span } from '../values/diagnostic.ts';
+import type { Dict, Keywords, List, Value } from '../values/value.ts';
+
+/** The variables that a template can see. */
+export interface Scope {
+  /** The value as it was defined: it may hold templates, which the templar renders as they are reached. */
+  get(name: string): Value | undefined;
+  names(): Iterable<string>;
+}
+
+/**
+ * Renders against one scope. Every method is synchronous. One that meets something slow (a lookup, a plugin that is
+ * not loaded yet) throws a suspension, so calls belong inside `settle`.
+ */
+export interface Templar {
+  readonly scope: Scope;
+  /**
+   * Runs `work`, and runs it again after each suspension with the awaited answer remembered. `work` must therefore
+   * have no side effects, and must not swallow errors other than FettleError. No promise is made unless it suspends.
+   */
+  settle<T>(work: () => T): T | Promise<T>;
+  /** Plain data all the way down, with `omit` entries dropped. Undefined when the value itself is `omit`. */
+  render(value: Value): Value | undefined;
+  /** A variable, rendered; undefined when it is not set or is `omit`. */
+  variable(name: string): Value | undefined;
+  /** A `when`, `until` or `that`. */
+  condition(test: Expression | Template): boolean;
+  /** A template file, as text. */
+  renderFile(file: SourceFile, options?: RenderFileOptions): string;
+  /** The scope's variables as a dict that renders each as it is read: one host's entry in `hostvars`. */
+  view(): Dict;
+  /** A templar that also sees `variables`. */
+  with(variables: Dict): Templar;
+  /** Runs a lookup plugin on terms that are not rendered yet, as `with_<name>` does. */
+  query(name: string, terms: Value, span?: Span): List;
+}
+
+export interface RenderFileOptions {
+  /** Where `include`, `import` and `extends` look. */
+  readonly searchPath?: readonly string[];
+  readonly trimBlocks?: boolean;
+  readonly lstripBlocks?: boolean;
+  readonly newlineSequence?: string;
+  readonly blockStart?: string;
+  readonly blockEnd?: string;
+  readonly variableStart?: string;
+  readonly variableEnd?: string;
+  readonly commentStart?: string;
+  readonly commentEnd?: string;
+}
+
+/** What a filter or test may use besides its arguments. */
+export interface CallContext {
+  readonly templar: Templar;
+  /** Warns once for the place in the source that made the call. */
+  warn(code: string, summary: string): void;
+  /** Suspends the render until `start` has answered; the replay gets the answer. Calls are matched by their order. */
+  wait<T>(start: () => Promise<T>): T;
+  /** Other filters and tests by name, for `map` and `select`. */
+  filter(name: string, input: Value, args: List, keywords: Keywords): Value;
+  test(name: string, input: Value, args: List, keywords: Keywords): boolean;
+}
+
+export interface TemplateFunction<Result extends Value> {
+  /** Otherwise an undefined input or argument makes the result undefined, without a call. */
+  readonly acceptsUndefined?: boolean;
+  call(input: Value, args: List, keywords: Keywords, context: CallContext): Result;
+}
+
+export type FilterPlugin = TemplateFunction<Value>;
+export type TestPlugin = TemplateFunction<boolean>;
+
+/** A lookup bound to its project. */
+export interface Lookup {
+  /** Terms that are undefined reach the plugin instead of failing the call, as `first_found` needs. */
+  readonly acceptsUndefined?: boolean;
+  call(terms: List, keywords: Keywords, templar: Templar): List | Promise<List>;
+}
+
+/** A plugin, a promise of one that is still loading, or undefined when there is none by that name. */
+export type Found<Plugin> = Plugin | undefined | Promise<Plugin | undefined>;
+
+/** What templates need from the project around them. */
+export interface TemplateEnvironment {
+  filter(name: string): Found<FilterPlugin>;
+  test(name: string): Found<TestPlugin>;
+  lookup(name: string): Found<Lookup>;
+  /** For suggestions. */
+  pluginNames(kind: 'filter' | 'test' | 'lookup'): Iterable<string>;
+  decrypt(value: Vaulted): string;
+  /** Reads a template to include, once; undefined when there is no such file. */
+  readTemplate(path: string): SourceFile | undefined;
+  /** Whether the project's authors wrote exactly this string. Only then may a rendered string become an expression. */
+  isAuthored(text: string): boolean;
+  readonly report: Report;
+}

@@ -1,0 +1,19 @@
+import type { Span } from './diagnostic.ts';
+import type { Dict, List, Value } from './value.ts';
+
+/** Where a loaded list or dict, and each of its entries, was written. A list's keys are its indexes. */
+export interface Positions {
+  readonly span: Span;
+  keySpan(key: Value): Span | undefined;
+  valueSpan(key: Value): Span | undefined;
+}
+
+const positions = new WeakMap<List | Dict, Positions>();
+
+export function setPositions(container: List | Dict, where: Positions): void {
+  positions.set(container, where);
+}
+
+export function positionsOf(container: List | Dict): Positions | undefined {
+  return positions.get(container);
+}
