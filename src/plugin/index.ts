@@ -17,4 +17,7 @@ export * from './controller.ts';
 export * from './converge.ts';
 export * from './events.ts';
 export * from './module.ts';
+export * from './options/expand-path.ts';
+export * from './options/options.ts';
 export * from './options/spec.ts';
+export * from './run-module.ts';

@@ -22,12 +22,14 @@ export interface OptionSpec {
   readonly type: keyof OptionTypes;
   readonly doc: string;
   readonly required?: boolean;
-  readonly default?: string | number | boolean | readonly (string | number)[];
-  readonly choices?: readonly (string | number)[];
+  readonly default?: Value | readonly (string | number)[];
+  readonly choices?: readonly (string | number | boolean)[];
   readonly aliases?: readonly string[];
   readonly elements?: Exclude<keyof OptionTypes, 'list'>;
   /** The keys of a dict, or of each dict in a list. */
   readonly options?: OptionSpecs;
+  /** Rules among those keys. */
+  readonly rules?: OptionRules;
   /** Its value is kept out of all output. */
   readonly secret?: boolean;
   /** Why fettle refuses the option. A value equal to `default` is accepted. */

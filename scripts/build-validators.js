@@ -1,0 +1,58 @@
+// Compiles the option validators of the built-in plugins into dist/validators/, so that a run need not load ajv.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Ajv } from 'ajv';
+import standaloneCode from 'ajv/dist/standalone/index.js';
+import { build } from 'esbuild';
+
+/** Makes defineOptions keep what it is given. */
+const recordSpecs = {
+  name: 'record-specs',
+  setup(bundler) {
+    bundler.onLoad({ filter: /plugin[\\/]options[\\/]options\.ts$/ }, ({ path }) => ({
+      loader: 'ts',
+      contents: `${readFileSync(path, 'utf8').replace('export function defineOptions', 'function define')}
+        export const defined = [];
+        export const defineOptions = (specs, rules) => (defined.push(specs), define(specs, rules));`,
+    }));
+  },
+};
+
+/** Loads every source file that defines options. */
+async function loadDefinitions(buildOptions) {
+  const files = ['src', 'plugins']
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => `./${folder}/${file}`))
+    .filter((file) => file.endsWith('.ts') && readFileSync(file, 'utf8').includes('defineOptions('));
+  const contents = [
+    ...files.map((file, i) => `export * as file${i} from ${JSON.stringify(file)};`),
+    "export { defined } from './src/plugin/options/options.ts';",
+    "export * from './src/plugin/options/validator.ts';",
+  ].join('\n');
+  const outdir = 'dist/definitions';
+  await build({
+    ...buildOptions,
+    entryPoints: undefined,
+    stdin: { contents, resolveDir: '.' },
+    outdir,
+    packages: 'external',
+    plugins: [recordSpecs],
+  });
+  const definitions = await import(pathToFileURL(resolve(outdir, 'stdin.js')));
+  rmSync(outdir, { recursive: true });
+  return definitions;
+}
+
+const withNested = (specs) => [specs, ...Object.values(specs).flatMap(({ options }) => (options ? withNested(options) : []))];
+
+export async function buildValidators(buildOptions) {
+  const { defined, schemaOf, validatorFile, AJV_OPTIONS } = await loadDefinitions(buildOptions);
+  const ajv = new Ajv({ ...AJV_OPTIONS, code: { source: true, optimize: false } });
+  mkdirSync('dist/validators');
+  for (const schemaText of new Set(defined.flatMap(withNested).map((specs) => JSON.stringify(schemaOf(specs))))) {
+    const code = standaloneCode(ajv, ajv.compile(JSON.parse(schemaText)));
+    const exported = `module.exports = { validate: module.exports, schemaText: ${JSON.stringify(schemaText)} };`;
+    writeFileSync(`dist/${validatorFile(schemaText)}`, `${code}\n${exported}\n`);
+  }
+}

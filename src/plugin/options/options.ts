@@ -1,0 +1,171 @@
+import type { ValidateFunction } from 'ajv';
+import { parseBoolean } from '../../values/boolean.ts';
+import { equals } from '../../values/compare.ts';
+import { FettleError, type Problem } from '../../values/diagnostic.ts';
+import { fromPlain, type PlainObject } from '../../values/plain.ts';
+import { positionsOf } from '../../values/positions.ts';
+import { str } from '../../values/repr.ts';
+import type { Secrets } from '../../values/secrets.ts';
+import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
+import { COERCIONS } from './coerce.ts';
+import { type Fault, missingOptions, ruleFaults, schemaFaults, unknownOption } from './problems.ts';
+import type { OptionRules, OptionSpec, OptionSpecs, OptionTypes, Parsed } from './spec.ts';
+import { validatorOf } from './validator.ts';
+
+export interface ParseContext {
+  /** Whose options these are, for messages: a module's or a role's name. */
+  readonly owner?: string;
+  warn?(message: string): void;
+  /** Receives the values of `secret` options, even when the arguments are invalid. */
+  readonly secrets?: Secrets;
+  /** Applied to each `path` that holds `~` or `$`. Without it they stay as written. */
+  expandPath?(path: string): string;
+}
+
+export type ArgsOf<Defined> = Defined extends Options<infer Args> ? Args : never;
+
+/** One declaration gives a plugin its validation, the type of its arguments and its documentation. */
+export function defineOptions<const Specs extends OptionSpecs>(
+  specs: Specs,
+  rules?: OptionRules<NoInfer<keyof Specs & string>>,
+): Options<Parsed<Specs>> {
+  return new Options(specs, rules);
+}
+
+/** Worked out at first use, so that defining options costs nothing at start-up. */
+interface Index {
+  readonly entries: readonly (readonly [string, OptionSpec])[];
+  /** Each accepted key, with the option that it sets. */
+  readonly names: ReadonlyMap<string, string>;
+  readonly nested: ReadonlyMap<OptionSpec, Options<unknown>>;
+}
+
+export class Options<Args> {
+  #index: Index | undefined;
+  #validator: ValidateFunction | undefined;
+
+  constructor(
+    readonly specs: OptionSpecs,
+    readonly rules: OptionRules = {},
+  ) {}
+
+  /** The arguments, coerced and with defaults. Throws the first problem. */
+  parse(args: Dict | PlainObject, context: ParseContext = {}): Args {
+    const { values, problems } = this.validate(isDict(args) ? args : fromPlain(args), context);
+    if (problems[0]) throw new FettleError(problems[0]);
+    return values as Args;
+  }
+
+  /** Every problem with the arguments. `values` can be trusted only when there is none. */
+  validate(args: Dict, context: ParseContext = {}): { values: Record<string, unknown>; problems: Problem[] } {
+    const problems = this.#unknownNames(args, context.owner);
+    const given = this.#byOption(args, context);
+    const values: Record<string, unknown> = {};
+    const faults: Fault[] = [];
+    const inner: Problem[] = [];
+    for (const [name, spec] of this.#indexed().entries) {
+      const written = given.get(name);
+      const value = written ?? defaultOf(spec);
+      if (value === null) continue;
+      values[name] = this.#convert(name, spec, value, context, inner);
+      if (written !== undefined) faults.push(...noteUse(name, spec, written, context));
+    }
+    this.#validator ??= validatorOf(this.specs);
+    if (!this.#validator(values)) faults.push(...schemaFaults(this.#validator.errors ?? [], this.specs, given));
+    faults.push(...ruleFaults(this.rules, given, values));
+    problems.push(...faults.map((fault) => this.#place(fault, args)), ...inner);
+    return { values, problems };
+  }
+
+  /** What is wrong whatever the values turn out to be, so `args` need not be rendered: unknown and missing names. */
+  checkNames(args: Dict, owner?: string): Problem[] {
+    const { entries, names } = this.#indexed();
+    const present = new Set(Array.from(args.keys(), (key) => names.get(str(key))));
+    const missing = entries.filter(([name, spec]) => spec.required && !present.has(name)).map(([name]) => name);
+    return [...this.#unknownNames(args, owner), ...missingOptions(missing).map((fault) => this.#place(fault, args))];
+  }
+
+  #indexed(): Index {
+    if (this.#index) return this.#index;
+    const entries = Object.entries(this.specs);
+    const names = new Map<string, string>();
+    const nested = new Map<OptionSpec, Options<unknown>>();
+    for (const [name, spec] of entries) {
+      for (const key of [name, ...(spec.aliases ?? [])]) names.set(key, name);
+      if (spec.options) nested.set(spec, new Options(spec.options, spec.rules));
+    }
+    if (this.rules.freeForm) names.set('_raw_params', this.rules.freeForm);
+    this.#index = { entries, names, nested };
+    return this.#index;
+  }
+
+  #unknownNames(args: Dict, owner = 'this plugin'): Problem[] {
+    const { names } = this.#indexed();
+    const problems: Problem[] = [];
+    for (const key of args.keys()) {
+      if (typeof key === 'string' && names.has(key)) continue;
+      const known = [...names.keys()].filter((name) => !name.startsWith('_'));
+      problems.push({ ...unknownOption(str(key), owner, known), span: positionsOf(args)?.keySpan(key) });
+    }
+    return problems;
+  }
+
+  /** The values that are not null, by option. As in Ansible, an alias beats the option's own name. */
+  #byOption(args: Dict, { warn }: ParseContext): Map<string, Value> {
+    const { names } = this.#indexed();
+    const given = new Map<string, Value>();
+    for (const [key, value] of args) {
+      const name = typeof key === 'string' ? names.get(key) : undefined;
+      if (name === undefined || value === null) continue;
+      if (given.has(name)) warn?.(`The option ${name} is set twice, under different names.`);
+      if (key !== name || !given.has(name)) given.set(name, value);
+    }
+    return given;
+  }
+
+  /** What cannot be converted becomes null, which the schema then refuses. */
+  #convert(name: string, spec: OptionSpec, value: Value, context: ParseContext, problems: Problem[]): unknown {
+    const nested = this.#indexed().nested.get(spec);
+    const convertOne = (type: keyof OptionTypes, item: Value) => {
+      const converted = COERCIONS[type](item) ?? null;
+      if (nested && isDict(converted)) {
+        const inner = nested.validate(converted, { ...context, owner: `the option ${name}` });
+        for (const problem of inner.problems) problems.push({ ...problem, summary: `${problem.summary} (in ${name})` });
+        return inner.values;
+      }
+      if (typeof converted !== 'string') return converted;
+      if (type === 'path' && context.expandPath && /^~|\$/.test(converted)) return context.expandPath(converted);
+      return spec.choices ? asChoice(converted, spec.choices) : converted;
+    };
+    if (spec.type !== 'list') return convertOne(spec.type, value);
+    return COERCIONS.list(value)?.map((item) => convertOne(spec.elements ?? 'raw', item)) ?? null;
+  }
+
+  #place({ option, ...problem }: Fault, args: Dict): Problem {
+    const positions = positionsOf(args);
+    const key = [...args.keys()].find((key) => option !== undefined && this.#indexed().names.get(str(key)) === option);
+    return { ...problem, span: key === undefined ? undefined : positions?.valueSpan(key) };
+  }
+}
+
+function defaultOf({ default: value = null }: OptionSpec): Value {
+  return fromPlain(value);
+}
+
+/** YAML reads `yes` as a boolean; as in Ansible, it then stands for the one choice that means the same. */
+function asChoice(text: string, choices: NonNullable<OptionSpec['choices']>): string | number | boolean {
+  if (choices.includes(text)) return text;
+  const isBoolean = text === 'True' || text === 'False';
+  const alike = choices.filter((choice) =>
+    isBoolean ? parseBoolean(choice) === (text === 'True') : typeof choice === 'number' && String(choice) === text,
+  );
+  return alike.length === 1 ? (alike[0] ?? text) : text;
+}
+
+function noteUse(name: string, spec: OptionSpec, written: Value, { secrets, warn }: ParseContext): Fault[] {
+  if (spec.secret) secrets?.add(isList(written) || isDict(written) ? written : str(written));
+  if (spec.deprecated) warn?.(`The option ${name} is deprecated: ${spec.deprecated}`);
+  if (!spec.unsupported || equals(COERCIONS[spec.type](written) ?? null, defaultOf(spec))) return [];
+  const summary = `fettle does not support the option ${name}: ${spec.unsupported}`;
+  return [{ code: 'unsupported-option', summary, option: name }];
+}
