@@ -44,7 +44,10 @@ async function loadDefinitions(buildOptions) {
   return definitions;
 }
 
-const withNested = (specs) => [specs, ...Object.values(specs).flatMap(({ options }) => (options ? withNested(options) : []))];
+const withNested = (specs) => [
+  specs,
+  ...Object.values(specs).flatMap(({ options }) => (options ? withNested(options) : [])),
+];
 
 export async function buildValidators(buildOptions) {
   const { defined, schemaOf, validatorFile, AJV_OPTIONS } = await loadDefinitions(buildOptions);

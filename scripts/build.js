@@ -1,10 +1,11 @@
 // Bundles the CLI, the library and the plugin API into dist/. Code splitting keeps what a run does not use unloaded.
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildValidators } from './build-validators.js';
 
 rmSync('dist', { recursive: true, force: true });
 
-await build({
+const options = {
   entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts', plugin: 'src/plugin/index.ts' },
   outdir: 'dist',
   bundle: true,
@@ -19,4 +20,7 @@ await build({
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
   logLevel: 'warning',
-});
+};
+
+await build(options);
+await buildValidators(options);

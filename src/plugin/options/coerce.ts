@@ -54,7 +54,9 @@ function toSize(value: Value, symbol: 'B' | 'b'): number | undefined {
   const lower = unit.toLowerCase().replace(/(?<=byte|bit)s$/, '');
   const power = PREFIXES.findIndex((prefix) => {
     const letter = prefix.slice(0, 1);
-    return lower === letter || lower === prefix + word || (lower === `${letter}b` && (!letter || unit.endsWith(symbol)));
+    return (
+      lower === letter || lower === prefix + word || (lower === `${letter}b` && (!letter || unit.endsWith(symbol)))
+    );
   });
   return power < 0 ? undefined : Math.round(Number(amount) * 1024 ** power);
 }

@@ -20,7 +20,11 @@ export function unknownOption(key: string, owner: string, known: readonly string
   if (key === '_raw_params') {
     return { code: 'free-form', summary: `${owner} takes only name=value options, not free text`, hint: listing };
   }
-  return { code: 'unknown-option', summary: `${owner} has no option "${key}"`, hint: didYouMean(key, known) ?? listing };
+  return {
+    code: 'unknown-option',
+    summary: `${owner} has no option "${key}"`,
+    hint: didYouMean(key, known) ?? listing,
+  };
 }
 
 export function missingOptions(names: readonly string[]): Fault[] {

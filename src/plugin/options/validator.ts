@@ -55,7 +55,9 @@ export function validatorOf(specs: OptionSpecs): ValidateFunction {
   const load = createRequire(import.meta.url);
   const schemaText = JSON.stringify(schemaOf(specs));
   const file = fileURLToPath(new URL(validatorFile(schemaText), import.meta.url));
-  const built: { schemaText: string; validate: ValidateFunction } | undefined = existsSync(file) ? load(file) : undefined;
+  const built: { schemaText: string; validate: ValidateFunction } | undefined = existsSync(file)
+    ? load(file)
+    : undefined;
   if (built?.schemaText === schemaText) return built.validate;
   const library: typeof import('ajv') = load('ajv');
   ajv ??= new library.Ajv(AJV_OPTIONS);
