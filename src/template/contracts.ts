@@ -55,7 +55,7 @@ export interface CallContext {
   readonly templar: Templar;
   /** Warns once for the place in the source that made the call. */
   warn(code: string, summary: string): void;
-  /** Suspends the render until `start` has answered; the replay gets the answer. Calls are matched by their order. */
+  /** Suspends the render until `start` has answered; the replay of the same call gets the answer. */
   wait<T>(start: () => Promise<T>): T;
   /** Other filters and tests by name, for `map` and `select`. */
   filter(name: string, input: Value, args: List, keywords: Keywords): Value;
@@ -65,6 +65,10 @@ export interface CallContext {
 export interface TemplateFunction<Result extends Value> {
   /** Otherwise an undefined input or argument makes the result undefined, without a call. */
   readonly acceptsUndefined?: boolean;
+  /** Its answer can differ between equal calls (chance, the clock), so a replay must be given the first one. */
+  readonly volatile?: boolean;
+  /** One sentence, for `fettle-doc`. */
+  readonly doc?: string;
   call(input: Value, args: List, keywords: Keywords, context: CallContext): Result;
 }
 

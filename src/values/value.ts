@@ -28,6 +28,8 @@ export type Keywords = ReadonlyMap<string, Value>;
 /** Any other object that a template can hold: a date, a macro, a loop. Templates reach only what these hooks give. */
 export abstract class PyObject {
   abstract readonly typeName: string;
+  /** Set by objects that Python counts as strings. */
+  declare readonly text?: string;
   abstract repr(): string;
   str?(): string;
   isTruthy?(): boolean;
@@ -39,6 +41,7 @@ export abstract class PyObject {
   getAttribute?(name: string): Value | undefined;
   getItem?(key: Value): Value | undefined;
   iterate?(): Iterable<Value>;
+  length?(): number;
   call?(args: List, keywords: Keywords): Value;
   /** What stands for the object in JSON. */
   toData?(): Value;

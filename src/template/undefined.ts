@@ -1,0 +1,64 @@
+import { FettleError, type Problem } from '../values/diagnostic.ts';
+import { PyObject } from '../values/value.ts';
+
+/**
+ * What a missing variable, key or item evaluates to. It can be passed around, tested and given a default; any other
+ * use throws its UndefinedError, even asking for its type, so code that does not expect one still reports it well.
+ */
+export class Undefined extends PyObject {
+  /** A function puts off the work of describing a problem that will most likely meet a `default`. */
+  constructor(private readonly reason: string | (() => Omit<Problem, 'code'>)) {
+    super();
+  }
+
+  get problem(): Problem {
+    const { reason } = this;
+    return { code: 'undefined-variable', ...(typeof reason === 'string' ? { summary: reason } : reason()) };
+  }
+
+  fail(): never {
+    throw new UndefinedError(this);
+  }
+
+  get typeName(): string {
+    return this.fail();
+  }
+
+  repr(): never {
+    return this.fail();
+  }
+
+  override isTruthy(): never {
+    return this.fail();
+  }
+
+  override equals(): never {
+    return this.fail();
+  }
+
+  override iterate(): never {
+    return this.fail();
+  }
+
+  override toData(): never {
+    return this.fail();
+  }
+}
+
+/** Thrown inside a filter, test or lookup, it makes that call's result undefined. */
+export class UndefinedError extends FettleError {
+  constructor(readonly value: Undefined) {
+    super(value.problem);
+  }
+}
+
+class Omitted extends PyObject {
+  readonly typeName = '_OmitType';
+
+  repr(): string {
+    return '<<Omit>>';
+  }
+}
+
+/** The value of `omit`. Rendering drops it from lists and dicts. */
+export const OMIT: PyObject = new Omitted();
