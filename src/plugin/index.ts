@@ -1,5 +1,8 @@
 // The public plugin API, `fettle/plugin`. The built-in plugins use nothing else.
 
+export type { Config, Origin } from '../config/config.ts';
+export * from '../config/describe.ts';
+export type { Settings } from '../config/settings.ts';
 export * from '../session/host.ts';
 export * from '../session/script.ts';
 export * from '../template/contracts.ts';
@@ -11,6 +14,7 @@ export * from '../values/compare.ts';
 export * from '../values/deferred.ts';
 export * from '../values/diagnostic.ts';
 export * from '../values/expect.ts';
+export * from '../values/ini.ts';
 export * from '../values/lazy-dict.ts';
 export * from '../values/plain.ts';
 export * from '../values/positions.ts';

@@ -1,0 +1,29 @@
+import type { Resolved } from './config.ts';
+import { SETTINGS, type SettingName, type Settings } from './settings.ts';
+import { type NamedSpec, withNames } from './spec.ts';
+import { NO_EFFECT } from './table/no-effect.ts';
+
+export interface SettingState extends Resolved {
+  readonly spec: NamedSpec;
+  readonly hasEffect: boolean;
+}
+
+/** Every setting with its value and origin, under Ansible's name for it, such as DEFAULT_FORKS. */
+export function describeSettings(settings: Settings): Map<string, SettingState> {
+  const { config } = settings;
+  const effective = Object.entries(SETTINGS).map(([property, spec]): SettingState => {
+    const origin = config.origins.get(property) ?? { from: 'default' };
+    return { spec: withNames(property, spec), value: settings[property as SettingName], origin, hasEffect: true };
+  });
+  const ignored = Object.entries(NO_EFFECT).map(([property, row]): SettingState => {
+    const spec = withNames(property, row);
+    return { spec, ...config.resolve(spec), hasEffect: false };
+  });
+  const file: SettingState = {
+    spec: { name: 'CONFIG_FILE', type: 'path', env: [], ini: [], doc: 'The ansible.cfg in use.' },
+    value: config.file?.path,
+    origin: { from: 'default' },
+    hasEffect: true,
+  };
+  return new Map([...effective, ...ignored, file].map((state) => [state.spec.name, state]));
+}

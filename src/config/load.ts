@@ -1,0 +1,44 @@
+import { ExitCode, FettleError, type Report } from '../values/diagnostic.ts';
+import { Config, type Resolved } from './config.ts';
+import { readConfigFile } from './config-file.ts';
+import type { Environment } from './expand-path.ts';
+import { SETTINGS, type SettingOverrides, type Settings } from './settings.ts';
+import { type SettingSpec, type SettingValue, withNames } from './spec.ts';
+
+export interface LoadSettingsOptions {
+  readonly overrides?: SettingOverrides;
+  readonly env?: Environment;
+  readonly cwd?: string;
+  readonly report: Report;
+}
+
+/** Each setting comes from an override, or else the environment, ansible.cfg or its default. */
+export function loadSettings(options: LoadSettingsOptions): Settings {
+  const { env = { ...process.env }, cwd = process.cwd(), report } = options;
+  const overrides: Readonly<Record<string, SettingValue>> = options.overrides ?? {};
+  const config = new Config(env, cwd, report, readConfigFile(env, cwd, report));
+  const resolve = (property: string, spec: SettingSpec): Resolved => {
+    const given = overrides[property];
+    if (given === undefined) return config.resolve(withNames(property, spec));
+    return { value: placeOverride(config, spec, given), origin: { from: 'flag' } };
+  };
+
+  config.home = String(resolve('home', SETTINGS.home).value);
+  const values = Object.entries(SETTINGS).map(([property, spec]) => {
+    const { value, origin } = resolve(property, spec);
+    config.origins.set(property, origin);
+    return [property, value];
+  });
+  const settings: Settings = { ...Object.fromEntries(values), config };
+  if (settings.forks < 1) {
+    throw new FettleError({ code: 'bad-setting', summary: 'forks must be at least 1' }, ExitCode.badOptions);
+  }
+  return settings;
+}
+
+/** A pathlist is left as it is given: an inventory source need not be a path. */
+function placeOverride(config: Config, { type }: SettingSpec, given: SettingValue): SettingValue {
+  if (type === 'path' && typeof given === 'string') return config.path(given);
+  if (type !== 'pathspec' || typeof given !== 'object') return given;
+  return given.flatMap((paths) => paths.split(':')).map((path) => config.path(path));
+}

@@ -1,0 +1,33 @@
+import type { Config } from './config.ts';
+import type { SettingValue } from './spec.ts';
+import { COLORS } from './table/colors.ts';
+import { CONNECTION } from './table/connection.ts';
+import { ENGINE } from './table/engine.ts';
+import { GALAXY } from './table/galaxy.ts';
+import { INVENTORY } from './table/inventory.ts';
+import { OUTPUT } from './table/output.ts';
+import { PATHS } from './table/paths.ts';
+import { VAULT } from './table/vault.ts';
+
+/** Every setting that has an effect. The rest of Ansible's are in table/no-effect.ts. */
+export const SETTINGS = {
+  ...ENGINE,
+  ...PATHS,
+  ...CONNECTION,
+  ...OUTPUT,
+  ...COLORS,
+  ...INVENTORY,
+  ...VAULT,
+  ...GALAXY,
+};
+
+export type SettingName = keyof typeof SETTINGS;
+export type SettingValues = { readonly [Name in SettingName]: SettingValue<(typeof SETTINGS)[Name]> };
+
+/** Command-line flags, or a program's choices. One that is undefined is not set. */
+export type SettingOverrides = { readonly [Name in SettingName]?: SettingValues[Name] | undefined };
+
+export interface Settings extends SettingValues {
+  /** What the values were read from: ansible.cfg, the environment and the working folder. */
+  readonly config: Config;
+}
