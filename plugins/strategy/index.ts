@@ -1,0 +1,7 @@
+import { type Catalog, type StrategyPlugin, sharingFile } from 'fettle/plugin';
+
+const catalog: Catalog<StrategyPlugin> = {
+  ...sharingFile(['linear', 'debug'], () => import('./lockstep.ts')),
+  ...sharingFile(['free', 'host_pinned'], () => import('./independent.ts')),
+};
+export default catalog;

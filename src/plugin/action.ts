@@ -1,0 +1,37 @@
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Dict } from '../values/value.ts';
+import type { Outcome } from './events.ts';
+import type { ModuleResult, TaskContext } from './module.ts';
+import type { Options } from './options/options.ts';
+
+/** Which level of precedence variables go to. A cacheable fact is also kept with the host's gathered facts. */
+export type VariableLevel = 'set_fact' | 'cacheable' | 'include_vars';
+
+/** An action runs on the controller and may change the run itself, which a module's result never can. */
+export interface ActionContext extends TaskContext {
+  readonly inventory: Inventory;
+  /** The task's name, as its banner shows it. */
+  readonly taskName: string;
+  /** Later items of a loop see them at once; later tasks do if this one succeeds. */
+  setVariables(variables: Dict, level: VariableLevel): void;
+  setStats(data: Dict, how: { perHost: boolean; aggregate: boolean }): void;
+  /** Whether this result is printed without -v, or not even with it. */
+  show(when: NonNullable<Outcome['show']>): void;
+}
+
+/** It takes the place of a module of the same name, which it can still reach through `runModule`. */
+export interface ActionPlugin<Args = unknown> {
+  /** One sentence, for `fettle-doc`. */
+  readonly doc: string;
+  /** Without them, `run` gets the task's arguments as a dict, whatever their names. */
+  readonly options?: Options<Args>;
+  /** Options written as expressions, like `when`. They arrive as Expression values, for the templar. */
+  readonly expressions?: readonly string[];
+  /** Runs for the first host of a batch only. */
+  readonly oncePerBatch?: boolean;
+  run(args: Args, context: ActionContext): ModuleResult | Dict | Promise<ModuleResult | Dict>;
+}
+
+export function defineAction<Args = Dict>(action: ActionPlugin<Args>): ActionPlugin<Args> {
+  return action;
+}

@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import type { Settings } from '../config/settings.ts';
+import { Collections } from '../playbook/collections.ts';
+import type { Controller, Terminal } from '../plugin/controller.ts';
+import type { Emit } from '../plugin/events.ts';
+import type { Builtins } from '../plugin/kinds.ts';
+import { bindLookup } from '../plugin/lookup.ts';
+import { PluginRegistry } from '../plugin/registry.ts';
+import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/contracts.ts';
+import { createTemplar } from '../template/templar.ts';
+import type { Vaulted } from '../values/deferred.ts';
+import type { Report } from '../values/diagnostic.ts';
+import type { Secrets } from '../values/secrets.ts';
+import { bytesToText } from '../values/text.ts';
+import type { Keyring } from '../vault/keyring.ts';
+import { FileLoader } from './files.ts';
+
+export interface ProjectParts {
+  readonly settings: Settings;
+  readonly builtins: Builtins;
+  readonly keyring: Keyring;
+  readonly secrets: Secrets;
+  readonly terminal: Terminal;
+  readonly emit: Emit;
+}
+
+/** Everything on the controller that a run draws on: settings, files, vaults, plugins and templates. */
+export class Project implements Controller {
+  readonly settings: Settings;
+  readonly keyring: Keyring;
+  readonly secrets: Secrets;
+  readonly terminal: Terminal;
+  readonly emit: Emit;
+  readonly files: FileLoader;
+  readonly collections: Collections;
+  readonly plugins: PluginRegistry;
+  readonly #templates: TemplateEnvironment;
+  readonly #plaintexts = new Map<string, string>();
+
+  readonly report: Report = (diagnostic) => this.emit({ type: 'diagnostic', diagnostic });
+
+  constructor({ settings, builtins, keyring, secrets, terminal, emit }: ProjectParts) {
+    this.settings = settings;
+    this.keyring = keyring;
+    this.secrets = secrets;
+    this.terminal = terminal;
+    this.emit = emit;
+    this.files = new FileLoader(keyring, secrets, this.report);
+    this.collections = new Collections(settings.collectionsPath);
+    this.plugins = new PluginRegistry(builtins);
+    this.#templates = {
+      filter: (name) => this.plugins.find('filter', name),
+      test: (name) => this.plugins.find('test', name),
+      lookup: (name) => this.#lookup(name),
+      pluginNames: (kind) => this.plugins.names(kind),
+      decrypt: (value) => this.#decrypt(value),
+      readTemplate: (path) => (existsSync(path) ? this.files.readSource(path) : undefined),
+      isAuthored: (text) => this.files.isAuthored(text),
+      report: this.report,
+    };
+  }
+
+  templar(scope: Scope): Templar {
+    return createTemplar(this.#templates, scope);
+  }
+
+  log(verbosity: number, message: string, host?: string): void {
+    this.emit({ type: 'log', verbosity, message, host });
+  }
+
+  #lookup(name: string): Found<Lookup> {
+    const found = this.plugins.find('lookup', name);
+    if (found instanceof Promise) return found.then(() => this.#lookup(name));
+    return found && bindLookup(found, this);
+  }
+
+  /** Deriving a vault's key is slow by design, so each value is opened once. */
+  #decrypt({ source, span }: Vaulted): string {
+    let text = this.#plaintexts.get(source);
+    if (text === undefined) {
+      text = bytesToText(this.keyring.decrypt(source, span));
+      this.secrets.add(text.trim());
+      this.#plaintexts.set(source, text);
+    }
+    return text;
+  }
+}
