@@ -1,0 +1,91 @@
+import { join, resolve } from 'node:path';
+import { parseBoolean } from '../values/boolean.ts';
+import { Template } from '../values/deferred.ts';
+import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
+import { expandUser } from '../values/paths.ts';
+import { str } from '../values/repr.ts';
+import { didYouMean } from '../values/suggest.ts';
+import type { Dict, Value } from '../values/value.ts';
+import { type Fields, type Located, parseError, writtenText } from './fields.ts';
+import { coreName, FREE_FORM, type Invocation } from './invocation.ts';
+import { ALLOWED } from './keywords.ts';
+import type { Lineage } from './lineage.ts';
+import { reportOldSyntax } from './old-syntax.ts';
+import type { Play } from './play.ts';
+import type { RoleRequest } from './role-loader.ts';
+import { isFile } from './role-search.ts';
+import { loopKeys } from './task.ts';
+
+// The arguments of include_tasks, import_tasks, include_role and import_role.
+
+const FILE_OPTIONS = [FREE_FORM, 'file'];
+const ROLE_OPTIONS = [
+  ...['name', 'role', 'tasks_from', 'vars_from', 'defaults_from', 'handlers_from'],
+  ...['allow_duplicates', 'public', 'rolespec_validate'],
+];
+
+export function checkIncludeArguments({ action, args, span }: Pick<Invocation, 'action' | 'args' | 'span'>): void {
+  const name = coreName(action);
+  const known = [...(name.endsWith('_role') ? ROLE_OPTIONS : FILE_OPTIONS), ...(name.startsWith('include') ? ['apply'] : [])];
+  const unknown = Array.from(args.keys(), writtenText).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  if (unknown === FREE_FORM) throw missing('name', span);
+  const hint = didYouMean(unknown, known) ?? 'variables for the tasks go under "vars"';
+  throw parseError({ code: 'unknown-option', summary: `${name} has no option "${unknown}"`, span, hint });
+}
+
+const missing = (option: string, span: Span | undefined) =>
+  parseError({ code: 'missing-option', summary: `the option "${option}" is missing`, span, hint: `write "${option}: ..." under it` });
+
+export function includedFile(args: Dict, span: Span | undefined): string {
+  const file = args.get('file') ?? args.get(FREE_FORM);
+  if (!file) throw missing('file', span);
+  return str(file).trim();
+}
+
+/** Beside the including file first, then beside those that led to it, then in the role and the playbook's folder. */
+export function findTaskFile({ value: name, span }: Located<string>, lineage: Lineage, play: Play): Located<string> {
+  const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
+  const folders = [...new Set([...lineage.folders, ...inRole, play.folder, join(play.folder, 'tasks')])];
+  const value = folders.map((folder) => resolve(folder, expandUser(name))).find(isFile);
+  if (value) return { value, span };
+  const hint = `looked in ${folders.join(', ')}`;
+  throw new FettleError({ code: 'file-not-found', summary: `the task file "${name}" was not found`, span, hint });
+}
+
+export function roleRequest(args: Dict, span: Span | undefined, vars: Value): { request: RoleRequest; isPublic?: boolean } {
+  const text = (key: string) => (args.get(key) ? str(args.get(key) ?? '') : undefined);
+  const flag = (key: string) => {
+    const value = args.get(key) ?? null;
+    const parsed = parseBoolean(value);
+    if (value === null || parsed !== undefined) return parsed;
+    throw parseError({ code: 'bad-option-value', summary: `"${key}" must be true or false, not "${str(value)}"`, span });
+  };
+  const name = text('name') ?? text('role');
+  if (name === undefined) throw missing('name', span);
+  const files = { tasks: text('tasks_from'), vars: text('vars_from'), defaults: text('defaults_from'), handlers: text('handlers_from') };
+  const include = { files, allowDuplicates: flag('allow_duplicates') ?? true, validate: flag('rolespec_validate') ?? true };
+  const distinction = [vars, ...Object.values(files).map((file) => file ?? null)];
+  return { request: { name: { value: name, span }, distinction, include }, isPublic: flag('public') };
+}
+
+/**
+ * The old `include` is an import, unless it has a loop or a templated name. Either way its keywords reach the tasks
+ * inside, and `key=value` words after the name are variables.
+ */
+export function translateOldInclude(fields: Fields, invocation: Invocation, report: Report) {
+  if (coreName(invocation.action) !== 'include') return { fields, invocation };
+  reportOldSyntax(report, '"include"', 'include_tasks or import_tasks', invocation.span);
+  const inline = new Map(invocation.args);
+  const args: Dict = new Map([['file', inline.get('file') ?? inline.get(FREE_FORM) ?? null]]);
+  const tags = inline.get('tags') ?? fields.get('tags');
+  for (const key of [...FILE_OPTIONS, 'tags']) inline.delete(key);
+  const vars = new Map([...inline, ...(fields.mapping('vars')?.dict ?? [])]);
+  const modern = fields.with([['vars', vars], ['tags', tags], ['static', undefined]]);
+  const isStatic = parseBoolean(fields.get('static') ?? null) ?? !(args.get('file') instanceof Template || loopKeys(fields).length > 0);
+  if (isStatic) return { fields: modern, invocation: { ...invocation, action: 'import_tasks', args } };
+  const passed = modern.keys().filter((key) => ALLOWED.block.has(key) && !['name', 'vars', 'when'].includes(key));
+  args.set('apply', new Map(passed.map((key) => [key, modern.located(key).value])));
+  const own = modern.without(passed.filter((key) => !ALLOWED.include.has(key)));
+  return { fields: own, invocation: { ...invocation, action: 'include_tasks', args } };
+}

@@ -1,0 +1,99 @@
+import { sourceText, Template } from '../values/deferred.ts';
+import type { Span } from '../values/diagnostic.ts';
+import { parseKeyValues } from '../values/key-value.ts';
+import { closest } from '../values/suggest.ts';
+import { type Dict, isDict, isList, type Value } from '../values/value.ts';
+import { type Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';
+import { ALLOWED, unknownKeyword } from './keywords.ts';
+
+/** What a task calls, and with what. */
+export interface Invocation {
+  /** As written. */
+  readonly action: string | Template;
+  readonly span: Span | undefined;
+  /** Free-form text is under `_raw_params`. */
+  readonly args: Dict;
+  /** Templates that give whole mappings of arguments, weakest first. `args` beat them all. */
+  readonly spread: readonly Template[];
+}
+
+export const FREE_FORM = '_raw_params';
+
+/** In their text only a few `key=value` words are options; the rest is the command line. */
+const COMMANDS = new Set(['command', 'shell', 'raw', 'script', 'win_command', 'win_shell']);
+const COMMAND_OPTIONS = ['chdir', 'creates', 'executable', 'removes', 'stdin', 'stdin_add_newline', 'strip_empty_ends', 'warn'];
+/** For these a lone template is a file or a word, not a mapping of arguments. */
+const TAKE_TEXT = new Set(['meta', 'include', 'include_vars', 'include_tasks', 'import_tasks', 'include_role', 'import_role']);
+
+/** The name of one of Ansible's own actions, without `ansible.builtin.` and the like. */
+export const coreName = (action: string | Template): string =>
+  writtenText(action).replace(/^ansible\.(builtin|legacy|windows)\./, '');
+
+const isKeyword = (key: string) => ALLOWED.handler.has(key) || key.startsWith('with_') || key === 'static';
+
+/** The keys of a task that are not keywords. There should be one: the module. */
+export const actionKeys = (fields: Fields): string[] => fields.keys().filter((key) => !isKeyword(key));
+
+export function parseInvocation(fields: Fields, isAction: (name: string) => boolean): Invocation {
+  const named = ['action', 'local_action'].filter((key) => fields.has(key));
+  const [key, ...others] = [...named, ...actionKeys(fields)];
+  if (key === undefined) {
+    const hint = 'add a module, as in "command: uptime", or check that its line is indented like "name"';
+    throw parseError({ code: 'no-action', summary: 'this task names no module or action', span: fields.span, hint });
+  }
+  if (others.length > 0) throw tooManyActions(fields, [key, ...others], (name) => named.includes(name) || isAction(name));
+  const given = named.length > 0 ? splitAction(fields.located(key)) : { action: key, given: fields.located(key) };
+  const own = parseArguments(given.action, given.given);
+  const extra = fields.located('args');
+  if (extra.value instanceof Template) return { ...own, span: fields.keySpan(key), spread: [extra.value, ...own.spread] };
+  const defaults = fields.mapping('args')?.dict;
+  const args = defaults && own.args.size > 0 ? new Map([...defaults, ...own.args]) : (defaults ?? own.args);
+  return { ...own, span: fields.keySpan(key), args };
+}
+
+/** A mistyped keyword, an option at the wrong depth and a second module all look alike, so say which this is. */
+function tooManyActions(fields: Fields, keys: readonly string[], isAction: (name: string) => boolean): Error {
+  const strangers = keys.filter((key) => !isAction(key));
+  const stranger = strangers.find((key) => closest(key, ALLOWED.task)) ?? strangers.at(-1);
+  if (stranger !== undefined) return unknownKeyword('task', fields, stranger);
+  return parseError({
+    code: 'conflicting-actions',
+    summary: `a task runs one module, but this one names ${keys.join(' and ')}`,
+    span: fields.keySpan(keys.at(-1) ?? ''),
+    hint: 'start a new task with "- ", or indent options under their module',
+  });
+}
+
+/** Makes a piece of `whole` a template only if `whole` was one, so that !unsafe text stays text. */
+const pieceOf = (whole: Value, text: string) => (whole instanceof Template ? sourceText(text, whole.span) : text);
+
+/** `action: copy src=a dest=b`, or a mapping with a `module` key. */
+function splitAction({ value, span }: Located<Value>): { action: string | Template; given: Located<Value> } {
+  const line = (isDict(value) ? value.get('module') : value) ?? null;
+  if (typeof line !== 'string' && !(line instanceof Template)) {
+    throw wrongShape('"action"', 'a module with its arguments, or a mapping with a "module" key', { value, span });
+  }
+  const [, name = '', rest = ''] = /^\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)$/s.exec(writtenText(line)) ?? [];
+  const action = pieceOf(line, name);
+  if (!isDict(value)) return { action, given: { value: pieceOf(line, rest), span } };
+  const nested = value.get('args');
+  const inline = parseArguments(action, { value: pieceOf(line, rest), span }).args;
+  const own = [...value].filter(([key]) => key !== 'module' && !(key === 'args' && isDict(nested)));
+  return { action, given: { value: new Map([...own, ...inline, ...(isDict(nested) ? nested : [])]), span } };
+}
+
+export function parseArguments(action: string | Template, given: Located<Value>): Omit<Invocation, 'span'> {
+  const { value, span } = given;
+  if (value === null || isDict(value)) return { action, args: value ?? new Map(), spread: [] };
+  if (isList(value)) throw wrongShape(`the arguments of ${writtenText(action)}`, 'a mapping or key=value text', given);
+  const name = coreName(action);
+  const isCommand = COMMANDS.has(name);
+  const { options, freeForm } = parseKeyValues(writtenText(value), { only: isCommand ? COMMAND_OPTIONS : undefined, span });
+  const args: Dict = new Map(Array.from(options, ([key, text]) => [key, pieceOf(value, text)]));
+  const rest = freeForm ? pieceOf(value, freeForm) : undefined;
+  if (rest instanceof Template && !isCommand && !TAKE_TEXT.has(name) && /^\{\{.*\}\}\s*$/s.test(rest.source)) {
+    return { action, args, spread: [rest] };
+  }
+  if (rest !== undefined) args.set(FREE_FORM, rest);
+  return { action, args, spread: [] };
+}

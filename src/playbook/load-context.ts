@@ -1,0 +1,22 @@
+import type { Settings } from '../config/settings.ts';
+import type { Templar } from '../template/contracts.ts';
+import type { Report } from '../values/diagnostic.ts';
+import type { Value } from '../values/value.ts';
+import type { Collections } from './collections.ts';
+import type { Lineage } from './lineage.ts';
+import type { Play } from './play.ts';
+
+/** What loading a playbook needs from the project and the run around it. */
+export interface LoadContext {
+  readonly settings: Settings;
+  readonly collections: Collections;
+  readonly report: Report;
+  readData(path: string): Value;
+  isAction(name: string, collections: readonly string[]): boolean;
+  /** Announces the folder of a playbook or a role, which may hold plugins. */
+  enterFolder(folder: string): void;
+  /** Sees the variables that do not depend on a host. */
+  templar(play: Play, lineage: Lineage): Promise<Templar>;
+  /** When set, an entry that cannot be loaded is passed here and left out, so that one pass finds every problem. */
+  readonly recover?: (error: unknown) => void;
+}

@@ -1,0 +1,94 @@
+import type { Span } from '../values/diagnostic.ts';
+import type { Dict, Value } from '../values/value.ts';
+import type { Layer } from '../vars/layer.ts';
+import { Block, type Step } from './block.ts';
+import { Fields, type Located, writtenText } from './fields.ts';
+import { FREE_FORM } from './invocation.ts';
+import { type Lineage, NO_LINEAGE } from './lineage.ts';
+import { exportsOf, type Role, type RoleLayers } from './role.ts';
+import { type Handler, Task } from './task.ts';
+
+export interface PlaySections {
+  readonly preTasks: readonly Step[];
+  readonly roles: readonly Step[];
+  readonly tasks: readonly Step[];
+  readonly postTasks: readonly Step[];
+}
+
+export class Play {
+  lineage: Lineage = NO_LINEAGE;
+  sections: PlaySections = { preTasks: [], roles: [], tasks: [], postTasks: [] };
+  /** In the order they run. Roles that are included as the play runs add theirs. */
+  handlers: Handler[] = [];
+  /** Strongest first. */
+  vars: readonly Layer[] = [];
+  #roles: readonly Role[] = [];
+  #exported: RoleLayers | undefined;
+
+  constructor(
+    readonly fields: Fields,
+    /** The folder of the playbook that it is written in. */
+    readonly folder: string,
+  ) {}
+
+  get hosts(): Located<Value> {
+    return this.fields.located('hosts');
+  }
+
+  /** A play without a name is known by its hosts. */
+  get name(): Value {
+    return this.fields.get('name') || this.fields.oneOrMore('hosts').map(({ value }) => writtenText(value)).join(',');
+  }
+
+  /** The roles whose variables the whole play sees. */
+  get roles(): readonly Role[] {
+    return this.#roles;
+  }
+
+  get roleVariables(): RoleLayers {
+    this.#exported ??= exportsOf(this.#roles);
+    return this.#exported;
+  }
+
+  expose(role: Role): void {
+    this.#roles = [...this.#roles, role];
+    this.#exported = undefined;
+  }
+
+  /** A copy for one batch of hosts, so that what its includes add is not there for the next. */
+  forBatch(): Play {
+    const copy = Object.assign(new Play(this.fields, this.folder), this, { handlers: [...this.handlers] });
+    copy.#roles = this.#roles;
+    return copy;
+  }
+
+  /** The play as one block, with handlers flushed after each part. With `forceHandlers`, also after a failure. */
+  compile({ forceHandlers }: { forceHandlers: boolean }): Block {
+    const { preTasks, roles, tasks, postTasks } = this.sections;
+    const flush = () =>
+      implicitTask({ action: 'meta', args: new Map([[FREE_FORM, 'flush_handlers']]), span: this.fields.span }, NO_LINEAGE);
+    const part = (steps: readonly Step[]) => (forceHandlers ? new Block(steps, { always: [flush()] }) : new Block([...steps, flush()]));
+    return new Block([part(preTasks), part([...roles, ...tasks]), part(postTasks)]);
+  }
+
+  /** It runs whatever tags are chosen, unless the play has tags of its own. */
+  gatherTask(): Task {
+    const given = ['gather_subset', 'gather_timeout', 'fact_path'].filter((key) => this.fields.get(key) !== undefined);
+    const args: Dict = new Map(given.map((key) => [key, this.fields.located(key).value]));
+    const { tags, keywords } = this.lineage;
+    const lineage = { ...this.lineage, tags: tags.length > 0 ? tags : ['always'], keywords: { ...keywords, run_once: undefined } };
+    return implicitTask({ name: 'Gathering Facts', action: 'gather_facts', args, span: this.fields.span }, lineage);
+  }
+}
+
+interface ImplicitTask {
+  readonly name?: string;
+  readonly action: string;
+  readonly args: Dict;
+  readonly span: Span | undefined;
+}
+
+export function implicitTask({ name, action, args, span }: ImplicitTask, lineage: Lineage): Task {
+  const fields = new Fields(new Map(name ? [['name', name]] : []), span);
+  return new Task({ fields, invocation: { action, args, spread: [], span }, lineage, implicit: true });
+}

@@ -1,0 +1,180 @@
+import { Template } from '../values/deferred.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import { str } from '../values/repr.ts';
+import { isList, type Value } from '../values/value.ts';
+import { Block, type Step } from './block.ts';
+import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
+import { checkIncludeArguments, findTaskFile, includedFile, roleRequest, translateOldInclude } from './includes.ts';
+import { actionKeys, coreName, type Invocation, parseInvocation } from './invocation.ts';
+import { ALLOWED, checkKeywords, unknownKeyword } from './keywords.ts';
+import { enterFile, inherit, type Lineage, varsOf } from './lineage.ts';
+import type { LoadContext } from './load-context.ts';
+import { modernise } from './old-syntax.ts';
+import type { Play } from './play.ts';
+import { openRole } from './role-loader.ts';
+import { splitTags } from './tags.ts';
+import { Handler, loopKeys, Task } from './task.ts';
+
+const TASK_HINT = 'a task looks like "- name: Greet" with "debug: msg=hello" under it';
+
+/** Turns lists of tasks into steps for one play, expanding imports as it goes. */
+export class TaskLoader {
+  constructor(
+    readonly context: LoadContext,
+    readonly play: Play,
+    /** Whether the tasks it makes are handlers. */
+    readonly inHandlers = false,
+  ) {}
+
+  async list(entries: readonly Located<Value>[], outer: Lineage): Promise<Step[]> {
+    const steps: Step[] = [];
+    for (const entry of entries) {
+      try {
+        steps.push(await this.#step(entry, outer));
+      } catch (error) {
+        if (!this.context.recover) throw error;
+        this.context.recover(error);
+      }
+    }
+    return steps;
+  }
+
+  async file(path: Located<string>, outer: Lineage): Promise<Step[]> {
+    const value = this.context.readData(path.value) ?? [];
+    if (!isList(value)) throw wrongShape(path.value, 'a list of tasks', { value, span: path.span }, TASK_HINT);
+    return this.list(locatedItems(value, path.span), enterFile(outer, path.value, path));
+  }
+
+  /** Blocks among handlers only pass keywords down: each handler is notified by itself. */
+  async handlers(load: (loader: TaskLoader) => Promise<Step[]>): Promise<Handler[]> {
+    const tasks = new Block(await load(new TaskLoader(this.context, this.play, true))).tasks();
+    return tasks.filter((task) => task instanceof Handler);
+  }
+
+  /** The lineage inside an entry. */
+  async descend(outer: Lineage, fields: Fields, varsOrigin: string): Promise<Lineage> {
+    const lineage = inherit(outer, fields, varsOrigin);
+    if (fields.get('tags') === undefined) return lineage;
+    const tags = [...outer.tags];
+    for (const { value } of fields.oneOrMore('tags')) tags.push(...(await this.#tags(value, lineage)));
+    return { ...lineage, tags: [...new Set(tags)] };
+  }
+
+  /** A name that must be known while the playbook loads, before there is any host. */
+  async staticText({ value, span }: Located<Value>, lineage: Lineage): Promise<string> {
+    if (!(value instanceof Template)) return str(value);
+    try {
+      return str(await this.#render(value, lineage));
+    } catch (error) {
+      if (!isUndefinedVariable(error)) throw error;
+      const hint = 'this is read before any host is: use play vars or -e, or include_tasks or include_role, which see a host';
+      throw parseError({ ...error.diagnostic, span: error.diagnostic.span ?? span, hint });
+    }
+  }
+
+  async #render(value: Value, lineage: Lineage): Promise<Value> {
+    const templar = await this.context.templar(this.play, lineage);
+    return (await templar.settle(() => templar.render(value))) ?? null;
+  }
+
+  async #tags(value: Value, lineage: Lineage): Promise<string[]> {
+    if (isList(value)) return (await Promise.all(value.map((item) => this.#tags(item, lineage)))).flat();
+    if (!(value instanceof Template)) return splitTags(writtenText(value));
+    try {
+      return await this.#tags(await this.#render(value, lineage), lineage);
+    } catch (error) {
+      if (!isUndefinedVariable(error)) throw error;
+      this.context.report({ ...error.diagnostic, severity: 'warning', hint: "a tag cannot use a host's variables" });
+      return [];
+    }
+  }
+
+  #step(entry: Located<Value>, outer: Lineage): Promise<Step> {
+    const fields = modernise(Fields.of('a task', entry, TASK_HINT), this.context.report);
+    const isBlock = ['block', 'rescue', 'always'].some((key) => fields.has(key));
+    return isBlock ? this.#block(fields, outer) : this.#task(fields, outer);
+  }
+
+  async #block(fields: Fields, outer: Lineage): Promise<Block> {
+    checkKeywords('block', fields);
+    if (!fields.has('block')) {
+      const summary = '"rescue" and "always" need a "block" beside them';
+      throw parseError({ code: 'no-block', summary, span: fields.span, hint: 'indent them like "block", with no "- " in front' });
+    }
+    const lineage = await this.descend(outer, fields, 'block vars');
+    const section = (key: string) => this.list(fields.list(key), lineage);
+    return new Block(await section('block'), { rescue: await section('rescue'), always: await section('always') });
+  }
+
+  async #task(written: Fields, outer: Lineage): Promise<Step> {
+    const { report } = this.context;
+    const given = this.#withoutStrangers(written, outer);
+    const parsed = parseInvocation(given, (name) => this.context.isAction(name, outer.collections));
+    const { fields, invocation } = translateOldInclude(given, parsed, report);
+    const misplaced = [...(this.inHandlers ? [] : ['listen']), 'static'].find((key) => fields.has(key));
+    if (misplaced) throw unknownKeyword('task', fields, misplaced);
+    const Kind = this.inHandlers ? Handler : Task;
+    switch (coreName(invocation.action)) {
+      case 'import_tasks':
+      case 'import_role':
+        return this.#import(fields, invocation, outer);
+      case 'include_tasks':
+      case 'include_role':
+        return new Kind({ fields, invocation, ...(await this.#includeLineages(fields, invocation, outer)) });
+      default: {
+        const delegated = fields.has('local_action') ? fields.with([['delegate_to', 'localhost']]) : fields;
+        return new Kind({ fields, invocation, lineage: await this.descend(outer, delegated, 'task vars') });
+      }
+    }
+  }
+
+  /** With `invalid_task_attribute_failed` off, unknown keys beside a known module are only warned about. */
+  #withoutStrangers(fields: Fields, outer: Lineage): Fields {
+    if (this.context.settings.invalidTaskAttributeFailed) return fields;
+    const keys = actionKeys(fields);
+    const strangers = keys.filter((key) => !this.context.isAction(key, outer.collections));
+    if (strangers.length === keys.length) return fields;
+    for (const key of strangers) this.context.report({ ...unknownKeyword('task', fields, key).diagnostic, severity: 'warning' });
+    return fields.without(strangers);
+  }
+
+  async #includeLineages(fields: Fields, invocation: Invocation, outer: Lineage) {
+    checkIncludeArguments(invocation);
+    const stranger = fields.keys().find((key) => ALLOWED.task.has(key) && !ALLOWED.include.has(key) && !(this.inHandlers && key === 'notify'));
+    if (stranger) {
+      const error = unknownKeyword('include', fields, stranger);
+      if (this.context.settings.invalidTaskAttributeFailed) throw error;
+      this.context.report({ ...error.diagnostic, severity: 'warning' });
+    }
+    const enclosing = { ...outer, params: [...varsOf(fields, 'include parameters'), ...outer.params] };
+    return { enclosing, lineage: await this.descend(enclosing, fields.without(['vars']), '') };
+  }
+
+  async #import(fields: Fields, invocation: Invocation, outer: Lineage): Promise<Block> {
+    checkIncludeArguments(invocation);
+    const action = coreName(invocation.action);
+    const [loop] = loopKeys(fields);
+    if (loop) {
+      const hint = `use ${action.replace('import', 'include')}, which can be looped over`;
+      throw parseError({ code: 'looped-import', summary: `${action} cannot have a loop`, span: fields.keySpan(loop), hint });
+    }
+    // Only what a block could have passes down to the imported tasks.
+    const lineage = await this.descend(outer, fields.without(['async', 'poll', 'retries', 'delay']), 'import vars');
+    const { span } = invocation;
+    const args = new Map<Value, Value>();
+    for (const [key, value] of invocation.args) args.set(key, await this.staticText({ value, span }, lineage));
+    if (action === 'import_tasks') {
+      return new Block(await this.file(findTaskFile({ value: includedFile(args, span), span }, lineage, this.play), lineage));
+    }
+    const { request, isPublic } = roleRequest(args, span, fields.get('vars') ?? null);
+    const opened = await openRole(request, lineage, this);
+    if (isPublic ?? !this.context.settings.privateRoleVars) this.play.expose(opened.role);
+    const { block, handlers } = await opened.load();
+    this.play.handlers.push(...handlers);
+    return block;
+  }
+}
+
+export function isUndefinedVariable(error: unknown): error is FettleError {
+  return error instanceof FettleError && error.code === 'undefined-variable';
+}

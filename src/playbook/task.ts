@@ -1,0 +1,114 @@
+import type { Span } from '../values/diagnostic.ts';
+import type { Value } from '../values/value.ts';
+import { checkVariableName } from '../vars/names.ts';
+import { type Condition, type Fields, type Located, parseError, writtenText } from './fields.ts';
+import { coreName, type Invocation } from './invocation.ts';
+import { checkKeywords, inheritKeywords, type Keywords } from './keywords.ts';
+import type { Lineage } from './lineage.ts';
+
+export interface Loop extends Located<Value> {
+  /** The lookup plugin of a `with_<name>` loop. */
+  readonly lookup?: string;
+  readonly control: Keywords;
+  readonly label?: Value;
+  readonly breakWhen: readonly Condition[];
+}
+
+export interface TaskParts {
+  readonly fields: Fields;
+  readonly invocation: Invocation;
+  readonly lineage: Lineage;
+  /** For a dynamic include: what its tasks start from. Its own keywords are not among that. */
+  readonly enclosing?: Lineage;
+  /** Put in by `Play.compile` or by a role, not written by anyone. */
+  readonly implicit?: boolean;
+}
+
+/** One task in one place. It holds what was written; what that means for a host is worked out when it runs. */
+export class Task {
+  readonly fields: Fields;
+  readonly invocation: Invocation;
+  readonly lineage: Lineage;
+  readonly enclosing: Lineage;
+  readonly implicit: boolean;
+  /** The action without `ansible.builtin.`. */
+  readonly action: string;
+  readonly name: Value | undefined;
+  readonly register: string | undefined;
+  readonly loop: Loop | undefined;
+  readonly changedWhen: readonly Condition[];
+  readonly failedWhen: readonly Condition[];
+  readonly until: readonly Condition[];
+
+  constructor({ fields, invocation, lineage, enclosing = lineage, implicit = false }: TaskParts) {
+    this.fields = fields;
+    this.invocation = invocation;
+    this.lineage = lineage;
+    this.enclosing = enclosing;
+    this.implicit = implicit;
+    this.action = coreName(invocation.action);
+    this.name = fields.get('name') || undefined;
+    this.register = parseRegister(fields);
+    this.loop = parseLoop(fields);
+    this.changedWhen = fields.conditions('changed_when');
+    this.failedWhen = fields.conditions('failed_when');
+    this.until = fields.conditions('until');
+  }
+
+  get span(): Span | undefined {
+    return this.fields.span;
+  }
+
+  get isInclude(): boolean {
+    return this.action === 'include_tasks' || this.action === 'include_role';
+  }
+
+  /** Its name for people, given its rendered `name` if it has one. */
+  title(name = this.name === undefined ? undefined : writtenText(this.name)): string {
+    const { action, args } = this.invocation;
+    if (name === undefined && this.action === 'include_role') {
+      return `${writtenText(action)} : ${writtenText(args.get('name') ?? args.get('role') ?? '')}`;
+    }
+    const own = name ?? writtenText(action);
+    const { role } = this.lineage;
+    return role && this.action !== 'include_role' ? `${role.name} : ${own}` : own;
+  }
+}
+
+/** A task that runs when it has been notified, or one that such a task included. */
+export class Handler extends Task {
+  get listen(): Value[] {
+    return this.fields.oneOrMore('listen').map(({ value }) => value);
+  }
+}
+
+function parseRegister(fields: Fields): string | undefined {
+  const { value, span } = fields.located('register');
+  if (value === null) return undefined;
+  checkVariableName(value, span);
+  return value;
+}
+
+export const loopKeys = (fields: Fields): string[] =>
+  fields.keys().filter((key) => key.startsWith('with_') || (key === 'loop' && fields.get(key) !== undefined));
+
+function parseLoop(fields: Fields): Loop | undefined {
+  const [key, second] = loopKeys(fields);
+  const control = fields.mapping('loop_control');
+  if (control) checkKeywords('loop_control', control);
+  if (key === undefined) return undefined;
+  if (second !== undefined) {
+    const summary = `a task has one loop, but this one has ${key} and ${second}`;
+    throw parseError({ code: 'two-loops', summary, span: fields.keySpan(second), hint: 'combine them with the product filter' });
+  }
+  if (fields.get(key) === undefined) {
+    throw parseError({ code: 'empty-loop', summary: `${key} needs a value`, span: fields.keySpan(key), hint: 'an empty list is []' });
+  }
+  return {
+    ...fields.located(key),
+    lookup: key === 'loop' ? undefined : key.slice('with_'.length),
+    control: control ? inheritKeywords({}, control) : {},
+    label: control?.get('label'),
+    breakWhen: control?.conditions('break_when') ?? [],
+  };
+}
