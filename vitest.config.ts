@@ -1,9 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { viteJsYamlPatch } from './scripts/js-yaml-patch.js';
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
+  plugins: [viteJsYamlPatch],
   resolve: {
     alias: [
       { find: /^fettle\/plugin$/, replacement: source('src/plugin/index.ts') },

@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildValidators } from './build-validators.js';
+import { esbuildJsYamlPatch } from './js-yaml-patch.js';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -19,6 +20,7 @@ const options = {
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
+  plugins: [esbuildJsYamlPatch],
   logLevel: 'warning',
 };
 

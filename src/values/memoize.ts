@@ -1,0 +1,15 @@
+const MOST_REMEMBERED = 2000;
+
+/** Remembers what `compute` gave for recent keys. */
+export function memoize<Key, Result extends object>(compute: (key: Key) => Result): (key: Key) => Result {
+  const known = new Map<Key, Result>();
+  return (key) => {
+    let result = known.get(key);
+    if (result === undefined) {
+      if (known.size >= MOST_REMEMBERED) known.clear();
+      result = compute(key);
+      known.set(key, result);
+    }
+    return result;
+  };
+}

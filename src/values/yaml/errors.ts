@@ -1,0 +1,55 @@
+import { ExitCode, FettleError, type SourceFile, type Span } from '../diagnostic.ts';
+import { MAX_NESTING } from '../limits.ts';
+
+export const QUOTE_TEMPLATE_HINT = 'quote a value that starts with {{, as in "{{ name }}"';
+
+/** Common mistakes, by what the line looks like. The first that matches explains the error. */
+const MISTAKES: readonly [line: RegExp, summary: string, hint: string][] = [
+  [/^[ -]*\t/, 'a tab is used for indentation', 'indent with spaces only'],
+  [/^[ -]*\u00a0|:\u00a0/, 'a no-break space is used as a space', 'replace it with an ordinary space'],
+  [/^(?:<{7}|={7}|>{7})(?: |$)/, 'a merge conflict is not resolved', 'resolve it and remove its markers'],
+  [/^[ -]*(?:[^'"#{]*: +)?\{[{%]/, 'a template is not quoted', QUOTE_TEMPLATE_HINT],
+  [
+    /^[ -]*(?:[^'"#:]*: +)?(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!')) *[^\s:#,\]}]/,
+    'text follows a closing quote',
+    'a value that starts with a quote must end with it: put the whole value in the other kind of quotes',
+  ],
+  [
+    /^[ -]*[^'"#:{[]+: +[^\s'"#{[|>&!][^#]*:(?: |$)/,
+    'a value that is not quoted contains a colon and a space',
+    'quote the whole value',
+  ],
+  [/^[ -]*(?:[^'"#:]*: +)?[@`%]/, 'a value starts with a character that YAML reserves', 'quote the whole value'],
+  [/^ *[\w.-]+:[^\s/]/, 'a colon is not followed by a space', 'write "key: value"'],
+];
+
+const HINTS: readonly [reason: RegExp, hint: string][] = [
+  [/escape sequence|hexadecimal/, 'in double quotes a backslash must be doubled; in single quotes it is ordinary'],
+  [/quoted scalar/, 'a quote that opens above is not closed'],
+  [/flow collection/, 'a [ or { that opens above is not closed, or lacks a comma'],
+  [/null byte/, 'save the file as UTF-8; it may be UTF-16'],
+  [
+    /indentation|separator is expected|multiline key/,
+    'check the indentation and the colons of this line and the one above',
+  ],
+];
+
+export function yamlError(summary: string, span: Span, hint?: string, code = 'invalid-yaml'): FettleError {
+  return new FettleError({ code, summary, span, hint }, ExitCode.parseError);
+}
+
+export const tooDeep = (span: Span): FettleError =>
+  yamlError(`the data is nested more than ${MAX_NESTING} deep`, span, undefined, 'yaml-too-deep');
+
+/** Says what the parser refused in the words of someone who wrote the file. */
+export function syntaxError(file: SourceFile, position: number, reason: string): FettleError {
+  const span = { file, start: position };
+  if (reason.includes('maxDepth')) return tooDeep(span);
+  const lineStart = file.text.lastIndexOf('\n', position - 1) + 1;
+  const [line = ''] = file.text.slice(lineStart, lineStart + 500).split(/[\r\n]/, 1);
+  const mistake = /escape|null byte|printable/.test(reason) ? undefined : MISTAKES.find(([looks]) => looks.test(line));
+  if (mistake) return yamlError(`invalid YAML: ${mistake[1]}`, span, mistake[2]);
+  const hint = HINTS.find(([pattern]) => pattern.test(reason))?.[1];
+  // Some reasons end by quoting the file.
+  return yamlError(`invalid YAML: ${file.secret ? reason.replace(/: .*|".*/s, '') : reason}`, span, hint);
+}

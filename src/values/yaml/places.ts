@@ -1,0 +1,59 @@
+import type { SourceFile, Span } from '../diagnostic.ts';
+import type { Positions } from '../positions.ts';
+import type { Value } from '../value.ts';
+
+/** Above this many keys, an index is faster than a search. */
+const FEW_KEYS = 16;
+
+/** Where a loaded list and its items are. Only offsets are kept; spans are made for whoever asks. */
+export class ListPlaces implements Positions {
+  /** Start and end of each node in turn. */
+  readonly offsets: number[] = [];
+
+  constructor(
+    private readonly file: SourceFile,
+    private readonly start: number,
+  ) {}
+
+  get span(): Span {
+    return { file: this.file, start: this.start };
+  }
+
+  keySpan(key: Value): Span | undefined {
+    return this.valueSpan(key);
+  }
+
+  valueSpan(key: Value): Span | undefined {
+    return typeof key === 'number' ? this.spanOfNode(key) : undefined;
+  }
+
+  protected spanOfNode(index: number): Span | undefined {
+    const start = this.offsets[2 * index];
+    return start === undefined ? undefined : { file: this.file, start, end: this.offsets[2 * index + 1] };
+  }
+}
+
+/** A dict's nodes are its keys and values in turn. A key that is listed twice is where it was last. */
+export class DictPlaces extends ListPlaces {
+  readonly keys: Value[] = [];
+  #index: Map<Value, number> | undefined;
+
+  override keySpan(key: Value): Span | undefined {
+    return this.spanOfNode(2 * this.#indexOf(key));
+  }
+
+  override valueSpan(key: Value): Span | undefined {
+    return this.spanOfNode(2 * this.#indexOf(key) + 1);
+  }
+
+  append(other: DictPlaces): void {
+    for (const key of other.keys) this.keys.push(key);
+    for (const offset of other.offsets) this.offsets.push(offset);
+  }
+
+  #indexOf(key: Value): number {
+    if (this.keys.length <= FEW_KEYS) return this.keys.lastIndexOf(key);
+    this.#index ??= new Map(this.keys.map((known, index) => [known, index]));
+    return this.#index.get(key) ?? -1;
+  }
+}
