@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STALE_RC, StepFailed } from '../session/host.ts';
-import { ModuleFailure, type ModuleResult, type StateModule, type TaskContext } from './module.ts';
+import { ModuleFailure, type ModuleResult, type Plan, type StateModule, type TaskContext } from './module.ts';
 
 const MOST_ATTEMPTS = 200;
 
@@ -16,7 +16,7 @@ export async function converge<Args, State>(
     const changed = plan.steps.length > 0;
     let finished: ModuleResult | undefined;
     if (changed && !check) {
-      const replies = await host.apply(plan.steps).catch(unlessStale);
+      const replies = await host.apply(plan.steps).catch((error) => unlessStale(error, plan));
       if (!replies) {
         // Random waits spread out writers that keep colliding.
         await sleep(Math.random() * Math.min(attempt * 10, 250), undefined, { signal });
@@ -33,8 +33,9 @@ export async function converge<Args, State>(
   );
 }
 
-function unlessStale(error: unknown): undefined {
+function unlessStale(error: unknown, plan: Plan<unknown>): undefined {
+  if (!(error instanceof StepFailed)) throw error;
   // A supervised program's exit codes are its own.
-  if (error instanceof StepFailed && error.reply.rc === STALE_RC && !('argv' in error.step)) return undefined;
-  throw error;
+  if (error.reply.rc === STALE_RC && !('argv' in error.step)) return undefined;
+  throw plan.explain?.(error) ?? error;
 }

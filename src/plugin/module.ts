@@ -1,4 +1,4 @@
-import type { Host, ReadOnlyHost, Reply, Step } from '../session/host.ts';
+import type { Host, ReadOnlyHost, Reply, Step, StepFailed } from '../session/host.ts';
 import type { Templar } from '../template/contracts.ts';
 import { FettleError } from '../values/diagnostic.ts';
 import type { PlainObject } from '../values/plain.ts';
@@ -71,6 +71,8 @@ export interface Plan<State> {
   readonly result?: ModuleResult;
   /** Fields that only the steps' replies can give. Not called in check mode. */
   readonly finish?: (replies: Reply[], host: Host) => ModuleResult | Promise<ModuleResult>;
+  /** A better account of a step's failure than its own output, if there is one. */
+  readonly explain?: (failure: StepFailed) => Error | undefined;
   readonly diff?: Diff | readonly Diff[];
   readonly warnings?: readonly string[];
 }

@@ -1,0 +1,182 @@
+import {
+  fromPlain,
+  joinScripts,
+  ModuleFailure,
+  type PlainObject,
+  type Plan,
+  type Reply,
+  type Script,
+  sh,
+} from 'fettle/plugin';
+import { chmodOperand, formatMode, resolveMode } from './mode.ts';
+import type { FileAttributes } from './options.ts';
+import { operand } from './paths.ts';
+import { type HostFile, isId } from './read.ts';
+import { describeStatus, type FileStatus, parseStatus, statFormat } from './status.ts';
+
+/** One attribute that differs, as a diff shows it, and the command that mends it when given paths. */
+export interface AttributeChange {
+  readonly name: 'owner' | 'group' | 'mode' | 'attributes' | 'secontext';
+  readonly before: PlainObject[string];
+  readonly after: PlainObject[string];
+  readonly command: readonly string[];
+}
+
+/** What `attributeChanges` needs to know of a file. */
+export type Attributed = Pick<HostFile, 'platform' | 'ownerId' | 'groupId' | 'flags' | 'label' | 'defaultLabel'>;
+
+/** In the order in which to apply them. */
+export function attributeChanges(file: Attributed, status: FileStatus, wanted: FileAttributes): AttributeChange[] {
+  const ownership = [
+    idChange('owner', wanted.owner, file.ownerId, status.uid, status.owner),
+    idChange('group', wanted.group, file.groupId, status.gid, status.group),
+  ];
+  const changes = [labelChange(file, wanted), ...ownership, modeChange(file, status, wanted, ownership.some(Boolean))];
+  const flags = status.type === 'link' ? undefined : flagsChange(file.flags ?? '', wanted.attributes);
+  // An immutable file accepts no other change, so flags come off first and go on last.
+  const ordered = wanted.attributes?.startsWith('-') ? [flags, ...changes] : [...changes, flags];
+  return ordered.filter((change) => change !== undefined);
+}
+
+/** chown would read '' as "leave it" and a colon as the start of a group. */
+export function accountName(kind: 'owner' | 'group', name: string): string {
+  if (/^[^:/-][^:/]*$/.test(name)) return name;
+  throw new ModuleFailure(lookupFailure(kind, name));
+}
+
+const lookupFailure = (kind: string, name: string) =>
+  kind === 'owner' ? `chown failed: failed to look up user ${name}` : `chgrp failed: failed to look up group ${name}`;
+
+function idChange(
+  name: 'owner' | 'group',
+  wanted: string | undefined,
+  lookedUp: number | null | undefined,
+  id: number,
+  currentName: string | undefined,
+): AttributeChange | undefined {
+  if (wanted === undefined || wanted === currentName) return undefined;
+  const after = isId(wanted) ? Number(wanted) : (lookedUp ?? accountName(name, wanted));
+  if (after === id) return undefined;
+  // An unknown name fails only when it is applied: in check mode, an earlier task may be about to create it.
+  const refusal = ['sh', '-c', 'echo "$0" >&2; exit 1', lookupFailure(name, wanted)];
+  const command = lookedUp === null ? refusal : [name === 'owner' ? 'chown' : 'chgrp', '-h', String(after)];
+  return { name, before: id, after, command };
+}
+
+function modeChange(
+  { platform }: Attributed,
+  { mode, type }: FileStatus,
+  wanted: FileAttributes,
+  changesHands: boolean,
+): AttributeChange | undefined {
+  if (wanted.mode === undefined) return undefined;
+  const after = resolveMode(wanted.mode, { mode, isDirectory: type === 'directory', umask: platform.umask });
+  const isClearedByChown = changesHands && (after & 0o6000) !== 0;
+  if (type === 'link' || (after === mode && !isClearedByChown)) return undefined;
+  return { name: 'mode', before: formatMode(mode), after: formatMode(after), command: ['chmod', chmodOperand(after)] };
+}
+
+/** Set by the file system, and not by chattr. */
+const AUTOMATIC_FLAGS = /[eEhINV]/g;
+
+export function flagsChange(current: string, wanted: string | undefined): AttributeChange | undefined {
+  if (wanted === undefined) return undefined;
+  const [, sign, letters] = /^([-+=]?)([a-zA-Z]*)$/.exec(wanted) ?? [];
+  if (letters === undefined) throw new ModuleFailure(`attributes must be letters after +, - or =, not "${wanted}"`);
+  const others = [...current].filter((flag) => !letters.includes(flag)).join('');
+  const kept = sign === '+' || sign === '-' ? others : (others.match(AUTOMATIC_FLAGS) ?? []).join('');
+  const after = sign === '-' ? kept : letters + kept;
+  if (new Set(after).size === current.length && [...after].every((flag) => current.includes(flag))) return undefined;
+  const argument = sign === '+' || sign === '-' ? wanted : `=${after.replace(/[EhINV]/g, '')}`;
+  return { name: 'attributes', before: current, after, command: ['chattr', argument] };
+}
+
+function labelChange({ label, defaultLabel = '' }: Attributed, wanted: FileAttributes): AttributeChange | undefined {
+  if (label === undefined) return undefined;
+  const before = labelParts(label);
+  const after = [wanted.seuser, wanted.serole, wanted.setype, wanted.selevel]
+    .map((part, i) => (part === '_default' ? labelParts(defaultLabel)[i] : part) ?? before[i])
+    .filter((part) => part !== undefined);
+  if (after.join(':') === label) return undefined;
+  return { name: 'secontext', before, after, command: ['chcon', '-h', after.join(':')] };
+}
+
+/** The level may hold colons of its own. */
+const labelParts = (label: string): string[] =>
+  /^([^:]+):([^:]+):([^:]+)(?::(.+))?$/.exec(label)?.slice(1).filter(Boolean) ?? [];
+
+/** Gives new files their flags and SELinux label, which cannot be compared beforehand. */
+export function markNew(paths: readonly string[], wanted: FileAttributes): Script[] {
+  const parts = Object.entries({ '-u': wanted.seuser, '-r': wanted.serole, '-t': wanted.setype, '-l': wanted.selevel });
+  const label = parts.flatMap(([flag, part]) => (part === undefined || part === '_default' ? [] : [flag, part]));
+  const flags = flagsChange('', wanted.attributes);
+  return [
+    ...(label.length > 0 ? [sh`{ [ ! -e /sys/fs/selinux/enforce ] || chcon -h ${label} ${paths}; }`] : []),
+    ...(flags ? [sh`chattr ${`+${flags.after}`} ${paths}`] : []),
+  ];
+}
+
+/** The argument for chown; undefined when neither is wanted. */
+export function ownership({ owner, group }: FileAttributes): string | undefined {
+  const user = owner === undefined ? '' : accountName('owner', owner);
+  return group === undefined ? user || undefined : `${user}:${accountName('group', group)}`;
+}
+
+export function changesAsDiff(changes: readonly AttributeChange[]): { before: PlainObject; after: PlainObject } {
+  const side = (which: 'before' | 'after') => Object.fromEntries(changes.map((change) => [change.name, change[which]]));
+  return { before: side('before'), after: side('after') };
+}
+
+export const applyChanges = (changes: readonly AttributeChange[], path: string): Script[] =>
+  changes.map(({ command }) => sh`${command} ${operand(path)}`);
+
+/** Starts the line on which a step reports the status that it left. */
+export const STATUS_MARK = 'fettle-status:';
+
+/** What follows the mark in the last reply that has one. */
+export function reportedStatus(replies: readonly Reply[]): string {
+  const output = replies.findLast(({ stdout }) => stdout.includes(STATUS_MARK))?.stdout.toString() ?? '';
+  return output.slice(output.lastIndexOf(STATUS_MARK) + STATUS_MARK.length);
+}
+
+/** One step that runs the scripts until one fails, and a `finish` that describes the file as they left it. */
+export function withStatusAfter(
+  { platform, realPath }: Pick<HostFile, 'platform' | 'realPath'>,
+  scripts: readonly Script[],
+): Pick<Plan<HostFile>, 'steps' | 'finish'> {
+  const report = sh`printf ${STATUS_MARK} && LC_ALL=C exec stat ${statFormat(platform)} ${operand(realPath)}`;
+  return {
+    steps: [joinScripts([...scripts, report], ' && ')],
+    finish: (replies) => describeStatus(parseStatus(reportedStatus(replies))),
+  };
+}
+
+/** The status once the changes are made. */
+function changedStatus(status: FileStatus, changes: readonly AttributeChange[], wanted: FileAttributes): FileStatus {
+  const named = (name: string | undefined) => (name === undefined || isId(name) ? undefined : name);
+  return changes.reduce((result, { name, after }) => {
+    if (name === 'owner') return { ...result, uid: Number(after), owner: named(wanted.owner) };
+    if (name === 'group') return { ...result, gid: Number(after), group: named(wanted.group) };
+    return name === 'mode' ? { ...result, mode: Number.parseInt(String(after), 8) } : result;
+  }, status);
+}
+
+/** Gives a file that exists the wanted mode, owner, group, flags and label. Read it with the same `attributes`. */
+export function planAttributes(file: HostFile, wanted: FileAttributes): Plan<HostFile> {
+  const { status } = file;
+  const result = describeStatus(status, file.label);
+  const changes = status ? attributeChanges(file, status, wanted) : [];
+  if (!status || changes.length === 0) return { steps: [], after: file, result };
+  const { before, after } = changesAsDiff(changes);
+  const unknown = [file.ownerId === null && `user ${wanted.owner}`, file.groupId === null && `group ${wanted.group}`];
+  return {
+    ...withStatusAfter(file, applyChanges(changes, file.realPath)),
+    after: { ...file, status: changedStatus(status, changes, wanted) },
+    result,
+    diff: {
+      before: fromPlain({ path: file.realPath, ...before }),
+      after: fromPlain({ path: file.realPath, ...after }),
+    },
+    warnings: unknown.filter(Boolean).map((name) => `failed to look up ${name}: a real run needs it to exist by now`),
+  };
+}

@@ -1,0 +1,23 @@
+import { createHash } from 'node:crypto';
+import { ModuleFailure, sh, shellFunction } from 'fettle/plugin';
+
+export const CHECKSUM_ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
+export type ChecksumAlgorithm = (typeof CHECKSUM_ALGORITHMS)[number];
+
+export function checksumOf(bytes: Uint8Array, algorithm: ChecksumAlgorithm = 'sha1'): string {
+  return createHash(algorithm).update(bytes).digest('hex');
+}
+
+/** `checksum ALGORITHM <file`. It replaces the shell that calls it, which saves a fork. */
+export const execChecksum = shellFunction(
+  'checksum',
+  sh`for tool in "$1sum" "$1"; do command -v "$tool" >/dev/null && exec "$tool"; done
+command -v openssl >/dev/null && exec openssl dgst "-$1"
+echo "the host has neither $1sum nor openssl" >&2; exit 127`,
+);
+
+export function parseChecksum(output: string): string {
+  const digest = /\b[0-9a-f]{32,}\b/.exec(output)?.[0];
+  if (!digest) throw new ModuleFailure(`the host gave no checksum: ${output.slice(0, 200)}`);
+  return digest;
+}

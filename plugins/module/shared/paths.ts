@@ -1,0 +1,18 @@
+import { posix } from 'node:path';
+import type { Platform } from 'fettle/plugin';
+
+/** A path that no program takes for an option. */
+export const operand = (path: string): string => (path.startsWith('-') ? `./${path}` : path);
+
+/** Joins without tidying, as Python does: dropping `..` would be wrong after a symbolic link. */
+export function joinPath(folder: string, name: string): string {
+  if (name.startsWith('/') || folder === '') return name;
+  return folder.endsWith('/') ? folder + name : `${folder}/${name}`;
+}
+
+export const absolute = (path: string, { cwd }: Platform): string => joinPath(cwd, path);
+
+export const withoutEndSlash = (path: string): string => path.replace(/(?<=[^/])\/+$/, '');
+
+export const parentOf = (path: string): string => posix.dirname(path);
+export const nameOf = (path: string): string => posix.basename(path);

@@ -1,0 +1,206 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { posix } from 'node:path';
+import {
+  expandVariables,
+  joinScripts,
+  ModuleFailure,
+  type Platform,
+  quote,
+  type Script,
+  STALE_RC,
+  sh,
+  shellFunction,
+  shellSplit,
+} from 'fettle/plugin';
+import { accountName, STATUS_MARK } from './attributes.ts';
+import { execChecksum } from './checksum.ts';
+import { chmodOperand } from './mode.ts';
+import { absolute, joinPath, nameOf, parentOf } from './paths.ts';
+import { type FileStatus, statFormat } from './status.ts';
+
+/** Everything about replacing one file, decided. */
+export interface Replacement {
+  readonly platform: Platform;
+  readonly path: string;
+  /** The regular file being replaced, whose owner, ACL and label carry over. */
+  readonly old?: FileStatus;
+  /** One command, which prints the new content. It may run in any folder. */
+  readonly producer: Script;
+  readonly size?: number;
+  readonly mode: number;
+  readonly owner?: string;
+  readonly group?: string;
+  readonly validate?: string;
+  readonly backup?: boolean;
+  readonly unsafeWrites?: boolean;
+  /** The SHA-1 that the file must still have, or null when it must still be missing. */
+  readonly expected?: string | null;
+}
+
+/** The validator's own exit code is then the last line of standard output. */
+export const REFUSED_RC = 65;
+
+// The functions share these variables: $d the destination, $w what to remove at the end, $t the new file, $h a name
+// for it that nobody can redirect, $s its status, $b the backup, $k the lock once it is held. Descriptor 3 writes $t.
+
+/** `begin DESTINATION SCRATCH` */
+const begin = shellFunction(
+  'write_begin',
+  sh`d=$1 w=$2 b= k=
+trap 'rm -rf "$w" \${b:+"$b"} \${k:+"$k"}' EXIT
+trap 'exit 1' HUP INT TERM PIPE`,
+);
+
+/** For content that anyone may read. It costs no fork. */
+const openPublic = shellFunction(
+  'write_public',
+  sh`t=$w; umask 022; set -C; command exec 3>"$t" || exit 1; set +C
+h=/proc/self/fd/3; [ -f "$h" ] || h=$t`,
+);
+
+/** `private NAME`. A umask would not do: a default ACL overrides it. Working inside pins the folder against a swap. */
+const openPrivate = shellFunction(
+  'write_private',
+  sh`mkdir -m 700 "$w" && cd "$w" && [ -O . ] || exit 1
+t=./$1 h=./$1; set -C; command exec 3>"$t" || exit 1; set +C`,
+);
+
+const copyWhole = sh`{ cp -p "$d" "$h" && chmod u+w "$h" && : >"$h"; }`;
+
+/** This comes before the content, since writing drops the capabilities that belonged to the old content. */
+function inherit({ tools }: Platform, { uid, gid }: FileStatus): Script {
+  if (tools === 'bsd') return sh`[ ! -r "$d" ] || ${copyWhole} || exit 1`;
+  const owners = sh`chown ${`${uid}:${gid}`} "$h" 2>/dev/null || chgrp ${gid} "$h" 2>/dev/null`;
+  if (tools === 'busybox') {
+    return sh`${owners}
+if command -v getfacl >/dev/null; then getfacl -cp "$d" | setfacl --set-file=- "$h"; fi 2>/dev/null
+[ ! -e /sys/fs/selinux/enforce ] || chcon "$(stat -c %C "$d")" "$h" || exit 1`;
+  }
+  return sh`if [ -r "$d" ]; then
+cp --attributes-only --preserve=all --no-preserve=timestamps "$d" "$h" 2>/dev/null || ${copyWhole} || exit 1
+else ${owners}; fi`;
+}
+
+/** `settle STAT-FORMAT SIZE MODE OWNER GROUP` checks that all of the content came, and mends only what differs. */
+const settle = shellFunction(
+  'write_settle',
+  sh`s=$(LC_ALL=C stat -L "$1" "$h") || exit 1
+[ -z "$2" ] || [ "\${s%%/*}" = "$2" ] || { echo "only \${s%%/*} of $2 bytes of $d arrived" >&2; exit 1; }
+o=
+case \${s#*/*/} in "$4"/*) ;; *) case \${s#*/*/*/} in "$4"/*) ;; *) o=$4;; esac;; esac
+case \${s#*/*/*/*/} in "$5"/*) ;; *) case \${s#*/*/*/*/*/} in "$5"/*) ;; *) o=$o\${5:+:$5};; esac;; esac
+m=\${s#*/}; m=$((0x\${m%%/*} & 07777))
+if [ -n "$o" ]; then
+  chown "$o" "$h" && s=$(LC_ALL=C stat -L "$1" "$h") || exit 1
+  m=$((m & ~06000))
+fi
+[ "$m" -eq $(($3)) ] || chmod "$3" "$h" || exit 1`,
+);
+
+/** `backup PREFIX` */
+const backup = shellFunction('write_backup', sh`b=$1.$(date +%Y-%m-%d@%H:%M:%S)~ && cp -p "$d" "$b" || exit 1`);
+
+/**
+ * `lock FILE`. Not every host has flock, so the lock is a file. It is held for a checksum and a rename; one that
+ * stays the same for 15 s was left by a process that was killed.
+ */
+const lock = shellFunction(
+  'write_lock',
+  sh`n=0 seen=; set -C
+until [ ! -e "$1" ] && [ ! -h "$1" ] && { k=$1; echo "$w" || :; } 2>/dev/null >"$1"; do
+  holder=; [ ! -f "$1" ] || { read -r holder <"$1"; } 2>/dev/null
+  if [ "$holder" = "$seen" ]; then n=$((n + 1)); else n=0 seen=$holder; fi
+  [ "$n" -le 310 ] || { echo "cannot create the lock $1" >&2; exit 1; }
+  [ "$n" -ne 300 ] || rm -f "$1"
+  sleep 0.05 2>/dev/null || sleep 1
+done
+set +C`,
+);
+
+/** `unchanged SHA1`, or without one: still missing. */
+const unchanged = shellFunction(
+  'write_unchanged',
+  sh`if [ -z "$1" ]; then [ -e "$d" ] || return 0
+elif [ -f "$d" ]; then case $(${execChecksum} sha1 <"$d") in *"$1"*) return;; '') exit 1;; esac; fi
+exit ${STALE_RC}`,
+);
+
+/** `finish SCRATCH-IS-GONE`. The new file is in place, so the backup stays. */
+const finish = shellFunction(
+  'write_finish',
+  sh`made=$b b=; [ -z "$1" ] || [ -n "$k" ] || trap - EXIT
+printf '\n%s%s%s' ${STATUS_MARK} "$s" "\${made##*/}"`,
+);
+
+const rename = sh`{ [ ! -d "$d" ] || { echo "$d is a directory" >&2; exit 1; }; } && mv -f "$t" "$d"`;
+const defaultLabel = sh`[ ! -e /sys/fs/selinux/enforce ] || restorecon -F "$d" 2>/dev/null`;
+
+export const scratchName = (): string => `.fettle-${randomBytes(8).toString('hex')}`;
+
+const isPublic = (mode: number) => (mode & 0o044) === 0o044;
+
+/** One step that leaves the destination wholly old or wholly new, and nothing else behind. */
+export function replaceScript(job: Replacement): Script {
+  const { platform, old, validate, unsafeWrites, expected } = job;
+  const path = absolute(job.path, platform);
+  const folder = parentOf(path);
+  const isOpen = isPublic(job.mode) && (!old || isPublic(old.mode)) && validate === undefined && !unsafeWrites;
+  // Some validators go by the extension.
+  const candidate = `new${posix.extname(path).replace(/^(?!\.\w{1,20}$).*/s, '')}`;
+  const scratch = scratchName();
+  const [owner, group] = (['owner', 'group'] as const).map((kind) =>
+    job[kind] === undefined ? '' : accountName(kind, job[kind]),
+  );
+  const lockScript = sh`${lock} ${joinPath(folder, `.${[...nameOf(path)].slice(0, 50).join('')}.fettle-lock`)}`;
+  const parts = [
+    sh`${begin} ${path} ${joinPath(folder, scratch)}`,
+    unsafeWrites && sh`[ -w ${folder} ] || w=\${TMPDIR:-/tmp}/${scratch}`,
+    isOpen ? sh`${openPublic}` : sh`${openPrivate} ${candidate}`,
+    old && inherit(platform, old),
+    sh`${job.producer} >&3 || exit 1`,
+    sh`${settle} ${statFormat(platform)} ${job.size ?? ''} ${chmodOperand(job.mode)} ${owner ?? ''} ${group ?? ''}`,
+    sh`exec 3>&-`,
+    validate !== undefined && validation(validate, platform, joinPath(folder, scratch), candidate),
+    job.backup && old && sh`${backup} ${`${path}.${randomInt(1000, 4_000_000)}`}`,
+    expected !== undefined && sh`[ ! -w ${folder} ] || ${lockScript}; ${unchanged} ${expected ?? ''}`,
+    unsafeWrites ? sh`${rename} 2>/dev/null || ${overwrite(job)} || exit 1` : sh`${rename} || exit 1`,
+    !old && defaultLabel,
+    sh`${finish} ${isOpen ? 'y' : ''}`,
+  ];
+  return joinScripts(parts.filter((part) => typeof part === 'object'));
+}
+
+/** Not atomic. The attributes come first, so that the new content is never more open than asked. */
+function overwrite({ old, mode, owner, group }: Replacement): Script {
+  const steps = [
+    owner !== undefined && owner !== old?.owner && sh`chown ${owner} "$d"`,
+    group !== undefined && group !== old?.group && sh`chgrp ${group} "$d"`,
+    mode !== old?.mode && sh`chmod ${chmodOperand(mode)} "$d"`,
+    sh`cat "$t" >"$d"`,
+  ];
+  return sh`{ ${joinScripts(
+    steps.filter((step) => step !== false),
+    ' && ',
+  )}; }`;
+}
+
+export function checkValidator(command: string): void {
+  if (!command.includes('%s')) throw new ModuleFailure(`validate must contain %s: ${command}`);
+}
+
+/** As in Ansible, the command is split into words and no shell reads it. */
+function validation(command: string, { cwd, env }: Platform, scratch: string, candidate: string): Script {
+  const words = shellSplit(command).map((word) => {
+    const expanded = expandVariables(word, env).replace(/^~(?=\/|$)/, () => env.get('HOME') ?? '~');
+    // A word with spaces is code for another shell (`sh -c "check %s"`), to which an odd path must be one word.
+    const file =
+      /\s/.test(word) && quote(scratch) !== scratch
+        ? sh`${quote(joinPath(scratch, candidate))}`
+        : sh`"$w"/${candidate}`;
+    const pieces = expanded
+      .split(/(%[s%])/)
+      .map((piece) => (piece === '%s' ? file : sh`${piece === '%%' ? '%' : piece}`));
+    return joinScripts(pieces, '');
+  });
+  return sh`(cd ${cwd} 2>/dev/null; exec ${words}) </dev/null || { printf '\n%s' $?; exit ${REFUSED_RC}; }`;
+}
