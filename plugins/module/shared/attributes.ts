@@ -154,11 +154,15 @@ export function withStatusAfter(
 /** The status once the changes are made. */
 function changedStatus(status: FileStatus, changes: readonly AttributeChange[], wanted: FileAttributes): FileStatus {
   const named = (name: string | undefined) => (name === undefined || isId(name) ? undefined : name);
-  return changes.reduce((result, { name, after }) => {
-    if (name === 'owner') return { ...result, uid: Number(after), owner: named(wanted.owner) };
-    if (name === 'group') return { ...result, gid: Number(after), group: named(wanted.group) };
-    return name === 'mode' ? { ...result, mode: Number.parseInt(String(after), 8) } : result;
-  }, status);
+  const [uid, gid, mode] = ['owner', 'group', 'mode'].map(
+    (name) => changes.find((change) => change.name === name)?.after,
+  );
+  return {
+    ...status,
+    ...(uid !== undefined && { uid: Number(uid), owner: named(wanted.owner) }),
+    ...(gid !== undefined && { gid: Number(gid), group: named(wanted.group) }),
+    ...(mode !== undefined && { mode: Number.parseInt(String(mode), 8) }),
+  };
 }
 
 /** Gives a file that exists the wanted mode, owner, group, flags and label. Read it with the same `attributes`. */
