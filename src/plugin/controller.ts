@@ -17,7 +17,7 @@ export interface ProjectFiles {
 /** Asks the person running fettle. */
 export interface Terminal {
   readonly interactive: boolean;
-  /** One line of input; undefined when there is no terminal. */
+  /** One line of input, from standard input when that is not `interactive`; undefined when there is none. */
   ask(prompt: string, options?: { hidden?: boolean; signal?: AbortSignal }): Promise<string | undefined>;
 }
 

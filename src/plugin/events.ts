@@ -15,6 +15,8 @@ export interface TaskInfo {
   readonly name: string;
   /** As written in the task. */
   readonly action: string;
+  /** As written, not rendered. Absent under no_log. */
+  readonly args?: Dict;
   readonly role?: string;
   readonly isHandler: boolean;
   readonly checkMode: boolean;
@@ -68,7 +70,7 @@ export interface RunStats {
 }
 
 interface EventFields {
-  'playbook-start': { path: string };
+  'playbook-start': { path: string; checkMode?: boolean };
   /** Once for each batch of a play. */
   'play-start': { play: PlayInfo; hosts: readonly string[] };
   'no-hosts-matched': object;

@@ -1,5 +1,6 @@
 import type { FilterPlugin, TestPlugin } from '../template/contracts.ts';
 import type { ActionPlugin } from './action.ts';
+import type { CallbackPlugin } from './callback.ts';
 import type { Catalog } from './catalog.ts';
 import type { ModulePlugin } from './module.ts';
 import type { StrategyPlugin } from './strategy.ts';
@@ -7,6 +8,7 @@ import type { StrategyPlugin } from './strategy.ts';
 /** Every kind of plugin, with its contract. */
 export interface PluginKinds {
   action: ActionPlugin;
+  callback: CallbackPlugin;
   filter: FilterPlugin;
   module: ModulePlugin;
   strategy: StrategyPlugin;

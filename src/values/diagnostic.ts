@@ -70,3 +70,8 @@ export function describePlace(span: Span): string {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Equal for diagnostics that would read the same. */
+export function diagnosticKey({ severity, summary, span }: Diagnostic): string {
+  return `${severity}:${span?.file.path}:${span?.start}:${summary}`;
+}

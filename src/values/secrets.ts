@@ -1,7 +1,7 @@
 import { isDict, isList, type Value } from './value.ts';
 
 /** Shorter strings would mask ordinary words. */
-const SHORTEST_SECRET = 6;
+export const SHORTEST_SECRET = 6;
 
 /** The strings of one run that must stay out of its output. Whoever obtains a secret adds it here. */
 export class Secrets {

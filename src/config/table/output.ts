@@ -16,6 +16,11 @@ export const OUTPUT = {
     ini: ['defaults.callback_whitelist', 'defaults.callbacks_enabled'],
     doc: 'More callbacks to run.',
   },
+  callbackTimeout: {
+    type: 'int',
+    default: 10,
+    doc: 'Seconds that a callback may spend on one event before it is given up.',
+  },
   binAnsibleCallbacks: {
     type: 'bool',
     default: false,

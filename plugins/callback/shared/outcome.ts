@@ -1,0 +1,71 @@
+import {
+  type CallbackContext,
+  type Display,
+  type EventOf,
+  isBuiltinAction,
+  type Outcome,
+  type PrintOptions,
+  type Status,
+  type Styled,
+  str,
+  type TaskInfo,
+  type Tone,
+} from 'fettle/plugin';
+import { renderDiffs } from './diff.ts';
+import type { ResultFormat } from './format.ts';
+
+export const STATUS_TONES: Readonly<Record<Status, Tone>> = {
+  ok: 'ok',
+  changed: 'changed',
+  failed: 'error',
+  skipped: 'skip',
+  unreachable: 'unreachable',
+};
+
+/** How the terse callbacks name each status. */
+export const STATUS_WORDS: Readonly<Record<Status, string>> = {
+  ok: 'SUCCESS',
+  changed: 'CHANGED',
+  failed: 'FAILED',
+  skipped: 'SKIPPED',
+  unreachable: 'UNREACHABLE',
+};
+
+export const hostLabel = ({ host, delegatedTo }: Pick<Outcome, 'host' | 'delegatedTo'>): string =>
+  delegatedTo && delegatedTo !== host ? `${host} -> ${delegatedTo}` : host;
+
+/** A field of the result as text; empty when it is missing. */
+export const field = ({ result }: Pick<Outcome, 'result'>, key: string): string => str(result.get(key) ?? '');
+
+/** Whether the result is a program's output, which the terse callbacks print as it is. */
+export function isProgramOutput({ task, result }: Outcome): boolean {
+  const runsProgram = isBuiltinAction(task.action, 'command', 'shell', 'raw');
+  return runsProgram && !result.has('ansible_job_id') && !result.has('module_stderr');
+}
+
+export const isInclude = (task: TaskInfo): boolean =>
+  isBuiltinAction(task.action, 'include_tasks', 'include_role', 'include');
+
+/** The task's arguments as written: "a=1, b=2". */
+export function describeArguments({ args }: TaskInfo): string {
+  return Array.from(args ?? [], ([key, value]) => `${str(key)}=${str(value)}`).join(', ');
+}
+
+/** Prints the diffs of a result that changed something. */
+export function printDiffs(outcome: Outcome, format: ResultFormat, { display, settings }: CallbackContext): void {
+  if (!outcome.diffs || outcome.status !== 'changed') return;
+  const lines = renderDiffs(outcome.diffs, format, settings.diffContext);
+  if (lines.length > 0) display.print(lines);
+}
+
+/** Prints a running command's lines, each after its host. */
+export function printLive(display: Display, { host, stream, text }: EventOf<'output'>, options?: PrintOptions): void {
+  const prefix: Styled = { text: `[${host}] ${stream === 'stderr' ? '!' : '|'} `, tone: 'debug' };
+  const lines = text.replace(/\r?\n$|\r$/, '').split(/\r\n?|\n/);
+  display.print(
+    lines.flatMap((line) => [prefix, { text: `${line}\n` }]),
+    options,
+  );
+}
+
+export const returnCode = (outcome: Outcome): string => field(outcome, 'rc') || '-1';

@@ -1,0 +1,42 @@
+import { loadSettings } from '../config/load.ts';
+import { ExitCode } from '../values/diagnostic.ts';
+import type { Io } from './io.ts';
+import { Program } from './program.ts';
+import { describeVersion } from './version.ts';
+
+/** Declares a command's arguments, flags and action. */
+export type DefineCommand = (program: Program, io: Io) => void;
+
+export const COMMANDS = {
+  fettle: () => import('./commands/ad-hoc.ts'),
+  'fettle-playbook': () => import('./commands/playbook.ts'),
+} satisfies Record<string, () => Promise<{ default: DefineCommand }>>;
+
+export type CommandName = keyof typeof COMMANDS;
+
+/** The command that a program name stands for, in fettle's spelling or Ansible's. */
+export function commandNamed(name: string): CommandName | undefined {
+  const own = name.replace(/^ansible/, 'fettle');
+  return Object.hasOwn(COMMANDS, own) ? (own as CommandName) : undefined;
+}
+
+/** Loads only this command. `shownAs` is its name in help and errors. */
+export async function createProgram(name: CommandName, io: Io, shownAs: string = name): Promise<Program> {
+  const program = new Program(shownAs)
+    .exitOverride()
+    .enablePositionalOptions()
+    .showHelpAfterError('(--help lists the options)')
+    .configureOutput({
+      writeOut: (text) => io.display.write(text),
+      writeErr: (text) => io.display.write(text, { stderr: true }),
+      outputError: (text) => io.display.print(`${shownAs}: ${text}`, { stderr: true }),
+    })
+    .helpOption('-h, --help', 'show this help')
+    .option('--version', 'show the version and where settings come from')
+    .on('option:version', () => {
+      io.display.print(describeVersion(shownAs, loadSettings({ report: io.report })));
+      io.exit(ExitCode.ok);
+    });
+  (await COMMANDS[name]()).default(program, io);
+  return program;
+}

@@ -1,0 +1,51 @@
+import { runModule } from '../../index.ts';
+import { isBuiltinAction } from '../../plugin/callback.ts';
+import { ExitCode, FettleError } from '../../values/diagnostic.ts';
+import { PLAYBOOK_DIR_FLAGS } from '../flags.ts';
+import type { Io } from '../io.ts';
+import { type FlagValues, integer, type Program, text, toggle } from '../program.ts';
+import { RUN_FLAGS, runOptions } from '../run/options.ts';
+
+const FLAGS = {
+  moduleName: text('-m, --module-name MODULE', 'the module to run (default: command)'),
+  moduleArgs: text('-a, --args ARGS', 'its arguments, as key=value pairs or JSON'),
+  ...RUN_FLAGS,
+  ...PLAYBOOK_DIR_FLAGS,
+  oneLine: toggle('-o, --one-line', 'print each result on one line'),
+  callbackTreeDir: text('-t, --tree FOLDER', "also save each host's result in this folder"),
+  background: integer('-B, --background SECONDS', 'run in the background, for at most this long'),
+  pollInterval: integer('-P, --poll SECONDS', 'with -B, how often to look; 0 does not wait (default: 15)'),
+  taskTimeout: integer('--task-timeout SECONDS', 'fail the task when it takes longer'),
+};
+
+export default function define(program: Program, io: Io): void {
+  program
+    .description('Run one module on the hosts that match a pattern.')
+    .argument('<pattern>', 'hosts and groups, such as "all" or "web:!web3"')
+    .examples({
+      'Check that every host answers': `${program.name()} all -i hosts -m ping`,
+      'Run a command, and watch its output': `${program.name()} web -a 'apt-get update' --become --live`,
+      'See what a module would change': `${program.name()} db -m lineinfile -a 'path=/etc/motd line=hello' -CD`,
+    })
+    .run(FLAGS, (flags, [pattern = '']) => run(pattern, flags, io));
+}
+
+async function run(pattern: string, flags: FlagValues<typeof FLAGS>, io: Io): Promise<number> {
+  const settings = await io.configure(flags);
+  const { moduleName: module, moduleArgs: args, pollInterval: poll } = settings;
+  if (!args && isBuiltinAction(module, 'command', 'shell', 'raw', 'script')) throw missingArguments(module, pattern);
+
+  const callbacks = [...(flags.oneLine ? ['oneline'] : []), ...(flags.callbackTreeDir ? ['tree'] : [])];
+  const options = { ...(await runOptions(flags, settings, io)), callbacks };
+  return (await runModule({ pattern, module, args, async: flags.background, poll }, options)).exitCode;
+}
+
+function missingArguments(module: string, pattern: string): FettleError {
+  const hint = /\.ya?ml$/.test(pattern)
+    ? 'a playbook is run by fettle-playbook'
+    : 'give them with -a, or choose a module with -m';
+  return new FettleError(
+    { code: 'no-arguments', summary: `No argument passed to ${module} module`, hint },
+    ExitCode.badOptions,
+  );
+}

@@ -1,0 +1,48 @@
+import { basename } from 'node:path';
+import { CommanderError } from 'commander';
+import { ExitCode, FettleError, messageOf } from '../values/diagnostic.ts';
+import { type CommandName, commandNamed, createProgram } from './commands.ts';
+import { Io } from './io.ts';
+import { interruption } from './terminal.ts';
+
+/** Python's argparse exits with this on a bad command line, and so does Ansible. */
+const USAGE_ERROR = 2;
+
+/** Runs a command and exits. A link named ansible-playbook runs that command, whichever launcher it points to. */
+export async function main(launcher: CommandName): Promise<never> {
+  const [, path = launcher, ...args] = process.argv;
+  const io = new Io();
+  process.on('uncaughtException', (error) => io.exit(reportFailure(error, io)));
+  try {
+    const startedAs = basename(path, '.js');
+    const linked = commandNamed(startedAs);
+    const program = await createProgram(linked ?? launcher, io, linked ? startedAs : launcher);
+    await program.parseAsync(args, { from: 'user' });
+    return io.exit(program.exitCode);
+  } catch (error) {
+    return io.exit(reportFailure(error, io));
+  }
+}
+
+/** Gives the exit code. */
+function reportFailure(error: unknown, io: Io): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.ok : USAGE_ERROR;
+  const expected = io.wasInterrupted ? interruption() : error;
+  if (expected instanceof FettleError) {
+    io.report(expected.diagnostic);
+    return expected.exitCode;
+  }
+  // A failed system call is the machine's state, not a bug.
+  if (error instanceof Error && 'syscall' in error) {
+    io.report({ severity: 'error', code: 'system-error', summary: error.message });
+    return ExitCode.error;
+  }
+  const detail = io.verbosity > 2 && error instanceof Error ? error.stack : undefined;
+  io.report({
+    severity: 'error',
+    code: 'unexpected',
+    summary: `unexpected failure, probably a bug in fettle: ${detail ?? messageOf(error)}`,
+    hint: detail ? undefined : 'add -vvv to see where it happened',
+  });
+  return ExitCode.unexpected;
+}

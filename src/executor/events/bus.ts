@@ -1,0 +1,70 @@
+import type { Emit, RunEvent } from '../../plugin/events.ts';
+import { type Diagnostic, diagnosticKey } from '../../values/diagnostic.ts';
+import { Secrets } from '../../values/secrets.ts';
+import { LiveLines } from './live-lines.ts';
+import { maskEvent, revealDebug } from './mask-event.ts';
+import { Masker } from './masker.ts';
+
+export interface Subscription {
+  /** Receive unmasked what a `debug` task was asked to print. */
+  readonly revealsDebug?: boolean;
+  /** Awaited when the bus closes. */
+  readonly close?: () => Promise<void>;
+}
+
+/** Carries a run's events to its listeners, and is the one place where their secrets are masked. */
+export class EventBus {
+  readonly #masker: Masker;
+  readonly #subscribers: (Subscription & { listener: Emit })[] = [];
+  readonly #reported = new Set<string>();
+  /** Messages from before the run began, kept for listeners that could not subscribe yet. */
+  #early: RunEvent[] | undefined = [];
+  #liveLines: LiveLines | undefined;
+
+  constructor({ secrets, showSecrets = false }: { secrets: Secrets; showSecrets?: boolean }) {
+    this.#masker = new Masker(showSecrets ? new Secrets() : secrets);
+  }
+
+  readonly emit: Emit = (event) => {
+    if (event.type === 'diagnostic' && this.#isRepeat(event.diagnostic)) return;
+    if (event.type === 'diagnostic' || event.type === 'log') this.#early?.push(event);
+    else this.#early = undefined;
+
+    if (event.type === 'output') {
+      this.#liveLines ??= new LiveLines(this.#masker);
+      const lines = this.#liveLines.add(event);
+      if (lines) this.#deliver(lines);
+      return;
+    }
+    if (this.#liveLines && 'result' in event)
+      for (const rest of this.#liveLines.finish(event.host)) this.#deliver(rest);
+    this.#deliver(event);
+  };
+
+  subscribe(listener: Emit, subscription: Subscription = {}): void {
+    this.#subscribers.push({ ...subscription, listener });
+    for (const event of [...(this.#early ?? [])]) listener(this.#mask(event));
+  }
+
+  /** Waits for the listeners that still have work to do. */
+  async close(): Promise<void> {
+    await Promise.all(this.#subscribers.map(({ close }) => close?.()));
+    this.#subscribers.length = 0;
+  }
+
+  #deliver(event: RunEvent): void {
+    const masked = this.#mask(event);
+    for (const { listener, revealsDebug } of this.#subscribers) {
+      listener(revealsDebug && masked !== event ? revealDebug(masked, event) : masked);
+    }
+  }
+
+  #mask(event: RunEvent): RunEvent {
+    return this.#masker.isIdle ? event : maskEvent(event, this.#masker);
+  }
+
+  #isRepeat(diagnostic: Diagnostic): boolean {
+    const known = this.#reported.size;
+    return this.#reported.add(diagnosticKey(diagnostic)).size === known;
+  }
+}

@@ -1,0 +1,60 @@
+import type { CallbackPlugin, Display } from '../../plugin/callback.ts';
+import type { Project } from '../../project/project.ts';
+import { messageOf } from '../../values/diagnostic.ts';
+import type { EventBus } from './bus.ts';
+import { IsolatedCallback } from './isolated-callback.ts';
+import { printMessage } from './messages.ts';
+
+export interface CallbackChoice {
+  /** Without one, nothing is printed and no stdout callback is loaded. */
+  readonly display?: Display;
+  readonly adHoc: boolean;
+  /** Plugins, or their names. One that prints the run takes the place of `stdout_callback`. */
+  readonly extra?: readonly (CallbackPlugin | string)[];
+}
+
+type Named = readonly [name: string, plugin: CallbackPlugin];
+
+const SILENT: Display = { columns: 79, print() {}, banner() {}, diagnostic() {} };
+
+/** Loads the callback that prints the run and those that are enabled, and subscribes them. */
+export async function attachCallbacks(bus: EventBus, project: Project, choice: CallbackChoice): Promise<void> {
+  const { settings, plugins, report } = project;
+  const { display = SILENT, extra = [] } = choice;
+  if (choice.display) bus.subscribe((event) => printMessage(display, settings, event));
+
+  const load = async (name: string): Promise<Named> => [name, await plugins.require('callback', name)];
+  const configured = !choice.adHoc || settings.binAnsibleCallbacks;
+  const given = await Promise.all(
+    extra.map((plugin, i): Named | Promise<Named> =>
+      typeof plugin === 'string' ? load(plugin) : [`#${i + 1}`, plugin],
+    ),
+  );
+  const needsPrinter = choice.display && !given.some(([, plugin]) => plugin.stdout);
+  const printer = needsPrinter ? [await load(configured ? settings.stdoutCallback : 'minimal')] : [];
+  const enabled = configured ? await loadEnabled(project) : [];
+
+  const attached = new Set<CallbackPlugin>();
+  for (const [name, plugin] of [...printer, ...given, ...enabled]) {
+    if (attached.has(plugin)) continue;
+    attached.add(plugin);
+    const callback = new IsolatedCallback(name, plugin, { display, settings }, report);
+    // Until it has started, its output could fall behind the warnings and prompts around it.
+    if (plugin.stdout) await callback.settled();
+    bus.subscribe(callback.send, { close: callback.close, revealsDebug: plugin.stdout });
+  }
+}
+
+/** One that cannot be loaded is a warning: the run does not depend on it. */
+async function loadEnabled({ settings, plugins, report }: Project): Promise<Named[]> {
+  const loaded: Named[] = [];
+  for (const name of settings.callbacksEnabled) {
+    try {
+      const plugin = await plugins.require('callback', name);
+      if (!plugin.stdout) loaded.push([name, plugin]);
+    } catch (error) {
+      report({ severity: 'warning', code: 'callback-skipped', summary: `skipping a callback: ${messageOf(error)}` });
+    }
+  }
+  return loaded;
+}

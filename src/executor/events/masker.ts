@@ -1,0 +1,130 @@
+import type { Secrets } from '../../values/secrets.ts';
+import { SHORTEST_SECRET } from '../../values/secrets.ts';
+import { bytesToText, textToBytes } from '../../values/text.ts';
+import { type Dict, isDict, isList, Tuple, tuple, type Value } from '../../values/value.ts';
+
+export const MASK = '********';
+
+const FILTER_SIZE = 1 << 16;
+
+/** Replaces a run's secrets in text. It costs the same for ten secrets as for ten thousand. */
+export class Masker {
+  readonly #secrets: Secrets;
+  readonly #unseen: Iterator<string>;
+  #seen = 0;
+  readonly #spellings = new Set<string>();
+  /** The lengths of the spellings that start with a given prefix. */
+  readonly #lengths = new Map<string, Set<number>>();
+  /** Rules out most positions in a text without building their prefix. */
+  readonly #mayStart = new Uint8Array(FILTER_SIZE);
+  #longest = 0;
+
+  constructor(secrets: Secrets) {
+    this.#secrets = secrets;
+    this.#unseen = secrets.known.values();
+  }
+
+  get isIdle(): boolean {
+    return this.#secrets.known.size === 0;
+  }
+
+  /** The length of the longest text that would be masked. */
+  get longest(): number {
+    this.#catchUp();
+    return this.#longest;
+  }
+
+  text(text: string, replace: (secret: string) => string = () => MASK): string {
+    if (this.isIdle) return text;
+    this.#catchUp();
+    let masked = '';
+    let copied = 0;
+    for (const [start, end] of this.#find(text)) {
+      masked += text.slice(copied, start) + replace(text.slice(start, end));
+      copied = end;
+    }
+    return copied === 0 ? text : masked + text.slice(copied);
+  }
+
+  value(value: Value): Value {
+    if (typeof value === 'string') return this.text(value);
+    if (typeof value !== 'object' || value === null) return value;
+    if (isDict(value)) return this.dict(value);
+    if (value instanceof Uint8Array) return textToBytes(this.text(bytesToText(value)));
+    if (!isList(value)) return value;
+    const items = value.map((item) => this.value(item));
+    return value instanceof Tuple ? tuple(items) : items;
+  }
+
+  dict(dict: Dict): Dict {
+    const masked: Dict = new Map();
+    for (const [key, item] of dict) {
+      const shown = typeof key === 'string' ? this.text(key) : key;
+      // Two secret keys must not become one entry.
+      masked.set(masked.has(shown) ? `${shown}${masked.size}` : shown, this.value(item));
+    }
+    return masked;
+  }
+
+  /** The ranges to hide, in order. Secrets that overlap make one range. */
+  #find(text: string): [start: number, end: number][] {
+    const ranges: [number, number][] = [];
+    for (let at = 0; at <= text.length - SHORTEST_SECRET; at++) {
+      if (!this.#mayStart[hashAt(text, at)]) continue;
+      for (const length of this.#lengths.get(text.slice(at, at + SHORTEST_SECRET)) ?? []) {
+        const end = at + length;
+        if (end > text.length || !this.#spellings.has(text.slice(at, end))) continue;
+        const last = ranges.at(-1);
+        if (last && at < last[1]) last[1] = Math.max(last[1], end);
+        else ranges.push([at, end]);
+      }
+    }
+    return ranges;
+  }
+
+  /** A set's iterator sees later additions as long as it has never reached the end. */
+  #catchUp(): void {
+    for (; this.#seen < this.#secrets.known.size; this.#seen++) {
+      for (const spelling of spellingsOf(this.#unseen.next().value)) this.#learn(spelling);
+    }
+  }
+
+  #learn(spelling: string): void {
+    const prefix = spelling.slice(0, SHORTEST_SECRET);
+    this.#spellings.add(spelling);
+    this.#lengths.set(prefix, (this.#lengths.get(prefix) ?? new Set<number>()).add(spelling.length));
+    this.#mayStart[hashAt(spelling, 0)] = 1;
+    this.#longest = Math.max(this.#longest, spelling.length);
+  }
+}
+
+function hashAt(text: string, at: number): number {
+  return (text.charCodeAt(at) * 1681 + text.charCodeAt(at + 2) * 41 + text.charCodeAt(at + 5)) % FILTER_SIZE;
+}
+
+/** The forms that a secret takes on its way to the output: trimmed, split into lines, escaped or quoted. */
+function spellingsOf(secret: string): string[] {
+  const pieces = new Set([secret.trim(), ...secret.split(/[\r\n]+/).map((line) => line.trim())]);
+  const long = [...pieces].filter((piece) => piece.length >= SHORTEST_SECRET);
+  return (long.length > 0 ? long : [secret]).flatMap((piece) => (/^[\w.-]+$/.test(piece) ? piece : escapesOf(piece)));
+}
+
+function escapesOf(text: string): string[] {
+  const json = JSON.stringify(text).slice(1, -1);
+  const asciiJson = json.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const python = json.replaceAll('\\"', '"');
+  const url = encodeURIComponent(Buffer.from(text).toString());
+  return [
+    text,
+    json,
+    asciiJson,
+    JSON.stringify(json).slice(1, -1),
+    python,
+    python.replaceAll("'", "\\'"),
+    text.replaceAll("'", "''"),
+    text.replaceAll("'", `'\\''`),
+    text.replaceAll("'", `'"'"'`),
+    url,
+    url.replaceAll('%2F', '/'),
+  ];
+}
