@@ -1,18 +1,24 @@
 import type { FilterPlugin, TestPlugin } from '../template/contracts.ts';
 import type { ActionPlugin } from './action.ts';
+import type { CachePlugin } from './cache.ts';
 import type { CallbackPlugin } from './callback.ts';
 import type { Catalog } from './catalog.ts';
+import type { InventoryPlugin } from './inventory.ts';
 import type { ModulePlugin } from './module.ts';
 import type { StrategyPlugin } from './strategy.ts';
+import type { VarsPlugin } from './vars.ts';
 
 /** Every kind of plugin, with its contract. */
 export interface PluginKinds {
   action: ActionPlugin;
+  cache: CachePlugin;
   callback: CallbackPlugin;
   filter: FilterPlugin;
+  inventory: InventoryPlugin;
   module: ModulePlugin;
   strategy: StrategyPlugin;
   test: TestPlugin;
+  vars: VarsPlugin;
 }
 
 export type PluginKind = keyof PluginKinds;

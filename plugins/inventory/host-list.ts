@@ -1,0 +1,17 @@
+import { defineInventory, expandRanges, splitPort } from 'fettle/plugin';
+import { isHostList } from './shared/source.ts';
+
+function hostList(expand: (name: string) => string[]) {
+  return defineInventory({
+    accepts: isHostList,
+    load(source, { inventory }) {
+      const ungrouped = inventory.addGroup('ungrouped');
+      const entries = source.split(',').map((entry) => entry.trim());
+      for (const { host, port } of entries.filter(Boolean).map(splitPort)) {
+        for (const name of expand(host)) inventory.addHost(name, ungrouped, port);
+      }
+    },
+  });
+}
+
+export default { host_list: hostList((name) => [name]), advanced_host_list: hostList(expandRanges) };

@@ -1,0 +1,9 @@
+import { type Catalog, type InventoryPlugin, sharingFile } from 'fettle/plugin';
+
+export default {
+  ...sharingFile<InventoryPlugin>(['host_list', 'advanced_host_list'], () => import('./host-list.ts')),
+  auto: () => import('./auto.ts'),
+  ini: () => import('./ini.ts'),
+  script: () => import('./script.ts'),
+  yaml: () => import('./yaml.ts'),
+} satisfies Catalog<InventoryPlugin>;

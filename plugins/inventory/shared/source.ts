@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { extname } from 'node:path';
+import { type Controller, FettleError, type Span } from 'fettle/plugin';
+
+export const isHostList = (source: string): boolean => source.includes(',') && !existsSync(source);
+
+const FIRST_CONTENT = /^[ \t\ufeff]*([^\s#].*)/m;
+const STARTS_AS_YAML = /^(?:[-{%!&?]|[^[;=][^=#]*:(?:\s|$))/;
+
+/** An extension does not settle it: INI files are often named hosts, and sometimes hosts.yml. */
+export function isYaml(source: string, extensions: readonly string[], { files }: Controller): boolean {
+  if (isHostList(source) || !extensions.includes(extname(source))) return false;
+  return STARTS_AS_YAML.test(FIRST_CONTENT.exec(files.readSource(source).text)?.[1] ?? '');
+}
+
+export function malformed(summary: string, span?: Span, hint?: string): FettleError {
+  return new FettleError({ code: 'inventory-syntax', summary, span, hint });
+}
+
+/** Runs `work`, and points any error that has no place of its own at `span`. */
+export function at<T>(span: Span | undefined, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof FettleError) || error.diagnostic.span) throw error;
+    throw new FettleError({ ...error.diagnostic, span });
+  }
+}

@@ -1,0 +1,5 @@
+import type { Catalog, VarsPlugin } from 'fettle/plugin';
+
+export default {
+  host_group_vars: () => import('./host-group-vars.ts'),
+} satisfies Catalog<VarsPlugin>;

@@ -1,0 +1,35 @@
+import type { InventoryHost } from '../inventory/host.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Templar } from '../template/contracts.ts';
+import type { Dict } from '../values/value.ts';
+import type { Controller } from './controller.ts';
+
+export type { Group } from '../inventory/group.ts';
+export type { Inventory, InventoryHost };
+
+export interface InventoryContext {
+  readonly controller: Controller;
+  /** What earlier sources gave, to add to. */
+  readonly inventory: Inventory;
+  /** What `-e` gave. */
+  readonly extraVars: Dict;
+  /** Another inventory plugin, to hand the source to. */
+  plugin(name: string): Promise<InventoryPlugin>;
+  /** Gives a reader of each host's variables so far. With `fromFiles`, they include group_vars and host_vars. */
+  hostVariables(options: { fromFiles: boolean }): Promise<(host: InventoryHost) => Dict>;
+  /** The facts that earlier runs left in the fact cache, by host. */
+  cachedFacts(): Promise<ReadonlyMap<string, Dict>>;
+  templar(variables: Dict): Templar;
+}
+
+/** A source is the absolute path of a file, or text with a comma that names no file. */
+export interface InventoryPlugin {
+  /**
+   * Whether a source is in this plugin's format. The first enabled plugin that accepts a source reads it.
+   * A plugin without this method is used only for a YAML file whose `plugin` key names it.
+   */
+  accepts?(source: string, controller: Controller): boolean;
+  load(source: string, context: InventoryContext): void | Promise<void>;
+}
+
+export const defineInventory = (plugin: InventoryPlugin): InventoryPlugin => plugin;

@@ -1,0 +1,16 @@
+import type { Group } from '../inventory/group.ts';
+import type { InventoryHost } from '../inventory/host.ts';
+import type { Dict } from '../values/value.ts';
+import type { Controller } from './controller.ts';
+
+/** The variables of a host or a group; later dicts win. It is asked once for each. */
+export type VariableReader = (target: InventoryHost | Group) => readonly Dict[];
+
+export interface VarsPlugin {
+  /** It runs only when `vars_plugins_enabled` names it. */
+  readonly requiresEnabled?: boolean;
+  /** Called once for the folder of each inventory source and playbook. Undefined when the folder has nothing. */
+  open(folder: string, controller: Controller): VariableReader | undefined;
+}
+
+export const defineVars = (plugin: VarsPlugin): VarsPlugin => plugin;

@@ -1,0 +1,29 @@
+import type { Inventory } from '../inventory/inventory.ts';
+import type { InventoryContext } from '../plugin/inventory.ts';
+import type { Dict } from '../values/value.ts';
+import { flattenLayers } from '../vars/flatten.ts';
+import { openFactCache } from './fact-cache.ts';
+import { InventoryVariables } from './inventory-variables.ts';
+import type { Project } from './project.ts';
+
+/** What an inventory plugin can use. */
+export function inventoryContext(project: Project, inventory: Inventory, extraVars: Dict): InventoryContext {
+  return {
+    controller: project,
+    inventory,
+    extraVars,
+    plugin: (name) => project.plugins.require('inventory', name),
+    async hostVariables({ fromFiles }) {
+      const variables = fromFiles
+        ? await InventoryVariables.open(project, inventory)
+        : new InventoryVariables(project, inventory, []);
+      return (host) => flattenLayers(variables.layers(host), project.settings.hashBehaviour);
+    },
+    async cachedFacts() {
+      const cache = await openFactCache(project);
+      return cache.get([...inventory.hosts.keys()]).finally(() => cache.close());
+    },
+    templar: (variables) =>
+      project.templar({ get: (name) => variables.get(name), names: () => Array.from(variables.keys(), String) }),
+  };
+}

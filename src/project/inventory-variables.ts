@@ -1,0 +1,130 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Group } from '../inventory/group.ts';
+import type { InventoryHost } from '../inventory/host.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Membership } from '../inventory/membership.ts';
+import type { VariableReader, VarsPlugin } from '../plugin/vars.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import type { Dict } from '../values/value.ts';
+import type { Layer } from '../vars/layer.ts';
+import type { Project } from './project.ts';
+
+type Target = InventoryHost | Group;
+type Place = 'inventory' | 'playbook';
+
+/** What each word of the `precedence` setting stands for. A place means the vars plugins of its folders. */
+const LEVELS: Readonly<Record<string, { readonly all: boolean; readonly place?: Place }>> = {
+  all_inventory: { all: true },
+  groups_inventory: { all: false },
+  all_plugins_inventory: { all: true, place: 'inventory' },
+  all_plugins_play: { all: true, place: 'playbook' },
+  groups_plugins_inventory: { all: false, place: 'inventory' },
+  groups_plugins_play: { all: false, place: 'playbook' },
+};
+
+/** The layers of variables that hosts get from the inventory, and from vars plugins, under some playbook folders. */
+export class InventoryVariables {
+  readonly #folders: Record<Place, readonly string[]>;
+  readonly #readers: Partial<Record<Place, VariableReader[]>> = {};
+  readonly #groupLayers = new WeakMap<Membership, readonly Layer[]>();
+  readonly #hostLayers = new WeakMap<InventoryHost, { groups: object; own: object; layers: readonly Layer[] }>();
+
+  /** With the enabled vars plugins. It keeps up with changes to the inventory. */
+  static async open(project: Project, inventory: Inventory, playbookFolders: readonly string[] = []) {
+    return new InventoryVariables(project, inventory, await enabledPlugins(project), playbookFolders);
+  }
+
+  constructor(
+    private readonly project: Project,
+    private readonly inventory: Inventory,
+    private readonly plugins: readonly VarsPlugin[],
+    playbookFolders: readonly string[] = [],
+  ) {
+    const paths = inventory.sources.filter((source) => existsSync(source));
+    const folders = paths.map((path) => (statSync(path).isDirectory() ? path : dirname(path)));
+    this.#folders = { inventory: folders, playbook: playbookFolders };
+  }
+
+  /** Lowest precedence first. It is the same list until something changes for the host. */
+  layers(host: InventoryHost): readonly Layer[] {
+    const groups = this.groupLayers(host);
+    const known = this.#hostLayers.get(host);
+    if (known?.groups === groups && known.own === host.variables) return known.layers;
+    const identity = { values: identityOf(host, this.inventory.membership(host)), origin: 'the inventory' };
+    const layers = [...groups, ...this.#written([host]), identity, ...this.#besideEach(host)];
+    this.#hostLayers.set(host, { groups, own: host.variables, layers });
+    return layers;
+  }
+
+  /** The part of `layers` that is shared by all hosts in the same groups. */
+  groupLayers(host: InventoryHost): readonly Layer[] {
+    const membership = this.inventory.membership(host);
+    let layers = this.#groupLayers.get(membership);
+    if (!layers) {
+      layers = this.project.settings.precedence.flatMap((word) => this.#level(word, membership));
+      this.#groupLayers.set(membership, layers);
+    }
+    return layers;
+  }
+
+  /** What is defined for the host or group itself, without what it inherits. */
+  ownLayers(target: Target): Layer[] {
+    return [...this.#written([target]), ...this.#besideEach(target)];
+  }
+
+  #level(word: string, { groups }: Membership): Layer[] {
+    const level = LEVELS[word];
+    if (!level) {
+      const hint = `its words are ${Object.keys(LEVELS).join(', ')}`;
+      throw new FettleError({ code: 'bad-setting', summary: `the precedence setting cannot hold "${word}"`, hint });
+    }
+    const targets = level.all ? [this.inventory.all] : groups;
+    return level.place ? this.#beside(level.place, targets) : this.#written(targets);
+  }
+
+  #written(targets: readonly Target[]): Layer[] {
+    return targets.flatMap((target) => asLayers(target.variables, target, 'in the inventory'));
+  }
+
+  #besideEach(target: Target): Layer[] {
+    return [...this.#beside('inventory', [target]), ...this.#beside('playbook', [target])];
+  }
+
+  #beside(place: Place, targets: readonly Target[]): Layer[] {
+    this.#readers[place] ??= this.#folders[place].flatMap((folder) =>
+      this.plugins.flatMap((plugin) => plugin.open(folder, this.project) ?? []).map(askingOnce),
+    );
+    return this.#readers[place].flatMap((read) =>
+      targets.flatMap((target) => asLayers(read(target), target, `beside the ${place}`)),
+    );
+  }
+}
+
+async function enabledPlugins({ plugins, settings }: Project): Promise<VarsPlugin[]> {
+  const load = (names: readonly string[]) => Promise.all(names.map((name) => plugins.require('vars', name)));
+  const found = await load(plugins.names('vars'));
+  const named = await load(settings.varsPluginsEnabled);
+  return [...new Set([...found.filter((plugin) => !plugin.requiresEnabled), ...named])];
+}
+
+function askingOnce(read: VariableReader): VariableReader {
+  const answers = new WeakMap<Target, readonly Dict[]>();
+  return (target) => {
+    const answer = answers.get(target) ?? read(target);
+    answers.set(target, answer);
+    return answer;
+  };
+}
+
+function asLayers(dicts: readonly Dict[], target: Target, where: string): Layer[] {
+  if (dicts.length === 0) return [];
+  const origin = target.kind === 'host' ? `host vars ${where}` : `vars of the group ${target.name} ${where}`;
+  return dicts.map((values) => ({ values, origin }));
+}
+
+function identityOf({ name, shortName, source, implicit }: InventoryHost, { names }: Membership): Dict {
+  const identity: Dict = new Map();
+  if (!implicit) identity.set('inventory_file', source?.file ?? null).set('inventory_dir', source?.folder ?? null);
+  return identity.set('inventory_hostname', name).set('inventory_hostname_short', shortName).set('group_names', names);
+}

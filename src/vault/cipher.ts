@@ -1,0 +1,38 @@
+import { createCipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto';
+import { type Envelope, formatEnvelope } from './envelope.ts';
+
+// The format: PBKDF2 gives two keys and a counter; the padded text is encrypted with AES-256-CTR, then signed by HMAC.
+
+const ITERATIONS = 10_000;
+const BLOCK = 16;
+
+export interface SealOptions {
+  readonly label?: string;
+  /** Random unless it is given. */
+  readonly salt?: string;
+}
+
+export function seal(plaintext: Uint8Array, password: Uint8Array, { label, salt: fixed }: SealOptions = {}): string {
+  const salt = fixed ? Buffer.from(fixed) : randomBytes(32);
+  const keys = deriveKeys(password, salt);
+  const padding = BLOCK - (plaintext.length % BLOCK);
+  const ciphertext = keys.transform(Buffer.concat([plaintext, Buffer.alloc(padding, padding)]));
+  return formatEnvelope({ label, salt, mac: keys.sign(ciphertext), ciphertext });
+}
+
+/** Undefined when the password is wrong or the vault was altered; the two cannot be told apart. */
+export function unseal({ salt, mac, ciphertext }: Envelope, password: Uint8Array): Buffer | undefined {
+  const keys = deriveKeys(password, salt);
+  if (!timingSafeEqual(keys.sign(ciphertext), mac)) return undefined;
+  const padded = keys.transform(ciphertext);
+  return padded.subarray(0, padded.length - padded.readUInt8(padded.length - 1));
+}
+
+function deriveKeys(password: Uint8Array, salt: Buffer) {
+  const keys = pbkdf2Sync(password, salt, ITERATIONS, 80, 'sha256');
+  return {
+    /** In counter mode, encrypting and decrypting are the same operation. */
+    transform: (data: Buffer) => createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(data),
+    sign: (data: Buffer) => createHmac('sha256', keys.subarray(32, 64)).update(data).digest(),
+  };
+}

@@ -1,0 +1,72 @@
+import { FettleError, type Span } from '../values/diagnostic.ts';
+import { type Envelope, parseEnvelope } from './envelope.ts';
+
+export { isVault } from './envelope.ts';
+
+/** node:crypto is slow to load, and most runs have no vault. */
+export const loadVaultCipher = () => import('./cipher.ts');
+
+export interface VaultPassword {
+  readonly label: string;
+  readonly password: Buffer;
+}
+
+/** The vault passwords of a run. */
+export class Keyring {
+  readonly #passwords: VaultPassword[] = [];
+  #cipher: Awaited<ReturnType<typeof loadVaultCipher>> | undefined;
+
+  /** With `labelMustMatch`, only the password with a vault's own label is tried on it. */
+  constructor(
+    private readonly defaultLabel = 'default',
+    private readonly labelMustMatch = false,
+  ) {}
+
+  get passwords(): readonly VaultPassword[] {
+    return this.#passwords;
+  }
+
+  async add(password: VaultPassword): Promise<void> {
+    this.#cipher = await loadVaultCipher();
+    this.#passwords.push(password);
+  }
+
+  decrypt(vault: Uint8Array | string, span?: Span): Buffer {
+    return this.open(vault, span).plaintext;
+  }
+
+  /** Also tells the vault's label and the password that opened it. */
+  open(vault: Uint8Array | string, span?: Span): { plaintext: Buffer; password: Buffer; label?: string } {
+    try {
+      return this.#tryPasswords(parseEnvelope(vault));
+    } catch (error) {
+      if (!(error instanceof FettleError)) throw error;
+      const what = span ? `a vault in ${span.file.path}` : 'the vault';
+      throw new FettleError({ ...error.diagnostic, summary: `cannot decrypt ${what}: ${error.message}`, span });
+    }
+  }
+
+  #tryPasswords(envelope: Envelope) {
+    const { label } = envelope;
+    const wanted = label ?? this.defaultLabel;
+    const matching = this.#passwords.filter((entry) => entry.label === wanted);
+    const others = this.labelMustMatch ? [] : this.#passwords.filter((entry) => entry.label !== wanted);
+    const candidates = [...matching, ...others];
+    for (const { password } of candidates) {
+      const plaintext = this.#cipher?.unseal(envelope, password);
+      if (plaintext) return { plaintext, password, label };
+    }
+    if (candidates.length === 0) {
+      throw new FettleError({
+        code: 'vault-no-password',
+        summary: label || this.labelMustMatch ? `no password was given for "${wanted}"` : 'no password was given',
+        hint: 'use --ask-vault-pass, --vault-password-file or --vault-id',
+      });
+    }
+    throw new FettleError({
+      code: 'vault-wrong-password',
+      summary: 'the password is wrong, or the vault was altered',
+      hint: label && `it was encrypted with the vault id "${label}"`,
+    });
+  }
+}
