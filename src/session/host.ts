@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream';
 import { FettleError } from '../values/diagnostic.ts';
 import type { Script } from './script.ts';
 
@@ -6,6 +7,8 @@ export interface Reply {
   readonly rc: number;
   readonly stdout: Buffer;
   readonly stderr: Buffer;
+  /** Why a command could not be started: its program is missing or not executable, or `cwd` cannot be entered. */
+  readonly unstarted?: 'missing' | 'denied' | 'cwd';
 }
 
 /**
@@ -20,6 +23,15 @@ export interface Command {
   readonly stdin?: Uint8Array;
   /** Pass its output on as it appears, when the run asked for live output. */
   readonly live?: boolean;
+}
+
+/** A long-lived program on the host. It should exit when its input ends. */
+export interface Program {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  /** Resolves when it has ended, with the end of what it wrote to standard error. */
+  readonly ended: Promise<string>;
+  close(): Promise<void>;
 }
 
 export type Step = Script | Command;
@@ -59,6 +71,8 @@ export interface Host extends ReadOnlyHost {
   apply(steps: readonly Step[]): Promise<Reply[]>;
   /** Any exit code is an answer. */
   run(command: Command): Promise<Reply>;
+  /** Starts a program that outlives the task. It ends with the connection, or when sessions are renewed. */
+  spawn(script: Script): Promise<Program>;
   /** Ends the host's shells of every other user and renews this one at its next use: for changes to accounts. */
   renewSessions(): Promise<void>;
   /** Closes the connection; the next use opens a new one. */

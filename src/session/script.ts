@@ -79,3 +79,8 @@ export function joinScripts(scripts: readonly Script[], separator = '\n'): Scrip
 export function shellFunction(name: string, body: Script): ShellFunction {
   return new ShellFunction(`fettle_${name}`, body);
 }
+
+/** Scripts run with LC_ALL=C and with the sbin folders on PATH. This undoes that, before running a user's program. */
+export const TASK_ENVIRONMENT = new Script(
+  'PATH=$_f_task_path; if [ -n "$_f_task_locale" ]; then LC_ALL=$_f_task_locale; else unset LC_ALL; fi',
+);

@@ -1,0 +1,27 @@
+import type { Readable, Writable } from 'node:stream';
+import type { Unreachable } from './host.ts';
+
+/** The standard streams of one command on a host. The command must be in a process group of its own. */
+export interface Channel {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Resolves when the command has ended, with an error if the link was at fault. It never rejects. */
+  readonly closed: Promise<Unreachable | undefined>;
+  /** Lets go of the command without waiting for it. */
+  destroy(): void;
+}
+
+/** An open way to run commands on one host. */
+export interface Connection {
+  /** How many channels may be open at once. */
+  readonly maxChannels: number;
+  /** Resolves when the link is gone, for connections that have one. The next use then connects again. */
+  readonly lost?: Promise<unknown>;
+  /** Has the account's login shell run `command`. Throws Unreachable, or ChannelRefused when too many are open. */
+  open(command: string, options: { terminal: boolean }): Promise<Channel>;
+  close(): Promise<void>;
+}
+
+/** The host is reachable but allows no further channel. */
+export class ChannelRefused extends Error {}

@@ -1,0 +1,131 @@
+import { bytesWord, exportsOf, refuseNul } from './encoding.ts';
+import { Exchange, Output, type Wire } from './exchange.ts';
+import type { Command, Reply } from './host.ts';
+import { quote } from './script.ts';
+
+export type OutputHandler = (stream: 'stdout' | 'stderr', chunk: Buffer) => void;
+
+/** As in Ansible, a command is over once it has exited and whatever holds its pipes has been silent this long. */
+const LINGER_MS = 1000;
+
+function requestFor({ argv, cwd, env = {}, stdin }: Command, exports: string): string {
+  const folder = cwd && quote(cwd.startsWith('/') ? cwd : `./${cwd}`);
+  const enter = folder ? `cd -P ${folder} 2>/dev/null || _f_refuse cwd 126;` : '';
+  const setUp = `${enter}${exports}${exportsOf(Object.entries(env))}set -- ${argv.map(quote).join(' ')}`;
+  return `_f_run ${quote(refuseNul(setUp))}${stdin ? ` ${bytesWord(stdin)}` : ''}`;
+}
+
+function whyUnstarted(reason: Reply['unstarted'], { argv, cwd }: Command): string {
+  if (reason === 'cwd') return `cannot change to the directory ${cwd}`;
+  return `${argv[0]}: ${reason === 'denied' ? 'permission denied' : 'command not found'}`;
+}
+
+/** A supervised command. The orders that it writes are read by `_f_watch` on the host. */
+export class CommandExchange extends Exchange<Reply> {
+  readonly request: string;
+  readonly exclusive = true;
+  override readonly stopsItself = true;
+  readonly #stdout = new Output();
+  readonly #stderr = new Output();
+  #rc = 255;
+  #unstarted: Reply['unstarted'];
+  #wire?: Wire;
+  #inHexErrors = false;
+  #errorRelayEnded = false;
+  #outputEnded = false;
+  #linger?: NodeJS.Timeout;
+  #echo?: 'quiet' | 'disturbed';
+
+  constructor(
+    private readonly command: Command,
+    exports: string,
+    private readonly onOutput?: OutputHandler,
+  ) {
+    super();
+    this.request = requestFor(command, exports);
+    this.errorListener = {
+      data: (chunk) => this.#receive('stderr', chunk),
+      marker: () => {
+        this.errorListener = undefined;
+        if (this.#wire) this.#dismissWatcher(this.#wire);
+      },
+    };
+  }
+
+  data(chunk: Buffer): void {
+    if (this.#inHexErrors) this.#stderr.add(chunk);
+    else this.#receive('stdout', chunk);
+  }
+
+  #receive(stream: 'stdout' | 'stderr', chunk: Buffer): void {
+    (stream === 'stdout' ? this.#stdout : this.#stderr).add(chunk);
+    this.onOutput?.(stream, chunk);
+    this.#linger?.refresh();
+    if (this.#echo) this.#echo = 'disturbed';
+  }
+
+  marker(kind: string, value: string, wire: Wire): void {
+    this.#wire = wire;
+    if (kind === 'U') this.#unstarted = value === 'cwd' || value === 'denied' ? value : 'missing';
+    else if (kind === 'X') this.#exited(Number(value), wire);
+    else if (kind === 'F') this.#errorRelayEnded = true;
+    else if (kind === 'Q') this.#echoed(wire);
+    else if (kind === 'W') this.#complete(value ? 128 - this.#rc : this.#rc, wire);
+    else if (kind === 'S') {
+      this.#inHexErrors = true;
+      clearTimeout(this.#linger);
+    } else if (kind === 'E') {
+      this.#outputEnded = true;
+      if (wire.terminal) this.errorListener = undefined;
+      this.#dismissWatcher(wire);
+    }
+  }
+
+  #exited(status: number, wire: Wire): void {
+    // ksh93 reports death by a signal as 256 plus its number.
+    this.#rc = status > 256 ? 256 - status : status;
+    clearTimeout(this.#linger);
+    // Silence here may only be a slow network. An echo through the same stream shows that nothing is on its way.
+    this.#linger = setTimeout(() => {
+      if (this.#echo || this.#outputEnded || this.#inHexErrors) return;
+      this.#echo = 'quiet';
+      wire.stdin.write('echo\n');
+    }, LINGER_MS);
+  }
+
+  #echoed(wire: Wire): void {
+    const quiet = this.#echo === 'quiet';
+    this.#echo = undefined;
+    if (this.#outputEnded) this.#dismissWatcher(wire);
+    else if (!quiet) this.#linger?.refresh();
+    else if (!this.#inHexErrors) wire.stdin.write(this.#errorRelayEnded ? 'drop-output\n' : 'drop-both\n');
+  }
+
+  #dismissWatcher(wire: Wire): void {
+    if (!this.#outputEnded || this.errorListener || this.#echo) return;
+    const maybeSignal = this.#rc > 128;
+    wire.stdin.write(maybeSignal ? 'explain\n' : '\n');
+    if (!maybeSignal) this.#complete(this.#rc, wire);
+  }
+
+  #complete(rc: number, wire: Wire): void {
+    clearTimeout(this.#linger);
+    const stdout = this.#stdout.take();
+    let stderr = this.#stderr.take();
+    if (this.#inHexErrors) {
+      stderr = Buffer.from(stderr.toString('latin1').replace(/\s/g, ''), 'hex');
+      if (stderr.length > 0) this.onOutput?.('stderr', stderr);
+    }
+    const unstarted = this.#unstarted;
+    if (unstarted) this.resolve({ rc, stdout, stderr: Buffer.from(whyUnstarted(unstarted, this.command)), unstarted });
+    else this.resolve({ rc, stdout, stderr });
+    wire.finish();
+  }
+
+  override fail(error: unknown): void {
+    clearTimeout(this.#linger);
+    this.#stdout.take();
+    this.#stderr.take();
+    super.fail(error);
+  }
+}

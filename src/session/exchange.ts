@@ -1,0 +1,85 @@
+import type { Writable } from 'node:stream';
+import { FettleError } from '../values/diagnostic.ts';
+import type { Listener } from './markers.ts';
+import type { ShellFunction } from './script.ts';
+
+/** What an exchange may do with its session. */
+export interface Wire {
+  readonly tag: string;
+  readonly stdin: Writable;
+  /** Whether the channel is a terminal, which has no separate stream for errors. */
+  readonly terminal: boolean;
+  /** The reply is complete: what follows belongs to the next exchange. */
+  finish(): void;
+  /** Ends the session, failing everything on it. */
+  abandon(error: unknown): void;
+  /** Stops or resumes reading from the host. */
+  throttle(paused: boolean): void;
+}
+
+/** The request did not run, and may be sent to another session. */
+export class NotRun extends Error {}
+
+/** One request and its reply. */
+export abstract class Exchange<Result = unknown> {
+  /** Shell code that calls the library. */
+  abstract readonly request: string;
+  /** It reads from the channel itself. Shells read ahead, so no request may follow until it is over. */
+  abstract readonly exclusive: boolean;
+  readonly functions: readonly ShellFunction[] = [];
+  /** The host stops it unasked when the channel ends. */
+  readonly stopsItself: boolean = false;
+  /** Set while it expects something on the channel's error stream. */
+  errorListener?: Omit<Listener, 'prefix'>;
+
+  #settle?: { resolve(result: Result): void; reject(error: unknown): void };
+  readonly result = new Promise<Result>((resolve, reject) => {
+    this.#settle = { resolve, reject };
+  });
+
+  abstract data(chunk: Buffer, wire: Wire): void;
+  abstract marker(kind: string, value: string, wire: Wire): void;
+
+  fail(error: unknown): void {
+    this.#settle?.reject(error);
+  }
+
+  protected resolve(result: Result): void {
+    this.#settle?.resolve(result);
+  }
+}
+
+const MIB = 1 << 20;
+const LARGEST_OUTPUT = 256 * MIB;
+/** When all unfinished replies together hold this much, the large ones among them are refused. */
+const LARGEST_TOTAL = 768 * MIB;
+const ALWAYS_ALLOWED = 8 * MIB;
+let heldByAll = 0;
+
+/** One stream of a reply, within limits, so that a host that floods its output fails alone. */
+export class Output {
+  #chunks: Buffer[] = [];
+  #size = 0;
+
+  add(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#size += chunk.length;
+    heldByAll += chunk.length;
+    if (this.#size > LARGEST_OUTPUT || (heldByAll > LARGEST_TOTAL && this.#size > ALWAYS_ALLOWED)) {
+      throw new FettleError({
+        code: 'too-much-output',
+        summary: `the command was stopped after ${Math.floor(this.#size / MIB)} MiB of output`,
+        hint: 'redirect its output to a file on the host, and fetch that',
+      });
+    }
+  }
+
+  /** Gives the bytes and forgets them. */
+  take(): Buffer {
+    const bytes = Buffer.concat(this.#chunks, this.#size);
+    heldByAll -= this.#size;
+    this.#chunks = [];
+    this.#size = 0;
+    return bytes;
+  }
+}

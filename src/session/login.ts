@@ -1,0 +1,148 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { FettleError } from '../values/diagnostic.ts';
+import type { Channel, Connection } from './channel.ts';
+import { keepEnd } from './hello.ts';
+import { Unreachable } from './host.ts';
+
+/** A command that runs another as a different user. */
+export interface Escalation {
+  readonly argv: readonly string[];
+  /** Matches the end of its request for a password. Leave it out if it is certain not to ask. */
+  readonly prompt?: RegExp;
+}
+
+export interface Become {
+  readonly method: string;
+  readonly user: string;
+  readonly password?: string;
+  /** `promptText` is random, for methods whose prompt can be chosen. */
+  escalate(argv: readonly string[], promptText: string): Escalation;
+  /** What it says when it gives up for want of a terminal. */
+  readonly needsTerminal?: RegExp;
+  /** What it says when it gives up for want of a password. */
+  readonly needsPassword?: RegExp;
+  readonly wrongPassword?: RegExp;
+}
+
+/** How to get from a connection to a POSIX shell of the right user. */
+export interface Login {
+  /** Equal for logins whose sessions can stand in for each other. */
+  readonly key: string;
+  readonly executable: string;
+  readonly become?: Become;
+  /** The line that makes the account's login shell replace itself with `argv`. */
+  commandLine(argv: readonly string[]): string;
+  /** How long the shell may take to appear. */
+  readonly timeoutMs: number;
+}
+
+/** The become method works only on a terminal. Nothing has run. */
+export class NeedsTerminal extends Error {}
+
+/** Hexadecimal. Loading node:crypto for this would slow every start. */
+export function randomTag(): string {
+  const bytes = Buffer.alloc(12);
+  const source = openSync('/dev/urandom', 'r');
+  readSync(source, bytes);
+  closeSync(source);
+  return bytes.toString('hex');
+}
+
+/** A terminal must pass bytes unchanged, and the shell must not take it for a person. BusyBox's cat deadlocks here. */
+const onTerminal = (shell: string, announce: string) =>
+  `stty raw -echo -iexten; ${announce}; dd bs=65536 2>/dev/null | { ${shell}; kill -HUP 0; }`;
+
+/** Gives a channel whose input goes to the shell. Unless a prompt may come first, it does not wait for the shell. */
+export async function logIn(connection: Connection, login: Login, terminal: boolean): Promise<Channel> {
+  const { executable, become } = login;
+  const tag = randomTag();
+  const promptText = `fettle-password-${tag}:`;
+  const escalate = (argv: string[]): Escalation => become?.escalate(argv, promptText) ?? { argv };
+  const direct = escalate([executable]);
+  if (!terminal && !direct.prompt) return connection.open(login.commandLine(direct.argv), { terminal });
+
+  // Two words, so that an error message that quotes the command is not taken for the announcement.
+  const announce = `printf %s-%s ready ${tag}`;
+  const start = terminal ? onTerminal(executable, announce) : `${announce}; exec ${executable}`;
+  const { argv, prompt } = escalate([executable, '-c', start]);
+  const channel = await connection.open(login.commandLine(argv), { terminal });
+  try {
+    await converse(channel, login, { ready: `ready-${tag}`, prompt, terminal });
+    return channel;
+  } catch (error) {
+    channel.destroy();
+    throw error;
+  }
+}
+
+interface Conversation {
+  readonly ready: string;
+  readonly prompt?: RegExp;
+  readonly terminal: boolean;
+}
+
+/** The password is sent only when it is asked for, and only once: a second prompt means that it was wrong. */
+function converse(channel: Channel, login: Login, { ready, prompt, terminal }: Conversation): Promise<void> {
+  const { become } = login;
+  const said = { stdout: '', stderr: '' };
+  let answered = false;
+  let cleanUp = () => {};
+  return new Promise<void>((resolve, reject) => {
+    const hear = (stream: 'stdout' | 'stderr') => (chunk: Buffer) => {
+      said[stream] = keepEnd(said[stream], chunk);
+      if (said.stdout.includes(ready)) return resolve();
+      if (!become) return;
+      if (answered && become.wrongPassword?.test(said[stream])) return reject(wrongPassword(become));
+      if (!prompt?.test(said[stream])) return;
+      if (become.password === undefined) return reject(missingPassword(become));
+      if (answered) return reject(wrongPassword(become));
+      answered = true;
+      said[stream] = '';
+      channel.stdin.write(`${become.password}\n`);
+    };
+    const [onOutput, onErrors] = [hear('stdout'), hear('stderr')];
+    const timer = setTimeout(() => reject(loginTimeout(login, said.stderr + said.stdout)), login.timeoutMs);
+    channel.stdout.on('data', onOutput);
+    channel.stderr.on('data', onErrors);
+    void channel.closed.then((lost) => reject(lost ?? loginFailure(login, said.stderr + said.stdout, terminal)));
+    cleanUp = () => {
+      clearTimeout(timer);
+      channel.stdout.off('data', onOutput);
+      channel.stderr.off('data', onErrors);
+    };
+  }).finally(() => cleanUp());
+}
+
+const wrongPassword = ({ method }: Become) =>
+  new FettleError({ code: 'become-password-wrong', summary: `Incorrect ${method} password` });
+
+const missingPassword = ({ method }: Become) =>
+  new FettleError({
+    code: 'become-password-missing',
+    summary: `Missing ${method} password`,
+    hint: 'pass --ask-become-pass, or set ansible_become_password',
+  });
+
+const quoting = (said: string) => (said.trim() ? `: ${said.trim()}` : '');
+
+export function loginTimeout({ become, timeoutMs }: Login, said: string): Error {
+  const awaited = become ? 'privilege escalation prompt' : 'a shell on the host';
+  return new Unreachable({
+    code: 'login-timeout',
+    summary: `Timeout (${timeoutMs / 1000}s) waiting for ${awaited}${quoting(said)}`,
+    hint: 'if the host is only slow, raise the timeout setting',
+  });
+}
+
+/** Why the channel ended before the shell appeared. */
+export function loginFailure({ become, executable }: Login, said: string, terminal: boolean): Error {
+  if (!become) {
+    return new Unreachable({ code: 'no-shell', summary: `the host did not start ${executable}${quoting(said)}` });
+  }
+  if (!terminal && become.needsTerminal?.test(said)) return new NeedsTerminal();
+  if (become.password === undefined && become.needsPassword?.test(said)) return missingPassword(become);
+  return new FettleError({
+    code: 'become-failed',
+    summary: `could not become ${become.user} with ${become.method}${quoting(said)}`,
+  });
+}

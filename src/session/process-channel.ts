@@ -1,0 +1,51 @@
+import { messageOf } from '../values/diagnostic.ts';
+import type { Channel } from './channel.ts';
+import { Unreachable } from './host.ts';
+
+export interface ProcessOptions {
+  readonly cwd?: string;
+  readonly env?: NodeJS.ProcessEnv;
+  /** Tells a failure of the program itself, such as ssh's exit code 255, from one of the command that it runs. */
+  readonly explainExit?: (code: number | null, stderr: string) => Unreachable | undefined;
+}
+
+const STDERR_KEPT = 4096;
+/** A program may leave a helper behind that holds its streams open, as ssh does with ControlPersist. */
+const LAST_OUTPUT_MS = 200;
+
+/** A channel to a program on the controller, for connections that are a command line. */
+export async function processChannel(argv: readonly string[], options: ProcessOptions = {}): Promise<Channel> {
+  const { spawn } = await import('node:child_process');
+  const [program = '', ...args] = argv;
+  // Its own process group keeps Ctrl-C from reaching it before fettle has stopped its commands in order.
+  const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached: true });
+  await new Promise((resolve, reject) => {
+    child.on('spawn', resolve).on('error', (error) => reject(cannotStart(program, error)));
+  });
+  const { stdin, stdout, stderr } = child;
+  let said = '';
+  stderr.on('data', (chunk: Buffer) => {
+    said = (said + chunk.subarray(-STDERR_KEPT).toString()).slice(-STDERR_KEPT);
+  });
+  // A write to a program that has ended is reported through `closed`.
+  stdin.on('error', () => {});
+  const closed = new Promise<number | null>((resolve) => {
+    child.on('close', resolve).on('exit', (code) => setTimeout(resolve, LAST_OUTPUT_MS, code).unref());
+  });
+  return {
+    stdin,
+    stdout,
+    stderr,
+    closed: closed.then((code) => options.explainExit?.(code, said.trim())),
+    destroy() {
+      for (const stream of [stdin, stdout, stderr]) stream.destroy();
+      child.kill('SIGHUP');
+      child.unref();
+    },
+  };
+}
+
+function cannotStart(program: string, error: NodeJS.ErrnoException): Unreachable {
+  const reason = error.code === 'ENOENT' ? 'it is not installed, or not on PATH' : messageOf(error);
+  return new Unreachable({ code: 'cannot-start', summary: `cannot run ${program} on the controller: ${reason}` });
+}

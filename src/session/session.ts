@@ -1,0 +1,231 @@
+import { textToBytes } from '../values/text.ts';
+import type { Channel } from './channel.ts';
+import { type Exchange, NotRun, type Wire } from './exchange.ts';
+import { type Greeting, HelloExchange, keepEnd } from './hello.ts';
+import { Unreachable } from './host.ts';
+import { shellLibrary } from './library.ts';
+import { type Login, loginFailure, loginTimeout, randomTag } from './login.ts';
+import { type Listener, MarkerScanner, markerPrefix } from './markers.ts';
+import { quote } from './script.ts';
+
+/** How long a shell gets to end by itself once its input has ended. A stubborn command takes one second. */
+const GRACE_MS = 3000;
+
+export interface SessionOwner {
+  onRoundTrip(): void;
+  /** Called once. It may replace the error that unanswered requests fail with. */
+  onEnd(session: Session, error: unknown): unknown;
+  /** Kills a shell that is busy with a script, from outside. */
+  kill(session: Session, pid: number): Promise<void>;
+}
+
+interface Sent extends Listener {
+  readonly exchange: Exchange;
+}
+
+/** One long-lived POSIX shell on a host. It answers requests in order. */
+export class Session {
+  readonly #tag = randomTag();
+  readonly #hello: HelloExchange;
+  readonly #knownFunctions = new Set<string>();
+  readonly #waiting: Exchange[];
+  /** Those whose reply is still to come, on the output stream and on the error stream. */
+  readonly #sent: Sent[] = [];
+  readonly #awaitingErrors: Sent[] = [];
+  #count = 0;
+  #channel?: Channel;
+  #flushDue = false;
+  #noise = '';
+  #pid?: number;
+  #ending = false;
+  #gone = () => {};
+  /** Resolves when the shell is gone. */
+  readonly ended = new Promise<void>((resolve) => {
+    this.#gone = resolve;
+  });
+
+  constructor(
+    readonly login: Login,
+    private readonly terminal: boolean,
+    private readonly opening: Promise<Channel>,
+    private readonly owner: SessionOwner,
+  ) {
+    this.#hello = new HelloExchange(terminal);
+    this.#waiting = [this.#hello];
+    opening.then(
+      (channel) => this.#attach(channel),
+      (error) => this.end(error),
+    );
+    // Requests fail with the same error, so nobody need be waiting for the greeting.
+    this.greeting.catch(() => {});
+  }
+
+  get greeting(): Promise<Greeting> {
+    return this.#hello.result;
+  }
+
+  get isUp(): boolean {
+    return this.#pid !== undefined && !this.#ending;
+  }
+
+  get hasEnded(): boolean {
+    return this.#ending;
+  }
+
+  /** Requests that are made in the same tick leave in one write. */
+  send<Result>(exchange: Exchange<Result>): Promise<Result> {
+    if (this.#ending) exchange.fail(new NotRun());
+    else {
+      this.#waiting.push(exchange);
+      this.#flushSoon();
+    }
+    return exchange.result;
+  }
+
+  /** Stops whatever is running, then fails its requests with `error`. Resolves when the shell is gone. */
+  end(error: unknown = lostSession('it was closed')): Promise<void> {
+    if (!this.#ending) {
+      this.#ending = true;
+      void this.#shutDown(error).then(this.#gone);
+    }
+    return this.ended;
+  }
+
+  #attach(channel: Channel): void {
+    this.#channel = channel;
+    if (this.#ending) return;
+    const noise = (chunk: Buffer) => {
+      this.#noise = keepEnd(this.#noise, chunk);
+    };
+    this.#scan(channel.stdout, new MarkerScanner(() => this.#sent[0], noise));
+    this.#scan(channel.stderr, new MarkerScanner(() => this.#errorListener(), noise));
+    void channel.closed.then((lost) => this.end(lost ?? this.#whyClosed()));
+    const timer = setTimeout(() => this.end(loginTimeout(this.login, this.#hello.noise)), this.login.timeoutMs);
+    const greeted = (greeting?: Greeting) => {
+      clearTimeout(timer);
+      this.#pid = greeting?.pid;
+    };
+    this.greeting.then(greeted, () => greeted());
+    this.#flush();
+  }
+
+  #scan(stream: Channel['stdout'], scanner: MarkerScanner): void {
+    stream.on('data', (chunk: Buffer) => {
+      try {
+        if (!this.#ending) scanner.feed(chunk);
+      } catch (error) {
+        void this.end(error);
+      }
+    });
+  }
+
+  #errorListener(): Listener | undefined {
+    for (let next = this.#awaitingErrors[0]; next; next = this.#awaitingErrors[0]) {
+      if (next.exchange.errorListener) return { prefix: next.prefix, ...next.exchange.errorListener };
+      this.#awaitingErrors.shift();
+    }
+    return undefined;
+  }
+
+  #whyClosed(): Error {
+    if (!this.#hello.begun) return loginFailure(this.login, this.#hello.noise, this.terminal);
+    return lostSession(this.#noise.trim() || 'it was killed, or the connection was closed');
+  }
+
+  #flushSoon(): void {
+    if (this.#flushDue || this.#waiting.length === 0) return;
+    this.#flushDue = true;
+    process.nextTick(() => this.#flush());
+  }
+
+  #flush(): void {
+    this.#flushDue = false;
+    const channel = this.#channel;
+    if (!channel || this.#ending) return;
+    let text = this.#count === 0 ? shellLibrary() : '';
+    while (!this.#sent.at(-1)?.exchange.exclusive) {
+      const exchange = this.#waiting.shift();
+      if (!exchange) break;
+      text += this.#dispatch(exchange, channel);
+    }
+    if (!text) return;
+    this.owner.onRoundTrip();
+    channel.stdin.write(textToBytes(text));
+  }
+
+  /** Gives the request as one braced group, which the shell runs only once it has all of it. */
+  #dispatch(exchange: Exchange, channel: Channel): string {
+    const tag = `${this.#tag}${this.#count++}:`;
+    const wire: Wire = {
+      tag,
+      stdin: channel.stdin,
+      terminal: this.terminal,
+      finish: () => {
+        this.#sent.shift();
+        channel.stdout.resume();
+        this.#flushSoon();
+      },
+      abandon: (error) => void this.end(error),
+      throttle: (paused) => {
+        if (!paused) channel.stdout.resume();
+        else if (this.#sent[0] === sent) channel.stdout.pause();
+      },
+    };
+    const sent: Sent = {
+      exchange,
+      prefix: markerPrefix(tag),
+      data: (chunk) => exchange.data(chunk, wire),
+      marker: (kind, value) => exchange.marker(kind, value, wire),
+    };
+    this.#sent.push(sent);
+    if (exchange.errorListener && !this.terminal) this.#awaitingErrors.push(sent);
+    return `{ ${this.#definitionsFor(exchange)}_f_tag=${tag}; ${exchange.request}; }\n`;
+  }
+
+  #definitionsFor({ functions }: Exchange): string {
+    let code = '';
+    for (const { name, body } of functions) {
+      if (this.#knownFunctions.has(name)) continue;
+      this.#knownFunctions.add(name);
+      // `command` keeps a syntax error from ending the shell.
+      code += `command eval ${quote(`${name}() {\n${body.text}\n}`)}; `;
+    }
+    return code;
+  }
+
+  async #shutDown(cause: unknown): Promise<void> {
+    const error = this.owner.onEnd(this, cause);
+    const unanswered = [...this.#sent.splice(0).map(({ exchange }) => exchange), ...this.#waiting.splice(0)];
+    if (this.#channel) await this.#closeChannel(this.#channel, unanswered);
+    else this.opening.then((channel) => channel.destroy(), ignore);
+    for (const exchange of unanswered) exchange.fail(error);
+  }
+
+  async #closeChannel(channel: Channel, unanswered: readonly Exchange[]): Promise<void> {
+    channel.stdout.resume();
+    channel.stdin.end();
+    const busy = unanswered.some((exchange) => !exchange.stopsItself);
+    const pid = this.#pid;
+    if (busy && pid && !(await within(50, channel.closed))) await within(GRACE_MS, this.owner.kill(this, pid));
+    if (this.#hello.begun) await within(GRACE_MS, channel.closed);
+    channel.destroy();
+  }
+}
+
+const ignore = () => {};
+
+function lostSession(reason: string): Unreachable {
+  return new Unreachable({ code: 'session-lost', summary: `the shell on the host ended: ${reason}` });
+}
+
+/** Whether the work was over in time. */
+function within(milliseconds: number, work: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, milliseconds, false);
+    const done = () => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(done, done);
+  });
+}
