@@ -1,0 +1,55 @@
+import { type Dict, FettleError, IniFile, sh, tryParseJson, type Value } from 'fettle/plugin';
+import { type Collector, lastPart } from '../collector.ts';
+
+const PREFIX = 'fact ';
+
+export const local: Collector = {
+  needs: ({ factPath }) => ({
+    outputs: {
+      local: sh`for f in ${factPath}/*.fact; do
+  [ -f "$f" ] || continue
+  section ${PREFIX}"$f"
+  if [ -x "$f" ]; then
+    { said=$("$f" 2>&1 >&3 3>&-); rc=$?; } 3>&1
+    [ $rc = 0 ] || { section "failure $f"; printf 'rc: %s, err: %s' $rc "$said"; }
+  else
+    cat -- "$f"
+  fi
+done`,
+    },
+  }),
+  parse(survey, { warn }) {
+    const facts: Dict = new Map();
+    // As in Ansible, a file that cannot be used gives a warning, and the same words as its value.
+    const complain = (message: string) => {
+      warn(message);
+      return message;
+    };
+    for (const [section, text] of survey.outputs) {
+      if (!section.startsWith(PREFIX)) continue;
+      const path = section.slice(PREFIX.length);
+      const failure = survey.outputs.get(`failure ${path}`);
+      const value = failure ? complain(`Failure executing fact script (${path}), ${failure}`) : parseFact(path, text);
+      const usable = value === undefined ? complain(`the local fact ${path} is neither JSON nor INI`) : value;
+      facts.set(lastPart(path).slice(0, -'.fact'.length), usable);
+    }
+    return { local: facts };
+  },
+};
+
+function parseFact(path: string, text: string): Value | undefined {
+  const json = tryParseJson(text.replace(/^\ufeff/, ''));
+  try {
+    return json === undefined ? parseIni(path, text) : json;
+  } catch (error) {
+    if (error instanceof FettleError) return undefined;
+    throw error;
+  }
+}
+
+function parseIni(path: string, text: string): Dict {
+  const ini = new IniFile({ path, text });
+  const entriesOf = (name: string): Dict =>
+    new Map(Array.from(ini.section(name) ?? [], ([key, entry]) => [key, ini.interpolate(name, entry)]));
+  return new Map(ini.sectionNames.map((name) => [name, entriesOf(name)]));
+}

@@ -1,0 +1,101 @@
+import { type Script, sh } from 'fettle/plugin';
+import { type Collector, type Facts, type Request, words } from '../collector.ts';
+import type { Survey } from '../survey.ts';
+
+/** Prints the system's release, version, machine and node name, one a line. Recent Linux needs no fork for it. */
+const UNAME = sh`k=/proc/sys/kernel
+if [ -r $k/arch ]; then
+  for f in osrelease version arch hostname; do read -r node <$k/$f; printf '%s\n' "$node"; done
+else
+  uname -r; uname -v; uname -m; node=$(uname -n); printf '%s\n' "$node"
+fi`;
+
+/**
+ * Prints the hosts entry of `$node`'s address, by a forward and a reverse lookup. When a short /etc/hosts comes first
+ * and lists the name once, the shell can give the resolver's answer itself.
+ */
+export const REVERSE_LOOKUP = sh`from_hosts_file() {
+  while read -r database source _; do [ "$database" = hosts: ] && break; done </etc/nsswitch.conf
+  [ "$source" = files ] || return
+  found= count=0
+  while read -r address names; do
+    [ $((count += 1)) -lt 100 ] || return
+    case $address in '#'*) continue; esac
+    for name in \${names%%#*}; do [ "$name" = "$node" ] && found=$found\${found:+ }$address; done
+  done </etc/hosts
+  while read -r address names; do
+    [ -n "$found" ] && [ "$address" = "$found" ] && printf '%s %s\n' "$address" "\${names%%#*}" && return
+  done </etc/hosts
+  return 1
+}
+from_hosts_file || { set -- $(getent ahosts "$node" || getent hosts "$node"); [ $# -gt 0 ] && getent hosts "$1"; }`;
+
+/** The fifth byte of an ELF program tells its word size. */
+const SHELL_HEADER = sh`read -r header </bin/sh; printf %.5s "$header"`;
+
+const INTERPRETERS = ['python3.14', 'python3.13', 'python3.12', 'python3.11', 'python3.10', 'python3.9'];
+
+/** Prints the path and version of the Python that modules would use. `-V` exits before the interpreter starts up. */
+function pythonVersion({ interpreter }: Request): Script {
+  const candidates = interpreter ? [interpreter] : [...INTERPRETERS, '/usr/bin/python3', 'python3', 'python'];
+  return sh`for p in ${candidates}; do command -v "$p" && "$p" -V 2>&1 && break; done`;
+}
+
+export function nameFacts(nodename: string, hostsEntry: string): Facts {
+  const names = words(hostsEntry.split('\n')[0]).slice(1);
+  const fqdn = names.find((name) => name.includes('.')) ?? names[0] ?? nodename;
+  return { nodename, hostname: nodename.split('.')[0], fqdn, domain: fqdn.split('.').slice(1).join('.') };
+}
+
+function architectureFacts(machine: string, shellHeader: string): Facts {
+  const elfClass = /^\x7fELF([\x01\x02])/.exec(shellHeader)?.[1];
+  const is64 = elfClass ? elfClass === '\x02' : /64|s390x/.test(machine);
+  const isIntel32 = /^i([3-6]86|86pc)$/.test(machine);
+  const isIntel = isIntel32 || machine === 'x86_64';
+  return {
+    machine,
+    architecture: isIntel32 ? 'i386' : machine,
+    userspace_bits: is64 ? '64' : '32',
+    userspace_architecture: isIntel ? (is64 ? 'x86_64' : 'i386') : undefined,
+  };
+}
+
+function findPython(survey: Survey) {
+  const found = /^(.*)\nPython ((\d+)\.(\d+)\.(\d+)(?:(a|b|rc)(\d+))?\S*)/m.exec(survey.output('python'));
+  if (!found) return undefined;
+  const [, executable, text, major, minor, micro, stage, serial = 0] = found;
+  const releaselevel = stage ? { a: 'alpha', b: 'beta', rc: 'candidate' }[stage] : 'final';
+  const numbers = { major: Number(major), minor: Number(minor), micro: Number(micro) };
+  return { executable, text, version: { ...numbers, releaselevel: releaselevel ?? 'final', serial: Number(serial) } };
+}
+
+export const platform: Collector = {
+  needs: (request) => ({
+    files: ['/var/lib/dbus/machine-id', '/etc/machine-id'],
+    outputs: { uname: UNAME, fqdn: REVERSE_LOOKUP, shell: SHELL_HEADER, python: pythonVersion(request) },
+  }),
+  parse(survey, scene) {
+    const [kernel, version, machine = '', nodename = ''] = survey.output('uname').split('\n');
+    return {
+      system: scene.platform.kernel,
+      kernel,
+      kernel_version: version,
+      ...architectureFacts(machine, survey.output('shell')),
+      ...nameFacts(nodename, survey.output('fqdn')),
+      python_version: findPython(survey)?.text,
+      machine_id: survey.value('/var/lib/dbus/machine-id') ?? survey.value('/etc/machine-id'),
+    };
+  },
+};
+
+export const python: Collector = {
+  needs: (request) => ({ outputs: { python: pythonVersion(request) } }),
+  parse(survey) {
+    const found = findPython(survey);
+    if (!found) return {};
+    const { executable, version } = found;
+    return {
+      python: { version, version_info: Object.values(version), executable, has_sslcontext: true, type: 'cpython' },
+    };
+  },
+};

@@ -1,0 +1,51 @@
+import { type ArgsOf, type Dict, defineModule, defineOptions, fnmatch, str, type TaskContext } from 'fettle/plugin';
+import { gather } from './gather.ts';
+
+export const setupOptions = {
+  gather_subset: {
+    type: 'list',
+    elements: 'str',
+    default: ['all'],
+    doc: 'The groups of facts to add to the minimal ones, such as `network`. A `!` before a name leaves that group out.',
+  },
+  gather_timeout: { type: 'int', default: 10, doc: 'Seconds to wait for the size of a remote file system.' },
+  filter: { type: 'list', elements: 'str', default: [], doc: 'Shell patterns for the names of the facts to keep.' },
+  fact_path: {
+    type: 'path',
+    default: '/etc/ansible/facts.d',
+    doc: 'The folder on the host whose `*.fact` files become `ansible_local`.',
+  },
+} as const;
+
+const options = defineOptions(setupOptions);
+
+/** A pattern may leave out the prefix. */
+function keepMatching(facts: Dict, patterns: readonly string[]): Dict {
+  if (patterns.length === 0 || patterns.includes('')) return facts;
+  const both = patterns.flatMap((pattern) => [pattern, `ansible_${pattern}`]);
+  return new Map([...facts].filter(([name]) => both.some((pattern) => fnmatch(str(name), pattern))));
+}
+
+async function chosenInterpreter({ templar }: TaskContext): Promise<string | undefined> {
+  const value = await templar.settle(() => templar.variable('ansible_python_interpreter'));
+  if (typeof value !== 'string' || value.startsWith('auto')) return undefined;
+  return value.replace(/^\/usr\/bin\/env +/, '');
+}
+
+export async function setup(args: ArgsOf<typeof options>, context: TaskContext): Promise<Dict> {
+  const subsets = args.gather_subset.length > 0 ? args.gather_subset.map((name) => name.trim()) : ['all'];
+  const request = {
+    factPath: args.fact_path,
+    timeout: args.gather_timeout,
+    interpreter: await chosenInterpreter(context),
+  };
+  const facts = await gather(context.host, subsets, request, (message) => context.warn(message));
+  return keepMatching(facts.set('gather_subset', subsets).set('module_setup', true), args.filter);
+}
+
+export default defineModule({
+  doc: 'Gathers facts about the host.',
+  options,
+  supportsCheck: true,
+  run: async (args, context) => ({ ansible_facts: await setup(args, context) }),
+});

@@ -1,0 +1,3 @@
+import type { Catalog, ModulePlugin } from 'fettle/plugin';
+
+export default {} satisfies Catalog<ModulePlugin>;
