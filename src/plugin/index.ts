@@ -29,6 +29,7 @@ export * from '../values/json.ts';
 export * from '../values/key-value.ts';
 export * from '../values/lazy-dict.ts';
 export * from '../values/literal.ts';
+export * from '../values/on-demand.ts';
 export * from '../values/plain.ts';
 export * from '../values/positions.ts';
 export * from '../values/regex/index.ts';
