@@ -1,21 +1,27 @@
 import type { FilterPlugin, TestPlugin } from '../template/contracts.ts';
 import type { ActionPlugin } from './action.ts';
+import type { BecomePlugin } from './become.ts';
 import type { CachePlugin } from './cache.ts';
 import type { CallbackPlugin } from './callback.ts';
 import type { Catalog } from './catalog.ts';
+import type { ConnectionPlugin } from './connection.ts';
 import type { InventoryPlugin } from './inventory.ts';
 import type { ModulePlugin } from './module.ts';
+import type { ShellPlugin } from './shell.ts';
 import type { StrategyPlugin } from './strategy.ts';
 import type { VarsPlugin } from './vars.ts';
 
 /** Every kind of plugin, with its contract. */
 export interface PluginKinds {
   action: ActionPlugin;
+  become: BecomePlugin;
   cache: CachePlugin;
   callback: CallbackPlugin;
+  connection: ConnectionPlugin;
   filter: FilterPlugin;
   inventory: InventoryPlugin;
   module: ModulePlugin;
+  shell: ShellPlugin;
   strategy: StrategyPlugin;
   test: TestPlugin;
   vars: VarsPlugin;

@@ -59,6 +59,8 @@ export interface Endpoint {
   readonly privateKeyFile?: string;
   /** Further arguments that make the system's ssh connect the same way. */
   readonly sshArgs: readonly string[];
+  /** The shell that runs `shell` tasks there. */
+  readonly executable?: string;
   readonly become?: { readonly method: string; readonly user: string };
 }
 

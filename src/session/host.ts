@@ -20,6 +20,8 @@ export interface Command {
   readonly cwd?: string;
   /** Added to the task's `environment`. */
   readonly env?: Readonly<Record<string, string>>;
+  /** Leaves out the task's `environment`. */
+  readonly withoutEnvironment?: boolean;
   readonly stdin?: Uint8Array;
   /** Pass its output on as it appears, when the run asked for live output. */
   readonly live?: boolean;
@@ -67,6 +69,10 @@ export interface ReadOnlyHost {
 }
 
 export interface Host extends ReadOnlyHost {
+  /** The task's `environment`. */
+  readonly environment: ReadonlyMap<string, string>;
+  /** The same host, whose work is also stopped by `signal`. */
+  until(signal: AbortSignal): Host;
   /** Runs the steps in order, in as few round trips as it can. The first failure stops it and throws StepFailed. */
   apply(steps: readonly Step[]): Promise<Reply[]>;
   /** Any exit code is an answer. */

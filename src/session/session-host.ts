@@ -48,6 +48,14 @@ export class SessionHost implements Host {
     private readonly task: TaskSetting,
   ) {}
 
+  get environment(): ReadonlyMap<string, string> {
+    return this.task.environment;
+  }
+
+  until(signal: AbortSignal): Host {
+    return new SessionHost(() => this.#routed(), { ...this.task, signal: AbortSignal.any([this.task.signal, signal]) });
+  }
+
   async platform(): Promise<Platform> {
     const { link, login } = await this.#routed();
     const platform = link.account(login).platform ?? (await this.#use((session) => session.greeting)).platform;
@@ -111,7 +119,8 @@ export class SessionHost implements Host {
     // The command may be userdel or usermod, which an unprivileged user's idle shell would block or outlive.
     await link.retire(({ key, become }) => key !== login.key && become !== undefined && become.user !== 'root');
     const onOutput = command.live ? this.#liveOutput() : undefined;
-    return this.#use((session) => session.send(new CommandExchange(command, this.#exports(), onOutput)));
+    const exports = command.withoutEnvironment ? '' : this.#exports();
+    return this.#use((session) => session.send(new CommandExchange(command, exports, onOutput)));
   }
 
   async spawn(script: Script): Promise<Program> {

@@ -1,0 +1,7 @@
+import type { BecomePlugin, Catalog } from 'fettle/plugin';
+
+export default {
+  sudo: () => import('./sudo.ts'),
+  su: () => import('./su.ts'),
+  'community.general.doas': () => import('./doas.ts'),
+} satisfies Catalog<BecomePlugin>;

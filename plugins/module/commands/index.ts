@@ -1,0 +1,11 @@
+import type { Catalog, ModulePlugin } from 'fettle/plugin';
+
+export default {
+  command: () => import('./command.ts'),
+  ping: () => import('./ping.ts'),
+  raw: () => import('./raw.ts'),
+  reboot: () => import('./reboot.ts'),
+  script: () => import('./script.ts'),
+  shell: () => import('./shell.ts'),
+  wait_for_connection: () => import('./wait-for-connection.ts'),
+} satisfies Catalog<ModulePlugin>;

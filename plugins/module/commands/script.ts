@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  expandPath,
+  ModuleFailure,
+  type ReadOnlyHost,
+  Script,
+  sh,
+  shellSplit,
+  type TaskContext,
+} from 'fettle/plugin';
+import { rawResult } from './raw.ts';
+
+const options = defineOptions(
+  {
+    cmd: { type: 'str', required: true, doc: "The script's path on the controller, then its arguments." },
+    chdir: { type: 'str', doc: 'The absolute directory to run it in.' },
+    creates: { type: 'str', doc: 'Do not run it if this path exists.' },
+    removes: { type: 'str', doc: 'Run it only if this path exists.' },
+    executable: { type: 'str', doc: 'The interpreter to run it with.' },
+    decrypt: { type: 'bool', default: true, doc: 'Decrypt the script if it is a vault.' },
+  },
+  { freeForm: 'cmd' },
+);
+type Args = ArgsOf<typeof options>;
+
+const FIRST_WORD = /^\s*(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/s;
+
+async function reasonToSkip(host: ReadOnlyHost, { creates, removes }: Args): Promise<string | undefined> {
+  const exists = async (path: string) => (await host.probe(sh`[ -e ${await expandPath(host, path)} ]`)).rc === 0;
+  const [created, present] = await Promise.all([creates && exists(creates), removes && exists(removes)]);
+  if (created) return `${creates} exists, matching creates option`;
+  return removes && !present ? `${removes} does not exist, matching removes option` : undefined;
+}
+
+/** Where the script may be put, best first. */
+async function temporaryFolders({ controller, host, templar }: TaskContext): Promise<string[]> {
+  const { remoteTmp, systemTmpdirs } = controller.settings;
+  const own = await templar.settle(() => templar.variable('ansible_remote_tmp'));
+  const folders = [typeof own === 'string' ? own : remoteTmp, ...systemTmpdirs, '~', '/dev/shm'];
+  return Promise.all(folders.map((folder) => expandPath(host, folder)));
+}
+
+/**
+ * Saves standard input as `name` in the first folder that exists and allows it, runs `line` and removes the copy.
+ * `test -x` is false on a file system mounted noexec.
+ */
+const saveAndRun = (name: string, folders: string[], needsExec: boolean, line: Script) => sh`
+  fettle_dir=
+  trap '[ -z "$fettle_dir" ] || rm -rf "$fettle_dir"' EXIT
+  trap 'exit 143' HUP PIPE TERM
+  for fettle_parent in ${folders}; do
+    fettle_dir=$(mktemp -d "$fettle_parent/fettle.XXXXXXXX" 2>/dev/null) || continue
+    fettle_script=$fettle_dir/${name}
+    : >"$fettle_script" && chmod 700 "$fettle_script" && [ ${needsExec ? '-x' : '-w'} "$fettle_script" ] && break
+    rm -rf "$fettle_dir"
+    fettle_dir=
+  done
+  [ -n "$fettle_dir" ] || { echo ${`none of ${folders.join(', ')} lets this user write and run a script`} >&2; exit 126; }
+  cat >"$fettle_script" || exit 126
+  exec </dev/null
+  (${line}
+  )`;
+
+export default defineModule({
+  doc: 'Copies a script from the controller to the host, runs it there and removes it.',
+  options,
+  supportsCheck: true,
+
+  async run(args, context) {
+    const { cmd, chdir, executable = '', creates, removes, decrypt } = args;
+    const { host, check, controller } = context;
+    const reason = await reasonToSkip(host, args);
+    if (reason) return { skipped: true, msg: reason };
+    if (chdir && !chdir.startsWith('/')) {
+      throw new ModuleFailure(`chdir ${chdir} must be an absolute path for a Unix-aware remote node`);
+    }
+    const [word = cmd] = FIRST_WORD.exec(cmd) ?? [];
+    const source = context.findFile('files', shellSplit(word)[0] ?? '');
+    if (check && !creates && !removes) return { skipped: true, msg: 'Check mode is not supported for this task.' };
+    if (check) return { changed: true };
+
+    // As in Ansible, the interpreter and the arguments are shell code.
+    const invocation = new Script(`${executable} "$fettle_script"${cmd.slice(word.length)}`);
+    const line = chdir ? sh`cd ${chdir} && ${invocation}` : invocation;
+    const program = saveAndRun(basename(source), await temporaryFolders(context), !executable, line);
+    const stdin = decrypt ? controller.files.readBytes(source) : readFileSync(source);
+    const { executable: shell = '/bin/sh' } = await context.endpoint();
+    return rawResult(await host.run({ argv: [shell, '-c', program.text], stdin, live: true }));
+  },
+});

@@ -1,0 +1,20 @@
+import { defineModule, defineOptions, ModuleFailure, quote } from 'fettle/plugin';
+import { execute, executionOptions, executionRules } from './execute.ts';
+
+const options = defineOptions(
+  { ...executionOptions, executable: { type: 'path', doc: 'The shell to use, in place of /bin/sh.' } },
+  executionRules,
+);
+
+export default defineModule({
+  doc: 'Runs a command line on the host, through a shell.',
+  options,
+  supportsCheck: true,
+
+  async run(args, context) {
+    const line = args.argv?.map(quote).join(' ') ?? args.cmd ?? '';
+    if (line.trim() === '') throw new ModuleFailure('no command given', { rc: 256 });
+    const shell = args.executable || (await context.endpoint()).executable || '/bin/sh';
+    return execute([shell, '-c', line], args.argv ?? line, args, context);
+  },
+});

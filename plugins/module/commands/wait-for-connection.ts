@@ -1,0 +1,27 @@
+import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
+import { pause, persist, secondsSince } from './persist.ts';
+
+const options = defineOptions({
+  connect_timeout: { type: 'int', default: 5, doc: 'Seconds that one attempt may take, beyond the `timeout` setting.' },
+  delay: { type: 'int', default: 0, doc: 'Seconds to wait before the first attempt.' },
+  sleep: { type: 'int', default: 1, doc: 'Seconds between attempts.' },
+  timeout: { type: 'int', default: 600, doc: 'Seconds after which to give up.' },
+});
+
+export default defineModule({
+  doc: 'Waits until a new connection to the host works.',
+  options,
+  supportsCheck: true,
+
+  async run({ connect_timeout, delay, sleep, timeout }, context) {
+    if (context.check) return { skipped: true };
+    const start = Date.now();
+    await pause(delay, context);
+    await context.host.disconnect();
+    const attemptTimeout = Math.min(connect_timeout + context.controller.settings.timeout, Math.max(timeout, 1));
+    const failure = await persist(context, { timeout, attemptTimeout, pause: sleep }, (host) => host.query(sh`:`));
+    const elapsed = secondsSince(start);
+    if (failure) throw new ModuleFailure(`timed out waiting for ping module test: ${failure.message}`, { elapsed });
+    return { elapsed };
+  },
+});

@@ -1,0 +1,63 @@
+import type { Settings } from '../../config/settings.ts';
+import type { BecomePlugin } from '../../plugin/become.ts';
+import type { HostVariables } from '../../plugin/host-variables.ts';
+import type { ShellPlugin } from '../../plugin/shell.ts';
+import type { Become } from '../../session/login.ts';
+import { shellSplit } from '../../values/shlex.ts';
+import type { ConnectionKeywords } from './request.ts';
+
+/** A become plugin with what the settings say about it. */
+export interface BecomeMethod {
+  readonly name: string;
+  readonly plugin: BecomePlugin;
+  readonly configured: { user: string; exe?: string; flags?: string; password?: string };
+}
+
+/** The method's own keys, such as ANSIBLE_SUDO_FLAGS, beat the general ones but not the command line. */
+export function configureMethod(name: string, plugin: BecomePlugin, settings: Settings): BecomeMethod {
+  const { config } = settings;
+  const read = (setting: 'becomeUser' | 'becomeExe' | 'becomeFlags' | 'becomePass', suffix: string, key: string) => {
+    const env = [`ANSIBLE_${name.toUpperCase()}_${suffix}`];
+    const own = config.resolve({ type: 'str', env, ini: [`${name}_become_plugin.${key}`] });
+    const general = config.origins.get(setting)?.from;
+    const wins = own.origin.from === 'env' ? general !== 'flag' : general === 'default' || general === 'file';
+    return wins && typeof own.value === 'string' ? own.value : settings[setting];
+  };
+  const configured = {
+    user: read('becomeUser', 'USER', 'user') ?? 'root',
+    exe: read('becomeExe', 'EXE', 'executable'),
+    flags: read('becomeFlags', 'FLAGS', 'flags'),
+    password: read('becomePass', 'PASS', 'password'),
+  };
+  return { name, plugin, configured };
+}
+
+export interface BecomeSources {
+  readonly variables: HostVariables;
+  readonly keywords: ConnectionKeywords;
+  readonly settings: Settings;
+  readonly shell: ShellPlugin;
+  /** From the prompt or the password file. */
+  readonly password?: string;
+}
+
+export function resolveBecome({ name, plugin, configured }: BecomeMethod, sources: BecomeSources): Become {
+  const { variables, keywords, settings, shell } = sources;
+  const text = (option: string) => variables.text(`ansible_become_${option}`, `ansible_${name}_${option}`);
+  const user = (text('user') ?? keywords.becomeUser) || configured.user;
+  const exe = text('exe') ?? keywords.becomeExe ?? configured.exe;
+  const flags = text('flags') ?? keywords.becomeFlags ?? configured.flags;
+  const given = variables.secret('ansible_become_password', 'ansible_become_pass', `ansible_${name}_pass`);
+  const password = (given ?? sources.password ?? configured.password) || undefined;
+  const escalate = plugin.prepare({
+    user,
+    exe: exe ? shellSplit(exe) : undefined,
+    flags: flags === undefined ? undefined : shellSplit(flags),
+    hasPassword: password !== undefined,
+    variables,
+    settings,
+    commandLine: (argv) => shell.commandLine(argv),
+  });
+  const { needsTerminal, needsPassword, wrongPassword } = plugin;
+  return { method: name, user, password, escalate, needsTerminal, needsPassword, wrongPassword };
+}

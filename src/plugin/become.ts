@@ -1,0 +1,32 @@
+import type { Settings } from '../config/settings.ts';
+import type { Escalation } from '../session/login.ts';
+import type { HostVariables } from './host-variables.ts';
+
+export type { Escalation };
+
+export interface BecomeRequest {
+  readonly user: string;
+  /** `become_exe` and `become_flags` as words, if they are set. */
+  readonly exe?: readonly string[];
+  readonly flags?: readonly string[];
+  readonly hasPassword: boolean;
+  readonly variables: HostVariables;
+  readonly settings: Settings;
+  /** For methods that take the command as one line for a login shell. */
+  commandLine(argv: readonly string[]): string;
+}
+
+/** Runs a command as another user. The engine answers the prompt, and uses a terminal if the method asks for one. */
+export interface BecomePlugin {
+  /** One sentence, for `fettle-doc`. */
+  readonly doc: string;
+  /** Reads its variables at once, and gives what builds the command. `promptText` is for a prompt that can be chosen. */
+  prepare(request: BecomeRequest): (argv: readonly string[], promptText: string) => Escalation;
+  /** What it says when it gives up for want of a terminal. */
+  readonly needsTerminal?: RegExp;
+  /** What it says when it gives up for want of a password. */
+  readonly needsPassword?: RegExp;
+  readonly wrongPassword?: RegExp;
+}
+
+export const defineBecome = (plugin: BecomePlugin): BecomePlugin => plugin;

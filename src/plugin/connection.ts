@@ -1,0 +1,48 @@
+import type { Connection } from '../session/channel.ts';
+import type { Controller } from './controller.ts';
+import type { HostVariables } from './host-variables.ts';
+import type { Endpoint } from './module.ts';
+
+/** A host as one task wants to reach it. */
+export interface Target {
+  /** Its name in the inventory. */
+  readonly name: string;
+  readonly variables: HostVariables;
+  /** These come from keywords, settings and prompts, so the host's variables take precedence. */
+  readonly port?: number;
+  readonly user?: string;
+  readonly password?: string;
+  /** The playbook's folder. */
+  readonly cwd?: string;
+}
+
+export interface ConnectContext {
+  readonly controller: Controller;
+  /** Creates something once for the whole run, such as a cache that its connections share. */
+  shared<T>(create: (controller: Controller) => T): T;
+}
+
+/** Where a connection goes. A plugin adds what else it needs, as JSON data. */
+export interface Destination {
+  readonly address: string;
+  /** The account that it logs in as, if that is known. */
+  readonly user?: string;
+  /** How many seconds a login may take. The default is the `timeout` setting. */
+  readonly timeout?: number;
+}
+
+/** Opens byte streams to commands on a host. */
+export interface ConnectionPlugin<Where extends Destination = Destination> {
+  /** One sentence, for `fettle-doc`. */
+  readonly doc: string;
+  /** Called for every task, so it must be quick. Tasks whose destinations are equal share a connection. */
+  destination(target: Target, controller: Controller): Where;
+  /** Throws Unreachable. */
+  connect(destination: Where, context: ConnectContext): Promise<Connection>;
+  /** For modules that make their own connection to the host. */
+  endpoint?(destination: Where): Partial<Endpoint>;
+}
+
+export function defineConnection<Where extends Destination>(plugin: ConnectionPlugin<Where>): ConnectionPlugin<Where> {
+  return plugin;
+}

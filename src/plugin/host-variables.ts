@@ -1,0 +1,56 @@
+import type { Templar } from '../template/contracts.ts';
+import { parseBoolean } from '../values/boolean.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import { repr, str } from '../values/repr.ts';
+import type { Secrets } from '../values/secrets.ts';
+import { isDict, isList, type Value } from '../values/value.ts';
+
+/** The variables that say how a host is reached. Of several names the last that is set wins, as in Ansible. */
+export class HostVariables {
+  constructor(
+    private readonly templar: Templar,
+    private readonly secrets: Secrets,
+  ) {}
+
+  text(...names: string[]): string | undefined {
+    return this.#read(names, 'text', (value) => (isDict(value) || isList(value) ? undefined : str(value)));
+  }
+
+  /** Like `text`, and the value is kept out of all output. */
+  secret(...names: string[]): string | undefined {
+    const secret = this.#read(names, 'text', str);
+    if (secret) this.secrets.add(secret);
+    return secret;
+  }
+
+  flag(...names: string[]): boolean | undefined {
+    return this.#read(names, 'true or false', parseBoolean);
+  }
+
+  integer(...names: string[]): number | undefined {
+    return this.#read(names, 'a whole number', (value) => (/^\s*\d+\s*$/.test(str(value)) ? Number(value) : undefined));
+  }
+
+  /** A list, or text with commas. */
+  list(...names: string[]): string[] | undefined {
+    return this.#read(names, 'a list', (value) => (isList(value) ? value.map(str) : str(value).split(/\s*,\s*/)));
+  }
+
+  /** A dict of text, such as environment variables. */
+  table(...names: string[]): Record<string, string> | undefined {
+    return this.#read(names, 'a dict', (value) =>
+      isDict(value) ? Object.fromEntries(Array.from(value, ([key, item]) => [str(key), str(item)])) : undefined,
+    );
+  }
+
+  #read<T>(names: readonly string[], expected: string, convert: (value: Value) => T | undefined): T | undefined {
+    for (const name of names.toReversed()) {
+      const value = this.templar.variable(name);
+      if (value === undefined || value === null) continue;
+      const converted = convert(value);
+      if (converted !== undefined) return converted;
+      throw new FettleError({ code: 'bad-host-variable', summary: `${name} must be ${expected}, not ${repr(value)}` });
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,9 @@
+/** Speaks to an account's login shell, whose only job is to start a POSIX shell. */
+export interface ShellPlugin {
+  /** One sentence, for `fettle-doc`. */
+  readonly doc: string;
+  /** The line that makes the shell replace itself with `argv`. */
+  commandLine(argv: readonly string[]): string;
+}
+
+export const defineShell = (plugin: ShellPlugin): ShellPlugin => plugin;
