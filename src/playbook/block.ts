@@ -30,6 +30,11 @@ export class Block {
     return [...this.steps, ...this.rescue, ...this.always].flatMap((step) => (step instanceof Task ? step : step.tasks()));
   }
 
+  /** The tasks that run when nothing fails. */
+  tasksOnSuccess(): Task[] {
+    return [...this.steps, ...this.always].flatMap((step) => (step instanceof Task ? step : step.tasksOnSuccess()));
+  }
+
   /** A copy with the tasks that `keep` accepts. It sees them in the order written. */
   filter(keep: (task: Task) => boolean): Block {
     const sift = (steps: readonly Step[]) =>

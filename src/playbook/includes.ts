@@ -1,8 +1,7 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
 import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
-import { expandUser } from '../values/paths.ts';
 import { str } from '../values/repr.ts';
 import { didYouMean } from '../values/suggest.ts';
 import type { Dict, Value } from '../values/value.ts';
@@ -11,7 +10,7 @@ import { coreName, FREE_FORM, type Invocation } from './invocation.ts';
 import { ALLOWED } from './keywords.ts';
 import type { Lineage } from './lineage.ts';
 import { reportOldSyntax } from './old-syntax.ts';
-import type { Play } from './play.ts';
+import type { TaskLoader } from './task-loader.ts';
 import type { RoleRequest } from './role-loader.ts';
 import { isFile } from './role-search.ts';
 import { loopKeys } from './task.ts';
@@ -44,10 +43,10 @@ export function includedFile(args: Dict, span: Span | undefined): string {
 }
 
 /** Beside the including file first, then beside those that led to it, then in the role and the playbook's folder. */
-export function findTaskFile({ value: name, span }: Located<string>, lineage: Lineage, play: Play): Located<string> {
+export function findTaskFile({ value: name, span }: Located<string>, lineage: Lineage, { play, context }: TaskLoader): Located<string> {
   const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
   const folders = [...new Set([...lineage.folders, ...inRole, play.folder, join(play.folder, 'tasks')])];
-  const value = folders.map((folder) => resolve(folder, expandUser(name))).find(isFile);
+  const value = folders.map((folder) => context.settings.config.path(name, folder)).find(isFile);
   if (value) return { value, span };
   const hint = `looked in ${folders.join(', ')}`;
   throw new FettleError({ code: 'file-not-found', summary: `the task file "${name}" was not found`, span, hint });

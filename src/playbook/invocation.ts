@@ -1,6 +1,6 @@
 import { sourceText, Template } from '../values/deferred.ts';
 import type { Span } from '../values/diagnostic.ts';
-import { parseKeyValues } from '../values/key-value.ts';
+import { COMMAND_OPTIONS, parseKeyValues } from '../values/key-value.ts';
 import { closest } from '../values/suggest.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 import { type Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';
@@ -21,7 +21,6 @@ export const FREE_FORM = '_raw_params';
 
 /** In their text only a few `key=value` words are options; the rest is the command line. */
 const COMMANDS = new Set(['command', 'shell', 'raw', 'script', 'win_command', 'win_shell']);
-const COMMAND_OPTIONS = ['chdir', 'creates', 'executable', 'removes', 'stdin', 'stdin_add_newline', 'strip_empty_ends', 'warn'];
 /** For these a lone template is a file or a word, not a mapping of arguments. */
 const TAKE_TEXT = new Set(['meta', 'include', 'include_vars', 'include_tasks', 'import_tasks', 'include_role', 'import_role']);
 
@@ -88,7 +87,7 @@ export function parseArguments(action: string | Template, given: Located<Value>)
   if (isList(value)) throw wrongShape(`the arguments of ${writtenText(action)}`, 'a mapping or key=value text', given);
   const name = coreName(action);
   const isCommand = COMMANDS.has(name);
-  const { options, freeForm } = parseKeyValues(writtenText(value), { only: isCommand ? COMMAND_OPTIONS : undefined, span });
+  const { options, rest: freeForm } = parseKeyValues(writtenText(value), { only: isCommand ? COMMAND_OPTIONS : undefined, span });
   const args: Dict = new Map(Array.from(options, ([key, text]) => [key, pieceOf(value, text)]));
   const rest = freeForm ? pieceOf(value, freeForm) : undefined;
   if (rest instanceof Template && !isCommand && !TAKE_TEXT.has(name) && /^\{\{.*\}\}\s*$/s.test(rest.source)) {

@@ -24,6 +24,8 @@ export interface Lineage {
   readonly role?: Role;
   /** The files imported since the last dynamic include, outermost first: meeting one again is a cycle. */
   readonly imports: readonly string[];
+  /** The files before that, each named once. */
+  readonly included: readonly string[];
   readonly includeDepth: number;
 }
 
@@ -38,6 +40,7 @@ export const NO_LINEAGE: Lineage = {
   params: [],
   folders: [],
   imports: [],
+  included: [],
   includeDepth: 0,
 };
 

@@ -1,6 +1,5 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { FettleError } from '../values/diagnostic.ts';
-import { expandUser } from '../values/paths.ts';
 import { isList, type Value } from '../values/value.ts';
 import type { Layer } from '../vars/layer.ts';
 import { collectionAt, splitQualified } from './collections.ts';
@@ -46,7 +45,7 @@ function findPlaybook({ value: name, span }: Located<string>, folder: string, co
   const qualified = splitQualified(name);
   const collection = qualified && context.collections.find(qualified.collection);
   const inCollection = collection && findRoleFile(join(collection, 'playbooks'), qualified.rest.replace(/\.(?!ya?ml$)/g, '/'));
-  const value = inCollection || resolve(folder, expandUser(name));
+  const value = inCollection || context.settings.config.path(name, folder);
   if (isFile(value)) return { value, span };
   const hint = `there is no file ${value}`;
   throw new FettleError({ code: 'file-not-found', summary: `the playbook "${name}" was not found`, span, hint });

@@ -2,7 +2,6 @@ import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { FettleError } from '../values/diagnostic.ts';
 import { didYouMean } from '../values/suggest.ts';
-import { expandUser } from '../values/paths.ts';
 import { splitQualified } from './collections.ts';
 import type { Located } from './fields.ts';
 import type { Lineage } from './lineage.ts';
@@ -19,9 +18,10 @@ export function isFile(path: string): boolean {
 
 function kindOf(path: string): 'file' | 'folder' | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? 'folder' : statSync(path) && 'file';
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && (stats.isDirectory() ? 'folder' : 'file');
   } catch {
-    return undefined;
+    return undefined; // a file where a folder should be, or one that may not be entered
   }
 }
 
@@ -32,7 +32,7 @@ export function findRole(wanted: Located<string>, playFolder: string, asker: Lin
   if (inCollection) return inCollection;
   const beside = asker.role ? [dirname(asker.role.path)] : [];
   const folders = [...new Set([join(playFolder, 'roles'), ...context.settings.rolesPath, ...beside, playFolder])];
-  const path = folders.map((folder) => resolve(folder, expandUser(name))).find(isFolder);
+  const path = folders.map((folder) => context.settings.config.path(name, folder)).find(isFolder);
   if (path) return { name, shortName: name, path };
   if (isFolder(name)) return { name: basename(resolve(name)), shortName: basename(resolve(name)), path: resolve(name) };
   throw new FettleError({

@@ -164,7 +164,7 @@ export class TaskLoader {
     const args = new Map<Value, Value>();
     for (const [key, value] of invocation.args) args.set(key, await this.staticText({ value, span }, lineage));
     if (action === 'import_tasks') {
-      return new Block(await this.file(findTaskFile({ value: includedFile(args, span), span }, lineage, this.play), lineage));
+      return new Block(await this.file(findTaskFile({ value: includedFile(args, span), span }, lineage, this), lineage));
     }
     const { request, isPublic } = roleRequest(args, span, fields.get('vars') ?? null);
     const opened = await openRole(request, lineage, this);

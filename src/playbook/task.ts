@@ -63,8 +63,12 @@ export class Task {
     return this.action === 'include_tasks' || this.action === 'include_role';
   }
 
+  get writtenName(): string | undefined {
+    return this.name === undefined ? undefined : writtenText(this.name);
+  }
+
   /** Its name for people, given its rendered `name` if it has one. */
-  title(name = this.name === undefined ? undefined : writtenText(this.name)): string {
+  title(name = this.writtenName): string {
     const { action, args } = this.invocation;
     if (name === undefined && this.action === 'include_role') {
       return `${writtenText(action)} : ${writtenText(args.get('name') ?? args.get('role') ?? '')}`;

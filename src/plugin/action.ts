@@ -1,4 +1,4 @@
-import type { Inventory } from '../inventory/inventory.ts';
+import type { InventoryAdditions } from '../inventory/additions.ts';
 import type { Dict } from '../values/value.ts';
 import type { Outcome } from './events.ts';
 import type { ModuleResult, TaskContext } from './module.ts';
@@ -9,7 +9,8 @@ export type VariableLevel = 'set_fact' | 'cacheable' | 'include_vars';
 
 /** An action runs on the controller and may change the run itself, which a module's result never can. */
 export interface ActionContext extends TaskContext {
-  readonly inventory: Inventory;
+  /** Changes to the inventory take effect at once. Each call tells whether it changed anything. */
+  readonly inventory: Pick<InventoryAdditions, 'addHost' | 'addToGroup'>;
   /** The task's name, as its banner shows it. */
   readonly taskName: string;
   /** Later items of a loop see them at once; later tasks do if this one succeeds. */

@@ -1,5 +1,5 @@
 import type { Found } from '../template/contracts.ts';
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError, type Span } from '../values/diagnostic.ts';
 import { didYouMean } from '../values/suggest.ts';
 import type { Catalog } from './catalog.ts';
 import type { Builtins, PluginKind, PluginKinds } from './kinds.ts';
@@ -11,9 +11,15 @@ const CORE_PREFIX = /^ansible\.(builtin|legacy)\./;
 /** Finds plugins by the names that playbooks use, and loads each when it is first needed. */
 export class PluginRegistry {
   readonly #loaded = new Map<Load<unknown>, unknown>();
+  readonly #folders = new Set<string>();
   readonly #byName = new Map<PluginKind, Map<string, Load<unknown>>>();
 
   constructor(private readonly builtins: Builtins) {}
+
+  /** A playbook's or role's folder, whose plugins can be used from now on. */
+  addFolder(folder: string): void {
+    this.#folders.add(folder);
+  }
 
   /** Without loading anything. `collections` are tried first for a short name, as the keyword of that name asks. */
   has(kind: PluginKind, name: string, collections: readonly string[] = []): boolean {
@@ -33,13 +39,14 @@ export class PluginRegistry {
     return this.#loaded.get(load) as Found<PluginKinds[Kind]>;
   }
 
-  async require<Kind extends PluginKind>(kind: Kind, name: string): Promise<PluginKinds[Kind]> {
+  async require<Kind extends PluginKind>(kind: Kind, name: string, span?: Span): Promise<PluginKinds[Kind]> {
     const plugin = await this.find(kind, name);
     if (plugin) return plugin;
     const known = this.names(kind);
     throw new FettleError({
       code: `unknown-${kind}`,
       summary: `there is no ${kind} plugin named "${name}"`,
+      span,
       hint: didYouMean(name, known) ?? (known.length < 20 ? `there are ${known.join(', ')}` : undefined),
     });
   }

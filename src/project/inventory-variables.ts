@@ -27,6 +27,7 @@ const LEVELS: Readonly<Record<string, { readonly all: boolean; readonly place?: 
 export class InventoryVariables {
   readonly #folders: Record<Place, readonly string[]>;
   readonly #readers: Partial<Record<Place, VariableReader[]>> = {};
+  readonly #siblings = new Map<string, InventoryVariables>();
   readonly #groupLayers = new WeakMap<Membership, readonly Layer[]>();
   readonly #hostLayers = new WeakMap<InventoryHost, { groups: object; own: object; layers: readonly Layer[] }>();
 
@@ -44,6 +45,14 @@ export class InventoryVariables {
     const paths = inventory.sources.filter((source) => existsSync(source));
     const folders = paths.map((path) => (statSync(path).isDirectory() ? path : dirname(path)));
     this.#folders = { inventory: folders, playbook: playbookFolders };
+  }
+
+  /** The same inventory under other playbook folders. */
+  beside(playbookFolders: readonly string[]): InventoryVariables {
+    const key = playbookFolders.join('\0');
+    const sibling = this.#siblings.get(key) ?? new InventoryVariables(this.project, this.inventory, this.plugins, playbookFolders);
+    this.#siblings.set(key, sibling);
+    return sibling;
   }
 
   /** Lowest precedence first. It is the same list until something changes for the host. */

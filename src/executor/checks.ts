@@ -1,0 +1,69 @@
+import { Block } from '../playbook/block.ts';
+import { parseError, writtenText } from '../playbook/fields.ts';
+import { FREE_FORM } from '../playbook/invocation.ts';
+import type { Keywords } from '../playbook/keywords.ts';
+import type { Play } from '../playbook/play.ts';
+import type { Playbook } from '../playbook/playbook.ts';
+import type { Task } from '../playbook/task.ts';
+import { parseBoolean } from '../values/boolean.ts';
+import { Template } from '../values/deferred.ts';
+import { ExitCode, FettleError } from '../values/diagnostic.ts';
+import { metaAction } from './meta.ts';
+import type { Run } from './run.ts';
+import { isCallable, unknownModule } from './task/callee.ts';
+import { promptsOf } from './variables/prompts.ts';
+
+// What can be found wrong before the first connection, so that a run does not stop half-way for it.
+
+export function tasksOf(play: Play): Task[] {
+  return [...new Block(Object.values(play.sections).flat()).tasks(), ...play.handlers];
+}
+
+export function checkBeforeRun(run: Run, playbooks: readonly Playbook[]): void {
+  for (const play of playbooks.flatMap(({ plays }) => plays)) {
+    promptsOf(play);
+    checkSliceable(run, play.lineage.keywords);
+    const tasks = tasksOf(play);
+    checkTasks(run, tasks);
+    for (const task of tasks) {
+      // Roles name other systems' modules under a condition, so this fails only a host that reaches it.
+      const missing = missingModule(run, task);
+      if (missing) run.project.report({ ...missing.diagnostic, severity: 'warning' });
+    }
+  }
+}
+
+export function checkTasks(run: Run, tasks: readonly Task[]): void {
+  for (const task of tasks) {
+    checkSliceable(run, task.lineage.keywords);
+    if (task.action === 'meta') checkMeta(task);
+  }
+}
+
+export function missingModule({ project: { plugins } }: Run, { invocation, lineage }: Task): FettleError | undefined {
+  const { action, span } = invocation;
+  return typeof action !== 'string' || isCallable(plugins, action, lineage.collections) ? undefined : unknownModule(plugins, action, span);
+}
+
+function checkMeta(task: Task): void {
+  const written = task.invocation.args.get(FREE_FORM) ?? '';
+  if (!(written instanceof Template)) metaAction(writtenText(written), task);
+  if (!task.loop) return;
+  throw parseError({ code: 'looped-meta', summary: 'meta cannot have a loop', span: task.loop.span, hint: 'put the test of all items in "when"' });
+}
+
+const ABOUT_ALL_HOSTS = ['run_once', 'serial', 'any_errors_fatal', 'max_fail_percentage'] as const;
+
+function checkSliceable({ options: { slice }, project }: Run, keywords: Keywords): void {
+  if (!slice || slice.count === 1 || slice.acceptChangedMeaning) return;
+  const isOn = (name: (typeof ABOUT_ALL_HOSTS)[number]) => {
+    const keyword = keywords[name];
+    if (!keyword) return name === 'any_errors_fatal' && project.settings.anyErrorsFatal;
+    return name === 'max_fail_percentage' || parseBoolean(keyword.value) !== false;
+  };
+  const name = ABOUT_ALL_HOSTS.find(isOn);
+  if (!name) return;
+  const summary = `"${name}" is about all of a play's hosts, but each slice would apply it to its own`;
+  const hint = 'run this play without --slice, or pass --slice-anyway to accept that';
+  throw new FettleError({ code: 'not-sliceable', summary, span: keywords[name]?.span, hint }, ExitCode.badOptions);
+}

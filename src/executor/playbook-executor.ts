@@ -1,0 +1,122 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
+import { Block } from '../playbook/block.ts';
+import type { Play } from '../playbook/play.ts';
+import type { Playbook } from '../playbook/playbook.ts';
+import type { Task } from '../playbook/task.ts';
+import { ExitCode, messageOf } from '../values/diagnostic.ts';
+import { fnmatch } from '../values/fnmatch.ts';
+import { splitIntoBatches } from './batches.ts';
+import { checkBeforeRun } from './checks.ts';
+import { planPlay } from './play-plan.ts';
+import type { Run } from './run.ts';
+import type { RunResult } from './run-options.ts';
+import { TaskQueueManager } from './task-queue-manager.ts';
+import { PlayHosts } from './variables/play-hosts.ts';
+import { PlayVariables } from './variables/play-variables.ts';
+import { askPrompts } from './variables/prompts.ts';
+
+/** Runs playbooks play by play, and plays batch by batch. */
+export class PlaybookExecutor {
+  /** Until the task that --start-at-task names has been met. */
+  #startAt: string | undefined;
+
+  constructor(private readonly run: Run) {
+    this.#startAt = run.options.startAtTask;
+  }
+
+  async execute(playbooks: readonly Playbook[]): Promise<RunResult> {
+    const { run } = this;
+    const { project, stats, signal } = run;
+    checkBeforeRun(run, playbooks);
+    await run.variables.loadCachedFacts({ flush: run.options.flushCache });
+    for (const playbook of playbooks) {
+      project.emit({ type: 'playbook-start', path: playbook.path ?? playbook.name, checkMode: run.check });
+      try {
+        for (const play of playbook.plays) if ((await this.#play(play)) === 'stop') break;
+      } catch (error) {
+        if (!signal.aborted) throw error;
+      }
+      this.#writeRetryFile(playbook);
+      project.emit({ type: 'stats', stats });
+      if (this.#exitCode() !== ExitCode.ok) break;
+    }
+    if (this.#startAt !== undefined && !signal.aborted) {
+      const hint = 'tasks inside include_tasks and include_role cannot be started at';
+      project.report({ severity: 'warning', code: 'start-not-found', summary: `no task is named "${this.#startAt}"`, hint });
+    }
+    return { exitCode: this.#exitCode(), stats };
+  }
+
+  #exitCode(): number {
+    const { signal, unreachable, failed } = this.run;
+    if (signal.aborted) return ExitCode.interrupted;
+    return unreachable.size > 0 ? ExitCode.unreachable : failed.size > 0 ? ExitCode.hostFailed : ExitCode.ok;
+  }
+
+  async #play(play: Play): Promise<'stop' | undefined> {
+    const { run } = this;
+    const { project, variables, failed, unreachable } = run;
+    const answers = await askPrompts(run, play);
+    const plan = await planPlay(run, play, answers);
+    if (plan.hosts.length === 0) {
+      project.emit({ type: 'play-start', play: plan.info, hosts: [] });
+      project.emit({ type: 'no-hosts-matched' });
+      return undefined;
+    }
+    const strategy = await project.plugins.require('strategy', plan.info.strategy, plan.strategySpan);
+    const { body, gather } = this.#chooseTasks(play, plan.forceHandlers);
+    const ended = new Set<string>();
+    for (const batch of splitIntoBatches(plan.hosts, plan.serial, play.lineage.keywords.serial?.span)) {
+      const hosts = new PlayHosts(plan.hosts, batch, [...failed, ...unreachable, ...ended]);
+      const standing = hosts.activeInBatch;
+      project.emit({ type: 'play-start', play: plan.info, hosts: standing });
+      const playVariables = new PlayVariables(variables, play.forBatch(), hosts, answers);
+      const manager = new TaskQueueManager({ run, plan, variables: playVariables, hosts, body, gather, strategy });
+      const ending = await manager.run();
+      for (const name of manager.endedHosts) ended.add(name);
+      if (ending === 'playbook') return 'stop';
+      // When a whole batch is lost, so is the rest of the playbook. Hosts lost in earlier plays do not count.
+      if (standing.filter((name) => failed.has(name) || unreachable.has(name)).length === batch.length) return 'stop';
+      if (ending === 'play') break;
+    }
+    return undefined;
+  }
+
+  #chooseTasks(play: Play, forceHandlers: boolean): { body: Block; gather: Task | undefined } {
+    const { tags } = this.run;
+    const isChosen = (task: Task) => (task.implicit && task.action === 'meta') || tags.includes(task.lineage.tags);
+    const gatherTask = play.gatherTask();
+    const gather = isChosen(gatherTask) ? gatherTask : undefined;
+    const body = play.compile({ forceHandlers }).filter(isChosen);
+    const wanted = this.#startAt;
+    if (wanted === undefined) return { body, gather };
+    const first = body.tasksOnSuccess().find((task) => isNamed(task, wanted));
+    if (!first) return { body: new Block([]), gather: undefined };
+    this.#startAt = undefined;
+    let reached = false;
+    const isReached = (task: Task) => {
+      reached ||= task === first;
+      return reached;
+    };
+    return { body: body.filter(isReached), gather };
+  }
+
+  #writeRetryFile({ path }: Playbook): void {
+    const { project, failed, unreachable } = this.run;
+    const hosts = [...new Set([...failed, ...unreachable])].sort();
+    if (!project.settings.retryFilesEnabled || path === undefined || hosts.length === 0) return;
+    const file = join(project.settings.retryFilesSavePath ?? dirname(path), `${parse(path).name}.retry`);
+    try {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, `${hosts.join('\n')}\n`);
+      project.log(0, `\tto retry, use: --limit @${file}\n`);
+    } catch (error) {
+      project.report({ severity: 'warning', code: 'retry-file', summary: `cannot write ${file}: ${messageOf(error)}` });
+    }
+  }
+}
+
+function isNamed(task: Task, wanted: string): boolean {
+  return [task.title(), task.writtenName].some((name) => name !== undefined && (name === wanted || fnmatch(name, wanted)));
+}

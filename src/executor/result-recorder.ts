@@ -1,0 +1,111 @@
+import { writtenText } from '../playbook/fields.ts';
+import { Handler, type Task } from '../playbook/task.ts';
+import type { TaskInfo } from '../plugin/events.ts';
+import { Deferred } from '../values/deferred.ts';
+import { fromPlain } from '../values/plain.ts';
+import { type Dict, isDict, isList, type Value } from '../values/value.ts';
+import type { HostState } from './host-state.ts';
+import { type Execution, type Inclusion, isSet } from './task/outcome.ts';
+import type { TaskQueueManager } from './task-queue-manager.ts';
+
+/** Acts on the results of one turn: variables, the recap, handlers, and where each host goes next. */
+export class ResultRecorder {
+  /** Hosts that failed or became unreachable in this turn. */
+  readonly lost = new Set<HostState>();
+  readonly inclusions = new Map<HostState, readonly Inclusion[]>();
+
+  constructor(
+    private readonly manager: TaskQueueManager,
+    readonly task: Task,
+    readonly info: TaskInfo,
+    /** Under `run_once`, one host's variables are every host's. */
+    private readonly isShared: boolean,
+  ) {}
+
+  record(state: HostState, execution: Execution): void {
+    const { run } = this.manager.parts;
+    const { register, lineage, isInclude } = this.task;
+    const { status, ignored, result } = execution;
+    const stats = run.stats.of(state.name);
+    const hosts = this.isShared ? this.manager.parts.hosts.activeInBatch : [state.name];
+    if (status === 'skipped') stats.skipped++;
+    else if (ignored) stats.ignored++;
+    else if (status === 'unreachable') this.#lose(state);
+    else if (status === 'failed') this.#fail(state, execution, hosts);
+    else this.#succeed(state, execution, hosts);
+
+    if (ignored || status === 'ok' || status === 'changed') {
+      // An include counts once for each file that it brings in.
+      if (ignored || !isInclude) stats.ok++;
+      if (isSet(result, 'changed')) stats.changed++;
+    }
+    if (status !== 'skipped' && lineage.role) state.rolesRun.add(lineage.role.parts.identity);
+    if (register) for (const host of hosts) run.variables.set(host, register, result);
+  }
+
+  #succeed(state: HostState, { assignments, inclusions, notify, status }: Execution, hosts: readonly string[]): void {
+    const { variables } = this.manager.parts.run;
+    for (const assignment of assignments) {
+      for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate]) variables.assign(host, assignment);
+    }
+    if (inclusions.length > 0) this.inclusions.set(state, inclusions);
+    if (status === 'changed') for (const name of notify) this.#notify(state, name);
+  }
+
+  #notify(state: HostState, name: string): void {
+    const { handlers, parts } = this.manager;
+    const { project } = parts.run;
+    const found = handlers.find(name);
+    if (found.length === 0) {
+      const error = handlers.notFound(name, this.task.lineage.keywords.notify?.span);
+      if (project.settings.errorOnMissingHandler) throw error;
+      project.report({ ...error.diagnostic, severity: 'warning' });
+    } else if (this.task instanceof Handler) this.manager.makeDue(state, name);
+    else state.notifications.add(name);
+  }
+
+  #lose(state: HostState): void {
+    const { run } = this.manager.parts;
+    run.stats.of(state.name).unreachable++;
+    this.manager.remove(state, run.unreachable);
+    this.lost.add(state);
+  }
+
+  #fail(state: HostState, { result }: Execution, hosts: readonly string[]): void {
+    const { run } = this.manager.parts;
+    // One include can fail for several of its files.
+    if (this.lost.has(state)) return;
+    this.lost.add(state);
+    if (!this.manager.fail(state)) {
+      run.stats.of(state.name).failed++;
+      return;
+    }
+    run.stats.of(state.name).rescued++;
+    for (const host of hosts) {
+      run.variables.set(host, 'ansible_failed_task', describeTask(this.task, this.info));
+      run.variables.set(host, 'ansible_failed_result', result);
+    }
+  }
+}
+
+/** `ansible_failed_task`: the keywords as written, under the name that the banner showed. */
+function describeTask({ fields, invocation, lineage, name }: Task, info: TaskInfo): Dict {
+  const inherited = Object.entries(lineage.keywords).map(([key, keyword]): [Value, Value] => [key, keyword?.value ?? null]);
+  const own = fromPlain({
+    name: name === undefined ? '' : lineage.role ? info.name.replace(`${lineage.role.name} : `, '') : info.name,
+    action: info.action,
+    args: invocation.args,
+    tags: [...lineage.tags],
+    when: lineage.when,
+    register: fields.get('register') ?? null,
+  });
+  const written = [...fields.dict].filter(([key]) => key !== invocation.action);
+  return new Map([...inherited, ...written, ...own].map(([key, value]) => [key, asWritten(value)]));
+}
+
+/** Rendering these again, outside their task, could only fail. */
+function asWritten(value: Value): Value {
+  if (value instanceof Deferred) return writtenText(value);
+  if (isList(value)) return value.map(asWritten);
+  return isDict(value) ? new Map(Array.from(value, ([key, item]) => [key, asWritten(item)])) : value;
+}

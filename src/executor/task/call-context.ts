@@ -1,0 +1,172 @@
+import type { ActionContext, VariableLevel } from '../../plugin/action.ts';
+import type { Controller } from '../../plugin/controller.ts';
+import type { Diff, Outcome } from '../../plugin/events.ts';
+import { findFile } from '../../plugin/find-file.ts';
+import { type Endpoint, ModuleFailure } from '../../plugin/module.ts';
+import { runModule } from '../../plugin/run-module.ts';
+import type { Host } from '../../session/host.ts';
+import type { Templar } from '../../template/contracts.ts';
+import { fromPlain, type PlainObject } from '../../values/plain.ts';
+import { str } from '../../values/repr.ts';
+import { type Dict, isDict, isList } from '../../values/value.ts';
+import { factsAsVariables, factsNamespace } from '../../vars/host-memory.ts';
+import type { HostRequest } from '../connections/connections.ts';
+import { searchPath } from '../variables/magic.ts';
+import { unknownModule } from './callee.ts';
+import { moduleResult } from './invoke.ts';
+import type { Job } from './job.ts';
+import { hostRequest } from './host-request.ts';
+import { defaultsFor } from './module-defaults.ts';
+import { type Assignment, type Execution, isSet } from './outcome.ts';
+import { type PreparedCall, withDefaults } from './prepare.ts';
+
+export interface Surroundings {
+  readonly templar: Templar;
+  readonly locals: Dict;
+  readonly execution: Execution;
+}
+
+/** What an action or module is given for one call. */
+export class CallContext implements ActionContext {
+  #host: Host | undefined;
+  #warnings: string[] | undefined;
+  #setVariables = false;
+
+  constructor(
+    readonly job: Job,
+    readonly call: PreparedCall,
+    readonly surroundings: Surroundings,
+    readonly signal: AbortSignal,
+    host?: Host,
+  ) {
+    this.#host = host;
+    surroundings.execution.diffs = undefined;
+    surroundings.execution.assignments = [];
+  }
+
+  get controller(): Controller {
+    return this.job.run.project;
+  }
+
+  get inventory(): ActionContext['inventory'] {
+    this.job.run.variables.forgetHostvars();
+    return this.job.run.additions;
+  }
+
+  get hostName(): string {
+    return this.job.host.name;
+  }
+
+  get taskName(): string {
+    return this.job.info.name;
+  }
+
+  get templar(): Templar {
+    return this.surroundings.templar;
+  }
+
+  get check(): boolean {
+    return this.call.check;
+  }
+
+  get diff(): boolean {
+    return this.call.diff;
+  }
+
+  get searchPath(): string[] {
+    return searchPath(this.job.task.lineage, this.job.play.play.folder);
+  }
+
+  get host(): Host {
+    this.#host ??= this.job.run.connections.host(this.#request());
+    return this.#host;
+  }
+
+  endpoint(): Promise<Endpoint> {
+    return this.job.run.connections.endpoint(this.#request());
+  }
+
+  findFile(folder: string, name: string): string {
+    return findFile(this.searchPath, folder, name);
+  }
+
+  warn(message: string): void {
+    this.#warnings = [...(this.#warnings ?? []), message];
+    this.#report(message);
+  }
+
+  addDiff(diff: Diff): void {
+    const { execution } = this.surroundings;
+    if (this.diff) execution.diffs = [...(execution.diffs ?? []), diff];
+  }
+
+  show(when: NonNullable<Outcome['show']>): void {
+    this.surroundings.execution.show = when;
+  }
+
+  setVariables(variables: Dict, level: VariableLevel): void {
+    this.#setVariables = true;
+    this.#assign(variables, level);
+  }
+
+  setStats(data: Dict, { perHost, aggregate }: { perHost: boolean; aggregate: boolean }): void {
+    this.job.run.stats.addCustom(perHost ? this.hostName : undefined, data, aggregate);
+  }
+
+  async runModule(name: string, args: Dict | PlainObject): Promise<Dict> {
+    const { job, templar } = this;
+    const { plugins } = job.run.project;
+    const module = await plugins.find('module', name, job.task.lineage.collections);
+    if (!module) throw unknownModule(plugins, name, job.task.span);
+    const defaults = await templar.settle(() => defaultsFor(name, job, templar));
+    const result = moduleResult(await runModule(module, withDefaults(defaults, isDict(args) ? args : fromPlain(args)), this, name));
+    if (!isSet(result, 'failed')) return result;
+    const fields = Object.fromEntries(Array.from(result, ([key, value]) => [str(key), value]));
+    throw new ModuleFailure(str(result.get('msg') ?? `${name} failed`), fields);
+  }
+
+  /** Adds to the result what the call reported on the side, and takes the facts from it. */
+  complete(result: Dict): Dict {
+    const { execution } = this.surroundings;
+    const facts = result.get('ansible_facts');
+    if (isDict(facts) && !this.#setVariables) this.#assign(facts, 'facts');
+    const returned = result.get('warnings');
+    if (isList(returned)) for (const warning of returned) this.#report(str(warning));
+    if (this.#warnings) result.set('warnings', [...(isList(returned) ? returned : []), ...this.#warnings]);
+    if (execution.diffs && !result.has('diff')) result.set('diff', registeredDiff(execution.diffs));
+    execution.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
+    return result;
+  }
+
+  #report(summary: string): void {
+    this.controller.report({ severity: 'warning', code: 'task-warning', summary });
+  }
+
+  #assign(values: Dict, level: Assignment['level']): void {
+    const { execution, locals } = this.surroundings;
+    const { job, call } = this;
+    const delegate = call.delegateFacts ? call.delegate?.name : undefined;
+    execution.assignments = [...execution.assignments, { values, level, delegate }];
+    const isReadAgain = job.task.loop || call.retries > 0 || job.task.changedWhen.length + job.task.failedWhen.length > 0;
+    if (delegate !== undefined || !isReadAgain) return;
+    if (level === 'facts' || level === 'cacheable') {
+      const known = this.templar.scope.get('ansible_facts');
+      locals.set('ansible_facts', new Map([...(isDict(known) ? known : []), ...factsNamespace(values)]));
+    }
+    for (const [name, value] of level === 'facts' ? factsAsVariables(values) : values) {
+      if (!job.run.variables.isFixed(str(name))) locals.set(name, value);
+    }
+  }
+
+  #request(): HostRequest {
+    const { job, call, signal } = this;
+    return hostRequest(job, call, { ...this.surroundings, signal, live: job.run.options.live && !call.noLog });
+  }
+}
+
+function registeredDiff(diffs: readonly Diff[]) {
+  const registered = diffs.map(({ beforeHeader, afterHeader, ...sides }) =>
+    fromPlain({ ...sides, before_header: beforeHeader, after_header: afterHeader }),
+  );
+  return registered.length === 1 ? (registered[0] ?? null) : registered;
+}

@@ -1,0 +1,67 @@
+import { ModuleFailure, type ModuleResult } from '../../plugin/module.ts';
+import { runModule } from '../../plugin/run-module.ts';
+import { FettleError } from '../../values/diagnostic.ts';
+import { fromPlain } from '../../values/plain.ts';
+import { str } from '../../values/repr.ts';
+import { type Dict, isDict } from '../../values/value.ts';
+import { CallContext, type Surroundings } from './call-context.ts';
+import type { Job } from './job.ts';
+import { withLines } from './outcome.ts';
+import type { PreparedCall } from './prepare.ts';
+
+export class TimedOut extends ModuleFailure {
+  constructor(seconds: number) {
+    super(`Timed out after ${seconds} second(s).`, { timedout: { period: seconds } }, 'raise "timeout", or set it to 0 for none');
+  }
+}
+
+/** Calls the task's action or module once, and leaves the outcome in `surroundings.execution`. */
+export async function invoke(job: Job, call: PreparedCall, surroundings: Surroundings): Promise<void> {
+  const { execution } = surroundings;
+  const work = (signal: AbortSignal) => perform(new CallContext(job, call, surroundings, signal));
+  const { signal } = job.run;
+  execution.result = await (call.timeout > 0 ? withTimeout(call.timeout, signal, () => new TimedOut(call.timeout), work) : work(signal));
+}
+
+async function perform(context: CallContext): Promise<Dict> {
+  const { call } = context;
+  const { callee, args } = call;
+  if (callee.action) {
+    if (call.async > 0) throw new FettleError({ code: 'not-async', summary: `${callee.name} runs on the controller, so it cannot be async` });
+    const warn = (message: string) => context.warn(message);
+    const parsed = callee.action.options?.parse(args, { owner: callee.name, secrets: context.controller.secrets, warn });
+    return context.complete(toResult(await callee.action.run(parsed ?? args, context)));
+  }
+  if (call.async > 0) return context.complete(await (await import('./async-job.ts')).runAsync(callee.module, context));
+  return context.complete(moduleResult(await runModule(callee.module, args, context, callee.name)));
+}
+
+function toResult(returned: ModuleResult | Dict): Dict {
+  const result = isDict(returned) ? new Map(returned) : fromPlain(returned);
+  if (!result.has('changed')) result.set('changed', false);
+  // A result that gives no verdict is judged by its exit code.
+  if (!result.has('failed')) result.set('failed', result.has('rc') && str(result.get('rc') ?? 0) !== '0');
+  return result;
+}
+
+export const moduleResult = (returned: ModuleResult | Dict): Dict => withLines(toResult(returned));
+
+/** Aborting the signal stops the command on the host. Work that ignores it is left behind. */
+export async function withTimeout<T>(
+  seconds: number,
+  outer: AbortSignal,
+  reason: () => Error,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const limit = new AbortController();
+  const stopWithRun = () => limit.abort(outer.reason);
+  const timer = setTimeout(() => limit.abort(reason()), Math.min(seconds * 1000, 2 ** 31 - 1));
+  outer.addEventListener('abort', stopWithRun);
+  const stopped = new Promise<never>((_, reject) => limit.signal.addEventListener('abort', () => reject(limit.signal.reason)));
+  try {
+    return await Promise.race([stopped, work(limit.signal)]);
+  } finally {
+    clearTimeout(timer);
+    outer.removeEventListener('abort', stopWithRun);
+  }
+}

@@ -1,0 +1,187 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Condition } from '../../playbook/fields.ts';
+import { type KeywordName, type KeywordValue, keywordValue } from '../../playbook/keywords.ts';
+import type { Templar } from '../../template/contracts.ts';
+import { FettleError } from '../../values/diagnostic.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import { str } from '../../values/repr.ts';
+import { type Callee, loadCallee } from './callee.ts';
+import { invoke, TimedOut } from './invoke.ts';
+import { type Job, templarFor } from './job.ts';
+import { censor, Execution, isSet } from './outcome.ts';
+import { includeArguments, type PreparedCall, prepareCall } from './prepare.ts';
+
+/** The first of the conditions that is false. */
+export const firstFalse = (conditions: readonly Condition[], templar: Templar): Condition | undefined =>
+  conditions.find((test) => !(typeof test === 'boolean' ? test : templar.condition(test)));
+
+export function skippedResult(condition: Condition): Dict {
+  return new Map<Value, Value>([
+    ['changed', false],
+    ['skipped', true],
+    ['skip_reason', 'Conditional result was False'],
+    ['false_condition', typeof condition === 'boolean' ? condition : condition.source],
+  ]);
+}
+
+/** Runs a task once, for one item: its condition, its attempts, and the verdict of changed_when and failed_when. */
+export class ItemExecutor {
+  readonly #execution = new Execution();
+
+  constructor(
+    private readonly job: Job,
+    private readonly locals: Dict,
+  ) {}
+
+  async run(): Promise<Execution> {
+    const { task } = this.job;
+    const templar = templarFor(this.job, this.locals);
+    try {
+      if (await templar.settle(() => this.#skip(templar) ?? this.#include(templar))) return this.#finish();
+      const callee = this.job.callee ?? (await this.#findCallee(templar));
+      await this.#attempts(await templar.settle(() => prepareCall(this.job, callee, templar)), templar);
+    } catch (error) {
+      this.job.run.signal.throwIfAborted();
+      this.#execution.failWith(error, task.span);
+    }
+    return this.#finish();
+  }
+
+  /** For an error that came before the first item. */
+  async fail(error: unknown, { unlessSkipped }: { unlessSkipped: boolean }): Promise<Execution> {
+    this.job.run.signal.throwIfAborted();
+    const skipped = unlessSkipped && (await this.#quietly((templar) => this.#skip(templar)));
+    if (!skipped) this.#execution.failWith(error, this.job.task.span);
+    return this.#finish();
+  }
+
+  async shouldBreak(conditions: readonly Condition[]): Promise<boolean> {
+    const verdict = await this.#judge(conditions, 'break_when_result');
+    this.#execution.settleFailure(this.job.task.span);
+    return verdict ?? true;
+  }
+
+  async #findCallee(templar: Templar): Promise<Callee> {
+    const { run, task } = this.job;
+    const name = await templar.settle(() => templar.render(task.invocation.action));
+    return loadCallee(run.project.plugins, str(name ?? ''), task);
+  }
+
+  #skip(templar: Templar): 'done' | undefined {
+    const condition = firstFalse(this.job.task.lineage.when, templar);
+    if (condition === undefined) return undefined;
+    this.#execution.result = skippedResult(condition);
+    return 'done';
+  }
+
+  #include(templar: Templar): 'done' | undefined {
+    if (!this.job.task.isInclude) return undefined;
+    const { args, result } = includeArguments(this.job, templar);
+    this.#execution.result = result;
+    this.#execution.inclusions = [{ args, variables: new Map() }];
+    return 'done';
+  }
+
+  async #attempts(call: PreparedCall, templar: Templar): Promise<void> {
+    const { run, task, info, host } = this.job;
+    const execution = this.#execution;
+    execution.delegatedTo = call.delegate && call.delegate.name !== host.name ? call.delegate.name : undefined;
+    execution.notify = call.notify;
+    for (let attempt = 1; ; attempt++) {
+      execution.error = undefined;
+      try {
+        await invoke(this.job, call, { templar, locals: this.locals, execution });
+      } catch (error) {
+        run.signal.throwIfAborted();
+        execution.failWith(error, task.span);
+        if (error instanceof TimedOut || execution.status === 'unreachable') return;
+      }
+      const { result } = execution;
+      if (call.retries > 0) result.set('attempts', attempt);
+      if (task.register) this.locals.set(task.register, new Map(result));
+      if (task.changedWhen.length + task.failedWhen.length > 0 && !result.has('skipped')) await this.#overrule();
+      if (call.retries === 0 || (await this.#isDone())) return;
+      if (attempt > call.retries) {
+        result.set('attempts', call.retries).set('failed', true);
+        return;
+      }
+      const shown = new Map(call.noLog ? censor(result) : result).set('retries', call.retries + 1);
+      const retriesLeft = call.retries + 1 - attempt;
+      run.project.emit({ type: 'retry', task: info, host: host.name, delegatedTo: execution.delegatedTo, retriesLeft, result: shown });
+      await sleep(call.delay * 1000, undefined, { signal: run.signal });
+    }
+  }
+
+  async #overrule(): Promise<void> {
+    const { changedWhen, failedWhen } = this.job.task;
+    const { result } = this.#execution;
+    if (changedWhen.length > 0) {
+      const changed = await this.#judge(changedWhen, 'changed_when_result');
+      if (changed === undefined) return;
+      result.set('changed', changed);
+    }
+    if (failedWhen.length > 0) {
+      const failed = await this.#judge(failedWhen, 'failed_when_result');
+      if (failed !== undefined) result.set('failed', failed).set('failed_when_result', failed);
+    }
+  }
+
+  #isDone(): boolean | Promise<boolean> {
+    const { until } = this.job.task;
+    return until.length > 0 ? this.#holds(until) : !isSet(this.#execution.result, 'failed');
+  }
+
+  /** Conditions see the task's own result under its `register` name. */
+  #holds(conditions: readonly Condition[]): boolean | Promise<boolean> {
+    const { register } = this.job.task;
+    if (register) this.locals.set(register, new Map(this.#execution.result));
+    const templar = templarFor(this.job, this.locals);
+    return templar.settle(() => firstFalse(conditions, templar) === undefined);
+  }
+
+  /** Undefined when the conditions are faulty, which fails the task but keeps its result. */
+  async #judge(conditions: readonly Condition[], errorKey: string): Promise<boolean | undefined> {
+    try {
+      return await this.#holds(conditions);
+    } catch (error) {
+      if (!(error instanceof FettleError)) throw error;
+      this.#execution.error = error.diagnostic;
+      this.#execution.result.set('failed', true).set(errorKey, error.message);
+      return undefined;
+    }
+  }
+
+  async #finish(): Promise<Execution> {
+    const execution = this.#execution;
+    const { settings } = this.job.run.project;
+    const { span, lineage } = this.job.task;
+    execution.settleFailure(span);
+    execution.noLog = lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
+    const { status } = execution;
+    if (status === 'failed') execution.ignored = (await this.#keyword('ignore_errors')) ?? false;
+    if (status === 'unreachable') execution.ignored = (await this.#keyword('ignore_unreachable')) ?? false;
+    return execution;
+  }
+
+  /** When it cannot be worked out, the result is hidden. */
+  async #noLog(): Promise<boolean> {
+    const { keywords } = this.job.task.lineage;
+    const { noLog } = this.job.run.project.settings;
+    return (await this.#quietly((templar) => keywordValue(keywords, 'no_log', templar) ?? noLog)) ?? true;
+  }
+
+  #keyword<Name extends KeywordName>(name: Name): Promise<KeywordValue<Name> | undefined> {
+    return this.#quietly((templar) => keywordValue(this.job.task.lineage.keywords, name, templar));
+  }
+
+  /** For what has been, or need not be, reported as the task's error. */
+  async #quietly<T>(work: (templar: Templar) => T): Promise<T | undefined> {
+    const templar = templarFor(this.job, this.locals);
+    try {
+      return await templar.settle(() => work(templar));
+    } catch (error) {
+      if (error instanceof FettleError) return undefined;
+      throw error;
+    }
+  }
+}

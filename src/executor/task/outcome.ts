@@ -1,0 +1,120 @@
+import type { VariableLevel } from '../../plugin/action.ts';
+import type { Outcome, Status } from '../../plugin/events.ts';
+import { ModuleFailure } from '../../plugin/module.ts';
+import { StepFailed, Unreachable } from '../../session/host.ts';
+import { isTruthy } from '../../values/compare.ts';
+import { type Diagnostic, FettleError, messageOf, type Span } from '../../values/diagnostic.ts';
+import { fromPlain } from '../../values/plain.ts';
+import { str } from '../../values/repr.ts';
+import { splitLines } from '../../values/strings.ts';
+import { bytesToText } from '../../values/text.ts';
+import type { Dict, Value } from '../../values/value.ts';
+
+/** Variables or facts that a task set. They are kept once the whole task has succeeded. */
+export interface Assignment {
+  readonly values: Dict;
+  readonly level: VariableLevel | 'facts';
+  /** Under `delegate_facts`. */
+  readonly delegate: string | undefined;
+}
+
+/** A file or role that an include asked for. */
+export interface Inclusion {
+  readonly args: Dict;
+  /** The loop's variables, which the included tasks see. */
+  readonly variables: Dict;
+  readonly label?: Value;
+}
+
+/** What came of running a task, or one item of it, on one host. */
+export class Execution {
+  /** What `register` gets. */
+  result: Dict = new Map();
+  error: Diagnostic | undefined;
+  /** Its failure is ignored. */
+  ignored = false;
+  noLog = false;
+  looped = false;
+  unpredictable = false;
+  delegatedTo: string | undefined;
+  show: Outcome['show'];
+  diffs: Outcome['diffs'];
+  assignments: readonly Assignment[] = [];
+  inclusions: readonly Inclusion[] = [];
+  notify: readonly string[] = [];
+
+  get status(): Status {
+    const { result } = this;
+    if (isSet(result, 'unreachable')) return 'unreachable';
+    if (isSet(result, 'failed')) return 'failed';
+    if (isSet(result, 'skipped')) return 'skipped';
+    return isSet(result, 'changed') ? 'changed' : 'ok';
+  }
+
+  /** Ends it with the result that an error stands for. Anything but a FettleError is a fault of fettle or a plugin. */
+  failWith(error: unknown, span: Span | undefined): void {
+    const diagnostic = error instanceof FettleError ? error.diagnostic : unexpected(error);
+    this.error = { ...diagnostic, span: diagnostic.span ?? span };
+    const msg = diagnostic.summary;
+    if (error instanceof Unreachable) this.result = fromPlain({ changed: false, msg, unreachable: true });
+    else this.result = withLines(fromPlain({ changed: false, ...fieldsOf(error), failed: true, msg }));
+  }
+
+  /** Gives a failure that was returned, not thrown, what a thrown one has; or takes it from one that was overruled. */
+  settleFailure(span: Span | undefined): void {
+    if (this.status === 'unreachable') return;
+    if (this.status !== 'failed') {
+      this.error = undefined;
+      this.result.delete('exception');
+      return;
+    }
+    const summary = str(this.result.get('msg') || 'the task failed');
+    this.error ??= { severity: 'error', code: 'task-failed', summary, span };
+    // Playbooks test for this key, though its text says nothing.
+    if (!this.result.has('exception')) this.result.set('exception', '(traceback unavailable)');
+  }
+
+  /** As callbacks may see it. */
+  describe(): Omit<Outcome, 'host' | 'task'> {
+    const { status, delegatedTo, unpredictable, result, error, show, diffs } = this;
+    if (!this.noLog) return { status, delegatedTo, unpredictable, result, error, show, diffs };
+    const hidden = error && { severity: error.severity, code: error.code, summary: HIDDEN_ERROR, span: error.span };
+    return { status, delegatedTo, unpredictable, result: censor(result), error: hidden };
+  }
+}
+
+export const isSet = (result: Dict, key: string): boolean => isTruthy(result.get(key) ?? false);
+
+export const HIDDEN_LABEL = '(censored due to no_log)';
+const HIDDEN_ERROR = 'the task failed; no_log hides why';
+const HIDDEN_RESULT = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
+
+export function censor(result: Dict): Dict {
+  const harmless = ['attempts', 'changed', 'retries'].filter((key) => typeof (result.get(key) ?? '') !== 'string');
+  const censored: Dict = new Map([['censored', HIDDEN_RESULT]]);
+  for (const key of harmless) censored.set(key, result.get(key) ?? null);
+  const items = result.get('results');
+  if (Array.isArray(items) && items.every((item) => item instanceof Map)) censored.set('results', items.map(censor));
+  return censored;
+}
+
+function unexpected(error: unknown): Diagnostic {
+  const place = error instanceof Error ? error.stack?.match(/^\s+at (.*)$/m)?.[1] : undefined;
+  const hint = `this is a fault in fettle or in a plugin${place ? `, at ${place}` : ''}`;
+  return { severity: 'error', code: 'unexpected', summary: `unexpected error: ${messageOf(error)}`, hint };
+}
+
+function fieldsOf(error: unknown) {
+  if (error instanceof ModuleFailure) return error.fields;
+  if (!(error instanceof StepFailed)) return {};
+  const { rc, stdout, stderr } = error.reply;
+  return { rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) };
+}
+
+export function withLines(result: Dict): Dict {
+  for (const [stream, lines] of [['stdout', 'stdout_lines'], ['stderr', 'stderr_lines']] as const) {
+    const text = result.get(stream);
+    if (typeof text === 'string' && !result.has(lines)) result.set(lines, splitLines(text));
+  }
+  return result;
+}

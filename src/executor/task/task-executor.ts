@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isUndefinedVariable } from '../../playbook/task-loader.ts';
+import type { Loop } from '../../playbook/task.ts';
+import { fromPlain } from '../../values/plain.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import { lenientValue } from '../lenient-text.ts';
+import { ItemExecutor } from './item-executor.ts';
+import { type Job, templarFor } from './job.ts';
+import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
+import { Execution, HIDDEN_LABEL, isSet } from './outcome.ts';
+
+/** Runs one task on one host, through all the items of its loop. It changes nothing in the run: its caller does. */
+export class TaskExecutor {
+  /** The loop's variables, and what earlier items and attempts have set. */
+  readonly #locals: Dict;
+
+  constructor(private readonly job: Job) {
+    this.#locals = new Map(job.overrides?.variables);
+  }
+
+  async run(): Promise<Execution> {
+    const { task, play, host } = this.job;
+    const once = new ItemExecutor(this.job, this.#locals);
+    let plan: LoopPlan;
+    try {
+      const loading = play.prepare(host);
+      if (loading) await loading;
+      if (!task.loop) return await once.run();
+      const { loop } = task;
+      const templar = templarFor(this.job, this.#locals);
+      plan = await templar.settle(() => planLoop(task, loop, templar, this.job.run.project.report));
+    } catch (error) {
+      // A false condition excuses a list that is not defined.
+      return once.fail(error, { unlessSkipped: task.loop !== undefined && isUndefinedVariable(error) });
+    }
+    return this.#loop(task.loop, plan);
+  }
+
+  async #loop(loop: Loop, plan: LoopPlan): Promise<Execution> {
+    const { run, task, info, host } = this.job;
+    const items: Execution[] = [];
+    for (const [index, item] of plan.items.entries()) {
+      if (index > 0 && plan.pause > 0) await sleep(plan.pause * 1000, undefined, { signal: run.signal });
+      const variables = loopVariables(plan, index);
+      for (const [name, value] of variables) this.#locals.set(name, value);
+      const executor = new ItemExecutor(this.job, this.#locals);
+      const execution = await executor.run();
+      const stop = loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen));
+      for (const [name, value] of variables) execution.result.set(name, value);
+      const label = execution.noLog ? HIDDEN_LABEL : loop.label === undefined ? item : await this.#label(loop.label);
+      items.push(execution);
+      execution.inclusions = execution.inclusions.map(({ args }) => ({ args, variables, label }));
+      if (execution.inclusions.length === 0) {
+        run.project.emit({ type: 'item-result', host: host.name, task: info, label, ...execution.describe() });
+      }
+      if (stop || (execution.status === 'unreachable' && !execution.ignored)) break;
+    }
+    return summarise(items, task.isInclude);
+  }
+
+  #label(label: Value): Value | Promise<Value> {
+    const templar = templarFor(this.job, this.#locals);
+    return templar.settle(() => lenientValue(label, templar));
+  }
+}
+
+function summarise(items: readonly Execution[], isInclude: boolean): Execution {
+  const whole = new Execution();
+  const results = items.map(({ result }) => result);
+  const broken = items.filter(({ status }) => status === 'failed' || status === 'unreachable');
+  const skipped = items.every(({ status }) => status === 'skipped');
+  const unreachable = broken.some(({ status }) => status === 'unreachable') || undefined;
+  const failed = broken.some(({ status }) => status === 'failed') || undefined;
+  const changed = !isInclude && results.some((result) => isSet(result, 'changed'));
+  const msg = failed ? 'One or more items failed' : skipped ? 'All items skipped' : 'All items completed';
+  const why = items.length === 0 ? { skipped_reason: 'No items in the list' } : { msg };
+  const warnings = results.flatMap((result) => result.get('warnings') ?? []);
+  whole.result = fromPlain({ results, skipped, failed, unreachable, changed, ...why });
+  if (warnings.length > 0) whole.result.set('warnings', warnings);
+  whole.looped = true;
+  whole.ignored = broken.length > 0 && broken.every(({ ignored }) => ignored);
+  whole.noLog = items.some(({ noLog }) => noLog);
+  whole.assignments = items.flatMap(({ assignments }) => assignments);
+  whole.inclusions = items.flatMap(({ inclusions }) => inclusions);
+  whole.notify = items.flatMap(({ notify }) => notify);
+  return whole;
+}

@@ -1,0 +1,122 @@
+import type { InventoryHost } from '../inventory/host.ts';
+import { type KeywordName, keywordValue } from '../playbook/keywords.ts';
+import { Handler, type Task } from '../playbook/task.ts';
+import type { TaskInfo } from '../plugin/events.ts';
+import type { Templar } from '../template/contracts.ts';
+import { Template } from '../values/deferred.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import type { HostState } from './host-state.ts';
+import { expandIncludes } from './includes.ts';
+import { lenientText } from './lenient-text.ts';
+import { runMeta } from './meta.ts';
+import type { NextTask } from './play-iterator.ts';
+import { ResultRecorder } from './result-recorder.ts';
+import type { Run } from './run.ts';
+import { type Callee, isCallable, loadCallee } from './task/callee.ts';
+import { type Job, templarFor } from './task/job.ts';
+import type { Execution } from './task/outcome.ts';
+import { TaskExecutor } from './task/task-executor.ts';
+import type { TaskQueueManager } from './task-queue-manager.ts';
+
+/** Runs one task for the hosts that have reached it. */
+export async function runTurn(manager: TaskQueueManager, { task, states }: NextTask, lockstep: boolean): Promise<void> {
+  const { run, variables: play } = manager.parts;
+  const [leader] = states;
+  if (!leader) return;
+  run.signal.throwIfAborted();
+  if (task instanceof Handler) for (const state of states) state.dueHandlers.delete(task);
+
+  // The first host's variables decide what holds for the task as a whole.
+  const base = { run, play, task, host: hostOf(run, leader) };
+  await play.prepare(base.host)?.catch(unlessExpected);
+  const templar = templarFor(base);
+  const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
+  if (run.stepping && !(task.implicit && task.action === 'meta') && !(await (await import('./step.ts')).confirmStep(run, info))) return;
+  const callee = await calleeOf(run, task);
+  const jobFor = (state: HostState): Job => ({ run, play, task, info, callee, host: hostOf(run, state) });
+  if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
+
+  if (!lockstep) warnOfLockstepKeywords(manager, task, { run_once: runOnce, any_errors_fatal: isFatal });
+  const chosen = runOnce || callee?.action?.oncePerBatch ? [leader] : states;
+  run.project.emit({ type: 'task-start', task: info, hosts: chosen.map((state) => state.name) });
+  const recorder = new ResultRecorder(manager, task, info, runOnce && lockstep);
+  const work = async (state: HostState) => {
+    run.signal.throwIfAborted();
+    recorder.record(state, await execute(manager, jobFor(state)));
+  };
+  if (throttle > 0) await manager.throttle(task, throttle).each(chosen, (state) => run.pool.each([state], work));
+  else await run.pool.each(chosen, work);
+  if (task.isInclude) await expandIncludes(manager, recorder);
+
+  if (!lockstep) return;
+  if (recorder.lost.size > 0 && (isFatal || runOnce)) manager.failOthers(recorder.lost);
+  manager.enforceFailureLimit();
+}
+
+/** A host that a refresh has taken out of the inventory still finishes the play. */
+const hostOf = (run: Run, { name }: HostState): InventoryHost => run.variables.delegate(name);
+
+/** The host meets the same error again when it runs the task, and fails with it. */
+function unlessExpected(error: unknown): undefined {
+  if (error instanceof FettleError) return undefined;
+  throw error;
+}
+
+function describeTurn(run: Run, task: Task, templar: Templar) {
+  const { keywords, role, tags } = task.lineage;
+  const { settings } = run.project;
+  const keyword = <Name extends KeywordName>(name: Name) => keywordValue(keywords, name, templar);
+  const hidesArguments = keywords.no_log ? keywords.no_log.value !== false : settings.noLog;
+  const { action, args } = task.invocation;
+  const info: TaskInfo = {
+    id: run.idOf(task),
+    name: task.name === undefined ? lenientTitle(task, templar) : task.title(lenientText(task.name, templar)),
+    action: lenientText(action, templar),
+    args: hidesArguments ? undefined : args,
+    role: role?.name,
+    isHandler: task instanceof Handler,
+    checkMode: (keywords.check_mode?.value instanceof Template ? undefined : keyword('check_mode')) ?? run.check,
+    tags,
+    span: task.span,
+  };
+  return {
+    info,
+    runOnce: keyword('run_once') ?? false,
+    throttle: keyword('throttle') ?? 0,
+    isFatal: keyword('any_errors_fatal') ?? settings.anyErrorsFatal,
+  };
+}
+
+function lenientTitle(task: Task, templar: Templar): string {
+  const { action } = task.invocation;
+  return action instanceof Template ? task.title(lenientText(action, templar)) : task.title();
+}
+
+function calleeOf({ project: { plugins } }: Run, task: Task): Promise<Callee | undefined> | undefined {
+  const { action } = task.invocation;
+  if (typeof action !== 'string' || task.isInclude || task.action === 'meta') return undefined;
+  return isCallable(plugins, action, task.lineage.collections) ? loadCallee(plugins, action, task).catch(unlessExpected) : undefined;
+}
+
+async function execute({ parts: { strategy } }: TaskQueueManager, job: Job): Promise<Execution> {
+  const { run, task, info, host } = job;
+  run.project.emit({ type: 'host-start', task: info, host: host.name });
+  const attempt = async (current: Job) => {
+    const execution = await new TaskExecutor(current).run();
+    const { ignored, looped } = execution;
+    run.project.emit({ type: 'result', host: host.name, task: info, ignored, looped, ...execution.describe() });
+    return execution;
+  };
+  const debugsFailures = strategy.debugsFailures || run.project.settings.enableTaskDebugger;
+  if (!debugsFailures && !task.lineage.keywords.debugger) return attempt(job);
+  return (await import('./debugger.ts')).withDebugger(job, debugsFailures, attempt);
+}
+
+function warnOfLockstepKeywords({ parts: { run, plan } }: TaskQueueManager, task: Task, used: Record<string, boolean>): void {
+  const all = { ...used, max_fail_percentage: plan.maxFailPercentage !== undefined };
+  for (const [name, isUsed] of Object.entries(all)) {
+    if (!isUsed) continue;
+    const summary = `"${name}" has no effect under the ${plan.info.strategy} strategy, where hosts do not wait for each other`;
+    run.project.report({ severity: 'warning', code: 'needs-lockstep', summary, span: task.lineage.keywords[name as KeywordName]?.span });
+  }
+}
