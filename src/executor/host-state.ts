@@ -1,13 +1,11 @@
-import { Block, type Step } from '../playbook/block.ts';
+import { Block, SECTIONS, type Section, type Step } from '../playbook/block.ts';
 import { type Handler, Task } from '../playbook/task.ts';
-
-const SECTIONS = ['steps', 'rescue', 'always'] as const;
 
 /** A place in a block. Frames never change, so looking ahead costs a host nothing. */
 export interface Frame {
   readonly parent: Frame | undefined;
   readonly block: Block;
-  readonly section: (typeof SECTIONS)[number];
+  readonly section: Section;
   /** Of the step in progress; -1 before the first. */
   readonly index: number;
   /** A failure carries on outwards once this `always` has run. */

@@ -91,7 +91,7 @@ export class PlaybookExecutor {
     const body = play.compile({ forceHandlers }).filter(isChosen);
     const wanted = this.#startAt;
     if (wanted === undefined) return { body, gather };
-    const first = body.tasksOnSuccess().find((task) => isNamed(task, wanted));
+    const first = body.tasks(['steps', 'always']).find((task) => isNamed(task, wanted));
     if (!first) return { body: new Block([]), gather: undefined };
     this.#startAt = undefined;
     let reached = false;

@@ -3,6 +3,9 @@ import { Task } from './task.ts';
 
 export type Step = Task | Block;
 
+export const SECTIONS = ['steps', 'rescue', 'always'] as const;
+export type Section = (typeof SECTIONS)[number];
+
 export interface BlockParts {
   readonly rescue?: readonly Step[];
   readonly always?: readonly Step[];
@@ -25,14 +28,9 @@ export class Block {
     this.role = role;
   }
 
-  /** Every task, in the order written. */
-  tasks(): Task[] {
-    return [...this.steps, ...this.rescue, ...this.always].flatMap((step) => (step instanceof Task ? step : step.tasks()));
-  }
-
-  /** The tasks that run when nothing fails. */
-  tasksOnSuccess(): Task[] {
-    return [...this.steps, ...this.always].flatMap((step) => (step instanceof Task ? step : step.tasksOnSuccess()));
+  /** Its tasks at any depth, in the order written. */
+  tasks(sections: readonly Section[] = SECTIONS): Task[] {
+    return sections.flatMap((section) => this[section]).flatMap((step) => (step instanceof Task ? step : step.tasks(sections)));
   }
 
   /** A copy with the tasks that `keep` accepts. It sees them in the order written. */

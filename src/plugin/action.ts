@@ -11,11 +11,16 @@ export type VariableLevel = 'set_fact' | 'cacheable' | 'include_vars';
 export interface ActionContext extends TaskContext {
   /** Changes to the inventory take effect at once. Each call tells whether it changed anything. */
   readonly inventory: Pick<InventoryAdditions, 'addHost' | 'addToGroup'>;
+  /** The task's arguments before its options were parsed, and before they were rendered. */
+  readonly args: Dict;
+  readonly writtenArgs: Dict;
   /** The task's name, as its banner shows it. */
   readonly taskName: string;
   /** Later items of a loop see them at once; later tasks do if this one succeeds. */
   setVariables(variables: Dict, level: VariableLevel): void;
   setStats(data: Dict, how: { perHost: boolean; aggregate: boolean }): void;
+  /** Treats the result as `no_log` does. */
+  hideResult(): void;
   /** Whether this result is printed without -v, or not even with it. */
   show(when: NonNullable<Outcome['show']>): void;
 }

@@ -12,6 +12,8 @@ export interface ProjectFiles {
   readData(path: string): Value;
   /** Whether the file is a vault, so that it cannot be streamed as it lies on disk. */
   isEncrypted(path: string): boolean;
+  /** Whether the project's authors wrote exactly this string. Only then may rendered text be evaluated. */
+  isAuthored(text: string): boolean;
 }
 
 /** Asks the person running fettle. */

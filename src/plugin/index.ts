@@ -62,3 +62,8 @@ export * from './recap.ts';
 export * from './run-module.ts';
 export * from './shell.ts';
 export * from './vars.ts';
+export * from './action.ts';
+export * from './strategy.ts';
+export { checkVariableName } from '../vars/names.ts';
+export { mergeDeeply } from '../vars/scope.ts';
+export type { Builtins, PluginKind, PluginKinds } from './kinds.ts';

@@ -3,7 +3,6 @@ import type { Project } from '../../project/project.ts';
 import { messageOf } from '../../values/diagnostic.ts';
 import type { EventBus } from './bus.ts';
 import { IsolatedCallback } from './isolated-callback.ts';
-import { printMessage } from './messages.ts';
 
 export interface CallbackChoice {
   /** Without one, nothing is printed and no stdout callback is loaded. */
@@ -21,7 +20,6 @@ const SILENT: Display = { columns: 79, print() {}, banner() {}, diagnostic() {} 
 export async function attachCallbacks(bus: EventBus, project: Project, choice: CallbackChoice): Promise<void> {
   const { settings, plugins, report } = project;
   const { display = SILENT, extra = [] } = choice;
-  if (choice.display) bus.subscribe((event) => printMessage(display, settings, event));
 
   const load = async (name: string): Promise<Named> => [name, await plugins.require('callback', name)];
   const configured = !choice.adHoc || settings.binAnsibleCallbacks;

@@ -57,6 +57,14 @@ export class CallContext implements ActionContext {
     return this.job.host.name;
   }
 
+  get args(): Dict {
+    return this.call.args;
+  }
+
+  get writtenArgs(): Dict {
+    return this.job.task.invocation.args;
+  }
+
   get taskName(): string {
     return this.job.info.name;
   }
@@ -98,6 +106,10 @@ export class CallContext implements ActionContext {
   addDiff(diff: Diff): void {
     const { execution } = this.surroundings;
     if (this.diff) execution.diffs = [...(execution.diffs ?? []), diff];
+  }
+
+  hideResult(): void {
+    this.surroundings.execution.noLog = true;
   }
 
   show(when: NonNullable<Outcome['show']>): void {

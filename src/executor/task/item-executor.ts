@@ -156,7 +156,7 @@ export class ItemExecutor {
     const { settings } = this.job.run.project;
     const { span, lineage } = this.job.task;
     execution.settleFailure(span);
-    execution.noLog = lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
+    execution.noLog ||= lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
     const { status } = execution;
     if (status === 'failed') execution.ignored = (await this.#keyword('ignore_errors')) ?? false;
     if (status === 'unreachable') execution.ignored = (await this.#keyword('ignore_unreachable')) ?? false;

@@ -1,0 +1,60 @@
+import {
+  type ActionContext,
+  defineAction,
+  defineOptions,
+  Expression,
+  FettleError,
+  ModuleFailure,
+  Template,
+  type Value,
+} from 'fettle/plugin';
+
+const options = defineOptions(
+  {
+    msg: { type: 'raw', doc: 'What to print. With neither option it is "Hello world!".' },
+    var: { type: 'raw', doc: 'A variable or expression to print, written without braces.' },
+    verbosity: { type: 'int', default: 0, doc: 'Print only with at least this many -v.' },
+  },
+  { mutuallyExclusive: [['msg', 'var']] },
+);
+
+export default defineAction({
+  doc: 'Prints a message or the value of an expression.',
+  options,
+  expressions: ['var'],
+  async run(args, context) {
+    if (args.verbosity > context.controller.settings.verbosity) {
+      return { skipped: true, skipped_reason: 'Verbosity threshold not met.' };
+    }
+    context.show('always');
+    if (args.var === undefined) return { msg: args.msg ?? (context.args.has('msg') ? null : 'Hello world!') };
+    const { var: asked } = args;
+    return new Map([await context.templar.settle(() => inspect(toExpression(asked, context), context))]);
+  },
+});
+
+/** Names, attributes and literal subscripts: it can read a variable, and do nothing else. */
+const VARIABLE_PATH = /^[A-Za-z_]\w*(\.\w+|\[(-?\d+|'[^'\\]*'|"[^"\\]*")\])*$/;
+
+/** `var: "{{ item }}"` names the expression indirectly. Text that may have come from a host must not become code. */
+function toExpression(asked: Value, { templar, controller }: ActionContext): Expression {
+  const span = asked instanceof Expression ? asked.span : undefined;
+  if (asked instanceof Expression && !/\{[{%]/.test(asked.source)) return asked;
+  const source = asked instanceof Expression ? templar.render(new Template(asked.source, span)) : asked;
+  if (typeof source === 'string' && (VARIABLE_PATH.test(source) || controller.files.isAuthored(source))) {
+    return new Expression(source, span);
+  }
+  throw new ModuleFailure('"var" must give the name of a variable', {}, 'write it without braces, or use "msg"');
+}
+
+function inspect(expression: Expression, { templar, controller }: ActionContext): [string, Value] {
+  try {
+    return [expression.source, orOmit(templar.render(expression))];
+  } catch (error) {
+    if (!(error instanceof FettleError) || error.code !== 'undefined-variable') throw error;
+    controller.report({ ...error.diagnostic, severity: 'warning' });
+    return [expression.source, `<< error 1 - ${error.message} >>`];
+  }
+}
+
+const orOmit = (value: Value | undefined): Value => (value === undefined ? '<<Omit>>' : value);

@@ -1,0 +1,15 @@
+import { checkVariableName, defineAction, ModuleFailure, parseBoolean, repr } from 'fettle/plugin';
+
+export default defineAction({
+  doc: "Sets variables for the host, for the rest of the run. With `cacheable: true` they are kept with the host's facts too.",
+  run(args, context) {
+    const facts = new Map(args);
+    const cacheable = parseBoolean(facts.get('cacheable') ?? false);
+    if (cacheable === undefined) throw new ModuleFailure(`"cacheable" must be true or false, not ${repr(facts.get('cacheable') ?? null)}`);
+    facts.delete('cacheable');
+    if (facts.size === 0 || facts.has('_raw_params')) throw new ModuleFailure('set_fact needs name: value pairs');
+    for (const name of facts.keys()) checkVariableName(name);
+    context.setVariables(facts, cacheable ? 'cacheable' : 'set_fact');
+    return { ansible_facts: facts };
+  },
+});

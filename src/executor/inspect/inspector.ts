@@ -1,0 +1,65 @@
+import type { Playbook } from '../../playbook/playbook.ts';
+import { checkBeforeRun, missingModule, tasksOf } from '../checks.ts';
+import { planPlay } from '../play-plan.ts';
+import type { Run } from '../run.ts';
+import { type PlaybookSource, playbooksOf } from '../sources.ts';
+
+export interface TaskListing {
+  readonly name: string;
+  readonly tags: readonly string[];
+}
+
+export interface PlayListing {
+  readonly name: string;
+  readonly pattern: readonly string[];
+  readonly tags: readonly string[];
+  readonly hosts: readonly string[];
+  /** Those that the tags choose, without what is in `rescue`, `always` or a dynamic include. */
+  readonly tasks: readonly TaskListing[];
+}
+
+export interface PlaybookListing {
+  readonly name: string;
+  readonly plays: readonly PlayListing[];
+}
+
+/** Answers questions about a project. It connects to no host. */
+export class Inspector {
+  constructor(private readonly run: Run) {}
+
+  hosts(pattern: string): string[] {
+    this.run.checkLimit(pattern);
+    return this.run.select(pattern);
+  }
+
+  /** Loads the playbooks and all that they import. Unlike a run, it fails on a module that cannot be found. */
+  async checkSyntax(sources: readonly PlaybookSource[]): Promise<Playbook[]> {
+    const playbooks = await playbooksOf(this.run, sources);
+    for (const task of playbooks.flatMap(({ plays }) => plays).flatMap(tasksOf)) {
+      const missing = missingModule(this.run, task);
+      if (missing) throw missing;
+    }
+    checkBeforeRun(this.run, playbooks);
+    return playbooks;
+  }
+
+  async list(sources: readonly PlaybookSource[]): Promise<PlaybookListing[]> {
+    const { run } = this;
+    const playbooks = await playbooksOf(run, sources);
+    run.checkLimit();
+    const listings: PlaybookListing[] = [];
+    for (const { name, plays } of playbooks) {
+      const listed: PlayListing[] = [];
+      for (const play of plays) {
+        const { info, pattern, hosts } = await planPlay(run, play);
+        const chosen = play.compile({ forceHandlers: false }).tasks(['steps']);
+        const tasks = chosen
+          .filter((task) => !(task.implicit && task.action === 'meta') && run.tags.includes(task.lineage.tags))
+          .map((task) => ({ name: task.title(), tags: task.lineage.tags }));
+        listed.push({ name: info.name, pattern, tags: play.lineage.tags, hosts, tasks });
+      }
+      listings.push({ name, plays: listed });
+    }
+    return listings;
+  }
+}

@@ -1,0 +1,45 @@
+import type { Environment } from '../config/expand-path.ts';
+import { loadSettings } from '../config/load.ts';
+import type { SettingOverrides } from '../config/settings.ts';
+import type { CallbackPlugin, Display } from '../plugin/callback.ts';
+import type { Terminal } from '../plugin/controller.ts';
+import type { Emit } from '../plugin/events.ts';
+import type { Builtins } from '../plugin/kinds.ts';
+import { Project } from '../project/project.ts';
+import type { Report } from '../values/diagnostic.ts';
+import { Secrets } from '../values/secrets.ts';
+import { openKeyring } from '../vault/open-keyring.ts';
+import { EventBus } from './events/bus.ts';
+import { printMessage } from './events/messages.ts';
+
+export interface ProjectOptions {
+  /** These beat the environment and ansible.cfg, as flags do. */
+  readonly settings?: SettingOverrides;
+  /** In place of the process's own. */
+  readonly env?: Environment;
+  readonly cwd?: string;
+  /** Receives each event as it happens, with secrets masked. */
+  readonly onEvent?: Emit;
+  /** Callback plugins, or their names. */
+  readonly callbacks?: readonly (CallbackPlugin | string)[];
+  /** Where to print. Without one, nothing is. */
+  readonly display?: Display;
+  /** Who answers prompts. Without one, they take their defaults. */
+  readonly terminal?: Terminal;
+  /** Strings to mask, besides those that the run comes across. */
+  readonly secrets?: Secrets;
+  readonly showSecrets?: boolean;
+}
+
+const NO_TERMINAL: Terminal = { interactive: false, ask: async () => undefined };
+
+export async function startProject(builtins: Builtins, options: ProjectOptions): Promise<{ project: Project; bus: EventBus }> {
+  const { env, cwd, onEvent, display, terminal = NO_TERMINAL, secrets = new Secrets(), showSecrets } = options;
+  const bus = new EventBus({ secrets, showSecrets });
+  const report: Report = (diagnostic) => bus.emit({ type: 'diagnostic', diagnostic });
+  if (onEvent) bus.subscribe(onEvent);
+  const settings = loadSettings({ overrides: options.settings, env, cwd, report });
+  if (display) bus.subscribe((event) => printMessage(display, settings, event));
+  const keyring = await openKeyring({ settings, terminal, secrets, report });
+  return { project: new Project({ settings, builtins, keyring, secrets, terminal, emit: bus.emit }), bus };
+}

@@ -1,0 +1,75 @@
+// The library API. The command line uses nothing else to run playbooks.
+
+import { builtins } from '../plugins/index.ts';
+import type { EventBus } from './executor/events/bus.ts';
+import { attachCallbacks } from './executor/events/callbacks.ts';
+import type { Inspector } from './executor/inspect/inspector.ts';
+import { adHocPlaybook, playbooksOf, type PlaybookSource } from './executor/sources.ts';
+import { PlaybookExecutor } from './executor/playbook-executor.ts';
+import { Run } from './executor/run.ts';
+import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run-options.ts';
+import { type ProjectOptions, startProject } from './executor/start.ts';
+import type { Inventory } from './inventory/inventory.ts';
+import { loadInventory as readInventory } from './project/inventory.ts';
+import type { Project } from './project/project.ts';
+
+export type { PlaybookSource } from './executor/sources.ts';
+export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run-options.ts';
+export type { ProjectOptions } from './executor/start.ts';
+export type { Inventory } from './inventory/inventory.ts';
+export type * from './plugin/events.ts';
+export { type Diagnostic, ExitCode, FettleError } from './values/diagnostic.ts';
+export { type Json, type JsonObject, type PlainObject, toPlain } from './values/plain.ts';
+
+export type RunOptions = ProjectOptions & ExecutionOptions;
+
+/** Settings, vaults, plugins and templates, without a run. */
+export async function openProject(options: ProjectOptions = {}): Promise<Project> {
+  return (await startProject(builtins, options)).project;
+}
+
+/** Reads inventory files, folders, programs and lists of hosts. By default, those of the `inventory` setting. */
+export async function loadInventory(sources?: string | readonly string[], options?: ProjectOptions): Promise<Inventory> {
+  return readInventory(await openProject(options), typeof sources === 'string' ? [sources] : sources);
+}
+
+/** Resolves once every host is done, also when some failed. It rejects with a FettleError when the run cannot go on. */
+export function runPlaybook(playbooks: PlaybookSource | readonly PlaybookSource[], options: RunOptions = {}): Promise<RunResult> {
+  return withRun(options, async (run, bus) => {
+    const loaded = await playbooksOf(run, playbooks);
+    run.checkLimit();
+    // Only now, since callbacks may lie beside a playbook or in a role.
+    await attachCallbacks(bus, run.project, { display: options.display, adHoc: false, extra: options.callbacks });
+    return new PlaybookExecutor(run).execute(loaded);
+  });
+}
+
+/** Runs one module on the hosts that match a pattern. */
+export function runModule(call: ModuleCall, options: RunOptions = {}): Promise<RunResult> {
+  return withRun(options, async (run, bus) => {
+    const playbook = await adHocPlaybook(run, call);
+    run.checkLimit(call.pattern);
+    await attachCallbacks(bus, run.project, { display: options.display, adHoc: true, extra: options.callbacks });
+    return new PlaybookExecutor(run).execute([playbook]);
+  });
+}
+
+/** Asks questions about playbooks that are answered without connecting to any host. */
+export function inspect<Answer>(options: RunOptions, ask: (inspector: Inspector) => Promise<Answer>): Promise<Answer> {
+  return withRun(options, async (run) => {
+    const { Inspector } = await import('./executor/inspect/inspector.ts');
+    return ask(new Inspector(run));
+  });
+}
+
+async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) => Promise<T>): Promise<T> {
+  const { project, bus } = await startProject(builtins, options);
+  let run: Run | undefined;
+  try {
+    run = await Run.open(project, options);
+    return await work(run, bus);
+  } finally {
+    await run?.close();
+    await bus.close();
+  }
+}
