@@ -13,4 +13,18 @@ import strategy from './strategy/index.ts';
 import test from './test/index.ts';
 import vars from './vars/index.ts';
 
-export const builtins: Builtins = { action, become, cache, callback, connection, filter, inventory, lookup, module, shell, strategy, test, vars };
+export const builtins: Builtins = {
+  action,
+  become,
+  cache,
+  callback,
+  connection,
+  filter,
+  inventory,
+  lookup,
+  module,
+  shell,
+  strategy,
+  test,
+  vars,
+};

@@ -4,17 +4,17 @@ import { builtins } from '../plugins/index.ts';
 import type { EventBus } from './executor/events/bus.ts';
 import { attachCallbacks } from './executor/events/callbacks.ts';
 import type { Inspector } from './executor/inspect/inspector.ts';
-import { adHocPlaybook, playbooksOf, type PlaybookSource } from './executor/sources.ts';
 import { PlaybookExecutor } from './executor/playbook-executor.ts';
 import { Run } from './executor/run.ts';
 import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run-options.ts';
+import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/sources.ts';
 import { type ProjectOptions, startProject } from './executor/start.ts';
 import type { Inventory } from './inventory/inventory.ts';
 import { loadInventory as readInventory } from './project/inventory.ts';
 import type { Project } from './project/project.ts';
 
-export type { PlaybookSource } from './executor/sources.ts';
 export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run-options.ts';
+export type { PlaybookSource } from './executor/sources.ts';
 export type { ProjectOptions } from './executor/start.ts';
 export type { Inventory } from './inventory/inventory.ts';
 export type * from './plugin/events.ts';
@@ -29,12 +29,18 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
 }
 
 /** Reads inventory files, folders, programs and lists of hosts. By default, those of the `inventory` setting. */
-export async function loadInventory(sources?: string | readonly string[], options?: ProjectOptions): Promise<Inventory> {
+export async function loadInventory(
+  sources?: string | readonly string[],
+  options?: ProjectOptions,
+): Promise<Inventory> {
   return readInventory(await openProject(options), typeof sources === 'string' ? [sources] : sources);
 }
 
 /** Resolves once every host is done, also when some failed. It rejects with a FettleError when the run cannot go on. */
-export function runPlaybook(playbooks: PlaybookSource | readonly PlaybookSource[], options: RunOptions = {}): Promise<RunResult> {
+export function runPlaybook(
+  playbooks: PlaybookSource | readonly PlaybookSource[],
+  options: RunOptions = {},
+): Promise<RunResult> {
   return withRun(options, async (run, bus) => {
     const loaded = await playbooksOf(run, playbooks);
     run.checkLimit();

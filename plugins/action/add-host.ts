@@ -1,4 +1,4 @@
-import { defineAction, type Dict, isList, ModuleFailure, splitPort, str, type Value } from 'fettle/plugin';
+import { type Dict, defineAction, isList, ModuleFailure, splitPort, str, type Value } from 'fettle/plugin';
 
 const NAME_KEYS = ['name', 'hostname', 'host'];
 const GROUP_KEYS = ['groups', 'groupname', 'group'];
@@ -13,7 +13,9 @@ export default defineAction({
     if (!address) throw new ModuleFailure('add_host needs a "name"');
     const { host: name, port } = splitPort(str(address));
     const groups = [...new Set(groupNames(firstOf(args, GROUP_KEYS) ?? []))];
-    const variables = new Map([...args].filter(([key]) => !['name', 'hostname', 'groups', 'groupname'].includes(str(key))));
+    const variables = new Map(
+      [...args].filter(([key]) => !['name', 'hostname', 'groups', 'groupname'].includes(str(key))),
+    );
     if (port) variables.set('ansible_ssh_port', port);
     const changed = inventory.addHost(name, groups, variables);
     return { changed, add_host: { host_name: name, groups, host_vars: variables } };

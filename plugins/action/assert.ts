@@ -1,4 +1,12 @@
-import { type ActionContext, defineAction, defineOptions, Expression, isList, isTruthy, type Value } from 'fettle/plugin';
+import {
+  type ActionContext,
+  defineAction,
+  defineOptions,
+  Expression,
+  isList,
+  isTruthy,
+  type Value,
+} from 'fettle/plugin';
 
 const options = defineOptions({
   that: { type: 'raw', required: true, doc: 'A condition, or a list of them, written like `when`.' },
@@ -13,9 +21,16 @@ export default defineAction({
   expressions: ['that'],
   async run({ that, fail_msg, success_msg, quiet }, context) {
     if (!quiet) context.show('always');
-    const broken = await context.templar.settle(() => conditionsOf(that, context).find((test) => !holds(test, context)));
+    const broken = await context.templar.settle(() =>
+      conditionsOf(that, context).find((test) => !holds(test, context)),
+    );
     if (broken === undefined) return { msg: success_msg };
-    return { failed: true, evaluated_to: false, assertion: broken instanceof Expression ? broken.source : broken, msg: fail_msg };
+    return {
+      failed: true,
+      evaluated_to: false,
+      assertion: broken instanceof Expression ? broken.source : broken,
+      msg: fail_msg,
+    };
   },
 });
 

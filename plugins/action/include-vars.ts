@@ -21,8 +21,18 @@ const options = defineOptions(
     name: { type: 'str', doc: 'Put the variables in one dict of this name.' },
     depth: { type: 'int', default: 0, doc: 'How many levels of `dir` to read; 0 means all.' },
     files_matching: { type: 'str', doc: 'Load only files whose name this regular expression is found in.' },
-    ignore_files: { type: 'list', elements: 'str', default: [], doc: 'Skip files whose name ends in one of these regular expressions.' },
-    extensions: { type: 'list', elements: 'str', default: ['json', 'yaml', 'yml'], doc: 'The extensions of the files in `dir`.' },
+    ignore_files: {
+      type: 'list',
+      elements: 'str',
+      default: [],
+      doc: 'Skip files whose name ends in one of these regular expressions.',
+    },
+    extensions: {
+      type: 'list',
+      elements: 'str',
+      default: ['json', 'yaml', 'yml'],
+      doc: 'The extensions of the files in `dir`.',
+    },
     ignore_unknown_extensions: { type: 'bool', default: false, doc: 'Skip other files in `dir` rather than fail.' },
     hash_behaviour: { type: 'str', choices: ['replace', 'merge'], doc: 'Whether dicts merge with those already set.' },
   },
@@ -36,9 +46,13 @@ export default defineAction({
   run(args, context) {
     const merges = (args.hash_behaviour ?? context.controller.settings.hashBehaviour) === 'merge';
     try {
-      const files = args.dir === undefined ? [context.findFile('vars', args.file?.trim() ?? '')] : filesIn(args.dir, args, context);
+      const files =
+        args.dir === undefined ? [context.findFile('vars', args.file?.trim() ?? '')] : filesIn(args.dir, args, context);
       const loaded = files.map((file) => read(file, context));
-      const all = loaded.length === 1 && loaded[0] ? loaded[0] : combine(loaded, context.controller.settings.hashBehaviour === 'merge');
+      const all =
+        loaded.length === 1 && loaded[0]
+          ? loaded[0]
+          : combine(loaded, context.controller.settings.hashBehaviour === 'merge');
       const named: Dict = args.name ? new Map([[args.name, all]]) : all;
       const variables = merges ? mergedWithCurrent(named, context) : named;
       context.setVariables(variables, 'include_vars');
@@ -60,37 +74,60 @@ function read(file: string, context: ActionContext): Dict {
 }
 
 function combine(dicts: readonly Dict[], merges: boolean): Dict {
-  return merges ? dicts.reduce((weak, strong) => mergeDeeply(weak, strong), new Map()) : new Map(dicts.flatMap((dict) => [...dict]));
+  return merges
+    ? dicts.reduce((weak, strong) => mergeDeeply(weak, strong), new Map())
+    : new Map(dicts.flatMap((dict) => [...dict]));
 }
 
 function mergedWithCurrent(variables: Dict, { templar }: ActionContext): Dict {
-  return new Map(Array.from(variables, ([name, value]) => [name, mergeDeeply(templar.scope.get(str(name)) ?? null, value)]));
+  return new Map(
+    Array.from(variables, ([name, value]) => [name, mergeDeeply(templar.scope.get(str(name)) ?? null, value)]),
+  );
 }
 
 function filesIn(dir: string, args: Args, { searchPath, controller }: ActionContext): string[] {
   const { config } = controller.settings;
   const candidates = searchPath.flatMap((base) => [config.path(dir, join(base, 'vars')), config.path(dir, base)]);
   const root = candidates.find(existsSync);
-  if (!root) throw new ModuleFailure(`the folder ${dir} does not exist`, {}, `looked for ${[...new Set(candidates)].join(', ')}`);
+  if (!root)
+    throw new ModuleFailure(
+      `the folder ${dir} does not exist`,
+      {},
+      `looked for ${[...new Set(candidates)].join(', ')}`,
+    );
   if (!statSync(root).isDirectory()) throw new ModuleFailure(`${root} is not a folder`);
   const roleMain = resolve(searchPath[0] ?? '', 'vars/main.yml');
   const isInRole = searchPath.length > 1 && existsSync(join(searchPath[0] ?? '', 'tasks'));
   // A role's vars/main.yml is loaded already, at its own level of precedence.
-  return walk(root, args.depth || Number.POSITIVE_INFINITY).filter((file) => !(isInRole && file === roleMain) && isWanted(file, args));
+  return walk(root, args.depth || Number.POSITIVE_INFINITY).filter(
+    (file) => !(isInRole && file === roleMain) && isWanted(file, args),
+  );
 }
 
 /** A folder's own files come before those of its subfolders. */
 function walk(folder: string, depth: number): string[] {
-  const paths = readdirSync(folder).sort().map((name) => join(folder, name));
+  const paths = readdirSync(folder)
+    .sort()
+    .map((name) => join(folder, name));
   const folders = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
-  return [...paths.filter((path) => !folders.includes(path)), ...(depth > 1 ? folders.flatMap((path) => walk(path, depth - 1)) : [])];
+  return [
+    ...paths.filter((path) => !folders.includes(path)),
+    ...(depth > 1 ? folders.flatMap((path) => walk(path, depth - 1)) : []),
+  ];
 }
 
-function isWanted(file: string, { files_matching, ignore_files, extensions, ignore_unknown_extensions }: Args): boolean {
+function isWanted(
+  file: string,
+  { files_matching, ignore_files, extensions, ignore_unknown_extensions }: Args,
+): boolean {
   const name = basename(file);
   if (files_matching && !compileRegex(files_matching).test(name)) return false;
   if (ignore_files.some((pattern) => compileRegex(`${pattern}$`).test(name))) return false;
   if (extensions.includes(extname(name).slice(1))) return true;
   if (ignore_unknown_extensions) return false;
-  throw new ModuleFailure(`${file} does not end in one of ${extensions.join(', ')}`, {}, 'set ignore_unknown_extensions to skip it');
+  throw new ModuleFailure(
+    `${file} does not end in one of ${extensions.join(', ')}`,
+    {},
+    'set ignore_unknown_extensions to skip it',
+  );
 }

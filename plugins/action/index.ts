@@ -3,6 +3,7 @@ import type { ActionPlugin, Catalog } from 'fettle/plugin';
 const catalog: Catalog<ActionPlugin> = {
   add_host: () => import('./add-host.ts'),
   assert: () => import('./assert.ts'),
+  async_status: () => import('./async-status.ts'),
   debug: () => import('./debug.ts'),
   fail: () => import('./fail.ts'),
   group_by: () => import('./group-by.ts'),

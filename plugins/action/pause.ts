@@ -25,7 +25,16 @@ export default defineAction({
     const elapsed = (performance.now() - startedAt) / 1000;
     const [amount, unit] = seconds === undefined ? [elapsed / 60, 'minutes'] : [elapsed, 'seconds'];
     const stdout = `Paused for ${amount.toFixed(2).replace(/0$/, '')} ${unit}`;
-    return { rc: 0, stdout, stderr: '', start, stop: str(PyDateTime.now()), delta: Math.round(elapsed), echo, user_input: answer };
+    return {
+      rc: 0,
+      stdout,
+      stderr: '',
+      start,
+      stop: str(PyDateTime.now()),
+      delta: Math.round(elapsed),
+      echo,
+      user_input: answer,
+    };
   },
 });
 
@@ -40,7 +49,11 @@ async function ask(heading: string, echo: boolean, context: ActionContext): Prom
   return answer;
 }
 
-async function wait(seconds: number, heading: string | undefined, { controller, signal }: ActionContext): Promise<void> {
+async function wait(
+  seconds: number,
+  heading: string | undefined,
+  { controller, signal }: ActionContext,
+): Promise<void> {
   controller.log(0, `Pausing for ${seconds} seconds`);
   if (heading) controller.log(0, heading);
   await sleep(seconds * 1000, undefined, { signal });

@@ -13,7 +13,8 @@ export default defineAction({
     const { templar } = context;
     const written = context.writtenArgs.get('data');
     // A name may be a template, but only one that the task itself spells out.
-    const nameOf = (key: string) => (written instanceof Map && written.has(key) ? templar.render(sourceText(key)) : key) ?? null;
+    const nameOf = (key: string) =>
+      (written instanceof Map && written.has(key) ? templar.render(sourceText(key)) : key) ?? null;
     const named = await templar.settle(() => new Map(Array.from(data, ([key, value]) => [nameOf(str(key)), value])));
     for (const name of named.keys()) checkVariableName(name);
     context.setStats(named, { perHost: per_host, aggregate });

@@ -16,7 +16,7 @@ import {
 } from 'fettle/plugin';
 
 const options = defineOptions({
-  argument_spec: { type: 'dict', required: true, doc: 'The options, written as in a role\'s meta/argument_specs.yml.' },
+  argument_spec: { type: 'dict', required: true, doc: "The options, written as in a role's meta/argument_specs.yml." },
   provided_arguments: { type: 'dict', doc: 'Values to check. The rest come from variables of the same names.' },
   validate_args_context: { type: 'dict', doc: 'Registered as it is, to say what was checked.' },
 });
@@ -38,7 +38,11 @@ export default defineAction({
     if (problems.length === 0) return { msg: 'The arg spec validation passed', validate_args_context };
     const argument_errors = problems.map(({ summary }) => summary);
     const fields = { argument_errors, argument_spec_data: argument_spec, validate_args_context };
-    throw new ModuleFailure(`Validation of arguments failed:\n${argument_errors.join('\n')}`, fields, problems[0]?.hint);
+    throw new ModuleFailure(
+      `Validation of arguments failed:\n${argument_errors.join('\n')}`,
+      fields,
+      problems[0]?.hint,
+    );
   },
 });
 
@@ -47,15 +51,23 @@ const TYPES = ['str', 'path', 'bool', 'int', 'float', 'bytes', 'bits', 'json', '
 function toType(written: Value, option: string): OptionSpec['type'] {
   const type = TYPES.find((name) => name === (written === 'jsonarg' ? 'json' : written));
   if (type) return type;
-  throw new ModuleFailure(`the option ${option} has the unknown type ${str(written)}`, {}, `the types are ${TYPES.join(', ')}`);
+  throw new ModuleFailure(
+    `the option ${option} has the unknown type ${str(written)}`,
+    {},
+    `the types are ${TYPES.join(', ')}`,
+  );
 }
 
 function toSpecs(written: Dict): OptionSpecs {
-  return Object.fromEntries(Array.from(written, ([name, spec]) => [str(name), toSpec(str(name), isDict(spec) ? spec : new Map())]));
+  return Object.fromEntries(
+    Array.from(written, ([name, spec]) => [str(name), toSpec(str(name), isDict(spec) ? spec : new Map())]),
+  );
 }
 
 function toSpec(name: string, spec: Dict): OptionSpec {
-  const [choices, aliases, nested, elements] = ['choices', 'aliases', 'options', 'elements'].map((key) => spec.get(key));
+  const [choices, aliases, nested, elements] = ['choices', 'aliases', 'options', 'elements'].map((key) =>
+    spec.get(key),
+  );
   const elementType = elements ? toType(elements, name) : undefined;
   const type = toType(spec.get('type') ?? 'str', name);
   const isText = (elementType ?? type) === 'str' || (elementType ?? type) === 'path';
@@ -66,7 +78,9 @@ function toSpec(name: string, spec: Dict): OptionSpec {
     required: parseBoolean(spec.get('required') ?? false),
     secret: parseBoolean(spec.get('no_log') ?? false),
     elements: elementType === 'list' ? 'raw' : elementType,
-    choices: isList(allowed) ? (allowed.map((choice) => (isText ? str(choice) : toPlain(choice))) as OptionSpec['choices']) : undefined,
+    choices: isList(allowed)
+      ? (allowed.map((choice) => (isText ? str(choice) : toPlain(choice))) as OptionSpec['choices'])
+      : undefined,
     aliases: isList(aliases) ? aliases.map(str) : undefined,
     options: isDict(nested) ? toSpecs(nested) : undefined,
     rules: toRules(spec),
@@ -81,7 +95,13 @@ function toRules(spec: Dict): OptionRules {
     mutuallyExclusive: rule('mutually_exclusive'),
     requiredTogether: rule('required_together'),
     requiredOneOf: rule('required_one_of'),
-    requiredIf: isList(requiredIf) ? requiredIf.filter(isList).map((row) => [...row.slice(0, 3).map((part) => toPlain(part)), row[3] ? 'any' : undefined]) : undefined,
-    requiredBy: isDict(requiredBy) ? Object.fromEntries(Array.from(requiredBy, ([name, others]) => [str(name), [others].flat().map(str)])) : undefined,
+    requiredIf: isList(requiredIf)
+      ? requiredIf
+          .filter(isList)
+          .map((row) => [...row.slice(0, 3).map((part) => toPlain(part)), row[3] ? 'any' : undefined])
+      : undefined,
+    requiredBy: isDict(requiredBy)
+      ? Object.fromEntries(Array.from(requiredBy, ([name, others]) => [str(name), [others].flat().map(str)]))
+      : undefined,
   } as OptionRules;
 }

@@ -15,7 +15,11 @@ export function orderHosts(hosts: readonly string[], order: KeywordValue<'order'
 }
 
 /** Splits hosts by `serial`. Its last size repeats, and zero or less means all that are left. */
-export function splitIntoBatches(hosts: readonly string[], serial: readonly Value[], span: Span | undefined): string[][] {
+export function splitIntoBatches(
+  hosts: readonly string[],
+  serial: readonly Value[],
+  span: Span | undefined,
+): string[][] {
   const sizes = serial.map((size) => batchSize(str(size), hosts.length, span));
   const batches: string[][] = [];
   for (let start = 0; start < hosts.length; ) {
@@ -30,7 +34,11 @@ export function splitIntoBatches(hosts: readonly string[], serial: readonly Valu
 function batchSize(text: string, total: number, span: Span | undefined): number {
   const [, number, percent] = /^\s*(-?\d+(?:\.\d*)?)\s*(%?)\s*$/.exec(text) ?? [];
   if (number === undefined) {
-    throw parseError({ code: 'bad-keyword-value', summary: `"serial" must be a number or a percentage, not "${text}"`, span });
+    throw parseError({
+      code: 'bad-keyword-value',
+      summary: `"serial" must be a number or a percentage, not "${text}"`,
+      span,
+    });
   }
   return percent ? Math.trunc((Number(number) / 100) * total) || 1 : Math.trunc(Number(number));
 }

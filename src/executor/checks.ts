@@ -42,14 +42,21 @@ export function checkTasks(run: Run, tasks: readonly Task[]): void {
 
 export function missingModule({ project: { plugins } }: Run, { invocation, lineage }: Task): FettleError | undefined {
   const { action, span } = invocation;
-  return typeof action !== 'string' || isCallable(plugins, action, lineage.collections) ? undefined : unknownModule(plugins, action, span);
+  return typeof action !== 'string' || isCallable(plugins, action, lineage.collections)
+    ? undefined
+    : unknownModule(plugins, action, span);
 }
 
 function checkMeta(task: Task): void {
   const written = task.invocation.args.get(FREE_FORM) ?? '';
   if (!(written instanceof Template)) metaAction(writtenText(written), task);
   if (!task.loop) return;
-  throw parseError({ code: 'looped-meta', summary: 'meta cannot have a loop', span: task.loop.span, hint: 'put the test of all items in "when"' });
+  throw parseError({
+    code: 'looped-meta',
+    summary: 'meta cannot have a loop',
+    span: task.loop.span,
+    hint: 'put the test of all items in "when"',
+  });
 }
 
 const ABOUT_ALL_HOSTS = ['run_once', 'serial', 'any_errors_fatal', 'max_fail_percentage'] as const;

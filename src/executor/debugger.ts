@@ -25,7 +25,11 @@ const DELETION = /^del[\s(]+task\.args\[\s*(['"])(.+?)\1\s*\]\)?$/;
 const prompts = new WeakMap<Run, Promise<unknown>>();
 
 /** Runs a task, and opens the debugger after each attempt that calls for it. */
-export async function withDebugger(job: Job, debugsFailures: boolean, attempt: (job: Job) => Promise<Execution>): Promise<Execution> {
+export async function withDebugger(
+  job: Job,
+  debugsFailures: boolean,
+  attempt: (job: Job) => Promise<Execution>,
+): Promise<Execution> {
   const current = { ...job, overrides: { args: new Map(), variables: new Map() } };
   for (;;) {
     const execution = await attempt(current);
@@ -53,11 +57,16 @@ class Session {
   async converse(): Promise<'continue' | 'redo'> {
     const { run, host, info } = this.job;
     for (;;) {
-      const line = (await run.project.terminal.ask(`[${host.name}] TASK: ${info.name} (debug)> `, { signal: run.signal }))?.trim();
+      const line = (
+        await run.project.terminal.ask(`[${host.name}] TASK: ${info.name} (debug)> `, { signal: run.signal })
+      )?.trim();
       if (line === 'c' || line === 'continue') return 'continue';
       if (line === 'r' || line === 'redo') return 'redo';
       if (line === undefined || line === 'q' || line === 'quit') {
-        throw new FettleError({ code: 'debugger-quit', summary: 'the run was ended from the debugger' }, ExitCode.interrupted);
+        throw new FettleError(
+          { code: 'debugger-quit', summary: 'the run was ended from the debugger' },
+          ExitCode.interrupted,
+        );
       }
       try {
         const answer = await this.#obey(line);

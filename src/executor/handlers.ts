@@ -51,7 +51,7 @@ export class HandlerIndex {
       span,
       hint:
         didYouMean(notification, [...this.#byName.keys(), ...this.#byTopic.keys()]) ??
-        "add it under \"handlers\"; a handler's name cannot use a host's variables",
+        'add it under "handlers"; a handler\'s name cannot use a host\'s variables',
     });
   }
 

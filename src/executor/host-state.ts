@@ -74,7 +74,11 @@ export class HostState {
   /** Like `insert`, for this host's share of the blocks that one include brought in for all hosts. */
   insertShare(share: readonly { block: Block; rank: number }[]): void {
     const blocks = new Block(share.map(({ block }) => block));
-    this.#frame &&= enter(blocks, this.#frame, share.map(({ rank }) => rank));
+    this.#frame &&= enter(
+      blocks,
+      this.#frame,
+      share.map(({ rank }) => rank),
+    );
   }
 
   /** Moves on to the nearest `rescue` or `always`. True when some `rescue` will take the failure. */
@@ -86,7 +90,8 @@ export class HostState {
 
   /** Lets a host that is running `always` after a failure carry on afterwards. */
   forgetFailure(): void {
-    const forget = (frame: Frame | undefined): Frame | undefined => frame && { ...frame, failing: false, parent: forget(frame.parent) };
+    const forget = (frame: Frame | undefined): Frame | undefined =>
+      frame && { ...frame, failing: false, parent: forget(frame.parent) };
     this.#frame = forget(this.#frame);
   }
 

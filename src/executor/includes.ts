@@ -30,10 +30,19 @@ export async function expandIncludes(manager: TaskQueueManager, recorder: Result
   for (const [rank, { inclusion, states }] of groupAlike(recorder.inclusions).entries()) {
     try {
       const { block, source } = await load(manager, task, inclusion);
-      run.project.emit({ type: 'include', task: info, source, hosts: states.map(({ name }) => name), label: inclusion.label });
+      run.project.emit({
+        type: 'include',
+        task: info,
+        source,
+        hosts: states.map(({ name }) => name),
+        label: inclusion.label,
+      });
       for (const state of states) {
         run.stats.of(state.name).ok++;
-        shares.set(state, shares.get(state) ?? []).get(state)?.push({ block, rank });
+        shares
+          .set(state, shares.get(state) ?? [])
+          .get(state)
+          ?.push({ block, rank });
       }
     } catch (error) {
       // A file that is there but broken ends the run, as it would have before it began.
@@ -44,10 +53,22 @@ export async function expandIncludes(manager: TaskQueueManager, recorder: Result
   for (const [state, share] of shares) if (!recorder.lost.has(state)) state.insertShare(share);
 }
 
-function failInclude({ parts: { run } }: TaskQueueManager, recorder: ResultRecorder, state: HostState, error: FettleError): void {
+function failInclude(
+  { parts: { run } }: TaskQueueManager,
+  recorder: ResultRecorder,
+  state: HostState,
+  error: FettleError,
+): void {
   const execution = new Execution();
   execution.failWith(error, recorder.task.span);
-  run.project.emit({ type: 'result', host: state.name, task: recorder.info, ignored: false, looped: false, ...execution.describe() });
+  run.project.emit({
+    type: 'result',
+    host: state.name,
+    task: recorder.info,
+    ignored: false,
+    looped: false,
+    ...execution.describe(),
+  });
   recorder.record(state, execution);
 }
 
@@ -80,12 +101,18 @@ function identities(): (inclusion: Inclusion) => string {
     return numbers.get(list) ?? 0;
   };
   const brief = (dict: Dict): Value =>
-    Array.from(dict, ([key, value]) => [key, key === 'allitems' ? numberOf(value) : key === 'ansible_loop' && isDict(value) ? brief(value) : value]);
+    Array.from(dict, ([key, value]) => [
+      key,
+      key === 'allitems' ? numberOf(value) : key === 'ansible_loop' && isDict(value) ? brief(value) : value,
+    ]);
   return ({ args, variables }) => repr([[...args].filter(([key]) => key !== 'apply'), brief(variables)]);
 }
 
 async function load(manager: TaskQueueManager, task: Task, { args, variables }: Inclusion) {
-  const { run, variables: { play } } = manager.parts;
+  const {
+    run,
+    variables: { play },
+  } = manager.parts;
   const loader = new TaskLoader(run.loadContext(), play, task instanceof Handler);
   const lineage = await lineageInside(task, args, variables, loader);
   const { span } = task.invocation;
@@ -103,7 +130,9 @@ async function load(manager: TaskQueueManager, task: Task, { args, variables }: 
   }
   await manager.handlers.update();
   checkTasks(run, loaded.block.tasks());
-  return task instanceof Handler ? loaded : { ...loaded, block: loaded.block.filter((inner) => run.tags.includes(inner.lineage.tags)) };
+  return task instanceof Handler
+    ? loaded
+    : { ...loaded, block: loaded.block.filter((inner) => run.tags.includes(inner.lineage.tags)) };
 }
 
 async function lineageInside(task: Task, args: Dict, variables: Dict, loader: TaskLoader): Promise<Lineage> {
@@ -116,10 +145,20 @@ async function lineageInside(task: Task, args: Dict, variables: Dict, loader: Ta
       hint: 'an include that leads back to itself needs a "when" that becomes false',
     });
   }
-  const params = variables.size > 0 ? [{ values: variables, origin: 'the loop of an include' }, ...enclosing.params] : enclosing.params;
+  const params =
+    variables.size > 0
+      ? [{ values: variables, origin: 'the loop of an include' }, ...enclosing.params]
+      : enclosing.params;
   const included = [...new Set([...enclosing.included, ...enclosing.imports])];
   const { collections } = task.lineage;
-  const lineage = { ...enclosing, params, collections, imports: [], included, includeDepth: enclosing.includeDepth + 1 };
+  const lineage = {
+    ...enclosing,
+    params,
+    collections,
+    imports: [],
+    included,
+    includeDepth: enclosing.includeDepth + 1,
+  };
   const apply = args.get('apply') ?? null;
   if (apply === null) return lineage;
   const fields = Fields.of('"apply"', { value: apply, span });

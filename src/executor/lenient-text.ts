@@ -17,7 +17,9 @@ export function lenientText(value: Value, templar: Templar): string {
   if (!(value instanceof Template)) return attempt(value, () => '');
   let errors = 0;
   const note = (error: FettleError) => `<< error ${++errors} - ${error.message} >>`;
-  return attempt(value, () => value.source.replace(/\{\{.*?\}\}/gs, (part) => attempt(new Template(part, value.span), note)));
+  return attempt(value, () =>
+    value.source.replace(/\{\{.*?\}\}/gs, (part) => attempt(new Template(part, value.span), note)),
+  );
 }
 
 /** Like `lenientText`, but what renders keeps its type. */

@@ -4,9 +4,9 @@ import { Handler, type Task } from '../playbook/task.ts';
 import { str } from '../values/repr.ts';
 import { didYouMean } from '../values/suggest.ts';
 import type { HostState } from './host-state.ts';
+import { hostRequest } from './task/host-request.ts';
 import { firstFalse, skippedResult } from './task/item-executor.ts';
 import { type Job, templarFor } from './task/job.ts';
-import { hostRequest } from './task/host-request.ts';
 import { renderConnection } from './task/prepare.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
 
@@ -58,13 +58,23 @@ export function metaAction(name: string, task: Task): MetaAction {
     throw parseError({ code: 'misplaced-meta', summary: `a handler cannot be "meta: ${name}"`, span });
   }
   if (name === 'end_role' && !task.lineage.role) {
-    throw parseError({ code: 'misplaced-meta', summary: '"meta: end_role" belongs in a role', span, hint: 'outside one, use end_host' });
+    throw parseError({
+      code: 'misplaced-meta',
+      summary: '"meta: end_role" belongs in a role',
+      span,
+      hint: 'outside one, use end_host',
+    });
   }
   return action;
 }
 
 /** Meta tasks count for nothing in the recap. As in Ansible, each host that runs one gets a banner of its own. */
-export async function runMeta(manager: TaskQueueManager, states: readonly HostState[], jobFor: (state: HostState) => Job, runOnce: boolean) {
+export async function runMeta(
+  manager: TaskQueueManager,
+  states: readonly HostState[],
+  jobFor: (state: HostState) => Job,
+  runOnce: boolean,
+) {
   for (const state of states) {
     const job = jobFor(state);
     const { run, play, task, info, host } = job;
@@ -79,7 +89,15 @@ export async function runMeta(manager: TaskQueueManager, states: readonly HostSt
     if (unmet === undefined) await action.run(manager, state, job);
     else {
       const result = skippedResult(unmet);
-      run.project.emit({ type: 'result', host: host.name, task: info, status: 'skipped', result, ignored: false, looped: false });
+      run.project.emit({
+        type: 'result',
+        host: host.name,
+        task: info,
+        status: 'skipped',
+        result,
+        ignored: false,
+        looped: false,
+      });
     }
     if (action.once || runOnce) return;
   }

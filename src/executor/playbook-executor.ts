@@ -43,7 +43,12 @@ export class PlaybookExecutor {
     }
     if (this.#startAt !== undefined && !signal.aborted) {
       const hint = 'tasks inside include_tasks and include_role cannot be started at';
-      project.report({ severity: 'warning', code: 'start-not-found', summary: `no task is named "${this.#startAt}"`, hint });
+      project.report({
+        severity: 'warning',
+        code: 'start-not-found',
+        summary: `no task is named "${this.#startAt}"`,
+        hint,
+      });
     }
     return { exitCode: this.#exitCode(), stats };
   }
@@ -118,5 +123,7 @@ export class PlaybookExecutor {
 }
 
 function isNamed(task: Task, wanted: string): boolean {
-  return [task.title(), task.writtenName].some((name) => name !== undefined && (name === wanted || fnmatch(name, wanted)));
+  return [task.title(), task.writtenName].some(
+    (name) => name !== undefined && (name === wanted || fnmatch(name, wanted)),
+  );
 }

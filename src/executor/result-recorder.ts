@@ -46,7 +46,8 @@ export class ResultRecorder {
   #succeed(state: HostState, { assignments, inclusions, notify, status }: Execution, hosts: readonly string[]): void {
     const { variables } = this.manager.parts.run;
     for (const assignment of assignments) {
-      for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate]) variables.assign(host, assignment);
+      for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate])
+        variables.assign(host, assignment);
     }
     if (inclusions.length > 0) this.inclusions.set(state, inclusions);
     if (status === 'changed') for (const name of notify) this.#notify(state, name);
@@ -90,7 +91,10 @@ export class ResultRecorder {
 
 /** `ansible_failed_task`: the keywords as written, under the name that the banner showed. */
 function describeTask({ fields, invocation, lineage, name }: Task, info: TaskInfo): Dict {
-  const inherited = Object.entries(lineage.keywords).map(([key, keyword]): [Value, Value] => [key, keyword?.value ?? null]);
+  const inherited = Object.entries(lineage.keywords).map(([key, keyword]): [Value, Value] => [
+    key,
+    keyword?.value ?? null,
+  ]);
   const own = fromPlain({
     name: name === undefined ? '' : lineage.role ? info.name.replace(`${lineage.role.name} : `, '') : info.name,
     action: info.action,

@@ -124,4 +124,8 @@ export class Run {
 const flatten = ({ settings }: Project, strongestFirst: readonly Layer[]): Dict =>
   flattenLayers(strongestFirst.toReversed(), settings.hashBehaviour);
 
-const randomHex = (digits: number) => Math.random().toString(16).slice(2, 2 + digits).padEnd(digits, '0');
+const randomHex = (digits: number) =>
+  Math.random()
+    .toString(16)
+    .slice(2, 2 + digits)
+    .padEnd(digits, '0');

@@ -11,7 +11,11 @@ import type { ModuleCall } from './run-options.ts';
 export type PlaybookSource = string | PlainObject;
 
 /** Plays that follow each other in the list make one playbook. */
-export async function playbooksOf(run: Run, sources: PlaybookSource | readonly PlaybookSource[], recover?: LoadContext['recover']) {
+export async function playbooksOf(
+  run: Run,
+  sources: PlaybookSource | readonly PlaybookSource[],
+  recover?: LoadContext['recover'],
+) {
   const context = run.loadContext(recover);
   const playbooks: Playbook[] = [];
   for (const source of [sources].flat()) {
@@ -36,7 +40,11 @@ function asSource(value: Value): Value {
 }
 
 export function adHocPlaybook(run: Run, { pattern, module, args, async, poll }: ModuleCall): Promise<Playbook> {
-  const task = fromPlain({ [module]: typeof args === 'string' ? parseArguments(run, args) : (args ?? null), async, poll });
+  const task = fromPlain({
+    [module]: typeof args === 'string' ? parseArguments(run, args) : (args ?? null),
+    async,
+    poll,
+  });
   const play = fromPlain({ name: 'Ansible Ad-Hoc', hosts: pattern, gather_facts: false, tasks: [task] });
   return playbookFromData('__adhoc_playbook__', [play], run.variables.playFolder, run.loadContext());
 }

@@ -33,7 +33,10 @@ export interface ProjectOptions {
 
 const NO_TERMINAL: Terminal = { interactive: false, ask: async () => undefined };
 
-export async function startProject(builtins: Builtins, options: ProjectOptions): Promise<{ project: Project; bus: EventBus }> {
+export async function startProject(
+  builtins: Builtins,
+  options: ProjectOptions,
+): Promise<{ project: Project; bus: EventBus }> {
   const { env, cwd, onEvent, display, terminal = NO_TERMINAL, secrets = new Secrets(), showSecrets } = options;
   const bus = new EventBus({ secrets, showSecrets });
   const report: Report = (diagnostic) => bus.emit({ type: 'diagnostic', diagnostic });

@@ -114,7 +114,9 @@ export class TaskQueueManager implements Batch {
   enforceFailureLimit(): void {
     const { run, plan, hosts } = this.parts;
     if (plan.maxFailPercentage === undefined || run.failed.size === 0) return;
-    const failed = [...this.iterator.states.values()].filter((state) => run.failed.has(state.name) && this.iterator.isFinished(state));
+    const failed = [...this.iterator.states.values()].filter(
+      (state) => run.failed.has(state.name) && this.iterator.isFinished(state),
+    );
     if (failed.length / hosts.batch.length <= plan.maxFailPercentage / 100) return;
     for (const name of hosts.activeInBatch) run.failed.add(name);
     run.project.emit({ type: 'no-hosts-remaining' });
@@ -139,7 +141,8 @@ export class TaskQueueManager implements Batch {
   }
 
   #admits(step: Step, state: HostState, within: Block): boolean {
-    if (!(step instanceof Task)) return !step.role || step.role.parts.allowDuplicates || !state.rolesRun.has(step.role.parts.identity);
+    if (!(step instanceof Task))
+      return !step.role || step.role.parts.allowDuplicates || !state.rolesRun.has(step.role.parts.identity);
     if (within === this.handlers.block) return step instanceof Handler && state.dueHandlers.has(step);
     if (step === this.parts.gather) return this.#needsFacts(state.name);
     return !step.implicit || step.action !== 'meta' || state.notifications.size + state.dueHandlers.size > 0;

@@ -31,7 +31,12 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   await play.prepare(base.host)?.catch(unlessExpected);
   const templar = templarFor(base);
   const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
-  if (run.stepping && !(task.implicit && task.action === 'meta') && !(await (await import('./step.ts')).confirmStep(run, info))) return;
+  if (
+    run.stepping &&
+    !(task.implicit && task.action === 'meta') &&
+    !(await (await import('./step.ts')).confirmStep(run, info))
+  )
+    return;
   const callee = await calleeOf(run, task);
   const jobFor = (state: HostState): Job => ({ run, play, task, info, callee, host: hostOf(run, state) });
   if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
@@ -95,7 +100,9 @@ function lenientTitle(task: Task, templar: Templar): string {
 function calleeOf({ project: { plugins } }: Run, task: Task): Promise<Callee | undefined> | undefined {
   const { action } = task.invocation;
   if (typeof action !== 'string' || task.isInclude || task.action === 'meta') return undefined;
-  return isCallable(plugins, action, task.lineage.collections) ? loadCallee(plugins, action, task).catch(unlessExpected) : undefined;
+  return isCallable(plugins, action, task.lineage.collections)
+    ? loadCallee(plugins, action, task).catch(unlessExpected)
+    : undefined;
 }
 
 async function execute({ parts: { strategy } }: TaskQueueManager, job: Job): Promise<Execution> {
@@ -112,11 +119,20 @@ async function execute({ parts: { strategy } }: TaskQueueManager, job: Job): Pro
   return (await import('./debugger.ts')).withDebugger(job, debugsFailures, attempt);
 }
 
-function warnOfLockstepKeywords({ parts: { run, plan } }: TaskQueueManager, task: Task, used: Record<string, boolean>): void {
+function warnOfLockstepKeywords(
+  { parts: { run, plan } }: TaskQueueManager,
+  task: Task,
+  used: Record<string, boolean>,
+): void {
   const all = { ...used, max_fail_percentage: plan.maxFailPercentage !== undefined };
   for (const [name, isUsed] of Object.entries(all)) {
     if (!isUsed) continue;
     const summary = `"${name}" has no effect under the ${plan.info.strategy} strategy, where hosts do not wait for each other`;
-    run.project.report({ severity: 'warning', code: 'needs-lockstep', summary, span: task.lineage.keywords[name as KeywordName]?.span });
+    run.project.report({
+      severity: 'warning',
+      code: 'needs-lockstep',
+      summary,
+      span: task.lineage.keywords[name as KeywordName]?.span,
+    });
   }
 }

@@ -30,7 +30,9 @@ export class Block {
 
   /** Its tasks at any depth, in the order written. */
   tasks(sections: readonly Section[] = SECTIONS): Task[] {
-    return sections.flatMap((section) => this[section]).flatMap((step) => (step instanceof Task ? step : step.tasks(sections)));
+    return sections
+      .flatMap((section) => this[section])
+      .flatMap((step) => (step instanceof Task ? step : step.tasks(sections)));
   }
 
   /** A copy with the tasks that `keep` accepts. It sees them in the order written. */

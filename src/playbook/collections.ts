@@ -35,7 +35,11 @@ export class Collections {
 
   /** The folder of `namespace.collection`. */
   find(name: string): string | undefined {
-    const folder = this.#found.get(name) ?? this.roots().map((root) => join(root, ...name.split('.'))).find(existsSync);
+    const folder =
+      this.#found.get(name) ??
+      this.roots()
+        .map((root) => join(root, ...name.split('.')))
+        .find(existsSync);
     if (folder) this.#found.set(name, folder);
     return folder;
   }

@@ -28,7 +28,12 @@ export function locatedItems(list: List, fallback?: Span): Located<Value>[] {
 
 const KINDS: Record<string, string> = { dict: 'a mapping', list: 'a list', str: 'text', NoneType: 'empty' };
 
-export function wrongShape(what: string, expected: string, { value, span }: Located<Value>, hint?: string): FettleError {
+export function wrongShape(
+  what: string,
+  expected: string,
+  { value, span }: Located<Value>,
+  hint?: string,
+): FettleError {
   const found = KINDS[typeName(value)] ?? writtenText(value);
   return parseError({ code: 'wrong-shape', summary: `${what} must be ${expected}, but it is ${found}`, span, hint });
 }

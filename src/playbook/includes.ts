@@ -10,10 +10,10 @@ import { coreName, FREE_FORM, type Invocation } from './invocation.ts';
 import { ALLOWED } from './keywords.ts';
 import type { Lineage } from './lineage.ts';
 import { reportOldSyntax } from './old-syntax.ts';
-import type { TaskLoader } from './task-loader.ts';
 import type { RoleRequest } from './role-loader.ts';
 import { isFile } from './role-search.ts';
 import { loopKeys } from './task.ts';
+import type { TaskLoader } from './task-loader.ts';
 
 // The arguments of include_tasks, import_tasks, include_role and import_role.
 
@@ -25,7 +25,10 @@ const ROLE_OPTIONS = [
 
 export function checkIncludeArguments({ action, args, span }: Pick<Invocation, 'action' | 'args' | 'span'>): void {
   const name = coreName(action);
-  const known = [...(name.endsWith('_role') ? ROLE_OPTIONS : FILE_OPTIONS), ...(name.startsWith('include') ? ['apply'] : [])];
+  const known = [
+    ...(name.endsWith('_role') ? ROLE_OPTIONS : FILE_OPTIONS),
+    ...(name.startsWith('include') ? ['apply'] : []),
+  ];
   const unknown = Array.from(args.keys(), writtenText).find((key) => !known.includes(key));
   if (unknown === undefined) return;
   if (unknown === FREE_FORM) throw missing('name', span);
@@ -34,7 +37,12 @@ export function checkIncludeArguments({ action, args, span }: Pick<Invocation, '
 }
 
 const missing = (option: string, span: Span | undefined) =>
-  parseError({ code: 'missing-option', summary: `the option "${option}" is missing`, span, hint: `write "${option}: ..." under it` });
+  parseError({
+    code: 'missing-option',
+    summary: `the option "${option}" is missing`,
+    span,
+    hint: `write "${option}: ..." under it`,
+  });
 
 export function includedFile(args: Dict, span: Span | undefined): string {
   const file = args.get('file') ?? args.get(FREE_FORM);
@@ -43,7 +51,11 @@ export function includedFile(args: Dict, span: Span | undefined): string {
 }
 
 /** Beside the including file first, then beside those that led to it, then in the role and the playbook's folder. */
-export function findTaskFile({ value: name, span }: Located<string>, lineage: Lineage, { play, context }: TaskLoader): Located<string> {
+export function findTaskFile(
+  { value: name, span }: Located<string>,
+  lineage: Lineage,
+  { play, context }: TaskLoader,
+): Located<string> {
   const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
   const folders = [...new Set([...lineage.folders, ...inRole, play.folder, join(play.folder, 'tasks')])];
   const value = folders.map((folder) => context.settings.config.path(name, folder)).find(isFile);
@@ -52,18 +64,35 @@ export function findTaskFile({ value: name, span }: Located<string>, lineage: Li
   throw new FettleError({ code: 'file-not-found', summary: `the task file "${name}" was not found`, span, hint });
 }
 
-export function roleRequest(args: Dict, span: Span | undefined, vars: Value): { request: RoleRequest; isPublic?: boolean } {
+export function roleRequest(
+  args: Dict,
+  span: Span | undefined,
+  vars: Value,
+): { request: RoleRequest; isPublic?: boolean } {
   const text = (key: string) => (args.get(key) ? str(args.get(key) ?? '') : undefined);
   const flag = (key: string) => {
     const value = args.get(key) ?? null;
     const parsed = parseBoolean(value);
     if (value === null || parsed !== undefined) return parsed;
-    throw parseError({ code: 'bad-option-value', summary: `"${key}" must be true or false, not "${str(value)}"`, span });
+    throw parseError({
+      code: 'bad-option-value',
+      summary: `"${key}" must be true or false, not "${str(value)}"`,
+      span,
+    });
   };
   const name = text('name') ?? text('role');
   if (name === undefined) throw missing('name', span);
-  const files = { tasks: text('tasks_from'), vars: text('vars_from'), defaults: text('defaults_from'), handlers: text('handlers_from') };
-  const include = { files, allowDuplicates: flag('allow_duplicates') ?? true, validate: flag('rolespec_validate') ?? true };
+  const files = {
+    tasks: text('tasks_from'),
+    vars: text('vars_from'),
+    defaults: text('defaults_from'),
+    handlers: text('handlers_from'),
+  };
+  const include = {
+    files,
+    allowDuplicates: flag('allow_duplicates') ?? true,
+    validate: flag('rolespec_validate') ?? true,
+  };
   const distinction = [vars, ...Object.values(files).map((file) => file ?? null)];
   return { request: { name: { value: name, span }, distinction, include }, isPublic: flag('public') };
 }
@@ -80,8 +109,14 @@ export function translateOldInclude(fields: Fields, invocation: Invocation, repo
   const tags = inline.get('tags') ?? fields.get('tags');
   for (const key of [...FILE_OPTIONS, 'tags']) inline.delete(key);
   const vars = new Map([...inline, ...(fields.mapping('vars')?.dict ?? [])]);
-  const modern = fields.with([['vars', vars], ['tags', tags], ['static', undefined]]);
-  const isStatic = parseBoolean(fields.get('static') ?? null) ?? !(args.get('file') instanceof Template || loopKeys(fields).length > 0);
+  const modern = fields.with([
+    ['vars', vars],
+    ['tags', tags],
+    ['static', undefined],
+  ]);
+  const isStatic =
+    parseBoolean(fields.get('static') ?? null) ??
+    !(args.get('file') instanceof Template || loopKeys(fields).length > 0);
   if (isStatic) return { fields: modern, invocation: { ...invocation, action: 'import_tasks', args } };
   const passed = modern.keys().filter((key) => ALLOWED.block.has(key) && !['name', 'vars', 'when'].includes(key));
   args.set('apply', new Map(passed.map((key) => [key, modern.located(key).value])));

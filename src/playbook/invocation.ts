@@ -22,7 +22,15 @@ export const FREE_FORM = '_raw_params';
 /** In their text only a few `key=value` words are options; the rest is the command line. */
 const COMMANDS = new Set(['command', 'shell', 'raw', 'script', 'win_command', 'win_shell']);
 /** For these a lone template is a file or a word, not a mapping of arguments. */
-const TAKE_TEXT = new Set(['meta', 'include', 'include_vars', 'include_tasks', 'import_tasks', 'include_role', 'import_role']);
+const TAKE_TEXT = new Set([
+  'meta',
+  'include',
+  'include_vars',
+  'include_tasks',
+  'import_tasks',
+  'include_role',
+  'import_role',
+]);
 
 /** The name of one of Ansible's own actions, without `ansible.builtin.` and the like. */
 export const coreName = (action: string | Template): string =>
@@ -40,11 +48,13 @@ export function parseInvocation(fields: Fields, isAction: (name: string) => bool
     const hint = 'add a module, as in "command: uptime", or check that its line is indented like "name"';
     throw parseError({ code: 'no-action', summary: 'this task names no module or action', span: fields.span, hint });
   }
-  if (others.length > 0) throw tooManyActions(fields, [key, ...others], (name) => named.includes(name) || isAction(name));
+  if (others.length > 0)
+    throw tooManyActions(fields, [key, ...others], (name) => named.includes(name) || isAction(name));
   const given = named.length > 0 ? splitAction(fields.located(key)) : { action: key, given: fields.located(key) };
   const own = parseArguments(given.action, given.given);
   const extra = fields.located('args');
-  if (extra.value instanceof Template) return { ...own, span: fields.keySpan(key), spread: [extra.value, ...own.spread] };
+  if (extra.value instanceof Template)
+    return { ...own, span: fields.keySpan(key), spread: [extra.value, ...own.spread] };
   const defaults = fields.mapping('args')?.dict;
   const args = defaults && own.args.size > 0 ? new Map([...defaults, ...own.args]) : (defaults ?? own.args);
   return { ...own, span: fields.keySpan(key), args };
@@ -87,7 +97,10 @@ export function parseArguments(action: string | Template, given: Located<Value>)
   if (isList(value)) throw wrongShape(`the arguments of ${writtenText(action)}`, 'a mapping or key=value text', given);
   const name = coreName(action);
   const isCommand = COMMANDS.has(name);
-  const { options, rest: freeForm } = parseKeyValues(writtenText(value), { only: isCommand ? COMMAND_OPTIONS : undefined, span });
+  const { options, rest: freeForm } = parseKeyValues(writtenText(value), {
+    only: isCommand ? COMMAND_OPTIONS : undefined,
+    span,
+  });
   const args: Dict = new Map(Array.from(options, ([key, text]) => [key, pieceOf(value, text)]));
   const rest = freeForm ? pieceOf(value, freeForm) : undefined;
   if (rest instanceof Template && !isCommand && !TAKE_TEXT.has(name) && /^\{\{.*\}\}\s*$/s.test(rest.source)) {

@@ -78,9 +78,15 @@ export type Keywords = { readonly [Name in KeywordName]?: Keyword };
 const isKeywordName = (name: string): name is KeywordName => Object.hasOwn(TYPES, name);
 
 export function inheritKeywords(outer: Keywords, fields: Fields): Keywords {
-  const own = fields.keys().filter(isKeywordName).filter((name) => fields.get(name) !== undefined);
+  const own = fields
+    .keys()
+    .filter(isKeywordName)
+    .filter((name) => fields.get(name) !== undefined);
   if (own.length === 0) return outer;
-  return { ...outer, ...Object.fromEntries(own.map((name) => [name, { ...fields.located(name), outer: outer[name] }])) };
+  return {
+    ...outer,
+    ...Object.fromEntries(own.map((name) => [name, { ...fields.located(name), outer: outer[name] }])),
+  };
 }
 
 export function keywordValue<Name extends KeywordName>(
@@ -128,7 +134,8 @@ export type EntryKind = keyof typeof ALLOWED;
 
 export function unknownKeyword(kind: EntryKind, fields: Fields, key: string): FettleError {
   const elsewhere = Object.entries(ALLOWED).find(([, keys]) => keys.has(key))?.[0];
-  const misplaced = kind === 'include' ? 'put it under "apply", or on a block around the include' : `it belongs on a ${elsewhere}`;
+  const misplaced =
+    kind === 'include' ? 'put it under "apply", or on a block around the include' : `it belongs on a ${elsewhere}`;
   return parseError({
     code: 'unknown-keyword',
     summary: `"${key}" is not a keyword of ${/^[aeiou]/.test(kind) ? 'an' : 'a'} ${kind}`,

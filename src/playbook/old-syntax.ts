@@ -5,8 +5,15 @@ import type { Fields } from './fields.ts';
 
 type Rewrite = (value: Value) => [string, Value][];
 
-const renamed = (name: string): Rewrite => (value) => [[name, value]];
-const becomeBy = (method: string): Rewrite => (value) => [['become', value], ['become_method', method]];
+const renamed =
+  (name: string): Rewrite =>
+  (value) => [[name, value]];
+const becomeBy =
+  (method: string): Rewrite =>
+  (value) => [
+    ['become', value],
+    ['become_method', method],
+  ];
 
 /** Keywords that Ansible has removed, and today's way to say each. */
 const OLD_KEYWORDS: Record<string, Rewrite> = {

@@ -37,7 +37,13 @@ export class Play {
 
   /** A play without a name is known by its hosts. */
   get name(): Value {
-    return this.fields.get('name') || this.fields.oneOrMore('hosts').map(({ value }) => writtenText(value)).join(',');
+    return (
+      this.fields.get('name') ||
+      this.fields
+        .oneOrMore('hosts')
+        .map(({ value }) => writtenText(value))
+        .join(',')
+    );
   }
 
   /** The roles whose variables the whole play sees. */
@@ -66,8 +72,12 @@ export class Play {
   compile({ forceHandlers }: { forceHandlers: boolean }): Block {
     const { preTasks, roles, tasks, postTasks } = this.sections;
     const flush = () =>
-      implicitTask({ action: 'meta', args: new Map([[FREE_FORM, 'flush_handlers']]), span: this.fields.span }, NO_LINEAGE);
-    const part = (steps: readonly Step[]) => (forceHandlers ? new Block(steps, { always: [flush()] }) : new Block([...steps, flush()]));
+      implicitTask(
+        { action: 'meta', args: new Map([[FREE_FORM, 'flush_handlers']]), span: this.fields.span },
+        NO_LINEAGE,
+      );
+    const part = (steps: readonly Step[]) =>
+      forceHandlers ? new Block(steps, { always: [flush()] }) : new Block([...steps, flush()]);
     return new Block([part(preTasks), part([...roles, ...tasks]), part(postTasks)]);
   }
 
@@ -76,7 +86,11 @@ export class Play {
     const given = ['gather_subset', 'gather_timeout', 'fact_path'].filter((key) => this.fields.get(key) !== undefined);
     const args: Dict = new Map(given.map((key) => [key, this.fields.located(key).value]));
     const { tags, keywords } = this.lineage;
-    const lineage = { ...this.lineage, tags: tags.length > 0 ? tags : ['always'], keywords: { ...keywords, run_once: undefined } };
+    const lineage = {
+      ...this.lineage,
+      tags: tags.length > 0 ? tags : ['always'],
+      keywords: { ...keywords, run_once: undefined },
+    };
     return implicitTask({ name: 'Gathering Facts', action: 'gather_facts', args, span: this.fields.span }, lineage);
   }
 }

@@ -37,14 +37,20 @@ export async function loadPlaybook(name: string, folder: string, context: LoadCo
   return { name, path: path.value, plays: await loadFile(path, TOP, context) };
 }
 
-export async function playbookFromData(name: string, plays: Value, folder: string, context: LoadContext): Promise<Playbook> {
+export async function playbookFromData(
+  name: string,
+  plays: Value,
+  folder: string,
+  context: LoadContext,
+): Promise<Playbook> {
   return { name, plays: await loadPlays(name, { value: plays, span: undefined }, folder, TOP, context) };
 }
 
 function findPlaybook({ value: name, span }: Located<string>, folder: string, context: LoadContext): Located<string> {
   const qualified = splitQualified(name);
   const collection = qualified && context.collections.find(qualified.collection);
-  const inCollection = collection && findRoleFile(join(collection, 'playbooks'), qualified.rest.replace(/\.(?!ya?ml$)/g, '/'));
+  const inCollection =
+    collection && findRoleFile(join(collection, 'playbooks'), qualified.rest.replace(/\.(?!ya?ml$)/g, '/'));
   const value = inCollection || context.settings.config.path(name, folder);
   if (isFile(value)) return { value, span };
   const hint = `there is no file ${value}`;
@@ -58,7 +64,13 @@ function loadFile(path: Located<string>, { lineage, vars }: Importer, context: L
   return loadPlays(path.value, document, dirname(path.value), { lineage: inside, vars }, context);
 }
 
-async function loadPlays(name: string, document: Located<Value>, folder: string, importer: Importer, context: LoadContext) {
+async function loadPlays(
+  name: string,
+  document: Located<Value>,
+  folder: string,
+  importer: Importer,
+  context: LoadContext,
+) {
   if (!isList(document.value) || document.value.length === 0) {
     const found = isList(document.value) ? { ...document, value: null } : document;
     throw wrongShape(`the playbook ${name}`, 'a list of plays', found, PLAY_HINT);
@@ -86,7 +98,10 @@ async function importPlaybook(fields: Fields, key: string, folder: string, impor
   const inline = new Map(parseArguments('include', fields.located(key)).args);
   const file = inline.get(FREE_FORM);
   if (!file) throw wrongShape(`"${key}"`, 'the name of a playbook', fields.located(key));
-  const keywords = fields.with([[key, undefined], ['tags', inline.get('tags') ?? fields.get('tags')]]);
+  const keywords = fields.with([
+    [key, undefined],
+    ['tags', inline.get('tags') ?? fields.get('tags')],
+  ]);
   checkKeywords('import_playbook', keywords);
   for (const special of [FREE_FORM, 'tags']) inline.delete(special);
   if (inline.size > 0) reportOldSyntax(context.report, 'key=value after the name of a playbook', '"vars"', span);
@@ -100,10 +115,18 @@ async function importPlaybook(fields: Fields, key: string, folder: string, impor
 
 async function loadPlay(written: Fields, folder: string, importer: Importer, context: LoadContext): Promise<Play> {
   // `user` is the one old name that Ansible still accepts without a word.
-  const fields = written.with([['user', undefined], ['remote_user', written.get('remote_user') ?? written.get('user')]]);
+  const fields = written.with([
+    ['user', undefined],
+    ['remote_user', written.get('remote_user') ?? written.get('user')],
+  ]);
   checkKeywords('play', fields);
   if (!fields.oneOrMore('hosts').some(({ value }) => writtenText(value) !== '')) {
-    throw parseError({ code: 'no-hosts', summary: 'this play does not say which hosts it is for', span: fields.span, hint: PLAY_HINT });
+    throw parseError({
+      code: 'no-hosts',
+      summary: 'this play does not say which hosts it is for',
+      span: fields.span,
+      hint: PLAY_HINT,
+    });
   }
   const play = new Play(fields, folder);
   const loader = new TaskLoader(context, play);

@@ -15,7 +15,12 @@ export function validationTask(specs: Fields | undefined, entry: string, lineage
   const args = fromPlain({
     argument_spec: withoutProse(spec.get('options') ?? new Map()),
     provided_arguments: lineage.role?.parts.params[0]?.values ?? new Map(),
-    validate_args_context: { type: 'role', name: lineage.role?.name, argument_spec_name: entry, path: lineage.role?.path },
+    validate_args_context: {
+      type: 'role',
+      name: lineage.role?.name,
+      argument_spec_name: entry,
+      path: lineage.role?.path,
+    },
   });
   const tags = [...lineage.tags, 'always'];
   return [implicitTask({ name, action: 'validate_argument_spec', args, span: spec.span }, { ...lineage, tags })];
@@ -26,12 +31,16 @@ function withoutProse(options: Value): Value {
   if (!isDict(options)) return options;
   const clean = (option: Value): Value => {
     if (!isDict(option)) return option;
-    const kept = [...option].filter(([key, value]) => key !== 'description' && !(key === 'default' && hasTemplate(value)));
+    const kept = [...option].filter(
+      ([key, value]) => key !== 'description' && !(key === 'default' && hasTemplate(value)),
+    );
     return new Map(kept.map(([key, value]) => [key, key === 'options' ? withoutProse(value) : value]));
   };
   return new Map(Array.from(options, ([name, option]) => [name, clean(option)]));
 }
 
 function hasTemplate(value: Value): boolean {
-  return value instanceof Deferred || ((isDict(value) || Array.isArray(value)) && [...value.values()].some(hasTemplate));
+  return (
+    value instanceof Deferred || ((isDict(value) || Array.isArray(value)) && [...value.values()].some(hasTemplate))
+  );
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseBoolean } from '../values/boolean.ts';
 import { FettleError, type Span } from '../values/diagnostic.ts';
-import { setPositions, positionsOf } from '../values/positions.ts';
+import { positionsOf, setPositions } from '../values/positions.ts';
 import { repr } from '../values/repr.ts';
 import { isDict, type Value } from '../values/value.ts';
 import type { Layer } from '../vars/layer.ts';
@@ -88,7 +88,12 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
   });
   const named = meta.oneOrMore('collections').map(({ value }) => writtenText(value));
   // A role does not search the collections that its playbook names.
-  const lineage = { ...outer, role, folders: [], collections: location.collection ? [location.collection, ...named] : named };
+  const lineage = {
+    ...outer,
+    role,
+    folders: [],
+    collections: location.collection ? [location.collection, ...named] : named,
+  };
   const dependencies: OpenedRole[] = [];
   for (const entry of meta.list('dependencies')) {
     const dependency = await openRoleEntry(entry, lineage, loader);
@@ -101,9 +106,12 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
     for (const dependency of dependencies) before.push(await dependency.load());
     const [tasksFile, handlersFile] = [files.find('tasks'), files.find('handlers')];
     const specs = files.mapping('meta', 'argument_specs').mapping('argument_specs') ?? meta.mapping('argument_specs');
-    const validation = include?.validate === false ? [] : validationTask(specs, include?.files.tasks ?? 'main', lineage);
+    const validation =
+      include?.validate === false ? [] : validationTask(specs, include?.files.tasks ?? 'main', lineage);
     const tasks = tasksFile ? await loader.file({ value: tasksFile, span: name.span }, lineage) : [];
-    const handlers = handlersFile ? await loader.handlers((inner) => inner.file({ value: handlersFile, span: name.span }, lineage)) : [];
+    const handlers = handlersFile
+      ? await loader.handlers((inner) => inner.file({ value: handlersFile, span: name.span }, lineage))
+      : [];
     return {
       block: new Block([...before.map(({ block }) => block), new Block([...validation, ...tasks], { role })]),
       handlers: [...before.flatMap((dependency) => dependency.handlers), ...handlers],

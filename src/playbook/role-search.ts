@@ -26,7 +26,12 @@ function kindOf(path: string): 'file' | 'folder' | undefined {
 }
 
 /** Collections first, then roles/ beside the playbook, `roles_path`, beside the asking role, and the playbook's folder. */
-export function findRole(wanted: Located<string>, playFolder: string, asker: Lineage, context: LoadContext): RoleLocation {
+export function findRole(
+  wanted: Located<string>,
+  playFolder: string,
+  asker: Lineage,
+  context: LoadContext,
+): RoleLocation {
   const name = wanted.value;
   const inCollection = findInCollections(name, asker.collections, context);
   if (inCollection) return inCollection;
@@ -40,14 +45,18 @@ export function findRole(wanted: Located<string>, playFolder: string, asker: Lin
     summary: `the role "${name}" was not found in ${folders.join(', ')}`,
     span: wanted.span,
     hint:
-      didYouMean(name, folders.filter(isFolder).flatMap((folder) => readdirSync(folder))) ??
-      'install it with fettle-galaxy, or add its folder to roles_path',
+      didYouMean(
+        name,
+        folders.filter(isFolder).flatMap((folder) => readdirSync(folder)),
+      ) ?? 'install it with fettle-galaxy, or add its folder to roles_path',
   });
 }
 
 function findInCollections(name: string, searched: readonly string[], context: LoadContext): RoleLocation | undefined {
   const qualified = splitQualified(name);
-  for (const { collection, rest } of qualified ? [qualified] : searched.map((collection) => ({ collection, rest: name }))) {
+  for (const { collection, rest } of qualified
+    ? [qualified]
+    : searched.map((collection) => ({ collection, rest: name }))) {
     const folder = context.collections.find(collection);
     const path = folder && join(folder, 'roles', ...rest.split('.'));
     if (path && isFolder(path)) return { name: `${collection}.${rest}`, shortName: rest, path, collection };

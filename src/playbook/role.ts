@@ -63,7 +63,12 @@ export class Role {
     const below = exportsOf(this.dependencies);
     this.#visible = {
       defaults: distinct([...parts.defaults, ...inherited((up) => up.defaults), ...below.defaults]),
-      vars: distinct([...parts.entryVars, ...parts.vars, ...below.vars, ...inherited((up) => [...up.vars, ...up.entryVars])]),
+      vars: distinct([
+        ...parts.entryVars,
+        ...parts.vars,
+        ...below.vars,
+        ...inherited((up) => [...up.vars, ...up.entryVars]),
+      ]),
       params: [...parts.params, ...inherited((up) => up.params)],
     };
     return this.#visible;

@@ -29,4 +29,7 @@ const names = (asked: readonly string[], tags: readonly string[]) =>
   tags.length === 0 ? asked.includes('untagged') : tags.some((tag) => asked.includes(tag));
 
 export const splitTags = (text: string): string[] =>
-  text.split(',').map((tag) => tag.trim()).filter(Boolean);
+  text
+    .split(',')
+    .map((tag) => tag.trim())
+    .filter(Boolean);

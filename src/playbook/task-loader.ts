@@ -67,7 +67,8 @@ export class TaskLoader {
       return str(await this.#render(value, lineage));
     } catch (error) {
       if (!isUndefinedVariable(error)) throw error;
-      const hint = 'this is read before any host is: use play vars or -e, or include_tasks or include_role, which see a host';
+      const hint =
+        'this is read before any host is: use play vars or -e, or include_tasks or include_role, which see a host';
       throw parseError({ ...error.diagnostic, span: error.diagnostic.span ?? span, hint });
     }
   }
@@ -99,7 +100,12 @@ export class TaskLoader {
     checkKeywords('block', fields);
     if (!fields.has('block')) {
       const summary = '"rescue" and "always" need a "block" beside them';
-      throw parseError({ code: 'no-block', summary, span: fields.span, hint: 'indent them like "block", with no "- " in front' });
+      throw parseError({
+        code: 'no-block',
+        summary,
+        span: fields.span,
+        hint: 'indent them like "block", with no "- " in front',
+      });
     }
     const lineage = await this.descend(outer, fields, 'block vars');
     const section = (key: string) => this.list(fields.list(key), lineage);
@@ -134,13 +140,16 @@ export class TaskLoader {
     const keys = actionKeys(fields);
     const strangers = keys.filter((key) => !this.context.isAction(key, outer.collections));
     if (strangers.length === keys.length) return fields;
-    for (const key of strangers) this.context.report({ ...unknownKeyword('task', fields, key).diagnostic, severity: 'warning' });
+    for (const key of strangers)
+      this.context.report({ ...unknownKeyword('task', fields, key).diagnostic, severity: 'warning' });
     return fields.without(strangers);
   }
 
   async #includeLineages(fields: Fields, invocation: Invocation, outer: Lineage) {
     checkIncludeArguments(invocation);
-    const stranger = fields.keys().find((key) => ALLOWED.task.has(key) && !ALLOWED.include.has(key) && !(this.inHandlers && key === 'notify'));
+    const stranger = fields
+      .keys()
+      .find((key) => ALLOWED.task.has(key) && !ALLOWED.include.has(key) && !(this.inHandlers && key === 'notify'));
     if (stranger) {
       const error = unknownKeyword('include', fields, stranger);
       if (this.context.settings.invalidTaskAttributeFailed) throw error;
@@ -156,7 +165,12 @@ export class TaskLoader {
     const [loop] = loopKeys(fields);
     if (loop) {
       const hint = `use ${action.replace('import', 'include')}, which can be looped over`;
-      throw parseError({ code: 'looped-import', summary: `${action} cannot have a loop`, span: fields.keySpan(loop), hint });
+      throw parseError({
+        code: 'looped-import',
+        summary: `${action} cannot have a loop`,
+        span: fields.keySpan(loop),
+        hint,
+      });
     }
     // Only what a block could have passes down to the imported tasks.
     const lineage = await this.descend(outer, fields.without(['async', 'poll', 'retries', 'delay']), 'import vars');
@@ -164,7 +178,9 @@ export class TaskLoader {
     const args = new Map<Value, Value>();
     for (const [key, value] of invocation.args) args.set(key, await this.staticText({ value, span }, lineage));
     if (action === 'import_tasks') {
-      return new Block(await this.file(findTaskFile({ value: includedFile(args, span), span }, lineage, this), lineage));
+      return new Block(
+        await this.file(findTaskFile({ value: includedFile(args, span), span }, lineage, this), lineage),
+      );
     }
     const { request, isPublic } = roleRequest(args, span, fields.get('vars') ?? null);
     const opened = await openRole(request, lineage, this);

@@ -103,10 +103,20 @@ function parseLoop(fields: Fields): Loop | undefined {
   if (key === undefined) return undefined;
   if (second !== undefined) {
     const summary = `a task has one loop, but this one has ${key} and ${second}`;
-    throw parseError({ code: 'two-loops', summary, span: fields.keySpan(second), hint: 'combine them with the product filter' });
+    throw parseError({
+      code: 'two-loops',
+      summary,
+      span: fields.keySpan(second),
+      hint: 'combine them with the product filter',
+    });
   }
   if (fields.get(key) === undefined) {
-    throw parseError({ code: 'empty-loop', summary: `${key} needs a value`, span: fields.keySpan(key), hint: 'an empty list is []' });
+    throw parseError({
+      code: 'empty-loop',
+      summary: `${key} needs a value`,
+      span: fields.keySpan(key),
+      hint: 'an empty list is []',
+    });
   }
   return {
     ...fields.located(key),

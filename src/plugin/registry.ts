@@ -26,7 +26,11 @@ export class PluginRegistry {
     return this.#locate(kind, name, collections) !== undefined;
   }
 
-  find<Kind extends PluginKind>(kind: Kind, name: string, collections: readonly string[] = []): Found<PluginKinds[Kind]> {
+  find<Kind extends PluginKind>(
+    kind: Kind,
+    name: string,
+    collections: readonly string[] = [],
+  ): Found<PluginKinds[Kind]> {
     const load = this.#locate(kind, name, collections);
     if (!load) return undefined;
     if (!this.#loaded.has(load)) {

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import type { ProjectFiles } from '../plugin/controller.ts';
 import { FettleError, messageOf, type Report, type SourceFile } from '../values/diagnostic.ts';
@@ -7,7 +7,6 @@ import { bytesToText } from '../values/text.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
 import { loadYaml } from '../values/yaml/load.ts';
 import { isVault, type Keyring } from '../vault/keyring.ts';
-import { statSync } from 'node:fs';
 
 interface Cached {
   /** Tasks may write a file that a later task reads, so a cached one is used only while it is unchanged. */

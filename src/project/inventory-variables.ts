@@ -50,7 +50,8 @@ export class InventoryVariables {
   /** The same inventory under other playbook folders. */
   beside(playbookFolders: readonly string[]): InventoryVariables {
     const key = playbookFolders.join('\0');
-    const sibling = this.#siblings.get(key) ?? new InventoryVariables(this.project, this.inventory, this.plugins, playbookFolders);
+    const sibling =
+      this.#siblings.get(key) ?? new InventoryVariables(this.project, this.inventory, this.plugins, playbookFolders);
     this.#siblings.set(key, sibling);
     return sibling;
   }

@@ -20,8 +20,10 @@ function withoutPrefix(name: Value): Value {
   return typeof name === 'string' && name.startsWith('ansible_') && name !== 'ansible_local' ? name.slice(8) : name;
 }
 
-export const factsNamespace = (facts: Dict): Dict => new Map(Array.from(facts, ([name, value]) => [withoutPrefix(name), value]));
-export const factsAsVariables = (facts: Dict): Dict => new Map([...facts].filter(([name]) => !controlsConnection(name)));
+export const factsNamespace = (facts: Dict): Dict =>
+  new Map(Array.from(facts, ([name, value]) => [withoutPrefix(name), value]));
+export const factsAsVariables = (facts: Dict): Dict =>
+  new Map([...facts].filter(([name]) => !controlsConnection(name)));
 
 const NONE: Dict = new Map();
 

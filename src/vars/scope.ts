@@ -38,7 +38,12 @@ export class LayeredScope implements Scope {
 
   names(): Set<string> {
     const { locals, magic } = this.parts;
-    const weakestFirst = [...this.layers().map(({ values }) => values).reverse(), locals ?? new Map()];
+    const weakestFirst = [
+      ...this.layers()
+        .map(({ values }) => values)
+        .reverse(),
+      locals ?? new Map(),
+    ];
     return new Set([...weakestFirst.flatMap((values) => Array.from(values.keys(), String)), ...magic.names()]);
   }
 

@@ -48,7 +48,7 @@ export async function runOptions(flags: RunFlags, settings: Settings, io: Io) {
 
 async function obtainPasswords(settings: Settings, { terminal, secrets }: Io) {
   const obtain = async (asks: boolean, prompt: string, file: string | undefined) => {
-    const password = asks ? await terminal.ask(prompt, { hidden: true }) : file && (await readPasswordFile(file));
+    const password = asks ? await terminal.ask(prompt, { hidden: true }) : file && (await readPasswordFile(file, settings.config)).toString();
     if (password) secrets.add(password);
     return password || undefined;
   };

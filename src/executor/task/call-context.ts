@@ -13,9 +13,9 @@ import { factsAsVariables, factsNamespace } from '../../vars/host-memory.ts';
 import type { HostRequest } from '../connections/connections.ts';
 import { searchPath } from '../variables/magic.ts';
 import { unknownModule } from './callee.ts';
+import { hostRequest } from './host-request.ts';
 import { moduleResult } from './invoke.ts';
 import type { Job } from './job.ts';
-import { hostRequest } from './host-request.ts';
 import { defaultsFor } from './module-defaults.ts';
 import { type Assignment, type Execution, isSet } from './outcome.ts';
 import { type PreparedCall, withDefaults } from './prepare.ts';
@@ -131,7 +131,9 @@ export class CallContext implements ActionContext {
     const module = await plugins.find('module', name, job.task.lineage.collections);
     if (!module) throw unknownModule(plugins, name, job.task.span);
     const defaults = await templar.settle(() => defaultsFor(name, job, templar));
-    const result = moduleResult(await runModule(module, withDefaults(defaults, isDict(args) ? args : fromPlain(args)), this, name));
+    const result = moduleResult(
+      await runModule(module, withDefaults(defaults, isDict(args) ? args : fromPlain(args)), this, name),
+    );
     if (!isSet(result, 'failed')) return result;
     const fields = Object.fromEntries(Array.from(result, ([key, value]) => [str(key), value]));
     throw new ModuleFailure(str(result.get('msg') ?? `${name} failed`), fields);
@@ -159,7 +161,8 @@ export class CallContext implements ActionContext {
     const { job, call } = this;
     const delegate = call.delegateFacts ? call.delegate?.name : undefined;
     execution.assignments = [...execution.assignments, { values, level, delegate }];
-    const isReadAgain = job.task.loop || call.retries > 0 || job.task.changedWhen.length + job.task.failedWhen.length > 0;
+    const isReadAgain =
+      job.task.loop || call.retries > 0 || job.task.changedWhen.length + job.task.failedWhen.length > 0;
     if (delegate !== undefined || !isReadAgain) return;
     if (level === 'facts' || level === 'cacheable') {
       const known = this.templar.scope.get('ansible_facts');

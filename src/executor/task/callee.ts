@@ -22,11 +22,20 @@ export function isCallable(plugins: PluginRegistry, name: string, collections: r
 export function unknownModule(plugins: PluginRegistry, name: string, span: Span | undefined): FettleError {
   const guess = didYouMean(name, [...STATEMENTS, ...plugins.names('action'), ...plugins.names('module')]);
   const collection = /^(?!ansible\.(?:builtin|legacy)\.)\w+\.\w+(?=\.)/.exec(name)?.[0];
-  const otherwise = collection ? `is ${collection} installed? fettle-galaxy collection install ${collection}` : 'check its spelling, or put it in library/';
-  return new FettleError({ code: 'unknown-module', summary: `there is no module named "${name}"`, span, hint: guess ?? otherwise }, ExitCode.parseError);
+  const otherwise = collection
+    ? `is ${collection} installed? fettle-galaxy collection install ${collection}`
+    : 'check its spelling, or put it in library/';
+  return new FettleError(
+    { code: 'unknown-module', summary: `there is no module named "${name}"`, span, hint: guess ?? otherwise },
+    ExitCode.parseError,
+  );
 }
 
-export async function loadCallee(plugins: PluginRegistry, name: string, { lineage, invocation }: Task): Promise<Callee> {
+export async function loadCallee(
+  plugins: PluginRegistry,
+  name: string,
+  { lineage, invocation }: Task,
+): Promise<Callee> {
   const action = await plugins.find('action', name, lineage.collections);
   if (action) return { name, action, expressions: action.expressions ?? [] };
   const module = await plugins.find('module', name, lineage.collections);

@@ -23,6 +23,8 @@ export function hostRequest(job: Job, target: Target, { templar, locals, signal,
     environment: target.environment,
     cwd: job.play.play.folder,
     signal,
-    onOutput: live ? (stream, text) => run.project.emit({ type: 'output', task: info, host: host.name, stream, text }) : undefined,
+    onOutput: live
+      ? (stream, text) => run.project.emit({ type: 'output', task: info, host: host.name, stream, text })
+      : undefined,
   };
 }

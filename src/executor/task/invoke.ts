@@ -11,7 +11,11 @@ import type { PreparedCall } from './prepare.ts';
 
 export class TimedOut extends ModuleFailure {
   constructor(seconds: number) {
-    super(`Timed out after ${seconds} second(s).`, { timedout: { period: seconds } }, 'raise "timeout", or set it to 0 for none');
+    super(
+      `Timed out after ${seconds} second(s).`,
+      { timedout: { period: seconds } },
+      'raise "timeout", or set it to 0 for none',
+    );
   }
 }
 
@@ -20,19 +24,29 @@ export async function invoke(job: Job, call: PreparedCall, surroundings: Surroun
   const { execution } = surroundings;
   const work = (signal: AbortSignal) => perform(new CallContext(job, call, surroundings, signal));
   const { signal } = job.run;
-  execution.result = await (call.timeout > 0 ? withTimeout(call.timeout, signal, () => new TimedOut(call.timeout), work) : work(signal));
+  execution.result = await (call.timeout > 0
+    ? withTimeout(call.timeout, signal, () => new TimedOut(call.timeout), work)
+    : work(signal));
 }
 
 async function perform(context: CallContext): Promise<Dict> {
   const { call } = context;
   const { callee, args } = call;
   if (callee.action) {
-    if (call.async > 0) throw new FettleError({ code: 'not-async', summary: `${callee.name} runs on the controller, so it cannot be async` });
+    if (call.async > 0)
+      throw new FettleError({
+        code: 'not-async',
+        summary: `${callee.name} runs on the controller, so it cannot be async`,
+      });
     const warn = (message: string) => context.warn(message);
-    const parsed = callee.action.options?.parse(args, { owner: callee.name, secrets: context.controller.secrets, warn });
+    const parsed = callee.action.options?.parse(args, {
+      owner: callee.name,
+      secrets: context.controller.secrets,
+      warn,
+    });
     return context.complete(toResult(await callee.action.run(parsed ?? args, context)));
   }
-  if (call.async > 0) return context.complete(await (await import('./async-job.ts')).runAsync(callee.module, context));
+  if (call.async > 0) return context.complete(await (await import('./async-task.ts')).runAsync(callee.module, context));
   return context.complete(moduleResult(await runModule(callee.module, args, context, callee.name)));
 }
 
@@ -57,7 +71,9 @@ export async function withTimeout<T>(
   const stopWithRun = () => limit.abort(outer.reason);
   const timer = setTimeout(() => limit.abort(reason()), Math.min(seconds * 1000, 2 ** 31 - 1));
   outer.addEventListener('abort', stopWithRun);
-  const stopped = new Promise<never>((_, reject) => limit.signal.addEventListener('abort', () => reject(limit.signal.reason)));
+  const stopped = new Promise<never>((_, reject) =>
+    limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
+  );
   try {
     return await Promise.race([stopped, work(limit.signal)]);
   } finally {

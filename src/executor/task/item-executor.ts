@@ -3,8 +3,8 @@ import type { Condition } from '../../playbook/fields.ts';
 import { type KeywordName, type KeywordValue, keywordValue } from '../../playbook/keywords.ts';
 import type { Templar } from '../../template/contracts.ts';
 import { FettleError } from '../../values/diagnostic.ts';
-import type { Dict, Value } from '../../values/value.ts';
 import { str } from '../../values/repr.ts';
+import type { Dict, Value } from '../../values/value.ts';
 import { type Callee, loadCallee } from './callee.ts';
 import { invoke, TimedOut } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
@@ -107,7 +107,14 @@ export class ItemExecutor {
       }
       const shown = new Map(call.noLog ? censor(result) : result).set('retries', call.retries + 1);
       const retriesLeft = call.retries + 1 - attempt;
-      run.project.emit({ type: 'retry', task: info, host: host.name, delegatedTo: execution.delegatedTo, retriesLeft, result: shown });
+      run.project.emit({
+        type: 'retry',
+        task: info,
+        host: host.name,
+        delegatedTo: execution.delegatedTo,
+        retriesLeft,
+        result: shown,
+      });
       await sleep(call.delay * 1000, undefined, { signal: run.signal });
     }
   }

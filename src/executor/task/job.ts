@@ -1,11 +1,11 @@
+import type { InventoryHost } from '../../inventory/host.ts';
 import type { Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
 import type { Templar } from '../../template/contracts.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import type { Callee } from './callee.ts';
 import type { Run } from '../run.ts';
-import type { InventoryHost } from '../../inventory/host.ts';
 import type { PlayVariables } from '../variables/play-variables.ts';
+import type { Callee } from './callee.ts';
 
 /** One task for one host. */
 export interface Job {

@@ -22,7 +22,13 @@ export function planLoop(task: Task, loop: Loop, templar: Templar, report: Repor
   if (indexVariable !== undefined) checkVariableName(indexVariable, control.index_var?.span);
   if (templar.scope.get(itemVariable) !== undefined) {
     const summary = `the loop hides a variable that is already named "${itemVariable}"`;
-    report({ severity: 'warning', code: 'loop-variable-in-use', summary, span, hint: 'name another with loop_control.loop_var' });
+    report({
+      severity: 'warning',
+      code: 'loop-variable-in-use',
+      summary,
+      span,
+      hint: 'name another with loop_control.loop_var',
+    });
   }
   const allItems = keywordValue(control, 'extended_allitems', templar) ?? true;
   return {
@@ -37,8 +43,15 @@ export function planLoop(task: Task, loop: Loop, templar: Templar, report: Repor
 function renderList({ value, span }: Loop, templar: Templar): List {
   const items = templar.render(value) ?? null;
   if (isList(items)) return items;
-  const hint = isDict(items) ? 'loop over a dict with the dict2items filter' : 'for a lookup, use query(), which always gives a list';
-  throw new FettleError({ code: 'loop-not-a-list', summary: `"loop" needs a list, but got ${typeName(items)}`, span, hint });
+  const hint = isDict(items)
+    ? 'loop over a dict with the dict2items filter'
+    : 'for a lookup, use query(), which always gives a list';
+  throw new FettleError({
+    code: 'loop-not-a-list',
+    summary: `"loop" needs a list, but got ${typeName(items)}`,
+    span,
+    hint,
+  });
 }
 
 function lookUp({ action }: Task, lookup: string, { value, span }: Loop, templar: Templar): List {
@@ -49,7 +62,10 @@ function lookUp({ action }: Task, lookup: string, { value, span }: Loop, templar
 }
 
 export function loopVariables({ items, itemVariable, indexVariable, extended }: LoopPlan, index: number): Dict {
-  const variables = new Map<Value, Value>([[itemVariable, items[index] ?? null], ['ansible_loop_var', itemVariable]]);
+  const variables = new Map<Value, Value>([
+    [itemVariable, items[index] ?? null],
+    ['ansible_loop_var', itemVariable],
+  ]);
   if (indexVariable) variables.set(indexVariable, index).set('ansible_index_var', indexVariable);
   if (!extended) return variables;
   const { length } = items;

@@ -5,7 +5,7 @@ import { isFile } from '../../playbook/role-search.ts';
 import { shortName } from '../../plugin/registry.ts';
 import type { Project } from '../../project/project.ts';
 import type { Templar } from '../../template/contracts.ts';
-import { Deferred, } from '../../values/deferred.ts';
+import { Deferred } from '../../values/deferred.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
 import type { Job } from './job.ts';
@@ -35,12 +35,19 @@ export function defaultsFor(module: string, { task, run }: Job, templar: Templar
 
 function isSameModule(a: string, b: string): boolean {
   const [first, second] = [a, b].map((name) => splitQualified(name)?.collection.replace('.legacy', '.builtin'));
-  const canonical = (name: string) => (Object.hasOwn(SAME_MODULE, shortName(name)) ? SAME_MODULE[shortName(name)] : shortName(name));
+  const canonical = (name: string) =>
+    Object.hasOwn(SAME_MODULE, shortName(name)) ? SAME_MODULE[shortName(name)] : shortName(name);
   return canonical(a) === canonical(b) && (!first || !second || first === second);
 }
 
 /** Groups are listed in a collection's meta/runtime.yml. A short group name means one in the module's own collection. */
-function isInGroup(project: Project, module: string, group: string, searched: readonly string[], seen = new Set<string>()): boolean {
+function isInGroup(
+  project: Project,
+  module: string,
+  group: string,
+  searched: readonly string[],
+  seen = new Set<string>(),
+): boolean {
   const qualified = splitQualified(group);
   const home = splitQualified(module)?.collection;
   const owners = qualified ? [qualified.collection] : home ? [home] : searched;

@@ -112,7 +112,10 @@ function fieldsOf(error: unknown) {
 }
 
 export function withLines(result: Dict): Dict {
-  for (const [stream, lines] of [['stdout', 'stdout_lines'], ['stderr', 'stderr_lines']] as const) {
+  for (const [stream, lines] of [
+    ['stdout', 'stdout_lines'],
+    ['stderr', 'stderr_lines'],
+  ] as const) {
     const text = result.get(stream);
     if (typeof text === 'string' && !result.has(lines)) result.set(lines, splitLines(text));
   }

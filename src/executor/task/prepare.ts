@@ -1,3 +1,4 @@
+import type { InventoryHost } from '../../inventory/host.ts';
 import { toCondition, writtenText } from '../../playbook/fields.ts';
 import { checkIncludeArguments, includedFile } from '../../playbook/includes.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
@@ -11,10 +12,9 @@ import { positionsOf, setPositions } from '../../values/positions.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList, typeName, type Value } from '../../values/value.ts';
 import type { HostRequest } from '../connections/connections.ts';
-import type { InventoryHost } from '../../inventory/host.ts';
+import type { Callee } from './callee.ts';
 import type { Job } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
-import type { Callee } from './callee.ts';
 
 /** Where a task runs, and as whom. */
 export interface Target {
@@ -69,7 +69,12 @@ export function renderConnection(job: Job, templar: Templar): Target {
   const { run, task } = job;
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(task.lineage.keywords, name, templar);
   const delegateTo = keyword('delegate_to');
-  if (delegateTo === '') throw new FettleError({ code: 'empty-delegate', summary: '"delegate_to" is empty', hint: 'use omit for no delegate' });
+  if (delegateTo === '')
+    throw new FettleError({
+      code: 'empty-delegate',
+      summary: '"delegate_to" is empty',
+      hint: 'use omit for no delegate',
+    });
   return {
     delegate: delegateTo === undefined ? undefined : run.variables.delegate(delegateTo),
     connection: {
@@ -101,12 +106,14 @@ function renderArguments(job: Job, templar: Templar, expressions: readonly strin
   const { args, spread } = job.task.invocation;
   const rendered: Dict = new Map();
   for (const template of spread) {
-    for (const [key, value] of renderMapping(template, templar, "a task's arguments", template.span)) rendered.set(key, value);
+    for (const [key, value] of renderMapping(template, templar, "a task's arguments", template.span))
+      rendered.set(key, value);
   }
   for (const [written, value] of job.overrides ? new Map([...args, ...job.overrides.args]) : args) {
     if (value === undefined) continue;
     // set_fact is the one place where Ansible renders a key.
-    const key = job.task.action === 'set_fact' && typeof written === 'string' ? templar.render(sourceText(written)) : written;
+    const key =
+      job.task.action === 'set_fact' && typeof written === 'string' ? templar.render(sourceText(written)) : written;
     const isExpression = typeof key === 'string' && expressions.includes(key);
     const span = isExpression ? positionsOf(args)?.valueSpan(written) : undefined;
     const result = isExpression ? asExpressions(value, span) : key === unrendered ? value : templar.render(value);
@@ -123,7 +130,9 @@ function asExpressions(value: Value, span: Span | undefined): Value {
   if (!isList(value) && !(value instanceof Template)) return toCondition(value, span);
   let converted = expressionsOf.get(value);
   if (converted === undefined) {
-    converted = isList(value) ? value.map((item, i) => asExpressions(item, positionsOf(value)?.valueSpan(i) ?? span)) : toCondition(value);
+    converted = isList(value)
+      ? value.map((item, i) => asExpressions(item, positionsOf(value)?.valueSpan(i) ?? span))
+      : toCondition(value);
     expressionsOf.set(value, converted);
   }
   return converted;
@@ -146,7 +155,13 @@ function renderEnvironment({ task, run }: Job, templar: Templar): ReadonlyMap<st
       const rendered = templar.render(value) ?? null;
       for (const part of isList(rendered) ? rendered : [rendered]) {
         if (isDict(part)) for (const [name, setting] of part) environment.set(str(name), str(setting));
-        else if (part) run.project.report({ severity: 'warning', code: 'wrong-shape', summary: '"environment" is not a mapping, so it is not used', span });
+        else if (part)
+          run.project.report({
+            severity: 'warning',
+            code: 'wrong-shape',
+            summary: '"environment" is not a mapping, so it is not used',
+            span,
+          });
       }
     } catch (error) {
       // A play's environment often builds on ansible_env, which this very task is about to gather.

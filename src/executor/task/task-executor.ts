@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isUndefinedVariable } from '../../playbook/task-loader.ts';
 import type { Loop } from '../../playbook/task.ts';
+import { isUndefinedVariable } from '../../playbook/task-loader.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { lenientValue } from '../lenient-text.ts';

@@ -33,6 +33,11 @@ function parseDocument({ report }: Project, text: string): Dict {
 function parseWords(text: string): Dict {
   const { options, rest } = parseKeyValues(text);
   if (!rest) return new Map(Array.from(options, ([name, value]) => [name, sourceText(value)]));
-  const hint = /^[./]|\.(ya?ml|json)$/.test(text) ? 'put @ before the name of a file' : `quote a value with spaces: -e 'name="two words"'`;
-  throw new FettleError({ code: 'bad-extra-vars', summary: 'each word given to -e must be name=value', hint }, ExitCode.badOptions);
+  const hint = /^[./]|\.(ya?ml|json)$/.test(text)
+    ? 'put @ before the name of a file'
+    : `quote a value with spaces: -e 'name="two words"'`;
+  throw new FettleError(
+    { code: 'bad-extra-vars', summary: 'each word given to -e must be name=value', hint },
+    ExitCode.badOptions,
+  );
 }

@@ -88,7 +88,8 @@ function connectionVariable(spellings: readonly string[], otherwise: Table[strin
   return Object.fromEntries(spellings.map((name) => [name, read]));
 }
 
-const literal = (keyword: { value: Value } | undefined) => (keyword?.value instanceof Deferred ? undefined : keyword?.value);
+const literal = (keyword: { value: Value } | undefined) =>
+  keyword?.value instanceof Deferred ? undefined : keyword?.value;
 
 const FALLBACK: Table = {
   ...connectionVariable(['ansible_host', 'ansible_ssh_host'], ({ host }) => host?.name),

@@ -103,7 +103,8 @@ export class VariableManager {
   #inventoryLayers(host: InventoryHost, lineage: Lineage | undefined): readonly Layer[] {
     const root = this.project.settings.playbookVarsRoot;
     const folders = root === 'top' ? [this.playFolder] : searchPath(lineage, this.playFolder);
-    const weakestFirst = this.#fromInventory?.beside(root === 'all' ? folders.reverse() : folders.slice(0, 1)).layers(host) ?? NONE;
+    const weakestFirst =
+      this.#fromInventory?.beside(root === 'all' ? folders.reverse() : folders.slice(0, 1)).layers(host) ?? NONE;
     let layers = this.#strongestFirst.get(weakestFirst);
     if (!layers) {
       layers = weakestFirst.toReversed();
@@ -143,7 +144,11 @@ export class VariableManager {
 
   /** A delegate need not be in the inventory; then it has the variables of `all`. */
   delegate(name: string): InventoryHost {
-    const host = this.inventory.host(name) ?? this.#strangers.get(name) ?? this.#withAddress(name) ?? new InventoryHost(name, undefined, true);
+    const host =
+      this.inventory.host(name) ??
+      this.#strangers.get(name) ??
+      this.#withAddress(name) ??
+      new InventoryHost(name, undefined, true);
     if (host.implicit) this.#strangers.set(name, host);
     return host;
   }
@@ -197,6 +202,8 @@ export class VariableManager {
 
   /** The run has the facts either way, so a cache that fails is only worth a warning. */
   #persist(write: Promise<void> | undefined): void {
-    write?.catch((error) => this.project.report({ severity: 'warning', code: 'cache-write', summary: messageOf(error) }));
+    write?.catch((error) =>
+      this.project.report({ severity: 'warning', code: 'cache-write', summary: messageOf(error) }),
+    );
   }
 }

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import type { InventoryHost } from '../../inventory/host.ts';
 import { Fields, type Located, locatedItems } from '../../playbook/fields.ts';
 import type { Play } from '../../playbook/play.ts';
 import { isFile } from '../../playbook/role-search.ts';
@@ -9,7 +10,6 @@ import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
 import type { Layer } from '../../vars/layer.ts';
 import type { VariableManager } from './manager.ts';
-import type { InventoryHost } from '../../inventory/host.ts';
 import type { PlayHosts } from './play-hosts.ts';
 
 interface Loaded {

@@ -18,9 +18,15 @@ export function promptsOf(play: Play): Fields[] {
     const unknown = prompt.keys().find((key) => !PROMPT_KEYS.includes(key));
     if (unknown) {
       const hint = didYouMean(unknown, PROMPT_KEYS) ?? `its keys are ${PROMPT_KEYS.join(', ')}`;
-      throw parseError({ code: 'unknown-keyword', summary: `a prompt has no "${unknown}"`, span: prompt.keySpan(unknown), hint });
+      throw parseError({
+        code: 'unknown-keyword',
+        summary: `a prompt has no "${unknown}"`,
+        span: prompt.keySpan(unknown),
+        hint,
+      });
     }
-    if (prompt.get('name') === undefined) throw parseError({ code: 'no-name', summary: 'a prompt needs a "name"', span: prompt.span });
+    if (prompt.get('name') === undefined)
+      throw parseError({ code: 'no-name', summary: 'a prompt needs a "name"', span: prompt.span });
     return prompt;
   });
 }
@@ -33,7 +39,10 @@ export async function askPrompts(run: Run, play: Play): Promise<Dict> {
     const templar = await playTemplar(run, play, answers);
     const name = str(written.get('name') ?? '');
     if (run.variables.isFixed(name)) continue;
-    const prompt = Fields.of('a prompt', { value: (await templar.settle(() => templar.render(written.dict))) ?? null, span: written.span });
+    const prompt = Fields.of('a prompt', {
+      value: (await templar.settle(() => templar.render(written.dict))) ?? null,
+      span: written.span,
+    });
     const answer = await ask(name, prompt, project, signal);
     answers.set(name, prompt.get('encrypt') ? await hash(answer, prompt, templar) : answer);
   }
@@ -52,7 +61,13 @@ async function ask(name: string, prompt: Fields, project: Project, signal: Abort
   }
   if (typed === undefined) {
     const summary = `there is no terminal to ask for "${name}" on, so it takes its default`;
-    project.report({ severity: 'warning', code: 'no-terminal', summary, span: prompt.span, hint: `pass -e ${name}=VALUE` });
+    project.report({
+      severity: 'warning',
+      code: 'no-terminal',
+      summary,
+      span: prompt.span,
+      hint: `pass -e ${name}=VALUE`,
+    });
   } else if (hidden) project.secrets.add(typed);
   // With neither an answer nor a default, Ansible gives the text "None".
   return typed || str(fallback ?? typed ?? null);
