@@ -12,5 +12,12 @@ export default defineConfig({
       { find: /^fettle$/, replacement: source('src/index.ts') },
     ],
   },
-  test: { include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 300_000, isolate: false, maxWorkers: 2 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    isolate: false,
+    maxWorkers: 2,
+    maxConcurrency: 2,
+  },
 });

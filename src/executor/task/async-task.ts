@@ -50,7 +50,10 @@ async function startCommand(module: ModulePlugin, job: AsyncJob, context: CallCo
     throw new Detached();
   };
   const detaching = new Proxy<Host>(host, {
-    get: (target, name: keyof Host) => (name === 'run' ? detach : target[name].bind(target)),
+    get(target, name: keyof Host) {
+      const member = name === 'run' ? detach : target[name];
+      return typeof member === 'function' ? member.bind(target) : member;
+    },
   });
   try {
     await job.record(

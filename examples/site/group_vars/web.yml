@@ -1,0 +1,2 @@
+site_name: example.test
+app_root: "{{ root }}/{{ inventory_hostname }}"
