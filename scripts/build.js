@@ -15,7 +15,7 @@ const options = {
   platform: 'node',
   target: 'node20',
   external: ['cpu-features', '*.node', 'jiti'],
-  loader: { '.sh': 'text', '.py': 'text' },
+  loader: { '.sh': 'text', '.py': 'text', '.html': 'text' },
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",

@@ -21,6 +21,8 @@ export type * from './plugin/events.ts';
 export { type Diagnostic, ExitCode, FettleError } from './values/diagnostic.ts';
 export { type Json, type JsonObject, type PlainObject, toPlain } from './values/plain.ts';
 
+export { builtins };
+
 export type RunOptions = ProjectOptions & ExecutionOptions;
 
 /** Settings, vaults, plugins and templates, without a run. */

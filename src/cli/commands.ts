@@ -9,6 +9,7 @@ export type DefineCommand = (program: Program, io: Io) => void;
 
 export const COMMANDS = {
   fettle: () => import('./commands/ad-hoc.ts'),
+  'fettle-doc': () => import('./commands/doc.ts'),
   'fettle-playbook': () => import('./commands/playbook.ts'),
 } satisfies Record<string, () => Promise<{ default: DefineCommand }>>;
 
@@ -20,21 +21,21 @@ export function commandNamed(name: string): CommandName | undefined {
   return Object.hasOwn(COMMANDS, own) ? (own as CommandName) : undefined;
 }
 
-/** Loads only this command. `shownAs` is its name in help and errors. */
-export async function createProgram(name: CommandName, io: Io, shownAs: string = name): Promise<Program> {
-  const program = new Program(shownAs)
+/** Loads only this command. */
+export async function createProgram(name: CommandName, io: Io): Promise<Program> {
+  const program = new Program(io.name)
     .exitOverride()
     .enablePositionalOptions()
     .showHelpAfterError('(--help lists the options)')
     .configureOutput({
       writeOut: (text) => io.display.write(text),
       writeErr: (text) => io.display.write(text, { stderr: true }),
-      outputError: (text) => io.display.print(`${shownAs}: ${text}`, { stderr: true }),
+      outputError: (text) => io.display.print(`${io.name}: ${text}`, { stderr: true }),
     })
     .helpOption('-h, --help', 'show this help')
     .option('--version', 'show the version and where settings come from')
     .on('option:version', () => {
-      io.display.print(describeVersion(shownAs, loadSettings({ report: io.report })));
+      io.display.print(describeVersion(io.name, loadSettings({ report: io.report })));
       io.exit(ExitCode.ok);
     });
   (await COMMANDS[name]()).default(program, io);

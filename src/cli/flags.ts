@@ -1,5 +1,5 @@
 // Groups of flags that several commands share. Most keys are the names of the settings that they override.
-import { counter, type Flag, integer, repeated, text, toggle } from './program.ts';
+import { counter, integer, repeated, text, toggle } from './program.ts';
 
 export const VERBOSITY_FLAGS = {
   verbosity: counter('-v, --verbose', 'show more; repeat it, up to -vvvv, for more still'),
@@ -81,17 +81,9 @@ export const CHECK_FLAGS = {
   diffAlways: toggle('-D, --diff', 'show how files change'),
 };
 
-/** Each use adds to the list, and may itself be a list separated by commas. */
-function tags(usage: string, help: string): Flag<string[]> {
-  return {
-    ...repeated(usage, help),
-    parse: (value, list = []) => [...list, ...value.split(',').map((tag) => tag.trim())],
-  };
-}
-
 export const TAG_FLAGS = {
-  tagsRun: tags('-t, --tags TAGS', 'only the tasks with one of these tags; repeatable'),
-  tagsSkip: tags('--skip-tags TAGS', 'only the tasks with none of these tags; repeatable'),
+  tagsRun: repeated('-t, --tags TAGS', 'only the tasks with one of these tags; repeatable'),
+  tagsSkip: repeated('--skip-tags TAGS', 'only the tasks with none of these tags; repeatable'),
 };
 
 export const FORKS_FLAGS = {

@@ -16,7 +16,8 @@ export class Io {
   #settings: Settings | undefined;
   #catchesSignals = false;
 
-  constructor() {
+  /** `name` is what the command was started as. */
+  constructor(readonly name: string) {
     this.display.hide(this.secrets);
   }
 

@@ -3,6 +3,7 @@ import { CommanderError } from 'commander';
 import { ExitCode, FettleError, messageOf } from '../values/diagnostic.ts';
 import { type CommandName, commandNamed, createProgram } from './commands.ts';
 import { Io } from './io.ts';
+import { annotate } from './run/annotations.ts';
 import { interruption } from './terminal.ts';
 
 /** Python's argparse exits with this on a bad command line, and so does Ansible. */
@@ -11,12 +12,17 @@ const USAGE_ERROR = 2;
 /** Runs a command and exits. A link named ansible-playbook runs that command, whichever launcher it points to. */
 export async function main(launcher: CommandName): Promise<never> {
   const [, path = launcher, ...args] = process.argv;
-  const io = new Io();
+  const startedAs = basename(path, '.js');
+  const linked = commandNamed(startedAs);
+  const io = new Io(linked ? startedAs : launcher);
   process.on('uncaughtException', (error) => io.exit(reportFailure(error, io)));
   try {
-    const startedAs = basename(path, '.js');
-    const linked = commandNamed(startedAs);
-    const program = await createProgram(linked ?? launcher, io, linked ? startedAs : launcher);
+    if (args[0] === '--completion' || args[0] === '--complete') {
+      const { printCompletionScript, printCompletions } = await import('./completion.ts');
+      await (args[0] === '--complete' ? printCompletions : printCompletionScript)(args.slice(1), io);
+      return io.exit(ExitCode.ok);
+    }
+    const program = await createProgram(linked ?? launcher, io);
     await program.parseAsync(args, { from: 'user' });
     return io.exit(program.exitCode);
   } catch (error) {
@@ -30,6 +36,7 @@ function reportFailure(error: unknown, io: Io): number {
   const expected = io.wasInterrupted ? interruption() : error;
   if (expected instanceof FettleError) {
     io.report(expected.diagnostic);
+    if (io.display.underGitHubActions) annotate(io.display, io.display.masked(expected.diagnostic));
     return expected.exitCode;
   }
   // A failed system call is the machine's state, not a bug.

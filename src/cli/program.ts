@@ -9,6 +9,7 @@ export interface Flag<Type = unknown> {
   readonly help: string;
   /** The key of a flag that cannot be given with this one. */
   readonly conflicts?: string;
+  readonly choices?: readonly string[];
   /** Ansible does not have it. */
   readonly own?: boolean;
   /** Folds one use of the flag into its value. */
@@ -35,12 +36,14 @@ export const integer = (usage: string, help: string, least = 0) =>
     if (/^\s*[-+]?\d+\s*$/.test(value) && Number(value) >= least) return Number(value);
     throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
   });
-export const choice = <const Choice extends string>(usage: string, help: string, choices: readonly Choice[]) =>
-  flag(usage, `${help} (${choices.join(', ')})`, (value) => {
+export const choice = <const Choice extends string>(usage: string, help: string, choices: readonly Choice[]) => ({
+  ...flag(usage, help, (value) => {
     const chosen = choices.find((known) => known === value);
     if (chosen === undefined) throw new InvalidArgumentError(`It must be one of ${choices.join(', ')}.`);
     return chosen;
-  });
+  }),
+  choices,
+});
 
 /** Marks flags that Ansible does not have. */
 export function ownFlags<Group extends Flags>(flags: Group): Group {
@@ -52,13 +55,14 @@ class FlagOption extends Option {
 
   constructor(
     private readonly key: string,
-    { names, value, help, conflicts, own, parse }: Flag,
+    { names, value, help, conflicts, choices, own, parse }: Flag,
   ) {
     const placeholder = value ? ` <${value}>` : '';
     super(names.slice(0, 2).join(', ') + placeholder, help);
     this.names = names;
     this.negate = false; // --no-deps is a flag like any other
     this.flags = names.join(', ') + placeholder;
+    this.argChoices = choices && [...choices];
     this.argParser(parse);
     if (own) this.helpGroup('Only in fettle:');
     if (conflicts) this.conflicts(conflicts);

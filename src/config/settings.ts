@@ -1,5 +1,6 @@
 import type { Config } from './config.ts';
 import type { SettingValue } from './spec.ts';
+import { CALLBACKS } from './table/callbacks.ts';
 import { COLORS } from './table/colors.ts';
 import { CONNECTION } from './table/connection.ts';
 import { ENGINE } from './table/engine.ts';
@@ -15,6 +16,7 @@ export const SETTINGS = {
   ...PATHS,
   ...CONNECTION,
   ...OUTPUT,
+  ...CALLBACKS,
   ...COLORS,
   ...INVENTORY,
   ...VAULT,

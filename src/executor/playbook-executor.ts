@@ -38,8 +38,9 @@ export class PlaybookExecutor {
         if (!signal.aborted) throw error;
       }
       this.#writeRetryFile(playbook);
-      project.emit({ type: 'stats', stats });
-      if (this.#exitCode() !== ExitCode.ok) break;
+      const isLast = this.#exitCode() !== ExitCode.ok || playbook === playbooks.at(-1);
+      project.emit({ type: 'stats', stats, exitCode: isLast ? this.#exitCode() : undefined, slice: run.options.slice });
+      if (isLast) break;
     }
     if (this.#startAt !== undefined && !signal.aborted) {
       const hint = 'tasks inside include_tasks and include_role cannot be started at';

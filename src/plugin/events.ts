@@ -92,8 +92,8 @@ interface EventFields {
   diagnostic: { diagnostic: Diagnostic };
   /** A message to show at this many -v and above. */
   log: { verbosity: number; message: string; host?: string };
-  /** The end of a playbook. */
-  stats: { stats: RunStats };
+  /** The end of a playbook. `exitCode` is set when it is also the end of the run. */
+  stats: { stats: RunStats; exitCode?: number; slice?: { index: number; count: number } };
 }
 
 export type EventType = keyof EventFields;

@@ -41,6 +41,7 @@ export * from '../values/strings.ts';
 export * from '../values/suggest.ts';
 export * from '../values/text.ts';
 export * from '../values/value.ts';
+export * from '../values/wording.ts';
 export * from '../values/yaml/load.ts';
 export { checkVariableName } from '../vars/names.ts';
 export { mergeDeeply } from '../vars/scope.ts';

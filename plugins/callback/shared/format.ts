@@ -40,7 +40,7 @@ export interface ResultFormat {
 }
 
 export const toJson = (value: Value, indent?: number): string =>
-  dumpJson(value, { indent, sortKeys: true, ensureAscii: false });
+  dumpJson(value, { indent, sortKeys: true, ensureAscii: false, lenient: true });
 
 export function jsonFormat({ verbosity, callbackFormatPretty, callbackResultIndentation }: Settings): ResultFormat {
   return {
@@ -48,11 +48,12 @@ export function jsonFormat({ verbosity, callbackFormatPretty, callbackResultInde
       const indented = callbackFormatPretty ?? (spread || verbosity > 2);
       return toJson(shownFields(result, verbosity), indented ? callbackResultIndentation : undefined);
     },
-    document: (value) => `${dumpJson(value, { indent: 4, sortKeys: true })}\n`,
+    document: (value) => `${dumpJson(value, { indent: 4, sortKeys: true, lenient: true })}\n`,
   };
 }
 
 /** Builds something from the configured format. Only YAML has to be waited for. */
 export function withFormat<T>(settings: Settings, build: (format: ResultFormat) => T): T | Promise<T> {
-  return build(jsonFormat(settings));
+  if (settings.callbackResultFormat !== 'yaml') return build(jsonFormat(settings));
+  return import('./yaml-format.ts').then(({ yamlFormat }) => yamlFormat(settings)).then(build);
 }

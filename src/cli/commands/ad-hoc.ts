@@ -1,17 +1,20 @@
-import { runModule } from '../../index.ts';
+import { inspect, runModule } from '../../index.ts';
 import { isBuiltinAction } from '../../plugin/callback.ts';
 import { ExitCode, FettleError } from '../../values/diagnostic.ts';
 import { PLAYBOOK_DIR_FLAGS } from '../flags.ts';
 import type { Io } from '../io.ts';
 import { type FlagValues, integer, type Program, text, toggle } from '../program.ts';
-import { RUN_FLAGS, runOptions } from '../run/options.ts';
+import { execute } from '../run/execute.ts';
+import { describeHosts } from '../run/listing.ts';
+import { projectOptions, RUN_FLAGS } from '../run/options.ts';
+import { announceSettings } from '../version.ts';
 
 const FLAGS = {
   moduleName: text('-m, --module-name MODULE', 'the module to run (default: command)'),
   moduleArgs: text('-a, --args ARGS', 'its arguments, as key=value pairs or JSON'),
   ...RUN_FLAGS,
   ...PLAYBOOK_DIR_FLAGS,
-  oneLine: toggle('-o, --one-line', 'print each result on one line'),
+  oneLine: { ...toggle('-o, --one-line', 'print each result on one line'), conflicts: 'plan' },
   callbackTreeDir: text('-t, --tree FOLDER', "also save each host's result in this folder"),
   background: integer('-B, --background SECONDS', 'run in the background, for at most this long'),
   pollInterval: integer('-P, --poll SECONDS', 'with -B, how often to look; 0 does not wait (default: 15)'),
@@ -25,6 +28,7 @@ export default function define(program: Program, io: Io): void {
     .examples({
       'Check that every host answers': `${program.name()} all -i hosts -m ping`,
       'Run a command, and watch its output': `${program.name()} web -a 'apt-get update' --become --live`,
+      'Set up completion (bash, zsh or fish)': 'source <(fettle --completion bash)',
       'See what a module would change': `${program.name()} db -m lineinfile -a 'path=/etc/motd line=hello' -CD`,
     })
     .run(FLAGS, (flags, [pattern = '']) => run(pattern, flags, io));
@@ -32,12 +36,21 @@ export default function define(program: Program, io: Io): void {
 
 async function run(pattern: string, flags: FlagValues<typeof FLAGS>, io: Io): Promise<number> {
   const settings = await io.configure(flags);
+  announceSettings(settings, io);
+  if (flags.listHosts) {
+    io.display.print(
+      describeHosts(await inspect(projectOptions(flags, io), async (inspector) => inspector.hosts(pattern)), '  '),
+    );
+    return ExitCode.ok;
+  }
   const { moduleName: module, moduleArgs: args, pollInterval: poll } = settings;
   if (!args && isBuiltinAction(module, 'command', 'shell', 'raw', 'script')) throw missingArguments(module, pattern);
 
   const callbacks = [...(flags.oneLine ? ['oneline'] : []), ...(flags.callbackTreeDir ? ['tree'] : [])];
-  const options = { ...(await runOptions(flags, settings, io)), callbacks };
-  return (await runModule({ pattern, module, args, async: flags.background, poll }, options)).exitCode;
+  const call = { pattern, module, args, async: flags.background, poll };
+  return execute(flags, settings, io, (options) =>
+    runModule(call, { ...options, callbacks: [...options.callbacks, ...callbacks] }),
+  );
 }
 
 function missingArguments(module: string, pattern: string): FettleError {

@@ -1,8 +1,20 @@
-import { runPlaybook } from '../../index.ts';
+import { InvalidArgumentError } from 'commander';
+import { inspect, runPlaybook } from '../../index.ts';
+import { ExitCode } from '../../values/diagnostic.ts';
 import { TAG_FLAGS } from '../flags.ts';
 import type { Io } from '../io.ts';
-import { type FlagValues, type Program, text, toggle } from '../program.ts';
-import { RUN_FLAGS, runOptions } from '../run/options.ts';
+import { type FlagValues, ownFlags, type Program, text, toggle } from '../program.ts';
+import { execute } from '../run/execute.ts';
+import { describePlaybook } from '../run/listing.ts';
+import { mergeSlices } from '../run/merge.ts';
+import { projectOptions, RUN_FLAGS } from '../run/options.ts';
+import { announceSettings } from '../version.ts';
+
+function parseSlice(value: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(value)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('It must be K/N, with K from 1 to N.');
+}
 
 const FLAGS = {
   ...RUN_FLAGS,
@@ -13,6 +25,14 @@ const FLAGS = {
   listTasks: toggle('--list-tasks', 'list the tasks that would run, and run nothing'),
   listTags: toggle('--list-tags', 'list the tags, and run nothing'),
   syntaxCheck: toggle('--syntax-check', 'load the playbooks, and run nothing'),
+  ...ownFlags({
+    slice: { ...text('--slice K/N', 'run on only the Kth of N stable shares of the hosts'), parse: parseSlice },
+    sliceAnyway: toggle(
+      '--slice-anyway',
+      'slice a play even when that changes its meaning, as with run_once or serial',
+    ),
+    merge: toggle('--merge', "take the arguments as slices' JSON results, and give one recap and exit code"),
+  }),
 };
 
 export default function define(program: Program, io: Io): void {
@@ -22,12 +42,29 @@ export default function define(program: Program, io: Io): void {
     .examples({
       'Run a playbook': `${program.name()} -i hosts site.yml`,
       'Only some hosts and tags, with a variable': `${program.name()} site.yml -l web -t deploy -e version=1.4`,
+      'See what would change, and keep a page to look at': `${program.name()} site.yml --plan --report plan.html`,
     })
     .run(FLAGS, (flags, playbooks) => run(playbooks, flags, io));
 }
 
 async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io): Promise<number> {
   const settings = await io.configure(flags);
+  announceSettings(settings, io);
+  if (flags.merge) return mergeSlices(playbooks, io.display);
+
   const { startAtTask, step } = flags;
-  return (await runPlaybook(playbooks, { ...(await runOptions(flags, settings, io)), startAtTask, step })).exitCode;
+  const slice = flags.slice && { ...flags.slice, acceptChangedMeaning: flags.sliceAnyway };
+  const inspection = { ...projectOptions(flags, io), slice };
+  if (flags.syntaxCheck) {
+    for (const { name } of await inspect(inspection, (inspector) => inspector.checkSyntax(playbooks))) {
+      io.display.print(`\nplaybook: ${name}`);
+    }
+  } else if (flags.listHosts || flags.listTasks || flags.listTags) {
+    for (const playbook of await inspect(inspection, (inspector) => inspector.list(playbooks))) {
+      io.display.print(describePlaybook(playbook, flags));
+    }
+  } else {
+    return execute(flags, settings, io, (options) => runPlaybook(playbooks, { ...options, startAtTask, step, slice }));
+  }
+  return ExitCode.ok;
 }

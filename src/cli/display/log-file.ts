@@ -1,14 +1,5 @@
 import { openSync } from 'node:fs';
-import type { Tone } from '../../plugin/callback.ts';
 import { Writer } from './writer.ts';
-
-const LEVELS: Partial<Record<Tone, string>> = {
-  error: 'ERROR',
-  unreachable: 'ERROR',
-  warn: 'WARNING',
-  deprecate: 'WARNING',
-  debug: 'DEBUG',
-};
 
 /** `log_path`: what the screen shows, appended with a time, process and user in Ansible's layout. */
 export class LogFile {
@@ -21,8 +12,7 @@ export class LogFile {
     this.writer = new Writer(openSync(path, 'a'));
   }
 
-  add(message: string, tone?: Tone): void {
-    const level = (tone && LEVELS[tone]) ?? 'INFO';
+  add(message: string, level: 'INFO' | 'WARNING' | 'ERROR'): void {
     const text = message.replace(/^\n+/, '').replace(/\n$/, '');
     this.writer.write(`${localTime()} p=${process.pid} u=${this.user} n=ansible ${level}| ${text}\n`);
   }

@@ -58,7 +58,7 @@ export class Screen implements Display {
 
   print(message: string | readonly Styled[], { tone, stderr = false, only }: PrintOptions = {}): void {
     const plain = typeof message === 'string' ? message : message.map(({ text }) => text).join('');
-    if (only !== 'screen') this.#log?.add(escapeControls(this.#masker?.text(plain) ?? plain), tone);
+    if (only !== 'screen') this.#log?.add(escapeControls(this.#masker?.text(plain) ?? plain), 'INFO');
     if (only === 'log') return;
     const palette = stderr && !this.#colorsStderr ? undefined : this.#palette;
     const text = palette ? this.#paint(palette, message, tone) : this.#escape(plain);
@@ -75,7 +75,9 @@ export class Screen implements Display {
     const key = diagnosticKey(diagnostic);
     if (this.#shown.has(key) || (diagnostic.severity === 'deprecation' && !this.#showsDeprecations)) return;
     this.#shown.add(key);
-    this.print(renderDiagnostic(this.masked(diagnostic)), { tone: SEVERITY_TONES[diagnostic.severity], stderr });
+    const text = renderDiagnostic(this.masked(diagnostic));
+    this.#log?.add(escapeControls(text), diagnostic.severity === 'error' ? 'ERROR' : 'WARNING');
+    this.print(text, { tone: SEVERITY_TONES[diagnostic.severity], stderr, only: 'screen' });
   }
 
   masked(diagnostic: Diagnostic): Diagnostic {

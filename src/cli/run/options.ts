@@ -1,8 +1,7 @@
-import type { Settings } from '../../config/settings.ts';
-import { readPasswordFile } from '../../vault/password-source.ts';
+import { InvalidArgumentError } from 'commander';
 import * as shared from '../flags.ts';
 import type { Io } from '../io.ts';
-import { type FlagValues, ownFlags, toggle } from '../program.ts';
+import { type FlagValues, ownFlags, text, toggle } from '../program.ts';
 
 /** What the ad-hoc and playbook commands both take. */
 export const RUN_FLAGS = {
@@ -18,6 +17,18 @@ export const RUN_FLAGS = {
   ...shared.MODULE_PATH_FLAGS,
   ...ownFlags({
     live: toggle('--live', 'show the output of command, shell and script as it appears'),
+    plan: toggle(
+      '--plan',
+      'change nothing, and show what would change, grouped across hosts; exit 10 if anything would',
+    ),
+    reportFile: {
+      ...text('--report FILE', 'also write the run as an HTML page'),
+      // Else `--report site.yml other.yml` would overwrite a playbook.
+      parse(path: string) {
+        if (/\.html?$/i.test(path)) return path;
+        throw new InvalidArgumentError('Its name must end in .html.');
+      },
+    },
     showSecrets: toggle('--show-secrets', 'do not mask vault values and passwords'),
   }),
 };
@@ -28,33 +39,13 @@ export type RunFlags = FlagValues<typeof RUN_FLAGS>;
 export function projectOptions(flags: RunFlags, io: Io) {
   const { limit, extraVars, showSecrets } = flags;
   if (showSecrets) io.display.hide(undefined);
-  return { settings: flags, terminal: io.terminal, secrets: io.secrets, showSecrets, limit, extraVars };
-}
-
-/** Those, and what it takes to connect and to print. Passwords are asked for here. */
-export async function runOptions(flags: RunFlags, settings: Settings, io: Io) {
-  const { check, flushCache, live } = flags;
   return {
-    ...projectOptions(flags, io),
-    check,
-    diff: settings.diffAlways,
-    flushCache,
-    live,
+    settings: flags,
+    terminal: io.terminal,
+    secrets: io.secrets,
     display: io.display,
-    passwords: await obtainPasswords(settings, io),
-    signal: io.signal,
+    showSecrets,
+    limit,
+    extraVars,
   };
-}
-
-async function obtainPasswords(settings: Settings, { terminal, secrets }: Io) {
-  const obtain = async (asks: boolean, prompt: string, file: string | undefined) => {
-    const password = asks ? await terminal.ask(prompt, { hidden: true }) : file && (await readPasswordFile(file, settings.config)).toString();
-    if (password) secrets.add(password);
-    return password || undefined;
-  };
-  const { askPass, becomeAskPass } = settings;
-  const connection = await obtain(askPass, 'SSH password: ', settings.connectionPasswordFile);
-  const prompt = askPass ? 'BECOME password[defaults to SSH password]: ' : 'BECOME password: ';
-  const become = await obtain(becomeAskPass, prompt, settings.becomePasswordFile);
-  return { connection, become: become ?? (askPass && becomeAskPass ? connection : undefined) };
 }

@@ -53,6 +53,7 @@ export const OUTPUT = {
     name: 'MAX_FILE_SIZE_FOR_DIFF',
     doc: 'Files of more bytes than this get no diff.',
   },
+  progress: { type: 'bool', default: true, doc: 'On a terminal, a status line shows what the run is waiting for.' },
   logPath: { type: 'path', name: 'DEFAULT_LOG_PATH', doc: 'A file that output is appended to.' },
   logVerbosity: { type: 'int', doc: "The verbosity of that log, when it should be higher than the screen's." },
   deprecationWarnings: { type: 'bool', default: true, doc: 'Deprecation warnings are shown.' },

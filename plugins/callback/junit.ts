@@ -1,0 +1,109 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, extname, join, relative } from 'node:path';
+import { defineCallback, type EventOf, isBuiltinAction, type Settings, type TaskInfo } from 'fettle/plugin';
+import { shownFields, toJson } from './shared/format.ts';
+import { describeArguments, field } from './shared/outcome.ts';
+import { type PlayRecord, pathOf, Recorder } from './shared/recorder.ts';
+
+interface Verdict {
+  /** The element inside the test case. */
+  readonly tag: 'system-out' | 'skipped' | 'failure' | 'error';
+  readonly text: string;
+  readonly message?: string;
+}
+
+interface TestCase extends Verdict {
+  readonly name: string;
+  readonly classname: string;
+  readonly seconds: number;
+}
+
+/** Words in a task's name turn its verdict round, so that playbooks can be tests. */
+function hasFailed({ task, status, ignored }: EventOf<'result'>, settings: Settings): boolean {
+  const failed =
+    status === 'changed'
+      ? settings.junitFailOnChange
+      : (status === 'failed' || status === 'unreachable') && (!ignored || settings.junitFailOnIgnore);
+  return task.name.includes('TOGGLE RESULT') ? !failed : failed && !task.name.includes('EXPECTED FAILURE');
+}
+
+function judge(outcome: EventOf<'result'>, settings: Settings): Verdict {
+  if (outcome.status === 'skipped') return { tag: 'skipped', text: field(outcome, 'skip_reason') || 'skipped' };
+  const text = toJson(shownFields(outcome.result, settings.verbosity), outcome.show === 'always' ? 4 : 0);
+  if (!hasFailed(outcome, settings)) return { tag: 'system-out', text };
+  const message = field(outcome, 'msg') || `rc=${field(outcome, 'rc') || 0}`;
+  return { tag: outcome.status === 'failed' || outcome.status === 'unreachable' ? 'error' : 'failure', text, message };
+}
+
+function classOf(task: TaskInfo, settings: Settings): string {
+  const { junitTaskRelativePath: base, junitReplaceOutOfTreePath: outside } = settings;
+  let name = base ? relative(base, pathOf(task)) : pathOf(task);
+  if (outside !== undefined && name.startsWith('../')) name = outside + basename(name);
+  return settings.junitTaskClass ? name.replace(/\.ya?ml:\d+$/, '') : name;
+}
+
+function casesOf({ play, tasks }: PlayRecord<Verdict>, settings: Settings): TestCase[] {
+  return tasks.flatMap(({ task, results }) => {
+    if (!settings.junitIncludeSetupTasksInReport && isBuiltinAction(task.action, 'setup', 'gather_facts')) return [];
+    const args = settings.junitHideTaskArguments ? '' : describeArguments(task);
+    const classname = classOf(task, settings);
+    const isTest = task.name.startsWith(settings.junitTestCasePrefix);
+    return Array.from(results, ([host, { kept, start, end }]) => ({
+      ...kept,
+      name: `[${host}] ${play.name}: ${task.name}${args && ` ${args}`}`,
+      classname,
+      seconds: (end - start) / 1000,
+    })).filter(({ tag }) => isTest || tag === 'failure' || tag === 'error');
+  });
+}
+
+const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** XML cannot hold most control characters at all. */
+function escapeXml(text: string): string {
+  return text.replace(/[&<>"\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g, (character) => ENTITIES[character] ?? '\ufffd');
+}
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escapeXml(String(value))}"`)
+    .join('');
+}
+
+function toXml(name: string, cases: readonly TestCase[]): string {
+  const count = (tag: Verdict['tag']) => cases.filter((test) => test.tag === tag).length;
+  const time = cases.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3);
+  const totals = { disabled: 0, errors: count('error'), failures: count('failure'), tests: cases.length, time };
+  return [
+    '<?xml version="1.0" ?>',
+    `<testsuites${attributes(totals)}>`,
+    `\t<testsuite${attributes({ ...totals, name, skipped: count('skipped') })}>`,
+    ...cases.flatMap(({ classname, name, seconds, tag, text, message }) => [
+      `\t\t<testcase${attributes({ classname, name, time: seconds })}>`,
+      `\t\t\t<${tag}${message ? attributes({ message, type: tag }) : ''}>${escapeXml(text)}</${tag}>`,
+      '\t\t</testcase>',
+    ]),
+    '\t</testsuite>',
+    '</testsuites>\n',
+  ].join('\n');
+}
+
+export default defineCallback({
+  doc: 'Writes a JUnit XML file for each playbook, with a test case for each task and host.',
+  start({ settings }) {
+    const recorder = new Recorder((outcome) => judge(outcome, settings));
+    let name = 'adhoc';
+    return {
+      ...recorder.handlers,
+      'playbook-start'({ path }) {
+        name = basename(path, extname(path));
+      },
+      stats() {
+        const cases = recorder.plays.splice(0).flatMap((play) => casesOf(play, settings));
+        const file = join(settings.junitOutputDir, `${name}-${Date.now() / 1000}.xml`);
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(file, toXml(name, cases));
+      },
+    };
+  },
+});

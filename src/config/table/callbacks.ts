@@ -1,0 +1,178 @@
+import type { SettingSpecs } from '../spec.ts';
+
+/** The settings of particular callbacks. `fettle-doc -t callback` finds them by the start of their names. */
+export const CALLBACKS = {
+  jsonIndent: {
+    type: 'int',
+    default: 4,
+    doc: "Spaces for each level of the json callback's document; 0 gives one line.",
+  },
+  reportFile: {
+    type: 'path',
+    default: 'fettle-report.html',
+    ini: ['callback_report.file'],
+    doc: 'Where the report callback writes.',
+  },
+
+  junitOutputDir: {
+    type: 'path',
+    default: '~/.ansible.log',
+    env: ['JUNIT_OUTPUT_DIR'],
+    ini: [],
+    doc: 'Where the junit callback writes.',
+  },
+  junitFailOnChange: {
+    type: 'bool',
+    default: false,
+    env: ['JUNIT_FAIL_ON_CHANGE'],
+    ini: [],
+    doc: 'A change is a failed test.',
+  },
+  junitFailOnIgnore: {
+    type: 'bool',
+    default: false,
+    env: ['JUNIT_FAIL_ON_IGNORE'],
+    ini: [],
+    doc: 'An ignored failure is a failed test.',
+  },
+  junitHideTaskArguments: {
+    type: 'bool',
+    default: false,
+    env: ['JUNIT_HIDE_TASK_ARGUMENTS'],
+    ini: [],
+    doc: "A test's name leaves out the task's arguments.",
+  },
+  junitIncludeSetupTasksInReport: {
+    type: 'bool',
+    default: true,
+    env: ['JUNIT_INCLUDE_SETUP_TASKS_IN_REPORT'],
+    ini: [],
+    doc: 'Gathering facts is a test too.',
+  },
+  junitTestCasePrefix: {
+    type: 'str',
+    default: '',
+    env: ['JUNIT_TEST_CASE_PREFIX'],
+    ini: [],
+    doc: 'Only tasks whose names start with this are tests, and those that fail.',
+  },
+  junitTaskClass: {
+    type: 'bool',
+    default: false,
+    env: ['JUNIT_TASK_CLASS'],
+    ini: [],
+    doc: "A test's class is its file, without the line.",
+  },
+  junitTaskRelativePath: {
+    type: 'path',
+    env: ['JUNIT_TASK_RELATIVE_PATH'],
+    ini: [],
+    doc: "The folder that a test's class is relative to.",
+  },
+  junitReplaceOutOfTreePath: {
+    type: 'str',
+    env: ['JUNIT_REPLACE_OUT_OF_TREE_PATH'],
+    ini: [],
+    doc: 'What stands for the folder of a file outside that one.',
+  },
+
+  profileTasksOutputLimit: {
+    type: 'str',
+    default: '20',
+    env: ['PROFILE_TASKS_TASK_OUTPUT_LIMIT'],
+    ini: ['callback_profile_tasks.task_output_limit'],
+    doc: 'How many tasks profile_tasks lists, or `all`.',
+  },
+  profileTasksSortOrder: {
+    type: 'str',
+    default: 'descending',
+    choices: ['descending', 'ascending', 'none'],
+    env: ['PROFILE_TASKS_SORT_ORDER'],
+    ini: ['callback_profile_tasks.sort_order'],
+    doc: 'The order of that list.',
+  },
+  profileTasksSummaryOnly: {
+    type: 'bool',
+    default: false,
+    env: ['PROFILE_TASKS_SUMMARY_ONLY'],
+    ini: ['callback_profile_tasks.summary_only'],
+    doc: 'profile_tasks prints nothing under banners.',
+  },
+  profileRolesSummaryOnly: {
+    type: 'bool',
+    default: false,
+    env: ['PROFILE_ROLES_SUMMARY_ONLY'],
+    ini: ['callback_profile_roles.summary_only'],
+    doc: 'profile_roles prints nothing under banners.',
+  },
+
+  amqpUrl: {
+    type: 'str',
+    secret: true,
+    env: ['AMQP_URL'],
+    ini: ['callback_amqp.url'],
+    doc: 'The broker of the amqp callback, as `amqp://user:password@host/vhost`.',
+  },
+  amqpExchange: {
+    type: 'str',
+    default: 'fettle',
+    env: ['AMQP_EXCHANGE'],
+    ini: ['callback_amqp.exchange'],
+    doc: 'Its durable topic exchange, which is declared if it is missing.',
+  },
+  amqpRoutingKey: {
+    type: 'str',
+    default: 'fettle',
+    env: ['AMQP_ROUTING_KEY'],
+    ini: ['callback_amqp.routing_key'],
+    doc: "The start of each routing key; a dot and the event's type follow.",
+  },
+
+  slackWebhookUrl: {
+    type: 'str',
+    secret: true,
+    env: ['SLACK_WEBHOOK_URL'],
+    ini: ['callback_slack.webhook_url'],
+    doc: 'Where the slack callback posts.',
+  },
+  slackChannel: {
+    type: 'str',
+    default: '#ansible',
+    env: ['SLACK_CHANNEL'],
+    ini: ['callback_slack.channel'],
+    doc: 'The channel to post in.',
+  },
+  slackUsername: {
+    type: 'str',
+    default: 'ansible',
+    env: ['SLACK_USERNAME'],
+    ini: ['callback_slack.username'],
+    doc: 'The name to post under.',
+  },
+  slackValidateCerts: {
+    type: 'bool',
+    default: true,
+    env: ['SLACK_VALIDATE_CERTS'],
+    ini: ['callback_slack.validate_certs'],
+    doc: "The webhook's certificate must be valid.",
+  },
+
+  mailSmtpHost: {
+    type: 'str',
+    default: 'localhost',
+    env: ['SMTPHOST'],
+    ini: ['callback_mail.smtphost'],
+    doc: 'The relay of the mail callback.',
+  },
+  mailSmtpPort: { type: 'int', default: 25, env: [], ini: ['callback_mail.smtpport'], doc: 'Its port.' },
+  mailSender: { type: 'str', env: [], ini: ['callback_mail.sender'], doc: 'The address that mail is sent from.' },
+  mailTo: { type: 'list', default: ['root'], env: [], ini: ['callback_mail.to'], doc: 'Whom mail is sent to.' },
+  mailCc: { type: 'list', default: [], env: [], ini: ['callback_mail.cc'], doc: 'Who gets a copy.' },
+  mailBcc: { type: 'list', default: [], env: [], ini: ['callback_mail.bcc'], doc: 'Who gets a blind copy.' },
+  mailMessageIdDomain: {
+    type: 'str',
+    env: [],
+    ini: ['callback_mail.message_id_domain'],
+    doc: "The domain in message ids, in place of the controller's name.",
+  },
+} as const satisfies SettingSpecs;
