@@ -16,7 +16,7 @@ import {
   weekday,
 } from './calendar.ts';
 
-const DIRECTIVE = /%([-_0^#]*)(\d{0,3})[EO]?(:z|.)/gs;
+const DIRECTIVE = /%([-_0^#]*)(\d{0,3})[EO]?(.)/gs;
 
 /** Directives that stand for several others, in the C locale. */
 export const COMPOSITES: Readonly<Record<string, string>> = {
@@ -59,20 +59,28 @@ const WORDS: Readonly<Record<string, (moment: Moment) => string | undefined>> = 
   A: (moment) => WEEKDAYS[weekday(moment)],
   b: ({ month }) => MONTHS[month - 1]?.slice(0, 3),
   B: ({ month }) => MONTHS[month - 1],
-  f: ({ microsecond }) => pad(microsecond, 6),
   h: ({ month }) => MONTHS[month - 1]?.slice(0, 3),
   n: () => '\n',
   p: ({ hour }) => (hour < 12 ? 'AM' : 'PM'),
   P: ({ hour }) => (hour < 12 ? 'am' : 'pm'),
   t: () => '\t',
   z: ({ offset }) => (offset === undefined ? '' : formatOffset(offset, '')),
-  ':z': ({ offset }) => (offset === undefined ? '' : formatOffset(offset, ':')),
   Z: ({ offset }) => (offset === undefined ? '' : `UTC${offset === 0 ? '' : formatOffset(offset, ':')}`),
   '%': () => '%',
 };
 
-/** Python's datetime.strftime on glibc, in the C locale. A directive that it does not know stays as it is. */
-export function strftime(format: string, moment: Moment, zoneName?: () => string): string {
+/** Python's datetime.strftime, which fills in `%f` and `%:z` and leaves the rest to C. */
+export function strftime(format: string, moment: Moment): string {
+  const offset = moment.offset === undefined ? '' : formatOffset(moment.offset, ':');
+  const own: Record<string, string> = { '%f': pad(moment.microsecond, 6), '%:z': offset };
+  return formatAsC(
+    format.replace(/%(?:%|f|:z)/g, (directive) => own[directive] ?? directive),
+    moment,
+  );
+}
+
+/** As glibc does in the C locale. A directive that it does not know stays as it is. */
+function formatAsC(format: string, moment: Moment, zoneName?: () => string): string {
   return format.replace(DIRECTIVE, (directive, flags: string, width: string, letter: string) => {
     const padding = flags.replace(/[\^#]/g, '').at(-1);
     const number = NUMBERS[letter];
@@ -83,7 +91,7 @@ export function strftime(format: string, moment: Moment, zoneName?: () => string
     }
     const composite = COMPOSITES[letter];
     const word = letter === 'Z' && zoneName ? zoneName() : WORDS[letter]?.(moment);
-    const text = composite ? strftime(composite, moment) : word;
+    const text = composite ? formatAsC(composite, moment) : word;
     return text === undefined
       ? directive
       : recase(text, flags, letter).padStart(Number(width), padding === '0' ? '0' : ' ');
@@ -95,13 +103,13 @@ function recase(text: string, flags: string, letter: string): string {
   return flags.includes('^') || (flags.includes('#') && 'aAbBh'.includes(letter)) ? text.toUpperCase() : text;
 }
 
-/** Formats `epoch` seconds in the controller's time zone, or in UTC. */
+/** Python's time.strftime: formats `epoch` seconds in the controller's time zone, or in UTC. */
 export function formatEpoch(format: string, epoch: number, { utc = false } = {}): string {
   const seconds = Math.floor(epoch);
   const offset = utc ? 0 : localOffset(seconds);
-  const moment = momentAt(seconds, offset, Math.min(Math.round((epoch - seconds) * 1e6), 999_999));
+  const moment = momentAt(seconds, offset);
   if (Number.isNaN(moment.year)) throw valueError('the time is out of range');
-  return strftime(format, moment, () => (utc ? 'UTC' : localZoneName(offset)));
+  return formatAsC(format, moment, () => (utc ? 'GMT' : localZoneName(offset)));
 }
 
 /** Intl does not know abbreviations such as CEST, but a zone's file ends with a rule that names them. */

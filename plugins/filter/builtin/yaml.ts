@@ -1,0 +1,86 @@
+import {
+  type CallContext,
+  defineFilter,
+  expectInt,
+  expectNumber,
+  expectString,
+  FettleError,
+  isTruthy,
+  loadYaml,
+  loadYamlDocuments,
+  loadYamlWriter,
+  locate,
+  optional,
+  PyObject,
+  type SourceFile,
+  toList,
+  typeName,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
+import { oneOf } from '../shared/choice.ts';
+
+const { dumpYaml } = await loadYamlWriter();
+
+const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | null }) =>
+  defineFilter({
+    doc,
+    parameters: {
+      indent: optional((value) => (value === null ? 2 : expectInt(value)), usual.indent),
+      width: optional(expectNumber),
+      sort_keys: optional(isTruthy, true),
+      default_flow_style: optional((value) => (value === null ? null : isTruthy(value)), usual.flowStyle),
+      default_style: optional(oneOf('', "'", '"', '|', '>')),
+      explicit_start: optional(isTruthy),
+      explicit_end: optional(isTruthy),
+      canonical: optional(isTruthy),
+      line_break: optional(expectString),
+      version: optional((value) => toList(value).map(expectInt).join('.')),
+      encoding: optional(oneOf('utf-8')),
+    },
+    run: (value, args) =>
+      dumpYaml(value, {
+        indent: args.indent,
+        width: args.width && Math.trunc(args.width),
+        sortKeys: args.sort_keys,
+        flowStyle: args.default_flow_style,
+        scalarStyle: args.default_style,
+        explicitStart: args.explicit_start,
+        explicitEnd: args.explicit_end,
+        canonical: args.canonical,
+        lineBreak: args.line_break,
+        version: args.version,
+      }),
+  });
+
+function readYaml(input: Value, context: CallContext, load: (file: SourceFile) => Value): Value {
+  const text = input instanceof PyObject ? input.text : input;
+  if (typeof text !== 'string') {
+    context.warn('yaml-input-not-text', `the input is a ${typeName(input)}, not YAML text, so it is left as it is`);
+    return input;
+  }
+  try {
+    // The text may come from a host or hold secrets, so an error says where it is wrong but shows none of it.
+    return load({ path: '', text, secret: true });
+  } catch (error) {
+    if (!(error instanceof FettleError && error.diagnostic.span)) throw error;
+    const { line, column } = locate(error.diagnostic.span);
+    throw valueError(`${error.message} (line ${line}, column ${column} of the input)`, error.diagnostic.hint);
+  }
+}
+
+export default {
+  to_yaml: yamlWriter('The input as compact YAML.', { indent: 2, flowStyle: null }),
+  to_nice_yaml: yamlWriter('The input as YAML in block style.', { indent: 4, flowStyle: false }),
+
+  from_yaml: defineFilter({
+    doc: 'The data that YAML text holds.',
+    run: (input, _args, context) =>
+      input === null ? null : readYaml(input, context, (file) => loadYaml(file, { json: false })),
+  }),
+
+  from_yaml_all: defineFilter({
+    doc: 'The list of documents that YAML text holds.',
+    run: (input, _args, context) => (input === null ? [] : readYaml(input, context, loadYamlDocuments)),
+  }),
+};

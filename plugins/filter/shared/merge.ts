@@ -1,0 +1,61 @@
+import {
+  type Dict,
+  dictKey,
+  equals,
+  hashKey,
+  isDict,
+  isList,
+  isTruthy,
+  type List,
+  optional,
+  Tuple,
+  type Value,
+} from 'fettle/plugin';
+import { entryOf } from './choice.ts';
+
+type MergeLists = (weak: List, strong: List) => List;
+
+export interface MergeOptions {
+  readonly recursive: boolean;
+  readonly list_merge: MergeLists;
+}
+
+const replace: MergeLists = (_weak, strong) => strong;
+
+/** `rp` is "remove present": what the stronger list has leaves the weaker. */
+const LIST_MERGES: Readonly<Record<string, MergeLists>> = {
+  replace,
+  keep: (weak) => weak,
+  append: (weak, strong) => [...weak, ...strong],
+  prepend: (weak, strong) => [...strong, ...weak],
+  append_rp: (weak, strong) => [...without(weak, strong), ...strong],
+  prepend_rp: (weak, strong) => [...strong, ...without(weak, strong)],
+};
+
+export const mergeParameters = {
+  recursive: optional(isTruthy, false),
+  list_merge: optional(entryOf(LIST_MERGES), replace),
+};
+
+export function without(items: List, unwanted: List): List {
+  const keys = new Set(unwanted.map(hashKey));
+  return items.filter((item) => !keys.has(hashKey(item)));
+}
+
+export function mergeDicts(weak: Dict, strong: Dict, options: MergeOptions): Dict {
+  // Ansible does not merge a dict with its equal, so their lists are not doubled.
+  if (options.list_merge !== replace && equals(weak, strong)) return strong;
+  const merged = new Map(weak);
+  for (const [strongKey, value] of strong) {
+    const key = dictKey(merged, strongKey);
+    merged.set(key, mergeValues(merged.get(key), value, options));
+  }
+  return merged;
+}
+
+function mergeValues(weak: Value | undefined, strong: Value, options: MergeOptions): Value {
+  if (isDict(weak) && isDict(strong)) return options.recursive ? mergeDicts(weak, strong, options) : strong;
+  return isPlainList(weak) && isPlainList(strong) ? options.list_merge(weak, strong) : strong;
+}
+
+const isPlainList = (value: unknown): value is List => isList(value) && !(value instanceof Tuple);
