@@ -1,5 +1,5 @@
 import type { Expression, Template, Vaulted } from '../values/deferred.ts';
-import type { Report, SourceFile, Span } from '../values/diagnostic.ts';
+import type { Problem, Report, SourceFile, Span } from '../values/diagnostic.ts';
 import type { Dict, Keywords, List, Value } from '../values/value.ts';
 
 /** The variables that a template can see. */
@@ -22,6 +22,8 @@ export interface Templar {
   settle<T>(work: () => T): T | Promise<T>;
   /** Plain data all the way down, with `omit` entries dropped. Undefined when the value itself is `omit`. */
   render(value: Value): Value | undefined;
+  /** As `render`, but what is undefined is shown in its place and listed: for `debug: var=` and the names of tasks. */
+  preview(value: Value): { value: Value | undefined; problems: Problem[] };
   /** A variable, rendered; undefined when it is not set or is `omit`. */
   variable(name: string): Value | undefined;
   /** A `when`, `until` or `that`. */
@@ -79,7 +81,8 @@ export type TestPlugin = TemplateFunction<boolean>;
 export interface Lookup {
   /** Terms that are undefined reach the plugin instead of failing the call, as `first_found` needs. */
   readonly acceptsUndefined?: boolean;
-  call(terms: List, keywords: Keywords, templar: Templar): List | Promise<List>;
+  /** `inLoop` is true for `with_<name>`. */
+  call(terms: List, keywords: Keywords, templar: Templar, inLoop: boolean): List | Promise<List>;
 }
 
 /** A plugin, a promise of one that is still loading, or undefined when there is none by that name. */

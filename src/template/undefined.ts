@@ -1,5 +1,5 @@
 import { FettleError, type Problem } from '../values/diagnostic.ts';
-import { PyObject } from '../values/value.ts';
+import { PyObject, type Value } from '../values/value.ts';
 
 /**
  * What a missing variable, key or item evaluates to. It can be passed around, tested and given a default; any other
@@ -62,3 +62,28 @@ class Omitted extends PyObject {
 
 /** The value of `omit`. Rendering drops it from lists and dicts. */
 export const OMIT: PyObject = new Omitted();
+
+class Blank extends PyObject {
+  readonly typeName = 'Undefined';
+
+  repr(): string {
+    return 'Undefined';
+  }
+
+  override str(): string {
+    return '';
+  }
+
+  override iterate(): Iterable<never> {
+    return [];
+  }
+
+  override length(): number {
+    return 0;
+  }
+}
+
+/** The value of `a if b` when `b` is false: not defined, and yet it can be used as if it were empty. */
+export const BLANK: PyObject = new Blank();
+
+export const isDefined = (value: Value): boolean => !(value instanceof Undefined) && value !== BLANK;

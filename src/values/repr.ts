@@ -52,3 +52,6 @@ export function escapeCodePoint(character: string): string {
   if (hex.length <= 2) return `\\x${hex.padStart(2, '0')}`;
   return hex.length <= 4 ? `\\u${hex.padStart(4, '0')}` : `\\U${hex.padStart(8, '0')}`;
 }
+
+/** Python's `ascii()`. */
+export const ascii = (value: Value): string => repr(value).replace(/[^\0-\x7f]/gu, escapeCodePoint);

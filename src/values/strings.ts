@@ -1,4 +1,5 @@
 // Python's str, where it differs from JavaScript's: its whitespace, its line ends, and counting by code point.
+import { repeatText } from './template-limits.ts';
 
 /** The characters of `str.isspace`, for use inside a regular expression's brackets. */
 export const WHITESPACE = '\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000';
@@ -90,3 +91,10 @@ export function compareText(a: string, b: string): number {
 
 /** Makes `text` match itself in a JavaScript regular expression. */
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** An odd space goes left in an odd width, and right in an even one. */
+export function centerText(text: string, width: number, fill = ' '): string {
+  const missing = Math.max(0, width - textLength(text));
+  const left = Math.floor(missing / 2) + (missing & width & 1);
+  return repeatText(fill, left) + text + repeatText(fill, missing - left);
+}

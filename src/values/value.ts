@@ -32,6 +32,8 @@ export abstract class PyObject {
   declare readonly text?: string;
   abstract repr(): string;
   str?(): string;
+  /** For `'{:spec}'.format(object)`. */
+  format?(spec: string): string;
   isTruthy?(): boolean;
   equals?(other: Value): boolean;
   /** Negative, zero or positive; undefined when the two cannot be ordered. */

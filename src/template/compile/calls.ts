@@ -1,0 +1,107 @@
+import { valueError } from '../../values/expect.ts';
+import { isDict, type Keywords, type List, PyObject, typeName, type Value } from '../../values/value.ts';
+import { bindMethod } from '../access.ts';
+import type { TemplateEnvironment, TemplateFunction } from '../contracts.ts';
+import { LOOKUP_FUNCTIONS, SiteFunction } from '../globals.ts';
+import { CHANGING_METHODS, OLD_DICT_METHODS } from '../methods/containers.ts';
+import { Builtin } from '../methods/method.ts';
+import { CallSite, firstUndefined } from '../runtime/call-site.ts';
+import { type Extent, located, undefinedOrThrow } from '../runtime/errors.ts';
+import type { Evaluate, Frame } from '../runtime/frame.ts';
+import { privateCopy } from '../runtime/lazy.ts';
+import type { Application, Attribute, Call } from '../syntax/nodes.ts';
+import { Undefined } from '../undefined.ts';
+import { compileArguments, compileLookupArgument } from './arguments.ts';
+import type { Compiler } from './compiler.ts';
+import { attributeReader, compileExpression } from './expressions.ts';
+
+const siteOf = ({ run }: Frame, extent: Extent) => new CallSite(run.render.engine, run.origin, extent);
+
+/** A filter or a test. */
+export function compileApplication(node: Application, compiler: Compiler): Evaluate {
+  const { value: name, colno } = node.name;
+  const kind = node.typename === 'Filter' ? 'filter' : 'test';
+  const [inputNode, ...argumentNodes] = node.args.children;
+  const input = compileExpression(inputNode, compiler);
+  const { positional, keywords } = compileArguments(argumentNodes, compiler);
+  const extent = { colno, end: colno + name.length };
+  compiler.findings.plugins.push({ kind, name, ...extent });
+  let found: { environment: TemplateEnvironment; plugin: TemplateFunction<Value> } | undefined;
+
+  return (frame) => {
+    const value = input(frame);
+    const args = positional(frame);
+    const named = keywords(frame);
+    const site = siteOf(frame, extent);
+    const { environment } = site.templar;
+    try {
+      if (found?.environment !== environment) {
+        found = { environment, plugin: kind === 'filter' ? site.findFilter(name) : site.findTest(name) };
+      }
+      return site.apply(found.plugin, value, args, named);
+    } catch (error) {
+      return undefinedOrThrow(located(error, site.origin, extent, `the ${kind} '${name}'`));
+    }
+  };
+}
+
+export function compileCall(node: Call, compiler: Compiler): Evaluate {
+  const { name: calleeNode, args } = node;
+  const name =
+    calleeNode.typename === 'Symbol' ? calleeNode.value : calleeNode.typename === 'Attribute' ? calleeNode.name : '';
+  const extent = { colno: calleeNode.colno, end: calleeNode.colno + (name.length || 1) };
+  const isLookup = calleeNode.typename === 'Symbol' && LOOKUP_FUNCTIONS.includes(name);
+  const [first] = args.children;
+  if (isLookup && first?.typename === 'Literal' && typeof first.value === 'string') {
+    compiler.findings.plugins.push({ kind: 'lookup', name: first.value, colno: first.colno });
+  }
+  const callee =
+    calleeNode.typename === 'Attribute' && OLD_DICT_METHODS.has(name)
+      ? compileOldMethod(calleeNode, extent, compiler)
+      : compileExpression(calleeNode, compiler);
+  const { positional, keywords } = compileArguments(
+    args.children,
+    compiler,
+    isLookup ? compileLookupArgument : undefined,
+  );
+
+  return (frame) => {
+    const target = callee(frame);
+    const values = positional(frame);
+    const named = keywords(frame);
+    try {
+      return invoke(frame, extent, target, values, named);
+    } catch (error) {
+      return undefinedOrThrow(located(error, frame.run.origin, extent, name && `${name}()`));
+    }
+  };
+}
+
+function invoke(frame: Frame, extent: Extent, target: Value, args: List, keywords: Keywords): Value {
+  const { copies } = frame.run.render;
+  if (target instanceof Builtin) {
+    if (!copies && CHANGING_METHODS.has(target.name))
+      throw valueError(`write .${target.name}() out in full to call it`);
+    return firstUndefined(args, keywords) ?? target.call(args, keywords);
+  }
+  if (target instanceof SiteFunction) {
+    const result = target.invoke(args, keywords, siteOf(frame, extent));
+    return copies ? privateCopy(result) : result;
+  }
+  if (target instanceof PyObject && target.call) return target.call(args, keywords);
+  if (target instanceof Undefined) return target;
+  throw valueError(`'${typeName(target)}' object is not callable`);
+}
+
+function compileOldMethod(node: Attribute, extent: Extent, compiler: Compiler): Evaluate {
+  const evaluateTarget = compileExpression(node.target, compiler);
+  const read = attributeReader(node, compiler);
+  const instead = node.name === 'has_key' ? '`key in dict`' : `${node.name.replace('iter', '')}()`;
+  return (frame) => {
+    const target = evaluateTarget(frame);
+    const method = isDict(target) && bindMethod(OLD_DICT_METHODS, target, node.name);
+    if (!method) return read(frame, target);
+    siteOf(frame, extent).warn('python2-method', `${node.name}() is from Python 2: write ${instead}`);
+    return method;
+  };
+}

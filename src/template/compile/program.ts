@@ -1,0 +1,122 @@
+import { type Deferred, Expression } from '../../values/deferred.ts';
+import type { SourceFile } from '../../values/diagnostic.ts';
+import { memoize } from '../../values/memoize.ts';
+import { located, type Origin, spanOf } from '../runtime/errors.ts';
+import { type Evaluate, type Execute, Frame, Layout, type Run } from '../runtime/frame.ts';
+import type { Output } from '../runtime/output.ts';
+import type { Body } from '../syntax/nodes.ts';
+import {
+  checkSyntaxOptions,
+  FILE_SYNTAX,
+  INLINE_SYNTAX,
+  readHeader,
+  type Syntax,
+  SyntaxProblem,
+} from '../syntax/options.ts';
+import { parseExpression, parseTemplate } from '../syntax/parser.ts';
+import type { Findings } from './compiler.ts';
+import { compileExpression } from './expressions.ts';
+import { TemplateReference } from './inheritance.ts';
+import { assignedNames } from './names.ts';
+import { compileScope } from './statements.ts';
+
+/** A compiled template. It knows nothing of where its source lies, so equal sources share one. */
+export interface Program extends Readonly<Findings> {
+  readonly layout: Layout;
+  readonly syntax: Syntax;
+  readonly execute: Execute;
+  /** For a template that is one expression and nothing else: its value, without an Output. */
+  readonly evaluate?: Evaluate;
+  /** The names that `import` can take. */
+  readonly exports: ReadonlySet<string>;
+  /** How many newlines end the source. */
+  readonly finalNewlines: number;
+}
+
+function compile(body: Body, syntax: Syntax, source: string): Program {
+  const findings: Findings = { changesValues: false, plugins: [], blocks: new Map() };
+  const compiler = { layout: new Layout(), findings };
+  const [statement, ...others] = body.children;
+  const only = statement?.typename === 'Output' && others.length === 0 ? statement.children : [];
+  const evaluate =
+    only[0]?.typename === 'Whole' && only.length === 1 ? compileExpression(only[0], compiler) : undefined;
+  const execute: Execute = evaluate ? (frame, output) => output.write(evaluate(frame)) : compileScope(body, compiler);
+  const exports = new Set(assignedNames(body).filter((name) => !name.startsWith('_')));
+  if (findings.blocks.size > 0) compiler.layout.declare('self');
+  return {
+    ...findings,
+    layout: compiler.layout,
+    syntax,
+    execute,
+    evaluate,
+    exports,
+    finalNewlines: finalNewlines(source),
+  };
+}
+
+export function finalNewlines(text: string): number {
+  let count = 0;
+  while (text.charAt(text.length - 1 - count) === '\n') count++;
+  return count;
+}
+
+function compileTemplate(source: string, base: Syntax): Program {
+  const { syntax, start } = readHeader(source, base);
+  checkSyntaxOptions(syntax);
+  return compile(parseTemplate(source, syntax, start), syntax, source);
+}
+
+const templateBySource = memoize((source: string) => compileTemplate(source, INLINE_SYNTAX));
+
+const expressionBySource = memoize((source: string) => {
+  const output = { typename: 'Output', colno: 0, children: [parseExpression(source)] } as const;
+  return compile({ children: [output] }, FILE_SYNTAX, '');
+});
+
+function compiling(origin: Origin, build: () => Program): Program {
+  try {
+    return build();
+  } catch (error) {
+    if (error instanceof SyntaxProblem) throw error.toError(spanOf(origin, { colno: error.offset }));
+    throw located(error, origin, { colno: 0 });
+  }
+}
+
+const byNode = new WeakMap<Deferred, Program>();
+
+/** The program of a Template or an Expression. */
+export function programOf(node: Deferred): Program {
+  let program = byNode.get(node);
+  if (!program) {
+    program = compiling(node, () => (node instanceof Expression ? expressionBySource : templateBySource)(node.source));
+    byNode.set(node, program);
+  }
+  return program;
+}
+
+const byFile = new WeakMap<SourceFile, Map<Syntax, Program>>();
+
+export function fileProgram(file: SourceFile, syntax: Syntax): Program {
+  const programs = byFile.get(file) ?? new Map<Syntax, Program>();
+  let program = programs.get(syntax);
+  if (!program) {
+    program = compiling(file, () => compileTemplate(file.text, syntax));
+    byFile.set(file, programs.set(syntax, program));
+  }
+  return program;
+}
+
+/** Runs a template, and then the one that it extends. Gives the frame of its top-level names. */
+export function runProgram(program: Program, run: Run, output: Output): Frame {
+  const frame = new Frame(run, program.layout);
+  if (program.blocks.size > 0) {
+    run.blocks ??= new Map();
+    for (const [name, block] of program.blocks) {
+      run.blocks.set(name, [...(run.blocks.get(name) ?? []), { ...block, origin: run.origin }]);
+    }
+    frame.values[program.layout.declare('self')] = new TemplateReference(frame);
+  }
+  program.execute(frame, output);
+  run.parent?.(frame, output);
+  return frame;
+}

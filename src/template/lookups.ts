@@ -1,0 +1,47 @@
+// `lookup()`, `query()` and `with_<name>`: what happens around a lookup plugin.
+import { isTruthy } from '../values/compare.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import { expectString } from '../values/expect.ts';
+import type { Keywords, List, Value } from '../values/value.ts';
+import { withoutMarkup } from './markup.ts';
+import { type CallSite, firstUndefined } from './runtime/call-site.ts';
+import { located } from './runtime/errors.ts';
+import { OMIT, UndefinedError } from './undefined.ts';
+
+/** The plugin runs once, however often the render is replayed. */
+export function runLookup(site: CallSite, name: string, terms: List, keywords: Keywords, inLoop = false): List {
+  const lookup = site.findLookup(name);
+  if (!lookup.acceptsUndefined) firstUndefined(terms, keywords)?.fail();
+  const given = terms.filter((term) => term !== OMIT).map(withoutMarkup);
+  const options = new Map([...keywords].filter(([, value]) => value !== OMIT));
+  try {
+    return site.remember(name, [given, [...options]], () => lookup.call(given, options, site.templar, inLoop));
+  } catch (error) {
+    throw located(error, site.origin, site.extent, `the lookup '${name}'`);
+  }
+}
+
+export function callLookup([name = null, ...terms]: List, keywords: Keywords, site: CallSite, asList: boolean): Value {
+  const wantsList = asList || isTruthy(keywords.get('wantlist') ?? false);
+  const errors = keywords.get('errors');
+  const options = new Map([...keywords].filter(([key]) => !['wantlist', 'errors', 'allow_unsafe'].includes(key)));
+  const plugin = expectString(name);
+  site.findLookup(plugin); // `errors` does not cover a plugin that is missing
+  try {
+    const results = runLookup(site, plugin, terms, options);
+    return wantsList ? results : asScalar(results);
+  } catch (error) {
+    const tolerated = errors === 'ignore' || errors === 'warn';
+    if (!tolerated || !(error instanceof FettleError) || error instanceof UndefinedError) throw error;
+    if (errors === 'warn') site.warn('lookup-failed', error.message);
+    return wantsList ? [] : null;
+  }
+}
+
+/** Ansible's quirk: `lookup()` joins strings with commas, unwraps a single result, and leaves the rest a list. */
+function asScalar(results: List): Value {
+  const [first] = results;
+  if (first === undefined) return results;
+  if (results.length === 1) return first;
+  return results.every((result) => typeof result === 'string') ? results.join(',') : results;
+}

@@ -1,0 +1,129 @@
+import { FettleError } from '../../values/diagnostic.ts';
+import { didYouMean } from '../../values/suggest.ts';
+import type { Keywords, List, Value } from '../../values/value.ts';
+import type { CallContext, Found, TemplateEnvironment, TemplateFunction } from '../contracts.ts';
+import type { Engine } from '../templar.ts';
+import { Undefined } from '../undefined.ts';
+import { type Extent, type Origin, spanOf, undefinedOrThrow } from './errors.ts';
+import { remember, suspend } from './settle.ts';
+
+export type PluginKind = 'filter' | 'test' | 'lookup';
+
+/** Why a plugin could not be loaded, or that it turned out not to exist, for the replay to learn. */
+const failedLoads = new WeakMap<TemplateEnvironment, Map<string, () => undefined>>();
+
+function loaded<Plugin>(environment: TemplateEnvironment, key: string, find: () => Found<Plugin>): Plugin | undefined {
+  const failure = failedLoads.get(environment)?.get(key);
+  const found = failure ? failure() : find();
+  if (!(found instanceof Promise)) return found;
+  const note = (outcome: () => undefined) =>
+    failedLoads.set(environment, (failedLoads.get(environment) ?? new Map()).set(key, outcome));
+  const rethrow = (error: unknown) => () => {
+    throw error;
+  };
+  return suspend(found.then((plugin) => plugin ?? note(() => undefined)).catch((error) => note(rethrow(error))));
+}
+
+export function unknownPlugin(environment: TemplateEnvironment, kind: PluginKind, name: string): FettleError {
+  const hint = didYouMean(name, environment.pluginNames(kind));
+  return new FettleError({ code: `unknown-${kind}`, summary: `there is no ${kind} named '${name}'`, hint });
+}
+
+/** One call of a filter, test or global function, at one place in a template. */
+export class CallSite implements CallContext {
+  /** The arguments of the plugin that is running, by which a replay knows the call again. */
+  #input: Value = null;
+  #args: List | undefined;
+  #keywords: Keywords | undefined;
+
+  constructor(
+    readonly templar: Engine,
+    readonly origin: Origin,
+    readonly extent: Extent,
+  ) {}
+
+  warn(code: string, summary: string, severity: 'warning' | 'deprecation' = 'warning'): void {
+    this.templar.environment.report({ severity, code, summary, span: spanOf(this.origin, this.extent) });
+  }
+
+  wait<T>(start: () => Promise<T>): T {
+    return this.remember('wait', [this.#input, this.#args ?? [], [...(this.#keywords ?? [])]], start);
+  }
+
+  /** Gives a replay the answer that this call gave the first time. */
+  remember<T>(what: string, args: Value, make: () => T | Promise<T>): T {
+    const { origin } = this;
+    const source = 'path' in origin ? origin.path : origin.span?.start;
+    // One variable's template runs once for each host when `hostvars` is walked.
+    const host = this.templar.scope.get('inventory_hostname');
+    return remember(`${what} ${source} ${this.extent.colno} ${typeof host === 'string' ? host : ''}`, args, make);
+  }
+
+  findFilter(name: string): TemplateFunction<Value> {
+    const { environment } = this.templar;
+    const filter = loaded(environment, `filter ${name}`, () => environment.filter(name));
+    if (filter) return filter;
+    const test = loaded(environment, `test ${name}`, () => environment.test(name));
+    if (!test) throw unknownPlugin(environment, 'filter', name);
+    return {
+      ...test,
+      call: (input, args, keywords, context) => {
+        const summary = `'${name}' is a test, not a filter: write \`is ${name}\` instead of \`| ${name}\``;
+        context.warn('test-as-filter', summary);
+        return test.call(input, args, keywords, context);
+      },
+    };
+  }
+
+  findTest(name: string): TemplateFunction<boolean> {
+    const { environment } = this.templar;
+    const test = loaded(environment, `test ${name}`, () => environment.test(name));
+    if (!test) throw unknownPlugin(environment, 'test', name);
+    return test;
+  }
+
+  findLookup(name: string) {
+    const { environment } = this.templar;
+    const lookup = loaded(environment, `lookup ${name}`, () => environment.lookup(name));
+    if (!lookup) throw unknownPlugin(environment, 'lookup', name);
+    return lookup;
+  }
+
+  apply(plugin: TemplateFunction<Value>, input: Value, args: List, keywords: Keywords): Value {
+    if (!plugin.acceptsUndefined) {
+      const missing = input instanceof Undefined ? input : firstUndefined(args, keywords);
+      if (missing) return missing;
+    }
+    this.#input = input;
+    this.#args = args;
+    this.#keywords = keywords;
+    if (!plugin.volatile) return plugin.call(input, args, keywords, this);
+    return this.remember('volatile', [input, args], () => plugin.call(input, args, keywords, this));
+  }
+
+  /** `map` and `select` ask for the same plugin for every item. */
+  #last: { key: string; plugin: TemplateFunction<Value> } | undefined;
+
+  filter(name: string, input: Value, args: List, keywords: Keywords): Value {
+    if (this.#last?.key !== name) this.#last = { key: name, plugin: this.findFilter(name) };
+    try {
+      return this.apply(this.#last.plugin, input, args, keywords);
+    } catch (error) {
+      return undefinedOrThrow(error);
+    }
+  }
+
+  #lastTest: { key: string; plugin: TemplateFunction<Value> } | undefined;
+
+  test(name: string, input: Value, args: List, keywords: Keywords): boolean {
+    if (this.#lastTest?.key !== name) this.#lastTest = { key: name, plugin: this.findTest(name) };
+    const result = this.apply(this.#lastTest.plugin, input, args, keywords);
+    return result instanceof Undefined ? result.fail() : Boolean(result);
+  }
+}
+
+export function firstUndefined(args: List, keywords: Keywords): Undefined | undefined {
+  for (const value of args) if (value instanceof Undefined) return value;
+  if (keywords.size > 0) for (const value of keywords.values()) if (value instanceof Undefined) return value;
+  return undefined;
+}

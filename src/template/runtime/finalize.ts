@@ -1,0 +1,80 @@
+import { valueError } from '../../values/expect.ts';
+import { LazyDict } from '../../values/lazy-dict.ts';
+import { str } from '../../values/repr.ts';
+import { bytesToText } from '../../values/text.ts';
+import { type Dict, isDict, isList, type List, PyObject, Tuple, type Value } from '../../values/value.ts';
+import { withoutMarkup } from '../markup.ts';
+import { Builtin } from '../methods/method.ts';
+import { Range } from '../range.ts';
+import { BLANK, OMIT, Undefined } from '../undefined.ts';
+import { enter, leave } from './budget.ts';
+import { isLazyList } from './lazy.ts';
+
+/** Turns an object into what stands for it. Undefined drops it. */
+export type Settle = (object: PyObject) => Value | undefined;
+
+/** Plain lists and dicts all the way down. One that is plain already is returned as it is. */
+export function finalize(value: Value, convert: Settle): Value | undefined {
+  if (typeof value !== 'object') return value;
+  if (value instanceof PyObject) return convert(value);
+  if (!isList(value) && !isDict(value)) return value;
+  enter();
+  try {
+    return isList(value) ? finalizeList(value, convert) : finalizeDict(value, convert);
+  } finally {
+    leave();
+  }
+}
+
+function finalizeList(list: List, convert: Settle): List {
+  let copy: List | undefined = list instanceof Tuple || isLazyList(list) ? [] : undefined;
+  for (let index = 0; index < list.length; index++) {
+    const item = list[index] ?? null;
+    const final = finalize(item, convert);
+    if (final !== item) copy ??= list.slice(0, index);
+    if (final !== undefined) copy?.push(final);
+  }
+  return copy ?? list;
+}
+
+function finalizeDict(dict: Dict, convert: Settle): Dict {
+  let copy: Dict | undefined = dict instanceof LazyDict ? new Map(dict) : undefined;
+  for (const [key, item] of dict) {
+    if (key instanceof Undefined) key.fail();
+    const final = finalize(item, convert);
+    if (final === item) continue;
+    copy ??= new Map(dict);
+    if (final === undefined) copy.delete(key);
+    else copy.set(key, final);
+  }
+  return copy ?? dict;
+}
+
+/** What only a template can hold: a macro, a loop, a namespace. */
+export abstract class TemplateObject extends PyObject {}
+
+/** An object as a task's argument or a stored variable. */
+export function storable(object: PyObject): Value | undefined {
+  if (object === OMIT) return undefined;
+  if (object === BLANK) return '';
+  if (object instanceof Undefined) return object.fail();
+  if (object instanceof Range) return object.toData();
+  if (object instanceof Builtin) {
+    const hint = `call it with ${object.name}(), or write ['${object.name}'] for a key of that name`;
+    throw valueError(`the result is the method '${object.name}', not a value`, hint);
+  }
+  if (object instanceof TemplateObject) throw valueError(`a ${object.typeName} cannot be the result of a template`);
+  return withoutMarkup(object);
+}
+
+function printable(object: PyObject): Value | undefined {
+  return object === OMIT ? undefined : object;
+}
+
+/** A value as `{{ }}` writes it among other text. Unlike `str`, it shows tuples as lists and leaves out `omit`. */
+export function display(value: Value): string {
+  if (typeof value !== 'object') return str(value);
+  if (value instanceof Uint8Array) return bytesToText(value);
+  const final = finalize(value, printable);
+  return final === undefined || final === null ? '' : str(final);
+}

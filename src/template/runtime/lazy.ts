@@ -1,0 +1,63 @@
+import { isProxy } from 'node:util/types';
+import { Deferred } from '../../values/deferred.ts';
+import { LazyDict } from '../../values/lazy-dict.ts';
+import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
+
+type Convert = (item: Value) => Value;
+
+const UNREAD = Symbol('unread');
+
+export const isLazyList = (value: Value): boolean => isList(value) && isProxy(value);
+
+/** A new list whose items are converted as they are read, so that one which cannot be rendered harms no other. */
+function lazyList(source: List, convert: Convert): List {
+  return new Proxy(new Array(source.length).fill(UNREAD), {
+    get(items, key) {
+      const index = key as unknown as number;
+      if (items[index] === UNREAD) items[index] = convert(source[index] ?? null);
+      return items[index];
+    },
+  });
+}
+
+function lazyDict(source: Dict, convert: Convert): Dict {
+  return new LazyDict({
+    keys: () => source.keys(),
+    has: (key) => source.has(key),
+    get(key) {
+      const item = source.get(key);
+      return item === undefined ? item : convert(item);
+    },
+  });
+}
+
+export function convertLazily(container: List | Dict, convert: Convert): List | Dict {
+  if (container instanceof Tuple) return tuple(container.map(convert));
+  return isList(container) ? lazyList(container, convert) : lazyDict(container, convert);
+}
+
+/** A copy that a template may change at any depth. Only the parts that it reads are copied. */
+export function privateCopy(value: Value): Value {
+  return isList(value) || isDict(value) ? convertLazily(value, privateCopy) : value;
+}
+
+const scanned = new WeakMap<List | Dict, boolean>();
+
+/** Whether anything inside still has to be rendered. Each container is looked through once. */
+export function needsRendering(container: List | Dict): boolean {
+  let answer = scanned.get(container);
+  if (answer === undefined) {
+    answer = holdsDeferred(container);
+    scanned.set(container, answer);
+  }
+  return answer;
+}
+
+function holdsDeferred(value: Value): boolean {
+  if (typeof value !== 'object') return false;
+  // What is lazy renders itself, and looking inside would make it do so.
+  if (value instanceof LazyDict || isLazyList(value)) return false;
+  if (!isList(value) && !isDict(value)) return value instanceof Deferred;
+  for (const item of value.values()) if (holdsDeferred(item)) return true;
+  return false;
+}

@@ -1,0 +1,178 @@
+import { Deferred, Expression, Template, Vaulted } from '../values/deferred.ts';
+import { FettleError, type Problem, type SourceFile, type Span } from '../values/diagnostic.ts';
+import { LazyDict } from '../values/lazy-dict.ts';
+import { type Dict, isDict, isList, type List, type PyObject, type Value } from '../values/value.ts';
+import { fileProgram, finalNewlines, type Program, programOf, runProgram } from './compile/program.ts';
+import { evaluateCondition, evaluateLoosely } from './condition.ts';
+import type { RenderFileOptions, Scope, Templar, TemplateEnvironment } from './contracts.ts';
+import { runLookup } from './lookups.ts';
+import { NO_KEYWORDS } from './parameters.ts';
+import { ForgivingOutput, note } from './preview.ts';
+import { Range } from './range.ts';
+import { enter, leave } from './runtime/budget.ts';
+import { CallSite } from './runtime/call-site.ts';
+import { located, type Origin, spanOf, undefinedOrThrow } from './runtime/errors.ts';
+import { display, finalize, storable } from './runtime/finalize.ts';
+import { Frame, type Run } from './runtime/frame.ts';
+import { convertLazily, needsRendering } from './runtime/lazy.ts';
+import { Output } from './runtime/output.ts';
+import { settle } from './runtime/settle.ts';
+import { fileSyntax } from './syntax/options.ts';
+import { Undefined } from './undefined.ts';
+
+export function createTemplar(environment: TemplateEnvironment, scope: Scope): Templar {
+  return new Engine(environment, scope);
+}
+
+/** Rendering a variable costs about as much as this many turns of a loop. */
+const STEPS_PER_TEMPLATE = 5;
+
+export class Engine implements Templar {
+  /** The templates that are being rendered, outermost first. Meeting one of them again is a cycle. */
+  #active: Deferred[] | undefined;
+
+  constructor(
+    readonly environment: TemplateEnvironment,
+    readonly scope: Scope,
+  ) {}
+
+  settle<T>(work: () => T): T | Promise<T> {
+    return settle(work);
+  }
+
+  render(value: Value): Value | undefined {
+    return typeof value === 'object' ? finalize(value, (object) => this.#store(object)) : value;
+  }
+
+  #store(object: PyObject): Value | undefined {
+    if (!(object instanceof Deferred)) return storable(object);
+    try {
+      return finalize(this.resolve(object), storable);
+    } catch (error) {
+      throw located(error, object, { colno: 0, end: object.source.length });
+    }
+  }
+
+  preview(value: Value): { value: Value | undefined; problems: Problem[] } {
+    const problems: Problem[] = [];
+    const show = (object: PyObject): Value | undefined => {
+      if (object instanceof Undefined) return note(object, problems);
+      if (!(object instanceof Deferred)) return storable(object);
+      return finalize(
+        object instanceof Template ? this.run(object, new ForgivingOutput(problems)) : this.resolve(object),
+        show,
+      );
+    };
+    return { value: finalize(value, show), problems };
+  }
+
+  variable(name: string): Value | undefined {
+    const defined = this.scope.get(name);
+    return defined === undefined ? defined : this.render(defined);
+  }
+
+  condition(test: Expression | Template): boolean {
+    return evaluateCondition(this, test);
+  }
+
+  renderFile(file: SourceFile, options: RenderFileOptions = {}): string {
+    const syntax = fileSyntax(options);
+    const program = fileProgram(file, syntax);
+    try {
+      const result = this.#execute(program, file, new Output(), options.searchPath);
+      return result === null ? '' : withFinalNewlines(display(result), program, syntax.newlineSequence);
+    } catch (error) {
+      throw located(error, file, { colno: 0 });
+    }
+  }
+
+  view(): Dict {
+    const { scope } = this;
+    const defined = (key: Value) => (typeof key === 'string' ? scope.get(key) : undefined);
+    return new LazyDict({
+      keys: () => scope.names(),
+      has: (key) => defined(key) !== undefined,
+      get: (key) => {
+        const value = defined(key);
+        return value === undefined ? value : this.resolve(value);
+      },
+    });
+  }
+
+  with(variables: Dict): Engine {
+    const { scope } = this;
+    return new Engine(this.environment, {
+      get: (name) => (variables.has(name) ? variables.get(name) : scope.get(name)),
+      names: () => new Set([...scope.names(), ...[...variables.keys()].filter((key) => typeof key === 'string')]),
+    });
+  }
+
+  query(name: string, terms: Value, span?: Span): List {
+    const value = this.resolve(terms);
+    const list = isList(value) ? value : value instanceof Range ? value.iterate() : [value];
+    const site = new CallSite(this, span?.file ?? new Template(`with_${name}`), {
+      colno: span?.start ?? 0,
+      end: span?.end,
+    });
+    const results = finalize(runLookup(site, name, list, NO_KEYWORDS, true), storable);
+    return isList(results) ? results : [];
+  }
+
+  /** A defined value as a template sees it: lists and dicts render their items as they are read. */
+  resolve(value: Value): Value {
+    if (isList(value) || isDict(value))
+      return needsRendering(value) ? convertLazily(value, (item) => this.resolve(item)) : value;
+    if (value instanceof Template) return this.run(value);
+    if (value instanceof Vaulted) return this.environment.decrypt(value);
+    return value instanceof Expression ? evaluateLoosely(this, value) : value;
+  }
+
+  /** A Template's or Expression's value, which is Undefined if it used something undefined. */
+  run(node: Deferred, output?: Output): Value {
+    const program = programOf(node);
+    this.#active ??= [];
+    if (this.#active.includes(node)) throw cycleError(node);
+    this.#active.push(node);
+    try {
+      const result = this.#execute(program, node, output);
+      return typeof result === 'string' ? withFinalNewlines(result, program, '\n') : result;
+    } catch (error) {
+      return undefinedOrThrow(error);
+    } finally {
+      this.#active.pop();
+    }
+  }
+
+  #execute(program: Program, origin: Origin, given?: Output, searchPath?: readonly string[]): Value {
+    const copies = program.changesValues ? new Map() : undefined;
+    const run: Run = {
+      render: { engine: this, syntax: program.syntax, searchPath, copies },
+      origin,
+      outer: 'variables',
+    };
+    enter(STEPS_PER_TEMPLATE);
+    try {
+      if (program.evaluate && !given) return program.evaluate(new Frame(run, program.layout));
+      const output = given ?? new Output();
+      runProgram(program, run, output);
+      return output.result;
+    } finally {
+      leave();
+    }
+  }
+}
+
+/** Jinja drops the source's last newline, and whitespace control may drop more. Ansible puts them back. */
+function withFinalNewlines(text: string, program: Program, newline: string): string {
+  const missing = program.finalNewlines && program.finalNewlines - finalNewlines(text);
+  return missing > 0 ? text + newline.repeat(missing) : text;
+}
+
+function cycleError(node: Deferred): FettleError {
+  return new FettleError({
+    code: 'variable-cycle',
+    summary: 'recursive loop detected: this value is defined in terms of itself',
+    span: spanOf(node, { colno: 0, end: node.source.length }),
+    hint: 'a variable cannot refer to an earlier value of the same name; give one of them another name',
+  });
+}
