@@ -61,7 +61,12 @@ class Generator {
 
   fail() {
     const { maybe } = this.dice;
-    return { fail: null, when: this.someHosts(0.1), ignore_errors: maybe(0.15, () => true), run_once: maybe(0.04, () => true) };
+    return {
+      fail: null,
+      when: this.someHosts(0.1),
+      ignore_errors: maybe(0.15, () => true),
+      run_once: maybe(0.04, () => true),
+    };
   }
 
   meta() {
@@ -72,7 +77,12 @@ class Generator {
   block(depth) {
     const { maybe } = this.dice;
     const section = () => this.steps(depth, 2);
-    return { block: this.steps(depth), rescue: maybe(0.55, section), always: maybe(0.45, section), any_errors_fatal: maybe(0.06, () => true) };
+    return {
+      block: this.steps(depth),
+      rescue: maybe(0.55, section),
+      always: maybe(0.45, section),
+      any_errors_fatal: maybe(0.06, () => true),
+    };
   }
 
   include(depth) {
@@ -96,8 +106,19 @@ class Generator {
     const { chance, maybe, pick } = this.dice;
     const listen = maybe(0.3, () => 'topic');
     if (chance(0.2)) return { name, listen, fail: null, when: this.someHosts(0.1) };
-    if (chance(0.15)) return { name, listen, include_tasks: this.file(`tasks-${++this.count}.yml`, [{ name: `in ${name}`, ...this.task() }]) };
-    return { name, listen, set_fact: { seen: 1 }, changed_when: true, notify: maybe(0.3, () => pick(HANDLERS.filter((other) => other !== name))) };
+    if (chance(0.15))
+      return {
+        name,
+        listen,
+        include_tasks: this.file(`tasks-${++this.count}.yml`, [{ name: `in ${name}`, ...this.task() }]),
+      };
+    return {
+      name,
+      listen,
+      set_fact: { seen: 1 },
+      changed_when: true,
+      notify: maybe(0.3, () => pick(HANDLERS.filter((other) => other !== name))),
+    };
   }
 
   play() {
@@ -111,7 +132,10 @@ class Generator {
       pre_tasks: maybe(0.25, () => this.steps(2, 2)),
       tasks: this.steps(0, 4),
       post_tasks: maybe(0.25, () => this.steps(2, 2)),
-      handlers: [...HANDLERS.map((name) => this.handler(name)), { name: 'listener', listen: 'topic', set_fact: { seen: 1 } }],
+      handlers: [
+        ...HANDLERS.map((name) => this.handler(name)),
+        { name: 'listener', listen: 'topic', set_fact: { seen: 1 } },
+      ],
     };
   }
 }

@@ -27,4 +27,6 @@ for (let seed = 0; seed < Number(count); seed++) {
   differing.push(seed);
   writeFileSync(join(folder, `generated-${seed}.actual`), actual);
 }
-console.log(`${count - differing.length} of ${count} plays are the same. Seeds that differ: ${differing.join(' ') || 'none'}`);
+console.log(
+  `${count - differing.length} of ${count} plays are the same. Seeds that differ: ${differing.join(' ') || 'none'}`,
+);
