@@ -108,15 +108,18 @@ export class Program extends Command {
 
   /** Rewrites each flag to the name that commander knows it by. */
   #normalise(args: readonly string[]): string[] {
-    const end = args.includes('--') ? args.indexOf('--') : args.length;
-    const words = args.slice(0, end).flatMap((word) => this.#spellOut(word));
-    for (const [i, word] of words.entries()) {
-      // Else `--skip-tags $EMPTY --check` would run for real.
-      if (this.#optionNamed(word)?.required && looksLikeFlag(words[i + 1] ?? '')) {
-        this.error(`error: option '${word}' expects a value; write one that starts with "-" after "="`);
+    const words: string[] = [];
+    let awaitsValue = false;
+    for (const [i, word] of args.entries()) {
+      if (awaitsValue && looksLikeFlag(word)) {
+        // Else `--skip-tags $EMPTY --check` would run for real.
+        this.error(`error: option '${words.at(-1)}' expects a value; write one that starts with "-" after "="`);
       }
+      if (word === '--') return [...words, ...args.slice(i)];
+      words.push(...(awaitsValue ? [word] : this.#spellOut(word)));
+      awaitsValue = this.#optionNamed(words.at(-1) ?? '')?.required ?? false;
     }
-    return [...words, ...args.slice(end)];
+    return words;
   }
 
   #spellOut(word: string): string[] {

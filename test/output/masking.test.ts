@@ -1,0 +1,120 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { EventBus } from '../../src/executor/events/bus.ts';
+import { Masker } from '../../src/executor/events/masker.ts';
+import { fromPlain, toPlain } from '../../src/values/plain.ts';
+import { renderDiagnostic } from '../../src/values/render-diagnostic.ts';
+import { Secrets } from '../../src/values/secrets.ts';
+
+function secretsOf(...texts) {
+  const secrets = new Secrets();
+  secrets.add(texts);
+  return secrets;
+}
+
+function listen(secrets, subscription = {}) {
+  const bus = new EventBus({ secrets });
+  const events = [];
+  bus.subscribe((event) => events.push(event), subscription);
+  return { bus, events };
+}
+
+const task = { id: '1', name: 'task', action: 'command', tags: [] };
+const result = (fields, more = {}) => ({
+  type: 'result',
+  host: 'a',
+  task,
+  status: 'ok',
+  result: fromPlain(fields),
+  ...more,
+});
+
+describe('the masker', () => {
+  test.each([
+    ['keeps the rest of the line', ['hunter22'], 'login hunter22 ok', 'login ******** ok'],
+    ['leaves a short value alone', ['abc'], 'abc', 'abc'],
+    ['masks a secret whose newline was dropped', ['hunter22\n'], 'hunter22', '********'],
+    ['masks each line of a key', ['line-one\nline-two'], '+line-one\n+line-two', '+********\n+********'],
+    ['masks JSON escapes', ['pa"ss\\wörd'], '{"p": "pa\\"ss\\\\w\\u00f6rd"}', '{"p": "********"}'],
+    ['masks shell quoting', ["it's secret"], `echo 'it'"'"'s secret'`, "echo '********'"],
+    ['masks URL encoding', ['p@ss word'], 'https://u:p%40ss%20word@h', 'https://u:********@h'],
+    ['shows nothing of overlapping secrets', ['abcdefgh', 'efghijkl'], '<abcdefghijkl>', '<********>'],
+    ['takes the longer of two with one prefix', ['secret', 'secret-tail'], 'secret-tail secret!', '******** ********!'],
+  ])('%s', (_, secrets, text, masked) => {
+    expect(new Masker(secretsOf(...secrets)).text(text)).toBe(masked);
+  });
+
+  test('learns secrets that are added after it was used', () => {
+    const secrets = secretsOf('first-one');
+    const masker = new Masker(secrets);
+    expect(masker.text('first-one second-one')).toBe('******** second-one');
+    secrets.add('second-one');
+    expect(masker.text('first-one second-one')).toBe('******** ********');
+  });
+});
+
+describe('the bus', () => {
+  test('passes events on untouched while there are no secrets', () => {
+    const { bus, events } = listen(new Secrets());
+    const event = result({ stdout: 'x' });
+    bus.emit(event);
+    expect(events[0]).toBe(event);
+  });
+
+  test('drops a repeated warning, and replays early ones to a late listener', () => {
+    const { bus, events } = listen(new Secrets());
+    for (const summary of ['a', 'b', 'a'])
+      bus.emit({ type: 'diagnostic', diagnostic: { severity: 'warning', code: 'x', summary } });
+    const late = [];
+    bus.subscribe((event) => late.push(event));
+    expect(events.map(({ diagnostic }) => diagnostic.summary)).toEqual(['a', 'b']);
+    expect(late).toEqual(events);
+  });
+
+  test('masks nested keys and values without changing what was registered', () => {
+    const { bus, events } = listen(secretsOf('hunter22'));
+    const event = result({ out: [{ hunter22: 'is hunter22' }] });
+    bus.emit(event);
+    expect(toPlain(events[0].result)).toEqual({ out: [{ '********': 'is ********' }] });
+    expect(toPlain(event.result)).toEqual({ out: [{ hunter22: 'is hunter22' }] });
+  });
+
+  test('masks a source excerpt and keeps its position', () => {
+    const { bus, events } = listen(secretsOf('hunter2222'));
+    const span = { file: { path: 'f.yml', text: 'a: 1\npw: hunter2222 oops\n' }, start: 20, end: 24 };
+    bus.emit({
+      type: 'diagnostic',
+      diagnostic: { severity: 'error', code: 'x', summary: 'bad', span, hint: 'drop it' },
+    });
+    expect(renderDiagnostic(events[0].diagnostic).split('\n')).toEqual([
+      '[ERROR]: bad',
+      'Origin: f.yml:2:16',
+      '   2 | pw: ********** oops',
+      '     |                ^^^^ drop it',
+    ]);
+  });
+
+  test('reveals what debug was asked for, but not its loop item', () => {
+    const { bus, events } = listen(secretsOf('hunter22'), { revealsDebug: true });
+    const fields = { pw: 'hunter22', item: 'hunter22', ansible_loop_var: 'item' };
+    bus.emit(result(fields, { type: 'item-result', label: 'hunter22', task: { ...task, action: 'debug' } }));
+    expect(toPlain(events[0].result)).toEqual({ ...fields, item: '********' });
+    expect(events[0].label).toBe('********');
+  });
+
+  test('masks live output however it is cut into pieces', () => {
+    const lines = fc.array(fc.constantFrom('hunter22', 'hunt', 'x', '\n', '\r', 'y'.repeat(65_530)), { maxLength: 8 });
+    const property = fc.property(lines, fc.array(fc.nat(), { maxLength: 6 }), (words, cuts) => {
+      const { bus, events } = listen(secretsOf('hunter22'));
+      const whole = words.join('');
+      const nearSecrets = [...whole.matchAll(/hunter22/g)].map(({ index }, i) => index + ((cuts[i] ?? 3) % 8));
+      const ends = [...nearSecrets, ...cuts.map((cut) => cut % (whole.length + 1)), whole.length].sort((a, b) => a - b);
+      for (const [i, end] of ends.entries()) {
+        bus.emit({ type: 'output', task, host: 'a', stream: 'stdout', text: whole.slice(ends[i - 1] ?? 0, end) });
+      }
+      bus.emit(result({}));
+      expect(events.map(({ text = '' }) => text).join('')).toBe(whole.replaceAll('hunter22', '********'));
+    });
+    fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+});

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import { createServer } from 'node:net';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+/** Listens on loopback until the test ends, and gives the port. */
+async function listen(server) {
+  const sockets = new Set();
+  server.on('connection', (socket) => sockets.add(socket.on('error', () => {})));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return server.address().port;
+}
+
+export async function webhook(status = 200) {
+  const posts = [];
+  const server = createHttpServer(async (request, response) => {
+    posts.push(JSON.parse(await text(request)));
+    response.writeHead(status).end();
+  });
+  return { url: `http://127.0.0.1:${await listen(server)}/services/hook-token`, posts };
+}
+
+/** Accepts connections and never answers. */
+export const silentPort = () => listen(createServer());
+
+export async function smtpServer() {
+  const mails = [];
+  const server = createServer((socket) => {
+    const mail = { recipients: [], data: '' };
+    let inData = false;
+    socket.write('220 ready\r\n');
+    createInterface({ input: socket, crlfDelay: Number.POSITIVE_INFINITY }).on('line', (line) => {
+      if (inData && line !== '.') {
+        mail.data += `${line}\n`;
+        return;
+      }
+      if (inData) mails.push({ ...mail, data: mail.data.replaceAll('=\n', '') });
+      if (line.startsWith('RCPT TO:')) mail.recipients.push(line.slice(9, -1));
+      inData = line === 'DATA';
+      socket.write(inData ? '354 go on\r\n' : '250 ok\r\n');
+    });
+  });
+  return { port: await listen(server), mails };
+}
+
+export async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}

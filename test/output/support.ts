@@ -1,0 +1,18 @@
+import { cli, scratch } from '../support/cli.ts';
+
+/** A playbook of one play, from tasks written as objects. */
+export const play = (tasks, keywords = {}) =>
+  JSON.stringify([{ hosts: 'all', gather_facts: false, ...keywords, tasks }], null, 1);
+
+export const playbookArgs = (hosts = 'a,') => ['fettle-playbook', '-i', hosts, '-c', 'local', 'site.yml'];
+
+/** Runs the tasks over the local connection in a new folder. Gives { rc, stdout, stderr, cwd }. */
+export async function runTasks(
+  tasks,
+  { args = [], env = {}, hosts = 'a,', files = {}, keywords = {}, input = '' } = {},
+) {
+  const cwd = scratch({ 'site.yml': play(tasks, keywords), ...files });
+  return { ...(await cli([...playbookArgs(hosts), ...args], { cwd, env, input })), cwd };
+}
+
+export const hostList = (count) => `${Array.from({ length: count }, (_, i) => `web${i + 1}`).join(',')},`;
