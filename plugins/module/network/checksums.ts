@@ -1,0 +1,42 @@
+import { ModuleFailure } from 'fettle/plugin';
+import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm } from '../shared/index.ts';
+import { percentDecode } from './http/request.ts';
+
+export interface Checksum {
+  readonly algorithm: ChecksumAlgorithm;
+  readonly digest: string;
+}
+
+/** Reads `algorithm:digest` or `algorithm:URL`. `fetchText` gets the list that a URL names. */
+export async function resolveChecksum(
+  written: string,
+  url: string,
+  fetchText: (url: string) => Promise<string>,
+): Promise<Checksum> {
+  const [, name, source] = /^([^:]*):(.*)$/s.exec(written) ?? [];
+  if (name === undefined || source === undefined) {
+    throw new ModuleFailure('The checksum parameter has to be in format <algorithm>:<checksum>');
+  }
+  const algorithm = CHECKSUM_ALGORITHMS.find((known) => known === name.toLowerCase());
+  if (!algorithm) {
+    throw new ModuleFailure(`Could not hash with algorithm '${name}'. Available: ${CHECKSUM_ALGORITHMS.join(', ')}`);
+  }
+  const file = url.replace(/[?#].*/s, '').replace(/.*\//s, '') || 'index.html';
+  const listed = /^(https?|ftp|file):\/\//.test(source) ? findDigest(await fetchText(source), file) : source;
+  if (listed === undefined) throw new ModuleFailure(`Unable to find a checksum for file '${file}' in '${source}'`);
+  const digest = listed.replace(/\W+/g, '').toLowerCase();
+  if (!/^[\da-f]+$/.test(digest)) throw new ModuleFailure('The checksum format is invalid');
+  return { algorithm, digest };
+}
+
+/** Understands the output of sha256sum and of its BSD cousins, and a list that is one digest alone. */
+export function findDigest(list: string, file: string): string | undefined {
+  const lines = list.split('\n').map((line) => line.trim()).filter(Boolean);
+  if (lines.length === 1 && /^\w+$/.test(lines[0] ?? '')) return lines[0];
+  for (const line of lines) {
+    const gnu = /^(?<digest>[\da-f]+)\s+\*?(?<name>.+)$/i.exec(line);
+    const { digest, name = '' } = (gnu ?? /^[\w-]+ ?\((?<name>.+)\) ?= (?<digest>\w+)$/.exec(line))?.groups ?? {};
+    if ([file, percentDecode(file)].includes(name.replace(/^\.?\//, ''))) return digest;
+  }
+  return undefined;
+}

@@ -1,0 +1,117 @@
+import {
+  type ArgsOf,
+  converge,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type ModuleResult,
+  type TaskContext,
+} from 'fettle/plugin';
+import {
+  backupOption,
+  describeStatus,
+  fileOptions,
+  type HostFile,
+  joinPath,
+  planAttributes,
+  readFile,
+} from '../shared/index.ts';
+import { type Checksum, resolveChecksum } from './checksums.ts';
+import { addCacheHeaders, checksumOnHost, place } from './downloaded.ts';
+import { NO_ANSWER } from './http/exchange.ts';
+import { RequestHeaders, requestOptions } from './http/options.ts';
+import { describe, fetchBytes, fileNameOf, isSuccess, type Response, request } from './http/request.ts';
+import { Scratch } from './scratch.ts';
+
+export const options = defineOptions(
+  {
+    url: { type: 'str', required: true, doc: 'What to download: an http, https, ftp or file URL.' },
+    dest: {
+      type: 'path',
+      required: true,
+      doc: "The file to write. In a directory, the file takes the server's name for it and is always downloaded.",
+    },
+    checksum: {
+      type: 'str',
+      default: '',
+      doc: 'algorithm:digest, or algorithm:URL of a list of digests. A dest that matches is not downloaded again.',
+    },
+    sha256sum: { type: 'str', deprecated: 'write checksum: sha256:DIGEST.', doc: 'A SHA-256 digest.' },
+    force: { type: 'bool', default: false, doc: 'Download even if dest is newer than what the server has.' },
+    headers: { type: 'dict', doc: 'Further request headers.' },
+    timeout: { type: 'int', default: 10, doc: 'Seconds of silence after which to give up.' },
+    tmp_dest: { type: 'path', doc: 'The directory that holds the download until it is complete.' },
+    url_username: { type: 'str', aliases: ['username'], doc: 'The user for Basic or Digest authentication.' },
+    ...requestOptions,
+    ...backupOption,
+    ...fileOptions,
+  },
+  { mutuallyExclusive: [['checksum', 'sha256sum']] },
+);
+
+type Args = ArgsOf<typeof options>;
+
+async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promise<ModuleResult> {
+  const written = args.sha256sum ? `sha256:${args.sha256sum}` : args.checksum;
+  const fetchText = async (url: string) => String(await fetchBytes({ url, headers: headersOf(args), settings: args }, scratch, context));
+  const wanted = written ? await resolveChecksum(written, args.url, fetchText) : undefined;
+  const existing = await readFile(context.host, args.dest, { follow: true, checksum: wanted?.algorithm, attributes: args });
+  const keepContent = () => converge({ read: async () => existing, decide: planAttributes }, args, context);
+
+  const isVerified = wanted !== undefined && existing.checksum === wanted.digest;
+  if (isVerified && !args.force) {
+    const kept = await keepContent();
+    const msg = kept.changed ? 'file already exists but file attributes changed' : 'file already exists';
+    return { ...kept, msg, checksum_dest: null, checksum_src: null };
+  }
+  // In check mode, a file that is known to need writing is not downloaded.
+  const isPreview = context.check && (!existing.status || (existing.status.type === 'file' && !!wanted && !isVerified));
+  const headers = headersOf(args);
+  addCacheHeaders(headers, existing, args.force || (!!wanted && existing.status?.type === 'file'));
+  const saveTo = isPreview ? undefined : await scratch.newPath();
+  const method = isPreview ? 'HEAD' : 'GET';
+  const response = await request({ url: args.url, method, headers, saveTo, settings: args }, scratch, context);
+  const fields = { msg: describe(response), status_code: response.status };
+  if (response.status === 304) return { ...(await keepContent()), ...fields };
+  if (!isSuccess(response)) throw requestFailure(response, existing, args);
+  if (!saveTo) return { changed: true, ...describeStatus(existing.status), ...fields };
+
+  const dest = existing.status?.type === 'directory' ? joinPath(args.dest, fileNameOf(response)) : args.dest;
+  if (!existing.status && args.dest.endsWith('/')) throw new ModuleFailure(`Destination ${args.dest} does not exist`);
+  return { ...(await install(saveTo, dest, wanted, args, context)), ...fields };
+}
+
+const headersOf = (args: Args) => new RequestHeaders(args.headers);
+
+async function install(path: string, dest: string, wanted: Checksum | undefined, args: Args, context: TaskContext) {
+  const { host } = context;
+  const [checksum, md5sum, digest] = await Promise.all([
+    checksumOnHost(host, path, 'sha1'),
+    // A host in FIPS mode has no MD5.
+    checksumOnHost(host, path, 'md5').catch(() => null),
+    wanted && checksumOnHost(host, path, wanted.algorithm),
+  ]);
+  const fields = { dest, src: path, checksum_src: checksum };
+  if (wanted && digest !== wanted.digest) {
+    throw new ModuleFailure(`The checksum for ${dest} did not match ${wanted.digest}; it was ${digest}.`, fields);
+  }
+  const { result, oldChecksum } = await place({ path, checksum }, dest, args, context);
+  return { ...result, ...fields, checksum_dest: oldChecksum, md5sum };
+}
+
+function requestFailure(response: Response, existing: HostFile, { url, dest }: Args): ModuleFailure {
+  const fields = { url, dest, ...describeStatus(existing.status) };
+  if (response.status === NO_ANSWER) return new ModuleFailure(describe(response), fields);
+  return new ModuleFailure('Request failed', { ...fields, status_code: response.status, response: describe(response) });
+}
+
+export default defineModule({
+  doc: 'Downloads a file to the host.',
+  options,
+  supportsCheck: true,
+  async run(args, context) {
+    const started = Date.now();
+    const result = await Scratch.with(context.host, args.tmp_dest, (scratch) => getUrl(args, scratch, context));
+    return { url: args.url, dest: args.dest, ...result, elapsed: Math.floor((Date.now() - started) / 1000) };
+  },
+});

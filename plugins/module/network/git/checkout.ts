@@ -1,0 +1,50 @@
+import { ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import type { Git } from './git.ts';
+import type { Args } from './options.ts';
+import { parseRefs, type Refs } from './refs.ts';
+
+/** A repository on the host, as it was when it was read. */
+export interface Checkout {
+  readonly gitDir: string;
+  /** Null before the first commit. */
+  readonly commit: string | null;
+  /** Null when HEAD is detached. */
+  readonly branch: string | null;
+  readonly url: string | null;
+  readonly refs: Refs;
+  readonly isModified: boolean;
+  readonly hasSubmodules: boolean;
+}
+
+const NO_CHECKOUT_RC = 3;
+
+/** One round trip. Null when `dest` holds no repository. */
+export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, args: Args): Promise<Checkout | null> {
+  // Without this test, git would answer for a repository further up.
+  const marker = `${dest}/${args.bare ? 'config' : '.git'}`;
+  const read = (...words: string[]) => host.probe(sh`[ -e ${marker} ] || exit ${NO_CHECKOUT_RC}; ${git.script(dest, words)}`);
+  // A submodule that follows its branch differs from the recorded commit by design.
+  const ignored = args.track_submodules ? 'all' : 'untracked';
+  const [location, refs, url, status, submodules] = await Promise.all([
+    read('rev-parse', '--git-dir'),
+    read('show-ref', '--head', '--dereference'),
+    read('config', '--get', `remote.${args.remote}.url`),
+    args.bare ? undefined : read('status', '--porcelain', '--branch', '--untracked-files=no', `--ignore-submodules=${ignored}`),
+    host.probe(sh`[ -f ${dest}/.gitmodules ]`),
+  ]);
+  if (location.rc === NO_CHECKOUT_RC) return null;
+  const failed = [location, status].find((reply) => reply && reply.rc !== 0);
+  if (failed) throw new ModuleFailure(`git cannot read ${dest}: ${failed.stderr.toString().trim()}`, { rc: failed.rc });
+  const gitDir = location.stdout.toString().trimEnd();
+  const [heading = '', ...changes] = (status?.stdout.toString() ?? '').trimEnd().split('\n');
+  const known = parseRefs(refs.stdout.toString());
+  return {
+    gitDir: gitDir.startsWith('/') ? gitDir : `${dest}/${gitDir}`,
+    commit: known.get('HEAD') ?? null,
+    branch: /^## (\S+?)(?:\.\.\.|$)/.exec(heading)?.[1] ?? null,
+    url: url.rc === 0 ? url.stdout.toString().trimEnd() : null,
+    refs: known,
+    isModified: changes.length > 0,
+    hasSubmodules: submodules.rc === 0,
+  };
+}

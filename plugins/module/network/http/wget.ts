@@ -1,0 +1,92 @@
+import { ModuleFailure, type Reply, textToBytes } from 'fettle/plugin';
+import { type Answer, type Client, type Exchange, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
+
+const NEEDS_CURL = 'install curl on the host';
+/** GNU wget's exit codes for an answer that is not a success: the server refused, or wanted credentials. */
+const ANSWERED = [0, 6, 8];
+
+function refuse(client: string, features: Readonly<Record<string, unknown>>): void {
+  const feature = Object.keys(features).find((name) => features[name]);
+  if (feature) throw new ModuleFailure(`the host has only ${client}, which cannot be used for ${feature}`, {}, NEEDS_CURL);
+}
+
+function complaintOf({ rc, stderr }: Reply): string {
+  const lines = stderr.toString().split('\n');
+  const said = lines.filter((line) => /^\S/.test(line) && /error|fail|unable|wget:|closed/i.test(line));
+  return said.join(' ').replace(/\S+:\/\/\S+/g, 'the URL') || `wget ended with exit code ${rc}`;
+}
+
+/** The URL goes to its standard input and all else to a private file, so that no secret is in its arguments. */
+export const gnuWget: Client = {
+  async command(exchange, scratch) {
+    const { url, method, headers, body, credentials, saveTo, settings } = exchange;
+    refuse('wget', { unix_socket: settings.unix_socket, use_gssapi: settings.use_gssapi });
+    const commands = {
+      method: /^http/i.test(url) ? method : undefined,
+      body_file: body && (await pathOfBody(body, scratch)),
+      user: credentials?.user,
+      password: credentials?.password,
+      netrc: settings.use_netrc === false ? 'off' : undefined,
+      use_proxy: settings.use_proxy === false ? 'off' : undefined,
+      check_certificate: settings.validate_certs === false ? 'off' : undefined,
+      ca_certificate: settings.ca_path,
+      certificate: settings.client_cert,
+      private_key: settings.client_key,
+      ciphers: settings.ciphers?.join(':'),
+      timeout: settings.timeout,
+    };
+    refuse('wget', { 'a value with a line break': Object.values(commands).some((value) => /[\r\n]/.test(`${value}`)) });
+    const lines = [
+      ...Object.entries(commands).flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${value}\n`)),
+      ...Array.from(headers, ([name, value]) => `header = ${name}: ${value}\n`),
+    ];
+    const config = await scratch.write(textToBytes(lines.join('')));
+    const flags = ['--server-response', '--content-on-error', '--max-redirect=0', '--tries=1', '--progress=dot:giga'];
+    return {
+      argv: ['wget', `--config=${config}`, ...flags, '-O', saveTo ?? '-', '-i', '-'],
+      env: { LC_ALL: 'C' },
+      stdin: textToBytes(`${url}\n`),
+    };
+  },
+
+  answer(reply) {
+    const answer = lastAnswer(reply.stderr.toString('latin1'), '  ', reply.stdout);
+    const isAnswered = reply.rc === 0 || (ANSWERED.includes(reply.rc) && answer.status !== null);
+    return isAnswered ? answer : noAnswer(complaintOf(reply));
+  },
+};
+
+/** Headers that fettle itself adds, and that hold no secret. */
+const PLAIN_HEADERS = ['User-Agent', 'Accept-Encoding', 'If-Modified-Since', 'Cache-Control', 'Content-Type'];
+
+/** It takes everything as arguments, which every user of the host can read, so it gets only plain requests. */
+export const busyboxWget: Client = {
+  async command({ url, method, headers, body, credentials, saveTo, settings }, scratch) {
+    refuse("BusyBox's wget", {
+      credentials: credentials || settings.use_gssapi,
+      headers: [...headers.without([...PLAIN_HEADERS, 'Content-Length'])].length > 0,
+      'a URL with a query': url.includes('?'),
+      [`the method ${method}`]: method !== (body ? 'POST' : 'GET') && method !== 'HEAD',
+      'certificates or ciphers of your own': settings.ca_path || settings.client_cert || settings.ciphers,
+      unix_socket: settings.unix_socket,
+    });
+    const argv = [
+      ...['wget', '-S', '-O', saveTo ?? '-', '-Y', settings.use_proxy === false ? 'off' : 'on'],
+      ...(settings.timeout ? ['-T', String(settings.timeout)] : []),
+      ...(settings.validate_certs === false ? ['--no-check-certificate'] : []),
+      ...(method === 'HEAD' ? ['--spider'] : []),
+      ...(body ? ['--post-file', await pathOfBody(body, scratch)] : []),
+      ...[...headers.without(['Content-Length'])].flatMap(([name, value]) => ['--header', `${name}: ${value}`]),
+    ];
+    return { argv: [...argv, '--', url] };
+  },
+
+  answer(reply: Reply, { settings }: Exchange): Answer {
+    const log = reply.stderr.toString('latin1');
+    refuse("BusyBox's wget", {
+      'checking certificates': settings.validate_certs !== false && log.includes('validation not implemented'),
+    });
+    const answer = lastAnswer(log, '  ', reply.stdout);
+    return reply.rc === 0 || log.includes('server returned error') ? answer : noAnswer(complaintOf(reply));
+  },
+};

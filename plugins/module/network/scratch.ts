@@ -1,0 +1,45 @@
+import { type Host, type Input, sh } from 'fettle/plugin';
+import { operand } from '../shared/index.ts';
+
+/** A private folder on the host for the length of a task. It costs nothing until it is first used. */
+export class Scratch {
+  #folder: Promise<string> | undefined;
+  #count = 0;
+
+  private constructor(
+    private readonly host: Host,
+    private readonly parent: string | undefined,
+  ) {}
+
+  /** The folder is made in `parent`, or where the host keeps temporary files, and removed when `use` ends. */
+  static async with<T>(host: Host, parent: string | undefined, use: (scratch: Scratch) => Promise<T>): Promise<T> {
+    const scratch = new Scratch(host, parent);
+    try {
+      return await use(scratch);
+    } finally {
+      // A failure to tidy up must not hide the task's own outcome.
+      await scratch.#folder?.then((folder) => host.apply([sh`exec rm -rf ${folder}`])).catch(() => {});
+    }
+  }
+
+  /** A path that is not in use yet. */
+  async newPath(suffix = ''): Promise<string> {
+    this.#folder ??= this.#makeFolder();
+    const name = `${++this.#count}${suffix}`;
+    return `${await this.#folder}/${name}`;
+  }
+
+  async write(content: Input): Promise<string> {
+    const path = await this.newPath();
+    await this.host.apply([sh`exec cat >${path}`.withInput(content)]);
+    return path;
+  }
+
+  async #makeFolder(): Promise<string> {
+    // /tmp is often small, and in memory.
+    const usual = sh`parent=\${TMPDIR:-/var/tmp}; [ -w "$parent" ] || parent=/tmp`;
+    const choose = this.parent ? sh`parent=${operand(this.parent)}` : usual;
+    const [made] = await this.host.apply([sh`${choose}; exec mktemp -d "$parent/fettle-XXXXXXXXXX"`]);
+    return String(made?.stdout).trimEnd();
+  }
+}

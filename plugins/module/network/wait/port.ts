@@ -1,0 +1,60 @@
+import { bytesToText, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+
+export interface Attempt {
+  readonly host: string;
+  readonly port: number;
+  readonly connectSeconds: number;
+  /** How long to listen for what the server says first. Zero only connects. */
+  readonly listenSeconds: number;
+}
+
+const MOST_BYTES = 1 << 20;
+
+/** What the server said; undefined when there was no connection. The controller needs no program for this. */
+export async function knockFromController(attempt: Attempt, signal: AbortSignal): Promise<string | undefined> {
+  const { connect } = await import('node:net');
+  return new Promise((resolve) => {
+    let heard: Buffer | undefined;
+    const socket = connect({ host: attempt.host, port: attempt.port, signal });
+    let timer = setTimeout(() => socket.destroy(), attempt.connectSeconds * 1000);
+    socket.on('connect', () => {
+      heard = Buffer.alloc(0);
+      clearTimeout(timer);
+      timer = setTimeout(() => socket.destroy(), attempt.listenSeconds * 1000);
+    });
+    socket.on('data', (chunk) => {
+      heard = Buffer.concat([heard ?? Buffer.alloc(0), chunk]);
+      if (heard.length > MOST_BYTES) socket.destroy();
+    });
+    // A refusal is an answer, and `close` follows it.
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      clearTimeout(timer);
+      resolve(heard && bytesToText(heard));
+    });
+  });
+}
+
+const NO_PROGRAM_RC = 127;
+
+/** sh cannot open a connection, but bash and nc can. The output starts with a + once there is one. */
+export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promise<string | undefined> {
+  const { host: address, port, connectSeconds, listenSeconds } = attempt;
+  const listen = listenSeconds > 0 ? sh`timeout ${listenSeconds} cat <&3` : sh`:`;
+  const inBash = sh`exec 3<>${`/dev/tcp/${address}/${port}`} && printf + && ${listen}`;
+  const seconds = Math.ceil(listenSeconds);
+  const nc = sh`nc -w ${connectSeconds}`;
+  // Some builds of BusyBox's nc have no -z.
+  const withNc = sh`{ ${nc} -z ${address} ${port} || ${nc} ${address} ${port} -e true; } && printf + &&
+    ${seconds > 0 ? sh`sleep ${seconds} | timeout ${seconds} ${nc} ${address} ${port}` : sh`:`}`;
+  const withBash = sh`timeout ${connectSeconds + listenSeconds} bash -c ${inBash.text}`;
+  const limit = listenSeconds > 0 ? sh`| head -c ${MOST_BYTES}` : sh``;
+  const { rc, stdout } = await host.probe(sh`
+    if command -v bash >/dev/null && command -v timeout >/dev/null; then ${withBash} ${limit}
+    elif command -v nc >/dev/null; then { ${withNc}; } ${limit}
+    else exit ${NO_PROGRAM_RC}; fi
+    exit 0`);
+  if (rc === NO_PROGRAM_RC) throw new ModuleFailure('wait_for needs bash or nc on the host, to try a port');
+  const output = bytesToText(stdout);
+  return output.startsWith('+') ? output.slice(1) : undefined;
+}

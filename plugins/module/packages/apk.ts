@@ -1,0 +1,88 @@
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
+import { cleanNames, commandFailure, flagsOf, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
+
+const off = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
+
+export const options = defineOptions({
+  name: { type: 'list', elements: 'str', doc: 'Packages, each as apk add takes it: name, name=1.0 or name@tag.' },
+  state: {
+    type: 'str',
+    choices: ['present', 'absent', 'latest', 'installed', 'removed'],
+    default: 'present',
+    doc: 'Whether the packages are installed, and whether at their newest version.',
+  },
+  update_cache: off('Fetch the indexes first.'),
+  upgrade: off('Upgrade every package.'),
+  available: off('With upgrade, also replace packages whose installed version is no longer on offer.'),
+  no_cache: off('Keep no indexes or packages on the host.'),
+  repository: { type: 'list', elements: 'str', doc: "Repositories to use in place of the host's own." },
+  world: { type: 'str', default: '/etc/apk/world', doc: 'The file that lists the packages that were asked for.' },
+});
+
+type Args = ArgsOf<typeof options>;
+
+async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
+  const names = cleanNames(args.name);
+  if (!args.name && !args.upgrade && !args.update_cache) throw new ModuleFailure('one of the following is required: name, update_cache, upgrade');
+  if (args.name && args.upgrade) throw new ModuleFailure('parameters are mutually exclusive: name|upgrade');
+  if (args.update_cache) {
+    const updated = context.check ? {} : await apk(['update'], args, context);
+    // As in Ansible, fetching the indexes counts as a change only when it is all that the task does.
+    if (names.length === 0 && !args.upgrade) return { ...updated, changed: true, msg: 'updated repository indexes' };
+  }
+  if (args.upgrade) {
+    const outcome = await apk(['upgrade', ...flagsOf({ '--available': args.available })], args, context);
+    const changed = outcome.packages.length > 0;
+    return { ...outcome, changed, msg: changed ? 'upgraded packages' : 'packages already upgraded' };
+  }
+  return args.state === 'absent' || args.state === 'removed' ? remove(names, args, context) : install(names, args, context);
+}
+
+const bareName = (spec: string) => spec.replace(/[@<>=~].*/, '');
+
+/** The specs that an installed package satisfies, and those that were asked for by name. */
+async function readRecords(names: readonly string[], { world }: Args, { host }: TaskContext) {
+  const [chosen, ...replies] = await Promise.all([
+    host.probe(sh`while read -r line; do printf '%s\n' $line; done <${world}`),
+    host.probe(sh`exec apk info --installed ${names}`),
+  ]);
+  if (replies[0].rc === NOT_FOUND_RC) throw missingProgram('apk', 'apk');
+  // apk prints the providers' names, so they cannot be matched with the specs: when one fails, each is asked for.
+  const isInstalled = async (name: string) => replies[0].rc === 0 || (await host.probe(sh`exec apk info --installed ${name}`)).rc === 0;
+  const answers = await Promise.all(names.map(isInstalled));
+  return { installed: names.filter((_, i) => answers[i]), chosen: linesOf(chosen.stdout.toString()).map(bareName) };
+}
+
+async function install(names: readonly string[], args: Args, context: TaskContext): Promise<ModuleResult> {
+  const unchanged = { changed: false, msg: 'package(s) already installed' };
+  if (names.length === 0) return unchanged;
+  const { installed, chosen } = await readRecords(names, args, context);
+  const missing = names.filter((name) => !installed.includes(name) || !chosen.includes(bareName(name)));
+  const due = args.state === 'latest' ? names : missing;
+  if (due.length === 0) return unchanged;
+  const outcome = await apk(['add', ...flagsOf({ '--upgrade': args.state === 'latest' }), ...due], args, context);
+  const isNew = (name: string) => missing.includes(name) && !name.endsWith('.apk');
+  if (outcome.packages.length === 0 && !due.some(isNew)) return unchanged;
+  return { ...outcome, changed: true, msg: `installed ${due.join(' ')} package(s)` };
+}
+
+async function remove(names: readonly string[], args: Args, context: TaskContext): Promise<ModuleResult> {
+  const { installed } = names.length > 0 ? await readRecords(names, args, context) : { installed: [] };
+  if (installed.length === 0) return { changed: false, msg: 'package(s) already removed' };
+  const outcome = await apk(['del', '--purge', ...installed.map(bareName)], args, context);
+  // apk succeeds even when other packages need one and it stays.
+  if (outcome.stdout.includes('not removed due to')) throw new ModuleFailure(`failed to remove ${installed.join(' ')} package(s)`, outcome);
+  return { ...outcome, changed: true, msg: `removed ${installed.join(' ')} package(s)` };
+}
+
+async function apk(words: readonly string[], args: Args, { host, check }: TaskContext) {
+  const repositories = args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null') ?? [];
+  const argv = ['apk', ...words, ...repositories, ...flagsOf({ '--no-cache': args.no_cache, '--simulate': check })];
+  const reply = await host.run({ argv, env: { LC_ALL: 'C' }, live: true });
+  const output = outputOf(reply);
+  const packages = Array.from(output.stdout.matchAll(/^\( *\d+\/\d+\) \S+ (\S+)/gm), ([, name = '']) => name);
+  if (reply.rc !== 0) throw commandFailure({ argv }, reply, { packages });
+  return { ...output, packages };
+}
+
+export default defineModule({ doc: 'Installs, upgrades and removes Alpine packages.', options, supportsCheck: true, run });

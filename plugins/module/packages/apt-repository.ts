@@ -1,0 +1,111 @@
+import { posix } from 'node:path';
+import {
+  type ArgsOf,
+  bytesToText,
+  converge,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  type ReadOnlyHost,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
+import { type HostFile, planRemove, planWrite, readFile, textOf } from '../shared/index.ts';
+import { cacheRetryOptions, updateCache } from './apt/cache.ts';
+import { fileNameFor, hasSource, parseEntry, tidied, withoutSource, withSourceEnabled } from './apt/sources.ts';
+import { combinePlans, readAll } from './many-files.ts';
+
+export const options = defineOptions({
+  repo: { type: 'str', required: true, doc: 'A line of sources.list, or ppa:owner/name.' },
+  state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether some file has the line.' },
+  filename: { type: 'str', doc: 'The file in sources.list.d for a new line, without .list. Named after the address otherwise.' },
+  mode: { type: 'raw', doc: 'The permissions of a new file. 0644 otherwise.' },
+  codename: { type: 'str', doc: "The release to take from a PPA, in place of the host's own." },
+  update_cache: { type: 'bool', default: true, aliases: ['update-cache'], doc: 'Fetch the package lists after a change, and undo the change if that fails.' },
+  ...cacheRetryOptions,
+  validate_certs: { type: 'bool', default: true, doc: "Check certificates when fetching a PPA's key." },
+  install_python_apt: { type: 'bool', default: true, doc: "Install Python's apt library.", noEffect: 'No library is needed.' },
+});
+
+type Args = ArgsOf<typeof options>;
+
+const FOLDER = '/etc/apt/sources.list.d';
+
+interface Wanted {
+  readonly source: string;
+  /** Another way to write it, which counts as the same. */
+  readonly formerSource?: string;
+  readonly fileName: string;
+  readonly prepare?: (validateCerts: boolean, context: TaskContext) => Promise<void>;
+}
+
+async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
+  const { host } = context;
+  const wanted = await wantedOf(args, host);
+  const sources = [wanted.source, wanted.formerSource ?? wanted.source];
+  const fields = { repo: args.repo, state: args.state, sources_added: [], sources_removed: [] };
+  const lists = await readAll(host, sh`/etc/apt/sources.list ${FOLDER}/*.list`);
+  const isThere = [...lists.values()].some((bytes) => hasSource(bytesToText(bytes), sources, true));
+  if (isThere === (args.state === 'present')) return fields;
+
+  if (args.state === 'present' && !context.check) await wanted.prepare?.(args.validate_certs, context);
+  const home = posix.resolve(FOLDER, `${args.filename ?? wanted.fileName}.list`);
+  let before: HostFile[] = [];
+  const read = async () => {
+    before = await readFiles(host, [...new Set([...lists.keys(), home])]);
+    return before;
+  };
+  const result = await converge({ read, decide: (files) => decide(files, sources, home, args) }, args, context);
+  if (result.changed && args.update_cache && !context.check) {
+    await updateCache(args, context).catch(async (error: unknown) => {
+      await restore(before, context);
+      throw error;
+    });
+  }
+  return { ...fields, ...result };
+}
+
+async function wantedOf({ repo, codename }: Args, host: ReadOnlyHost): Promise<Wanted> {
+  if (repo.startsWith('ppa:')) return (await import('./apt/ppa.ts')).expandPpa(repo.trim(), codename, host);
+  const entry = parseEntry(repo);
+  if (!entry?.enabled) throw new ModuleFailure(`Invalid repository string: ${repo}`, {}, 'a source starts with deb or deb-src');
+  return { source: entry.source, fileName: fileNameFor(entry.source) };
+}
+
+const readFiles = (host: ReadOnlyHost, paths: readonly string[]) =>
+  Promise.all(paths.map((path) => readFile(host, path, { content: true, follow: true })));
+
+function decide(files: readonly HostFile[], sources: string[], home: string, args: Args): Plan<HostFile[]> {
+  const [source = ''] = sources;
+  const isAnywhere = (enabled: boolean) => files.some((file) => hasSource(textOf(file), enabled ? sources : [source], enabled));
+  if (isAnywhere(true) === (args.state === 'present')) return combinePlans([]);
+  const isSwitchedOff = isAnywhere(false);
+  const edit = (file: HostFile) => {
+    if (args.state === 'absent') return withoutSource(textOf(file), sources);
+    if (isSwitchedOff) return withSourceEnabled(textOf(file), source);
+    return tidied(textOf(file)) + (file.path === home ? `${source}\n` : '');
+  };
+  const edits = files.map((file) => ({ file, text: edit(file) })).filter(({ file, text }) => text !== textOf(file));
+  const plans = edits.map(({ file, text }) =>
+    text ? planWrite(file, text, { defaultMode: args.mode ?? '0644', createParents: true }) : planRemove(file),
+  );
+  const result = {
+    sources_added: edits.filter(({ file }) => !file.status).map(({ file }) => file.path),
+    sources_removed: edits.filter(({ text }) => !text).map(({ file }) => file.path),
+  };
+  return { ...combinePlans(plans), result };
+}
+
+/** A source that apt cannot fetch would break every later update. */
+async function restore(before: readonly HostFile[], context: TaskContext): Promise<void> {
+  const read = (host: ReadOnlyHost) => readFiles(host, before.map(({ path }) => path));
+  const undo = (file: HostFile, i: number) => {
+    const { content, status } = before[i] ?? {};
+    return content ? planWrite(file, content, { defaultMode: status?.mode }) : planRemove(file);
+  };
+  await converge({ read, decide: (files) => ({ ...combinePlans(files.map(undo)), diff: undefined }) }, undefined, context);
+}
+
+export default defineModule({ doc: 'Adds or removes a one-line apt source.', options, supportsCheck: true, run });

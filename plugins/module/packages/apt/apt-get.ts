@@ -1,0 +1,63 @@
+import { sh, type TaskContext } from 'fettle/plugin';
+import { commandFailure, flagsOf, outputOf } from '../tools.ts';
+import type { Args } from './options.ts';
+import { runWhenUnlocked } from './run.ts';
+
+export type Outcome = { changed: boolean; stdout?: string; stderr?: string; msg?: string };
+
+const NOTHING_TO_DO = /^0 upgraded, 0 newly installed, 0 to remove.*\n(?!\d+ not fully installed)/m;
+
+/** Runs apt-get with the task's options, or has it simulate in check mode. */
+export async function aptGet(words: readonly string[], args: Args, context: TaskContext): Promise<Outcome> {
+  const argv = ['apt-get', '-y', ...settingsOf(args), ...flagsOf({ '--simulate': context.check }), ...words];
+  const guarded = args.policy_rc_d === undefined || context.check ? argv : withPolicyRcD(args.policy_rc_d, argv);
+  const reply = await runWhenUnlocked(guarded, args.lock_timeout, context);
+  if (reply.rc !== 0) throw commandFailure({ argv }, reply);
+  const output = outputOf(reply);
+  const summary = summaryOf(output.stdout);
+  const changed = summary ? !NOTHING_TO_DO.test(output.stdout) : /^Del /m.test(output.stdout);
+  if (changed && summary) context.addDiff({ prepared: summary });
+  return { changed, ...output };
+}
+
+/** The lists of what is to change, which lie between apt's progress messages and its totals. */
+function summaryOf(stdout: string): string | undefined {
+  const lines = stdout.split('\n');
+  const last = lines.findIndex((line) => /^\d+ upgraded, /.test(line));
+  const first = lines.findIndex((line) => !/^(Reading|Building) /.test(line));
+  return last < 0 ? undefined : lines.slice(first, last + 1).join('\n');
+}
+
+function settingsOf(args: Args): string[] {
+  const dpkgOptions = args.dpkg_options.split(',').filter((option) => option.trim());
+  const recommends = args.install_recommends;
+  return [
+    ...dpkgOptions.flatMap((option) => ['-o', `Dpkg::Options::=--${option.trim()}`]),
+    ...(recommends === undefined ? [] : ['-o', `APT::Install-Recommends=${recommends}`]),
+    ...(args.default_release ? ['-t', args.default_release] : []),
+    ...flagsOf({
+      '--force-yes': args.force,
+      '--allow-downgrades': args.allow_downgrade,
+      '--allow-unauthenticated': args.allow_unauthenticated,
+      '--allow-change-held-packages': args.allow_change_held_packages,
+    }),
+  ];
+}
+
+/** The flags of every command that may install something. */
+export const installFlags = (args: Args): string[] =>
+  flagsOf({
+    '--no-remove': args.fail_on_autoremove,
+    '--auto-remove': args.autoremove && args.state !== 'build-dep',
+    '--purge': args.purge && args.autoremove,
+  });
+
+/** The host's own policy comes back when the command ends; after a crash, the next run finds it and brings it back. */
+function withPolicyRcD(exitCode: number, argv: readonly string[]): string[] {
+  const script = sh`policy=/usr/sbin/policy-rc.d saved=/usr/sbin/policy-rc.d.fettle-saved mark='# Written by fettle'
+    if [ -e $policy ] || [ -L $policy ]; then grep -qsx "$mark" $policy || mv $policy $saved || exit; fi
+    trap 'if [ -e $saved ] || [ -L $saved ]; then mv $saved $policy; else rm -f $policy; fi' EXIT
+    trap 'exit 143' HUP INT TERM
+    printf '#!/bin/sh\n%s\nexit %d\n' "$mark" ${exitCode} >$policy && chmod 755 $policy && "$@"`;
+  return ['sh', '-c', script.text, 'sh', ...argv];
+}

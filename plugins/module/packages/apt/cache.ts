@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ModuleFailure, type Parsed, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import { runWhenUnlocked } from './run.ts';
+
+export const cacheRetryOptions = {
+  update_cache_retries: { type: 'int', default: 5, doc: 'How often to try fetching the package lists.' },
+  update_cache_retry_max_delay: { type: 'int', default: 12, doc: 'The longest wait between those tries, in seconds.' },
+} as const;
+
+/** When the package lists last changed, in seconds since 1970. */
+export async function readCacheTime(host: ReadOnlyHost): Promise<number> {
+  return Number(
+    await host.query(sh`for file in /var/lib/apt/periodic/update-success-stamp /var/lib/apt/lists; do
+      if [ -e $file ]; then exec stat -c %Y $file; fi
+    done`),
+  );
+}
+
+type UpdateArgs = Parsed<typeof cacheRetryOptions> & { lock_timeout?: number };
+
+export async function updateCache(args: UpdateArgs, context: TaskContext): Promise<void> {
+  // By default apt-get only warns of a source that it cannot reach.
+  const argv = ['apt-get', '-q', '-o', 'APT::Update::Error-Mode=any', 'update'];
+  for (let attempt = 1; ; attempt++) {
+    const reply = await runWhenUnlocked(argv, args.lock_timeout ?? 60, context);
+    if (reply.rc === 0) return;
+    const cause = reply.stderr.toString().trim();
+    if (attempt >= args.update_cache_retries || cause.includes('Permission denied')) {
+      throw new ModuleFailure(`Failed to update apt cache after ${attempt} retries: ${cause}`);
+    }
+    context.warn(`Fetching the package lists failed, and is tried again: ${cause}`);
+    const seconds = Math.min(2 ** (attempt - 1), args.update_cache_retry_max_delay) + Math.random();
+    await sleep(seconds * 1000, undefined, { signal: context.signal });
+  }
+}

@@ -1,0 +1,78 @@
+import { type ReadOnlyHost, sh } from 'fettle/plugin';
+import { linesOf, missingProgram, NOT_FOUND_RC } from '../tools.ts';
+import { withoutArchitecture } from './spec.ts';
+
+/** A package that dpkg has a record of. */
+export interface DpkgPackage {
+  /** With the architecture only when that is foreign. */
+  readonly name: string;
+  readonly architecture: string;
+  readonly version: string;
+  /** install, hold, deinstall, purge or unknown. */
+  readonly selection: string;
+  /** installed, config-files, not-installed, or a step in between. */
+  readonly status: string;
+  readonly section: string;
+  readonly provides: readonly string[];
+}
+
+const FORMAT = '${Package}\\t${Architecture}\\t${Version}\\t${Status}\\t${Section}\\t${Provides}\\n';
+
+export class DpkgDatabase {
+  private constructor(
+    readonly packages: readonly DpkgPackage[],
+    private readonly native: string,
+  ) {}
+
+  /** The records of the named packages, or of all. One program. */
+  static async read(host: ReadOnlyHost, module: string, names?: readonly string[]): Promise<DpkgDatabase> {
+    // dpkg's own record tells the native architecture. Exit code 1 means that a name is unknown.
+    const wanted = names ? ['dpkg', ...names.map(withoutArchitecture)] : [];
+    const text = await host.query(sh`dpkg-query -W -f ${FORMAT} -- ${wanted} || { rc=$?; [ $rc = 1 ] || exit $rc; }`, {
+      missingRc: NOT_FOUND_RC,
+    });
+    if (text === null) throw missingProgram('dpkg-query', module);
+    const rows = linesOf(text).map((line) => line.split('\t'));
+    const native = rows.find(([name]) => name === 'dpkg')?.[1] ?? '';
+    return new DpkgDatabase(
+      rows.map((row) => packageOf(row, native)),
+      native,
+    );
+  }
+
+  /** The name as apt prints it: `libc6:amd64` is `libc6` on amd64. */
+  shortName(name: string): string {
+    const [bare = '', architecture] = name.split(':');
+    return architecture === undefined || [this.native, 'all', 'any', 'native'].includes(architecture) ? bare : name;
+  }
+
+  find(name: string): DpkgPackage | undefined {
+    const short = this.shortName(name);
+    return this.packages.find((record) => record.name === short);
+  }
+
+  installedVersion(name: string): string | undefined {
+    const record = this.find(name);
+    return record && isInstalled(record) ? record.version : undefined;
+  }
+}
+
+export const isInstalled = ({ status }: DpkgPackage): boolean =>
+  status === 'installed' || status.startsWith('triggers-');
+
+/** Whether anything but its configuration is on the host, as after an installation that broke off. */
+export const isUnpacked = ({ status }: DpkgPackage): boolean => status !== 'not-installed' && status !== 'config-files';
+
+function packageOf(row: readonly string[], native: string): DpkgPackage {
+  const [name = '', architecture = '', version = '', state = '', section = '', provides = ''] = row;
+  const [selection = '', , status = ''] = state.split(' ');
+  return {
+    name: ['', 'all', native].includes(architecture) ? name : `${name}:${architecture}`,
+    architecture,
+    version,
+    selection,
+    status,
+    section,
+    provides: provides.match(/(?<=^|, )[^ ,]+/g) ?? [],
+  };
+}

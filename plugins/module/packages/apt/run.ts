@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Reply, TaskContext } from 'fettle/plugin';
+
+/** English messages, since they are parsed; UTF-8, since packages such as PostgreSQL keep the locale they meet. */
+export const APT_ENV = {
+  DEBIAN_FRONTEND: 'noninteractive',
+  DEBIAN_PRIORITY: 'critical',
+  LANG: 'C.UTF-8',
+  LANGUAGE: 'C',
+  LC_ALL: 'C.UTF-8',
+};
+
+const LOCKED = /^E: Could not get lock /m;
+
+/** apt-get can itself wait for only one of its three locks, and only since version 1.9. */
+export async function runWhenUnlocked(argv: readonly string[], seconds: number, { host, signal }: TaskContext) {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    const reply: Reply = await host.run({ argv, env: APT_ENV, live: true });
+    if (reply.rc === 0 || !LOCKED.test(reply.stderr.toString()) || Date.now() >= deadline) return reply;
+    await sleep(1000, undefined, { signal });
+  }
+}

@@ -1,0 +1,94 @@
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, type ReadOnlyHost, type TaskContext } from 'fettle/plugin';
+import { type HostFile, planRemove, planWrite, readFile } from '../shared/index.ts';
+import { readSource } from './downloads.ts';
+import { combinePlans } from './many-files.ts';
+import { isArmored } from './openpgp.ts';
+import { isUrl } from './tools.ts';
+
+const flag = (doc: string) => ({ type: 'bool', doc }) as const;
+const words = (doc: string) => ({ type: 'list', elements: 'str', doc }) as const;
+
+/** Each becomes the field of sources.list(5) that has its name. */
+const fields = {
+  types: { ...words('Binary packages, source packages or both.'), choices: ['deb', 'deb-src'], default: ['deb'] },
+  uris: words('Where the repository is.'),
+  suites: words('Releases, or a path that ends in a slash.'),
+  components: words('Sections of the suite, such as main.'),
+  architectures: words('The architectures to fetch.'),
+  languages: words('The translations to fetch.'),
+  targets: words('The kinds of index to fetch.'),
+  signed_by: { type: 'str', doc: "The repository's key: a URL, a path on the host, fingerprints or an armored key." },
+  enabled: flag('Whether apt uses the source.'),
+  trusted: flag('Trust the source without a signature.'),
+  allow_insecure: flag('Accept an unsigned repository.'),
+  allow_weak: flag('Accept a weak signature.'),
+  allow_downgrade_to_insecure: flag('Accept a repository that has stopped being signed.'),
+  by_hash: flag('Fetch indexes by their checksums.'),
+  pdiffs: flag('Fetch differences and not whole indexes.'),
+  check_date: flag("Compare the release's date with the clock."),
+  check_valid_until: flag('Refuse a release that has expired.'),
+  date_max_future: { type: 'int', doc: "Seconds by which the release's date may be ahead." },
+  inrelease_path: { type: 'str', doc: 'Where the InRelease file is, relative to its usual place.' },
+} as const;
+
+export const options = defineOptions({
+  name: { type: 'str', required: true, doc: 'Names the source, its file and its key.' },
+  state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether the file exists.' },
+  mode: { type: 'raw', default: '0644', doc: "The file's permissions." },
+  ...fields,
+  install_python_debian: { type: 'bool', default: false, doc: "Install Python's debian library.", noEffect: 'No library is needed.' },
+});
+
+type Args = ArgsOf<typeof options>;
+
+interface State {
+  readonly source: HostFile;
+  /** The key files to remove; or the one to write, with `key`. */
+  readonly keyFiles: readonly HostFile[];
+  readonly key?: Buffer;
+}
+
+export const fileNameOf = (name: string): string => name.toLowerCase().replace(/[_\s]+/g, '-').replace(/[^a-z\d-]+/g, '');
+
+async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
+  const name = fileNameOf(args.name);
+  if (!name) throw new ModuleFailure(`the name "${args.name}" has no letter or digit to name a file by`);
+  const { state, signed_by = '' } = args;
+  const key = state === 'present' && isUrl(signed_by) ? await readSource(signed_by, true, context) : undefined;
+  const suffixes = state === 'absent' ? ['asc', 'gpg'] : key ? [isArmored(key) ? 'asc' : 'gpg'] : [];
+  const [source, ...keyFiles] = await Promise.all([
+    readFile(host, `/etc/apt/sources.list.d/${name}.sources`, { content: true, follow: true }),
+    ...suffixes.map((suffix) => readFile(host, `/etc/apt/keyrings/${name}.${suffix}`, { checksum: 'sha1', follow: true })),
+  ]);
+  return { source, keyFiles, key };
+}
+
+function decide(state: State, args: Args): Plan<State> {
+  const { source, keyFiles, key } = state;
+  const key_filename = keyFiles.at(-1)?.path ?? null;
+  const repo = args.state === 'present' ? stanzaOf({ ...args, signed_by: key_filename ?? args.signed_by }) : null;
+  const keyPlans = keyFiles.map((file) => (key ? planWrite(file, key, { mode: '0644', createParents: true }) : planRemove(file)));
+  const plan = repo === null ? planRemove(source) : planWrite(source, repo, { mode: args.mode, createParents: true });
+  const { steps } = combinePlans([...keyPlans, plan]);
+  const result = { ...plan.result, repo, dest: source.path, key_filename };
+  return { ...plan, steps, after: { ...state, source: plan.after }, result, finish: plan.steps.length > 0 ? plan.finish : undefined };
+}
+
+/** Ansible's layout, in the order of the options' names, so that a file that it wrote is not a change. */
+export function stanzaOf(args: Args): string {
+  const given = Object.entries(args).filter(([name, value]) => (name in fields || name === 'name') && value !== undefined);
+  const lines = given.sort(([a], [b]) => (a < b ? -1 : 1)).map(([name, value]) => {
+    const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(' ').trim();
+    const folded = text.split(/\r?\n/).map((line) => `\n    ${line.trim() || '.'}`);
+    return `${fieldName(name)}:${folded.length > 1 ? folded.join('') : ` ${text}`}\n`;
+  });
+  return lines.join('');
+}
+
+function fieldName(option: string): string {
+  if (option === 'name') return 'X-Repolib-Name';
+  if (option === 'uris') return 'URIs';
+  return option.replaceAll('_', '-').replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+}
+
+export default defineModule({ doc: 'Adds or removes an apt source in the deb822 format.', options, read, decide });

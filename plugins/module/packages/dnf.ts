@@ -1,0 +1,132 @@
+import { defineModule, fnmatch, ModuleFailure, type ModuleResult, type TaskContext } from 'fettle/plugin';
+import { Dnf } from './dnf/dnf.ts';
+import { type Args, options } from './dnf/options.ts';
+import type { Row } from './dnf/transaction.ts';
+import { withLocalCopies } from './downloads.ts';
+import { evrOf, matches, nevraOf, parseRange, type Rpm, RpmDatabase } from './rpm/database.ts';
+import { compareRpmVersions } from './rpm/version.ts';
+import { cleanNames, isGlob, isUrl } from './tools.ts';
+
+interface Task {
+  readonly args: Args;
+  readonly context: TaskContext;
+  readonly database: RpmDatabase;
+}
+
+/** dnf's commands, each with its packages. One with none is left out; null stands for all packages. */
+type Work = readonly (readonly [verb: string, specs: readonly string[] | null])[];
+
+const isFile = (spec: string) => spec.endsWith('.rpm') || isUrl(spec);
+const isGroup = (spec: string) => spec.startsWith('@');
+
+async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
+  if (args.list) {
+    const { list } = await import('./dnf/list.ts');
+    return { msg: '', results: await list(cleanNames([args.list]).join(), await Dnf.find(args, context)) };
+  }
+  const names = cleanNames(args.name.flatMap((name) => (isUrl(name) ? name : name.split(','))));
+  const state = args.state ?? (args.autoremove ? 'absent' : 'present');
+  const task = { args, context, database: new RpmDatabase(context.host, 'dnf', args.installroot) };
+  if (args.update_cache && !context.check) {
+    const dnf = await Dnf.find(args, context);
+    await dnf.query('clean', 'expire-cache');
+    if (names.length === 0) await dnf.query('makecache');
+  }
+  if (args.update_cache && names.length === 0 && !args.autoremove) return { msg: 'Cache updated', rc: 0, results: [] };
+  const specs = names.filter((name) => !isFile(name));
+  return withLocalCopies(names.filter(isFile), { ...args, suffix: '.rpm' }, context, async (files) => {
+    const isRemoval = state === 'absent' || state === 'removed';
+    const work = isRemoval ? await planRemoval(specs, files, task) : await planInstallation(specs, files, task);
+    return perform(work, task);
+  });
+}
+
+async function planRemoval(specs: readonly string[], files: readonly string[], { args, database }: Task): Promise<Work> {
+  const installed = await database.matching(specs.filter((spec) => !isGroup(spec)));
+  const inFiles = await Promise.all(files.map((file) => database.compareFile(file)));
+  // As with dnf itself, a path names the package that owns it, but no other capability names one.
+  const named = [...installed].flatMap(([spec, rpms]) => rpms.filter((rpm) => spec.startsWith('/') || matches(rpm, spec)));
+  const doomed = [...named, ...inFiles.flatMap((file) => file.installed)].filter(({ arch }) => arch !== null);
+  const kept = (rpm: Rpm) => args.exclude.some((pattern) => matches(rpm, pattern));
+  return [
+    ['remove', [...doomed.filter((rpm) => !kept(rpm)).map(nevraOf), ...specs.filter(isGroup)]],
+    ['autoremove', args.autoremove ? null : []],
+  ];
+}
+
+async function planInstallation(specs: readonly string[], files: readonly string[], task: Task): Promise<Work> {
+  const { args, database } = task;
+  const isLatest = args.state === 'latest';
+  if (isLatest && specs.includes('*')) return [['upgrade', null]];
+  const installed = await database.matching(specs.filter((spec) => !isGroup(spec)));
+  const isInstalled = (spec: string) => Boolean(installed.get(spec)?.length);
+  // Wildcards in a name stand for every package on offer, which only dnf knows.
+  const isOpen = (spec: string) => !isInstalled(spec) || (isGlob(spec) && !installed.get(spec)?.some((rpm) => spec.startsWith(`${rpm.name}-`)));
+  const missing = args.update_only ? [] : await withoutDowngrades(specs.filter(isOpen).map(spaced), task);
+  const upgradable = [...installed].flatMap(([spec, rpms]) =>
+    rpms.some((rpm) => matches(rpm, spec)) ? spaced(spec) : rpms.map(({ name }) => name),
+  );
+  return [
+    ['install', [...missing, ...(await neededFiles(files, task))]],
+    ['upgrade', isLatest ? [...upgradable, ...(task.context.check ? [] : specs.filter(isGroup))] : []],
+  ];
+}
+
+/** dnf understands `name>=1.0` only with spaces. */
+function spaced(spec: string): string {
+  const { name, operator, version } = parseRange(spec);
+  return operator ? `${name} ${operator} ${version}` : spec;
+}
+
+/** dnf downgrades without being asked to, while for Ansible a newer version is good enough. */
+async function withoutDowngrades(specs: readonly string[], { args, context }: Task): Promise<readonly string[]> {
+  if (args.allow_downgrade || !specs.some((spec) => /-\d|[<=]/.test(spec))) return specs;
+  const rows = await (await Dnf.find(args, context)).transact('install', specs, true);
+  const older = rows.filter(({ action }) => action === 'Downgrading');
+  const asksFor = (spec: string, { name, evr = '', arch }: Row) =>
+    parseRange(spec).name === name ||
+    [evr, evr.replace(/^\d+:/, '')].some((version) => fnmatch(`${name}-${version}.${arch}`, `${spec}*`) && spec.startsWith(`${name}-`));
+  return specs.filter((spec) => !older.some((row) => asksFor(spec, row)));
+}
+
+async function neededFiles(files: readonly string[], { args, database }: Task): Promise<string[]> {
+  const compared = await Promise.all(files.map(async (path) => ({ path, ...(await database.compareFile(path)) })));
+  const needed = compared.filter(({ rpm, installed }) => {
+    const orders = installed.map((other) => compareRpmVersions(evrOf(other), evrOf(rpm)));
+    if (orders.length === 0) return !args.update_only;
+    return !orders.some((order) => order === 0 || (order > 0 && !args.allow_downgrade));
+  });
+  return needed.map(({ path }) => path);
+}
+
+async function perform(work: Work, { args, context, database }: Task): Promise<ModuleResult> {
+  const due = work.filter(([, specs]) => specs === null || specs.length > 0);
+  const nothing = { changed: false, msg: 'Nothing to do', rc: 0, results: [] };
+  if (due.length === 0) return nothing;
+  const [dnf, before, { uid }] = await Promise.all([Dnf.find(args, context), database.all(), context.host.platform()]);
+  if (uid !== 0 && !args.download_only) throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
+  const rows: Row[] = [];
+  for (const [verb, specs] of due) rows.push(...(await dnf.transact(verb, specs ?? [], context.check)));
+  if (rows.length === 0) return nothing;
+  const results = [...new Set(rows.flatMap((row) => describe(row, before, args)))].sort();
+  context.addDiff({ prepared: results.join('\n') });
+  const msg = context.check ? 'Check mode: No changes made, but would have if not in check mode' : '';
+  return { changed: true, msg, rc: 0, results };
+}
+
+function describe({ action, name, arch, evr }: Row, before: readonly Rpm[], args: Args): string[] {
+  const isRemoval = action === 'Removing' || action === 'Erasing';
+  if (evr === undefined) return [`Group ${name} ${isRemoval ? 'removed' : 'installed'}.`];
+  const nevra = `${name}-${evr}.${arch}`;
+  if (isRemoval) return [`Removed: ${nevra}`];
+  if (args.download_only) return [`Downloaded: ${nevra}`];
+  const replaced = action === 'Installing' ? [] : before.filter((rpm) => rpm.name === name && rpm.arch === arch);
+  return [`Installed: ${nevra}`, ...replaced.map((rpm) => `Removed: ${nevraOf(rpm)}`)];
+}
+
+export default defineModule({
+  doc: 'Installs, upgrades and removes RPM packages with dnf, dnf5 or yum.',
+  options,
+  supportsCheck: true,
+  run,
+});

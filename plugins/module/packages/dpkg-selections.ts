@@ -1,0 +1,29 @@
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { DpkgDatabase } from './apt/dpkg.ts';
+
+export const options = defineOptions({
+  name: { type: 'str', required: true, doc: 'A package that dpkg has a record of.' },
+  selection: {
+    type: 'str',
+    required: true,
+    choices: ['install', 'hold', 'deinstall', 'purge'],
+    doc: 'What is wanted for it. Nothing is installed or removed; hold keeps it at its version.',
+  },
+});
+
+type Args = ArgsOf<typeof options>;
+
+async function read(host: ReadOnlyHost, { name }: Args): Promise<string> {
+  const record = (await DpkgDatabase.read(host, 'dpkg_selections', [name])).find(name);
+  if (!record || record.selection === 'unknown') {
+    throw new ModuleFailure(`Failed to find package '${name}' to perform selection.`);
+  }
+  return record.selection;
+}
+
+function decide(before: string, { name, selection: after }: Args): Plan<string> {
+  const steps = before === after ? [] : [sh`printf '%s %s\n' ${name} ${after} | dpkg --set-selections`];
+  return { steps, after, result: { before, after }, diff: { before: `${before}\n`, after: `${after}\n` } };
+}
+
+export default defineModule({ doc: "Holds a Debian package, or sets its other selection states.", options, read, decide });

@@ -1,0 +1,49 @@
+import { type ArgsOf, defineModule, defineOptions, fromPlain, ModuleFailure, type ModuleResult, type TaskContext, type Value } from 'fettle/plugin';
+import { INVENTORIES } from './inventories.ts';
+import { firstProgram } from './tools.ts';
+
+const ALIASES: Readonly<Record<string, string>> = {
+  dnf: 'rpm',
+  dnf5: 'rpm',
+  yum: 'rpm',
+  zypper: 'rpm',
+  openbsd_pkg: 'pkg_info',
+  pkg5: 'pkg',
+  pkgng: 'pkg',
+};
+
+export const options = defineOptions({
+  manager: {
+    type: 'list',
+    elements: 'str',
+    choices: ['auto', ...Object.keys(INVENTORIES), ...Object.keys(ALIASES)],
+    default: ['auto'],
+    doc: 'The package managers to ask. auto is each one that the host has.',
+  },
+  strategy: {
+    type: 'str',
+    choices: ['first', 'all'],
+    default: 'first',
+    doc: 'Stop at the first manager that has packages, or ask them all.',
+  },
+});
+
+async function run({ manager, strategy }: ArgsOf<typeof options>, context: TaskContext): Promise<ModuleResult> {
+  const named = manager.filter((name) => name !== 'auto').map((name) => ALIASES[name] ?? name);
+  const sources = [...new Set([...named, ...(manager.includes('auto') ? Object.keys(INVENTORIES) : [])])];
+  const programs = await Promise.all(sources.map((source) => firstProgram(context.host, [INVENTORIES[source]?.program ?? source])));
+  const packages = new Map<string, Value[]>();
+  for (const [i, source] of sources.entries()) {
+    if (strategy === 'first' && packages.size > 0) break;
+    if (!programs[i] && named.includes(source)) context.warn(`The host does not have the package manager ${source}.`);
+    for (const details of (programs[i] && (await INVENTORIES[source]?.list(context.host))) || []) {
+      packages.set(details.name, [...(packages.get(details.name) ?? []), fromPlain({ ...details, source })]);
+    }
+  }
+  if (packages.size === 0) {
+    throw new ModuleFailure(`Could not detect a supported package manager from the following list: ${sources.join(', ')}`);
+  }
+  return { ansible_facts: { packages } };
+}
+
+export default defineModule({ doc: 'Sets the fact packages to what is installed.', options, supportsCheck: true, run });

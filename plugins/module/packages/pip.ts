@@ -1,0 +1,97 @@
+import { posix } from 'node:path';
+import { defineModule, ModuleFailure, type ModuleResult, type Reply, shellSplit, type TaskContext } from 'fettle/plugin';
+import { underUmask } from '../network/umask.ts';
+import { createVirtualenv, type Environment, readEnvironment } from './pip/environment.ts';
+import { type Args, options } from './pip/options.ts';
+import { parseSimple, requirementsOf } from './pip/requirements.ts';
+import { missingProgram, outputOf } from './tools.ts';
+
+const VERBS = {
+  present: ['install'],
+  latest: ['install', '-U'],
+  forcereinstall: ['install', '-U', '--force-reinstall'],
+  absent: ['uninstall', '-y'],
+};
+
+async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
+  if (given.state === 'latest' && given.version) throw new ModuleFailure('version is incompatible with state=latest');
+  const { cwd } = await context.host.platform();
+  const virtualenv = given.virtualenv && posix.resolve(cwd, given.chdir ?? '', given.virtualenv);
+  const args = { ...given, virtualenv };
+  const requirements = requirementsOf(args.name ?? [], args.version);
+  if (requirements.length === 0 && !args.requirements) {
+    context.warn('No valid name or requirements file found.');
+    return { changed: false };
+  }
+  const environment = await readEnvironment(args, context);
+  const pip = environment.pip ?? [`${virtualenv}/bin/pip`];
+  const cmd = [...pip, ...wordsOf(requirements, args)];
+  const { name = null, version = null, state } = args;
+  const fields = { cmd, name, version, state, requirements: args.requirements ?? null, virtualenv: virtualenv ?? null };
+  if (isSettled(requirements, environment, args)) return { ...fields, changed: false, stdout: '', stderr: '' };
+  if (context.check) return { ...fields, changed: !environment.pip || (await wouldChange(pip, requirements, args, context)) };
+
+  const created = virtualenv && !environment.pip ? await createVirtualenv(virtualenv, args, context) : undefined;
+  const { changed, stdout, stderr } = await runPip(pip, requirements, args, context);
+  return { ...fields, changed: changed || !!created, stdout: (created?.stdout ?? '') + stdout, stderr: (created?.stderr ?? '') + stderr };
+}
+
+function wordsOf(requirements: readonly string[], args: Args): string[] {
+  const extra = shellSplit(args.extra_args ?? '');
+  const isEditable = args.editable && args.state !== 'absent' && !extra.includes('-e');
+  const targets = requirements.flatMap((requirement) => (isEditable ? ['-e', requirement] : requirement));
+  return [...VERBS[args.state], ...extra, ...targets, ...(args.requirements ? ['-r', args.requirements] : [])];
+}
+
+/** Whether the installed packages' names and versions alone show that there is nothing to do. */
+function isSettled(requirements: readonly string[], { installed }: Environment, args: Args): boolean {
+  if (!installed || args.state !== 'present' || args.requirements || args.extra_args || args.editable) return false;
+  return requirements.map(parseSimple).every((simple) => {
+    const version = simple && installed.get(simple.name);
+    return version !== undefined && (simple?.version ?? version) === version;
+  });
+}
+
+async function call(argv: readonly string[], args: Args, { host }: TaskContext): Promise<Reply> {
+  const { env: hostEnv } = await host.platform();
+  const env = {
+    LC_ALL: 'C.UTF-8',
+    PIP_DISABLE_PIP_VERSION_CHECK: '1',
+    ...(args.break_system_packages && { PIP_BREAK_SYSTEM_PACKAGES: '1' }),
+    ...(args.virtualenv && { PATH: `${args.virtualenv}/bin:${hostEnv.get('PATH')}` }),
+  };
+  // A name must not be mistaken for a directory that happens to be in the user's home.
+  const cwd = args.chdir ?? hostEnv.get('TMPDIR') ?? '/tmp';
+  const reply = await host.run({ argv: underUmask(args.umask, argv), cwd, env, live: true });
+  if (reply.unstarted === 'missing') throw missingProgram(argv[0] ?? 'pip', 'pip');
+  return reply;
+}
+
+async function runPip(pip: readonly string[], requirements: readonly string[], args: Args, context: TaskContext) {
+  const cmd = [...pip, ...wordsOf(requirements, args)];
+  // pip builds a path or URL again each time, and says nothing under --quiet; then only its list can tell.
+  const needsList = args.state !== 'forcereinstall' && (!!args.requirements || args.editable || isQuiet(args) || requirements.some((name) => /^(git|hg|svn|bzr)\+/.test(name)));
+  const freeze = async () => (needsList ? String((await call([...pip, 'freeze', '--all'], args, context)).stdout) : '');
+  const before = await freeze();
+  const reply = await call(cmd, args, context);
+  const { stdout, stderr } = outputOf(reply);
+  if (reply.rc !== 0) throw new ModuleFailure(`stdout: ${stdout}\n:stderr: ${stderr}`, { cmd });
+  const changed = needsList ? before !== (await freeze()) : args.state === 'forcereinstall' || /Successfully (un)?installed/.test(stdout);
+  return { changed, stdout, stderr };
+}
+
+const isQuiet = ({ extra_args = '' }: Args) => /(^|\s)(-q+|--quiet)\b/.test(extra_args);
+
+async function wouldChange(pip: readonly string[], requirements: readonly string[], args: Args, context: TaskContext) {
+  if (args.state === 'absent') {
+    if (args.requirements) return true;
+    const names = requirements.map((requirement) => requirement.replace(/[\s<>=!~[;].*/, ''));
+    return (await call([...pip, 'show', ...names], args, context)).rc === 0;
+  }
+  const trial = await call([...pip, ...wordsOf(requirements, args), '--dry-run'], args, context);
+  if (trial.rc === 0) return isQuiet(args) || /^Would install /m.test(trial.stdout.toString());
+  // pip before 22.2 has no --dry-run, and an earlier task may be about to provide what is missing.
+  return true;
+}
+
+export default defineModule({ doc: 'Installs and removes Python packages.', options, supportsCheck: true, run });

@@ -1,0 +1,62 @@
+import { posix } from 'node:path';
+import { ModuleFailure, type Script, sh, shellSplit, TASK_ENVIRONMENT, type TaskContext } from 'fettle/plugin';
+import { underUmask } from '../../network/umask.ts';
+import { commandFailure, missingProgram, outputOf } from '../tools.ts';
+import type { Args } from './options.ts';
+import { parseInstalled } from './requirements.ts';
+
+/** The Python that a task installs into. */
+export interface Environment {
+  /** The command that runs its pip; undefined while the virtual environment is still to be made. */
+  readonly pip?: readonly string[];
+  /** Undefined when only pip can tell. */
+  readonly installed?: ReadonlyMap<string, string>;
+}
+
+const listMetadata = (folder: Script) =>
+  sh`for entry in ${folder}/*.dist-info ${folder}/*.egg-info ${folder}/*.egg-link ${folder}/*.egg; do
+    [ ! -e "$entry" ] || printf '%s\n' "$entry"
+  done`;
+
+/** One round trip, which starts no pip: that alone takes longer than most plays. */
+export async function readEnvironment(args: Args, context: TaskContext): Promise<Environment> {
+  const { virtualenv, executable } = args;
+  const { host } = context;
+  if (executable) return { pip: [executable] };
+  if (virtualenv) {
+    const script = sh`[ -e ${virtualenv}/bin/activate ] || exit 3
+      [ -e ${virtualenv}/bin/pip3 ] || [ -e ${virtualenv}/bin/pip ] || echo 'no pip'
+      ${listMetadata(sh`${virtualenv}/lib*/*/site-packages`)}`;
+    const listing = await host.query(script, { missingRc: 3 });
+    if (listing?.startsWith('no pip')) throw new ModuleFailure(`Unable to find pip in the virtualenv, ${virtualenv}`);
+    return listing === null ? {} : { pip: [`${virtualenv}/bin/pip`], installed: parseInstalled(listing) };
+  }
+  const python = await pythonOf(context);
+  const { stdout } = await host.probe(sh`${TASK_ENVIRONMENT}
+    ${python} -c 'import sys; print("\n".join(sys.path[1:]))' | while IFS= read -r folder; do ${listMetadata(sh`"$folder"`)}; done`);
+  const installed = parseInstalled(stdout.toString());
+  return installed.has('pip') ? { pip: [...python, '-m', 'pip'], installed } : { pip: ['pip3'] };
+}
+
+async function pythonOf({ templar }: TaskContext): Promise<string[]> {
+  const chosen = await templar.settle(() => templar.variable('ansible_python_interpreter'));
+  return typeof chosen === 'string' && !chosen.startsWith('auto') ? shellSplit(chosen) : ['python3'];
+}
+
+export async function createVirtualenv(path: string, args: Args, context: TaskContext) {
+  const command = shellSplit(args.virtualenv_command);
+  const isVenv = posix.basename(command[0] ?? '') === 'pyvenv' || /-m ?venv\b/.test(args.virtualenv_command);
+  if (isVenv && args.virtualenv_python) {
+    throw new ModuleFailure('virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command');
+  }
+  const argv = [
+    ...command,
+    ...(args.virtualenv_site_packages ? ['--system-site-packages'] : []),
+    ...(args.virtualenv_python ? [`-p${args.virtualenv_python}`] : []),
+    path,
+  ];
+  const reply = await context.host.run({ argv: underUmask(args.umask, argv), cwd: args.chdir });
+  if (reply.unstarted === 'missing') throw missingProgram(argv[0] ?? '', 'pip', 'set virtualenv_command: python3 -m venv');
+  if (reply.rc !== 0) throw commandFailure({ argv }, reply);
+  return outputOf(reply);
+}

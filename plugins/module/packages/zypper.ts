@@ -1,0 +1,142 @@
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type ModuleResult, shellSplit, type TaskContext } from 'fettle/plugin';
+import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
+import { firstProgram, flagsOf, isGlob, isUrl, missingProgram, outputOf } from './tools.ts';
+
+const flag = (value: boolean, doc: string) => ({ type: 'bool', default: value, doc }) as const;
+
+export const options = defineOptions({
+  name: {
+    type: 'list',
+    elements: 'str',
+    required: true,
+    aliases: ['pkg'],
+    doc: 'Packages: name, name>=1.0, or the path or URL of an RPM. A - in front removes one; * is all, for an upgrade.',
+  },
+  state: {
+    type: 'str',
+    choices: ['present', 'latest', 'absent', 'dist-upgrade', 'installed', 'removed'],
+    default: 'present',
+    doc: 'dist-upgrade needs the name *.',
+  },
+  type: {
+    type: 'str',
+    choices: ['package', 'patch', 'pattern', 'product', 'srcpackage', 'application'],
+    default: 'package',
+    doc: 'What the names name.',
+  },
+  update_cache: { ...flag(false, 'Refresh the repositories first, except in check mode.'), aliases: ['refresh'] },
+  disable_recommends: flag(true, 'Leave out recommended packages.'),
+  disable_gpg_check: flag(false, 'Do not check signatures.'),
+  auto_import_keys: flag(false, "Trust a repository's new key without asking."),
+  force: flag(false, 'Install even if that means another vendor, architecture or an older version.'),
+  force_resolution: flag(false, 'Let the solver remove packages to settle a conflict.'),
+  oldpackage: flag(false, 'Accept an older version. A name with a version implies this.'),
+  replacefiles: flag(false, "Overwrite other packages' files."),
+  allow_vendor_change: flag(false, "Let dist-upgrade change a package's vendor."),
+  clean_deps: flag(false, 'With absent, remove dependencies that nothing needs any more.'),
+  skip_post_errors: flag(false, "Do not fail when a package's script fails after it is installed."),
+  simple_errors: flag(false, "On a failure, register zypper's messages as stdout, and not its XML."),
+  quiet: flag(true, 'Pass --quiet.'),
+  extra_args: { type: 'str', doc: "Further options of zypper's command." },
+  extra_args_precommand: { type: 'str', doc: "Further global options, which go before zypper's command." },
+});
+
+type Args = ArgsOf<typeof options>;
+
+/** Besides 0: a reboot is needed, zypper updated itself, a repository was skipped. */
+const SUCCESS = [0, 102, 103, 106];
+const UPDATED_ITSELF = 103;
+const SCRIPT_FAILED = 107;
+
+async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
+  const names = args.name.map((name) => name.trim()).filter(Boolean);
+  const fields = { name: names, state: args.state, update_cache: args.update_cache, rc: 0 };
+  if (args.update_cache && !context.check) await zypper(['refresh'], args, context);
+  const words = await commandOf(names, args, context);
+  if (!words) return fields;
+  let outcome = await zypper(words, args, context);
+  const changes = changesOf(outcome.stdout);
+  if (outcome.rc === UPDATED_ITSELF) {
+    outcome = await zypper(words, args, context);
+    changes.push(...changesOf(outcome.stdout));
+  }
+  if (changes.length === 0) return fields;
+  context.addDiff({ prepared: changes.join('\n') });
+  return { ...fields, ...outcome, changed: true };
+}
+
+/** Undefined when rpm's records show that there is nothing to do. */
+async function commandOf(names: readonly string[], args: Args, context: TaskContext): Promise<string[] | undefined> {
+  const { state, type } = args;
+  const isEverything = names.length === 1 && names[0] === '*';
+  const isRemoval = state === 'absent' || state === 'removed';
+  const build = (verb: string, specs: readonly string[] = []) => [verb, ...flagsFor(verb, specs, args, context.check), ...(specs.length > 0 ? ['--', ...specs] : [])];
+  if (state === 'dist-upgrade' && !isEverything) throw new ModuleFailure('Can not dist-upgrade specific packages.');
+  if (state === 'dist-upgrade') return build(state);
+  if (state === 'latest' && isEverything) return build(type === 'patch' ? 'patch' : 'update');
+  if (isRemoval && (isEverything || type === 'patch')) throw new ModuleFailure(`Can not remove ${isEverything ? "'*'" : 'patches'}.`);
+  if (isRemoval && names.some((name) => isFile(name) || name.startsWith('+'))) {
+    throw new ModuleFailure("Can not combine an RPM file or the '+' prefix with state=absent.");
+  }
+  const wishes = names.map((name) => ({ spec: name.replace(/^[-~+]/, ''), isWanted: !isRemoval && !/^[-~]/.test(name) }));
+  const open = type === 'package' ? await unfulfilled(wishes, args, context) : wishes;
+  if (open.length === 0) return undefined;
+  if (isRemoval) return build('remove', open.map(({ spec }) => spec));
+  return build('install', open.map(({ spec, isWanted }) => (isFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`)));
+}
+
+const isFile = (name: string) => name.endsWith('.rpm') || isUrl(name);
+
+async function unfulfilled(wishes: { spec: string; isWanted: boolean }[], args: Args, { host }: TaskContext) {
+  const root = /(?:^|\s)(?:-R|--root|--installroot)[ =]+(\S+)/.exec(args.extra_args_precommand ?? '')?.[1];
+  const specs = wishes.map(({ spec }) => spec).filter((spec) => !isFile(spec));
+  const installed = await new RpmDatabase(host, 'zypper', root).matching(specs);
+  return wishes.filter(({ spec, isWanted }) => {
+    const rpms = installed.get(spec) ?? [];
+    return isWanted ? args.state === 'latest' || isGlob(spec) || rpms.length === 0 : rpms.some((rpm) => matches(rpm, spec));
+  });
+}
+
+function flagsFor(verb: string, specs: readonly string[], args: Args, check: boolean): string[] {
+  const installs = verb !== 'remove';
+  return [
+    ...(verb === 'patch' || verb === 'dist-upgrade' ? [] : ['--type', args.type]),
+    ...flagsOf({
+      '--dry-run': check,
+      '--auto-agree-with-licenses': installs,
+      '--no-recommends': installs && args.disable_recommends,
+      '--force': verb === 'install' && args.force,
+      '--force-resolution': args.force_resolution,
+      '--oldpackage': verb === 'install' && (args.oldpackage || specs.some((spec) => parseRange(spec).operator)),
+      '--replacefiles': installs && args.replacefiles,
+      '--allow-vendor-change': verb === 'dist-upgrade' && args.allow_vendor_change,
+      '--clean-deps': !installs && args.clean_deps,
+    }),
+    ...shellSplit(args.extra_args ?? ''),
+  ];
+}
+
+async function zypper(words: readonly string[], args: Args, { host }: TaskContext) {
+  if (!(await firstProgram(host, ['zypper']))) throw missingProgram('zypper', 'zypper');
+  const globals = flagsOf({ '--quiet': args.quiet, '--no-gpg-checks': args.disable_gpg_check, '--gpg-auto-import-keys': args.auto_import_keys });
+  const cmd = ['zypper', '--non-interactive', '--xmlout', ...globals, ...shellSplit(args.extra_args_precommand ?? ''), ...words];
+  const reply = await host.run({ argv: cmd, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' } });
+  const outcome = { cmd, rc: reply.rc, ...outputOf(reply) };
+  if (SUCCESS.includes(reply.rc) || (reply.rc === SCRIPT_FAILED && args.skip_post_errors)) return outcome;
+  const messages = Array.from(outcome.stdout.matchAll(/<message [^>]*>([^<]*)</g), ([, text = '']) => unescapeXml(text));
+  const msg = messages.at(-1) ?? (outcome.stderr.trim() || `zypper failed with exit code ${reply.rc}`);
+  throw new ModuleFailure(msg, { ...outcome, ...(args.simple_errors && { stdout: messages.join('\n') }) });
+}
+
+const ENTITIES: Readonly<Record<string, string>> = { amp: '&', apos: "'", gt: '>', lt: '<', quot: '"' };
+const unescapeXml = (text: string) => text.replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity);
+
+/** One line for each list in zypper's summary, such as "install: a, b". */
+export function changesOf(xml: string): string[] {
+  return Array.from(xml.matchAll(/<to-([a-z-]+)>(.*?)<\/to-\1>/gs), ([, action, list = '']) => {
+    const names = Array.from(list.matchAll(/<solvable [^>]*?\bname="([^"]*)"/g), ([, name = '']) => unescapeXml(name));
+    return `${action}: ${names.join(', ')}`;
+  });
+}
+
+export default defineModule({ doc: 'Installs, upgrades and removes packages with zypper.', options, supportsCheck: true, run });
