@@ -31,7 +31,10 @@ export async function resolveChecksum(
 
 /** Understands the output of sha256sum and of its BSD cousins, and a list that is one digest alone. */
 export function findDigest(list: string, file: string): string | undefined {
-  const lines = list.split('\n').map((line) => line.trim()).filter(Boolean);
+  const lines = list
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
   if (lines.length === 1 && /^\w+$/.test(lines[0] ?? '')) return lines[0];
   for (const line of lines) {
     const gnu = /^(?<digest>[\da-f]+)\s+\*?(?<name>.+)$/i.exec(line);

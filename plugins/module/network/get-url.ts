@@ -53,9 +53,14 @@ type Args = ArgsOf<typeof options>;
 
 async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promise<ModuleResult> {
   const written = args.sha256sum ? `sha256:${args.sha256sum}` : args.checksum;
-  const fetchText = async (url: string) => String(await fetchBytes({ url, headers: headersOf(args), settings: args }, scratch, context));
+  const fetchText = async (url: string) =>
+    String(await fetchBytes({ url, headers: headersOf(args), settings: args }, scratch, context));
   const wanted = written ? await resolveChecksum(written, args.url, fetchText) : undefined;
-  const existing = await readFile(context.host, args.dest, { follow: true, checksum: wanted?.algorithm, attributes: args });
+  const existing = await readFile(context.host, args.dest, {
+    follow: true,
+    checksum: wanted?.algorithm,
+    attributes: args,
+  });
   const keepContent = () => converge({ read: async () => existing, decide: planAttributes }, args, context);
 
   const isVerified = wanted !== undefined && existing.checksum === wanted.digest;

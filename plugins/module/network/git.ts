@@ -34,7 +34,8 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
 
   const task = { args, context, git, dest, copy: new WorkingCopy(git, dest, args, context) };
   const outcome = checkout ? await update(checkout, task) : await clone(task);
-  if (context.diff && outcome.before !== outcome.after) context.addDiff({ prepared: await describeMove(outcome, task) });
+  if (context.diff && outcome.before !== outcome.after)
+    context.addDiff({ prepared: await describeMove(outcome, task) });
   // In check mode a commit that is still to come cannot be archived, and the task is a change anyway.
   const canArchive = context.check ? checkout && !outcome.changed : checkout || args.clone;
   if (!args.archive || !outcome.after || !canArchive) return outcome;
@@ -44,7 +45,8 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
 function checkArgs({ dest, clone, archive, version, remote }: Args): void {
   if (!dest && clone) throw new ModuleFailure('the destination directory must be specified unless clone=no');
   const option = [version, remote].find((word) => word.startsWith('-'));
-  if (option) throw new ModuleFailure(`"${option}" cannot be a version or a remote, since git would take it for an option`);
+  if (option)
+    throw new ModuleFailure(`"${option}" cannot be a version or a remote, since git would take it for an option`);
   if (archive) archiveFormat(archive);
 }
 
@@ -78,7 +80,9 @@ async function update(checkout: Checkout, task: Task): Promise<Outcome> {
   const remote = await readRemote(git, args.version, dest);
   const isNewUrl = ![git.url, args.repo].includes(checkout.url ?? '');
   if (isNewUrl && !context.check) await git.storeUrl(dest, newGitDir ?? gitDir);
-  const { after, submodulesChanged } = context.check ? await preview(remote, checkout, task) : await advance(remote, checkout, task);
+  const { after, submodulesChanged } = context.check
+    ? await preview(remote, checkout, task)
+    : await advance(remote, checkout, task);
   return {
     changed: before !== after || isModified || isNewUrl || submodulesChanged || !!move,
     before,
@@ -93,8 +97,12 @@ async function update(checkout: Checkout, task: Task): Promise<Outcome> {
 async function preview({ target, refs }: Remote, checkout: Checkout, { args, git, dest, copy }: Task) {
   const commit = target.kind === 'revision' ? await copy.resolve(target.name) : undefined;
   const bareHead = args.bare ? refs.get((await git.ask(dest, 'symbolic-ref', 'HEAD')) ?? '') : undefined;
-  const submodules = checkout.hasSubmodules && args.recursive ? await git.ask(dest, 'submodule', 'status', '--recursive') : '';
-  return { after: bareHead ?? commit ?? predict(target) ?? checkout.commit, submodulesChanged: /^[-+U]/m.test(submodules ?? '') };
+  const submodules =
+    checkout.hasSubmodules && args.recursive ? await git.ask(dest, 'submodule', 'status', '--recursive') : '';
+  return {
+    after: bareHead ?? commit ?? predict(target) ?? checkout.commit,
+    submodulesChanged: /^[-+U]/m.test(submodules ?? ''),
+  };
 }
 
 async function advance(remote: Remote, checkout: Checkout, task: Task) {
@@ -115,7 +123,15 @@ async function advance(remote: Remote, checkout: Checkout, task: Task) {
 /** Check mode fetches nothing, so it can show the changes only if the checkout has the new commit already. */
 async function describeMove({ before, after }: Outcome, { git, dest }: Task): Promise<string> {
   if (before === null) return `>> Newly checked out ${after}`;
-  return (await git.ask(dest, 'diff', '--no-ext-diff', before, after ?? 'HEAD', '--')) ?? `>> Moves from ${before} to ${after}`;
+  return (
+    (await git.ask(dest, 'diff', '--no-ext-diff', before, after ?? 'HEAD', '--')) ??
+    `>> Moves from ${before} to ${after}`
+  );
 }
 
-export default defineModule({ doc: 'Clones a git repository and keeps it at a version.', options, supportsCheck: true, run });
+export default defineModule({
+  doc: 'Clones a git repository and keeps it at a version.',
+  options,
+  supportsCheck: true,
+  run,
+});

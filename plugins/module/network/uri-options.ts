@@ -6,7 +6,10 @@ export const options = defineOptions(
   {
     url: { type: 'str', required: true, doc: 'An http or https URL.' },
     method: { type: 'str', default: 'GET', doc: "The request's method." },
-    headers: { type: 'dict', doc: 'Further request headers. A Content-Type here replaces that of json and form-urlencoded.' },
+    headers: {
+      type: 'dict',
+      doc: 'Further request headers. A Content-Type here replaces that of json and form-urlencoded.',
+    },
     body: { type: 'raw', doc: 'What to send. Text is sent as it is, and data is encoded as body_format says.' },
     body_format: {
       type: 'str',
@@ -17,7 +20,11 @@ export const options = defineOptions(
     src: { type: 'str', doc: 'A file to send in place of body.' },
     remote_src: { type: 'bool', default: false, doc: 'The files to send are on the host, and not on the controller.' },
     status_code: { type: 'list', elements: 'int', default: [200], doc: 'The statuses that count as success.' },
-    return_content: { type: 'bool', default: false, doc: "Register the answer's body as content. JSON is always parsed into json." },
+    return_content: {
+      type: 'bool',
+      default: false,
+      doc: "Register the answer's body as content. JSON is always parsed into json.",
+    },
     dest: { type: 'path', doc: "A file, or a directory, on the host for the answer's body." },
     force: { type: 'bool', default: false, doc: 'Ask for a fresh answer, whatever a cache or dest holds.' },
     follow_redirects: {

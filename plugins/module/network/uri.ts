@@ -27,11 +27,14 @@ import { type Args, options } from './uri-options.ts';
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const method = args.method.toUpperCase();
-  if (!/^[A-Z]+$/.test(method)) throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
+  if (!/^[A-Z]+$/.test(method))
+    throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
   const skipped = await reasonToSkip(args, context.host);
   if (skipped) return { changed: false, stdout: `skipped, since ${skipped}` };
   const started = Date.now();
-  const result = await Scratch.with(context.host, undefined, (scratch) => exchange({ ...args, method }, scratch, context));
+  const result = await Scratch.with(context.host, undefined, (scratch) =>
+    exchange({ ...args, method }, scratch, context),
+  );
   const fields = { ...result, elapsed: Math.floor((Date.now() - started) / 1000) };
   if (args.status_code.includes(result.status)) return fields;
   const { msg, ...rest } = fields;
@@ -45,7 +48,14 @@ async function reasonToSkip({ creates, removes }: Args, host: ReadOnlyHost): Pro
   return undefined;
 }
 
-const REDIRECT_POLICIES = { all: 'all', yes: 'all', none: 'none', no: 'none', safe: 'safe', urllib2: 'urllib2' } as const;
+const REDIRECT_POLICIES = {
+  all: 'all',
+  yes: 'all',
+  none: 'none',
+  no: 'none',
+  safe: 'safe',
+  urllib2: 'urllib2',
+} as const;
 
 async function exchange(args: Args, scratch: Scratch, context: TaskContext) {
   const { host } = context;
@@ -59,7 +69,12 @@ async function exchange(args: Args, scratch: Scratch, context: TaskContext) {
   const status = response.status ?? 200;
   const isWanted = args.return_content || isJson(response);
   const content = saveTo && isWanted ? await readBytes(host, saveTo) : response.body;
-  const fields = { ...headerFields(response), ...contentFields(response, content, args), msg: describe(response), status };
+  const fields = {
+    ...headerFields(response),
+    ...contentFields(response, content, args),
+    msg: describe(response),
+    status,
+  };
   if (!existing || !saveTo) return fields;
 
   const isFolder = existing.status?.type === 'directory';
@@ -67,7 +82,12 @@ async function exchange(args: Args, scratch: Scratch, context: TaskContext) {
   if (!args.status_code.includes(status) || status === 304 || status === NO_ANSWER) {
     return { ...fields, path, ...(!isFolder && describeStatus(existing.status)) };
   }
-  const { result } = await place({ path: saveTo, checksum: await checksumOnHost(host, saveTo, 'sha1') }, path, args, context);
+  const { result } = await place(
+    { path: saveTo, checksum: await checksumOnHost(host, saveTo, 'sha1') },
+    path,
+    args,
+    context,
+  );
   // As in Ansible, a saved answer counts as a change even if it is the same as before.
   return { ...result, ...fields, path, changed: true };
 }
@@ -85,7 +105,8 @@ async function bodyOf(args: Args, headers: RequestHeaders, context: TaskContext)
   }
   if (format === 'json') return textToBytes(typeof body === 'string' ? body : dumpJson(body));
   if (format === 'form-multipart') {
-    const read = (name: string) => isRemote ? readBytes(host, name) : controller.files.readBytes(context.findFile('files', name));
+    const read = (name: string) =>
+      isRemote ? readBytes(host, name) : controller.files.readBytes(context.findFile('files', name));
     const { type, bytes } = await encodeMultipart(body, read);
     headers.set('Content-Type', type);
     return bytes;
@@ -97,7 +118,8 @@ async function bodyOf(args: Args, headers: RequestHeaders, context: TaskContext)
 }
 
 /** Fields that steer the run, which a server must not be able to set through a header's name. */
-const RESERVED = /^(_?ansible_.*|changed|failed|skipped|unreachable|rc|diff|results|warnings|deprecations|exception|add_host|add_group)$/;
+const RESERVED =
+  /^(_?ansible_.*|changed|failed|skipped|unreachable|rc|diff|results|warnings|deprecations|exception|add_host|add_group)$/;
 
 function headerFields(response: Response): PlainObject {
   const fields = new Map<string, string>();
@@ -115,7 +137,8 @@ function headerFields(response: Response): PlainObject {
   };
 }
 
-const isJson = (response: Response) => /[/+](json|javascript)\s*(;|,|$)/i.test(headerOf(response, 'content-type') ?? '');
+const isJson = (response: Response) =>
+  /[/+](json|javascript)\s*(;|,|$)/i.test(headerOf(response, 'content-type') ?? '');
 
 function contentFields(response: Response, content: Buffer, { return_content }: Args): PlainObject {
   const text = return_content || isJson(response) ? decode(content, response) : '';

@@ -24,7 +24,11 @@ export const options = defineOptions(
       doc: 'Wait until the port is open or the file exists, until that ends, or until the port has no connections.',
     },
     search_regex: { type: 'str', doc: 'A pattern that the file, or what the server says first, must also match.' },
-    timeout: { type: 'int', default: 300, doc: 'Seconds until the task fails. With no port or path, seconds to sleep.' },
+    timeout: {
+      type: 'int',
+      default: 300,
+      doc: 'Seconds until the task fails. With no port or path, seconds to sleep.',
+    },
     delay: { type: 'int', default: 0, doc: 'Seconds before the first look.' },
     sleep: { type: 'int', default: 1, doc: 'Seconds between looks.' },
     connect_timeout: { type: 'int', default: 5, doc: 'Seconds for one attempt to connect.' },
@@ -59,7 +63,8 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
       const groups = { match_groups: [], match_groupdict: {} };
       return { state, port, path, search_regex, ...groups, ...found, elapsed: Math.floor(elapsed()) };
     }
-    if (elapsed() >= args.timeout) throw new ModuleFailure(args.msg ?? timeoutMessage(args), { elapsed: Math.floor(elapsed()) });
+    if (elapsed() >= args.timeout)
+      throw new ModuleFailure(args.msg ?? timeoutMessage(args), { elapsed: Math.floor(elapsed()) });
     await pause(Math.min(args.sleep, args.timeout - elapsed()));
   }
 }
@@ -71,7 +76,8 @@ async function chooseLook(args: Args, context: TaskContext): Promise<Look | unde
   if ((path && state === 'stopped') || (!port && state === 'drained')) {
     throw new ModuleFailure(`state=${state} should only be used for checking a port in the wait_for module`);
   }
-  if (args.exclude_hosts && state !== 'drained') throw new ModuleFailure('exclude_hosts should only be with state=drained');
+  if (args.exclude_hosts && state !== 'drained')
+    throw new ModuleFailure('exclude_hosts should only be with state=drained');
   if (path) return lookAtFile(path, args, context);
   if (!port) return undefined;
   if (port < 0 || port > 65535) throw new ModuleFailure(`port must be between 1 and 65535, not ${port}`);
@@ -107,7 +113,12 @@ async function lookAtPort(port: number, args: Args, context: TaskContext): Promi
   let patience = args.search_regex && !waitsForEnd(args) ? 0.1 : 0;
   return async (secondsLeft) => {
     const connectSeconds = Math.max(1, Math.min(args.connect_timeout, Math.ceil(secondsLeft)));
-    const attempt = { host: args.host, port, connectSeconds, listenSeconds: Math.min(patience, Math.max(secondsLeft, 0.1)) };
+    const attempt = {
+      host: args.host,
+      port,
+      connectSeconds,
+      listenSeconds: Math.min(patience, Math.max(secondsLeft, 0.1)),
+    };
     const heard = await (isLocal ? knockFromController(attempt, context.signal) : knockFromHost(attempt, context.host));
     if (waitsForEnd(args)) return heard === undefined ? {} : undefined;
     if (heard === undefined) return undefined;

@@ -1,4 +1,12 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type ModuleResult,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { cleanNames, commandFailure, flagsOf, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
 
 const off = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
@@ -23,7 +31,8 @@ type Args = ArgsOf<typeof options>;
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const names = cleanNames(args.name);
-  if (!args.name && !args.upgrade && !args.update_cache) throw new ModuleFailure('one of the following is required: name, update_cache, upgrade');
+  if (!args.name && !args.upgrade && !args.update_cache)
+    throw new ModuleFailure('one of the following is required: name, update_cache, upgrade');
   if (args.name && args.upgrade) throw new ModuleFailure('parameters are mutually exclusive: name|upgrade');
   if (args.update_cache) {
     const updated = context.check ? {} : await apk(['update'], args, context);
@@ -35,7 +44,9 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
     const changed = outcome.packages.length > 0;
     return { ...outcome, changed, msg: changed ? 'upgraded packages' : 'packages already upgraded' };
   }
-  return args.state === 'absent' || args.state === 'removed' ? remove(names, args, context) : install(names, args, context);
+  return args.state === 'absent' || args.state === 'removed'
+    ? remove(names, args, context)
+    : install(names, args, context);
 }
 
 const bareName = (spec: string) => spec.replace(/[@<>=~].*/, '');
@@ -48,7 +59,8 @@ async function readRecords(names: readonly string[], { world }: Args, { host }: 
   ]);
   if (replies[0].rc === NOT_FOUND_RC) throw missingProgram('apk', 'apk');
   // apk prints the providers' names, so they cannot be matched with the specs: when one fails, each is asked for.
-  const isInstalled = async (name: string) => replies[0].rc === 0 || (await host.probe(sh`exec apk info --installed ${name}`)).rc === 0;
+  const isInstalled = async (name: string) =>
+    replies[0].rc === 0 || (await host.probe(sh`exec apk info --installed ${name}`)).rc === 0;
   const answers = await Promise.all(names.map(isInstalled));
   return { installed: names.filter((_, i) => answers[i]), chosen: linesOf(chosen.stdout.toString()).map(bareName) };
 }
@@ -71,12 +83,14 @@ async function remove(names: readonly string[], args: Args, context: TaskContext
   if (installed.length === 0) return { changed: false, msg: 'package(s) already removed' };
   const outcome = await apk(['del', '--purge', ...installed.map(bareName)], args, context);
   // apk succeeds even when other packages need one and it stays.
-  if (outcome.stdout.includes('not removed due to')) throw new ModuleFailure(`failed to remove ${installed.join(' ')} package(s)`, outcome);
+  if (outcome.stdout.includes('not removed due to'))
+    throw new ModuleFailure(`failed to remove ${installed.join(' ')} package(s)`, outcome);
   return { ...outcome, changed: true, msg: `removed ${installed.join(' ')} package(s)` };
 }
 
 async function apk(words: readonly string[], args: Args, { host, check }: TaskContext) {
-  const repositories = args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null') ?? [];
+  const repositories =
+    args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null') ?? [];
   const argv = ['apk', ...words, ...repositories, ...flagsOf({ '--no-cache': args.no_cache, '--simulate': check })];
   const reply = await host.run({ argv, env: { LC_ALL: 'C' }, live: true });
   const output = outputOf(reply);
@@ -85,4 +99,9 @@ async function apk(words: readonly string[], args: Args, { host, check }: TaskCo
   return { ...output, packages };
 }
 
-export default defineModule({ doc: 'Installs, upgrades and removes Alpine packages.', options, supportsCheck: true, run });
+export default defineModule({
+  doc: 'Installs, upgrades and removes Alpine packages.',
+  options,
+  supportsCheck: true,
+  run,
+});

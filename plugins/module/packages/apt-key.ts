@@ -1,4 +1,11 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type ModuleResult, type TaskContext } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type ModuleResult,
+  type TaskContext,
+} from 'fettle/plugin';
 import { adding, editKeyring, fetchFromKeyserver, KEYRING_FOLDER, MAIN_KEYRING, readKeyrings } from './apt/keyrings.ts';
 import { readSource } from './downloads.ts';
 import { hasId, idOf, type PublicKey, parseKeyId, parseKeys } from './openpgp.ts';
@@ -32,10 +39,22 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const listed = (all: Keyrings) =>
     [...all.values()].flat().flatMap((key) => key.fingerprints.map((print) => idOf(print, id.length === 8 ? 8 : 16)));
   const after = changed && !context.check ? listed(await readKeyrings(context.host, args.keyring)) : undefined;
-  return { changed, id: args.id ?? id, key_id: id, fp: id.slice(-16), short_id: id.slice(-8), before: listed(keyrings), after };
+  return {
+    changed,
+    id: args.id ?? id,
+    key_id: id,
+    fp: id.slice(-16),
+    short_id: id.slice(-8),
+    before: listed(keyrings),
+    after,
+  };
 }
 
-async function fetchKeys(args: Args, id: string | undefined, context: TaskContext): Promise<[PublicKey, ...PublicKey[]]> {
+async function fetchKeys(
+  args: Args,
+  id: string | undefined,
+  context: TaskContext,
+): Promise<[PublicKey, ...PublicKey[]]> {
   const { data, keyserver, validate_certs } = args;
   const source = args.url ?? args.file;
   if (data) return parseKeys(Buffer.from(data), 'data');

@@ -20,13 +20,26 @@ import { combinePlans, readAll } from './many-files.ts';
 export const options = defineOptions({
   repo: { type: 'str', required: true, doc: 'A line of sources.list, or ppa:owner/name.' },
   state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether some file has the line.' },
-  filename: { type: 'str', doc: 'The file in sources.list.d for a new line, without .list. Named after the address otherwise.' },
+  filename: {
+    type: 'str',
+    doc: 'The file in sources.list.d for a new line, without .list. Named after the address otherwise.',
+  },
   mode: { type: 'raw', doc: 'The permissions of a new file. 0644 otherwise.' },
   codename: { type: 'str', doc: "The release to take from a PPA, in place of the host's own." },
-  update_cache: { type: 'bool', default: true, aliases: ['update-cache'], doc: 'Fetch the package lists after a change, and undo the change if that fails.' },
+  update_cache: {
+    type: 'bool',
+    default: true,
+    aliases: ['update-cache'],
+    doc: 'Fetch the package lists after a change, and undo the change if that fails.',
+  },
   ...cacheRetryOptions,
   validate_certs: { type: 'bool', default: true, doc: "Check certificates when fetching a PPA's key." },
-  install_python_apt: { type: 'bool', default: true, doc: "Install Python's apt library.", noEffect: 'No library is needed.' },
+  install_python_apt: {
+    type: 'bool',
+    default: true,
+    doc: "Install Python's apt library.",
+    noEffect: 'No library is needed.',
+  },
 });
 
 type Args = ArgsOf<typeof options>;
@@ -70,7 +83,8 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
 async function wantedOf({ repo, codename }: Args, host: ReadOnlyHost): Promise<Wanted> {
   if (repo.startsWith('ppa:')) return (await import('./apt/ppa.ts')).expandPpa(repo.trim(), codename, host);
   const entry = parseEntry(repo);
-  if (!entry?.enabled) throw new ModuleFailure(`Invalid repository string: ${repo}`, {}, 'a source starts with deb or deb-src');
+  if (!entry?.enabled)
+    throw new ModuleFailure(`Invalid repository string: ${repo}`, {}, 'a source starts with deb or deb-src');
   return { source: entry.source, fileName: fileNameFor(entry.source) };
 }
 
@@ -79,7 +93,8 @@ const readFiles = (host: ReadOnlyHost, paths: readonly string[]) =>
 
 function decide(files: readonly HostFile[], sources: string[], home: string, args: Args): Plan<HostFile[]> {
   const [source = ''] = sources;
-  const isAnywhere = (enabled: boolean) => files.some((file) => hasSource(textOf(file), enabled ? sources : [source], enabled));
+  const isAnywhere = (enabled: boolean) =>
+    files.some((file) => hasSource(textOf(file), enabled ? sources : [source], enabled));
   if (isAnywhere(true) === (args.state === 'present')) return combinePlans([]);
   const isSwitchedOff = isAnywhere(false);
   const edit = (file: HostFile) => {
@@ -100,12 +115,20 @@ function decide(files: readonly HostFile[], sources: string[], home: string, arg
 
 /** A source that apt cannot fetch would break every later update. */
 async function restore(before: readonly HostFile[], context: TaskContext): Promise<void> {
-  const read = (host: ReadOnlyHost) => readFiles(host, before.map(({ path }) => path));
+  const read = (host: ReadOnlyHost) =>
+    readFiles(
+      host,
+      before.map(({ path }) => path),
+    );
   const undo = (file: HostFile, i: number) => {
     const { content, status } = before[i] ?? {};
     return content ? planWrite(file, content, { defaultMode: status?.mode }) : planRemove(file);
   };
-  await converge({ read, decide: (files) => ({ ...combinePlans(files.map(undo)), diff: undefined }) }, undefined, context);
+  await converge(
+    { read, decide: (files) => ({ ...combinePlans(files.map(undo)), diff: undefined }) },
+    undefined,
+    context,
+  );
 }
 
 export default defineModule({ doc: 'Adds or removes a one-line apt source.', options, supportsCheck: true, run });

@@ -1,4 +1,12 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, type ReadOnlyHost, type TaskContext } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  type TaskContext,
+} from 'fettle/plugin';
 import { type HostFile, planRemove, planWrite, readFile } from '../shared/index.ts';
 import { readSource } from './downloads.ts';
 import { combinePlans } from './many-files.ts';
@@ -36,7 +44,12 @@ export const options = defineOptions({
   state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether the file exists.' },
   mode: { type: 'raw', default: '0644', doc: "The file's permissions." },
   ...fields,
-  install_python_debian: { type: 'bool', default: false, doc: "Install Python's debian library.", noEffect: 'No library is needed.' },
+  install_python_debian: {
+    type: 'bool',
+    default: false,
+    doc: "Install Python's debian library.",
+    noEffect: 'No library is needed.',
+  },
 });
 
 type Args = ArgsOf<typeof options>;
@@ -48,7 +61,11 @@ interface State {
   readonly key?: Buffer;
 }
 
-export const fileNameOf = (name: string): string => name.toLowerCase().replace(/[_\s]+/g, '-').replace(/[^a-z\d-]+/g, '');
+export const fileNameOf = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/[_\s]+/g, '-')
+    .replace(/[^a-z\d-]+/g, '');
 
 async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
   const name = fileNameOf(args.name);
@@ -58,7 +75,9 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
   const suffixes = state === 'absent' ? ['asc', 'gpg'] : key ? [isArmored(key) ? 'asc' : 'gpg'] : [];
   const [source, ...keyFiles] = await Promise.all([
     readFile(host, `/etc/apt/sources.list.d/${name}.sources`, { content: true, follow: true }),
-    ...suffixes.map((suffix) => readFile(host, `/etc/apt/keyrings/${name}.${suffix}`, { checksum: 'sha1', follow: true })),
+    ...suffixes.map((suffix) =>
+      readFile(host, `/etc/apt/keyrings/${name}.${suffix}`, { checksum: 'sha1', follow: true }),
+    ),
   ]);
   return { source, keyFiles, key };
 }
@@ -67,21 +86,33 @@ function decide(state: State, args: Args): Plan<State> {
   const { source, keyFiles, key } = state;
   const key_filename = keyFiles.at(-1)?.path ?? null;
   const repo = args.state === 'present' ? stanzaOf({ ...args, signed_by: key_filename ?? args.signed_by }) : null;
-  const keyPlans = keyFiles.map((file) => (key ? planWrite(file, key, { mode: '0644', createParents: true }) : planRemove(file)));
+  const keyPlans = keyFiles.map((file) =>
+    key ? planWrite(file, key, { mode: '0644', createParents: true }) : planRemove(file),
+  );
   const plan = repo === null ? planRemove(source) : planWrite(source, repo, { mode: args.mode, createParents: true });
   const { steps } = combinePlans([...keyPlans, plan]);
   const result = { ...plan.result, repo, dest: source.path, key_filename };
-  return { ...plan, steps, after: { ...state, source: plan.after }, result, finish: plan.steps.length > 0 ? plan.finish : undefined };
+  return {
+    ...plan,
+    steps,
+    after: { ...state, source: plan.after },
+    result,
+    finish: plan.steps.length > 0 ? plan.finish : undefined,
+  };
 }
 
 /** Ansible's layout, in the order of the options' names, so that a file that it wrote is not a change. */
 export function stanzaOf(args: Args): string {
-  const given = Object.entries(args).filter(([name, value]) => (name in fields || name === 'name') && value !== undefined);
-  const lines = given.sort(([a], [b]) => (a < b ? -1 : 1)).map(([name, value]) => {
-    const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(' ').trim();
-    const folded = text.split(/\r?\n/).map((line) => `\n    ${line.trim() || '.'}`);
-    return `${fieldName(name)}:${folded.length > 1 ? folded.join('') : ` ${text}`}\n`;
-  });
+  const given = Object.entries(args).filter(
+    ([name, value]) => (name in fields || name === 'name') && value !== undefined,
+  );
+  const lines = given
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, value]) => {
+      const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(' ').trim();
+      const folded = text.split(/\r?\n/).map((line) => `\n    ${line.trim() || '.'}`);
+      return `${fieldName(name)}:${folded.length > 1 ? folded.join('') : ` ${text}`}\n`;
+    });
   return lines.join('');
 }
 

@@ -44,7 +44,9 @@ async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext)
   const { name, question = '', vtype } = args;
   if (vtype === 'password') controller.secrets.add(answerOf(args));
   if (/\s|^-/.test(name) || /\s/.test(question) || /[\r\n]/.test(answerOf(args))) {
-    throw new ModuleFailure('debconf cannot store a name or question with a space in it, or an answer of several lines');
+    throw new ModuleFailure(
+      'debconf cannot store a name or question with a space in it, or an answer of several lines',
+    );
   }
   const [listing, stored] = await Promise.all([
     host.query(sh`exec debconf-show ${name}`, { missingRc: NOT_FOUND_RC }),

@@ -41,11 +41,17 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   });
 }
 
-async function planRemoval(specs: readonly string[], files: readonly string[], { args, database }: Task): Promise<Work> {
+async function planRemoval(
+  specs: readonly string[],
+  files: readonly string[],
+  { args, database }: Task,
+): Promise<Work> {
   const installed = await database.matching(specs.filter((spec) => !isGroup(spec)));
   const inFiles = await Promise.all(files.map((file) => database.compareFile(file)));
   // As with dnf itself, a path names the package that owns it, but no other capability names one.
-  const named = [...installed].flatMap(([spec, rpms]) => rpms.filter((rpm) => spec.startsWith('/') || matches(rpm, spec)));
+  const named = [...installed].flatMap(([spec, rpms]) =>
+    rpms.filter((rpm) => spec.startsWith('/') || matches(rpm, spec)),
+  );
   const doomed = [...named, ...inFiles.flatMap((file) => file.installed)].filter(({ arch }) => arch !== null);
   const kept = (rpm: Rpm) => args.exclude.some((pattern) => matches(rpm, pattern));
   return [
@@ -61,7 +67,8 @@ async function planInstallation(specs: readonly string[], files: readonly string
   const installed = await database.matching(specs.filter((spec) => !isGroup(spec)));
   const isInstalled = (spec: string) => Boolean(installed.get(spec)?.length);
   // Wildcards in a name stand for every package on offer, which only dnf knows.
-  const isOpen = (spec: string) => !isInstalled(spec) || (isGlob(spec) && !installed.get(spec)?.some((rpm) => spec.startsWith(`${rpm.name}-`)));
+  const isOpen = (spec: string) =>
+    !isInstalled(spec) || (isGlob(spec) && !installed.get(spec)?.some((rpm) => spec.startsWith(`${rpm.name}-`)));
   const missing = args.update_only ? [] : await withoutDowngrades(specs.filter(isOpen).map(spaced), task);
   const upgradable = [...installed].flatMap(([spec, rpms]) =>
     rpms.some((rpm) => matches(rpm, spec)) ? spaced(spec) : rpms.map(({ name }) => name),
@@ -85,7 +92,9 @@ async function withoutDowngrades(specs: readonly string[], { args, context }: Ta
   const older = rows.filter(({ action }) => action === 'Downgrading');
   const asksFor = (spec: string, { name, evr = '', arch }: Row) =>
     parseRange(spec).name === name ||
-    [evr, evr.replace(/^\d+:/, '')].some((version) => fnmatch(`${name}-${version}.${arch}`, `${spec}*`) && spec.startsWith(`${name}-`));
+    [evr, evr.replace(/^\d+:/, '')].some(
+      (version) => fnmatch(`${name}-${version}.${arch}`, `${spec}*`) && spec.startsWith(`${name}-`),
+    );
   return specs.filter((spec) => !older.some((row) => asksFor(spec, row)));
 }
 
@@ -104,7 +113,8 @@ async function perform(work: Work, { args, context, database }: Task): Promise<M
   const nothing = { changed: false, msg: 'Nothing to do', rc: 0, results: [] };
   if (due.length === 0) return nothing;
   const [dnf, before, { uid }] = await Promise.all([Dnf.find(args, context), database.all(), context.host.platform()]);
-  if (uid !== 0 && !args.download_only) throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
+  if (uid !== 0 && !args.download_only)
+    throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
   const rows: Row[] = [];
   for (const [verb, specs] of due) rows.push(...(await dnf.transact(verb, specs ?? [], context.check)));
   if (rows.length === 0) return nothing;

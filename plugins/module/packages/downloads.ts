@@ -1,6 +1,6 @@
 import { sh, type TaskContext } from 'fettle/plugin';
-import { expectSuccess, fetchBytes, request } from '../network/http/request.ts';
 import { readBytes } from '../network/downloaded.ts';
+import { expectSuccess, fetchBytes, request } from '../network/http/request.ts';
 import { Scratch } from '../network/scratch.ts';
 import { isUrl } from './tools.ts';
 
@@ -25,7 +25,13 @@ export function withLocalCopies<T>(
       const isUsable = !isUrl(source) && source.endsWith(suffix);
       const path = isUsable ? source : await scratch.newPath(suffix);
       if (isUrl(source)) {
-        expectSuccess(await request({ url: source, saveTo: path, settings: { validate_certs, timeout: TIMEOUT } }, scratch, context));
+        expectSuccess(
+          await request(
+            { url: source, saveTo: path, settings: { validate_certs, timeout: TIMEOUT } },
+            scratch,
+            context,
+          ),
+        );
       } else if (!isUsable) {
         await context.host.apply([sh`exec cp -- ${source} ${path}`]);
       }
@@ -38,6 +44,9 @@ export function withLocalCopies<T>(
 /** The content of a file on the host, or of a URL as the host fetches it. */
 export async function readSource(source: string, validate_certs: boolean, context: TaskContext): Promise<Buffer> {
   const { host } = context;
-  if (isUrl(source)) return Scratch.with(host, undefined, (scratch) => fetchBytes({ url: source, settings: { validate_certs, timeout: TIMEOUT } }, scratch, context));
+  if (isUrl(source))
+    return Scratch.with(host, undefined, (scratch) =>
+      fetchBytes({ url: source, settings: { validate_certs, timeout: TIMEOUT } }, scratch, context),
+    );
   return readBytes(host, source);
 }

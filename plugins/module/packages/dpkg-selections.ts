@@ -1,4 +1,12 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, type ReadOnlyHost, sh } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  sh,
+} from 'fettle/plugin';
 import { DpkgDatabase } from './apt/dpkg.ts';
 
 export const options = defineOptions({
@@ -26,4 +34,9 @@ function decide(before: string, { name, selection: after }: Args): Plan<string> 
   return { steps, after, result: { before, after }, diff: { before: `${before}\n`, after: `${after}\n` } };
 }
 
-export default defineModule({ doc: "Holds a Debian package, or sets its other selection states.", options, read, decide });
+export default defineModule({
+  doc: 'Holds a Debian package, or sets its other selection states.',
+  options,
+  read,
+  decide,
+});

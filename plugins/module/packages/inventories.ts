@@ -18,7 +18,13 @@ async function listApt(host: ReadOnlyHost): Promise<Installed[]> {
     host.probe(sh`exec apt-cache policy -- ${installed.map(({ name }) => name)}`),
   ]);
   const origins = parseOrigins(sources.stdout.toString(), policies.stdout.toString());
-  return installed.map(({ name, version, architecture: arch, section: category }) => ({ name, version, arch, category, origin: origins.get(name) ?? '' }));
+  return installed.map(({ name, version, architecture: arch, section: category }) => ({
+    name,
+    version,
+    arch,
+    category,
+    origin: origins.get(name) ?? '',
+  }));
 }
 
 /** For each package, the Origin of the first source that offers its installed version. */
@@ -45,7 +51,12 @@ async function listPacman(host: ReadOnlyHost): Promise<Installed[]> {
   const records = (await host.query(sh`exec pacman -Qi`)).split('\n\n').filter((record) => record.trim());
   return records.map((record) => {
     const field = (name: string) => new RegExp(`^${name} +: (.*)`, 'm').exec(record)?.[1] ?? '';
-    const provides = field('Provides') === 'None' ? null : field('Provides').split(/ +/).map((name) => name.replace(/=.*/, ''));
+    const provides =
+      field('Provides') === 'None'
+        ? null
+        : field('Provides')
+            .split(/ +/)
+            .map((name) => name.replace(/=.*/, ''));
     return { name: field('Name'), version: field('Version'), arch: field('Architecture'), provides };
   });
 }
@@ -56,7 +67,18 @@ async function listPkg(host: ReadOnlyHost): Promise<Installed[]> {
     const [name = '', full = '', origin, installed, automatic, abi = '', port = '', prefix, vital] = row.split('\t');
     const [, version, revision = '0', port_epoch = 0] = /^(.*?)(?:_(\d+))?(?:,(\d+))?$/.exec(full) ?? [];
     const flags = { automatic: automatic === '1', vital: vital === '1' };
-    return { name, version, revision, port_epoch, origin, installed, arch: abi.split(':')[2], category: port.split('/')[0], prefix, ...flags };
+    return {
+      name,
+      version,
+      revision,
+      port_epoch,
+      origin,
+      installed,
+      arch: abi.split(':')[2],
+      category: port.split('/')[0],
+      prefix,
+      ...flags,
+    };
   });
 }
 
@@ -65,8 +87,14 @@ export const INVENTORIES: Readonly<Record<string, Inventory>> = {
   apk: byLine(['apk', 'info', '-v'], /^(?<name>.+)-(?<version>[^-]+)-(?<release>r\d+)$/),
   apt: { program: 'dpkg-query', list: listApt },
   pacman: { program: 'pacman', list: listPacman },
-  rpm: { program: 'rpm', list: async (host) => (await new RpmDatabase(host, 'package_facts').all()).map((rpm) => ({ ...rpm })) },
+  rpm: {
+    program: 'rpm',
+    list: async (host) => (await new RpmDatabase(host, 'package_facts').all()).map((rpm) => ({ ...rpm })),
+  },
   pkg: { program: 'pkg', list: listPkg },
   pkg_info: byLine(['pkg_info', '-a'], /^(?<name>\S+?)-(?<version>\d\S*)/),
-  portage: byLine(['qlist', '-Iv'], /^(?<category>[^/]+)\/(?<name>.+)-(?<version>\d[^-]*)(?:-r(?<ebuild_revision>\d+))?$/),
+  portage: byLine(
+    ['qlist', '-Iv'],
+    /^(?<category>[^/]+)\/(?<name>.+)-(?<version>\d[^-]*)(?:-r(?<ebuild_revision>\d+))?$/,
+  ),
 };

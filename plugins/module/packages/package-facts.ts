@@ -1,4 +1,13 @@
-import { type ArgsOf, defineModule, defineOptions, fromPlain, ModuleFailure, type ModuleResult, type TaskContext, type Value } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  fromPlain,
+  ModuleFailure,
+  type ModuleResult,
+  type TaskContext,
+  type Value,
+} from 'fettle/plugin';
 import { INVENTORIES } from './inventories.ts';
 import { firstProgram } from './tools.ts';
 
@@ -31,7 +40,9 @@ export const options = defineOptions({
 async function run({ manager, strategy }: ArgsOf<typeof options>, context: TaskContext): Promise<ModuleResult> {
   const named = manager.filter((name) => name !== 'auto').map((name) => ALIASES[name] ?? name);
   const sources = [...new Set([...named, ...(manager.includes('auto') ? Object.keys(INVENTORIES) : [])])];
-  const programs = await Promise.all(sources.map((source) => firstProgram(context.host, [INVENTORIES[source]?.program ?? source])));
+  const programs = await Promise.all(
+    sources.map((source) => firstProgram(context.host, [INVENTORIES[source]?.program ?? source])),
+  );
   const packages = new Map<string, Value[]>();
   for (const [i, source] of sources.entries()) {
     if (strategy === 'first' && packages.size > 0) break;
@@ -41,7 +52,9 @@ async function run({ manager, strategy }: ArgsOf<typeof options>, context: TaskC
     }
   }
   if (packages.size === 0) {
-    throw new ModuleFailure(`Could not detect a supported package manager from the following list: ${sources.join(', ')}`);
+    throw new ModuleFailure(
+      `Could not detect a supported package manager from the following list: ${sources.join(', ')}`,
+    );
   }
   return { ansible_facts: { packages } };
 }

@@ -1,5 +1,12 @@
 import { posix } from 'node:path';
-import { defineModule, ModuleFailure, type ModuleResult, type Reply, shellSplit, type TaskContext } from 'fettle/plugin';
+import {
+  defineModule,
+  ModuleFailure,
+  type ModuleResult,
+  type Reply,
+  shellSplit,
+  type TaskContext,
+} from 'fettle/plugin';
 import { underUmask } from '../network/umask.ts';
 import { createVirtualenv, type Environment, readEnvironment } from './pip/environment.ts';
 import { type Args, options } from './pip/options.ts';
@@ -29,11 +36,17 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   const { name = null, version = null, state } = args;
   const fields = { cmd, name, version, state, requirements: args.requirements ?? null, virtualenv: virtualenv ?? null };
   if (isSettled(requirements, environment, args)) return { ...fields, changed: false, stdout: '', stderr: '' };
-  if (context.check) return { ...fields, changed: !environment.pip || (await wouldChange(pip, requirements, args, context)) };
+  if (context.check)
+    return { ...fields, changed: !environment.pip || (await wouldChange(pip, requirements, args, context)) };
 
   const created = virtualenv && !environment.pip ? await createVirtualenv(virtualenv, args, context) : undefined;
   const { changed, stdout, stderr } = await runPip(pip, requirements, args, context);
-  return { ...fields, changed: changed || !!created, stdout: (created?.stdout ?? '') + stdout, stderr: (created?.stderr ?? '') + stderr };
+  return {
+    ...fields,
+    changed: changed || !!created,
+    stdout: (created?.stdout ?? '') + stdout,
+    stderr: (created?.stderr ?? '') + stderr,
+  };
 }
 
 function wordsOf(requirements: readonly string[], args: Args): string[] {
@@ -70,13 +83,20 @@ async function call(argv: readonly string[], args: Args, { host }: TaskContext):
 async function runPip(pip: readonly string[], requirements: readonly string[], args: Args, context: TaskContext) {
   const cmd = [...pip, ...wordsOf(requirements, args)];
   // pip builds a path or URL again each time, and says nothing under --quiet; then only its list can tell.
-  const needsList = args.state !== 'forcereinstall' && (!!args.requirements || args.editable || isQuiet(args) || requirements.some((name) => /^(git|hg|svn|bzr)\+/.test(name)));
+  const needsList =
+    args.state !== 'forcereinstall' &&
+    (!!args.requirements ||
+      args.editable ||
+      isQuiet(args) ||
+      requirements.some((name) => /^(git|hg|svn|bzr)\+/.test(name)));
   const freeze = async () => (needsList ? String((await call([...pip, 'freeze', '--all'], args, context)).stdout) : '');
   const before = await freeze();
   const reply = await call(cmd, args, context);
   const { stdout, stderr } = outputOf(reply);
   if (reply.rc !== 0) throw new ModuleFailure(`stdout: ${stdout}\n:stderr: ${stderr}`, { cmd });
-  const changed = needsList ? before !== (await freeze()) : args.state === 'forcereinstall' || /Successfully (un)?installed/.test(stdout);
+  const changed = needsList
+    ? before !== (await freeze())
+    : args.state === 'forcereinstall' || /Successfully (un)?installed/.test(stdout);
   return { changed, stdout, stderr };
 }
 

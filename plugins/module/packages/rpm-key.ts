@@ -1,4 +1,13 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { readSource } from './downloads.ts';
 import { armor, hasId, type PublicKey, parseKeyId, parseKeys, tryParseKeys } from './openpgp.ts';
 import { missingProgram, NOT_FOUND_RC } from './tools.ts';
@@ -25,10 +34,13 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
     parseKeyId(args.key) ? undefined : readSource(args.key, args.validate_certs, context),
   ]);
   if (rc === NOT_FOUND_RC) throw missingProgram('rpm', 'rpm_key');
-  const installed = stdout.toString().split(/^@/m).flatMap((record) => {
-    const name = record.slice(0, record.indexOf('\n'));
-    return (tryParseKeys(Buffer.from(record)) ?? []).map((key) => ({ name, key }));
-  });
+  const installed = stdout
+    .toString()
+    .split(/^@/m)
+    .flatMap((record) => {
+      const name = record.slice(0, record.indexOf('\n'));
+      return (tryParseKeys(Buffer.from(record)) ?? []).map((key) => ({ name, key }));
+    });
   return { installed, given: data ? parseKeys(data, 'key') : [] };
 }
 
@@ -41,10 +53,13 @@ function decide(state: State, args: Args): Plan<State> {
     const steps = found.length > 0 ? [sh`exec rpm --erase --allmatches ${found.map(({ name }) => name)}`] : [];
     return { steps, after: { given, installed: installed.filter((entry) => !found.includes(entry)) } };
   }
-  if (given.length === 0 && found.length === 0) throw new ModuleFailure('When importing a key, a valid file must be given');
+  if (given.length === 0 && found.length === 0)
+    throw new ModuleFailure('When importing a key, a valid file must be given');
   const missing = given.filter(({ fingerprints }) => !found.some(({ key }) => hasId(key, fingerprints[0])));
   const steps = missing.map(({ bytes }) =>
-    sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`.withInput(Buffer.from(armor(bytes))),
+    sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`.withInput(
+      Buffer.from(armor(bytes)),
+    ),
   );
   return { steps, after: { given, installed: [...installed, ...missing.map((key) => ({ name: '', key }))] } };
 }
@@ -54,7 +69,9 @@ function checkFingerprints(keys: readonly PublicKey[], written: readonly string[
   const expected = written.filter(Boolean).map((text) => text.replace(/\s/g, '').toUpperCase());
   const stranger = keys.find(({ fingerprints }) => !fingerprints.some((print) => expected.includes(print)));
   if (expected.length === 0 || !stranger) return;
-  throw new ModuleFailure(`The specified fingerprint, '${expected.join(', ')}', does not match the key '${stranger.fingerprints[0]}'`);
+  throw new ModuleFailure(
+    `The specified fingerprint, '${expected.join(', ')}', does not match the key '${stranger.fingerprints[0]}'`,
+  );
 }
 
 export default defineModule({ doc: 'Adds or removes a key that rpm trusts.', options, read, decide });

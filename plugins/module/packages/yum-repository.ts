@@ -1,5 +1,14 @@
 import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, type ReadOnlyHost } from 'fettle/plugin';
-import { fileOptions, type HostFile, joinPath, planAttributes, planRemove, planWrite, readFile, textOf } from '../shared/index.ts';
+import {
+  fileOptions,
+  type HostFile,
+  joinPath,
+  planAttributes,
+  planRemove,
+  planWrite,
+  readFile,
+  textOf,
+} from '../shared/index.ts';
 
 const text = (doc: string) => ({ type: 'str', doc }) as const;
 const flag = (doc: string) => ({ type: 'bool', doc }) as const;
@@ -77,7 +86,11 @@ export function decide(file: HostFile, args: Args): Plan<HostFile> {
   const before = textOf(file);
   const after = withSection(before, args.name, args.state === 'present' ? sectionOf(args) : '');
   const isEmptied = after !== before && !/^\[/m.test(after);
-  const plan = isEmptied ? planRemove(file) : after === before ? planAttributes(file, args) : planWrite(file, after, args);
+  const plan = isEmptied
+    ? planRemove(file)
+    : after === before
+      ? planAttributes(file, args)
+      : planWrite(file, after, args);
   return { ...plan, result: { repo: args.name, state: args.state }, finish: undefined };
 }
 
@@ -104,14 +117,22 @@ export function withSection(text: string, name: string, section: string): string
   if (current === undefined) return section && text && !text.endsWith('\n') ? `${text}\n${section}` : text + section;
   if (meaningOf(current) === meaningOf(section)) return text;
   // Comments at the end of a section are about the next one.
-  const comments = index < parts.length - 1 ? (/(?:^[#;].*\r?\n)+(?![^])/m.exec(current)?.[0] ?? '') : '';
+  const comments = index < parts.length - 1 ? (/(?<=\n)(?:[#;].*\r?\n)+$/.exec(current)?.[0] ?? '') : '';
   return parts.with(index, section + comments).join('');
 }
 
 function meaningOf(section: string): string {
   const lines = section.split(/\r?\n/).filter((line) => !/^\s*([#;]|$)/.test(line));
   const entries = lines.join('\n').split(/\n(?=\S)/);
-  return entries.map((entry) => entry.replace(/\s*=\s*/, '=').replace(/\s+/g, ' ').trim()).sort().join('\n');
+  return entries
+    .map((entry) =>
+      entry
+        .replace(/\s*=\s*/, '=')
+        .replace(/\s+/g, ' ')
+        .trim(),
+    )
+    .sort()
+    .join('\n');
 }
 
 export default defineModule({ doc: 'Adds or removes a repository of dnf or yum.', options, read, decide });

@@ -1,4 +1,12 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type ModuleResult, shellSplit, type TaskContext } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type ModuleResult,
+  shellSplit,
+  type TaskContext,
+} from 'fettle/plugin';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
 import { firstProgram, flagsOf, isGlob, isUrl, missingProgram, outputOf } from './tools.ts';
 
@@ -70,19 +78,34 @@ async function commandOf(names: readonly string[], args: Args, context: TaskCont
   const { state, type } = args;
   const isEverything = names.length === 1 && names[0] === '*';
   const isRemoval = state === 'absent' || state === 'removed';
-  const build = (verb: string, specs: readonly string[] = []) => [verb, ...flagsFor(verb, specs, args, context.check), ...(specs.length > 0 ? ['--', ...specs] : [])];
+  const build = (verb: string, specs: readonly string[] = []) => [
+    verb,
+    ...flagsFor(verb, specs, args, context.check),
+    ...(specs.length > 0 ? ['--', ...specs] : []),
+  ];
   if (state === 'dist-upgrade' && !isEverything) throw new ModuleFailure('Can not dist-upgrade specific packages.');
   if (state === 'dist-upgrade') return build(state);
   if (state === 'latest' && isEverything) return build(type === 'patch' ? 'patch' : 'update');
-  if (isRemoval && (isEverything || type === 'patch')) throw new ModuleFailure(`Can not remove ${isEverything ? "'*'" : 'patches'}.`);
+  if (isRemoval && (isEverything || type === 'patch'))
+    throw new ModuleFailure(`Can not remove ${isEverything ? "'*'" : 'patches'}.`);
   if (isRemoval && names.some((name) => isFile(name) || name.startsWith('+'))) {
     throw new ModuleFailure("Can not combine an RPM file or the '+' prefix with state=absent.");
   }
-  const wishes = names.map((name) => ({ spec: name.replace(/^[-~+]/, ''), isWanted: !isRemoval && !/^[-~]/.test(name) }));
+  const wishes = names.map((name) => ({
+    spec: name.replace(/^[-~+]/, ''),
+    isWanted: !isRemoval && !/^[-~]/.test(name),
+  }));
   const open = type === 'package' ? await unfulfilled(wishes, args, context) : wishes;
   if (open.length === 0) return undefined;
-  if (isRemoval) return build('remove', open.map(({ spec }) => spec));
-  return build('install', open.map(({ spec, isWanted }) => (isFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`)));
+  if (isRemoval)
+    return build(
+      'remove',
+      open.map(({ spec }) => spec),
+    );
+  return build(
+    'install',
+    open.map(({ spec, isWanted }) => (isFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`)),
+  );
 }
 
 const isFile = (name: string) => name.endsWith('.rpm') || isUrl(name);
@@ -93,7 +116,9 @@ async function unfulfilled(wishes: { spec: string; isWanted: boolean }[], args: 
   const installed = await new RpmDatabase(host, 'zypper', root).matching(specs);
   return wishes.filter(({ spec, isWanted }) => {
     const rpms = installed.get(spec) ?? [];
-    return isWanted ? args.state === 'latest' || isGlob(spec) || rpms.length === 0 : rpms.some((rpm) => matches(rpm, spec));
+    return isWanted
+      ? args.state === 'latest' || isGlob(spec) || rpms.length === 0
+      : rpms.some((rpm) => matches(rpm, spec));
   });
 }
 
@@ -118,12 +143,25 @@ function flagsFor(verb: string, specs: readonly string[], args: Args, check: boo
 
 async function zypper(words: readonly string[], args: Args, { host }: TaskContext) {
   if (!(await firstProgram(host, ['zypper']))) throw missingProgram('zypper', 'zypper');
-  const globals = flagsOf({ '--quiet': args.quiet, '--no-gpg-checks': args.disable_gpg_check, '--gpg-auto-import-keys': args.auto_import_keys });
-  const cmd = ['zypper', '--non-interactive', '--xmlout', ...globals, ...shellSplit(args.extra_args_precommand ?? ''), ...words];
+  const globals = flagsOf({
+    '--quiet': args.quiet,
+    '--no-gpg-checks': args.disable_gpg_check,
+    '--gpg-auto-import-keys': args.auto_import_keys,
+  });
+  const cmd = [
+    'zypper',
+    '--non-interactive',
+    '--xmlout',
+    ...globals,
+    ...shellSplit(args.extra_args_precommand ?? ''),
+    ...words,
+  ];
   const reply = await host.run({ argv: cmd, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' } });
   const outcome = { cmd, rc: reply.rc, ...outputOf(reply) };
   if (SUCCESS.includes(reply.rc) || (reply.rc === SCRIPT_FAILED && args.skip_post_errors)) return outcome;
-  const messages = Array.from(outcome.stdout.matchAll(/<message [^>]*>([^<]*)</g), ([, text = '']) => unescapeXml(text));
+  const messages = Array.from(outcome.stdout.matchAll(/<message [^>]*>([^<]*)</g), ([, text = '']) =>
+    unescapeXml(text),
+  );
   const msg = messages.at(-1) ?? (outcome.stderr.trim() || `zypper failed with exit code ${reply.rc}`);
   throw new ModuleFailure(msg, { ...outcome, ...(args.simple_errors && { stdout: messages.join('\n') }) });
 }
@@ -139,4 +177,9 @@ export function changesOf(xml: string): string[] {
   });
 }
 
-export default defineModule({ doc: 'Installs, upgrades and removes packages with zypper.', options, supportsCheck: true, run });
+export default defineModule({
+  doc: 'Installs, upgrades and removes packages with zypper.',
+  options,
+  supportsCheck: true,
+  run,
+});

@@ -7,7 +7,11 @@ import type { Args } from './options.ts';
 export function archiveFormat(archive: string): string {
   const format = /\.(zip|tar|tar\.gz|tgz)$/.exec(archive)?.[1];
   if (format) return format;
-  throw new ModuleFailure(`Unable to get file extension from archive file name : ${archive}`, {}, 'use .zip, .tar, .tar.gz or .tgz');
+  throw new ModuleFailure(
+    `Unable to get file extension from archive file name : ${archive}`,
+    {},
+    'use .zip, .tar, .tar.gz or .tgz',
+  );
 }
 
 /** Whether the archive had to be written. git makes the same bytes from the same commit. */

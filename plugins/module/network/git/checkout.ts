@@ -22,14 +22,17 @@ const NO_CHECKOUT_RC = 3;
 export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, args: Args): Promise<Checkout | null> {
   // Without this test, git would answer for a repository further up.
   const marker = `${dest}/${args.bare ? 'config' : '.git'}`;
-  const read = (...words: string[]) => host.probe(sh`[ -e ${marker} ] || exit ${NO_CHECKOUT_RC}; ${git.script(dest, words)}`);
+  const read = (...words: string[]) =>
+    host.probe(sh`[ -e ${marker} ] || exit ${NO_CHECKOUT_RC}; ${git.script(dest, words)}`);
   // A submodule that follows its branch differs from the recorded commit by design.
   const ignored = args.track_submodules ? 'all' : 'untracked';
   const [location, refs, url, status, submodules] = await Promise.all([
     read('rev-parse', '--git-dir'),
     read('show-ref', '--head', '--dereference'),
     read('config', '--get', `remote.${args.remote}.url`),
-    args.bare ? undefined : read('status', '--porcelain', '--branch', '--untracked-files=no', `--ignore-submodules=${ignored}`),
+    args.bare
+      ? undefined
+      : read('status', '--porcelain', '--branch', '--untracked-files=no', `--ignore-submodules=${ignored}`),
     host.probe(sh`[ -f ${dest}/.gitmodules ]`),
   ]);
   if (location.rc === NO_CHECKOUT_RC) return null;

@@ -1,4 +1,4 @@
-import { ModuleFailure, quote, type Reply, type Script, shellSplit, sh, type TaskContext } from 'fettle/plugin';
+import { ModuleFailure, quote, type Reply, type Script, sh, shellSplit, type TaskContext } from 'fettle/plugin';
 import { percentDecode } from '../http/request.ts';
 import { underUmask } from '../umask.ts';
 import type { Args } from './options.ts';
@@ -23,7 +23,8 @@ export class Git {
   ) {
     // A plain path would make git ignore depth, and share files with the original.
     this.url = args.repo.startsWith('/') ? `file://${args.repo}` : args.repo;
-    const [, scheme, user = '', password = '', rest = ''] = /^(https?:\/\/)([^/:]*):?([^/]*)@(.*)$/is.exec(this.url) ?? [];
+    const [, scheme, user = '', password = '', rest = ''] =
+      /^(https?:\/\/)([^/:]*):?([^/]*)@(.*)$/is.exec(this.url) ?? [];
     this.publicUrl = scheme ? scheme + rest : this.url;
     this.#program = args.executable ? shellSplit(args.executable) : ['git'];
     this.#env = { LC_ALL: 'C', LANGUAGE: 'C', GIT_TERMINAL_PROMPT: '0', ...sshEnv(args, hostEnv) };
@@ -40,7 +41,7 @@ export class Git {
 
   /** For a command that only reads what is on the host. */
   script(folder: string, words: readonly string[]): Script {
-    return sh`cd ${folder} && GIT_OPTIONAL_LOCKS=0 LC_ALL=C ${this.#program} ${words}`;
+    return sh`cd ${folder} && GIT_OPTIONAL_LOCKS=0 ${this.#program} ${words}`;
   }
 
   /** Null when git answers with a failure. */
@@ -68,7 +69,9 @@ export class Git {
     }
     const section = `[remote ${JSON.stringify(remote)}]\n\turl = ${JSON.stringify(this.url)}\n`;
     await this.context.host.apply([
-      sh`${this.script(folder, ['config', '--unset-all', `remote.${remote}.url`])}; cat >>${gitDir}/config`.withInput(Buffer.from(section)),
+      sh`${this.script(folder, ['config', '--unset-all', `remote.${remote}.url`])}; cat >>${gitDir}/config`.withInput(
+        Buffer.from(section),
+      ),
     ]);
   }
 }

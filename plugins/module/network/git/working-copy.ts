@@ -32,7 +32,8 @@ export class WorkingCopy {
     ];
     await this.git.run(undefined, ['clone', ...words, '--', this.git.publicUrl, this.dest]);
     if (bare && remote !== 'origin') await this.#run(['remote', 'add', remote, this.git.publicUrl]);
-    if (this.git.url !== this.git.publicUrl) await this.git.storeUrl(this.dest, gitDir ?? (bare ? this.dest : `${this.dest}/.git`));
+    if (this.git.url !== this.git.publicUrl)
+      await this.git.storeUrl(this.dest, gitDir ?? (bare ? this.dest : `${this.dest}/.git`));
     if (refspec) await this.#run(['fetch', ...depth, '--', remote, refspec]);
   }
 
@@ -64,7 +65,10 @@ export class WorkingCopy {
     const failure = `Failed to checkout ${target.name}`;
     if (target.kind === 'empty') return;
     if (target.kind !== 'branch') {
-      await this.#run(['checkout', '--force', target.kind === 'tag' ? `refs/tags/${target.name}` : target.name, '--'], failure);
+      await this.#run(
+        ['checkout', '--force', target.kind === 'tag' ? `refs/tags/${target.name}` : target.name, '--'],
+        failure,
+      );
       return;
     }
     // A narrow clone tracks only the branch that it was made for.
@@ -72,7 +76,10 @@ export class WorkingCopy {
     if (!['*', target.name].some((name) => tracked.includes(`refs/heads/${name}:`))) {
       await this.#run(['remote', 'set-branches', '--add', remote, target.name]);
     }
-    await this.#run(['checkout', '--force', '--track', '-B', target.name, `refs/remotes/${remote}/${target.name}`, '--'], failure);
+    await this.#run(
+      ['checkout', '--force', '--track', '-B', target.name, `refs/remotes/${remote}/${target.name}`, '--'],
+      failure,
+    );
   }
 
   /** Comes before the checkout, so that files nobody has signed never reach `dest`. */

@@ -8,7 +8,8 @@ export async function findClient(host: ReadOnlyHost): Promise<Client> {
     elif command -v wget >/dev/null; then wget --help 2>&1 || :
     fi`);
   if (found === 'curl') return curl;
-  if (!found) throw new ModuleFailure('the host has neither curl nor wget, to make the request with', {}, 'install curl');
+  if (!found)
+    throw new ModuleFailure('the host has neither curl nor wget, to make the request with', {}, 'install curl');
   const { busyboxWget, gnuWget } = await import('./wget.ts');
   return found.includes('BusyBox') ? busyboxWget : gnuWget;
 }

@@ -37,7 +37,12 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
     return value ? [[name, value]] : [];
   });
   const jars = new Map<string, Map<string, string>>();
-  let hop: Exchange = { ...wanted, url, method: wanted.method ?? 'GET', headers: wanted.headers ?? new RequestHeaders() };
+  let hop: Exchange = {
+    ...wanted,
+    url,
+    method: wanted.method ?? 'GET',
+    headers: wanted.headers ?? new RequestHeaders(),
+  };
   for (let redirects = 0; ; redirects++) {
     const { hostname } = new URL(hop.url);
     const jar = jars.get(hostname) ?? new Map<string, string>();
@@ -88,7 +93,10 @@ function complete(hop: Exchange, credentials: Credentials | undefined, jar: Read
   else if (['POST', 'PUT', 'PATCH'].includes(hop.method)) headers.setDefault('Content-Length', '0');
   if (jar.size > 0) headers.setDefault('Cookie', cookieHeader(jar));
   if (!credentials || !hop.settings.force_basic_auth) return { ...hop, headers, credentials };
-  headers.setDefault('Authorization', `Basic ${Buffer.from(`${credentials.user}:${credentials.password}`).toString('base64')}`);
+  headers.setDefault(
+    'Authorization',
+    `Basic ${Buffer.from(`${credentials.user}:${credentials.password}`).toString('base64')}`,
+  );
   return { ...hop, headers };
 }
 
@@ -112,7 +120,13 @@ function redirectOf(hop: Exchange, answer: Answer, policy: NonNullable<Request['
   const headers = hop.headers.without(hop.settings.unredirected_headers ?? []);
   if (keepsBody) return { ...hop, url: location, headers };
   const method = hop.method === 'HEAD' || (answer.status === 301 && hop.method !== 'POST') ? hop.method : 'GET';
-  return { ...hop, url: location, method, body: undefined, headers: headers.without(['Content-Type', 'Content-Length']) };
+  return {
+    ...hop,
+    url: location,
+    method,
+    body: undefined,
+    headers: headers.without(['Content-Type', 'Content-Length']),
+  };
 }
 
 export function locationOf(answer: Answer, base: string): string | undefined {
@@ -163,5 +177,7 @@ export async function fetchBytes(wanted: Request, scratch: Scratch, context: Tas
 
 export function expectSuccess(response: Response): Response {
   if (isSuccess(response)) return response;
-  throw new ModuleFailure(`Failure downloading ${response.url}, ${describe(response)}`, { status_code: response.status });
+  throw new ModuleFailure(`Failure downloading ${response.url}, ${describe(response)}`, {
+    status_code: response.status,
+  });
 }

@@ -25,7 +25,11 @@ export const options = defineOptions(
       doc: 'Upgrade every package. Only dist and full may remove others to do so.',
     },
     update_cache: { type: 'bool', aliases: ['update-cache'], doc: 'Fetch the package lists first.' },
-    cache_valid_time: { type: 'int', default: 0, doc: 'Fetch the package lists if they are older than this, in seconds.' },
+    cache_valid_time: {
+      type: 'int',
+      default: 0,
+      doc: 'Fetch the package lists if they are older than this, in seconds.',
+    },
     ...cacheRetryOptions,
     install_recommends: {
       type: 'bool',

@@ -11,7 +11,7 @@ export interface Policy {
 
 export async function readPolicies(host: ReadOnlyHost, names: readonly string[], release?: string) {
   const target = release ? ['-t', release] : [];
-  return parsePolicies(await host.query(sh`LC_ALL=C apt-cache ${target} policy -- ${names}`));
+  return parsePolicies(await host.query(sh`exec apt-cache ${target} policy -- ${names}`));
 }
 
 export function parsePolicies(text: string): Map<string, Policy> {

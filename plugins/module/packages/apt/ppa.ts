@@ -8,7 +8,8 @@ import { slug } from './sources.ts';
 export async function expandPpa(repo: string, given: string | undefined, host: ReadOnlyHost) {
   const [, owner, name = 'ppa'] = /^ppa:([\w.+-]+)(?:\/([\w.+-]+))?$/.exec(repo) ?? [];
   if (!owner) throw new ModuleFailure(`Invalid repository string: ${repo}`, {}, 'write ppa:owner/name');
-  const codename = given ?? (await host.query(sh`. /etc/os-release; printf %s "\${UBUNTU_CODENAME:-$VERSION_CODENAME}"`));
+  const codename =
+    given ?? (await host.query(sh`. /etc/os-release; printf %s "\${UBUNTU_CODENAME:-$VERSION_CODENAME}"`));
   if (!codename) throw new ModuleFailure('the host does not tell the name of its release', {}, 'set codename');
   const sourceAt = (origin: string) => `deb ${origin}/${owner}/${name}/ubuntu ${codename} main`;
   const fileName = slug(`${repo}_${codename}`);
@@ -16,12 +17,20 @@ export async function expandPpa(repo: string, given: string | undefined, host: R
     source: sourceAt('https://ppa.launchpadcontent.net'),
     formerSource: sourceAt('http://ppa.launchpad.net'),
     fileName,
-    prepare: (validateCerts: boolean, context: TaskContext) => trustKey(`~${owner}/+archive/${name}`, fileName, validateCerts, context),
+    prepare: (validateCerts: boolean, context: TaskContext) =>
+      trustKey(`~${owner}/+archive/${name}`, fileName, validateCerts, context),
   };
 }
 
-async function trustKey(archive: string, fileName: string, validateCerts: boolean, context: TaskContext): Promise<void> {
-  const about = tryParseJson(String(await readSource(`https://api.launchpad.net/1.0/${archive}`, validateCerts, context)));
+async function trustKey(
+  archive: string,
+  fileName: string,
+  validateCerts: boolean,
+  context: TaskContext,
+): Promise<void> {
+  const about = tryParseJson(
+    String(await readSource(`https://api.launchpad.net/1.0/${archive}`, validateCerts, context)),
+  );
   const fingerprint = isDict(about) ? about.get('signing_key_fingerprint') : undefined;
   if (typeof fingerprint !== 'string' || !/^[\dA-F]{40,}$/.test(fingerprint)) {
     throw new ModuleFailure(`failed to fetch PPA information: Launchpad names no signing key for ${archive}`);

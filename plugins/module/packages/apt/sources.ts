@@ -14,7 +14,8 @@ export function parseEntry(line: string): Entry | undefined {
   return { source: source.trim().split(/\s+/).join(' '), enabled: !hash, comment: comment?.trim() };
 }
 
-const formatEntry = ({ source, enabled, comment }: Entry) => `${enabled ? '' : '# '}${source}${comment ? ` # ${comment}` : ''}`;
+const formatEntry = ({ source, enabled, comment }: Entry) =>
+  `${enabled ? '' : '# '}${source}${comment ? ` # ${comment}` : ''}`;
 
 const linesOf = (text: string) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
 

@@ -30,7 +30,14 @@ export class Dnf {
 
   /** What changed; or what would, with `isTrial`. */
   async transact(verb: string, specs: readonly string[], isTrial: boolean): Promise<Row[]> {
-    const argv = [this.program, verb, isTrial ? '--assumeno' : '-y', ...this.#settings(), ...this.#flags(verb), ...specs];
+    const argv = [
+      this.program,
+      verb,
+      isTrial ? '--assumeno' : '-y',
+      ...this.#settings(),
+      ...this.#flags(verb),
+      ...specs,
+    ];
     const reply = await this.#run(argv);
     const { stdout, stderr } = outputOf(reply);
     const wasDeclined = isTrial && /^(Operation aborted|Exiting on user command)/m.test(stderr + stdout);
@@ -48,7 +55,10 @@ export class Dnf {
   #settings(): string[] {
     const { args } = this;
     const each = (flag: string, values: readonly (string | undefined)[]) =>
-      values.flatMap((value) => value?.split(',') ?? []).filter((value) => value.trim()).map((value) => `${flag}=${value.trim()}`);
+      values
+        .flatMap((value) => value?.split(',') ?? [])
+        .filter((value) => value.trim())
+        .map((value) => `${flag}=${value.trim()}`);
     const best = args.best ?? (args.nobest === undefined ? undefined : !args.nobest);
     return [
       ...(args.conf_file ? [`--config=${args.conf_file}`] : []),
@@ -84,7 +94,8 @@ export class Dnf {
       '--security': args.security && verb === 'upgrade',
       '--bugfix': args.bugfix && verb === 'upgrade',
       '--downloadonly': args.download_only,
-      [`${program === 'dnf5' ? '--destdir' : '--downloaddir'}=${args.download_dir}`]: args.download_only && args.download_dir,
+      [`${program === 'dnf5' ? '--destdir' : '--downloaddir'}=${args.download_dir}`]:
+        args.download_only && args.download_dir,
     });
   }
 }

@@ -6,7 +6,8 @@ const FORMAT = '%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n';
 
 /** The answer to dnf's `list` option. */
 export async function list(subject: string, dnf: Dnf): Promise<PlainObject[]> {
-  const packages = async (...words: string[]) => linesOf(await dnf.query('repoquery', `--queryformat=${FORMAT}`, ...words)).map(packageOf);
+  const packages = async (...words: string[]) =>
+    linesOf(await dnf.query('repoquery', `--queryformat=${FORMAT}`, ...words)).map(packageOf);
   if (subject === 'repos' || subject === 'repositories') {
     const rows = linesOf(await dnf.query('repolist')).filter((row) => !row.startsWith('repo id'));
     return rows.map((row) => ({ repoid: row.split(' ')[0], state: 'enabled' }));

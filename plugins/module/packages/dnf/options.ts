@@ -6,7 +6,9 @@ const names = (doc: string) => ({ type: 'list', elements: 'str', default: [], do
 export const options = defineOptions(
   {
     name: {
-      ...names('Packages: name, name-1.0, "name >= 1.0", @group, a file that one provides, or the path or URL of an RPM.'),
+      ...names(
+        'Packages: name, name-1.0, "name >= 1.0", @group, a file that one provides, or the path or URL of an RPM.',
+      ),
       aliases: ['pkg'],
     },
     state: {

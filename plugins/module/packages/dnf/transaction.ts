@@ -15,7 +15,10 @@ export function parseTransaction(output: string): Row[] {
     const [action = ''] = heading.split(' ');
     if (action.startsWith('Skip')) return [];
     // A row that is too long goes on in lines that are indented further, as do the packages that it replaces.
-    const rows = body.split(/^ (?=\S)/m).map((row) => row.trim()).filter(Boolean);
+    const rows = body
+      .split(/^ (?=\S)/m)
+      .map((row) => row.trim())
+      .filter(Boolean);
     if (/groups?$|module/i.test(heading) && !/packages$/.test(heading)) return rows.map((name) => ({ action, name }));
     return rows.map((row): Row => {
       const [name = '', arch, evr] = row.split(/\s+/);

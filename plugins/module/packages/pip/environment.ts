@@ -47,7 +47,9 @@ export async function createVirtualenv(path: string, args: Args, context: TaskCo
   const command = shellSplit(args.virtualenv_command);
   const isVenv = posix.basename(command[0] ?? '') === 'pyvenv' || /-m ?venv\b/.test(args.virtualenv_command);
   if (isVenv && args.virtualenv_python) {
-    throw new ModuleFailure('virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command');
+    throw new ModuleFailure(
+      'virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command',
+    );
   }
   const argv = [
     ...command,
@@ -56,7 +58,8 @@ export async function createVirtualenv(path: string, args: Args, context: TaskCo
     path,
   ];
   const reply = await context.host.run({ argv: underUmask(args.umask, argv), cwd: args.chdir });
-  if (reply.unstarted === 'missing') throw missingProgram(argv[0] ?? '', 'pip', 'set virtualenv_command: python3 -m venv');
+  if (reply.unstarted === 'missing')
+    throw missingProgram(argv[0] ?? '', 'pip', 'set virtualenv_command: python3 -m venv');
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   return outputOf(reply);
 }

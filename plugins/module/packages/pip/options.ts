@@ -4,7 +4,11 @@ const off = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
 
 export const options = defineOptions(
   {
-    name: { type: 'list', elements: 'str', doc: 'Requirements as pip takes them: names with or without versions, paths or URLs.' },
+    name: {
+      type: 'list',
+      elements: 'str',
+      doc: 'Requirements as pip takes them: names with or without versions, paths or URLs.',
+    },
     version: { type: 'str', doc: 'The version of a single name.' },
     requirements: { type: 'str', doc: 'A requirements file on the host.' },
     state: {
@@ -23,7 +27,12 @@ export const options = defineOptions(
     break_system_packages: off("Change a Python that the system's package manager looks after."),
     chdir: { type: 'path', doc: 'The directory to work in.' },
     umask: { type: 'str', doc: 'The umask for all that pip writes, in octal.' },
-    use_mirrors: { type: 'bool', doc: "Use PyPI's mirrors.", deprecated: 'pip has no such option any more.', noEffect: 'pip has no such option any more.' },
+    use_mirrors: {
+      type: 'bool',
+      doc: "Use PyPI's mirrors.",
+      deprecated: 'pip has no such option any more.',
+      noEffect: 'pip has no such option any more.',
+    },
   },
   {
     requiredOneOf: [['name', 'requirements']],

@@ -10,10 +10,16 @@ export function requirementsOf(names: readonly string[], version: string | undef
   }
   if (!version) return requirements;
   if (requirements.length > 1) {
-    throw new ModuleFailure("'version' argument is ambiguous when installing multiple package distributions.", {}, 'write name==version for each');
+    throw new ModuleFailure(
+      "'version' argument is ambiguous when installing multiple package distributions.",
+      {},
+      'write name==version for each',
+    );
   }
   if (requirements.some((requirement) => /[<>=]/.test(requirement))) {
-    throw new ModuleFailure("The 'version' argument conflicts with any version specifier provided along with a package name.");
+    throw new ModuleFailure(
+      "The 'version' argument conflicts with any version specifier provided along with a package name.",
+    );
   }
   return requirements.map((name) => `${name}${/^\d/.test(version) ? '==' : ''}${version}`);
 }
@@ -30,5 +36,7 @@ export function parseSimple(requirement: string): { name: string; version?: stri
 /** Versions by name, from the names of the metadata directories, first on the path first. */
 export function parseInstalled(listing: string): Map<string, string> {
   const entries = listing.matchAll(/\/([^/\n-]+)(?:-([^/\n-]+))?[^/\n]*\.(?:dist-info|egg-info|egg-link|egg)$/gm);
-  return new Map(Array.from(entries, ([, name = '', version = '']) => [canonicalName(name), version] as const).reverse());
+  return new Map(
+    Array.from(entries, ([, name = '', version = '']) => [canonicalName(name), version] as const).reverse(),
+  );
 }

@@ -31,7 +31,9 @@ export class RpmDatabase {
   /** For each spec, the installed packages that it names or that provide it. One program, if all are there by name. */
   async matching(specs: readonly string[]): Promise<Map<string, Rpm[]>> {
     if (specs.length === 0) return new Map();
-    const known = await (specs.some(isGlob) ? this.all() : this.#query(['--', ...specs.map((spec) => parseRange(spec).name)]));
+    const known = await (specs.some(isGlob)
+      ? this.all()
+      : this.#query(['--', ...specs.map((spec) => parseRange(spec).name)]));
     const entries = specs.map(async (spec) => {
       const named = known.filter((rpm) => matches(rpm, spec));
       const mayBeProvided = named.length === 0 && !isGlob(spec) && !parseRange(spec).operator;
@@ -62,7 +64,9 @@ export class RpmDatabase {
 function parseRow(line: string): Rpm[] {
   const [name = '', epoch, version = '', release = '', arch] = line.split('\t');
   if (arch === undefined) return [];
-  return [{ name, epoch: epoch === '(none)' ? null : Number(epoch), version, release, arch: arch === '(none)' ? null : arch }];
+  return [
+    { name, epoch: epoch === '(none)' ? null : Number(epoch), version, release, arch: arch === '(none)' ? null : arch },
+  ];
 }
 
 /** `name >= 1.0`, with or without the spaces. */
