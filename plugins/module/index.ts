@@ -1,11 +1,15 @@
 import type { Catalog, ModulePlugin } from 'fettle/plugin';
 import commands from './commands/index.ts';
 import facts from './facts/index.ts';
+import network from './network/index.ts';
+import packages from './packages/index.ts';
 import system from './system/index.ts';
 
 const catalog: Catalog<ModulePlugin> = {
   ...commands,
   ...facts,
+  ...network,
+  ...packages,
   ...system,
 };
 export default catalog;
