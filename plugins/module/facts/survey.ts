@@ -1,4 +1,4 @@
-import { joinScripts, type Script, sh } from 'fettle/plugin';
+import { joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 
 /**
  * What a collector needs from the host. The needs of all collectors become one script, in which one program reads
@@ -15,8 +15,7 @@ export interface Needs {
   readonly outputs?: Readonly<Record<string, Script>>;
 }
 
-const PREAMBLE = sh`PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
-section() { printf '\n\036%s\n' "$1"; }
+const PREAMBLE = sh`section() { printf '\n\036%s\n' "$1"; }
 have() { command -v "$1" >/dev/null; }
 exec 2>/dev/null`;
 
@@ -28,13 +27,18 @@ export function surveyScript(needs: readonly Needs[]): Script {
   const outputs = new Map(needs.flatMap((need) => Object.entries(need.outputs ?? {})));
   return joinScripts([
     PREAMBLE,
-    ...using('files', (words) => `LC_ALL=C head -n 999999 /dev/null ${words}`),
-    ...using('links', (words) => `LC_ALL=C QUOTING_STYLE=literal ls -ldn ${words}`),
+    ...using('files', (words) => `head -n 999999 /dev/null ${words}`),
+    ...using('links', (words) => `QUOTING_STYLE=literal ls -ldn ${words}`),
     ...using('paths', (words) => `for p in ${words}; do [ -e "$p" ] && echo "$p"; done`),
     ...using('programs', (words) => `for p in ${words}; do have $p && echo $p; done`),
     ...[...outputs].flatMap(([name, script]) => [sh`section ${name}`, script]),
     sh`exit 0`,
   ]);
+}
+
+/** One round trip. */
+export async function surveyHost(host: ReadOnlyHost, ...needs: Needs[]): Promise<Survey> {
+  return new Survey(await host.query(surveyScript(needs)));
 }
 
 /** The host's answer to `surveyScript`. */

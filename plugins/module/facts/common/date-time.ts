@@ -2,7 +2,7 @@ import { sh } from 'fettle/plugin';
 import type { Collector } from '../collector.ts';
 
 /** The host's clock, then its zone in January and in July, one of which is the daylight saving zone. */
-const CLOCK = sh`now=$(LC_ALL=C date '+%Y %m %d %H %M %S %A %w %W %s %z %N %Z'); echo "$now"
+const CLOCK = sh`now=$(date '+%Y %m %d %H %M %S %A %w %W %s %z %N %Z'); echo "$now"
 case $now in *' UTC') ;; *)
   for month in 01 07; do
     day=\${now%% *}-$month-01

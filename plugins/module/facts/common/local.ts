@@ -1,4 +1,4 @@
-import { type Dict, FettleError, IniFile, sh, tryParseJson, type Value } from 'fettle/plugin';
+import { type Dict, FettleError, IniFile, sh, TASK_ENVIRONMENT, tryParseJson, type Value } from 'fettle/plugin';
 import { type Collector, lastPart } from '../collector.ts';
 
 const PREFIX = 'fact ';
@@ -10,7 +10,7 @@ export const local: Collector = {
   [ -f "$f" ] || continue
   section ${PREFIX}"$f"
   if [ -x "$f" ]; then
-    { said=$("$f" 2>&1 >&3 3>&-); rc=$?; } 3>&1
+    { said=$(${TASK_ENVIRONMENT}; exec "$f" 2>&1 >&3 3>&-); rc=$?; } 3>&1
     [ $rc = 0 ] || { section "failure $f"; printf 'rc: %s, err: %s' $rc "$said"; }
   else
     cat -- "$f"

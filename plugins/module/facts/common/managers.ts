@@ -65,7 +65,7 @@ export const isSystemdRunning = ({ programs, paths }: Survey): boolean =>
   programs.has('systemctl') && SYSTEMD_MARKS.some((mark) => paths.has(mark));
 
 /** What the name of process 1 suggests, unless that is only "init" or a container's shell. */
-function managerByProcess(survey: Survey): string | undefined {
+export function managerByProcess(survey: Survey): string | undefined {
   const name = survey.value('/proc/1/comm');
   return name === undefined || name === 'init' || name.endsWith('sh') ? undefined : (INIT_NAMES.get(name) ?? name);
 }

@@ -14,7 +14,7 @@ fi`;
  * Prints the hosts entry of `$node`'s address, by a forward and a reverse lookup. When a short /etc/hosts comes first
  * and lists the name once, the shell can give the resolver's answer itself.
  */
-export const REVERSE_LOOKUP = sh`from_hosts_file() {
+const REVERSE_LOOKUP = sh`from_hosts_file() {
   while read -r database source _; do [ "$database" = hosts: ] && break; done </etc/nsswitch.conf
   [ "$source" = files ] || return
   found= count=0
@@ -30,6 +30,8 @@ export const REVERSE_LOOKUP = sh`from_hosts_file() {
 }
 from_hosts_file || { set -- $(getent ahosts "$node" || getent hosts "$node"); [ $# -gt 0 ] && getent hosts "$1"; }`;
 
+export const NAME_OUTPUTS = { uname: UNAME, fqdn: REVERSE_LOOKUP };
+
 /** The fifth byte of an ELF program tells its word size. */
 const SHELL_HEADER = sh`read -r header </bin/sh; printf %.5s "$header"`;
 
@@ -41,8 +43,9 @@ function pythonVersion({ interpreter }: Request): Script {
   return sh`for p in ${candidates}; do command -v "$p" && "$p" -V 2>&1 && break; done`;
 }
 
-export function nameFacts(nodename: string, hostsEntry: string): Facts {
-  const names = words(hostsEntry.split('\n')[0]).slice(1);
+export function nameFacts(survey: Survey) {
+  const nodename = survey.output('uname').split('\n')[3] ?? '';
+  const names = words(survey.lines('fqdn')[0]).slice(1);
   const fqdn = names.find((name) => name.includes('.')) ?? names[0] ?? nodename;
   return { nodename, hostname: nodename.split('.')[0], fqdn, domain: fqdn.split('.').slice(1).join('.') };
 }
@@ -72,16 +75,16 @@ function findPython(survey: Survey) {
 export const platform: Collector = {
   needs: (request) => ({
     files: ['/var/lib/dbus/machine-id', '/etc/machine-id'],
-    outputs: { uname: UNAME, fqdn: REVERSE_LOOKUP, shell: SHELL_HEADER, python: pythonVersion(request) },
+    outputs: { ...NAME_OUTPUTS, shell: SHELL_HEADER, python: pythonVersion(request) },
   }),
   parse(survey, scene) {
-    const [kernel, version, machine = '', nodename = ''] = survey.output('uname').split('\n');
+    const [kernel, version, machine = ''] = survey.output('uname').split('\n');
     return {
       system: scene.platform.kernel,
       kernel,
       kernel_version: version,
       ...architectureFacts(machine, survey.output('shell')),
-      ...nameFacts(nodename, survey.output('fqdn')),
+      ...nameFacts(survey),
       python_version: findPython(survey)?.text,
       machine_id: survey.value('/var/lib/dbus/machine-id') ?? survey.value('/etc/machine-id'),
     };

@@ -17,7 +17,7 @@ while read -r device folder type _; do
     *) set -- "$@" "$folder"
   esac
 done </proc/mounts
-[ $# = 0 ] || LC_ALL=C stat -f -c "$format" "$@"
+[ $# = 0 ] || stat -f -c "$format" "$@"
 wait`;
 }
 

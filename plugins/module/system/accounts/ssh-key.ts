@@ -1,0 +1,64 @@
+import { type PlainObject, type Script, sh, textToBytes } from 'fettle/plugin';
+import type { Survey } from '../../facts/survey.ts';
+import { scratchName } from '../../shared/index.ts';
+import { flag, needing } from '../steps.ts';
+import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
+
+export interface KeyState {
+  readonly path: string;
+  /** Whether either half of the pair is there. */
+  readonly exists: boolean;
+  readonly fingerprint?: string;
+  readonly publicKey?: string;
+}
+
+/** Sets $key. Like the other scripts here, it needs $home and $ids from `loadAccount`. */
+function locateKey({ ssh_key_file, ssh_key_type }: UserArgs): Script {
+  const file = ssh_key_file ?? `.ssh/id_${ssh_key_type}`;
+  return file.startsWith('/') ? sh`key=${file}` : sh`key=$home/${file}`;
+}
+
+export function describeKey(args: UserArgs): Script {
+  return sh`${locateKey(args)}; printf '%s\n' "$key"
+if [ -e "$key" ] || [ -e "$key.pub" ]; then
+  section fingerprint; ssh-keygen -l -f "$key"
+  section public; cat "$key.pub"
+fi`;
+}
+
+export function parseKey(survey: Survey): KeyState {
+  return {
+    path: survey.lines('key')[0] ?? '',
+    exists: survey.outputs.has('fingerprint'),
+    fingerprint: survey.lines('fingerprint')[0],
+    publicKey: survey.lines('public')[0],
+  };
+}
+
+export function keyResult(key: KeyState | undefined): PlainObject {
+  return key
+    ? { ssh_key_file: key.path, ssh_fingerprint: key.fingerprint ?? '', ssh_public_key: key.publicKey ?? null }
+    : {};
+}
+
+/**
+ * The pair is made in a private folder and moved into place, so a failure keeps an old key, and links that the user
+ * has planted are replaced and not followed. With no terminal, ssh-keygen reads the passphrase from its input.
+ */
+export function generateKey(load: Script, args: UserArgs): Script {
+  const { name, ssh_key_passphrase: passphrase, ssh_key_comment: comment } = args;
+  const keygen = sh`ssh-keygen -q -t ${args.ssh_key_type} ${flag('-b', args.ssh_key_bits || undefined)} -f key -C ${
+    comment === DEFAULT_KEY_COMMENT ? sh`"ansible-generated on $(uname -n)"` : comment
+  }`;
+  const script = sh`${needing('ssh-keygen')}
+${load}; ${locateKey(args)}; folder=\${key%/*}; scratch=$folder/${scratchName()}
+${args.force ? sh`` : sh`[ ! -e "$key" ] && [ ! -e "$key.pub" ] || exit 0`}
+case $key in "$home"/*) [ -d "$home" ] || { echo ${`User ${name} home directory does not exist`} >&2; exit 1; }; esac
+[ -d "$folder" ] || { mkdir -m 700 "$folder" && chown -h "$ids" "$folder"; } || exit
+trap 'rm -rf "$scratch"' EXIT
+mkdir -m 700 "$scratch" && cd "$scratch" && [ -O . ] || exit
+unset DISPLAY WAYLAND_DISPLAY SSH_ASKPASS_REQUIRE
+${passphrase ? sh`setsid ${keygen}` : sh`${keygen} -N ''`} >/dev/null || exit
+chown "$ids" key key.pub && mv -f key "$key" && mv -f key.pub "$key.pub"`;
+  return passphrase ? script.withInput(textToBytes(`${passphrase}\n${passphrase}\n`)) : script;
+}

@@ -1,0 +1,106 @@
+import {
+  type ArgsOf,
+  bytesToText,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  type Script,
+  sh,
+} from 'fettle/plugin';
+import { surveyHost } from '../facts/survey.ts';
+import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
+import { checkName, type Group, groupEntry, localEntry, parseGroup } from './accounts/database.ts';
+import { loginDefaults, refuseOptions, TOOL_PROGRAMS, type Toolset, toolsetOf } from './accounts/tools.ts';
+import { putLine } from './lines.ts';
+import { flag, switches } from './steps.ts';
+
+export const options = defineOptions(
+  {
+    name: { type: 'str', required: true, doc: 'The group.' },
+    state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether it should exist.' },
+    gid: { type: 'int', doc: 'Its id. An existing group keeps its own when this is omitted.' },
+    system: { type: 'bool', default: false, doc: "Give a new group an id from the system's range." },
+    non_unique: { type: 'bool', default: false, doc: 'Allow an id that another group has.' },
+    force: { type: 'bool', default: false, doc: "Remove it even if it is a user's primary group." },
+    local: {
+      type: 'bool',
+      default: false,
+      doc: 'Look only at /etc/group, and change it with the programs of libuser.',
+    },
+    gid_min: { type: 'int', doc: 'The lowest id to choose for a new group.' },
+    gid_max: { type: 'int', doc: 'The highest id to choose for a new group.' },
+  },
+  { requiredIf: [['non_unique', true, ['gid']]] },
+);
+
+type Args = ArgsOf<typeof options>;
+
+interface State {
+  readonly group?: Group;
+  readonly tools: Toolset;
+  /** /etc/group, where it has to be edited: BusyBox has no groupmod. */
+  readonly file?: HostFile;
+}
+
+const lookUp = ({ name, local }: Args) => (local ? sh`${localEntry} /etc/group ${name}` : sh`${groupEntry} ${name}`);
+
+async function read(host: ReadOnlyHost, args: Args): Promise<State> {
+  checkName(args.name);
+  const survey = await surveyHost(host, { programs: TOOL_PROGRAMS, outputs: { group: lookUp(args) } });
+  const group = parseGroup(survey.lines('group')[0], args.name);
+  const tools = toolsetOf(survey, await host.platform(), args.local);
+  const mustEdit = tools === 'busybox' && group && args.gid !== undefined && args.gid !== group.gid;
+  return {
+    group,
+    tools,
+    file: mustEdit ? await readFile(host, '/etc/group', { content: true, follow: true }) : undefined,
+  };
+}
+
+function create(tools: Toolset, { name, gid, system, non_unique, gid_min, gid_max }: Args): Script {
+  if (tools === 'busybox') return sh`addgroup ${flag('-g', gid)} ${switches({ '-S': system })} ${name}`;
+  if (tools === 'libuser') return sh`lgroupadd ${flag('-g', gid)} ${switches({ '-r': system })} ${name}`;
+  const range = loginDefaults({ GID_MIN: gid_min, GID_MAX: gid_max });
+  return sh`groupadd ${flag('-g', gid)} ${switches({ '-o': non_unique, '-r': system })} ${range} ${name}`;
+}
+
+function renumber({ tools, file }: State, { name, non_unique }: Args, gid: number) {
+  if (!file)
+    return [sh`${tools === 'libuser' ? 'lgroupmod' : 'groupmod'} -g ${gid} ${switches({ '-o': non_unique })} ${name}`];
+  const lines = textOf(file).split('\n');
+  if (lines.some((line) => parseGroup(line)?.gid === gid)) throw new ModuleFailure(`GID '${gid}' already exists`);
+  const isOwn = (line: string) => line.startsWith(`${name}:`);
+  const fields = lines.find(isOwn)?.split(':');
+  if (!fields) throw new ModuleFailure(`the group ${name} is not in /etc/group`);
+  return planWrite(file, putLine(textOf(file), isOwn, fields.with(2, String(gid)).join(':'))).steps;
+}
+
+export function decide(current: State, args: Args): Plan<State> {
+  const { group, tools } = current;
+  const { name, state, gid, system, force, non_unique, gid_min, gid_max } = args;
+  if (tools !== 'shadow') refuseOptions({ force, non_unique, gid_min, gid_max }, `with the programs of ${tools}`);
+  if (state === 'absent') {
+    const program = { shadow: 'groupdel', libuser: 'lgroupdel', busybox: 'delgroup' }[tools];
+    const steps = group ? [sh`${program} ${switches({ '-f': force })} ${name}`] : [];
+    return { steps, after: { tools }, result: { name, state } };
+  }
+  const describe = (found?: Group) => ({ name, state, system, gid: found?.gid ?? gid });
+  const steps = !group
+    ? [create(tools, args)]
+    : gid !== undefined && gid !== group.gid
+      ? renumber(current, args, gid)
+      : [];
+  return {
+    steps: steps.length > 0 ? [...steps, lookUp(args)] : [],
+    after: { tools, group: { name, gid: gid ?? group?.gid ?? -1, members: group?.members ?? [] } },
+    result: describe(group),
+    async finish(replies, host) {
+      if (group) await host.renewSessions();
+      return describe(parseGroup(bytesToText(replies.at(-1)?.stdout ?? Buffer.of())));
+    },
+  };
+}
+
+export default defineModule({ doc: 'Creates, renumbers and removes groups.', options, read, decide });

@@ -1,0 +1,77 @@
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  sh,
+} from 'fettle/plugin';
+import { words } from '../facts/collector.ts';
+import { surveyHost } from '../facts/survey.ts';
+import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
+import { appendLines, linesWithEnds } from './lines.ts';
+import { supervised } from './steps.ts';
+
+export const options = defineOptions({
+  name: { type: 'list', elements: 'str', required: true, doc: 'The locales, such as `en_GB.UTF-8`.' },
+  state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether they should be generated.' },
+});
+
+type Args = ArgsOf<typeof options>;
+
+const SUPPORTED = ['/usr/share/i18n/SUPPORTED', '/usr/local/share/i18n/SUPPORTED'];
+
+interface State {
+  readonly file: HostFile;
+  /** The character set of each locale that can be generated. */
+  readonly charsets: ReadonlyMap<string | undefined, string | undefined>;
+  readonly generated: readonly string[];
+}
+
+async function read(host: ReadOnlyHost): Promise<State> {
+  await host.platform();
+  const [file, survey] = await Promise.all([
+    readFile(host, '/etc/locale.gen', { content: true, follow: true }),
+    surveyHost(host, { files: SUPPORTED, outputs: { generated: sh`locale -a` } }),
+  ]);
+  if (!file.status) throw new ModuleFailure('/etc/locale.gen is missing', {}, 'install the package locales');
+  const supported = SUPPORTED.flatMap((path) => survey.value(path)?.split('\n') ?? []).map(words);
+  return {
+    file,
+    charsets: new Map(supported.map(([name, charset]) => [name, charset])),
+    generated: survey.lines('generated'),
+  };
+}
+
+/** `locale -a` gives en_GB.UTF-8 as en_GB.utf8. */
+const normalised = (name: string) => name.replace(/\.[^@]*/, (charset) => charset.toLowerCase().replaceAll('-', ''));
+
+function switchLine(text: string, name: string, line: string, isWanted: boolean): string {
+  const isOwn = (other: string) => /^#?\s*(\S+)\s+\S+\s*$/.exec(other)?.[1] === name;
+  const lines = linesWithEnds(text);
+  if (!lines.some(isOwn)) return isWanted ? appendLines(text, [line]) : text;
+  return lines.map((other) => (isOwn(other) ? other.replace(/^#?\s*/, isWanted ? '' : '# ') : other)).join('');
+}
+
+export function decide(current: State, { name: names, state }: Args): Plan<State> {
+  const { file, charsets, generated } = current;
+  const isGenerated = (name: string) => generated.map(normalised).includes(normalised(name));
+  const result = { name: names, mechanism: 'glibc', ubuntu_mode: false };
+  const unknown = names.filter((name) => !charsets.has(name) && !isGenerated(name));
+  if (unknown.length > 0)
+    throw new ModuleFailure(`these locales are not available on the host: ${unknown.join(', ')}`, result);
+  const isWanted = state === 'present';
+  if (names.every((name) => isGenerated(name) === isWanted)) return { steps: [], after: current, result };
+  const text = names
+    .filter((name) => charsets.has(name))
+    .reduce((edited, name) => switchLine(edited, name, `${name} ${charsets.get(name)}`, isWanted), textOf(file));
+  return { steps: [...planWrite(file, text).steps, supervised(sh`exec locale-gen`)], after: current, result };
+}
+
+export default defineModule({
+  doc: 'Generates and removes locales, on Debian, Ubuntu and Arch.',
+  options,
+  read,
+  decide,
+});

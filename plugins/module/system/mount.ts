@@ -1,0 +1,166 @@
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  type Step,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
+import { surveyHost } from '../facts/survey.ts';
+import { backupOption, type HostFile, operand, planWrite, readFile, textOf, withoutEndSlash } from '../shared/index.ts';
+import { linesWithEnds, putLine, removeLines } from './lines.ts';
+import { mountAgain, mountNew, remount, unmount } from './mounts/commands.ts';
+import { formatEntry, type LiveMount, type MountEntry, parseEntry, parseMountInfo } from './mounts/table.ts';
+import { failedTo, requireLinux, supervised } from './steps.ts';
+
+const DESCRIBED = ['src', 'fstype'] as const;
+
+export const options = defineOptions(
+  {
+    path: { type: 'path', required: true, aliases: ['name'], doc: 'The mount point.' },
+    state: {
+      type: 'str',
+      required: true,
+      choices: ['absent', 'absent_from_fstab', 'ephemeral', 'mounted', 'present', 'remounted', 'unmounted'],
+      doc: '`mounted` and `absent` change both fstab and the running system, `present` and `absent_from_fstab` only fstab, and the others only the running system.',
+    },
+    src: { type: 'path', doc: 'The device or share.' },
+    fstype: { type: 'str', doc: 'The type of the file system.' },
+    opts: { type: 'str', doc: 'The mount options; `defaults` when omitted.' },
+    opts_no_log: { type: 'bool', default: false, doc: 'Keep `opts` out of the output.' },
+    boot: { type: 'bool', default: true, doc: 'Otherwise `noauto` is added to the options in fstab.' },
+    dump: { type: 'str', default: '0', doc: 'The fifth field of fstab.' },
+    passno: { type: 'str', default: '0', doc: 'The sixth field of fstab: the order of checks at boot.' },
+    fstab: { type: 'str', doc: 'The file to use in place of /etc/fstab.' },
+    ...backupOption,
+  },
+  {
+    requiredIf: [
+      ['state', 'present', DESCRIBED],
+      ['state', 'mounted', DESCRIBED],
+      ['state', 'ephemeral', DESCRIBED],
+    ],
+  },
+);
+
+type Args = ArgsOf<typeof options>;
+
+interface State {
+  readonly fstab: HostFile;
+  /** What is mounted on the path now. */
+  readonly live?: LiveMount;
+  /** Whether that is `src`. */
+  readonly isFromSource: boolean;
+}
+
+const onlyEditsFstab = ({ state }: Args) => state === 'present' || state === 'absent_from_fstab';
+
+async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext): Promise<State> {
+  if (args.opts_no_log && args.opts) controller.secrets.add(args.opts);
+  const empty = (['path', 'src', 'fstype', 'dump', 'passno'] as const).find((name) => args[name] === '');
+  if (empty && ['present', 'mounted', 'ephemeral'].includes(args.state))
+    throw new ModuleFailure(`${empty} must not be empty`);
+  const { kernel } = await host.platform();
+  const fstab = readFile(host, args.fstab ?? '/etc/fstab', { content: true, follow: true });
+  if (onlyEditsFstab(args)) return { fstab: await fstab, isFromSource: false };
+  const [file, live] = await Promise.all([fstab, readLive(host, kernel, args)]);
+  return { fstab: file, ...live };
+}
+
+/** The kernel lists a mount under its real path. */
+async function readLive(
+  host: ReadOnlyHost,
+  kernel: string,
+  { path, src = '', state }: Args,
+): Promise<Omit<State, 'fstab'>> {
+  requireLinux(kernel, `the state ${state}`);
+  const source = sh`case ${src} in /*) readlink -f ${src}; [ ${src} -ef ${operand(path)} ] && echo bound ;;
+  UUID=* | LABEL=* | PARTUUID=* | PARTLABEL=*) findfs ${src}; esac`;
+  const survey = await surveyHost(host, {
+    files: ['/proc/self/mountinfo'],
+    outputs: { real: sh`readlink -f ${operand(path)}`, ...(state === 'ephemeral' && { source }) },
+  });
+  const places = [withoutEndSlash(path), ...survey.lines('real')];
+  const live = parseMountInfo(survey.value('/proc/self/mountinfo') ?? '').findLast((mount) =>
+    places.includes(mount.path),
+  );
+  const sources = [src, ...survey.lines('source')];
+  return { live, isFromSource: sources.includes('bound') || sources.includes(live?.src ?? '') };
+}
+
+function entryOf({ src = '', path, fstype = '', opts, boot, dump, passno, state }: Args): MountEntry {
+  const given = opts || 'defaults';
+  const addsNoauto = !boot && state !== 'ephemeral' && !given.split(',').includes('noauto');
+  return { src, path, fstype, opts: addsNoauto ? `${given},noauto` : given, dump, passno };
+}
+
+/** Swap areas share the mount point "none", so they go by their source. */
+function isEntryFor({ path, src }: Args, line: string): boolean {
+  const entry = parseEntry(line);
+  const isOtherSwap = entry?.path === 'none' && entry.fstype === 'swap' && src !== undefined && entry.src !== src;
+  return entry?.path === path && !isOtherSwap;
+}
+
+function editFstab(text: string, args: Args): string {
+  const matches = (line: string) => isEntryFor(args, line);
+  if (args.state === 'absent' || args.state === 'absent_from_fstab') return removeLines(text, matches);
+  if (args.state !== 'present' && args.state !== 'mounted') return text;
+  const wanted = formatEntry(entryOf(args));
+  const present = linesWithEnds(text)
+    .filter(matches)
+    .flatMap((line) => parseEntry(line) ?? []);
+  return present.length > 0 && present.every((entry) => formatEntry(entry) === wanted)
+    ? text
+    : putLine(text, matches, wanted);
+}
+
+/** These run before fstab is written, so that a line which cannot be mounted never gets there to break the next boot. */
+function liveSteps({ live, isFromSource }: State, args: Args, fstabChanges: boolean): Step[] {
+  const { path, state, fstab } = args;
+  const entry = entryOf(args);
+  if (state === 'ephemeral' && live && !isFromSource) {
+    throw new ModuleFailure(
+      `${path} already has ${live.src} mounted on it`,
+      {},
+      'unmount that first, with state: unmounted',
+    );
+  }
+  const scripts = {
+    present: [],
+    absent_from_fstab: [],
+    mounted: !live ? [mountNew(entry)] : fstabChanges ? [mountAgain(entry, fstab)] : [],
+    ephemeral: [live ? sh`mount -o ${`remount,${entry.opts}`} -- ${entry.src} ${path}` : mountNew(entry)],
+    remounted: [remount(path, args.opts || 'defaults', fstab)],
+    unmounted: live ? [unmount(path)] : [],
+    // As in Ansible, a mount that fstab does not list is left alone.
+    absent: live && fstabChanges ? [unmount(path)] : [],
+  };
+  return scripts[state].map(supervised);
+}
+
+export function decide(current: State, args: Args): Plan<State> {
+  const { fstab } = current;
+  const { path, src, fstype, state, backup } = args;
+  const text = editFstab(textOf(fstab), args);
+  const write = text === textOf(fstab) ? undefined : planWrite(fstab, text, { backup, createParents: true });
+  const live = liveSteps(current, args, write !== undefined);
+  const tidy = write && state === 'absent' ? [sh`[ ! -d ${operand(path)} ] || rmdir ${operand(path)}`] : [];
+  const { opts, dump, passno } = entryOf(args);
+  const verb = state === 'absent' || state === 'unmounted' ? 'unmount' : 'mount';
+  return {
+    steps: [...live, ...(write?.steps ?? []), ...tidy],
+    after: current,
+    result: {
+      ...{ name: path, src, fstype, dump, passno, fstab: fstab.path, backup_file: '' },
+      opts: args.opts_no_log ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : opts,
+      boot: opts.split(',').includes('noauto') && !args.boot ? 'no' : 'yes',
+    },
+    finish: async (replies, host) => ({ backup_file: (await write?.finish?.(replies, host))?.backup_file ?? '' }),
+    explain: (failure) => (live.includes(failure.step) ? failedTo(`${verb} ${path}`)(failure) : undefined),
+  };
+}
+
+export default defineModule({ doc: 'Mounts file systems and lists them in fstab.', options, read, decide });

@@ -1,0 +1,94 @@
+import { defineModule, defineOptions, type PlainObject, sh } from 'fettle/plugin';
+import { words } from '../facts/collector.ts';
+import { type Survey, surveyHost } from '../facts/survey.ts';
+
+/** Unit files that are not loaded are asked about together, in the order in which they were listed. */
+const SYSTEMD = sh`if [ -d /run/systemd/system ]; then
+  list() { systemctl "$@" --type service --all --no-legend --no-pager --plain --full; }
+  units=$(list list-units); printf '%s\n' "$units"
+  section unit-files; files=$(list list-unit-files); printf '%s\n' "$files"
+  section unloaded; set -f --; IFS='
+'
+  for line in $files; do
+    unit=\${line%% *}
+    case $unit in *@.service) continue; esac
+    case "$IFS$units" in *"$IFS$unit "*) ;; *) set -- "$@" "$unit"; printf '%s\n' "$unit"; esac
+  done
+  unset IFS; set +f
+  section activity; [ $# = 0 ] || systemctl is-active -- "$@"
+fi`;
+
+const SCRIPTS = sh`if have rc-status; then
+  section openrc; rc-status --all --nocolor; section levels; rc-update show -v
+elif have chkconfig; then
+  section chkconfig
+  chkconfig --list | while read -r name levels; do
+    [ -x "/etc/init.d/$name" ] || continue
+    service "$name" status </dev/null >/dev/null; echo "$name $? $levels"
+  done
+elif [ -d /etc/init.d ] && have service; then
+  section sysv; service --status-all
+fi`;
+
+type Service = PlainObject & { name: string };
+
+/** As in Ansible, `status` is the unit file's state unless the unit is broken, and `state` has two sets of words. */
+function systemdServices(survey: Survey): Service[] {
+  const services = new Map<string, { state: string; status: string }>();
+  const isBroken = (word: string) => ['not-found', 'masked', 'failed'].includes(word);
+  for (const [name = '', load = '', active = '', sub] of survey.lines('systemd').map(words)) {
+    services.set(name, { state: sub === 'running' ? 'running' : 'stopped', status: isBroken(load) ? load : active });
+  }
+  const activity = survey.lines('activity');
+  const unloaded = new Map(survey.lines('unloaded').map((name, i) => [name, activity[i]]));
+  for (const [name = '', status = ''] of survey.lines('unit-files').map(words)) {
+    const loaded = services.get(name);
+    if (!loaded) services.set(name, { state: unloaded.get(name) ?? 'unknown', status });
+    else if (!isBroken(loaded.status)) loaded.status = status;
+  }
+  return Array.from(services, ([name, facts]) => ({ name, ...facts, source: 'systemd' }));
+}
+
+function sysvServices(survey: Survey): Service[] {
+  const stateOf = (isRunning: boolean) => (isRunning ? 'running' : 'stopped');
+  const listed = survey.output('sysv').matchAll(/^\s*\[ ([+-]) \]\s+(.+)$/gm);
+  return [
+    ...Array.from(listed, ([, sign, name = '']) => ({ name, state: stateOf(sign === '+'), source: 'sysv' })),
+    ...survey
+      .lines('chkconfig')
+      .map(words)
+      .map(([name = '', rc, ...levels]) => ({
+        name,
+        state: stateOf(rc === '0'),
+        status: levels.includes('3:on') ? 'enabled' : 'disabled',
+        source: 'sysv',
+      })),
+  ];
+}
+
+function openrcServices(survey: Survey): Service[] {
+  const states = new Map(
+    Array.from(survey.output('openrc').matchAll(/^ (\S+) +\[ +(\w+)/gm), ([, name, state]) => [name, state]),
+  );
+  return survey
+    .lines('levels')
+    .map(words)
+    .map(([name = '', , ...levels]) => ({
+      name,
+      runlevels: levels.length > 0 ? levels : null,
+      state: states.get(name) ?? 'stopped',
+      source: 'openrc',
+    }));
+}
+
+export default defineModule({
+  doc: 'Lists the services of the host, with their states, as the fact `services`.',
+  options: defineOptions({}),
+  supportsCheck: true,
+  async run(_, { host }) {
+    const survey = await surveyHost(host, { outputs: { scripts: SCRIPTS, systemd: SYSTEMD } });
+    const services = [...sysvServices(survey), ...openrcServices(survey), ...systemdServices(survey)];
+    if (services.length === 0) return { skipped: true, msg: 'Failed to find any services.' };
+    return { ansible_facts: { services: Object.fromEntries(services.map((service) => [service.name, service])) } };
+  },
+});

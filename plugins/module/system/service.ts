@@ -1,0 +1,102 @@
+import {
+  type ArgsOf,
+  converge,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type ReadOnlyHost,
+  type TaskContext,
+} from 'fettle/plugin';
+import { INIT_NEEDS, managerByFiles, managerByProcess } from '../facts/common/managers.ts';
+import { surveyHost } from '../facts/survey.ts';
+import { type Init, planService, readService, type ScriptRequest } from './services/init-scripts.ts';
+import { freebsd, openbsd, openrc, sysv } from './services/inits.ts';
+import { scriptOptions, serviceOptions } from './services/request.ts';
+import { planUnit, readUnit } from './services/systemd-unit.ts';
+import { switches } from './steps.ts';
+import { planSysv } from './sysvinit.ts';
+
+export const options = defineOptions({
+  name: { type: 'str', required: true, doc: 'The service.' },
+  ...serviceOptions,
+  ...scriptOptions,
+  sleep: { type: 'int', doc: 'Make a restart a stop and a start, this many seconds apart.' },
+  runlevel: { type: 'str', default: 'default', doc: 'The OpenRC run level that `enabled` is about.' },
+  use: {
+    type: 'str',
+    default: 'auto',
+    doc: 'The service manager, or the module for it, when it should not be detected.',
+  },
+});
+
+type Args = ArgsOf<typeof options>;
+
+const NATIVE = ['systemd', 'sysvinit', 'openrc'];
+/** These have modules of their own in community.general. */
+const DELEGATED = ['runit', 'svc', 'openwrt_init', 'launchd'];
+
+/** The manager to use, and the one to fall back on when process 1 is not a manager at all, as in most containers. */
+async function detect(host: ReadOnlyHost) {
+  const { kernel } = await host.platform();
+  const survey = await surveyHost(host, INIT_NEEDS);
+  const installed = managerByFiles(survey, kernel);
+  const isAsleep = installed === 'systemd' && !survey.paths.has('/run/systemd/system');
+  const fallback = installed === 'bsdinit' ? kernel : isAsleep || installed === 'sysvinit' ? 'service' : installed;
+  return { preferred: managerByProcess(survey) ?? installed, fallback };
+}
+
+async function chooseManager(use: string, host: ReadOnlyHost): Promise<string> {
+  const named = use
+    .toLowerCase()
+    .replace(/^(ansible\.(builtin|legacy)|community\.general)\./, '')
+    .replace(/_service$/, '');
+  const isKnown = (name: string) => NATIVE.includes(name) || DELEGATED.includes(name);
+  if (isKnown(named)) return named;
+  const { preferred, fallback } = await host.once(detect);
+  return named === 'auto' && isKnown(preferred) ? preferred : fallback;
+}
+
+function withSystemd(args: Args, context: TaskContext) {
+  const { pattern, sleep, runlevel } = args;
+  const unused = switches({ pattern, sleep, arguments: args.arguments, runlevel: runlevel !== 'default' });
+  for (const option of unused) context.warn(`Ignoring "${option}" as it is not used in "systemd"`);
+  return converge({ read: readUnit, decide: planUnit }, args, context);
+}
+
+function withScripts(init: Init, request: ScriptRequest, context: TaskContext) {
+  const read = (host: ReadOnlyHost) => readService(host, init, request);
+  return converge({ read, decide: (service) => planService(service, init, request) }, request, context);
+}
+
+export default defineModule({
+  doc: "Starts, stops and enables a service with the host's own service manager.",
+  options,
+  supportsCheck: true,
+  async run(args, context) {
+    const { name, state, enabled } = args;
+    const manager = await chooseManager(args.use, context.host);
+    if (manager === 'systemd') return withSystemd(args, context);
+    if (state === undefined && enabled === undefined)
+      throw new ModuleFailure('one of the following is required: state, enabled');
+    if (DELEGATED.includes(manager)) return context.runModule(`community.general.${manager}`, { name, state, enabled });
+    switch (manager) {
+      case 'sysvinit':
+        return converge(
+          { read: (host) => readService(host, sysv, args), decide: planSysv },
+          { sleep: 1, ...args },
+          context,
+        );
+      case 'service':
+        return withScripts(sysv, args, context);
+      case 'openrc':
+        return withScripts(openrc, { ...args, runlevels: [args.runlevel] }, context);
+      case 'FreeBSD':
+        return withScripts(freebsd, args, context);
+      case 'OpenBSD':
+        if (args.arguments) throw new ModuleFailure('fettle does not support the option arguments on OpenBSD');
+        return withScripts(openbsd, args, context);
+      default:
+        throw new ModuleFailure(`fettle does not support the services of ${manager}`, {}, 'use the command module');
+    }
+  },
+});

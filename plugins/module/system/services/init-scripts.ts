@@ -1,0 +1,97 @@
+import {
+  type Command,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  type Script,
+  type Step,
+  sh,
+  shellSplit,
+} from 'fettle/plugin';
+import { surveyHost } from '../../facts/survey.ts';
+import { failedTo, supervised } from '../steps.ts';
+import { type Action, actionFor, finalState, notFound, type ServiceState } from './request.ts';
+
+export interface ScriptRequest {
+  readonly name: string;
+  readonly state?: ServiceState;
+  readonly enabled?: boolean;
+  readonly pattern?: string;
+  readonly arguments?: string;
+  /** With it, a restart is a stop, a pause of this many seconds, and a start. */
+  readonly sleep?: number;
+  readonly runlevels?: readonly string[];
+}
+
+/** A service manager that runs one script for each service. Each method gives shell code. */
+export interface Init {
+  /** Succeeds when the service is installed. */
+  exists(name: string): Script;
+  /** The start of a command line that takes an action. */
+  control(name: string): Script;
+  /** Prints the run levels in which the service starts, one a line. */
+  levels(name: string): Script;
+  setEnabled(name: string, enabled: boolean, levels: readonly string[]): Script;
+}
+
+export interface Service {
+  readonly isRunning: boolean;
+  readonly levels: readonly string[];
+}
+
+/** Some scripts answer `status` with success whatever they then say. */
+const SAYS_STOPPED = /stop|is dead |dead but |could not access pid file|inactive|not running/;
+
+export async function readService(host: ReadOnlyHost, init: Init, request: ScriptRequest): Promise<Service> {
+  const { name, state, pattern } = request;
+  if (/^-|\//.test(name)) throw new ModuleFailure(`"${name}" is not the name of a service`);
+  const status = pattern ? sh`ps auxww || ps` : sh`${init.control(name)} status ${argumentsOf(request)}`;
+  const survey = await surveyHost(host, {
+    outputs: {
+      exists: sh`${init.exists(name)} || exit 0; echo yes`,
+      levels: init.levels(name),
+      status: state === undefined ? sh`:` : sh`{ ${status}; } && section succeeded`,
+    },
+  });
+  if (survey.output('exists') === '') throw notFound(name);
+  const said = survey.lines('status');
+  const saysStopped = said.length === 1 && SAYS_STOPPED.test(said.join().replaceAll(name, '').toLowerCase());
+  const isRunning = pattern
+    ? // On a local connection, fettle's own command line can hold the pattern.
+      said.some((line) => line.includes(pattern) && !line.includes('pattern='))
+    : survey.outputs.has('succeeded') && !saysStopped;
+  return { isRunning, levels: survey.lines('levels') };
+}
+
+const argumentsOf = (request: ScriptRequest) => shellSplit(request.arguments ?? '');
+
+function actionSteps(init: Init, action: Action, request: ScriptRequest): Command[] {
+  const step = (verb: Action) => supervised(sh`exec ${init.control(request.name)} ${verb} ${argumentsOf(request)}`);
+  if (action !== 'restart' || request.sleep === undefined) return [step(action)];
+  return [step('stop'), { argv: ['sleep', String(request.sleep)] }, step('start')];
+}
+
+export interface ServicePlan extends Plan<Service> {
+  /** Whether the first step changes the run levels. Any others start or stop the service. */
+  readonly switchesOver: boolean;
+}
+
+export function planService(service: Service, init: Init, request: ScriptRequest): ServicePlan {
+  const { name, state, enabled, runlevels = [] } = request;
+  const startsIn =
+    runlevels.length > 0 ? runlevels.map((level) => service.levels.includes(level)) : [service.levels.length > 0];
+  const switchesOver = enabled !== undefined && startsIn.includes(!enabled);
+  const action = actionFor(state, service.isRunning);
+  const steps: Step[] = [
+    ...(switchesOver ? [init.setEnabled(name, enabled, runlevels)] : []),
+    ...(action ? actionSteps(init, action, request) : []),
+  ];
+  const verbOf = (step: Step) => (switchesOver && step === steps[0] ? (enabled ? 'enable' : 'disable') : action);
+  return {
+    steps,
+    switchesOver,
+    after: service,
+    result: { name, enabled, state: finalState(state) },
+    explain: (failure) => failedTo(`${verbOf(failure.step)} service ${name}`)(failure),
+  };
+}

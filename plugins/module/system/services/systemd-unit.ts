@@ -1,0 +1,120 @@
+import { type Dict, ModuleFailure, type Plan, type ReadOnlyHost, type Script, type Step, sh } from 'fettle/plugin';
+import { surveyHost } from '../../facts/survey.ts';
+import { failedTo, supervised, switches } from '../steps.ts';
+import { actionFor, finalState, notFound, type ServiceState } from './request.ts';
+
+export interface Manager {
+  readonly scope?: 'system' | 'user' | 'global';
+  readonly force?: boolean;
+  readonly no_block?: boolean;
+}
+
+export interface UnitRequest extends Manager {
+  readonly name: string;
+  readonly state?: ServiceState;
+  readonly enabled?: boolean;
+  readonly masked?: boolean;
+}
+
+export interface Unit {
+  /** From `systemctl show`. Empty when no manager answers. */
+  readonly properties: Dict;
+  /** From `systemctl is-enabled`, when that was asked and knew the unit. */
+  readonly fileState?: string;
+  readonly hasInitScript: boolean;
+  /** In a chroot, or told so by SYSTEMD_OFFLINE. */
+  readonly isOffline: boolean;
+  /** Why the manager did not answer. */
+  readonly complaint: string;
+}
+
+export const IS_OFFLINE = sh`{ [ "$SYSTEMD_OFFLINE" = 1 ] || { [ -d /proc/1/root/. ] && ! [ / -ef /proc/1/root/. ]; }; }`;
+
+/** The start of a command line. */
+export function systemctl({ scope = 'system', force, no_block }: Manager): Script {
+  const flags = switches({ [`--${scope}`]: scope !== 'system', '--force': force, '--no-block': no_block });
+  // A session that sudo started has no login of its own to set this.
+  const bus = scope === 'user' ? sh`XDG_RUNTIME_DIR=\${XDG_RUNTIME_DIR:-/run/user/$(id -u)} ` : sh``;
+  return sh`${bus}systemctl ${flags}`;
+}
+
+/** A command's value can go on over several lines, up to its closing brace. */
+function parseProperties(text: string): Dict {
+  const lines = text.matchAll(/^(?:(Exec\w+)=(\{(?:.|\n)*?\}) *$|(\w+)=(.*))/gm);
+  return new Map(
+    Array.from(lines, ([, exec, command, name, value]) => [exec ?? name ?? '', (command ?? value ?? '').trim()]),
+  );
+}
+
+/** The manager's own UnitFileState is not used: it stays stale until a reload when links are made by other means. */
+export async function readUnit(host: ReadOnlyHost, request: UnitRequest): Promise<Unit> {
+  const { name, scope } = request;
+  const wildcard = /[*?[]/.exec(name)?.[0];
+  if (wildcard) throw new ModuleFailure(`a unit's name cannot be a pattern, but ${name} has "${wildcard}"`);
+  const command = systemctl({ scope });
+  const asksFileState = request.enabled !== undefined || request.masked !== undefined;
+  const survey = await surveyHost(host, {
+    programs: ['systemctl'],
+    outputs: {
+      show: sh`silent=; ${command} show -- ${name} 2>&1 || silent=1`,
+      offline: sh`${IS_OFFLINE} && echo yes && silent=1`,
+      file: sh`${asksFileState ? sh`` : sh`[ -n "$silent" ] && `}${command} is-enabled -- ${name}`,
+      script: sh`[ -f ${`/etc/init.d/${name.replace(/\.service$/, '')}`} ] && echo yes`,
+    },
+  });
+  if (!survey.programs.has('systemctl')) throw new ModuleFailure('the host does not have the program systemctl');
+  const fileState = survey.lines('file').at(-1);
+  return {
+    properties: parseProperties(survey.output('show')),
+    fileState: fileState === 'not-found' ? undefined : fileState,
+    hasInitScript: survey.output('script') !== '',
+    isOffline: survey.output('offline') !== '',
+    complaint: survey.output('show').trim(),
+  };
+}
+
+function exists({ properties, fileState, hasInitScript }: Unit): boolean {
+  const loadState = properties.get('LoadState');
+  return (loadState !== undefined && loadState !== 'not-found') || fileState !== undefined || hasInitScript;
+}
+
+function needsEnabling({ fileState = 'disabled', properties }: Unit, enabled: boolean): boolean {
+  const state = fileState === 'alias' ? (properties.get('UnitFileState') ?? 'enabled') : fileState;
+  // These have no [Install] section, so neither command would do anything.
+  if (state === 'static' || state === 'generated' || state === 'transient') return false;
+  return (state === 'enabled') !== enabled;
+}
+
+/** The systemctl commands that change the unit's links, in order. */
+function fileVerbs(unit: Unit, { enabled, masked }: UnitRequest): string[] {
+  const isMasked = unit.fileState?.startsWith('masked') ?? false;
+  const unmask = masked === false && isMasked;
+  // A mask hides whether the unit is enabled.
+  const switchOver = enabled !== undefined && (unmask || needsEnabling(unit, enabled));
+  return switches({ unmask, [enabled ? 'enable' : 'disable']: switchOver, mask: masked && !isMasked });
+}
+
+export function planUnit(unit: Unit, request: UnitRequest): Plan<Unit> {
+  const { name, state, enabled, masked } = request;
+  const activeState = unit.properties.get('ActiveState');
+  const isKnown = activeState !== undefined;
+  if (state !== undefined && !isKnown && !unit.isOffline && (exists(unit) || request.scope === 'user')) {
+    throw new ModuleFailure(`Service is in unknown state: ${unit.complaint}`, { status: unit.properties });
+  }
+  if (!exists(unit) && (state !== undefined || enabled !== undefined) && !masked) throw notFound(name);
+  const isRunning = ['active', 'activating', 'reloading', state === 'stopped' && 'deactivating'].includes(
+    `${activeState}`,
+  );
+  const action = isKnown ? actionFor(state, isRunning) : undefined;
+  const verbs = fileVerbs(unit, request);
+  const command = (verb: string) => sh`${systemctl(request)} ${verb} -- ${name}`;
+  const steps: Step[] = [...verbs.map(command), ...(action ? [supervised(command(action))] : [])];
+  return {
+    steps,
+    after: unit,
+    result: { name, enabled, state: finalState(state), status: unit.properties },
+    warnings:
+      state !== undefined && !isKnown ? [`systemd is offline here, so the state of ${name} was left alone`] : [],
+    explain: (failure) => failedTo(`${verbs[steps.indexOf(failure.step)] ?? action} service ${name}`)(failure),
+  };
+}

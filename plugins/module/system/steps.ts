@@ -1,0 +1,42 @@
+import { bytesToText, type Command, ModuleFailure, type Plan, type Script, type StepFailed, sh } from 'fettle/plugin';
+
+/** For shell code that may start a daemon or hang. It cannot call shell functions. */
+export function supervised(script: Script): Command {
+  return { argv: ['/bin/sh', '-c', `PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin\n${script}`] };
+}
+
+/** A flag with its value, or nothing when there is no value. */
+export function flag(name: string, value: string | number | undefined): (string | number)[] {
+  return value === undefined ? [] : [name, value];
+}
+
+/** The switches that are on: `switches({ '-f': force })`. */
+export function switches(table: Readonly<Record<string, unknown>>): string[] {
+  return Object.keys(table).filter((name) => table[name]);
+}
+
+/** Ends a script, naming the program, unless the host has it. */
+export function needing(program: string): Script {
+  return sh`command -v ${program} >/dev/null || { echo ${`the host does not have the program ${program}`} >&2; exit 127; }`;
+}
+
+/** A plan's `explain`, which puts what was being done before the program's own words. */
+export function failedTo(what: string): NonNullable<Plan<unknown>['explain']> {
+  return ({ message, reply }: StepFailed) =>
+    new ModuleFailure(`Unable to ${what}: ${message}`, {
+      rc: reply.rc,
+      stdout: bytesToText(reply.stdout),
+      stderr: bytesToText(reply.stderr),
+    });
+}
+
+/** Text that goes into one line of a configuration file must not be able to start another. */
+export function checkOneLine(values: Readonly<Record<string, string | undefined>>): void {
+  const name = Object.keys(values).find((key) => /[\r\n\0]/.test(values[key] ?? ''));
+  if (name) throw new ModuleFailure(`${name} must not contain a line break`);
+}
+
+/** The modules that work only on Linux say so before they change anything. */
+export function requireLinux(kernel: string, what: string): void {
+  if (kernel !== 'Linux') throw new ModuleFailure(`fettle does not support ${what} on ${kernel}, only on Linux`);
+}

@@ -1,0 +1,112 @@
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  parseBoolean,
+  type ReadOnlyHost,
+  type Script,
+  sh,
+} from 'fettle/plugin';
+import { words } from '../facts/collector.ts';
+import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
+import { linesWithEnds, putLine, removeLines } from './lines.ts';
+import { checkOneLine, failedTo, needing, requireLinux, switches } from './steps.ts';
+
+export const options = defineOptions(
+  {
+    name: { type: 'str', required: true, aliases: ['key'], doc: 'The kernel setting, such as `vm.swappiness`.' },
+    value: { type: 'str', aliases: ['val'], doc: 'Its value. Yes and no become 1 and 0.' },
+    state: {
+      type: 'str',
+      default: 'present',
+      choices: ['absent', 'present'],
+      doc: 'Whether it should be in the file.',
+    },
+    sysctl_file: { type: 'path', default: '/etc/sysctl.conf', doc: 'The file.' },
+    reload: {
+      type: 'bool',
+      default: true,
+      doc: 'Load the whole file when it changes, or when the kernel has another value.',
+    },
+    sysctl_set: { type: 'bool', default: false, doc: 'Give the running kernel this one value, when it has another.' },
+    ignoreerrors: { type: 'bool', default: false, doc: 'Ignore settings that the kernel does not know.' },
+  },
+  { requiredIf: [['state', 'present', ['value']]] },
+);
+
+type Args = ArgsOf<typeof options>;
+
+interface State {
+  readonly file: HostFile;
+  /** The kernel's value: null when it has no such setting, and undefined when it was not asked. */
+  readonly live?: string | null;
+}
+
+function wantedValue({ value = '' }: Args): string {
+  const flag = parseBoolean(value);
+  return flag === undefined ? value.trim() : flag ? '1' : '0';
+}
+
+async function read(host: ReadOnlyHost, args: Args): Promise<State> {
+  const name = args.name.trim();
+  const isPresent = args.state === 'present';
+  checkOneLine({ name, value: wantedValue(args) });
+  if (!/^[^=#;]+$/.test(name)) throw new ModuleFailure(`"${name}" is not the name of a kernel setting`);
+  if (isPresent && wantedValue(args) === '') throw new ModuleFailure('value cannot be blank');
+  const touchesKernel = args.reload || args.sysctl_set;
+  const { kernel } = await host.platform();
+  if (touchesKernel && kernel !== 'FreeBSD') requireLinux(kernel, 'the options reload and sysctl_set');
+  const [file, reply] = await Promise.all([
+    readFile(host, args.sysctl_file, { content: true, follow: true }),
+    isPresent && touchesKernel ? host.probe(sh`exec sysctl -n -- ${name}`) : undefined,
+  ]);
+  return { file, live: reply && (reply.rc === 0 ? reply.stdout.toString() : null) };
+}
+
+function edit(text: string, args: Args): string {
+  const name = args.name.trim();
+  const sets = (line: string) => line.includes('=') && line.slice(0, line.indexOf('=')).trim() === name;
+  if (args.state === 'absent') return removeLines(text, sets);
+  const last = linesWithEnds(text).findLast(sets);
+  const value = wantedValue(args);
+  return last?.slice(last.indexOf('=') + 1).trim() === value ? text : putLine(text, sets, `${name}=${value}`);
+}
+
+/** Some versions of sysctl report a value that the kernel refused, and still exit with 0. */
+function sysctl(flags: readonly string[]): Script {
+  return sh`${needing('sysctl')}
+said=$(sysctl ${flags} 2>&1 >/dev/null); rc=$?
+case $said in *'setting key '*': Invalid argument'* | *'setting key '*': Read-only file system'*) rc=1; esac
+[ $rc = 0 ] || { printf %s "$said" >&2; exit 1; }`;
+}
+
+export function decide(current: State, args: Args): Plan<State> {
+  const { file, live } = current;
+  const text = edit(textOf(file), args);
+  const write = text === textOf(file) ? undefined : planWrite(file, text);
+  const value = wantedValue(args);
+  const isOff = live === null ? !args.ignoreerrors : live !== undefined && words(live).join() !== words(value).join();
+  const isLinux = file.platform.kernel === 'Linux';
+  const lenient = switches({ [isLinux ? '-e' : '-i']: args.ignoreerrors });
+  const sets = args.sysctl_set && isOff;
+  const reloads = args.reload && (write || (isOff && !sets));
+  const loads = [
+    ...(sets ? [sysctl([...lenient, '-w', '--', `${args.name.trim()}=${value}`])] : []),
+    ...(reloads ? [sysctl([...lenient, isLinux ? '-p' : '-f', file.path])] : []),
+  ];
+  return {
+    steps: [...(write?.steps ?? []), ...loads],
+    after: current,
+    explain: (failure) =>
+      loads.some((step) => step === failure.step) ? failedTo('load the settings')(failure) : undefined,
+  };
+}
+
+export default defineModule({
+  doc: 'Sets a kernel setting, in a file and in the running kernel.',
+  options,
+  read,
+  decide,
+});

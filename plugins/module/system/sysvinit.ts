@@ -1,0 +1,56 @@
+import { bytesToText, defineModule, defineOptions, type Plan, type Reply } from 'fettle/plugin';
+import { planService, readService, type ScriptRequest, type Service } from './services/init-scripts.ts';
+import { sysv } from './services/inits.ts';
+import { scriptOptions, serviceOptions } from './services/request.ts';
+
+export const options = defineOptions(
+  {
+    name: { type: 'str', required: true, aliases: ['service'], doc: 'The script in /etc/init.d.' },
+    ...serviceOptions,
+    ...scriptOptions,
+    sleep: { type: 'int', default: 1, doc: 'Seconds between the stop and the start of a restart.' },
+    runlevels: {
+      type: 'list',
+      elements: 'str',
+      doc: "The run levels that `enabled` is about, in place of the script's own.",
+    },
+    daemonize: {
+      type: 'bool',
+      default: false,
+      doc: 'Detach the script from the connection.',
+      noEffect:
+        'Scripts always run in a session of their own, and a daemon that keeps their output open is not waited for.',
+    },
+  },
+  { requiredOneOf: [['state', 'enabled']] },
+);
+
+function outcome(changed: boolean, reply?: Reply) {
+  if (!reply) return { changed, rc: null, stdout: null, stderr: null };
+  return { changed, rc: reply.rc, stdout: bytesToText(reply.stdout), stderr: bytesToText(reply.stderr) };
+}
+
+export function planSysv(service: Service, request: ScriptRequest): Plan<Service> {
+  const { name, state, enabled, runlevels } = request;
+  const plan = planService(service, sysv, request);
+  const { switchesOver } = plan;
+  const acts = plan.steps.length > Number(switchesOver);
+  const describe = (replies: Reply[]) => ({
+    name,
+    status: {
+      enabled:
+        enabled === undefined
+          ? undefined
+          : { ...outcome(switchesOver, switchesOver ? replies[0] : undefined), runlevels },
+      ...(state && { [state]: outcome(acts, acts ? replies.at(-1) : undefined) }),
+    },
+  });
+  return { ...plan, result: describe([]), finish: describe };
+}
+
+export default defineModule({
+  doc: 'Starts, stops and enables System V init scripts.',
+  options,
+  read: (host, args) => readService(host, sysv, args),
+  decide: planSysv,
+});

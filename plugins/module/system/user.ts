@@ -1,0 +1,127 @@
+import {
+  bytesToText,
+  defineModule,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  type ReadOnlyHost,
+  type Reply,
+  type TaskContext,
+} from 'fettle/plugin';
+import { Survey, surveyScript } from '../facts/survey.ts';
+import { checkFields, checkName } from './accounts/database.ts';
+import { ageingSteps, looksUnhashed, passwordSteps } from './accounts/password.ts';
+import { creationSteps, fieldChanges, homeSteps, modificationSteps } from './accounts/plan-user.ts';
+import { PROVIDERS } from './accounts/providers.ts';
+import { accountOutputs, loadAccount, parseOutputs, readUser, type UserState } from './accounts/read-user.ts';
+import { generateKey, keyResult } from './accounts/ssh-key.ts';
+import { refuseOptions } from './accounts/tools.ts';
+import { options, type UserArgs } from './accounts/user-options.ts';
+import { checkOneLine } from './steps.ts';
+
+/** userdel and usermod refuse to work on an account that has processes, and our own shells would count. */
+function needsIdleAccount(state: UserState, args: UserArgs): boolean {
+  if (!state.account) return false;
+  if (args.state === 'absent') return true;
+  const { uid, home } = fieldChanges(state, state.account, args);
+  return uid !== undefined || home !== undefined;
+}
+
+async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): Promise<UserState> {
+  const { comment, home, shell, password, ssh_key_passphrase, umask } = args;
+  checkName(args.name);
+  checkFields({ comment, home, shell, password });
+  checkOneLine({ ssh_key_passphrase });
+  if (umask !== undefined && !/^[0-7]{1,4}$/.test(umask))
+    throw new ModuleFailure(`umask must be octal digits, not "${umask}"`);
+  const state = await readUser(host, args);
+  if (!context.check && needsIdleAccount(state, args)) await context.host.renewSessions();
+  return state;
+}
+
+function refuseUnsupported({ tools, account }: UserState, args: UserArgs): void {
+  if (tools === 'shadow') return;
+  const { umask, uid_min, uid_max, seuser, non_unique } = args;
+  const reason = `with the programs of ${tools}`;
+  if (!account) refuseOptions({ umask, uid_min, uid_max, seuser, non_unique }, reason);
+  const ageing = Object.entries(args).filter(([name]) => name.startsWith('password_expire_'));
+  if (tools === 'busybox') refuseOptions(Object.fromEntries(ageing), reason);
+}
+
+function warningsFor({ tools, key }: UserState, args: UserArgs): string[] {
+  const warnings = {
+    'password does not look like a hash; make one with the password_hash filter': looksUnhashed(args.password ?? ''),
+    'append has no effect without groups': args.append && !args.groups,
+    'expires has no effect with the programs of busybox': tools === 'busybox' && args.expires !== undefined,
+    [`force replaces the SSH key ${key?.path}`]: args.force && key?.exists,
+  };
+  return Object.keys(warnings).filter((warning) => warnings[warning]);
+}
+
+function describe({ account, key }: Pick<UserState, 'account' | 'key'>): ModuleResult {
+  if (!account) return {};
+  const { uid, gid, comment, home, shell } = account;
+  return { uid, group: gid, comment, home, shell, ...keyResult(key) };
+}
+
+/** What the programs said, as far as they said anything. */
+function remarks(replies: readonly Reply[]): ModuleResult {
+  const said = (stream: 'stdout' | 'stderr') =>
+    replies.map((reply) => bytesToText(reply[stream])).join('') || undefined;
+  return { stdout: said('stdout'), stderr: said('stderr') };
+}
+
+function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
+  const { account, key } = state;
+  const { name, append, move_home, create_home, system } = args;
+  refuseUnsupported(state, args);
+  const changes = account ? modificationSteps(state, account, args) : creationSteps(state, args);
+  const needsKey =
+    args.generate_ssh_key && (args.force || !key?.exists || (args.home !== undefined && args.home !== account?.home));
+  const steps = [
+    ...changes,
+    ...passwordSteps(state, args),
+    ...ageingSteps(state, args),
+    ...homeSteps(state, args),
+    ...(needsKey ? [generateKey(loadAccount(args), args)] : []),
+  ];
+  return {
+    steps: steps.length > 0 ? [...steps, surveyScript([{ outputs: accountOutputs(args) }])] : [],
+    after: state,
+    warnings: warningsFor(state, args),
+    result: {
+      name,
+      state: 'present',
+      ...(account ? { append, move_home } : { create_home, system }),
+      groups: args.groups?.join(','),
+      password: args.password === undefined ? undefined : 'NOT_LOGGING_PASSWORD',
+      ...describe(state),
+    },
+    async finish(replies, host) {
+      // A shell keeps the groups and the home that it started with.
+      if (account && changes.length > 0) await host.renewSessions();
+      const survey = new Survey(bytesToText(replies.at(-1)?.stdout ?? Buffer.of()));
+      return { ...describe(parseOutputs(survey, args)), ...remarks(replies.slice(0, -1)) };
+    },
+  };
+}
+
+function planAbsent(state: UserState, args: UserArgs): Plan<UserState> {
+  const { name, force, remove } = args;
+  return {
+    steps: state.account ? [PROVIDERS[state.tools].remove(args)] : [],
+    after: { ...state, account: undefined },
+    result: { name, state: 'absent', ...(state.account && { force, remove }) },
+    finish: remarks,
+  };
+}
+
+export default defineModule({
+  doc: 'Creates, changes and removes user accounts.',
+  options,
+  read,
+  decide: (state, args) => ({
+    ...(args.state === 'absent' ? planAbsent(state, args) : planPresent(state, args)),
+    explain: ({ message, reply }) => new ModuleFailure(message, { name: args.name, rc: reply.rc }),
+  }),
+});
