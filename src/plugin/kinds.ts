@@ -6,6 +6,7 @@ import type { CallbackPlugin } from './callback.ts';
 import type { Catalog } from './catalog.ts';
 import type { ConnectionPlugin } from './connection.ts';
 import type { InventoryPlugin } from './inventory.ts';
+import type { LookupPlugin } from './lookup.ts';
 import type { ModulePlugin } from './module.ts';
 import type { ShellPlugin } from './shell.ts';
 import type { StrategyPlugin } from './strategy.ts';
@@ -20,6 +21,7 @@ export interface PluginKinds {
   connection: ConnectionPlugin;
   filter: FilterPlugin;
   inventory: InventoryPlugin;
+  lookup: LookupPlugin;
   module: ModulePlugin;
   shell: ShellPlugin;
   strategy: StrategyPlugin;

@@ -30,6 +30,8 @@ export interface Templar {
   condition(test: Expression | Template): boolean;
   /** A template file, as text. */
   renderFile(file: SourceFile, options?: RenderFileOptions): string;
+  /** The same, but a file that is one expression gives its value, and an empty one gives null. */
+  evaluateFile(file: SourceFile, options?: RenderFileOptions): Value;
   /** The scope's variables as a dict that renders each as it is read: one host's entry in `hostvars`. */
   view(): Dict;
   /** A templar that also sees `variables`. */
@@ -59,6 +61,7 @@ export interface CallContext {
   warn(code: string, summary: string): void;
   /** Suspends the render until `start` has answered; the replay of the same call gets the answer. */
   wait<T>(start: () => Promise<T>): T;
+  exists(kind: 'filter' | 'test', name: string): boolean;
   /** Other filters and tests by name, for `map` and `select`. */
   filter(name: string, input: Value, args: List, keywords: Keywords): Value;
   test(name: string, input: Value, args: List, keywords: Keywords): boolean;
@@ -77,12 +80,18 @@ export interface TemplateFunction<Result extends Value> {
 export type FilterPlugin = TemplateFunction<Value>;
 export type TestPlugin = TemplateFunction<boolean>;
 
+export interface LookupCaller {
+  readonly templar: Templar;
+  /** It is `with_<name>`, not `lookup()` or `query()`. */
+  readonly inLoop: boolean;
+  warn(message: string): void;
+}
+
 /** A lookup bound to its project. */
 export interface Lookup {
   /** Terms that are undefined reach the plugin instead of failing the call, as `first_found` needs. */
   readonly acceptsUndefined?: boolean;
-  /** `inLoop` is true for `with_<name>`. */
-  call(terms: List, keywords: Keywords, templar: Templar, inLoop: boolean): List | Promise<List>;
+  call(terms: List, keywords: Keywords, caller: LookupCaller): List | Promise<List>;
 }
 
 /** A plugin, a promise of one that is still loading, or undefined when there is none by that name. */

@@ -14,8 +14,9 @@ export function runLookup(site: CallSite, name: string, terms: List, keywords: K
   if (!lookup.acceptsUndefined) firstUndefined(terms, keywords)?.fail();
   const given = terms.filter((term) => term !== OMIT).map(withoutMarkup);
   const options = new Map([...keywords].filter(([, value]) => value !== OMIT));
+  const caller = { templar: site.templar, inLoop, warn: (message: string) => site.warn('lookup', message) };
   try {
-    return site.remember(name, [given, [...options]], () => lookup.call(given, options, site.templar, inLoop));
+    return site.remember(name, [given, [...options]], () => lookup.call(given, options, caller));
   } catch (error) {
     throw located(error, site.origin, site.extent, `the lookup '${name}'`);
   }

@@ -17,7 +17,7 @@ import { Frame, type Run } from './runtime/frame.ts';
 import { convertLazily, needsRendering } from './runtime/lazy.ts';
 import { Output } from './runtime/output.ts';
 import { settle } from './runtime/settle.ts';
-import { fileSyntax } from './syntax/options.ts';
+import { fileSyntax, hasTags } from './syntax/options.ts';
 import { Undefined } from './undefined.ts';
 
 export function createTemplar(environment: TemplateEnvironment, scope: Scope): Templar {
@@ -34,6 +34,8 @@ export class Engine implements Templar {
   constructor(
     readonly environment: TemplateEnvironment,
     readonly scope: Scope,
+    /** Set for a preview, where text that holds an undefined value is still written. */
+    private readonly problems?: Problem[],
   ) {}
 
   settle<T>(work: () => T): T | Promise<T> {
@@ -55,13 +57,10 @@ export class Engine implements Templar {
 
   preview(value: Value): { value: Value | undefined; problems: Problem[] } {
     const problems: Problem[] = [];
+    const forgiving = new Engine(this.environment, this.scope, problems);
     const show = (object: PyObject): Value | undefined => {
       if (object instanceof Undefined) return note(object, problems);
-      if (!(object instanceof Deferred)) return storable(object);
-      return finalize(
-        object instanceof Template ? this.run(object, new ForgivingOutput(problems)) : this.resolve(object),
-        show,
-      );
+      return object instanceof Deferred ? finalize(forgiving.resolve(object), show) : storable(object);
     };
     return { value: finalize(value, show), problems };
   }
@@ -75,12 +74,20 @@ export class Engine implements Templar {
     return evaluateCondition(this, test);
   }
 
-  renderFile(file: SourceFile, options: RenderFileOptions = {}): string {
+  renderFile(file: SourceFile, options?: RenderFileOptions): string {
+    return display(this.evaluateFile(file, options));
+  }
+
+  evaluateFile(file: SourceFile, options: RenderFileOptions = {}): Value {
     const syntax = fileSyntax(options);
+    // Ansible's quirk: a file without a tag is not a template, and keeps even its line endings.
+    if (!hasTags(file.text, syntax)) return file.text;
     const program = fileProgram(file, syntax);
     try {
       const result = this.#execute(program, file, new Output(), options.searchPath);
-      return result === null ? '' : withFinalNewlines(display(result), program, syntax.newlineSequence);
+      return typeof result === 'string'
+        ? withFinalNewlines(result, program, syntax.newlineSequence)
+        : (finalize(result, storable) ?? null);
     } catch (error) {
       throw located(error, file, { colno: 0 });
     }
@@ -153,7 +160,7 @@ export class Engine implements Templar {
     enter(STEPS_PER_TEMPLATE);
     try {
       if (program.evaluate && !given) return program.evaluate(new Frame(run, program.layout));
-      const output = given ?? new Output();
+      const output = given ?? (this.problems ? new ForgivingOutput(this.problems) : new Output());
       runProgram(program, run, output);
       return output.result;
     } finally {

@@ -24,8 +24,8 @@ export function compileArguments(
   const positional: { spreads: boolean; evaluate: Evaluate }[] = [];
   const named: { name?: string; evaluate: Evaluate }[] = [];
   for (const node of nodes) {
-    if (node.typename === 'Keyword') named.push({ name: node.name, evaluate: compile(node.value, compiler) });
-    else if (node.typename === 'SpreadKeywords') named.push({ evaluate: compile(node.value, compiler) });
+    if (node.typename === 'Keyword') named.push({ name: node.name, evaluate: compileExpression(node.value, compiler) });
+    else if (node.typename === 'SpreadKeywords') named.push({ evaluate: compileExpression(node.value, compiler) });
     else if (node.typename === 'Spread') positional.push({ spreads: true, evaluate: compile(node.value, compiler) });
     else positional.push({ spreads: false, evaluate: compile(node, compiler) });
   }
@@ -51,7 +51,7 @@ function collectKeywords(named: readonly { name?: string; evaluate: Evaluate }[]
   return keywords;
 }
 
-/** Ansible's quirk: a string written as a lookup's argument is itself a template, as in `lookup('file', '{{ x }}')`. */
+/** Ansible's quirk: a string written as a lookup's term is itself a template, as in `lookup('file', '{{ x }}')`. */
 export function compileLookupArgument(node: Expr, compiler: Compiler): Evaluate {
   const compile = (child: Expr) => compileLookupArgument(child, compiler);
   if (node.typename === 'Array') return listOf(node.children.map(compile));
@@ -67,6 +67,11 @@ export function compileLookupArgument(node: Expr, compiler: Compiler): Evaluate 
   }
   const text = node.typename === 'Literal' ? node.value : null;
   if (typeof text !== 'string' || sourceText(text) === text) return compileExpression(node, compiler);
-  return ({ run: { origin, render } }) =>
-    render.engine.resolve(new Template(text, spanOf(origin, { colno: node.colno, end: node.colno + text.length + 2 })));
+  const extent = { colno: node.colno, end: node.colno + text.length + 2 };
+  return ({ run: { origin, render } }) => {
+    const span = spanOf(origin, extent);
+    const summary = 'a term is already part of an expression: name variables bare, and join text with ~';
+    render.engine.environment.report({ severity: 'warning', code: 'template-in-expression', summary, span });
+    return render.engine.resolve(new Template(text, span));
+  };
 }

@@ -1,5 +1,5 @@
 // `include`, `import` and `from`: statements that run another file.
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { FettleError, type SourceFile } from '../../values/diagnostic.ts';
 import { expectString } from '../../values/expect.ts';
 import { didYouMean } from '../../values/suggest.ts';
@@ -10,31 +10,36 @@ import { display, TemplateObject } from '../runtime/finalize.ts';
 import type { Execute, Frame, Run } from '../runtime/frame.ts';
 import { Output } from '../runtime/output.ts';
 import type { FromImport, Import, Include, Whole } from '../syntax/nodes.ts';
+import { inheritedSyntax } from '../syntax/options.ts';
 import { Undefined } from '../undefined.ts';
 import type { Compiler } from './compiler.ts';
 import { compileExpression } from './expressions.ts';
 import { assignName, compileTarget } from './names.ts';
 import { fileProgram, type Program, runProgram } from './program.ts';
 
-/** The first of the files named that is on the search path. */
-function findTemplate({ run: { render } }: Frame, wanted: Value): SourceFile | undefined {
-  const names = isList(wanted) ? wanted.filter((name) => !(name instanceof Undefined)) : [wanted];
-  for (const name of names.map(expectString)) {
-    const paths = (render.searchPath ?? ['.']).map((folder) => join(folder, name));
-    for (const path of isAbsolute(name) ? [...paths, name] : paths) {
-      const file = render.engine.environment.readTemplate(path);
+/** Outside a template file, the search starts from the playbook's folder. */
+function searchPathOf({ run: { render } }: Frame): readonly string[] {
+  return render.searchPath ?? [display(render.engine.variable('playbook_dir') ?? '.')];
+}
+
+/** The first of the files named that is on the search path. As in Jinja2, a name cannot lead out of it. */
+function findTemplate(frame: Frame, wanted: Value): SourceFile | undefined {
+  const names = (isList(wanted) ? wanted.filter((name) => !(name instanceof Undefined)) : [wanted]).map(expectString);
+  for (const name of names.filter((path) => !path.split('/').includes('..'))) {
+    for (const folder of searchPathOf(frame)) {
+      const file = frame.run.render.engine.environment.readTemplate(join(folder, name));
       if (file) return file;
     }
   }
   return undefined;
 }
 
-function notFound({ run }: Frame, wanted: Value, node: Whole): FettleError {
+function notFound(frame: Frame, wanted: Value, node: Whole): FettleError {
   return new FettleError({
     code: 'template-not-found',
     summary: `the template '${display(wanted)}' was not found`,
-    span: spanOf(run.origin, node),
-    hint: `it was looked for in ${(run.render.searchPath ?? ['.']).join(', ')}`,
+    span: spanOf(frame.run.origin, node),
+    hint: `it must lie under ${searchPathOf(frame).join(' or ')}`,
   });
 }
 
@@ -51,7 +56,12 @@ export function compileFileUse(node: Whole, compiler: Compiler, { withContext = 
     enter(10);
     try {
       const file = findTemplate(frame, wanted);
-      if (file) use(fileProgram(file, render.syntax), { render, origin: file, outer: withContext ? frame : 'nothing' });
+      if (file)
+        use(fileProgram(file, inheritedSyntax(render.syntax)), {
+          render,
+          origin: file,
+          outer: withContext ? frame : 'nothing',
+        });
       if (file || ignoreMissing) return;
     } catch (error) {
       throw reachedFrom(error, 'in the template that is brought in here', origin, node);

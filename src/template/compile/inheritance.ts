@@ -9,7 +9,7 @@ import { type Execute, Frame, Layout } from '../runtime/frame.ts';
 import type { Output } from '../runtime/output.ts';
 import type { Block, Extends } from '../syntax/nodes.ts';
 import { SyntaxProblem } from '../syntax/options.ts';
-import { Undefined } from '../undefined.ts';
+import { Undefined, UndefinedError } from '../undefined.ts';
 import type { Compiler } from './compiler.ts';
 import { compileFileUse } from './composition.ts';
 import { runProgram } from './program.ts';
@@ -50,7 +50,7 @@ export function compileBlock(node: Block, { findings }: Compiler): Execute {
 function runBlock(outer: Frame, name: string, level: number, output: Output): void {
   const { render, blocks } = outer.run;
   const block = blocks?.get(name)?.[level];
-  if (!block) return new Undefined(`there is no parent block called '${name}'`).fail();
+  if (!block) throw new UndefinedError(new Undefined(`there is no parent block called '${name}'`));
   const frame = new Frame({ render, origin: block.origin, outer, blocks }, block.layout);
   frame.values[block.layout.declare('super')] = blockFunction(outer, name, level + 1);
   enter();

@@ -60,8 +60,9 @@ export function finalNewlines(text: string): number {
   return count;
 }
 
+/** A file that another brings in takes that one's syntax, and a `#jinja2:` line in it is only text. */
 function compileTemplate(source: string, base: Syntax): Program {
-  const { syntax, start } = readHeader(source, base);
+  const { syntax, start } = base.inherited ? { syntax: base, start: 0 } : readHeader(source, base);
   checkSyntaxOptions(syntax);
   return compile(parseTemplate(source, syntax, start), syntax, source);
 }

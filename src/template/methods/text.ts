@@ -1,6 +1,5 @@
 import { capitalize, isLowerCase, isTitleCase, isUpperCase, swapCase, titleText } from '../../values/casing.ts';
 import { isTruthy } from '../../values/compare.ts';
-import { encodeString } from '../../values/encodings.ts';
 import { anyValue, expectDict, expectInt, expectString, toList, valueError } from '../../values/expect.ts';
 import { braceFormat } from '../../values/format/braces.ts';
 import {
@@ -18,7 +17,7 @@ import {
 import { repeatText } from '../../values/template-limits.ts';
 import { type Dict, isDict, Tuple, tuple, type Value } from '../../values/value.ts';
 import { type Bound, optional, restArguments, restKeywords } from '../parameters.ts';
-import { ENCODING_PARAMETERS } from './bytes.ts';
+import { ENCODING_PARAMETERS, encodeString } from './bytes.ts';
 import { methodsOn, methodTable } from './method.ts';
 
 const method = methodsOn<string>();

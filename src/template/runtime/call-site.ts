@@ -59,6 +59,10 @@ export class CallSite implements CallContext {
     return remember(`${what} ${source} ${this.extent.colno} ${typeof host === 'string' ? host : ''}`, args, make);
   }
 
+  exists(kind: 'filter' | 'test', name: string): boolean {
+    return this.templar.environment[kind](name) !== undefined;
+  }
+
   findFilter(name: string): TemplateFunction<Value> {
     const { environment } = this.templar;
     const filter = loaded(environment, `filter ${name}`, () => environment.filter(name));

@@ -114,7 +114,8 @@ export function suspend(until: Promise<unknown>, entry?: Entry): never {
 
 /** Calls `make` once however often the render is replayed. If it gives a promise, the render waits for it. */
 export function remember<T>(key: string, args: Value, make: () => T | Promise<T>): T {
-  const journal = current && (current.journal ??= new Journal());
+  if (current) current.journal ??= new Journal();
+  const journal = current?.journal;
   const known = journal?.recall(key, args);
   if (known) return known.answer() as T;
   const before = journal?.used.length ?? 0;

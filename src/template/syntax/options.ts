@@ -19,6 +19,7 @@ export interface Syntax {
   readonly keepTrailingNewline: boolean;
   /** Ansible's quirk: in a playbook's `{{ }}`, but not in a file's, a backslash in a string is only a backslash. */
   readonly literalBackslashes: boolean;
+  readonly inherited?: boolean;
 }
 
 export const FILE_SYNTAX: Syntax = {
@@ -46,7 +47,18 @@ export function fileSyntax(options: RenderFileOptions): Syntax {
   return syntaxByOptions(JSON.stringify({ ...options, searchPath: undefined }));
 }
 
+/** The syntax of the files that a template brings in. */
+export const inheritedSyntax = memoize(
+  (syntax: Syntax): Syntax => ({ ...syntax, literalBackslashes: false, inherited: true }),
+);
+
 const HEADER = '#jinja2:';
+
+export function hasTags(text: string, { blockStart, variableStart, commentStart }: Syntax): boolean {
+  return (
+    text.includes(variableStart) || text.includes(blockStart) || text.includes(commentStart) || text.startsWith(HEADER)
+  );
+}
 
 const HEADER_KEYS = new Map<string, keyof Syntax>([
   ['block_start_string', 'blockStart'],

@@ -1,0 +1,90 @@
+import {
+  defineFilter,
+  dumpJson,
+  expectDict,
+  expectInt,
+  isDefined,
+  isDict,
+  isIterable,
+  isTruthy,
+  Markup,
+  optional,
+  split,
+  str,
+  textToBytes,
+  toList,
+  type Value,
+  valueError,
+  withoutMarkup,
+} from 'fettle/plugin';
+import { unescapeHtml } from './entities.ts';
+
+function percentEncode(value: Value, inQuery: boolean): string {
+  const bytes = value instanceof Uint8Array ? Buffer.from(value) : textToBytes(str(value));
+  return bytes.toString('latin1').replace(inQuery ? /[^\w.~-]/g : /[^\w.~/-]/g, (byte) => {
+    return inQuery && byte === ' ' ? '+' : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  });
+}
+
+function queryString(value: Value): string {
+  const pairs = isDict(value) ? [...value] : toList(value).map(toList);
+  if (pairs.some((pair) => pair.length !== 2)) throw valueError('a query is made from a dict or from pairs');
+  return pairs.map((pair) => pair.map((part) => percentEncode(part, true)).join('=')).join('&');
+}
+
+function attribute([key, value]: [Value, Value]): string {
+  if (/[\t-\r />=]/.test(str(key))) throw valueError(`'${str(key)}' cannot be the name of an attribute`);
+  return `${Markup.escape(key).text}="${Markup.escape(value).text}"`;
+}
+
+/** An opener that is never closed ends the search, which keeps the work linear. */
+function withoutSpans(text: string, opener: string, closer: string): string {
+  let kept = '';
+  for (let at = 0; ; ) {
+    const start = text.indexOf(opener, at);
+    const end = start < 0 ? -1 : text.indexOf(closer, start);
+    if (end < 0) return kept + text.slice(at);
+    kept += text.slice(at, start);
+    at = end + closer.length;
+  }
+}
+
+const escapeFilter = defineFilter({
+  doc: 'The text with `&`, `<`, `>` and quotes escaped for HTML.',
+  run: Markup.escape,
+});
+
+export default {
+  escape: escapeFilter,
+  e: escapeFilter,
+  forceescape: defineFilter({ doc: 'As `escape`, even if it is escaped already.', input: str, run: Markup.escape }),
+  safe: defineFilter({ doc: 'Marks text as needing no escaping.', input: str, run: (text) => new Markup(text) }),
+  striptags: defineFilter({
+    doc: 'The text of some HTML, without tags and with single spaces.',
+    input: str,
+    run: (html) => unescapeHtml(split(withoutSpans(withoutSpans(html, '<!--', '-->'), '<', '>')).join(' ')),
+  }),
+  tojson: defineFilter({
+    doc: 'JSON with sorted keys that is safe inside HTML.',
+    parameters: { indent: optional(expectInt) },
+    run(value, { indent }) {
+      const json = dumpJson(value, { indent, sortKeys: true, ensureAscii: true });
+      return new Markup(json.replace(/[<>&']/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`));
+    },
+  }),
+  urlencode: defineFilter({
+    doc: 'Text quoted for a URL, or a dict as a query string.',
+    input: withoutMarkup,
+    run: (value) =>
+      typeof value === 'string' || !isIterable(value) ? percentEncode(value, false) : queryString(value),
+  }),
+  xmlattr: defineFilter({
+    doc: 'A dict as the attributes of an XML element.',
+    input: expectDict,
+    parameters: { autospace: optional(isTruthy, true) },
+    run(dict, { autospace }) {
+      const attributes = [...dict].filter(([, value]) => value !== null && isDefined(value)).map(attribute);
+      return (autospace && attributes.length > 0 ? ' ' : '') + attributes.join(' ');
+    },
+  }),
+};

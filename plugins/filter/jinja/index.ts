@@ -1,0 +1,20 @@
+import { type Catalog, type FilterPlugin, sharingFile } from 'fettle/plugin';
+
+const file = (names: string, load: () => Promise<{ default: Record<string, FilterPlugin> }>) =>
+  sharingFile(names.split(' '), load);
+
+/** Jinja2's own filters. `random` and `unique` are Ansible's, and are listed with its filters. */
+export default {
+  ...file('abs attr d default filesizeformat float int round', () => import('./scalars.ts')),
+  ...file(
+    'capitalize center format indent lower replace string title trim truncate upper wordcount',
+    () => import('./text.ts'),
+  ),
+  ...file('batch count first items join last length list reverse slice sum', () => import('./sequences.ts')),
+  ...file('map reject rejectattr select selectattr', () => import('./selection.ts')),
+  ...file('dictsort groupby max min sort', () => import('./ordering.ts')),
+  ...file('e escape forceescape safe striptags tojson urlencode xmlattr', () => import('./html.ts')),
+  pprint: () => import('./pprint.ts'),
+  urlize: () => import('./urlize.ts'),
+  wordwrap: () => import('./wordwrap.ts'),
+} satisfies Catalog<FilterPlugin>;

@@ -1,0 +1,67 @@
+import {
+  anyValue,
+  argumentError,
+  attributeGetter,
+  defineFilter,
+  expectString,
+  isTruthy,
+  type Keywords,
+  type List,
+  restArguments,
+  restKeywords,
+  toList,
+  Undefined,
+  type Value,
+} from 'fettle/plugin';
+
+const parameters = { args: restArguments(anyValue), keywords: restKeywords };
+
+/** As in Jinja2, anything false counts as an empty list, `none` included. */
+const items = (value: Value): List => (isTruthy(value) ? toList(value) : []);
+
+function attributeWithDefault(keywords: Keywords): (item: Value) => Value {
+  const unknown = [...keywords.keys()].find((name) => name !== 'attribute' && name !== 'default');
+  if (unknown) throw argumentError(`there is no argument '${unknown}'`);
+  const read = attributeGetter(keywords.get('attribute') ?? null);
+  const fallback = keywords.get('default') ?? null;
+  return (item) => {
+    const value = read(item);
+    return fallback !== null && value instanceof Undefined ? fallback : value;
+  };
+}
+
+function selection(doc: string, { keeps, byAttribute }: { keeps: boolean; byAttribute: boolean }) {
+  return defineFilter({
+    doc,
+    input: items,
+    parameters,
+    run(list, { args, keywords }, context) {
+      const [attribute, name, ...rest] = byAttribute ? args : [null, ...args];
+      if (list.length === 0) return [];
+      if (attribute === undefined) throw argumentError('the name of an attribute is missing');
+      const read = attributeGetter(attribute);
+      const passes =
+        name === undefined ? isTruthy : (value: Value) => context.test(expectString(name), value, rest, keywords);
+      return list.filter((item) => passes(read(item)) === keeps);
+    },
+  });
+}
+
+export default {
+  map: defineFilter({
+    doc: 'Applies a filter to each item, or takes an `attribute` of each.',
+    acceptsUndefined: true,
+    input: items,
+    parameters,
+    run(list, { args: [name, ...args], keywords }, context) {
+      if (list.length === 0) return [];
+      if (name !== undefined) return list.map((item) => context.filter(expectString(name), item, args, keywords));
+      if (!keywords.has('attribute')) throw argumentError('it needs the name of a filter, or `attribute=`');
+      return list.map(attributeWithDefault(keywords));
+    },
+  }),
+  select: selection('The items that pass a test.', { keeps: true, byAttribute: false }),
+  reject: selection('The items that fail a test.', { keeps: false, byAttribute: false }),
+  selectattr: selection('The items whose attribute passes a test.', { keeps: true, byAttribute: true }),
+  rejectattr: selection('The items whose attribute fails a test.', { keeps: false, byAttribute: true }),
+};

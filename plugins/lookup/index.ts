@@ -1,0 +1,3 @@
+import type { Catalog, LookupPlugin } from 'fettle/plugin';
+
+export default {} satisfies Catalog<LookupPlugin>;
