@@ -1,89 +1,130 @@
 import { valueError } from './expect.ts';
+import { memoize } from './memoize.ts';
 import { bytesToText, textToBytes } from './text.ts';
 
-interface Codec {
-  /** Undefined when the encoding cannot hold the text. */
-  encode(text: string): Buffer | undefined;
-  decode(bytes: Buffer): string;
+/** One of Python's text encodings. A byte that it cannot decode survives as a lone surrogate, as in text.ts. */
+export interface Codec {
+  decode(bytes: Uint8Array): string;
+  encode(text: string): Buffer;
 }
 
 const BOM = '\ufeff';
+const ESCAPE = 0xdc00;
 
-const UTF8: Codec = { encode: textToBytes, decode: bytesToText };
-const UTF16LE: Codec = { encode: (text) => Buffer.from(text, 'utf16le'), decode: (bytes) => bytes.toString('utf16le') };
-const UTF16BE: Codec = {
-  encode: (text) => Buffer.from(text, 'utf16le').swap16(),
-  decode: (bytes) =>
-    Buffer.from(bytes.subarray(0, bytes.length & ~1))
-      .swap16()
-      .toString('utf16le'),
-};
+const utf8: Codec = { decode: bytesToText, encode: textToBytes };
 
-/** Encodings with one byte for each character, given the 256 characters. */
-function singleByte(table: () => string): Codec {
+function utf16(bigEndian: boolean): Codec {
+  const ordered = (bytes: Buffer) => (bigEndian ? bytes.swap16() : bytes);
   return {
-    encode(text) {
-      const characters = table();
-      const codes = Array.from(text, (character) => characters.indexOf(character));
-      return codes.includes(-1) ? undefined : Buffer.from(codes);
-    },
     decode(bytes) {
-      const characters = table();
-      return Array.from(bytes, (byte) => characters[byte]).join('');
+      if (bytes.length % 2) throw valueError('the data is not UTF-16 text');
+      return ordered(Buffer.from(bytes)).toString('utf16le');
     },
+    encode: (text) => ordered(Buffer.from(text, 'utf16le')),
   };
 }
 
-const allBytes = () => Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
-const LATIN1 = singleByte(() => allBytes().toString('latin1'));
+const withBom = (pick: (bytes?: Uint8Array) => Codec): Codec => ({
+  decode: (bytes) =>
+    pick(bytes)
+      .decode(bytes)
+      .replace(/^\ufeff/, ''),
+  encode: (text) => pick().encode(BOM + text),
+});
 
-/** By Python's names, without their hyphens and underscores. */
-const CODECS = new Map<string, Codec>([
-  ['utf8', UTF8],
-  ['utf8sig', { encode: (text) => textToBytes(BOM + text), decode: (bytes) => withoutBom(bytesToText(bytes)) }],
-  ['utf16le', UTF16LE],
-  ['utf16be', UTF16BE],
-  [
-    'utf16',
-    {
-      encode: (text) => UTF16LE.encode(BOM + text),
-      decode: (bytes) => withoutBom((bytes[0] === 0xfe && bytes[1] === 0xff ? UTF16BE : UTF16LE).decode(bytes)),
-    },
-  ],
-  ['ascii', singleByte(() => bytesToText(allBytes()))],
-  ['latin1', LATIN1],
-  ['iso88591', LATIN1],
+const UNICODE = new Map<string, Codec>([
+  ['utf8', utf8],
+  ['utf', utf8],
+  ['u8', utf8],
+  ['utf8sig', withBom(() => utf8)],
+  ['utf16', withBom((bytes) => utf16(bytes?.[0] === 0xfe && bytes[1] === 0xff))],
+  ['utf16le', utf16(false)],
+  ['utf16be', utf16(true)],
 ]);
 
-export function encodeText(text: string, encoding = 'utf-8'): Buffer {
-  const bytes = codecNamed(encoding).encode(text);
-  if (bytes) return bytes;
-  throw valueError(`the text has a character that ${encoding} cannot encode`);
-}
+/** Throws when the encoding is unknown. */
+export const codecFor = memoize((name: string): Codec => {
+  const key = name.toLowerCase().replace(/[-_ ]/g, '');
+  return UNICODE.get(key) ?? tableCodec(name, characterReader(name, key));
+});
 
-export function decodeBytes(bytes: Uint8Array, encoding = 'utf-8'): string {
-  return codecNamed(encoding).decode(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength));
-}
+export const encodeText = (text: string, encoding = 'utf-8'): Buffer => codecFor(encoding).encode(text);
+export const decodeBytes = (bytes: Uint8Array, encoding = 'utf-8'): string => codecFor(encoding).decode(bytes);
 
-const withoutBom = (text: string) => (text.startsWith(BOM) ? text.slice(1) : text);
+/** Python's names that the WHATWG standard spells otherwise. */
+const LABELS: Record<string, string> = {
+  cp932: 'shift_jis',
+  shiftjis: 'shift_jis',
+  cp936: 'gbk',
+  cp949: 'euc-kr',
+  euckr: 'euc-kr',
+  cp950: 'big5',
+  eucjp: 'euc-jp',
+  cp874: 'windows-874',
+  macroman: 'macintosh',
+  latin9: 'iso-8859-15',
+};
 
-function codecNamed(name: string): Codec {
-  const known = CODECS.get(
-    name
-      .toLowerCase()
-      .replace(/[-_ ]/g, '')
-      .replace(/^usascii$/, 'ascii'),
-  );
-  if (known) return known;
-  const label = name.replaceAll('_', '-');
-  if (!/^(?:cp(?:125\d|866)|windows-125\d|iso-?8859-\d+|koi8-[ru])$/i.test(label)) throw unknownEncoding(name);
-  try {
+/** The character that one or two bytes stand for, if any. */
+type CharacterReader = (...bytes: number[]) => string | undefined;
+
+function characterReader(name: string, key: string): CharacterReader {
+  if (/^(us)?ascii$/.test(key)) return () => undefined;
+  if (/^(latin1?|l1|iso88591)$/.test(key)) return String.fromCharCode;
+  const decoder = decoderFor(name, LABELS[key] ?? name.replaceAll('_', '-'));
+  return (...bytes) => {
     // Streaming, because Node's shortcut for whole input takes windows-1252 to be Latin-1.
-    const characters = new TextDecoder(label).decode(allBytes(), { stream: true });
-    return singleByte(() => characters);
+    const text = decoder.decode(Uint8Array.from(bytes), { stream: true }) + decoder.decode();
+    return text.length === 1 && text > '\x7f' && text !== '\ufffd' ? text : undefined;
+  };
+}
+
+function decoderFor(name: string, label: string) {
+  try {
+    // ISO 2022 has shift states, which a table cannot express.
+    return new TextDecoder(label.includes('2022') ? '' : label);
   } catch {
-    throw unknownEncoding(name);
+    throw valueError(`the encoding '${name}' is not supported`);
   }
 }
 
-const unknownEncoding = (name: string) => valueError(`the encoding '${name}' is not supported`);
+/** For encodings that extend ASCII with characters of one or two bytes. Tables are keyed by bytes as Latin-1 text. */
+function tableCodec(name: string, read: CharacterReader): Codec {
+  const characters = new Map<string, string>();
+  const sequences = new Map<string, string>();
+  const learn = (...bytes: number[]) => {
+    const character = read(...bytes);
+    // A second spelling of a character is left undecoded, so that it is written back as it was.
+    if (character === undefined || sequences.has(character)) return character !== undefined;
+    characters.set(String.fromCharCode(...bytes), character);
+    sequences.set(character, String.fromCharCode(...bytes));
+    return true;
+  };
+  for (let first = 0x80; first <= 0xff; first++) {
+    if (!learn(first)) for (let second = 0x40; second <= 0xff; second++) learn(first, second);
+  }
+  const unknown = (character: string) => {
+    const byte = character.charCodeAt(0) - ESCAPE;
+    if (byte >= 0x80 && byte <= 0xff) return String.fromCharCode(byte);
+    throw valueError(`the text has a character that ${name} cannot encode`);
+  };
+  return {
+    decode: (bytes) => decodeByTable(Buffer.from(bytes).toString('latin1'), characters),
+    encode: (text) =>
+      Buffer.from(
+        text.replace(/[^\0-\x7f]/gu, (character) => sequences.get(character) ?? unknown(character)),
+        'latin1',
+      ),
+  };
+}
+
+function decodeByTable(bytes: string, characters: ReadonlyMap<string, string>): string {
+  let pairEnd = 0;
+  return bytes.replace(/[\x80-\xff]|(?<=[\x80-\xff])[\x40-\x7f]/g, (byte, at: number) => {
+    if (at < pairEnd) return '';
+    if (byte < '\x80') return byte;
+    const pair = at + 1 < bytes.length ? characters.get(bytes.slice(at, at + 2)) : undefined;
+    if (pair) pairEnd = at + 2;
+    return pair ?? characters.get(byte) ?? String.fromCharCode(ESCAPE + byte.charCodeAt(0));
+  });
+}

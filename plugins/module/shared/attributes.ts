@@ -1,4 +1,5 @@
 import {
+  type Diff,
   fromPlain,
   joinScripts,
   ModuleFailure,
@@ -15,10 +16,8 @@ import { type HostFile, isId } from './read.ts';
 import { describeStatus, type FileStatus, parseStatus, statFormat } from './status.ts';
 
 /** One attribute that differs, as a diff shows it, and the command that mends it when given paths. */
-export interface AttributeChange {
+export interface AttributeChange extends Difference {
   readonly name: 'owner' | 'group' | 'mode' | 'attributes' | 'secontext';
-  readonly before: PlainObject[string];
-  readonly after: PlainObject[string];
   readonly command: readonly string[];
 }
 
@@ -55,12 +54,10 @@ function idChange(
   currentName: string | undefined,
 ): AttributeChange | undefined {
   if (wanted === undefined || wanted === currentName) return undefined;
-  const after = isId(wanted) ? Number(wanted) : (lookedUp ?? accountName(name, wanted));
-  if (after === id) return undefined;
-  // An unknown name fails only when it is applied: in check mode, an earlier task may be about to create it.
-  const refusal = ['sh', '-c', 'echo "$0" >&2; exit 1', lookupFailure(name, wanted)];
-  const command = lookedUp === null ? refusal : [name === 'owner' ? 'chown' : 'chgrp', '-h', String(after)];
-  return { name, before: id, after, command };
+  const after = isId(wanted) ? Number(wanted) : lookedUp;
+  if (after === null || after === undefined) throw new ModuleFailure(lookupFailure(name, wanted));
+  const command = [name === 'owner' ? 'chown' : 'chgrp', '-h', String(after)];
+  return after === id ? undefined : { name, before: id, after, command };
 }
 
 function modeChange(
@@ -88,7 +85,7 @@ export function flagsChange(current: string, wanted: string | undefined): Attrib
   const after = sign === '-' ? kept : letters + kept;
   if (new Set(after).size === current.length && [...after].every((flag) => current.includes(flag))) return undefined;
   const argument = sign === '+' || sign === '-' ? wanted : `=${after.replace(/[EhINV]/g, '')}`;
-  return { name: 'attributes', before: current, after, command: ['chattr', argument] };
+  return { name: 'attributes', before: current, after: wanted, command: ['chattr', argument] };
 }
 
 function labelChange({ label, defaultLabel = '' }: Attributed, wanted: FileAttributes): AttributeChange | undefined {
@@ -102,17 +99,17 @@ function labelChange({ label, defaultLabel = '' }: Attributed, wanted: FileAttri
 }
 
 /** The level may hold colons of its own. */
-const labelParts = (label: string): string[] =>
+export const labelParts = (label: string): string[] =>
   /^([^:]+):([^:]+):([^:]+)(?::(.+))?$/.exec(label)?.slice(1).filter(Boolean) ?? [];
 
 /** Gives new files their flags and SELinux label, which cannot be compared beforehand. */
 export function markNew(paths: readonly string[], wanted: FileAttributes): Script[] {
   const parts = Object.entries({ '-u': wanted.seuser, '-r': wanted.serole, '-t': wanted.setype, '-l': wanted.selevel });
   const label = parts.flatMap(([flag, part]) => (part === undefined || part === '_default' ? [] : [flag, part]));
-  const flags = flagsChange('', wanted.attributes);
+  const flags = flagsChange('', wanted.attributes) && wanted.attributes?.replace(/^[+=]?/, '+');
   return [
     ...(label.length > 0 ? [sh`{ [ ! -e /sys/fs/selinux/enforce ] || chcon -h ${label} ${paths}; }`] : []),
-    ...(flags ? [sh`chattr ${`+${flags.after}`} ${paths}`] : []),
+    ...(flags ? [sh`chattr ${flags} ${paths}`] : []),
   ];
 }
 
@@ -122,10 +119,21 @@ export function ownership({ owner, group }: FileAttributes): string | undefined 
   return group === undefined ? user || undefined : `${user}:${accountName('group', group)}`;
 }
 
-export function changesAsDiff(changes: readonly AttributeChange[]): { before: PlainObject; after: PlainObject } {
-  const side = (which: 'before' | 'after') => Object.fromEntries(changes.map((change) => [change.name, change[which]]));
+/** Anything about a file but its content that a task changes. */
+export interface Difference {
+  readonly name: string;
+  readonly before: PlainObject[string];
+  readonly after: PlainObject[string];
+}
+
+export function differencesDiff(differences: readonly Difference[]): Diff {
+  const side = (which: 'before' | 'after') =>
+    fromPlain(Object.fromEntries(differences.map((one) => [one.name, one[which]])));
   return { before: side('before'), after: side('after') };
 }
+
+export const pathDiff = (path: string, differences: readonly Difference[]): Diff =>
+  differencesDiff([{ name: 'path', before: path, after: path }, ...differences]);
 
 export const applyChanges = (changes: readonly AttributeChange[], path: string): Script[] =>
   changes.map(({ command }) => sh`${command} ${operand(path)}`);
@@ -144,7 +152,7 @@ export function withStatusAfter(
   { platform, realPath }: Pick<HostFile, 'platform' | 'realPath'>,
   scripts: readonly Script[],
 ): Pick<Plan<HostFile>, 'steps' | 'finish'> {
-  const report = sh`printf ${STATUS_MARK} && LC_ALL=C exec stat ${statFormat(platform)} ${operand(realPath)}`;
+  const report = sh`printf ${STATUS_MARK} && exec stat ${statFormat(platform)} ${operand(realPath)}`;
   return {
     steps: [joinScripts([...scripts, report], ' && ')],
     finish: (replies) => describeStatus(parseStatus(reportedStatus(replies))),
@@ -171,16 +179,10 @@ export function planAttributes(file: HostFile, wanted: FileAttributes): Plan<Hos
   const result = describeStatus(status, file.label);
   const changes = status ? attributeChanges(file, status, wanted) : [];
   if (!status || changes.length === 0) return { steps: [], after: file, result };
-  const { before, after } = changesAsDiff(changes);
-  const unknown = [file.ownerId === null && `user ${wanted.owner}`, file.groupId === null && `group ${wanted.group}`];
   return {
     ...withStatusAfter(file, applyChanges(changes, file.realPath)),
     after: { ...file, status: changedStatus(status, changes, wanted) },
     result,
-    diff: {
-      before: fromPlain({ path: file.realPath, ...before }),
-      after: fromPlain({ path: file.realPath, ...after }),
-    },
-    warnings: unknown.filter(Boolean).map((name) => `failed to look up ${name}: a real run needs it to exist by now`),
+    diff: pathDiff(file.realPath, changes),
   };
 }

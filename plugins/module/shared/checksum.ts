@@ -8,12 +8,14 @@ export function checksumOf(bytes: Uint8Array, algorithm: ChecksumAlgorithm = 'sh
   return createHash(algorithm).update(bytes).digest('hex');
 }
 
-/** `checksum ALGORITHM <file`. It replaces the shell that calls it, which saves a fork. */
+/** `checksum ALGORITHM [FILE...]` reads standard input without a file. It replaces the shell that calls it, which saves a fork. */
 export const execChecksum = shellFunction(
   'checksum',
-  sh`for tool in "$1sum" "$1"; do command -v "$tool" >/dev/null && exec "$tool"; done
-command -v openssl >/dev/null && exec openssl dgst "-$1"
-echo "the host has neither $1sum nor openssl" >&2; exit 127`,
+  sh`a=$1; shift
+command -v "\${a}sum" >/dev/null && exec "\${a}sum" "$@"
+command -v "$a" >/dev/null && exec "$a" -r "$@"
+command -v openssl >/dev/null && exec openssl dgst "-$a" -r "$@"
+echo "the host has neither \${a}sum nor openssl" >&2; exit 127`,
 );
 
 export function parseChecksum(output: string): string {

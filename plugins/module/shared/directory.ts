@@ -1,5 +1,5 @@
-import { fromPlain, ModuleFailure, type Plan, type Script, sh } from 'fettle/plugin';
-import { markNew, ownership, planAttributes, withStatusAfter } from './attributes.ts';
+import { ModuleFailure, type Plan, type Script, sh, type Value } from 'fettle/plugin';
+import { markNew, ownership, pathDiff, planAttributes, withStatusAfter } from './attributes.ts';
 import { chmodOperand, resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand } from './paths.ts';
@@ -19,12 +19,18 @@ export function missingFolders({ ancestor }: HostFile, folder: string): string[]
   return folders;
 }
 
+export function newFolderMode(
+  { platform: { umask }, ancestor }: Pick<HostFile, 'platform' | 'ancestor'>,
+  wanted?: Value,
+): number {
+  const usual = (0o777 & ~umask) | (ancestor?.isSetgid ? 0o2000 : 0);
+  return resolveMode(wanted, { mode: usual, isDirectory: true, umask });
+}
+
 /** Creates each of the folders, parents first, with the wanted attributes. */
 export function makeFolders(file: HostFile, folders: readonly string[], wanted: FileAttributes): Script[] {
   if (folders.length === 0) return [];
-  const { umask } = file.platform;
-  const usual = (0o777 & ~umask) | (file.ancestor?.isSetgid ? 0o2000 : 0);
-  const mode = resolveMode(wanted.mode, { mode: usual, isDirectory: true, umask });
+  const mode = newFolderMode(file, wanted.mode);
   const owners = ownership(wanted);
   return [
     sh`mkdir -p ${wanted.mode === undefined ? [] : ['-m', chmodOperand(mode)]} ${folders}`,
@@ -42,6 +48,6 @@ export function planDirectory(file: HostFile, wanted: FileAttributes): Plan<Host
   return {
     ...withStatusAfter(file, makeFolders(file, missingFolders(file, path), wanted)),
     after: file,
-    diff: { before: fromPlain({ path, state: 'absent' }), after: fromPlain({ path, state: 'directory' }) },
+    diff: pathDiff(path, [{ name: 'state', before: 'absent', after: 'directory' }]),
   };
 }

@@ -11,5 +11,7 @@ export * from './options.ts';
 export * from './paths.ts';
 export * from './read.ts';
 export * from './status.ts';
+export * from './tree.ts';
+export * from './tree-attributes.ts';
 export * from './write.ts';
 export { scratchName } from './write-script.ts';

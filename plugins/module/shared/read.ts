@@ -25,6 +25,8 @@ export interface ReadOptions {
   readonly attributes?: FileAttributes;
   /** When the path is a directory, read this entry of it instead. */
   readonly inside?: string;
+  /** Up to ten scripts of your own to run first, in the same shell. Their failures are ignored. */
+  readonly extras?: readonly Script[];
 }
 
 /** A path on a host as it was when it was read. */
@@ -39,7 +41,12 @@ export interface HostFile {
   /** Set when `path` itself is a symbolic link. */
   readonly link?: { readonly target: string; readonly status: FileStatus };
   /** When nothing is there: the nearest ancestor that exists. It is '' for the working directory. */
-  readonly ancestor?: { readonly path: string; readonly isSetgid: boolean; readonly isClosed: boolean };
+  readonly ancestor?: {
+    readonly path: string;
+    readonly isSetgid: boolean;
+    readonly isClosed: boolean;
+    readonly isFile: boolean;
+  };
   readonly content?: Buffer;
   readonly checksum?: string;
   /** The ids of the wanted owner and group, looked up only when the file has others. Null for an unknown name. */
@@ -50,6 +57,8 @@ export interface HostFile {
   /** Only where SELinux is on. */
   readonly label?: string;
   readonly defaultLabel?: string;
+  /** What each of the `extras` printed, without its last newline. */
+  readonly extras: readonly string[];
 }
 
 // The reply is a series of fields: a letter, a value and a NUL. Content or a checksum comes last, with no NUL.
@@ -60,7 +69,7 @@ export const SMALL_FILE = 2048;
 /** `locate STAT-FORMAT PATH FOLLOW INSIDE` leaves the path in $p and its status in $s, or ends the script. */
 const locate = shellFunction(
   'locate',
-  sh`export LC_ALL=C; p=$2
+  sh`p=$2
 if [ -n "$4" ] && [ -d "$p" ]; then p=$p/$4; printf 'I\0'; fi
 if [ -h "$p" ]; then
   s=$(stat "$1" "$p") || exit
@@ -73,7 +82,7 @@ if [ -e "$p" ] && { s=$(stat "$1" "$p") || { [ ! -e "$p" ] || exit; false; }; };
 while case $p in */*) p=\${p%/*}; p=\${p:-/};; *) p=;; esac; [ ! -e "\${p:-.}" ] && [ -n "\${p#/}" ]; do :; done
 printf 'P%s\0' "$p"
 [ ! -g "\${p:-.}" ] || printf 'g\0'
-[ -x "\${p:-.}" ] || [ ! -d "\${p:-.}" ] || printf 'x\0'
+if [ -d "\${p:-.}" ]; then [ -x "\${p:-.}" ] || printf 'x\0'; else printf 'f\0'; fi
 exit 0`,
 );
 
@@ -132,11 +141,12 @@ export async function readFile(host: ReadOnlyHost, path: string, options: ReadOp
 }
 
 function readScript(platform: Platform, path: string, options: ReadOptions): Script {
-  const { attributes = {}, checksum, expectedSize = '', follow, inside = '' } = options;
+  const { attributes = {}, checksum, expectedSize = '', extras = [], follow, inside = '' } = options;
   const { owner = '', group = '', seuser, serole, setype, selevel } = attributes;
   const names = [owner, group].map((name) => (isId(name) ? '' : name));
   const limit = options.content ?? (checksum ? SMALL_FILE : false);
-  const parts = [sh`${locate} ${statFormat(platform)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`];
+  const parts = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0'`);
+  parts.push(sh`${locate} ${statFormat(platform)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`);
   if (names.some(Boolean)) parts.push(sh`${identify} ${names}`);
   if (options.attributes) parts.push(sh`${label} ${[seuser, serole, setype, selevel].includes('_default') ? 'y' : ''}`);
   if (attributes.attributes !== undefined) parts.push(sh`printf 'A%s\0' "$(lsattr -d "$p" 2>/dev/null)"`);
@@ -172,7 +182,12 @@ function parseReply(reply: Buffer, platform: Platform, asked: string, options: R
     realPath: fields.get('R') ?? path,
     status: field('S', parseStatus) ?? null,
     link: field('L', (line) => ({ status: parseStatus(line), target: (fields.get('T') ?? '').slice(0, -1) })),
-    ancestor: field('P', (found) => ({ path: found, isSetgid: fields.has('g'), isClosed: fields.has('x') })),
+    ancestor: field('P', (found) => ({
+      path: found,
+      isSetgid: fields.has('g'),
+      isClosed: fields.has('x'),
+      isFile: fields.has('f'),
+    })),
     content,
     checksum: content && options.checksum ? checksumOf(content, options.checksum) : field('H', parseChecksum),
     ownerId: field('U', id),
@@ -180,6 +195,7 @@ function parseReply(reply: Buffer, platform: Platform, asked: string, options: R
     flags: field('A', (line) => (line.split(' ')[0] ?? '').replaceAll('-', '')),
     label: fields.get('X'),
     defaultLabel: fields.get('D'),
+    extras: options.extras?.map((_, i) => fields.get(String(i))?.replace(/\n$/, '') ?? '') ?? [],
   };
 }
 

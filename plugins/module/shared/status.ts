@@ -37,6 +37,12 @@ export const STATUS_FIELDS = 16;
 /** The argument that makes the host's `stat` print what `parseStatus` reads. */
 export const statFormat = ({ tools }: Platform): string => FORMATS[tools];
 
+/** For many files: each status is followed by the path and two slashes. Looking up names would take most of the time. */
+export function listFormat({ tools }: Platform): string {
+  const format = FORMATS[tools];
+  return tools === 'bsd' ? `${format}%N//` : `${format.replace('%U', '%u').replace('%G', '%g')}%n//`;
+}
+
 const TYPES: Record<number, FileType> = {
   1: 'fifo',
   2: 'character',

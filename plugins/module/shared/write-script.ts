@@ -11,6 +11,7 @@ import {
   sh,
   shellFunction,
   shellSplit,
+  TASK_ENVIRONMENT,
 } from 'fettle/plugin';
 import { accountName, STATUS_MARK } from './attributes.ts';
 import { execChecksum } from './checksum.ts';
@@ -47,8 +48,7 @@ export const REFUSED_RC = 65;
 const begin = shellFunction(
   'write_begin',
   sh`d=$1 w=$2 b= k=
-trap 'rm -rf "$w" \${b:+"$b"} \${k:+"$k"}' EXIT
-trap 'exit 1' HUP INT TERM PIPE`,
+trap 'rm -rf "$w" \${b:+"$b"} \${k:+"$k"}' EXIT`,
 );
 
 /** For content that anyone may read. It costs no fork. */
@@ -84,14 +84,14 @@ else ${owners}; fi`;
 /** `settle STAT-FORMAT SIZE MODE OWNER GROUP` checks that all of the content came, and mends only what differs. */
 const settle = shellFunction(
   'write_settle',
-  sh`s=$(LC_ALL=C stat -L "$1" "$h") || exit 1
-[ -z "$2" ] || [ "\${s%%/*}" = "$2" ] || { echo "only \${s%%/*} of $2 bytes of $d arrived" >&2; exit 1; }
+  sh`s=$(stat -L "$1" "$h") || exit 1
+[ -z "$2" ] || [ "\${s%%/*}" = "$2" ] || { echo "the new $d has \${s%%/*} bytes instead of $2" >&2; exit 1; }
 o=
 case \${s#*/*/} in "$4"/*) ;; *) case \${s#*/*/*/} in "$4"/*) ;; *) o=$4;; esac;; esac
 case \${s#*/*/*/*/} in "$5"/*) ;; *) case \${s#*/*/*/*/*/} in "$5"/*) ;; *) o=$o\${5:+:$5};; esac;; esac
 m=\${s#*/}; m=$((0x\${m%%/*} & 07777))
 if [ -n "$o" ]; then
-  chown "$o" "$h" && s=$(LC_ALL=C stat -L "$1" "$h") || exit 1
+  chown "$o" "$h" && s=$(stat -L "$1" "$h") || exit 1
   m=$((m & ~06000))
 fi
 [ "$m" -eq $(($3)) ] || chmod "$3" "$h" || exit 1`,
@@ -202,5 +202,5 @@ function validation(command: string, { cwd, env }: Platform, scratch: string, ca
       .map((piece) => (piece === '%s' ? file : sh`${piece === '%%' ? '%' : piece}`));
     return joinScripts(pieces, '');
   });
-  return sh`(cd ${cwd} 2>/dev/null; exec ${words}) </dev/null || { printf '\n%s' $?; exit ${REFUSED_RC}; }`;
+  return sh`(cd ${cwd} 2>/dev/null; ${TASK_ENVIRONMENT}; exec ${words}) </dev/null || { printf '\n%s' $?; exit ${REFUSED_RC}; }`;
 }

@@ -73,10 +73,12 @@ export function hasContent(file: HostFile, wanted: Uint8Array | StreamedContent)
   return current !== undefined && current === (wanted instanceof Uint8Array ? checksumOf(wanted) : wanted.checksum);
 }
 
-const currentChecksum = ({ content, checksum }: HostFile) =>
-  content ? checksumOf(content) : checksum?.length === 40 ? checksum : undefined;
+const SHA1_DIGITS = 40;
 
-function modeAfter({ status, platform: { umask } }: HostFile, { mode, defaultMode }: WriteOptions): number {
+const currentChecksum = ({ content, checksum }: HostFile) =>
+  checksum?.length === SHA1_DIGITS ? checksum : content && checksumOf(content);
+
+export function modeAfter({ status, platform: { umask } }: HostFile, { mode, defaultMode }: WriteOptions): number {
   if (status?.type === 'file') return resolveMode(mode, { mode: status.mode, isDirectory: false, umask });
   return resolveMode(mode ?? defaultMode, { mode: 0o666 & ~umask, isDirectory: false, umask });
 }

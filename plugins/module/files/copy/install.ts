@@ -1,0 +1,139 @@
+import {
+  bytesToText,
+  converge,
+  type Diff,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  type ReadOnlyHost,
+  type TaskContext,
+} from 'fettle/plugin';
+import {
+  asOneStep,
+  checksumOf,
+  type HostFile,
+  hasContent,
+  joinPath,
+  makeFolders,
+  missingFolders,
+  planWrite,
+  type ReadOptions,
+  readFile,
+  SMALL_FILE,
+  type StreamedContent,
+} from '../../shared/index.ts';
+import type { InstallArgs } from './options.ts';
+import type { Source } from './source.ts';
+
+export interface Origin {
+  /** Its name within a `dest` that is a directory. Without one, such a `dest` is refused. */
+  readonly name?: string;
+  /** For the diff's header and for `src`. */
+  readonly path?: string;
+}
+
+/** The `mode` to ask for, with `preserve` worked out. */
+export const withModeOf = <Args extends InstallArgs>(args: Args, mode: number): Args =>
+  args.mode === 'preserve' ? { ...args, mode } : args;
+
+export async function readDestination(
+  host: ReadOnlyHost,
+  args: InstallArgs,
+  name: string | undefined,
+  reading: ReadOptions,
+): Promise<HostFile> {
+  const isFolder = args.dest.endsWith('/');
+  const path = isFolder && name !== undefined ? joinPath(args.dest, name) : args.dest;
+  const comparing = args.force ? { ...reading, attributes: args } : {};
+  const file = await readFile(host, path, { ...comparing, follow: args.follow, inside: isFolder ? undefined : name });
+  if (name === undefined && (isFolder || file.status?.type === 'directory')) {
+    throw new ModuleFailure('can not use content with a dir as dest');
+  }
+  return file;
+}
+
+/** Writes the file, after the directories that a `dest` which ends in a slash asks for. */
+export function planInstall(file: HostFile, content: StreamedContent, args: InstallArgs): Plan<HostFile> {
+  const plan = planWrite(file, content, { ...args, overwrite: args.force });
+  if (!args.dest.endsWith('/') || file.link) return plan;
+  const attributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
+  return {
+    ...plan,
+    steps: [...asOneStep(makeFolders(file, missingFolders(file, args.dest), attributes)), ...plan.steps],
+  };
+}
+
+/** What to read of a file in order to compare it with the source, and to show the difference. */
+export function comparisonWith({ size }: Pick<Source, 'size'>, { diff, controller }: TaskContext): ReadOptions {
+  const content = diff ? controller.settings.maxDiffSize || true : size <= SMALL_FILE && SMALL_FILE;
+  return { checksum: 'sha1', expectedSize: size, content };
+}
+
+/** Makes `dest` hold the source's bytes: one round trip if it already does. */
+export async function install(
+  source: Source,
+  origin: Origin,
+  given: InstallArgs,
+  context: TaskContext,
+): Promise<ModuleResult> {
+  const args = withModeOf(given, source.mode);
+  // A large file is summed while the host sums its own, or while it is being sent.
+  const summing = Promise.resolve(source.checksum());
+  summing.catch(() => {});
+  const read = async (host: ReadOnlyHost) => {
+    const file = await readDestination(host, args, origin.name, comparisonWith(source, context));
+    return { file, checksum: file.checksum === undefined ? undefined : await summing };
+  };
+  const decide = (found: Awaited<ReturnType<typeof read>>): Plan<typeof found> => {
+    const { file, checksum } = found;
+    const named = { dest: file.path, src: origin.path };
+    if (file.status && !args.force) return { steps: [], after: found, result: named };
+    if (hasContent(file, { checksum })) {
+      const plan = planInstall(file, { checksum }, args);
+      return { ...plan, after: found, result: { ...plan.result, dest: file.path, path: file.path, checksum } };
+    }
+    const input = source.open();
+    const bytes = input instanceof Uint8Array ? input : undefined;
+    const plan = planInstall(file, { input, size: source.size }, args);
+    return {
+      ...plan,
+      after: found,
+      result: { ...named, md5sum: bytes && checksumOf(bytes, 'md5') },
+      diff: context.diff ? copyDiff(file, bytes, origin.path, context) : undefined,
+    };
+  };
+  const result = await converge({ read, decide }, args, context);
+  return result.changed ? { ...result, checksum: await summing } : result;
+}
+
+/** `bytes` is undefined for a source that is too large to hold. */
+export function copyDiff(
+  file: HostFile,
+  bytes: Uint8Array | undefined,
+  header: string | undefined,
+  { controller }: TaskContext,
+): Diff {
+  const limit = controller.settings.maxDiffSize;
+  const reasons = [
+    file.content?.includes(0) && 'destination file appears to be binary',
+    bytes?.includes(0) && (limit === 0 || bytes.length <= limit) && 'source file appears to be binary',
+    file.status?.type === 'file' &&
+      limit > 0 &&
+      file.status.size > limit &&
+      `destination file size is greater than ${limit}`,
+    (!bytes || (limit > 0 && bytes.length > limit)) && `source file size is greater than ${limit}`,
+  ].filter(Boolean);
+  if (!bytes || reasons.length > 0) return { prepared: reasons.map((reason) => `diff skipped: ${reason}\n`).join('') };
+  return {
+    before: file.content ? bytesToText(file.content) : '',
+    beforeHeader: file.status ? file.path : undefined,
+    after: bytesToText(bytes),
+    afterHeader: header ?? file.path,
+  };
+}
+
+export function checkChecksum(checksum: string | undefined, expected: string): void {
+  if (checksum === expected) return;
+  const fields = { checksum, expected_checksum: expected };
+  throw new ModuleFailure('Copied file does not match the expected checksum. Transfer failed.', fields);
+}

@@ -1,0 +1,138 @@
+import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure, type Plan } from 'fettle/plugin';
+import type { HostFile } from '../../shared/index.ts';
+import {
+  editorOptions,
+  insertLines,
+  linesOf,
+  openDocument,
+  planEdit,
+  readForEdit,
+  withLineEnd,
+  withoutLineEnd,
+} from './document.ts';
+
+export const options = defineOptions(
+  {
+    ...editorOptions,
+    state: {
+      type: 'str',
+      choices: ['absent', 'present'],
+      default: 'present',
+      doc: 'Whether the line should be there.',
+    },
+    line: { type: 'str', aliases: ['value'], doc: 'The line to add, or to put in place of the one that matches.' },
+    regexp: {
+      type: 'str',
+      aliases: ['regex'],
+      doc: 'A pattern. The last line that matches is replaced, or all are removed.',
+    },
+    search_string: { type: 'str', doc: 'Like `regexp`, but plain text.' },
+    backrefs: {
+      type: 'bool',
+      default: false,
+      doc: 'Fill in `\\1` and `\\g<name>` in `line`, and change nothing if `regexp` does not match.',
+    },
+    insertafter: { type: 'str', doc: 'A pattern for the line that a new line follows, or EOF (the default).' },
+    insertbefore: { type: 'str', doc: 'A pattern for the line that a new line precedes, or BOF.' },
+    firstmatch: { type: 'bool', default: false, doc: 'Take the first line that matches instead of the last.' },
+    create: { type: 'bool', default: false, doc: 'Create the file and its parents if it is missing.' },
+  },
+  {
+    mutuallyExclusive: [
+      ['insertbefore', 'insertafter'],
+      ['regexp', 'search_string'],
+    ],
+  },
+);
+type Args = ArgsOf<typeof options>;
+
+/** A line as a pattern sees it: with its end, but never with CRLF unless the pattern asks for that. */
+const asSeen = (line: string, pattern: string) =>
+  line.endsWith('\r\n') && !/\r|\\r/.test(pattern) ? `${line.slice(0, -2)}\n` : line;
+
+function matcher(pattern: string): (line: string) => boolean {
+  const regex = compileRegex(pattern);
+  return (line) => regex.test(asSeen(line, pattern));
+}
+
+function selector({ regexp, search_string }: Args): ((line: string) => boolean) | undefined {
+  if (regexp !== undefined) return matcher(regexp);
+  return search_string === undefined ? undefined : (line) => line.includes(search_string);
+}
+
+/** The lines with `line` among them, and what that took. */
+export function withLine(
+  lines: readonly string[],
+  line: string,
+  args: Args,
+): { lines: readonly string[]; message: string } {
+  const find = (test: (line: string) => boolean) =>
+    args.firstmatch ? lines.findIndex(test) : lines.findLastIndex(test);
+  const isSame = (other: string) => withoutLineEnd(other) === withoutLineEnd(line);
+  const replaced = (at: number, text: string) => {
+    const end = lines[at]?.endsWith('\r\n') && !/[\r\n]$/.test(text) ? '\r\n' : '';
+    return { lines: lines.with(at, withLineEnd(text + end)), message: 'line replaced' };
+  };
+
+  const selects = selector(args);
+  const matched = selects ? find(selects) : -1;
+  if (matched >= 0)
+    return replaced(matched, args.backrefs ? expanded(line, lines[matched] ?? '', args.regexp ?? '') : line);
+
+  const pattern = args.insertafter ?? args.insertbefore ?? 'EOF';
+  const isAnchor = ['BOF', 'EOF', ''].includes(pattern) ? undefined : matcher(pattern);
+  const anchor = isAnchor ? find((other) => !isSame(other) && isAnchor(other)) : -1;
+  const at = pattern === 'BOF' ? 0 : anchor < 0 ? lines.length : anchor + (args.insertafter === undefined ? 0 : 1);
+  // As in Ansible, with firstmatch the same line further down than the place for it does not count.
+  const existing = lines.slice(0, args.firstmatch && anchor >= 0 ? at + 1 : undefined).findLastIndex(isSame);
+  if (existing >= 0) return replaced(existing, line);
+  if (args.backrefs) return { lines, message: '' };
+  return { lines: insertLines(lines, at, [withLineEnd(line)]), message: 'line added' };
+}
+
+function expanded(line: string, matched: string, regexp: string): string {
+  return compileRegex(regexp).search(asSeen(matched, regexp))?.expand(line) ?? line;
+}
+
+const open = (file: HostFile, { encoding, regexp, search_string, line }: Args) =>
+  openDocument(file, { encoding, mentions: [regexp, search_string, line] });
+
+function planPresent(file: HostFile, args: Args): Plan<HostFile> {
+  if (args.backrefs && args.regexp === undefined) throw new ModuleFailure('regexp is required with backrefs=true');
+  if (args.line === undefined) throw new ModuleFailure('line is required with state=present');
+  if (!file.status && !args.create) throw new ModuleFailure(`Destination ${file.path} does not exist !`, { rc: 257 });
+  if (!file.status && args.backrefs) return { steps: [], after: file, result: { msg: '' } };
+  const document = open(file, args);
+  const { lines, message } = withLine(linesOf(document.text), args.line, args);
+  return planEdit(document, { text: lines.join(''), message }, args);
+}
+
+function planAbsent(file: HostFile, args: Args): Plan<HostFile> {
+  if ((args.regexp ?? args.search_string ?? args.line) === undefined) {
+    throw new ModuleFailure('one of line, search_string, or regexp is required with state=absent');
+  }
+  if (!file.status) return { steps: [], after: file, result: { msg: 'file not present' } };
+  const document = open(file, args);
+  const lines = linesOf(document.text);
+  const selects = selector(args) ?? ((line) => withoutLineEnd(line) === args.line);
+  const kept = lines.filter((line) => !selects(line));
+  const found = lines.length - kept.length;
+  const plan = planEdit(document, { text: kept.join(''), message: `${found} line(s) removed` }, args);
+  return { ...plan, result: { ...plan.result, found } };
+}
+
+export default defineModule({
+  doc: 'Makes sure that one line is in a text file, or is not.',
+  options,
+  read: readForEdit,
+  decide(file, args) {
+    const plan = args.state === 'present' ? planPresent(file, args) : planAbsent(file, args);
+    const matchesAll = args.regexp === '' || args.search_string === '';
+    return {
+      ...plan,
+      result: { backup: '', ...plan.result },
+      finish: async (replies, host) => ({ backup: (await plan.finish?.(replies, host))?.backup_file ?? '' }),
+      warnings: matchesAll ? ['An empty regexp or search_string matches every line of the file.'] : [],
+    };
+  },
+});

@@ -1,0 +1,50 @@
+import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
+import { editorOptions, openDocument, planEdit, readForEdit } from './document.ts';
+
+const options = defineOptions({
+  ...editorOptions,
+  regexp: { type: 'str', required: true, doc: 'The pattern to replace. `^` and `$` match at each line.' },
+  replace: { type: 'str', default: '', doc: 'What to put in its place; `\\1` and `\\g<name>` stand for groups.' },
+  after: { type: 'str', doc: 'Replace only after the first match of this pattern, in which `.` matches a newline.' },
+  before: { type: 'str', doc: 'Replace only before this pattern: its next match with `after`, and else its last.' },
+});
+type Args = ArgsOf<typeof options>;
+
+/** The part of the text that `after` and `before` leave; undefined when they do not match. */
+function sectionOf(text: string, { after, before }: Args): { start: number; end: number } | undefined {
+  if (!after && !before) return { start: 0, end: text.length };
+  const pattern = `${after || '\\A'}(?P<subsection>.*${after && before ? '?' : ''})${before ? `(?=${before})` : ''}`;
+  const match = compileRegex(pattern, { dotAll: true }).search(text);
+  const section = match?.group('subsection');
+  return match && section !== undefined ? { start: match.end - section.length, end: match.end } : undefined;
+}
+
+export default defineModule({
+  doc: 'Replaces every match of a pattern in a text file.',
+  options,
+  read: readForEdit,
+  decide(file, args) {
+    if (!file.status) throw new ModuleFailure(`Path ${file.path} does not exist !`, { rc: 257 });
+    const document = openDocument(file, {
+      encoding: args.encoding,
+      mentions: [args.regexp, args.replace, args.after, args.before],
+    });
+    const { text } = document;
+    const section = sectionOf(text, args);
+    if (!section) {
+      const msg = `Pattern for before/after params did not match the given file: ${args.after ?? ''}(?P<subsection>.*${args.after && args.before ? '?' : ''})${args.before ?? ''}`;
+      return { steps: [], after: file, result: { msg, rc: 0 } };
+    }
+    const replaced = compileRegex(args.regexp, { multiline: true }).subn(
+      args.replace,
+      text.slice(section.start, section.end),
+    );
+    const edited = text.slice(0, section.start) + replaced.text + text.slice(section.end);
+    const plan = planEdit(
+      document,
+      { text: edited, message: `${replaced.count} replacements made`, heading: '' },
+      args,
+    );
+    return { ...plan, result: { ...plan.result, rc: 0 } };
+  },
+});

@@ -1,0 +1,123 @@
+import { defineModule, ModuleFailure, type Plan, sh } from 'fettle/plugin';
+import {
+  chmodOperand,
+  type Difference,
+  describeStatus,
+  formatMode,
+  type HostFile,
+  makeFolders,
+  markNew,
+  missingFolders,
+  modeAfter,
+  newFolderMode,
+  operand,
+  ownership,
+  pathDiff,
+  stateOf,
+  withoutEndSlash,
+} from '../../shared/index.ts';
+import { planHardLink, planSymbolicLink } from './links.ts';
+import { type Args, options } from './options.ts';
+import { mend, planOf, refuse, stampNew, stateChange } from './outcome.ts';
+import { type Survey, survey } from './survey.ts';
+
+function planFile(found: Survey, args: Args): Plan<Survey> {
+  const { file } = found;
+  const state = stateOf(file.status);
+  if (state !== 'file' && state !== 'hard') {
+    throw refuse(file, `file (${file.realPath}) is ${state}, cannot continue`, { state });
+  }
+  return planOf(found, file, { path: file.realPath }, [mend(found, args)]);
+}
+
+/** Ansible creates a file and then changes its mode, so the diff of a real run shows both. */
+function newModeDifference({ check }: Survey, before: number, after: number): Difference[] {
+  return check || before === after ? [] : [{ name: 'mode', before: formatMode(before), after: formatMode(after) }];
+}
+
+function planFolder(found: Survey, args: Args): Plan<Survey> {
+  const { file } = found;
+  const path = file.realPath;
+  if (file.status?.type === 'directory') return planOf(found, file, { path }, [mend(found, args)]);
+  const folders = missingFolders(file, path);
+  if (folders.length === 0)
+    throw refuse(file, `${path} already exists as a ${stateOf(file.status ?? file.link?.status ?? null)}`);
+  const mode = newModeDifference(found, newFolderMode(file), newFolderMode(file, args.mode));
+  const making = {
+    scripts: makeFolders(file, folders, args),
+    differences: [stateChange('absent', 'directory'), ...mode],
+  };
+  return planOf(found, file, { path }, [making, stampNew(found, folders)]);
+}
+
+function planTouch(found: Survey, args: Args): Plan<Survey> {
+  const { file } = found;
+  const result = { dest: file.path };
+  if (file.status) {
+    const work = mend(found, args);
+    return planOf(found, file, result, [
+      { ...work, differences: [stateChange(stateOf(file.status), 'touch'), ...work.differences] },
+    ]);
+  }
+  const path = operand(file.realPath);
+  const mode = modeAfter(file, args);
+  const owners = ownership(args);
+  const scripts = [
+    // Appending cannot empty a file that appeared meanwhile.
+    sh`umask ${chmodOperand(~mode & 0o777).slice(1)} && true >>${path}`,
+    ...(owners ? [sh`chown -h ${owners} ${path}`] : []),
+    ...(args.mode === undefined ? [] : [sh`chmod ${chmodOperand(mode)} ${path}`]),
+  ];
+  const differences = [stateChange('absent', 'touch'), ...newModeDifference(found, modeAfter(file, {}), mode)];
+  const marks = { scripts: markNew([path], args), differences: [] };
+  const plan = planOf(found, file, result, [{ scripts, differences }, stampNew(found, [path]), marks]);
+  return found.check ? { ...plan, diff: undefined } : plan;
+}
+
+function planAbsent(found: Survey): Plan<Survey> {
+  const { file, contents } = found;
+  const { path, status } = file;
+  const absent = { path, state: 'absent' };
+  if (!status) return { steps: [], after: found, result: absent };
+  const named = (isFolder: boolean) =>
+    contents?.entries.filter((entry) => (entry.status.type === 'directory') === isFolder).map((entry) => entry.path);
+  const listing = contents ? { directories: named(true), files: named(false) } : undefined;
+  return {
+    steps: [removal(file)],
+    after: found,
+    result: found.check ? { ...absent, ...describeStatus(status) } : absent,
+    diff: pathDiff(path, [
+      stateChange(stateOf(status), 'absent'),
+      { name: 'path_content', before: listing, after: undefined },
+    ]),
+  };
+}
+
+function removal({ path, status }: HostFile) {
+  const bare = operand(withoutEndSlash(path));
+  if (status?.type !== 'directory') return sh`rm -f ${bare}`;
+  if (/^\/+$/.test(path)) throw new ModuleFailure('refusing to remove the root directory', { path });
+  // With a slash at its end, a link's name means the directory that it leads to.
+  const message = `${path} is a link to a directory: name the link without the slash, or the directory itself`;
+  return sh`[ ! -h ${bare} ] || { echo ${message} >&2; exit 1; }; exec rm -rf ${bare}`;
+}
+
+const PLANNERS = {
+  absent: planAbsent,
+  directory: planFolder,
+  file: planFile,
+  hard: planHardLink,
+  link: planSymbolicLink,
+  touch: planTouch,
+};
+
+export default defineModule({
+  doc: 'Creates and removes directories and links, and sets the attributes of files.',
+  options,
+  read: survey,
+  decide(found, args) {
+    if (args.recurse && found.state !== 'directory')
+      throw refuse(found.file, "recurse option requires state to be 'directory'");
+    return PLANNERS[found.state](found, args);
+  },
+});

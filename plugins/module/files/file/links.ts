@@ -1,0 +1,92 @@
+import { type Plan, type Script, STALE_RC, sh } from 'fettle/plugin';
+import {
+  type HostFile,
+  joinPath,
+  operand,
+  ownership,
+  parentOf,
+  scratchName,
+  stateOf,
+  wantsAttributes,
+} from '../../shared/index.ts';
+import type { Args } from './options.ts';
+import { mend, NO_WORK, planOf, refuse, stateChange, unfollowed, type Work } from './outcome.ts';
+import type { Survey } from './survey.ts';
+
+export function planSymbolicLink(survey: Survey, args: Args): Plan<Survey> {
+  const { file, subject } = survey;
+  const src = args.src ?? file.link?.target;
+  if (src === undefined) throw refuse(file, 'src is required for creating new symlinks');
+  if (!args.force && !survey.sourceExists) {
+    throw refuse(file, `src file does not exist, use 'force=yes' if you really want to create the link: ${src}`, {
+      src,
+    });
+  }
+  const linking = file.link?.target === src ? NO_WORK : makeSymbolicLink(file, src, args.force);
+  const isDangling = args.follow && (!survey.sourceExists || !subject.status);
+  const attributes = args.follow ? mend(survey, args) : ownLink(survey, args, linking);
+  return {
+    ...planOf(survey, unfollowed(file), { dest: file.path, src }, [linking, attributes]),
+    warnings:
+      isDangling && wantsAttributes(args)
+        ? [`${file.path} leads nowhere, so it gets no attributes. Set follow to false to give them to the link itself.`]
+        : [],
+  };
+}
+
+function makeSymbolicLink(file: HostFile, src: string, force: boolean): Work {
+  const before = stateOf(unfollowed(file).status);
+  const path = operand(file.path);
+  const link = (name: string) => sh`ln -sn -- ${src} ${name}`;
+  if (before === 'link')
+    return {
+      scripts: [replaceWith(link, file)],
+      differences: [{ name: 'src', before: file.link?.target, after: src }],
+    };
+  if (before !== 'absent' && !force)
+    throw refuse(file, `refusing to convert from ${before} to symlink for ${file.path}`);
+  const differences = [stateChange(before, 'link')];
+  if (before === 'directory') return { scripts: [sh`rmdir ${path}`, link(path)], differences };
+  // Another host that delegates to this one may have made the same link meanwhile.
+  if (before === 'absent')
+    return { scripts: [sh`{ ${link(path)} || { [ -h ${path} ] && exit ${STALE_RC}; }; }`], differences };
+  return { scripts: [replaceWith(link, file)], differences };
+}
+
+/** With `follow` off, only the link's owner and group can be set. */
+function ownLink(survey: Survey, args: Args, linking: Work): Work {
+  if (linking === NO_WORK) return mend(survey, args);
+  const owners = ownership(args);
+  return owners ? { scripts: [sh`chown -h ${owners} ${operand(survey.file.path)}`], differences: [] } : NO_WORK;
+}
+
+/** Makes the link under another name and renames it, so that the path never stops existing. */
+function replaceWith(link: (name: string) => Script, { path, platform }: HostFile): Script {
+  const scratch = operand(joinPath(parentOf(path), scratchName()));
+  // Without the flag, mv would move it into the directory that the old link leads to.
+  const flag = platform.tools === 'bsd' ? '-fh' : '-fT';
+  return sh`trap ${String(sh`rm -f ${scratch}`)} EXIT && ${link(scratch)} &&
+if [ -d ${path} ]; then mv ${flag} ${scratch} ${operand(path)}; else mv -f ${scratch} ${operand(path)}; fi && trap - EXIT`;
+}
+
+export function planHardLink(survey: Survey, args: Args): Plan<Survey> {
+  const { file, subject } = survey;
+  const { src = null } = args;
+  const before = stateOf(unfollowed(file).status);
+  const result = { dest: file.path, src };
+  if (src === null) {
+    if (before !== 'hard') throw refuse(file, 'src is required for creating new hardlinks');
+    return planOf(survey, file, result, [mend(survey, args)]);
+  }
+  if (!subject.status) throw refuse(file, 'src does not exist', result);
+  const isLinked = file.status?.inode === subject.status.inode && file.status.device === subject.status.device;
+  if (isLinked) return planOf(survey, file, result, [mend(survey, args)]);
+  if (before === 'directory' || (before !== 'absent' && before !== 'link' && !args.force)) {
+    const what = before === 'hard' ? 'different hard link' : before;
+    throw refuse(file, `Cannot link, ${what} exists at destination`, result);
+  }
+  const link = (name: string) => sh`ln ${operand(subject.realPath)} ${name}`;
+  const script = before === 'absent' ? link(operand(file.path)) : replaceWith(link, file);
+  const linking = { scripts: [script], differences: before === 'hard' ? [] : [stateChange(before, 'hard')] };
+  return planOf(survey, file, result, [linking, mend(survey, args)]);
+}

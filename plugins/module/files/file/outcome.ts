@@ -1,0 +1,70 @@
+import { ModuleFailure, type PlainObject, type Plan, type Script, sh } from 'fettle/plugin';
+import {
+  asOneStep,
+  attributeChanges,
+  type Difference,
+  describeStatus,
+  type HostFile,
+  operand,
+  pathDiff,
+  runGrouped,
+  withStatusAfter,
+} from '../../shared/index.ts';
+import type { Args } from './options.ts';
+import type { Survey } from './survey.ts';
+import { timeChanges } from './times.ts';
+
+/** Some of what a task does, and how its diff shows that. */
+export interface Work {
+  readonly scripts: readonly Script[];
+  readonly differences: readonly Difference[];
+}
+
+export const NO_WORK: Work = { scripts: [], differences: [] };
+
+export const stateChange = (before: string, after: string): Difference => ({ name: 'state', before, after });
+
+/** The attributes and times that an existing `subject` lacks. */
+export function mend({ subject, times, epochs }: Survey, args: Args): Work {
+  const { status, realPath } = subject;
+  if (!status) return NO_WORK;
+  const changes = [...attributeChanges(subject, status, args), ...timeChanges(status, times, epochs)];
+  return { scripts: runGrouped(changes.map(({ command }) => ({ command, path: realPath }))), differences: changes };
+}
+
+/** The times of a file that has just been made. Those that are the present need no command. */
+export function stampNew({ times, epochs }: Survey, paths: readonly string[]): Work {
+  const changes = timeChanges(null, times, epochs);
+  const dated = changes.filter((_, i) => times[i]?.moment);
+  return { scripts: dated.map(({ command }) => sh`${command} ${paths.map(operand)}`), differences: changes };
+}
+
+/** `shown` is the path that the result describes. */
+export function planOf(
+  survey: Survey,
+  shown: Pick<HostFile, 'realPath' | 'status' | 'label'>,
+  result: PlainObject,
+  work: readonly Work[],
+): Plan<Survey> {
+  const scripts = work.flatMap((part) => part.scripts);
+  const below = asOneStep(runGrouped(survey.below ?? []));
+  const described = { after: survey, result: { ...result, ...describeStatus(shown.status, shown.label) } };
+  if (scripts.length + below.length === 0) return { ...described, steps: [] };
+  const { steps, finish } = withStatusAfter({ platform: survey.file.platform, realPath: shown.realPath }, scripts);
+  const diff = pathDiff(
+    shown.realPath,
+    work.flatMap((part) => part.differences),
+  );
+  return { ...described, steps: [...steps, ...below], finish, diff };
+}
+
+/** The path itself, even if it was read through a link. */
+export const unfollowed = ({ path, link, status, label }: HostFile) => ({
+  realPath: path,
+  status: link?.status ?? status,
+  label,
+});
+
+export function refuse(file: HostFile, message: string, fields: PlainObject = {}): ModuleFailure {
+  return new ModuleFailure(message, { path: file.path, ...describeStatus(unfollowed(file).status), ...fields });
+}

@@ -1,0 +1,124 @@
+import { ModuleFailure, type ReadOnlyHost, type Script, sh, type TaskContext } from 'fettle/plugin';
+import {
+  attributeCommands,
+  type HostFile,
+  joinPath,
+  listTree,
+  nameOf,
+  type PathCommand,
+  type Placed,
+  type ReadOptions,
+  readAccounts,
+  readFile,
+  stateOf,
+  type Tree,
+  wantsAttributes,
+} from '../../shared/index.ts';
+import type { Args } from './options.ts';
+import { epochScript, timeChanges, type WantedTime, wantedTimes } from './times.ts';
+
+export interface Survey {
+  /** As asked, or else as found. */
+  readonly state: NonNullable<Args['state']>;
+  readonly file: HostFile;
+  /** What gets the attributes: `file`, or the target of a link that is to be made. */
+  readonly subject: HostFile;
+  readonly times: readonly WantedTime[];
+  readonly epochs: readonly string[];
+  /** For `link` and `hard`. */
+  readonly sourceExists?: boolean;
+  /** For `recurse`: what the directory's contents need. */
+  readonly below?: readonly PathCommand[];
+  /** For the diff of a directory that is to be removed. */
+  readonly contents?: Tree | null;
+  readonly check: boolean;
+}
+
+export async function survey(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<Survey> {
+  const { check, diff } = context;
+  if (args.src && args.state !== 'link' && args.state !== 'hard' && args.state !== undefined) throw srcNeedsLink(args);
+  const platform = await host.platform();
+  const times = wantedTimes(args);
+  const extras = times.map((time) => epochScript(time, platform));
+  const reading = { attributes: args, follow: args.follow, extras };
+  const described = (file: HostFile) => ({ file, subject: file, times, epochs: file.extras, check });
+
+  if (args.state === 'absent') {
+    const [file, contents] = await Promise.all([
+      readFile(host, args.path),
+      diff ? listContents(host, args.path) : null,
+    ]);
+    return { ...described(file), state: 'absent', contents };
+  }
+  if (args.src !== undefined && (args.state === 'link' || args.state === 'hard')) {
+    return { ...(await surveyLink(host, { ...args, src: args.src }, reading)), state: args.state, times, check };
+  }
+  const [file, below] = await Promise.all([
+    readFile(host, args.path, reading),
+    args.recurse ? surveyBelow(host, args, times, extras) : undefined,
+  ]);
+  const found = stateOf(file.link?.status ?? file.status);
+  const state = args.state ?? (found === 'absent' ? (args.recurse ? 'directory' : 'file') : found);
+  if (args.src && state !== 'link' && state !== 'hard') throw srcNeedsLink(args);
+  if (args.src) return survey(host, { ...args, state }, context);
+  return { ...described(file), state, below, sourceExists: true };
+}
+
+const srcNeedsLink = ({ path }: Args) =>
+  new ModuleFailure("src option requires state to be 'link' or 'hard'", { path });
+
+/** Not through a link, which is removed alone. */
+async function listContents(host: ReadOnlyHost, path: string): Promise<Tree | null> {
+  return (await host.probe(sh`[ -h ${path} ]`)).rc === 0 ? null : listTree(host, path);
+}
+
+/** Where a symbolic link's target is, seen from the working directory. */
+export const targetPath = (path: string, src: string): string =>
+  joinPath(path.slice(0, path.lastIndexOf('/') + 1), src);
+
+async function surveyLink(host: ReadOnlyHost, args: Args & { src: string }, reading: ReadOptions) {
+  const { path, src, state } = args;
+  const source = state === 'hard' ? src : targetPath(path, src);
+  const extras = [...(reading.extras ?? []), sh`[ -e ${source} ] && echo y`];
+  const needsSource = state === 'hard' || (args.follow && (wantsAttributes(args) || extras.length > 1));
+  const [file, subject] = await Promise.all([
+    readFile(host, path, { attributes: args, extras, inside: state === 'hard' ? nameOf(src) : undefined }),
+    needsSource ? readFile(host, source, { attributes: args, follow: true }) : undefined,
+  ]);
+  return { file, subject: subject ?? file, epochs: file.extras, sourceExists: file.extras.at(-1) === 'y' };
+}
+
+async function surveyBelow(
+  host: ReadOnlyHost,
+  args: Args,
+  times: readonly WantedTime[],
+  extras: readonly Script[],
+): Promise<PathCommand[]> {
+  if (!wantsAttributes(args) && times.length === 0) return [];
+  const [files, accounts, epochs] = await Promise.all([
+    filesBelow(host, args.path, args.follow, new Set()),
+    readAccounts(host, args),
+    Promise.all(extras.map((extra) => host.query(extra))),
+  ]);
+  const touches = files
+    .filter(({ status }) => status.type !== 'link')
+    .flatMap(({ path, status }) => timeChanges(status, times, epochs).map(({ command }) => ({ command, path })));
+  return [...(await attributeCommands(host, files, accounts, args)), ...touches];
+}
+
+/** With `follow`, also what the links in it lead to. `seen` holds the inodes that are already listed. */
+async function filesBelow(host: ReadOnlyHost, root: string, follow: boolean, seen: Set<string>): Promise<Placed[]> {
+  const isNew = ({ status: { device, inode } }: Placed) =>
+    !seen.has(`${device} ${inode}`) && !!seen.add(`${device} ${inode}`);
+  const tree = await listTree(host, root);
+  const files: Placed[] = tree?.entries.filter(isNew) ?? [];
+  const links = follow ? files.filter(({ status }) => status.type === 'link') : [];
+  const parts = [files];
+  for (const { realPath: path, status } of await Promise.all(
+    links.map(({ path }) => readFile(host, path, { follow })),
+  )) {
+    if (!status || !isNew({ path, status })) continue;
+    parts.push([{ path, status }], status.type === 'directory' ? await filesBelow(host, path, follow, seen) : []);
+  }
+  return parts.flat();
+}

@@ -1,0 +1,29 @@
+import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
+
+const options = defineOptions({
+  src: { type: 'path', required: true, aliases: ['path'], doc: 'The file on the host to read.' },
+});
+
+/** The result is one string, and Node's strings end at 512 MB. */
+const LARGEST = 256 * 1024 * 1024;
+
+const PROBLEMS: Record<number, string> = {
+  66: 'File not found',
+  67: 'Source is a directory and must be a file',
+  68: 'File is not readable',
+};
+
+export default defineModule({
+  doc: 'Reads a file from the host, as base64.',
+  options,
+  supportsCheck: true,
+  async run({ src }, { host }) {
+    const { rc, stdout, stderr } = await host.probe(sh`f=${src}
+[ -e "$f" ] || exit 66; [ ! -d "$f" ] || exit 67; [ -r "$f" ] || exit 68
+exec head -c ${LARGEST + 1} <"$f"`);
+    if (rc !== 0) throw new ModuleFailure(`${PROBLEMS[rc] ?? `Unable to slurp file (${stderr})`}: ${src}`);
+    if (stdout.length > LARGEST)
+      throw new ModuleFailure(`${src} is larger than 256 MB`, {}, 'use fetch, which streams');
+    return { content: stdout.toString('base64'), source: src, encoding: 'base64' };
+  },
+});

@@ -1,0 +1,125 @@
+import { posix } from 'node:path';
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type PlainObject, sh } from 'fettle/plugin';
+import { absolute, type HostFile, joinPath, labelParts, operand, parentOf, readFile } from '../shared/index.ts';
+import { checksumAlgorithmOption, statusFields } from './status-fields.ts';
+
+const options = defineOptions({
+  path: { type: 'path', required: true, aliases: ['dest', 'name'], doc: 'The file to describe.' },
+  follow: { type: 'bool', default: false, doc: 'Describe what a link leads to.' },
+  get_checksum: { type: 'bool', default: true, doc: "Give a regular file's `checksum`." },
+  ...checksumAlgorithmOption,
+  get_mime: {
+    type: 'bool',
+    default: true,
+    aliases: ['mime', 'mime_type', 'mime-type'],
+    doc: "Give `mimetype` and `charset`, from the host's `file`.",
+  },
+  get_attributes: {
+    type: 'bool',
+    default: true,
+    aliases: ['attr', 'attributes'],
+    doc: 'Give the flags that lsattr shows.',
+  },
+  get_selinux_context: { type: 'bool', default: false, doc: 'Give the SELinux label.' },
+  get_md5: {
+    type: 'bool',
+    deprecated: 'use checksum_algorithm: md5.',
+    doc: 'Give `md5` too, as Ansible did before 2.9.',
+  },
+});
+type Args = ArgsOf<typeof options>;
+
+const FLAG_NAMES: Record<string, string> = {
+  A: 'noatime',
+  a: 'append',
+  c: 'compressed',
+  C: 'nocow',
+  d: 'nodump',
+  D: 'dirsync',
+  e: 'extents',
+  E: 'encrypted',
+  h: 'blocksize',
+  i: 'immutable',
+  I: 'indexed',
+  j: 'journalled',
+  N: 'inline',
+  s: 'zero',
+  S: 'synchronous',
+  t: 'notail',
+  T: 'blockroot',
+  u: 'undelete',
+  X: 'compressedraw',
+  Z: 'compresseddirty',
+};
+
+/** No program is started for an answer that is known: `file` alone takes longer than all the rest. */
+function extraScripts({ path, follow, get_mime, get_attributes, get_md5 }: Args) {
+  const p = operand(path);
+  const mime = sh`command -v file >/dev/null && if [ -h ${p} ]; then echo 'inode/symlink; charset=binary'
+elif [ -d ${p} ] && [ ! -u ${p} ] && [ ! -g ${p} ] && [ ! -k ${p} ]; then echo 'inode/directory; charset=binary'
+else [ -e ${p} ] && file -b --mime-type --mime-encoding ${p}; fi`;
+  return [
+    sh`for test in r w x; do [ -$test ${p} ] && printf $test; done`,
+    follow ? sh`:` : sh`[ -h ${p} ] && readlink -f ${p}`,
+    get_mime ? mime : sh`:`,
+    get_attributes ? sh`[ ! -h ${p} ] && [ -e ${p} ] && lsattr -vd ${p}` : sh`:`,
+    get_md5 ? sh`[ -f ${p} ] && md5sum <${p}` : sh`:`,
+  ];
+}
+
+function describe(file: HostFile, args: Args): PlainObject {
+  const [access = '', resolved, mime = '', flags = '', md5] = file.extras;
+  const { status, link, path } = file;
+  if (!status) {
+    if (file.ancestor?.isClosed) throw new ModuleFailure('Permission denied');
+    if (file.ancestor?.isFile) throw new ModuleFailure('Not a directory');
+    return { exists: false };
+  }
+  return {
+    exists: true,
+    ...statusFields(path, status),
+    blocks: status.blocks,
+    block_size: status.blockSize,
+    device_type: status.deviceType,
+    readable: access.includes('r'),
+    writeable: access.includes('w'),
+    executable: access.includes('x'),
+    ...(link && !args.follow && { lnk_source: resolved || lexicalTarget(file, link.target), lnk_target: link.target }),
+    checksum: file.checksum,
+    md5: md5?.slice(0, 32) || undefined,
+    ...(args.get_mime && mimeFields(mime)),
+    ...(args.get_attributes && flagFields(flags)),
+    selinux_context: args.get_selinux_context ? (file.label ? labelParts(file.label) : [null, null, null]) : undefined,
+  };
+}
+
+/** For a link into a directory that does not exist, which readlink cannot resolve. */
+function lexicalTarget({ path, platform }: HostFile, target: string): string {
+  return posix.resolve(absolute(joinPath(parentOf(path), target), platform));
+}
+
+function mimeFields(output: string): PlainObject {
+  const [, mimetype = 'unknown', charset = 'unknown'] = /^(.+); charset=(\S+)/.exec(output) ?? [];
+  return { mimetype, charset };
+}
+
+function flagFields(output: string): PlainObject {
+  const [, version = null, letters = ''] = /^\s*(\d+)\s+(\S+)/.exec(output) ?? [];
+  const attr_flags = letters.replaceAll('-', '');
+  return { version, attr_flags, attributes: [...attr_flags].flatMap((flag) => FLAG_NAMES[flag] ?? []) };
+}
+
+export default defineModule({
+  doc: 'Describes a file: its type, owner, permissions, times and checksum.',
+  options,
+  supportsCheck: true,
+  async run(args, { host }) {
+    const file = await readFile(host, args.path, {
+      follow: args.follow,
+      checksum: args.get_checksum ? args.checksum_algorithm : undefined,
+      attributes: args.get_selinux_context ? {} : undefined,
+      extras: extraScripts(args),
+    });
+    return { stat: describe(file, args) };
+  },
+});

@@ -1,0 +1,65 @@
+import { basename } from 'node:path';
+import { codecFor, defineModule, defineOptions } from 'fettle/plugin';
+import { templateSearchPath, templateVariables } from '../../shared/template-file.ts';
+import { PERMISSION_BITS } from '../shared/index.ts';
+import { install } from './copy/install.ts';
+import { decryptOption, installOptions } from './copy/options.ts';
+import { sourceOfBytes, statLocal } from './copy/source.ts';
+
+const delimiter = (usual: string, what: string) => ({ type: 'str', default: usual, doc: `What ${what}.` }) as const;
+
+const options = defineOptions({
+  src: { type: 'str', required: true, doc: 'The template on the controller.' },
+  trim_blocks: { type: 'bool', default: true, doc: 'Drop the newline after a block tag.' },
+  lstrip_blocks: { type: 'bool', default: false, doc: 'Drop the spaces before a block tag.' },
+  newline_sequence: {
+    type: 'str',
+    default: '\n',
+    choices: ['\n', '\r', '\r\n', '\\n', '\\r', '\\r\\n'],
+    doc: 'The line end to write.',
+  },
+  output_encoding: { type: 'str', default: 'utf-8', doc: 'The encoding to write. The template itself is UTF-8.' },
+  block_start_string: delimiter('{%', 'opens a block tag'),
+  block_end_string: delimiter('%}', 'closes a block tag'),
+  variable_start_string: delimiter('{{', 'opens an expression'),
+  variable_end_string: delimiter('}}', 'closes an expression'),
+  comment_start_string: delimiter('{#', 'opens a comment'),
+  comment_end_string: delimiter('#}', 'closes a comment'),
+  ...installOptions,
+  decrypt: { ...decryptOption.decrypt, noEffect: 'A template that is a vault is always decrypted, as in Ansible.' },
+  remote_src: {
+    type: 'bool',
+    default: false,
+    unsupported: 'templates are read on the controller',
+    doc: 'Must be false.',
+  },
+});
+
+export default defineModule({
+  doc: 'Renders a Jinja template on the controller and puts the result on the host.',
+  options,
+  supportsCheck: true,
+  async run(args, context) {
+    const { controller, templar } = context;
+    const path = context.findFile('templates', args.src);
+    const file = controller.files.readSource(path);
+    const scoped = templar.with(templateVariables({ name: args.src, path, dest: args.dest }, templar, controller));
+    const text = await scoped.settle(() =>
+      scoped.renderFile(file, {
+        searchPath: templateSearchPath(context.searchPath, path),
+        trimBlocks: args.trim_blocks,
+        lstripBlocks: args.lstrip_blocks,
+        newlineSequence: args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n'),
+        blockStart: args.block_start_string,
+        blockEnd: args.block_end_string,
+        variableStart: args.variable_start_string,
+        variableEnd: args.variable_end_string,
+        commentStart: args.comment_start_string,
+        commentEnd: args.comment_end_string,
+      }),
+    );
+    const mode = args.mode === 'preserve' ? Number(statLocal(path).mode) & PERMISSION_BITS : undefined;
+    const source = sourceOfBytes(codecFor(args.output_encoding || 'utf-8').encode(text), mode);
+    return install(source, { name: basename(path), path }, args, context);
+  },
+});
