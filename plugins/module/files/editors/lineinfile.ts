@@ -124,7 +124,7 @@ function planAbsent(file: HostFile, args: Args): Plan<HostFile> {
 export default defineModule({
   doc: 'Makes sure that one line is in a text file, or is not.',
   options,
-  read: readForEdit,
+  read: (host, args) => readForEdit(host, args),
   decide(file, args) {
     const plan = args.state === 'present' ? planPresent(file, args) : planAbsent(file, args);
     const matchesAll = args.regexp === '' || args.search_string === '';

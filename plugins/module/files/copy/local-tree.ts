@@ -1,0 +1,95 @@
+import { type BigIntStats, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { bytesToText, type ModuleResult, ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
+import { type FileAttributes, joinPath, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
+import { copyDiff, withModeOf } from './install.ts';
+import type { Args } from './options.ts';
+import { explainAccess, onDisk, sourceOfFile, statLocal } from './source.ts';
+import { tarStream } from './tar-stream.ts';
+import { copyTree, type FileItem, type Item, type TreeSource } from './tree.ts';
+
+const identity = ({ dev, ino }: BigIntStats) => `${dev} ${ino}`;
+
+/** What a link leads to, unless that is nothing or a directory above it. Such a link is copied as a link. */
+function followed(path: string, above: readonly string[]): BigIntStats | undefined {
+  try {
+    const status = statSync(onDisk(path), { bigint: true });
+    return above.includes(identity(status)) ? undefined : status;
+  } catch {
+    return undefined;
+  }
+}
+
+function listItems(root: string, prefix: string, args: Args, { controller }: TaskContext): Item[] {
+  const items: Item[] = [];
+  const visit = (path: string, name: string, status: BigIntStats, above: readonly string[]): void => {
+    if (status.isSymbolicLink()) {
+      const target = args.local_follow === false ? undefined : followed(path, above);
+      if (target) visit(path, name, target, above);
+      else items.push({ type: 'link', name, target: bytesToText(readlinkSync(onDisk(path), 'buffer')) });
+    } else if (status.isDirectory()) {
+      if (name) items.push({ type: 'directory', name, mode: Number(status.mode) & PERMISSION_BITS });
+      const within = [...above, identity(status)];
+      for (const entry of readdirSync(onDisk(path), 'buffer').map(bytesToText).sort()) {
+        const inner = joinPath(path, entry);
+        visit(inner, joinPath(name, entry), lstatSync(onDisk(inner), { bigint: true }), within);
+      }
+    } else {
+      const { size, mode, checksum, open } = sourceOfFile(path, args.decrypt, controller, status);
+      items.push({ type: 'file', name, path, size, mode, checksum, content: () => ({ input: open(), size }) });
+    }
+  };
+  explainAccess(root, () => visit(root, prefix, statLocal(root), []));
+  return items;
+}
+
+function bytesOf(item: FileItem): Uint8Array | undefined {
+  const { input } = item.content();
+  return input instanceof Uint8Array ? input : undefined;
+}
+
+function tarMember(item: Item, path: string, mode: number | undefined) {
+  const size = item.type === 'file' ? item.size : 0;
+  const read = () => {
+    const bytes = item.type === 'file' ? bytesOf(item) : undefined;
+    if (bytes?.length !== size) throw new ModuleFailure(`${item.name} changed while it was being copied`);
+    return bytes;
+  };
+  return { path, mode, size, read };
+}
+
+/** The directories that hold a file, however far down. */
+function foldersWithFiles(items: readonly Item[]): Set<string> {
+  const folders = new Set(['.']);
+  for (const { name, type } of items) {
+    if (type === 'file') for (let up = parentOf(name); !folders.has(up); up = parentOf(up)) folders.add(up);
+  }
+  return folders;
+}
+
+/** `src` is as the task wrote it: with a slash at its end, it stands for what the directory holds. */
+export async function copyLocalTree(path: string, src: string, args: Args, context: TaskContext): Promise<ModuleResult> {
+  const isContents = /(\/|(^|\/)\.\.?)$/.test(src);
+  const items = listItems(path, isContents ? '' : basename(path), args, context);
+  const filled = foldersWithFiles(items);
+  const folderAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
+  const source: TreeSource = {
+    items,
+    program: 'tar',
+    setsModes: true,
+    attributesOf(item, isThere): FileAttributes {
+      if (item.type === 'file') return withModeOf(args, item.mode);
+      // Ansible mends a directory that exists only if it copies no file into it.
+      return isThere && filled.has(item.name) ? {} : folderAttributes;
+    },
+    fill(files, { tools }) {
+      const archive = tarStream(files.map(({ item, place, mode }) => tarMember(item, place, mode)));
+      return sh`tar -x -o -p -m ${tools === 'gnu' ? '--overwrite' : []} -f -`.withInput(archive);
+    },
+    diffOf: (item, file) => (context.diff ? copyDiff(file, bytesOf(item), item.path, context) : {}),
+  };
+  const changed = await copyTree(source, args, context);
+  const [only, another] = items.filter((item) => item.type === 'file');
+  if (only && !another) return { changed, dest: joinPath(args.dest, only.name), src: only.path, checksum: await only.checksum() };
+  return { changed, dest: joinPath(args.dest, ''), src: isContents ? joinPath(path, '') : path };
+}

@@ -1,0 +1,126 @@
+import { converge, expandPath, joinScripts, ModuleFailure, type ModuleResult, type Plan, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import {
+  absolute,
+  asOneStep,
+  attributeCommands,
+  checksumOf,
+  checksumPaths,
+  describeStatus,
+  type FileStatus,
+  type HostFile,
+  inBatches,
+  joinPath,
+  listTree,
+  nameOf,
+  parentOf,
+  planAttributes,
+  readAccounts,
+  readFile,
+  runGrouped,
+  type StreamedContent,
+  type TreeEntry,
+} from '../../shared/index.ts';
+import { checkChecksum, planInstall, readDestination, withModeOf } from './install.ts';
+import type { Args } from './options.ts';
+import { groupBy } from './staging.ts';
+import { copyTree, type Item, type TreeSource } from './tree.ts';
+
+const contentAt = (path: string, size?: number): StreamedContent => ({ producer: sh`exec cat <${path}`, size });
+
+/** Copies within the host. */
+export async function copyRemote(written: string, args: Args, context: TaskContext): Promise<ModuleResult> {
+  const src = await expandPath(context.host, written);
+  const read = async (host: ReadOnlyHost) => {
+    const [source, file] = await Promise.all([
+      readFile(host, src, { follow: true, checksum: 'sha1' }),
+      readDestination(host, args, nameOf(src), { checksum: 'sha1' }),
+    ]);
+    return { source, file };
+  };
+  let folder: FileStatus | undefined;
+  const decide = (found: { source: HostFile; file: HostFile }): Plan<typeof found> => {
+    const { status } = found.source;
+    if (!status) throw new ModuleFailure(`Source ${src} not found`);
+    folder = status.type === 'directory' ? status : undefined;
+    return { ...(folder ? { steps: [] } : planFile(found.source, status, found.file, args)), after: found };
+  };
+  const result = await converge({ read, decide }, args, context);
+  return folder ? copyFolder(src, folder, args, context) : result;
+}
+
+function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Args): Omit<Plan<HostFile>, 'after'> {
+  const { path: src, checksum, content } = source;
+  if (checksum === undefined) throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
+  if (args.checksum) checkChecksum(checksum, args.checksum);
+  if (file.status && !args.force) {
+    return { steps: [], result: { msg: 'file already exists', src, dest: file.path, ...describeStatus(file.status) } };
+  }
+  const plan = planInstall(file, { ...contentAt(src), checksum }, withModeOf(args, status.mode));
+  return { ...plan, result: { ...plan.result, src, dest: file.path, checksum, md5sum: content && checksumOf(content, 'md5') } };
+}
+
+async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow: boolean): Promise<Item[]> {
+  const tree = await listTree(host, src, { follow, dereference: follow });
+  if (!tree || tree.errors) throw new ModuleFailure(`cannot read all of ${src}: ${tree?.errors ?? 'it is gone'}`);
+  const platform = await host.platform();
+  const ofType = (type: string) => tree.entries.filter(({ status }) => status.type === type);
+  const [checksums, links] = await Promise.all([
+    checksumPaths(host, src, ofType('file').map(({ name }) => name)),
+    Promise.all(ofType('link').map(async ({ path }) => [path, (await readFile(host, path)).link?.target] as const)),
+  ]);
+  const targets = new Map(links);
+  const itemOf = ({ name: inner, path, status: { type, mode, size } }: TreeEntry): Item => {
+    const name = joinPath(prefix, inner);
+    if (type === 'directory') return { type, name, mode };
+    if (type === 'link') return { type, name, target: targets.get(path) ?? '' };
+    if (type !== 'file') throw new ModuleFailure(`${path} is not a regular file`);
+    return { type, name, path: absolute(path, platform), size, mode, checksum: () => checksums.get(inner), content: () => contentAt(path) };
+  };
+  return tree.entries.map(itemOf);
+}
+
+/** As in Ansible, what is copied keeps its mode; `mode` is for `dest` itself, and `owner` for all that is under it. */
+async function copyFolder(src: string, { mode }: FileStatus, args: Args, context: TaskContext): Promise<ModuleResult> {
+  const { host } = context;
+  const prefix = /(\/|(^|\/)\.\.?)$/.test(src) ? '' : nameOf(src);
+  const [items, before] = await Promise.all([listItems(host, src, prefix, args.local_follow === true), readFile(host, args.dest)]);
+  const owners = { owner: args.owner, group: args.group };
+  const source: TreeSource = {
+    items: prefix ? [{ type: 'directory', name: prefix, mode }, ...items] : items,
+    program: 'cp',
+    setsModes: false,
+    attributesOf: (item, isThere) => (isThere ? {} : { ...owners, mode: item.mode }),
+    fill(files, { tools }) {
+      const copies = [...groupBy(files, ({ place }) => parentOf(place))].flatMap(([folder, group]) =>
+        inBatches(group.flatMap(({ item }) => (item.type === 'file' ? item.path : []))).map(
+          (batch) => sh`cp ${tools === 'gnu' ? '--preserve=timestamps' : []} ${batch} ${`${folder}/`}`,
+        ),
+      );
+      return joinScripts(asOneStep(copies));
+    },
+  };
+  const copied = await copyTree(source, { ...args, attributes: undefined }, context);
+  const inherited = !before.status && !prefix && args.directory_mode === undefined ? mode : undefined;
+  const wanted = withModeOf(args, mode);
+  const mended = await mendFolder(joinPath(args.dest, prefix), { ...wanted, mode: wanted.mode ?? inherited }, context);
+  return { ...mended, changed: copied || mended.changed, src, dest: args.dest, checksum: null, md5sum: null };
+}
+
+function mendFolder(copy: string, args: Args, context: TaskContext): Promise<ModuleResult> {
+  const owners = { owner: args.owner, group: args.group };
+  const read = async (host: ReadOnlyHost) => {
+    const [root, top, tree, accounts] = await Promise.all([
+      readFile(host, args.dest, { follow: true, attributes: args }),
+      readFile(host, copy, { follow: true }),
+      (args.owner ?? args.group) === undefined ? null : listTree(host, copy),
+      readAccounts(host, owners),
+    ]);
+    const files = tree && top.status ? [{ path: top.realPath, status: top.status }, ...tree.entries] : [];
+    return { root, commands: await attributeCommands(host, files, accounts, owners) };
+  };
+  const decide = (found: Awaited<ReturnType<typeof read>>) => {
+    const plan = planAttributes(found.root, args);
+    return { ...plan, steps: [...asOneStep(runGrouped(found.commands)), ...plan.steps], after: found };
+  };
+  return converge({ read, decide }, args, context);
+}
