@@ -1,6 +1,7 @@
 import type { Catalog, ModulePlugin } from 'fettle/plugin';
 import commands from './commands/index.ts';
 import facts from './facts/index.ts';
+import files from './files/index.ts';
 import network from './network/index.ts';
 import packages from './packages/index.ts';
 import system from './system/index.ts';
@@ -8,6 +9,7 @@ import system from './system/index.ts';
 const catalog: Catalog<ModulePlugin> = {
   ...commands,
   ...facts,
+  ...files,
   ...network,
   ...packages,
   ...system,

@@ -1,6 +1,6 @@
 import { type BigIntStats, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { bytesToText, type ModuleResult, ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
+import { bytesToText, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
 import { type FileAttributes, joinPath, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
 import { copyDiff, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
@@ -68,7 +68,12 @@ function foldersWithFiles(items: readonly Item[]): Set<string> {
 }
 
 /** `src` is as the task wrote it: with a slash at its end, it stands for what the directory holds. */
-export async function copyLocalTree(path: string, src: string, args: Args, context: TaskContext): Promise<ModuleResult> {
+export async function copyLocalTree(
+  path: string,
+  src: string,
+  args: Args,
+  context: TaskContext,
+): Promise<ModuleResult> {
   const isContents = /(\/|(^|\/)\.\.?)$/.test(src);
   const items = listItems(path, isContents ? '' : basename(path), args, context);
   const filled = foldersWithFiles(items);
@@ -90,6 +95,7 @@ export async function copyLocalTree(path: string, src: string, args: Args, conte
   };
   const changed = await copyTree(source, args, context);
   const [only, another] = items.filter((item) => item.type === 'file');
-  if (only && !another) return { changed, dest: joinPath(args.dest, only.name), src: only.path, checksum: await only.checksum() };
+  if (only && !another)
+    return { changed, dest: joinPath(args.dest, only.name), src: only.path, checksum: await only.checksum() };
   return { changed, dest: joinPath(args.dest, ''), src: isContents ? joinPath(path, '') : path };
 }

@@ -1,4 +1,14 @@
-import { converge, expandPath, joinScripts, ModuleFailure, type ModuleResult, type Plan, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import {
+  converge,
+  expandPath,
+  joinScripts,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  type ReadOnlyHost,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import {
   absolute,
   asOneStep,
@@ -50,13 +60,17 @@ export async function copyRemote(written: string, args: Args, context: TaskConte
 
 function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Args): Omit<Plan<HostFile>, 'after'> {
   const { path: src, checksum, content } = source;
-  if (checksum === undefined) throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
+  if (checksum === undefined)
+    throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
   if (args.checksum) checkChecksum(checksum, args.checksum);
   if (file.status && !args.force) {
     return { steps: [], result: { msg: 'file already exists', src, dest: file.path, ...describeStatus(file.status) } };
   }
   const plan = planInstall(file, { ...contentAt(src), checksum }, withModeOf(args, status.mode));
-  return { ...plan, result: { ...plan.result, src, dest: file.path, checksum, md5sum: content && checksumOf(content, 'md5') } };
+  return {
+    ...plan,
+    result: { ...plan.result, src, dest: file.path, checksum, md5sum: content && checksumOf(content, 'md5') },
+  };
 }
 
 async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow: boolean): Promise<Item[]> {
@@ -65,7 +79,11 @@ async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow
   const platform = await host.platform();
   const ofType = (type: string) => tree.entries.filter(({ status }) => status.type === type);
   const [checksums, links] = await Promise.all([
-    checksumPaths(host, src, ofType('file').map(({ name }) => name)),
+    checksumPaths(
+      host,
+      src,
+      ofType('file').map(({ name }) => name),
+    ),
     Promise.all(ofType('link').map(async ({ path }) => [path, (await readFile(host, path)).link?.target] as const)),
   ]);
   const targets = new Map(links);
@@ -74,7 +92,15 @@ async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow
     if (type === 'directory') return { type, name, mode };
     if (type === 'link') return { type, name, target: targets.get(path) ?? '' };
     if (type !== 'file') throw new ModuleFailure(`${path} is not a regular file`);
-    return { type, name, path: absolute(path, platform), size, mode, checksum: () => checksums.get(inner), content: () => contentAt(path) };
+    return {
+      type,
+      name,
+      path: absolute(path, platform),
+      size,
+      mode,
+      checksum: () => checksums.get(inner),
+      content: () => contentAt(path),
+    };
   };
   return tree.entries.map(itemOf);
 }
@@ -83,7 +109,10 @@ async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow
 async function copyFolder(src: string, { mode }: FileStatus, args: Args, context: TaskContext): Promise<ModuleResult> {
   const { host } = context;
   const prefix = /(\/|(^|\/)\.\.?)$/.test(src) ? '' : nameOf(src);
-  const [items, before] = await Promise.all([listItems(host, src, prefix, args.local_follow === true), readFile(host, args.dest)]);
+  const [items, before] = await Promise.all([
+    listItems(host, src, prefix, args.local_follow === true),
+    readFile(host, args.dest),
+  ]);
   const owners = { owner: args.owner, group: args.group };
   const source: TreeSource = {
     items: prefix ? [{ type: 'directory', name: prefix, mode }, ...items] : items,

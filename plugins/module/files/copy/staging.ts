@@ -48,16 +48,29 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => str
 }
 
 /** `entries` list each folder before what it holds. `root` is absolute. */
-export function stagedCopy<Item>(root: string, entries: readonly NewEntry<Item>[], filler: Filler<Item>, owners: FileAttributes, platform: Platform): Script {
+export function stagedCopy<Item>(
+  root: string,
+  entries: readonly NewEntry<Item>[],
+  filler: Filler<Item>,
+  owners: FileAttributes,
+  platform: Platform,
+): Script {
   const scratch = scratchName();
   const places = new Map<string, string>();
   const staged = entries.map((entry) => {
     const parent = parentOf(entry.name);
-    const place = `${places.get(parent) ?? `./${parent}/${scratch}`}/${entry.name.slice(entry.name.lastIndexOf('/') + 1)}`.replace('././', './');
+    const place =
+      `${places.get(parent) ?? `./${parent}/${scratch}`}/${entry.name.slice(entry.name.lastIndexOf('/') + 1)}`.replace(
+        '././',
+        './',
+      );
     if (entry.isFolder) places.set(entry.name, place);
     return { ...entry, place };
   });
-  const byParent = groupBy(staged.filter(({ name }) => !places.has(parentOf(name))), ({ name }) => parentOf(name));
+  const byParent = groupBy(
+    staged.filter(({ name }) => !places.has(parentOf(name))),
+    ({ name }) => parentOf(name),
+  );
   const stageOf = (parent: string) => `./${parent}/${scratch}`;
   const stages = [...byParent.keys()].map(stageOf);
   const files = staged.filter(({ isFolder }) => !isFolder);
@@ -66,13 +79,21 @@ export function stagedCopy<Item>(root: string, entries: readonly NewEntry<Item>[
 
   const [step = sh``] = asOneStep([
     sh`cd -P ${root}`,
-    sh`clean() { ${joinScripts(each(stages, (batch) => sh`rm -rf ${batch}`), '; ')}; }; trap clean EXIT`,
+    sh`clean() { ${joinScripts(
+      each(stages, (batch) => sh`rm -rf ${batch}`),
+      '; ',
+    )}; }; trap clean EXIT`,
     ...each(stages, (batch) => sh`mkdir -m 700 ${batch}`),
     ...each([...places.values()], (batch) => sh`mkdir ${batch}`),
     ...[...byParent].flatMap(([parent, group]) => inherit(group, stageOf(parent), platform)),
     sh`{ ${filling}\n}`,
     ...runGrouped(staged.flatMap((entry) => finishingCommands(entry, filler.setsModes, owners, platform))),
-    ...[...byParent].flatMap(([parent, group]) => each(group.map(({ place }) => place), (batch) => sh`mv -f ${batch} ${`./${parent}/`}`)),
+    ...[...byParent].flatMap(([parent, group]) =>
+      each(
+        group.map(({ place }) => place),
+        (batch) => sh`mv -f ${batch} ${`./${parent}/`}`,
+      ),
+    ),
   ]);
   return filling.input ? step.withInput(filling.input) : step;
 }
@@ -82,12 +103,19 @@ function inherit(group: readonly Staged<unknown>[], stage: string, { tools, uid 
   const replaced = tools === 'gnu' ? group.filter(({ old }) => old) : [];
   const readOnly = uid === 0 ? [] : replaced.filter(({ old }) => old && !(old.mode & 0o200));
   return [
-    ...inBatches(replaced.map(({ name }) => name)).map((batch) => sh`cp --attributes-only --preserve=all --no-preserve=timestamps,links ${batch} ${stage}`),
+    ...inBatches(replaced.map(({ name }) => name)).map(
+      (batch) => sh`cp --attributes-only --preserve=all --no-preserve=timestamps,links ${batch} ${stage}`,
+    ),
     ...inBatches(readOnly.map(({ place }) => place)).map((batch) => sh`chmod u+w ${batch}`),
   ];
 }
 
-function finishingCommands(entry: Staged<unknown>, hasMode: boolean, wanted: FileAttributes, { tools, uid }: Platform): PathCommand[] {
+function finishingCommands(
+  entry: Staged<unknown>,
+  hasMode: boolean,
+  wanted: FileAttributes,
+  { tools, uid }: Platform,
+): PathCommand[] {
   const { old, mode, isFolder, place: path } = entry;
   const kept = old && tools !== 'gnu' && uid === 0 ? { owner: String(old.uid), group: String(old.gid) } : {};
   const owners = ownership({ owner: wanted.owner ?? kept.owner, group: wanted.group ?? kept.group });

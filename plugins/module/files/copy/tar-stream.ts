@@ -26,7 +26,10 @@ function headerOf({ path, mode, size }: TarFile): Buffer {
 /** A tar archive of known size. Each file is read when its turn comes. */
 export function tarStream(files: readonly TarFile[]): Input {
   const members = files.map((file) => ({ file, header: headerOf(file) }));
-  const size = members.reduce((sum, { file, header }) => sum + header.length + file.size + padding(file.size), 2 * BLOCK);
+  const size = members.reduce(
+    (sum, { file, header }) => sum + header.length + file.size + padding(file.size),
+    2 * BLOCK,
+  );
   function* chunks() {
     let parts: Uint8Array[] = [];
     let length = 0;

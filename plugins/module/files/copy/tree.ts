@@ -1,4 +1,13 @@
-import { converge, type Diff, ModuleFailure, type Plan, type ReadOnlyHost, type Script, sh, type TaskContext } from 'fettle/plugin';
+import {
+  converge,
+  type Diff,
+  ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
+  type Script,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import {
   absolute,
   asOneStep,
@@ -101,10 +110,21 @@ async function sortItems(source: TreeSource, manifest: Manifest, args: Args, can
       const wanted = source.attributesOf(item, !!folder);
       if (status && !folder) throw new ModuleFailure(`${path} already exists, and is not a directory`);
       if (folder) sorted.inPlace.push({ path: `${path}/.`, status: folder, wanted });
-      else sorted.staged.push({ item, name, isFolder: true, mode: wanted.mode === undefined ? undefined : newFolderMode(root, wanted.mode) });
+      else
+        sorted.staged.push({
+          item,
+          name,
+          isFolder: true,
+          mode: wanted.mode === undefined ? undefined : newFolderMode(root, wanted.mode),
+        });
     } else if (status && !args.force) {
       // It is left wholly alone.
-    } else if (status?.type === 'file' && status.size === item.size && checksums.has(name) && checksums.get(name) === (await item.checksum())) {
+    } else if (
+      status?.type === 'file' &&
+      status.size === item.size &&
+      checksums.has(name) &&
+      checksums.get(name) === (await item.checksum())
+    ) {
       sorted.inPlace.push({ path, status, wanted: source.attributesOf(item, true) });
     } else if (canStage && !isLinked && isPlain(item, status, root) && (!status || checksums.has(name))) {
       const mode = modeAfter({ ...root, status: status ?? null }, source.attributesOf(item, false));
@@ -132,27 +152,38 @@ async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args, cont
     readAccounts(host, args),
   ]);
   if (root.status && root.status.type !== 'directory') throw new ModuleFailure(`${args.dest} is not a directory`);
-  const needsCare = args.backup || args.validate || args.unsafe_writes || accounts.needsEachFile || (context.diff && source.diffOf);
+  const needsCare =
+    args.backup || args.validate || args.unsafe_writes || accounts.needsEachFile || (context.diff && source.diffOf);
   const sorted = await sortItems(source, { root, statuses, checksums }, args, !needsCare && root.extras[0] !== '');
 
   const readOne = async (item: FileItem) => {
-    const reading = { ...comparisonWith(item, context), follow: args.follow, attributes: source.attributesOf(item, false) };
+    const reading = {
+      ...comparisonWith(item, context),
+      follow: args.follow,
+      attributes: source.attributesOf(item, false),
+    };
     const file = await readFile(host, joinPath(args.dest, item.name), reading);
     return { item, file, checksum: file.checksum === undefined ? undefined : await item.checksum() };
   };
   const [mending, singly, links] = await Promise.all([
     Promise.all(sorted.inPlace.map(({ wanted, ...placed }) => attributeCommands(host, [placed], accounts, wanted))),
     Promise.all(sorted.singly.map(readOne)),
-    Promise.all(sorted.links.map(async (item) => ({ item, file: await readFile(host, joinPath(args.dest, item.name)) }))),
+    Promise.all(
+      sorted.links.map(async (item) => ({ item, file: await readFile(host, joinPath(args.dest, item.name)) })),
+    ),
   ]);
   return { root, staged: sorted.staged, mending: mending.flat(), singly, links };
 }
 
 function linkCommands({ item, file }: { item: LinkItem; file: HostFile }, args: Args): Script[] {
   if (file.link?.target === item.target) return [];
-  if (file.status?.type === 'directory') throw new ModuleFailure(`refusing to replace the directory ${file.path} with a link`);
+  if (file.status?.type === 'directory')
+    throw new ModuleFailure(`refusing to replace the directory ${file.path} with a link`);
   const owners = ownership(args);
-  return [sh`ln -sfn -- ${item.target} ${operand(file.path)}`, ...(owners ? [sh`chown -h ${owners} ${operand(file.path)}`] : [])];
+  return [
+    sh`ln -sfn -- ${item.target} ${operand(file.path)}`,
+    ...(owners ? [sh`chown -h ${owners} ${operand(file.path)}`] : []),
+  ];
 }
 
 type Found = Awaited<ReturnType<typeof readTree>>;
