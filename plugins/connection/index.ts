@@ -1,5 +1,16 @@
 import type { Catalog, ConnectionPlugin } from 'fettle/plugin';
 
+const ssh = () => import('./ssh.ts');
+
 export default {
   local: () => import('./local.ts'),
+  ssh,
+  smart: ssh,
+  paramiko: ssh,
+  paramiko_ssh: ssh,
+  openssh: () => import('./openssh.ts'),
+  'community.docker.docker': () => import('./docker.ts'),
+  'community.general.chroot': () => import('./chroot.ts'),
+  'containers.podman.podman': () => import('./podman.ts'),
+  'kubernetes.core.kubectl': () => import('./kubectl.ts'),
 } satisfies Catalog<ConnectionPlugin>;

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
-import { defineConnection, processChannel } from 'fettle/plugin';
+import { defineConnection } from 'fettle/plugin';
+import { commandLineConnection } from './command-line.ts';
 
 let user: string | undefined;
 
@@ -20,20 +21,5 @@ export default defineConnection({
     return { address: 'localhost', user, cwd };
   },
 
-  async connect({ cwd }, { controller }) {
-    const { config } = controller.settings;
-    const options = { cwd: cwd ?? config.cwd, env: config.env };
-    return {
-      maxChannels: 256,
-      open: (command, { terminal }) =>
-        processChannel(terminal ? onTerminal(command) : ['/bin/sh', '-c', command], options),
-      async close() {},
-    };
-  },
+  connect: async ({ cwd }, { controller }) => commandLineConnection([], controller, { cwd }),
 });
-
-/** Node cannot make a terminal, but script(1) can. It has $SHELL read the command. */
-function onTerminal(command: string): string[] {
-  if (process.platform !== 'linux') return ['script', '-q', '/dev/null', '/bin/sh', '-c', command];
-  return ['env', 'SHELL=/bin/sh', 'script', '-qec', command, '/dev/null'];
-}

@@ -18,6 +18,8 @@ export interface Target {
 
 export interface ConnectContext {
   readonly controller: Controller;
+  /** Aborted when nobody is waiting for the connection any longer. */
+  readonly signal: AbortSignal;
   /** Creates something once for the whole run, such as a cache that its connections share. */
   shared<T>(create: (controller: Controller) => T): T;
 }

@@ -17,6 +17,13 @@ export interface Account {
   terminal: boolean;
 }
 
+/** A connection, or the attempt to make one. */
+interface Dial {
+  readonly connection: Promise<Connection>;
+  readonly unwanted: AbortController;
+  established: boolean;
+}
+
 interface Waiter {
   readonly login: Login;
   resolve(session: Session): void;
@@ -30,7 +37,7 @@ const killGroupOf = (pid: number) => sh`
 
 /** The connection to one host and the pool of sessions on it. It connects when first used, and again after a loss. */
 export class Link implements SessionOwner {
-  #connecting?: Promise<Connection>;
+  #dial?: Dial;
   #limit = 1;
   readonly #sessions = new Set<Session>();
   readonly #idle = new Set<Session>();
@@ -42,7 +49,7 @@ export class Link implements SessionOwner {
   #growth?: NodeJS.Timeout;
 
   constructor(
-    private readonly connect: () => Promise<Connection>,
+    private readonly connect: (signal: AbortSignal) => Promise<Connection>,
     readonly onRoundTrip: () => void = () => {},
   ) {}
 
@@ -107,21 +114,22 @@ export class Link implements SessionOwner {
 
   /** Closes the connection once it is no longer in use: other hosts may be delegating to this one. */
   async disconnect(): Promise<void> {
-    const connecting = this.#connecting;
+    const dial = this.#dial;
     const busy = [...this.#sessions].filter((session) => this.#isBusy(session));
     this.#forget();
     await this.retire(() => true);
-    const closed = Promise.all(busy.map((session) => session.ended)).then(() => closeQuietly(connecting));
+    const closed = Promise.all(busy.map((session) => session.ended)).then(() => hangUp(dial));
     if (busy.length === 0) await closed;
   }
 
   /** Stops whatever still runs, and closes the connection. */
   async close(): Promise<void> {
+    for (const session of this.#idle) session.drop();
     await Promise.all([...this.#sessions].map((session) => session.end()));
     await Promise.all(this.#closing);
-    const connecting = this.#connecting;
+    const dial = this.#dial;
     this.#forget();
-    await closeQuietly(connecting);
+    await hangUp(dial);
   }
 
   onEnd(session: Session, error: unknown): unknown {
@@ -145,7 +153,7 @@ export class Link implements SessionOwner {
   }
 
   async kill({ login }: Session, pid: number): Promise<void> {
-    if (!this.#connecting) return;
+    if (!this.#dial) return;
     const killer = this.#open(login);
     try {
       await killer.send(new ScriptExchange(killGroupOf(pid), ''));
@@ -159,22 +167,24 @@ export class Link implements SessionOwner {
   }
 
   #forget(): void {
-    this.#connecting = undefined;
+    this.#dial = undefined;
     this.#accounts = new Map();
   }
 
   #connection(): Promise<Connection> {
-    if (this.#connecting) return this.#connecting;
-    const connecting = this.connect();
+    if (this.#dial) return this.#dial.connection;
+    const unwanted = new AbortController();
+    const dial: Dial = { connection: this.connect(unwanted.signal), unwanted, established: false };
     const forget = () => {
-      if (this.#connecting === connecting) this.#forget();
+      if (this.#dial === dial) this.#forget();
     };
-    connecting.then((connection) => {
+    dial.connection.then((connection) => {
+      dial.established = true;
       this.#limit = connection.maxChannels;
       void connection.lost?.then(forget);
     }, forget);
-    this.#connecting = connecting;
-    return connecting;
+    this.#dial = dial;
+    return dial.connection;
   }
 
   #open(login: Login): Session {
@@ -242,7 +252,8 @@ export class Link implements SessionOwner {
   }
 }
 
-async function closeQuietly(connecting: Promise<Connection> | undefined): Promise<void> {
-  const connection = await connecting?.catch(() => undefined);
+async function hangUp(dial: Dial | undefined): Promise<void> {
+  if (dial && !dial.established) dial.unwanted.abort();
+  const connection = await dial?.connection.catch(() => undefined);
   await connection?.close();
 }

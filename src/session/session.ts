@@ -91,6 +91,13 @@ export class Session {
     return this.ended;
   }
 
+  /** Ends an idle session without waiting to hear that its shell is gone, which would cost a round trip. */
+  drop(): void {
+    this.#channel?.destroy();
+    this.#channel = undefined;
+    void this.end();
+  }
+
   #attach(channel: Channel): void {
     this.#channel = channel;
     if (this.#ending) return;

@@ -43,7 +43,7 @@ export class Connections {
   roundTrips = 0;
   readonly #links = new Map<string, Link>();
   readonly #methods = new Map<string, BecomeMethod>();
-  readonly #context: ConnectContext;
+  readonly #context: Omit<ConnectContext, 'signal'>;
 
   constructor(private readonly options: ConnectionsOptions) {
     const { controller, passwords } = options;
@@ -85,7 +85,7 @@ export class Connections {
     let link = this.#links.get(key);
     if (!link) {
       link = new Link(
-        async () => plugin.connect(destination, this.#context),
+        async (signal) => plugin.connect(destination, { ...this.#context, signal }),
         () => this.roundTrips++,
       );
       this.#links.set(key, link);

@@ -1,0 +1,37 @@
+import { type Connection, type Controller, type ProcessOptions, processChannel } from 'fettle/plugin';
+
+/** Node cannot make a terminal, but script(1) can. It has $SHELL read the command. */
+function onTerminal(line: string): string[] {
+  if (process.platform !== 'linux') return ['script', '-q', '/dev/null', '/bin/sh', '-c', line];
+  return ['env', 'SHELL=/bin/sh', 'script', '-qec', line, '/dev/null'];
+}
+
+/** A connection that is only a command line: `prefix`, followed by the command to run on the host. */
+export function commandLineConnection(
+  prefix: string[],
+  { settings }: Controller,
+  options?: ProcessOptions,
+): Connection {
+  const { cwd, env } = settings.config;
+  return {
+    maxChannels: 256,
+    open: (command, { terminal }) =>
+      processChannel([...prefix, ...(terminal ? onTerminal(command) : ['/bin/sh', '-c', command])], {
+        cwd: options?.cwd ?? cwd,
+        env: { ...env, ...options?.env },
+      }),
+    async close() {},
+  };
+}
+
+/** A plugin's own setting, from the environment or ansible.cfg. */
+export function ownSetting({ settings }: Controller, env: string[], ini: string[] = []): string | undefined {
+  return settings.config.read({ type: 'str', env, ini });
+}
+
+/** `flag value` if there is a value. */
+export const option = (flag: string, value: string | undefined): string[] => (value ? [flag, value] : []);
+
+/** Names only: the values reach the program in its environment, not in its argv. */
+export const passVariables = (env: Record<string, string> = {}): string[] =>
+  Object.keys(env).flatMap((name) => ['-e', name]);

@@ -1,0 +1,25 @@
+import { defineConnection, shellSplit } from 'fettle/plugin';
+import { commandLineConnection, option, ownSetting, passVariables } from './command-line.ts';
+
+export default defineConnection({
+  doc: 'Runs tasks in a running container, with `podman exec`.',
+
+  destination({ name, variables, user: defaultUser }, controller) {
+    const setting = (key: string) =>
+      variables.text(`ansible_${key}`) ?? ownSetting(controller, [`ANSIBLE_${key.toUpperCase()}`], [`defaults.${key}`]);
+    const address =
+      variables.text('ansible_host', 'ansible_podman_host') ?? ownSetting(controller, ['ANSIBLE_PODMAN_HOST']) ?? name;
+    const user = variables.text('ansible_user') ?? defaultUser;
+    const env = variables.table('ansible_podman_extra_env');
+    const prefix = [
+      setting('podman_executable') ?? 'podman',
+      ...shellSplit(setting('podman_extra_args') ?? ''),
+      ...['exec', '-i', ...option('-u', user), ...passVariables(env)],
+      ...option('-w', variables.text('ansible_podman_working_directory')),
+      ...['--', address],
+    ];
+    return { address, user, prefix, env, timeout: Number(setting('podman_timeout')) || undefined };
+  },
+
+  connect: async ({ prefix, env }, { controller }) => commandLineConnection(prefix, controller, { env }),
+});

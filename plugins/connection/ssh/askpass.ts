@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { type ConnectContext, quote } from 'fettle/plugin';
+import type { SshDestination } from './destination.ts';
+import { createPrompts } from './prompts.ts';
+
+/** Sends its prompt to the socket and prints the answer. No answer is a failure, which makes ssh give up. */
+const CLIENT = `
+const [path, prompt] = process.argv.slice(1);
+process.exitCode = 1;
+require('net').connect(path).on('data', () => { process.exitCode = 0; }).end(prompt).pipe(process.stdout);`;
+
+/**
+ * Answers ssh's questions over a socket in a private folder, so that a password is in no argv, environment or file.
+ * What it cannot answer goes to the terminal.
+ */
+export async function serveAskpass(folder: string, destination: SshDestination, context: ConnectContext) {
+  const socketPath = join(folder, 'ask');
+  const program = join(folder, 'askpass');
+  const line = [process.execPath, '-e', CLIENT, socketPath].map(quote).join(' ');
+  writeFileSync(program, `#!/bin/sh\nexec ${line} "$1"\n`, { mode: 0o700 });
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    let prompt = '';
+    socket.on('error', () => {}).on('data', (chunk) => (prompt += chunk));
+    const reply = (text?: string) => socket.end(text === undefined ? '' : `${text}\n`);
+    socket.on('end', () => answer(prompt, destination, context).then(reply, () => reply()));
+  });
+  await once(server.listen(socketPath).unref(), 'listening');
+  // ssh before 8.4 uses the program only when DISPLAY is set.
+  const display = context.controller.settings.config.env.DISPLAY ?? 'none';
+  return { env: { SSH_ASKPASS: program, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: display }, close: () => server.close() };
+}
+
+async function answer(prompt: string, { password, passphrase }: SshDestination, { shared, signal }: ConnectContext) {
+  const isQuestion = /\(yes\/no/.test(prompt);
+  if (passphrase && /^Enter passphrase/.test(prompt)) return passphrase;
+  if (password && /password[^\n]*:\s*$/i.test(prompt) && !isQuestion) return password;
+  const prompts = shared(createPrompts);
+  if (!prompts.interactive) return isQuestion ? 'no' : undefined;
+  return prompts.inTurn(() => prompts.ask(prompt, { hidden: !isQuestion, signal }));
+}

@@ -1,0 +1,149 @@
+import { setMaxListeners } from 'node:events';
+import { type Channel, ChannelRefused, type ConnectContext, type Connection, Unreachable } from 'fettle/plugin';
+import type { ClientChannel } from 'ssh2';
+import { SshConfig } from './config.ts';
+import { refuseUnsafeNames, type SshDestination, sshArguments } from './destination.ts';
+import { cannotConnect, NeedsOpenSsh } from './errors.ts';
+import { type Hop, handshake, type LoggedIn } from './handshake.ts';
+import { AskForKnownType, HostKeyCheck } from './host-key.ts';
+import { type Credentials, findIdentities } from './identities.ts';
+import { type Jump, jumpOf } from './jumps.ts';
+import { paced, withRetries } from './pacing.ts';
+import { requireSupported } from './supported.ts';
+import { parseArguments } from './syntax.ts';
+import { direct, type Transport, throughCommand, throughJump } from './transport.ts';
+
+/** sshd allows ten, and one is kept for stopping another. */
+const MAX_CHANNELS = 9;
+const MOST_JUMPS = 10;
+
+interface Route extends Credentials {
+  readonly timeout: number;
+  /** The jump hosts that are waiting for this hop. */
+  readonly onwards: readonly string[];
+}
+
+/** Connects with ssh2. Throws NeedsOpenSsh, before any password has been sent, if the host needs more than that. */
+export async function connectBuiltIn(destination: SshDestination, context: ConnectContext): Promise<Connection> {
+  refuseUnsafeNames(destination);
+  if (destination.program !== 'ssh') throw new NeedsOpenSsh('ssh_executable is set');
+  const args = parseArguments(sshArguments(destination));
+  if (args.operands.length > 0 || args.forwardTo) throw new NeedsOpenSsh('its arguments are more than options');
+  const config = new SshConfig(destination.address, args, context);
+  const session = await reach(config, { ...destination, onwards: [] }, context);
+  context.controller.log(3, `connected as ${config.user} to ${config.host} port ${config.port}`, destination.address);
+  return {
+    maxChannels: MAX_CHANNELS,
+    lost: session.lost,
+    open: channelsOf(session),
+    close: async () => session.close(),
+  };
+}
+
+async function reach(config: SshConfig, route: Route, context: ConnectContext): Promise<LoggedIn> {
+  requireSupported(config);
+  const hop: Hop = {
+    config,
+    hostKey: new HostKeyCheck(config, context),
+    identities: await findIdentities(config, route, context),
+    password: route.password,
+    isJump: route.onwards.length > 0,
+    timeout: config.integer('connecttimeout') ?? route.timeout,
+  };
+  const jump = jumpOf(config);
+  const bastion = jump && useBastion(jump, route, context);
+  try {
+    const through = await bastion?.session;
+    const command = through ? undefined : config.proxy('proxycommand');
+    const open = async (): Promise<Transport> => {
+      if (through) return throughJump(config, through.client);
+      return command ? throughCommand(config, command) : direct(config);
+    };
+    const attempt = () =>
+      paced(command ?? `${config.host}:${config.port}`, context, () => handshake(hop, open, context));
+    const again = (error: unknown) => (error instanceof AskForKnownType ? attempt() : Promise.reject(error));
+    const retries = (config.integer('connectionattempts') ?? 1) - 1;
+    const session = await withRetries(retries, context.signal, () => attempt().catch(again));
+    void session.lost.then(bastion?.release);
+    return session;
+  } catch (error) {
+    bastion?.release();
+    throw error;
+  }
+}
+
+interface Bastion {
+  readonly session: Promise<LoggedIn>;
+  readonly unwanted: AbortController;
+  users: number;
+}
+
+const createBastions = () => new Map<string, Bastion>();
+
+/** One connection to a jump host, shared by the hosts behind it and closed with the last of them. */
+function useBastion(jump: Jump, { timeout, onwards }: Route, context: ConnectContext) {
+  const key = JSON.stringify(jump);
+  if (onwards.includes(key) || onwards.length >= MOST_JUMPS) {
+    throw cannotConnect('jump-loop', `the jump host ${jump.destination} is configured to be reached through itself`);
+  }
+  const bastions = context.shared(createBastions);
+  const forget = () => bastions.get(key) === bastion && bastions.delete(key);
+  const connect = (): Bastion => {
+    const unwanted = new AbortController();
+    setMaxListeners(0, unwanted.signal);
+    const config = new SshConfig(jump.destination, jump, context);
+    const session = reach(config, { timeout, onwards: [...onwards, key] }, { ...context, signal: unwanted.signal });
+    session.then(({ lost }) => lost).then(forget, forget);
+    return { session, unwanted, users: 0 };
+  };
+  const bastion = bastions.get(key) ?? connect();
+  bastions.set(key, bastion);
+  bastion.users++;
+  let released = false;
+  const release = () => {
+    context.signal.removeEventListener('abort', release);
+    if (released) return;
+    released = true;
+    if (--bastion.users > 0) return;
+    forget();
+    bastion.unwanted.abort();
+    bastion.session.then(({ close }) => close(), forget);
+  };
+  context.signal.addEventListener('abort', release);
+  return { session: bastion.session, release };
+}
+
+function channelsOf({ client, lost }: LoggedIn): Connection['open'] {
+  const open = new Set<(error: Unreachable) => void>();
+  let loss: Unreachable | undefined;
+  void lost.then((error) => {
+    loss = error;
+    for (const end of open) end(error);
+  });
+
+  const asChannel = (stream: ClientChannel): Channel => {
+    const closed = new Promise<Unreachable | undefined>((resolve) => {
+      open.add(resolve);
+      // The loss of the link, if that is the cause, is known a moment later.
+      stream.on('close', () => setImmediate(() => open.delete(resolve) && resolve(loss)));
+    });
+    stream.on('error', () => {});
+    return { stdin: stream, stdout: stream, stderr: stream.stderr, closed, destroy: () => stream.destroy().resume() };
+  };
+
+  return (command, { terminal }) =>
+    new Promise((resolve, reject) => {
+      if (loss) throw loss;
+      open.add(reject);
+      client.exec(command, { pty: terminal }, (error, stream) => {
+        open.delete(reject);
+        if (!error) return resolve(asChannel(stream));
+        const isRefusal = /Channel open failure/.test(error.message);
+        const failure = new Unreachable({
+          code: 'channel-failed',
+          summary: `the host did not start a shell: ${error.message}`,
+        });
+        setImmediate(() => reject(loss ?? (isRefusal ? new ChannelRefused(failure.message) : failure)));
+      });
+    });
+}

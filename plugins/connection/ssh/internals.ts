@@ -1,0 +1,58 @@
+import type { Client, ParsedKey } from 'ssh2';
+
+// Everything that reaches past ssh2's public API is here. package.json pins its version, and the SSH tests cover each.
+
+type Signer = (data: Buffer, done: (signature: Buffer) => void) => void;
+
+interface Protocol {
+  _handlers: {
+    USERAUTH_PK_OK(protocol: Protocol): void;
+    USERAUTH_FAILURE(protocol: Protocol, methods: string[], partial: boolean): void;
+    GLOBAL_REQUEST(protocol: Protocol, name: string, wantReply: boolean, data: unknown): void;
+  };
+  authPK(user: string, key: ParsedKey, algorithm?: string, sign?: Signer): void;
+  exec(channel: number, command: string, wantReply: boolean): void;
+  env(channel: number, name: string, value: string, wantReply: boolean): void;
+  openssh_agentForward(channel: number, wantReply: boolean): void;
+}
+
+const internalsOf = (client: Client) => client as unknown as { _protocol: Protocol; _agentFwdEnabled: boolean };
+
+export interface LoginHooks {
+  /** A key is about to be offered. "sign" saves the round trip that asks whether the server wants it. */
+  offering(algorithm: string): 'ask' | 'sign' | 'stop';
+  /** ssh2 does not pass this on after an agent's key, so a second factor would be missed. */
+  refused(methods: string[], partial: boolean): void;
+}
+
+/** Call right after `connect`. */
+export function hookLogin(client: Client, hooks: LoginHooks): void {
+  const protocol = internalsOf(client)._protocol;
+  const { authPK, _handlers: handlers } = protocol;
+  const { USERAUTH_FAILURE: failure, GLOBAL_REQUEST: request } = handlers;
+  protocol.authPK = (user, key, algorithm, sign) => {
+    const choice = sign ? 'ask' : hooks.offering(algorithm ?? key.type);
+    if (choice === 'sign') handlers.USERAUTH_PK_OK(protocol);
+    else if (choice === 'ask') authPK.call(protocol, user, key, algorithm, sign);
+  };
+  handlers.USERAUTH_FAILURE = (_, methods, partial) => {
+    hooks.refused(methods, partial);
+    failure(protocol, methods, partial);
+  };
+  // ssh2 would have the server prove all its other host keys, which costs both sides more than the login.
+  handlers.GLOBAL_REQUEST = (_, name, wantReply, data) =>
+    request(protocol, name.startsWith('hostkeys-') ? 'unwanted' : name, wantReply, data);
+}
+
+/** Sends these before each command without awaiting replies, as ssh does. ssh2 would fail if a server declined one. */
+export function prepareCommands(client: Client, env: ReadonlyMap<string, string>, forwardAgent: boolean): void {
+  const internals = internalsOf(client);
+  const protocol = internals._protocol;
+  const { exec } = protocol;
+  internals._agentFwdEnabled = forwardAgent;
+  protocol.exec = (channel, command, wantReply) => {
+    if (forwardAgent) protocol.openssh_agentForward(channel, false);
+    for (const [name, value] of env) protocol.env(channel, name, value, false);
+    exec.call(protocol, channel, command, wantReply);
+  };
+}

@@ -1,0 +1,96 @@
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Channel, type ConnectContext, type Connection, processChannel, type Unreachable } from 'fettle/plugin';
+import { serveAskpass } from './askpass.ts';
+import { SshConfig } from './config.ts';
+import { refuseUnsafeNames, type SshDestination, sshArguments } from './destination.ts';
+import { cannotConnect, DENIED, DROPPED, NeedsOpenSsh } from './errors.ts';
+import { paced } from './pacing.ts';
+import { parseArguments } from './syntax.ts';
+
+const SSH_FAILED = 255;
+/** A socket's path may have about a hundred bytes. */
+const LONGEST_FOLDER = 60;
+
+const options = (...settings: string[]) => settings.flatMap((setting) => ['-o', setting]);
+
+function explainExit(code: number | null, said: string): Unreachable | undefined {
+  if (code !== SSH_FAILED) return undefined;
+  if (said.includes('Permission denied')) return cannotConnect(DENIED, said);
+  return cannotConnect(
+    /(kex|ssh)_exchange_identification/.test(said) ? DROPPED : 'connection-failed',
+    said || 'ssh failed',
+  );
+}
+
+/** As much of the configuration as can be read here. */
+function knownConfig(destination: SshDestination, context: ConnectContext): SshConfig | undefined {
+  try {
+    return new SshConfig(destination.address, parseArguments(sshArguments(destination)), context);
+  } catch (error) {
+    if (error instanceof NeedsOpenSsh) return undefined;
+    throw error;
+  }
+}
+
+/** Connects with the ssh program. One master process logs in, and each session is a client of it. */
+export async function connectProgram(destination: SshDestination, context: ConnectContext): Promise<Connection> {
+  refuseUnsafeNames(destination);
+  const { address, password, passphrase, privateKey } = destination;
+  if (privateKey) {
+    const hint = 'use ansible_private_key_file or ssh-agent for this host';
+    throw cannotConnect(DENIED, 'ansible_private_key cannot be given to the ssh program', hint);
+  }
+  const { settings, terminal } = context.controller;
+  const config = knownConfig(destination, context);
+  const folder = mkdtempSync(join(tmpdir().length > LONGEST_FOLDER ? '/tmp' : tmpdir(), 'fettle-ssh-'));
+  const master = join(folder, 'master');
+  const askpass =
+    password || passphrase || terminal.interactive ? await serveAskpass(folder, destination, context) : undefined;
+  const args = [
+    ...sshArguments(destination),
+    ...options('NumberOfPasswordPrompts=1', 'RemoteCommand=none', 'EscapeChar=none'),
+    ...(password ? [] : options('PasswordAuthentication=no')),
+    ...(config?.values.has('serveraliveinterval') === false
+      ? options('ServerAliveInterval=30', 'ServerAliveCountMax=10')
+      : []),
+    ...(config?.values.has('controlpath')
+      ? []
+      : options('ControlMaster=auto', 'ControlPersist=30', `ControlPath=${master}`)),
+  ];
+  const env = { ...settings.config.env, ...askpass?.env };
+  const ssh = (...words: string[]) =>
+    processChannel([destination.program, ...words], { cwd: settings.config.cwd, env, explainExit });
+  // ssh obeys the last of -t and -T, and a terminal that nobody asked for would garble the session.
+  const open: Connection['open'] = (command, { terminal }) =>
+    ssh(...args, terminal ? '-tt' : '-T', '--', address, command);
+
+  const close = async () => {
+    if (existsSync(master)) await finished(await ssh('-F', '/dev/null', '-S', master, '-O', 'exit', '--', 'host'));
+    askpass?.close();
+    rmSync(folder, { recursive: true, force: true });
+  };
+  const logIn = async () => {
+    context.signal.throwIfAborted();
+    const failure = await finished(await open('exit 0', { terminal: false }), context.signal);
+    if (failure) throw failure;
+  };
+  try {
+    await paced(config?.proxy('proxyjump') ?? config?.proxy('proxycommand') ?? address, context, logIn);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { maxChannels: 9, open, close };
+}
+
+async function finished(channel: Channel, signal?: AbortSignal): Promise<Unreachable | undefined> {
+  signal?.addEventListener('abort', channel.destroy);
+  channel.stdin.end();
+  channel.stdout.resume();
+  const failure = await channel.closed;
+  signal?.removeEventListener('abort', channel.destroy);
+  channel.destroy();
+  return failure;
+}

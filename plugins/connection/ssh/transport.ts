@@ -1,0 +1,60 @@
+import { connect } from 'node:net';
+import { Duplex } from 'node:stream';
+import { messageOf, processChannel } from 'fettle/plugin';
+import type { Client } from 'ssh2';
+import type { SshConfig } from './config.ts';
+import { cannotConnect } from './errors.ts';
+
+/** Bytes to and from an SSH server. */
+export interface Transport {
+  readonly stream: Duplex;
+  /** What a proxy command said, to explain a failure. */
+  complaint?(): string;
+  close(): void;
+}
+
+const REASONS: Record<string, string> = {
+  ECONNREFUSED: 'Connection refused',
+  EHOSTUNREACH: 'No route to host',
+  ENETUNREACH: 'Network is unreachable',
+  ETIMEDOUT: 'Connection timed out',
+  EMFILE: 'fettle has too many files open; raise the limit with ulimit -n, or lower forks',
+};
+
+export function notConnected({ host, port }: SshConfig, reason: string): Error {
+  return cannotConnect('connection-failed', `connect to host ${host} port ${port}: ${reason}`);
+}
+
+export function socketFailure(config: SshConfig, error: NodeJS.ErrnoException): Error {
+  if (error.syscall !== 'getaddrinfo') return notConnected(config, REASONS[error.code ?? ''] ?? messageOf(error));
+  const reason = error.code === 'EAI_AGAIN' ? 'Temporary failure in name resolution' : 'Name or service not known';
+  return cannotConnect('unknown-host', `Could not resolve hostname ${config.host}: ${reason}`);
+}
+
+export function direct(config: SshConfig): Transport {
+  const family = { inet: 4, inet6: 6 }[config.word('addressfamily') ?? 'any'];
+  const host = config.host.replace(/^\[(.*)\]$/, '$1');
+  // Without noDelay, every request would wait 40 ms for an acknowledgement.
+  const stream = connect({ host, port: config.port, family, localAddress: config.word('bindaddress'), noDelay: true });
+  return { stream, close: () => stream.destroy() };
+}
+
+export async function throughCommand(config: SshConfig, command: string): Promise<Transport> {
+  const { env, cwd } = config.local;
+  const channel = await processChannel([env.SHELL || '/bin/sh', '-c', `exec ${config.expand(command)}`], { env, cwd });
+  let said = '';
+  channel.stderr.on('data', (chunk) => {
+    said = `${said}${chunk}`.slice(-1000);
+  });
+  const stream = Duplex.from({ readable: channel.stdout, writable: channel.stdin });
+  return { stream, complaint: () => said.trim(), close: () => channel.destroy() };
+}
+
+export function throughJump(config: SshConfig, jump: Client): Promise<Transport> {
+  return new Promise((resolve, reject) => {
+    jump.forwardOut('127.0.0.1', 0, config.host, config.port, (error, stream) => {
+      if (error) reject(notConnected(config, `the jump host says: ${error.message.replace(/^.*failure: /, '')}`));
+      else resolve({ stream, close: () => stream.destroy() });
+    });
+  });
+}
