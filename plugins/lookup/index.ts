@@ -1,3 +1,23 @@
-import type { Catalog, LookupPlugin } from 'fettle/plugin';
+import { type Catalog, type LookupPlugin, sharingFile } from 'fettle/plugin';
 
-export default {} satisfies Catalog<LookupPlugin>;
+const file = (names: string, load: () => Promise<{ default: Record<string, LookupPlugin> }>) =>
+  sharingFile(names.split(' '), load);
+
+export default {
+  ...file('dict indexed_items items list nested together', () => import('./lists.ts')),
+  ...file('community.general.cartesian community.general.flattened', () => import('./lists.ts')),
+  ...file('file fileglob unvault', () => import('./files.ts')),
+  ...file('lines pipe', () => import('./commands.ts')),
+  ...file('env varnames vars', () => import('./variables.ts')),
+  config: () => import('./config.ts'),
+  csvfile: () => import('./csvfile.ts'),
+  first_found: () => import('./first-found.ts'),
+  ini: () => import('./ini.ts'),
+  inventory_hostnames: () => import('./inventory-hostnames.ts'),
+  password: () => import('./password.ts'),
+  random_choice: () => import('./random-choice.ts'),
+  sequence: () => import('./sequence.ts'),
+  subelements: () => import('./subelements.ts'),
+  template: () => import('./template.ts'),
+  url: () => import('./url.ts'),
+} satisfies Catalog<LookupPlugin>;

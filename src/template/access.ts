@@ -13,6 +13,7 @@ import { DICT_METHODS, LIST_METHODS, TUPLE_METHODS } from './methods/containers.
 import { Builtin, type Methods } from './methods/method.ts';
 import { FLOAT_METHODS, INTEGER_METHODS } from './methods/numbers.ts';
 import { TEXT_METHODS } from './methods/text.ts';
+import { fieldOf } from './named-tuple.ts';
 import { Range } from './range.ts';
 import { Undefined } from './undefined.ts';
 
@@ -25,7 +26,8 @@ export function bindMethod<Self>(methods: Methods<Self>, self: Self, name: strin
 export function findProperty(target: Value, name: string): Value | undefined {
   if (typeof target === 'string') return bindMethod(TEXT_METHODS, target, name);
   if (isDict(target)) return bindMethod(DICT_METHODS, target, name);
-  if (isList(target)) return bindMethod(target instanceof Tuple ? TUPLE_METHODS : LIST_METHODS, target, name);
+  if (target instanceof Tuple) return bindMethod(TUPLE_METHODS, target, name) ?? fieldOf(target, name);
+  if (isList(target)) return bindMethod(LIST_METHODS, target, name);
   if (target instanceof Markup) return bindMethod(TEXT_METHODS, target.text, name);
   if (target instanceof PyObject) return target instanceof Undefined ? target : target.getAttribute?.(name);
   if (target instanceof Uint8Array) return bindMethod(BYTES_METHODS, target, name);

@@ -8,6 +8,7 @@ import {
   expectString,
   isTruthy,
   type List,
+  namedTuple,
   optional,
   repr,
   toList,
@@ -59,7 +60,7 @@ function groups(items: List, read: Key, caseSensitive: boolean): List {
     if (members && equals(key(members[0] ?? null), key(item))) members.push(item);
     else found.push([read(item), [item]]);
   }
-  return found.map((group) => tuple(group));
+  return found.map(([grouper, list]) => namedTuple({ grouper, list }));
 }
 
 export default {

@@ -1,0 +1,83 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { type Controller, FettleError, messageOf, str } from 'fettle/plugin';
+import type { UrlOptions } from '../url.ts';
+import { type Answer, basicAuthorization, exchange, LARGEST_BODY } from './exchange.ts';
+
+const MOST_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+export async function download(address: string, options: UrlOptions, controller: Controller): Promise<Buffer> {
+  try {
+    const url = new URL(address);
+    controller.secrets.add(decodeURIComponent(url.password));
+    if (url.protocol === 'file:') return readFileSync(url);
+    const { status, reason, headers, body } = await follow(url, options, controller);
+    if (status < 200 || status >= 300) throw new Error(`HTTP error ${status} ${reason}`);
+    return headers['content-encoding'] === 'gzip' ? gunzipSync(body, { maxOutputLength: LARGEST_BODY }) : body;
+  } catch (error) {
+    const summary = `cannot fetch ${address.replace(/\/\/[^/]*@/, '//')}: ${messageOf(error)}`;
+    throw new FettleError({ code: 'download-failed', summary });
+  }
+}
+
+async function follow(first: URL, options: UrlOptions, controller: Controller): Promise<Answer> {
+  const { env } = controller.settings.config;
+  const credentials = credentialsFor(first, options, controller);
+  let url = first;
+  for (let redirects = 0; ; redirects++) {
+    // Credentials go only to the site that they were given for.
+    const sameSite = url.origin === first.origin || (url.host === first.host && url.protocol === 'https:');
+    const headers = headersOf(options, [
+      ...(redirects > 0 ? options.unredirected_headers : []),
+      ...(sameSite ? [] : ['authorization', 'cookie']),
+    ]);
+    const authorized = credentials && sameSite ? { authorization: credentials.header, ...headers } : undefined;
+    let answer = await exchange(url, credentials?.atOnce && authorized ? authorized : headers, options, env);
+    const isChallenge = answer.status === 401 && /\bbasic\b/i.test(answer.headers['www-authenticate'] ?? '');
+    if (isChallenge && authorized && !credentials?.atOnce) answer = await exchange(url, authorized, options, env);
+    const { location } = answer.headers;
+    const follows = REDIRECTS.includes(answer.status) && !options.follow_redirects.startsWith('no');
+    if (!follows || !location || redirects === MOST_REDIRECTS) return answer;
+    url = new URL(location, url);
+  }
+}
+
+function headersOf(
+  { headers = new Map(), http_agent, force }: UrlOptions,
+  dropped: readonly string[],
+): Record<string, string> {
+  const given = Array.from(headers, ([name, value]) => [str(name).toLowerCase(), str(value)] as const);
+  const kept = given.filter(([name]) => !dropped.some((other) => other.toLowerCase() === name));
+  return { 'user-agent': http_agent, ...(force && { 'cache-control': 'no-cache' }), ...Object.fromEntries(kept) };
+}
+
+function credentialsFor(url: URL, options: UrlOptions, { settings, secrets }: Controller) {
+  const user = options.username ?? decodeURIComponent(url.username);
+  const password = options.password ?? decodeURIComponent(url.password);
+  if (user !== '') return { header: basicAuthorization(user, password), atOnce: options.force_basic_auth };
+  const path = settings.config.path(settings.config.env.NETRC ?? '~/.netrc');
+  const entry =
+    options.use_netrc && existsSync(path) ? netrcEntry(readFileSync(path, 'utf8'), url.hostname) : undefined;
+  if (!entry) return undefined;
+  secrets.add(entry.password);
+  return { header: basicAuthorization(entry.login, entry.password), atOnce: true };
+}
+
+function netrcEntry(text: string, host: string): { login: string; password: string } | undefined {
+  const machines = new Map<string, Map<string, string>>();
+  const words = (text.replace(/^\s*#.*/gm, '').match(/"[^"]*"|\S+/g) ?? [])
+    .map((word) => word.replace(/^"(.*)"$/s, '$1'))
+    .values();
+  let fields = new Map<string, string>();
+  for (const word of words) {
+    const value = word === 'default' ? '' : (words.next().value ?? '');
+    if (word === 'machine' || word === 'default') {
+      fields = new Map();
+      machines.set(value, fields);
+    } else fields.set(word, value);
+  }
+  const found = machines.get(host) ?? machines.get('');
+  const [login, password] = [found?.get('login'), found?.get('password')];
+  return login && password ? { login, password } : undefined;
+}

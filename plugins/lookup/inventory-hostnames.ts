@@ -1,0 +1,38 @@
+import {
+  type Dict,
+  defineLookup,
+  expectDict,
+  Inventory,
+  type LookupContext,
+  selectHosts,
+  str,
+  toList,
+} from 'fettle/plugin';
+
+const inventories = new WeakMap<Dict, Inventory>();
+
+/** Patterns need only what the `groups` variable holds, and that stays one object until the inventory changes. */
+function inventoryOf(groups: Dict, { controller }: LookupContext): Inventory {
+  const known = inventories.get(groups);
+  if (known) return known;
+  const inventory = new Inventory(
+    [],
+    { forceValidGroupNames: 'ignore', hostPatternMismatch: 'ignore' },
+    controller.report,
+  );
+  for (const [name, hosts] of groups) {
+    const group = inventory.addGroup(str(name));
+    for (const host of toList(hosts)) inventory.addHost(str(host), group);
+  }
+  inventories.set(groups, inventory);
+  return inventory;
+}
+
+export default defineLookup({
+  doc: 'The names of the hosts that match patterns.',
+  run(terms, _, context) {
+    const groups = expectDict(context.templar.view().get('groups') ?? new Map());
+    const patterns = terms.flat().map(str);
+    return selectHosts(inventoryOf(groups, context), patterns).map(({ name }) => name);
+  },
+});

@@ -1,0 +1,56 @@
+import {
+  checkItems,
+  defineLookup,
+  expectDict,
+  fromPlain,
+  isList,
+  type List,
+  toList,
+  tuple,
+  valueError,
+} from 'fettle/plugin';
+
+const listLookup = (doc: string, run: (terms: List) => List) => defineLookup({ doc, run });
+
+const flattenOnce = (items: List): List => items.flatMap((item) => (isList(item) ? item : [item]));
+
+function listsOf(terms: List): List[] {
+  if (terms.length === 0) throw valueError('it needs at least one list');
+  return terms.map(toList);
+}
+
+/** Ansible's quirk: each step flattens the row so far, so lists among the items are spread out. */
+function product(lists: List[], join: (row: List) => List): List[] {
+  checkItems(lists.reduce((count, list) => count * list.length, 1));
+  return lists.reduce<List[]>((rows, list) => rows.flatMap((row) => list.map((item) => join([...row, item]))), [[]]);
+}
+
+function together(lists: List[]): List {
+  const length = Math.max(...lists.map((list) => list.length));
+  return Array.from({ length }, (_, index) => flattenOnce(lists.map((list) => list[index] ?? null)));
+}
+
+function flattened(items: List): List {
+  return items.flatMap((item) =>
+    isList(item) ? flattened(item) : item === null || item === 'None' || item === 'null' ? [] : [item],
+  );
+}
+
+export default {
+  list: listLookup('The terms as they are.', (terms) => terms),
+  items: listLookup('The terms, with the lists among them spread out.', flattenOnce),
+  indexed_items: listLookup('As `items`, with each paired with its index.', (terms) =>
+    flattenOnce(terms).map((item, index) => tuple([index, item])),
+  ),
+  dict: listLookup('The entries of dicts, each with a `key` and a `value`.', (terms) =>
+    terms.flatMap((term) => Array.from(expectDict(term), ([key, value]) => fromPlain({ key }).set('value', value))),
+  ),
+  nested: listLookup('Every combination of one item from each list.', (terms) => product(listsOf(terms), flattenOnce)),
+  together: listLookup('The first items of all the lists, then the second, and so on.', (terms) =>
+    together(listsOf(terms)),
+  ),
+  cartesian: listLookup('Every combination of one item from each list.', (terms) =>
+    product(listsOf(terms), (row) => row).map(flattenOnce),
+  ),
+  flattened: listLookup('The terms, with lists at any depth spread out.', flattened),
+};

@@ -1,0 +1,44 @@
+import { compileRegex, defineLookup, defineOptions, didYouMean, expectString, split, Undefined } from 'fettle/plugin';
+
+const env = defineLookup({
+  doc: "Variables of the controller's environment.",
+  acceptsUndefined: true,
+  options: defineOptions({ default: { type: 'raw', default: '', doc: 'The value of a variable that is not set.' } }),
+  run(terms, args, { controller }) {
+    const variables = controller.settings.config.env;
+    return terms.map((term) => {
+      const [name = ''] = split(expectString(term));
+      const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
+      if (value !== undefined || !(args.default instanceof Undefined)) return value ?? args.default;
+      return new Undefined(`the environment variable '${name}' is not set`);
+    });
+  },
+});
+
+const vars = defineLookup({
+  doc: 'Variables by name, for names that are worked out.',
+  acceptsUndefined: true,
+  options: defineOptions({ default: { type: 'raw', doc: 'The value of a variable that is not defined.' } }),
+  run(terms, args, { templar }) {
+    const variables = templar.view();
+    return terms.map(expectString).map((name) => {
+      const value = variables.get(name);
+      if (value !== undefined && !(value instanceof Undefined && args.default !== undefined)) return value;
+      const hint = () => didYouMean(name, templar.scope.names());
+      return args.default ?? new Undefined(() => ({ summary: `No variable named '${name}' was found.`, hint: hint() }));
+    });
+  },
+});
+
+const varnames = defineLookup({
+  doc: 'The names of the variables that match regular expressions.',
+  run(terms, _, { templar }) {
+    const names = [...templar.scope.names()];
+    return terms.flatMap((term) => {
+      const pattern = compileRegex(expectString(term));
+      return names.filter((name) => pattern.search(name));
+    });
+  },
+});
+
+export default { env, vars, varnames };
