@@ -8,6 +8,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { descendantNamed } from './descendants.ts';
 
 const run = promisify(execFile);
 
@@ -43,28 +44,23 @@ const BOOT = `
   ln -sf /dev/null "$root/etc/systemd/system/console-getty.service"
   ip link set lo up
 
-  # Each host gets control groups of its own, below the caller's, so that several can run at once.
-  groups=
-  while IFS=: read -r _ controller path; do
-    case $controller in
-      name=systemd) top=/sys/fs/cgroup/systemd ;;
-      '') top=/sys/fs/cgroup; [ -e $top/cgroup.procs ] || top=$top/unified ;;
-      *) continue
-    esac
-    mkdir "$top$path/\${folder##*/}"; groups="$groups $top$path/\${folder##*/}"
-  done </proc/self/cgroup
+  # Each host gets a control group of its own, below the caller's, so that several can run at once.
+  mount -t cgroup2 cgroup2 /sys/fs/cgroup || [ -e /sys/fs/cgroup/cgroup.procs ]
+  group=/sys/fs/cgroup$(sed -n 's/^0:://p' /proc/self/cgroup)/\${folder##*/}
+  mkdir "$group"
   (
-    for group in $groups; do echo 0 >"$group/cgroup.procs"; done
+    echo 0 >"$group/cgroup.procs"
     exec systemd-nspawn --quiet --boot --register=no --keep-unit --console=passive --link-journal=no \
       --resolv-conf=off --timezone=off --kill-signal=SIGKILL --machine=testhost --directory="$root"
   ) &
   # Standard input closes when the caller stops the host, or dies.
   cat >/dev/null
   kill $! || true; wait
-  for attempt in 1 2 3 4 5; do find $groups -depth -type d -delete 2>/dev/null && break; sleep 0.2; done`;
+  for attempt in 1 2 3 4 5; do find "$group" -depth -type d -delete 2>/dev/null && break; sleep 0.2; done`;
 
-/** Builds the tree once for each choice of packages. */
-async function cachedTree(packages, downloads) {
+/** Builds the host's files, once for each choice of packages. Only this needs the network. */
+export async function prepareSystemdHost({ packages: more = [], downloads = [] } = {}) {
+  const packages = [...BASE_PACKAGES, ...more];
   const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'fettle-tests');
   const recipe = createHash('sha256')
     .update(JSON.stringify([BUILD, packages, downloads]))
@@ -81,7 +77,7 @@ async function cachedTree(packages, downloads) {
  * too: `beside(argv)` gives the command line for that, and `inventory` is a file that names the host as `testhost`.
  */
 export async function bootSystemdHost({ packages = [], downloads = [] } = {}) {
-  const tree = await cachedTree([...BASE_PACKAGES, ...packages], downloads);
+  const tree = await prepareSystemdHost({ packages, downloads });
   const folder = mkdtempSync(join(tmpdir(), 'fettle-host-'));
   const [key, knownHosts, inventory] = ['key', 'known_hosts', 'inventory'].map((name) => join(folder, name));
   const sshOptions = ['-o', `UserKnownHostsFile=${knownHosts}`];
@@ -104,6 +100,8 @@ export async function bootSystemdHost({ packages = [], downloads = [] } = {}) {
     key,
     knownHosts,
     beside,
+    /** The start of a command line that runs on the host itself, without SSH. */
+    inside: () => ['nsenter', '--all', `--target=${descendantNamed(keeper.pid, 'systemd')}`],
     /** Runs a shell command on the host as root, and gives its output. A failure throws. */
     async shell(command) {
       const [program, ...args] = beside(['ssh', '-F', 'none', '-n', '-oBatchMode=yes', '-i', key, ...sshOptions]);
@@ -116,7 +114,7 @@ export async function bootSystemdHost({ packages = [], downloads = [] } = {}) {
     },
   };
 
-  // The tree's folder appears only inside the namespaces, so once it is there `beside` reaches the host and not the machine.
+  // The mounts in `folder` appear only inside the namespaces, so once it is there `beside` reaches the host and not the machine.
   const isIsolated = () => readFileSync(`/proc/${keeper.pid}/mounts`, 'utf8').includes(folder);
   const isUp = () => host.shell('systemctl is-system-running --wait || true').then(Boolean, () => false);
   for (const deadline = Date.now() + BOOT_SECONDS * 1000; Date.now() < deadline && keeper.exitCode === null; ) {

@@ -9,6 +9,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { Survey, surveyScript } from '../facts/survey.ts';
+import { readFile } from '../shared/index.ts';
 import { checkFields, checkName } from './accounts/database.ts';
 import { ageingSteps, looksUnhashed, passwordSteps } from './accounts/password.ts';
 import { creationSteps, fieldChanges, homeSteps, modificationSteps } from './accounts/plan-user.ts';
@@ -36,7 +37,10 @@ async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): P
     throw new ModuleFailure(`umask must be octal digits, not "${umask}"`);
   const state = await readUser(host, args);
   if (!context.check && needsIdleAccount(state, args)) await context.host.renewSessions();
-  return state;
+  const { tools, account } = state;
+  if (tools !== 'busybox' || !account || args.state === 'absent') return state;
+  if (Object.keys(fieldChanges(state, account, args)).length === 0) return state;
+  return { ...state, passwd: await readFile(host, '/etc/passwd', { content: true, follow: true }) };
 }
 
 function refuseUnsupported({ tools, account }: UserState, args: UserArgs): void {

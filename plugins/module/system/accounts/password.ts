@@ -19,7 +19,7 @@ function setHash(name: string, hash: string): Script {
 
 function setLock(tools: Toolset, name: string, lock: boolean): Script {
   if (tools === 'busybox') return sh`passwd ${lock ? '-l' : '-u'} ${name}`;
-  return sh`${tools === 'libuser' ? 'lusermod' : 'usermod'} ${lock ? '-L' : '-U'} ${name}`;
+  return sh`usermod ${lock ? '-L' : '-U'} ${name}`;
 }
 
 /** As in Ansible, a lock does not make the same password count as different, and a new password lifts the lock. */

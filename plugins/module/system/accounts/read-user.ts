@@ -1,6 +1,6 @@
 import { type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { type Survey, surveyHost } from '../../facts/survey.ts';
-import { type HostFile, readFile } from '../../shared/index.ts';
+import type { HostFile } from '../../shared/index.ts';
 import { type Account, type Group, groupEntry, localEntry, parseAccount, parseGroup, passwdEntry } from './database.ts';
 import { describeKey, type KeyState, parseKey } from './ssh-key.ts';
 import { TOOL_PROGRAMS, type Toolset, toolsetOf } from './tools.ts';
@@ -73,6 +73,5 @@ export async function readUser(host: ReadOnlyHost, args: UserArgs): Promise<User
     shadow: survey.lines('shadow')[0]?.split(':'),
     groups: [...survey.lines('groups'), ...survey.lines('named')].flatMap((line) => parseGroup(line) ?? []),
     hasHome: survey.output('home') !== '',
-    passwd: tools === 'busybox' ? await readFile(host, '/etc/passwd', { content: true, follow: true }) : undefined,
   };
 }

@@ -1,0 +1,314 @@
+import { describe, expect, test } from 'vitest';
+import { describeWith } from '../support/packages.ts';
+import { converging, machineAt, throwawayMachine } from './support.ts';
+
+const NEEDS = { root: true, packages: ['busybox', 'cron', 'procps', 'tzdata'] };
+const write = (path, text) => `mkdir -p "$(dirname ${path})"; printf '${text}' >${path}`;
+
+/** The network's settings are the only ones that a throwaway root has to itself. */
+const OWN_NETWORK_SETTINGS = 'mount -o bind /proc/sys/net /proc/sys/net; mount -o remount,bind,rw /proc/sys/net';
+const TTL = 'net.ipv4.ip_default_ttl';
+
+const SYSCTL = [
+  {
+    does: 'changes one line and loads the file',
+    given: write('/etc/sysctl.conf', `# c\\r\\nnet.ipv4.ip_forward = 0\\n${TTL} = 9\\n${TTL}=10`),
+    args: { name: TTL, value: 70 },
+    leaves: `70\n# c\r\nnet.ipv4.ip_forward = 0\n${TTL}=70\n`,
+  },
+  {
+    does: 'loads a value that is only in the file',
+    given: write('/etc/sysctl.conf', `${TTL} = 71\\n`),
+    args: { name: TTL, value: 71 },
+    leaves: `71\n${TTL} = 71\n`,
+  },
+  {
+    does: 'leaves the kernel alone without reload',
+    args: { name: TTL, value: 72, reload: false },
+    leaves: `64\n${TTL}=72\n`,
+  },
+  {
+    does: 'sets the kernel with sysctl_set',
+    args: { name: TTL, value: 73, reload: false, sysctl_set: true },
+    leaves: `73\n${TTL}=73\n`,
+  },
+  { does: 'writes yes as 1', args: { name: TTL, value: true }, leaves: `1\n${TTL}=1\n` },
+  {
+    does: 'removes a line',
+    given: write('/etc/sysctl.conf', `#${TTL}=1\\n${TTL}=9\\n`),
+    args: { name: TTL, state: 'absent' },
+    leaves: `64\n#${TTL}=1\n`,
+  },
+  {
+    does: 'settles on an unknown key with ignoreerrors',
+    args: { name: 'net.no_such', value: 2, ignoreerrors: true },
+    leaves: '64\nnet.no_such=2\n',
+  },
+  {
+    does: 'reports a value that the kernel refuses',
+    args: { name: TTL, value: 999 },
+    fails: /Invalid argument/,
+    leaves: `64\n${TTL}=999\n`,
+  },
+  { does: 'refuses a value with a line break', args: { name: TTL, value: '9\nnet.x=1' }, fails: /line break/ },
+];
+
+const TMPFS = { path: '/m/a b', src: 'tmpfs', fstype: 'tmpfs', opts: 'size=1m' };
+const LINE = 'tmpfs /m/a\\040b tmpfs size=1m 0 0\n';
+const MOUNTED = `mkdir -p '/m/a b'; mount -t tmpfs -o size=1m tmpfs '/m/a b'; printf %s '${LINE}' >/etc/fstab`;
+const MOUNT = [
+  { does: 'mounts and lists', args: { ...TMPFS, state: 'mounted' }, leaves: `${LINE}size=1024k\na b\n` },
+  { does: 'only lists', args: { ...TMPFS, state: 'present', boot: false }, leaves: LINE.replace('1m', '1m,noauto') },
+  {
+    does: 'remounts for new options',
+    given: MOUNTED,
+    args: { ...TMPFS, opts: 'size=2m', state: 'mounted' },
+    leaves: `${LINE.replace('1m', '2m')}size=2048k\na b\n`,
+  },
+  {
+    does: 'unmounts and keeps the line',
+    given: MOUNTED,
+    args: { path: TMPFS.path, state: 'unmounted' },
+    leaves: `${LINE}a b\n`,
+  },
+  {
+    does: 'removes the line and keeps the mount',
+    given: MOUNTED,
+    args: { path: TMPFS.path, state: 'absent_from_fstab' },
+    leaves: 'size=1024k\na b\n',
+  },
+  { does: 'removes everything', given: MOUNTED, args: { path: TMPFS.path, state: 'absent' }, leaves: '' },
+  {
+    does: 'sees a bind mount through a link',
+    given: 'mkdir /m; ln -s m /n',
+    args: { path: '/n/b', src: '/etc', fstype: 'none', opts: 'bind', state: 'mounted' },
+    leaves: '/etc /n/b none bind 0 0\nb\n',
+  },
+  {
+    does: 'accepts a short line with a comment',
+    given: write('/etc/fstab', '/dev/a\\t/x  ext4 defaults # why\\n'),
+    args: { path: '/x', src: '/dev/a', fstype: 'ext4', state: 'present' },
+    changed: false,
+  },
+  {
+    does: 'tells swap areas apart',
+    given: write('/etc/fstab', '/s1 none swap sw 0 0'),
+    args: { path: 'none', src: '/s2', fstype: 'swap', opts: 'sw', state: 'present' },
+    leaves: '/s1 none swap sw 0 0\n/s2 none swap sw 0 0\n',
+  },
+  {
+    does: 'leaves no line or folder when the mount fails',
+    args: { path: '/m/x/y', src: '/dev/nope', fstype: 'ext4', state: 'mounted' },
+    fails: /Unable to mount/,
+  },
+  {
+    does: 'does not cover another mount',
+    given: MOUNTED,
+    args: { ...TMPFS, src: 'other', state: 'ephemeral' },
+    fails: /already has tmpfs/,
+  },
+];
+
+const ZONES = `mkdir -p /usr/share/zoneinfo/Mars; printf 'TZif2\\n' >/usr/share/zoneinfo/Mars/Base; echo UTC >/etc/timezone`;
+const TIMEZONE = [
+  {
+    does: 'sets the link and the record',
+    args: { name: 'Mars/Base' },
+    leaves: '/usr/share/zoneinfo/Mars/Base\nMars/Base\n',
+  },
+  {
+    does: 'accepts a copy of the zone',
+    given: 'rm -f /etc/localtime; cp /usr/share/zoneinfo/Mars/Base /etc/localtime; echo Mars/Base >/etc/timezone',
+    args: { name: 'Mars/Base' },
+    changed: false,
+  },
+  { does: 'refuses a folder of zones', args: { name: 'Mars' }, fails: /not available/ },
+];
+
+const HOSTNAME = [
+  {
+    does: 'writes the file',
+    args: { name: 'web.test' },
+    leaves: 'old\nweb.test\n',
+    result: { ansible_facts: { ansible_hostname: 'web' } },
+  },
+  {
+    does: 'also renames an Alpine host',
+    given: 'touch /etc/alpine-release',
+    args: { name: 'web' },
+    leaves: 'web\nweb\n',
+  },
+  { does: 'refuses what is not a name', args: { name: 'a\nb' }, fails: /not a host name/ },
+];
+
+/** No kernel module is ever loaded: the one in question is listed as built in. */
+const BUILT_IN = write('/lib/modules/$(uname -r)/modules.builtin', 'kernel/x/made-up.ko\\n');
+const MODPROBE = [
+  { does: 'takes a built-in module as loaded', args: { name: 'made_up' }, changed: false },
+  {
+    does: 'keeps a module at boot, and the other lines of its files',
+    given: write('/etc/modprobe.d/made-up.conf', 'blacklist other\\noptions made_up a=0\\n'),
+    args: { name: 'made-up', params: 'a=1 b=2', persistent: 'present' },
+    leaves: 'made-up\nblacklist other\n#options made_up a=0\noptions made-up a=1\noptions made-up b=2\n',
+  },
+  {
+    does: 'comments it out wherever it is',
+    given: write('/etc/modules-load.d/all.conf', 'a\\nmade-up\\n'),
+    args: { name: 'made-up', persistent: 'absent' },
+    leaves: 'a\n#made-up\n',
+  },
+];
+
+const LIMIT = { domain: 'ann', limit_type: 'soft', limit_item: 'nofile', dest: '/tmp/limits' };
+const OLD_LIMIT = write('/tmp/limits', 'ann  soft nofile 100 #why\\nann hard nofile 1\\n');
+const LIMITS = [
+  { does: 'adds a line', args: { ...LIMIT, value: 5 }, leaves: 'ann\tsoft\tnofile\t5\n' },
+  {
+    does: 'raises a value and keeps its comment',
+    given: OLD_LIMIT,
+    args: { ...LIMIT, value: 'unlimited', use_max: true },
+    leaves: 'ann\tsoft\tnofile\tunlimited\t#why\nann hard nofile 1\n',
+  },
+  { does: 'keeps a higher value', given: OLD_LIMIT, args: { ...LIMIT, value: 50, use_max: true }, changed: false },
+  { does: 'refuses a value that is no number', args: { ...LIMIT, value: 'many' }, fails: /must be a number/ },
+];
+
+const JOB = { name: 'tidy', job: 'tidy up\n', hour: 3, cron_file: 'own', user: 'root' };
+const CRON_FILE = [
+  { does: 'adds a job to a file', args: JOB, leaves: '#Ansible: tidy\n* 3 * * * root tidy up\n' },
+  {
+    does: 'removes the file with its last job',
+    given: write('/etc/cron.d/own', '#Ansible: tidy\\n@daily root x\\n'),
+    args: { ...JOB, state: 'absent' },
+    look: 'ls /etc/cron.d/own',
+    leaves: '',
+  },
+];
+
+describeWith(NEEDS, 'host settings', () => {
+  describe.each([['GNU'], ['BusyBox', '/bin/busybox']])('with %s', (_, busybox) => {
+    const machine = () => throwawayMachine({ busybox });
+    converging('sysctl', SYSCTL, {
+      machine,
+      given: `${OWN_NETWORK_SETTINGS}; : >/etc/sysctl.conf`,
+      look: `sysctl -n ${TTL}; cat /etc/sysctl.conf`,
+    });
+    converging('mount', MOUNT, {
+      machine,
+      given: ': >/etc/fstab',
+      look: "cat /etc/fstab; grep ' /m/a' /proc/mounts | grep -o 'size=[0-9]*k'; ls /m",
+    });
+    converging('timezone', TIMEZONE, { machine, given: ZONES, look: 'readlink /etc/localtime; cat /etc/timezone' });
+    converging('hostname', HOSTNAME, {
+      machine,
+      given: 'hostname old; echo old >/etc/hostname',
+      look: 'hostname; cat /etc/hostname',
+    });
+    converging('modprobe', MODPROBE, {
+      machine,
+      given: `rm -rf /etc/modules-load.d /etc/modprobe.d; ${BUILT_IN}`,
+      look: 'cat /etc/modules-load.d/* /etc/modprobe.d/*',
+    });
+    converging('pam_limits', LIMITS, { machine, look: 'cat /tmp/limits' });
+    converging('cron', CRON_FILE, { machine, given: 'mkdir -p /etc/cron.d', look: 'cat /etc/cron.d/own' });
+  });
+
+  const crontab = (text) => `printf '${text}' | crontab -`;
+  converging(
+    'cron',
+    [
+      {
+        does: 'adopts the same job without a name',
+        given: crontab('@daily x\\n'),
+        args: { name: 'a', job: 'x', special_time: 'daily' },
+        leaves: '#Ansible: a\n@daily x\n',
+      },
+      {
+        does: 'keeps the job below a comment that lost its own',
+        given: crontab('#Ansible: a\\n#Ansible: b\\n@daily y\\n'),
+        args: { name: 'a', state: 'absent' },
+        leaves: '#Ansible: b\n@daily y\n',
+      },
+      {
+        does: 'keeps bytes that are not UTF-8',
+        given: crontab('# caf\\351\\n'),
+        args: { name: 'A', env: true, value: 'b' },
+        look: 'crontab -l | cat -v',
+        leaves: 'A="b"\n# cafM-i\n',
+      },
+      {
+        does: 'keeps the crontab when cron refuses a job',
+        given: crontab('@daily x\\n'),
+        args: { name: 'a', job: 'x', minute: 99 },
+        fails: /bad minute/,
+      },
+      { does: 'refuses a job of two lines', args: { name: 'a', job: 'x\n* * * * * y' }, fails: /line break/ },
+    ],
+    { given: 'crontab -r 2>/dev/null || :', look: 'crontab -l' },
+  );
+
+  test('cron keeps every job when several runs edit one crontab at once', async () => {
+    const { wrapper, shell } = await throwawayMachine();
+    const names = ['a', 'b', 'c', 'd', 'e', 'f'];
+    await Promise.all(names.map((name) => machineAt(wrapper).run('cron', { name, job: name, user: 'nobody' })));
+    expect((await shell('crontab -u nobody -l')).match(/(?<=#Ansible: ).*/g).sort()).toEqual(names);
+  });
+
+  test('cron saves the old crontab where only its owner can read it', async () => {
+    const { run, shell } = await throwawayMachine();
+    await shell(crontab('@daily x\\n'));
+    const { backup_file } = await run('cron', { name: 'a', job: 'y', backup: true });
+    expect(await shell(`stat -c %a ${backup_file}; cat ${backup_file}`)).toBe('600\n@daily x\n');
+  });
+
+  test('mount always remounts when asked to, and for an ephemeral mount that is there', async () => {
+    const { run, shell } = await throwawayMachine();
+    const size = () => shell("grep ' /m/a' /proc/mounts | grep -o 'size=[0-9]*k'");
+    await run('mount', { ...TMPFS, state: 'ephemeral' });
+    await run('mount', { ...TMPFS, opts: 'size=2m', state: 'ephemeral' });
+    expect(await size()).toBe('size=2048k\n');
+    expect(await run('mount', { path: TMPFS.path, opts: 'size=3m', state: 'remounted' })).toMatchObject({
+      changed: true,
+    });
+    expect(await size()).toBe('size=3072k\n');
+  });
+
+  const ZZ = { name: 'zz', link: '/usr/bin/zz', path: '/opt/b' };
+  converging(
+    'alternatives',
+    [
+      { does: 'selects one', args: ZZ, leaves: '/opt/b\n' },
+      { does: 'only registers one', args: { ...ZZ, state: 'present' }, leaves: '/opt/a\n/opt/a.1\n' },
+      {
+        does: 'keeps the followers when the priority changes',
+        args: { name: 'zz', path: '/opt/a', priority: 1 },
+        leaves: '/opt/a\n/opt/a.1\n',
+      },
+      {
+        does: 'changes a follower',
+        args: { ...ZZ, path: '/opt/a', subcommands: [{ name: 'zz.1', link: '/opt/zz.1', path: '/opt/b' }] },
+        leaves: '/opt/a\n/opt/b\n',
+      },
+      { does: 'removes one', args: { ...ZZ, path: '/opt/a', state: 'absent' }, leaves: '' },
+    ],
+    {
+      given:
+        'touch /opt/a /opt/a.1 /opt/b; update-alternatives --install /usr/bin/zz zz /opt/a 60 --slave /opt/zz.1 zz.1 /opt/a.1',
+      look: 'readlink /etc/alternatives/zz /etc/alternatives/zz.1',
+    },
+  );
+});
+
+describeWith({ root: true, packages: ['locales'] }, 'locales', () => {
+  converging(
+    'locale_gen',
+    [
+      { does: 'generates one', args: { name: 'de_DE' }, leaves: '# de_DE.UTF-8 UTF-8\nde_DE ISO-8859-1\nde_DE\n' },
+      { does: 'refuses an unknown one', args: { name: ['de_DE', 'xx'] }, fails: /not available.*xx/ },
+    ],
+    {
+      given: write('/etc/locale.gen', '# de_DE.UTF-8 UTF-8\\n# de_DE ISO-8859-1\\n'),
+      look: 'cat /etc/locale.gen; locale -a | grep -x de_DE',
+    },
+  );
+});
