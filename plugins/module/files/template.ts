@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
-import { codecFor, defineModule, defineOptions } from 'fettle/plugin';
-import { templateSearchPath, templateVariables } from '../../shared/template-file.ts';
+import { codecFor, defineModule, defineOptions, openTemplateFile } from 'fettle/plugin';
 import { PERMISSION_BITS } from '../shared/index.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
@@ -40,13 +39,11 @@ export default defineModule({
   options,
   supportsCheck: true,
   async run(args, context) {
-    const { controller, templar } = context;
-    const path = context.findFile('templates', args.src);
-    const file = controller.files.readSource(path);
-    const scoped = templar.with(templateVariables({ name: args.src, path, dest: args.dest }, templar, controller));
-    const text = await scoped.settle(() =>
-      scoped.renderFile(file, {
-        searchPath: templateSearchPath(context.searchPath, path),
+    const { file, templar, options: search } = openTemplateFile(context, args.src, args.dest);
+    const { path } = file;
+    const text = await templar.settle(() =>
+      templar.renderFile(file, {
+        ...search,
         trimBlocks: args.trim_blocks,
         lstripBlocks: args.lstrip_blocks,
         newlineSequence: args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n'),
