@@ -1,22 +1,38 @@
 import { type Catalog, sharingFile, type TestPlugin } from 'fettle/plugin';
 import jinja from './jinja/index.ts';
 
-const file = (names: string, load: () => Promise<{ default: Record<string, TestPlugin> }>) =>
-  sharingFile(names.split(' '), load);
+/** The tests of one file, given their collection's prefix and their names with spaces between. */
+const fileOf = (prefix: string) => (names: string, load: Parameters<typeof sharingFile<TestPlugin>>[1]) =>
+  sharingFile(
+    names.split(' ').map((name) => prefix + name),
+    load,
+  );
+
+const builtin = fileOf('');
+const utils = fileOf('ansible.utils.');
 
 export default {
   ...jinja,
-  ...file(
+  ...builtin(
     'abs is_abs directory is_dir file is_file link is_link mount is_mount same_file is_same_file exists link_exists vaulted_file',
     () => import('./builtin/files.ts'),
   ),
-  ...file(
+  ...builtin(
     'failed failure succeeded success successful skipped skip changed change unreachable reachable timedout started finished',
     () => import('./builtin/results.ts'),
   ),
-  ...file(
-    'match search regex truthy falsy any all contains subset issubset superset issuperset nan isnan uri url urn',
+  ...builtin(
+    'match search regex truthy falsy any all contains subset issubset superset issuperset nan isnan uri url urn vault_encrypted',
     () => import('./builtin/values.ts'),
   ),
-  ...file('version version_compare', () => import('./builtin/version.ts')),
+  ...builtin('version version_compare', () => import('./builtin/version.ts')),
+  ...utils(
+    'ip ipv4 ipv6 ip_address ipv4_address ipv6_address ipv4_netmask ipv4_hostmask mac',
+    () => import('./collections/network.ts'),
+  ),
+  ...utils(
+    'ipv6_ipv4_mapped ipv6_sixtofour ipv6_teredo loopback multicast private public unspecified',
+    () => import('./collections/network.ts'),
+  ),
+  ...utils('in_network in_any_network in_one_network subnet_of supernet_of', () => import('./collections/network.ts')),
 } satisfies Catalog<TestPlugin>;

@@ -54,6 +54,8 @@ export class Project implements Controller {
       lookup: (name) => this.#lookup(name),
       pluginNames: (kind) => this.plugins.names(kind),
       decrypt: (value) => this.#decrypt(value),
+      isVaulted: (text) => [...this.#plaintexts.values()].includes(text),
+      conceal: (secret) => this.secrets.add(secret),
       readTemplate: (path) => (existsSync(path) ? this.files.readSource(path) : undefined),
       isAuthored: (text) => this.files.isAuthored(text),
       report: this.report,

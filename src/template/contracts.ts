@@ -58,7 +58,11 @@ export interface RenderFileOptions {
 export interface CallContext {
   readonly templar: Templar;
   /** Warns once for the place in the source that made the call. */
-  warn(code: string, summary: string): void;
+  warn(code: string, summary: string, severity?: 'warning' | 'deprecation'): void;
+  /** Keeps text that the call has decrypted out of the run's output. */
+  conceal(secret: string): void;
+  /** Whether an inline `!vault` value was decrypted to this text. */
+  isVaulted(text: string): boolean;
   /** Suspends the render until `start` has answered; the replay of the same call gets the answer. */
   wait<T>(start: () => Promise<T>): T;
   exists(kind: 'filter' | 'test', name: string): boolean;
@@ -105,6 +109,8 @@ export interface TemplateEnvironment {
   /** For suggestions. */
   pluginNames(kind: 'filter' | 'test' | 'lookup'): Iterable<string>;
   decrypt(value: Vaulted): string;
+  isVaulted?(text: string): boolean;
+  conceal?(secret: string): void;
   /** Reads a template to include, once; undefined when there is no such file. */
   readTemplate(path: string): SourceFile | undefined;
   /** Whether the project's authors wrote exactly this string. Only then may a rendered string become an expression. */

@@ -25,6 +25,7 @@ function toBool(value: Value, _args: unknown, context: CallContext): boolean {
   context.warn(
     'bool-coercion',
     `the bool filter took a ${typeName(value)} that is neither true nor false as ${result}`,
+    'deprecation',
   );
   return result;
 }

@@ -34,10 +34,13 @@ export default {
     doc: 'Decrypts vault text with a password. Other text is left as it is.',
     input: bytesOf,
     parameters: { secret: bytesOf, vault_id: vaultId },
-    run(vault, { secret }) {
-      const plaintext = isVault(vault) ? unseal(parseEnvelope(vault), secret) : vault;
+    run(vault, { secret }, context) {
+      if (!isVault(vault)) return bytesToText(vault);
+      const plaintext = unseal(parseEnvelope(vault), secret);
       if (!plaintext) throw valueError('the password does not decrypt this vault');
-      return bytesToText(plaintext);
+      const text = bytesToText(plaintext);
+      context.conceal(text.trim());
+      return text;
     },
   }),
 };

@@ -56,7 +56,11 @@ const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | n
 function readYaml(input: Value, context: CallContext, load: (file: SourceFile) => Value): Value {
   const text = input instanceof PyObject ? input.text : input;
   if (typeof text !== 'string') {
-    context.warn('yaml-input-not-text', `the input is a ${typeName(input)}, not YAML text, so it is left as it is`);
+    context.warn(
+      'yaml-input-not-text',
+      `the input is a ${typeName(input)}, not YAML text, so it is left as it is`,
+      'deprecation',
+    );
     return input;
   }
   try {

@@ -11,5 +11,5 @@ export function oneOf<const Word extends string>(...words: Word[]): Convert<Word
 
 /** Accepts only the table's keys, and gives what the table holds for one. */
 export function entryOf<Entry>(table: Readonly<Record<string, Entry>>): Convert<Entry> {
-  return (value) => table[oneOf(...Object.keys(table))(value)] as Entry;
+  return (value) => table[oneOf(...Object.keys(table))(str(value))] as Entry;
 }

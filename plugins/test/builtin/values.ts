@@ -99,6 +99,10 @@ export default {
   issuperset: superset,
   nan,
   isnan: nan,
+  vault_encrypted: defineTest({
+    doc: 'Whether the value is that of an inline !vault.',
+    run: (value, _args, context) => typeof value === 'string' && context.isVaulted(value),
+  }),
   uri: uriTest('Whether the text can be read as a URI.', () => true),
   url: uriTest('Whether the text is a URL.', ({ scheme, netloc }) => netloc !== '' || scheme === 'file'),
   urn: uriTest('Whether the text is a URN.', ({ scheme }) => scheme === 'urn'),

@@ -46,6 +46,14 @@ export class CallSite implements CallContext {
     this.templar.environment.report({ severity, code, summary, span: spanOf(this.origin, this.extent) });
   }
 
+  conceal(secret: string): void {
+    this.templar.environment.conceal?.(secret);
+  }
+
+  isVaulted(text: string): boolean {
+    return this.templar.environment.isVaulted?.(text) ?? false;
+  }
+
   wait<T>(start: () => Promise<T>): T {
     return this.remember('wait', [this.#input, this.#args ?? [], [...(this.#keywords ?? [])]], start);
   }
