@@ -3,7 +3,7 @@ import {
   defineAction,
   defineOptions,
   Expression,
-  FettleError,
+  isUndefinedVariable,
   ModuleFailure,
   Template,
   type Value,
@@ -51,7 +51,7 @@ function inspect(expression: Expression, { templar, controller }: ActionContext)
   try {
     return [expression.source, orOmit(templar.render(expression))];
   } catch (error) {
-    if (!(error instanceof FettleError) || error.code !== 'undefined-variable') throw error;
+    if (!isUndefinedVariable(error)) throw error;
     controller.report({ ...error.diagnostic, severity: 'warning' });
     return [expression.source, `<< error 1 - ${error.message} >>`];
   }

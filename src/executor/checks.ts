@@ -8,6 +8,7 @@ import type { Task } from '../playbook/task.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
 import { ExitCode, FettleError } from '../values/diagnostic.ts';
+import { didYouMean } from '../values/suggest.ts';
 import { metaAction } from './meta.ts';
 import type { Run } from './run.ts';
 import { isCallable, unknownModule } from './task/callee.ts';
@@ -37,6 +38,7 @@ export function checkTasks(run: Run, tasks: readonly Task[]): void {
   for (const task of tasks) {
     checkSliceable(run, task.lineage.keywords);
     if (task.action === 'meta') checkMeta(task);
+    if (task.loop?.lookup) checkLookup(run, task.loop.lookup, task);
   }
 }
 
@@ -45,6 +47,20 @@ export function missingModule({ project: { plugins } }: Run, { invocation, linea
   return typeof action !== 'string' || isCallable(plugins, action, lineage.collections)
     ? undefined
     : unknownModule(plugins, action, span);
+}
+
+function checkLookup({ project: { plugins } }: Run, name: string, { fields, lineage }: Task): void {
+  if (plugins.has('lookup', name, lineage.collections)) return;
+  const hint = didYouMean(
+    `with_${name}`,
+    plugins.names('lookup').map((known) => `with_${known}`),
+  );
+  throw parseError({
+    code: 'unknown-lookup',
+    summary: `there is no lookup named "${name}" to loop with`,
+    span: fields.keySpan(`with_${name}`),
+    hint,
+  });
 }
 
 function checkMeta(task: Task): void {

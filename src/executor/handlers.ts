@@ -1,9 +1,8 @@
 import { Block } from '../playbook/block.ts';
 import type { Handler } from '../playbook/task.ts';
 import type { Templar } from '../template/contracts.ts';
-import { FettleError, type Span } from '../values/diagnostic.ts';
+import { FettleError } from '../values/diagnostic.ts';
 import { str } from '../values/repr.ts';
-import { didYouMean } from '../values/suggest.ts';
 import type { Value } from '../values/value.ts';
 
 /** Finds a play's handlers by name and by topic. Among handlers with one name, the last that was loaded counts. */
@@ -44,15 +43,9 @@ export class HandlerIndex {
     return [...(named ? [named] : []), ...(this.#byTopic.get(notification)?.values() ?? [])];
   }
 
-  notFound(notification: string, span: Span | undefined): FettleError {
-    return new FettleError({
-      code: 'handler-not-found',
-      summary: `no handler is named "${notification}" or listens to it`,
-      span,
-      hint:
-        didYouMean(notification, [...this.#byName.keys(), ...this.#byTopic.keys()]) ??
-        'add it under "handlers"; a handler\'s name cannot use a host\'s variables',
-    });
+  /** Everything that can be notified. */
+  names(): string[] {
+    return [...this.#byName.keys(), ...this.#byTopic.keys()];
   }
 
   /** Undefined when it needs a variable that only a host has. */

@@ -121,10 +121,14 @@ async function load(manager: TaskQueueManager, task: Task, { args, variables }: 
     const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader);
     loaded = { block: new Block(await loader.file(path, lineage)), source: path.value };
   } else {
-    const { request, isPublic } = roleRequest(args, span, [task.fields.get('vars') ?? null, variables]);
+    const { request, isPublic } = roleRequest(
+      args,
+      span,
+      new Map([...(task.fields.mapping('vars')?.dict ?? []), ...variables]),
+    );
     const opened = await openRole(request, lineage, loader);
     const { block, handlers } = await opened.load();
-    if (isPublic) play.expose(opened.role);
+    play.addRole(opened.role, { isPublic: isPublic ?? false });
     play.handlers.push(...handlers);
     loaded = { block, source: request.name.value };
   }

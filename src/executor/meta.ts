@@ -1,23 +1,25 @@
 import { parseError } from '../playbook/fields.ts';
 import { FREE_FORM } from '../playbook/invocation.ts';
 import { Handler, type Task } from '../playbook/task.ts';
+import { FettleError } from '../values/diagnostic.ts';
 import { str } from '../values/repr.ts';
 import { didYouMean } from '../values/suggest.ts';
 import type { HostState } from './host-state.ts';
-import { hostRequest } from './task/host-request.ts';
 import { firstFalse, skippedResult } from './task/item-executor.ts';
 import { type Job, templarFor } from './task/job.ts';
-import { renderConnection } from './task/prepare.ts';
+import { hostRequest, renderDelegate, renderTarget } from './task/target.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
 
 interface MetaAction {
   /** The first host's condition decides for all. */
   readonly once?: boolean;
+  /** Ansible does it whatever `when` says. */
+  readonly unconditional?: boolean;
   run(manager: TaskQueueManager, state: HostState, job: Job): void | Promise<void>;
 }
 
 const ACTIONS: Readonly<Record<string, MetaAction>> = {
-  noop: { run() {} },
+  noop: { unconditional: true, run() {} },
   flush_handlers: { run: (manager, state) => manager.flushHandlers(state) },
   end_host: { run: (manager, state) => manager.remove(state, manager.endedHosts) },
   end_role: { run: (_, state) => state.leaveRole() },
@@ -32,6 +34,7 @@ const ACTIONS: Readonly<Record<string, MetaAction>> = {
     },
   },
   refresh_inventory: {
+    unconditional: true,
     once: true,
     async run({ parts: { run } }) {
       await run.refreshInventory();
@@ -39,9 +42,10 @@ const ACTIONS: Readonly<Record<string, MetaAction>> = {
     },
   },
   reset_connection: {
+    unconditional: true,
     async run(_, __, job) {
       const templar = templarFor(job);
-      const target = await templar.settle(() => renderConnection(job, templar));
+      const target = await templar.settle(() => renderTarget(job, renderDelegate(job, templar), templar));
       await job.run.connections.reset(hostRequest(job, target, { templar, signal: job.run.signal }));
     },
   },
@@ -52,7 +56,7 @@ export function metaAction(name: string, task: Task): MetaAction {
   const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
   if (!action) {
     const hint = didYouMean(name, Object.keys(ACTIONS)) ?? `there are ${Object.keys(ACTIONS).join(', ')}`;
-    throw parseError({ code: 'unknown-meta', summary: `there is no meta action "${name}"`, span, hint });
+    throw new FettleError({ code: 'unknown-meta', summary: `there is no meta action "${name}"`, span, hint });
   }
   if (task instanceof Handler && (name === 'flush_handlers' || name === 'end_role')) {
     throw parseError({ code: 'misplaced-meta', summary: `a handler cannot be "meta: ${name}"`, span });
@@ -80,11 +84,13 @@ export async function runMeta(
     const { run, play, task, info, host } = job;
     await play.prepare(host);
     const templar = templarFor(job);
-    const { name, unmet } = await templar.settle(() => ({
-      name: str(templar.render(task.invocation.args.get(FREE_FORM) ?? '') ?? '').trim(),
-      unmet: firstFalse(task.lineage.when, templar),
-    }));
-    const action = metaAction(name, task);
+    const name = str((await templar.settle(() => templar.render(task.invocation.args.get(FREE_FORM) ?? ''))) ?? '');
+    const action = metaAction(name.trim(), task);
+    const unmet = action.unconditional ? undefined : await templar.settle(() => firstFalse(task.lineage.when, templar));
+    if (action.unconditional && task.lineage.when.length > 0) {
+      const summary = `"meta: ${name}" runs whatever its "when" says`;
+      run.project.report({ severity: 'warning', code: 'unconditional-meta', summary, span: task.span });
+    }
     if (!task.implicit) run.project.emit({ type: 'task-start', task: info, hosts: [host.name] });
     if (unmet === undefined) await action.run(manager, state, job);
     else {

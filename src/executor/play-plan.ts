@@ -15,6 +15,8 @@ import { PlayVariables } from './variables/play-variables.ts';
 export interface PlayPlan {
   readonly info: PlayInfo;
   readonly pattern: readonly string[];
+  /** In the inventory's order, and in the order they run. */
+  readonly selected: string[];
   readonly hosts: string[];
   readonly serial: readonly Value[];
   readonly strategySpan: Span | undefined;
@@ -34,7 +36,8 @@ export async function planPlay(run: Run, play: Play, answers?: Dict): Promise<Pl
   const templar = await playTemplar(run, play, answers);
   try {
     const { order, ...plan } = await templar.settle(() => renderKeywords(run, play, templar));
-    return { ...plan, hosts: orderHosts(run.select(plan.pattern), order) };
+    const selected = run.select(plan.pattern);
+    return { ...plan, selected, hosts: orderHosts(selected, order) };
   } catch (error) {
     throw error instanceof FettleError ? new FettleError(error.diagnostic, ExitCode.parseError) : error;
   }

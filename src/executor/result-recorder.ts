@@ -50,19 +50,11 @@ export class ResultRecorder {
         variables.assign(host, assignment);
     }
     if (inclusions.length > 0) this.inclusions.set(state, inclusions);
-    if (status === 'changed') for (const name of notify) this.#notify(state, name);
-  }
-
-  #notify(state: HostState, name: string): void {
-    const { handlers, parts } = this.manager;
-    const { project } = parts.run;
-    const found = handlers.find(name);
-    if (found.length === 0) {
-      const error = handlers.notFound(name, this.task.lineage.keywords.notify?.span);
-      if (project.settings.errorOnMissingHandler) throw error;
-      project.report({ ...error.diagnostic, severity: 'warning' });
-    } else if (this.task instanceof Handler) this.manager.makeDue(state, name);
-    else state.notifications.add(name);
+    if (status !== 'changed') return;
+    for (const name of notify) {
+      if (this.task instanceof Handler) this.manager.makeDue(state, name);
+      else state.notifications.add(name);
+    }
   }
 
   #lose(state: HostState): void {
@@ -77,11 +69,10 @@ export class ResultRecorder {
     // One include can fail for several of its files.
     if (this.lost.has(state)) return;
     this.lost.add(state);
-    if (!this.manager.fail(state)) {
-      run.stats.of(state.name).failed++;
-      return;
-    }
-    run.stats.of(state.name).rescued++;
+    const isRescued = this.manager.fail(state);
+    // Ansible counts a file or role that cannot be loaded as a failure even when it is rescued.
+    run.stats.of(state.name)[isRescued && !this.inclusions.has(state) ? 'rescued' : 'failed']++;
+    if (!isRescued) return;
     for (const host of hosts) {
       run.variables.set(host, 'ansible_failed_task', describeTask(this.task, this.info));
       run.variables.set(host, 'ansible_failed_result', result);

@@ -5,6 +5,8 @@ import type { TaskInfo } from '../plugin/events.ts';
 import type { Templar } from '../template/contracts.ts';
 import { Template } from '../values/deferred.ts';
 import { FettleError } from '../values/diagnostic.ts';
+import { didYouMean } from '../values/suggest.ts';
+import type { HandlerIndex } from './handlers.ts';
 import type { HostState } from './host-state.ts';
 import { expandIncludes } from './includes.ts';
 import { lenientText } from './lenient-text.ts';
@@ -105,11 +107,12 @@ function calleeOf({ project: { plugins } }: Run, task: Task): Promise<Callee | u
     : undefined;
 }
 
-async function execute({ parts: { strategy } }: TaskQueueManager, job: Job): Promise<Execution> {
+async function execute({ parts: { strategy }, handlers }: TaskQueueManager, job: Job): Promise<Execution> {
   const { run, task, info, host } = job;
   run.project.emit({ type: 'host-start', task: info, host: host.name });
   const attempt = async (current: Job) => {
     const execution = await new TaskExecutor(current).run();
+    if (execution.notify.length > 0 && execution.status === 'changed') checkNotified(handlers, execution.notify, job);
     const { ignored, looped } = execution;
     run.project.emit({ type: 'result', host: host.name, task: info, ignored, looped, ...execution.describe() });
     return execution;
@@ -117,6 +120,20 @@ async function execute({ parts: { strategy } }: TaskQueueManager, job: Job): Pro
   const debugsFailures = strategy.debugsFailures || run.project.settings.enableTaskDebugger;
   if (!debugsFailures && !task.lineage.keywords.debugger) return attempt(job);
   return (await import('./debugger.ts')).withDebugger(job, debugsFailures, attempt);
+}
+
+function checkNotified(handlers: HandlerIndex, names: readonly string[], { run: { project }, task, host }: Job): void {
+  for (const name of names.filter((name) => handlers.find(name).length === 0)) {
+    const problem = {
+      code: 'handler-not-found',
+      summary: `the task changed ${host.name}, but no handler is named "${name}" or listens to it`,
+      span: task.lineage.keywords.notify?.span,
+      hint:
+        didYouMean(name, handlers.names()) ?? `add it under "handlers"; a handler's name cannot use a host's variables`,
+    };
+    if (project.settings.errorOnMissingHandler) throw new FettleError(problem);
+    project.report({ ...problem, severity: 'warning' });
+  }
 }
 
 function warnOfLockstepKeywords(

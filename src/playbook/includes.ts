@@ -4,7 +4,7 @@ import { Template } from '../values/deferred.ts';
 import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
 import { str } from '../values/repr.ts';
 import { didYouMean } from '../values/suggest.ts';
-import type { Dict, Value } from '../values/value.ts';
+import type { Dict } from '../values/value.ts';
 import { type Fields, type Located, parseError, writtenText } from './fields.ts';
 import { coreName, FREE_FORM, type Invocation } from './invocation.ts';
 import { ALLOWED } from './keywords.ts';
@@ -67,7 +67,7 @@ export function findTaskFile(
 export function roleRequest(
   args: Dict,
   span: Span | undefined,
-  vars: Value,
+  vars: Dict,
 ): { request: RoleRequest; isPublic?: boolean } {
   const text = (key: string) => (args.get(key) ? str(args.get(key) ?? '') : undefined);
   const flag = (key: string) => {

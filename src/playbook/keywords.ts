@@ -117,7 +117,15 @@ const PLAY_SECTIONS = ['pre_tasks', 'roles', 'tasks', 'post_tasks', 'handlers'];
 
 /** The keys that each kind of entry may have. */
 export const ALLOWED = {
-  play: new Set([...COMMON, ...Object.keys(ON_PLAYS), ...PLAY_SECTIONS, 'hosts', 'vars_files', 'vars_prompt']),
+  play: new Set([
+    ...COMMON,
+    ...Object.keys(ON_PLAYS),
+    ...PLAY_SECTIONS,
+    'hosts',
+    'validate_argspec',
+    'vars_files',
+    'vars_prompt',
+  ]),
   import_playbook: new Set([...COMMON, 'when']),
   role: new Set(ROLE),
   block: new Set([...ROLE, 'notify', 'block', 'rescue', 'always']),

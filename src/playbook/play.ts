@@ -22,7 +22,8 @@ export class Play {
   handlers: Handler[] = [];
   /** Strongest first. */
   vars: readonly Layer[] = [];
-  #roles: readonly Role[] = [];
+  #roles: Role[] = [];
+  #publicRoles: Role[] = [];
   #exported: RoleLayers | undefined;
 
   constructor(
@@ -46,25 +47,29 @@ export class Play {
     );
   }
 
-  /** The roles whose variables the whole play sees. */
+  /** Those listed or imported, and those included so far. */
   get roles(): readonly Role[] {
     return this.#roles;
   }
 
   get roleVariables(): RoleLayers {
-    this.#exported ??= exportsOf(this.#roles);
+    this.#exported ??= exportsOf(this.#publicRoles);
     return this.#exported;
   }
 
-  expose(role: Role): void {
-    this.#roles = [...this.#roles, role];
+  /** The whole play sees a public role's variables. */
+  addRole(role: Role, { isPublic }: { isPublic: boolean }): void {
+    this.#roles.push(role);
+    if (!isPublic) return;
+    this.#publicRoles.push(role);
     this.#exported = undefined;
   }
 
   /** A copy for one batch of hosts, so that what its includes add is not there for the next. */
   forBatch(): Play {
     const copy = Object.assign(new Play(this.fields, this.folder), this, { handlers: [...this.handlers] });
-    copy.#roles = this.#roles;
+    copy.#roles = [...this.#roles];
+    copy.#publicRoles = [...this.#publicRoles];
     return copy;
   }
 

@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import { FettleError } from '../values/diagnostic.ts';
 import { isList, type Value } from '../values/value.ts';
 import type { Layer } from '../vars/layer.ts';
+import { playValidationTask } from './argument-specs.ts';
 import { collectionAt, splitQualified } from './collections.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
 import { coreName, FREE_FORM, parseArguments } from './invocation.ts';
@@ -136,7 +137,7 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
   const opened = [];
   for (const entry of fields.list('roles')) {
     const role = await openRoleEntry(entry, play.lineage, loader);
-    if (!context.settings.privateRoleVars) play.expose(role.role);
+    play.addRole(role.role, { isPublic: !context.settings.privateRoleVars });
     opened.push(role);
   }
   const roles = [];
@@ -146,7 +147,7 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
 
   const section = (key: string) => loader.list(fields.list(key), play.lineage);
   play.sections = {
-    preTasks: await section('pre_tasks'),
+    preTasks: [...(await playValidationTask(play, loader)), ...(await section('pre_tasks'))],
     roles: roles.map(({ block }) => block),
     tasks: await section('tasks'),
     postTasks: await section('post_tasks'),

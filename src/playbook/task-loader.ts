@@ -1,3 +1,4 @@
+import { isUndefinedVariable } from '../template/undefined.ts';
 import { Template } from '../values/deferred.ts';
 import { FettleError } from '../values/diagnostic.ts';
 import { str } from '../values/repr.ts';
@@ -41,7 +42,11 @@ export class TaskLoader {
 
   async file(path: Located<string>, outer: Lineage): Promise<Step[]> {
     const value = this.context.readData(path.value) ?? [];
-    if (!isList(value)) throw wrongShape(path.value, 'a list of tasks', { value, span: path.span }, TASK_HINT);
+    if (!isList(value)) {
+      throw new FettleError(
+        wrongShape(path.value, 'a list of tasks', { value, span: path.span }, TASK_HINT).diagnostic,
+      );
+    }
     return this.list(locatedItems(value, path.span), enterFile(outer, path.value, path));
   }
 
@@ -182,15 +187,11 @@ export class TaskLoader {
         await this.file(findTaskFile({ value: includedFile(args, span), span }, lineage, this), lineage),
       );
     }
-    const { request, isPublic } = roleRequest(args, span, fields.get('vars') ?? null);
+    const { request, isPublic } = roleRequest(args, span, fields.mapping('vars')?.dict ?? new Map());
     const opened = await openRole(request, lineage, this);
-    if (isPublic ?? !this.context.settings.privateRoleVars) this.play.expose(opened.role);
+    this.play.addRole(opened.role, { isPublic: isPublic ?? !this.context.settings.privateRoleVars });
     const { block, handlers } = await opened.load();
     this.play.handlers.push(...handlers);
     return block;
   }
-}
-
-export function isUndefinedVariable(error: unknown): error is FettleError {
-  return error instanceof FettleError && error.code === 'undefined-variable';
 }

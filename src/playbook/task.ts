@@ -1,4 +1,4 @@
-import type { Span } from '../values/diagnostic.ts';
+import { ExitCode, type Span } from '../values/diagnostic.ts';
 import type { Value } from '../values/value.ts';
 import { checkVariableName } from '../vars/names.ts';
 import { type Condition, type Fields, type Located, parseError, writtenText } from './fields.ts';
@@ -89,7 +89,7 @@ export class Handler extends Task {
 function parseRegister(fields: Fields): string | undefined {
   const { value, span } = fields.located('register');
   if (value === null) return undefined;
-  checkVariableName(value, span);
+  checkVariableName(value, span, ExitCode.parseError);
   return value;
 }
 

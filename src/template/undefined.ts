@@ -87,3 +87,7 @@ class Blank extends PyObject {
 export const BLANK: PyObject = new Blank();
 
 export const isDefined = (value: Value): boolean => !(value instanceof Undefined) && value !== BLANK;
+
+export function isUndefinedVariable(error: unknown): error is FettleError {
+  return error instanceof FettleError && error.code === 'undefined-variable';
+}

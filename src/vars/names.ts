@@ -6,7 +6,7 @@ import type { Dict, Value } from '../values/value.ts';
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
 const JINJA_WORDS = new Set(['true', 'false', 'none', 'True', 'False', 'None', 'not']);
 
-export function checkVariableName(name: Value, span?: Span): asserts name is string {
+export function checkVariableName(name: Value, span?: Span, exitCode: number = ExitCode.error): asserts name is string {
   if (typeof name === 'string' && IDENTIFIER.test(name) && !JINJA_WORDS.has(name)) return;
   throw new FettleError(
     {
@@ -15,7 +15,7 @@ export function checkVariableName(name: Value, span?: Span): asserts name is str
       span,
       hint: 'use letters, digits and underscores, and do not start with a digit',
     },
-    ExitCode.parseError,
+    exitCode,
   );
 }
 

@@ -1,3 +1,4 @@
+import { writtenText } from '../../playbook/fields.ts';
 import type { Playbook } from '../../playbook/playbook.ts';
 import { checkBeforeRun, missingModule, tasksOf } from '../checks.ts';
 import { planPlay } from '../play-plan.ts';
@@ -55,7 +56,10 @@ export class Inspector {
         const chosen = play.compile({ forceHandlers: false }).tasks(['steps']);
         const tasks = chosen
           .filter((task) => !(task.implicit && task.action === 'meta') && run.tags.includes(task.lineage.tags))
-          .map((task) => ({ name: task.title(), tags: task.lineage.tags }));
+          .map((task) => ({
+            name: task.name === undefined ? writtenText(task.invocation.action) : task.title(),
+            tags: task.lineage.tags,
+          }));
         listed.push({ name: info.name, pattern, tags: play.lineage.tags, hosts, tasks });
       }
       listings.push({ name, plays: listed });

@@ -13,12 +13,12 @@ import { factsAsVariables, factsNamespace } from '../../vars/host-memory.ts';
 import type { HostRequest } from '../connections/connections.ts';
 import { searchPath } from '../variables/magic.ts';
 import { unknownModule } from './callee.ts';
-import { hostRequest } from './host-request.ts';
 import { moduleResult } from './invoke.ts';
 import type { Job } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
 import { type Assignment, type Execution, isSet } from './outcome.ts';
-import { type PreparedCall, withDefaults } from './prepare.ts';
+import type { PreparedCall } from './prepare.ts';
+import { hostRequest } from './target.ts';
 
 export interface Surroundings {
   readonly templar: Templar;
@@ -132,7 +132,7 @@ export class CallContext implements ActionContext {
     if (!module) throw unknownModule(plugins, name, job.task.span);
     const defaults = await templar.settle(() => defaultsFor(name, job, templar));
     const result = moduleResult(
-      await runModule(module, withDefaults(defaults, isDict(args) ? args : fromPlain(args)), this, name),
+      await runModule(module, new Map([...(defaults ?? []), ...(isDict(args) ? args : fromPlain(args))]), this, name),
     );
     if (!isSet(result, 'failed')) return result;
     const fields = Object.fromEntries(Array.from(result, ([key, value]) => [str(key), value]));

@@ -1,15 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { InventoryHost } from '../../inventory/host.ts';
 import type { Condition } from '../../playbook/fields.ts';
 import { type KeywordName, type KeywordValue, keywordValue } from '../../playbook/keywords.ts';
 import type { Templar } from '../../template/contracts.ts';
 import { FettleError } from '../../values/diagnostic.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
+import { includeArguments } from './arguments.ts';
 import { type Callee, loadCallee } from './callee.ts';
 import { invoke, TimedOut } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { censor, Execution, isSet } from './outcome.ts';
-import { includeArguments, type PreparedCall, prepareCall } from './prepare.ts';
+import { type PreparedCall, prepareCall } from './prepare.ts';
+import { renderDelegate } from './target.ts';
 
 /** The first of the conditions that is false. */
 export const firstFalse = (conditions: readonly Condition[], templar: Templar): Condition | undefined =>
@@ -39,7 +42,9 @@ export class ItemExecutor {
     try {
       if (await templar.settle(() => this.#skip(templar) ?? this.#include(templar))) return this.#finish();
       const callee = this.job.callee ?? (await this.#findCallee(templar));
-      await this.#attempts(await templar.settle(() => prepareCall(this.job, callee, templar)), templar);
+      const delegate = task.lineage.keywords.delegate_to && (await this.#findDelegate(templar));
+      const inner = delegate ? templarFor(this.job, this.locals, delegate) : templar;
+      await this.#attempts(await inner.settle(() => prepareCall(this.job, callee, delegate, inner)), inner);
     } catch (error) {
       this.job.run.signal.throwIfAborted();
       this.#execution.failWith(error, task.span);
@@ -67,6 +72,12 @@ export class ItemExecutor {
     return loadCallee(run.project.plugins, str(name ?? ''), task);
   }
 
+  async #findDelegate(templar: Templar): Promise<InventoryHost | undefined> {
+    const delegate = await templar.settle(() => renderDelegate(this.job, templar));
+    if (delegate?.name !== this.job.host.name) this.#execution.delegatedTo = delegate?.name;
+    return delegate;
+  }
+
   #skip(templar: Templar): 'done' | undefined {
     const condition = firstFalse(this.job.task.lineage.when, templar);
     if (condition === undefined) return undefined;
@@ -85,7 +96,6 @@ export class ItemExecutor {
   async #attempts(call: PreparedCall, templar: Templar): Promise<void> {
     const { run, task, info, host } = this.job;
     const execution = this.#execution;
-    execution.delegatedTo = call.delegate && call.delegate.name !== host.name ? call.delegate.name : undefined;
     execution.notify = call.notify;
     for (let attempt = 1; ; attempt++) {
       execution.error = undefined;

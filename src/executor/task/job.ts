@@ -20,7 +20,11 @@ export interface Job {
   readonly overrides?: { readonly args: Map<Value, Value | undefined>; readonly variables: Dict };
 }
 
-/** Sees the task's variables as `host` has them. */
-export function templarFor({ run, play, task, host: own }: Omit<Job, 'info'>, locals?: Dict, host = own): Templar {
-  return run.project.templar(run.variables.scope({ host, play, lineage: task.lineage }, locals));
+/** With a delegate, the connection variables that the host does not set itself describe the delegate. */
+export function templarFor(
+  { run, play, task, host }: Omit<Job, 'info'>,
+  locals?: Dict,
+  delegate?: InventoryHost,
+): Templar {
+  return run.project.templar(run.variables.scope({ host, play, lineage: task.lineage, delegate }, locals));
 }

@@ -8,8 +8,8 @@ import type { Templar } from '../../template/contracts.ts';
 import { Deferred } from '../../values/deferred.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
+import { renderMapping } from './arguments.ts';
 import type { Job } from './job.ts';
-import { renderMapping } from './prepare.ts';
 
 /** Names under which one module takes the same defaults. */
 const SAME_MODULE: Readonly<Record<string, string>> = { gather_facts: 'setup', systemd: 'systemd_service', yum: 'dnf' };

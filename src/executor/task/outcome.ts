@@ -62,8 +62,8 @@ export class Execution {
 
   /** Gives a failure that was returned, not thrown, what a thrown one has; or takes it from one that was overruled. */
   settleFailure(span: Span | undefined): void {
-    if (this.status === 'unreachable') return;
-    if (this.status !== 'failed') {
+    const { status } = this;
+    if (status !== 'failed' && status !== 'unreachable') {
       this.error = undefined;
       this.result.delete('exception');
       return;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Loop } from '../../playbook/task.ts';
-import { isUndefinedVariable } from '../../playbook/task-loader.ts';
+import { isUndefinedVariable } from '../../template/undefined.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { lenientValue } from '../lenient-text.ts';
@@ -53,7 +53,7 @@ export class TaskExecutor {
       if (execution.inclusions.length === 0) {
         run.project.emit({ type: 'item-result', host: host.name, task: info, label, ...execution.describe() });
       }
-      if (stop || (execution.status === 'unreachable' && !execution.ignored)) break;
+      if (stop) break;
     }
     return summarise(items, task.isInclude);
   }

@@ -80,7 +80,12 @@ const MAGIC: Table = {
 /** Tasks can read how they connect under both spellings, even when a keyword, a flag or a default decided it. */
 function connectionVariable(spellings: readonly string[], otherwise: Table[string]): Table {
   const read: Table[string] = (source) => {
-    if (!source.lineage || !source.host) return undefined;
+    const { play, lineage, host, delegate, manager } = source;
+    if (!lineage || !host) return undefined;
+    if (delegate && delegate !== host) {
+      const templar = manager.project.templar(manager.scope({ host: delegate, play, lineage }));
+      return spellings.map((name) => templar.variable(name)).find((value) => value !== undefined);
+    }
     // A template may well be reading the other spelling, as in `ansible_port: "{{ ansible_ssh_port | default(22) }}"`.
     const written = spellings.map((name) => source.scope().defined(name)).find((value) => value !== undefined);
     return written instanceof Deferred ? undefined : (written ?? otherwise(source));

@@ -23,6 +23,7 @@ export interface View {
   readonly host?: InventoryHost;
   readonly play?: PlayVariables;
   readonly lineage?: Lineage;
+  readonly delegate?: InventoryHost;
 }
 
 const NONE: readonly Layer[] = [];
@@ -66,8 +67,8 @@ export class VariableManager {
 
   /** `locals` are the loop's variables and the like, and beat everything. */
   scope(view: View, locals?: Dict): LayeredScope {
-    const { host, play, lineage } = view;
-    const source = { host, play, lineage, manager: this, scope: () => scope };
+    const { host, play, lineage, delegate } = view;
+    const source = { host, play, lineage, delegate, manager: this, scope: () => scope };
     const scope: LayeredScope = new LayeredScope({
       locals,
       extra: this.extra,

@@ -3,9 +3,8 @@ import type { InventoryHost } from '../../inventory/host.ts';
 import { Fields, type Located, locatedItems } from '../../playbook/fields.ts';
 import type { Play } from '../../playbook/play.ts';
 import { isFile } from '../../playbook/role-search.ts';
-import { isUndefinedVariable } from '../../playbook/task-loader.ts';
+import { isUndefinedVariable } from '../../template/undefined.ts';
 import { Template } from '../../values/deferred.ts';
-import { FettleError } from '../../values/diagnostic.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
 import type { Layer } from '../../vars/layer.ts';
@@ -84,7 +83,14 @@ export class PlayVariables {
     // Without a host the name may have come out differently, as with `default`.
     if (tried.length === 0 || (!host && this.#dependsOnHost)) return undefined;
     const summary = `the vars file ${tried.map((name) => `"${name}"`).join(' or ')} was not found`;
-    throw new FettleError({ code: 'file-not-found', summary, span, hint: `names are relative to ${this.play.folder}` });
+    project.report({
+      severity: 'warning',
+      code: 'file-not-found',
+      summary,
+      span,
+      hint: `names are relative to ${this.play.folder}`,
+    });
+    return undefined;
   }
 
   #read(path: string, { span }: Located<Value>): Dict {

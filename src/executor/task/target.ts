@@ -1,0 +1,97 @@
+import type { InventoryHost } from '../../inventory/host.ts';
+import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
+import type { Templar } from '../../template/contracts.ts';
+import { isUndefinedVariable } from '../../template/undefined.ts';
+import { FettleError } from '../../values/diagnostic.ts';
+import { str } from '../../values/repr.ts';
+import { type Dict, isDict } from '../../values/value.ts';
+import type { HostRequest } from '../connections/connections.ts';
+import { type Job, templarFor } from './job.ts';
+
+/** Where a task runs, and as whom. */
+export interface Target {
+  readonly delegate: InventoryHost | undefined;
+  readonly connection: HostRequest['keywords'];
+  /** An error here matters only to a task that reaches for its host. */
+  readonly environment: ReadonlyMap<string, string> | FettleError;
+}
+
+export function renderDelegate({ run, task }: Job, templar: Templar): InventoryHost | undefined {
+  const { keywords } = task.lineage;
+  const name = keywordValue(keywords, 'delegate_to', templar);
+  if (name !== '') return name === undefined ? undefined : run.variables.delegate(name);
+  const span = keywords.delegate_to?.span;
+  throw new FettleError({
+    code: 'empty-delegate',
+    summary: '"delegate_to" is empty',
+    span,
+    hint: 'use omit for no delegate',
+  });
+}
+
+export function renderTarget(job: Job, delegate: InventoryHost | undefined, templar: Templar): Target {
+  const keyword = <Name extends KeywordName>(name: Name) => keywordValue(job.task.lineage.keywords, name, templar);
+  const connection = {
+    connection: keyword('connection'),
+    port: keyword('port'),
+    remoteUser: keyword('remote_user'),
+    become: keyword('become'),
+    becomeUser: keyword('become_user'),
+    becomeMethod: keyword('become_method'),
+    becomeFlags: keyword('become_flags'),
+    becomeExe: keyword('become_exe'),
+  };
+  return { delegate, connection, environment: renderEnvironment(job, templar) };
+}
+
+const NO_ENVIRONMENT: ReadonlyMap<string, string> = new Map();
+
+function renderEnvironment({ task, run }: Job, templar: Templar): Target['environment'] {
+  if (task.lineage.environment.length === 0) return NO_ENVIRONMENT;
+  const environment = new Map<string, string>();
+  for (const { value, span } of task.lineage.environment) {
+    try {
+      for (const part of [templar.render(value) ?? null].flat()) {
+        if (isDict(part)) for (const [name, setting] of part) environment.set(str(name), str(setting));
+        else if (part) run.project.report({ ...NOT_A_MAPPING, span });
+      }
+    } catch (error) {
+      if (!(error instanceof FettleError)) throw error;
+      // A play's environment often builds on ansible_env, which this very task is about to gather.
+      if (!(isUndefinedVariable(error) && ['setup', 'gather_facts'].includes(task.action))) return error;
+    }
+  }
+  return environment;
+}
+
+const NOT_A_MAPPING = {
+  severity: 'warning',
+  code: 'wrong-shape',
+  summary: '"environment" is not a mapping, so it is not used',
+} as const;
+
+interface Circumstances {
+  readonly templar: Templar;
+  readonly locals?: Dict;
+  readonly signal: AbortSignal;
+  /** Whether commands' output is passed on as it appears. */
+  readonly live?: boolean;
+}
+
+/** A delegate is connected to with its own variables. */
+export function hostRequest(job: Job, target: Target, { templar, locals, signal, live }: Circumstances): HostRequest {
+  const { run, info, host } = job;
+  const { delegate = host, environment } = target;
+  if (environment instanceof FettleError) throw environment;
+  return {
+    name: delegate.name,
+    templar: delegate === host ? templar : templarFor({ ...job, host: delegate }, locals),
+    keywords: target.connection,
+    environment,
+    cwd: job.play.play.folder,
+    signal,
+    onOutput: live
+      ? (stream, text) => run.project.emit({ type: 'output', task: info, host: host.name, stream, text })
+      : undefined,
+  };
+}
