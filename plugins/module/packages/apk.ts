@@ -92,7 +92,8 @@ async function apk(words: readonly string[], args: Args, { host, check }: TaskCo
   const repositories =
     args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null') ?? [];
   const argv = ['apk', ...words, ...repositories, ...flagsOf({ '--no-cache': args.no_cache, '--simulate': check })];
-  const reply = await host.run({ argv, env: { LC_ALL: 'C' }, live: true });
+  const PATH = `${(await host.platform()).env.get('PATH')}:/usr/sbin:/sbin`;
+  const reply = await host.run({ argv, env: { LC_ALL: 'C', PATH }, live: true });
   const output = outputOf(reply);
   const packages = Array.from(output.stdout.matchAll(/^\( *\d+\/\d+\) \S+ (\S+)/gm), ([, name = '']) => name);
   if (reply.rc !== 0) throw commandFailure({ argv }, reply, { packages });

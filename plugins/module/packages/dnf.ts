@@ -117,7 +117,8 @@ async function perform(work: Work, { args, context, database }: Task): Promise<M
     throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
   const rows: Row[] = [];
   for (const [verb, specs] of due) rows.push(...(await dnf.transact(verb, specs ?? [], context.check)));
-  if (rows.length === 0) return nothing;
+  // dnf lists a group as being installed even when it is there already.
+  if (rows.every(({ action, evr }) => action === 'Installing' && evr === undefined)) return nothing;
   const results = [...new Set(rows.flatMap((row) => describe(row, before, args)))].sort();
   context.addDiff({ prepared: results.join('\n') });
   const msg = context.check ? 'Check mode: No changes made, but would have if not in check mode' : '';

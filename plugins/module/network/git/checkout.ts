@@ -41,13 +41,18 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
   const gitDir = location.stdout.toString().trimEnd();
   const [heading = '', ...changes] = (status?.stdout.toString() ?? '').trimEnd().split('\n');
   const known = parseRefs(refs.stdout.toString());
+  // A clone whose signature was refused has no files yet, which git reports as all of them being deleted.
+  const isUnfilled =
+    changes.length > 0 &&
+    (await host.query(sh`exec ls -A ${dest}`)) === '.git\n' &&
+    changes.every((line) => line.startsWith('D '));
   return {
     gitDir: gitDir.startsWith('/') ? gitDir : `${dest}/${gitDir}`,
-    commit: known.get('HEAD') ?? null,
+    commit: isUnfilled ? null : (known.get('HEAD') ?? null),
     branch: /^## (\S+?)(?:\.\.\.|$)/.exec(heading)?.[1] ?? null,
     url: url.rc === 0 ? url.stdout.toString().trimEnd() : null,
     refs: known,
-    isModified: changes.length > 0,
+    isModified: changes.length > 0 && !isUnfilled,
     hasSubmodules: submodules.rc === 0,
   };
 }

@@ -11,5 +11,5 @@ export async function findClient(host: ReadOnlyHost): Promise<Client> {
   if (!found)
     throw new ModuleFailure('the host has neither curl nor wget, to make the request with', {}, 'install curl');
   const { busyboxWget, gnuWget } = await import('./wget.ts');
-  return found.includes('BusyBox') ? busyboxWget : gnuWget;
+  return found.includes('BusyBox') ? busyboxWget(found) : gnuWget;
 }

@@ -52,7 +52,8 @@ export const gnuWget: Client = {
 
   answer(reply) {
     const answer = lastAnswer(reply.stderr.toString('latin1'), '  ', reply.stdout);
-    const isAnswered = reply.rc === 0 || (ANSWERED.includes(reply.rc) && answer.status !== null);
+    const isRedirect = Math.floor((answer.status ?? 0) / 100) === 3;
+    const isAnswered = reply.rc === 0 || isRedirect || (ANSWERED.includes(reply.rc) && answer.status !== null);
     return isAnswered ? answer : noAnswer(complaintOf(reply));
   },
 };
@@ -61,7 +62,7 @@ export const gnuWget: Client = {
 const PLAIN_HEADERS = ['User-Agent', 'Accept-Encoding', 'If-Modified-Since', 'Cache-Control', 'Content-Type'];
 
 /** It takes everything as arguments, which every user of the host can read, so it gets only plain requests. */
-export const busyboxWget: Client = {
+export const busyboxWget = (help: string): Client => ({
   async command({ url, method, headers, body, credentials, saveTo, settings }, scratch) {
     refuse("BusyBox's wget", {
       credentials: credentials || settings.use_gssapi,
@@ -73,7 +74,8 @@ export const busyboxWget: Client = {
     });
     const argv = [
       ...['wget', '-S', '-O', saveTo ?? '-', '-Y', settings.use_proxy === false ? 'off' : 'on'],
-      ...(settings.timeout ? ['-T', String(settings.timeout)] : []),
+      // A build without timeouts crashes when it is given one.
+      ...(settings.timeout && help.includes('-T SEC') ? ['-T', String(settings.timeout)] : []),
       ...(settings.validate_certs === false ? ['--no-check-certificate'] : []),
       ...(method === 'HEAD' ? ['--spider'] : []),
       ...(body ? ['--post-file', await pathOfBody(body, scratch)] : []),
@@ -90,4 +92,4 @@ export const busyboxWget: Client = {
     const answer = lastAnswer(log, '  ', reply.stdout);
     return reply.rc === 0 || log.includes('server returned error') ? answer : noAnswer(complaintOf(reply));
   },
-};
+});

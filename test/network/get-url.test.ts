@@ -1,0 +1,94 @@
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import getUrl from '../../plugins/module/network/get-url.ts';
+import { scratch } from '../support/cli.ts';
+import { expectConverges, runTask, treeOf } from '../support/module.ts';
+import { describeWith } from '../support/packages.ts';
+import { digestOf, FILE, hostWith, webServer } from './servers.ts';
+
+const downloads = [
+  ['makes a new file', 'new', { url: '/file', mode: '0750' }, { mode: '0750', checksum_src: digestOf('sha1') }, FILE],
+  [
+    'keeps a newer file, with the mode asked for',
+    'old',
+    { url: '/file', mode: '0600' },
+    { status_code: 304, mode: '0600' },
+    'old',
+  ],
+  ['replaces it by force', 'old', { url: '/file', force: true }, { checksum_dest: digestOf('sha1', 'old') }, FILE],
+  ['replaces it when the server has no dates', 'old', { url: '/uncached' }, { md5sum: digestOf('md5') }, FILE],
+  [
+    'replaces it when its checksum is wrong',
+    'old',
+    { url: '/file', checksum: `sha1:${digestOf('sha1').toUpperCase()}` },
+    {},
+    FILE,
+  ],
+  ['finds a checksum in a list', 'old', { url: '/file', checksum: 'sha256:SERVER/sums' }, {}, FILE],
+  [
+    "takes the server's name, but not its path",
+    '',
+    { url: '/named' },
+    { dest: expect.stringMatching(/[^.]\/report.bin$/) },
+    FILE,
+  ],
+  ['unpacks gzip', 'new', { url: '/packed' }, {}, 'unpacked'],
+];
+
+const failures = [
+  ['a refusal', { url: '/private' }, 'Request failed'],
+  ['a transfer that breaks off', { url: '/cut' }, 'Request failed'],
+  ['a wrong checksum', { url: '/file', checksum: `md5:${'0'.repeat(32)}` }, 'did not match'],
+  ['a checksum that is not listed', { url: '/uncached', checksum: 'sha256:SERVER/sums' }, 'Unable to find a checksum'],
+];
+
+async function setting(program, args, dest) {
+  const [server, folder] = [await webServer(), scratch({ old: 'old' })];
+  const checksum = args.checksum?.replace('SERVER', server);
+  return {
+    host: hostWith([program]),
+    folder,
+    task: { ...args, url: server + args.url, checksum, dest: `${folder}/${dest}` },
+  };
+}
+
+describeWith({ packages: ['curl', 'wget', 'busybox'] }, 'get_url', () => {
+  describe.each(['curl', 'wget', 'wget=busybox'])('with %s', (program) => {
+    for (const [behaviour, dest, args, fields, content] of downloads) {
+      test(behaviour, async () => {
+        const { host, folder, task } = await setting(program, args, dest);
+        const result = await expectConverges(getUrl, task, { host, watch: folder });
+        expect(result).toMatchObject({ changed: true, ...fields });
+        expect(readFileSync(result.dest)).toEqual(Buffer.from(content));
+        expect(readdirSync(host.tmp)).toEqual([]);
+      });
+    }
+
+    for (const [cause, args, message] of failures) {
+      test(`leaves the old file after ${cause}`, async () => {
+        const { host, folder, task } = await setting(program, args, 'old');
+        const before = treeOf(folder);
+        await expect(runTask(getUrl, task, { host })).rejects.toThrow(message);
+        expect(treeOf(folder)).toEqual(before);
+        expect(readdirSync(host.tmp)).toEqual([]);
+      });
+    }
+  });
+
+  test('takes one round trip and no request when the checksum matches', async () => {
+    const { host, task } = await setting('curl', { url: '/stalled', checksum: `md5:${digestOf('md5', 'old')}` }, 'old');
+    await host.platform();
+    const before = host.roundTrips;
+    expect(await runTask(getUrl, task, { host })).toMatchObject({ changed: false, msg: 'file already exists' });
+    expect(host.roundTrips - before).toBe(1);
+  });
+
+  test('replaces a link and not its target, and keeps a backup of a file', async () => {
+    const { host, folder, task } = await setting('curl', { url: '/uncached' }, 'link');
+    symlinkSync('old', task.dest);
+    await runTask(getUrl, task, { host });
+    const args = { url: `file://${task.dest}`, dest: `${folder}/old`, force: true, backup: true };
+    expect(readFileSync((await runTask(getUrl, args, { host })).backup_file, 'utf8')).toBe('old');
+    expect(readFileSync(args.dest)).toEqual(FILE);
+  });
+});

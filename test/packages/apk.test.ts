@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import apk from '../../plugins/module/packages/apk.ts';
+import { scratch } from '../support/cli.ts';
+import { localHost } from '../support/host.ts';
+import { runTask } from '../support/module.ts';
+
+/** Debian has no apk, so this pins only the commands that are sent. `chosen` and `dependency` are installed. */
+const RECORDER = `#!/bin/sh
+if [ "$1" = info ]; then shift 2; for name; do [ "$name" = chosen ] || [ "$name" = dependency ] || exit 1; done; exit; fi
+echo "$@" >>"\${0%/*}/log"`;
+
+test.each([
+  ['runs nothing for what is there', { name: 'chosen' }, false, ''],
+  ['adds what is missing, or is only a dependency', { name: 'chosen,dependency,new' }, false, 'add dependency new'],
+  ['removes only what is there', { name: ['chosen', 'new'], state: 'absent' }, false, 'del --purge chosen'],
+  [
+    'simulates in check mode',
+    { name: 'new', update_cache: true, no_cache: true },
+    true,
+    'add new --no-cache --simulate',
+  ],
+  [
+    'replaces the repositories',
+    { upgrade: true, repository: '/r' },
+    false,
+    'upgrade --repository /r --repositories-file /dev/null',
+  ],
+])('apk %s', async (_, args, check, commands) => {
+  const folder = scratch({ apk: RECORDER, world: 'chosen=1.0\n', log: '' });
+  const host = localHost({ env: { PATH: `${folder}:${process.env.PATH}` } });
+  await runTask(apk, { world: `${folder}/world`, ...args }, { host, check });
+  expect(readFileSync(`${folder}/log`, 'utf8').trim()).toBe(commands);
+});
