@@ -25,6 +25,7 @@ export class CommandExchange extends Exchange<Reply> {
   readonly request: string;
   readonly exclusive = true;
   override readonly stopsItself = true;
+  override mayBeRepeated = true;
   readonly #stdout = new Output();
   readonly #stderr = new Output();
   #rc = 255;

@@ -29,6 +29,8 @@ export abstract class Exchange<Result = unknown> {
   readonly functions: readonly ShellFunction[] = [];
   /** The host stops it unasked when the channel ends. */
   readonly stopsItself: boolean = false;
+  /** If it does not run, its sender tries another session. */
+  mayBeRepeated = false;
   /** Set while it expects something on the channel's error stream. */
   errorListener?: Omit<Listener, 'prefix'>;
 
@@ -46,6 +48,20 @@ export abstract class Exchange<Result = unknown> {
 
   protected resolve(result: Result): void {
     this.#settle?.resolve(result);
+  }
+}
+
+/** Asks only whether the shell is still there. */
+export class EchoExchange extends Exchange<void> {
+  readonly request = '_f_mark E';
+  readonly exclusive = true;
+  override readonly stopsItself = true;
+
+  data(): void {}
+
+  marker(_kind: string, _value: string, wire: Wire): void {
+    this.resolve();
+    wire.finish();
   }
 }
 

@@ -5,6 +5,9 @@ import { sh } from './script.ts';
 // command inherits them. Names start with _f so that they stay clear of scripts' own.
 
 const basics = sh`
+case \${KSH_VERSION-} in
+  Version*) echo 'fettle cannot work with ksh93; set ansible_shell_executable to bash or dash' >&2; exit 1 ;;
+esac
 exec 7<&0 8>&1 9>&2
 _f_mark() { printf '\036%s%s;' "$_f_tag" "$1"; }
 # Data must pass through a builtin, never an argv, and some Korn shells have no printf builtin.
@@ -32,6 +35,21 @@ else
   _f_pid() { /bin/sh -c 'echo "$0 $PPID"' "$1" >&4; }
 fi`;
 
+// Ansible logs in for every task, so it sees at once what a play does to groups, limits and the environment. On Linux
+// /proc/PID tells a session's age for as long as it is held open, and comparing files with it needs no fork.
+const staleness = sh`
+_f_sources=
+if [ -d /proc/self/task/$$ ]; then
+  exec 3</proc/$$
+  for _f_file in /etc/group /etc/passwd /etc/environment /etc/default/locale /etc/locale.conf \
+    /etc/security/limits.conf /etc/security/limits.d \${HOME:+"$HOME/.bashrc" "$HOME/.zshenv"}; do
+    [ "$_f_file" -nt /proc/$$ ] || _f_sources="$_f_sources $_f_file"
+  done
+fi
+_f_leave_if_stale() {
+  for _f_file in $_f_sources; do [ "$_f_file" -nt /proc/$$ ] && { _f_mark Z; exit; }; done
+}`;
+
 const hello = sh`
 _f_hello() {
   _f_mark B
@@ -54,7 +72,7 @@ _f_hello() {
 const scripts = sh`
 # $1 exports the task's environment and $2 is the script. A signal becomes an exit, so that EXIT traps clean up.
 _f_eval() {
-  exec 7<&- 8>&- 9>&-
+  exec 3<&- 7<&- 8>&- 9>&-
   trap 'exit 143' HUP PIPE TERM
   eval "$1"
   _f_task_path=$PATH _f_task_locale=\${LC_ALL-}
@@ -79,7 +97,7 @@ _f_upload() {
   _f_errors=$(exec 2>&1 >&8; _f_feed "$3" | { (_f_eval "$1" "$2"); _f_rc=$?; cat >/dev/null; exit $_f_rc; })
   _f_reply $?
 }
-_f_spawn() { _f_mark B; eval "$1"; [ -z "$_f_terminal" ] || exec 2>/dev/null; exec 7<&- 8>&- 9>&-; eval "set --; $2"; exit; }`;
+_f_spawn() { _f_mark B; eval "$1"; [ -z "$_f_terminal" ] || exec 2>/dev/null; exec 3<&- 7<&- 8>&- 9>&-; eval "set --; $2"; exit; }`;
 
 // A command writes to pipes of its own, which two cats relay, so a daemon that it leaves cannot write into a later
 // reply. It runs in the foreground because & would leave SIGINT ignored. Descriptor 4 leads to the watcher.
@@ -148,6 +166,6 @@ let library: string | undefined;
 
 /** One braced group, so that none of it runs if it is cut short. */
 export function shellLibrary(): string {
-  library ??= `{ ${[basics, hello, scripts, commands].join('').replace(/\n\s*(#.*\n\s*)*/g, '\n')}\n}\n`;
+  library ??= `{ ${[basics, staleness, hello, scripts, commands].join('').replace(/\n\s*(#.*\n\s*)*/g, '\n')}\n}\n`;
   return library;
 }

@@ -46,6 +46,10 @@ export async function processChannel(argv: readonly string[], options: ProcessOp
 }
 
 function cannotStart(program: string, error: NodeJS.ErrnoException): Unreachable {
-  const reason = error.code === 'ENOENT' ? 'it is not installed, or not on PATH' : messageOf(error);
+  const reasons: Record<string, string> = {
+    ENOENT: 'it is not installed, or not on PATH',
+    EMFILE: 'too many files are open; raise the limit with ulimit -n, or lower forks',
+  };
+  const reason = reasons[error.code ?? ''] ?? messageOf(error);
   return new Unreachable({ code: 'cannot-start', summary: `cannot run ${program} on the controller: ${reason}` });
 }

@@ -9,6 +9,10 @@ import { type Input, quote, type Script, type ShellFunction } from './script.ts'
 /** Larger input costs two more round trips. Bash reads a request one byte at a time, so this cannot be much more. */
 const LARGEST_INLINE = 32 * 1024;
 
+const REPORT_EVERY = 4 << 20;
+
+export type Progress = (bytes: number, total: number) => void;
+
 const sizeOf = (input: Input) => (input instanceof Uint8Array ? input.length : input.size);
 
 export function isUpload({ input }: Script): boolean {
@@ -49,6 +53,7 @@ export class ScriptExchange extends Exchange<Reply> {
   override readonly functions: readonly ShellFunction[];
   readonly #stdout = new Output();
   readonly #stderr = new Output();
+  readonly #onTransfer?: Progress;
   #inErrors = false;
   #upload?: AbortController;
 
@@ -56,9 +61,11 @@ export class ScriptExchange extends Exchange<Reply> {
   constructor(
     protected readonly script: Script,
     exports: string,
-    chained = false,
+    { chained, onTransfer }: { chained?: boolean; onTransfer?: Progress } = {},
   ) {
     super();
+    this.#onTransfer = onTransfer;
+    this.mayBeRepeated = !chained;
     this.functions = script.functions;
     const { input } = script;
     const args = refuseNul(`${quote(exports)} ${quote(script.text)}`);
@@ -99,8 +106,15 @@ export class ScriptExchange extends Exchange<Reply> {
     if (!this.script.input || this.#upload) return;
     this.#upload = new AbortController();
     const { signal } = this.#upload;
+    const total = sizeOf(this.script.input);
+    let [sent, reported] = [0, 0];
     for await (const chunk of exactly(this.script.input)) {
       if (!stdin.writable) return;
+      sent += chunk.length;
+      if (sent - reported >= REPORT_EVERY || (sent === total && reported > 0)) {
+        reported = sent;
+        this.#onTransfer?.(sent, total);
+      }
       // A broken channel is reported by the session, which knows why.
       if (!stdin.write(chunk)) await once(stdin, 'drain', { signal }).catch(() => {});
       if (signal.aborted) return;
@@ -110,6 +124,7 @@ export class ScriptExchange extends Exchange<Reply> {
 
 /** A script whose output is read from the host only as fast as it is used. */
 export class StreamExchange extends ScriptExchange {
+  override mayBeRepeated = false;
   #wire?: Wire;
   readonly #chunks = new Readable({ highWaterMark: 1 << 20, read: () => this.#wire?.throttle(false) });
 

@@ -16,7 +16,14 @@ import {
 import type { Link } from './link.ts';
 import type { Login } from './login.ts';
 import { Script } from './script.ts';
-import { hasSmallStream, isUpload, ScriptExchange, StreamExchange, withInputRead } from './script-exchange.ts';
+import {
+  hasSmallStream,
+  isUpload,
+  type Progress,
+  ScriptExchange,
+  StreamExchange,
+  withInputRead,
+} from './script-exchange.ts';
 import type { Session } from './session.ts';
 import { SpawnExchange } from './spawn-exchange.ts';
 
@@ -29,6 +36,7 @@ export interface TaskSetting {
   readonly environment: ReadonlyMap<string, string>;
   readonly signal: AbortSignal;
   onOutput?(stream: 'stdout' | 'stderr', text: string): void;
+  onTransfer?: Progress;
 }
 
 /** A session that one task holds while it has requests open, so that requests made together share it. */
@@ -65,7 +73,7 @@ export class SessionHost implements Host {
 
   async probe(script: Script): Promise<Reply> {
     const ready = hasSmallStream(script) ? await withInputRead(script) : script;
-    return this.#use((session) => session.send(new ScriptExchange(ready, this.#exports())));
+    return this.#use((session) => session.send(this.#exchangeFor(ready)));
   }
 
   query(script: Script): Promise<string>;
@@ -153,6 +161,10 @@ export class SessionHost implements Host {
     return exportsOf(this.task.environment);
   }
 
+  #exchangeFor(script: Script, chained = false): ScriptExchange {
+    return new ScriptExchange(script, this.#exports(), { chained, onTransfer: this.task.onTransfer });
+  }
+
   #liveOutput(): OutputHandler | undefined {
     if (!this.task.onOutput) return undefined;
     const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
@@ -163,8 +175,7 @@ export class SessionHost implements Host {
     const scripts: Script[] = [];
     for (const script of batch) scripts.push(hasSmallStream(script) ? await withInputRead(script) : script);
     return this.#use(async (session) => {
-      const exports = this.#exports();
-      const steps = scripts.map((script, i) => ({ script, exchange: new ScriptExchange(script, exports, i > 0) }));
+      const steps = scripts.map((script, i) => ({ script, exchange: this.#exchangeFor(script, i > 0) }));
       const answer = async ({ script, exchange }: (typeof steps)[number]) => ({
         script,
         reply: await session.send(exchange),

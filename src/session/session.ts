@@ -1,6 +1,6 @@
 import { textToBytes } from '../values/text.ts';
 import type { Channel } from './channel.ts';
-import { type Exchange, NotRun, type Wire } from './exchange.ts';
+import { EchoExchange, type Exchange, NotRun, type Wire } from './exchange.ts';
 import { type Greeting, HelloExchange, keepEnd } from './hello.ts';
 import { Unreachable } from './host.ts';
 import { shellLibrary } from './library.ts';
@@ -10,6 +10,8 @@ import { quote } from './script.ts';
 
 /** How long a shell gets to end by itself once its input has ended. A stubborn command takes one second. */
 const GRACE_MS = 3000;
+/** A host can reboot in this time without the link noticing. A request that is then lost could not be sent again. */
+const LONG_IDLE_MS = 15_000;
 
 export interface SessionOwner {
   onRoundTrip(): void;
@@ -33,6 +35,8 @@ export class Session {
   readonly #sent: Sent[] = [];
   readonly #awaitingErrors: Sent[] = [];
   #count = 0;
+  #lastReply?: number;
+  #hasWorked = false;
   #channel?: Channel;
   #flushDue = false;
   #noise = '';
@@ -150,6 +154,7 @@ export class Session {
     const channel = this.#channel;
     if (!channel || this.#ending) return;
     let text = this.#count === 0 ? shellLibrary() : '';
+    if (this.#hasBeenIdle && this.#waiting[0]?.mayBeRepeated) this.#sendEchoFirst();
     while (!this.#sent.at(-1)?.exchange.exclusive) {
       const exchange = this.#waiting.shift();
       if (!exchange) break;
@@ -158,6 +163,16 @@ export class Session {
     if (!text) return;
     this.owner.onRoundTrip();
     channel.stdin.write(textToBytes(text));
+  }
+
+  get #hasBeenIdle(): boolean {
+    return this.#sent.length === 0 && Date.now() - (this.#lastReply ?? Date.now()) > LONG_IDLE_MS;
+  }
+
+  #sendEchoFirst(): void {
+    const echo = new EchoExchange();
+    echo.result.catch(ignore);
+    this.#waiting.unshift(echo);
   }
 
   /** Gives the request as one braced group, which the shell runs only once it has all of it. */
@@ -169,6 +184,7 @@ export class Session {
       terminal: this.terminal,
       finish: () => {
         this.#sent.shift();
+        this.#lastReply = Date.now();
         channel.stdout.resume();
         this.#flushSoon();
       },
@@ -182,11 +198,14 @@ export class Session {
       exchange,
       prefix: markerPrefix(tag),
       data: (chunk) => exchange.data(chunk, wire),
-      marker: (kind, value) => exchange.marker(kind, value, wire),
+      marker: (kind, value) => (kind === 'Z' ? wire.abandon(new NotRun()) : exchange.marker(kind, value, wire)),
     };
     this.#sent.push(sent);
     if (exchange.errorListener && !this.terminal) this.#awaitingErrors.push(sent);
-    return `{ ${this.#definitionsFor(exchange)}_f_tag=${tag}; ${exchange.request}; }\n`;
+    // A session's first request always runs, however often the files change.
+    const checksAge = exchange.mayBeRepeated && this.#hasWorked;
+    this.#hasWorked ||= exchange.mayBeRepeated;
+    return `{ ${this.#definitionsFor(exchange)}_f_tag=${tag}; ${checksAge ? '_f_leave_if_stale; ' : ''}${exchange.request}; }\n`;
   }
 
   #definitionsFor({ functions }: Exchange): string {
@@ -201,17 +220,18 @@ export class Session {
   }
 
   async #shutDown(cause: unknown): Promise<void> {
-    const error = this.owner.onEnd(this, cause);
+    const nothingSent = cause instanceof Unreachable && this.#sent[0]?.exchange instanceof EchoExchange;
+    const error = this.owner.onEnd(this, nothingSent ? new NotRun() : cause);
     const unanswered = [...this.#sent.splice(0).map(({ exchange }) => exchange), ...this.#waiting.splice(0)];
-    if (this.#channel) await this.#closeChannel(this.#channel, unanswered);
+    const busy = !(error instanceof NotRun) && unanswered.some((exchange) => !exchange.stopsItself);
+    if (this.#channel) await this.#closeChannel(this.#channel, busy);
     else this.opening.then((channel) => channel.destroy(), ignore);
     for (const exchange of unanswered) exchange.fail(error);
   }
 
-  async #closeChannel(channel: Channel, unanswered: readonly Exchange[]): Promise<void> {
+  async #closeChannel(channel: Channel, busy: boolean): Promise<void> {
     channel.stdout.resume();
     channel.stdin.end();
-    const busy = unanswered.some((exchange) => !exchange.stopsItself);
     const pid = this.#pid;
     if (busy && pid && !(await within(50, channel.closed))) await within(GRACE_MS, this.owner.kill(this, pid));
     if (this.#hello.begun) await within(GRACE_MS, channel.closed);

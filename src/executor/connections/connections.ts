@@ -9,6 +9,7 @@ import { Link } from '../../session/link.ts';
 import type { Become, Login } from '../../session/login.ts';
 import { type Route, SessionHost } from '../../session/session-host.ts';
 import { type BecomeMethod, configureMethod, resolveBecome } from './become.ts';
+import { DescriptorBudget } from './descriptors.ts';
 import type { HostRequest } from './request.ts';
 
 export type { HostRequest };
@@ -34,7 +35,7 @@ interface Way {
 }
 
 /** `executable` may name any shell, but only these can hold a session. */
-const POSIX_SHELL = /(^|\/)(ba|da|a|mk|k)?sh$/;
+const POSIX_SHELL = /(^|\/)(ba|da|a|mk)?sh$/;
 /** Ansible's allowance for a become prompt, beyond the connection timeout. */
 const LOGIN_EXTRA_SECONDS = 2;
 
@@ -43,11 +44,13 @@ export class Connections {
   roundTrips = 0;
   readonly #links = new Map<string, Link>();
   readonly #methods = new Map<string, BecomeMethod>();
+  readonly #descriptors: DescriptorBudget;
   readonly #context: Omit<ConnectContext, 'signal'>;
 
   constructor(private readonly options: ConnectionsOptions) {
     const { controller, passwords } = options;
     for (const password of [passwords?.connection, passwords?.become]) controller.secrets.add(password ?? null);
+    this.#descriptors = new DescriptorBudget(controller.settings.config);
     const shared = new Map<unknown, unknown>();
     this.#context = {
       controller,
@@ -59,8 +62,10 @@ export class Connections {
   }
 
   host(request: HostRequest): Host {
-    const { environment, signal, onOutput } = request;
-    const task = { environment, signal, onOutput: this.options.live ? onOutput : undefined };
+    const { name, environment, signal, onOutput } = request;
+    const { live, emit } = this.options;
+    const onTransfer = (bytes: number, total: number) => emit({ type: 'transfer', host: name, bytes, total });
+    const task = { environment, signal, onTransfer, onOutput: live ? onOutput : undefined };
     return new SessionHost(async () => this.#route(await this.#resolve(request)), task);
   }
 
@@ -82,14 +87,14 @@ export class Connections {
 
   #route({ connection, plugin, destination, login }: Way): Route {
     const key = connection + JSON.stringify(destination);
-    let link = this.#links.get(key);
-    if (!link) {
-      link = new Link(
-        async (signal) => plugin.connect(destination, { ...this.#context, signal }),
+    const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
+    const link: Link =
+      this.#links.get(key) ??
+      new Link(
+        (signal) => this.#descriptors.admit(link, () => connect(signal)),
         () => this.roundTrips++,
       );
-      this.#links.set(key, link);
-    }
+    this.#links.set(key, link);
     return { link, login };
   }
 
