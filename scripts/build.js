@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildValidators } from './build-validators.js';
 import { esbuildJsYamlPatch } from './js-yaml-patch.js';
+import { esbuildSsh2Stubs } from './ssh2-stubs.js';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -14,13 +15,13 @@ const options = {
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: ['cpu-features', '*.node', 'jiti'],
+  external: ['*.node', 'jiti'],
   loader: { '.sh': 'text', '.py': 'text', '.html': 'text' },
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
-  plugins: [esbuildJsYamlPatch],
+  plugins: [esbuildJsYamlPatch, esbuildSsh2Stubs],
   logLevel: 'warning',
 };
 

@@ -26,6 +26,8 @@ _f_find() {
   _f_found=
   return 1
 }
+_f_find cat
+_f_cat=$_f_found
 _f_find setsid
 _f_setsid=$_f_found _f_path=$PATH:/usr/local/sbin:/usr/sbin:/sbin _f_rc=0
 # $$ is the session's id even in a subshell.
@@ -84,12 +86,20 @@ _f_reply() { _f_rc=$1; printf '\036%sS;%s\036%sE%s;' "$_f_tag" "$_f_errors" "$_f
 _f_unless_failed() { [ "$_f_rc" = 0 ] || { _f_mark "E$_f_rc"; return 1; }; }
 _f_script() { _f_errors=$(exec 2>&1 >&8 </dev/null; _f_eval "$1" "$2"); _f_reply $?; }
 _f_inline() { _f_errors=$(exec 2>&1 >&8; _f_write "$3" 2>/dev/null | _f_eval "$1" "$2"); _f_reply $?; }
+# GNU head copies only 8 KiB at a time.
+_f_take() {
+  if [ "$1" -gt 4000000 ] && dd iflag=count_bytes,fullblock status=none count=0 </dev/null 2>/dev/null; then
+    dd iflag=count_bytes,fullblock status=none bs=65536 count="$1"
+  else
+    head -c "$1"
+  fi
+}
 # The controller confirms that it sent everything. Otherwise the script is ended while its input is still open, so
 # it never sees the end of a part, and the session is ended so that it never reads the rest as code.
 _f_feed() {
   trap '' HUP TERM
   _f_mark G >&8
-  head -c "$1" <&7 && (_f_mark A >&8) && read -r _f_line <&7 && [ "$_f_line" = "$_f_tag" ] && return
+  _f_take "$1" <&7 && (_f_mark A >&8) && read -r _f_line <&7 && [ "$_f_line" = "$_f_tag" ] && return
   kill -KILL $$
   kill -TERM 0
 }
@@ -118,7 +128,7 @@ _f_await() {
   if [ $# = 2 ]; then _f_write "$2" 2>/dev/null | _f_exec "$1"; else (_f_exec "$1") </dev/null; fi
   _f_mark "X$?" >&8
 }
-_f_relay() { _f_pid "$1"; export LC_ALL=C; exec cat 3>&- 4>&- 5>&- 7<&- 8>&- 9>&-; }
+_f_relay() { _f_pid "$1"; export LC_ALL=C; exec "$_f_cat" 3>&- 4>&- 5>&- 7<&- 8>&- 9>&-; }
 _f_relayed() { { _f_await "$@" 6>&1 >&5 2>&4 | _f_relay errors >&3; _f_mark F >&8; } 5>&1 | _f_relay output >&8; }
 _f_job() {
   exec 4>&1 >&8 2>/dev/null

@@ -10,6 +10,7 @@ interface Protocol {
     USERAUTH_FAILURE(protocol: Protocol, methods: string[], partial: boolean): void;
     GLOBAL_REQUEST(protocol: Protocol, name: string, wantReply: boolean, data: unknown): void;
   };
+  ping(): void;
   authPK(user: string, key: ParsedKey, algorithm?: string, sign?: Signer): void;
   exec(channel: number, command: string, wantReply: boolean): void;
   env(channel: number, name: string, value: string, wantReply: boolean): void;
@@ -39,9 +40,12 @@ export function hookLogin(client: Client, hooks: LoginHooks): void {
     hooks.refused(methods, partial);
     failure(protocol, methods, partial);
   };
-  // ssh2 would have the server prove all its other host keys, which costs both sides more than the login.
-  handlers.GLOBAL_REQUEST = (_, name, wantReply, data) =>
-    request(protocol, name.startsWith('hostkeys-') ? 'unwanted' : name, wantReply, data);
+  handlers.GLOBAL_REQUEST = (_, name, wantReply, data) => {
+    if (wantReply || !name.startsWith('hostkeys-')) return request(protocol, name, wantReply, data);
+    // ssh2 would have the server prove all its other keys, which costs both sides more than the login. But sshd holds
+    // back its next reply until this message is acknowledged, and sending anything saves those 40 ms.
+    protocol.ping();
+  };
 }
 
 /** Sends these before each command without awaiting replies, as ssh does. ssh2 would fail if a server declined one. */

@@ -31,12 +31,29 @@ export function socketFailure(config: SshConfig, error: NodeJS.ErrnoException): 
   return cannotConnect('unknown-host', `Could not resolve hostname ${config.host}: ${reason}`);
 }
 
+/** ssh2 writes each packet in three pieces. This sends all that it writes in one tick with one system call. */
+function batchWrites(stream: Duplex): Duplex {
+  const write: (chunk: Buffer) => boolean = stream.write.bind(stream);
+  stream.write = (chunk: Buffer) => {
+    if (stream.writableCorked === 0) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    return write(chunk);
+  };
+  return stream;
+}
+
 export function direct(config: SshConfig): Transport {
   const family = { inet: 4, inet6: 6 }[config.word('addressfamily') ?? 'any'];
   const host = config.host.replace(/^\[(.*)\]$/, '$1');
   // Without noDelay, every request would wait 40 ms for an acknowledgement.
   const stream = connect({ host, port: config.port, family, localAddress: config.word('bindaddress'), noDelay: true });
-  return { stream, close: () => stream.destroy() };
+  const close = () => {
+    stream.uncork();
+    stream.destroy();
+  };
+  return { stream: batchWrites(stream), close };
 }
 
 export async function throughCommand(config: SshConfig, command: string): Promise<Transport> {
@@ -50,11 +67,17 @@ export async function throughCommand(config: SshConfig, command: string): Promis
   return { stream, complaint: () => said.trim(), close: () => channel.destroy() };
 }
 
+/** Otherwise each piece would be a packet of its own to the jump host. */
+function joinWrites(stream: Duplex): Duplex {
+  stream._writev = (pieces, done) => stream._write(Buffer.concat(pieces.map(({ chunk }) => chunk)), 'binary', done);
+  return stream;
+}
+
 export function throughJump(config: SshConfig, jump: Client): Promise<Transport> {
   return new Promise((resolve, reject) => {
     jump.forwardOut('127.0.0.1', 0, config.host, config.port, (error, stream) => {
       if (error) reject(notConnected(config, `the jump host says: ${error.message.replace(/^.*failure: /, '')}`));
-      else resolve({ stream, close: () => stream.destroy() });
+      else resolve({ stream: batchWrites(joinWrites(stream)), close: () => stream.destroy() });
     });
   });
 }
