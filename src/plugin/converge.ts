@@ -25,7 +25,7 @@ export async function converge<Args, State>(
       finished = await plan.finish?.(replies, host);
     }
     for (const warning of plan.warnings ?? []) context.warn(warning);
-    if (changed) for (const diff of [plan.diff ?? []].flat()) context.addDiff(diff);
+    if (changed && plan.diff) context.addDiff(plan.diff);
     return { changed, ...plan.result, ...finished };
   }
   throw new ModuleFailure(

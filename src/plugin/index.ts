@@ -32,6 +32,7 @@ export { strptime } from '../values/dates/strptime.ts';
 export * from '../values/dates/timedelta.ts';
 export * from '../values/deferred.ts';
 export * from '../values/diagnostic.ts';
+export { decodeEscapes } from '../values/escapes.ts';
 export * from '../values/expect.ts';
 export * from '../values/fnmatch.ts';
 export * from '../values/format/percent.ts';

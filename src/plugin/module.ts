@@ -40,11 +40,13 @@ export interface TaskContext {
   readonly searchPath: readonly string[];
   /** A controller file or folder, looked for under `folder` ("files", "templates") too. Fails, naming where it looked. */
   findFile(folder: string, name: string): string;
-  /** How the host is reached, for modules such as synchronize that make their own connection. */
+  /** How `host` is reached. */
   endpoint(): Promise<Endpoint>;
+  /** For a module such as synchronize, which makes a connection of its own to the host that the task is for. */
+  approach(): Promise<Approach>;
   warn(message: string): void;
-  /** Records a difference. It is shown and registered only in diff mode. */
-  addDiff(diff: Diff): void;
+  /** Records a difference. It is shown and registered only in diff mode, and a list is registered as a list. */
+  addDiff(diff: Diff | readonly Diff[]): void;
   /** Runs another module on the same host, with arguments as a task would give them. Failures are thrown. */
   runModule(name: string, args: Dict | PlainObject): Promise<Dict>;
 }
@@ -62,6 +64,14 @@ export interface Endpoint {
   /** The shell that runs `shell` tasks there. */
   readonly executable?: string;
   readonly become?: { readonly method: string; readonly user: string };
+}
+
+export interface Approach {
+  /** Where the connection starts: the task's delegate, or else the controller. It is used without become. */
+  readonly origin: Host;
+  readonly isFromController: boolean;
+  /** The task's own host, even if the task is delegated. Undefined when that is the origin itself. */
+  readonly target?: Endpoint;
 }
 
 export interface Plan<State> {

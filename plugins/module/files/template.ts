@@ -39,11 +39,11 @@ export default defineModule({
   options,
   supportsCheck: true,
   async run(args, context) {
-    const { file, templar, options: search } = openTemplateFile(context, args.src, args.dest);
+    const { file, templar, options: usual } = openTemplateFile(context, args.src, args.dest);
     const { path } = file;
     const text = await templar.settle(() =>
       templar.renderFile(file, {
-        ...search,
+        ...usual,
         trimBlocks: args.trim_blocks,
         lstripBlocks: args.lstrip_blocks,
         newlineSequence: args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n'),

@@ -16,12 +16,12 @@ import {
   planAttributes,
   readFile,
 } from '../shared/index.ts';
+import { Scratch } from '../shared/scratch.ts';
 import { type Checksum, resolveChecksum } from './checksums.ts';
 import { addCacheHeaders, checksumOnHost, place } from './downloaded.ts';
 import { NO_ANSWER } from './http/exchange.ts';
 import { RequestHeaders, requestOptions } from './http/options.ts';
 import { describe, fetchBytes, fileNameOf, isSuccess, type Response, request } from './http/request.ts';
-import { Scratch } from './scratch.ts';
 
 export const options = defineOptions(
   {

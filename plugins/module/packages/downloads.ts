@@ -1,7 +1,7 @@
 import { sh, type TaskContext } from 'fettle/plugin';
 import { readBytes } from '../network/downloaded.ts';
 import { expectSuccess, fetchBytes, request } from '../network/http/request.ts';
-import { Scratch } from '../network/scratch.ts';
+import { Scratch } from '../shared/scratch.ts';
 import { isUrl } from './tools.ts';
 
 const TIMEOUT = 30;

@@ -38,7 +38,7 @@ export interface Replacement {
   readonly expected?: string | null;
 }
 
-/** The validator's own exit code is then the last line of standard output. */
+/** The validator's own exit code is then the last line of standard output, and a dot guards the end of its errors. */
 export const REFUSED_RC = 65;
 
 // The functions share these variables: $d the destination, $w what to remove at the end, $t the new file, $h a name
@@ -202,5 +202,5 @@ function validation(command: string, { cwd, env }: Platform, scratch: string, ca
       .map((piece) => (piece === '%s' ? file : sh`${piece === '%%' ? '%' : piece}`));
     return joinScripts(pieces, '');
   });
-  return sh`(cd ${cwd} 2>/dev/null; ${TASK_ENVIRONMENT}; exec ${words}) </dev/null || { printf '\n%s' $?; exit ${REFUSED_RC}; }`;
+  return sh`(cd ${cwd} 2>/dev/null; ${TASK_ENVIRONMENT}; exec ${words}) </dev/null || { printf '\n%s' $?; printf . >&2; exit ${REFUSED_RC}; }`;
 }

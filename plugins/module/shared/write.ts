@@ -132,7 +132,7 @@ function written(file: HostFile, mode: number, replies: readonly Reply[]): Modul
 function refusal({ reply }: StepFailed): ModuleFailure | undefined {
   const [, stdout, rc] = /^(.*)\n(\d+)$/s.exec(bytesToText(reply.stdout)) ?? [];
   if (reply.rc !== REFUSED_RC || rc === undefined) return undefined;
-  const stderr = bytesToText(reply.stderr);
+  const stderr = bytesToText(reply.stderr).slice(0, -1);
   const summary = `failed to validate: rc:${rc} error:${stderr}`;
   return new ModuleFailure(summary, { exit_status: Number(rc), stdout, stderr });
 }

@@ -2,7 +2,7 @@ import type { ActionContext, VariableLevel } from '../../plugin/action.ts';
 import type { Controller } from '../../plugin/controller.ts';
 import type { Diff, Outcome } from '../../plugin/events.ts';
 import { findFile } from '../../plugin/find-file.ts';
-import { type Endpoint, ModuleFailure } from '../../plugin/module.ts';
+import { type Approach, type Endpoint, ModuleFailure } from '../../plugin/module.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import type { Host } from '../../session/host.ts';
 import type { Templar } from '../../template/contracts.ts';
@@ -31,6 +31,7 @@ export class CallContext implements ActionContext {
   #host: Host | undefined;
   #warnings: string[] | undefined;
   #setVariables = false;
+  #diffIsList = false;
 
   constructor(
     readonly job: Job,
@@ -94,6 +95,21 @@ export class CallContext implements ActionContext {
     return this.job.run.connections.endpoint(this.#request());
   }
 
+  async approach(): Promise<Approach> {
+    const { job, call, signal } = this;
+    const { connections } = job.run;
+    const request = this.#request();
+    const [direct, own] = await Promise.all([
+      this.endpoint(),
+      connections.endpoint(hostRequest(job, { ...call, delegate: undefined }, { ...this.surroundings, signal })),
+    ]);
+    const isFromController = !call.delegate || direct.connection === 'local';
+    const plain = fromPlain({ ansible_become: false, ansible_connection: isFromController ? 'local' : undefined });
+    const origin = connections.host({ ...request, templar: request.templar.with(plain) });
+    const isOrigin = call.delegate?.name === this.hostName || (isFromController && own.connection === 'local');
+    return { origin, isFromController, target: isOrigin ? undefined : own };
+  }
+
   findFile(folder: string, name: string): string {
     return findFile(this.searchPath, folder, name);
   }
@@ -103,9 +119,12 @@ export class CallContext implements ActionContext {
     this.#report(message);
   }
 
-  addDiff(diff: Diff): void {
+  addDiff(diff: Diff | readonly Diff[]): void {
     const { execution } = this.surroundings;
-    if (this.diff) execution.diffs = [...(execution.diffs ?? []), diff];
+    const diffs = [diff].flat();
+    if (!this.diff || diffs.length === 0) return;
+    this.#diffIsList = Array.isArray(diff) || execution.diffs !== undefined;
+    execution.diffs = [...(execution.diffs ?? []), ...diffs];
   }
 
   hideResult(): void {
@@ -147,7 +166,7 @@ export class CallContext implements ActionContext {
     const returned = result.get('warnings');
     if (isList(returned)) for (const warning of returned) this.#report(str(warning));
     if (this.#warnings) result.set('warnings', [...(isList(returned) ? returned : []), ...this.#warnings]);
-    if (execution.diffs && !result.has('diff')) result.set('diff', registeredDiff(execution.diffs));
+    if (execution.diffs && !result.has('diff')) result.set('diff', registeredDiff(execution.diffs, this.#diffIsList));
     execution.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
     return result;
   }
@@ -179,9 +198,9 @@ export class CallContext implements ActionContext {
   }
 }
 
-function registeredDiff(diffs: readonly Diff[]) {
+function registeredDiff(diffs: readonly Diff[], asList: boolean) {
   const registered = diffs.map(({ beforeHeader, afterHeader, ...sides }) =>
     fromPlain({ ...sides, before_header: beforeHeader, after_header: afterHeader }),
   );
-  return registered.length === 1 ? (registered[0] ?? null) : registered;
+  return asList ? registered : (registered[0] ?? null);
 }

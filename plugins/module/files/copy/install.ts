@@ -32,6 +32,9 @@ export interface Origin {
   readonly path?: string;
 }
 
+/** Ansible reports a bare name with the working directory before it, once it has written the file. */
+export const withFolder = (path: string): string => (path.includes('/') ? path : `./${path}`);
+
 /** The `mode` to ask for, with `preserve` worked out. */
 export const withModeOf = <Args extends InstallArgs>(args: Args, mode: number): Args =>
   args.mode === 'preserve' ? { ...args, mode } : args;
@@ -98,8 +101,8 @@ export async function install(
     return {
       ...plan,
       after: found,
-      result: { ...named, md5sum: bytes && checksumOf(bytes, 'md5') },
-      diff: context.diff ? copyDiff(file, bytes, origin.path, context) : undefined,
+      result: { ...named, dest: withFolder(file.path), md5sum: bytes && checksumOf(bytes, 'md5') },
+      diff: context.diff ? [copyDiff(file, bytes, origin.path, context)] : undefined,
     };
   };
   const result = await converge({ read, decide }, args, context);

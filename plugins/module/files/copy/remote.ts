@@ -17,6 +17,7 @@ import {
   checksumPaths,
   describeStatus,
   type FileStatus,
+  groupBy,
   type HostFile,
   inBatches,
   joinPath,
@@ -32,7 +33,6 @@ import {
 } from '../../shared/index.ts';
 import { checkChecksum, planInstall, readDestination, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
-import { groupBy } from './staging.ts';
 import { copyTree, type Item, type TreeSource } from './tree.ts';
 
 const contentAt = (path: string, size?: number): StreamedContent => ({ producer: sh`exec cat <${path}`, size });

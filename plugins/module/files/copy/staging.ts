@@ -4,6 +4,7 @@ import {
   chmodOperand,
   type FileAttributes,
   type FileStatus,
+  groupBy,
   inBatches,
   ownership,
   type PathCommand,
@@ -35,16 +36,6 @@ export interface Staged<Item> extends NewEntry<Item> {
 export interface Filler<Item> {
   readonly setsModes: boolean;
   fill(files: readonly Staged<Item>[], platform: Platform): Script;
-}
-
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return groups;
 }
 
 /** `entries` list each folder before what it holds. `root` is absolute. */
@@ -86,7 +77,7 @@ export function stagedCopy<Item>(
     ...each(stages, (batch) => sh`mkdir -m 700 ${batch}`),
     ...each([...places.values()], (batch) => sh`mkdir ${batch}`),
     ...[...byParent].flatMap(([parent, group]) => inherit(group, stageOf(parent), platform)),
-    sh`{ ${filling}\n}`,
+    sh`{ ${filling}; }`,
     ...runGrouped(staged.flatMap((entry) => finishingCommands(entry, filler.setsModes, owners, platform))),
     ...[...byParent].flatMap(([parent, group]) =>
       each(

@@ -127,7 +127,7 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
     finish: async (replies, host) => ({ backup_file: (await plan.finish?.(replies, host))?.backup_file }),
     diff: [
       { before, after: edit.text, ...headers(edit.heading ?? ' (content)') },
-      ...(file.status && changes.length > 0 ? [{ ...differencesDiff(changes), ...headers(' (file attributes)') }] : []),
+      { ...(file.status && changes.length > 0 && differencesDiff(changes)), ...headers(' (file attributes)') },
     ],
   };
 }

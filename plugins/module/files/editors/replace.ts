@@ -45,6 +45,6 @@ export default defineModule({
       { text: edited, message: `${replaced.count} replacements made`, heading: '' },
       args,
     );
-    return { ...plan, result: { ...plan.result, rc: 0 } };
+    return { ...plan, diff: [plan.diff ?? []].flat()[0], result: { ...plan.result, rc: 0 } };
   },
 });

@@ -1,5 +1,5 @@
 import { bytesToText, textToBytes } from 'fettle/plugin';
-import type { Scratch } from '../scratch.ts';
+import type { Scratch } from '../../shared/scratch.ts';
 import { type Client, type Exchange, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 type Setting = readonly [name: string, value: string | number | boolean | undefined];

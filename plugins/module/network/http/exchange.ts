@@ -1,5 +1,5 @@
 import type { Command, Input, Reply } from 'fettle/plugin';
-import type { Scratch } from '../scratch.ts';
+import type { Scratch } from '../../shared/scratch.ts';
 import type { RequestHeaders, RequestSettings } from './options.ts';
 
 /** Bytes from the controller, or a file on the host. */

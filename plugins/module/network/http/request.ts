@@ -1,5 +1,5 @@
 import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
-import type { Scratch } from '../scratch.ts';
+import type { Scratch } from '../../shared/scratch.ts';
 import { findClient } from './client.ts';
 import { type Answer, type Body, type Credentials, type Exchange, headerOf, NO_ANSWER } from './exchange.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';

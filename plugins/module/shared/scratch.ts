@@ -1,9 +1,13 @@
 import { type Host, type Input, sh } from 'fettle/plugin';
-import { operand } from '../shared/index.ts';
+import { operand } from './paths.ts';
+
+/** Removes the folder if the session ends first, as it does when the controller is killed or the link is cut. */
+const WATCHER = sh`trap '' HUP PIPE TERM; trap 'kill -KILL $!; exit' USR1; trap 'rm -rf "$folder"' EXIT
+while kill -0 $$; do sleep 1 & wait; done`;
 
 /** A private folder on the host for the length of a task. It costs nothing until it is first used. */
 export class Scratch {
-  #folder: Promise<string> | undefined;
+  #folder: Promise<{ path: string; watcher: string }> | undefined;
   #count = 0;
 
   private constructor(
@@ -18,7 +22,9 @@ export class Scratch {
       return await use(scratch);
     } finally {
       // A failure to tidy up must not hide the task's own outcome.
-      await scratch.#folder?.then((folder) => host.apply([sh`exec rm -rf ${folder}`])).catch(() => {});
+      await scratch.#folder
+        ?.then(({ path, watcher }) => host.apply([sh`rm -rf ${path}; kill -USR1 ${watcher}`]))
+        .catch(() => {});
     }
   }
 
@@ -26,7 +32,7 @@ export class Scratch {
   async newPath(suffix = ''): Promise<string> {
     this.#folder ??= this.#makeFolder();
     const name = `${++this.#count}${suffix}`;
-    return `${await this.#folder}/${name}`;
+    return `${(await this.#folder).path}/${name}`;
   }
 
   async write(content: Input): Promise<string> {
@@ -35,11 +41,16 @@ export class Scratch {
     return path;
   }
 
-  async #makeFolder(): Promise<string> {
+  async #makeFolder() {
     // /tmp is often small, and in memory.
     const usual = sh`parent=\${TMPDIR:-/var/tmp}; [ -w "$parent" ] || parent=/tmp`;
     const choose = this.parent ? sh`parent=${operand(this.parent)}` : usual;
-    const [made] = await this.host.apply([sh`${choose}; exec mktemp -d "$parent/fettle-XXXXXXXXXX"`]);
-    return String(made?.stdout).trimEnd();
+    const [made] = await this.host.apply([
+      sh`${choose}; folder=$(mktemp -d "$parent/fettle-XXXXXXXXXX") || exit
+(${WATCHER}) </dev/null >/dev/null 2>&1 &
+printf '%s %s' $! "$folder"`,
+    ]);
+    const [watcher = '', ...path] = String(made?.stdout).split(' ');
+    return { path: path.join(' '), watcher };
   }
 }

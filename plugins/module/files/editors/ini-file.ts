@@ -1,0 +1,178 @@
+import { type ArgsOf, defineModule, defineOptions, escapeRegExp, ModuleFailure } from 'fettle/plugin';
+import { backupOption, contentDiff, fileOptions, type HostFile, planWrite } from '../../shared/index.ts';
+import { linesOf, openDocument, readForEdit, withLineEnd } from './document.ts';
+
+const valueOptions = {
+  value: { type: 'str', doc: 'The value of the option.' },
+  values: { type: 'list', elements: 'str', doc: 'Several values, each on a line of its own.' },
+} as const;
+const valueRules = { mutuallyExclusive: [['value', 'values']] } as const;
+
+export const options = defineOptions(
+  {
+    path: { type: 'path', required: true, aliases: ['dest'], doc: 'The file to edit.' },
+    section: { type: 'str', doc: 'The section. Without it, the lines before the first section.' },
+    section_has_values: {
+      type: 'list',
+      elements: 'dict',
+      options: { option: { type: 'str', required: true, doc: 'An option that it must have.' }, ...valueOptions },
+      rules: valueRules,
+      doc: 'Among sections of the same name, take the first that has these options.',
+    },
+    option: { type: 'str', doc: 'The option. Without it, the section itself is added or removed.' },
+    ...valueOptions,
+    state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether it should be there.' },
+    exclusive: { type: 'bool', default: true, doc: 'Replace or remove the other values of the option too.' },
+    no_extra_spaces: { type: 'bool', default: false, doc: 'Write `a=b` instead of `a = b`.' },
+    ignore_spaces: { type: 'bool', default: false, doc: 'Leave a line that differs only in the spaces around `=`.' },
+    allow_no_value: { type: 'bool', default: false, doc: 'Allow an option without `=` and a value.' },
+    modify_inactive_option: { type: 'bool', default: true, doc: 'Reuse a line on which the option is commented out.' },
+    create: { type: 'bool', default: true, doc: 'Create the file and its parents if it is missing.' },
+    follow: { type: 'bool', default: false, doc: 'Write through a link at `path` instead of replacing it.' },
+    ...backupOption,
+    ...fileOptions,
+  },
+  valueRules,
+);
+type Args = ArgsOf<typeof options>;
+
+const valuesOf = ({ value, values = [] }: { value?: string; values?: string[] }) => [
+  ...new Set(value === undefined ? values : [value]),
+];
+
+/** Reads a line that sets the option, or would if it were not commented out. */
+function settingReader(option: string): (line: string) => { value: string; isActive: boolean } | undefined {
+  const pattern = new RegExp(
+    `^[ \\t]*([#;]?)[ \\t]*${escapeRegExp(option)}[ \\t]*(?:=|(?=\\r?\\n?$))[ \\t]*([^\\n]*?)\\r?\\n?$`,
+  );
+  return (line) => {
+    const [, comment, value] = pattern.exec(line) ?? [];
+    return value === undefined ? undefined : { value, isActive: !comment };
+  };
+}
+
+function settingLine(option: string, value: string | undefined, { no_extra_spaces }: Args): string {
+  return value === undefined ? `${option}\n` : `${option}${no_extra_spaces ? '=' : ' = '}${value}\n`;
+}
+
+/** The range of the section's lines, with its heading. */
+function findSection(
+  lines: readonly string[],
+  { section, section_has_values = [] }: Args,
+): [number, number] | undefined {
+  const headings = lines.flatMap((line, i) => (line.startsWith('[') ? i : []));
+  const heading = new RegExp(`^\\[\\s*${escapeRegExp(section?.trim() ?? '')}\\s*]`);
+  const ranges = [0, ...headings].map((start, i): [number, number] => [start, headings[i] ?? lines.length]);
+  const named = section ? ranges.slice(1).filter(([start]) => heading.test(lines[start] ?? '')) : ranges.slice(0, 1);
+  return named.find((range) =>
+    section_has_values.every((condition) => {
+      const allowed = valuesOf(condition);
+      const settings = lines.slice(...range).map(settingReader(condition.option));
+      return settings.some((setting) => setting && (allowed.length === 0 || allowed.includes(setting.value)));
+    }),
+  );
+}
+
+interface Edited {
+  readonly lines: readonly string[];
+  readonly message: string;
+}
+
+/** Lines that already have a wanted value keep their places; with `exclusive`, the option's other lines are reused. */
+function withOption(section: readonly string[], option: string, args: Args): Edited {
+  const read = settingReader(option);
+  const lines: (string | undefined)[] = [...section];
+  const pending: (string | undefined)[] = valuesOf(args).length > 0 ? valuesOf(args) : [undefined];
+  const rewrite = (at: number, value: string | undefined) => {
+    const old = read(section[at] ?? '');
+    const line = settingLine(option, value === '' && args.allow_no_value ? undefined : value, args);
+    const isAlike = args.ignore_spaces && old?.isActive && old.value === (value ?? '');
+    if (!isAlike && section[at] !== line.replace(/\n$/, '\r\n')) lines[at] = line;
+  };
+
+  const others: number[] = [];
+  for (const [at, line] of section.entries()) {
+    const setting = read(line);
+    if (!setting || !(setting.isActive || args.modify_inactive_option)) continue;
+    const wanted = pending.findIndex((value) => value === undefined || value === setting.value);
+    if (wanted < 0) others.push(at);
+    else rewrite(at, pending.splice(wanted, 1)[0]);
+  }
+  // As in Ansible, allow_no_value turns exclusive off.
+  for (const at of args.exclusive && !args.allow_no_value ? others : []) {
+    if (pending.length > 0) rewrite(at, pending.shift());
+    else lines[at] = undefined;
+  }
+  const kept = lines.filter((line) => line !== undefined);
+  const end = kept.findLastIndex((line) => !/^[ \t]*([#;]|\r?\n?$)/.test(line)) + 1;
+  const added = pending.map((value) => settingLine(option, value, args));
+  return { lines: kept.toSpliced(end, 0, ...added), message: added.length > 0 ? 'option added' : 'option changed' };
+}
+
+function withoutOption(section: readonly string[], option: string, args: Args): Edited {
+  const read = settingReader(option);
+  const goes = (line: string) => {
+    const setting = read(line);
+    return setting?.isActive && (args.exclusive || valuesOf(args).includes(setting.value));
+  };
+  return { lines: section.filter((line) => !goes(line)), message: 'option changed' };
+}
+
+function newSection(args: Args): Edited {
+  const { option, section_has_values = [] } = args;
+  const linesFor = (name: string, values: readonly string[]) => {
+    const bare = args.allow_no_value ? [settingLine(name, undefined, args)] : [];
+    return values.length > 0 ? [...new Set(values)].map((value) => settingLine(name, value, args)) : bare;
+  };
+  const required = section_has_values.filter((condition) => condition.option !== option);
+  const alsoOwn = args.exclusive ? [] : section_has_values.filter((condition) => condition.option === option);
+  const own = option ? linesFor(option, [args, ...alsoOwn].flatMap(valuesOf)) : [];
+  const heading = args.section ? [`[${args.section}]\n`] : [];
+  return {
+    lines: [...heading, ...required.flatMap((condition) => linesFor(condition.option, valuesOf(condition))), ...own],
+    message: own.length > 0 ? 'section and option added' : 'only section added',
+  };
+}
+
+export function editIni(text: string, args: Args): { text: string; message: string } {
+  const { option, state } = args;
+  // Ansible starts a new file with a blank line.
+  const lines = linesOf(withLineEnd(text));
+  const range = findSection(lines, args);
+  const [start, end] = range ?? (args.section ? [lines.length, lines.length] : [0, 0]);
+  const section = lines.slice(start, end);
+  let edited: Edited = { lines: section, message: 'OK' };
+  if (state === 'absent')
+    edited = option ? withoutOption(section, option, args) : { lines: [], message: 'section removed' };
+  else if (!range) edited = newSection(args);
+  else if (option) edited = withOption(section, option, args);
+  if (edited.lines.join('') === section.join('')) return { text, message: 'OK' };
+  return { text: [...lines.slice(0, start), ...edited.lines, ...lines.slice(end)].join(''), message: edited.message };
+}
+
+/** The link itself, to be replaced by a file like the one that it leads to. */
+const asLink = (file: HostFile): HostFile =>
+  file.link ? { ...file, realPath: file.path, ancestor: undefined, link: file.status ? file.link : undefined } : file;
+
+export default defineModule({
+  doc: 'Sets or removes one option or section of an INI file.',
+  options,
+  read: (host, args) => readForEdit(host, args),
+  decide(file, args) {
+    if (args.state === 'present' && !args.allow_no_value && valuesOf(args).length === 0) {
+      throw new ModuleFailure("Parameter 'value(s)' must be defined if state=present and allow_no_value=False.");
+    }
+    if (!file.status && !args.create) throw new ModuleFailure(`Destination ${file.path} does not exist!`, { rc: 257 });
+    const document = openDocument(file, {});
+    const { text, message } = editIni(document.text, args);
+    const isEdited = text !== document.text;
+    const result = { msg: message, path: file.path };
+    if (!file.status && !isEdited) return { steps: [], after: file, result };
+    const plan = planWrite(isEdited && !args.follow ? asLink(file) : file, document.save(text), {
+      ...args,
+      createParents: true,
+    });
+    const diff = isEdited ? { ...contentDiff(file, text, `${file.path} (content)`), before: document.text } : plan.diff;
+    return { ...plan, result: { ...plan.result, ...result }, diff };
+  },
+});

@@ -1,0 +1,104 @@
+import { defineModule, ModuleFailure, mapConcurrently, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { checksumPaths, groupBy, listTree, parentOf, readFile, type TreeEntry } from '../../shared/index.ts';
+import { statusFields } from '../status-fields.ts';
+import { containsPattern, entryTest } from './criteria.ts';
+import { type Args, options } from './options.ts';
+
+/** One directory's entries, and how far down they are, counted from 1. */
+interface Level {
+  readonly depth: number;
+  readonly entries: readonly TreeEntry[];
+}
+
+/** In the order of Python's os.walk: a directory's files, then its directories, then what those hold. */
+function levelsOf(entries: readonly TreeEntry[]): Level[] {
+  const byParent = groupBy(entries, ({ name }) => parentOf(name));
+  const isFolder = ({ name, status }: TreeEntry) => status.type === 'directory' || byParent.has(name);
+  const walk = (parent: string, depth: number): Level[] => {
+    const held = byParent.get(parent) ?? [];
+    const folders = held.filter(isFolder);
+    const level = { depth, entries: [...held.filter((entry) => !isFolder(entry)), ...folders] };
+    return [level, ...folders.flatMap(({ name }) => walk(name, depth + 1))];
+  };
+  return walk('.', 1);
+}
+
+/** Where `date` has no %N, the end of the second, so that a new file's age is not negative. */
+async function hostTime(host: ReadOnlyHost): Promise<number> {
+  const text = (await host.query(sh`exec date +%s.%N`)).trim();
+  return /^\d+\.\d+$/.test(text) ? Number(text) : Number.parseInt(text, 10) + 1;
+}
+
+async function search(host: ReadOnlyHost, args: Args) {
+  const { contains, follow, limit = Number.POSITIVE_INFINITY } = args;
+  const test = entryTest(args, await host.platform());
+  const deepest = args.recurse ? args.depth || undefined : 1;
+  // Ansible counts the level below the deepest as examined.
+  const depth = args.recurse && deepest !== undefined ? Math.max(deepest, 0) + 1 : deepest;
+  const [trees, now] = await Promise.all([
+    Promise.all(args.paths.map((path) => listTree(host, path, { follow, depth }))),
+    args.age === undefined ? 0 : hostTime(host),
+  ]);
+  const levels = trees.flatMap((tree) => (tree ? levelsOf(tree.entries) : []));
+  let found = levels.flatMap((level) =>
+    level.depth > (deepest ?? level.depth) ? [] : level.entries.filter((entry) => test(entry, now)),
+  );
+  if (contains !== undefined && args.file_type === 'file') {
+    const verdicts = await mapConcurrently(found, 64, (entry) => containsPattern(host, entry, contains, args));
+    found = found.filter((_, i) => verdicts[i]);
+  }
+  const last = found[limit - 1];
+  const visited = last ? levels.slice(0, levels.findIndex(({ entries }) => entries.includes(last)) + 1) : levels;
+  return {
+    trees,
+    found: found.slice(0, limit),
+    examined: visited.reduce((sum, { entries }) => sum + entries.length, 0),
+  };
+}
+
+/** A listing has only ids, so one file of each owner and group is asked for their names. */
+async function withNames(host: ReadOnlyHost, entries: readonly TreeEntry[]): Promise<TreeEntry[]> {
+  const keyOf = ({ status }: TreeEntry) => `${status.uid}:${status.gid}`;
+  const samples = new Map(entries.map((entry) => [keyOf(entry), entry.path]));
+  const named = new Map(
+    await Promise.all(Array.from(samples, async ([key, path]) => [key, (await readFile(host, path)).status] as const)),
+  );
+  return entries.map((entry) => {
+    const { owner = '', group = '' } = named.get(keyOf(entry)) ?? {};
+    return { ...entry, status: { ...entry.status, owner, group } };
+  });
+}
+
+export default defineModule({
+  doc: 'Lists the files that meet all of the criteria.',
+  options,
+  supportsCheck: true,
+  async run(args, context) {
+    const { host } = context;
+    if (args.limit !== undefined && args.limit <= 0)
+      throw new ModuleFailure(`limit cannot be ${args.limit} (use None for unlimited)`);
+    const { trees, found, examined } = await search(host, args);
+    const summed = args.get_checksum
+      ? found.filter(({ status }) => status.type === 'file').map(({ path }) => path)
+      : [];
+    const [entries, checksums] = await Promise.all([
+      withNames(host, found),
+      checksumPaths(host, '.', summed, args.checksum_algorithm),
+    ]);
+    const skipped = new Map<string, string>();
+    for (const [i, path] of args.paths.entries()) {
+      const problem = trees[i] ? trees[i].errors : `'${path}' is not a directory`;
+      if (!problem) continue;
+      skipped.set(path, problem);
+      context.warn(`Skipped ${trees[i] ? 'part of ' : ''}'${path}': ${problem}`);
+    }
+    const outcome = skipped.size > 0 ? 'Not all paths examined, check warnings for details' : 'All paths examined';
+    return {
+      files: entries.map(({ path, status }) => ({ ...statusFields(path, status), checksum: checksums.get(path) })),
+      matched: found.length,
+      examined,
+      msg: found.length === args.limit ? 'Limit of matches reached' : outcome,
+      skipped_paths: skipped,
+    };
+  },
+});

@@ -1,0 +1,48 @@
+import { type ArgsOf, defineOptions } from 'fettle/plugin';
+import { checksumAlgorithmOption } from '../status-fields.ts';
+
+export const options = defineOptions({
+  paths: {
+    type: 'list',
+    elements: 'path',
+    required: true,
+    aliases: ['name', 'path'],
+    doc: 'The directories to search.',
+  },
+  patterns: {
+    type: 'list',
+    elements: 'str',
+    default: [],
+    aliases: ['pattern'],
+    doc: 'Globs, one of which a name must match.',
+  },
+  excludes: { type: 'list', elements: 'str', aliases: ['exclude'], doc: 'Globs that a name must not match.' },
+  use_regex: {
+    type: 'bool',
+    default: false,
+    doc: '`patterns` and `excludes` are regular expressions, matched from the start.',
+  },
+  contains: { type: 'str', doc: 'A pattern that the start of some line of a file must match.' },
+  read_whole_file: { type: 'bool', default: false, doc: 'Search for `contains` anywhere in the whole text.' },
+  encoding: { type: 'str', doc: 'The encoding of the files, for `contains`.' },
+  file_type: { type: 'str', choices: ['any', 'directory', 'file', 'link'], default: 'file', doc: 'The kind to find.' },
+  age: { type: 'str', doc: 'The least age, in s, m, h, d or w. Negative for the most.' },
+  age_stamp: {
+    type: 'str',
+    choices: ['atime', 'ctime', 'mtime'],
+    default: 'mtime',
+    doc: 'The time that `age` goes by.',
+  },
+  size: { type: 'str', doc: 'The least size of a file, in b, k, m, g or t. Negative for the most.' },
+  mode: { type: 'raw', doc: 'Permissions to match, as text in octal or symbolic form.' },
+  exact_mode: { type: 'bool', default: true, doc: 'Match all of `mode` exactly, and not just any of its bits.' },
+  recurse: { type: 'bool', default: false, doc: 'Search the directories below too.' },
+  depth: { type: 'int', doc: 'How many levels `recurse` searches.' },
+  hidden: { type: 'bool', default: false, doc: 'Also find names that start with a dot.' },
+  follow: { type: 'bool', default: false, doc: 'Enter links to directories.' },
+  limit: { type: 'int', doc: 'Stop at this many matches.' },
+  get_checksum: { type: 'bool', default: false, doc: 'Give the `checksum` of each file.' },
+  ...checksumAlgorithmOption,
+});
+
+export type Args = ArgsOf<typeof options>;

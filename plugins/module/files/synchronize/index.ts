@@ -1,0 +1,93 @@
+import { posix } from 'node:path';
+import {
+  bytesToText,
+  type Command,
+  defineModule,
+  expandPath,
+  type Host,
+  ModuleFailure,
+  quote,
+  searchFile,
+  sh,
+  str,
+  type TaskContext,
+} from 'fettle/plugin';
+import { absolute, Scratch } from '../../shared/index.ts';
+import { CHANGED, rsyncFlags, transport } from './command.ts';
+import { type Args, options } from './options.ts';
+
+/** A path that already names another machine. */
+const isElsewhere = (path: string) => /^[^/]+:/.test(path);
+
+/** On the controller, a relative source is looked for as the task's other files are. */
+async function nearPath(path: string, origin: Host, searchPath: readonly string[]): Promise<string> {
+  if (isElsewhere(path)) return path;
+  const expanded = await expandPath(origin, path);
+  return searchFile(searchPath, 'files', expanded) ?? absolute(expanded, await origin.platform());
+}
+
+/** ssh gets the password from a program of ours, and that from its environment, so it is in no argv and no file. */
+async function passwordEnvironment(
+  origin: Host,
+  scratch: Scratch,
+  password: string | undefined,
+): Promise<Command['env']> {
+  if (password === undefined) return undefined;
+  const path = await scratch.newPath();
+  const program = '#!/bin/sh\ncase $1 in *assword*) printf "%s\\n" "$FETTLE_SSH_PASSWORD";; *) exit 1;; esac\n';
+  await origin.apply([sh`printf %s ${program} >${path} && chmod 700 ${path}`]);
+  return { SSH_ASKPASS: path, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: ':0', FETTLE_SSH_PASSWORD: password };
+}
+
+async function synchronize(args: Args, context: TaskContext) {
+  const approach = await context.approach();
+  const { target } = approach;
+  const origin = target ? approach.origin : context.host;
+  const way =
+    target && ![args.src, args.dest].some((path) => path.startsWith('rsync://'))
+      ? transport(target, approach, args)
+      : undefined;
+  const near = (path: string, isSource: boolean) =>
+    nearPath(path, origin, isSource && approach.isFromController ? context.searchPath : []);
+  const far = (path: string) => (way ? (isElsewhere(path) ? path : way.prefix + path) : near(path, false));
+  const isPush = args.mode === 'push';
+  const [src, dest, link_dest] = await Promise.all([
+    isPush ? near(args.src, true) : far(args.src),
+    isPush ? far(args.dest) : near(args.dest, false),
+    args.link_dest && Promise.all(args.link_dest.map((folder) => near(folder, false))),
+  ]);
+  if (link_dest?.some((folder) => posix.resolve(dest).startsWith(posix.join(folder, '/')) && !isElsewhere(dest))) {
+    throw new ModuleFailure('Hardlinking into a subdirectory of the source would cause recursion');
+  }
+  if (args.rsync_opts.includes(''))
+    context.warn('An empty string in rsync_opts makes rsync send the working directory.');
+  const program = str((await context.templar.settle(() => context.templar.variable('ansible_rsync_path'))) ?? 'rsync');
+  const remoteRsync = !way && args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : [];
+  const flags = [
+    ...rsyncFlags({ ...args, link_dest }, context.check),
+    ...(way?.flags ?? remoteRsync),
+    ...args.rsync_opts,
+  ];
+  const argv = [program, ...flags, `--out-format=${CHANGED}%i %n%L`, src, dest];
+  const reply = await Scratch.with(origin, undefined, async (scratch) =>
+    origin.run({ argv, env: await passwordEnvironment(origin, scratch, way && target?.password) }),
+  );
+  if (reply.unstarted) throw new ModuleFailure(`synchronize needs the program ${program} where the transfer starts`);
+  return { cmd: argv.map(quote).join(' '), reply };
+}
+
+export default defineModule({
+  doc: 'Mirrors files between the controller and the host with rsync.',
+  options,
+  supportsCheck: true,
+  async run(args, context) {
+    const { cmd, reply } = await synchronize(args, context);
+    const { rc } = reply;
+    if (rc !== 0) throw new ModuleFailure(bytesToText(reply.stderr), { rc, cmd });
+    const output = bytesToText(reply.stdout);
+    const msg = output.replaceAll(CHANGED, '');
+    const changed = output.includes(CHANGED);
+    if (changed) context.addDiff({ prepared: msg });
+    return { changed, msg, rc, cmd, stdout_lines: msg.split('\n').filter(Boolean) };
+  },
+});

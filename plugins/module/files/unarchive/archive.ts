@@ -1,0 +1,93 @@
+import { joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { execChecksum, inBatches, joinPath, parseChecksum, readFile, statPaths } from '../../shared/index.ts';
+import type { Args } from './options.ts';
+
+/** An archive on the host that one of its programs could list. */
+export interface Archive {
+  /** Ansible's name for the format. */
+  readonly handler: string;
+  readonly members: readonly Member[];
+  /** How `dest` differs from the archive, a line for each difference. */
+  differences(): Promise<string[]>;
+  /** Unpacks it, when run in `dest`. */
+  readonly unpack: Script;
+}
+
+export interface Member {
+  /** As `files` shows it, and relative to `dest`. */
+  readonly name: string;
+  /** Undefined where the listing does not say. */
+  readonly type?: 'file' | 'directory' | 'link' | 'other';
+  readonly mode?: number;
+  /** Of a link. In a zip archive the target is the member's content instead. */
+  readonly target?: string;
+}
+
+const TYPES: Record<string, Member['type']> = { '-': 'file', d: 'directory', l: 'link' };
+
+/** Reads the likes of `-rwxr-xr-x`, leaving out setuid, setgid and sticky bits. */
+export function parsePermissions(text: string): Pick<Member, 'type' | 'mode'> {
+  const bits = [...text.slice(1, 10)].map((letter) => (/[-ST]/.test(letter) ? 0 : 1));
+  return { type: TYPES[text.charAt(0)] ?? 'other', mode: Number.parseInt(bits.join(''), 2) };
+}
+
+/**
+ * For programs that cannot compare. `contents` prints the members one after another; the files in `dest` are joined in
+ * the same way, so two checksums compare everything and nothing is written.
+ */
+export async function compareMembers(
+  host: ReadOnlyHost,
+  members: readonly Member[],
+  contents: Script,
+  args: Args,
+): Promise<string[]> {
+  const statuses = await statPaths(
+    host,
+    args.dest,
+    members.map(({ name }) => name),
+  );
+  const differences = members.flatMap(({ name, type, mode }) => {
+    const status = statuses.get(name);
+    if (!status) return `${name}: missing`;
+    if (type !== undefined && type !== 'other' && type !== status.type) return `${name}: type differs`;
+    if (type === undefined && status.type !== 'file' && status.type !== 'link') return `${name}: type differs`;
+    const hasMode = mode === undefined || args.mode !== undefined || type !== 'file' || mode === (status.mode & 0o777);
+    return hasMode ? [] : `${name}: mode differs`;
+  });
+  if (differences.length > 0) return differences;
+
+  const links = members.filter(({ target }) => target !== undefined);
+  const streamed = members.filter(
+    ({ type, target }) => target === undefined && type !== 'directory' && type !== 'other',
+  );
+  const isLink = (name: string) => statuses.get(name)?.type === 'link';
+  const sum = async (script: Script) => parseChecksum(await host.query(sh`{ ${script}; } | ${execChecksum} sha1`));
+  const [wanted, present, targets] = await Promise.all([
+    sum(contents),
+    sum(
+      sh`cd -P ${args.dest}; ${printing(
+        streamed.map(({ name }) => name),
+        isLink,
+      )}`,
+    ),
+    Promise.all(links.map(({ name }) => readFile(host, joinPath(args.dest, name)))),
+  ]);
+  const relinked = links.filter(({ target }, i) => targets[i]?.link?.target !== target);
+  return [...(wanted === present ? [] : ['contents differ']), ...relinked.map(({ name }) => `${name}: link differs`)];
+}
+
+/** Prints files, and the targets of links, with one `cat` for each run of files. */
+function printing(names: readonly string[], isLink: (name: string) => boolean): Script {
+  const scripts = [sh`:`];
+  let run: string[] = [];
+  for (const name of [...names, undefined]) {
+    if (name !== undefined && !isLink(name)) {
+      run.push(name);
+      continue;
+    }
+    scripts.push(...inBatches(run).map((batch) => sh`cat ${batch}`));
+    if (name !== undefined) scripts.push(sh`printf %s "$(readlink -- ${name})"`);
+    run = [];
+  }
+  return joinScripts(scripts);
+}

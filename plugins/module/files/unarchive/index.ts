@@ -1,0 +1,143 @@
+import { posix } from 'node:path';
+import {
+  bytesToText,
+  defineModule,
+  expandPath,
+  type Host,
+  ModuleFailure,
+  type ModuleResult,
+  messageOf,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
+import {
+  absolute,
+  asOneStep,
+  attributeCommands,
+  describeStatus,
+  joinPath,
+  readAccounts,
+  readFile,
+  runGrouped,
+  Scratch,
+  statPaths,
+  wantsAttributes,
+} from '../../shared/index.ts';
+import { sourceOfFile } from '../copy/source.ts';
+import type { Archive } from './archive.ts';
+import { type Args, options } from './options.ts';
+import { openTar } from './tar.ts';
+import { openZip } from './zip.ts';
+
+/** The archive's path on the host, after sending or downloading it if need be. */
+async function obtain(args: Args, scratch: Scratch, context: TaskContext): Promise<string> {
+  const { src, decrypt, validate_certs } = args;
+  if (!args.remote_src && args.copy) {
+    return scratch.write(sourceOfFile(context.findFile('files', src), decrypt, context.controller).open());
+  }
+  if (!src.includes('://')) return expandPath(context.host, src);
+  const dest = await scratch.newPath();
+  await context.runModule('ansible.builtin.get_url', { url: src, dest, validate_certs });
+  return dest;
+}
+
+async function open(host: Host, path: string, args: Args): Promise<Archive> {
+  const { rc, stdout } = await host.probe(sh`[ -f ${path} ] && [ -r ${path} ] || exit 66
+head -c 4 ${path} | od -An -tx1; case $(tar --version 2>/dev/null) in *GNU*) echo GNU;; esac`);
+  if (rc !== 0) throw new ModuleFailure(`Source '${args.src}' does not exist or is not readable`);
+  const [magic = '', flavour] = stdout.toString().replaceAll(' ', '').split('\n');
+  const asZip = () => openZip(host, path, args);
+  const asTar = async () => {
+    const archive = await openTar(host, path, magic, args, flavour === 'GNU');
+    if (archive.members.length === 0) throw new ModuleFailure('tar finds no members in it');
+    return archive;
+  };
+  try {
+    // A zip archive may follow a program that unpacks it.
+    return await (magic.startsWith('504b')
+      ? asZip()
+      : asTar().catch((error) => asZip().catch(() => Promise.reject(error))));
+  } catch (error) {
+    if (!(error instanceof ModuleFailure)) throw error;
+    throw new ModuleFailure(`Failed to find handler for "${args.src}": ${messageOf(error)}`);
+  }
+}
+
+/** Unpacks the archive. With `keep_newer` that may turn out to change nothing. */
+async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleResult> {
+  const files = archive.members.map(({ name }) => name);
+  const versions = async () => {
+    const statuses = await statPaths(host, args.dest, args.keep_newer ? files : []);
+    return Array.from(statuses.values(), ({ type, inode, ctime }) =>
+      type === 'file' ? `${inode} ${ctime}` : type,
+    ).join();
+  };
+  const before = await versions();
+  const reply = await host.probe(sh`cd -P ${args.dest} && ${archive.unpack}`);
+  const [out, err] = [reply.stdout, reply.stderr].map(bytesToText);
+  const extract_results = { cmd: String(archive.unpack), rc: reply.rc, out, err };
+  if (reply.rc !== 0)
+    throw new ModuleFailure(`failed to unpack ${args.src} to ${args.dest}: ${err}`, { extract_results });
+  return { changed: !args.keep_newer || before !== (await versions()), extract_results };
+}
+
+/** The members, and the top directories even if the archive has no entries for them. Nothing outside `dest`. */
+function unpackedPaths({ members }: Archive): string[] {
+  const names = members
+    .map(({ name }) => posix.normalize(name).replace(/\/$/, ''))
+    .filter((name) => !/^\.\.(\/|$)/.test(name));
+  return [...new Set(names.flatMap((name) => [name.replace(/\/.*/s, ''), name]))];
+}
+
+async function mendAttributes(archive: Archive, args: Args, { host, check }: TaskContext): Promise<boolean> {
+  if (!wantsAttributes(args)) return false;
+  const [statuses, accounts] = await Promise.all([
+    statPaths(host, args.dest, unpackedPaths(archive)),
+    readAccounts(host, args),
+  ]);
+  // A link, which the archive itself may have made, must not lead chown out of `dest`.
+  const isBelowLink = (name: string): boolean =>
+    name.includes('/') && (statuses.get(posix.dirname(name))?.type === 'link' || isBelowLink(posix.dirname(name)));
+  const files = [...statuses]
+    .filter(([name]) => !isBelowLink(name))
+    .map(([name, status]) => ({ path: joinPath(args.dest, name), status }));
+  const steps = asOneStep(runGrouped(await attributeCommands(host, files, accounts, args)));
+  if (steps.length > 0 && !check) await host.apply(steps);
+  return steps.length > 0;
+}
+
+async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Promise<ModuleResult> {
+  const { host, check } = context;
+  if (check && args.src.includes('://')) return { skipped: true, msg: 'check mode does not download an archive' };
+  const path = absolute(await obtain(args, scratch, context), await host.platform());
+  const archive = await open(host, path, args);
+  const { handler } = archive;
+  if (check && handler !== 'ZipArchive') {
+    return { skipped: true, msg: 'remote module (unarchive) does not support check mode when using gtar' };
+  }
+  const differences = await archive.differences();
+  const isStale = differences.length > 0;
+  const unpacked = isStale && !check ? await unpack(host, archive, args) : { changed: isStale };
+  if (unpacked.changed) context.addDiff({ prepared: `${differences.join('\n')}\n` });
+  const mended = await mendAttributes(archive, args, context);
+  const files = args.list_files ? archive.members.map(({ name }) => name) : undefined;
+  return { ...unpacked, changed: unpacked.changed || mended, handler, files };
+}
+
+export default defineModule({
+  doc: 'Unpacks a tar or zip archive on the host, unless its files are already there.',
+  options,
+  supportsCheck: true,
+  async run(args, context) {
+    const { host } = context;
+    const { creates, dest, src } = args;
+    const folder = await readFile(host, dest, { follow: true, extras: [sh`[ -e ${creates ?? ''} ] && echo y`] });
+    if (folder.extras[0]) return { skipped: true, msg: `skipped, since ${creates} exists` };
+    if (folder.status?.type !== 'directory') throw new ModuleFailure(`dest '${dest}' must be an existing dir`);
+    const settled = { ...args, dest: absolute(dest, folder.platform) };
+    const result = await Scratch.with(host, undefined, (scratch) => unarchive(settled, scratch, context));
+    if (result.skipped) return result;
+    const { status } = result.changed ? await readFile(host, dest, { follow: true }) : folder;
+    return { ...result, src, dest, ...describeStatus(status) };
+  },
+});

@@ -1,0 +1,51 @@
+import { bytesToText, fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { nameOf } from '../../shared/index.ts';
+import { type Archive, compareMembers, type Member, parsePermissions } from './archive.ts';
+import type { Args } from './options.ts';
+
+/** In the C locale unzip would mangle names that are not ASCII. */
+const UNZIP = sh`LC_ALL=C.UTF-8 unzip`;
+
+/** A line of `unzip -Z -T`, and one of `unzip -l`, which is all that BusyBox has. */
+const DETAILED = /^(\S{7,10}) +[\d.]+ (\S+) +\d+ \S+ \S+ \d{8}\.\d{6} (.*)$/gm;
+const BRIEF = /^ *\d+ +[\d-]{8,10} \d\d:\d\d {3}(.*)$/gm;
+
+function parseMembers(listing: string): Member[] {
+  const folder = (name: string) => (name.endsWith('/') ? { type: 'directory' as const } : {});
+  return [
+    ...Array.from(listing.matchAll(DETAILED), ([, permissions = '', system, name = '']) => ({
+      name,
+      ...(system === 'unx' && !permissions.startsWith('?') && parsePermissions(permissions)),
+      ...folder(name),
+    })),
+    ...Array.from(listing.matchAll(BRIEF), ([, name = '']) => ({ name, ...folder(name) })),
+  ];
+}
+
+/** `path` and `args.dest` are absolute. Throws if unzip cannot list the file. */
+export async function openZip(host: ReadOnlyHost, path: string, args: Args): Promise<Archive> {
+  const { include, exclude, extra_opts } = args;
+  const { stdout, stderr } =
+    await host.probe(sh`command -v unzip >/dev/null || { echo 'the host does not have the program unzip' >&2; exit 127; }
+listing=$(${UNZIP} -Z -T ${path} 2>/dev/null); if [ -n "$listing" ]; then printf '%s\n' "$listing"; else ${UNZIP} -l ${path}; fi`);
+  const listed = parseMembers(bytesToText(stdout));
+  if (listed.length === 0) throw new ModuleFailure(bytesToText(stderr) || 'unzip finds no members in it');
+  const matches = (patterns: readonly string[], { name }: Member) => patterns.some((pattern) => fnmatch(name, pattern));
+  const chosen = listed.filter(
+    (member) => (include.length === 0 || matches(include, member)) && !matches(exclude, member),
+  );
+  const members = extra_opts.includes('-j')
+    ? withoutFolders(chosen)
+    : chosen.map((member) => ({ ...member, name: member.name.replace(/^\/+/, '') }));
+  const unzip = (...flags: string[]) =>
+    sh`${UNZIP} ${flags} ${extra_opts} ${path} ${include} ${exclude.length > 0 ? ['-x', ...exclude] : []}`;
+  return {
+    handler: 'ZipArchive',
+    members,
+    differences: () => compareMembers(host, members, unzip('-p'), args),
+    unpack: unzip('-o', ...(args.keep_newer ? ['-u'] : [])),
+  };
+}
+
+const withoutFolders = (members: readonly Member[]) =>
+  members.filter(({ type }) => type !== 'directory').map((member) => ({ ...member, name: nameOf(member.name) }));
