@@ -82,7 +82,7 @@ async function askAbout(
 ): Promise<Buffer> {
   if (paths.length === 0) return Buffer.alloc(0);
   const calls = inBatches(paths).map((batch) => sh`${command} ${batch}`);
-  const script = sh`cd -P ${absolute(folder, await host.platform())} 2>/dev/null || exit 0\n${joinScripts(calls)}`;
+  const script = sh`cd -P ${absolute(folder, await host.platform())} 2>/dev/null || exit 0; ${joinScripts(calls)}`;
   const reply = await host.probe(script);
   if (reply.rc === NOT_FOUND_RC) throw new StepFailed(script, reply);
   return reply.stdout;
