@@ -65,7 +65,7 @@ function parseKeys(text: string, { key_options, comment }: Args): AuthorizedKey[
     // The line is not shown: it may be part of a private key that was given by mistake.
     if (!key) throw new ModuleFailure(`invalid key specified: entry ${i + 1} of key is not an SSH public key`);
     const options = key_options === undefined ? key.options : parseKeyOptions(key_options.trim());
-    return { ...key, options, comment: comment?.trim().replace(/\s+/g, ' ') || key.comment };
+    return { ...key, options, comment: comment?.trim().replace(/\s+/g, ' ') ?? key.comment };
   });
 }
 

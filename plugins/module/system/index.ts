@@ -5,6 +5,7 @@ export default {
   getent: () => import('./getent.ts'),
   group: () => import('./group.ts'),
   hostname: () => import('./hostname.ts'),
+  iptables: () => import('./iptables.ts'),
   known_hosts: () => import('./known-hosts.ts'),
   service: () => import('./service.ts'),
   service_facts: () => import('./service-facts.ts'),

@@ -1,13 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import {
-  type ArgsOf,
-  defineModule,
-  defineOptions,
-  escapeRegExp,
-  ModuleFailure,
-  type Plan,
-  splitLines,
-} from 'fettle/plugin';
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, splitLines } from 'fettle/plugin';
+import { matchesList } from '../../connection/ssh/syntax.ts';
 import { describeStatus, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { appendLines, linesWithEnds, removeLines } from './lines.ts';
 
@@ -56,12 +49,7 @@ const isHashed = ({ hosts }: Entry) => hosts.startsWith('|');
 
 function isAbout(entry: Entry, name: string): boolean {
   if (isHashed(entry)) return entry.hosts === hashName(name, Buffer.from(entry.hosts.split('|')[2] ?? '', 'base64'));
-  const fits = (pattern: string) =>
-    new RegExp(`^${escapeRegExp(pattern.replace(/^!/, '')).replaceAll('\\*', '.*').replaceAll('\\?', '.')}$`, 'i').test(
-      name,
-    );
-  const matching = entry.hosts.split(',').filter(fits);
-  return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
+  return matchesList(name, entry.hosts.toLowerCase().split(','));
 }
 
 function givenEntries({ key = '', hash_host }: Args, name: string): Entry[] {

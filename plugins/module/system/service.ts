@@ -20,7 +20,7 @@ export const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The service.' },
   ...serviceOptions,
   ...scriptOptions,
-  sleep: { type: 'int', doc: 'Make a restart a stop and a start, this many seconds apart.' },
+  sleep: { type: 'int', doc: 'Seconds between the stop and the start of a restart.' },
   runlevel: { type: 'str', default: 'default', doc: 'The OpenRC run level that `enabled` is about.' },
   use: {
     type: 'str',

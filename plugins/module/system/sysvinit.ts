@@ -31,17 +31,14 @@ function outcome(changed: boolean, reply?: Reply) {
 }
 
 export function planSysv(service: Service, request: ScriptRequest): Plan<Service> {
-  const { name, state, enabled, runlevels } = request;
+  const { name, state, runlevels } = request;
   const plan = planService(service, sysv, request);
   const { switchesOver } = plan;
   const acts = plan.steps.length > Number(switchesOver);
   const describe = (replies: Reply[]) => ({
     name,
     status: {
-      enabled:
-        enabled === undefined
-          ? undefined
-          : { ...outcome(switchesOver, switchesOver ? replies[0] : undefined), runlevels },
+      enabled: { ...outcome(switchesOver, switchesOver ? replies[0] : undefined), runlevels },
       ...(state && { [state]: outcome(acts, acts ? replies.at(-1) : undefined) }),
     },
   });

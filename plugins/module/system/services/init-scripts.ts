@@ -18,13 +18,15 @@ export interface ScriptRequest {
   readonly enabled?: boolean;
   readonly pattern?: string;
   readonly arguments?: string;
-  /** With it, a restart is a stop, a pause of this many seconds, and a start. */
+  /** Seconds between the stop and the start of a restart. */
   readonly sleep?: number;
   readonly runlevels?: readonly string[];
 }
 
 /** A service manager that runs one script for each service. Each method gives shell code. */
 export interface Init {
+  /** Otherwise a restart is a stop and a start, since not every script knows the word. */
+  readonly knowsRestart?: true;
   /** Succeeds when the service is installed. */
   exists(name: string): Script;
   /** The start of a command line that takes an action. */
@@ -65,10 +67,17 @@ export async function readService(host: ReadOnlyHost, init: Init, request: Scrip
 
 const argumentsOf = (request: ScriptRequest) => shellSplit(request.arguments ?? '');
 
-function actionSteps(init: Init, action: Action, request: ScriptRequest): Command[] {
-  const step = (verb: Action) => supervised(sh`exec ${init.control(request.name)} ${verb} ${argumentsOf(request)}`);
-  if (action !== 'restart' || request.sleep === undefined) return [step(action)];
-  return [step('stop'), { argv: ['sleep', String(request.sleep)] }, step('start')];
+function actionSteps(init: Init, { isRunning }: Service, request: ScriptRequest): Command[] {
+  const { name, state, sleep } = request;
+  const command = (action: Action) => sh`${init.control(name)} ${action} ${argumentsOf(request)}`;
+  const step = (action: Action) => supervised(sh`exec ${command(action)}`);
+  if (state !== 'restarted' || (init.knowsRestart && !sleep)) {
+    const action = actionFor(state, isRunning);
+    return action ? [step(action)] : [];
+  }
+  // A script whose status is wrong must still be stopped, but one that really is stopped may complain.
+  const stop = isRunning ? step('stop') : supervised(sh`${command('stop')} || :`);
+  return [stop, ...(sleep ? [{ argv: ['sleep', String(sleep)] }] : []), step('start')];
 }
 
 export interface ServicePlan extends Plan<Service> {
@@ -84,7 +93,7 @@ export function planService(service: Service, init: Init, request: ScriptRequest
   const action = actionFor(state, service.isRunning);
   const steps: Step[] = [
     ...(switchesOver ? [init.setEnabled(name, enabled, runlevels)] : []),
-    ...(action ? actionSteps(init, action, request) : []),
+    ...actionSteps(init, service, request),
   ];
   const verbOf = (step: Step) => (switchesOver && step === steps[0] ? (enabled ? 'enable' : 'disable') : action);
   return {

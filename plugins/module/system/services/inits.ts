@@ -20,6 +20,7 @@ fi`,
 };
 
 export const openrc: Init = {
+  knowsRestart: true,
   exists: (name) => sh`rc-service --exists ${name}`,
   control: (name) => sh`rc-service ${name}`,
   levels: (name) => sh`for link in /etc/runlevels/*/${name}; do
@@ -30,6 +31,7 @@ done`,
 
 /** The BSDs have no run levels, so a service that is enabled is said to be in the default one. */
 export const freebsd: Init = {
+  knowsRestart: true,
   exists: (name) => sh`{ [ -x /etc/rc.d/${name} ] || [ -x /usr/local/etc/rc.d/${name} ]; }`,
   // The prefix "one" acts whether or not the service is enabled.
   control: (name) => sh`sh -c 'name=$0 action=$1; shift; exec service "$name" "one$action" "$@"' ${name}`,
@@ -38,6 +40,7 @@ export const freebsd: Init = {
 };
 
 export const openbsd: Init = {
+  knowsRestart: true,
   exists: (name) => sh`[ -x /etc/rc.d/${name} ]`,
   control: (name) => sh`sh -c '[ "$1" = status ] && set -- check; exec rcctl -f "$1" "$0"' ${name}`,
   levels: (name) => sh`rcctl get ${name} status && echo default`,
