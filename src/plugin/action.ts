@@ -1,6 +1,5 @@
 import type { InventoryAdditions } from '../inventory/additions.ts';
 import type { Dict } from '../values/value.ts';
-import type { Outcome } from './events.ts';
 import type { ModuleResult, TaskContext } from './module.ts';
 import type { Options } from './options/options.ts';
 
@@ -21,8 +20,6 @@ export interface ActionContext extends TaskContext {
   setStats(data: Dict, how: { perHost: boolean; aggregate: boolean }): void;
   /** Treats the result as `no_log` does. */
   hideResult(): void;
-  /** Whether this result is printed without -v, or not even with it. */
-  show(when: NonNullable<Outcome['show']>): void;
 }
 
 /** It takes the place of a module of the same name, which it can still reach through `runModule`. */

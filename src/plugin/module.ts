@@ -4,7 +4,7 @@ import { FettleError } from '../values/diagnostic.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import type { Controller } from './controller.ts';
-import type { Diff } from './events.ts';
+import type { Diff, Outcome } from './events.ts';
 import type { Options } from './options/options.ts';
 
 /** What a task registers. The engine adds `stdout_lines` and `stderr_lines`, and defaults `changed` to false. */
@@ -45,6 +45,8 @@ export interface TaskContext {
   /** For a module such as synchronize, which makes a connection of its own to the host that the task is for. */
   approach(): Promise<Approach>;
   warn(message: string): void;
+  /** Whether this result is printed without -v, or not even with it. */
+  show(when: NonNullable<Outcome['show']>): void;
   /** Records a difference. It is shown and registered only in diff mode, and a list is registered as a list. */
   addDiff(diff: Diff | readonly Diff[]): void;
   /** Runs another module on the same host, with arguments as a task would give them. Failures are thrown. */

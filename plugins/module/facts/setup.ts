@@ -33,6 +33,7 @@ async function chosenInterpreter({ templar }: TaskContext): Promise<string | und
 }
 
 export async function setup(args: ArgsOf<typeof options>, context: TaskContext): Promise<Dict> {
+  context.show('never');
   const subsets = args.gather_subset.length > 0 ? args.gather_subset.map((name) => name.trim()) : ['all'];
   const request = {
     factPath: args.fact_path,
