@@ -1,7 +1,7 @@
 import { type Dict, defineCache } from 'fettle/plugin';
 
-/** Keeps facts for one run. */
 export default defineCache({
+  doc: 'Keeps facts for one run.',
   open() {
     const stored = new Map<string, Dict>();
     return {

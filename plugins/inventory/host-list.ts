@@ -1,8 +1,9 @@
 import { defineInventory, expandRanges, splitPort } from 'fettle/plugin';
 import { isHostList } from './shared/source.ts';
 
-function hostList(expand: (name: string) => string[]) {
+function hostList(doc: string, expand: (name: string) => string[]) {
   return defineInventory({
+    doc,
     accepts: isHostList,
     load(source, { inventory }) {
       const ungrouped = inventory.addGroup('ungrouped');
@@ -14,4 +15,7 @@ function hostList(expand: (name: string) => string[]) {
   });
 }
 
-export default { host_list: hostList((name) => [name]), advanced_host_list: hostList(expandRanges) };
+export default {
+  host_list: hostList('Takes hosts from a list with commas.', (name) => [name]),
+  advanced_host_list: hostList('Takes hosts, and ranges of them, from a list with commas.', expandRanges),
+};

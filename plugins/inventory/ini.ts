@@ -22,6 +22,7 @@ const CHILD = /^([^:\]\s]+)\s*(?:#.*)?$/;
 const MAY_BE_LITERAL = /^\s*(?!\d+\.\d+\.\d+[\d.]*$)(?:[-+.\d'"[({]|True|False|None|[a-z]{1,2}['"])/i;
 
 export default defineInventory({
+  doc: 'Reads hosts and groups from an INI file.',
   accepts: (source) => !isHostList(source) && !source.endsWith('.toml'),
   load(source, { controller, inventory }) {
     new IniReader(inventory).read(controller.files.readSource(source));

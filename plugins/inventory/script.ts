@@ -21,6 +21,7 @@ import { malformed } from './shared/source.ts';
 const MOST_CALLS_AT_ONCE = 16;
 
 export default defineInventory({
+  doc: 'Asks a program for hosts and groups.',
   accepts: isProgram,
   async load(program, { controller, inventory }) {
     const listing = await ask(program, ['--list'], controller);

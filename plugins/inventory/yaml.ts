@@ -13,6 +13,7 @@ import { addHosts } from './shared/add-hosts.ts';
 import { at, isYaml, malformed } from './shared/source.ts';
 
 export default defineInventory({
+  doc: 'Reads hosts and groups from a YAML or JSON file.',
   accepts: (source, controller) => isYaml(source, ['', ...controller.settings.yamlValidExtensions], controller),
   load(source, context) {
     const { files } = context.controller;

@@ -11,8 +11,8 @@ import {
   typeName,
 } from 'fettle/plugin';
 
-/** Reads group_vars/NAME and host_vars/NAME: a file, with or without an extension, or a folder of files. */
 export default defineVars({
+  doc: 'Reads group_vars/NAME and host_vars/NAME: a file, with or without an extension, or a folder of files.',
   requiresEnabled: true,
   open(folder, controller) {
     const listings = { host: list(join(folder, 'host_vars')), group: list(join(folder, 'group_vars')) };

@@ -10,7 +10,12 @@ export type DefineCommand = (program: Program, io: Io) => void;
 export const COMMANDS = {
   fettle: () => import('./commands/ad-hoc.ts'),
   'fettle-doc': () => import('./commands/doc.ts'),
+  'fettle-config': () => import('./commands/config.ts'),
+  'fettle-galaxy': () => import('./commands/galaxy.ts'),
+  'fettle-inventory': () => import('./commands/inventory.ts'),
   'fettle-playbook': () => import('./commands/playbook.ts'),
+  'fettle-pull': () => import('./commands/pull.ts'),
+  'fettle-vault': () => import('./commands/vault.ts'),
 } satisfies Record<string, () => Promise<{ default: DefineCommand }>>;
 
 export type CommandName = keyof typeof COMMANDS;

@@ -3,7 +3,7 @@ import { parseBoolean } from '../values/boolean.ts';
 import { ExitCode, FettleError, type Problem, type Report, type Span } from '../values/diagnostic.ts';
 import type { IniFile } from '../values/ini.ts';
 import { type Environment, expandPath } from './expand-path.ts';
-import type { SettingSource, SettingValue } from './spec.ts';
+import { type SettingSource, type SettingValue, splitKey } from './spec.ts';
 
 export type Origin =
   | { readonly from: 'flag' | 'default' }
@@ -57,8 +57,7 @@ export class Config {
 
   #fromFile({ ini = [] }: SettingSource): { text: string; origin: Origin } | undefined {
     for (const key of ini.toReversed()) {
-      const dot = key.lastIndexOf('.');
-      const entry = this.file?.ini.get(key.slice(0, dot), key.slice(dot + 1));
+      const entry = this.file?.ini.get(splitKey(key).section, splitKey(key).key);
       if (entry) return { text: entry.value ?? '', origin: { from: 'file', key, span: entry.span } };
     }
     return undefined;

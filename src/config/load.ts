@@ -36,9 +36,9 @@ export function loadSettings(options: LoadSettingsOptions): Settings {
   return settings;
 }
 
-/** A pathlist is left as it is given: an inventory source need not be a path. */
+/** An empty path unsets the setting. A pathlist is left as it is given: an inventory source need not be a path. */
 function placeOverride(config: Config, { type }: SettingSpec, given: SettingValue): SettingValue {
-  if (type === 'path' && typeof given === 'string') return config.path(given);
+  if (type === 'path' && typeof given === 'string') return given === '' ? undefined : config.path(given);
   if (type !== 'pathspec' || typeof given !== 'object') return given;
   return given.flatMap((paths) => paths.split(':')).map((path) => config.path(path));
 }

@@ -21,15 +21,21 @@ export interface ProgramOptions {
   readonly config: Pick<Config, 'env' | 'cwd'>;
   /** It may talk to the user: it gets fettle's standard input and standard error. */
   readonly interactive?: boolean;
+  readonly signal?: AbortSignal;
 }
 
 /** Runs a program on the controller. If it fails, the error shows its standard error, and never its output. */
 export async function runProgram(
   [program, ...args]: readonly [string, ...string[]],
-  { config: { env, cwd }, interactive }: ProgramOptions,
+  { config: { env, cwd }, interactive, signal }: ProgramOptions,
 ): Promise<{ stdout: Buffer; stderr: string }> {
   const { spawn } = await import('node:child_process');
-  const child = spawn(program, args, { env, cwd, stdio: interactive ? ['inherit', 'pipe', 'inherit'] : ['ignore'] });
+  const child = spawn(program, args, {
+    env,
+    cwd,
+    signal,
+    stdio: interactive ? ['inherit', 'pipe', 'inherit'] : ['ignore'],
+  });
   const stdout: Buffer[] = [];
   let stderr = '';
   child.stdout?.on('data', (chunk) => stdout.push(chunk));
@@ -42,9 +48,9 @@ export async function runProgram(
       const hint = 'check that it is installed; for a script, check its #! line and that its lines do not end in CRLF';
       fail(`cannot run ${program} (${code})`, code === 'ENOENT' ? hint : undefined);
     });
-    child.on('close', (status, signal) => {
+    child.on('close', (status, killer) => {
       if (status === 0) return resolve({ stdout: Buffer.concat(stdout), stderr });
-      const ending = signal ? `was ended by ${signal}` : `exited with status ${status}`;
+      const ending = killer ? `was ended by ${killer}` : `exited with status ${status}`;
       fail(`${program} ${ending}${stderr.trim() && `:\n${stderr.trim()}`}`);
     });
   });

@@ -51,3 +51,15 @@ export function withNames(property: string, spec: SettingSpec): NamedSpec {
   const name = key.toUpperCase();
   return { name, env: [`ANSIBLE_${name}`], ini: [`defaults.${key}`], ...spec };
 }
+
+/** `section.key` in its two parts. A section's name may hold dots. */
+export function splitKey(name: string): { section: string; key: string } {
+  const dot = name.lastIndexOf('.');
+  return { section: name.slice(0, dot), key: name.slice(dot + 1) };
+}
+
+/** The default as one would write it in ansible.cfg. */
+export function writtenDefault({ type, default: value = '' }: SettingSource): string {
+  const text = typeof value === 'object' ? value.join(type === 'pathspec' ? ':' : ',') : String(value);
+  return text.replaceAll('{home}', '~/.ansible');
+}

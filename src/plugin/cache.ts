@@ -13,6 +13,8 @@ export interface FactCache {
 }
 
 export interface CachePlugin {
+  /** One sentence, for fettle-doc. */
+  readonly doc?: string;
   open(controller: Controller): FactCache | Promise<FactCache>;
 }
 

@@ -56,6 +56,7 @@ export { checkCharacters, checkItems, repeatText } from '../values/template-limi
 export * from '../values/text.ts';
 export * from '../values/value.ts';
 export * from '../values/wording.ts';
+export * from '../values/write-atomically.ts';
 export * from '../values/yaml/load.ts';
 export { checkVariableName } from '../vars/names.ts';
 export { mergeDeeply } from '../vars/scope.ts';

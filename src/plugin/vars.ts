@@ -7,6 +7,8 @@ import type { Controller } from './controller.ts';
 export type VariableReader = (target: InventoryHost | Group) => readonly Dict[];
 
 export interface VarsPlugin {
+  /** One sentence, for fettle-doc. */
+  readonly doc?: string;
   /** It runs only when `vars_plugins_enabled` names it. */
   readonly requiresEnabled?: boolean;
   /** Called once for the folder of each inventory source and playbook. Undefined when the folder has nothing. */

@@ -2,6 +2,7 @@ import type { Inventory } from '../inventory/inventory.ts';
 import type { InventoryContext } from '../plugin/inventory.ts';
 import type { Dict } from '../values/value.ts';
 import { flattenLayers } from '../vars/flatten.ts';
+import { factsAsVariables, factsNamespace } from '../vars/host-memory.ts';
 import { openFactCache } from './fact-cache.ts';
 import { InventoryVariables } from './inventory-variables.ts';
 import type { Project } from './project.ts';
@@ -21,7 +22,9 @@ export function inventoryContext(project: Project, inventory: Inventory, extraVa
     },
     async cachedFacts() {
       const cache = await openFactCache(project);
-      return cache.get([...inventory.hosts.keys()]).finally(() => cache.close());
+      const facts = await cache.get([...inventory.hosts.keys()]).finally(() => cache.close());
+      const asVariables = (dict: Dict) => factsAsVariables(dict).set('ansible_facts', factsNamespace(dict));
+      return new Map(Array.from(facts, ([host, dict]) => [host, asVariables(dict)]));
     },
     templar: (variables) =>
       project.templar({ get: (name) => variables.get(name), names: () => Array.from(variables.keys(), String) }),

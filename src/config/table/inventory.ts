@@ -141,4 +141,10 @@ export const INVENTORY = {
     env: ['ANSIBLE_CACHE_PLUGIN_TIMEOUT'],
     doc: 'Seconds until cached facts expire; 0 means never.',
   },
+  factCachingRedisKeysetName: {
+    type: 'str',
+    default: 'ansible_cache_keys',
+    env: ['ANSIBLE_CACHE_REDIS_KEYSET_NAME'],
+    doc: 'The Redis key that lists the cached hosts.',
+  },
 } as const satisfies SettingSpecs;

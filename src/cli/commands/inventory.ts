@@ -1,0 +1,86 @@
+import { writeFileSync } from 'node:fs';
+import { loadExtraVars } from '../../executor/variables/extra-vars.ts';
+import { openProject } from '../../index.ts';
+import { selectHosts } from '../../inventory/patterns.ts';
+import { dumpJson } from '../../values/json.ts';
+import { loadYamlWriter } from '../../values/on-demand.ts';
+import { didYouMean } from '../../values/suggest.ts';
+import { textToBytes } from '../../values/text.ts';
+import type { Dict } from '../../values/value.ts';
+import * as shared from '../flags.ts';
+import { forJson, toToml } from '../inventory/formats.ts';
+import { drawGraph } from '../inventory/graph.ts';
+import { jsonListing, tomlListing, yamlListing } from '../inventory/listing.ts';
+import { InventoryView } from '../inventory/view.ts';
+import type { Io } from '../io.ts';
+import { type FlagValues, type Program, text, toggle } from '../program.ts';
+import { usageError } from '../usage-error.ts';
+
+const FLAGS = {
+  list: toggle('--list', 'print every group and host, as an inventory script would'),
+  host: text('--host HOST', "print one host's variables"),
+  graph: toggle('--graph', 'draw the tree of groups and hosts'),
+  yaml: toggle('-y, --yaml', 'print YAML rather than JSON'),
+  toml: toggle('--toml', 'print TOML rather than JSON'),
+  vars: toggle('--vars', 'with --graph, show variables too'),
+  inventoryExport: toggle('--export', 'leave variables on the groups that define them'),
+  output: text('--output FILE', 'write to this file'),
+  ...shared.INVENTORY_FLAGS,
+  ...shared.EXTRA_VARS_FLAGS,
+  ...shared.PLAYBOOK_DIR_FLAGS,
+  ...shared.VAULT_FLAGS,
+  ...shared.VERBOSITY_FLAGS,
+};
+
+type InventoryFlags = FlagValues<typeof FLAGS>;
+
+export default function define(program: Program, io: Io): void {
+  program
+    .description('Show the inventory as fettle sees it.')
+    .argument('[group]', 'the group that --graph starts from')
+    .examples({
+      'Draw the groups': `${program.name()} -i hosts --graph`,
+      "One host's variables, with those of group_vars and host_vars": `${program.name()} -i hosts --host web1`,
+      'Convert an inventory to YAML': `${program.name()} -i hosts --list --export --yaml`,
+    })
+    .run(FLAGS, (flags, [group = 'all']) => run(group, flags, io));
+}
+
+async function run(group: string, flags: InventoryFlags, io: Io): Promise<void> {
+  await io.configure(flags);
+  if ([flags.list, flags.host, flags.graph].filter(Boolean).length !== 1) {
+    throw usageError('give exactly one of --list, --host and --graph');
+  }
+  const project = await openProject({
+    settings: flags,
+    terminal: io.terminal,
+    secrets: io.secrets,
+    onEvent: io.onEvent,
+  });
+  const extraVars = loadExtraVars(project, flags.extraVars).toReversed();
+  const view = await InventoryView.open(project, { ...flags, extraVars });
+  const result = flags.graph ? graph(view, group, flags) : await serialise(select(view, flags), flags);
+  if (flags.output) writeFileSync(flags.output, textToBytes(result));
+  else if (flags.graph) io.display.print(result);
+  else io.display.write(result);
+}
+
+function graph(view: InventoryView, name: string, { vars = false }: InventoryFlags): string {
+  const { groups } = view.inventory;
+  const group = groups.get(name);
+  if (!group) throw usageError(`there is no group "${name}"`, didYouMean(name, groups.keys()));
+  return drawGraph(view, group, vars);
+}
+
+function select(view: InventoryView, { host: pattern, yaml, toml }: InventoryFlags): Dict {
+  if (!pattern) return yaml ? yamlListing(view) : toml ? tomlListing(view) : jsonListing(view);
+  const [host, another] = selectHosts(view.inventory, pattern);
+  if (!host || another) throw usageError(`--host must name exactly one host, and "${pattern}" does not`);
+  return view.hostVariables(host);
+}
+
+async function serialise(data: Dict, { yaml, toml }: InventoryFlags): Promise<string> {
+  if (yaml) return (await loadYamlWriter()).dumpYaml(data, { lenient: true });
+  if (toml) return toToml(data);
+  return `${dumpJson(forJson(data), { indent: 4, sortKeys: true, ensureAscii: false, lenient: true })}\n`;
+}

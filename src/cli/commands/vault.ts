@@ -1,0 +1,64 @@
+import { VAULT_FLAGS, VERBOSITY_FLAGS } from '../flags.ts';
+import type { Io } from '../io.ts';
+import { type Program, repeated, text, toggle } from '../program.ts';
+import { create, edit } from '../vault/edit.ts';
+import { encryptString } from '../vault/encrypt-string.ts';
+import { decrypt, encrypt, rekey, view } from '../vault/files.ts';
+import { Vault } from '../vault/vault.ts';
+
+const READING = { ...VAULT_FLAGS, ...VERBOSITY_FLAGS };
+const WRITING = {
+  ...READING,
+  vaultEncryptIdentity: text('--encrypt-vault-id LABEL', 'the vault id to encrypt with, when there are several'),
+};
+const OUTPUT = { output: text('--output FILE', 'write here rather than in place; - is standard output') };
+const CREATING = { ...WRITING, skipTtyCheck: toggle('--skip-tty-check', 'open the editor even without a terminal') };
+const REKEYING = {
+  ...WRITING,
+  newPasswordFile: text('--new-vault-password-file FILE', 'a file or script that gives the new password'),
+  newId: { ...text('--new-vault-id ID', 'the new password, as LABEL@SOURCE'), conflicts: 'newPasswordFile' },
+};
+const STRINGS = {
+  ...WRITING,
+  ...OUTPUT,
+  names: repeated('-n, --name NAME', 'the variable that holds a string; once for each'),
+  stdinName: text('--stdin-name NAME', 'the variable that holds what is read from standard input'),
+  prompt: toggle('-p, --prompt', 'ask for the string'),
+  showInput: toggle('--show-input', 'show the string while it is typed'),
+};
+
+export default function define(program: Program, io: Io): void {
+  const name = program.name();
+  const action = (word: string, operands: string, purpose: string) =>
+    program.command(word).description(purpose).argument(operands);
+  const open = async (flags: Parameters<Io['configure']>[0]) => new Vault(await io.configure(flags), io);
+
+  program.description('Encrypt and decrypt files and values.').examples({
+    'Encrypt a file of variables': `${name} encrypt group_vars/all/vault.yml`,
+    'Change it': `${name} edit group_vars/all/vault.yml --vault-password-file ~/.vault-pass`,
+    'Encrypt one value, to paste into YAML': `${name} encrypt_string --prompt`,
+  });
+  action('create', '<file>', 'write a new encrypted file in your editor').run(CREATING, async (flags, [file = '']) =>
+    create(await open(flags), file, flags),
+  );
+  action('edit', '<files...>', 'change encrypted files in your editor').run(WRITING, async (flags, files) =>
+    edit(await open(flags), files),
+  );
+  action('view', '<files...>', 'print encrypted files').run(READING, async (flags, files) =>
+    view(await open(flags), files),
+  );
+  action('encrypt', '[files...]', 'encrypt files, or standard input').run(
+    { ...WRITING, ...OUTPUT },
+    async (flags, files) => encrypt(await open(flags), files, flags),
+  );
+  action('decrypt', '[files...]', 'decrypt files, or standard input').run(
+    { ...READING, ...OUTPUT },
+    async (flags, files) => decrypt(await open(flags), files, flags),
+  );
+  action('encrypt_string', '[strings...]', 'encrypt values for use in YAML').run(STRINGS, async (flags, strings) =>
+    encryptString(await open(flags), strings, flags),
+  );
+  action('rekey', '<files...>', 'change the password of encrypted files').run(REKEYING, async (flags, files) =>
+    rekey(await open(flags), files, flags),
+  );
+}

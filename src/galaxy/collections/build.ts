@@ -1,0 +1,115 @@
+import * as fs from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { create } from 'tar';
+import { fnmatch } from '../../values/fnmatch.ts';
+import { dumpJson } from '../../values/json.ts';
+import { fromPlain, type PlainObject } from '../../values/plain.ts';
+import { str } from '../../values/repr.ts';
+import { compareText } from '../../values/strings.ts';
+import type { Dict } from '../../values/value.ts';
+import { writeAtomically } from '../../values/write-atomically.ts';
+import { dictAt, listAt, readDict, textAt } from '../data.ts';
+import { isInside } from '../folders.ts';
+import { isSemantic } from '../versions.ts';
+import { galaxyError, type Workshop } from '../workshop.ts';
+import { sha256Of } from './checksums.ts';
+import { FILE_LIST, MANIFEST, readInfo, SOURCE_METADATA } from './metadata.ts';
+
+const NEVER_PACKED = [MANIFEST, FILE_LIST, SOURCE_METADATA, 'galaxy.yaml', '.git', '*.pyc', '*.retry', 'tests/output'];
+const TOOL_FOLDER = /(^|\/)(CVS|\.bzr|\.hg|\.git|\.svn|__pycache__|\.tox)$/;
+const REQUIRED = ['namespace', 'name', 'version', 'readme', 'authors'];
+
+export async function buildCollection(
+  source: string,
+  options: { output: string; force?: boolean },
+  workshop: Workshop,
+) {
+  const folder = workshop.scratch();
+  const paths = assemble(source, folder, workshop);
+  const { name, version } = readInfo(folder);
+  if (!isSemantic(version)) throw galaxyError('bad-metadata', `"${version}" is not a semantic version, such as 1.0.0`);
+  const target = join(options.output, `${name.replace('.', '-')}-${version}.tar.gz`);
+  if (fs.existsSync(target) && !options.force)
+    throw galaxyError('file-exists', `${target} exists`, '--force replaces it');
+  const file = join(workshop.scratch(), 'collection.tar.gz');
+  await create({ file, cwd: folder, gzip: true, portable: true, noDirRecurse: true }, paths.map(notAnInclude));
+  fs.mkdirSync(options.output, { recursive: true });
+  writeAtomically(target, fs.readFileSync(file), { mode: 0o644 });
+  workshop.say(`Created collection for ${name} at ${target}`);
+}
+
+/** To the tar library, `@name` means the entries of another archive. */
+const notAnInclude = (path: string) => (path.startsWith('@') ? `./${path}` : path);
+
+/** Turns a collection's source into its installed form, in an empty folder. Gives the paths that it wrote. */
+export function assemble(source: string, target: string, workshop: Workshop): string[] {
+  const metadata = readSourceMetadata(source);
+  const earlierBuilds = `${textAt(metadata, 'namespace')}-${textAt(metadata, 'name')}-*.tar.gz`;
+  const ignored = [...NEVER_PACKED, earlierBuilds, ...listAt(metadata, 'build_ignore').map(str)];
+  const root = fs.realpathSync(source);
+  const copied = [...copyTree({ root, target, ignored, workshop }, '')];
+  const describe = (name: string, from: string) => {
+    const isFile = fs.statSync(join(from, name)).isFile();
+    const [chksum_type, chksum_sha256] = isFile ? ['sha256', sha256Of(join(from, name))] : [null, null];
+    return { name, ftype: isFile ? 'file' : 'dir', chksum_type, chksum_sha256, format: 1 };
+  };
+  const write = (name: string, data: PlainObject) =>
+    fs.writeFileSync(join(target, name), dumpJson(fromPlain({ ...data, format: 1 }), { indent: 1 }));
+  write(FILE_LIST, { files: ['.', ...copied].map((name) => describe(name, root)) });
+  write(MANIFEST, { collection_info: collectionInfo(metadata), file_manifest_file: describe(FILE_LIST, target) });
+  return [MANIFEST, FILE_LIST, ...copied];
+}
+
+function readSourceMetadata(source: string): Dict {
+  const path = join(source, SOURCE_METADATA);
+  if (!fs.existsSync(path)) throw galaxyError('not-a-collection', `there is no ${path}`);
+  const metadata = readDict(path);
+  const missing = REQUIRED.filter((key) => !metadata.has(key));
+  if (missing.length > 0) throw galaxyError('bad-metadata', `${path} lacks ${missing.join(', ')}`);
+  if (metadata.has('manifest')) {
+    throw galaxyError('unsupported-option', `fettle does not support "manifest" in ${path}`, 'use build_ignore');
+  }
+  return metadata;
+}
+
+function collectionInfo(metadata: Dict): PlainObject {
+  const texts = (...keys: string[]) => Object.fromEntries(keys.map((key) => [key, textAt(metadata, key) ?? null]));
+  const lists = (...keys: string[]) => Object.fromEntries(keys.map((key) => [key, listAt(metadata, key)]));
+  return {
+    ...texts('namespace', 'name', 'version', 'readme', 'description', 'license_file'),
+    ...lists('authors', 'tags', 'license'),
+    ...texts('repository', 'documentation', 'homepage', 'issues'),
+    dependencies: dictAt(metadata, 'dependencies'),
+  };
+}
+
+interface Copy {
+  readonly root: string;
+  readonly target: string;
+  readonly ignored: readonly string[];
+  readonly workshop: Workshop;
+}
+
+function* copyTree(copy: Copy, folder: string): Generator<string> {
+  for (const name of fs.readdirSync(join(copy.root, folder)).sort(compareText)) {
+    const path = join(folder, name);
+    if (TOOL_FOLDER.test(path) || copy.ignored.some((pattern) => fnmatch(path, pattern))) continue;
+    const [from, to] = [join(copy.root, path), join(copy.target, path)];
+    const stats = fs.lstatSync(from);
+    if (stats.isDirectory()) {
+      fs.mkdirSync(to);
+      yield path;
+      yield* copyTree(copy, path);
+    } else if (stats.isFile()) {
+      fs.copyFileSync(from, to);
+      fs.chmodSync(to, stats.mode & 0o100 ? 0o755 : 0o644);
+      yield path;
+    } else if (stats.isSymbolicLink() && fs.existsSync(from) && isInside(copy.root, fs.realpathSync(from))) {
+      fs.symlinkSync(relative(dirname(from), fs.realpathSync(from)) || '.', to);
+      yield path;
+    } else {
+      const summary = `leaving out ${path}, which is not a file, a folder or a link within the collection`;
+      copy.workshop.report({ severity: 'warning', code: 'collection-link', summary });
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { compareText } from '../values/strings.ts';
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith('../') && !isAbsolute(route);
+}
+
+/** The names in a folder, sorted and without hidden ones. A missing folder, or a file, has none. */
+export function namesIn(folder: string): string[] {
+  const names = existsSync(`${folder}/`) ? readdirSync(folder) : [];
+  return names.filter((name) => !name.startsWith('.')).sort(compareText);
+}
+
+export function copyFolder(from: string, to: string): void {
+  cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+}
+
+/** Puts what `fill` writes at `target`. What was there stays until the new folder is whole. */
+export function replaceFolder(target: string, fill: (folder: string) => void): void {
+  mkdirSync(dirname(target), { recursive: true });
+  const staging = mkdtempSync(join(dirname(target), '.fettle-'));
+  const [fresh, old] = [join(staging, 'new'), join(staging, 'old')];
+  try {
+    mkdirSync(fresh);
+    fill(fresh);
+    if (lstatSync(target, { throwIfNoEntry: false })) renameSync(target, old);
+    renameSync(fresh, target);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}

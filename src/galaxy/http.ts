@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout } from 'node:timers/promises';
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import type { Environment } from '../config/expand-path.ts';
+import { messageOf } from '../values/diagnostic.ts';
+import { galaxyError, hideCredentials, type Workshop } from './workshop.ts';
+
+const MOST_REDIRECTS = 10;
+const ATTEMPTS = 4;
+const BUSY_STATUSES = new Set([429, 502, 503, 504]);
+
+export interface RequestOptions {
+  /** It is sent only to that origin, and so not to one that a redirect or a reply names. */
+  readonly credentials?: { readonly origin: string; readonly authorization: string };
+  readonly checkCertificate?: boolean;
+  readonly timeout?: number;
+  /** Makes it a POST. */
+  readonly form?: URLSearchParams;
+}
+
+/** Follows redirects, and tries a busy server again. Undefined means 404; any other failure throws. */
+export async function request(address: string, workshop: Workshop, options: RequestOptions = {}) {
+  hideCredentials(address, workshop);
+  if (!URL.canParse(address)) throw galaxyError('bad-url', `"${address}" is not a URL`);
+  let url = new URL(address);
+  for (let redirects = 0, attempts = 1; ; ) {
+    const response = await send(url, workshop, options);
+    const { statusCode: status = 0, statusMessage, headers } = response;
+    if (status >= 200 && status < 300) return response;
+    response.resume();
+    if (status === 404) return undefined;
+    if (status < 400 && headers.location && !options.form && redirects++ < MOST_REDIRECTS) {
+      url = new URL(headers.location, url);
+    } else if (BUSY_STATUSES.has(status) && attempts++ < ATTEMPTS) {
+      const seconds = Math.min(Number.parseInt(headers['retry-after'] ?? '', 10) + 0.1 || attempts, 60);
+      await setTimeout(seconds * 1000, undefined, { signal: workshop.signal });
+    } else {
+      const hint = status === 401 || status === 403 ? "check the server's token" : undefined;
+      throw galaxyError('http-status', `${address} answered ${status} ${statusMessage}`, hint);
+    }
+  }
+}
+
+/** Saves what a URL holds in a new file. */
+export async function download(url: string, workshop: Workshop, options?: RequestOptions) {
+  const response = await request(url, workshop, options);
+  if (!response) throw galaxyError('http-status', `${url} answered 404 Not Found`);
+  const path = join(workshop.scratch(), 'download');
+  const hash = createHash('sha256');
+  response.on('data', (chunk) => hash.update(chunk));
+  await pipeline(response, createWriteStream(path)).catch((error) => {
+    throw galaxyError('http-failed', `the download of ${url} broke off: ${messageOf(error)}`);
+  });
+  return { path, sha256: hash.digest('hex') };
+}
+
+function send(url: URL, { settings, signal }: Workshop, options: RequestOptions): Promise<IncomingMessage> {
+  const { credentials, form, checkCertificate = !settings.galaxyIgnoreCerts } = options;
+  const seconds = options.timeout ?? settings.galaxyServerTimeout;
+  const proxy = proxyFor(url, settings.config.env);
+  const headers = {
+    'user-agent': 'fettle-galaxy',
+    ...(credentials?.origin === url.origin && { authorization: credentials.authorization }),
+    ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
+  };
+  return new Promise((resolve, reject) => {
+    const outgoing = (url.protocol === 'http:' ? httpRequest : httpsRequest)(url, {
+      method: form ? 'POST' : 'GET',
+      headers,
+      signal,
+      timeout: seconds * 1000,
+      rejectUnauthorized: checkCertificate,
+      agent: proxy && new HttpsProxyAgent(proxy),
+    });
+    outgoing
+      .on('response', resolve)
+      .on('timeout', () => outgoing.destroy(new Error(`no answer within ${seconds} seconds`)))
+      .on('error', (error) => reject(galaxyError('http-failed', `cannot reach ${url.origin}: ${messageOf(error)}`)))
+      .end(form?.toString());
+  });
+}
+
+function proxyFor({ protocol, hostname }: URL, env: Environment): URL | undefined {
+  const variable = (name: string) => env[name] ?? env[name.toUpperCase()] ?? '';
+  const exempt = variable('no_proxy').match(/[^\s,.][^\s,]*/g) ?? [];
+  if (exempt.some((name) => name === '*' || `.${hostname}`.endsWith(`.${name}`))) return undefined;
+  const proxy = variable(`${protocol.slice(0, -1)}_proxy`);
+  return proxy === '' ? undefined : new URL(proxy.includes('://') ? proxy : `http://${proxy}`);
+}
