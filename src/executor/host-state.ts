@@ -82,7 +82,9 @@ export class HostState {
   }
 
   /** Moves on to the nearest `rescue` or `always`. True when some `rescue` will take the failure. */
-  fail(): boolean {
+  fail(rescuable: boolean): boolean {
+    const pastRescue = (frame: Frame): Frame => (frame.section === 'steps' ? { ...frame, section: 'rescue' } : frame);
+    if (!rescuable) this.#frame = mapFrames(this.#frame, pastRescue);
     const rescued = this.#nearest(canRescue) !== undefined;
     this.#frame = unwind(this.#frame);
     return rescued;
@@ -90,9 +92,7 @@ export class HostState {
 
   /** Lets a host that is running `always` after a failure carry on afterwards. */
   forgetFailure(): void {
-    const forget = (frame: Frame | undefined): Frame | undefined =>
-      frame && { ...frame, failing: false, parent: forget(frame.parent) };
-    this.#frame = forget(this.#frame);
+    this.#frame = mapFrames(this.#frame, (frame) => ({ ...frame, failing: false }));
   }
 
   /** Skips the rest of the role. A failure that was on its way out still is. */
@@ -113,6 +113,9 @@ export class HostState {
     return frame;
   }
 }
+
+const mapFrames = (frame: Frame | undefined, change: (frame: Frame) => Frame): Frame | undefined =>
+  frame && { ...change(frame), parent: mapFrames(frame.parent, change) };
 
 const canRescue = (frame: Frame) => frame.section === 'steps' && frame.block.rescue.length > 0;
 

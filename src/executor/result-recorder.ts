@@ -31,7 +31,7 @@ export class ResultRecorder {
     if (status === 'skipped') stats.skipped++;
     else if (ignored) stats.ignored++;
     else if (status === 'unreachable') this.#lose(state);
-    else if (status === 'failed') this.#fail(state, execution, hosts);
+    else if (status === 'failed') this.#fail(state, execution);
     else this.#succeed(state, execution, hosts);
 
     if (ignored || status === 'ok' || status === 'changed') {
@@ -64,7 +64,7 @@ export class ResultRecorder {
     this.lost.add(state);
   }
 
-  #fail(state: HostState, { result }: Execution, hosts: readonly string[]): void {
+  #fail(state: HostState, { result }: Execution): void {
     const { run } = this.manager.parts;
     // One include can fail for several of its files.
     if (this.lost.has(state)) return;
@@ -73,10 +73,8 @@ export class ResultRecorder {
     // Ansible counts a file or role that cannot be loaded as a failure even when it is rescued.
     run.stats.of(state.name)[isRescued && !this.inclusions.has(state) ? 'rescued' : 'failed']++;
     if (!isRescued) return;
-    for (const host of hosts) {
-      run.variables.set(host, 'ansible_failed_task', describeTask(this.task, this.info));
-      run.variables.set(host, 'ansible_failed_result', result);
-    }
+    run.variables.set(state.name, 'ansible_failed_task', describeTask(this.task, this.info));
+    run.variables.set(state.name, 'ansible_failed_result', result);
   }
 }
 

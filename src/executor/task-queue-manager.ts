@@ -89,18 +89,20 @@ export class TaskQueueManager implements Batch {
   }
 
   /** Sends a host to `rescue` or `always`, or out of the run. True when it will be rescued. */
-  fail(state: HostState): boolean {
-    if (state.fail()) return true;
+  fail(state: HostState, { rescuable = true } = {}): boolean {
+    if (state.fail(rescuable)) return true;
     this.parts.run.failed.add(state.name);
     this.parts.hosts.drop(state.name);
     return false;
   }
 
-  /** Fails every host that still has work, other than those that have just failed by themselves. */
-  failOthers(failed: ReadonlySet<HostState>): void {
+  /** Fails the other hosts too. No `rescue` takes them unless one takes those that failed. */
+  failOthers(failed: ReadonlySet<HostState>, { mayRescue }: { mayRescue: boolean }): void {
     const { run } = this.parts;
+    const rescuable = mayRescue && [...failed].some(({ name }) => !run.failed.has(name));
     this.iterator.changeAll((state) => {
-      if (!failed.has(state) && !run.unreachable.has(state.name) && !this.endedHosts.has(state.name)) this.fail(state);
+      if (failed.has(state) || run.unreachable.has(state.name) || this.endedHosts.has(state.name)) return;
+      if (!run.failed.has(state.name)) this.fail(state, { rescuable });
     });
   }
 

@@ -56,7 +56,8 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   if (task.isInclude) await expandIncludes(manager, recorder);
 
   if (!lockstep) return;
-  if (recorder.lost.size > 0 && (isFatal || runOnce)) manager.failOthers(recorder.lost);
+  // As in Ansible, only the host that ran a run_once task can be rescued from its failure.
+  if (recorder.lost.size > 0 && (isFatal || runOnce)) manager.failOthers(recorder.lost, { mayRescue: !runOnce });
   manager.enforceFailureLimit();
 }
 

@@ -1,4 +1,6 @@
 // Random plays of nested blocks, failures, includes, roles, handlers and batches. The same seed gives the same play.
+// It steers clear of two of Ansible's faults that docs/compatibility.md lists: an include's name must render without
+// a host, and a handler notifies only later ones.
 
 const HOSTS = ['a', 'b', 'c', 'd'];
 const HANDLERS = ['first', 'second', 'third'];
@@ -88,7 +90,9 @@ class Generator {
   include(depth) {
     const { chance, maybe } = this.dice;
     const file = () => this.file(`tasks-${++this.count}.yml`, this.steps(depth, 2));
-    const include_tasks = chance(0.4) ? `{{ '${file()}' if ${this.someHosts(0.3)} else '${file()}' }}` : file();
+    const include_tasks = chance(0.4)
+      ? `{{ '${file()}' if inventory_hostname is defined and ${this.someHosts(0.3)} else '${file()}' }}`
+      : file();
     return { include_tasks, loop: maybe(0.2, () => `{{ [1, 2] if ${this.someHosts(0.3)} else [2] }}`) };
   }
 
@@ -117,7 +121,7 @@ class Generator {
       listen,
       set_fact: { seen: 1 },
       changed_when: true,
-      notify: maybe(0.3, () => pick(HANDLERS.filter((other) => other !== name))),
+      notify: maybe(0.3, () => pick([...HANDLERS.slice(HANDLERS.indexOf(name) + 1), 'listener'])),
     };
   }
 

@@ -10,7 +10,7 @@ import { includeArguments } from './arguments.ts';
 import { type Callee, loadCallee } from './callee.ts';
 import { invoke, TimedOut } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
-import { censor, Execution, isSet } from './outcome.ts';
+import { censor, Execution, isSet, NO_TRACEBACK } from './outcome.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
 import { renderDelegate } from './target.ts';
 
@@ -139,6 +139,7 @@ export class ItemExecutor {
     }
     if (failedWhen.length > 0) {
       const failed = await this.#judge(failedWhen, 'failed_when_result');
+      if (failed === false && isSet(result, 'failed')) result.set('failed_when_suppressed_exception', NO_TRACEBACK);
       if (failed !== undefined) result.set('failed', failed).set('failed_when_result', failed);
     }
   }

@@ -70,8 +70,7 @@ export class Execution {
     }
     const summary = str(this.result.get('msg') || 'the task failed');
     this.error ??= { severity: 'error', code: 'task-failed', summary, span };
-    // Playbooks test for this key, though its text says nothing.
-    if (!this.result.has('exception')) this.result.set('exception', '(traceback unavailable)');
+    if (!this.result.has('exception')) this.result.set('exception', NO_TRACEBACK);
   }
 
   /** As callbacks may see it. */
@@ -84,6 +83,9 @@ export class Execution {
 }
 
 export const isSet = (result: Dict, key: string): boolean => isTruthy(result.get(key) ?? false);
+
+/** Playbooks test for the keys that hold this, though its text says nothing. */
+export const NO_TRACEBACK = '(traceback unavailable)';
 
 export const HIDDEN_LABEL = '(censored due to no_log)';
 const HIDDEN_ERROR = 'the task failed; no_log hides why';
