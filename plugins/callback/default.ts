@@ -57,7 +57,8 @@ export class DefaultOutput implements CallbackHandlers {
 
   'host-start'({ task, host }: EventOf<'host-start'>): void {
     const { display, settings } = this.context;
-    if (settings.showPerHostStart) display.print(` [started ${task.isHandler ? 'HANDLER' : 'TASK'}: ${task.name} on ${host}]`, { tone: 'ok' });
+    if (settings.showPerHostStart)
+      display.print(` [started ${task.isHandler ? 'HANDLER' : 'TASK'}: ${task.name} on ${host}]`, { tone: 'ok' });
   }
 
   'item-result'(item: EventOf<'item-result'>): void {

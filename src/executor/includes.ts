@@ -108,35 +108,42 @@ function identities(): (inclusion: Inclusion) => string {
   return ({ args, variables }) => repr([[...args].filter(([key]) => key !== 'apply'), brief(variables)]);
 }
 
-async function load(manager: TaskQueueManager, task: Task, { args, variables }: Inclusion) {
-  const {
-    run,
-    variables: { play },
-  } = manager.parts;
-  const loader = new TaskLoader(run.loadContext(), play, task instanceof Handler);
-  const lineage = await lineageInside(task, args, variables, loader);
-  const { span } = task.invocation;
-  let loaded: { block: Block; source: string };
-  if (task.action === 'include_tasks') {
-    const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader);
-    loaded = { block: new Block(await loader.file(path, lineage)), source: path.value };
-  } else {
-    const { request, isPublic } = roleRequest(
-      args,
-      span,
-      new Map([...(task.fields.mapping('vars')?.dict ?? []), ...variables]),
-    );
-    const opened = await openRole(request, lineage, loader);
-    const { block, handlers } = await opened.load();
-    play.addRole(opened.role, { isPublic: isPublic ?? false });
-    play.handlers.push(...handlers);
-    loaded = { block, source: request.name.value };
-  }
+async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion) {
+  const { run, variables } = manager.parts;
+  const loaded = await loadIncluded(
+    new TaskLoader(run.loadContext(), variables.play, task instanceof Handler),
+    task,
+    inclusion,
+  );
   await manager.handlers.update();
   checkTasks(run, loaded.block.tasks());
   return task instanceof Handler
     ? loaded
     : { ...loaded, block: loaded.block.filter((inner) => run.tags.includes(inner.lineage.tags)) };
+}
+
+/** The file or role that an include task names. A role's variables and handlers join the loader's play. */
+export async function loadIncluded(
+  loader: TaskLoader,
+  task: Task,
+  { args, variables }: Pick<Inclusion, 'args' | 'variables'>,
+): Promise<{ block: Block; source: string }> {
+  const lineage = await lineageInside(task, args, variables, loader);
+  const { span } = task.invocation;
+  if (task.action === 'include_tasks') {
+    const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader);
+    return { block: new Block(await loader.file(path, lineage)), source: path.value };
+  }
+  const { request, isPublic } = roleRequest(
+    args,
+    span,
+    new Map([...(task.fields.mapping('vars')?.dict ?? []), ...variables]),
+  );
+  const opened = await openRole(request, lineage, loader);
+  const { block, handlers } = await opened.load();
+  loader.play.addRole(opened.role, { isPublic: isPublic ?? false });
+  loader.play.handlers.push(...handlers);
+  return { block, source: request.name.value };
 }
 
 async function lineageInside(task: Task, args: Dict, variables: Dict, loader: TaskLoader): Promise<Lineage> {

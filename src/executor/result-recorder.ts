@@ -1,9 +1,8 @@
-import { writtenText } from '../playbook/fields.ts';
 import { Handler, type Task } from '../playbook/task.ts';
 import type { TaskInfo } from '../plugin/events.ts';
-import { Deferred } from '../values/deferred.ts';
+import { asWritten } from '../values/deferred.ts';
 import { fromPlain } from '../values/plain.ts';
-import { type Dict, isDict, isList, type Value } from '../values/value.ts';
+import type { Dict, Value } from '../values/value.ts';
 import type { HostState } from './host-state.ts';
 import { type Execution, type Inclusion, isSet } from './task/outcome.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
@@ -94,11 +93,4 @@ function describeTask({ fields, invocation, lineage, name }: Task, info: TaskInf
   });
   const written = [...fields.dict].filter(([key]) => key !== invocation.action);
   return new Map([...inherited, ...written, ...own].map(([key, value]) => [key, asWritten(value)]));
-}
-
-/** Rendering these again, outside their task, could only fail. */
-function asWritten(value: Value): Value {
-  if (value instanceof Deferred) return writtenText(value);
-  if (isList(value)) return value.map(asWritten);
-  return isDict(value) ? new Map(Array.from(value, ([key, item]) => [key, asWritten(item)])) : value;
 }

@@ -20,3 +20,14 @@ export interface LoadContext {
   /** When set, an entry that cannot be loaded is passed here and left out, so that one pass finds every problem. */
   readonly recover?: (error: unknown) => void;
 }
+
+/** Loads one entry. Under `recover`, one that cannot be loaded gives undefined. */
+export async function loadOrRecover<T>({ recover }: LoadContext, load: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await load();
+  } catch (error) {
+    if (!recover) throw error;
+    recover(error);
+    return undefined;
+  }
+}

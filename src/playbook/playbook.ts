@@ -3,12 +3,13 @@ import { FettleError } from '../values/diagnostic.ts';
 import { isList, type Value } from '../values/value.ts';
 import type { Layer } from '../vars/layer.ts';
 import { playValidationTask } from './argument-specs.ts';
+import { Block } from './block.ts';
 import { collectionAt, splitQualified } from './collections.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
 import { coreName, FREE_FORM, parseArguments } from './invocation.ts';
 import { checkKeywords } from './keywords.ts';
 import { enterFile, type Lineage, NO_LINEAGE, varsOf } from './lineage.ts';
-import type { LoadContext } from './load-context.ts';
+import { type LoadContext, loadOrRecover } from './load-context.ts';
 import { modernise, reportOldSyntax } from './old-syntax.ts';
 import { Play } from './play.ts';
 import { openRoleEntry } from './role-loader.ts';
@@ -80,15 +81,12 @@ async function loadPlays(
   context.enterFolder(folder);
   const plays: Play[] = [];
   for (const entry of locatedItems(document.value, document.span)) {
-    try {
+    await loadOrRecover(context, async () => {
       const fields = modernise(Fields.of('a play', entry, PLAY_HINT), context.report);
       const importKey = fields.keys().find((key) => ['import_playbook', 'include'].includes(coreName(key)));
       if (importKey) plays.push(...(await importPlaybook(fields, importKey, folder, importer, context)));
       else plays.push(await loadPlay(fields, folder, importer, context));
-    } catch (error) {
-      if (!context.recover) throw error;
-      context.recover(error);
-    }
+    });
   }
   return plays;
 }
@@ -120,7 +118,7 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
     ['user', undefined],
     ['remote_user', written.get('remote_user') ?? written.get('user')],
   ]);
-  checkKeywords('play', fields);
+  await loadOrRecover(context, () => checkKeywords('play', fields));
   if (!fields.oneOrMore('hosts').some(({ value }) => writtenText(value) !== '')) {
     throw parseError({
       code: 'no-hosts',
@@ -136,12 +134,14 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
 
   const opened = [];
   for (const entry of fields.list('roles')) {
-    const role = await openRoleEntry(entry, play.lineage, loader);
+    const role = await loadOrRecover(context, () => openRoleEntry(entry, play.lineage, loader));
+    if (!role) continue;
     play.addRole(role.role, { isPublic: !context.settings.privateRoleVars });
     opened.push(role);
   }
   const roles = [];
-  for (const role of opened) roles.push(await role.load());
+  for (const role of opened)
+    roles.push((await loadOrRecover(context, role.load)) ?? { block: new Block([]), handlers: [] });
   const own = await loader.handlers((inner) => inner.list(fields.list('handlers'), play.lineage));
   play.handlers = [...roles.flatMap(({ handlers }) => handlers), ...own, ...play.handlers];
 

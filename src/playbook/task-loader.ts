@@ -9,7 +9,7 @@ import { checkIncludeArguments, findTaskFile, includedFile, roleRequest, transla
 import { actionKeys, coreName, type Invocation, parseInvocation } from './invocation.ts';
 import { ALLOWED, checkKeywords, unknownKeyword } from './keywords.ts';
 import { enterFile, inherit, type Lineage, varsOf } from './lineage.ts';
-import type { LoadContext } from './load-context.ts';
+import { type LoadContext, loadOrRecover } from './load-context.ts';
 import { modernise } from './old-syntax.ts';
 import type { Play } from './play.ts';
 import { openRole } from './role-loader.ts';
@@ -30,12 +30,8 @@ export class TaskLoader {
   async list(entries: readonly Located<Value>[], outer: Lineage): Promise<Step[]> {
     const steps: Step[] = [];
     for (const entry of entries) {
-      try {
-        steps.push(await this.#step(entry, outer));
-      } catch (error) {
-        if (!this.context.recover) throw error;
-        this.context.recover(error);
-      }
+      const step = await loadOrRecover(this.context, () => this.#step(entry, outer));
+      if (step) steps.push(step);
     }
     return steps;
   }

@@ -95,6 +95,8 @@ interface ModuleBase<Args> {
   /** One sentence, for `fettle-doc`. */
   readonly doc: string;
   readonly options: Options<Args>;
+  /** It runs Python on the host, which `--preflight` reports. */
+  readonly needsPython?: boolean;
 }
 
 /** Brings a host to a state. `changed`, check mode, diff and retrying after a concurrent change are `converge`'s job. */

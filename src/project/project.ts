@@ -9,7 +9,7 @@ import { PluginRegistry } from '../plugin/registry.ts';
 import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/contracts.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { Vaulted } from '../values/deferred.ts';
-import type { Report } from '../values/diagnostic.ts';
+import { FettleError, type Report } from '../values/diagnostic.ts';
 import type { Secrets } from '../values/secrets.ts';
 import { bytesToText } from '../values/text.ts';
 import type { Keyring } from '../vault/keyring.ts';
@@ -64,6 +64,16 @@ export class Project implements Controller {
 
   templar(scope: Scope): Templar {
     return createTemplar(this.#templates, scope);
+  }
+
+  /** For looking at a project without running it: a lookup may write files or start programs. */
+  templarWithoutLookups(scope: Scope): Templar {
+    const lookup = (name: string): Lookup => ({
+      call() {
+        throw new FettleError({ code: 'lookup-not-run', summary: `it needs the ${name} lookup` });
+      },
+    });
+    return createTemplar({ ...this.#templates, lookup }, scope);
   }
 
   log(verbosity: number, message: string, host?: string): void {

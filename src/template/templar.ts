@@ -1,6 +1,7 @@
 import { Deferred, Expression, Template, Vaulted } from '../values/deferred.ts';
 import { FettleError, type Problem, type SourceFile, type Span } from '../values/diagnostic.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
+import { PASSWORD_VARIABLES } from '../values/secrets.ts';
 import { type Dict, isDict, isList, type List, type PyObject, type Value } from '../values/value.ts';
 import { fileProgram, finalNewlines, type Program, programOf, runProgram } from './compile/program.ts';
 import { evaluateCondition, evaluateLoosely } from './condition.ts';
@@ -67,7 +68,13 @@ export class Engine implements Templar {
 
   variable(name: string): Value | undefined {
     const defined = this.scope.get(name);
-    return defined === undefined ? defined : this.render(defined);
+    return defined === undefined ? defined : this.noteVariable(name, this.render(defined));
+  }
+
+  /** A password variable is kept out of the output from when it is read, even if no connection needs it. */
+  noteVariable<Read extends Value | undefined>(name: Value, value: Read): Read {
+    if (typeof value === 'string' && PASSWORD_VARIABLES.has(name)) this.environment.conceal?.(value);
+    return value;
   }
 
   condition(test: Expression | Template): boolean {
@@ -101,7 +108,7 @@ export class Engine implements Templar {
       has: (key) => defined(key) !== undefined,
       get: (key) => {
         const value = defined(key);
-        return value === undefined ? value : this.resolve(value);
+        return value === undefined ? value : this.noteVariable(key, this.resolve(value));
       },
     });
   }

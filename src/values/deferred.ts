@@ -1,5 +1,5 @@
 import type { Span } from './diagnostic.ts';
-import { PyObject } from './value.ts';
+import { isDict, isList, PyObject, type Value } from './value.ts';
 
 /** A value in loaded data that is worked out when it is used. Rendering leaves none behind. */
 export abstract class Deferred extends PyObject {
@@ -35,4 +35,11 @@ const TEMPLATE_MARKER = /\{[{%#]|^#jinja2:/;
 /** Call this only on text that the project's authors wrote. */
 export function sourceText(text: string, span?: Span): string | Template {
   return TEMPLATE_MARKER.test(text) ? new Template(text, span) : text;
+}
+
+/** The value with each template as its source text, so that it can be shown and is never rendered again. */
+export function asWritten(value: Value): Value {
+  if (value instanceof Deferred) return value.source;
+  if (isList(value)) return value.map(asWritten);
+  return isDict(value) ? new Map(Array.from(value, ([key, item]) => [key, asWritten(item)])) : value;
 }

@@ -3,6 +3,13 @@ import { isDict, isList, type Value } from './value.ts';
 /** Shorter strings would mask ordinary words. */
 export const SHORTEST_SECRET = 6;
 
+export const PASSWORD_VARIABLES: ReadonlySet<Value> = new Set([
+  ...['ansible_password', 'ansible_ssh_pass', 'ansible_ssh_password'],
+  ...['ansible_become_password', 'ansible_become_pass', 'ansible_sudo_pass', 'ansible_su_pass', 'ansible_doas_pass'],
+  ...['ansible_private_key', 'ansible_ssh_private_key'],
+  ...['ansible_private_key_passphrase', 'ansible_ssh_private_key_passphrase'],
+]);
+
 /** The strings of one run that must stay out of its output. Whoever obtains a secret adds it here. */
 export class Secrets {
   readonly #known = new Set<string>();

@@ -1,4 +1,5 @@
 import {
+  asWritten,
   type CallbackContext,
   type Display,
   type EventOf,
@@ -48,7 +49,7 @@ export const isInclude = (task: TaskInfo): boolean =>
 
 /** The task's arguments as written: "a=1, b=2". */
 export function describeArguments({ args }: TaskInfo): string {
-  return Array.from(args ?? [], ([key, value]) => `${str(key)}=${str(value)}`).join(', ');
+  return Array.from(args ?? [], ([key, value]) => `${str(key)}=${str(asWritten(value))}`).join(', ');
 }
 
 /** Prints the diffs of a result that changed something. */

@@ -26,6 +26,8 @@ const FLAGS = {
   listTags: toggle('--list-tags', 'list the tags, and run nothing'),
   syntaxCheck: toggle('--syntax-check', 'load the playbooks, and run nothing'),
   ...ownFlags({
+    preflight: toggle('--preflight', 'report every problem that can be found without a host, and run nothing'),
+    explain: text('--explain VARIABLE', 'show where a variable gets its value, and run nothing'),
     slice: { ...text('--slice K/N', 'run on only the Kth of N stable shares of the hosts'), parse: parseSlice },
     sliceAnyway: toggle(
       '--slice-anyway',
@@ -42,6 +44,8 @@ export default function define(program: Program, io: Io): void {
     .examples({
       'Run a playbook': `${program.name()} -i hosts site.yml`,
       'Only some hosts and tags, with a variable': `${program.name()} site.yml -l web -t deploy -e version=1.4`,
+      'Will it run?': `${program.name()} site.yml --preflight`,
+      'Where does a value come from?': `${program.name()} site.yml -l web1 --explain http_port`,
       'See what would change, and keep a page to look at': `${program.name()} site.yml --plan --report plan.html`,
     })
     .run(FLAGS, (flags, playbooks) => run(playbooks, flags, io));
@@ -52,10 +56,19 @@ async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io)
   announceSettings(settings, io);
   if (flags.merge) return mergeSlices(playbooks, io.display);
 
-  const { startAtTask, step } = flags;
+  const { startAtTask, step, explain } = flags;
   const slice = flags.slice && { ...flags.slice, acceptChangedMeaning: flags.sliceAnyway };
   const inspection = { ...projectOptions(flags, io), slice };
-  if (flags.syntaxCheck) {
+  if (flags.preflight) {
+    const { printPreflight } = await import('../run/preflight.ts');
+    return printPreflight(await inspect(inspection, (inspector) => inspector.preflight(playbooks)), io.display);
+  }
+  if (explain !== undefined) {
+    const { ExplanationPrinter } = await import('../run/explanation.ts');
+    const printer = new ExplanationPrinter(io.display, explain, settings);
+    for (const play of await inspect(inspection, (inspector) => inspector.explain(playbooks, explain)))
+      printer.play(play);
+  } else if (flags.syntaxCheck) {
     for (const { name } of await inspect(inspection, (inspector) => inspector.checkSyntax(playbooks))) {
       io.display.print(`\nplaybook: ${name}`);
     }

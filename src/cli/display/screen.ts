@@ -52,13 +52,17 @@ export class Screen implements Display {
     this.#masker = secrets && new Masker(secrets);
   }
 
+  get hidesSecrets(): boolean {
+    return this.#masker !== undefined;
+  }
+
   get columns(): number {
     return this.isTerminal ? Math.max(NARROWEST_BANNER, process.stdout.columns - 1) : NARROWEST_BANNER;
   }
 
   print(message: string | readonly Styled[], { tone, stderr = false, only }: PrintOptions = {}): void {
     const plain = typeof message === 'string' ? message : message.map(({ text }) => text).join('');
-    if (only !== 'screen') this.#log?.add(escapeControls(this.#masker?.text(plain) ?? plain), 'INFO');
+    if (only !== 'screen') this.#log?.add(escapeControls(this.mask(plain)), 'INFO');
     if (only === 'log') return;
     const palette = stderr && !this.#colorsStderr ? undefined : this.#palette;
     const text = palette ? this.#paint(palette, message, tone) : this.#escape(plain);
@@ -78,6 +82,10 @@ export class Screen implements Display {
     const text = renderDiagnostic(this.masked(diagnostic));
     this.#log?.add(escapeControls(text), diagnostic.severity === 'error' ? 'ERROR' : 'WARNING');
     this.print(text, { tone: SEVERITY_TONES[diagnostic.severity], stderr, only: 'screen' });
+  }
+
+  mask(text: string): string {
+    return this.#masker?.text(text) ?? text;
   }
 
   masked(diagnostic: Diagnostic): Diagnostic {

@@ -4,6 +4,8 @@ import { checkBeforeRun, missingModule, tasksOf } from '../checks.ts';
 import { planPlay } from '../play-plan.ts';
 import type { Run } from '../run.ts';
 import { type PlaybookSource, playbooksOf } from '../sources.ts';
+import { explainIn, explainPlay, type HostExplanation, type PlayExplanation } from './explain.ts';
+import { type Preflight, preflight } from './preflight/preflight.ts';
 
 export interface TaskListing {
   readonly name: string;
@@ -42,6 +44,29 @@ export class Inspector {
     }
     checkBeforeRun(this.run, playbooks);
     return playbooks;
+  }
+
+  /** Every problem that can be found without a host. */
+  preflight(sources: readonly PlaybookSource[]): Promise<Preflight> {
+    return preflight(this.run, sources);
+  }
+
+  /** Where a variable gets its value, in each play and for each of its hosts. */
+  async explain(sources: readonly PlaybookSource[], variable: string): Promise<PlayExplanation[]> {
+    const { run } = this;
+    const plays = (await playbooksOf(run, sources)).flatMap((playbook) => playbook.plays);
+    run.checkLimit();
+    const explanations: PlayExplanation[] = [];
+    for (const play of plays) explanations.push(await explainPlay(run, play, variable));
+    return explanations;
+  }
+
+  /** The same outside any play, where only the inventory and extra vars count. */
+  async explainInInventory(pattern: string, variable: string): Promise<HostExplanation[]> {
+    const { run } = this;
+    await run.variables.enterFolder(run.variables.playFolder);
+    const hosts = this.hosts(pattern).flatMap((name) => run.inventory.host(name) ?? []);
+    return Promise.all(hosts.map((host) => explainIn(run, { host }, variable)));
   }
 
   async list(sources: readonly PlaybookSource[]): Promise<PlaybookListing[]> {

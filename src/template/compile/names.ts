@@ -51,9 +51,9 @@ function readOuter(run: Run, name: string, extent: Extent): Value | undefined {
 function readVariable({ render: { engine, copies }, origin }: Run, name: string, extent: Extent): Value | undefined {
   if (copies?.has(name)) return copies.get(name);
   const defined = engine.scope.get(name);
-  if (typeof defined !== 'object') return defined;
+  if (typeof defined !== 'object') return engine.noteVariable(name, defined);
   try {
-    const value = engine.resolve(defined);
+    const value = engine.noteVariable(name, engine.resolve(defined));
     if (value instanceof Undefined)
       return new Undefined(() => withStep(value.problem, usedHere(name), spanOf(origin, extent)));
     return copies ? copies.set(name, privateCopy(value)).get(name) : value;

@@ -1,0 +1,31 @@
+import type { Preflight, TaskPlace } from '../../executor/inspect/preflight/preflight.ts';
+import { ExitCode } from '../../values/diagnostic.ts';
+import { plural } from '../../values/wording.ts';
+import type { Screen } from '../display/screen.ts';
+import { annotate } from './annotations.ts';
+import { shortPlace } from './places.ts';
+
+/** Gives the exit code: that of --syntax-check when the project cannot run. */
+export function printPreflight({ problems, taskCount, needPython, unchecked }: Preflight, screen: Screen): number {
+  for (const problem of problems) {
+    screen.diagnostic(problem, { stderr: false });
+    screen.print('');
+    if (screen.underGitHubActions && problem.severity === 'error') annotate(screen, screen.masked(problem));
+  }
+  printPlaces('These tasks need Python on their hosts:', needPython, screen);
+  printPlaces('Only the run can name what these tasks use, so that was not checked:', unchecked, screen);
+
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  const counts = `${plural(errors, 'error')}, ${plural(problems.length - errors, 'warning')}`;
+  const python = needPython.length === 0 && errors === 0 ? ' None of them needs Python on its hosts.' : '';
+  screen.print(`Checked ${plural(taskCount, 'task')}: ${counts}.${python}`);
+  screen.print(errors > 0 ? 'The project cannot run as it is.' : 'The project can run.', {
+    tone: errors > 0 ? 'error' : 'ok',
+  });
+  return errors > 0 ? ExitCode.parseError : ExitCode.ok;
+}
+
+function printPlaces(title: string, places: readonly TaskPlace[], screen: Screen): void {
+  const lines = places.map(({ action, span }) => `  ${span ? `${shortPlace(span)}: ` : ''}${action}`);
+  if (lines.length > 0) screen.print([title, ...lines, '\n'].join('\n'));
+}

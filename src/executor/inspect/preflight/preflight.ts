@@ -1,0 +1,116 @@
+import { writtenText } from '../../../playbook/fields.ts';
+import type { Play } from '../../../playbook/play.ts';
+import type { Task } from '../../../playbook/task.ts';
+import { Template } from '../../../values/deferred.ts';
+import type { Diagnostic, Span } from '../../../values/diagnostic.ts';
+import { fnmatch } from '../../../values/fnmatch.ts';
+import { positionsOf } from '../../../values/positions.ts';
+import { didYouMean } from '../../../values/suggest.ts';
+import { HandlerIndex } from '../../handlers.ts';
+import { planPlay } from '../../play-plan.ts';
+import type { Run } from '../../run.ts';
+import { type PlaybookSource, playbooksOf } from '../../sources.ts';
+import { promptsOf } from '../../variables/prompts.ts';
+import { Survey } from '../survey.ts';
+import { FileChecks } from './files.ts';
+import { Findings } from './findings.ts';
+import { type Checking, checkLineage, checkTask } from './tasks.ts';
+import { TemplateChecks } from './templates.ts';
+
+export interface TaskPlace {
+  readonly action: string;
+  readonly span: Span | undefined;
+}
+
+export interface Preflight {
+  /** The project can run when none of them is an error. */
+  readonly problems: readonly Diagnostic[];
+  readonly taskCount: number;
+  readonly needPython: readonly TaskPlace[];
+  /** Includes and modules that only the run can name, so that nothing behind them was checked. */
+  readonly unchecked: readonly TaskPlace[];
+}
+
+/** Finds everything that can be known to be wrong without a host. */
+export async function preflight(run: Run, sources: readonly PlaybookSource[]): Promise<Preflight> {
+  const findings = new Findings();
+  const templates = new TemplateChecks(run.project.plugins);
+  const files = new FileChecks();
+  const plays: Play[] = [];
+  for (const source of sources) {
+    await findings.attempt(async () => {
+      for (const playbook of await playbooksOf(run, source, findings.addError)) plays.push(...playbook.plays);
+    });
+  }
+  const [tasks, needPython, unchecked]: [Task[], Task[], Task[]] = [[], [], []];
+  for (const play of plays) {
+    const survey = await Survey.of(run, play, findings.addError);
+    const checking = { run, survey, findings, templates };
+    await checkPlay(checking);
+    for (const [task, reach] of survey.tasks) {
+      const callee = await checkTask(checking, task, reach);
+      await files.check(checking, task, reach);
+      tasks.push(task);
+      if (callee?.module?.needsPython) needPython.push(task);
+      if (task.invocation.action instanceof Template) unchecked.push(task);
+    }
+    unchecked.push(...survey.unfollowed);
+    await checkNotifications(checking);
+  }
+  templates.checkVariables(findings);
+  return {
+    problems: findings.all,
+    taskCount: placesOf(tasks).length,
+    needPython: placesOf(needPython),
+    unchecked: placesOf(unchecked),
+  };
+}
+
+/** A task that several plays or includes use is listed once. */
+function placesOf(tasks: readonly Task[]): TaskPlace[] {
+  const entries = tasks.map(({ action, span }) => [`${span?.file.path}:${span?.start}`, { action, span }] as const);
+  return [...new Map(entries).values()];
+}
+
+async function checkPlay(checking: Checking): Promise<void> {
+  const { run, survey, findings, templates } = checking;
+  const { play } = survey;
+  await findings.attempt(() => promptsOf(play));
+  await checkLineage(checking, play.lineage, 'sure');
+  const checkHosts = async () => {
+    for (const name of (await planPlay(run, play)).hosts) {
+      const layers = run.variables.scope({ host: run.inventory.host(name), play: survey.variables }).layers();
+      for (const { values } of layers) templates.addVariables(values);
+      const values = layers.find((layer) => layer.values.has('ansible_connection'))?.values;
+      const connection = values?.get('ansible_connection');
+      const span = values && positionsOf(values)?.valueSpan('ansible_connection');
+      if (typeof connection === 'string')
+        await findings.attempt(() => run.project.plugins.require('connection', connection, span));
+    }
+  };
+  // An earlier play may be what defines this one's hosts.
+  await findings.attempt(checkHosts, play.hosts.value instanceof Template ? 'conditional' : 'sure');
+}
+
+async function checkNotifications({ run, survey, findings }: Checking): Promise<void> {
+  const { handlers } = survey.play;
+  const index = new HandlerIndex(handlers, ({ lineage }) => survey.templar(lineage));
+  await index.update();
+  const templated = handlers
+    .flatMap((handler) => [handler.name, ...handler.listen])
+    .filter((name) => name instanceof Template);
+  const patterns = templated.map((name) => `*${writtenText(name).replace(/\{\{.*?\}\}/gs, '*')}`);
+  const mayLackRole = survey.unfollowed.length > 0 || findings.all.some(({ code }) => code === 'role-not-found');
+
+  for (const [{ lineage }, reach] of survey.tasks) {
+    const { value = [], span } = lineage.keywords.notify ?? {};
+    for (const name of [value].flat().filter((each) => typeof each === 'string')) {
+      if (index.find(name).length > 0 || patterns.some((pattern) => fnmatch(name, pattern))) continue;
+      const hint = didYouMean(name, index.names());
+      const problem = { code: 'unknown-handler', summary: `there is no handler named "${name}"`, span, hint };
+      if (!run.project.settings.errorOnMissingHandler) findings.warn(problem);
+      else if (mayLackRole && !hint) findings.warn(problem, 'if no role that could not be checked has it');
+      else findings.add(problem, reach);
+    }
+  }
+}
