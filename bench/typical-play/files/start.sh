@@ -1,0 +1,2 @@
+#!/bin/sh
+[ "$1" = --version ] && echo 1.4.2
