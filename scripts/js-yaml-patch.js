@@ -23,6 +23,16 @@ const EDITS = [
     'if (isWsOrEolOrEnd(following) || inFlow && isFlowIndicator(following)) return false;',
     'if (isWsOrEolOrEnd(following)) return false;',
   ],
+  // The colon of `*name: value` is not part of the name.
+  ...['alias', 'anchor'].map((kind) => {
+    const check = `if (state.position === start) throwError(state, "name of an ${kind}`;
+    return [check, `if (state.input[state.position - 1] === ":") state.position--; ${check}`];
+  }),
+  // A block scalar's header may stand on its own line, level with its key.
+  [
+    'hasContent = allowBlockCollections && readBlockSequence(state, blockIndent, props);',
+    'hasContent = allowBlockCollections && (readBlockSequence(state, blockIndent, props) || readBlockScalar(state, flowIndent, props));',
+  ],
 ];
 
 function patchedSource(path) {

@@ -9,8 +9,19 @@ const fileOf = (prefix: string) => (names: string, load: Parameters<typeof shari
   );
 
 const builtin = fileOf('');
-const utils = fileOf('ansible.utils.');
 const general = fileOf('community.general.');
+
+const networkFilters = (file: typeof builtin) => ({
+  ...file(
+    'ipaddr ipv4 ipv6 ipwrap ipmath ipsubnet nthhost next_nth_usable previous_nth_usable',
+    () => import('./collections/ipaddr.ts'),
+  ),
+  ...file(
+    'network_in_network network_in_usable reduce_on_network cidr_merge usable_range ip4_hex ipv6form',
+    () => import('./collections/ipaddr.ts'),
+  ),
+  ...file('hwaddr macaddr slaac', () => import('./collections/hwaddr.ts')),
+});
 
 export default {
   ...jinja,
@@ -32,15 +43,9 @@ export default {
   ...builtin('urlsplit urldecode', () => import('./builtin/urls.ts')),
   ...builtin('vault unvault', () => import('./builtin/vault.ts')),
   ...builtin('to_yaml to_nice_yaml from_yaml from_yaml_all', () => import('./builtin/yaml.ts')),
-  ...utils(
-    'ipaddr ipv4 ipv6 ipwrap ipmath ipsubnet nthhost next_nth_usable previous_nth_usable',
-    () => import('./collections/ipaddr.ts'),
-  ),
-  ...utils(
-    'network_in_network network_in_usable reduce_on_network cidr_merge usable_range ip4_hex ipv6form',
-    () => import('./collections/ipaddr.ts'),
-  ),
-  ...utils('hwaddr macaddr slaac', () => import('./collections/hwaddr.ts')),
+  ...networkFilters(fileOf('ansible.utils.')),
+  // Where these lived before, and where older roles still look.
+  ...networkFilters(fileOf('ansible.netcommon.')),
   ...general('random_mac', () => import('./collections/hwaddr.ts')),
   ...general(
     'dict dict_kv groupby_as_dict counter accumulate version_sort keep_keys remove_keys replace_keys',

@@ -12,6 +12,7 @@ import {
   truncateToInt,
   valueError,
 } from 'fettle/plugin';
+import { log, pow } from '../shared/exact-math.ts';
 
 /** The letter and the prefix of each power of 1024. */
 const UNITS = 'BKMGTPEZY';
@@ -24,7 +25,7 @@ function checked(result: number, ...operands: number[]): Float {
 }
 
 function logarithm(x: number, base: number): Float {
-  return checked(base === 10 ? Math.log10(x) : Math.log(x) / checked(Math.log(base), base).value, x, base);
+  return checked(base === 10 ? Math.log10(x) : log(x) / checked(log(base), base).value, x, base);
 }
 
 function humanReadable(size: number, isBits: boolean, unit: string | undefined): string {
@@ -61,14 +62,14 @@ export default {
     doc: 'The input to a power, as a float.',
     input: expectNumber,
     parameters: { y: expectNumber },
-    run: (x, { y }) => checked(x ** y, x, y),
+    run: (x, { y }) => checked(pow(x, y), x, y),
   }),
 
   root: defineFilter({
     doc: 'A root, by default the square root.',
     input: expectNumber,
     parameters: { base: optional(expectNumber, 2) },
-    run: (x, { base }) => checked(base === 2 ? Math.sqrt(x) : x ** checked(1 / base, base).value, x, base),
+    run: (x, { base }) => checked(base === 2 ? Math.sqrt(x) : pow(x, checked(1 / base, base).value), x, base),
   }),
 
   human_readable: defineFilter({

@@ -58,6 +58,7 @@ function ipsubnet(ip: Ip, prefix: number, index: bigint | undefined): Value {
     const length = Number(index ?? 0n) + (index !== undefined && index < 0n ? ip.width : prefix);
     return length >= prefix && length <= ip.width && ip.withPrefix(length).subnet;
   }
+  if (prefix < ip.prefix && index !== undefined) return index === 0n && `${ip.format(ip.first)}/${prefix}`;
   if (prefix < ip.prefix) throw valueError(`a /${prefix} subnet does not fit in ${ip.subnet}`);
   const { size } = ip.withPrefix(prefix);
   if (index === undefined) return String(ip.size / size);
@@ -65,20 +66,24 @@ function ipsubnet(ip: Ip, prefix: number, index: bigint | undefined): Value {
   return start && `${start}/${prefix}`;
 }
 
-/** The fewest subnets that cover exactly the same addresses. */
+/** The fewest subnets that cover exactly the same addresses. One that merges with nothing keeps its host bits. */
 function mergeSubnets(ips: readonly Ip[]): List {
   const merged: Ip[] = [];
   for (let ip of ips.toSorted((a, b) => a.version - b.version || Number(a.first - b.first) || a.prefix - b.prefix)) {
-    if (merged.at(-1)?.contains(ip)) continue;
+    const outer = merged.at(-1);
+    if (outer?.contains(ip)) {
+      merged[merged.length - 1] = new Ip(outer.version, outer.first, outer.prefix);
+      continue;
+    }
     for (let last = merged.at(-1); last?.prefix === ip.prefix; last = merged.at(-1)) {
       const parent = ip.withPrefix(ip.prefix - 1);
       if (!parent.contains(last)) break;
       merged.pop();
-      ip = parent;
+      ip = new Ip(ip.version, parent.first, parent.prefix);
     }
     merged.push(ip);
   }
-  return merged.map((ip) => ip.subnet);
+  return merged.map((ip) => ip.cidr);
 }
 
 function spanSubnets([first, ...others]: readonly Ip[]): Value {

@@ -27,6 +27,7 @@ const keepIf =
   (ip, { text }) =>
     accepts(ip) ? text : null;
 const isHost = (ip: Ip) => !ip.isNetwork || ip.size === 2n;
+const isAllMulticast = (ip: Ip) => isMulticast(ip) && ip.prefix >= (ip.version === 4 ? 4 : 8);
 const isUsable = (ip: Ip, value: bigint) => ip.usable[0] <= value && value <= ip.usable[1];
 
 /** The address so many places on, if a host can have it. */
@@ -99,7 +100,7 @@ const QUERIES = new Map<string, Query>(
     'link-local': keepIf((ip) => ip.isIn('169.254.0.0/16', 'fe80::/10')),
     lo: keepIf(isLoopback),
     loopback: keepIf(isLoopback),
-    multicast: keepIf(isMulticast),
+    multicast: keepIf(isAllMulticast),
     net: (ip) => (ip.isNetwork ? ip.subnet : null),
     netmask: (ip) => ip.format(ip.netmask),
     network,
@@ -121,7 +122,7 @@ const QUERIES = new Map<string, Query>(
     size_usable: (ip) => (ip.size === 1n ? 0 : int(ip.usable[1] - ip.usable[0] + 1n)),
     subnet: (ip) => ip.subnet,
     type: (ip) => (ip.isNetwork ? 'network' : 'address'),
-    unicast: keepIf((ip) => !isMulticast(ip)),
+    unicast: keepIf((ip) => !isAllMulticast(ip)),
     version: (ip) => ip.version,
     wildcard: hostmask,
     wrap: (ip, subject) =>

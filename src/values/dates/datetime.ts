@@ -1,4 +1,5 @@
 import { expectInt, expectNumber, expectString, valueError, wrongType } from '../expect.ts';
+import { str } from '../repr.ts';
 import { Float, PyObject, tuple, type Value } from '../value.ts';
 import {
   clockSeconds,
@@ -38,6 +39,10 @@ abstract class CalendarValue extends PyObject {
 
   override toData(): string {
     return this.isoformat();
+  }
+
+  override format(spec: string): string {
+    return spec === '' ? str(this) : strftime(spec, this.moment);
   }
 
   override equals(other: Value): boolean {

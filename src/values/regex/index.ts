@@ -134,7 +134,12 @@ export class Regex {
 
   #run({ regExp, slots }: Translation, text: string, from: number): RegexMatch | undefined {
     regExp.lastIndex = from;
-    const found = regExp.exec(text);
+    let found = regExp.exec(text);
+    // V8 can find an empty match between the two halves of one character.
+    while (found?.[0] === '' && (text.codePointAt(found.index - 1) ?? 0) > 0xffff) {
+      regExp.lastIndex = found.index + 1;
+      found = regExp.exec(text);
+    }
     return found ? new RegexMatch(found, slots, this.#parsed) : undefined;
   }
 }

@@ -143,6 +143,7 @@ export class Composer {
     const dict: Dict = new Map();
     const places = new DictPlaces(this.file, start);
     let inherited: Dict[] | undefined;
+    this.#start = this.#end = start;
     while (!this.#atEnd()) {
       if (this.#atMergeKey()) {
         inherited = (inherited ?? []).concat(this.#mergeSources(live));
@@ -160,6 +161,11 @@ export class Composer {
   }
 
   #key(): Value {
+    const event = this.events[this.#next];
+    if (event?.type === EVENT_ID.SCALAR && event.valueStart < 0) {
+      const colon = this.file.text.indexOf(':', this.#end);
+      throw yamlError('invalid YAML: a colon has no key before it', { file: this.file, start: Math.max(colon, 0) });
+    }
     const key = this.#node(false);
     if (key instanceof Template) return key.source;
     if (!isDict(key) && !isList(key)) return key;

@@ -17,7 +17,7 @@ export interface LoadYamlOptions {
 
 /** The one document of a YAML or JSON file; null when it is empty. Lists and dicts have `positionsOf`. */
 export function loadYaml(file: SourceFile, options: LoadYamlOptions = {}): Value {
-  const isJson = options.json !== false && /^\s*[[{\d-]/.test(file.text) && tryParseJson(file.text) !== undefined;
+  const isJson = options.json !== false && /^\s*(?:[[{]|-?\d)/.test(file.text) && tryParseJson(file.text) !== undefined;
   const [first = null, second] = new Composer(file, eventsOf(file), { ...options, isJson }).documents();
   if (second === undefined) return first;
   const markers = [...file.text.matchAll(/^(?:---|\.\.\.)(?!\S)/gm)];
