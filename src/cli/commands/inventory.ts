@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
+import type { Settings } from '../../config/settings.ts';
 import { loadExtraVars } from '../../executor/variables/extra-vars.ts';
-import { openProject } from '../../index.ts';
+import { inspect, openProject } from '../../index.ts';
 import { selectHosts } from '../../inventory/patterns.ts';
 import { dumpJson } from '../../values/json.ts';
 import { loadYamlWriter } from '../../values/on-demand.ts';
@@ -13,7 +14,8 @@ import { drawGraph } from '../inventory/graph.ts';
 import { jsonListing, tomlListing, yamlListing } from '../inventory/listing.ts';
 import { InventoryView } from '../inventory/view.ts';
 import type { Io } from '../io.ts';
-import { type FlagValues, type Program, text, toggle } from '../program.ts';
+import { type FlagValues, ownFlags, type Program, text, toggle } from '../program.ts';
+import { projectOptions } from '../run/options.ts';
 import { usageError } from '../usage-error.ts';
 
 const FLAGS = {
@@ -25,6 +27,10 @@ const FLAGS = {
   vars: toggle('--vars', 'with --graph, show variables too'),
   inventoryExport: toggle('--export', 'leave variables on the groups that define them'),
   output: text('--output FILE', 'write to this file'),
+  ...ownFlags({
+    explain: text('--explain VARIABLE', 'with --host, show where a variable gets its value'),
+    showSecrets: toggle('--show-secrets', 'with --explain, do not mask vault values and passwords'),
+  }),
   ...shared.INVENTORY_FLAGS,
   ...shared.EXTRA_VARS_FLAGS,
   ...shared.PLAYBOOK_DIR_FLAGS,
@@ -47,10 +53,11 @@ export default function define(program: Program, io: Io): void {
 }
 
 async function run(group: string, flags: InventoryFlags, io: Io): Promise<void> {
-  await io.configure(flags);
+  const settings = await io.configure(flags);
   if ([flags.list, flags.host, flags.graph].filter(Boolean).length !== 1) {
     throw usageError('give exactly one of --list, --host and --graph');
   }
+  if (flags.explain !== undefined) return explain(flags.explain, flags, settings, io);
   const project = await openProject({
     settings: flags,
     terminal: io.terminal,
@@ -63,6 +70,20 @@ async function run(group: string, flags: InventoryFlags, io: Io): Promise<void> 
   if (flags.output) writeFileSync(flags.output, textToBytes(result));
   else if (flags.graph) io.display.print(result);
   else io.display.write(result);
+}
+
+async function explain(variable: string, flags: InventoryFlags, settings: Settings, io: Io): Promise<void> {
+  const { host: pattern } = flags;
+  if (!pattern) throw usageError('--explain needs --host');
+  const hosts = await inspect(projectOptions(flags, io), (inspector) =>
+    inspector.explainInInventory(pattern, variable),
+  );
+  if (hosts.length === 0) throw usageError(`no host matches "${pattern}"`);
+  const { ExplanationPrinter } = await import('../run/explanation.ts');
+  new ExplanationPrinter(io.display, variable, settings).hosts(hosts);
+  if (hosts.some(({ definitions }) => definitions[0]?.origin !== 'extra vars')) {
+    io.display.print('\nA play can override this with its vars, roles and tasks: see fettle-playbook --explain.');
+  }
 }
 
 function graph(view: InventoryView, name: string, { vars = false }: InventoryFlags): string {

@@ -16,11 +16,8 @@ import { loadIncluded } from '../includes.ts';
 import type { Run } from '../run.ts';
 import { PlayVariables } from '../variables/play-variables.ts';
 
-/** Whether a run gets to a task: surely, only under some condition, or only if a guess at a file's name is right. */
-export type Reach = 'sure' | 'conditional' | 'guessed';
-
-const REACHES: readonly Reach[] = ['sure', 'conditional', 'guessed'];
-const weakest = (a: Reach, b: Reach) => (REACHES.indexOf(a) > REACHES.indexOf(b) ? a : b);
+/** Whether a run surely gets to a task, or only under some condition. */
+export type Reach = 'sure' | 'conditional';
 
 /** Every task that a play could run, found without running any: dynamic includes are followed where they can be. */
 export class Survey {
@@ -28,7 +25,7 @@ export class Survey {
   /** Includes whose file or role only the run can name. */
   readonly unfollowed: Task[] = [];
   readonly variables: PlayVariables;
-  readonly #includes: Record<Reach, Task[]> = { sure: [], conditional: [], guessed: [] };
+  readonly #includes: Record<Reach, Task[]> = { sure: [], conditional: [] };
   readonly #visited = new Set<string>();
 
   static async of(run: Run, play: Play, onError: (error: unknown, reach: Reach) => void): Promise<Survey> {
@@ -37,7 +34,9 @@ export class Survey {
     await survey.variables.prepare()?.catch((error) => onError(error, 'sure'));
     survey.#add(tasksOf(play), 'sure');
     // The surest way to a file is the one that counts, so it is taken first. The lists grow as they are read.
-    for (const reach of REACHES) for (const task of survey.#includes[reach]) await survey.#follow(task, reach);
+    for (const reach of ['sure', 'conditional'] as const) {
+      for (const task of survey.#includes[reach]) await survey.#follow(task, reach);
+    }
     return survey;
   }
 
@@ -75,24 +74,23 @@ export class Survey {
       const { when, keywords, tags } = task.lineage;
       if (!(task instanceof Handler) && !this.run.tags.includes(tags)) continue;
       const mayNotMatter = when.length > 0 || keywords.ignore_errors?.value || task.loop?.value instanceof Template;
-      const reach = weakest(outer, mayNotMatter ? 'conditional' : 'sure');
+      const reach = mayNotMatter ? 'conditional' : outer;
       this.tasks.set(task, reach);
-      if (task.isInclude) this.#includes[reach].push(task);
+      if (!task.isInclude) continue;
+      // A host's own variables may change a templated name.
+      const isTemplated = [...task.invocation.args.values()].some((value) => value instanceof Template);
+      this.#includes[isTemplated ? 'conditional' : reach].push(task);
     }
   }
 
   async #follow(task: Task, reach: Reach): Promise<void> {
     const written: Dict = new Map([...task.invocation.args].filter(([key]) => key !== 'apply'));
     const name = written.get('file') ?? written.get(FREE_FORM);
-    const isTemplated = [...written.values()].some((value) => value instanceof Template);
     const foreseen = task.invocation.spread.length > 0 ? undefined : await this.foresee(task, written);
-    // A host's own variables may still change a templated name.
-    for (const args of foreseen?.filter(isDict) ?? [])
-      await this.#load(task, args, weakest(reach, isTemplated ? 'conditional' : 'sure'));
     const guesses = name instanceof Template ? this.#filesLike(name, task.lineage) : [];
     if (!foreseen && guesses.length === 0) this.unfollowed.push(task);
-    if (reach !== 'guessed' && guesses.length > 0) this.#includes.guessed.push(task);
-    if (reach === 'guessed') for (const file of guesses) await this.#load(task, new Map([['file', file]]), reach);
+    for (const args of foreseen?.filter(isDict) ?? []) await this.#load(task, args, reach);
+    for (const file of guesses) await this.#load(task, new Map([['file', file]]), reach);
   }
 
   async #load(task: Task, args: Dict, reach: Reach): Promise<void> {
@@ -121,18 +119,30 @@ export class Survey {
     const pattern = writtenText(name)
       .trim()
       .replace(/\{\{.*?\}\}/gs, '*');
-    // Outside a role, a bare "*.yml" would take in playbooks and variables too.
+    // Outside a role, a bare "*.yml" would take in files that have nothing to do with this play.
     if (!role && /^[*]+(\.ya?ml)?$/.test(pattern)) return [];
     const bases = new Set([...folders.slice(0, 1), role ? join(role.path, 'tasks') : this.play.folder]);
     return [...bases]
       .flatMap((base) => glob(join(base, pattern)))
-      .filter((path) => /\.ya?ml$/.test(path))
+      .filter((path) => /\.ya?ml$/.test(path) && this.#mayHoldTasks(path))
       .sort();
+  }
+
+  /** Not a playbook, and not variables. One that cannot be read is kept, so that loading it reports why. */
+  #mayHoldTasks(path: string): boolean {
+    try {
+      const data = this.run.project.files.readData(path);
+      return (
+        isList(data) && !data.some((entry) => isDict(entry) && (entry.has('hosts') || entry.has('import_playbook')))
+      );
+    } catch {
+      return true;
+    }
   }
 }
 
 /** Undefined when the work needs something that only the run has. */
-export async function tryRendering<T>(templar: Templar, work: () => T): Promise<T | undefined> {
+async function tryRendering<T>(templar: Templar, work: () => T): Promise<T | undefined> {
   try {
     return await templar.settle(work);
   } catch (error) {

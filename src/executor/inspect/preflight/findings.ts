@@ -21,8 +21,7 @@ export class Findings {
    */
   add(problem: Problem, reach: Reach): void {
     const isExcused = ABSENCE.test(problem.code) && !problem.hint?.startsWith('did you mean');
-    if (reach === 'guessed') this.warn(problem, 'if this file is included');
-    else if (reach === 'conditional' && isExcused) this.warn(problem, 'if a host gets here');
+    if (reach === 'conditional' && isExcused) this.warn(problem, 'if a host gets here');
     else this.#found.set(keyOf(problem), { ...problem, severity: 'error' });
   }
 
