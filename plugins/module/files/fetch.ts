@@ -107,6 +107,6 @@ export default defineModule({
       if (!args.validate_checksum || received === remote_checksum) return;
       throw new ModuleFailure('checksum mismatch', { file: src, dest, checksum: received, remote_checksum });
     });
-    return { changed: true, dest, checksum, remote_checksum, md5sum: await md5(), remote_md5sum: null };
+    return { changed: true, file: src, dest, checksum, remote_checksum, md5sum: await md5(), remote_md5sum: null };
   },
 });

@@ -22,8 +22,9 @@ interface Found {
   readonly content?: StreamedContent;
 }
 
-function destState({ sources, file, content }: Found): string {
-  if (sources.isArchive && content) return sources.missing.length > 0 ? 'incomplete' : 'archive';
+function destState({ sources, file, content }: Found, { format }: Args): string {
+  const hasMembers = sources.isArchive || format === 'tar' || format === 'zip';
+  if (content && hasMembers) return sources.missing.length > 0 ? 'incomplete' : 'archive';
   if (content) return 'compress';
   if (!file.status) return 'absent';
   return /\.(tar|tar\.(gz|bz2|xz)|tgz|tbz2|zip)$/i.test(sources.dest) ? 'archive' : 'compress';
@@ -53,7 +54,7 @@ function decide(found: Found, args: Args): Plan<Found> {
     result: {
       ...plan.result,
       dest: sources.dest,
-      dest_state: destState(found),
+      dest_state: destState(found, args),
       arcroot: sources.root,
       archived: sources.members.map(({ path }) => path),
       missing: sources.missing,

@@ -93,7 +93,7 @@ function placeFor(lines: readonly string[], { insertafter, insertbefore }: Args)
 export default defineModule({
   doc: 'Keeps a block of lines in a text file, between two marker lines.',
   options,
-  read: (host, args) => readForEdit(host, args),
+  read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (!file.status && args.state === 'absent') {
       return { steps: [], after: file, result: { msg: `File ${file.path} not present` } };

@@ -1,4 +1,12 @@
-import { type Codec, codecFor, ModuleFailure, type OptionSpecs, type Plan, type ReadOnlyHost } from 'fettle/plugin';
+import {
+  type Codec,
+  codecFor,
+  ModuleFailure,
+  type OptionSpecs,
+  type Plan,
+  type ReadOnlyHost,
+  type TaskContext,
+} from 'fettle/plugin';
 import {
   attributeChanges,
   backupOption,
@@ -32,10 +40,16 @@ export const editorOptions = {
 /** The whole text is held as one string. */
 const LARGEST_EDITED = 256 * 1024 * 1024;
 
-export async function readForEdit(host: ReadOnlyHost, args: FileAttributes & { path: string }): Promise<HostFile> {
+export type EditedFile = HostFile & { readonly check: boolean };
+
+export async function readForEdit(
+  host: ReadOnlyHost,
+  args: FileAttributes & { path: string },
+  { check }: TaskContext,
+): Promise<EditedFile> {
   const file = await readFile(host, args.path, { content: LARGEST_EDITED, follow: true, attributes: args });
   const { status, path } = file;
-  if (!status || file.content) return file;
+  if (!status || file.content) return { ...file, check };
   if (status.type === 'directory') throw new ModuleFailure(`Path ${path} is a directory !`, { rc: 256 });
   if (status.type !== 'file') throw new ModuleFailure(`${path} is not a regular file`);
   throw new ModuleFailure(
@@ -47,7 +61,7 @@ export async function readForEdit(host: ReadOnlyHost, args: FileAttributes & { p
 
 /** A file's text without its byte order mark, and with LF for line ends if all of them are CRLF. Saving restores both. */
 export interface Document {
-  readonly file: HostFile;
+  readonly file: EditedFile;
   readonly text: string;
   save(text: string): Buffer;
 }
@@ -62,7 +76,7 @@ export interface OpenOptions {
 }
 
 export function openDocument(
-  file: HostFile,
+  file: EditedFile,
   { encoding = 'utf-8', mentions = [], keepLineEnds }: OpenOptions,
 ): Document {
   const codec = exactCodec(encoding, file.content);
@@ -108,7 +122,7 @@ export interface Edit {
 }
 
 /** Writes the edited text, or only mends the attributes if it is the same. */
-export function planEdit(document: Document, edit: Edit, options: WriteOptions): Plan<HostFile> {
+export function planEdit(document: Document, edit: Edit, options: WriteOptions): Plan<EditedFile> {
   const { file, text: before } = document;
   const isEdited = edit.text !== before || !file.content;
   const plan = planWrite(file, isEdited || !file.content ? document.save(edit.text) : file.content, {
@@ -123,15 +137,20 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
   const headers = (suffix: string) => ({ beforeHeader: file.path + suffix, afterHeader: file.path + suffix });
   return {
     ...plan,
+    after: { ...file, ...plan.after },
     result: { msg: notes.filter(Boolean).join(' and ') },
     finish: async (replies, host) => ({ backup_file: (await plan.finish?.(replies, host))?.backup_file }),
     diff: [
       { before, after: edit.text, ...headers(edit.heading ?? ' (content)') },
-      { ...(file.status && changes.length > 0 && differencesDiff(changes)), ...headers(' (file attributes)') },
+      {
+        ...((file.status || !file.check) && changes.length > 0 && differencesDiff(changes)),
+        ...headers(' (file attributes)'),
+      },
     ],
   };
 }
 
+/** Ansible creates a file and then changes its mode, and reports both. */
 function newFileDifferences(file: HostFile, options: WriteOptions) {
   const [before, after] = [modeAfter(file, {}), modeAfter(file, options)].map(formatMode);
   return before === after ? [] : [{ name: 'mode', before, after }];

@@ -157,7 +157,7 @@ const asLink = (file: HostFile): HostFile =>
 export default defineModule({
   doc: 'Sets or removes one option or section of an INI file.',
   options,
-  read: (host, args) => readForEdit(host, args),
+  read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (args.state === 'present' && !args.allow_no_value && valuesOf(args).length === 0) {
       throw new ModuleFailure("Parameter 'value(s)' must be defined if state=present and allow_no_value=False.");
@@ -173,6 +173,6 @@ export default defineModule({
       createParents: true,
     });
     const diff = isEdited ? { ...contentDiff(file, text, `${file.path} (content)`), before: document.text } : plan.diff;
-    return { ...plan, result: { ...plan.result, ...result }, diff };
+    return { ...plan, after: { ...file, ...plan.after }, result: { ...plan.result, ...result }, diff };
   },
 });

@@ -1,6 +1,6 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure, type Plan } from 'fettle/plugin';
-import type { HostFile } from '../../shared/index.ts';
 import {
+  type EditedFile,
   editorOptions,
   insertLines,
   linesOf,
@@ -94,10 +94,10 @@ function expanded(line: string, matched: string, regexp: string): string {
   return compileRegex(regexp).search(asSeen(matched, regexp))?.expand(line) ?? line;
 }
 
-const open = (file: HostFile, { encoding, regexp, search_string, line }: Args) =>
+const open = (file: EditedFile, { encoding, regexp, search_string, line }: Args) =>
   openDocument(file, { encoding, mentions: [regexp, search_string, line] });
 
-function planPresent(file: HostFile, args: Args): Plan<HostFile> {
+function planPresent(file: EditedFile, args: Args): Plan<EditedFile> {
   if (args.backrefs && args.regexp === undefined) throw new ModuleFailure('regexp is required with backrefs=true');
   if (args.line === undefined) throw new ModuleFailure('line is required with state=present');
   if (!file.status && !args.create) throw new ModuleFailure(`Destination ${file.path} does not exist !`, { rc: 257 });
@@ -107,7 +107,7 @@ function planPresent(file: HostFile, args: Args): Plan<HostFile> {
   return planEdit(document, { text: lines.join(''), message }, args);
 }
 
-function planAbsent(file: HostFile, args: Args): Plan<HostFile> {
+function planAbsent(file: EditedFile, args: Args): Plan<EditedFile> {
   if ((args.regexp ?? args.search_string ?? args.line) === undefined) {
     throw new ModuleFailure('one of line, search_string, or regexp is required with state=absent');
   }
@@ -124,7 +124,7 @@ function planAbsent(file: HostFile, args: Args): Plan<HostFile> {
 export default defineModule({
   doc: 'Makes sure that one line is in a text file, or is not.',
   options,
-  read: (host, args) => readForEdit(host, args),
+  read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     const plan = args.state === 'present' ? planPresent(file, args) : planAbsent(file, args);
     const matchesAll = args.regexp === '' || args.search_string === '';

@@ -20,7 +20,7 @@ export function rsyncFlags(args: Args, check: boolean): string[] {
     ...ARCHIVE_PARTS.map((part) => args[part] === !args.archive && `--${args.archive ? 'no-' : ''}${part}`),
     args.dirs && '--dirs',
     args.partial && '--partial',
-    args.link_dest !== undefined && ['-H', ...args.link_dest.map((folder) => `--link-dest=${folder}`)],
+    args.link_dest !== undefined && ['-H', '-vv', ...args.link_dest.map((folder) => `--link-dest=${folder}`)],
   ];
   return flags.flat().filter((flag) => flag !== false);
 }

@@ -86,7 +86,10 @@ export default defineModule({
     if (rc !== 0) throw new ModuleFailure(bytesToText(reply.stderr), { rc, cmd });
     const output = bytesToText(reply.stdout);
     const msg = output.replaceAll(CHANGED, '');
-    const changed = output.includes(CHANGED);
+    // With link_dest every file is listed, and an unchanged one has no letter after its kind.
+    const changed = args.link_dest
+      ? new RegExp(`^created directory|^${CHANGED}(?![.h]. {9})`, 'm').test(output)
+      : output.includes(CHANGED);
     if (changed) context.addDiff({ prepared: msg });
     return { changed, msg, rc, cmd, stdout_lines: msg.split('\n').filter(Boolean) };
   },

@@ -50,7 +50,7 @@ async function gnuMembers(list: List): Promise<Member[]> {
   const unescaped = (line: string) =>
     bytesToText(Buffer.from(decodeEscapes(textToBytes(line).toString('latin1')), 'latin1'));
   const names = await list('--list', '--show-transformed-names', '--quoting-style=escape');
-  return names.filter(Boolean).map((line) => ({ name: unescaped(line).replace(/^\/+/, '') }));
+  return names.map((line) => ({ name: unescaped(line).replace(/^\/+/, '') })).filter(({ name }) => name);
 }
 
 /** These tars list names as they are in the archive, so --strip-components is applied here. */
@@ -83,8 +83,9 @@ async function gnuDifferences(host: ReadOnlyHost, compare: Script, args: Args, i
   const lines = bytesToText(stdout)
     .split('\n')
     .filter((line) => / differs?$|: Not linked to /.test(line));
+  // A name that --strip-components left empty is not missing.
   const missing = bytesToText(stderr)
     .split('\n')
-    .filter((line) => /: Cannot (stat|open|readlink)/.test(line));
+    .filter((line) => /^tar: (?!: ).*: Cannot (stat|open|readlink)/.test(line));
   return [...lines.filter((line) => !ignored.some((ending) => line.endsWith(ending))), ...missing];
 }
