@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { builtins } from '../../plugins/index.ts';
+import { PlaybookExecutor } from '../../src/executor/playbook-executor.ts';
+import { Run } from '../../src/executor/run.ts';
+import { playbooksOf } from '../../src/executor/sources.ts';
+import { startProject } from '../../src/executor/start.ts';
+import { scratch } from '../support/cli.ts';
+
+/** The round trips of a task's second run, once the session is open. */
+async function roundTrips(task) {
+  const cwd = scratch({ 'source.j2': '{{ inventory_hostname }}\n', existing: 'line\n' });
+  const counts = [];
+  const onEvent = ({ type }) => type === 'result' && counts.push(run.connections.roundTrips);
+  const { project } = await startProject(builtins, { cwd, env: {}, onEvent });
+  const run = await Run.open(project, {});
+  const playbooks = await playbooksOf(run, {
+    hosts: 'localhost',
+    gather_facts: false,
+    tasks: [{ ping: null }, task, task],
+  });
+  const { exitCode } = await new PlaybookExecutor(run).execute(playbooks).finally(() => run.close());
+  expect([exitCode, counts.length]).toEqual([0, 3]);
+  return counts[2] - counts[1];
+}
+
+const cases = [
+  ['an unchanged file', { file: { path: 'folder', state: 'directory', mode: '0750' } }, 1],
+  ['an unchanged copy', { copy: { src: 'existing', dest: 'copy', mode: '0640' } }, 1],
+  ['an unchanged template', { template: { src: 'source.j2', dest: 'rendered' } }, 1],
+  ['an unchanged lineinfile', { lineinfile: { path: 'existing', line: 'added' } }, 1],
+  ['a skipped task', { command: 'true', when: false }, 0],
+  ['set_fact', { set_fact: { a: 1 } }, 0],
+  ['debug', { debug: { msg: '{{ inventory_hostname }}' } }, 0],
+  ['assert', { assert: { that: '1 == 1' } }, 0],
+];
+
+for (const [what, task, expected] of cases) {
+  test(`${what} takes ${expected} round trips`, async () => expect(await roundTrips(task)).toBe(expected));
+}
