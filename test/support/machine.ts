@@ -19,7 +19,7 @@ export class Machine {
 
   /** With no arguments it is the present system, which is right only for code that runs in a throwaway root. */
   constructor(
-    private readonly enter = [],
+    readonly enter = [],
     private readonly root = '',
   ) {}
 

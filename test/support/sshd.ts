@@ -26,11 +26,12 @@ export async function prepareSsh(machine) {
 
 /** An account that root's key can log in to. `sudo` is the end of its sudoers line. */
 export async function addUser(machine, name, { shell = '/bin/sh', password, sudo } = {}) {
-  await machine.sh(`
+  if (sudo) machine.write({ [`/etc/sudoers.d/${name}`]: `${name} ALL=(ALL) ${sudo}\n` });
+  const code = `
     useradd -m -p '*' -s ${shell} ${name}
     install -D -m 644 ${USER_KEY}.pub /home/${name}/.ssh/authorized_keys
-    ${password ? `echo '${name}:${password}' | chpasswd -c SHA256` : ''}
-    ${sudo ? `echo '${name} ALL=(ALL) ${sudo}' >/etc/sudoers.d/${name}` : ''}`);
+    ${password ? 'chpasswd -c SHA256' : ''}`;
+  await machine.sh(code, { input: `${name}:${password}\n` });
 }
 
 /** `settings` are lines of sshd_config, which come before the usual ones. Its log is /run/sshd-PORT.log. */

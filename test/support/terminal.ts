@@ -15,8 +15,8 @@ const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
  *   run.type('secret\r'); // '\x03' is Ctrl-C
  *   const { rc, output } = await run.finished;
  */
-export function inTerminal([command, ...args], { cwd, env = {}, columns = 100 }) {
-  const line = `stty cols ${columns} rows 40; exec ${[join(REPOSITORY, 'bin', `${command}.js`), ...args].map(quote).join(' ')}`;
+export function inTerminal([command, ...args], { cwd, env = {}, columns = 100, prefix = [] }) {
+  const line = `stty cols ${columns} rows 40; exec ${[...prefix, join(REPOSITORY, 'bin', `${command}.js`), ...args].map(quote).join(' ')}`;
   const path = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
   const child = spawn('script', ['-qefc', line, '/dev/null'], {
     cwd,

@@ -1,0 +1,151 @@
+import { describe, expect, test } from 'vitest';
+import { describeWith } from '../support/packages.ts';
+import { addUser, SSH_PACKAGES, startDropbear } from '../support/sshd.ts';
+import { failed, play, sshMachine, testHosts, unreachable } from './fleet.ts';
+
+const PASSWORD = "it's a $ecret";
+const SHELLS = { bash: '.bashrc', tcsh: '.tcshrc', csh: '.cshrc', zsh: '.zshenv', fish: '.config/fish/config.fish' };
+
+async function prepare(machine) {
+  await addUser(machine, 'pat', { password: PASSWORD, sudo: 'ALL' });
+  await addUser(machine, 'ttyonly', { sudo: 'NOPASSWD: ALL' });
+  await addUser(machine, 'both', { password: PASSWORD, sudo: 'ALL' });
+  await addUser(machine, 'plain');
+  await addUser(machine, 'barred', { shell: '/usr/sbin/nologin' });
+  for (const [shell, rc] of Object.entries(SHELLS)) {
+    await addUser(machine, shell, { shell: `/usr/bin/${shell}`, password: PASSWORD, sudo: 'ALL' });
+    machine.write({ [`/home/${shell}/${rc}`]: 'printf "welcome\\nno newline"\nls /no/such/file\n' });
+  }
+  machine.write({
+    '/etc/sudoers.d/terminal': 'Defaults:ttyonly,both requiretty\n',
+    '/etc/doas.conf': 'permit nopass deploy\npermit pat\n',
+  });
+  await machine.sh(
+    'for name in bash tcsh csh zsh fish; do chown -R $name /home/$name; done; rm -rf /home/plain/.[bp]*',
+  );
+  await startDropbear(machine, { port: 2222 });
+}
+
+const become = (user, more) => ({ ansible_user: user, ansible_become: true, ...more });
+const asking = (user, more) => become(user, { ansible_become_password: PASSWORD, ...more });
+const su = { ansible_become_method: 'su', ansible_become_user: 'pat' };
+const doas = { ansible_become_method: 'doas' };
+const wrong = { ansible_become_password: 'not this one' };
+const as = (user) => ({ stdout: `${user}\nin\r\x03\x04`, stderr: 'err', rc: 0 });
+const task = { shell: 'id -un; cat; echo err >&2', args: { stdin: 'in\r\x03\x04' } };
+const needs = {
+  root: true,
+  packages: [...SSH_PACKAGES, 'dropbear-bin', 'opendoas', 'tcsh', 'zsh', 'fish', 'ksh93u+m'],
+};
+
+describeWith(needs, 'become and login shells', () => {
+  const lab = sshMachine(prepare);
+
+  describe('become', () => {
+    testHosts(lab, task, [
+      ['sudo needs no password', become('deploy'), as('root')],
+      ['sudo takes a password', asking('pat'), as('root')],
+      ['sudo is not sent a password that it does not ask for', asking('deploy'), as('root')],
+      [
+        'sudo takes the legacy variables',
+        become('pat', { ansible_sudo_pass: PASSWORD, ansible_sudo_user: 'plain' }),
+        as('plain'),
+      ],
+      ['sudo fails on a wrong password', become('pat', wrong), failed('Incorrect sudo password')],
+      ['sudo fails without a password', become('pat'), failed('Missing sudo password')],
+      [
+        'sudo fails without a password or -n',
+        become('pat', { ansible_become_flags: '-H' }),
+        failed('Missing sudo password'),
+      ],
+      ['sudo takes flags', asking('pat', { ansible_become_flags: '-in' }), as('root')],
+      [
+        'sudo reports an unknown user',
+        become('deploy', { ansible_become_user: 'ghost' }),
+        failed('unknown user ghost'),
+      ],
+      ['sudo gets a terminal for requiretty', become('ttyonly'), as('root')],
+      ['sudo takes a password on a terminal', asking('both'), as('root')],
+      ['sudo gets a terminal from Dropbear', asking('both', { ansible_port: 2222 }), as('root')],
+      ['sudo gets a terminal from the ssh program', asking('both', { ansible_connection: 'openssh' }), as('root')],
+      ['sudo works locally', become('', { ansible_connection: 'local', ansible_become_user: 'plain' }), as('plain')],
+      ['the login user does not become itself', become('plain', { ansible_become_user: 'plain' }), as('plain')],
+      ['su needs no password from root', become('root', su), as('pat')],
+      ['su takes a password', asking('plain', su), as('pat')],
+      ['su fails on a wrong password', become('plain', { ...su, ...wrong }), failed('Incorrect su password')],
+      ['su fails without a password', become('plain', su), failed('Missing su password')],
+      ['su can be run by sudo', become('deploy', { ...su, ansible_become_exe: 'sudo su -' }), as('pat')],
+      ['su passes through fish', asking('tcsh', { ...su, ansible_become_user: 'fish' }), as('fish')],
+      ['doas needs no password', become('deploy', doas), as('root')],
+      ['doas takes a password', asking('pat', doas), as('root')],
+      ['doas fails on a wrong password', become('pat', { ...doas, ...wrong }), failed('Incorrect doas password')],
+      ['doas fails without a password', become('pat', doas), failed('Missing doas password')],
+    ]);
+  });
+
+  describe('login shells with noisy rc files', () => {
+    testHosts(lab, task, [
+      ...Object.keys(SHELLS).flatMap((shell) => [
+        [shell, { ansible_user: shell }, as(shell)],
+        [`${shell} with sudo`, asking(shell), as('root')],
+      ]),
+      [
+        'tcsh with the csh plugin',
+        asking('tcsh', { ansible_shell_type: 'csh', ansible_become_flags: '-H X=a!b' }),
+        as('root'),
+      ],
+      ['nologin is reported', { ansible_user: 'barred' }, unreachable('account is currently not available')],
+    ]);
+  });
+
+  test('refuses ksh93 as sh, and says what to set', async () => {
+    await lab.machine.sh('mkdir /ksh; ln -s /bin/ksh93 /ksh/sh');
+    const { results } = await play(lab.machine, { '127.0.0.1': { ansible_shell_executable: '/ksh/sh' } }, [task]);
+    expect(results['127.0.0.1']).toMatchObject(unreachable('ksh93; set ansible_shell_executable'));
+  });
+
+  test.each([
+    ['on a terminal', 'both'],
+    ['between unprivileged users', 'pat'],
+  ])('copies a private file %s', async (_, user) => {
+    await lab.machine.sh('head -c 5000000 /dev/urandom >/work/blob');
+    const copy = { copy: `src=/work/blob dest=/home/plain/${user} mode=600` };
+    const { rc } = await play(lab.machine, { '127.0.0.1': asking(user, { ansible_become_user: 'plain' }) }, [copy]);
+    expect([rc, await lab.machine.sh(`cmp /work/blob /home/plain/${user}; stat -c %U /home/plain/${user}`)]).toEqual([
+      0,
+      'plain',
+    ]);
+  });
+
+  test('sees new groups and variables, and does not block userdel', async () => {
+    const asNew = { command: 'id -Gn', become_user: 'new' };
+    const { steps, rc } = await play(lab.machine, { h: become('deploy', { ansible_host: '127.0.0.1' }) }, [
+      { command: 'useradd new' },
+      asNew,
+      { command: 'usermod -aG users -u 4321 new' },
+      asNew,
+      { command: 'userdel new' },
+      { lineinfile: 'path=/etc/environment line=ADDED=yes' },
+      { command: 'printenv ADDED' },
+    ]);
+    expect([rc, steps[1].h.stdout, steps[3].h.stdout, steps[6].h.stdout]).toEqual([0, 'new', 'new users', 'yes']);
+  });
+
+  test("sees the login user's new groups after reset_connection", async () => {
+    const { results } = await play(lab.machine, { '127.0.0.1': { ansible_user: 'deploy' } }, [
+      { command: 'usermod -aG users deploy', become: true },
+      { meta: 'reset_connection' },
+      { command: 'id -Gn' },
+    ]);
+    expect(results['127.0.0.1'].stdout).toBe('deploy users');
+  });
+
+  test('runs tasks in a chroot', async () => {
+    await lab.machine.sh('mkdir /jail; mount --rbind / /jail; mount -t tmpfs none /jail/srv');
+    const { rc } = await play(lab.machine, { '/jail': { ansible_connection: 'chroot' } }, [
+      { copy: 'content=inside dest=/srv/note' },
+      { command: 'cp /srv/note /srv/copy' },
+    ]);
+    expect([rc, await lab.machine.sh('cat /jail/srv/copy; ls /srv')]).toEqual([0, 'inside']);
+  });
+});
