@@ -108,10 +108,10 @@ describeWith(needs, 'become and login shells', () => {
     ['on a terminal', 'both'],
     ['between unprivileged users', 'pat'],
   ])('copies a private file %s', async (_, user) => {
-    await lab.machine.sh('head -c 5000000 /dev/urandom >/work/blob');
-    const copy = { copy: `src=/work/blob dest=/home/plain/${user} mode=600` };
+    await lab.machine.sh('head -c 5000000 /dev/urandom >/lab/blob');
+    const copy = { copy: `src=/lab/blob dest=/home/plain/${user} mode=600` };
     const { rc } = await play(lab.machine, { '127.0.0.1': asking(user, { ansible_become_user: 'plain' }) }, [copy]);
-    expect([rc, await lab.machine.sh(`cmp /work/blob /home/plain/${user}; stat -c %U /home/plain/${user}`)]).toEqual([
+    expect([rc, await lab.machine.sh(`cmp /lab/blob /home/plain/${user}; stat -c %U /home/plain/${user}`)]).toEqual([
       0,
       'plain',
     ]);
@@ -119,15 +119,20 @@ describeWith(needs, 'become and login shells', () => {
 
   test('sees new groups and variables, and does not block userdel', async () => {
     const asNew = { command: 'id -Gn', become_user: 'new' };
-    const { steps, rc } = await play(lab.machine, { h: become('deploy', { ansible_host: '127.0.0.1' }) }, [
-      { command: 'useradd new' },
-      asNew,
-      { command: 'usermod -aG users -u 4321 new' },
-      asNew,
-      { command: 'userdel new' },
-      { lineinfile: 'path=/etc/environment line=ADDED=yes' },
-      { command: 'printenv ADDED' },
-    ]);
+    const { steps, rc } = await play(
+      lab.machine,
+      { h: { ansible_host: '127.0.0.1', ansible_user: 'bash', ansible_become_password: PASSWORD } },
+      [
+        { command: 'useradd new' },
+        asNew,
+        { command: 'usermod -aG users -u 4321 new' },
+        asNew,
+        { command: 'userdel new' },
+        { lineinfile: { path: '~/.bashrc', line: 'export ADDED=yes' }, become: false },
+        { command: 'printenv ADDED', become: false },
+      ],
+      { become: true },
+    );
     expect([rc, steps[1].h.stdout, steps[3].h.stdout, steps[6].h.stdout]).toEqual([0, 'new', 'new users', 'yes']);
   });
 
@@ -141,11 +146,11 @@ describeWith(needs, 'become and login shells', () => {
   });
 
   test('runs tasks in a chroot', async () => {
-    await lab.machine.sh('mkdir /jail; mount --rbind / /jail; mount -t tmpfs none /jail/srv');
+    await lab.machine.sh('mkdir /jail /notes; mount --rbind / /jail; mount -t tmpfs none /jail/notes');
     const { rc } = await play(lab.machine, { '/jail': { ansible_connection: 'chroot' } }, [
-      { copy: 'content=inside dest=/srv/note' },
-      { command: 'cp /srv/note /srv/copy' },
+      { copy: 'content=inside dest=/notes/note' },
+      { command: 'cp /notes/note /notes/copy' },
     ]);
-    expect([rc, await lab.machine.sh('cat /jail/srv/copy; ls /srv')]).toEqual([0, 'inside']);
+    expect([rc, await lab.machine.sh('cat /jail/notes/copy; ls /notes')]).toEqual([0, 'inside']);
   });
 });

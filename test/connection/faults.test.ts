@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Machine } from '../support/machine.ts';
+import { builtCommand, Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { addUser, SSH_PACKAGES, startRelay, startSshd } from '../support/sshd.ts';
 import { FaultRun } from './faults.ts';
@@ -10,8 +10,20 @@ import { dataFile, failed, inventoryOf, play, sshMachine, unreachable } from './
 
 const deploy = { ansible_host: '127.0.0.1', ansible_user: 'deploy' };
 
+/** Prints the id of the sshd process that serves the connection on which it runs. */
+const OWN_SSHD = `#!/bin/sh
+pid=$$
+until grep -q ^sshd /proc/$pid/comm; do pid=$(ps -o ppid= -p $pid | tr -d ' '); done
+echo $pid
+`;
+/** Before a command line, records its process id as the machine sees it. */
+const recordingPid = ['sh', '-c', 'echo $$ >/lab/pid; exec "$@"', 'sh'];
+
 describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'when things go wrong', () => {
-  const lab = sshMachine((machine) => machine.sh('mkdir -m 777 /work /shared'));
+  const lab = sshMachine(async (machine) => {
+    await machine.sh('mkdir -m 777 /lab /shared');
+    machine.write({ '/lab/own-sshd': OWN_SSHD });
+  });
   const isRunning = async (line) => (await lab.machine.execute(['pgrep', '-fx', line])).rc === 0;
   const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 50 });
 
@@ -39,10 +51,16 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
         ? { command: 'sleep 987' }
         : { copy: { content: 'x', dest: '/shared/x', validate: 'sh -c "exec sleep 987" %s' } };
     const playbook = dataFile(machine, [{ hosts: 'all', gather_facts: false, become: true, tasks: [task] }]);
-    const child = machine.start(['fettle-playbook', '-i', inventoryOf(machine, { h: deploy }), playbook]);
+    const child = machine.start([
+      ...recordingPid,
+      builtCommand('fettle-playbook'),
+      '-i',
+      inventoryOf(machine, { h: deploy }),
+      playbook,
+    ]);
     const [output, closed] = [text(child.stdout), once(child, 'close')];
     await eventually(async () => expect(await isRunning('sleep 987')).toBe(true));
-    await machine.sh(`kill -${signal} $(pgrep -f '^node .*${playbook}')`);
+    await machine.sh(`kill -${signal} $(cat /lab/pid)`);
     const [rc, killedBy] = await closed;
     expect(rc ?? (killedBy && 137)).toBe(expectedRc);
     if (signal !== 'KILL') expect(await output).toContain('PLAY RECAP');
@@ -58,28 +76,30 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
   });
 
   test('a command whose link was lost is not sent again', async () => {
-    const cutOwnLink = { shell: 'echo ran >>/work/count; pkill -u deploy -x sshd; sleep 5' };
+    const cutOwnLink = { shell: 'echo ran >>/lab/count; kill $(/lab/own-sshd); sleep 5' };
     const { results } = await play(lab.machine, { h: { ...deploy, ansible_ssh_retries: 3 } }, [cutOwnLink]);
-    expect([results.h.unreachable, lab.machine.read('/work/count')]).toEqual([true, 'ran\n']);
+    expect([results.h.unreachable, lab.machine.read('/lab/count')]).toEqual([true, 'ran\n']);
   });
 
   test('a link that was lost between tasks is made again', async () => {
-    const drop = { shell: 'pkill -u deploy -x sshd; sleep 0.3', delegate_to: 'localhost' };
-    const { rc, results } = await play(lab.machine, { h: deploy }, [{ ping: {} }, drop, { ping: {} }]);
+    const drop = { shell: 'kill {{ server.stdout }}; sleep 0.3', delegate_to: 'localhost' };
+    const { rc, results } = await play(lab.machine, { h: deploy }, [
+      { command: '/lab/own-sshd', register: 'server' },
+      drop,
+      { ping: {} },
+    ]);
     expect([rc, results.h.ping]).toEqual([0, 'pong']);
   });
 
   test('silent, frozen and flooding hosts fail alone', async () => {
     await startRelay(lab.machine, { port: 2300, delayMs: 600_000 });
-    await addUser(lab.machine, 'frozen');
     const alive = '-o ServerAliveInterval=1 -o ServerAliveCountMax=1';
     const hosts = {
       silent: { ...deploy, ansible_port: 2300, ansible_ssh_timeout: 1, line: ':' },
       frozen: {
         ...deploy,
-        ansible_user: 'frozen',
         ansible_ssh_extra_args: alive,
-        line: 'pkill -STOP -u frozen -x sshd',
+        line: 'kill -STOP $(/lab/own-sshd)',
       },
       flood: { ansible_connection: 'local', line: 'yes' },
       good: { ...deploy, line: 'echo fine' },
@@ -101,9 +121,9 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
 
   test('a full disk keeps the old file, and the session goes on', async () => {
     await lab.machine.sh(
-      'mkdir /small; mount -t tmpfs -o size=64k none /small; echo old >/small/file; yes "touch /small/ran" | head -c 5000000 >/work/large',
+      'mkdir /small; mount -t tmpfs -o size=64k none /small; echo old >/small/file; yes "touch /small/ran" | head -c 5000000 >/lab/large',
     );
-    const copy = { copy: 'src=/work/large dest=/small/file', ignore_errors: true };
+    const copy = { copy: 'src=/lab/large dest=/small/file', ignore_errors: true };
     const { steps } = await play(lab.machine, { h: deploy }, [copy, { shell: 'ls -A /small; cat /small/file' }], {
       become: true,
     });
@@ -115,10 +135,10 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
     const { machine } = lab;
     const user = `homeless${option}`;
     await addUser(machine, user, { password: 'letmein' });
-    machine.write({ '/work/hello.sh': '#!/bin/sh\necho hello\n' });
+    machine.write({ '/lab/hello.sh': '#!/bin/sh\necho hello\n' });
     await machine.sh(`rm -r /home/${user}; for d in /tmp /var/tmp; do mount -t tmpfs -o ${option} none $d; done`);
     onTestFinished(() => machine.sh('umount /tmp /var/tmp'));
-    const tasks = [{ copy: `content=x dest=/work/${user}` }, { command: 'true' }, { script: '/work/hello.sh' }];
+    const tasks = [{ copy: `content=x dest=/lab/${user}` }, { command: 'true' }, { script: '/lab/hello.sh' }];
     const { rc, results } = await play(
       machine,
       { h: { ...deploy, ansible_user: user, ansible_password: 'letmein' } },
@@ -130,11 +150,14 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
   test('reboot and wait_for_connection ride out a restart of the server', async () => {
     const { machine } = lab;
     await startSshd(machine, { port: 2301 });
-    const restart = `server=$(cat /run/sshd-2301.pid); pkill -P $server; kill $server; pkill -u deploy -x sshd
-      sleep 1; echo second >/work/boot; /usr/sbin/sshd -f /run/sshd-2301.conf`;
-    machine.write({ '/work/boot': 'first\n', '/work/restart': `#!/bin/sh\nsleep 0.2; ${restart}\n` });
-    const reboot = { reboot_command: 'setsid -f /work/restart >/dev/null 2>&1', boot_time_command: 'cat /work/boot' };
-    const tasks = [{ reboot }, { wait_for_connection: {} }, { command: 'cat /work/boot' }];
+    const restart = `kill $1 $(cat /run/sshd-2301.pid)
+      sleep 1; echo second >/lab/boot; /usr/sbin/sshd -f /run/sshd-2301.conf`;
+    machine.write({ '/lab/boot': 'first\n', '/lab/restart': `#!/bin/sh\nsleep 0.2; ${restart}\n` });
+    const reboot = {
+      reboot_command: 'setsid -f /lab/restart $(/lab/own-sshd) >/dev/null 2>&1',
+      boot_time_command: 'cat /lab/boot',
+    };
+    const tasks = [{ reboot }, { wait_for_connection: {} }, { command: 'cat /lab/boot' }];
     const { steps } = await play(machine, { h: { ...deploy, ansible_port: 2301 } }, tasks, { become: true });
     expect([steps[0].h.rebooted, steps[0].h.changed, steps[2].h.stdout]).toEqual([true, true, 'second']);
   });
@@ -151,33 +174,37 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
     await addUser(machine, 'traced', { password: 'SECRET-login', sudo: 'ALL' });
     await startSshd(machine, { port: 2302, settings: ['PubkeyAuthentication no'] });
     const vaulted = await machine.sh(
-      `echo key >/work/key; ${machine.command(['fettle-vault']).at(-1)} encrypt_string --vault-password-file /work/key --stdin-name vaulted`,
+      `echo key >/lab/key; ${builtCommand('fettle-vault')} encrypt_string --vault-password-file /lab/key --stdin-name vaulted`,
       { input: 'SECRET-vault' },
     );
-    machine.write({ '/work/vaulted.yml': `${vaulted}\n`, '/work/script.sh': '#!/bin/sh\n# SECRET-script\n' });
+    machine.write({ '/lab/vaulted.yml': `${vaulted}\n`, '/lab/script.sh': '#!/bin/sh\n# SECRET-script\n' });
     // sudo is set-uid, which only a tracer that runs as root can follow.
     const trace = (file) => ['strace', '-f', '-e', 'trace=execve', '-s', '100000', '-o', file];
-    const tracer = machine.start([...trace('/work/server.trace'), '-p', machine.read('/run/sshd-2302.pid').trim()]);
+    const tracer = machine.start([
+      ...recordingPid,
+      ...trace('/lab/server.trace'),
+      '-p',
+      machine.read('/run/sshd-2302.pid').trim(),
+    ]);
     await once(tracer.stderr, 'data');
     const login = { ...deploy, ansible_port: 2302, ansible_user: 'traced', ansible_password: 'SECRET-login' };
     const hosts = { a: login, b: { ...login, ansible_connection: 'openssh' } };
     const tasks = [
-      { copy: { content: '{{ vaulted }}', dest: '/work/{{ inventory_hostname }}.conf' } },
-      { lineinfile: { path: '/work/{{ inventory_hostname }}.conf', line: 'x={{ vaulted }}' } },
+      { copy: { content: '{{ vaulted }}', dest: '/lab/{{ inventory_hostname }}.conf' } },
+      { lineinfile: { path: '/lab/{{ inventory_hostname }}.conf', line: 'x={{ vaulted }}' } },
       { command: 'wc -c', args: { stdin: '{{ vaulted }}' } },
-      { script: '/work/script.sh' },
+      { script: '/lab/script.sh' },
     ];
     const { rc } = await play(machine, hosts, tasks, {
-      prefix: trace('/work/controller.trace'),
-      args: ['-e', '@/work/vaulted.yml', '--vault-password-file', '/work/key'],
+      prefix: trace('/lab/controller.trace'),
+      args: ['-e', '@/lab/vaulted.yml', '--vault-password-file', '/lab/key'],
       become: true,
       vars: { ansible_become_password: 'SECRET-login' },
       environment: { TOKEN: 'SECRET-environment' },
     });
-    await machine.sh('pkill -x strace');
-    await once(tracer, 'close');
-    const traces = machine.read('/work/controller.trace') + machine.read('/work/server.trace');
-    expect([rc, existsSync(machine.path('/work/b.conf'))]).toEqual([0, true]);
+    await Promise.all([once(tracer, 'close'), machine.sh('kill $(cat /lab/pid)')]);
+    const traces = machine.read('/lab/controller.trace') + machine.read('/lab/server.trace');
+    expect([rc, existsSync(machine.path('/lab/b.conf'))]).toEqual([0, true]);
     for (const program of ['"ssh"', '"sudo"', '"wc"', 'askpass']) expect(traces).toContain(program);
     expect(traces.match(/.*SECRET.*/g)).toBeNull();
   });

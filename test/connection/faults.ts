@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
+import { builtCommand } from '../support/machine.ts';
 import { fleetAddress, fleetInventory, prepareSsh, startRelay, startSshd } from '../support/sshd.ts';
 
 const RELAY_PORT = 2200;
@@ -31,7 +32,7 @@ const PLAY = `
     - lineinfile: { path: "{{ home }}/edited", regexp: ^b=, line: b=3 }
     - shell: sleep 0.05; rm -f {{ home }}/keep-not; mkdir {{ home }}/${MARK}
       args: { creates: "{{ home }}/${MARK}" }
-    - copy: { src: /work/upload, dest: "{{ home }}/large" }
+    - copy: { src: /lab/upload, dest: "{{ home }}/large" }
 `;
 
 /** Interrupts a play again and again, and gives what went wrong. */
@@ -50,8 +51,8 @@ export class FaultRun {
   async prepare() {
     await prepareSsh(this.machine);
     await startSshd(this.machine);
-    await startRelay(this.machine, { port: RELAY_PORT, cutsFile: '/work/cuts.json' });
-    this.machine.write({ '/work/site.yml': PLAY, '/work/upload': UPLOAD, '/work/hosts': fleetInventory(this.hosts) });
+    await startRelay(this.machine, { port: RELAY_PORT, cutsFile: '/lab/cuts.json' });
+    this.machine.write({ '/lab/site.yml': PLAY, '/lab/upload': UPLOAD, '/lab/hosts': fleetInventory(this.hosts) });
   }
 
   /** Cuts each host's connection at a byte of its own. */
@@ -63,7 +64,7 @@ export class FaultRun {
       const after = Math.ceil(TRAFFIC[direction] * (direction === 'up' ? chance ** 2 : chance));
       return [fleetAddress(index), { direction, after }];
     });
-    this.machine.write({ '/work/cuts.json': JSON.stringify(Object.fromEntries(cuts)) });
+    this.machine.write({ '/lab/cuts.json': JSON.stringify(Object.fromEntries(cuts)) });
     const { stdout } = await this.#play('-e', `ansible_port=${RELAY_PORT}`);
     this.cuts += stdout.match(/unreachable=1/g)?.length ?? 0;
     if (/failed=[1-9]/.test(stdout)) this.problems.push(`seed ${seed}: a cut was reported as a failure\n${stdout}`);
@@ -75,9 +76,9 @@ export class FaultRun {
     await this.#reset();
     const [chance] = this.#chances(seed, 1);
     const seconds = ((0.3 + 0.7 * chance) * this.#milliseconds) / 1000;
-    const program = this.machine.command(['fettle-playbook']).at(-1);
+    const program = builtCommand('fettle-playbook');
     const argv = ['timeout', '--foreground', '-s', 'KILL', seconds.toFixed(3), program, '-i', 'hosts', 'site.yml'];
-    const [rc] = await once(this.machine.start(argv, { cwd: '/work', stdio: 'ignore' }), 'close');
+    const [rc] = await once(this.machine.start(argv, { cwd: '/lab', stdio: 'ignore' }), 'close');
     if (rc !== 0) this.kills++;
     await this.#inspect(`kill with seed ${seed}`);
   }
@@ -87,7 +88,7 @@ export class FaultRun {
   }
 
   #play(...args) {
-    return this.machine.execute(['fettle-playbook', '-i', 'hosts', 'site.yml', ...args], { cwd: '/work' });
+    return this.machine.execute(['fettle-playbook', '-i', 'hosts', 'site.yml', ...args], { cwd: '/lab' });
   }
 
   #folders() {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Machine } from '../support/machine.ts';
+import { builtCommand, Machine } from '../support/machine.ts';
 import { prepareSsh, startSshd } from '../support/sshd.ts';
 
 /** A throwaway machine with sshd on port 22, for the tests of one suite. */
@@ -19,7 +19,7 @@ let files = 0;
 
 /** Writes data as JSON, which is also YAML, and gives its path. */
 export function dataFile(machine, data) {
-  const path = `/work/data-${files++}.yml`;
+  const path = `/lab/data-${files++}.yml`;
   machine.write({ [path]: JSON.stringify(data) });
   return path;
 }
@@ -29,7 +29,7 @@ export const inventoryOf = (machine, hosts) => dataFile(machine, { all: { hosts 
 /** Runs a play of `tasks` on `hosts` (name to variables). `results` has each host's last result. */
 export async function play(machine, hosts, tasks, { args = [], env = {}, prefix = [], ...keywords } = {}) {
   const playbook = dataFile(machine, [{ hosts: 'all', gather_facts: false, ...keywords, tasks }]);
-  const command = machine.command(['fettle-playbook']).at(-1);
+  const command = builtCommand('fettle-playbook');
   const argv = [...prefix, command, '-i', inventoryOf(machine, hosts), playbook, ...args];
   const run = await machine.execute(argv, { env: { ANSIBLE_STDOUT_CALLBACK: 'json', ...env } });
   const start = run.stdout.search(/^\{/m);

@@ -260,11 +260,11 @@ describeWith(needs, 'ssh', () => {
   });
 
   test('survives new keys in the middle of an upload', async () => {
-    await lab.machine.sh('head -c 300000 /dev/urandom >/work/blob');
+    await lab.machine.sh('head -c 300000 /dev/urandom >/lab/blob');
     const { rc } = await play(lab.machine, { '127.0.0.1': { ansible_port: 2207 } }, [
-      { copy: 'src=/work/blob dest=/work/copy' },
+      { copy: 'src=/lab/blob dest=/lab/copy' },
     ]);
-    expect([rc, await lab.machine.sh('cmp /work/blob /work/copy')]).toEqual([0, '']);
+    expect([rc, await lab.machine.sh('cmp /lab/blob /lab/copy')]).toEqual([0, '']);
   });
 
   test('serves more hosts than it may have files open', async () => {

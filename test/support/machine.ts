@@ -13,6 +13,8 @@ const ENV = {
   TZ: 'UTC',
 };
 
+export const builtCommand = (name) => `${BIN}/${name}.js`;
+
 /** A system that may be changed freely, with a loopback network of its own. Paths are as its programs see them. */
 export class Machine {
   #children = [];
@@ -64,7 +66,7 @@ export class Machine {
 
   /** The command line that runs `argv` in the machine. A name that starts with "fettle" is a built command. */
   command([program, ...args], cwd = '/') {
-    return [...this.enter, 'env', '-C', cwd, /^fettle/.test(program) ? `${BIN}/${program}.js` : program, ...args];
+    return [...this.enter, 'env', '-C', cwd, /^fettle/.test(program) ? builtCommand(program) : program, ...args];
   }
 
   /** Gives { rc, stdout, stderr }. */

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 //
 //   await prepareSsh(machine);
 //   await startSshd(machine);
-//   machine.write({ '/work/hosts': fleetInventory(20) });
+//   machine.write({ '/lab/hosts': fleetInventory(20) });
 
 export const SSH_PACKAGES = ['openssh-server', 'openssh-client', 'sudo'];
 export const HOST_KEY = '/etc/ssh/test_host_ed25519_key';
