@@ -7,8 +7,8 @@ export type Facts = Record<string, Plain | undefined>;
 export interface Request {
   readonly factPath: string;
   readonly timeout: number;
-  /** The `ansible_python_interpreter` variable, when it names a program. */
-  readonly interpreter?: string;
+  /** The Pythons to look for, best first. */
+  readonly interpreters: readonly string[];
 }
 
 export interface Scene {

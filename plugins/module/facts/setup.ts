@@ -26,10 +26,10 @@ function keepMatching(facts: Dict, patterns: readonly string[]): Dict {
   return new Map([...facts].filter(([name]) => both.some((pattern) => fnmatch(str(name), pattern))));
 }
 
-async function chosenInterpreter({ templar }: TaskContext): Promise<string | undefined> {
-  const value = await templar.settle(() => templar.variable('ansible_python_interpreter'));
-  if (typeof value !== 'string' || value.startsWith('auto')) return undefined;
-  return value.replace(/^\/usr\/bin\/env +/, '');
+async function interpreters({ templar, controller: { settings } }: TaskContext): Promise<readonly string[]> {
+  const variable = await templar.settle(() => templar.variable('ansible_python_interpreter'));
+  const chosen = str(variable ?? settings.interpreterPython);
+  return chosen.startsWith('auto') ? settings.interpreterPythonFallback : [chosen.replace(/^\/usr\/bin\/env +/, '')];
 }
 
 export async function setup(args: ArgsOf<typeof options>, context: TaskContext): Promise<Dict> {
@@ -38,7 +38,7 @@ export async function setup(args: ArgsOf<typeof options>, context: TaskContext):
   const request = {
     factPath: args.fact_path,
     timeout: args.gather_timeout,
-    interpreter: await chosenInterpreter(context),
+    interpreters: await interpreters(context),
   };
   const facts = await gather(context.host, subsets, request, (message) => context.warn(message));
   return keepMatching(facts.set('gather_subset', subsets).set('module_setup', true), args.filter);

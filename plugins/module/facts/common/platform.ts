@@ -32,15 +32,9 @@ from_hosts_file || { set -- $(getent ahosts "$node" || getent hosts "$node"); [ 
 
 export const NAME_OUTPUTS = { uname: UNAME, fqdn: REVERSE_LOOKUP };
 
-/** The fifth byte of an ELF program tells its word size. */
-const SHELL_HEADER = sh`read -r header </bin/sh; printf %.5s "$header"`;
-
-const INTERPRETERS = ['python3.14', 'python3.13', 'python3.12', 'python3.11', 'python3.10', 'python3.9'];
-
 /** Prints the path and version of the Python that modules would use. `-V` exits before the interpreter starts up. */
-function pythonVersion({ interpreter }: Request): Script {
-  const candidates = interpreter ? [interpreter] : [...INTERPRETERS, '/usr/bin/python3', 'python3', 'python'];
-  return sh`for p in ${candidates}; do command -v "$p" && "$p" -V 2>&1 && break; done`;
+function pythonVersion({ interpreters }: Request): Script {
+  return sh`for p in ${interpreters}; do command -v "$p" && "$p" -V 2>&1 && break; done`;
 }
 
 export function nameFacts(survey: Survey) {
@@ -50,9 +44,10 @@ export function nameFacts(survey: Survey) {
   return { nodename, hostname: nodename.split('.')[0], fqdn, domain: fqdn.split('.').slice(1).join('.') };
 }
 
-function architectureFacts(machine: string, shellHeader: string): Facts {
-  const elfClass = /^\x7fELF([\x01\x02])/.exec(shellHeader)?.[1];
-  const is64 = elfClass ? elfClass === '\x02' : /64|s390x/.test(machine);
+/** A 64-bit kernel can run a 32-bit system, whose programs then have their stacks below 4 GiB. */
+function architectureFacts(machine: string, processStatus = ''): Facts {
+  const stackStart = Number(processStatus.split(' ')[27]);
+  const is64 = stackStart ? stackStart > 2 ** 32 : /64|s390x/.test(machine);
   const isIntel32 = /^i([3-6]86|86pc)$/.test(machine);
   const isIntel = isIntel32 || machine === 'x86_64';
   return {
@@ -74,8 +69,8 @@ function findPython(survey: Survey) {
 
 export const platform: Collector = {
   needs: (request) => ({
-    files: ['/var/lib/dbus/machine-id', '/etc/machine-id'],
-    outputs: { ...NAME_OUTPUTS, shell: SHELL_HEADER, python: pythonVersion(request) },
+    files: ['/var/lib/dbus/machine-id', '/etc/machine-id', '/proc/self/stat'],
+    outputs: { ...NAME_OUTPUTS, python: pythonVersion(request) },
   }),
   parse(survey, scene) {
     const [kernel, version, machine = ''] = survey.output('uname').split('\n');
@@ -83,7 +78,7 @@ export const platform: Collector = {
       system: scene.platform.kernel,
       kernel,
       kernel_version: version,
-      ...architectureFacts(machine, survey.output('shell')),
+      ...architectureFacts(machine, survey.value('/proc/self/stat')),
       ...nameFacts(survey),
       python_version: findPython(survey)?.text,
       machine_id: survey.value('/var/lib/dbus/machine-id') ?? survey.value('/etc/machine-id'),

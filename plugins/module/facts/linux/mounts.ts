@@ -49,8 +49,10 @@ export const mounts: Collector = {
     const partial = parseMountInfo(survey.value('/proc/self/mountinfo') ?? '').filter(({ root }) => root !== '/');
     const bound = new Set(partial.map(({ path }) => path));
     const listed = parseTable(survey.value('/proc/mounts') ?? '').filter(({ src, fstype }) => isListed(src, fstype));
+    // Of several mounts on one folder, only the last can be seen.
+    const visible = new Map(listed.map((entry) => [entry.path, entry]));
     return {
-      mounts: listed.map(({ src, path, fstype, opts, dump, passno }) => {
+      mounts: Array.from(visible.values(), ({ src, path, fstype, opts, dump, passno }) => {
         const size = sizes.get(path);
         return {
           mount: path,
