@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import getUrl from '../../plugins/module/network/get-url.ts';
 import { scratch } from '../support/cli.ts';
 import { expectConverges, runTask, treeOf } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
-import { digestOf, FILE, hostWith, webServer } from './servers.ts';
+import { digestOf, FILE, hostWith, listen, webServer } from './servers.ts';
 
 const downloads = [
   ['makes a new file', 'new', { url: '/file', mode: '0750' }, { mode: '0750', checksum_src: digestOf('sha1') }, FILE],
@@ -81,6 +82,16 @@ describeWith({ packages: ['curl', 'wget', 'busybox'] }, 'get_url', () => {
     const before = host.roundTrips;
     expect(await runTask(getUrl, task, { host })).toMatchObject({ changed: false, msg: 'file already exists' });
     expect(host.roundTrips - before).toBe(1);
+  });
+
+  test('leaves nothing behind when it is stopped', async () => {
+    const stop = new AbortController();
+    const host = hostWith(['curl'], {}, stop.signal);
+    const server = createServer((_, response) => response.write('half', () => stop.abort(new Error('stopped'))));
+    const args = { url: `http://127.0.0.1:${await listen(server)}/`, dest: `${host.tmp}/new` };
+    await expect(runTask(getUrl, args, { host })).rejects.toThrow('stopped');
+    await host.disconnect();
+    await expect.poll(() => readdirSync(host.tmp), { timeout: 30_000 }).toEqual([]);
   });
 
   test('replaces a link and not its target, and keeps a backup of a file', async () => {

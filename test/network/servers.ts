@@ -75,7 +75,7 @@ const BASICS =
   'sh setsid stat cat rm mv cp mkdir mktemp chmod chown date readlink head dd id uname env sleep timeout gzip sha1sum sha256sum md5sum';
 
 /** A host that has the basic tools and `programs`, each given as name or name=path. Its temporary files go to `tmp`. */
-export function hostWith(programs, environment = {}) {
+export function hostWith(programs, environment = {}, signal = undefined) {
   const [bin, tmp] = [scratch(), scratch()];
   for (const program of [...BASICS.split(' '), ...programs]) {
     const [name, target = name] = program.split('=');
@@ -83,5 +83,5 @@ export function hostWith(programs, environment = {}) {
   }
   const proxies = Object.keys(process.env).filter((name) => /_proxy$/i.test(name));
   const env = { ...Object.fromEntries(proxies.map((name) => [name, undefined])), PATH: bin, TMPDIR: tmp, HOME: bin };
-  return Object.assign(localHost({ env, environment }), { tmp, home: bin });
+  return Object.assign(localHost({ env, environment, signal }), { tmp, home: bin });
 }

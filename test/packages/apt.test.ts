@@ -45,7 +45,7 @@ const stories = {
     [
       'from a URL, with dependencies',
       { deb: 'file:///srv/debs/zz-app_1.0.deb' },
-      'ii zz-app 1.0,ii zz-extra 1.0,ii zz-lib 1.0,ii zz-tool 1.0',
+      'ii zz-app 1.0,ii zz-lib 1.0,ii zz-tool 1.0',
     ],
   ],
 };

@@ -97,11 +97,9 @@ async function update(checkout: Checkout, task: Task): Promise<Outcome> {
 async function preview({ target, refs }: Remote, checkout: Checkout, { args, git, dest, copy }: Task) {
   const commit = target.kind === 'revision' ? await copy.resolve(target.name) : undefined;
   const bareHead = args.bare ? refs.get((await git.ask(dest, 'symbolic-ref', 'HEAD')) ?? '') : undefined;
-  const submodules =
-    checkout.hasSubmodules && args.recursive ? await git.ask(dest, 'submodule', 'status', '--recursive') : '';
   return {
     after: bareHead ?? commit ?? predict(target) ?? checkout.commit,
-    submodulesChanged: /^[-+U]/m.test(submodules ?? ''),
+    submodulesChanged: checkout.hasSubmodules && args.recursive && (await copy.submodulesWouldMove()),
   };
 }
 

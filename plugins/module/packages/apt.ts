@@ -12,6 +12,9 @@ type Cache = { cache_updated: boolean; cache_update_time: number };
 async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   const args = { ...given, state: currentState(given.state, context) };
   const names = cleanNames(args.name);
+  if (args.state !== 'absent' && names.length < (args.name?.length ?? 0)) {
+    throw new ModuleFailure("No package matching '' is available", {}, 'a name is empty; for no packages, give []');
+  }
   const upgrade = upgradeOf(args, names);
   const hasWork = names.length > 0 || upgrade !== 'no' || Boolean(args.deb);
 

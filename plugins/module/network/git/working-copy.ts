@@ -5,6 +5,12 @@ import type { Git } from './git.ts';
 import type { Args } from './options.ts';
 import type { Remote, Target } from './refs.ts';
 
+const isOutOfPlace = (submoduleStatus: string) => /^[-+U]/m.test(submoduleStatus);
+
+/** Run in a submodule, prints something if its remote branch is at another commit. */
+const IS_BEHIND = sh`branch=$(git config -f "$toplevel/.gitmodules" "submodule.$name.branch")
+  case $(git ls-remote origin "\${branch:+refs/heads/}\${branch:-HEAD}") in "$(git rev-parse HEAD)"*) ;; *) echo behind;; esac`;
+
 /** The changes that the git module makes to the repository at `dest`. */
 export class WorkingCopy {
   constructor(
@@ -95,16 +101,22 @@ export class WorkingCopy {
     }
   }
 
+  async submodulesWouldMove(): Promise<boolean> {
+    const status = await this.#submoduleStatus();
+    if (!this.args.track_submodules) return isOutOfPlace(status);
+    if (/^-/m.test(status)) return true;
+    return (await this.#run(['submodule', 'foreach', '--quiet', '--recursive', IS_BEHIND.text])).stdout.length > 0;
+  }
+
   /** Whether any of them moved. */
   async updateSubmodules(): Promise<boolean> {
     const { track_submodules, force } = this.args;
-    const status = () => this.git.ask(this.dest, 'submodule', 'status', '--recursive');
-    const before = await status();
-    if (!track_submodules && before !== null && !/^[-+U]/m.test(before)) return false;
+    const before = await this.#submoduleStatus();
+    if (!track_submodules && !isOutOfPlace(before)) return false;
     const flags = flagsOf({ '--remote': track_submodules, '--force': force });
     await this.#run(['submodule', 'sync', '--recursive']);
     await this.#run(['submodule', 'update', '--init', '--recursive', ...flags], 'Failed to init/update submodules');
-    return before !== (await status());
+    return before !== (await this.#submoduleStatus());
   }
 
   async moveGitDir(gitDir: string): Promise<void> {
@@ -112,6 +124,11 @@ export class WorkingCopy {
       sh`[ ! -e ${gitDir} ] || { echo Separate-git-dir path ${gitDir} already exists. >&2; exit 1; }`,
     ]);
     await this.#run(['init', `--separate-git-dir=${gitDir}`]);
+  }
+
+  /** A failure counts as a submodule that is missing, so that updating it brings out the cause. */
+  async #submoduleStatus(): Promise<string> {
+    return (await this.git.ask(this.dest, 'submodule', 'status', '--recursive')) ?? '-';
   }
 
   #depthFlags(target: Target): string[] {

@@ -22,7 +22,9 @@ export async function installDebFiles(list: string, args: Args, context: TaskCon
       return order !== 0;
     });
     if (needed.length === 0) return { changed: false, stdout: '', stderr: '' };
-    return aptGet([...installFlags(args), 'install', ...needed.map(({ path }) => path)], args, context);
+    // As in Ansible, what a file recommends comes only when the task says so.
+    const settings = { ...args, install_recommends: args.install_recommends ?? false };
+    return aptGet([...installFlags(args), 'install', ...needed.map(({ path }) => path)], settings, context);
   });
 }
 
