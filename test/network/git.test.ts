@@ -62,7 +62,7 @@ describeWith({ packages: ['git', 'gpg', 'gpg-agent'] }, 'git', () => {
       ['commit four', 'HEAD', 'four'],
       ['', 'v1', 'one'],
       ['', 'next', 'three'],
-      ['git -C origin branch -f next main~1', 'next', 'two'],
+      ['git -C origin branch -f next main~1', 'HEAD', 'two'],
     ]) {
       shell(setup);
       expect(await converges({ ...args, version: wanted })).toMatchObject({ changed: true });

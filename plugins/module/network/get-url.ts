@@ -21,7 +21,7 @@ import { type Checksum, resolveChecksum } from './checksums.ts';
 import { addCacheHeaders, checksumOnHost, place } from './downloaded.ts';
 import { NO_ANSWER } from './http/exchange.ts';
 import { RequestHeaders, requestOptions } from './http/options.ts';
-import { describe, fetchBytes, fileNameOf, isSuccess, type Response, request } from './http/request.ts';
+import { describe, fetchBytes, fileNameOf, type Response, request } from './http/request.ts';
 
 export const options = defineOptions(
   {
@@ -78,7 +78,7 @@ async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promi
   const response = await request({ url: args.url, method, headers, saveTo, settings: args }, scratch, context);
   const fields = { msg: describe(response), status_code: response.status };
   if (response.status === 304) return { ...(await keepContent()), ...fields };
-  if (!isSuccess(response)) throw requestFailure(response, existing, args);
+  if (response.status !== 200 && response.status !== null) throw requestFailure(response, existing, args);
   if (!saveTo) return { changed: true, ...describeStatus(existing.status), ...fields };
 
   const dest = existing.status?.type === 'directory' ? joinPath(args.dest, fileNameOf(response)) : args.dest;

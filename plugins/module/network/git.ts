@@ -77,8 +77,8 @@ async function update(checkout: Checkout, task: Task): Promise<Outcome> {
   if (newGitDir && !context.check) await copy.moveGitDir(newGitDir);
   if (!args.update) return { changed: !!move, before, after: before, ...move };
 
-  const remote = await readRemote(git, args.version, dest);
-  const isNewUrl = ![git.url, args.repo].includes(checkout.url ?? '');
+  const remote = await readRemoteFor(checkout, task);
+  const isNewUrl = comparable(git.url) !== comparable(checkout.url ?? '');
   if (isNewUrl && !context.check) await git.storeUrl(dest, newGitDir ?? gitDir);
   const { after, submodulesChanged } = context.check
     ? await preview(remote, checkout, task)
@@ -92,6 +92,16 @@ async function update(checkout: Checkout, task: Task): Promise<Outcome> {
     msg: isModified ? `Local modifications exist in the destination: ${dest}` : undefined,
     ...move,
   };
+}
+
+const comparable = (url: string) => url.replace(/^file:\/\/|\/+$/g, '');
+
+/** As in Ansible, HEAD follows the branch that a checkout is on, and only otherwise the remote's default branch. */
+async function readRemoteFor({ branch }: Checkout, { args, git, dest }: Task): Promise<Remote> {
+  const followed = args.version === 'HEAD' ? branch : null;
+  const remote = await readRemote(git, followed ?? args.version, dest);
+  if (followed === null || remote.target.kind === 'branch') return remote;
+  throw new ModuleFailure(`${dest} is on the branch ${followed}, which the remote does not have`, {}, 'set version');
 }
 
 async function preview({ target, refs }: Remote, checkout: Checkout, { args, git, dest, copy }: Task) {
@@ -109,7 +119,7 @@ async function advance(remote: Remote, checkout: Checkout, task: Task) {
   await copy.fetch(remote, checkout);
   if (args.verify_commit) await copy.verify(target);
   const commit = target.commit ?? (await copy.resolve(target.name));
-  const isThere = commit === checkout.commit && (target.kind !== 'branch' || checkout.branch === target.name);
+  const isThere = commit === checkout.commit && checkout.branch === (target.kind === 'branch' ? target.name : null);
   const stays = isThere && !checkout.isModified;
   if (!stays && !args.bare) await copy.switchTo(target);
   const needsSubmodules = stays ? checkout.hasSubmodules && args.recursive : await hasSubmodules(task);

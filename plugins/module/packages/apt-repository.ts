@@ -24,7 +24,7 @@ export const options = defineOptions({
     type: 'str',
     doc: 'The file in sources.list.d for a new line, without .list. Named after the address otherwise.',
   },
-  mode: { type: 'raw', doc: 'The permissions of a new file. 0644 otherwise.' },
+  mode: { type: 'raw', doc: 'The permissions of the file that gets the line. A new one has 0644 otherwise.' },
   codename: { type: 'str', doc: "The release to take from a PPA, in place of the host's own." },
   update_cache: {
     type: 'bool',
@@ -104,7 +104,7 @@ function decide(files: readonly HostFile[], sources: string[], home: string, arg
   };
   const edits = files.map((file) => ({ file, text: edit(file) })).filter(({ file, text }) => text !== textOf(file));
   const plans = edits.map(({ file, text }) =>
-    text ? planWrite(file, text, { defaultMode: args.mode ?? '0644', createParents: true }) : planRemove(file),
+    text ? planWrite(file, text, { mode: file.path === home ? args.mode : undefined, defaultMode: '0644', createParents: true }) : planRemove(file),
   );
   const result = {
     sources_added: edits.filter(({ file }) => !file.status).map(({ file }) => file.path),
@@ -122,7 +122,7 @@ async function restore(before: readonly HostFile[], context: TaskContext): Promi
     );
   const undo = (file: HostFile, i: number) => {
     const { content, status } = before[i] ?? {};
-    return content ? planWrite(file, content, { defaultMode: status?.mode }) : planRemove(file);
+    return content ? planWrite(file, content, { mode: status?.mode }) : planRemove(file);
   };
   await converge(
     { read, decide: (files) => ({ ...combinePlans(files.map(undo)), diff: undefined }) },

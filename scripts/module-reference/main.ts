@@ -1,0 +1,28 @@
+// npm run docs -- [--ansible BIN]
+// Writes docs/module-reference.md. With --ansible it first records, from that installation, what to compare with.
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { loadModules, MODULE_NAMES, qualified, RECORDED } from './modules.ts';
+import { PAGE, renderPage } from './page.ts';
+
+/** Names, aliases, defaults and choices only: none of Ansible's prose. One option a line. */
+function record(bin) {
+  const options = { stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 1 << 28 };
+  const documents = JSON.parse(execFileSync(`${bin}/ansible-doc`, ['--json', ...MODULE_NAMES.map(qualified)], options));
+  const lines = Object.entries(documents).flatMap(([module, { doc }]) => [
+    { module },
+    ...Object.entries(doc.options ?? {}).map(([option, { aliases, default: value, choices }]) => ({
+      module,
+      option,
+      aliases: aliases?.length > 0 ? aliases : undefined,
+      default: value ?? undefined,
+      choices: choices && (Array.isArray(choices) ? choices : Object.keys(choices)),
+    })),
+  ]);
+  writeFileSync(RECORDED, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+}
+
+const { values: flags } = parseArgs({ options: { ansible: { type: 'string' } } });
+if (flags.ansible) record(flags.ansible);
+writeFileSync(PAGE, renderPage(await loadModules()));
