@@ -16,7 +16,10 @@ const NOT_OPTIONS = /^(free[-_]form|key_value|_.*)$/;
 
 /** Each built-in module, in the order of their short names. `theirs` is undefined when none has been recorded. */
 export async function loadModules() {
-  const recorded = readFileSync(RECORDED, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+  const recorded = readFileSync(RECORDED, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const names = MODULE_NAMES.toSorted((a, b) => (shortName(a) < shortName(b) ? -1 : 1));
   const plugins = [];
   // One at a time: jiti hands out a file that another import is still loading.
@@ -37,7 +40,9 @@ export function missingFrom({ specs, theirs = [] }) {
   return theirs.flatMap((their) => {
     const specOf = (key) => Object.entries(specs).find(([name, spec]) => namesOf(name, spec).includes(key))?.[1];
     const choices = specOf(their.option)?.choices;
-    const refused = choices ? (their.choices ?? []).filter((choice) => !choices.some((own) => isSame(own, choice))) : [];
+    const refused = choices
+      ? (their.choices ?? []).filter((choice) => !choices.some((own) => isSame(own, choice)))
+      : [];
     return [
       ...namesOf(their.option, their).filter((name) => !specOf(name)),
       ...refused.map((choice) => `${their.option}=${choice}`),

@@ -12,7 +12,8 @@ Every built-in module, with its options set against those of ansible-core 2.20.3
 No option is ignored silently. One that is **refused** fails the task by name before anything changes. One with
 **no effect** concerns something that fettle does not have or need, and its row says what.`;
 
-const code = (value) => `\`${typeof value === 'string' && value.trim() === value && value ? value : dumpJson(fromPlain(value))}\``;
+const code = (value) =>
+  `\`${typeof value === 'string' && value.trim() === value && value ? value : dumpJson(fromPlain(value))}\``;
 const cell = (text) => String(text).replaceAll('|', '\\|');
 /** Prose may hold signs that Markdown would take for its own. */
 const prose = (text) => text.replace(/[*<\\]/g, '\\$&').replaceAll('\n', ' ');
@@ -23,7 +24,11 @@ function table(headings, rows) {
 
 function summaryRow(module) {
   const { names, specs = {}, theirs = [] } = module;
-  const having = (mark) => Object.keys(specs).filter((name) => specs[name][mark]).map(code).join(', ');
+  const having = (mark) =>
+    Object.keys(specs)
+      .filter((name) => specs[name][mark])
+      .map(code)
+      .join(', ');
   return [
     `[${names.map(shortName).join(', ')}](#${shortName(names[0])})`,
     new Set(theirs.map(({ option }) => option)).size,
@@ -47,7 +52,9 @@ function againstAnsible(name, spec, theirs) {
 function optionRows(specs, theirs, prefix = '') {
   return Object.entries(specs).flatMap(([name, spec]) => [
     [
-      namesOf(name, spec).map((key) => code(prefix + key)).join(', '),
+      namesOf(name, spec)
+        .map((key) => code(prefix + key))
+        .join(', '),
       spec.choices?.map(code).join(', ') ?? (spec.elements ? `list of ${spec.elements}` : spec.type),
       spec.required ? 'required' : spec.default === undefined ? '' : code(spec.default),
       prose(spec.doc),

@@ -104,7 +104,13 @@ function decide(files: readonly HostFile[], sources: string[], home: string, arg
   };
   const edits = files.map((file) => ({ file, text: edit(file) })).filter(({ file, text }) => text !== textOf(file));
   const plans = edits.map(({ file, text }) =>
-    text ? planWrite(file, text, { mode: file.path === home ? args.mode : undefined, defaultMode: '0644', createParents: true }) : planRemove(file),
+    text
+      ? planWrite(file, text, {
+          mode: file.path === home ? args.mode : undefined,
+          defaultMode: '0644',
+          createParents: true,
+        })
+      : planRemove(file),
   );
   const result = {
     sources_added: edits.filter(({ file }) => !file.status).map(({ file }) => file.path),

@@ -49,7 +49,7 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
   return {
     gitDir: gitDir.startsWith('/') ? gitDir : `${dest}/${gitDir}`,
     commit: isUnfilled ? null : (known.get('HEAD') ?? null),
-    branch: isUnfilled ? null : /^## (\S+?)(?:\.\.\.|$)/.exec(heading)?.[1] ?? null,
+    branch: isUnfilled ? null : (/^## (\S+?)(?:\.\.\.|$)/.exec(heading)?.[1] ?? null),
     url: url.rc === 0 ? url.stdout.toString().trimEnd() : null,
     refs: known,
     isModified: changes.length > 0 && !isUnfilled,

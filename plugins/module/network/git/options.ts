@@ -6,7 +6,11 @@ export const options = defineOptions(
   {
     repo: { type: 'str', required: true, aliases: ['name'], doc: "The repository's URL, or its path on the host." },
     dest: { type: 'path', doc: 'Where the checkout is. Needed unless clone is false.' },
-    version: { type: 'str', default: 'HEAD', doc: "A branch, a tag or a commit. HEAD is the branch that dest is on, or the remote's default." },
+    version: {
+      type: 'str',
+      default: 'HEAD',
+      doc: "A branch, a tag or a commit. HEAD is the branch that dest is on, or the remote's default.",
+    },
     remote: { type: 'str', default: 'origin', doc: "The remote's name in the checkout." },
     clone: flag(true, 'Clone when there is no checkout yet. Otherwise only report the commit.'),
     update: flag(true, 'Bring an existing checkout to version.'),
