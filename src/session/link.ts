@@ -5,7 +5,7 @@ import { type Platform, Unreachable } from './host.ts';
 import { type Login, logIn, NeedsTerminal } from './login.ts';
 import { sh } from './script.ts';
 import { ScriptExchange } from './script-exchange.ts';
-import { Session, type SessionOwner } from './session.ts';
+import { Session } from './session.ts';
 
 /** Requests wait this long for a busy session before more are opened, since most are over sooner than one starts. */
 const PATIENCE_MS = 15;
@@ -27,6 +27,7 @@ interface Dial {
 interface Waiter {
   readonly login: Login;
   resolve(session: Session): void;
+  reject(error: unknown): void;
 }
 
 /** Ends the process group of a session: politely, so that scripts remove their temporary files, then by force. */
@@ -36,7 +37,7 @@ const killGroupOf = (pid: number) => sh`
   [ "$group" -gt 1 ] && _f_stop "$group"`;
 
 /** The connection to one host and the pool of sessions on it. It connects when first used, and again after a loss. */
-export class Link implements SessionOwner {
+export class Link {
   #dial?: Dial;
   #limit = 1;
   readonly #sessions = new Set<Session>();
@@ -50,7 +51,7 @@ export class Link implements SessionOwner {
 
   constructor(
     private readonly connect: (signal: AbortSignal) => Promise<Connection>,
-    readonly onRoundTrip: () => void = () => {},
+    private readonly onRoundTrip: () => void = () => {},
   ) {}
 
   get isIdle(): boolean {
@@ -73,22 +74,17 @@ export class Link implements SessionOwner {
   }
 
   #wait(login: Login, signal: AbortSignal): Promise<Session> {
-    return new Promise((resolve, reject) => {
-      const giveUp = () => {
+    let giveUp = () => {};
+    return new Promise<Session>((resolve, reject) => {
+      giveUp = () => {
         this.#waiters = this.#waiters.filter((other) => other !== waiter);
         reject(signal.reason);
       };
-      const waiter = {
-        login,
-        resolve(session: Session) {
-          signal.removeEventListener('abort', giveUp);
-          resolve(session);
-        },
-      };
-      signal.addEventListener('abort', giveUp, { once: true });
+      signal.addEventListener('abort', giveUp);
+      const waiter = { login, resolve, reject };
       this.#waiters.push(waiter);
       this.#growSoon();
-    });
+    }).finally(() => signal.removeEventListener('abort', giveUp));
   }
 
   /** The session now runs a long-lived program, so nobody should wait for it. */
@@ -132,7 +128,7 @@ export class Link implements SessionOwner {
     await hangUp(dial);
   }
 
-  onEnd(session: Session, error: unknown): unknown {
+  #onEnd(session: Session, error: unknown): unknown {
     this.#idle.delete(session);
     this.#dedicated.delete(session);
     this.#closing.add(session.ended);
@@ -147,14 +143,14 @@ export class Link implements SessionOwner {
     }
     if (!(error instanceof ChannelRefused)) return error;
     const others = this.#sessions.size - 1;
-    if (others === 0) return new Unreachable({ code: 'channel-refused', summary: error.message });
+    if (others === this.#dedicated.size) return new Unreachable({ code: 'channel-refused', summary: error.message });
     this.#limit = Math.min(this.#limit, others);
     return new NotRun();
   }
 
-  async kill({ login }: Session, pid: number): Promise<void> {
-    if (!this.#dial) return;
-    const killer = this.#open(login);
+  /** On the same connection as the victim: after a reboot, its id would be another process's. */
+  async #kill(login: Login, dial: Dial, pid: number): Promise<void> {
+    const killer = this.#open(login, dial);
     try {
       await killer.send(new ScriptExchange(killGroupOf(pid), ''));
     } finally {
@@ -171,27 +167,35 @@ export class Link implements SessionOwner {
     this.#accounts = new Map();
   }
 
-  #connection(): Promise<Connection> {
-    if (this.#dial) return this.#dial.connection;
+  #currentDial(): Dial {
+    if (this.#dial) return this.#dial;
     const unwanted = new AbortController();
     const dial: Dial = { connection: this.connect(unwanted.signal), unwanted, established: false };
-    const forget = () => {
-      if (this.#dial === dial) this.#forget();
-    };
-    dial.connection.then((connection) => {
+    const connected = (connection: Connection) => {
       dial.established = true;
       this.#limit = connection.maxChannels;
-      void connection.lost?.then(forget);
-    }, forget);
+      void connection.lost?.then(() => this.#dial === dial && this.#forget());
+    };
+    const failed = (error: unknown) => {
+      if (this.#dial !== dial) return;
+      this.#forget();
+      // Otherwise each of them would wait out the timeout in turn.
+      for (const { reject } of this.#waiters.splice(0)) reject(error);
+    };
+    dial.connection.then(connected, failed);
     this.#dial = dial;
-    return dial.connection;
+    return dial;
   }
 
-  #open(login: Login): Session {
+  #open(login: Login, dial = this.#currentDial()): Session {
     const account = this.account(login);
     const { terminal } = account;
-    const opening = this.#connection().then((connection) => logIn(connection, login, terminal));
-    const session = new Session(login, terminal, opening, this);
+    const opening = dial.connection.then((connection) => logIn(connection, login, terminal));
+    const session = new Session(login, terminal, opening, {
+      onRoundTrip: this.onRoundTrip,
+      onEnd: (error) => this.#onEnd(session, error),
+      kill: (pid) => this.#kill(login, dial, pid),
+    });
     this.#sessions.add(session);
     const greeted = ({ platform }: Greeting) => {
       account.platform = platform;
@@ -231,7 +235,8 @@ export class Link implements SessionOwner {
 
   /** At the limit, ends an idle session; its place is given away when it has gone. */
   #makeRoom(): boolean {
-    if (this.#sessions.size < this.#limit) return true;
+    // Long-lived programs never make way, so if only they are there, let the host say whether it has room.
+    if (this.#sessions.size < this.#limit || this.#sessions.size === this.#dedicated.size) return true;
     const [oldest] = this.#idle;
     if (oldest && this.#closing.size === 0 && this.#idle.delete(oldest)) void oldest.end();
     return false;

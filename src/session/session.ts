@@ -16,9 +16,9 @@ const LONG_IDLE_MS = 15_000;
 export interface SessionOwner {
   onRoundTrip(): void;
   /** Called once. It may replace the error that unanswered requests fail with. */
-  onEnd(session: Session, error: unknown): unknown;
+  onEnd(error: unknown): unknown;
   /** Kills a shell that is busy with a script, from outside. */
-  kill(session: Session, pid: number): Promise<void>;
+  kill(pid: number): Promise<void>;
 }
 
 interface Sent extends Listener {
@@ -221,7 +221,7 @@ export class Session {
 
   async #shutDown(cause: unknown): Promise<void> {
     const nothingSent = cause instanceof Unreachable && this.#sent[0]?.exchange instanceof EchoExchange;
-    const error = this.owner.onEnd(this, nothingSent ? new NotRun() : cause);
+    const error = this.owner.onEnd(nothingSent ? new NotRun() : cause);
     const unanswered = [...this.#sent.splice(0).map(({ exchange }) => exchange), ...this.#waiting.splice(0)];
     const busy = !(error instanceof NotRun) && unanswered.some((exchange) => !exchange.stopsItself);
     if (this.#channel) await this.#closeChannel(this.#channel, busy);
@@ -233,7 +233,7 @@ export class Session {
     channel.stdout.resume();
     channel.stdin.end();
     const pid = this.#pid;
-    if (busy && pid && !(await within(50, channel.closed))) await within(GRACE_MS, this.owner.kill(this, pid));
+    if (busy && pid && !(await within(50, channel.closed))) await within(GRACE_MS, this.owner.kill(pid));
     if (this.#hello.begun) await within(GRACE_MS, channel.closed);
     channel.destroy();
   }

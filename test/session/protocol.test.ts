@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { StepFailed } from '../../src/session/host.ts';
 import { sh, shellFunction, TASK_ENVIRONMENT } from '../../src/session/script.ts';
 import { scratch } from '../support/cli.ts';
@@ -88,6 +88,28 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
 });
 
 describe('a host', () => {
+  test.each(['/bin/bash', '/bin/dash'])('stops a command on %s where there is no setsid', async (program) => {
+    const cwd = scratch();
+    for (const tool of ['sh', 'cat', 'sleep', 'env', 'stat']) symlinkSync(`/bin/${tool}`, join(cwd, tool));
+    const abort = new AbortController();
+    const host = localHost({ shell: program, cwd, env: { PATH: cwd }, signal: abort.signal });
+    expect(readable(await host.run(shell('echo a; exit 130')))).toEqual([130, 'a\n', '']);
+    const running = host.run(shell('sleep 60 & echo $! >pid; wait'));
+    const pid = await pidIn(join(cwd, 'pid'));
+    abort.abort(new Error('enough'));
+    await expect(running).rejects.toThrow('enough');
+    await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 5000);
+  });
+
+  test('carries on after a long pause in which its shell died unnoticed', async () => {
+    const host = localHost();
+    const pid = Number(await host.query(sh`echo $$`));
+    const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
+    onTestFinished(() => later.mockRestore());
+    process.kill(pid, 'SIGKILL');
+    expect(readable(await host.run(shell('echo back')))).toEqual([0, 'back\n', '']);
+  });
+
   test('knows its platform', async () => {
     const cwd = scratch();
     const platform = await localHost({ cwd, env: { A: 'x\nB=y' }, environment: { C: 'z' } }).platform();

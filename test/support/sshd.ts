@@ -14,7 +14,7 @@ export const USER_KEY = '/root/.ssh/id_ed25519';
 /** Gives root a key and trust in the servers' key, and adds the user `deploy`, who may use sudo without a password. */
 export async function prepareSsh(machine) {
   await machine.sh(`
-    rm -rf /root/.ssh /etc/ssh/ssh_config.d/*
+    rm -rf /root/.ssh /root/.bashrc /etc/ssh/ssh_config.d/*
     mkdir -p /run/sshd /root/.ssh
     ssh-keygen -q -t ed25519 -N '' -f ${HOST_KEY}
     ssh-keygen -q -t ed25519 -N '' -f ${USER_KEY}
