@@ -38,6 +38,8 @@ export function sourceText(text: string, span?: Span): string | Template {
 }
 
 /** The value with each template as its source text, so that it can be shown and is never rendered again. */
+export function asWritten(value: Dict): Dict;
+export function asWritten(value: Value): Value;
 export function asWritten(value: Value): Value {
   if (value instanceof Deferred) return value.source;
   if (isList(value)) return value.map(asWritten);

@@ -25,6 +25,10 @@ class ForwardedOptions extends Options<Args> {
     return { use, others };
   }
 
+  override validate() {
+    return { values: {}, problems: [] };
+  }
+
   override checkNames(): Problem[] {
     return [];
   }

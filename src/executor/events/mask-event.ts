@@ -1,6 +1,7 @@
 import { isBuiltinAction } from '../../plugin/callback.ts';
 import type { Diff, Outcome, RunEvent, TaskInfo } from '../../plugin/events.ts';
-import type { Diagnostic, Span } from '../../values/diagnostic.ts';
+import { asWritten } from '../../values/deferred.ts';
+import type { Diagnostic, SourceFile, Span } from '../../values/diagnostic.ts';
 import { type Dict, isDict, isList } from '../../values/value.ts';
 import type { Masker } from './masker.ts';
 
@@ -13,8 +14,10 @@ export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
         play: { ...event.play, name: masker.text(event.play.name), span: maskSpan(event.play.span, masker) },
       };
     case 'task-start':
-    case 'host-start':
-      return { ...event, task: maskTask(event.task, masker) };
+    case 'host-start': {
+      const task = masker.once(event.task, maskTask);
+      return task === event.task ? event : { ...event, task };
+    }
     case 'result':
       return maskOutcome(event, masker);
     case 'item-result':
@@ -24,12 +27,12 @@ export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
       return maskOutcome(event, masker);
     case 'include': {
       const label = event.label === undefined ? undefined : masker.value(event.label);
-      return { ...event, task: maskTask(event.task, masker), source: masker.text(event.source), label };
+      return { ...event, task: masker.once(event.task, maskTask), source: masker.text(event.source), label };
     }
     case 'notify':
       return { ...event, handler: masker.text(event.handler) };
     case 'output':
-      return { ...event, task: maskTask(event.task, masker), text: masker.text(event.text) };
+      return { ...event, task: masker.once(event.task, maskTask), text: masker.text(event.text) };
     case 'diagnostic':
       return { ...event, diagnostic: maskDiagnostic(event.diagnostic, masker) };
     case 'log':
@@ -85,10 +88,12 @@ export function maskDiagnostic(diagnostic: Diagnostic, masker: Masker): Diagnost
 }
 
 function maskOutcome<Event extends Omit<Outcome, 'status'>>(event: Event, masker: Masker): Event {
-  const { task, result, delegatedTo, error, diffs } = event;
+  const { result, delegatedTo, error, diffs } = event;
+  const task = masker.once(event.task, maskTask);
+  if (task === event.task && !delegatedTo && !error && !diffs && !masker.finds(result)) return event;
   return {
     ...event,
-    task: maskTask(task, masker),
+    task,
     result: maskFields(result, masker),
     delegatedTo: delegatedTo && masker.text(delegatedTo),
     error: error && maskDiagnostic(error, masker),
@@ -103,8 +108,10 @@ function maskFields(result: Dict, masker: Masker): Dict {
 }
 
 function maskTask(task: TaskInfo, masker: Masker): TaskInfo {
-  const { name, args, span } = task;
-  return { ...task, name: masker.text(name), args: args && maskFields(args, masker), span: maskSpan(span, masker) };
+  const { name, args } = task;
+  const span = maskSpan(task.span, masker);
+  if (span === task.span && !masker.finds(name) && !(args && masker.finds(asWritten(args)))) return task;
+  return { ...task, name: masker.text(name), args: args && maskFields(asWritten(args), masker), span };
 }
 
 function maskDiff(diff: Diff, masker: Masker): Diff {
@@ -121,16 +128,13 @@ function maskDiff(diff: Diff, masker: Masker): Diff {
   };
 }
 
-/** Source text is masked when it is read, which is rare, and character for character, so that positions hold. */
 function maskSpan(span: Span | undefined, masker: Masker): Span | undefined {
-  if (!span) return undefined;
-  const { file } = span;
-  const masked = {
-    path: file.path,
-    secret: file.secret,
-    get text() {
-      return masker.text(file.text, (secret) => secret.replace(/[^\r\n]/g, '*'));
-    },
-  };
-  return { ...span, file: masked };
+  const file = span && masker.once(span.file, maskFile);
+  return span && file && file !== span.file ? { ...span, file } : span;
+}
+
+/** Character for character, so that positions in it hold. */
+function maskFile(file: SourceFile, masker: Masker): SourceFile {
+  const text = masker.text(file.text, (secret) => secret.replace(/[^\r\n]/g, '*'));
+  return text === file.text ? file : { ...file, text };
 }

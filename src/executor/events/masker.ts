@@ -3,7 +3,7 @@ import { SHORTEST_SECRET } from '../../values/secrets.ts';
 import { bytesToText, textToBytes } from '../../values/text.ts';
 import { type Dict, isDict, isList, Tuple, tuple, type Value } from '../../values/value.ts';
 
-export const MASK = '********';
+const MASK = '********';
 
 const FILTER_SIZE = 1 << 16;
 
@@ -18,6 +18,7 @@ export class Masker {
   /** Rules out most positions in a text without building their prefix. */
   readonly #mayStart = new Uint8Array(FILTER_SIZE);
   #longest = 0;
+  #masked = new WeakMap<object, object>();
 
   constructor(secrets: Secrets) {
     this.#secrets = secrets;
@@ -46,9 +47,10 @@ export class Masker {
     return copied === 0 ? text : masked + text.slice(copied);
   }
 
+  /** A value without a secret in it is returned itself, so that most results are never copied. */
   value(value: Value): Value {
+    if (!this.finds(value)) return value;
     if (typeof value === 'string') return this.text(value);
-    if (typeof value !== 'object' || value === null) return value;
     if (isDict(value)) return this.dict(value);
     if (value instanceof Uint8Array) return textToBytes(this.text(bytesToText(value)));
     if (!isList(value)) return value;
@@ -59,11 +61,26 @@ export class Masker {
   dict(dict: Dict): Dict {
     const masked: Dict = new Map();
     for (const [key, item] of dict) {
-      const shown = typeof key === 'string' ? this.text(key) : key;
+      const shown = this.value(key);
       // Two secret keys must not become one entry.
       masked.set(masked.has(shown) ? `${shown}${masked.size}` : shown, this.value(item));
     }
     return masked;
+  }
+
+  finds(value: Value): boolean {
+    if (typeof value === 'string') return value.length >= SHORTEST_SECRET && this.text(value) !== value;
+    if (value instanceof Uint8Array) return this.finds(bytesToText(value));
+    if (isList(value)) return value.some((item) => this.finds(item));
+    if (isDict(value)) for (const [key, item] of value) if (this.finds(key) || this.finds(item)) return true;
+    return false;
+  }
+
+  /** Masks something that many events share, once for as long as no secret is added. */
+  once<Shared extends object>(shared: Shared, mask: (shared: Shared, masker: Masker) => Shared): Shared {
+    this.#catchUp();
+    if (!this.#masked.has(shared)) this.#masked.set(shared, mask(shared, this));
+    return this.#masked.get(shared) as Shared;
   }
 
   /** The ranges to hide, in order. Secrets that overlap make one range. */
@@ -85,6 +102,7 @@ export class Masker {
   /** A set's iterator sees later additions as long as it has never reached the end. */
   #catchUp(): void {
     for (; this.#seen < this.#secrets.known.size; this.#seen++) {
+      this.#masked = new WeakMap();
       for (const spelling of spellingsOf(this.#unseen.next().value)) this.#learn(spelling);
     }
   }
