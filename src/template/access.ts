@@ -10,17 +10,12 @@ import { Float, isDict, isInt, isList, PyObject, Tuple, typeName, type Value } f
 import { Markup, withoutMarkup } from './markup.ts';
 import { BYTES_METHODS } from './methods/bytes.ts';
 import { DICT_METHODS, LIST_METHODS, TUPLE_METHODS } from './methods/containers.ts';
-import { Builtin, type Methods } from './methods/method.ts';
-import { FLOAT_METHODS, INTEGER_METHODS } from './methods/numbers.ts';
+import { bindMethod } from './methods/method.ts';
+import { numberProperty } from './methods/numbers.ts';
 import { TEXT_METHODS } from './methods/text.ts';
 import { fieldOf } from './named-tuple.ts';
 import { Range } from './range.ts';
 import { Undefined } from './undefined.ts';
-
-export function bindMethod<Self>(methods: Methods<Self>, self: Self, name: string): Builtin | undefined {
-  const method = methods.get(name);
-  return method && new Builtin(name, (args, keywords) => method(self, args, keywords));
-}
 
 /** Python's `getattr`: a method or property, and never a dict's item. */
 export function findProperty(target: Value, name: string): Value | undefined {
@@ -31,8 +26,7 @@ export function findProperty(target: Value, name: string): Value | undefined {
   if (target instanceof Markup) return bindMethod(TEXT_METHODS, target.text, name);
   if (target instanceof PyObject) return target instanceof Undefined ? target : target.getAttribute?.(name);
   if (target instanceof Uint8Array) return bindMethod(BYTES_METHODS, target, name);
-  if (target instanceof Float) return bindMethod(FLOAT_METHODS, target, name);
-  return isInt(target) ? bindMethod(INTEGER_METHODS, target, name) : undefined;
+  return isInt(target) || target instanceof Float ? numberProperty(target, name) : undefined;
 }
 
 function findElement(target: Value, key: Value): Value | undefined {

@@ -7,9 +7,9 @@ import { repr, str } from '../values/repr.ts';
 import { type Dict, type Keywords, type List, tuple, type Value } from '../values/value.ts';
 import { loremIpsum } from './lipsum.ts';
 import { callLookup } from './lookups.ts';
-import { updateDict } from './methods/containers.ts';
-import { Builtin, builtin, none } from './methods/method.ts';
-import { bindArguments, optional, restArguments, restKeywords } from './parameters.ts';
+import { DICT_METHODS, updateDict } from './methods/containers.ts';
+import { Builtin, bindMethod, builtin, none } from './methods/method.ts';
+import { bindArguments, optional, restArguments } from './parameters.ts';
 import { Range } from './range.ts';
 import type { CallSite } from './runtime/call-site.ts';
 import { placed } from './runtime/errors.ts';
@@ -97,7 +97,14 @@ function undef(args: List, keywords: Keywords, site: CallSite): Value {
   return placed(new Undefined(hint || 'Mandatory variable has not been overridden'), site.origin, site.extent);
 }
 
-const DICT_PARAMETERS = { sources: restArguments(anyValue), keywords: restKeywords };
+/** `dict`, which besides making one has the method `dict.fromkeys`. */
+class DictType extends Builtin {
+  override getAttribute(name: string): Value | undefined {
+    return name === 'fromkeys' ? bindMethod(DICT_METHODS, new Map(), name) : undefined;
+  }
+}
+
+const newDict = (args: List, keywords: Keywords) => updateDict(new Map(), args, keywords);
 const query = new SiteFunction((args, keywords, site) => callLookup(args, keywords, site, true));
 
 export const LOOKUP_FUNCTIONS: readonly string[] = ['lookup', 'query', 'q'];
@@ -110,11 +117,8 @@ export const GLOBALS: ReadonlyMap<string, Value> = new Map<string, Value>([
   ['now', new SiteFunction(now)],
   ['undef', new SiteFunction(undef)],
   ['range', builtin('range', { bounds: restArguments(expectInt) }, ({ bounds }) => range(bounds))],
-  ['dict', builtin('dict', DICT_PARAMETERS, ({ sources, keywords }) => updateDict(new Map(), sources, keywords))],
-  [
-    'namespace',
-    builtin('namespace', DICT_PARAMETERS, (args) => new Namespace(updateDict(new Map(), args.sources, args.keywords))),
-  ],
+  ['dict', new DictType('dict', newDict)],
+  ['namespace', new Builtin('namespace', (args, keywords) => new Namespace(newDict(args, keywords)))],
   ['cycler', builtin('cycler', { items: restArguments(anyValue) }, ({ items }) => new Cycler(items))],
   ['joiner', builtin('joiner', { sep: optional(anyValue, ', ') }, ({ sep }) => joiner(sep))],
   ['lipsum', new Builtin('lipsum', loremIpsum)],

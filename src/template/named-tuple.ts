@@ -9,6 +9,8 @@ export function namedTuple(fields: Readonly<Record<string, Value>>): List {
   return items;
 }
 
+export const isNamedTuple = (items: List): boolean => fieldNames.has(items);
+
 export function fieldOf(items: List, name: string): Value | undefined {
   return items[fieldNames.get(items)?.indexOf(name) ?? -1];
 }

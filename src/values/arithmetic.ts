@@ -1,6 +1,7 @@
 import { numeric } from './compare.ts';
 import { valueError } from './expect.ts';
 import { percentFormat } from './format/percent.ts';
+import { floatToRatio, ratioToFloat } from './numbers.ts';
 import { checkCharacters, checkIntegerBits, checkItems, repeatText } from './template-limits.ts';
 import { Float, int, isList, type List, PyObject, Tuple, tuple, typeName, type Value } from './value.ts';
 
@@ -26,9 +27,18 @@ function floatFloorDivide(a: number, b: number): number {
 
 function floatPower(a: number, b: number): number {
   if (a === 0 && b < 0) throw valueError('zero cannot be raised to a negative power');
-  const power = a === 1 ? 1 : a ** b;
+  const power = isExactPower(a, b) ? exactFloatPower(a, b) : b === 0.5 ? Math.sqrt(a) : a === 1 ? 1 : a ** b;
   if (Number.isFinite(power) || !Number.isFinite(a) || !Number.isFinite(b)) return power;
   throw valueError(Number.isNaN(power) ? 'the result is a complex number' : 'the result is too large for a float');
+}
+
+// JavaScript's `**` can be a digit out where C's is not: 10 ** -5 gives 0.000009999999999999999.
+const isExactPower = (a: number, b: number) =>
+  Number.isFinite(a) && a !== 0 && Number.isInteger(b) && Math.abs(b) <= 1100;
+
+function exactFloatPower(a: number, b: number): number {
+  const [above = 1n, below = 1n] = floatToRatio(a).map((part) => part ** BigInt(Math.abs(b)));
+  return b < 0 ? ratioToFloat(below, above) : ratioToFloat(above, below);
 }
 
 const bitsOf = (integer: bigint) => integer.toString(16).length * 4;
@@ -71,6 +81,9 @@ export function operate(operator: Operator, left: Value, right: Value): Value {
 
 function calculate(operator: Operator, a: number | bigint, b: number | bigint, isFloat: boolean): Value {
   if (b === 0 && (operator === '/' || operator === '//' || operator === '%')) throw valueError('division by zero');
+  if (operator === '/' && !isFloat && (typeof a === 'bigint' || typeof b === 'bigint')) {
+    return new Float(ratioToFloat(BigInt(a), BigInt(b)));
+  }
   const { float, exact } = NUMBER_OPERATIONS[operator];
   if (isFloat || !exact || (operator === '**' && b < 0)) return new Float(float(toFloat(a), toFloat(b)));
   if (typeof a === 'number' && typeof b === 'number' && operator !== '**') {

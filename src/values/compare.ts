@@ -83,6 +83,7 @@ export function dictKey(dict: Dict, key: Value): Value {
   if (typeof key === 'string' || key === null || dict.has(key)) return key;
   if (typeof key === 'number') return (key === 0 || key === 1) && dict.has(key === 1) ? key === 1 : key;
   if (key instanceof PyObject && key.text !== undefined) return key.text;
+  if (key instanceof PyObject) key.equals?.(null); // an undefined key fails here, even in an empty dict
   if (!isHashable(key)) throw valueError(`unhashable type: '${typeName(key)}'`);
   for (const known of dict.keys()) if (equals(known, key)) return known;
   return key;

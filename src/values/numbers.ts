@@ -61,11 +61,27 @@ function divideToEven(numerator: bigint, denominator: bigint): bigint {
 
 /** The whole number nearest to `size` times ten to the `places`. `size` is finite and not negative. */
 function scale(size: number, places: number): bigint {
-  let [doubled, denominator] = [size, 1n];
-  while (!Number.isInteger(doubled)) [doubled, denominator] = [doubled * 65536, denominator << 16n];
+  const [numerator, denominator] = floatToRatio(size);
   const power = 10n ** BigInt(Math.abs(places));
-  if (places < 0) return divideToEven(BigInt(doubled), denominator * power);
-  return divideToEven(BigInt(doubled) * power, denominator);
+  return places < 0 ? divideToEven(numerator, denominator * power) : divideToEven(numerator * power, denominator);
+}
+
+/** A finite float as the fraction that it is, in lowest terms. */
+export function floatToRatio(number: number): [numerator: bigint, denominator: bigint] {
+  let [doubled, shift] = [number, 0];
+  for (; !Number.isInteger(doubled); shift++) doubled *= 2;
+  return [BigInt(doubled), 1n << BigInt(shift)];
+}
+
+/** The float nearest to a fraction. */
+export function ratioToFloat(numerator: bigint, denominator: bigint): number {
+  const sign = numerator < 0n !== denominator < 0n ? -1 : 1;
+  const [above = 0n, below = 1n] = [numerator, denominator].map((part) => (part < 0n ? -part : part));
+  // More bits than a float holds, and a last one that says whether anything is left, make Number() round correctly.
+  const shift = 72 - 4 * (above.toString(16).length - below.toString(16).length);
+  const [top, bottom] = shift > 0 ? [above << BigInt(shift), below] : [above, below << BigInt(-shift)];
+  const half = Math.trunc(shift / 2);
+  return sign * Number((top / bottom) | BigInt(top % bottom !== 0n)) * 2 ** -half * 2 ** (half - shift);
 }
 
 /** No float has digits further than this from the point. */

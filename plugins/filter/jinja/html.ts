@@ -66,7 +66,7 @@ export default {
   }),
   tojson: defineFilter({
     doc: 'JSON with sorted keys that is safe inside HTML.',
-    parameters: { indent: optional(expectInt) },
+    parameters: { indent: optional((indent) => (typeof indent === 'string' ? indent : expectInt(indent))) },
     run(value, { indent }) {
       const json = dumpJson(value, { indent, sortKeys: true, ensureAscii: true });
       return new Markup(json.replace(/[<>&']/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`));

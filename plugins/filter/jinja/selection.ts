@@ -50,7 +50,6 @@ function selection(doc: string, { keeps, byAttribute }: { keeps: boolean; byAttr
 export default {
   map: defineFilter({
     doc: 'Applies a filter to each item, or takes an `attribute` of each.',
-    acceptsUndefined: true,
     input: items,
     parameters,
     run(list, { args: [name, ...args], keywords }, context) {

@@ -1,10 +1,9 @@
 import { valueError } from '../../values/expect.ts';
 import { isDict, type Keywords, type List, PyObject, typeName, type Value } from '../../values/value.ts';
-import { bindMethod } from '../access.ts';
 import type { TemplateEnvironment, TemplateFunction } from '../contracts.ts';
 import { LOOKUP_FUNCTIONS, SiteFunction } from '../globals.ts';
 import { CHANGING_METHODS, OLD_DICT_METHODS } from '../methods/containers.ts';
-import { Builtin } from '../methods/method.ts';
+import { Builtin, bindMethod } from '../methods/method.ts';
 import { CallSite, firstUndefined } from '../runtime/call-site.ts';
 import { type Extent, located, undefinedOrThrow } from '../runtime/errors.ts';
 import type { Evaluate, Frame } from '../runtime/frame.ts';

@@ -36,3 +36,8 @@ export class Builtin extends PyObject {
 export function builtin<S extends Signature>(name: string, signature: S, run: (args: Bound<S>) => Value): Builtin {
   return new Builtin(name, (args, keywords) => run(bindArguments(signature, args, keywords)));
 }
+
+export function bindMethod<Self>(methods: Methods<Self>, self: Self, name: string): Builtin | undefined {
+  const method = methods.get(name);
+  return method && new Builtin(name, (args, keywords) => method(self, args, keywords));
+}

@@ -5,6 +5,7 @@ import { bytesToText } from '../../values/text.ts';
 import { type Dict, isDict, isList, type List, PyObject, Tuple, type Value } from '../../values/value.ts';
 import { withoutMarkup } from '../markup.ts';
 import { Builtin } from '../methods/method.ts';
+import { isNamedTuple } from '../named-tuple.ts';
 import { Range } from '../range.ts';
 import { BLANK, OMIT, Undefined } from '../undefined.ts';
 import { enter, leave } from './budget.ts';
@@ -27,6 +28,7 @@ export function finalize(value: Value, convert: Settle): Value | undefined {
 }
 
 function finalizeList(list: List, convert: Settle): List {
+  if (convert === printable && list instanceof Tuple && isNamedTuple(list)) return list;
   let copy: List | undefined = list instanceof Tuple || isLazyList(list) ? [] : undefined;
   for (let index = 0; index < list.length; index++) {
     const item = list[index] ?? null;
