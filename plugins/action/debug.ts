@@ -3,7 +3,6 @@ import {
   defineAction,
   defineOptions,
   Expression,
-  isUndefinedVariable,
   ModuleFailure,
   Template,
   type Value,
@@ -48,13 +47,9 @@ function toExpression(asked: Value, { templar, controller }: ActionContext): Exp
 }
 
 function inspect(expression: Expression, { templar, controller }: ActionContext): [string, Value] {
-  try {
-    return [expression.source, orOmit(templar.render(expression))];
-  } catch (error) {
-    if (!isUndefinedVariable(error)) throw error;
-    controller.report({ ...error.diagnostic, severity: 'warning' });
-    return [expression.source, `<< error 1 - ${error.message} >>`];
-  }
+  const { value, problems } = templar.preview(expression);
+  for (const problem of problems) controller.report({ ...problem, severity: 'warning' });
+  return [expression.source, orOmit(value)];
 }
 
 const orOmit = (value: Value | undefined): Value => (value === undefined ? '<<Omit>>' : value);

@@ -49,8 +49,9 @@ function candidates(term: Value, search: Search): string[] {
   return paths.flatMap((path) => files.map((file) => (isAbsolute(file) || path === '' ? file : `${path}/${file}`)));
 }
 
-function firstFound(names: string[], { templar, searchPath }: LookupContext): List {
-  const folder = str(templar.variable('ansible_first_found_folder') ?? 'files');
+function firstFound(names: string[], { templar, searchPath, inLoop }: LookupContext): List {
+  // Ansible's quirk: only as a loop does it look under files/, templates/ or vars/, whichever suits the task.
+  const folder = inLoop ? str(templar.variable('ansible_first_found_folder') ?? 'files') : '.';
   for (const name of names) {
     const path = searchFile(searchPath, folder, name);
     if (path !== undefined) return [resolve(path)];

@@ -19,10 +19,11 @@ function listsOf(terms: List): List[] {
   return terms.map(toList);
 }
 
-/** Ansible's quirk: each step flattens the row so far, so lists among the items are spread out. */
-function product(lists: List[], join: (row: List) => List): List[] {
+/** Lists among the items are spread out in each row. */
+function product(lists: List[]): List[] {
   checkItems(lists.reduce((count, list) => count * list.length, 1));
-  return lists.reduce<List[]>((rows, list) => rows.flatMap((row) => list.map((item) => join([...row, item]))), [[]]);
+  const extend = (rows: List[], list: List) => rows.flatMap((row) => list.map((item) => [...row, item]));
+  return lists.reduce(extend, [[]]).map(flattenOnce);
 }
 
 function together(lists: List[]): List {
@@ -45,12 +46,12 @@ export default {
   dict: listLookup('The entries of dicts, each with a `key` and a `value`.', (terms) =>
     terms.flatMap((term) => Array.from(expectDict(term), ([key, value]) => fromPlain({ key }).set('value', value))),
   ),
-  nested: listLookup('Every combination of one item from each list.', (terms) => product(listsOf(terms), flattenOnce)),
+  nested: listLookup('Every combination of one item from each list.', (terms) =>
+    product(listsOf(terms)).map(flattenOnce),
+  ),
   together: listLookup('The first items of all the lists, then the second, and so on.', (terms) =>
     together(listsOf(terms)),
   ),
-  cartesian: listLookup('Every combination of one item from each list.', (terms) =>
-    product(listsOf(terms), (row) => row).map(flattenOnce),
-  ),
+  cartesian: listLookup('Every combination of one item from each list.', (terms) => product(listsOf(terms))),
   flattened: listLookup('The terms, with lists at any depth spread out.', flattened),
 };

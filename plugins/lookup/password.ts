@@ -51,10 +51,11 @@ const CHARACTER_SETS = new Map([
   ['printable', DIGITS + LETTERS + PUNCTUATION + SPACES],
 ]);
 
-/** In text, commas separate the sets, and two together stand for a comma. */
+/** In text, commas separate the sets, and two together stand for a comma. Ansible never uses quotes. */
 function alphabetOf(chars: Value): string[] {
   const sets = isList(chars) ? chars.map(str) : [str(chars).includes(',,') ? ',' : '', ...str(chars).split(',')];
-  return [...sets.map((set) => CHARACTER_SETS.get(set) ?? set).join('')];
+  const characters = sets.map((set) => CHARACTER_SETS.get(set) ?? set).join('');
+  return [...characters.replace(/["']/g, '')];
 }
 
 async function generate({ length, chars, seed }: Args): Promise<string> {

@@ -12,7 +12,7 @@ import { OMIT, UndefinedError } from './undefined.ts';
 export function runLookup(site: CallSite, name: string, terms: List, keywords: Keywords, inLoop = false): List {
   const lookup = site.findLookup(name);
   if (!lookup.acceptsUndefined) firstUndefined(terms, keywords)?.fail();
-  const given = terms.filter((term) => term !== OMIT).map(withoutMarkup);
+  const given = terms.filter((term) => !inLoop || term !== OMIT).map(withoutMarkup);
   const options = new Map([...keywords].filter(([, value]) => value !== OMIT));
   const caller = { templar: site.templar, inLoop, warn: (message: string) => site.warn('lookup', message) };
   try {
