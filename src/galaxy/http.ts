@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { HttpsProxyAgent } from 'https-proxy-agent';
-import type { Environment } from '../config/expand-path.ts';
+import { proxyFor } from '../config/proxy.ts';
 import { messageOf } from '../values/diagnostic.ts';
 import { galaxyError, hideCredentials, type Workshop } from './workshop.ts';
 
@@ -83,12 +83,4 @@ function send(url: URL, { settings, signal }: Workshop, options: RequestOptions)
       .on('error', (error) => reject(galaxyError('http-failed', `cannot reach ${url.origin}: ${messageOf(error)}`)))
       .end(form?.toString());
   });
-}
-
-function proxyFor({ protocol, hostname }: URL, env: Environment): URL | undefined {
-  const variable = (name: string) => env[name] ?? env[name.toUpperCase()] ?? '';
-  const exempt = variable('no_proxy').match(/[^\s,.][^\s,]*/g) ?? [];
-  if (exempt.some((name) => name === '*' || `.${hostname}`.endsWith(`.${name}`))) return undefined;
-  const proxy = variable(`${protocol.slice(0, -1)}_proxy`);
-  return proxy === '' ? undefined : new URL(proxy.includes('://') ? proxy : `http://${proxy}`);
 }

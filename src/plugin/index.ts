@@ -4,6 +4,7 @@ export type { Config, Origin } from '../config/config.ts';
 export * from '../config/describe.ts';
 export { expandEnvironment, expandUser } from '../config/expand-path.ts';
 export * from '../config/programs.ts';
+export { proxyFor } from '../config/proxy.ts';
 export type { Settings } from '../config/settings.ts';
 export { expandRanges, splitPort } from '../inventory/address.ts';
 export { safeGroupName } from '../inventory/group-name.ts';

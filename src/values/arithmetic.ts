@@ -22,7 +22,8 @@ function floatModulo(a: number, b: number): number {
 function floatFloorDivide(a: number, b: number): number {
   const remainder = a % b;
   const quotient = (a - remainder) / b - Number(remainder !== 0 && remainder < 0 !== b < 0);
-  return quotient === 0 ? 0 * (a / b) : Math.round(quotient);
+  // The quotient is whole but for rounding error. A half goes down.
+  return quotient === 0 ? 0 * (a / b) : Math.floor(quotient) + Number(quotient - Math.floor(quotient) > 0.5);
 }
 
 function floatPower(a: number, b: number): number {

@@ -49,7 +49,8 @@ function round(value: Value, precision: number, method: string): Value {
   }
   if (method !== 'ceil' && method !== 'floor') throw valueError('the method must be common, ceil or floor');
   const scale = operate('**', 10, precision);
-  return operate('/', truncateToInt(Math[method](expectNumber(operate('*', value, scale)))), scale);
+  const scaled = operate('*', value, scale);
+  return operate('/', scaled instanceof Float ? truncateToInt(Math[method](scaled.value)) : scaled, scale);
 }
 
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB', 'PB', 'EB', 'ZB', 'YB'];

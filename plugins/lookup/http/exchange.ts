@@ -1,12 +1,10 @@
 // One GET and its answer, directly or through a proxy.
-import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import http, { type ClientRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
-import https, { type RequestOptions } from 'node:https';
-import { isIP, type Socket } from 'node:net';
-import tls from 'node:tls';
+import https from 'node:https';
 import { urlToHttpOptions } from 'node:url';
-import type { Config } from 'fettle/plugin';
+import { type Config, proxyFor } from 'fettle/plugin';
+import { HttpsProxyAgent } from 'https-proxy-agent';
 import type { UrlOptions } from '../url.ts';
 
 export interface Answer {
@@ -16,110 +14,64 @@ export interface Answer {
   readonly body: Buffer;
 }
 
+type Headers = Record<string, string>;
+
 export const LARGEST_BODY = 128 * 1024 * 1024;
-
-export const basicAuthorization = (user: string, password: string): string =>
-  `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
-
-export async function exchange(
-  url: URL,
-  headers: Record<string, string>,
-  options: UrlOptions,
-  env: Config['env'],
-): Promise<Answer> {
-  const request = await open(
-    url,
-    headers,
-    options,
-    options.use_proxy && !options.unix_socket ? proxyFor(url, env) : undefined,
-  );
-  const [response]: IncomingMessage[] = await once(send(request, options), 'response');
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response ?? []) {
-    size += chunk.length;
-    if (size > LARGEST_BODY) throw new Error(`the answer is larger than ${LARGEST_BODY} bytes`);
-    chunks.push(chunk);
-  }
-  return {
-    status: response?.statusCode ?? 0,
-    reason: response?.statusMessage ?? '',
-    headers: response?.headers ?? {},
-    body: Buffer.concat(chunks),
-  };
-}
-
-function send(request: ClientRequest, { timeout }: UrlOptions): ClientRequest {
-  // An error after the answer has begun also ends its stream, and is reported from there.
-  request.on('error', () => {});
-  return request.on('timeout', () => request.destroy(new Error(`no answer for ${timeout} seconds`))).end();
-}
-
-async function open(
-  url: URL,
-  headers: Record<string, string>,
-  options: UrlOptions,
-  proxy?: URL,
-): Promise<ClientRequest> {
-  const target = { ...urlToHttpOptions(url), auth: undefined, headers, timeout: options.timeout * 1000 };
-  const direct: RequestOptions = { ...target, agent: false, socketPath: options.unix_socket };
-  if (url.protocol !== 'https:') {
-    if (!proxy) return http.request(direct);
-    return viaProxy(proxy, { ...target, path: url.origin + target.path, headers: { host: url.host, ...headers } });
-  }
-  const security = {
-    rejectUnauthorized: options.validate_certs,
-    ca: trusted(options),
-    ciphers: options.ciphers?.join(':'),
-  };
-  if (!proxy) return https.request({ ...direct, ...security });
-  const socket = await tunnel(proxy, `${url.hostname}:${url.port || 443}`, options);
-  const host = target.hostname ?? '';
-  const createConnection = () => tls.connect({ ...security, socket, host, servername: isIP(host) ? undefined : host });
-  return https.request({ ...target, defaultPort: 443, createConnection });
-}
-
-function viaProxy(proxy: URL, request: RequestOptions & { headers: Record<string, string> }): ClientRequest {
-  const { protocol, hostname, port } = urlToHttpOptions(proxy);
-  const [user, password] = [decodeURIComponent(proxy.username), decodeURIComponent(proxy.password)];
-  const headers = { ...request.headers, ...(user && { 'proxy-authorization': basicAuthorization(user, password) }) };
-  return (protocol === 'https:' ? https : http).request({
-    ...request,
-    protocol,
-    hostname,
-    port,
-    headers,
-    agent: false,
-  });
-}
-
-async function tunnel(proxy: URL, authority: string, options: UrlOptions): Promise<Socket> {
-  const request = viaProxy(proxy, {
-    method: 'CONNECT',
-    path: authority,
-    headers: { host: authority },
-    timeout: options.timeout * 1000,
-  });
-  const [response, socket] = await once(send(request, options), 'connect');
-  if (response.statusCode === 200) return socket;
-  socket.destroy();
-  throw new Error(`the proxy answered ${response.statusCode}`);
-}
-
-function proxyFor(url: URL, env: Config['env']): URL | undefined {
-  const variable = (name: string) => env[name] ?? env[name.toUpperCase()] ?? '';
-  const proxy = variable(`${url.protocol.slice(0, -1)}_proxy`);
-  const exempt = variable('no_proxy')
-    .split(',')
-    .map((entry) => entry.trim().replace(/^\.+/, '').toLowerCase())
-    .some((entry) => entry === '*' || [url.hostname, url.host].some((name) => `.${name}`.endsWith(`.${entry}`)));
-  return proxy === '' || exempt ? undefined : new URL(proxy.includes('://') ? proxy : `http://${proxy}`);
-}
 
 /** Node has its own list of authorities, and knows nothing of those that the system's administrator added. */
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
 
-function trusted({ ca_path }: UrlOptions): Buffer | undefined {
-  const path = ca_path ?? process.env.SSL_CERT_FILE ?? SYSTEM_BUNDLES.find((bundle) => existsSync(bundle));
-  return path === undefined ? undefined : readFileSync(path);
+export const basicAuthorization = (user: string, password: string): string =>
+  `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+
+export async function exchange(url: URL, headers: Headers, options: UrlOptions, env: Config['env']): Promise<Answer> {
+  const request = open(url, headers, options, env);
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const giveUp = () => request.destroy(new Error(`no answer for ${options.timeout} seconds`));
+    request.on('response', resolve).on('error', reject).on('timeout', giveUp).end();
+  });
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    size += chunk.length;
+    if (size > LARGEST_BODY) throw new Error(`the answer is larger than ${LARGEST_BODY} bytes`);
+    chunks.push(chunk);
+  }
+  const { statusCode: status = 0, statusMessage: reason = '' } = response;
+  return { status, reason, headers: response.headers, body: Buffer.concat(chunks) };
+}
+
+function open(url: URL, headers: Headers, options: UrlOptions, env: Config['env']): ClientRequest {
+  const proxy = options.use_proxy && !options.unix_socket ? proxyFor(url, env) : undefined;
+  const timeout = options.timeout * 1000;
+  const direct = {
+    ...urlToHttpOptions(url),
+    auth: undefined,
+    headers,
+    timeout,
+    socketPath: options.unix_socket,
+    agent: false,
+  };
+  if (url.protocol === 'https:') {
+    const authorities = options.ca_path ?? env.SSL_CERT_FILE ?? SYSTEM_BUNDLES.find((bundle) => existsSync(bundle));
+    return https.request({
+      ...direct,
+      agent: proxy ? new HttpsProxyAgent(proxy, { timeout }) : false,
+      rejectUnauthorized: options.validate_certs,
+      ca: authorities && readFileSync(authorities),
+      ciphers: options.ciphers?.join(':'),
+    });
+  }
+  if (!proxy) return http.request(direct);
+  // Proxies commonly refuse a tunnel to port 80, so plain HTTP is asked of the proxy itself.
+  const { protocol, hostname, port, auth } = urlToHttpOptions(proxy);
+  const credentials = auth && { 'proxy-authorization': `Basic ${Buffer.from(auth).toString('base64')}` };
+  const forwarded = {
+    protocol,
+    hostname,
+    port,
+    path: url.origin + direct.path,
+    headers: { host: url.host, ...headers, ...credentials },
+  };
+  return (protocol === 'https:' ? https : http).request({ ...direct, ...forwarded });
 }

@@ -37,10 +37,6 @@ abstract class CalendarValue extends PyObject {
   protected abstract at(moment: Moment): CalendarValue;
   protected abstract shifted(microseconds: bigint): CalendarValue;
 
-  override format(spec: string): string {
-    return strftime(spec, this.moment);
-  }
-
   override toData(): string {
     return this.isoformat();
   }

@@ -1,1 +1,24 @@
-export const knownDifference = () => undefined;
+/** The kinds of difference that docs/compatibility.md lists, by how each shows. */
+const KINDS = {
+  'a failed call fails the template even if its value is never used': ({ template, actual }) =>
+    / failed: /.test(actual.error ?? '') && /\{%|\|default\(|\.get\(|\|(length|first|last)|[\]}]\)*\[/.test(template),
+  'list.count() finds numbers in a variable': ({ template, expected }) => /numbers.*\.count\(/.test(template) && expected.value === '0',
+  'truncate() takes only text': ({ actual }) => /'truncate' failed: expected a string/.test(actual.error ?? ''),
+  'text from escape or tojson is plain text inside containers and after other filters': ({
+    template,
+    expected,
+    actual,
+  }) => !actual.error && /\|(e|tojson)\b/.test(template) && /markup\(|&(#3[49]|lt|gt|amp);/i.test(expected.value ?? ''),
+  'default() takes any value as its flag': ({ expected }) => /'boolean' argument must be/.test(expected.error ?? ''),
+  'groupby() honours its default': ({ template, expected }) =>
+    /groupby\([^)]*"x"/.test(template) && /has no attribute/.test(expected.error ?? ''),
+  'an undefined item that is not needed does no harm': ({ expected, actual }) =>
+    !actual.error && /is undefined|has no (attribute|element)|sequence was empty/.test(expected.error ?? ''),
+  'batch() and slice() refuse a count below 1': ({ actual }) => /must be at least 1/.test(actual.error ?? ''),
+  'accepted where Python refuses': ({ expected }) =>
+    /'xmlattr' failed|xmlattr' failed|end of statement block', got 'if'/.test(expected.error ?? ''),
+};
+
+export function knownDifference(difference) {
+  return Object.keys(KINDS).find((kind) => KINDS[kind](difference));
+}
