@@ -72,6 +72,10 @@ describeWith({ packages: ['python3-pip', 'python3-venv', 'zip'] }, 'pip', () => 
       stdout: '',
       cmd: ['/usr/bin/python3', '-m', 'pip', 'install', 'pip'],
     });
+    for (const args of [{ name: 'pip' }, { name: 'zz-none', state: 'absent' }]) {
+      const result = await runTask(pip, { ...args, executable: '/usr/bin/pip3' }, { host });
+      expect(result).toMatchObject({ changed: false, stdout: '', stderr: '' });
+    }
   });
 
   test('names a missing program', async () => {

@@ -45,7 +45,8 @@ const stories = [
       ['counts a provided name as present', { name: 'zz-virtual' }, 'zz-app 1.0,zz-lib 1.0', []],
       ['leaves dependencies', { name: 'zz-a*, zz-none', state: 'absent' }, 'zz-lib 1.0'],
       ['removes what nothing needs', { autoremove: true }, '', ['Removed: zz-lib-1.0-1.noarch']],
-      ['installs a group', { name: '@zz-group' }, 'zz-extra 1.0'],
+      ['installs a group', { name: '@zz-group', state: 'latest' }, 'zz-extra 1.0'],
+      ['removes it', { name: '@zz-group', state: 'absent' }, ''],
     ],
   ],
   [

@@ -48,10 +48,7 @@ async function planRemoval(
 ): Promise<Work> {
   const installed = await database.matching(specs.filter((spec) => !isGroup(spec)));
   const inFiles = await Promise.all(files.map((file) => database.compareFile(file)));
-  // As with dnf itself, a path names the package that owns it, but no other capability names one.
-  const named = [...installed].flatMap(([spec, rpms]) =>
-    rpms.filter((rpm) => spec.startsWith('/') || matches(rpm, spec)),
-  );
+  const named = [...installed.values()].flat();
   const doomed = [...named, ...inFiles.flatMap((file) => file.installed)].filter(({ arch }) => arch !== null);
   const kept = (rpm: Rpm) => args.exclude.some((pattern) => matches(rpm, pattern));
   return [
@@ -117,8 +114,8 @@ async function perform(work: Work, { args, context, database }: Task): Promise<M
     throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
   const rows: Row[] = [];
   for (const [verb, specs] of due) rows.push(...(await dnf.transact(verb, specs ?? [], context.check)));
-  // dnf lists a group as being installed even when it is there already.
-  if (rows.every(({ action, evr }) => action === 'Installing' && evr === undefined)) return nothing;
+  // dnf lists a group as being installed or upgraded even when that changes nothing.
+  if (rows.every(({ action, evr }) => evr === undefined && /^(Installing|Upgrading)$/.test(action))) return nothing;
   const results = [...new Set(rows.flatMap((row) => describe(row, before, args)))].sort();
   context.addDiff({ prepared: results.join('\n') });
   const msg = context.check ? 'Check mode: No changes made, but would have if not in check mode' : '';

@@ -2,7 +2,7 @@ import { bytesToText, ModuleFailure, type Plan, type ReadOnlyHost, type Script, 
 import type { HostFile } from '../shared/index.ts';
 
 /** The content of each regular file among `patterns`, which may hold wildcards. Two programs, however many files. */
-export async function readAll(host: ReadOnlyHost, patterns: Script): Promise<Map<string, Buffer>> {
+export async function readAll(host: ReadOnlyHost, patterns: Script, attempts = 3): Promise<Map<string, Buffer>> {
   const { rc, stdout, stderr } = await host.probe(sh`set --
     for file in ${patterns}; do [ ! -f "$file" ] || set -- "$@" "$file"; done
     [ $# -gt 0 ] || exit 0
@@ -15,8 +15,10 @@ export async function readAll(host: ReadOnlyHost, patterns: Script): Promise<Map
     files.set(path, stdout.subarray(offset, offset + Number(size)));
     offset += Number(size);
   }
+  if (files.size === 0 || offset === stdout.length) return files;
   // A file changed between the two programs.
-  return files.size === 0 || offset === stdout.length ? files : readAll(host, patterns);
+  if (attempts > 1) return readAll(host, patterns, attempts - 1);
+  throw new ModuleFailure(`${patterns} kept changing while it was read`);
 }
 
 /** One plan for several files. */

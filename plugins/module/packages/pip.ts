@@ -20,9 +20,14 @@ const VERBS = {
   absent: ['uninstall', '-y'],
 };
 
+/** Variables that have pip work elsewhere, or on what is installed already. */
+const STEERING = ['TARGET', 'PREFIX', 'ROOT', 'PYTHON', 'UPGRADE', 'CONSTRAINT', 'FORCE_REINSTALL'].map(
+  (name) => `PIP_${name}`,
+);
+
 async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   if (given.state === 'latest' && given.version) throw new ModuleFailure('version is incompatible with state=latest');
-  const { cwd } = await context.host.platform();
+  const { cwd, env } = await context.host.platform();
   const virtualenv = given.virtualenv && posix.resolve(cwd, given.chdir ?? '', given.virtualenv);
   const args = { ...given, virtualenv };
   const requirements = requirementsOf(args.name ?? [], args.version);
@@ -35,7 +40,9 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   const cmd = [...pip, ...wordsOf(requirements, args)];
   const { name = null, version = null, state } = args;
   const fields = { cmd, name, version, state, requirements: args.requirements ?? null, virtualenv: virtualenv ?? null };
-  if (isSettled(requirements, environment, args)) return { ...fields, changed: false, stdout: '', stderr: '' };
+  const isSteered = STEERING.some((variable) => env.has(variable));
+  if (!isSteered && isSettled(requirements, environment, args))
+    return { ...fields, changed: false, stdout: '', stderr: '' };
   if (context.check)
     return { ...fields, changed: !environment.pip || (await wouldChange(pip, requirements, args, context)) };
 
@@ -58,10 +65,12 @@ function wordsOf(requirements: readonly string[], args: Args): string[] {
 
 /** Whether the installed packages' names and versions alone show that there is nothing to do. */
 function isSettled(requirements: readonly string[], { installed }: Environment, args: Args): boolean {
-  if (!installed || args.state !== 'present' || args.requirements || args.extra_args || args.editable) return false;
+  if (!installed || args.requirements || args.extra_args || args.editable) return false;
   return requirements.map(parseSimple).every((simple) => {
-    const version = simple && installed.get(simple.name);
-    return version !== undefined && (simple?.version ?? version) === version;
+    if (!simple) return false;
+    const version = installed.get(simple.name);
+    if (args.state === 'absent') return version === undefined;
+    return args.state === 'present' && version !== undefined && (simple.version ?? version) === version;
   });
 }
 

@@ -1,5 +1,13 @@
 import { posix } from 'node:path';
-import { ModuleFailure, type Script, sh, shellSplit, TASK_ENVIRONMENT, type TaskContext } from 'fettle/plugin';
+import {
+  ModuleFailure,
+  type ReadOnlyHost,
+  type Script,
+  sh,
+  shellSplit,
+  TASK_ENVIRONMENT,
+  type TaskContext,
+} from 'fettle/plugin';
 import { underUmask } from '../../network/umask.ts';
 import { commandFailure, missingProgram, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
@@ -22,7 +30,7 @@ const listMetadata = (folder: Script) =>
 export async function readEnvironment(args: Args, context: TaskContext): Promise<Environment> {
   const { virtualenv, executable } = args;
   const { host } = context;
-  if (executable) return { pip: [executable] };
+  if (executable) return { pip: [executable], installed: await listPath(host, pythonBehind(executable)) };
   if (virtualenv) {
     const script = sh`[ -e ${virtualenv}/bin/activate ] || exit 3
       [ -e ${virtualenv}/bin/pip3 ] || [ -e ${virtualenv}/bin/pip ] || echo 'no pip'
@@ -32,11 +40,22 @@ export async function readEnvironment(args: Args, context: TaskContext): Promise
     return listing === null ? {} : { pip: [`${virtualenv}/bin/pip`], installed: parseInstalled(listing) };
   }
   const python = await pythonOf(context);
-  const { stdout } = await host.probe(sh`${TASK_ENVIRONMENT}
-    ${python} -c 'import sys; print("\n".join(sys.path[1:]))' | while IFS= read -r folder; do ${listMetadata(sh`"$folder"`)}; done`);
-  const installed = parseInstalled(stdout.toString());
-  return installed.has('pip') ? { pip: [...python, '-m', 'pip'], installed } : { pip: ['pip3'] };
+  const installed = await listPath(host, sh`${python}`);
+  return installed ? { pip: [...python, '-m', 'pip'], installed } : { pip: ['pip3'] };
 }
+
+/** What a Python can import. Undefined unless pip is among it. */
+async function listPath(host: ReadOnlyHost, python: Script): Promise<Environment['installed']> {
+  const { stdout } = await host.probe(sh`${TASK_ENVIRONMENT}
+    ${python} -c 'import sys; print("\n".join(sys.path[1:]))' |
+      while IFS= read -r folder; do ${listMetadata(sh`"$folder"`)}; done`);
+  const installed = parseInstalled(stdout.toString());
+  return installed.has('pip') ? installed : undefined;
+}
+
+/** Starts a command with the Python that a program's #! line names. A wrapper in another language names none. */
+const pythonBehind = (program: string) =>
+  sh`read -r line <"$(command -v ${program})"; case $line in '#!'*python*) ;; *) exit;; esac; \${line#??}`;
 
 async function pythonOf({ templar }: TaskContext): Promise<string[]> {
   const chosen = await templar.settle(() => templar.variable('ansible_python_interpreter'));
