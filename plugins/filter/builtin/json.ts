@@ -12,6 +12,7 @@ import {
   valueError,
 } from 'fettle/plugin';
 import { oneOf } from '../shared/choice.ts';
+import { warnOfIgnored } from '../shared/ignored.ts';
 
 const indentation = (value: Value) => (value === null || typeof value === 'string' ? value : expectInt(value));
 
@@ -24,12 +25,12 @@ function separatorPair(value: Value): [string, string] {
 /** Ansible's other profiles write its internal tags, which values here do not have. */
 const profile = optional(oneOf('tagless'));
 
-const jsonWriter = (doc: string, usual: { indent: number | null; sortKeys: boolean }) =>
+const jsonWriter = (doc: string, isNice: boolean) =>
   defineFilter({
     doc,
     parameters: {
-      indent: optional(indentation, usual.indent),
-      sort_keys: optional(isTruthy, usual.sortKeys),
+      indent: optional(indentation, isNice ? 4 : null),
+      sort_keys: optional(isTruthy, isNice),
       ensure_ascii: optional(isTruthy, true),
       separators: optional(separatorPair),
       allow_nan: optional(isTruthy, true),
@@ -40,20 +41,22 @@ const jsonWriter = (doc: string, usual: { indent: number | null; sortKeys: boole
       preprocess_unsafe: optional(isTruthy),
       profile,
     },
-    run: (value, args) =>
-      dumpJson(value, {
+    run(value, args, context) {
+      if (isNice && args.separators) warnOfIgnored(['separators'], context);
+      return dumpJson(value, {
         indent: args.indent ?? undefined,
         sortKeys: args.sort_keys,
         ensureAscii: args.ensure_ascii,
-        separators: args.separators,
+        separators: isNice ? [',', ': '] : args.separators,
         allowNan: args.allow_nan,
         skipKeys: args.skipkeys,
-      }),
+      });
+    },
   });
 
 export default {
-  to_json: jsonWriter('The input as JSON on one line.', { indent: null, sortKeys: false }),
-  to_nice_json: jsonWriter('The input as indented JSON with sorted keys.', { indent: 4, sortKeys: true }),
+  to_json: jsonWriter('The input as JSON on one line.', false),
+  to_nice_json: jsonWriter('The input as indented JSON with sorted keys.', true),
 
   from_json: defineFilter({
     doc: 'The data that JSON text holds.',

@@ -8,12 +8,14 @@ import {
   isTruthy,
   optional,
   restArguments,
+  restKeywords,
   str,
   tuple,
   type Value,
   valueError,
 } from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
+import { warnOfIgnored } from '../shared/ignored.ts';
 
 const flag = optional(isTruthy, false);
 
@@ -47,8 +49,15 @@ export default {
   regex_search: defineFilter({
     doc: 'The first match of a Python regular expression, or the groups asked for; none without a match.',
     input: str,
-    parameters: { regex: expectString, groups: restArguments(groupReference), ignorecase: flag, multiline: flag },
-    run(text, { regex, groups, ignorecase, multiline }) {
+    parameters: {
+      regex: expectString,
+      groups: restArguments(groupReference),
+      ignorecase: flag,
+      multiline: flag,
+      others: restKeywords,
+    },
+    run(text, { regex, groups, ignorecase, multiline, others }, context) {
+      warnOfIgnored(others.keys(), context);
       const match = compileRegex(regex, { ignoreCase: ignorecase, multiline }).search(text);
       if (!match) return null;
       return groups.length === 0 ? match.text : groups.map((group) => match.group(group) ?? null);

@@ -6,12 +6,14 @@ import {
   expectString,
   isTruthy,
   optional,
+  restKeywords,
   split,
   str,
   type Value,
   valueError,
 } from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
+import { warnOfIgnored } from '../shared/ignored.ts';
 
 interface CommentStyle {
   readonly decoration: string;
@@ -41,8 +43,10 @@ const comment = defineFilter({
     prefix_count: optional(expectInt, 1),
     postfix: optional(str),
     postfix_count: optional(expectInt, 1),
+    others: restKeywords,
   },
-  run(text, { style, newline, prefix_count, postfix_count, ...given }) {
+  run(text, { style, newline, prefix_count, postfix_count, others, ...given }, context) {
+    warnOfIgnored(others.keys(), context);
     const { decoration = style.decoration, beginning = style.beginning, end = style.end } = given;
     const bare = decoration.trimEnd();
     const { prefix = bare, postfix = bare } = given;

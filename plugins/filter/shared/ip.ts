@@ -95,6 +95,7 @@ export class Ip {
   format(value: bigint): string {
     if (this.version === 4) return dotted(value);
     if (value >> 32n === 0xffffn) return `::ffff:${dotted(value)}`;
+    if (value >> 32n === 0n && value > 0xffffn) return `::${dotted(value)}`;
     return shortestIpv6(new Ip(6, value).hex.replace(/.{4}(?!$)/g, '$&:'));
   }
 }

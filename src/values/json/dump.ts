@@ -1,9 +1,9 @@
-import { compare } from '../compare.ts';
 import { FettleError } from '../diagnostic.ts';
 import { MAX_NESTING } from '../limits.ts';
 import { repr } from '../repr.ts';
+import { compareText } from '../strings.ts';
 import { bytesToText } from '../text.ts';
-import { type Dict, Float, isDict, isList, PyObject, typeName, type Value } from '../value.ts';
+import { type Dict, Float, isDict, PyObject, typeName, type Value } from '../value.ts';
 
 /** The options of Python's json.dumps, with its defaults. */
 export interface DumpJsonOptions {
@@ -17,7 +17,7 @@ export interface DumpJsonOptions {
   readonly allowNan?: boolean;
   /** Leaves out entries whose key JSON cannot hold. */
   readonly skipKeys?: boolean;
-  /** For display, where nothing may fail: what JSON cannot hold is written as text, and any keys can be sorted. */
+  /** For display, where nothing may fail: what JSON cannot hold is written as text. */
   readonly lenient?: boolean;
 }
 
@@ -58,20 +58,16 @@ class JsonWriter {
     return open + inner + items.join(this.#comma + inner) + outer + close;
   }
 
+  /** Ansible makes keys text before it sorts them, so 443 comes before 80. */
   #entries(dict: Dict, depth: number): string[] {
-    const entries = [...dict];
-    if (this.options.sortKeys) entries.sort(([a], [b]) => this.#compareKeys(a, b));
-    const written: string[] = [];
-    for (const [key, item] of entries) {
+    const entries = new Map<string, string>();
+    for (const [key, item] of dict) {
       const name = this.#key(key);
-      if (name !== undefined) written.push(this.#string(name) + this.#colon + this.write(item, depth));
+      if (name !== undefined) entries.set(name, this.write(item, depth));
     }
-    return written;
-  }
-
-  #compareKeys(a: Value, b: Value): number {
-    const orderable = typeof a === typeof b && typeof a !== 'object';
-    return orderable || !this.options.lenient ? compare(a, b) : compare(this.#key(a) ?? '', this.#key(b) ?? '');
+    const names = [...entries.keys()];
+    if (this.options.sortKeys) names.sort(compareText);
+    return names.map((name) => this.#string(name) + this.#colon + entries.get(name));
   }
 
   #key(key: Value): string | undefined {
@@ -81,7 +77,7 @@ class JsonWriter {
     if (typeof data === 'string') return data;
     if (this.options.skipKeys) return undefined;
     if (this.options.lenient) return repr(key);
-    throw notJson(`a key of type ${isList(key) ? 'tuple' : typeName(key)}`);
+    throw notJson(`a key of type ${typeName(key)}`);
   }
 
   #dataOf(object: PyObject): Value {

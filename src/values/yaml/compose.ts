@@ -199,9 +199,11 @@ export class Composer {
     const merged: Dict = new Map();
     const places = new DictPlaces(this.file, start);
     for (const source of sources) {
-      for (const [key, value] of source) merged.set(key, value);
       const from = positionsOf(source);
-      if (from instanceof DictPlaces) places.append(from);
+      for (const [key, value] of source) {
+        merged.set(key, value);
+        if (from instanceof DictPlaces) places.inherit(key, from);
+      }
     }
     setPositions(merged, places);
     return merged;

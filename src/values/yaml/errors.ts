@@ -3,11 +3,19 @@ import { MAX_NESTING } from '../limits.ts';
 
 export const QUOTE_TEMPLATE_HINT = 'quote a value that starts with {{, as in "{{ name }}"';
 
-/** Common mistakes, by what the line looks like. The first that matches explains the error. */
-const MISTAKES: readonly [line: RegExp, summary: string, hint: string][] = [
-  [/^[ -]*\t/, 'a tab is used for indentation', 'indent with spaces only'],
+const LONGEST_LINE_READ = 500;
+
+type Mistake = readonly [line: RegExp, summary: string, hint: string];
+
+const NOT_A_KEY: readonly Mistake[] = [
   [/^[ -]*\u00a0|:\u00a0/, 'a no-break space is used as a space', 'replace it with an ordinary space'],
   [/^(?:<{7}|={7}|>{7})(?: |$)/, 'a merge conflict is not resolved', 'resolve it and remove its markers'],
+  [/^ *[\w.-]+:[^\s/](?!.*: )/, 'a colon is not followed by a space', 'write "key: value"'],
+];
+
+/** Common mistakes, by what the line looks like. The first that matches explains the error. */
+const MISTAKES: readonly Mistake[] = [
+  [/^[ -]*\t/, 'a tab is used for indentation', 'indent with spaces only'],
   [/^[ -]*(?:[^'"#{]*: +)?\{[{%]/, 'a template is not quoted', QUOTE_TEMPLATE_HINT],
   [
     /^[ -]*(?:[^'"#:]*: +)?(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!')) *[^\s:#,\]}]/,
@@ -20,7 +28,6 @@ const MISTAKES: readonly [line: RegExp, summary: string, hint: string][] = [
     'quote the whole value',
   ],
   [/^[ -]*(?:[^'"#:]*: +)?[@`%]/, 'a value starts with a character that YAML reserves', 'quote the whole value'],
-  [/^ *[\w.-]+:[^\s/]/, 'a colon is not followed by a space', 'write "key: value"'],
 ];
 
 const HINTS: readonly [reason: RegExp, hint: string][] = [
@@ -45,11 +52,20 @@ export const tooDeep = (span: Span): FettleError =>
 export function syntaxError(file: SourceFile, position: number, reason: string): FettleError {
   const span = { file, start: position };
   if (reason.includes('maxDepth')) return tooDeep(span);
-  const lineStart = file.text.lastIndexOf('\n', position - 1) + 1;
-  const [line = ''] = file.text.slice(lineStart, lineStart + 500).split(/[\r\n]/, 1);
-  const mistake = /escape|null byte|printable/.test(reason) ? undefined : MISTAKES.find(([looks]) => looks.test(line));
-  if (mistake) return yamlError(`invalid YAML: ${mistake[1]}`, span, mistake[2]);
+  const mistake = /escape|null byte|printable/.test(reason) ? undefined : mistakeNear(file, position);
+  if (mistake) return mistake;
   const hint = HINTS.find(([pattern]) => pattern.test(reason))?.[1];
   // Some reasons end by quoting the file.
   return yamlError(`invalid YAML: ${file.secret ? reason.replace(/: .*|".*/s, '') : reason}`, span, hint);
+}
+
+/** A line that is not a key reads as text, so the parser often stops only at the next one. */
+function mistakeNear(file: SourceFile, position: number): FettleError | undefined {
+  const startOfLine = (at: number) => (at > 0 ? file.text.lastIndexOf('\n', at - 1) + 1 : 0);
+  const lineAt = (start: number) => file.text.slice(start, start + LONGEST_LINE_READ).split(/[\r\n]/, 1)[0] ?? '';
+  const start = startOfLine(position);
+  const above = startOfLine(start - 1);
+  const here = [...MISTAKES, ...NOT_A_KEY].find(([looks]) => looks.test(lineAt(start)));
+  const [, summary, hint] = here ?? NOT_A_KEY.find(([looks]) => looks.test(lineAt(above))) ?? [];
+  return summary ? yamlError(`invalid YAML: ${summary}`, { file, start: here ? position : above }, hint) : undefined;
 }

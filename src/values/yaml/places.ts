@@ -46,9 +46,11 @@ export class DictPlaces extends ListPlaces {
     return this.spanOfNode(2 * this.#indexOf(key) + 1);
   }
 
-  append(other: DictPlaces): void {
-    for (const key of other.keys) this.keys.push(key);
-    for (const offset of other.offsets) this.offsets.push(offset);
+  /** Takes over where a key of a merged dict was written. */
+  inherit(key: Value, from: DictPlaces): void {
+    const first = 4 * from.#indexOf(key);
+    this.keys.push(key);
+    this.offsets.push(...from.offsets.slice(first, first + 4));
   }
 
   #indexOf(key: Value): number {

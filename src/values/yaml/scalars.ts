@@ -4,6 +4,9 @@ import { Float, int, type Value } from '../value.ts';
 
 export type ScalarType = 'str' | 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | 'value';
 
+/** Python's own limit on an integer read from text. */
+const MAX_DIGITS = 4300;
+
 const NULL = /^(?:~|null|Null|NULL|)$/;
 const BOOL = /^(?:yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF)$/;
 const INT = /^[-+]?(?:0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(?::[0-5]?\d)*)$/;
@@ -35,6 +38,7 @@ export function readBool(text: string): boolean | undefined {
 
 export function readInt(text: string): Value | undefined {
   if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  if (text.length > MAX_DIGITS) return undefined;
   const [, sign, digits] = /^([-+]?)(0b[01]+|0o?[0-7]*|0x[\da-fA-F]+|[1-9]\d*(?::\d+)*)$/.exec(bare(text)) ?? [];
   if (digits === undefined || digits === '0o') return undefined;
   const places = digits.replace(/^0(?=\d)/, '0o').split(':');

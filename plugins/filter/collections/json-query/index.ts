@@ -6,9 +6,17 @@ declare module 'jmespath' {
   export function compile(query: string): Node;
 }
 
+/** Where a query breaks off after a dot, the library leaves a gap in the tree instead of failing. */
+function refuseGap(_key: string, node: unknown): unknown {
+  if (node === undefined) throw new Error('a name must follow a dot');
+  return node;
+}
+
 const parse = memoize((query: string): Node => {
   try {
-    return jmespath.compile(query);
+    const tree = jmespath.compile(query);
+    JSON.stringify(tree, refuseGap);
+    return tree;
   } catch (error) {
     const hint = "in a query, write text as 'text', and numbers, true and false between backquotes";
     throw valueError(`invalid JMESPath query "${query}": ${messageOf(error)}`, hint);
