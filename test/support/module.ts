@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { FettleError, fromPlain, isDict, runModule, toPlain } from 'fettle/plugin';
+import { bytesToText, textToBytes, FettleError, fromPlain, isDict, runModule, toPlain } from 'fettle/plugin';
 import { expect } from 'vitest';
 import { loadSettings } from '../../src/config/load.ts';
 import { Secrets } from '../../src/values/secrets.ts';
@@ -53,14 +53,15 @@ export async function runTask(module, args, { host = localHost(), folder = '/', 
 
 /** Everything under a folder, by relative path: type and mode, owner, and a link's target or a file's checksum. */
 export function treeOf(folder) {
-  const describe = (path) => {
+  const describe = (name) => {
+    const path = textToBytes(name);
     const status = lstatSync(path);
     const content = status.isFile() ? createHash('sha1').update(readFileSync(path)).digest('hex') : '';
     return `${status.mode.toString(8)} ${status.uid}:${status.gid} ${status.isSymbolicLink() ? readlinkSync(path) : content}`;
   };
   const walk = (name) => {
     const path = join(folder, name);
-    const below = lstatSync(path).isDirectory() ? readdirSync(path).sort() : [];
+    const below = lstatSync(textToBytes(path)).isDirectory() ? readdirSync(textToBytes(path), 'buffer').map(bytesToText).sort() : [];
     return [[name, describe(path)], ...below.flatMap((entry) => walk(join(name, entry)))];
   };
   return Object.fromEntries(walk('.'));

@@ -104,7 +104,8 @@ export class CallContext implements ActionContext {
       connections.endpoint(hostRequest(job, { ...call, delegate: undefined }, { ...this.surroundings, signal })),
     ]);
     const isFromController = !call.delegate || direct.connection === 'local';
-    const plain = fromPlain({ ansible_become: false, ansible_connection: isFromController ? 'local' : undefined });
+    const controller = isFromController && { ansible_connection: 'local', ansible_shell_executable: '/bin/sh' };
+    const plain = fromPlain({ ansible_become: false, ...controller });
     const origin = connections.host({ ...request, templar: request.templar.with(plain) });
     const isOrigin = call.delegate?.name === this.hostName || (isFromController && own.connection === 'local');
     return { origin, isFromController, target: isOrigin ? undefined : own };

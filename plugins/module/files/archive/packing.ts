@@ -29,20 +29,19 @@ async function checksumOfOutput(host: Host, script: Script): Promise<string> {
 
 function nameList({ members }: Sources, separator: string): Buffer {
   const odd = members.find(({ name }) => name.includes(separator));
-  if (odd) throw new ModuleFailure(`the host's tools cannot pack a name that holds a newline: ${odd.path}`);
+  if (odd) throw new ModuleFailure(`zip cannot pack a name that holds a newline: ${odd.path}`);
   return textToBytes(members.map(({ name }) => name + separator).join(''));
 }
 
 /** Prints what is then compressed: a tar archive, or the one file. The same files always give the same bytes. */
 function uncompressed(sources: Sources, { format }: Args, { platform }: HostFile): Script {
   if (!sources.isArchive && format !== 'tar') return sh`cat <${sources.members[0]?.path ?? ''}`;
-  const isBusyBox = platform.tools === 'busybox';
-  const flags = [...(platform.tools === 'gnu' ? ['--format=gnu'] : []), ...(isBusyBox ? [] : ['--null'])];
-  // GNU tar exits with 1 when a file changed while it was read, as the directory of `dest` may.
-  const tolerance = platform.tools === 'gnu' ? sh`|| [ $? = 1 ]` : sh``;
-  return sh`cd -P ${absolute(sources.root, platform)} && { tar -cf - --no-recursion ${flags} -T - ${tolerance}; }`.withInput(
-    nameList(sources, isBusyBox ? '\n' : '\0'),
-  );
+  const enter = sh`cd -P ${absolute(sources.root, platform)}`;
+  // Not every BusyBox can read the names from a file.
+  if (platform.tools === 'busybox')
+    return sh`${enter} && tar -cf - --no-recursion -- ${sources.members.map(({ name }) => name)}`;
+  const tar = sh`tar -cf - ${platform.tools === 'gnu' ? '--format=gnu' : []} --no-recursion --null -T -`;
+  return sh`${enter} && ${tar}`.withInput(nameList(sources, '\0'));
 }
 
 /** What `dest` should hold. If it has the same files, however they were compressed, that is its own checksum. */

@@ -23,6 +23,9 @@ export interface Member {
   readonly target?: string;
 }
 
+/** Whether the name could lead out of `dest`. */
+export const climbs = (name: string): boolean => name.split('/').includes('..');
+
 const TYPES: Record<string, Member['type']> = { '-': 'file', d: 'directory', l: 'link' };
 
 /** Reads the likes of `-rwxr-xr-x`, leaving out setuid, setgid and sticky bits. */

@@ -24,7 +24,7 @@ import {
   wantsAttributes,
 } from '../../shared/index.ts';
 import { sourceOfFile } from '../copy/source.ts';
-import type { Archive } from './archive.ts';
+import { type Archive, climbs } from './archive.ts';
 import { type Args, options } from './options.ts';
 import { openTar } from './tar.ts';
 import { openZip } from './zip.ts';
@@ -83,9 +83,7 @@ async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleR
 
 /** The members, and the top directories even if the archive has no entries for them. Nothing outside `dest`. */
 function unpackedPaths({ members }: Archive): string[] {
-  const names = members
-    .map(({ name }) => posix.normalize(name).replace(/\/$/, ''))
-    .filter((name) => !/^\.\.(\/|$)/.test(name));
+  const names = members.filter(({ name }) => !climbs(name)).map(({ name }) => posix.normalize(name).replace(/\/$/, ''));
   return [...new Set(names.flatMap((name) => [name.replace(/\/.*/s, ''), name]))];
 }
 

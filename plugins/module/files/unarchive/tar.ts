@@ -1,72 +1,111 @@
 import {
   bytesToText,
   decodeEscapes,
+  fnmatch,
+  joinScripts,
   ModuleFailure,
   type ReadOnlyHost,
   type Script,
   sh,
   textToBytes,
 } from 'fettle/plugin';
-import { type Archive, compareMembers, type Member, parsePermissions } from './archive.ts';
+import { inBatches } from '../../shared/index.ts';
+import { type Archive, climbs, compareMembers, type Member, parsePermissions } from './archive.ts';
 import type { Args } from './options.ts';
 
-const HANDLERS: readonly (readonly [magic: string, handler: string])[] = [
-  ['1f8b', 'TgzArchive'],
-  ['425a68', 'TarBzipArchive'],
-  ['fd377a', 'TarXzArchive'],
-  ['28b52ffd', 'TarZstdArchive'],
+const COMPRESSIONS = [
+  { magic: '1f8b', handler: 'TgzArchive', flags: ['-z'] },
+  { magic: '425a68', handler: 'TarBzipArchive', flags: ['-j'] },
+  { magic: 'fd377a', handler: 'TarXzArchive', flags: ['-J'] },
+  { magic: '28b52ffd', handler: 'TarZstdArchive', flags: [] },
 ];
 
-/** tar finds the compression by itself. `path` and `args.dest` are absolute. Throws if it cannot list the file. */
+/** `path` and `args.dest` are absolute, and `start` is the file's first bytes in hex. Throws if tar cannot list it. */
 export async function openTar(
   host: ReadOnlyHost,
   path: string,
-  magic: string,
+  start: string,
   args: Args,
   isGnu: boolean,
 ): Promise<Archive> {
-  const exclusions = args.exclude.map((pattern) => `--exclude=${pattern}`);
-  const tar = (...flags: string[]) => sh`tar ${flags} -f ${path} ${args.extra_opts} ${exclusions} -- ${args.include}`;
-  const list = async (...flags: string[]) => {
-    const { rc, stdout, stderr } = await host.probe(sh`cd -P ${args.dest} && ${tar(...flags)}`);
-    if (rc !== 0) throw new ModuleFailure(bytesToText(stderr));
-    return bytesToText(stdout).split('\n').slice(0, -1);
-  };
-  const members = isGnu ? await gnuMembers(list) : await otherMembers(list, args);
-  const isRoot = (await host.platform()).uid === 0;
-  return {
-    handler: HANDLERS.find(([start]) => magic.startsWith(start))?.[1] ?? 'TarArchive',
-    members,
-    differences: () =>
-      isGnu ? gnuDifferences(host, tar('--diff'), args, isRoot) : compareMembers(host, members, tar('-xO'), args),
-    unpack: tar('-x', ...(args.keep_newer ? ['--keep-newer-files'] : [])),
-  };
+  const { handler = 'TarArchive', flags = [] } = COMPRESSIONS.find(({ magic }) => start.startsWith(magic)) ?? {};
+  // GNU tar finds the compression by itself, and would refuse a second opinion in extra_opts.
+  const tar: Tar = (action, selection) =>
+    sh`tar ${action} ${isGnu ? [] : flags} -f ${path} ${args.extra_opts} ${selection}`;
+  return { handler, ...(await (isGnu ? openWithGnu : openWithOther)(host, tar, args)) };
 }
 
-type List = (...flags: string[]) => Promise<string[]>;
+type Tar = (action: readonly string[], selection: readonly string[]) => Script;
 
-async function gnuMembers(list: List): Promise<Member[]> {
+const extracting = ({ keep_newer }: Args) => ['-x', ...(keep_newer ? ['--keep-newer-files'] : [])];
+
+async function list(host: ReadOnlyHost, listing: Script, { dest }: Args): Promise<string[]> {
+  const { rc, stdout, stderr } = await host.probe(sh`cd -P ${dest} && ${listing}`);
+  if (rc !== 0) throw new ModuleFailure(bytesToText(stderr));
+  return bytesToText(stdout).split('\n').slice(0, -1);
+}
+
+async function openWithGnu(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Omit<Archive, 'handler'>> {
+  const selection = [...args.exclude.map((pattern) => `--exclude=${pattern}`), '--', ...args.include];
   // Escapes stand for bytes, not for characters.
   const unescaped = (line: string) =>
     bytesToText(Buffer.from(decodeEscapes(textToBytes(line).toString('latin1')), 'latin1'));
-  const names = await list('--list', '--show-transformed-names', '--quoting-style=escape');
-  return names.map((line) => ({ name: unescaped(line).replace(/^\/+/, '') })).filter(({ name }) => name);
+  const lines = await list(host, tar(['-t', '--show-transformed-names', '--quoting-style=escape'], selection), args);
+  const isRoot = (await host.platform()).uid === 0;
+  return {
+    members: lines.map((line) => ({ name: unescaped(line).replace(/^\/+/, '') })).filter(({ name }) => name),
+    differences: () => gnuDifferences(host, tar(['--diff'], selection), args, isRoot),
+    unpack: tar(extracting(args), selection),
+  };
 }
 
-/** These tars list names as they are in the archive, so --strip-components is applied here. */
-async function otherMembers(list: List, { extra_opts }: Args): Promise<Member[]> {
-  const stripped = Number(/--strip(?:-components)?[= ](\d+)/.exec(extra_opts.join(' '))?.[1] ?? 0);
-  const [names, details] = await Promise.all([list('-t'), list('-tv')]);
-  return names.flatMap((full, i) => {
-    const name = full.split('/').slice(stripped).join('/').replace(/^\/+/, '');
-    const line = details[i] ?? '';
-    const { type, mode } = parsePermissions(line);
-    const arrow = line.indexOf(` ${full} -> `);
-    const target = arrow < 0 ? undefined : line.slice(arrow + ` ${full} -> `.length);
-    // BusyBox shows a hard link as a file with an arrow.
-    if (type === 'file' && target !== undefined) return name ? { name, type: 'other' as const } : [];
-    return name ? { name, type, mode, target } : [];
-  });
+/** BusyBox's tar cannot compare, may have no --exclude, and lists names before --strip-components. */
+async function openWithOther(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Omit<Archive, 'handler'>> {
+  const included = ['--', ...args.include];
+  const [names, details] = await Promise.all([
+    list(host, tar(['-t'], included), args),
+    list(host, tar(['-tv'], included), args),
+  ]);
+  const excluded = new Set(names.filter((name) => isExcluded(name, args.exclude)));
+  const selection = excluded.size > 0 ? ['--', ...namesAround(names, excluded)] : included;
+  const stripped = Number(/--strip(?:-components)?[= ](\d+)/.exec(args.extra_opts.join(' '))?.[1] ?? 0);
+  const members = names
+    .flatMap((name, i) => (excluded.has(name) ? [] : parseMember(name, details[i] ?? '')))
+    .map((member) => ({ ...member, name: member.name.split('/').slice(stripped).join('/').replace(/^\/+/, '') }))
+    .filter(({ name }) => name);
+  // A directory that holds something excluded is not selected, and may be left with nothing to create it.
+  const folders = members.filter(({ type, name }) => excluded.size > 0 && type === 'directory' && !climbs(name));
+  const making = inBatches(folders.map(({ name }) => name)).map((batch) => sh`mkdir -p ${batch}`);
+  return {
+    members,
+    differences: () => compareMembers(host, members, tar(['-xO'], selection), args),
+    unpack: joinScripts([...making, tar(extracting(args), selection)], ' && '),
+  };
+}
+
+/** As GNU tar decides it: a pattern may match any run of the name's parts. */
+function isExcluded(name: string, patterns: readonly string[]): boolean {
+  const path = `/${name.replace(/\/$/, '')}/`;
+  return patterns.some((pattern) => fnmatch(path, `*/${pattern.replace(/\/$/, '')}/*`));
+}
+
+/** The names that select all but the excluded members. A directory's name selects all that it holds. */
+function namesAround(names: readonly string[], excluded: ReadonlySet<string>): string[] {
+  const above = (name: string) =>
+    Array.from(name.slice(0, -1).matchAll(/\//g), ({ index }) => name.slice(0, index + 1));
+  const mixed = new Set([...excluded].flatMap(above));
+  const whole = new Set(names.filter((name) => !excluded.has(name) && !mixed.has(name)));
+  const topmost = [...whole].filter((name) => !above(name).some((folder) => whole.has(folder)));
+  if (topmost.length === 0) throw new ModuleFailure('exclude leaves nothing of it');
+  return topmost.map((name) => name.replace(/\/$/, '').replace(/[*?[\\]/g, '\\$&'));
+}
+
+function parseMember(name: string, line: string): Member {
+  const { type, mode } = parsePermissions(line);
+  const arrow = line.indexOf(` ${name} -> `);
+  if (arrow < 0) return { name, type, mode };
+  // BusyBox shows a hard link as a file with an arrow.
+  return type === 'link' ? { name, type, target: line.slice(arrow + ` ${name} -> `.length) } : { name, type: 'other' };
 }
 
 /** What the task itself sets, or only root could restore, is no reason to unpack again. */

@@ -1,6 +1,6 @@
-import { bytesToText, fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
-import { nameOf } from '../../shared/index.ts';
-import { type Archive, compareMembers, type Member, parsePermissions } from './archive.ts';
+import { bytesToText, fnmatch, ModuleFailure, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { nameOf, operand } from '../../shared/index.ts';
+import { type Archive, climbs, compareMembers, type Member, parsePermissions } from './archive.ts';
 import type { Args } from './options.ts';
 
 /** In the C locale unzip would mangle names that are not ASCII. */
@@ -43,9 +43,16 @@ listing=$(${UNZIP} -Z -T ${path} 2>/dev/null); if [ -n "$listing" ]; then printf
     handler: 'ZipArchive',
     members,
     differences: () => compareMembers(host, members, unzip('-p'), args),
-    unpack: unzip('-o', ...(args.keep_newer ? ['-u'] : [])),
+    unpack: sh`${removeLinks(members)} && ${unzip('-o', ...(args.keep_newer ? ['-u'] : []))}`,
   };
 }
 
 const withoutFolders = (members: readonly Member[]) =>
   members.filter(({ type }) => type !== 'directory').map((member) => ({ ...member, name: nameOf(member.name) }));
+
+/** BusyBox's unzip will not replace a link, and does not list which members are links. */
+function removeLinks(members: readonly Member[]): Script {
+  const names = members.filter(({ name, type }) => type === undefined && !climbs(name)).map(({ name }) => operand(name));
+  // Parents come first, so nothing is removed through a link that the archive made.
+  return sh`for name in ${names.sort()}; do [ ! -h "$name" ] || rm -f "$name"; done`;
+}
