@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { bytesToText, textToBytes, FettleError, fromPlain, isDict, runModule, toPlain } from 'fettle/plugin';
+import { bytesToText, FettleError, fromPlain, isDict, runModule, textToBytes, toPlain } from 'fettle/plugin';
 import { expect } from 'vitest';
 import { loadSettings } from '../../src/config/load.ts';
 import { Secrets } from '../../src/values/secrets.ts';
@@ -61,7 +61,9 @@ export function treeOf(folder) {
   };
   const walk = (name) => {
     const path = join(folder, name);
-    const below = lstatSync(textToBytes(path)).isDirectory() ? readdirSync(textToBytes(path), 'buffer').map(bytesToText).sort() : [];
+    const below = lstatSync(textToBytes(path)).isDirectory()
+      ? readdirSync(textToBytes(path), 'buffer').map(bytesToText).sort()
+      : [];
     return [[name, describe(path)], ...below.flatMap((entry) => walk(join(name, entry)))];
   };
   return Object.fromEntries(walk('.'));

@@ -52,7 +52,9 @@ const withoutFolders = (members: readonly Member[]) =>
 
 /** BusyBox's unzip will not replace a link, and does not list which members are links. */
 function removeLinks(members: readonly Member[]): Script {
-  const names = members.filter(({ name, type }) => type === undefined && !climbs(name)).map(({ name }) => operand(name));
+  const names = members
+    .filter(({ name, type }) => type === undefined && !climbs(name))
+    .map(({ name }) => operand(name));
   // Parents come first, so nothing is removed through a link that the archive made.
   return sh`for name in ${names.sort()}; do [ ! -h "$name" ] || rm -f "$name"; done`;
 }
