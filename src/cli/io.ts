@@ -38,9 +38,7 @@ export class Io {
    * the command can clean up; a second one does.
    */
   get signal(): AbortSignal {
-    if (!this.#catchesSignals)
-      for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => this.#interrupt());
-    this.#catchesSignals = true;
+    if (!this.#catchesSignals) this.#catchSignals();
     return this.#interrupter.signal;
   }
 
@@ -57,6 +55,13 @@ export class Io {
     const lost = this.display.flush();
     if (lost) this.report({ severity: 'error', code: 'output-lost', summary: `output was lost: ${lost.message}` });
     process.exit(lost && code === ExitCode.ok ? ExitCode.error : code);
+  }
+
+  #catchSignals(): void {
+    this.#catchesSignals = true;
+    process.on('SIGINT', () => this.#interrupt()).on('SIGTERM', () => this.#interrupt());
+    // Node undoes nohup as it starts. Output that has left the terminal is the sign that the run should outlive it.
+    process.on('SIGHUP', () => this.display.isTerminal && this.#interrupt());
   }
 
   #interrupt(): void {

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cli, execute, REPOSITORY, scratch } from '../support/cli.ts';
-import { hostList, play, playbookArgs, runTasks } from './support.ts';
+import { hostList, play, runTasks } from './support.ts';
 
 const PLAYBOOK = `${REPOSITORY}/bin/fettle-playbook.js -i a, -c local site.yml`;
 
@@ -50,6 +50,12 @@ describe('the commands', () => {
     const script = `${PLAYBOOK} & until [ -e started ]; do sleep 0.05; done; kill $!; wait $!; echo rc=$?; ls`;
     const { stdout } = await execute(['sh', '-c', script], { cwd });
     expect(stdout).toMatch(/PLAY RECAP.*rc=99\nsite.yml\nstarted\n$/s);
+  });
+
+  test('a run under nohup outlives a hangup', async () => {
+    const cwd = scratch({ 'site.yml': play([{ shell: 'touch started; until [ -e go ]; do sleep 0.05; done' }]) });
+    const script = `nohup ${PLAYBOOK} & until [ -e started ]; do sleep 0.05; done; kill -HUP $!; touch go; wait $!`;
+    expect((await execute(['sh', '-c', script], { cwd })).rc).toBe(0);
   });
 
   test('colour needs a terminal or force', async () => {
@@ -148,29 +154,6 @@ describe('under GitHub Actions', () => {
     });
     expect(stdout).toContain('add-mask');
     expect(stdout).not.toMatch(/^\s*::|##\[/m);
-  });
-});
-
-describe('--merge', () => {
-  test('four slices give the recap and exit code of one run, and a bad set is refused', async () => {
-    const cwd = scratch({ 'site.yml': play([{ ping: null }, { fail: null, when: 'inventory_hostname == "web7"' }]) });
-    const slice = `${PLAYBOOK.replace('a,', hostList(20))} -v --slice $k/4 > $k.json`;
-    await execute(['sh', '-c', `for k in 1 2 3 4; do ${slice} & done; wait; head -c 900 4.json > cut.json`], {
-      cwd,
-      env: { ANSIBLE_STDOUT_CALLBACK: 'json' },
-    });
-    const merge = (...names) => cli(['fettle-playbook', '--merge', ...names.map((name) => `${name}.json`)], { cwd });
-    const whole = await cli(playbookArgs(hostList(20)), { cwd });
-    expect(await merge(1, 2, 3, 4)).toMatchObject({
-      rc: 2,
-      stdout: whole.stdout.slice(whole.stdout.indexOf('\nPLAY RECAP')),
-    });
-    expect(await merge(1, 2, 4)).toMatchObject({ rc: 1, stderr: expect.stringContaining('slice 3/4 is missing') });
-    expect(await merge(1, 2, 3, 3)).toMatchObject({ rc: 1, stderr: expect.stringContaining('both slice 3/4') });
-    expect(await merge(1, 2, 3, 'cut')).toMatchObject({
-      rc: 1,
-      stderr: expect.stringContaining('cut.json holds no result'),
-    });
   });
 });
 

@@ -1,4 +1,6 @@
-import { cli, scratch } from '../support/cli.ts';
+import { symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { cli, REPOSITORY, scratch } from '../support/cli.ts';
 
 /** A playbook of one play, from tasks written as objects. */
 export const play = (tasks, keywords = {}) =>
@@ -16,3 +18,10 @@ export async function runTasks(
 }
 
 export const hostList = (count) => `${Array.from({ length: count }, (_, i) => `web${i + 1}`).join(',')},`;
+
+/** An environment in which scripts can call the built commands by name. */
+export function commandsOnPath() {
+  const folder = scratch();
+  for (const name of ['fettle', 'fettle-playbook']) symlinkSync(join(REPOSITORY, `bin/${name}.js`), join(folder, name));
+  return { PATH: `${folder}:${dirname(process.execPath)}:/usr/bin:/bin` };
+}

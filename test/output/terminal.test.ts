@@ -1,10 +1,10 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { execute, REPOSITORY, scratch } from '../support/cli.ts';
+import { execute, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
 import { inTerminal } from '../support/terminal.ts';
-import { play, playbookArgs } from './support.ts';
+import { commandsOnPath, play, playbookArgs } from './support.ts';
 
 const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
 
@@ -43,10 +43,7 @@ describe('in a terminal', () => {
 
 /** A tmux server of the test's own, running a shell command with the built commands on its PATH. */
 async function tmux(cwd, command) {
-  mkdirSync(join(cwd, 'bin'));
-  for (const name of ['fettle', 'fettle-playbook'])
-    symlinkSync(join(REPOSITORY, `bin/${name}.js`), join(cwd, 'bin', name));
-  const env = { PATH: `${cwd}/bin:${dirname(process.execPath)}:/usr/bin:/bin`, SHELL: '/bin/sh' };
+  const env = { ...commandsOnPath(), SHELL: '/bin/sh' };
   const call = (...args) => execute(['tmux', '-S', join(cwd, 'socket'), ...args], { cwd, env });
   await call('new-session', '-d', '-x', '100', '-y', '40', command);
   onTestFinished(() => call('kill-server'));

@@ -27,7 +27,10 @@ const FLAGS = {
   syntaxCheck: toggle('--syntax-check', 'load the playbooks, and run nothing'),
   ...ownFlags({
     preflight: toggle('--preflight', 'report every problem that can be found without a host, and run nothing'),
-    explain: text('--explain VARIABLE', 'show where a variable gets its value, and run nothing'),
+    explain: {
+      ...text('--explain VARIABLE', 'show where a variable gets its value, and run nothing'),
+      conflicts: 'preflight',
+    },
     slice: { ...text('--slice K/N', 'run on only the Kth of N stable shares of the hosts'), parse: parseSlice },
     sliceAnyway: toggle(
       '--slice-anyway',
