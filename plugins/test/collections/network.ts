@@ -43,7 +43,7 @@ export default {
   loopback: addressTest('a loopback address', isLoopback),
   multicast: addressTest('a multicast address', isMulticast),
   private: addressTest('a private address', (ip) => !isGlobal(ip) && !ip.isIn(SHARED)),
-  public: addressTest('a public address', (ip) => isGlobal(ip) && !isMulticast(ip)),
+  public: addressTest('a public address', isGlobal),
   unspecified: addressTest('0.0.0.0 or ::', (ip) => ip.value === 0n),
   mac: defineTest({ doc: 'Whether the text is a MAC address.', input: str, run: (text) => MAC.test(text) }),
   in_any_network: membershipTest('Whether an address lies in any of the networks.', (count) => count > 0),
