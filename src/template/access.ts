@@ -3,6 +3,7 @@ import { sameKind } from '../values/arithmetic.ts';
 import { dictKey, isHashable } from '../values/compare.ts';
 import type { Problem } from '../values/diagnostic.ts';
 import { expectInt, valueError } from '../values/expect.ts';
+import { memoize } from '../values/memoize.ts';
 import { repr } from '../values/repr.ts';
 import { characters } from '../values/strings.ts';
 import { didYouMean } from '../values/suggest.ts';
@@ -30,6 +31,7 @@ export function findProperty(target: Value, name: string): Value | undefined {
 }
 
 function findElement(target: Value, key: Value): Value | undefined {
+  if (typeof key === 'string' && isDict(target)) return target.get(key);
   if (isDict(target)) return isHashable(key) ? target.get(dictKey(target, key)) : undefined;
   if (target instanceof Undefined) return target;
   const sequence = withoutMarkup(target);
@@ -69,10 +71,13 @@ export function getItem(target: Value, key: Value): Value {
 /** Reads a path such as `net.addresses.0`, as the `attribute` argument of a filter gives it. */
 export function attributeGetter(path: Value): (item: Value) => Value {
   if (path === null) return (item) => item;
-  const keys =
-    typeof path === 'string' ? path.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key)) : [path];
-  return (item) => keys.reduce(getItem, item);
+  return typeof path === 'string' ? pathGetter(path) : (item) => getItem(item, path);
 }
+
+const pathGetter = memoize((path: string) => {
+  const keys = path.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key));
+  return (item: Value) => keys.reduce(getItem, item);
+});
 
 /** `target[start:stop:step]`, with null for a part that is left out. */
 export function sliceOf(target: Value, start: Value, stop: Value, step: Value): Value {

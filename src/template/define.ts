@@ -1,6 +1,6 @@
 import type { Value } from '../values/value.ts';
 import type { CallContext, FilterPlugin, TemplateFunction, TestPlugin } from './contracts.ts';
-import { type Bound, bindArguments, type Convert, type Signature } from './parameters.ts';
+import { type Bound, binderOf, type Convert, type Signature } from './parameters.ts';
 
 export interface FunctionDefinition<Input, S extends Signature, Result extends Value>
   extends Omit<TemplateFunction<Result>, 'call'> {
@@ -15,11 +15,12 @@ function defineFunction<Input, S extends Signature, Result extends Value>(
   definition: FunctionDefinition<Input, S, Result>,
 ): TemplateFunction<Result> {
   const { input = (value) => value as Input, parameters = {} as S, run, acceptsUndefined, volatile, doc } = definition;
+  const bind = binderOf(parameters);
   return {
     acceptsUndefined,
     volatile,
     doc,
-    call: (value, args, keywords, context) => run(input(value), bindArguments(parameters, args, keywords), context),
+    call: (value, args, keywords, context) => run(input(value), bind(args, keywords), context),
   };
 }
 

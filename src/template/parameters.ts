@@ -65,6 +65,16 @@ export function bindArguments<S extends Signature>(signature: S, args: List, key
   return bound as Bound<S>;
 }
 
+/** `bindArguments` for a function that is called often. Constant arguments arrive as the same objects each time. */
+export function binderOf<S extends Signature>(signature: S): (args: List, keywords: Keywords) => Bound<S> {
+  let last: { args: List; keywords: Keywords; bound: Bound<S> } | undefined;
+  return (args, keywords) => {
+    if (last?.args !== args || last.keywords !== keywords)
+      last = { args, keywords, bound: bindArguments(signature, args, keywords) };
+    return last.bound;
+  };
+}
+
 type Single = Exclude<Parameter<unknown>, { kind: 'rest' | 'keywords' }>;
 
 function bindOne(name: string, parameter: Single, value: Value | undefined): unknown {

@@ -67,7 +67,8 @@ const NUMBER_OPERATIONS: Readonly<Record<Operator, NumberOperation>> = {
 
 /** Python's binary arithmetic, on numbers, text and lists. */
 export function operate(operator: Operator, left: Value, right: Value): Value {
-  const [a, b] = [numeric(left), numeric(right)];
+  const a = numeric(left);
+  const b = numeric(right);
   if (a !== undefined && b !== undefined) {
     return calculate(operator, a, b, left instanceof Float || right instanceof Float);
   }

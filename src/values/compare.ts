@@ -21,7 +21,8 @@ export function numeric(value: Value): number | bigint | undefined {
 export function equals(a: Value, b: Value): boolean {
   if (typeof a === typeof b && typeof a !== 'object') return a === b;
   if (a instanceof PyObject || b instanceof PyObject) return objectEquals(a, b) || objectEquals(b, a) || a === b;
-  const [x, y] = [numeric(a), numeric(b)];
+  const x = numeric(a);
+  const y = numeric(b);
   if (x !== undefined && y !== undefined) return x <= y && x >= y;
   if (isList(a) && isList(b)) return a instanceof Tuple === b instanceof Tuple && listsEqual(a, b);
   if (isDict(a) && isDict(b)) return dictsEqual(a, b);
@@ -47,7 +48,8 @@ function dictsEqual(a: Dict, b: Dict): boolean {
 /** Python's ordering: negative, zero or positive, and NaN when a NaN is involved. Fails on types that have no order. */
 export function compare(a: Value, b: Value, operator = '<'): number {
   if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
-  const [x, y] = [numeric(a), numeric(b)];
+  const x = numeric(a);
+  const y = numeric(b);
   if (x !== undefined && y !== undefined) return x < y ? -1 : x > y ? 1 : x <= y ? 0 : Number.NaN;
   if (isList(a) && isList(b) && a instanceof Tuple === b instanceof Tuple) return compareLists(a, b, operator);
   if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.compare(a, b);

@@ -20,7 +20,10 @@ export class Tuple extends Array<Value> {
 }
 
 export function tuple(items: Iterable<Value>): Tuple {
-  return Tuple.from(items);
+  // Tuple.from is several times slower.
+  const made = new Tuple();
+  for (const item of items) made[made.length] = item;
+  return made;
 }
 
 export type Keywords = ReadonlyMap<string, Value>;

@@ -29,12 +29,18 @@ function keyOf(read: Key, caseSensitive: boolean): Key {
   };
 }
 
-function sortedBy(items: List, key: Key, reverse = false): List {
+function sortedBy(items: List, key: Key, reverse = false, order = compare): List {
   return items
     .map((item) => ({ item, key: key(item) }))
-    .sort((a, b) => (reverse ? compare(b.key, a.key) : compare(a.key, b.key)))
+    .sort((a, b) => (reverse ? order(b.key, a.key) : order(a.key, b.key)))
     .map(({ item }) => item);
 }
+
+/** Equal keys need no order of their own, which `none` and dicts lack. */
+const unlessEqual = (a: Value, b: Value) => (equals(a, b) ? 0 : compare(a, b));
+
+const attributeGetters = (attribute: Value) =>
+  (typeof attribute === 'string' ? attribute.split(',') : [attribute]).map(attributeGetter);
 
 const flag = optional(isTruthy, false);
 
@@ -69,12 +75,11 @@ export default {
   sort: defineFilter({
     doc: 'The items in order, ignoring case. `attribute` may name several, with commas between.',
     input: toList,
-    parameters: { reverse: flag, case_sensitive: flag, attribute: optional(anyValue, null) },
+    parameters: { reverse: flag, case_sensitive: flag, attribute: optional(attributeGetters, attributeGetters(null)) },
     run(items, { reverse, case_sensitive, attribute }) {
-      const paths = typeof attribute === 'string' ? attribute.split(',') : [attribute];
-      const keys = paths.map((path) => keyOf(attributeGetter(path), case_sensitive));
-      // Keys are lists so that equal ones need no order of their own, as `none` and dicts have none.
-      return items.length < 2 ? items.slice() : sortedBy(items, (item) => keys.map((key) => key(item)), reverse);
+      const keys = attribute.map((read) => keyOf(read, case_sensitive));
+      const key = (keys.length === 1 && keys[0]) || ((item: Value) => keys.map((part) => part(item)));
+      return sortedBy(items, key, reverse, unlessEqual);
     },
   }),
   dictsort: defineFilter({

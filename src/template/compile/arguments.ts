@@ -29,12 +29,24 @@ export function compileArguments(
     else if (node.typename === 'Spread') positional.push({ spreads: true, evaluate: compile(node.value, compiler) });
     else positional.push({ spreads: false, evaluate: compile(node, compiler) });
   }
-  return {
+  const dynamic: Arguments = {
     positional: positional.some(({ spreads }) => spreads)
       ? (frame) =>
           positional.flatMap(({ spreads, evaluate }) => (spreads ? toList(evaluate(frame)) : [evaluate(frame)]))
       : listOf(positional.map(({ evaluate }) => evaluate)),
     keywords: named.length === 0 ? () => NO_KEYWORDS : (frame) => collectKeywords(named, frame),
+  };
+  const isConstant =
+    compile === compileExpression &&
+    nodes.every((node) => (node.typename === 'Keyword' ? node.value : node).typename === 'Literal');
+  return isConstant ? { positional: once(dynamic.positional), keywords: once(dynamic.keywords) } : dynamic;
+}
+
+function once<Result extends object>(evaluate: (frame: Frame) => Result): (frame: Frame) => Result {
+  let result: Result | undefined;
+  return (frame) => {
+    result ??= evaluate(frame);
+    return result;
   };
 }
 

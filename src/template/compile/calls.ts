@@ -25,13 +25,15 @@ export function compileApplication(node: Application, compiler: Compiler): Evalu
   const { positional, keywords } = compileArguments(argumentNodes, compiler);
   const extent = { colno, end: colno + name.length };
   compiler.findings.plugins.push({ kind, name, ...extent });
+  let site: CallSite | undefined;
   let found: { environment: TemplateEnvironment; plugin: TemplateFunction<Value> } | undefined;
 
   return (frame) => {
     const value = input(frame);
     const args = positional(frame);
     const named = keywords(frame);
-    const site = siteOf(frame, extent);
+    const { origin, render } = frame.run;
+    if (site?.templar !== render.engine || site.origin !== origin) site = siteOf(frame, extent);
     const { environment } = site.templar;
     try {
       if (found?.environment !== environment) {
@@ -39,7 +41,7 @@ export function compileApplication(node: Application, compiler: Compiler): Evalu
       }
       return site.apply(found.plugin, value, args, named);
     } catch (error) {
-      return undefinedOrThrow(located(error, site.origin, extent, `the ${kind} '${name}'`));
+      return undefinedOrThrow(located(error, origin, extent, `the ${kind} '${name}'`));
     }
   };
 }

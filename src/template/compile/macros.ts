@@ -100,6 +100,7 @@ function bindKeywords({ parameters, kwargs, caller }: MacroCode, { values }: Fra
   const others = kwargs === undefined ? undefined : new Map<Value, Value>();
   if (kwargs !== undefined) values[kwargs] = others;
   if (caller !== undefined) values[caller] = new Undefined('the macro was not called from a {% call %} block');
+  if (keywords.size === 0) return;
   for (const [name, value] of keywords) {
     const slot = parameters.indexOf(name);
     if (slot >= 0 && values[slot] === undefined) values[slot] = value;

@@ -19,21 +19,22 @@ export function compileScope(body: Body, compiler: Compiler): Execute {
 }
 
 export function compileBody({ children }: Body, compiler: Compiler): Execute {
-  return sequence(children.map((statement) => compileStatement(statement, compiler)));
-}
-
-function sequence(steps: readonly Execute[]): Execute {
-  const [first] = steps;
-  if (first && steps.length === 1) return first;
+  // Most steps are the template's own text, which needs no call.
+  const steps = children.flatMap((node) =>
+    node.typename === 'Output'
+      ? node.children.map((child) => compileOutput(child, compiler))
+      : compileStatement(node, compiler),
+  );
   return (frame, output) => {
-    for (const step of steps) step(frame, output);
+    for (const step of steps) {
+      if (typeof step === 'string') output.writeText(step);
+      else step(frame, output);
+    }
   };
 }
 
-function compileStatement(node: Statement, compiler: Compiler): Execute {
+function compileStatement(node: Exclude<Statement, { typename: 'Output' }>, compiler: Compiler): Execute {
   switch (node.typename) {
-    case 'Output':
-      return sequence(node.children.map((child) => compileOutput(child, compiler)));
     case 'If':
       return compileIf(node, compiler);
     case 'For':
@@ -62,11 +63,8 @@ function compileStatement(node: Statement, compiler: Compiler): Execute {
   }
 }
 
-function compileOutput(node: Expr, compiler: Compiler): Execute {
-  if (node.typename === 'TemplateData') {
-    const { value } = node;
-    return (_, output) => output.writeText(value);
-  }
+function compileOutput(node: Expr, compiler: Compiler): Execute | string {
+  if (node.typename === 'TemplateData') return node.value;
   const evaluate = compileExpression(node.typename === 'Whole' ? node.value : node, compiler);
   return (frame, output) => {
     try {

@@ -87,7 +87,7 @@ function getOr(dict: Dict, key: Value, fallback: Value): Value {
 }
 
 const keyAndDefault = { key: anyValue, default: optional(anyValue, null) };
-const items = onDict({}, (dict) => Array.from(dict, (entry) => tuple(entry)));
+const items = onDict({}, (dict) => [...dict].map(tuple));
 const keys = onDict({}, (dict) => [...dict.keys()]);
 const values = onDict({}, (dict) => [...dict.values()]);
 

@@ -1,14 +1,15 @@
 import { type Keywords, type List, PyObject, type Value } from '../../values/value.ts';
-import { type Bound, bindArguments, type Signature } from '../parameters.ts';
+import { type Bound, bindArguments, binderOf, type Signature } from '../parameters.ts';
 
 export type Method<Self> = (self: Self, args: List, keywords: Keywords) => Value;
 export type Methods<Self> = ReadonlyMap<string, Method<Self>>;
 
 /** Gives the function that defines methods on `Self`. */
 export function methodsOn<Self>() {
-  return <S extends Signature>(signature: S, run: (self: Self, args: Bound<S>) => Value): Method<Self> =>
-    (self, args, keywords) =>
-      run(self, bindArguments(signature, args, keywords));
+  return <S extends Signature>(signature: S, run: (self: Self, args: Bound<S>) => Value): Method<Self> => {
+    const bind = binderOf(signature);
+    return (self, args, keywords) => run(self, bind(args, keywords));
+  };
 }
 
 export const methodTable = <Self>(methods: Record<string, Method<Self>>): Methods<Self> =>

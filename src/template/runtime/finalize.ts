@@ -75,8 +75,9 @@ function printable(object: PyObject): Value | undefined {
 
 /** A value as `{{ }}` writes it among other text. Unlike `str`, it shows tuples as lists and leaves out `omit`. */
 export function display(value: Value): string {
+  if (value === null) return '';
   if (typeof value !== 'object') return str(value);
   if (value instanceof Uint8Array) return bytesToText(value);
   const final = finalize(value, printable);
-  return final === undefined || final === null ? '' : str(final);
+  return final === undefined ? '' : str(final);
 }

@@ -1,4 +1,5 @@
 import { expectInt, expectNumber, valueError, wrongType } from '../expect.ts';
+import { memoize } from '../memoize.ts';
 import { truncateToInt } from '../numbers.ts';
 import { ascii, repr, str } from '../repr.ts';
 import { textLength } from '../strings.ts';
@@ -6,6 +7,26 @@ import { Float, isDict, isInt, isList, type List, Tuple, type Value } from '../v
 import { characterOf, type FormatSpec, formatFloat, formatInteger, formatText } from './spec.ts';
 
 const DIRECTIVE = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?[hlL]?(.?)/gs;
+
+interface Directive {
+  readonly key?: string;
+  readonly flags: string;
+  readonly width: string;
+  readonly precision?: string;
+  readonly type: string;
+}
+
+const parseFormat = memoize((format: string) => {
+  const parts: (string | Directive)[] = [];
+  let end = 0;
+  for (const { index, 0: whole, 1: key, 2: flags = '', 3: width = '0', 4: precision, 5: type = '' } of format.matchAll(
+    DIRECTIVE,
+  )) {
+    parts.push(format.slice(end, index), whole === '%%' ? '%' : { key, flags, width, precision, type });
+    end = index + whole.length;
+  }
+  return [...parts, format.slice(end)];
+});
 
 /** Python's `format % values`, where `values` is a tuple, a dict or a single value. */
 export function percentFormat(format: string, values: Value): string {
@@ -16,14 +37,18 @@ export function percentFormat(format: string, values: Value): string {
     if (value === undefined) throw valueError('not enough arguments for format string');
     return value;
   };
-  const expand = (whole: string, key?: string, flags = '', width = '0', precision?: string, type = '') => {
-    if (whole === '%%') return '%';
-    const columns = width === '*' ? expectInt(next()) : Number(width);
-    const places =
-      precision === '*' ? Math.max(0, expectInt(next())) : precision === undefined ? precision : Number(precision);
-    return convert(key === undefined ? next() : named(values, key), specOf(flags, columns, places, type));
+  const sizeOf = (written: string) => (written === '*' ? expectInt(next()) : Number(written));
+  const expand = ({ key, flags, width, precision, type }: Directive) => {
+    const spec = specOf(
+      flags,
+      sizeOf(width),
+      precision === undefined ? precision : Math.max(0, sizeOf(precision)),
+      type,
+    );
+    return convert(key === undefined ? next() : named(values, key), spec);
   };
-  const text = format.replace(DIRECTIVE, expand);
+  let text = '';
+  for (const part of parseFormat(format)) text += typeof part === 'string' ? part : expand(part);
   // Python takes anything with keys or indexes for a mapping, which need not be used up.
   const isMapping = isDict(values) || (isList(values) && !(values instanceof Tuple));
   if (used < queue.length && !isMapping) {
