@@ -34,6 +34,7 @@ export * from '../values/dates/timedelta.ts';
 export * from '../values/deferred.ts';
 export * from '../values/diagnostic.ts';
 export { decodeEscapes } from '../values/escapes.ts';
+export * from '../values/exact-math.ts';
 export * from '../values/expect.ts';
 export * from '../values/fnmatch.ts';
 export * from '../values/format/percent.ts';

@@ -21,11 +21,10 @@ import { Undefined } from './undefined.ts';
 /** Python's `getattr`: a method or property, and never a dict's item. */
 export function findProperty(target: Value, name: string): Value | undefined {
   if (typeof target === 'string') return bindMethod(TEXT_METHODS, target, name);
+  if (target instanceof PyObject) return target.getAttribute?.(name);
   if (isDict(target)) return bindMethod(DICT_METHODS, target, name);
   if (target instanceof Tuple) return bindMethod(TUPLE_METHODS, target, name) ?? fieldOf(target, name);
   if (isList(target)) return bindMethod(LIST_METHODS, target, name);
-  if (target instanceof Markup) return bindMethod(TEXT_METHODS, target.text, name);
-  if (target instanceof PyObject) return target instanceof Undefined ? target : target.getAttribute?.(name);
   if (target instanceof Uint8Array) return bindMethod(BYTES_METHODS, target, name);
   return isInt(target) || target instanceof Float ? numberProperty(target, name) : undefined;
 }
@@ -76,7 +75,11 @@ export function attributeGetter(path: Value): (item: Value) => Value {
 
 const pathGetter = memoize((path: string) => {
   const keys = path.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key));
-  return (item: Value) => keys.reduce(getItem, item);
+  return (item: Value) => {
+    let value = item;
+    for (const key of keys) value = getItem(value, key);
+    return value;
+  };
 });
 
 /** `target[start:stop:step]`, with null for a part that is left out. */

@@ -2,6 +2,8 @@ import { operate } from '../values/arithmetic.ts';
 import { repr, str } from '../values/repr.ts';
 import { compareText, textLength } from '../values/strings.ts';
 import { isInt, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
+import { bindMethod } from './methods/method.ts';
+import { TEXT_METHODS } from './methods/text.ts';
 
 const ENTITIES: Readonly<Record<string, string>> = {
   '&': '&amp;',
@@ -34,6 +36,10 @@ export class Markup extends PyObject {
 
   override toData(): string {
     return this.text;
+  }
+
+  override getAttribute(name: string): Value | undefined {
+    return bindMethod(TEXT_METHODS, this.text, name);
   }
 
   override iterate(): Iterable<Value> {

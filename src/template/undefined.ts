@@ -28,6 +28,10 @@ export class Undefined extends PyObject {
     return this.fail();
   }
 
+  override getAttribute(): this {
+    return this;
+  }
+
   override isTruthy(): never {
     return this.fail();
   }

@@ -1,7 +1,8 @@
 import { numeric } from './compare.ts';
+import { exactPow } from './exact-math.ts';
 import { valueError } from './expect.ts';
 import { percentFormat } from './format/percent.ts';
-import { floatToRatio, ratioToFloat } from './numbers.ts';
+import { ratioToFloat } from './numbers.ts';
 import { checkCharacters, checkIntegerBits, checkItems, repeatText } from './template-limits.ts';
 import { Float, int, isList, type List, PyObject, Tuple, tuple, typeName, type Value } from './value.ts';
 
@@ -28,18 +29,9 @@ function floatFloorDivide(a: number, b: number): number {
 
 function floatPower(a: number, b: number): number {
   if (a === 0 && b < 0) throw valueError('zero cannot be raised to a negative power');
-  const power = isExactPower(a, b) ? exactFloatPower(a, b) : b === 0.5 ? Math.sqrt(a) : a === 1 ? 1 : a ** b;
+  const power = exactPow(a, b);
   if (Number.isFinite(power) || !Number.isFinite(a) || !Number.isFinite(b)) return power;
   throw valueError(Number.isNaN(power) ? 'the result is a complex number' : 'the result is too large for a float');
-}
-
-// JavaScript's `**` can be a digit out where C's is not: 10 ** -5 gives 0.000009999999999999999.
-const isExactPower = (a: number, b: number) =>
-  Number.isFinite(a) && a !== 0 && Number.isInteger(b) && Math.abs(b) <= 1100;
-
-function exactFloatPower(a: number, b: number): number {
-  const [above = 1n, below = 1n] = floatToRatio(a).map((part) => part ** BigInt(Math.abs(b)));
-  return b < 0 ? ratioToFloat(below, above) : ratioToFloat(above, below);
 }
 
 const bitsOf = (integer: bigint) => integer.toString(16).length * 4;
@@ -79,6 +71,13 @@ export function operate(operator: Operator, left: Value, right: Value): Value {
     `unsupported operand type(s) for ${operator}: '${typeName(left)}' and '${typeName(right)}'`,
     hint ? 'turn text into a number with `| int`, or join the two as text with `~`' : undefined,
   );
+}
+
+/** `operate('+', ...)`, quicker for what templates add most. */
+export function add(left: Value, right: Value): Value {
+  if (typeof left === 'string' && typeof right === 'string') return joinText(left, right);
+  const sum = typeof left === 'number' && typeof right === 'number' ? left + right : Number.NaN;
+  return Number.isSafeInteger(sum) ? sum : operate('+', left, right);
 }
 
 function calculate(operator: Operator, a: number | bigint, b: number | bigint, isFloat: boolean): Value {

@@ -48,6 +48,7 @@ function dictsEqual(a: Dict, b: Dict): boolean {
 /** Python's ordering: negative, zero or positive, and NaN when a NaN is involved. Fails on types that have no order. */
 export function compare(a: Value, b: Value, operator = '<'): number {
   if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
+  if (typeof a === 'number' && typeof b === 'number') return a - b;
   const x = numeric(a);
   const y = numeric(b);
   if (x !== undefined && y !== undefined) return x < y ? -1 : x > y ? 1 : x <= y ? 0 : Number.NaN;

@@ -76,6 +76,7 @@ export const reverseText = (text: string): string => [...text].reverse().join(''
 
 /** Replaces the first `count` occurrences, or all of them. */
 export function replaceText(text: string, old: string, replacement: string, count = -1): string {
+  if (count < 0 && old !== '' && !replacement.includes('$')) return text.replaceAll(old, replacement);
   const parts = old === '' ? ['', ...text, ''] : text.split(old);
   if (count < 0 || count >= parts.length - 1) return parts.join(replacement);
   return [...parts.slice(0, count), parts.slice(count).join(old)].join(replacement);

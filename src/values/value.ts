@@ -20,10 +20,15 @@ export class Tuple extends Array<Value> {
 }
 
 export function tuple(items: Iterable<Value>): Tuple {
-  // Tuple.from is several times slower.
-  const made = new Tuple();
-  for (const item of items) made[made.length] = item;
-  return made;
+  // Several times quicker than Tuple.from.
+  return Object.setPrototypeOf([...items], Tuple.prototype);
+}
+
+/** A dict's entries, each a tuple of key and value. */
+export function pairsOf(dict: Dict): Tuple[] {
+  const pairs: Tuple[] = [];
+  for (const entry of dict) pairs.push(Object.setPrototypeOf(entry, Tuple.prototype));
+  return pairs;
 }
 
 export type Keywords = ReadonlyMap<string, Value>;

@@ -1,5 +1,7 @@
 import {
   defineFilter,
+  exactLog,
+  exactPow,
   expectNumber,
   expectString,
   Float,
@@ -12,7 +14,6 @@ import {
   truncateToInt,
   valueError,
 } from 'fettle/plugin';
-import { log, pow } from '../shared/exact-math.ts';
 
 /** The letter and the prefix of each power of 1024. */
 const UNITS = 'BKMGTPEZY';
@@ -25,7 +26,7 @@ function checked(result: number, ...operands: number[]): Float {
 }
 
 function logarithm(x: number, base: number): Float {
-  return checked(base === 10 ? Math.log10(x) : log(x) / checked(log(base), base).value, x, base);
+  return checked(base === 10 ? Math.log10(x) : exactLog(x) / checked(exactLog(base), base).value, x, base);
 }
 
 function humanReadable(size: number, isBits: boolean, unit: string | undefined): string {
@@ -62,14 +63,14 @@ export default {
     doc: 'The input to a power, as a float.',
     input: expectNumber,
     parameters: { y: expectNumber },
-    run: (x, { y }) => checked(pow(x, y), x, y),
+    run: (x, { y }) => checked(exactPow(x, y), x, y),
   }),
 
   root: defineFilter({
     doc: 'A root, by default the square root.',
     input: expectNumber,
     parameters: { base: optional(expectNumber, 2) },
-    run: (x, { base }) => checked(base === 2 ? Math.sqrt(x) : pow(x, checked(1 / base, base).value), x, base),
+    run: (x, { base }) => checked(base === 2 ? Math.sqrt(x) : exactPow(x, checked(1 / base, base).value), x, base),
   }),
 
   human_readable: defineFilter({

@@ -10,9 +10,9 @@ import {
   type List,
   namedTuple,
   optional,
+  pairsOf,
   repr,
   toList,
-  tuple,
   Undefined,
   type Value,
   valueError,
@@ -88,8 +88,7 @@ export default {
     parameters: { case_sensitive: flag, by: optional(expectString, 'key'), reverse: flag },
     run(dict, { case_sensitive, by, reverse }) {
       if (by !== 'key' && by !== 'value') throw valueError(`it sorts by 'key' or 'value', not ${repr(by)}`);
-      const pairs = Array.from(dict, (entry) => tuple(entry));
-      return sortedBy(pairs, keyOf(attributeGetter(by === 'key' ? 0 : 1), case_sensitive), reverse);
+      return sortedBy(pairsOf(dict), keyOf(attributeGetter(by === 'key' ? 0 : 1), case_sensitive), reverse);
     },
   }),
   groupby: defineFilter({

@@ -12,11 +12,11 @@ import {
   operate,
   optional,
   PyObject,
+  pairsOf,
   reverseText,
   str,
   textLength,
   toList,
-  tuple,
   Undefined,
   type Value,
   valueError,
@@ -97,7 +97,7 @@ export default {
   items: defineFilter({
     doc: "A dict's pairs of key and value.",
     input: expectDict,
-    run: (dict) => Array.from(dict, (entry) => tuple(entry)),
+    run: pairsOf,
   }),
   join: defineFilter({
     doc: 'The items as one text, with `d` between them.',

@@ -1,5 +1,6 @@
 import { valueError } from '../../values/expect.ts';
 import { isDict, type Keywords, type List, PyObject, typeName, type Value } from '../../values/value.ts';
+import { findAttribute } from '../access.ts';
 import type { TemplateEnvironment, TemplateFunction } from '../contracts.ts';
 import { LOOKUP_FUNCTIONS, SiteFunction } from '../globals.ts';
 import { CHANGING_METHODS, OLD_DICT_METHODS } from '../methods/containers.ts';
@@ -12,7 +13,7 @@ import type { Application, Attribute, Call } from '../syntax/nodes.ts';
 import { Undefined } from '../undefined.ts';
 import { compileArguments, compileLookupArgument } from './arguments.ts';
 import type { Compiler } from './compiler.ts';
-import { attributeReader, compileExpression } from './expressions.ts';
+import { compileExpression, missing } from './expressions.ts';
 
 const siteOf = ({ run }: Frame, extent: Extent) => new CallSite(run.render.engine, run.origin, extent);
 
@@ -96,12 +97,11 @@ function invoke(frame: Frame, extent: Extent, target: Value, args: List, keyword
 
 function compileOldMethod(node: Attribute, extent: Extent, compiler: Compiler): Evaluate {
   const evaluateTarget = compileExpression(node.target, compiler);
-  const read = attributeReader(node, compiler);
   const instead = node.name === 'has_key' ? '`key in dict`' : `${node.name.replace('iter', '')}()`;
   return (frame) => {
     const target = evaluateTarget(frame);
     const method = isDict(target) && bindMethod(OLD_DICT_METHODS, target, node.name);
-    if (!method) return read(frame, target);
+    if (!method) return findAttribute(target, node.name) ?? missing(frame, target, node.name, extent);
     siteOf(frame, extent).warn('python2-method', `${node.name}() is from Python 2: write ${instead}`);
     return method;
   };

@@ -1,4 +1,4 @@
-import { applySign, joinText, type Operator, operate } from '../../values/arithmetic.ts';
+import { add, applySign, joinText, type Operator, operate } from '../../values/arithmetic.ts';
 import { compare, contains, dictKey, equals, isTruthy } from '../../values/compare.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, tuple, type Value } from '../../values/value.ts';
@@ -110,7 +110,8 @@ function shortCircuit(left: Evaluate, right: Evaluate, stopsAt: boolean): Evalua
 
 function arithmetic(operator: Operator | '~', left: Evaluate, right: Evaluate): Evaluate {
   if (operator === '~') return (frame) => joinText(str(left(frame)), str(right(frame)));
-  return (frame) => operate(operator, left(frame), right(frame));
+  if (operator !== '+') return (frame) => operate(operator, left(frame), right(frame));
+  return (frame) => add(left(frame), right(frame));
 }
 
 const COMPARISONS: Readonly<Record<Comparator, (a: Value, b: Value) => boolean>> = {
@@ -141,28 +142,20 @@ function compileComparison(node: Comparison, compiler: Compiler): Evaluate {
   };
 }
 
-function missing(frame: Frame, target: Value, key: Value, extent: Extent): Undefined {
+export function missing(frame: Frame, target: Value, key: Value, extent: Extent): Undefined {
   return new Undefined(() => ({ ...describeMissing(target, key), span: spanOf(frame.run.origin, extent) }));
 }
 
-/** Reads the attribute from a target that is already evaluated. */
-export function attributeReader(
-  { name, colno }: Attribute,
-  compiler: Compiler,
-): (frame: Frame, target: Value) => Value {
+function compileAttribute({ target: targetNode, name, colno }: Attribute, compiler: Compiler): Evaluate {
   if (CHANGING_METHODS.has(name)) compiler.findings.changesValues = true;
+  const evaluateTarget = compileExpression(targetNode, compiler);
   const isKey = !DICT_METHODS.has(name);
   const extent = { colno, end: colno + name.length };
-  return (frame, target) => {
+  return (frame) => {
+    const target = evaluateTarget(frame);
     const value = isKey && isDict(target) ? target.get(name) : findAttribute(target, name);
     return value === undefined ? missing(frame, target, name, extent) : value;
   };
-}
-
-function compileAttribute(node: Attribute, compiler: Compiler): Evaluate {
-  const target = compileExpression(node.target, compiler);
-  const read = attributeReader(node, compiler);
-  return (frame) => read(frame, target(frame));
 }
 
 function item(evaluateTarget: Evaluate, evaluateKey: Evaluate, extent: Extent): Evaluate {

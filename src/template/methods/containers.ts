@@ -2,7 +2,7 @@ import { compare, dictKey, equals, isTruthy } from '../../values/compare.ts';
 import { anyValue, expectInt, toList, valueError } from '../../values/expect.ts';
 import { repr } from '../../values/repr.ts';
 import { checkItems } from '../../values/template-limits.ts';
-import { type Dict, isDict, type Keywords, type List, tuple, type Value } from '../../values/value.ts';
+import { type Dict, isDict, type Keywords, type List, pairsOf, tuple, type Value } from '../../values/value.ts';
 import { optional, restArguments, restKeywords } from '../parameters.ts';
 import { methodsOn, methodTable, none } from './method.ts';
 
@@ -87,7 +87,7 @@ function getOr(dict: Dict, key: Value, fallback: Value): Value {
 }
 
 const keyAndDefault = { key: anyValue, default: optional(anyValue, null) };
-const items = onDict({}, (dict) => [...dict].map(tuple));
+const items = onDict({}, pairsOf);
 const keys = onDict({}, (dict) => [...dict.keys()]);
 const values = onDict({}, (dict) => [...dict.values()]);
 
