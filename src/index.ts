@@ -10,8 +10,11 @@ import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run-opt
 import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/sources.ts';
 import { type ProjectOptions, startProject } from './executor/start.ts';
 import type { Inventory } from './inventory/inventory.ts';
+import type { Playbook } from './playbook/playbook.ts';
+import type { EventOf } from './plugin/events.ts';
 import { loadInventory as readInventory } from './project/inventory.ts';
 import type { Project } from './project/project.ts';
+import type { Secrets } from './values/secrets.ts';
 
 export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run-options.ts';
 export type { PlaybookSource } from './executor/sources.ts';
@@ -25,6 +28,9 @@ export { builtins };
 
 export type RunOptions = ProjectOptions & ExecutionOptions;
 
+/** What an inventory's vaults held stays masked in the runs that use it. */
+const inventorySecrets = new WeakMap<Inventory, Secrets>();
+
 /** Settings, vaults, plugins and templates, without a run. */
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {
   return (await startProject(builtins, options)).project;
@@ -35,7 +41,10 @@ export async function loadInventory(
   sources?: string | readonly string[],
   options?: ProjectOptions,
 ): Promise<Inventory> {
-  return readInventory(await openProject(options), typeof sources === 'string' ? [sources] : sources);
+  const project = await openProject(options);
+  const inventory = await readInventory(project, typeof sources === 'string' ? [sources] : sources);
+  inventorySecrets.set(inventory, project.secrets);
+  return inventory;
 }
 
 /** Resolves once every host is done, also when some failed. It rejects with a FettleError when the run cannot go on. */
@@ -43,22 +52,18 @@ export function runPlaybook(
   playbooks: PlaybookSource | readonly PlaybookSource[],
   options: RunOptions = {},
 ): Promise<RunResult> {
-  return withRun(options, async (run, bus) => {
+  return execute(options, { adHoc: false }, async (run) => {
     const loaded = await playbooksOf(run, playbooks);
     run.checkLimit();
-    // Only now, since callbacks may lie beside a playbook or in a role.
-    await attachCallbacks(bus, run.project, { display: options.display, adHoc: false, extra: options.callbacks });
-    return new PlaybookExecutor(run).execute(loaded);
+    return loaded;
   });
 }
 
 /** Runs one module on the hosts that match a pattern. */
 export function runModule(call: ModuleCall, options: RunOptions = {}): Promise<RunResult> {
-  return withRun(options, async (run, bus) => {
-    const playbook = await adHocPlaybook(run, call);
+  return execute(options, { adHoc: true }, async (run) => {
     run.checkLimit(call.pattern);
-    await attachCallbacks(bus, run.project, { display: options.display, adHoc: true, extra: options.callbacks });
-    return new PlaybookExecutor(run).execute([playbook]);
+    return [await adHocPlaybook(run, call)];
   });
 }
 
@@ -70,8 +75,25 @@ export function inspect<Answer>(options: RunOptions, ask: (inspector: Inspector)
   });
 }
 
+function execute(
+  options: RunOptions,
+  { adHoc }: { adHoc: boolean },
+  load: (run: Run) => Promise<Playbook[]>,
+): Promise<RunResult> {
+  const { display, callbacks, keepResults = !display } = options;
+  return withRun(options, async (run, bus) => {
+    const playbooks = await load(run);
+    // Only now, since callbacks may lie beside a playbook or in a role.
+    await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks });
+    const results: EventOf<'result'>[] = [];
+    if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(event));
+    return { ...(await new PlaybookExecutor(run).execute(playbooks)), results };
+  });
+}
+
 async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) => Promise<T>): Promise<T> {
   const { project, bus } = await startProject(builtins, options);
+  if (options.inventory) project.secrets.add([...(inventorySecrets.get(options.inventory)?.known ?? [])]);
   let run: Run | undefined;
   try {
     run = await Run.open(project, options);

@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 import type { PluginKind } from '../plugin/kinds.ts';
-import { PluginRegistry } from '../plugin/registry.ts';
+import { shortName } from '../plugin/registry.ts';
 import { ExitCode, FettleError } from '../values/diagnostic.ts';
 import { COMMANDS, commandNamed, createProgram } from './commands.ts';
 import type { Io } from './io.ts';
@@ -69,7 +69,8 @@ async function offersFor(command: Command, previous: string, typed: string): Pro
 /** Only the built-in plugins: pressing Tab must not run a project's code. */
 async function valuesOf(option: Option): Promise<string[]> {
   const { builtins } = await import('../index.ts');
-  const registry = new PluginRegistry(builtins);
-  const plugins = (PLUGIN_FLAGS[option.attributeName()] ?? []).flatMap((kind) => registry.names(kind));
+  const plugins = (PLUGIN_FLAGS[option.attributeName()] ?? []).flatMap((kind) =>
+    Object.keys(builtins[kind]).flatMap((name) => [name, shortName(name)]),
+  );
   return option.argChoices ?? [...new Set(plugins)];
 }

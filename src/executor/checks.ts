@@ -5,6 +5,7 @@ import type { Keywords } from '../playbook/keywords.ts';
 import type { Play } from '../playbook/play.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 import type { Task } from '../playbook/task.ts';
+import { isFettlePlugin, unsupportedPlugin } from '../project/plugins/load-file.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
 import { ExitCode, FettleError } from '../values/diagnostic.ts';
@@ -21,6 +22,7 @@ export function tasksOf(play: Play): Task[] {
 }
 
 export function checkBeforeRun(run: Run, playbooks: readonly Playbook[]): void {
+  warnOfPythonPlugins(run);
   for (const play of playbooks.flatMap(({ plays }) => plays)) {
     promptsOf(play);
     checkSliceable(run, play.lineage.keywords);
@@ -28,7 +30,7 @@ export function checkBeforeRun(run: Run, playbooks: readonly Playbook[]): void {
     checkTasks(run, tasks);
     for (const task of tasks) {
       // Roles name other systems' modules under a condition, so this fails only a host that reaches it.
-      const missing = missingModule(run, task);
+      const missing = missingModule(run, task) ?? pythonAction(run, task);
       if (missing) run.project.report({ ...missing.diagnostic, severity: 'warning' });
     }
   }
@@ -47,6 +49,23 @@ export function missingModule({ project: { plugins } }: Run, { invocation, linea
   return typeof action !== 'string' || isCallable(plugins, action, lineage.collections)
     ? undefined
     : unknownModule(plugins, action, span);
+}
+
+function pythonAction({ project: { plugins } }: Run, { invocation, lineage }: Task): FettleError | undefined {
+  const file =
+    typeof invocation.action === 'string' && plugins.fileOf('action', invocation.action, lineage.collections);
+  return file && !isFettlePlugin('action', file) ? unsupportedPlugin('action', file) : undefined;
+}
+
+/** Which of these a run needs depends on its hosts' variables, so each is named now and refused when it is needed. */
+function warnOfPythonPlugins({ project: { plugins, report } }: Run): void {
+  for (const kind of ['become', 'connection', 'shell', 'strategy'] as const) {
+    for (const { name } of plugins.finder.local(kind)) {
+      const file = plugins.fileOf(kind, name);
+      if (file && !isFettlePlugin(kind, file))
+        report({ ...unsupportedPlugin(kind, file).diagnostic, severity: 'warning' });
+    }
+  }
 }
 
 function checkLookup({ project: { plugins } }: Run, name: string, { fields, lineage }: Task): void {

@@ -25,7 +25,7 @@ export class PlaybookExecutor {
     this.#startAt = run.options.startAtTask;
   }
 
-  async execute(playbooks: readonly Playbook[]): Promise<RunResult> {
+  async execute(playbooks: readonly Playbook[]): Promise<Omit<RunResult, 'results'>> {
     const { run } = this;
     const { project, stats, signal } = run;
     checkBeforeRun(run, playbooks);

@@ -1,5 +1,5 @@
 import type { Inventory } from '../inventory/inventory.ts';
-import type { RunStats } from '../plugin/events.ts';
+import type { EventOf, RunStats } from '../plugin/events.ts';
 import type { PlainObject } from '../values/plain.ts';
 
 /** Which hosts, tasks and variables a run has. Whatever ansible.cfg can also say belongs in the settings. */
@@ -25,6 +25,8 @@ export interface ExecutionOptions extends Selection {
   /** Emit `output` events while commands run. */
   readonly live?: boolean;
   readonly passwords?: { readonly connection?: string; readonly become?: string };
+  /** Return every result, which a long run on many hosts may not have room for. The default is yes without a `display`. */
+  readonly keepResults?: boolean;
   /** Stops remote commands and ends the run with its stats and exit code 99. */
   readonly signal?: AbortSignal;
 }
@@ -43,4 +45,6 @@ export interface RunResult {
   /** What the command would exit with: 0, 2 when a host failed, 4 when one was unreachable, 99 when cancelled. */
   readonly exitCode: number;
   readonly stats: RunStats;
+  /** Each host's result for each task, in the order they came, as callbacks see them. See `keepResults`. */
+  readonly results: readonly EventOf<'result'>[];
 }

@@ -1,5 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { ansibleCoreFolder } from '../config/ansible-core.ts';
+import type { Settings } from '../config/settings.ts';
+import { entriesOf } from '../values/listing.ts';
 
 const QUALIFIED_NAME = /^(\w+\.\w+)\.([\w.]+)$/;
 
@@ -14,12 +17,16 @@ export function collectionAt(path: string): string | undefined {
   return /.*\/ansible_collections\/(\w+)\/(\w+)\//.exec(path)?.slice(1).join('.');
 }
 
+/** A configured path may or may not end in `ansible_collections`. */
+export const collectionRoot = (path: string): string =>
+  basename(path) === 'ansible_collections' ? path : join(path, 'ansible_collections');
+
 /** Where collections are installed. */
 export class Collections {
   readonly #besidePlaybooks = new Set<string>();
   readonly #found = new Map<string, string>();
 
-  constructor(private readonly configured: readonly string[]) {}
+  constructor(private readonly settings: Settings) {}
 
   /** A `collections` folder beside a playbook comes before the configured ones. */
   addPlaybookFolder(folder: string): void {
@@ -28,8 +35,18 @@ export class Collections {
 
   /** The `ansible_collections` folders, best first. They need not exist. */
   roots(): string[] {
-    return [...this.#besidePlaybooks, ...this.configured].map((path) =>
-      basename(path) === 'ansible_collections' ? path : join(path, 'ansible_collections'),
+    const { collectionsPath, collectionsScanSysPath } = this.settings;
+    const besideAnsible = collectionsScanSysPath ? ansibleCoreFolder(this.settings) : undefined;
+    return [...this.#besidePlaybooks, ...collectionsPath, ...(besideAnsible ? [besideAnsible] : [])].map(
+      collectionRoot,
+    );
+  }
+
+  /** The name of each collection under the roots. */
+  installed(): string[] {
+    const within = (folder: string) => entriesOf(folder).map(({ name }) => name);
+    return this.roots().flatMap((root) =>
+      within(root).flatMap((space) => within(join(root, space)).map((name) => `${space}.${name}`)),
     );
   }
 

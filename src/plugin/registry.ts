@@ -1,29 +1,51 @@
 import type { Found } from '../template/contracts.ts';
 import { FettleError, type Span } from '../values/diagnostic.ts';
 import { didYouMean } from '../values/suggest.ts';
-import type { Catalog } from './catalog.ts';
+import type { PluginFinder } from './discovery/finder.ts';
+import type { PluginFile } from './discovery/plugin-files.ts';
+import { type Candidate, NameResolver } from './discovery/resolver.ts';
 import type { Builtins, PluginKind, PluginKinds } from './kinds.ts';
 
-type Load<Plugin> = Catalog<Plugin>[string];
+export { shortName } from './discovery/resolver.ts';
 
-const CORE_PREFIX = /^ansible\.(builtin|legacy)\./;
+/** The plugins of a user's file, by name. A kind with one to a file gives it under `file.name`. */
+export type LoadPluginFile = (kind: PluginKind, file: PluginFile) => Promise<ReadonlyMap<string, unknown>>;
+
+interface Entry {
+  readonly candidates: readonly Candidate[];
+  /** The plugin once it has loaded, and a promise of it until then. */
+  loaded?: { value: unknown };
+}
 
 /** Finds plugins by the names that playbooks use, and loads each when it is first needed. */
 export class PluginRegistry {
-  readonly #loaded = new Map<Load<unknown>, unknown>();
-  readonly #folders = new Set<string>();
-  readonly #byName = new Map<PluginKind, Map<string, Load<unknown>>>();
+  readonly #resolver: NameResolver;
+  readonly #entries = new Map<string, Entry>();
+  readonly #files = new Map<string, Promise<ReadonlyMap<string, unknown>>>();
 
-  constructor(private readonly builtins: Builtins) {}
+  constructor(
+    builtins: Builtins,
+    readonly finder: PluginFinder,
+    private readonly loadFile: LoadPluginFile,
+    sentToPython: readonly string[],
+  ) {
+    this.#resolver = new NameResolver(builtins, finder, sentToPython);
+  }
 
   /** A playbook's or role's folder, whose plugins can be used from now on. */
   addFolder(folder: string): void {
-    this.#folders.add(folder);
+    if (this.finder.addFolder(folder)) this.#entries.clear();
   }
 
   /** Without loading anything. `collections` are tried first for a short name, as the keyword of that name asks. */
   has(kind: PluginKind, name: string, collections: readonly string[] = []): boolean {
-    return this.#locate(kind, name, collections) !== undefined;
+    return this.#entry(kind, name, collections).candidates.length > 0;
+  }
+
+  /** The user's file that a name leads to; undefined for a built-in. */
+  fileOf(kind: PluginKind, name: string, collections: readonly string[] = []): PluginFile | undefined {
+    const [first] = this.#entry(kind, name, collections).candidates;
+    return typeof first === 'object' ? first.file : undefined;
   }
 
   find<Kind extends PluginKind>(
@@ -31,16 +53,15 @@ export class PluginRegistry {
     name: string,
     collections: readonly string[] = [],
   ): Found<PluginKinds[Kind]> {
-    const load = this.#locate(kind, name, collections);
-    if (!load) return undefined;
-    if (!this.#loaded.has(load)) {
-      const loading = load().then(({ default: plugin }) => {
-        this.#loaded.set(load, plugin);
-        return plugin;
-      });
-      this.#loaded.set(load, loading);
-    }
-    return this.#loaded.get(load) as Found<PluginKinds[Kind]>;
+    const entry = this.#entry(kind, name, collections);
+    if (entry.candidates.length === 0) return undefined;
+    entry.loaded ??= {
+      value: this.#load(kind, entry.candidates).then((value) => {
+        entry.loaded = { value };
+        return value;
+      }),
+    };
+    return entry.loaded.value as Found<PluginKinds[Kind]>;
   }
 
   async require<Kind extends PluginKind>(kind: Kind, name: string, span?: Span): Promise<PluginKinds[Kind]> {
@@ -55,30 +76,30 @@ export class PluginRegistry {
     });
   }
 
+  /** Those of the built-ins and of the project's own files; collections are not searched. */
   names(kind: PluginKind): string[] {
-    return [...this.#index(kind).keys()];
+    return this.#resolver.names(kind);
   }
 
-  #locate(kind: PluginKind, name: string, collections: readonly string[]): Load<unknown> | undefined {
-    const index = this.#index(kind);
-    if (name.includes('.')) return index.get(name.replace(CORE_PREFIX, ''));
-    for (const collection of collections) {
-      const load = index.get(`${collection}.${name}`);
-      if (load) return load;
+  #entry(kind: PluginKind, name: string, collections: readonly string[]): Entry {
+    const key = `${kind} ${name} ${collections}`;
+    let entry = this.#entries.get(key);
+    if (!entry) {
+      entry = { candidates: this.#resolver.resolve(kind, name, collections) };
+      this.#entries.set(key, entry);
     }
-    return index.get(name);
+    return entry;
   }
 
-  #index(kind: PluginKind): Map<string, Load<unknown>> {
-    let index = this.#byName.get(kind);
-    if (index) return index;
-    index = new Map(Object.entries<Load<unknown>>(this.builtins[kind]));
-    for (const [name, load] of index) {
-      if (!index.has(shortName(name))) index.set(shortName(name), load);
+  async #load(kind: PluginKind, candidates: readonly Candidate[]): Promise<unknown> {
+    for (const candidate of candidates) {
+      if (typeof candidate === 'function') return (await candidate()).default;
+      const key = `${kind} ${candidate.file.path}`;
+      const loading = this.#files.get(key) ?? this.loadFile(kind, candidate.file);
+      this.#files.set(key, loading);
+      const plugin = (await loading).get(candidate.name);
+      if (plugin) return plugin;
     }
-    this.#byName.set(kind, index);
-    return index;
+    return undefined;
   }
 }
-
-export const shortName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);

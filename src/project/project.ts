@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
 import { Collections } from '../playbook/collections.ts';
 import type { Controller, Terminal } from '../plugin/controller.ts';
+import { PluginFinder } from '../plugin/discovery/finder.ts';
 import type { Emit } from '../plugin/events.ts';
 import type { Builtins } from '../plugin/kinds.ts';
 import { bindLookup } from '../plugin/lookup.ts';
@@ -14,6 +15,7 @@ import type { Secrets } from '../values/secrets.ts';
 import { bytesToText } from '../values/text.ts';
 import type { Keyring } from '../vault/keyring.ts';
 import { FileLoader } from './files.ts';
+import { loadPluginFile } from './plugins/load-file.ts';
 
 export interface ProjectParts {
   readonly settings: Settings;
@@ -46,8 +48,14 @@ export class Project implements Controller {
     this.terminal = terminal;
     this.emit = emit;
     this.files = new FileLoader(keyring, secrets, this.report);
-    this.collections = new Collections(settings.collectionsPath);
-    this.plugins = new PluginRegistry(builtins);
+    this.collections = new Collections(settings);
+    const finder = new PluginFinder(settings, this.collections, (path) => this.files.readData(path));
+    this.plugins = new PluginRegistry(
+      builtins,
+      finder,
+      (kind, file) => loadPluginFile(this, kind, file),
+      settings.pythonModules,
+    );
     this.#templates = {
       filter: (name) => this.plugins.find('filter', name),
       test: (name) => this.plugins.find('test', name),

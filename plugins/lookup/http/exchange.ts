@@ -1,4 +1,4 @@
-// One GET and its answer, directly or through a proxy.
+// One request and its answer, directly or through a proxy.
 import { existsSync, readFileSync } from 'node:fs';
 import http, { type ClientRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
@@ -15,6 +15,7 @@ export interface Answer {
 }
 
 type Headers = Record<string, string>;
+type Transport = Pick<UrlOptions, 'timeout' | 'validate_certs' | 'use_proxy' | 'ca_path' | 'ciphers' | 'unix_socket'>;
 
 export const LARGEST_BODY = 128 * 1024 * 1024;
 
@@ -24,11 +25,17 @@ const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/cert
 export const basicAuthorization = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
 
-export async function exchange(url: URL, headers: Headers, options: UrlOptions, env: Config['env']): Promise<Answer> {
-  const request = open(url, headers, options, env);
+export async function exchange(
+  url: URL,
+  headers: Headers,
+  options: Transport,
+  env: Config['env'],
+  posted?: string,
+): Promise<Answer> {
+  const request = open(url, posted === undefined ? 'GET' : 'POST', headers, options, env);
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const giveUp = () => request.destroy(new Error(`no answer for ${options.timeout} seconds`));
-    request.on('response', resolve).on('error', reject).on('timeout', giveUp).end();
+    request.on('response', resolve).on('error', reject).on('timeout', giveUp).end(posted);
   });
   const chunks: Buffer[] = [];
   let size = 0;
@@ -41,12 +48,13 @@ export async function exchange(url: URL, headers: Headers, options: UrlOptions, 
   return { status, reason, headers: response.headers, body: Buffer.concat(chunks) };
 }
 
-function open(url: URL, headers: Headers, options: UrlOptions, env: Config['env']): ClientRequest {
+function open(url: URL, method: string, headers: Headers, options: Transport, env: Config['env']): ClientRequest {
   const proxy = options.use_proxy && !options.unix_socket ? proxyFor(url, env) : undefined;
   const timeout = options.timeout * 1000;
   const direct = {
     ...urlToHttpOptions(url),
     auth: undefined,
+    method,
     headers,
     timeout,
     socketPath: options.unix_socket,

@@ -1,9 +1,9 @@
 import type { Settings } from '../../config/settings.ts';
-import { Collections } from '../../playbook/collections.ts';
+import { collectionRoot } from '../../playbook/collections.ts';
 
 /** The folders of the -p flags. */
 export function givenPaths({ paths = [] }: { paths?: readonly string[] }, { config }: Settings): string[] {
   return paths.flatMap((list) => list.split(':')).map((path) => config.path(path));
 }
 
-export const collectionRoots = (paths: readonly string[]): string[] => [...new Set(new Collections(paths).roots())];
+export const collectionRoots = (paths: readonly string[]): string[] => [...new Set(paths.map(collectionRoot))];

@@ -97,7 +97,6 @@ export const NO_EFFECT: SettingSpecs = {
   displayTraceback: { type: 'list', doc: PYTHON },
   internalPollInterval: { type: 'str', name: 'DEFAULT_INTERNAL_POLL_INTERVAL', env: [], doc: PYTHON },
   logFilter: { type: 'list', name: 'DEFAULT_LOG_FILTER', doc: PYTHON },
-  collectionsScanSysPath: { type: 'bool', default: true, doc: PYTHON },
   collectionsOnAnsibleVersionMismatch: { type: 'str', default: 'warning', doc: PYTHON },
   moduleIgnoreExts: { type: 'list', doc: PYTHON },
   oldPluginCacheClear: { type: 'bool', default: false, name: 'OLD_PLUGIN_CACHE_CLEARING', doc: PYTHON },

@@ -21,6 +21,25 @@ export const PATHS = {
     ini: ['defaults.collections_paths', 'defaults.collections_path'],
     doc: "Where collections are looked for, after the playbook's collections/ folder.",
   },
+  collectionsScanSysPath: {
+    type: 'bool',
+    default: true,
+    doc: 'Collections installed beside ansible-core are found too.',
+  },
+  ansibleCore: {
+    type: 'str',
+    default: 'auto',
+    env: ['FETTLE_ANSIBLE_CORE'],
+    ini: ['fettle.ansible_core'],
+    doc: 'The folder of Python packages that holds ansible-core, for Python modules; `auto` looks for one, `none` does not.',
+  },
+  pythonModules: {
+    type: 'list',
+    default: [],
+    env: ['FETTLE_PYTHON_MODULES'],
+    ini: ['fettle.python_modules'],
+    doc: 'Modules to run in their Python version, from ansible-core or a collection, in place of the native one.',
+  },
   library: {
     type: 'pathspec',
     default: ['{home}/plugins/modules', '/usr/share/ansible/plugins/modules'],
@@ -92,6 +111,13 @@ export const PATHS = {
     default: ['{home}/plugins/vars', '/usr/share/ansible/plugins/vars'],
     name: 'DEFAULT_VARS_PLUGIN_PATH',
     doc: 'Where vars plugins are looked for.',
+  },
+  shellPlugins: {
+    type: 'pathspec',
+    default: ['{home}/plugins/shell', '/usr/share/ansible/plugins/shell'],
+    env: ['FETTLE_SHELL_PLUGINS'],
+    ini: ['fettle.shell_plugins'],
+    doc: 'Where shell plugins are looked for.',
   },
   becomePlugins: {
     type: 'pathspec',

@@ -1,6 +1,6 @@
 import type { CallbackPlugin, Display } from '../../plugin/callback.ts';
 import type { Project } from '../../project/project.ts';
-import { messageOf } from '../../values/diagnostic.ts';
+import { FettleError, messageOf } from '../../values/diagnostic.ts';
 import type { EventBus } from './bus.ts';
 import { IsolatedCallback } from './isolated-callback.ts';
 
@@ -46,12 +46,20 @@ export async function attachCallbacks(bus: EventBus, project: Project, choice: C
 /** One that cannot be loaded is a warning: the run does not depend on it. */
 async function loadEnabled({ settings, plugins, report }: Project): Promise<Named[]> {
   const loaded: Named[] = [];
-  for (const name of settings.callbacksEnabled) {
+  const found = plugins.finder.local('callback').map(({ name }) => name);
+  for (const name of new Set([...settings.callbacksEnabled, ...found])) {
     try {
       const plugin = await plugins.require('callback', name);
-      if (!plugin.stdout) loaded.push([name, plugin]);
+      const isWanted = !plugin.needsEnabling || settings.callbacksEnabled.includes(name);
+      if (isWanted && !plugin.stdout) loaded.push([name, plugin]);
     } catch (error) {
-      report({ severity: 'warning', code: 'callback-skipped', summary: `skipping a callback: ${messageOf(error)}` });
+      const hint = error instanceof FettleError ? error.diagnostic.hint : undefined;
+      report({
+        severity: 'warning',
+        code: 'callback-skipped',
+        summary: `skipping a callback: ${messageOf(error)}`,
+        hint,
+      });
     }
   }
   return loaded;

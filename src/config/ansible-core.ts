@@ -1,0 +1,37 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { entriesOf } from '../values/listing.ts';
+import type { Settings } from './settings.ts';
+
+const found = new WeakMap<Settings, string | undefined>();
+
+/**
+ * The folder of Python packages that holds the user's own ansible-core, if there is one. fettle runs without it; with
+ * it, its modules and the collections installed beside it can be used. It is found without starting Python.
+ */
+export function ansibleCoreFolder(settings: Settings): string | undefined {
+  if (!found.has(settings)) {
+    const isCore = (folder: string) => existsSync(join(folder, 'ansible/module_utils/basic.py'));
+    found.set(settings, candidates(settings).find(isCore));
+  }
+  return found.get(settings);
+}
+
+function candidates({ ansibleCore, config }: Settings): string[] {
+  if (ansibleCore !== 'auto') return ansibleCore === 'none' ? [] : [config.path(ansibleCore)];
+  const split = (list = '') => list.split(':').filter(Boolean);
+  // pipx and virtual environments link or put their commands in PREFIX/bin.
+  const commands = split(config.env.PATH).map((folder) => join(folder, 'ansible-playbook'));
+  const prefixes = commands.filter(existsSync).map((command) => dirname(dirname(realpathSync(command))));
+  return [
+    ...split(config.env.PYTHONPATH),
+    ...[...prefixes, config.path('~/.local'), '/usr/local', '/usr'].flatMap(packageFolders),
+  ];
+}
+
+function packageFolders(prefix: string): string[] {
+  const pythons = entriesOf(join(prefix, 'lib')).filter(({ name }) => name.startsWith('python3'));
+  return pythons.flatMap(({ name }) =>
+    ['site-packages', 'dist-packages'].map((folder) => join(prefix, 'lib', name, folder)),
+  );
+}

@@ -1,0 +1,140 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { cli, scratch } from '../support/cli.ts';
+
+const PLAY = '- hosts: all\n  gather_facts: false\n';
+const plugin = (kind, body, imports = '') =>
+  `import { define${kind}${imports} } from 'fettle/plugin';\nexport default define${kind}(${body});\n`;
+
+async function run(files, flags = ['-i', 'web1,', '-c', 'local']) {
+  const cwd = scratch(files);
+  const { rc, stdout, stderr } = await cli(['fettle-playbook', ...flags, 'site.yml'], { cwd });
+  return { rc, stdout, stderr, said: Array.from(stdout.matchAll(/^ {4}"msg": "(.*)"$/gm), ([, text]) => text) };
+}
+
+test('plugins of every kind work together, with nothing installed', async () => {
+  const { rc, said, stdout, stderr } = await run(
+    {
+      'ansible.cfg': '[defaults]\nfact_caching = note\ncache_plugins = shared\ninventory_plugins = shared/inventory\n',
+      'shared/note.ts': plugin(
+        'Cache',
+        `{ open: () => ({ get: async (hosts) => new Map(hosts.map((host) => [host, new Map([['cached', 'cache']])])),
+          async set() {}, async delete() {}, async close() {} }) }`,
+      ),
+      'hosts.yml': 'plugin: pair\n',
+      'shared/inventory/pair.ts': plugin(
+        'Inventory',
+        "{ load(_, { inventory }) { for (const name of ['a', 'b']) inventory.addHost(name); } }",
+      ),
+      'vars_plugins/named.js': plugin(
+        'Vars',
+        "{ open: () => (target) => (target.kind === 'host' ? [new Map([['own', 'vars-' + target.name]])] : []) }",
+      ),
+      'strategy_plugins/backwards.ts': plugin(
+        'Strategy',
+        '{ async run(batch) { for (const host of batch.hosts.toReversed()) for (let turn; (turn = batch.nextFor(host)); ) await turn.run(); } }',
+      ),
+      'connection_plugins/marked.ts': plugin(
+        'Connection',
+        `{ doc: '', destination: ({ name }) => ({ address: name }), connect: async ({ address }) => ({
+          open: (command: string) => processChannel(['env', 'VIA=connection-' + address, 'sh', '-c', command]), async close() {} }) }`,
+        ', processChannel',
+      ),
+      'shell_plugins/marking.ts': plugin(
+        'Shell',
+        "{ doc: '', commandLine: (argv) => 'BY=shell exec ' + argv.map(quote).join(' ') }",
+        ', quote',
+      ),
+      'become_plugins/pretend.ts': plugin(
+        'Become',
+        "{ doc: '', prepare: ({ user }) => (argv) => ({ argv: ['env', 'AS=' + user, ...argv] }) }",
+      ),
+      'lookup_plugins/slow.mjs': plugin(
+        'Lookup',
+        "{ doc: '', run: async (terms) => terms.map((term) => 'lookup-' + term) }",
+      ),
+      'callback_plugins/always.cjs':
+        "module.exports = { doc: '', start: ({ display }) => ({ stats: () => display.print('callback ran') }) };",
+      'callback_plugins/shy.ts': plugin(
+        'Callback',
+        "{ doc: '', needsEnabling: true, start: ({ display }) => ({ stats: () => display.print('shy ran') }) }",
+      ),
+      'site.yml': `${PLAY}  strategy: backwards
+  connection: marked
+  vars: {ansible_shell_type: marking}
+  tasks:
+    - {shell: echo $VIA $BY $AS, register: r, become: true, become_method: pretend, become_user: somebody}
+    - debug: msg="{{ r.stdout }} {{ own }} {{ cached }} {{ lookup('slow', 1) }}"
+`,
+    },
+    ['-i', 'hosts.yml'],
+  );
+  expect([rc, stderr]).toEqual([0, '']);
+  expect(said).toEqual([
+    'connection-b shell somebody vars-b cache lookup-1',
+    'connection-a shell somebody vars-a cache lookup-1',
+  ]);
+  expect(stdout.match(/\w+ ran/g)).toEqual(['callback ran']);
+});
+
+const constant = (text) =>
+  `import { defineFilter } from 'fettle/plugin';\nexport const origin = defineFilter({ run: () => '${text}' });\n`;
+const answering = (text) =>
+  plugin(
+    'Module',
+    `{ doc: '', options: defineOptions({}), run: async () => ({ answer: '${text}' }) }`,
+    ', defineOptions',
+  );
+
+test('plugins are found in roles and collections, under redirects, and before built-ins', async () => {
+  const collection = 'collections/ansible_collections/acme/tools';
+  const { said, stderr } = await run({
+    'roles/r/filter_plugins/any.ts': constant('role'),
+    'roles/r/library/nested/ping.ts': answering('own ping'),
+    [`${collection}/plugins/filter/any.ts`]: constant('collection'),
+    [`${collection}/plugins/modules/deep/ask.ts`]: answering('asked'),
+    [`${collection}/meta/runtime.yml`]: 'plugin_routing: {modules: {ask: {redirect: acme.tools.deep.ask}}}',
+    'collections/ansible_collections/community/tools/plugins/modules/moved.ts': answering('moved'),
+    'site.yml': `${PLAY}  roles: [r]
+  collections: [acme.tools]
+  tasks:
+    - {ping: , register: a}
+    - {ansible.builtin.ping: , register: b}
+    - {ask: , register: c}
+    - {moved: , register: d}
+    - debug: msg="{{ [a.answer, b.ping, c.answer, d.answer, 1 | origin, 1 | acme.tools.origin] | join(', ') }}"
+`,
+  });
+  expect([said, stderr]).toEqual([['own ping, pong, asked, moved, role, collection'], '']);
+});
+
+const faulty = [
+  ['has a syntax error', 'export default {', /cannot load the plugin .*library\/broken\.ts/],
+  ['exports nothing', 'export const a = 1;', /does not export a module plugin[\s\S]*defineModule/],
+  [
+    'throws',
+    plugin('Module', "{ doc: '', options: defineOptions({}), run() { throw new Error('oops'); } }", ', defineOptions'),
+    /unexpected error: oops/,
+  ],
+];
+
+for (const [fault, source, message] of faulty) {
+  test(`a module that ${fault} fails its task with a message`, async () => {
+    const { rc, stdout } = await run({ 'library/broken.ts': source, 'site.yml': `${PLAY}  tasks: [broken: ]\n` });
+    expect([rc, /^\s+at .*\n\s+at /m.test(stdout)]).toEqual([2, false]);
+    expect(stdout).toMatch(message);
+  });
+}
+
+test('Python plugins of kinds that fettle cannot run are named before the first task', async () => {
+  const files = Object.fromEntries(['action', 'callback', 'connection'].map((kind) => [`${kind}_plugins/mine.py`, '']));
+  const cwd = scratch({ ...files, 'site.yml': `${PLAY}  tasks: [{command: touch ran}, {mine: }]\n` });
+  const { rc } = await cli(['fettle-playbook', '-i', 'web1,', '-c', 'local', 'site.yml'], {
+    cwd,
+    env: { ANSIBLE_LOG_PATH: 'log' },
+  });
+  const [before] = readFileSync(join(cwd, 'log'), 'utf8').split('PLAY [all]');
+  expect([rc, before.match(/(?<=Python )\w+(?= plugin)/g).sort()]).toEqual([2, ['action', 'callback', 'connection']]);
+  expect(before).toContain('port it to TypeScript');
+});
