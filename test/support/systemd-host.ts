@@ -8,7 +8,6 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { descendantNamed } from './descendants.ts';
 
 const run = promisify(execFile);
 
@@ -57,6 +56,18 @@ const BOOT = `
   cat >/dev/null
   kill $! || true; wait
   for attempt in 1 2 3 4 5; do find "$group" -depth -type d -delete 2>/dev/null && break; sleep 0.2; done`;
+
+/** The id of the nearest process below `pid` that has the name. */
+function descendantNamed(pid, name) {
+  const queue = [pid];
+  for (const parent of queue) {
+    for (const child of readFileSync(`/proc/${parent}/task/${parent}/children`, 'utf8').match(/\d+/g) ?? []) {
+      if (readFileSync(`/proc/${child}/comm`, 'utf8') === `${name}\n`) return child;
+      queue.push(child);
+    }
+  }
+  throw new Error(`process ${pid} has no descendant named ${name}`);
+}
 
 /** Builds the host's files, once for each choice of packages. Only this needs the network. */
 export async function prepareSystemdHost({ packages: more = [], downloads = [] } = {}) {

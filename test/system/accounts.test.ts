@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { converging, machineAt, throwawayMachine } from './support.ts';
 
@@ -179,6 +180,31 @@ describeWith({ root: true, packages: ['openssh-client', 'strace'] }, 'accounts w
     expect(trace).not.toContain('planted');
     expect(await shell("ssh-keygen -y -P 'planted phrase' -f /home/ann/.ssh/id_ed25519")).toMatch(/^ssh-ed25519 /);
     await expect(shell("ssh-keygen -y -P '' -f /home/ann/.ssh/id_ed25519")).rejects.toThrow(/passphrase/);
+  });
+});
+
+describeWith({ root: true, packages: ['sudo'] }, 'our own shells', () => {
+  test('see new groups, and do not block changes to their account', async () => {
+    const machine = await Machine.throwaway();
+    onTestFinished(() => machine.stop());
+    const expectId = (pattern) => ({
+      command: 'id',
+      become: true,
+      become_user: 'ann',
+      register: 'r',
+      failed_when: `'${pattern}' not in r.stdout`,
+    });
+    const tasks = [
+      { user: { name: 'ann' } },
+      expectId('(ann)'),
+      { user: { name: 'ann', groups: 'adm' } },
+      expectId('(adm)'),
+      { user: { name: 'ann', uid: 4555 } },
+      expectId('uid=4555'),
+      { user: { name: 'ann', state: 'absent' } },
+    ];
+    machine.write({ '/site.yml': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }]) });
+    expect((await machine.execute(['fettle-playbook', '/site.yml'])).stdout).toMatch(/ok=7 +changed=7 /);
   });
 });
 

@@ -299,6 +299,66 @@ describeWith(NEEDS, 'host settings', () => {
   );
 });
 
+// Debian builds BusyBox without crontab. FULL_BUSYBOX names one that has it, as `make defconfig` gives.
+if (process.env.FULL_BUSYBOX) {
+  converging(
+    'cron',
+    [
+      {
+        does: "adds to BusyBox's crontab",
+        args: { name: 'a', job: 'x', user: 'root' },
+        leaves: '#Ansible: a\n* * * * * x\n',
+      },
+    ],
+    {
+      machine: () => throwawayMachine({ busybox: process.env.FULL_BUSYBOX }),
+      given: 'mkdir -p /var/spool/cron/crontabs',
+      look: 'crontab -l',
+    },
+  );
+}
+
+describeWith({ root: true, packages: ['iptables'] }, 'the firewall of a throwaway root', () => {
+  const SSH = {
+    chain: 'INPUT',
+    protocol: 'tcp',
+    source: '!10.0.0.0/8',
+    destination_port: 22,
+    ctstate: 'NEW',
+    comment: 'a b',
+    jump: 'DROP',
+  };
+  const RULE =
+    '-A INPUT ! -s 10.0.0.0/8 -p tcp -m tcp --dport 22 -m conntrack --ctstate NEW -m comment --comment "a b" -j DROP\n';
+  const OLD = '-A INPUT -j ACCEPT\n';
+  converging(
+    'iptables',
+    [
+      { does: 'appends a rule', args: SSH, leaves: OLD + RULE },
+      { does: 'inserts a rule', args: { ...SSH, action: 'insert' }, leaves: RULE + OLD },
+      { does: 'deletes a rule', args: { chain: 'INPUT', jump: 'ACCEPT', state: 'absent' }, leaves: '' },
+      {
+        does: 'sets both policies',
+        args: { chain: 'FORWARD', policy: 'DROP', ip_version: 'both' },
+        leaves: `-P FORWARD DROP\n${OLD}-P FORWARD DROP\n`,
+      },
+      {
+        does: 'creates the chain of a rule',
+        args: { chain: 'OWN', jump: 'DROP', chain_management: true },
+        leaves: `-N OWN\n${OLD}-A OWN -j DROP\n`,
+      },
+      {
+        does: 'deletes a chain',
+        given: 'iptables -N OWN',
+        args: { chain: 'OWN', state: 'absent', chain_management: true },
+        leaves: OLD,
+      },
+      { does: 'reports an unknown target', args: { chain: 'INPUT', jump: 'NOPE' }, fails: /NOPE/ },
+    ],
+    { given: 'iptables -A INPUT -j ACCEPT', look: "{ iptables -S; ip6tables -S; } | grep -v '^-P .* ACCEPT'" },
+  );
+});
+
 describeWith({ root: true, packages: ['locales'] }, 'locales', () => {
   converging(
     'locale_gen',

@@ -1,22 +1,18 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { sh } from 'fettle/plugin';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import system from '../../plugins/module/system/index.ts';
-import { THROWAWAY_ROOT } from '../support/cli.ts';
-import { descendantNamed } from '../support/descendants.ts';
 import { localHost } from '../support/host.ts';
+import { Machine } from '../support/machine.ts';
 import { expectConverges, runTask } from '../support/module.ts';
 
-/** Builds a root that holds nothing but the BusyBox in $0, and enters it. */
+/** Builds a root that holds nothing but the BusyBox in $0. */
 const BUSYBOX_ROOT = `
   root=/busybox-root; mkdir -p $root; cd $root; mkdir -p bin etc/skel home root tmp proc sys dev
   cp "$0" bin/busybox
   for library in $(ldd "$0" 2>/dev/null | grep -o '/[^ ]*'); do install -D "$library" ".$library"; done
   for folder in proc sys dev; do mount --rbind /$folder $folder; done
   chroot . /bin/busybox --install -s /bin
-  echo root:x:0:0:root:/root:/bin/sh >etc/passwd; echo root:x:0: >etc/group; echo 'root:*:1:0:::::' >etc/shadow
-  exec chroot $root /bin/sh -c 'echo ready; exec cat'`;
+  echo root:x:0:0:root:/root:/bin/sh >etc/passwd; echo root:x:0: >etc/group; echo 'root:*:1:0:::::' >etc/shadow`;
 
 export const ROOT_ENV = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin', HOME: '/root', USER: 'root', LOGNAME: 'root' };
 
@@ -47,16 +43,11 @@ export function machineAt(wrapper) {
 
 /** A throwaway root that lasts for the test, however many shells come and go. `busybox` is the program to make it of. */
 export async function throwawayMachine({ busybox } = {}) {
-  const argv = busybox ? ['sh', '-ec', BUSYBOX_ROOT, busybox] : ['sh', '-c', 'cd /; echo ready; exec cat'];
-  const keeper = spawn(THROWAWAY_ROOT, argv, { stdio: ['pipe', 'pipe', 'inherit'] });
-  const ended = once(keeper, 'exit');
-  onTestFinished(() => {
-    keeper.stdin.end();
-    return ended;
-  });
-  await once(keeper.stdout, 'data');
-  const target = await vi.waitFor(() => descendantNamed(keeper.pid, 'cat'), { interval: 5 });
-  return machineAt(['nsenter', `--target=${target}`, '--mount', '--uts', '--ipc', '--net', '--pid', '--root', '--wd']);
+  const machine = await Machine.throwaway();
+  onTestFinished(() => machine.stop());
+  if (!busybox) return machineAt(machine.command(['env']));
+  expect(await machine.execute(['sh', '-ec', BUSYBOX_ROOT, busybox])).toMatchObject({ rc: 0 });
+  return machineAt(machine.command(['chroot', '/busybox-root']));
 }
 
 /**

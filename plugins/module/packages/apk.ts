@@ -7,7 +7,8 @@ import {
   sh,
   type TaskContext,
 } from 'fettle/plugin';
-import { cleanNames, commandFailure, flagsOf, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
+import { flagsOf } from '../shared/index.ts';
+import { cleanNames, commandFailure, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
 
 const off = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
 

@@ -12,7 +12,8 @@ import {
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
-import { flagsOf, missingProgram, NOT_FOUND_RC } from './tools.ts';
+import { flagsOf } from '../shared/index.ts';
+import { missingProgram, NOT_FOUND_RC } from './tools.ts';
 
 export const options = defineOptions(
   {

@@ -7,11 +7,6 @@ export const isGlob = (name: string): boolean => /[*?[\]]/.test(name);
 export const isUrl = (name: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(name);
 export const linesOf = (text: string): string[] => text.split('\n').filter(Boolean);
 
-/** The words whose condition holds, for building a command line: `flagsOf({ '--purge': purge })`. */
-export function flagsOf(flags: Readonly<Record<string, unknown>>): string[] {
-  return Object.keys(flags).filter((flag) => flags[flag]);
-}
-
 /** Package names as people write them in a list: with stray spaces, and empty where a template had nothing to say. */
 export function cleanNames(names: readonly string[] = []): string[] {
   const cleaned = names.map((name) => name.trim()).filter(Boolean);

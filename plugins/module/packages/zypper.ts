@@ -7,8 +7,9 @@ import {
   shellSplit,
   type TaskContext,
 } from 'fettle/plugin';
+import { flagsOf } from '../shared/index.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
-import { firstProgram, flagsOf, isGlob, isUrl, missingProgram, outputOf } from './tools.ts';
+import { firstProgram, isGlob, isUrl, missingProgram, outputOf } from './tools.ts';
 
 const flag = (value: boolean, doc: string) => ({ type: 'bool', default: value, doc }) as const;
 

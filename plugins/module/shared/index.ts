@@ -6,6 +6,7 @@
 export * from './attributes.ts';
 export * from './checksum.ts';
 export * from './directory.ts';
+export * from './flags.ts';
 export * from './group-by.ts';
 export * from './mode.ts';
 export * from './options.ts';

@@ -10,6 +10,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { contentDiff, describeStatus, textOf } from '../shared/index.ts';
+import { checkName } from './accounts/database.ts';
 import { appendLines, linesWithEnds, removeLines } from './lines.ts';
 import {
   type AuthorizedKey,
@@ -70,6 +71,7 @@ function parseKeys(text: string, { key_options, comment }: Args): AuthorizedKey[
 }
 
 async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
+  checkName(args.user);
   checkOneLine({ key_options: args.key_options?.trim(), comment: args.comment?.trim() });
   const keys = parseKeys(await keyText(args, context), args);
   const found = await readKeyFile(host, args.user, args.path);

@@ -35,8 +35,11 @@ export default defineModule({
   options,
   supportsCheck: true,
   async run({ database, key, service, split: separator, fail_key }, { host }) {
+    // Only glibc's getent knows "--".
+    const option = [database, key].find((word) => word?.startsWith('-'));
+    if (option) throw new ModuleFailure(`"${option}" is neither a database nor a key`);
     const { rc, stdout, stderr } = await host.probe(
-      sh`${needing('getent')}; exec getent ${flag('-s', service)} -- ${database} ${key ?? []}`,
+      sh`${needing('getent')}; exec getent ${flag('-s', service)} ${database} ${key ?? []}`,
     );
     const facts = (entries: Dict) => ({ [`getent_${database}`]: entries });
     if (rc === 0) {

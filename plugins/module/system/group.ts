@@ -10,11 +10,11 @@ import {
   sh,
 } from 'fettle/plugin';
 import { surveyHost } from '../facts/survey.ts';
-import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
+import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { checkName, type Group, groupEntry, localEntry, parseGroup } from './accounts/database.ts';
 import { loginDefaults, refuseOptions, TOOL_PROGRAMS, type Toolset, toolsetOf } from './accounts/tools.ts';
 import { putLine } from './lines.ts';
-import { flag, switches } from './steps.ts';
+import { flag } from './steps.ts';
 
 export const options = defineOptions(
   {
@@ -60,15 +60,15 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
 }
 
 function create(tools: Toolset, { name, gid, system, non_unique, gid_min, gid_max }: Args): Script {
-  if (tools === 'busybox') return sh`addgroup ${flag('-g', gid)} ${switches({ '-S': system })} ${name}`;
-  if (tools === 'libuser') return sh`lgroupadd ${flag('-g', gid)} ${switches({ '-r': system })} ${name}`;
+  if (tools === 'busybox') return sh`addgroup ${flag('-g', gid)} ${flagsOf({ '-S': system })} ${name}`;
+  if (tools === 'libuser') return sh`lgroupadd ${flag('-g', gid)} ${flagsOf({ '-r': system })} ${name}`;
   const range = loginDefaults({ GID_MIN: gid_min, GID_MAX: gid_max });
-  return sh`groupadd ${flag('-g', gid)} ${switches({ '-o': non_unique, '-r': system })} ${range} ${name}`;
+  return sh`groupadd ${flag('-g', gid)} ${flagsOf({ '-o': non_unique, '-r': system })} ${range} ${name}`;
 }
 
 function renumber({ tools, file }: State, { name, non_unique }: Args, gid: number) {
   if (!file)
-    return [sh`${tools === 'libuser' ? 'lgroupmod' : 'groupmod'} -g ${gid} ${switches({ '-o': non_unique })} ${name}`];
+    return [sh`${tools === 'libuser' ? 'lgroupmod' : 'groupmod'} -g ${gid} ${flagsOf({ '-o': non_unique })} ${name}`];
   const lines = textOf(file).split('\n');
   if (lines.some((line) => parseGroup(line)?.gid === gid)) throw new ModuleFailure(`GID '${gid}' already exists`);
   const isOwn = (line: string) => line.startsWith(`${name}:`);
@@ -83,7 +83,7 @@ export function decide(current: State, args: Args): Plan<State> {
   if (tools !== 'shadow') refuseOptions({ force, non_unique, gid_min, gid_max }, `with the programs of ${tools}`);
   if (state === 'absent') {
     const program = { shadow: 'groupdel', libuser: 'lgroupdel', busybox: 'delgroup' }[tools];
-    const steps = group ? [sh`${program} ${switches({ '-f': force })} ${name}`] : [];
+    const steps = group ? [sh`${program} ${flagsOf({ '-f': force })} ${name}`] : [];
     return { steps, after: { tools }, result: { name, state } };
   }
   const describe = (found?: Group) => ({ name, state, system, gid: found?.gid ?? gid });

@@ -9,11 +9,11 @@ import {
 } from 'fettle/plugin';
 import { INIT_NEEDS, managerByFiles, managerByProcess } from '../facts/common/managers.ts';
 import { surveyHost } from '../facts/survey.ts';
+import { flagsOf } from '../shared/index.ts';
 import { type Init, planService, readService, type ScriptRequest } from './services/init-scripts.ts';
 import { freebsd, openbsd, openrc, sysv } from './services/inits.ts';
 import { scriptOptions, serviceOptions } from './services/request.ts';
 import { planUnit, readUnit } from './services/systemd-unit.ts';
-import { switches } from './steps.ts';
 import { planSysv } from './sysvinit.ts';
 
 export const options = defineOptions({
@@ -58,7 +58,7 @@ async function chooseManager(use: string, host: ReadOnlyHost): Promise<string> {
 
 function withSystemd(args: Args, context: TaskContext) {
   const { pattern, sleep, runlevel } = args;
-  const unused = switches({ pattern, sleep, arguments: args.arguments, runlevel: runlevel !== 'default' });
+  const unused = flagsOf({ pattern, sleep, arguments: args.arguments, runlevel: runlevel !== 'default' });
   for (const option of unused) context.warn(`Ignoring "${option}" as it is not used in "systemd"`);
   return converge({ read: readUnit, decide: planUnit }, args, context);
 }

@@ -10,11 +10,6 @@ export function flag(name: string, value: string | number | undefined): (string 
   return value === undefined ? [] : [name, value];
 }
 
-/** The switches that are on: `switches({ '-f': force })`. */
-export function switches(table: Readonly<Record<string, unknown>>): string[] {
-  return Object.keys(table).filter((name) => table[name]);
-}
-
 /** Ends a script, naming the program, unless the host has it. */
 export function needing(program: string): Script {
   return sh`command -v ${program} >/dev/null || { echo ${`the host does not have the program ${program}`} >&2; exit 127; }`;

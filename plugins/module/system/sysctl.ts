@@ -10,9 +10,9 @@ import {
   sh,
 } from 'fettle/plugin';
 import { words } from '../facts/collector.ts';
-import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
+import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { linesWithEnds, putLine, removeLines } from './lines.ts';
-import { checkOneLine, failedTo, needing, requireLinux, switches } from './steps.ts';
+import { checkOneLine, failedTo, needing, requireLinux } from './steps.ts';
 
 export const options = defineOptions(
   {
@@ -89,7 +89,7 @@ export function decide(current: State, args: Args): Plan<State> {
   const value = wantedValue(args);
   const isOff = live === null ? !args.ignoreerrors : live !== undefined && words(live).join() !== words(value).join();
   const isLinux = file.platform.kernel === 'Linux';
-  const lenient = switches({ [isLinux ? '-e' : '-i']: args.ignoreerrors });
+  const lenient = flagsOf({ [isLinux ? '-e' : '-i']: args.ignoreerrors });
   const sets = args.sysctl_set && isOff;
   const reloads = args.reload && (write || (isOff && !sets));
   const loads = [

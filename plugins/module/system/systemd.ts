@@ -1,7 +1,7 @@
 import { converge, defineModule, defineOptions, sh } from 'fettle/plugin';
+import { flagsOf } from '../shared/index.ts';
 import { serviceOptions } from './services/request.ts';
 import { IS_OFFLINE, planUnit, readUnit, systemctl } from './services/systemd-unit.ts';
-import { switches } from './steps.ts';
 
 export const options = defineOptions(
   {
@@ -37,7 +37,7 @@ export default defineModule({
   options,
   supportsCheck: true,
   async run(args, context) {
-    const verbs = switches({ 'daemon-reload': args.daemon_reload, 'daemon-reexec': args.daemon_reexec });
+    const verbs = flagsOf({ 'daemon-reload': args.daemon_reload, 'daemon-reexec': args.daemon_reexec });
     if (verbs.length > 0 && !context.check) {
       await context.host.apply(verbs.map((verb) => sh`${systemctl(args)} ${verb} || ${IS_OFFLINE}`));
     }

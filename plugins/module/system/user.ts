@@ -14,7 +14,14 @@ import { checkFields, checkName } from './accounts/database.ts';
 import { ageingSteps, looksUnhashed, passwordSteps } from './accounts/password.ts';
 import { creationSteps, fieldChanges, homeSteps, modificationSteps } from './accounts/plan-user.ts';
 import { PROVIDERS } from './accounts/providers.ts';
-import { accountOutputs, loadAccount, parseOutputs, readUser, type UserState } from './accounts/read-user.ts';
+import {
+  accountOutputs,
+  loadAccount,
+  parseOutputs,
+  readUser,
+  type UserState,
+  wantedGroups,
+} from './accounts/read-user.ts';
 import { generateKey, keyResult } from './accounts/ssh-key.ts';
 import { refuseOptions } from './accounts/tools.ts';
 import { options, type UserArgs } from './accounts/user-options.ts';
@@ -30,7 +37,7 @@ function needsIdleAccount(state: UserState, args: UserArgs): boolean {
 
 async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): Promise<UserState> {
   const { comment, home, shell, password, ssh_key_passphrase, umask } = args;
-  checkName(args.name);
+  for (const name of [args.name, args.group ?? [], wantedGroups(args) ?? []].flat()) checkName(name);
   checkFields({ comment, home, shell, password });
   checkOneLine({ ssh_key_passphrase });
   if (umask !== undefined && !/^[0-7]{1,4}$/.test(umask))

@@ -1,5 +1,6 @@
 import { sh, type TaskContext } from 'fettle/plugin';
-import { commandFailure, flagsOf, outputOf } from '../tools.ts';
+import { flagsOf } from '../../shared/index.ts';
+import { commandFailure, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
 import { runWhenUnlocked } from './run.ts';
 

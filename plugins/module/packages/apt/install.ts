@@ -1,5 +1,5 @@
 import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
-import { flagsOf } from '../tools.ts';
+import { flagsOf } from '../../shared/index.ts';
 import { aptGet, installFlags, type Outcome } from './apt-get.ts';
 import { DpkgDatabase, isInstalled, isUnpacked } from './dpkg.ts';
 import type { Args } from './options.ts';

@@ -1,5 +1,6 @@
 import { ModuleFailure, type Reply, type TaskContext } from 'fettle/plugin';
-import { commandFailure, firstProgram, flagsOf, missingProgram, outputOf } from '../tools.ts';
+import { flagsOf } from '../../shared/index.ts';
+import { commandFailure, firstProgram, missingProgram, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
 import { parseTransaction, type Row } from './transaction.ts';
 

@@ -10,17 +10,17 @@ done <"$1"
 return 2`,
 );
 
-/** `passwdEntry NAME` prints an account's line, asking the name service for one that is not local. */
+/** `passwdEntry NAME` prints an account's line, asking the name service (on macOS, `id`) for one that is not local. */
 export const passwdEntry = shellFunction(
   'passwd_entry',
-  sh`${localEntry} /etc/passwd "$1" || getent passwd -- "$1" 2>/dev/null ||
-  id -P -- "$1" 2>/dev/null | cut -d: -f1-4,8- | grep .`,
+  sh`${localEntry} /etc/passwd "$1" || getent passwd "$1" 2>/dev/null ||
+  { [ -x /usr/bin/dscl ] && id -P "$1" 2>/dev/null | cut -d: -f1-4,8- | grep .; }`,
 );
 
 /** `groupEntry NAME` prints a group's line, asking the name service for one that is not local. */
 export const groupEntry = shellFunction(
   'group_entry',
-  sh`${localEntry} /etc/group "$1" || getent group -- "$1" 2>/dev/null`,
+  sh`${localEntry} /etc/group "$1" || getent group "$1" 2>/dev/null`,
 );
 
 export interface Account {

@@ -1,7 +1,7 @@
 import { ModuleFailure, type Step, sh } from 'fettle/plugin';
-import { planWrite, textOf } from '../../shared/index.ts';
+import { flagsOf, planWrite, textOf } from '../../shared/index.ts';
 import { putLine } from '../lines.ts';
-import { flag, switches } from '../steps.ts';
+import { flag } from '../steps.ts';
 import type { Account, Group } from './database.ts';
 import type { UserState } from './read-user.ts';
 import { loginDefaults, type Toolset } from './tools.ts';
@@ -40,7 +40,7 @@ function fieldFlags({ uid, gid, comment, home, shell }: Omit<Changes, 'gid'> & {
 const shadow: UserProvider = {
   create({ primaryGroup, groups, namesake }, args) {
     const { create_home, system, uid } = args;
-    const flags = switches({
+    const flags = flagsOf({
       '-o': args.non_unique && uid !== undefined,
       '-N': namesake && primaryGroup === undefined,
       '-r': system,
@@ -55,31 +55,31 @@ const shadow: UserProvider = {
     return [sh`useradd ${fieldFlags({ ...args, gid: primaryGroup })} ${flags} ${more} ${args.name}`];
   },
   modify(changes, { name, non_unique, move_home }) {
-    const flags = switches({ '-o': non_unique && changes.uid !== undefined, '-m': move_home && changes.home });
+    const flags = flagsOf({ '-o': non_unique && changes.uid !== undefined, '-m': move_home && changes.home });
     return [sh`usermod ${fieldFlags(changes)} ${flags} ${name}`];
   },
   regroup: ({ join, leave, all }, name) => [
     leave.length > 0 ? sh`usermod -G ${all.join(',')} ${name}` : sh`usermod -a -G ${join.join(',')} ${name}`,
   ],
-  remove: ({ name, force, remove }) => sh`userdel ${switches({ '-f': force, '-r': remove })} ${name}`,
+  remove: ({ name, force, remove }) => sh`userdel ${flagsOf({ '-f': force, '-r': remove })} ${name}`,
 };
 
 const libuser: UserProvider = {
   create({ primaryGroup, groups }, args) {
-    const flags = [switches({ '-r': args.system, '-M': !args.create_home }), flag('-k', args.skeleton)];
+    const flags = [flagsOf({ '-r': args.system, '-M': !args.create_home }), flag('-k', args.skeleton)];
     return [
       sh`luseradd ${fieldFlags({ ...args, gid: primaryGroup })} ${flags} ${args.name}`,
       ...libuser.regroup({ join: groups, leave: [], all: groups }, args.name),
     ];
   },
   modify: (changes, { name, move_home }) => [
-    sh`lusermod ${fieldFlags(changes)} ${switches({ '-m': move_home && changes.home })} ${name}`,
+    sh`lusermod ${fieldFlags(changes)} ${flagsOf({ '-m': move_home && changes.home })} ${name}`,
   ],
   regroup: ({ join, leave }, name) => [
     ...join.map((group) => sh`lgroupmod -M ${name} ${group}`),
     ...leave.map((group) => sh`lgroupmod -m ${name} ${group}`),
   ],
-  remove: ({ name, remove }) => sh`luserdel ${switches({ '-r': remove })} ${name}`,
+  remove: ({ name, remove }) => sh`luserdel ${flagsOf({ '-r': remove })} ${name}`,
 };
 
 const busybox: UserProvider = {
@@ -91,7 +91,7 @@ const busybox: UserProvider = {
       flag('-h', args.home),
       flag('-s', args.shell),
       flag('-k', args.skeleton),
-      switches({ '-S': args.system, '-H': !args.create_home }),
+      flagsOf({ '-S': args.system, '-H': !args.create_home }),
     ];
     return [
       sh`adduser -D ${flags} ${args.name}`,
@@ -120,7 +120,7 @@ const busybox: UserProvider = {
     ...join.map((group) => sh`addgroup ${name} ${group}`),
     ...leave.map((group) => sh`delgroup ${name} ${group}`),
   ],
-  remove: ({ name, remove }) => sh`deluser ${switches({ '--remove-home': remove })} ${name}`,
+  remove: ({ name, remove }) => sh`deluser ${flagsOf({ '--remove-home': remove })} ${name}`,
 };
 
 export const PROVIDERS: Readonly<Record<Toolset, UserProvider>> = { shadow, libuser, busybox };

@@ -63,7 +63,7 @@ export async function readUser(host: ReadOnlyHost, args: UserArgs): Promise<User
       ...accountOutputs(args),
       home: sh`[ -e ${home ?? sh`"$home"`} ] && echo yes`,
       groups: groupsScript(args),
-      ...(needsShadow(args) && { shadow: sh`${localEntry} /etc/shadow ${name} || getent shadow -- ${name}` }),
+      ...(needsShadow(args) && { shadow: sh`${localEntry} /etc/shadow ${name} || getent shadow ${name}` }),
     },
   });
   const tools = toolsetOf(survey, await host.platform(), args.local);

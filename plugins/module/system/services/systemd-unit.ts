@@ -1,6 +1,7 @@
 import { type Dict, ModuleFailure, type Plan, type ReadOnlyHost, type Script, type Step, sh } from 'fettle/plugin';
 import { surveyHost } from '../../facts/survey.ts';
-import { failedTo, supervised, switches } from '../steps.ts';
+import { flagsOf } from '../../shared/index.ts';
+import { failedTo, supervised } from '../steps.ts';
 import { actionFor, finalState, notFound, type ServiceState } from './request.ts';
 
 export interface Manager {
@@ -32,7 +33,7 @@ export const IS_OFFLINE = sh`{ [ "$SYSTEMD_OFFLINE" = 1 ] || { [ -d /proc/1/root
 
 /** The start of a command line. */
 export function systemctl({ scope = 'system', force, no_block }: Manager): Script {
-  const flags = switches({ [`--${scope}`]: scope !== 'system', '--force': force, '--no-block': no_block });
+  const flags = flagsOf({ [`--${scope}`]: scope !== 'system', '--force': force, '--no-block': no_block });
   // A session that sudo started has no login of its own to set this.
   const bus = scope === 'user' ? sh`XDG_RUNTIME_DIR=\${XDG_RUNTIME_DIR:-/run/user/$(id -u)} ` : sh``;
   return sh`${bus}systemctl ${flags}`;
@@ -91,7 +92,7 @@ function fileVerbs(unit: Unit, { enabled, masked }: UnitRequest): string[] {
   const unmask = masked === false && isMasked;
   // A mask hides whether the unit is enabled.
   const switchOver = enabled !== undefined && (unmask || needsEnabling(unit, enabled));
-  return switches({ unmask, [enabled ? 'enable' : 'disable']: switchOver, mask: masked && !isMasked });
+  return flagsOf({ unmask, [enabled ? 'enable' : 'disable']: switchOver, mask: masked && !isMasked });
 }
 
 export function planUnit(unit: Unit, request: UnitRequest): Plan<Unit> {
