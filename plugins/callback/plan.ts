@@ -6,17 +6,18 @@ import {
   nameSome,
   plural,
   type Styled,
+  shortPlace,
   type Tone,
 } from 'fettle/plugin';
 import { Findings, textOf } from './shared/findings.ts';
 import { jsonFormat } from './shared/format.ts';
 import { printLive } from './shared/outcome.ts';
-import { pathOf, Recorder, type TaskRecord } from './shared/recorder.ts';
+import { Recorder, type TaskRecord } from './shared/recorder.ts';
 
 const KINDS = {
   change: { mark: '~', tone: 'changed', says: 'would change' },
   applied: { mark: '~', tone: 'changed', says: 'changed for real, because of check_mode: false' },
-  unknown: { mark: '?', tone: 'warn', says: 'unknown, because the task cannot be predicted' },
+  unknown: { mark: '?', tone: 'warn', says: 'unknown (cannot be predicted)' },
   failed: { mark: '!', tone: 'error', says: 'failed' },
   ignored: { mark: '!', tone: 'skip', says: 'failed, and that is ignored' },
   unreachable: { mark: '!', tone: 'unreachable', says: 'unreachable' },
@@ -40,17 +41,23 @@ function kindOf(outcome: EventOf<'result'>, hasUnknownItem: boolean): Kind | und
   return outcome.unpredictable || hasUnknownItem ? 'unknown' : undefined;
 }
 
-function printTask(display: Display, { task, results }: TaskRecord<Finding | undefined>, mostNamed: number): void {
+function printTask(
+  display: Display,
+  { task, results, started }: TaskRecord<Finding | undefined>,
+  mostNamed: number,
+): void {
   const groups = new Map<Finding, string[]>();
-  for (const [host, { kept }] of results) {
+  // In the play's order, not in the order that hosts happened to finish.
+  for (const host of new Set([...started.keys(), ...results.keys()])) {
+    const kept = results.get(host)?.kept;
     if (kept && !groups.has(kept)) groups.set(kept, []);
     if (kept) groups.get(kept)?.push(host);
   }
   if (groups.size === 0) return;
-  display.print([{ text: `\n${task.name}` }, { text: `  (${pathOf(task)})`, tone: 'debug' }]);
+  display.print([{ text: `\n${task.name}` }, { text: task.span ? `  (${shortPlace(task.span)})` : '', tone: 'debug' }]);
   for (const [{ kind, lines }, hosts] of [...groups].sort(([, a], [, b]) => b.length - a.length)) {
     const { mark, tone, says } = KINDS[kind];
-    display.print(`  ${mark} ${plural(hosts.length, 'host')} ${says}: ${nameSome(hosts.sort(), mostNamed)}`, { tone });
+    display.print(`  ${mark} ${plural(hosts.length, 'host')} ${says}: ${nameSome(hosts, mostNamed)}`, { tone });
     const indented = lines
       .filter(({ text }) => text !== '\n')
       .map((line) => ({ ...line, text: line.text.replace(/^(?=.)/gm, '      ') }));

@@ -57,11 +57,11 @@ class FlagOption extends Option {
     private readonly key: string,
     { names, value, help, conflicts, choices, own, parse }: Flag,
   ) {
-    const placeholder = value ? ` <${value}>` : '';
-    super(names.slice(0, 2).join(', ') + placeholder, help);
+    // Commander knows a flag by its short name and its first long one.
+    const usual = names.slice(0, names.findIndex((name) => name.startsWith('--')) + 1 || undefined);
+    super(usual.join(', ') + (value ? ` <${value}>` : ''), help);
     this.names = names;
     this.negate = false; // --no-deps is a flag like any other
-    this.flags = names.join(', ') + placeholder;
     this.argChoices = choices && [...choices];
     this.argParser(parse);
     if (own) this.helpGroup('Only in fettle:');

@@ -52,6 +52,7 @@ export * from '../values/positions.ts';
 export * from '../values/regex/index.ts';
 export * from '../values/repr.ts';
 export * from '../values/shlex.ts';
+export * from '../values/short-place.ts';
 export * from '../values/strings.ts';
 export * from '../values/suggest.ts';
 export { checkCharacters, checkItems, repeatText } from '../values/template-limits.ts';

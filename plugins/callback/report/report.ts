@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { defineCallback, type EventOf, type RunStats } from 'fettle/plugin';
+import { defineCallback, type EventOf, type RunStats, shortPlace } from 'fettle/plugin';
 import { Findings, textOf } from '../shared/findings.ts';
 import { jsonFormat } from '../shared/format.ts';
-import { pathOf, Recorder, type TaskRecord } from '../shared/recorder.ts';
+import { Recorder, type TaskRecord } from '../shared/recorder.ts';
 import page from './page.html';
 
 /** The page must stay small enough to open; the end of a failure's output says most. */
@@ -28,7 +28,7 @@ function taskData({ task, results, start, end }: TaskRecord<Cell>, hosts: readon
   const cells = hosts.map((host) => results.get(host));
   return {
     name: task.name,
-    path: pathOf(task),
+    path: task.span ? shortPlace(task.span) : '',
     start: start - origin,
     end: end - origin,
     letters: cells.map((cell) => cell?.kept.letter ?? '-').join(''),

@@ -41,9 +41,9 @@ export async function yamlFormat(settings: Settings): Promise<ResultFormat> {
   const { callbackFormatPretty: pretty = true, callbackResultIndentation: indent, verbosity } = settings;
   function dump(value: Dict): string {
     const blocks = new Set<string>();
-    const scalarStyle = (text: string) => (blocks.has(text) ? '|' : '');
+    const scalarStyle = (text: string) => (blocks.has(text) || LINE_BREAK.test(text) ? '|' : '');
     const yaml = dumpYaml(pretty ? tidy(value, blocks) : value, {
-      indent,
+      indent: pretty ? indent : undefined,
       flowStyle: false,
       sortKeys: true,
       lenient: true,

@@ -2,10 +2,10 @@ import type { Settings } from '../../config/settings.ts';
 import type { Definition, HostExplanation, PlayExplanation } from '../../executor/inspect/explain.ts';
 import { asWritten, Vaulted } from '../../values/deferred.ts';
 import { dumpJson } from '../../values/json.ts';
+import { shortPlace } from '../../values/short-place.ts';
 import { isDict, type Value } from '../../values/value.ts';
 import { nameSome } from '../../values/wording.ts';
 import type { Screen } from '../display/screen.ts';
-import { shortPlace } from './places.ts';
 
 const MOST_HOSTS_NAMED = 8;
 const WIDEST_DEFINITION = 100;

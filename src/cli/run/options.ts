@@ -17,10 +17,7 @@ export const RUN_FLAGS = {
   ...shared.MODULE_PATH_FLAGS,
   ...ownFlags({
     live: toggle('--live', 'show the output of command, shell and script as it appears'),
-    plan: toggle(
-      '--plan',
-      'change nothing, and show what would change, grouped across hosts; exit 10 if anything would',
-    ),
+    plan: toggle('--plan', 'check mode, with changes grouped across hosts; exit 10 if there are any'),
     reportFile: {
       ...text('--report FILE', 'also write the run as an HTML page'),
       // Else `--report site.yml other.yml` would overwrite a playbook.

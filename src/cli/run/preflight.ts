@@ -1,9 +1,9 @@
 import type { Preflight, TaskPlace } from '../../executor/inspect/preflight/preflight.ts';
 import { ExitCode } from '../../values/diagnostic.ts';
+import { shortPlace } from '../../values/short-place.ts';
 import { plural } from '../../values/wording.ts';
 import type { Screen } from '../display/screen.ts';
 import { annotate } from './annotations.ts';
-import { shortPlace } from './places.ts';
 
 /** Gives the exit code: that of --syntax-check when the project cannot run. */
 export function printPreflight({ problems, taskCount, needPython, unchecked }: Preflight, screen: Screen): number {

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { locate, type Span } from '../../values/diagnostic.ts';
+import { locate, type Span } from './diagnostic.ts';
 
 /** "path:line", relative to the working folder when the file is under it. */
 export function shortPlace(span: Span): string {
