@@ -84,11 +84,11 @@ class Builder {
     this.#keys = new Map(rules.keyed_groups.map((keyed) => [keyed, asExpression(keyed.key)]));
   }
 
-  /** Each expression sees the variables that were composed before it. */
+  /** As in Ansible, no expression sees what the others of the same file compose. */
   async compose(host: InventoryHost, templar: Templar): Promise<void> {
     const composed: Dict = new Map();
     for (const [name, expression] of this.#compose) {
-      const value = await this.#evaluate(expression, host, templar.with(new Map(composed)));
+      const value = await this.#evaluate(host, templar, () => templar.render(expression));
       if (value !== undefined) composed.set(name, value);
     }
     this.context.inventory.setVariables(host, composed);
@@ -97,15 +97,16 @@ class Builder {
   async joinGroups(host: InventoryHost, templar: Templar): Promise<void> {
     const { inventory } = this.context;
     for (const [name, condition] of this.#groups) {
-      const holds = await this.#evaluate(condition, host, templar);
-      if (isTruthy(holds ?? false)) inventory.join(host, inventory.addGroup(safeGroupName(str(name))));
+      const holds = await this.#evaluate(host, templar, () =>
+ condition instanceof Expression ? templar.condition(condition) : condition);
+      if (holds === true) inventory.join(host, inventory.addGroup(safeGroupName(str(name))));
     }
   }
 
   async joinKeyedGroups(host: InventoryHost, templar: Templar, keyed: KeyedGroup): Promise<void> {
     const { inventory } = this.context;
-    const key = await this.#evaluate(this.#keys.get(keyed) ?? null, host, templar);
-    const parent = await this.#evaluate(keyed.parent_group ?? '', host, templar);
+    const key = await this.#evaluate(host, templar, () => templar.render(this.#keys.get(keyed) ?? null));
+    const parent = await this.#evaluate(host, templar, () => templar.render(keyed.parent_group ?? ''));
     if (key === undefined || parent === undefined) return;
     const hasFallback = (key === '' || key === null) && keyed.default_value !== undefined;
     if (!isTruthy(key) && !hasFallback) {
@@ -120,9 +121,10 @@ class Builder {
     }
   }
 
-  async #evaluate(value: Value, host: InventoryHost, templar: Templar): Promise<Value | undefined> {
+  /** Undefined when it fails, unless the rules are strict. */
+  async #evaluate(host: InventoryHost, templar: Templar, work: () => Value | undefined): Promise<Value | undefined> {
     try {
-      return await templar.settle(() => templar.render(value));
+      return await templar.settle(work);
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
       if (!this.rules.strict) return undefined;

@@ -4,6 +4,7 @@ import { FettleError, messageOf } from '../values/diagnostic.ts';
 import { fnmatch, hasWildcard } from '../values/fnmatch.ts';
 import { compileRegex } from '../values/regex/index.ts';
 import { didYouMean } from '../values/suggest.ts';
+import { plural } from '../values/wording.ts';
 import { parseAddress } from './address.ts';
 import type { InventoryHost } from './host.ts';
 import type { Inventory } from './inventory.ts';
@@ -67,8 +68,12 @@ function matchTerm(inventory: Inventory, term: string): InventoryHost[] {
   const hosts = matchName(inventory, name);
   // Ansible quirk: a slice that ends at 0 means just its first host.
   const single = index ?? (last === '0' ? first : undefined);
-  if (single !== undefined) return [hosts.at(Number(single)) ?? []].flat();
-  return first === undefined ? hosts : hosts.slice(Number(first), last ? Number(last) + 1 : undefined);
+  if (hosts.length === 0 || (index ?? first) === undefined) return hosts;
+  if (single === undefined) return hosts.slice(Number(first), last ? Number(last) + 1 : undefined);
+  const host = hosts.at(Number(single));
+  if (host) return [host];
+  const summary = `there is no ${term}, because ${name} has only ${plural(hosts.length, 'host')}`;
+  throw new FettleError({ code: 'pattern-subscript', summary });
 }
 
 function matchName(inventory: Inventory, pattern: string): InventoryHost[] {
