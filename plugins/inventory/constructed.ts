@@ -98,7 +98,8 @@ class Builder {
     const { inventory } = this.context;
     for (const [name, condition] of this.#groups) {
       const holds = await this.#evaluate(host, templar, () =>
- condition instanceof Expression ? templar.condition(condition) : condition);
+        condition instanceof Expression ? templar.condition(condition) : condition,
+      );
       if (holds === true) inventory.join(host, inventory.addGroup(safeGroupName(str(name))));
     }
   }

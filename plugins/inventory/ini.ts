@@ -4,6 +4,7 @@ import {
   defineInventory,
   type Group,
   type Inventory,
+  type Positions,
   parsePythonLiteral,
   type SourceFile,
   type Span,
@@ -29,8 +30,6 @@ export default defineInventory({
   },
 });
 
-type Line = { readonly text: string; readonly span: Span };
-
 class IniReader {
   /** Groups that are used before, or without, a section that declares them. */
   readonly #undeclared = new Map<string, { span: Span; parents: Group[] }>();
@@ -42,21 +41,20 @@ class IniReader {
   }
 
   read(file: SourceFile): void {
-    for (const line of sourceLines(file)) at(line.span, () => this.#readLine(line));
+    for (const { text, span } of sourceLines(file)) at(span, () => this.#readLine(text.trim(), span));
     for (const [name, { span }] of this.#undeclared) {
       throw malformed(`the group ${name} is not defined`, span, `add a [${name}] or [${name}:children] section`);
     }
   }
 
-  #readLine(line: Line): void {
-    const text = line.text.trim();
+  #readLine(text: string, span: Span): void {
     if (text === '' || text.startsWith('#') || text.startsWith(';')) return;
     const [, name, section = 'hosts'] = HEADER.exec(text) ?? [];
-    if (name !== undefined) this.#openSection(name, section, line.span);
+    if (name !== undefined) this.#openSection(name, section, span);
     else if (text.startsWith('[') && text.endsWith(']')) throw malformed('a section header cannot hold spaces');
-    else if (this.#section === 'hosts') this.#readHost(text, line);
-    else if (this.#section === 'vars') this.#readGroupVariable(text, line);
-    else this.#readChild(text, line.span);
+    else if (this.#section === 'hosts') this.#readHost(text, span);
+    else if (this.#section === 'vars') this.#readGroupVariable(text, span);
+    else this.#readChild(text, span);
   }
 
   #openSection(name: string, section: string, span: Span): void {
@@ -89,38 +87,53 @@ class IniReader {
     return waiting.parents;
   }
 
-  #readHost(text: string, line: Line): void {
+  #readHost(text: string, span: Span): void {
     const [entry = '', ...pairs] = /["'\\#]/.test(text) ? shellSplit(text, { comments: true }) : text.split(/[ \t]+/);
     if (entry === '---' || /(?<!:):$/.test(entry)) {
-      throw malformed(`"${entry}" is not a host`, line.span, 'a YAML inventory needs a name that ends in .yml');
+      throw malformed(`"${entry}" is not a host`, span, 'a YAML inventory needs a name that ends in .yml');
     }
-    addHosts(this.inventory, entry, this.#group, pairs.length > 0 ? variablesOf(pairs, line) : undefined);
+    addHosts(this.inventory, entry, this.#group, pairs.length > 0 ? variablesOf(pairs, span) : undefined);
   }
 
-  #readGroupVariable(text: string, line: Line): void {
-    this.inventory.setVariables(this.#group, variablesOf([text.replace(/\s*=\s*/, '=')], line));
+  #readGroupVariable(text: string, span: Span): void {
+    this.inventory.setVariables(this.#group, variablesOf([text.replace(/\s*=\s*/, '=')], span));
   }
 }
 
-function variablesOf(pairs: readonly string[], { text, span }: Line): Dict {
+function variablesOf(pairs: readonly string[], span: Span): Dict {
   const variables: Dict = new Map();
-  const spanOf = (key: Value): Span => {
-    const offset = Math.max(text.lastIndexOf(` ${key}=`) + 1 || text.indexOf(String(key)), 0);
-    return { ...span, start: span.start + offset, end: span.start + offset + String(key).length };
-  };
+  const positions = new LinePositions(span);
   for (const pair of pairs) {
     const equals = pair.indexOf('=');
     if (equals < 0) throw malformed(`expected name=value, not "${pair}"`, span, 'quote a value that holds spaces');
     const key = pair.slice(0, equals);
     const value = parseValue(pair.slice(equals + 1));
-    variables.set(key, typeof value === 'object' || pair.includes('{') ? withTemplates(value, spanOf(key)) : value);
+    const isPlain = typeof value !== 'object' && !pair.includes('{');
+    variables.set(key, isPlain ? value : withTemplates(value, positions.keySpan(key)));
   }
-  setPositions(variables, { span, keySpan: spanOf, valueSpan: spanOf });
+  setPositions(variables, positions);
   return variables;
+}
+
+/** Finds a variable in its line only when it is asked to. */
+class LinePositions implements Positions {
+  constructor(readonly span: Span) {}
+
+  keySpan(key: Value): Span {
+    const { file, start, end } = this.span;
+    const [line, name] = [file.text.slice(start, end), String(key)];
+    const at = start + Math.max(line.lastIndexOf(` ${name}=`) + 1 || line.indexOf(name), 0);
+    return { file, start: at, end: at + name.length };
+  }
+
+  valueSpan(key: Value): Span {
+    return this.keySpan(key);
+  }
 }
 
 /** A value is a Python literal where it is one, and text otherwise. */
 function parseValue(text: string): Value {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   const literal = MAY_BE_LITERAL.test(text) ? parsePythonLiteral(text) : undefined;
   return literal instanceof Uint8Array ? bytesToText(literal) : literal === undefined ? text : literal;
 }

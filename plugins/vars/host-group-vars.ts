@@ -19,6 +19,7 @@ export default defineVars({
     if (listings.host.size + listings.group.size === 0) return undefined;
     const extensions = ['', ...controller.settings.yamlValidExtensions];
     return ({ kind, name }) => {
+      if (listings[kind].size === 0) return [];
       const extension = extensions.find((extension) => listings[kind].has(name + extension));
       if (extension === undefined) return [];
       const files = filesAt(join(folder, `${kind}_vars`, name + extension), extensions, []);

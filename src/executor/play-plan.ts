@@ -34,10 +34,14 @@ export async function playTemplar(run: Run, play: Play, answers?: Dict): Promise
 
 export async function planPlay(run: Run, play: Play, answers?: Dict): Promise<PlayPlan> {
   const templar = await playTemplar(run, play, answers);
+  const { order, ...plan } = await settleKeywords(run, play, templar);
+  const selected = run.select(plan.pattern);
+  return { ...plan, selected, hosts: orderHosts(selected, order) };
+}
+
+async function settleKeywords(run: Run, play: Play, templar: Templar) {
   try {
-    const { order, ...plan } = await templar.settle(() => renderKeywords(run, play, templar));
-    const selected = run.select(plan.pattern);
-    return { ...plan, selected, hosts: orderHosts(selected, order) };
+    return await templar.settle(() => renderKeywords(run, play, templar));
   } catch (error) {
     throw error instanceof FettleError ? new FettleError(error.diagnostic, ExitCode.parseError) : error;
   }

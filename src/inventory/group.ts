@@ -8,6 +8,8 @@ export class Group {
   readonly children = new Set<Group>();
   /** Its direct members. */
   readonly hosts = new Set<InventoryHost>();
+  /** The `parents` of every host that is in this group alone. */
+  readonly alone: readonly Group[] = [this];
   /** What inventory sources said about it, in order; later ones win. */
   variables: readonly Dict[] = [];
   /** The longest path from `all`. */

@@ -101,7 +101,7 @@ export class Inventory {
   join(host: InventoryHost, group: Group): void {
     if (group.hosts.has(host)) return;
     group.hosts.add(host);
-    host.parents = [...host.parents, group];
+    host.parents = host.parents.length === 0 ? group.alone : host.parents.concat(group);
     this.#touch(host);
   }
 
@@ -123,7 +123,7 @@ export class Inventory {
   setVariables(target: InventoryHost | Group, variables: Dict | PlainObject): void {
     const dict = isDict(variables) ? variables : fromPlain(variables);
     if (dict.size === 0) return;
-    target.variables = [...target.variables, target.kind === 'group' ? takePriority(target, dict) : dict];
+    target.variables = target.variables.concat(target.kind === 'group' ? takePriority(target, dict) : dict);
     if (target.kind === 'group') this.#forgetMemberships();
   }
 

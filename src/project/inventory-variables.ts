@@ -11,7 +11,10 @@ import type { Layer } from '../vars/layer.ts';
 import type { Project } from './project.ts';
 
 type Target = InventoryHost | Group;
-type Place = 'inventory' | 'playbook';
+type LayerReader = (target: Target) => readonly Layer[];
+type Place = (typeof PLACES)[number];
+
+const PLACES = ['inventory', 'playbook'] as const;
 
 /** What each word of the `precedence` setting stands for. A place means the vars plugins of its folders. */
 const LEVELS: Readonly<Record<string, { readonly all: boolean; readonly place?: Place }>> = {
@@ -26,7 +29,7 @@ const LEVELS: Readonly<Record<string, { readonly all: boolean; readonly place?: 
 /** The layers of variables that hosts get from the inventory, and from vars plugins, under some playbook folders. */
 export class InventoryVariables {
   readonly #folders: Record<Place, readonly string[]>;
-  readonly #readers: Partial<Record<Place, VariableReader[]>> = {};
+  readonly #readers: Partial<Record<Place, LayerReader[]>> = {};
   readonly #siblings = new Map<string, InventoryVariables>();
   readonly #groupLayers = new WeakMap<Membership, readonly Layer[]>();
   readonly #hostLayers = new WeakMap<InventoryHost, { groups: object; own: object; layers: readonly Layer[] }>();
@@ -62,7 +65,7 @@ export class InventoryVariables {
     const known = this.#hostLayers.get(host);
     if (known?.groups === groups && known.own === host.variables) return known.layers;
     const identity = { values: identityOf(host, this.inventory.membership(host)), origin: 'the inventory' };
-    const layers = [...groups, ...this.#written([host]), identity, ...this.#besideEach(host)];
+    const layers = groups.concat(this.ownLayers(host), identity);
     this.#hostLayers.set(host, { groups, own: host.variables, layers });
     return layers;
   }
@@ -80,7 +83,9 @@ export class InventoryVariables {
 
   /** What is defined for the host or group itself, without what it inherits. */
   ownLayers(target: Target): Layer[] {
-    return [...this.#written([target]), ...this.#besideEach(target)];
+    const layers = asLayers(target.variables, target, 'in the inventory');
+    for (const place of PLACES) for (const read of this.#readersOf(place)) layers.push(...read(target));
+    return layers;
   }
 
   #level(word: string, { groups }: Membership): Layer[] {
@@ -90,24 +95,15 @@ export class InventoryVariables {
       throw new FettleError({ code: 'bad-setting', summary: `the precedence setting cannot hold "${word}"`, hint });
     }
     const targets = level.all ? [this.inventory.all] : groups;
-    return level.place ? this.#beside(level.place, targets) : this.#written(targets);
+    if (!level.place) return targets.flatMap((group) => asLayers(group.variables, group, 'in the inventory'));
+    return this.#readersOf(level.place).flatMap((read) => targets.flatMap((group) => read(group)));
   }
 
-  #written(targets: readonly Target[]): Layer[] {
-    return targets.flatMap((target) => asLayers(target.variables, target, 'in the inventory'));
-  }
-
-  #besideEach(target: Target): Layer[] {
-    return [...this.#beside('inventory', [target]), ...this.#beside('playbook', [target])];
-  }
-
-  #beside(place: Place, targets: readonly Target[]): Layer[] {
-    this.#readers[place] ??= this.#folders[place].flatMap((folder) =>
-      this.plugins.flatMap((plugin) => plugin.open(folder, this.project) ?? []).map(askingOnce),
-    );
-    return this.#readers[place].flatMap((read) =>
-      targets.flatMap((target) => asLayers(read(target), target, `beside the ${place}`)),
-    );
+  #readersOf(place: Place): LayerReader[] {
+    this.#readers[place] ??= this.#folders[place]
+      .flatMap((folder) => this.plugins.flatMap((plugin) => plugin.open(folder, this.project) ?? []))
+      .map((read) => askingOnce(read, `beside the ${place}`));
+    return this.#readers[place];
   }
 }
 
@@ -118,10 +114,10 @@ async function enabledPlugins({ plugins, settings }: Project): Promise<VarsPlugi
   return [...new Set([...found.filter((plugin) => !plugin.requiresEnabled), ...named])];
 }
 
-function askingOnce(read: VariableReader): VariableReader {
-  const answers = new WeakMap<Target, readonly Dict[]>();
+function askingOnce(read: VariableReader, where: string): LayerReader {
+  const answers = new Map<Target, readonly Layer[]>();
   return (target) => {
-    const answer = answers.get(target) ?? read(target);
+    const answer = answers.get(target) ?? asLayers(read(target), target, where);
     answers.set(target, answer);
     return answer;
   };

@@ -101,7 +101,7 @@ function select(view: InventoryView, { host: pattern, yaml, toml }: InventoryFla
 }
 
 async function serialise(data: Dict, { yaml, toml }: InventoryFlags): Promise<string> {
-  if (yaml) return (await loadYamlWriter()).dumpYaml(data, { lenient: true });
+  if (yaml) return (await loadYamlWriter()).dumpYaml(data, { lenient: true, markUnsafe: true });
   if (toml) return toToml(data);
   return `${dumpJson(forJson(data), { indent: 4, sortKeys: true, ensureAscii: false, lenient: true })}\n`;
 }

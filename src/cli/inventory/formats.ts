@@ -8,7 +8,10 @@ import { type Dict, Float, isDict, isList, type Value } from '../../values/value
 export function forJson(value: Value): Value {
   if (typeof value === 'string') return sourceText(value) === value ? value : new Map([['__ansible_unsafe', value]]);
   if (value instanceof Vaulted) return new Map([['__ansible_vault', value.source]]);
-  if (isList(value)) return value.map(forJson);
+  if (isList(value)) {
+    const items = value.map(forJson);
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
   if (!isDict(value)) return value;
   let marked: Dict | undefined;
   for (const [key, item] of value) {

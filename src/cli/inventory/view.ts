@@ -51,7 +51,7 @@ export class InventoryView {
     if (inventoryExport) return own;
     const facts = injectFactsAsVars && this.facts.get(host.name);
     const cached = facts ? [{ values: factsAsVariables(facts), origin: 'cached facts' }] : [];
-    return [...this.variables.groupLayers(host), ...own, ...cached, ...this.extraVars];
+    return this.variables.groupLayers(host).concat(own, cached, this.extraVars);
   }
 
   hostVariables(host: InventoryHost): Dict {

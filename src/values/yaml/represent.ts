@@ -1,6 +1,6 @@
 import { compare } from '../compare.ts';
 import { PyDate, PyDateTime } from '../dates/datetime.ts';
-import { Vaulted } from '../deferred.ts';
+import { sourceText, Template, Vaulted } from '../deferred.ts';
 import { FettleError } from '../diagnostic.ts';
 import { MAX_NESTING } from '../limits.ts';
 import { reprFloat } from '../repr.ts';
@@ -32,6 +32,8 @@ export interface RepresentOptions {
   readonly sortKeys?: boolean;
   /** For display, where nothing may fail: what YAML cannot hold is written as text. */
   readonly lenient?: boolean;
+  /** Writes `!unsafe` on a string that would otherwise be read back as a template. */
+  readonly markUnsafe?: boolean;
 }
 
 /** The nodes that PyYAML's safe dumper makes of a value. */
@@ -49,13 +51,15 @@ function representOther(value: Exclude<Value, Dict | Value[]>, options: Represen
   const { scalarStyle = '' } = options;
   const style = typeof scalarStyle === 'string' ? scalarStyle : '';
   if (typeof value === 'string') {
-    return { tag: '!!str', text: value, style: typeof scalarStyle === 'string' ? style : scalarStyle(value) };
+    const tag = options.markUnsafe && sourceText(value) !== value ? '!unsafe' : '!!str';
+    return { tag, text: value, style: typeof scalarStyle === 'string' ? style : scalarStyle(value) };
   }
   if (value instanceof Uint8Array) {
     const text = Buffer.from(value).toString('base64');
     return { tag: '!!binary', text: text.replace(/.{1,76}/g, '$&\n'), style: '|' };
   }
   if (value instanceof Vaulted) return { tag: '!vault', text: value.source, style: '|' };
+  if (value instanceof Template) return representOther(value.source, { ...options, markUnsafe: false }, depth);
   if (value instanceof PyDate || value instanceof PyDateTime) return { tag: '!!timestamp', text: value.str(), style };
   if (value instanceof PyObject) return represent(dataOf(value, options), options, depth);
   const text = value instanceof Float ? floatText(value.value) : String(value);

@@ -1,0 +1,113 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, statSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { openProject } from 'fettle';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openFactCache } from '../../src/project/fact-cache.ts';
+import { parseJson } from '../../src/values/json.ts';
+import { cli, scratch } from '../support/cli.ts';
+import { describeWith } from '../support/packages.ts';
+
+const FACTS = parseJson('{"ansible_name": "größe {{ x }}", "ratio": 1.0, "big": 12345678901234567890, "list": [null]}');
+const PLAY = '- {hosts: all, gather_subset: ["!all"], tasks: [debug: {var: ansible_facts.system}]}';
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+async function start(program, argumentsFor) {
+  const port = await freePort();
+  const child = spawn(program, argumentsFor(port).split(' '), { cwd: scratch(), stdio: 'ignore' });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await vi.waitFor(() => once(connect(port, '127.0.0.1').end(), 'connect'), { timeout: 30_000, interval: 20 });
+  return port;
+}
+
+const startRedis = () => start('redis-server', (port) => `--bind 127.0.0.1 --port ${port} --requirepass se:cret`);
+const startMemcached = () => start('memcached', (port) => `-l 127.0.0.1 -p ${port} -u nobody`);
+
+async function open(factCaching, factCachingConnection, settings = {}) {
+  const warnings = [];
+  const onEvent = ({ diagnostic }) => diagnostic && warnings.push(diagnostic.code);
+  const options = { settings: { factCaching, factCachingConnection, ...settings }, cwd: scratch(), env: {}, onEvent };
+  const cache = await openFactCache(await openProject(options));
+  onTestFinished(() => cache.close());
+  return Object.assign(cache, { warnings });
+}
+
+function behavesAsCache(plugin, place) {
+  test('keeps facts exactly, until they are deleted', async () => {
+    const where = await place();
+    const writer = await open(plugin, where);
+    await Promise.all(['a', 'b', '../c'].map((host) => writer.set(host, FACTS)));
+    await writer.delete(['b', 'never']);
+    const found = await (await open(plugin, where)).get(['a', 'b', '../c', 'd']);
+    expect(found).toEqual(new Map(['a', '../c'].map((host) => [host, FACTS])));
+    expect(await (await open(plugin, where, { factCachingPrefix: 'other' })).get(['a'])).toEqual(new Map());
+  });
+
+  test('spares a second run from gathering', async () => {
+    const env = {
+      ANSIBLE_GATHERING: 'smart',
+      ANSIBLE_CACHE_PLUGIN: plugin,
+      ANSIBLE_CACHE_PLUGIN_CONNECTION: await place(),
+    };
+    const options = { cwd: scratch({ 'site.yml': PLAY }), env };
+    const run = async () => (await cli(['fettle-playbook', '-i', 'a,', '-c', 'local', 'site.yml'], options)).stdout;
+    expect(await run()).toMatch(/Gathering Facts.*"Linux"/s);
+    expect(await run()).toMatch(/^(?!.*Gathering Facts).*"Linux"/s);
+  });
+}
+
+function behavesAsServer(plugin, place) {
+  test('forgets facts after the timeout', async () => {
+    const cache = await open(plugin, await place(), { factCachingTimeout: 1 });
+    await cache.set('a', FACTS);
+    await vi.waitFor(async () => expect((await cache.get(['a'])).size).toBe(0), { timeout: 30_000, interval: 100 });
+  });
+
+  test('says so when it is not running', async () => {
+    const reading = open(plugin, `127.0.0.1:${await freePort()}`).then((cache) => cache.get(['a']));
+    await expect(reading).rejects.toMatchObject({ code: 'cache-unavailable' });
+  });
+}
+
+describe('the yaml cache', () => behavesAsCache('yaml', () => scratch()));
+
+describe('the jsonfile cache', () => {
+  behavesAsCache('jsonfile', () => scratch());
+
+  test("reads Ansible's entries, and warns about a damaged one", async () => {
+    const tagged = { a: { value: 'x', tags: [{ __ansible_type: 'Origin' }], __ansible_type: '_AnsibleTaggedStr' } };
+    const folder = scratch({ s1_good: JSON.stringify({ __payload__: JSON.stringify(tagged) }), s1_bad: '{"__pay' });
+    const cache = await open('jsonfile', folder);
+    expect(await cache.get(['bad', 'good'])).toEqual(new Map([['good', new Map([['a', 'x']])]]));
+    expect(cache.warnings).toEqual(['cache-damaged']);
+  });
+
+  test("writes private files, without a host's type marks", async () => {
+    const folder = scratch();
+    const forged = parseJson('{"a": {"value": "{{ x }}", "tags": [], "__ansible_type": "_AnsibleTaggedStr"}}');
+    await (await open('jsonfile', folder)).set('h', forged);
+    expect(readFileSync(join(folder, 's1_h'), 'utf8')).toBe(String.raw`{"__payload__": "{\"a\": \"{{ x }}\"}"}`);
+    expect(statSync(join(folder, 's1_h')).mode & 0o777).toBe(0o600);
+  });
+});
+
+describeWith({ packages: ['redis-server'] }, 'the redis cache', () => {
+  const place = async () => `127.0.0.1:${await startRedis()}:3:se:cret`;
+  behavesAsCache('community.general.redis', place);
+  behavesAsServer('redis', place);
+});
+
+describeWith({ packages: ['memcached'] }, 'the memcached cache', () => {
+  const place = async () => `127.0.0.1:${await startMemcached()}`;
+  behavesAsCache('memcached', place);
+  behavesAsServer('memcached', place);
+});

@@ -1,0 +1,215 @@
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { unpack } from '../../src/galaxy/archive.ts';
+import { parseRole } from '../../src/galaxy/roles/requirement.ts';
+import { compareVersions, satisfies } from '../../src/galaxy/versions.ts';
+import { fromPlain } from '../../src/values/plain.ts';
+import { cli, scratch } from '../support/cli.ts';
+import { collectionTarball, startGalaxy, tarball } from './server.ts';
+
+const role = (text, dependencies = '') => ({
+  'r/meta/main.yml': `dependencies: [${dependencies}]`,
+  'r/tasks/main.yml': text,
+});
+const ROLES = {
+  'acme.web': {
+    '1.9.0': role('old'),
+    '1.2.0': role('older'),
+    '1.10.0': role('new', '{role: acme.base, port: 1}, local'),
+  },
+  'acme.base': { v1: role('base') },
+};
+const COLLECTIONS = {
+  'acme.app': { '1.0.0': { 'acme.lib': '<2.0.0' }, '3.0.0-rc.1': {}, '2.0.0': { 'acme.lib': '>=2.0.0' } },
+  'acme.lib': { '1.0.0': {}, '1.2.0': {}, '2.0.0': {}, '1.10.0': {}, '2.1.0': {} },
+  'acme.old': { '1.0.0': { 'acme.lib': '>=1.0.0,<2.0.0' } },
+};
+
+async function serve(options = {}) {
+  const server = await startGalaxy({ roles: ROLES, collections: COLLECTIONS, ...options });
+  onTestFinished(server.stop);
+  return server;
+}
+
+async function project(files = {}, options = {}) {
+  const server = await serve(options);
+  const cwd = scratch(files);
+  const env = { ANSIBLE_GALAXY_SERVER: server.url };
+  const galaxy = (line, more = {}) => cli(['fettle-galaxy', ...line.split(' ')], { cwd, env: { ...env, ...more } });
+  const read = (path) => readFileSync(join(cwd, path), 'utf8');
+  const folder = '.ansible/collections/ansible_collections/acme';
+  const names = () => (existsSync(join(cwd, folder)) ? readdirSync(join(cwd, folder)) : []);
+  const installed = () => names().map((name) => `${name} ${read(`${folder}/${name}/README.md`)}`);
+  return { server, cwd, galaxy, read, installed };
+}
+
+test('galaxy installs the newest role over several pages, with its dependencies', async () => {
+  const { galaxy, read, cwd } = await project();
+  expect((await galaxy('install acme.web -p roles')).rc).toBe(0);
+  expect(readdirSync(join(cwd, 'roles'))).toEqual(['acme.base', 'acme.web']);
+  expect(read('roles/acme.web/tasks/main.yml')).toBe('new');
+});
+
+test('galaxy keeps an installed role when its replacement cannot be had', async () => {
+  const { galaxy, read } = await project();
+  await galaxy('install acme.web,1.2.0 -p roles');
+  const { rc, stderr } = await galaxy('install acme.web,7 -p roles --force');
+  expect([rc, read('roles/acme.web/tasks/main.yml')]).toEqual([1, 'older']);
+  expect(stderr).toContain('its versions are 1.2.0, 1.9.0, 1.10.0');
+});
+
+test("galaxy does not replace the user's own role, and -i goes on", async () => {
+  const { galaxy, read } = await project({ 'roles/acme.web/meta/main.yml': 'mine: true' });
+  expect((await galaxy('install acme.web acme.base -p roles')).rc).toBe(1);
+  expect((await galaxy('install acme.web acme.base -p roles -i')).rc).toBe(0);
+  expect([read('roles/acme.web/meta/main.yml'), read('roles/acme.base/tasks/main.yml')]).toEqual([
+    'mine: true',
+    'base',
+  ]);
+});
+
+const choices = [
+  ['the newest releases', ['acme.app'], ['app 2.0.0', 'lib 2.1.0']],
+  ['an older version when the newest conflicts', ['acme.app acme.old'], ['app 1.0.0', 'lib 1.10.0', 'old 1.0.0']],
+  ['a pre-release when asked', ['acme.app --pre'], ['app 3.0.0-rc.1']],
+  ['what is installed, when it will do', ['acme.lib:2.0.0', 'acme.app'], ['app 2.0.0', 'lib 2.0.0']],
+  ['a newer version with --upgrade', ['acme.lib:1.0.0', 'acme.lib:<2.1.0 -U'], ['lib 2.0.0']],
+];
+
+for (const [choice, commands, expected] of choices) {
+  test(`galaxy chooses ${choice}`, async () => {
+    const { galaxy, installed } = await project();
+    for (const command of commands) await galaxy(`collection install ${command}`);
+    expect(installed()).toEqual(expected);
+  });
+}
+
+test('galaxy names the requirements that conflict, and installs nothing', async () => {
+  const { galaxy, installed } = await project();
+  const { rc, stderr } = await galaxy('collection install acme.app:2.0.0 acme.old');
+  expect([rc, installed()]).toEqual([1, []]);
+  expect(stderr).toContain('>=2.0.0 (for acme.app:2.0.0) and >=1.0.0,<2.0.0 (for acme.old:1.0.0)');
+});
+
+test('galaxy refuses a download, or a file in an archive, that does not match its checksum', async () => {
+  const altered = collectionTarball('acme.lib', '2.1.0', {}, { 'README.md': 'altered' });
+  const intercept = ({ url }, response) => url.startsWith('/download') && response.end(altered);
+  const { galaxy, installed } = await project({ 'lib-2.tar.gz': altered }, { intercept });
+  expect((await galaxy('collection install acme.lib')).stderr).toContain('the checksum that the server gave');
+  expect((await galaxy('collection install lib-2.tar.gz')).stderr).toContain('README.md does not match');
+  expect(installed()).toEqual([]);
+});
+
+test("galaxy asks each listed server, and sends a server's token to no other", async () => {
+  const mirror = await serve();
+  const intercept = ({ url }, response) =>
+    url.startsWith('/download') && response.writeHead(302, { location: mirror.url + url }).end();
+  const [empty, hub] = [await serve({ collections: {} }), await serve({ token: 'planted-token', intercept })];
+  const { galaxy, installed } = await project({
+    'ansible.cfg': `[galaxy]\nserver_list = a, hub\n[galaxy_server.a]\nurl = ${empty.url}\n[galaxy_server.hub]\nurl = ${hub.url}/api/`,
+  });
+  expect((await galaxy('collection install acme.lib')).stderr).toContain('401');
+  await galaxy('collection install acme.lib', { ANSIBLE_GALAXY_SERVER_HUB_TOKEN: 'planted-token' });
+  expect(installed()).toEqual(['lib 2.1.0']);
+  expect(new Set([...empty.requests, ...mirror.requests].map(({ headers }) => headers.authorization))).toEqual(
+    new Set([undefined]),
+  );
+});
+
+test('galaxy exchanges an OpenID token, and tries a busy server again', async () => {
+  let busy = 1;
+  const intercept = ({ url }, response) =>
+    url === '/sso'
+      ? response.end('{"access_token": "short-lived"}')
+      : busy-- > 0 && response.writeHead(429, { 'retry-after': 0 }).end();
+  const { server, galaxy, installed } = await project({}, { intercept });
+  const hub = { URL: server.url, AUTH_URL: `${server.url}/sso`, TOKEN: 'long-lived' };
+  const env = Object.entries(hub).map(([key, value]) => [`ANSIBLE_GALAXY_SERVER_HUB_${key}`, value]);
+  await galaxy('collection install acme.lib', { ANSIBLE_GALAXY_SERVER_LIST: 'hub', ...Object.fromEntries(env) });
+  expect([installed(), server.requests.at(-1).headers.authorization]).toEqual([['lib 2.1.0'], 'Bearer short-lived']);
+});
+
+test('galaxy goes through the proxy that the environment names', async () => {
+  const { server, galaxy, installed } = await project();
+  const proxy = createServer().on('connect', (_, client) => {
+    client.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
+    client.pipe(connect(new URL(server.url).port, '127.0.0.1')).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  await galaxy('collection install acme.lib -s http://galaxy.invalid', {
+    http_proxy: `127.0.0.1:${proxy.address().port}`,
+  });
+  expect(installed()).toEqual(['lib 2.1.0']);
+});
+
+const link = (linkpath, type = 'SymbolicLink') => ({ type, linkpath });
+const escapes = [
+  ['a path that climbs out', () => ({ 'a/../../victim': 'x' })],
+  ['an absolute path', (victim) => ({ [victim]: 'x' })],
+  ['a write through a link', () => ({ up: link('..'), 'up/victim': 'x' })],
+  ['an absolute link', (victim) => ({ a: link(victim) })],
+  ['a hard link', () => ({ a: link('../victim', 'Link') })],
+  [
+    'links that lead out only together',
+    () => ({ 'd/': { type: 'Directory' }, 'd/top': link('..'), out: link('d/top/../victim') }),
+  ],
+  ['a named pipe', () => ({ a: { type: 'FIFO' } })],
+];
+
+for (const [attempt, entries] of escapes) {
+  test(`an archive with ${attempt} is refused`, () => {
+    const root = scratch({ victim: 'intact', 'inside/.keep': '' });
+    const file = join(scratch({ 'a.tgz': tarball(entries(join(root, 'victim'))) }), 'a.tgz');
+    expect(() => unpack(file, 'a.tgz', { scratch: () => join(root, 'inside') })).toThrow(/cannot unpack a.tgz/);
+    expect(readFileSync(join(root, 'victim'), 'utf8')).toBe('intact');
+  });
+}
+
+test('an archive keeps inner links and execute bits, but not owners or set-id bits', () => {
+  const archive = tarball({ 'bin/tool': { mode: 0o4755, uid: 1234 }, 'lib/tool': link('../bin/tool') });
+  const folder = unpack(join(scratch({ archive }), 'archive'), 'archive', { scratch });
+  expect(statSync(join(folder, 'lib/tool'))).toMatchObject({ mode: 0o100755, uid: process.getuid() });
+});
+
+const requirements = [
+  ['acme.web,1.0', { name: 'acme.web', version: '1.0', scm: undefined }],
+  ['git+https://example.test/web.git,v1,site', { name: 'site', src: 'https://example.test/web.git', scm: 'git' }],
+  [{ src: 'https://github.com/acme/web' }, { name: 'web', scm: 'git' }],
+  [
+    { src: 'https://github.com/acme/web/archive/1.tar.gz', name: 'web' },
+    { name: 'web', scm: undefined },
+  ],
+  [
+    { src: 'git@example.test:web.git', version: 2 },
+    { name: 'web', scm: 'git', version: '2' },
+  ],
+];
+
+for (const [entry, expected] of requirements) {
+  test(`a role may be named as ${JSON.stringify(entry)}`, () =>
+    expect(parseRole(fromPlain(entry))).toMatchObject(expected));
+}
+
+test("a role's name cannot lead out of the folder of roles", () => {
+  expect(() => parseRole('acme.web,1.0,../web')).toThrow(/cannot be the name/);
+});
+
+test('versions are in the order of semantic versioning', () => {
+  const ordered = [
+    '1.0.0-2',
+    '1.0.0-alpha',
+    '1.0.0-alpha.2',
+    '1.0.0-alpha.11',
+    '1.0.0-beta',
+    '1.0.0',
+    'v1.2',
+    '1.10.0+x-y',
+  ];
+  expect(ordered.toReversed().sort(compareVersions)).toEqual(ordered);
+  expect(ordered.filter((version) => satisfies(version, '>=1.0.0, !=1.2.0'))).toEqual(['1.0.0', '1.10.0+x-y']);
+});
