@@ -19,7 +19,7 @@ import {
   typeName,
   type Value,
 } from 'fettle/plugin';
-import { configures, readPluginFile } from './shared/plugin-file.ts';
+import { configures, readPluginOptions } from './shared/plugin-file.ts';
 
 const options = defineOptions({
   plugin: { type: 'str', required: true, doc: 'The name of this plugin.' },
@@ -55,7 +55,7 @@ export default defineInventory({
   accepts: configures('constructed'),
   async load(source, context) {
     const { inventory, controller } = context;
-    const rules = options.parse(readPluginFile(source, controller), { owner: 'the constructed plugin' });
+    const rules = readPluginOptions(source, options, controller);
     const variablesOf = await context.hostVariables({ fromFiles: rules.use_vars_plugins });
     const facts = await context.cachedFacts();
     const extra = (rules.use_extra_vars ?? controller.settings.inventoryUseExtraVars) ? context.extraVars : [];

@@ -9,7 +9,7 @@ import {
   type Inventory,
   str,
 } from 'fettle/plugin';
-import { configures, readPluginFile } from './shared/plugin-file.ts';
+import { configures, readPluginOptions } from './shared/plugin-file.ts';
 import { malformed } from './shared/source.ts';
 
 const MOST_HOSTS = 1_000_000;
@@ -26,7 +26,7 @@ export default defineInventory({
   options,
   accepts: configures('generator'),
   async load(source, { controller, inventory, templar, extraVars }) {
-    const rules = options.parse(readPluginFile(source, controller), { owner: 'the generator plugin' });
+    const rules = readPluginOptions(source, options, controller);
     const extra = (rules.use_extra_vars ?? controller.settings.inventoryUseExtraVars) ? extraVars : [];
     for (const variables of combinations(rules.layers)) {
       const renderer = templar(new Map([...extra, ...variables]));

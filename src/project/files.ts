@@ -1,7 +1,8 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
+import type { Settings } from '../config/settings.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
-import { FettleError, messageOf, type Report, type SourceFile } from '../values/diagnostic.ts';
+import { ExitCode, FettleError, messageOf, type Report, type SourceFile } from '../values/diagnostic.ts';
 import type { Secrets } from '../values/secrets.ts';
 import { bytesToText } from '../values/text.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
@@ -24,7 +25,13 @@ export class FileLoader implements ProjectFiles {
     private readonly keyring: Keyring,
     private readonly secrets: Secrets,
     private readonly report: Report,
+    private readonly onDuplicateKey: Settings['duplicateDictKey'] = 'warn',
   ) {}
+
+  readonly #reportDuplicateKey: Report = (diagnostic) => {
+    if (this.onDuplicateKey === 'error') throw new FettleError(diagnostic, ExitCode.parseError);
+    if (this.onDuplicateKey === 'warn') this.report(diagnostic);
+  };
 
   readBytes(path: string): Buffer {
     return this.#read(path).bytes;
@@ -37,7 +44,7 @@ export class FileLoader implements ProjectFiles {
   readData(path: string): Value {
     const cached = this.#cached(path);
     if (cached.data === undefined) {
-      cached.data = loadYaml(cached.source, { trusted: true, report: this.report });
+      cached.data = loadYaml(cached.source, { trusted: true, report: this.#reportDuplicateKey });
       if (cached.source.secret) this.secrets.add(cached.data);
       this.addAuthored(cached.data);
     }

@@ -68,7 +68,7 @@ class SourceReader {
       summary: 'no inventory was read, so the only host is the implicit localhost',
     };
     if (settings.unparsedIsFailed) throw new FettleError(problem);
-    if (settings.inventoryUnparsedWarning) report({ ...problem, severity: 'warning' });
+    if (settings.inventoryUnparsedWarning && settings.localhostWarning) report({ ...problem, severity: 'warning' });
   }
 
   async #readPath(path: string, enclosing: readonly string[]): Promise<void> {

@@ -55,5 +55,7 @@ test('every setting that claims an effect is named by code outside the table', (
     .flatMap((top) => readdirSync(join(REPOSITORY, top), { recursive: true }).map((path) => join(top, path)))
     .filter((path) => path.endsWith('.ts') && !path.startsWith('src/config/table/') && !path.endsWith('flags.ts'));
   const words = new Set(files.flatMap((path) => readFileSync(join(REPOSITORY, path), 'utf8').match(/\w+/g)));
-  expect(Object.keys(SETTINGS).filter((property) => !words.has(property))).toEqual([]);
+  // The search path of each kind of plugin is looked up by the kind's name.
+  const isUsed = (property) => words.has(property) || /^[a-z]+Plugins$/.test(property);
+  expect(Object.keys(SETTINGS).filter((property) => !isUsed(property))).toEqual([]);
 });

@@ -177,6 +177,7 @@ test('an archive keeps inner links and execute bits, but not owners or set-id bi
 });
 
 const requirements = [
+  ['acme.git', { name: 'acme.git', scm: undefined }],
   ['acme.web,1.0', { name: 'acme.web', version: '1.0', scm: undefined }],
   ['git+https://example.test/web.git,v1,site', { name: 'site', src: 'https://example.test/web.git', scm: 'git' }],
   [{ src: 'https://github.com/acme/web' }, { name: 'web', scm: 'git' }],

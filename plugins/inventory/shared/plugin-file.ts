@@ -1,8 +1,19 @@
-import { type Controller, type Dict, isDict } from 'fettle/plugin';
+import { type Controller, type Dict, isDict, type Options, positionsOf, setPositions } from 'fettle/plugin';
 import { isYaml } from './source.ts';
 
-/** A YAML file that configures an inventory plugin; empty for any other source. */
-export function readPluginFile(source: string, controller: Controller): Dict {
+/** The options in a plugin's YAML file. Ansible passes over keys that it does not know, so they only warn. */
+export function readPluginOptions<Args>(source: string, options: Options<Args>, controller: Controller): Args {
+  const written = readPluginFile(source, controller);
+  const owner = `the ${pluginName(source, controller)} plugin`;
+  const positions = positionsOf(written);
+  const known = new Map([...written].filter(([key]) => Object.hasOwn(options.specs, String(key))));
+  if (positions) setPositions(known, positions);
+  for (const problem of options.checkNames(written, owner)) controller.report({ ...problem, severity: 'warning' });
+  return options.parse(known, { owner });
+}
+
+/** Empty for a source that is not a YAML dict. */
+function readPluginFile(source: string, controller: Controller): Dict {
   const data = isYaml(source, ['.yml', '.yaml', '.config'], controller) ? controller.files.readData(source) : null;
   return isDict(data) ? data : new Map();
 }

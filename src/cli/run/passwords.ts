@@ -13,7 +13,8 @@ export async function obtainPasswords(settings: Settings, { terminal, secrets }:
   };
   const { askPass, becomeAskPass } = settings;
   const connection = await obtain(askPass, 'SSH password: ', settings.connectionPasswordFile);
-  const prompt = askPass ? 'BECOME password[defaults to SSH password]: ' : 'BECOME password: ';
+  const method = settings.agnosticBecomePrompt ? 'BECOME' : settings.becomeMethod.toUpperCase();
+  const prompt = askPass ? `${method} password[defaults to SSH password]: ` : `${method} password: `;
   const become = await obtain(becomeAskPass, prompt, settings.becomePasswordFile);
   return { connection, become: become ?? (askPass && becomeAskPass ? connection : undefined) };
 }

@@ -38,7 +38,6 @@ export const COLORS = {
   },
   colorVerbose: { type: 'str', default: 'blue', ini: ['colors.verbose'], doc: 'The colour of verbose messages.' },
   colorDebug: { type: 'str', default: 'dark gray', ini: ['colors.debug'], doc: 'The colour of debugging messages.' },
-  colorHighlight: { type: 'str', default: 'white', ini: ['colors.highlight'], doc: 'The colour of highlighted text.' },
   colorDiffAdd: { type: 'str', default: 'green', ini: ['colors.diff_add'], doc: 'The colour of added lines.' },
   colorDiffRemove: { type: 'str', default: 'red', ini: ['colors.diff_remove'], doc: 'The colour of removed lines.' },
   colorDiffLines: {

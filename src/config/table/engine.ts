@@ -16,9 +16,6 @@ export const ENGINE = {
     doc: 'When a play without `gather_facts` gathers: always, never, or only for hosts with no facts yet.',
   },
   factsModules: { type: 'list', default: ['smart'], doc: 'The modules that gather facts; `smart` means `setup`.' },
-  gatherSubset: { type: 'list', doc: 'The facts to gather in a play without `gather_subset`.' },
-  gatherTimeout: { type: 'int', doc: 'Seconds allowed for gathering in a play without `gather_timeout`.' },
-  factPath: { type: 'str', doc: 'The folder of local facts in a play without `fact_path`.' },
   injectFactsAsVars: {
     type: 'bool',
     default: true,
@@ -73,11 +70,6 @@ export const ENGINE = {
     name: 'DUPLICATE_YAML_DICT_KEY',
     env: ['ANSIBLE_DUPLICATE_YAML_DICT_KEY'],
     doc: 'What a key that is written twice in one YAML mapping causes.',
-  },
-  allowBrokenConditionals: {
-    type: 'bool',
-    default: false,
-    doc: 'A conditional that is not a boolean is a warning rather than an error.',
   },
   noLog: {
     type: 'bool',

@@ -6,6 +6,8 @@ const TEMPLATES = 'Templates always keep the types of values, refuse undefined v
 const PYTHON = "It tunes Ansible's Python process or its plugin loader.";
 const DEVICES = 'There are no connections to network devices or Windows.';
 const OUTPUT = 'fettle has no such output.';
+const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
+const CONDITIONALS = 'A conditional that is not a boolean is always accepted, with a warning.';
 const GALAXY = 'fettle-galaxy keeps no cache and checks no signatures.';
 
 /** Ansible's settings that fettle accepts and has no use for. */
@@ -122,6 +124,11 @@ export const NO_EFFECT: SettingSpecs = {
   pager: { type: 'str', default: 'less', env: ['ANSIBLE_PAGER', 'PAGER'], doc: OUTPUT },
   colorConsolePrompt: { type: 'str', default: 'white', ini: ['colors.console_prompt'], doc: OUTPUT },
   galaxyDisplayProgress: { type: 'bool', ini: ['galaxy.display_progress'], doc: OUTPUT },
+  colorHighlight: { type: 'str', default: 'white', ini: ['colors.highlight'], doc: OUTPUT },
+  gatherSubset: { type: 'list', doc: GATHERING },
+  gatherTimeout: { type: 'int', doc: GATHERING },
+  factPath: { type: 'str', doc: GATHERING },
+  allowBrokenConditionals: { type: 'bool', default: false, doc: CONDITIONALS },
   galaxyCacheDir: { type: 'path', default: '{home}/galaxy_cache', ini: ['galaxy.cache_dir'], doc: GALAXY },
   galaxyDisableGpgVerify: { type: 'bool', default: false, ini: ['galaxy.disable_gpg_verify'], doc: GALAXY },
   galaxyRequiredValidSignatureCount: {

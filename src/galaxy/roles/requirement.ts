@@ -22,7 +22,7 @@ export function parseRole(entry: Value): RoleRequirement {
     throw galaxyError('bad-requirements', 'a role needs a src or a name, or the form src,version,name');
   }
   const [, prefix, src = written] = /^(git|hg)\+(.*)$/.exec(written) ?? [];
-  const isRepository = /^https?:\/\/github\.com\/(?!.*\.tar\.gz$)|^git@|^(git|ssh):\/\/|\.git$/.test(src);
+  const isRepository = /^https?:\/\/github\.com\/(?!.*\.tar\.gz$)|^git@|^(git|ssh):\/\/|\/.*\.git$/.test(src);
   const given = isDict(entry) && entry.has('src') ? (textAt(entry, 'name') ?? textAt(entry, 'role')) : undefined;
   return {
     name: checkedName(name || given || nameFrom(src)),

@@ -141,7 +141,7 @@ class Emitter {
   }
 }
 
-const hasOwnTag = (tag: string) => tag === '!!binary' || tag === '!vault';
+const hasOwnTag = (tag: string) => tag === '!!binary' || tag === '!vault' || tag === '!unsafe';
 
 function isSimpleKey(node: Node): boolean {
   if (!('text' in node)) return node.children.length === 0;
