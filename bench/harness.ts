@@ -3,6 +3,7 @@ import { chmodSync, closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, w
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { mitogen } from './mitogen.ts';
 
 /** A way to run Ansible's commands: `program('playbook')` is its ansible-playbook, `program()` its ansible. */
 export const fettle = {
@@ -25,6 +26,8 @@ export class Bench {
 
   constructor({ reference, runs }) {
     this.reference = reference;
+    /** Ansible with Mitogen, for scenarios whose `prepare` calls `prepareMitogen`. */
+    this.mitogen = reference && mitogen();
     this.runs = runs;
   }
 
