@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { main } from '../dist/cli.js';
-
-await main('fettle-pull');
+require('../dist/launcher.cjs').load('fettle#cli').main('fettle-pull');

@@ -1,29 +1,71 @@
-// Bundles the CLI, the library and the plugin API into dist/. Code splitting keeps what a run does not use unloaded.
-import { rmSync } from 'node:fs';
+// Builds dist/: one bundle for fettle, one for each large library, and the launcher that loads them.
+import { rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import { buildValidators } from './build-validators.js';
 import { esbuildJsYamlPatch } from './js-yaml-patch.js';
 import { esbuildSsh2Stubs } from './ssh2-stubs.js';
+import { warmCodeCache } from './warm-code-cache.js';
 
-rmSync('dist', { recursive: true, force: true });
+/** Most runs need few of these, and would pay for reading the rest. */
+const LARGE_LIBRARIES = /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent)(?=\/|$)/;
 
-const options = {
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts', plugin: 'src/plugin/index.ts' },
-  outdir: 'dist',
+const common = {
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   external: ['*.node', 'jiti'],
   loader: { '.sh': 'text', '.py': 'text', '.html': 'text' },
-  // Bundled CommonJS libraries call require() for Node's own modules.
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-  },
-  plugins: [esbuildJsYamlPatch, esbuildSsh2Stubs],
   logLevel: 'warning',
 };
 
-await build(options);
-await buildValidators(options);
+/** Writes a function for src/launcher.ts to call. `entries` maps names to what they import. */
+function bundle(name, entries, plugins) {
+  const lazily = Object.entries(entries).map(([entry, path]) => `'${entry}': () => require('${path}')`);
+  return build({
+    ...common,
+    stdin: { contents: `module.exports = { ${lazily} };`, resolveDir: '.' },
+    outfile: `dist/${name}.bundle.js`,
+    format: 'cjs',
+    // import() still puts off evaluating a file, without starting Node's ES module loader.
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: 'linked',
+    banner: { js: '(function (module, require, __filename, __dirname) { "use strict";' },
+    footer: { js: '})' },
+    plugins,
+  });
+}
+
+const libraries = new Map();
+const setLibrariesAside = {
+  name: 'set-libraries-aside',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@a-z]/ }, ({ path }) => {
+      const name = LARGE_LIBRARIES.exec(path)?.[1].replace(/^@|\/.*/g, '');
+      if (!name) return undefined;
+      libraries.set(name, { ...libraries.get(name), [path]: path });
+      return { path: `${name}#${path}`, external: true };
+    });
+  },
+};
+
+/** The library's entry points are ES modules around the one bundle, so that they share its classes. */
+function writeModule(entry) {
+  const names = Object.keys(createRequire(import.meta.url)('../dist/launcher.cjs').load(`fettle#${entry}`));
+  const exported = `export const { ${names.join(', ')} } = launcher.load('fettle#${entry}');`;
+  writeFileSync(`dist/${entry}.js`, `import launcher from './launcher.cjs';\n\n${exported}\n`);
+}
+
+rmSync('dist', { recursive: true, force: true });
+const entries = { cli: './src/cli/main.ts', index: './src/index.ts', plugin: './src/plugin/index.ts' };
+await bundle('fettle', entries, [setLibrariesAside, esbuildJsYamlPatch]);
+await Promise.all([
+  ...Array.from(libraries, ([name, imported]) => bundle(name, imported, [esbuildSsh2Stubs])),
+  build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/launcher.cjs', format: 'cjs' }),
+  buildValidators({ ...common, format: 'esm', splitting: true }),
+]);
+warmCodeCache();
+for (const entry of ['index', 'plugin']) writeModule(entry);

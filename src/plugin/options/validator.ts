@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import type { Ajv, Options as AjvOptions, SchemaObject, ValidateFunction } from 'ajv';
 import type { OptionSpec, OptionSpecs, OptionTypes } from './spec.ts';
 
@@ -52,9 +52,9 @@ let ajv: Ajv | undefined;
 
 /** Loading ajv would double the time of a short run, so only a schema that the build has not seen is compiled here. */
 export function validatorOf(specs: OptionSpecs): ValidateFunction {
-  const load = createRequire(import.meta.url);
+  const load = createRequire(import.meta.filename);
   const schemaText = JSON.stringify(schemaOf(specs));
-  const file = fileURLToPath(new URL(validatorFile(schemaText), import.meta.url));
+  const file = join(import.meta.dirname, validatorFile(schemaText));
   const built: { schemaText: string; validate: ValidateFunction } | undefined = existsSync(file)
     ? load(file)
     : undefined;
