@@ -6,12 +6,13 @@ import {
   defineOptions,
   expectString,
   FettleError,
+  hashPassword,
   isList,
   type LookupContext,
-  loadPasswordHash,
-  loadRandom,
   messageOf,
+  PyRandom,
   parseKeyValues,
+  randomSalt,
   str,
   type Value,
   valueError,
@@ -58,11 +59,11 @@ function alphabetOf(chars: Value): string[] {
   return [...characters.replace(/["']/g, '')];
 }
 
-async function generate({ length, chars, seed }: Args): Promise<string> {
+function generate({ length, chars, seed }: Args): string {
   const alphabet = alphabetOf(chars);
   if (alphabet.length === 0) throw valueError('`chars` holds no characters');
   checkItems(length);
-  const seeded = seed === undefined ? undefined : new (await loadRandom()).PyRandom(seed);
+  const seeded = seed === undefined ? undefined : new PyRandom(seed);
   return Array.from({ length }, () => (seeded ? seeded.choice(alphabet) : alphabet[randomInt(alphabet.length)])).join(
     '',
   );
@@ -85,10 +86,9 @@ function keep(path: string, fresh: StoredPassword): StoredPassword {
 
 async function password(path: string, args: Args, { controller }: LookupContext): Promise<string> {
   const { encrypt } = args;
-  const hashing = encrypt ? { scheme: encrypt, ...(await loadPasswordHash()) } : undefined;
   const fresh = {
-    password: await generate(args),
-    salt: hashing?.randomSalt(hashing.scheme),
+    password: generate(args),
+    salt: encrypt ? randomSalt(encrypt) : undefined,
     ident: encrypt === 'bcrypt' ? (args.ident ?? '2b') : undefined,
   };
   const stored = path === '/dev/null' ? fresh : keep(path, fresh);
@@ -96,7 +96,7 @@ async function password(path: string, args: Args, { controller }: LookupContext)
   if (args.ident && stored.ident && args.ident !== stored.ident) {
     throw valueError(`the ident ${args.ident} is not the ${stored.ident} that ${path} holds`);
   }
-  return hashing ? hashing.hashPassword(stored.password, hashing.scheme, stored) : stored.password;
+  return encrypt ? hashPassword(stored.password, encrypt, stored) : stored.password;
 }
 
 export default defineLookup({

@@ -1,7 +1,7 @@
-import { hash, randomInt } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { valueError } from './expect.ts';
 import { memoize } from './memoize.ts';
+import { nodeCrypto } from './node-crypto.ts';
 import { textToBytes } from './text.ts';
 
 export interface PasswordHashOptions {
@@ -59,7 +59,7 @@ export function randomSalt(scheme: string, size?: number): string {
   if (length > schemeNamed(scheme).saltSize) throw valueError(`a salt for ${scheme} cannot be that long`);
   // The last character of bcrypt's salt holds only two bits.
   const choices = (index: number) => (scheme === 'bcrypt' && index === length - 1 ? '.Oeu' : ALPHABET);
-  return Array.from({ length }, (_, index) => choices(index)[randomInt(choices(index).length)]).join('');
+  return Array.from({ length }, (_, index) => choices(index)[nodeCrypto().randomInt(choices(index).length)]).join('');
 }
 
 function schemeNamed(name: string): Scheme {
@@ -89,7 +89,8 @@ function shaScheme(algorithm: 'sha256' | 'sha512', usual: number): Scheme {
   };
 }
 
-const digestOf = (algorithm: string, parts: readonly Uint8Array[]) => hash(algorithm, Buffer.concat(parts), 'buffer');
+const digestOf = (algorithm: string, parts: readonly Uint8Array[]) =>
+  nodeCrypto().hash(algorithm, Buffer.concat(parts), 'buffer');
 const stretched = (bytes: Buffer, length: number) => Buffer.alloc(length, bytes);
 
 /** One part for each bit of `number`, lowest first. */
@@ -134,7 +135,7 @@ async function grind(algorithm: string, start: Buffer, key: Buffer, salt: Buffer
   for (let round = 0; round < rounds; ) {
     for (const { bytes, digestAt } of inputs) {
       bytes.write(digest, digestAt, 'latin1');
-      digest = hash(algorithm, bytes, 'binary');
+      digest = nodeCrypto().hash(algorithm, bytes, 'binary');
       if (++round === rounds) break;
     }
     if (round % ROUNDS_PER_TURN < inputs.length) await nextTurn();

@@ -1,6 +1,6 @@
-import { createHash, randomBytes } from 'node:crypto';
 import { numeric } from './compare.ts';
 import { valueError, wrongType } from './expect.ts';
+import { nodeCrypto } from './node-crypto.ts';
 import { textToBytes } from './text.ts';
 import type { Value } from './value.ts';
 
@@ -13,7 +13,8 @@ export class PyRandom {
   readonly #next: () => number;
 
   constructor(seed: Value = null) {
-    this.#next = seed === null ? () => randomBytes(4).readUInt32LE() : mersenneTwister(wordsOf(seedNumber(seed)));
+    this.#next =
+      seed === null ? () => nodeCrypto().randomBytes(4).readUInt32LE() : mersenneTwister(wordsOf(seedNumber(seed)));
   }
 
   /** From 0 up to, but not including, a positive `limit`. */
@@ -58,7 +59,7 @@ export class PyRandom {
 function seedNumber(seed: Value): bigint {
   if (typeof seed === 'string' || seed instanceof Uint8Array) {
     const bytes = typeof seed === 'string' ? textToBytes(seed) : Buffer.from(seed);
-    return BigInt(`0x${bytes.toString('hex')}${createHash('sha512').update(bytes).digest('hex')}`);
+    return BigInt(`0x${bytes.toString('hex')}${nodeCrypto().createHash('sha512').update(bytes).digest('hex')}`);
   }
   const number = numeric(seed);
   if (number === undefined || !Number.isFinite(Number(number))) throw wrongType('a number or a string as seed', seed);

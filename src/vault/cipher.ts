@@ -1,4 +1,4 @@
-import { createCipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto';
+import { nodeCrypto } from '../values/node-crypto.ts';
 import { type Envelope, formatEnvelope } from './envelope.ts';
 
 // The format: PBKDF2 gives two keys and a counter; the padded text is encrypted with AES-256-CTR, then signed by HMAC.
@@ -13,7 +13,7 @@ export interface SealOptions {
 }
 
 export function seal(plaintext: Uint8Array, password: Uint8Array, { label, salt: fixed }: SealOptions = {}): string {
-  const salt = fixed ? Buffer.from(fixed) : randomBytes(32);
+  const salt = fixed ? Buffer.from(fixed) : nodeCrypto().randomBytes(32);
   const keys = deriveKeys(password, salt);
   const padding = BLOCK - (plaintext.length % BLOCK);
   const ciphertext = keys.transform(Buffer.concat([plaintext, Buffer.alloc(padding, padding)]));
@@ -23,16 +23,17 @@ export function seal(plaintext: Uint8Array, password: Uint8Array, { label, salt:
 /** Undefined when the password is wrong or the vault was altered; the two cannot be told apart. */
 export function unseal({ salt, mac, ciphertext }: Envelope, password: Uint8Array): Buffer | undefined {
   const keys = deriveKeys(password, salt);
-  if (!timingSafeEqual(keys.sign(ciphertext), mac)) return undefined;
+  if (!nodeCrypto().timingSafeEqual(keys.sign(ciphertext), mac)) return undefined;
   const padded = keys.transform(ciphertext);
   return padded.subarray(0, padded.length - padded.readUInt8(padded.length - 1));
 }
 
 function deriveKeys(password: Uint8Array, salt: Buffer) {
-  const keys = pbkdf2Sync(password, salt, ITERATIONS, 80, 'sha256');
+  const keys = nodeCrypto().pbkdf2Sync(password, salt, ITERATIONS, 80, 'sha256');
   return {
     /** In counter mode, encrypting and decrypting are the same operation. */
-    transform: (data: Buffer) => createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(data),
-    sign: (data: Buffer) => createHmac('sha256', keys.subarray(32, 64)).update(data).digest(),
+    transform: (data: Buffer) =>
+      nodeCrypto().createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(data),
+    sign: (data: Buffer) => nodeCrypto().createHmac('sha256', keys.subarray(32, 64)).update(data).digest(),
   };
 }

@@ -1,10 +1,8 @@
 import { FettleError, type Span } from '../values/diagnostic.ts';
+import { unseal } from './cipher.ts';
 import { type Envelope, parseEnvelope } from './envelope.ts';
 
 export { isVault } from './envelope.ts';
-
-/** node:crypto is slow to load, and most runs have no vault. */
-export const loadVaultCipher = () => import('./cipher.ts');
 
 export interface VaultPassword {
   readonly label: string;
@@ -14,7 +12,6 @@ export interface VaultPassword {
 /** The vault passwords of a run. */
 export class Keyring {
   readonly #passwords: VaultPassword[] = [];
-  #cipher: Awaited<ReturnType<typeof loadVaultCipher>> | undefined;
 
   /** With `labelMustMatch`, only the password with a vault's own label is tried on it. */
   constructor(
@@ -26,8 +23,7 @@ export class Keyring {
     return this.#passwords;
   }
 
-  async add(password: VaultPassword): Promise<void> {
-    this.#cipher = await loadVaultCipher();
+  add(password: VaultPassword): void {
     this.#passwords.push(password);
   }
 
@@ -53,7 +49,7 @@ export class Keyring {
     const others = this.labelMustMatch ? [] : this.#passwords.filter((entry) => entry.label !== wanted);
     const candidates = [...matching, ...others];
     for (const { password } of candidates) {
-      const plaintext = this.#cipher?.unseal(envelope, password);
+      const plaintext = unseal(envelope, password);
       if (plaintext) return { plaintext, password, label };
     }
     if (candidates.length === 0) {

@@ -35,7 +35,7 @@ export async function openKeyring(options: KeyringOptions): Promise<Keyring> {
       const stored = await obtain(label, id.slice(at + 1), options);
       const password = isVault(stored) ? Buffer.from(keyring.decrypt(stored).toString().trim()) : stored;
       secrets.add(password.toString());
-      await keyring.add({ label, password });
+      keyring.add({ label, password });
     } catch (error) {
       // Going on would encrypt with a password other than the one that was meant.
       if (!(error instanceof FettleError) || areNew) throw error;

@@ -1,4 +1,4 @@
-import { type Dict, isDict, isList, loadYamlWriter, type Settings, type Value } from 'fettle/plugin';
+import { type Dict, dumpYaml, isDict, isList, type Settings, type Value } from 'fettle/plugin';
 import { type ResultFormat, shownFields } from './format.ts';
 
 const LINE_BREAK = /[\n\r\x1c-\x1e\x85\u2028\u2029]/;
@@ -36,8 +36,7 @@ function withoutLines(result: Dict): Dict {
   return shown;
 }
 
-export async function yamlFormat(settings: Settings): Promise<ResultFormat> {
-  const { dumpYaml } = await loadYamlWriter();
+export function yamlFormat(settings: Settings): ResultFormat {
   const { callbackFormatPretty: pretty = true, callbackResultIndentation: indent, verbosity } = settings;
   function dump(value: Dict): string {
     const blocks = new Set<string>();

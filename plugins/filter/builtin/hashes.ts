@@ -3,7 +3,7 @@ import {
   defineFilter,
   expectInt,
   expectString,
-  loadPasswordHash,
+  hashPassword,
   optional,
   parseInteger,
   str,
@@ -88,7 +88,6 @@ export default {
     },
     run: (password, { hashtype, salt_size, ...options }, context) =>
       context.wait(async () => {
-        const { hashPassword } = await loadPasswordHash();
         return hashPassword(password, SCHEME_NAMES.get(hashtype) ?? hashtype, { ...options, saltSize: salt_size });
       }),
   }),

@@ -6,15 +6,13 @@ import {
   isInt,
   isIterable,
   isTruthy,
-  loadRandom,
   optional,
+  PyRandom,
   toList,
   type Value,
   valueError,
 } from 'fettle/plugin';
 import { expectItems } from '../shared/sequences.ts';
-
-const { PyRandom } = await loadRandom();
 
 const wholeNumber = (value: Value) => BigInt(isInt(value) ? value : expectInt(value));
 

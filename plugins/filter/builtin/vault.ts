@@ -4,15 +4,14 @@ import {
   expectString,
   isTruthy,
   isVault,
-  loadVaultCipher,
   optional,
   parseEnvelope,
+  seal,
   textToBytes,
+  unseal,
   type Value,
   valueError,
 } from 'fettle/plugin';
-
-const { seal, unseal } = await loadVaultCipher();
 
 const bytesOf = (value: Value) => (value instanceof Uint8Array ? value : textToBytes(expectString(value)));
 const vaultId = optional(expectString, 'filter_default');

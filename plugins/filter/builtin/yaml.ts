@@ -1,6 +1,7 @@
 import {
   type CallContext,
   defineFilter,
+  dumpYaml,
   expectInt,
   expectNumber,
   expectString,
@@ -8,7 +9,6 @@ import {
   isTruthy,
   loadYaml,
   loadYamlDocuments,
-  loadYamlWriter,
   locate,
   optional,
   PyObject,
@@ -19,8 +19,6 @@ import {
   valueError,
 } from 'fettle/plugin';
 import { oneOf } from '../shared/choice.ts';
-
-const { dumpYaml } = await loadYamlWriter();
 
 const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | null }) =>
   defineFilter({

@@ -3,16 +3,14 @@ import {
   defineFilter,
   expectString,
   int,
-  loadRandom,
   optional,
+  PyRandom,
   str,
   type Value,
   valueError,
 } from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
 import { Ip } from '../shared/ip.ts';
-
-const { PyRandom } = await loadRandom();
 
 /** Six bytes, three words, two halves, or bare. */
 const MAC_FORMS = /^(?:\w{1,2}([:-])\w{1,2}(?:\1\w{1,2}){4}|\w{1,4}([:.-])\w{1,4}\2\w{1,4}|\w{5,6}:\w{5,6}|\w{11,12})$/;

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { ExitCode, FettleError } from '../../values/diagnostic.ts';
 import { dumpJson } from '../../values/json.ts';
-import { loadYamlWriter } from '../../values/on-demand.ts';
 import type { Value } from '../../values/value.ts';
+import { dumpYaml } from '../../values/yaml/dump.ts';
 import { definitions, dumpLines, dumpRecords, sampleEnvironment, sampleFile } from '../config/listings.ts';
 import { unknownKeys } from '../config/validate.ts';
 import { VERBOSITY_FLAGS } from '../flags.ts';
@@ -35,12 +35,12 @@ export default function define(program: Program, io: Io): void {
   });
 
   action('list', 'describe every setting').run(LIST, async (flags) => {
-    io.display.write(await serialise(definitions(await configure(flags, io)), flags.format));
+    io.display.write(serialise(definitions(await configure(flags, io)), flags.format));
   });
   action('dump', 'show the value of every setting').run(DUMP, async ({ format = 'display', ...flags }) => {
     const settings = await configure(flags, io);
     if (format === 'display') io.display.print(dumpLines(settings, flags.onlyChanged));
-    else io.display.write(await serialise(dumpRecords(settings, flags.onlyChanged), format));
+    else io.display.write(serialise(dumpRecords(settings, flags.onlyChanged), format));
   });
   action('view', 'print the ansible.cfg in use').run(COMMON, async (flags) => {
     const { file } = (await configure(flags, io)).config;
@@ -66,7 +66,7 @@ function configure({ file, verbosity }: FlagValues<typeof COMMON>, io: Io) {
   return io.configure({ verbosity });
 }
 
-async function serialise(data: Value, format: 'json' | 'yaml' = 'yaml'): Promise<string> {
-  if (format === 'yaml') return (await loadYamlWriter()).dumpYaml(data);
+function serialise(data: Value, format: 'json' | 'yaml' = 'yaml'): string {
+  if (format === 'yaml') return dumpYaml(data);
   return `${dumpJson(data, { indent: 4, sortKeys: true })}\n`;
 }

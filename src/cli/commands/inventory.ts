@@ -4,10 +4,10 @@ import { loadExtraVars } from '../../executor/variables/extra-vars.ts';
 import { inspect, openProject } from '../../index.ts';
 import { selectHosts } from '../../inventory/patterns.ts';
 import { dumpJson } from '../../values/json.ts';
-import { loadYamlWriter } from '../../values/on-demand.ts';
 import { didYouMean } from '../../values/suggest.ts';
 import { textToBytes } from '../../values/text.ts';
 import type { Dict } from '../../values/value.ts';
+import { dumpYaml } from '../../values/yaml/dump.ts';
 import * as shared from '../flags.ts';
 import { forJson, toToml } from '../inventory/formats.ts';
 import { drawGraph } from '../inventory/graph.ts';
@@ -101,7 +101,7 @@ function select(view: InventoryView, { host: pattern, yaml, toml }: InventoryFla
 }
 
 async function serialise(data: Dict, { yaml, toml }: InventoryFlags): Promise<string> {
-  if (yaml) return (await loadYamlWriter()).dumpYaml(data, { lenient: true, markUnsafe: true });
+  if (yaml) return dumpYaml(data, { lenient: true, markUnsafe: true });
   if (toml) return toToml(data);
   return `${dumpJson(forJson(data), { indent: 4, sortKeys: true, ensureAscii: false, lenient: true })}\n`;
 }

@@ -121,7 +121,7 @@ export const TEXT_METHODS = methodTable({
   isalpha: simple((text) => /^\p{L}+$/u.test(text)),
   isascii: simple((text) => /^[\0-\x7f]*$/.test(text)),
   isdecimal: simple((text) => /^\p{Nd}+$/u.test(text)),
-  isdigit: simple((text) => /^[\p{Nd}²³¹⁰⁴-⁹₀-₉①-⑨]+$/u.test(text)),
+  isdigit: simple((text) => /^[\p{Nd}\u00b2\u00b3\u00b9\u2070\u2074-\u2079\u2080-\u2089\u2460-\u2468]+$/u.test(text)),
   isidentifier: simple((text) => /^[\p{XID_Start}_]\p{XID_Continue}*$/u.test(text)),
   islower: simple(isLowerCase),
   isnumeric: simple((text) => /^\p{N}+$/u.test(text)),
