@@ -30,7 +30,7 @@ function bundle(name, entries, plugins) {
     // import() still puts off evaluating a file, without starting Node's ES module loader.
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
-    minifyWhitespace: true,
+    minify: true,
     lineLimit: 200,
     legalComments: 'linked',
     banner: { js: '(function (module, require, __filename, __dirname) { "use strict";' },

@@ -1,5 +1,5 @@
 import type { Span } from './diagnostic.ts';
-import { isDict, isList, PyObject, type Value } from './value.ts';
+import { type Dict, isDict, isList, PyObject, type Value } from './value.ts';
 
 /** A value in loaded data that is worked out when it is used. Rendering leaves none behind. */
 export abstract class Deferred extends PyObject {
