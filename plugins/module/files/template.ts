@@ -55,7 +55,7 @@ export default defineModule({
         commentEnd: args.comment_end_string,
       }),
     );
-    const mode = args.mode === 'preserve' ? Number(statLocal(path).mode) & PERMISSION_BITS : undefined;
+    const mode = args.mode === 'preserve' ? statLocal(path).mode & PERMISSION_BITS : undefined;
     const source = sourceOfBytes(codecFor(args.output_encoding || 'utf-8').encode(text), mode);
     return install(source, { name: basename(path), path }, args, context);
   },

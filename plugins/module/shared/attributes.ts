@@ -9,10 +9,11 @@ import {
   type Script,
   sh,
 } from 'fettle/plugin';
+import { isId } from './accounts.ts';
 import { chmodOperand, formatMode, resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
 import { operand } from './paths.ts';
-import { type HostFile, isId } from './read.ts';
+import type { HostFile } from './read.ts';
 import { describeStatus, type FileStatus, parseStatus, statFormat } from './status.ts';
 
 /** One attribute that differs, as a diff shows it, and the command that mends it when given paths. */

@@ -3,6 +3,7 @@
 //   read: (host, args) => readFile(host, args.path, { content: true, follow: true, attributes: args }),
 //   decide: (file, args) => planWrite(file, edited(textOf(file)), args),
 
+export * from './accounts.ts';
 export * from './attributes.ts';
 export * from './checksum.ts';
 export * from './directory.ts';

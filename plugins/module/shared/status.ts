@@ -84,6 +84,7 @@ export function parseStatus(line: string): FileStatus {
 
 /** BusyBox gives the fraction only in a date, which follows the seconds. */
 function parseTime(text: string): number {
+  if (!text.includes(' ')) return Number(text);
   const [seconds = '', , clock = ''] = text.split(' ');
   return Number(seconds) + Number(`0.${clock.split('.')[1] ?? 0}`);
 }

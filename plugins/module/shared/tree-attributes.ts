@@ -1,7 +1,8 @@
 import { joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { lookUpIds } from './accounts.ts';
 import { type Attributed, attributeChanges } from './attributes.ts';
 import type { FileAttributes } from './options.ts';
-import { groupId, isId, readFile, userId } from './read.ts';
+import { readFile } from './read.ts';
 import type { FileStatus } from './status.ts';
 import { inBatches } from './tree.ts';
 
@@ -24,22 +25,11 @@ export const wantsAttributes = (wanted: FileAttributes): boolean =>
 
 export async function readAccounts(host: ReadOnlyHost, wanted: FileAttributes): Promise<Accounts> {
   const platform = await host.platform();
-  const lookUp = async (find: typeof userId, name: string | undefined) => {
-    if (name === undefined || isId(name)) return undefined;
-    const id = (await host.probe(sh`${find} ${name}`)).stdout.toString().trim();
-    return id ? Number(id) : null;
-  };
-  const [ownerId, foundGroup, selinux] = await Promise.all([
-    lookUp(userId, wanted.owner),
-    lookUp(groupId, wanted.group),
+  const [ids, selinux] = await Promise.all([
+    lookUpIds(host, wanted),
     wantsLabel(wanted) ? host.probe(sh`[ -e /sys/fs/selinux/enforce ]`) : undefined,
   ]);
-  return {
-    platform,
-    ownerId,
-    groupId: foundGroup,
-    needsEachFile: wanted.attributes !== undefined || selinux?.rc === 0,
-  };
+  return { platform, ...ids, needsEachFile: wanted.attributes !== undefined || selinux?.rc === 0 };
 }
 
 /** A command, and one path to run it on. */

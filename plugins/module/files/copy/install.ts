@@ -68,7 +68,7 @@ export function planInstall(file: HostFile, content: StreamedContent, args: Inst
 
 /** What to read of a file in order to compare it with the source, and to show the difference. */
 export function comparisonWith({ size }: Pick<Source, 'size'>, { diff, controller }: TaskContext): ReadOptions {
-  const content = diff ? controller.settings.maxDiffSize || true : size <= SMALL_FILE && SMALL_FILE;
+  const content = diff ? controller.settings.maxDiffSize || true : size <= SMALL_FILE && size;
   return { checksum: 'sha1', expectedSize: size, content };
 }
 

@@ -1,5 +1,6 @@
-import { type BigIntStats, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { bytesToText, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
 import { type FileAttributes, joinPath, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
 import { copyDiff, withModeOf } from './install.ts';
@@ -8,38 +9,45 @@ import { explainAccess, onDisk, sourceOfFile, statLocal } from './source.ts';
 import { tarStream } from './tar-stream.ts';
 import { copyTree, type FileItem, type Item, type TreeSource } from './tree.ts';
 
-const identity = ({ dev, ino }: BigIntStats) => `${dev} ${ino}`;
+const identity = ({ dev, ino }: Stats) => `${dev} ${ino}`;
 
 /** What a link leads to, unless that is nothing or a directory above it. Such a link is copied as a link. */
-function followed(path: string, above: readonly string[]): BigIntStats | undefined {
+function followed(path: string, above: readonly string[]): Stats | undefined {
   try {
-    const status = statSync(onDisk(path), { bigint: true });
+    const status = statSync(onDisk(path));
     return above.includes(identity(status)) ? undefined : status;
   } catch {
     return undefined;
   }
 }
 
-function listItems(root: string, prefix: string, args: Args, { controller }: TaskContext): Item[] {
-  const items: Item[] = [];
-  const visit = (path: string, name: string, status: BigIntStats, above: readonly string[]): void => {
+async function listItems(root: string, prefix: string, args: Args, { controller }: TaskContext): Promise<Item[]> {
+  const items: Item[] = prefix
+    ? [{ type: 'directory', name: prefix, mode: statLocal(root).mode & PERMISSION_BITS }]
+    : [];
+  const folders = [{ path: root, name: prefix, above: [identity(statLocal(root))] }];
+  const add = (path: string, name: string, above: string[]) => {
+    const own = lstatSync(onDisk(path));
+    const status = own.isSymbolicLink() && args.local_follow !== false ? (followed(path, above) ?? own) : own;
     if (status.isSymbolicLink()) {
-      const target = args.local_follow === false ? undefined : followed(path, above);
-      if (target) visit(path, name, target, above);
-      else items.push({ type: 'link', name, target: bytesToText(readlinkSync(onDisk(path), 'buffer')) });
+      items.push({ type: 'link', name, target: bytesToText(readlinkSync(onDisk(path), 'buffer')) });
     } else if (status.isDirectory()) {
-      if (name) items.push({ type: 'directory', name, mode: Number(status.mode) & PERMISSION_BITS });
-      const within = [...above, identity(status)];
-      for (const entry of readdirSync(onDisk(path), 'buffer').map(bytesToText).sort()) {
-        const inner = joinPath(path, entry);
-        visit(inner, joinPath(name, entry), lstatSync(onDisk(inner), { bigint: true }), within);
-      }
+      items.push({ type: 'directory', name, mode: status.mode & PERMISSION_BITS });
+      folders.push({ path, name, above: [...above, identity(status)] });
     } else {
       const { size, mode, checksum, open } = sourceOfFile(path, args.decrypt, controller, status);
       items.push({ type: 'file', name, path, size, mode, checksum, content: () => ({ input: open(), size }) });
     }
   };
-  explainAccess(root, () => visit(root, prefix, statLocal(root), []));
+  for (const { path, name, above } of folders) {
+    explainAccess(path, () => {
+      for (const entry of readdirSync(onDisk(path), 'buffer').map(bytesToText).sort()) {
+        add(joinPath(path, entry), joinPath(name, entry), above);
+      }
+    });
+    // Reading is synchronous, which is several times faster; this lets connections go on meanwhile.
+    await setImmediate();
+  }
   return items;
 }
 
@@ -75,7 +83,10 @@ export async function copyLocalTree(
   context: TaskContext,
 ): Promise<ModuleResult> {
   const isContents = /(\/|(^|\/)\.\.?)$/.test(src);
-  const items = listItems(path, isContents ? '' : basename(path), args, context);
+  const [, items] = await Promise.all([
+    context.host.platform(),
+    listItems(path, isContents ? '' : basename(path), args, context),
+  ]);
   const filled = foldersWithFiles(items);
   const folderAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
   const source: TreeSource = {

@@ -28,6 +28,7 @@ import {
   readAccounts,
   readFile,
   runGrouped,
+  SMALL_FILE,
   type StreamedContent,
   type TreeEntry,
 } from '../../shared/index.ts';
@@ -42,7 +43,7 @@ export async function copyRemote(written: string, args: Args, context: TaskConte
   const src = await expandPath(context.host, written);
   const read = async (host: ReadOnlyHost) => {
     const [source, file] = await Promise.all([
-      readFile(host, src, { follow: true, checksum: 'sha1' }),
+      readFile(host, src, { follow: true, checksum: 'sha1', content: SMALL_FILE }),
       readDestination(host, args, nameOf(src), { checksum: 'sha1' }),
     ]);
     return { source, file };

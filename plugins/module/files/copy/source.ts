@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type BigIntStats, createReadStream, readFileSync, statSync } from 'node:fs';
+import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
 import { type Controller, type Input, isVault, ModuleFailure, messageOf, textToBytes } from 'fettle/plugin';
 import { checksumOf, PERMISSION_BITS } from '../../shared/index.ts';
@@ -36,8 +36,7 @@ export function explainAccess<T>(path: string, access: () => T): T {
   }
 }
 
-export const statLocal = (path: string): BigIntStats =>
-  explainAccess(path, () => statSync(onDisk(path), { bigint: true }));
+export const statLocal = (path: string): Stats => explainAccess(path, () => statSync(onDisk(path)));
 
 interface Known {
   readonly version: string;
@@ -50,7 +49,7 @@ const known = new WeakMap<Controller, Map<string, Known>>();
 export function sourceOfFile(path: string, decrypt: boolean, controller: Controller, status = statLocal(path)): Source {
   if (!status.isFile()) throw new ModuleFailure(`${path} on the controller is not a regular file`);
   const sources = known.get(controller) ?? new Map<string, Known>();
-  const version = `${status.ino} ${status.size} ${status.ctimeNs} ${decrypt}`;
+  const version = `${status.ino} ${status.size} ${status.ctimeMs} ${decrypt}`;
   const earlier = sources.get(path);
   if (earlier?.version === version) return earlier.source;
   const source = examine(path, status, decrypt, controller);
@@ -58,12 +57,12 @@ export function sourceOfFile(path: string, decrypt: boolean, controller: Control
   return source;
 }
 
-function examine(path: string, status: BigIntStats, decrypt: boolean, { files }: Controller): Source {
-  const mode = Number(status.mode) & PERMISSION_BITS;
+function examine(path: string, status: Stats, decrypt: boolean, { files }: Controller): Source {
+  const mode = status.mode & PERMISSION_BITS;
   const read = () => explainAccess(path, () => readFileSync(onDisk(path)));
   const bytes = status.size <= LARGEST_IN_MEMORY ? read() : undefined;
   if (decrypt && (bytes ? isVault(bytes) : files.isEncrypted(path))) return sourceOfBytes(files.readBytes(path), mode);
-  if (!bytes) return streamed(path, Number(status.size), mode);
+  if (!bytes) return streamed(path, status.size, mode);
   const checksum = checksumOf(bytes);
   return { size: bytes.length, mode, checksum: () => checksum, open: read };
 }

@@ -60,10 +60,11 @@ export async function compareMembers(
   if (differences.length > 0) return differences;
 
   const links = members.filter(({ target }) => target !== undefined);
-  const streamed = members.filter(
-    ({ type, target }) => target === undefined && type !== 'directory' && type !== 'other',
-  );
   const isLink = (name: string) => statuses.get(name)?.type === 'link';
+  // BusyBox's unzip, which gives no types, prints nothing for a link.
+  const streamed = members.filter(({ name, type, target }) =>
+    type === undefined ? !isLink(name) : type === 'file' || (type === 'link' && target === undefined),
+  );
   const sum = async (script: Script) => parseChecksum(await host.query(sh`{ ${script}; } | ${execChecksum} sha1`));
   const [wanted, present, targets] = await Promise.all([
     sum(contents),
