@@ -2,6 +2,7 @@ import {
   type Display,
   defineCallback,
   type EventOf,
+  ExitCode,
   isDrift,
   nameSome,
   plural,
@@ -112,13 +113,15 @@ export default defineCallback({
         if (item.unpredictable) withUnknownItem.add(item.host);
       },
       output: (event) => printLive(display, event),
-      stats({ stats }) {
+      stats({ stats, exitCode }) {
         for (const { play, tasks } of recorder.plays.slice(printed)) {
           display.banner(`PLAN [${play.name}]`);
           for (const task of tasks)
             printTask(display, task, settings.verbosity > 0 ? Number.POSITIVE_INFINITY : MOST_HOSTS_NAMED);
         }
         printed = recorder.plays.length;
+        if (exitCode === ExitCode.interrupted)
+          return display.print('\nThe run was interrupted, so the plan is incomplete.');
         display.print(
           `\n${summarise(
             recorder.plays.flatMap(({ tasks }) => tasks),

@@ -16,6 +16,14 @@ export async function main(launcher: CommandName): Promise<never> {
   const linked = commandNamed(startedAs);
   const io = new Io(linked ? startedAs : launcher);
   process.on('uncaughtException', (error) => io.exit(reportFailure(error, io)));
+  // Nothing waits for such a promise, so the run can go on. A user's callback is the likely source.
+  process.on('unhandledRejection', (error) =>
+    io.report({
+      severity: 'warning',
+      code: 'unhandled-rejection',
+      summary: `work left running by a plugin failed: ${messageOf(error)}`,
+    }),
+  );
   try {
     if (args[0] === '--completion' || args[0] === '--complete') {
       const { printCompletionScript, printCompletions } = await import('./completion.ts');

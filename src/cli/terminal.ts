@@ -107,7 +107,9 @@ function openTerminal(): Device | undefined {
   for (const path of ['/dev/tty', ...(isTerminal('stdin') ? ['/dev/stdin'] : [])]) {
     try {
       return { input: openSync(path, 'r'), output: openSync(path, 'w') };
-    } catch {}
+    } catch {
+      // After setsid or su, standard input can be a terminal that /dev/tty does not reach.
+    }
   }
   return undefined;
 }

@@ -20,7 +20,10 @@ export function loadSettings(options: LoadSettingsOptions): Settings {
   const resolve = (property: string, spec: SettingSpec): Resolved => {
     const given = overrides[property];
     if (given === undefined) return config.resolve(withNames(property, spec));
-    return { value: placeOverride(config, spec, given), origin: { from: 'flag' } };
+    const value = placeOverride(config, spec, given);
+    const configured = spec.adds && config.resolve(withNames(property, spec)).value;
+    const isAdded = typeof value === 'object' && typeof configured === 'object';
+    return { value: isAdded ? [...value, ...configured] : value, origin: { from: 'flag' } };
   };
 
   config.home = String(resolve('home', SETTINGS.home).value);
@@ -38,6 +41,7 @@ export function loadSettings(options: LoadSettingsOptions): Settings {
 
 /** An empty path unsets the setting. A pathlist is left as it is given: an inventory source need not be a path. */
 function placeOverride(config: Config, { type }: SettingSpec, given: SettingValue): SettingValue {
+  if (given === '-') return given; // standard input, for a password
   if (type === 'path' && typeof given === 'string') return given === '' ? undefined : config.path(given);
   if (type !== 'pathspec' || typeof given !== 'object') return given;
   return given.flatMap((paths) => paths.split(':')).map((path) => config.path(path));

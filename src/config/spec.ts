@@ -33,6 +33,8 @@ export interface SettingSpec extends SettingSource {
   readonly name?: string;
   /** For a setting that has no effect, the reason. */
   readonly doc: string;
+  /** A flag goes in front of the configured list, instead of replacing it. */
+  readonly adds?: boolean;
   /** Its value is kept out of all output. */
   readonly secret?: boolean;
 }

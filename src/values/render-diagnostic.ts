@@ -16,7 +16,7 @@ export function renderDiagnostic({ severity, summary, span, hint, related = [] }
 }
 
 /** The span's first line, and under it a marker with the hint. */
-export function excerpt(span: Span, hint?: string): [source: string, marker: string] {
+function excerpt(span: Span, hint?: string): [source: string, marker: string] {
   const { text } = span.file;
   const { line, column } = locate(span);
   const characters = [...(text.split(/\r\n?|\n/, line).at(-1) ?? '').replace(/[\t\ufeff]/g, ' ')];

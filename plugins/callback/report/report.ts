@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { defineCallback, type EventOf, type RunStats, shortPlace } from 'fettle/plugin';
+import { defineCallback, type EventOf, ExitCode, type RunStats, shortPlace } from 'fettle/plugin';
 import { Findings, textOf } from '../shared/findings.ts';
 import { jsonFormat } from '../shared/format.ts';
 import { Recorder, type TaskRecord } from '../shared/recorder.ts';
@@ -81,8 +81,9 @@ export default defineCallback({
       },
       'item-result': (item) => findings.addItem(item),
       diagnostic: ({ diagnostic }) => diagnostic.severity === 'error' && errors.push(diagnostic.summary),
-      stats({ stats }) {
+      stats({ stats, exitCode }) {
         recap = stats.hosts;
+        if (exitCode === ExitCode.interrupted) errors.push('The run was interrupted.');
       },
       close() {
         // With no "<" in the data, nothing in it can end its script element.

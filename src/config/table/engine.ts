@@ -92,6 +92,7 @@ export const ENGINE = {
   },
   tagsRun: {
     type: 'list',
+    adds: true,
     default: [],
     env: ['ANSIBLE_RUN_TAGS'],
     ini: ['tags.run'],
@@ -99,6 +100,7 @@ export const ENGINE = {
   },
   tagsSkip: {
     type: 'list',
+    adds: true,
     default: [],
     env: ['ANSIBLE_SKIP_TAGS'],
     ini: ['tags.skip'],

@@ -42,6 +42,7 @@ export const PATHS = {
   },
   library: {
     type: 'pathspec',
+    adds: true,
     default: ['{home}/plugins/modules', '/usr/share/ansible/plugins/modules'],
     name: 'DEFAULT_MODULE_PATH',
     doc: 'Where modules are looked for.',

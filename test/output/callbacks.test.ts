@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { runPlaybook } from '../../src/index.ts';
+import { scratch } from '../support/cli.ts';
+
+const PLAY = { hosts: 'localhost', gather_facts: false, tasks: [{ debug: null }, { debug: null }] };
+
+async function runWith(start) {
+  const cwd = scratch();
+  const warnings = [];
+  const { exitCode } = await runPlaybook(PLAY, {
+    cwd,
+    env: { HOME: cwd },
+    settings: { callbackTimeout: 1 },
+    callbacks: [{ doc: '', start }],
+    onEvent: ({ diagnostic }) => diagnostic?.code.startsWith('callback-') && warnings.push(diagnostic.summary),
+  });
+  return { exitCode, warnings };
+}
+
+test('a slow callback gets every event in order, and is waited for', async () => {
+  const seen = [];
+  const later = (type) =>
+    new Promise((resolve) => setTimeout(resolve, type === 'task-start' ? 20 : 0)).then(() => seen.push(type));
+  await runWith(async () => ({
+    'task-start': () => later('task-start'),
+    result: () => later('result'),
+    close: () => later('close'),
+  }));
+  expect(seen).toEqual(['task-start', 'result', 'task-start', 'result', 'close']);
+});
+
+const fail = () => {
+  throw new Error('boom');
+};
+
+test.each([
+  ['throws as it starts', fail, /"start": boom/],
+  ['gives no handlers', () => undefined, /must return an object/],
+  ['throws on every result', () => ({ result: fail }), /"result": boom/],
+  ['rejects', () => ({ stats: async () => fail() }), /"stats": boom/],
+  ['hangs', () => ({ other: () => new Promise(() => {}) }), /took over 1 s/],
+])('a callback that %s causes one warning, and the run succeeds', async (_, start, warning) => {
+  expect(await runWith(start)).toEqual({ exitCode: 0, warnings: [expect.stringMatching(warning)] });
+});
