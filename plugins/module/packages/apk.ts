@@ -8,9 +8,8 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { flagsOf } from '../shared/index.ts';
+import { off } from '../shared/switches.ts';
 import { cleanNames, commandFailure, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
-
-const off = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
 
 export const options = defineOptions({
   name: { type: 'list', elements: 'str', doc: 'Packages, each as apk add takes it: name, name=1.0 or name@tag.' },

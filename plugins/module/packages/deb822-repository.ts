@@ -8,12 +8,12 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { type HostFile, planRemove, planWrite, readFile } from '../shared/index.ts';
+import { unset } from '../shared/switches.ts';
 import { readSource } from './downloads.ts';
 import { combinePlans } from './many-files.ts';
 import { isArmored } from './openpgp.ts';
 import { isUrl } from './tools.ts';
 
-const flag = (doc: string) => ({ type: 'bool', doc }) as const;
 const words = (doc: string) => ({ type: 'list', elements: 'str', doc }) as const;
 
 /** Each becomes the field of sources.list(5) that has its name. */
@@ -26,15 +26,15 @@ const fields = {
   languages: words('The translations to fetch.'),
   targets: words('The kinds of index to fetch.'),
   signed_by: { type: 'str', doc: "The repository's key: a URL, a path on the host, fingerprints or an armored key." },
-  enabled: flag('Whether apt uses the source.'),
-  trusted: flag('Trust the source without a signature.'),
-  allow_insecure: flag('Accept an unsigned repository.'),
-  allow_weak: flag('Accept a weak signature.'),
-  allow_downgrade_to_insecure: flag('Accept a repository that has stopped being signed.'),
-  by_hash: flag('Fetch indexes by their checksums.'),
-  pdiffs: flag('Fetch differences and not whole indexes.'),
-  check_date: flag("Compare the release's date with the clock."),
-  check_valid_until: flag('Refuse a release that has expired.'),
+  enabled: unset('Whether apt uses the source.'),
+  trusted: unset('Trust the source without a signature.'),
+  allow_insecure: unset('Accept an unsigned repository.'),
+  allow_weak: unset('Accept a weak signature.'),
+  allow_downgrade_to_insecure: unset('Accept a repository that has stopped being signed.'),
+  by_hash: unset('Fetch indexes by their checksums.'),
+  pdiffs: unset('Fetch differences and not whole indexes.'),
+  check_date: unset("Compare the release's date with the clock."),
+  check_valid_until: unset('Refuse a release that has expired.'),
   date_max_future: { type: 'int', doc: "Seconds by which the release's date may be ahead." },
   inrelease_path: { type: 'str', doc: 'Where the InRelease file is, relative to its usual place.' },
 } as const;

@@ -9,9 +9,9 @@ import {
   readFile,
   textOf,
 } from '../shared/index.ts';
+import { unset } from '../shared/switches.ts';
 
 const text = (doc: string) => ({ type: 'str', doc }) as const;
-const flag = (doc: string) => ({ type: 'bool', doc }) as const;
 const list = (doc: string) => ({ type: 'list', elements: 'str', doc }) as const;
 
 /** Each becomes the key of dnf.conf(5) or yum.conf(5) that has its name. */
@@ -19,19 +19,19 @@ const keys = {
   baseurl: list('Where the repository is.'),
   metalink: text('The URL of a metalink file that lists mirrors.'),
   mirrorlist: text('The URL of a list of mirrors.'),
-  enabled: flag('Whether the repository is used.'),
-  gpgcheck: flag("Check packages' signatures."),
-  repo_gpgcheck: flag("Check the metadata's signature."),
+  enabled: unset('Whether the repository is used.'),
+  gpgcheck: unset("Check packages' signatures."),
+  repo_gpgcheck: unset("Check the metadata's signature."),
   gpgkey: list("The URLs of the repository's keys."),
   gpgcakey: text('The URL of a key that vouches for those keys.'),
   exclude: { ...list('Packages to hide.'), aliases: ['excludepkgs'] },
   includepkgs: list('The only packages to show.'),
   priority: text('From 1, which wins, to 99.'),
   cost: text('Among equal packages, the cheaper repository wins.'),
-  module_hotfixes: flag('Show packages that a module would hide.'),
-  enablegroups: flag('Use its package groups.'),
-  skip_if_unavailable: flag('Carry on when it cannot be reached.'),
-  countme: flag('Let the mirrors count this host once a week.'),
+  module_hotfixes: unset('Show packages that a module would hide.'),
+  enablegroups: unset('Use its package groups.'),
+  skip_if_unavailable: unset('Carry on when it cannot be reached.'),
+  countme: unset('Let the mirrors count this host once a week.'),
   metadata_expire: text('How long metadata stays fresh.'),
   metadata_expire_filter: {
     ...text('Which commands may use stale metadata.'),
@@ -44,24 +44,24 @@ const keys = {
   proxy: text("The proxy's URL, or _none_."),
   proxy_username: text("The proxy's user."),
   proxy_password: { ...text("The proxy's password."), secret: true },
-  sslverify: { ...flag("Check the server's certificate."), aliases: ['validate_certs'] },
+  sslverify: { ...unset("Check the server's certificate."), aliases: ['validate_certs'] },
   sslcacert: { ...text('The certificate authorities to trust.'), aliases: ['ca_cert'] },
   sslclientcert: { ...text('The certificate to present.'), aliases: ['client_cert'] },
   sslclientkey: { ...text("That certificate's key."), aliases: ['client_key'] },
-  ssl_check_cert_permissions: flag('Skip the repository for users who cannot read its certificates.'),
+  ssl_check_cert_permissions: unset('Skip the repository for users who cannot read its certificates.'),
   ip_resolve: { ...text('The IP version to use.'), choices: ['4', '6', 'IPv4', 'IPv6', 'whatever'] },
   bandwidth: text('The speed of the link, for a throttle in percent.'),
   throttle: text('The highest download speed.'),
   timeout: text('Seconds to wait for a connection.'),
   retries: text('How often to try a download.'),
-  keepalive: flag('Keep connections open.'),
-  async: flag('Download in parallel.'),
+  keepalive: unset('Keep connections open.'),
+  async: unset('Download in parallel.'),
   http_caching: { ...text('What HTTP caches may keep.'), choices: ['all', 'packages', 'none'] },
   deltarpm_percentage: text('The largest delta worth using, in percent of the package.'),
   deltarpm_metadata_percentage: text('The largest delta metadata worth fetching, in percent.'),
   include: text('A further configuration file to read.'),
-  protect: flag('Keep other repositories from updating its packages.'),
-  s3_enabled: flag('Reach it through the S3 plugin.'),
+  protect: unset('Keep other repositories from updating its packages.'),
+  s3_enabled: unset('Reach it through the S3 plugin.'),
   ui_repoid_vars: text("Variables to show beside the repository's id."),
 } as const;
 

@@ -8,10 +8,9 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { flagsOf } from '../shared/index.ts';
+import { off, on } from '../shared/switches.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
 import { firstProgram, isGlob, isUrl, missingProgram, outputOf } from './tools.ts';
-
-const flag = (value: boolean, doc: string) => ({ type: 'bool', default: value, doc }) as const;
 
 export const options = defineOptions({
   name: {
@@ -33,19 +32,19 @@ export const options = defineOptions({
     default: 'package',
     doc: 'What the names name.',
   },
-  update_cache: { ...flag(false, 'Refresh the repositories first, except in check mode.'), aliases: ['refresh'] },
-  disable_recommends: flag(true, 'Leave out recommended packages.'),
-  disable_gpg_check: flag(false, 'Do not check signatures.'),
-  auto_import_keys: flag(false, "Trust a repository's new key without asking."),
-  force: flag(false, 'Install even if that means another vendor, architecture or an older version.'),
-  force_resolution: flag(false, 'Let the solver remove packages to settle a conflict.'),
-  oldpackage: flag(false, 'Accept an older version. A name with a version implies this.'),
-  replacefiles: flag(false, "Overwrite other packages' files."),
-  allow_vendor_change: flag(false, "Let dist-upgrade change a package's vendor."),
-  clean_deps: flag(false, 'With absent, remove dependencies that nothing needs any more.'),
-  skip_post_errors: flag(false, "Do not fail when a package's script fails after it is installed."),
-  simple_errors: flag(false, "On a failure, register zypper's messages as stdout, and not its XML."),
-  quiet: flag(true, 'Pass --quiet.'),
+  update_cache: { ...off('Refresh the repositories first, except in check mode.'), aliases: ['refresh'] },
+  disable_recommends: on('Leave out recommended packages.'),
+  disable_gpg_check: off('Do not check signatures.'),
+  auto_import_keys: off("Trust a repository's new key without asking."),
+  force: off('Install even if that means another vendor, architecture or an older version.'),
+  force_resolution: off('Let the solver remove packages to settle a conflict.'),
+  oldpackage: off('Accept an older version. A name with a version implies this.'),
+  replacefiles: off("Overwrite other packages' files."),
+  allow_vendor_change: off("Let dist-upgrade change a package's vendor."),
+  clean_deps: off('With absent, remove dependencies that nothing needs any more.'),
+  skip_post_errors: off("Do not fail when a package's script fails after it is installed."),
+  simple_errors: off("On a failure, register zypper's messages as stdout, and not its XML."),
+  quiet: on('Pass --quiet.'),
   extra_args: { type: 'str', doc: "Further options of zypper's command." },
   extra_args_precommand: { type: 'str', doc: "Further global options, which go before zypper's command." },
 });

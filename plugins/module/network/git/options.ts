@@ -1,6 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-
-const flag = (value: boolean, doc: string) => ({ type: 'bool', default: value, doc }) as const;
+import { off, on } from '../../shared/switches.ts';
 
 export const options = defineOptions(
   {
@@ -12,18 +11,18 @@ export const options = defineOptions(
       doc: "A branch, a tag or a commit. HEAD is the branch that dest is on, or the remote's default.",
     },
     remote: { type: 'str', default: 'origin', doc: "The remote's name in the checkout." },
-    clone: flag(true, 'Clone when there is no checkout yet. Otherwise only report the commit.'),
-    update: flag(true, 'Bring an existing checkout to version.'),
-    force: flag(false, 'Discard changes to tracked files, and follow tags that have moved.'),
+    clone: on('Clone when there is no checkout yet. Otherwise only report the commit.'),
+    update: on('Bring an existing checkout to version.'),
+    force: off('Discard changes to tracked files, and follow tags that have moved.'),
     depth: { type: 'int', doc: 'Fetch only this many commits of history.' },
-    single_branch: flag(false, 'Clone only the history of version.'),
+    single_branch: off('Clone only the history of version.'),
     refspec: { type: 'str', doc: 'A further refspec to fetch, for a commit that no branch or tag reaches.' },
     reference: { type: 'str', doc: 'A repository on the host to borrow objects from.' },
-    bare: flag(false, 'Make a repository without a working tree.'),
+    bare: off('Make a repository without a working tree.'),
     separate_git_dir: { type: 'path', doc: "Keep the repository's own data here, and not in dest/.git." },
-    recursive: flag(true, 'Check out submodules too.'),
-    track_submodules: flag(false, "Move submodules to their branch's newest commit, and not the recorded one."),
-    verify_commit: flag(false, "Require a signature on version that the host's GnuPG accepts."),
+    recursive: on('Check out submodules too.'),
+    track_submodules: off("Move submodules to their branch's newest commit, and not the recorded one."),
+    verify_commit: off("Require a signature on version that the host's GnuPG accepts."),
     gpg_allowlist: {
       type: 'list',
       elements: 'str',
@@ -35,8 +34,8 @@ export const options = defineOptions(
     archive_prefix: { type: 'str', doc: 'Put before each path in the archive.' },
     key_file: { type: 'path', doc: 'The SSH key on the host to use, and no other.' },
     ssh_opts: { type: 'str', doc: 'Further options for ssh.' },
-    accept_hostkey: flag(false, 'Accept any SSH host key, even one that has changed.'),
-    accept_newhostkey: flag(false, 'Accept the SSH host key of a server that is not known yet.'),
+    accept_hostkey: off('Accept any SSH host key, even one that has changed.'),
+    accept_newhostkey: off('Accept the SSH host key of a server that is not known yet.'),
     executable: { type: 'path', doc: 'The git program.' },
     umask: { type: 'raw', doc: 'The umask for all that git writes, in octal.' },
   },

@@ -1,7 +1,6 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
+import { off } from '../../shared/switches.ts';
 import { cacheRetryOptions } from './cache.ts';
-
-const off = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
 
 export const options = defineOptions(
   {

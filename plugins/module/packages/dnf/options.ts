@@ -1,6 +1,6 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
+import { off, on } from '../../shared/switches.ts';
 
-const flag = (value: boolean, doc: string) => ({ type: 'bool', default: value, doc }) as const;
 const names = (doc: string) => ({ type: 'list', elements: 'str', default: [], doc }) as const;
 
 export const options = defineOptions(
@@ -17,28 +17,28 @@ export const options = defineOptions(
       doc: 'present when omitted, or absent with autoremove. latest with the name * upgrades everything.',
     },
     list: { type: 'str', doc: 'Only report: installed, available, updates, repos, or the packages that match a name.' },
-    update_cache: { ...flag(false, "Check the repositories' metadata first."), aliases: ['expire-cache'] },
-    cacheonly: flag(false, 'Use the metadata at hand, and fetch none.'),
+    update_cache: { ...off("Check the repositories' metadata first."), aliases: ['expire-cache'] },
+    cacheonly: off('Use the metadata at hand, and fetch none.'),
     enablerepo: names('Repositories to switch on for this task.'),
     disablerepo: names('Repositories to switch off for this task.'),
     enable_plugin: names("dnf's plugins to switch on for this task."),
     disable_plugin: names("dnf's plugins to switch off for this task."),
     exclude: names('Packages to leave alone.'),
     disable_excludes: { type: 'str', doc: 'Ignore the configured excludes: all, main, or those of one repository.' },
-    update_only: flag(false, 'Leave out packages that are not installed yet.'),
-    security: flag(false, 'With latest, take only security updates.'),
-    bugfix: flag(false, 'With latest, take only bug fixes.'),
-    allow_downgrade: flag(false, 'Replace a newer version. Otherwise it counts as what was asked for.'),
-    allowerasing: flag(false, 'Remove packages that stand in the way.'),
-    autoremove: flag(false, 'Remove dependencies that nothing needs any more.'),
-    install_weak_deps: flag(true, 'Install recommended packages too.'),
+    update_only: off('Leave out packages that are not installed yet.'),
+    security: off('With latest, take only security updates.'),
+    bugfix: off('With latest, take only bug fixes.'),
+    allow_downgrade: off('Replace a newer version. Otherwise it counts as what was asked for.'),
+    allowerasing: off('Remove packages that stand in the way.'),
+    autoremove: off('Remove dependencies that nothing needs any more.'),
+    install_weak_deps: on('Install recommended packages too.'),
     best: { type: 'bool', doc: "Fail rather than settle for an older version. The host's setting holds when omitted." },
     nobest: { type: 'bool', doc: 'The opposite of best.' },
-    skip_broken: flag(false, 'Pass over packages that are missing or cannot be installed.'),
-    disable_gpg_check: flag(false, "Do not check packages' signatures, which even a local file needs otherwise."),
-    sslverify: flag(true, "Check the repositories' certificates."),
-    validate_certs: flag(true, "Check the certificate of an RPM's URL."),
-    download_only: flag(false, 'Download the packages and do not install them.'),
+    skip_broken: off('Pass over packages that are missing or cannot be installed.'),
+    disable_gpg_check: off("Do not check packages' signatures, which even a local file needs otherwise."),
+    sslverify: on("Check the repositories' certificates."),
+    validate_certs: on("Check the certificate of an RPM's URL."),
+    download_only: off('Download the packages and do not install them.'),
     download_dir: { type: 'str', doc: 'Where download_only puts them.' },
     conf_file: { type: 'str', doc: 'The configuration file on the host.' },
     installroot: { type: 'str', default: '/', doc: 'The root to install under.' },
@@ -55,7 +55,7 @@ export const options = defineOptions(
       default: 'auto',
       doc: 'The program to prefer. Otherwise dnf, dnf5 or yum, whichever the host has.',
     },
-    auto_install_module_deps: { ...flag(true, "Install Python's dnf library."), noEffect: 'No library is needed.' },
+    auto_install_module_deps: { ...on("Install Python's dnf library."), noEffect: 'No library is needed.' },
   },
   {
     mutuallyExclusive: [

@@ -1,6 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-
-const off = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
+import { off } from '../../shared/switches.ts';
 
 export const options = defineOptions(
   {
