@@ -14,7 +14,7 @@ import {
   type Value,
 } from 'fettle/plugin';
 import { addHosts } from './shared/add-hosts.ts';
-import { at, isHostList, malformed } from './shared/source.ts';
+import { at, isHostList, isToml, malformed } from './shared/source.ts';
 import { withTemplates } from './shared/trust.ts';
 
 const HEADER = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
@@ -24,7 +24,7 @@ const MAY_BE_LITERAL = /^\s*(?!\d+\.\d+\.\d+[\d.]*$)(?:[-+.\d'"[({]|True|False|N
 
 export default defineInventory({
   doc: 'Reads hosts and groups from an INI file.',
-  accepts: (source) => !isHostList(source) && !source.endsWith('.toml'),
+  accepts: (source) => !isHostList(source) && !isToml(source),
   load(source, { controller, inventory }) {
     new IniReader(inventory).read(controller.files.readSource(source));
   },

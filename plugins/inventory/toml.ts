@@ -13,12 +13,12 @@ import {
 } from 'fettle/plugin';
 import { parse, TomlError } from 'smol-toml';
 import { addHosts } from './shared/add-hosts.ts';
-import { isHostList, malformed } from './shared/source.ts';
+import { isToml, malformed } from './shared/source.ts';
 import { withTemplates } from './shared/trust.ts';
 
 export default defineInventory({
   doc: 'Reads hosts and groups from a TOML file.',
-  accepts: (source) => source.endsWith('.toml') && !isHostList(source),
+  accepts: isToml,
   load(source, context) {
     const groups = withTemplates(parseToml(context.controller.files.readSource(source)));
     for (const [name, body] of table(groups, 'the file')) readGroup(str(name), table(body, str(name)), context);

@@ -48,8 +48,8 @@ function readGroup(groups: Dict, name: Value, context: InventoryContext): Group 
 function section(body: Dict, key: string): Dict {
   const value = body.get(key) ?? new Map();
   if (isDict(value)) return value;
-  if (typeof value === 'string') return new Map([[value, null]]);
-  const hint = 'write each entry as "name:", without a dash';
+  if (typeof value === 'string' && !/\s/.test(value)) return new Map([[value, null]]);
+  const hint = 'write each entry as "name:" or "name: value", with an ordinary space and no dash';
   throw malformed(`${key} must be a dict, not a ${typeName(value)}`, positionsOf(body)?.valueSpan(key), hint);
 }
 

@@ -38,6 +38,7 @@ const mistakes = [
   ],
   ['hosts written as a list', 'h.yml', 'web:\n  hosts: [a]\n', 'inventory-syntax', 'h.yml:2:10'],
   ['a playbook given as an inventory', 'h.yml', '- hosts: all\n', 'inventory-syntax', 'h.yml:1:1'],
+  ['a no-break space after a key', 'H.YML', 'web:\n  vars:\n    a:\u00a0b\n', 'inventory-syntax', 'H.YML:3:5'],
   ['broken TOML', 'h.toml', '[a]\nhosts = \n', 'inventory-syntax', 'h.toml:2:1'],
 ];
 

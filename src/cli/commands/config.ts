@@ -29,6 +29,7 @@ const INIT = {
 
 export default function define(program: Program, io: Io): void {
   const action = (word: string, purpose: string) => program.command(word).description(purpose);
+  program.option('-v, --verbose', 'is accepted here, but counts only after the action');
   program.description('Show settings, and where their values come from.').examples({
     'What differs from the defaults, and why': `${program.name()} dump --only-changed`,
     'Start an ansible.cfg': `${program.name()} init --disabled > ansible.cfg`,

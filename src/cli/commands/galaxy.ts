@@ -11,6 +11,7 @@ import { usageError } from '../usage-error.ts';
 const UNSUPPORTED = { role: ['search', 'info', 'import', 'delete', 'setup'], collection: ['download', 'publish'] };
 
 export default function define(program: Program, io: Io): void {
+  program.option('-v, --verbose', 'is accepted here, but counts only after the action');
   program.description('Install, list and create roles and collections.').examples({
     'Install the roles and collections that a project needs': `${program.name()} install -r requirements.yml`,
     'Install a role from git': `${program.name()} role install git+https://git.example.com/web.git,v1.2,web`,

@@ -33,6 +33,7 @@ export default function define(program: Program, io: Io): void {
     program.command(word).description(purpose).argument(operands);
   const open = async (flags: Parameters<Io['configure']>[0]) => new Vault(await io.configure(flags), io);
 
+  program.option('-v, --verbose', 'is accepted here, but counts only after the action');
   program.description('Encrypt and decrypt files and values.').examples({
     'Encrypt a file of variables': `${name} encrypt group_vars/all/vault.yml`,
     'Change it': `${name} edit group_vars/all/vault.yml --vault-password-file ~/.vault-pass`,
