@@ -1,18 +1,12 @@
 import { bytesToText } from '../values/text.ts';
 import { Exchange, Output, type Wire } from './exchange.ts';
 import type { Platform } from './host.ts';
+import { keepEnd } from './noise.ts';
 
 export interface Greeting {
   /** Of the session's shell. */
   readonly pid: number;
   readonly platform: Platform;
-}
-
-const NOISE_KEPT = 2048;
-
-/** Keeps the end of what a host says outside any reply, to explain a failure. */
-export function keepEnd(kept: string, chunk: Buffer): string {
-  return (kept + chunk.subarray(-NOISE_KEPT).toString()).slice(-NOISE_KEPT);
 }
 
 /** The first exchange of a session. It discards what login scripts printed, and learns the platform. */

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { FettleError } from '../values/diagnostic.ts';
 import type { Channel, Connection } from './channel.ts';
-import { keepEnd } from './hello.ts';
 import { Unreachable } from './host.ts';
+import { keepEnd } from './noise.ts';
 
 /** A command that runs another as a different user. */
 export interface Escalation {

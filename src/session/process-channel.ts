@@ -1,6 +1,7 @@
 import { messageOf } from '../values/diagnostic.ts';
 import type { Channel } from './channel.ts';
 import { Unreachable } from './host.ts';
+import { keepEnd } from './noise.ts';
 
 export interface ProcessOptions {
   readonly cwd?: string;
@@ -9,7 +10,6 @@ export interface ProcessOptions {
   readonly explainExit?: (code: number | null, stderr: string) => Unreachable | undefined;
 }
 
-const STDERR_KEPT = 4096;
 /** A program may leave a helper behind that holds its streams open, as ssh does with ControlPersist. */
 const LAST_OUTPUT_MS = 200;
 
@@ -25,7 +25,7 @@ export async function processChannel(argv: readonly string[], options: ProcessOp
   const { stdin, stdout, stderr } = child;
   let said = '';
   stderr.on('data', (chunk: Buffer) => {
-    said = (said + chunk.subarray(-STDERR_KEPT).toString()).slice(-STDERR_KEPT);
+    said = keepEnd(said, chunk);
   });
   // A write to a program that has ended is reported through `closed`.
   stdin.on('error', () => {});

@@ -1,11 +1,12 @@
 import { textToBytes } from '../values/text.ts';
 import type { Channel } from './channel.ts';
 import { EchoExchange, type Exchange, NotRun, type Wire } from './exchange.ts';
-import { type Greeting, HelloExchange, keepEnd } from './hello.ts';
+import { type Greeting, HelloExchange } from './hello.ts';
 import { Unreachable } from './host.ts';
 import { shellLibrary } from './library.ts';
 import { type Login, loginFailure, loginTimeout, randomTag } from './login.ts';
 import { type Listener, MarkerScanner, markerPrefix } from './markers.ts';
+import { keepEnd } from './noise.ts';
 import { quote } from './script.ts';
 
 /** How long a shell gets to end by itself once its input has ended. A stubborn command takes one second. */

@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { refuseNul } from './encoding.ts';
 import { Exchange, type Wire } from './exchange.ts';
-import { keepEnd } from './hello.ts';
 import type { Program } from './host.ts';
+import { keepEnd } from './noise.ts';
 import { quote, type Script, type ShellFunction } from './script.ts';
 
 /** Turns a session over to a program, for good. */

@@ -259,6 +259,17 @@ describeWith(needs, 'ssh', () => {
     expect(Object.values(results).map(({ rc, msg }) => rc ?? msg)).toEqual(Array(12).fill(0));
   });
 
+  test('lets tasks that wait for a dead delegate fail together', async () => {
+    const hosts = Object.fromEntries(Array.from({ length: 5 }, (_, index) => [`h${index}`, {}]));
+    const vars = {
+      ansible_ssh_common_args: options('ProxyCommand=sh -c "echo >>/lab/attempts; sleep 0.5; exec nc %h %p"'),
+    };
+    const task = { ping: {}, delegate_to: '127.0.0.1', remote_user: 'nobody', vars };
+    const { results } = await play(lab.machine, hosts, [task]);
+    expect(Object.values(results)).toMatchObject(Array(5).fill(unreachable('Permission denied')));
+    expect(lab.machine.read('/lab/attempts')).toBe('\n');
+  });
+
   test('survives new keys in the middle of an upload', async () => {
     await lab.machine.sh('head -c 300000 /dev/urandom >/lab/blob');
     const { rc } = await play(lab.machine, { '127.0.0.1': { ansible_port: 2207 } }, [

@@ -6,7 +6,7 @@ import { type ConnectContext, quote } from 'fettle/plugin';
 import type { SshDestination } from './destination.ts';
 import { createPrompts } from './prompts.ts';
 
-/** Sends its prompt to the socket and prints the answer. No answer is a failure, which makes ssh give up. */
+/** Sends its ssh's id and prompt to the socket and prints the answer. No answer is a failure, which makes ssh give up. */
 const CLIENT = `
 const [path, prompt] = process.argv.slice(1);
 process.exitCode = 1;
@@ -20,12 +20,22 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
   const socketPath = join(folder, 'ask');
   const program = join(folder, 'askpass');
   const line = [process.execPath, '-e', CLIENT, socketPath].map(quote).join(' ');
-  writeFileSync(program, `#!/bin/sh\nexec ${line} "$1"\n`, { mode: 0o700 });
+  writeFileSync(program, `#!/bin/sh\nexec ${line} "$PPID $1"\n`, { mode: 0o700 });
+  const gotPassword = new Set<string>();
+  const answer = async (message: string) => {
+    const [, asker = '', prompt = ''] = /^(\d+) (.*)$/s.exec(message) ?? [];
+    if (destination.passphrase && /^Enter passphrase/.test(prompt)) return destination.passphrase;
+    if (!destination.password || !/password[^\n]*:\s*$/i.test(prompt)) return askUser(prompt, context);
+    // ssh would try a refused password again by another method.
+    if (gotPassword.has(asker)) return undefined;
+    gotPassword.add(asker);
+    return destination.password;
+  };
   const server = createServer({ allowHalfOpen: true }, (socket) => {
-    let prompt = '';
-    socket.on('error', () => {}).on('data', (chunk) => (prompt += chunk));
+    const chunks: Buffer[] = [];
     const reply = (text?: string) => socket.end(text === undefined ? '' : `${text}\n`);
-    socket.on('end', () => answer(prompt, destination, context).then(reply, () => reply()));
+    socket.on('error', () => {}).on('data', (chunk) => chunks.push(chunk));
+    socket.on('end', () => answer(Buffer.concat(chunks).toString()).then(reply, () => reply()));
   });
   await once(server.listen(socketPath).unref(), 'listening');
   // ssh before 8.4 uses the program only when DISPLAY is set.
@@ -33,10 +43,8 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
   return { env: { SSH_ASKPASS: program, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: display }, close: () => server.close() };
 }
 
-async function answer(prompt: string, { password, passphrase }: SshDestination, { shared, signal }: ConnectContext) {
+async function askUser(prompt: string, { shared, signal }: ConnectContext): Promise<string | undefined> {
   const isQuestion = /\(yes\/no/.test(prompt);
-  if (passphrase && /^Enter passphrase/.test(prompt)) return passphrase;
-  if (password && /password[^\n]*:\s*$/i.test(prompt) && !isQuestion) return password;
   const prompts = shared(createPrompts);
   if (!prompts.interactive) return isQuestion ? 'no' : undefined;
   return prompts.inTurn(() => prompts.ask(prompt, { hidden: !isQuestion, signal }));

@@ -37,89 +37,129 @@ const ALIVE = { seconds: 30, count: 10 };
 type Ssh2Error = NodeJS.ErrnoException & { level?: string };
 
 /** Opens the transport, checks the host's key and logs in. */
-export function handshake(hop: Hop, open: () => Promise<Transport>, context: ConnectContext): Promise<LoggedIn> {
-  const { config, hostKey } = hop;
-  const { signal } = context;
-  const client = new Client();
-  let transport: Transport | undefined;
-  let stage: 'connecting' | 'keyed' | 'ready' | 'over' = 'connecting';
-  let timer: NodeJS.Timeout | undefined;
+export async function handshake(hop: Hop, open: () => Promise<Transport>, context: ConnectContext): Promise<LoggedIn> {
+  context.signal.throwIfAborted();
+  const connection = new ClientConnection(hop, context);
+  const abort = () => connection.fail(context.signal.reason);
+  context.signal.addEventListener('abort', abort);
+  try {
+    const { client } = connection;
+    await connection.logIn(open);
+    const forwardsAgent = forwardedAgent(hop.config) !== undefined && !hop.hostKey.isSuspect;
+    if (!hop.isJump) prepareCommands(client, environmentFor(hop.config), forwardsAgent);
+    const lost = connection.ended.then((error) =>
+      cannotConnect('connection-lost', `the connection to ${hop.config.host} was lost: ${messageOf(error)}`),
+    );
+    return { client, lost, close: () => connection.close() };
+  } finally {
+    context.signal.removeEventListener('abort', abort);
+  }
+}
 
-  return new Promise((resolve, reject) => {
-    let reportLoss = (_: Unreachable) => {};
-    const lost = new Promise<Unreachable>((report) => {
-      reportLoss = report;
+/** One ssh2 client from its first byte to its end, which ssh2 may report in any of several ways. */
+class ClientConnection {
+  readonly client = new Client();
+  #end: (error: unknown) => void = () => {};
+  /** Resolves with the cause. */
+  readonly ended = new Promise<unknown>((resolve) => {
+    this.#end = resolve;
+  });
+  readonly #authenticator: Authenticator;
+  readonly #settings: ConnectConfig;
+  #stage: 'connecting' | 'keyed' | 'ready' | 'over' = 'connecting';
+  #transport?: Transport;
+  #trustedKey?: Buffer;
+  #timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly hop: Hop,
+    context: ConnectContext,
+  ) {
+    const isSuspect = () => hop.hostKey.isSuspect;
+    this.#authenticator = new Authenticator({ ...hop, context, isSuspect, fail: this.fail });
+    this.#settings = settingsOf(hop);
+    const closed = () => this.#broke(new Error('Connection closed by the host'));
+    this.client.on('error', this.#broke).on('end', closed).on('close', closed);
+  }
+
+  async logIn(open: () => Promise<Transport>): Promise<void> {
+    this.#allow(this.hop.timeout);
+    open()
+      .then((transport) => this.#start(transport))
+      .catch(this.fail);
+    await new Promise((resolve, reject) => {
+      this.client.on('ready', () => (this.#trustedKey ? resolve(undefined) : this.fail(this.#outOfOrder())));
+      void this.ended.then(reject);
     });
-    const allow = (seconds?: number) => {
-      clearTimeout(timer);
-      if (seconds) timer = setTimeout(() => fail(notConnected(config, 'Connection timed out')), seconds * 1000);
-    };
-    const abort = () => fail(signal.reason);
-    const fail = (error: unknown) => {
-      stage = 'over';
-      allow();
-      signal.removeEventListener('abort', abort);
-      reject(error);
-      reportLoss(cannotConnect('connection-lost', `the connection to ${config.host} was lost: ${messageOf(error)}`));
-      transport?.close();
-    };
-    const broke = (error: Ssh2Error) => {
-      // ssh2 reports a key that could not sign, and goes on to the next.
-      if (error.level === 'agent' || stage === 'over') return;
-      fail(stage === 'ready' ? error : explain(error, config, stage === 'keyed', transport?.complaint?.()));
-    };
-    const close = () => {
-      client.end();
-      fail(new Error('it was closed'));
-    };
-    const closedByHost = () => broke(new Error('Connection closed by the host'));
+    clearTimeout(this.#timer);
+    if (this.#stage !== 'over') this.#stage = 'ready';
+  }
 
-    client.on('error', broke).on('end', closedByHost).on('close', closedByHost);
-    client.on('ready', () => {
-      stage = 'ready';
-      allow();
-      signal.removeEventListener('abort', abort);
-      if (!hop.isJump)
-        prepareCommands(client, environmentFor(config), forwardedAgent(config) !== undefined && !hostKey.isSuspect);
-      resolve({ client, lost, close });
-    });
+  close(): void {
+    this.client.end();
+    this.fail(new Error('it was closed'));
+  }
 
-    const authenticator = new Authenticator({ ...hop, context, fail, isSuspect: () => hostKey.isSuspect });
-    let trusted: Buffer | undefined;
-    const verify = async (key: Buffer) => {
-      // Keys are exchanged again from time to time.
-      if (trusted) return trusted.equals(key);
-      stage = 'keyed';
-      allow(LOGIN_SECONDS);
-      await hostKey.verify(key);
-      trusted = key;
-      return true;
-    };
-    const options: ConnectConfig = {
-      ...settingsOf(hop),
+  readonly fail = (error: unknown): void => {
+    this.#stage = 'over';
+    clearTimeout(this.#timer);
+    this.#end(error);
+    this.#transport?.close();
+  };
+
+  readonly #broke = (error: Ssh2Error): void => {
+    // ssh2 reports a key that could not sign, and goes on to the next.
+    if (error.level === 'agent' || this.#stage === 'over') return;
+    const complaint = this.#transport?.complaint?.();
+    this.fail(this.#stage === 'ready' ? error : explain(error, this.hop.config, this.#stage === 'keyed', complaint));
+  };
+
+  #allow(seconds: number): void {
+    clearTimeout(this.#timer);
+    const giveUp = () => this.fail(notConnected(this.hop.config, 'Connection timed out'));
+    if (seconds > 0) this.#timer = setTimeout(giveUp, seconds * 1000);
+  }
+
+  #start(transport: Transport): void {
+    this.#transport = transport;
+    transport.stream.on('error', this.#broke);
+    if (this.#stage === 'over') {
+      transport.close();
+      return;
+    }
+    this.client.connect({
+      ...this.#settings,
+      sock: transport.stream,
       // ssh2 takes any returned value, even a promise, for the verdict.
-      hostVerifier: (key: Buffer, verdict: (accepted: boolean) => void) => void verify(key).then(verdict).catch(fail),
-      authHandler(_methods, _partial, use) {
+      hostVerifier: (key: Buffer, verdict: (accepted: boolean) => void) => {
+        this.#verify(key).then(verdict).catch(this.fail);
+      },
+      authHandler: (_methods, _partial, use) => {
         try {
-          use(authenticator.next());
+          if (!this.#trustedKey) throw this.#outOfOrder();
+          use(this.#authenticator.next());
         } catch (error) {
-          fail(error);
+          this.fail(error);
         }
       },
-    };
+    });
+    hookLogin(this.client, this.#authenticator);
+  }
 
-    signal.throwIfAborted();
-    signal.addEventListener('abort', abort);
-    allow(hop.timeout);
-    const start = (opened: Transport) => {
-      transport = opened;
-      opened.stream.on('error', broke);
-      if (stage === 'over') return opened.close();
-      client.connect({ ...options, sock: opened.stream });
-      hookLogin(client, authenticator);
-    };
-    open().then(start).catch(fail);
-  });
+  async #verify(key: Buffer): Promise<boolean> {
+    // Keys are exchanged again from time to time.
+    if (this.#trustedKey) return this.#trustedKey.equals(key);
+    if (this.#stage === 'over') return false;
+    this.#stage = 'keyed';
+    this.#allow(LOGIN_SECONDS);
+    await this.hop.hostKey.verify(key);
+    this.#trustedKey = key;
+    return true;
+  }
+
+  #outOfOrder(): Error {
+    return notConnected(this.hop.config, 'the server began the login before its key was checked');
+  }
 }
 
 function settingsOf({ config, hostKey }: Hop): ConnectConfig {

@@ -53,26 +53,31 @@ export async function findIdentities(config: SshConfig, given: Credentials, cont
   const unreadable = files.find(({ publicKey }) => !publicKey);
   if (unreadable && named) throw new NeedsOpenSsh(`only ssh can use the key ${unreadable.name}`);
 
-  const agent = agentPath(config);
-  const held = agent ? await agentKeys(agent, context.signal) : [];
-  if (held.some((key) => typeOfKey(key).includes('-cert-'))) throw new NeedsOpenSsh('the agent holds a certificate');
-  const inAgent = agent ? held.flatMap((key) => fromAgent(agent, key) ?? []) : [];
-
+  const agent = await agentIdentities(config, context);
   const fromFiles = files.flatMap((file) => {
-    const same = inAgent.find(({ publicKey }) => file.publicKey?.getPublicSSH().equals(publicKey.getPublicSSH()));
-    return (file.canSign && !file.isExposed ? undefined : same) ?? fromFile(file, given, config, context, notes) ?? [];
+    const needsAgent = !file.canSign || file.isExposed;
+    const inAgent = needsAgent && agent.usable.find(({ publicKey }) => isSameKey(publicKey, file.publicKey));
+    return inAgent || (fromFile(file, given, config, context, notes) ?? []);
   });
-  const others = config.flag('identitiesonly') ? [] : inAgent;
+  const others = config.flag('identitiesonly') ? [] : agent.usable;
   const all = named || given.privateKey ? [...fromFiles, ...others] : [...others, ...fromFiles];
-  const distinct = new Map(all.toReversed().map((identity) => [blobOf(identity), identity]));
   const usable = all
-    .filter((identity) => distinct.get(blobOf(identity)) === identity && distinct.delete(blobOf(identity)))
+    .filter(({ publicKey }, index) => all.findIndex((other) => isSameKey(publicKey, other.publicKey)) === index)
     .filter(({ publicKey }) => !isShortRsa(publicKey.getPublicSSH(), config.integer('requiredrsasize')));
-  const foreign = inAgent.length < held.length ? 'a key in the agent' : unreadable?.name;
+  const foreign = agent.hasOthers ? 'a key in the agent' : unreadable?.name;
   return { usable, notes, beyondUs: foreign && `only ssh can use ${foreign}` } satisfies Identities;
 }
 
-const blobOf = ({ publicKey }: Identity) => publicKey.getPublicSSH().toString('base64');
+const isSameKey = (key: ParsedKey, other?: ParsedKey) => other?.getPublicSSH().equals(key.getPublicSSH());
+
+async function agentIdentities(config: SshConfig, { signal }: ConnectContext) {
+  const path = agentPath(config);
+  if (!path) return { usable: [], hasOthers: false };
+  const keys = await agentKeys(path, signal);
+  if (keys.some((key) => typeOfKey(key).includes('-cert-'))) throw new NeedsOpenSsh('the agent holds a certificate');
+  const usable = keys.flatMap((key) => fromAgent(path, key) ?? []);
+  return { usable, hasOthers: usable.length < keys.length };
+}
 
 function keyFiles(names: readonly string[], config: SshConfig, context: ConnectContext, notes: string[]): KeyFile[] {
   return names.flatMap((name) => {
