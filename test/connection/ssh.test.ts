@@ -249,14 +249,15 @@ describeWith(needs, 'ssh', () => {
   ])('lets many hosts delegate to %s', async (_, port) => {
     const hosts = Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`h${index}`, {}]));
     const task = {
-      command: 'sleep 0.1',
-      delegate_to: '127.0.0.1',
+      shell: 'sleep 0.1; echo $SSH_CONNECTION',
+      delegate_to: '127.6.0.1',
       port,
       become: '{{ inventory_hostname < "h3" }}',
       become_user: 'pat',
     };
     const { results } = await play(lab.machine, hosts, [task]);
     expect(Object.values(results).map(({ rc, msg }) => rc ?? msg)).toEqual(Array(12).fill(0));
+    expect(results.h9.stdout).toContain(`127.6.0.1 ${port}`);
   });
 
   test('lets tasks that wait for a dead delegate fail together', async () => {
@@ -264,7 +265,7 @@ describeWith(needs, 'ssh', () => {
     const vars = {
       ansible_ssh_common_args: options('ProxyCommand=sh -c "echo >>/lab/attempts; sleep 0.5; exec nc %h %p"'),
     };
-    const task = { ping: {}, delegate_to: '127.0.0.1', remote_user: 'nobody', vars };
+    const task = { ping: {}, delegate_to: '127.6.0.1', remote_user: 'nobody', vars };
     const { results } = await play(lab.machine, hosts, [task]);
     expect(Object.values(results)).toMatchObject(Array(5).fill(unreachable('Permission denied')));
     expect(lab.machine.read('/lab/attempts')).toBe('\n');

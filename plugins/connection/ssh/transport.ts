@@ -63,11 +63,22 @@ export async function throughCommand(config: SshConfig, command: string): Promis
   channel.stderr.on('data', (chunk) => {
     said = `${said}${chunk}`.slice(-1000);
   });
-  const stream = Duplex.from({ readable: channel.stdout, writable: channel.stdin });
-  return { stream, complaint: () => said.trim(), close: () => channel.destroy() };
+  // It ends only when the command has, so that the command's last words are there to explain why.
+  const stream = new Duplex({
+    read: () => channel.stdout.resume(),
+    write: (chunk, _encoding, done) => channel.stdin.write(chunk, () => done()),
+  });
+  channel.stdout.on('data', (chunk) => stream.push(chunk) || channel.stdout.pause());
+  void channel.closed.then(() => stream.destroy());
+  const close = () => {
+    stream.uncork();
+    stream.destroy();
+    channel.destroy();
+  };
+  return { stream: batchWrites(joinWrites(stream)), complaint: () => said.trim(), close };
 }
 
-/** Otherwise each piece would be a packet of its own to the jump host. */
+/** For streams that would otherwise pass on each piece of a batch by itself. */
 function joinWrites(stream: Duplex): Duplex {
   stream._writev = (pieces, done) => stream._write(Buffer.concat(pieces.map(({ chunk }) => chunk)), 'binary', done);
   return stream;
