@@ -1,4 +1,5 @@
 // Builds dist/: one bundle for fettle, one for each large library, and the launcher that loads them.
+// With --readable it keeps names, for profiles and stack traces.
 import { rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
@@ -30,7 +31,7 @@ function bundle(name, entries, plugins) {
     // import() still puts off evaluating a file, without starting Node's ES module loader.
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
-    minify: true,
+    minify: !process.argv.includes('--readable'),
     lineLimit: 200,
     legalComments: 'linked',
     banner: { js: '(function (module, require, __filename, __dirname) { "use strict";' },
