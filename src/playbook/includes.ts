@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
 import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
+import { isFile } from '../values/file-system.ts';
 import { str } from '../values/repr.ts';
 import { didYouMean } from '../values/suggest.ts';
 import type { Dict } from '../values/value.ts';
@@ -11,7 +12,6 @@ import { ALLOWED } from './keywords.ts';
 import type { Lineage } from './lineage.ts';
 import { reportOldSyntax } from './old-syntax.ts';
 import type { RoleRequest } from './role-loader.ts';
-import { isFile } from './role-search.ts';
 import { loopKeys } from './task.ts';
 import type { TaskLoader } from './task-loader.ts';
 

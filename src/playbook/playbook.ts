@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { FettleError } from '../values/diagnostic.ts';
+import { isFile } from '../values/file-system.ts';
 import { isList, type Value } from '../values/value.ts';
 import type { Layer } from '../vars/layer.ts';
 import { playValidationTask } from './argument-specs.ts';
@@ -13,7 +14,7 @@ import { type LoadContext, loadOrRecover } from './load-context.ts';
 import { modernise, reportOldSyntax } from './old-syntax.ts';
 import { Play } from './play.ts';
 import { openRoleEntry } from './role-loader.ts';
-import { findRoleFile, isFile } from './role-search.ts';
+import { findRoleFile } from './role-search.ts';
 import { TaskLoader } from './task-loader.ts';
 
 export interface Playbook {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseBoolean } from '../values/boolean.ts';
 import { FettleError, type Span } from '../values/diagnostic.ts';
+import { isFile } from '../values/file-system.ts';
 import { positionsOf, setPositions } from '../values/positions.ts';
 import { repr } from '../values/repr.ts';
 import { isDict, type Value } from '../values/value.ts';
@@ -13,7 +14,7 @@ import { ALLOWED } from './keywords.ts';
 import { type Lineage, varsOf } from './lineage.ts';
 import { modernise } from './old-syntax.ts';
 import { Role } from './role.ts';
-import { dataFilesUnder, findRole, findRoleFile, isFile } from './role-search.ts';
+import { dataFilesUnder, findRole, findRoleFile } from './role-search.ts';
 import type { Handler } from './task.ts';
 import type { TaskLoader } from './task-loader.ts';
 

@@ -1,29 +1,13 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { FettleError } from '../values/diagnostic.ts';
+import { isFile, isFolder } from '../values/file-system.ts';
 import { didYouMean } from '../values/suggest.ts';
 import { splitQualified } from './collections.ts';
 import type { Located } from './fields.ts';
 import type { Lineage } from './lineage.ts';
 import type { LoadContext } from './load-context.ts';
 import type { RoleLocation } from './role.ts';
-
-export function isFolder(path: string): boolean {
-  return kindOf(path) === 'folder';
-}
-
-export function isFile(path: string): boolean {
-  return kindOf(path) === 'file';
-}
-
-function kindOf(path: string): 'file' | 'folder' | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && (stats.isDirectory() ? 'folder' : 'file');
-  } catch {
-    return undefined; // a file where a folder should be, or one that may not be entered
-  }
-}
 
 /** Collections first, then roles/ beside the playbook, `roles_path`, beside the asking role, and the playbook's folder. */
 export function findRole(

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { isFolder } from '../../playbook/role-search.ts';
-import { entriesOf } from '../../values/listing.ts';
+import { entriesOf, isFolder } from '../../values/file-system.ts';
 import type { PluginKind } from '../kinds.ts';
 
 export interface PluginFile {

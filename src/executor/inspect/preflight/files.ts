@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { writtenText } from '../../../playbook/fields.ts';
 import { FREE_FORM } from '../../../playbook/invocation.ts';
-import { isFile } from '../../../playbook/role-search.ts';
 import type { Task } from '../../../playbook/task.ts';
 import { searchFile } from '../../../plugin/find-file.ts';
 import type { RenderFileOptions } from '../../../template/contracts.ts';
 import { parseBoolean } from '../../../values/boolean.ts';
 import { Template } from '../../../values/deferred.ts';
+import { isFile } from '../../../values/file-system.ts';
 import { positionsOf } from '../../../values/positions.ts';
 import { type Dict, isDict } from '../../../values/value.ts';
 import { searchPath } from '../../variables/magic.ts';

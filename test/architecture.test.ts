@@ -1,0 +1,38 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { REPOSITORY } from './support/cli.ts';
+
+const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8');
+const filesIn = (folder, ending) =>
+  readdirSync(join(REPOSITORY, folder), { recursive: true })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, name));
+
+/** Each import of the project's own code, as [importer, imported]. */
+const importsIn = (folder) =>
+  filesIn(folder, '.ts').flatMap((file) =>
+    Array.from(
+      read(file).matchAll(/(?:^(?:import|export|\}).* from |import\()'(\.[^']*|fettle[^']*)'/gm),
+      ([, path]) => [file, path.startsWith('.') ? join(dirname(file), path) : path],
+    ),
+  );
+
+test('imports in src/ point down the table in docs/architecture.md', () => {
+  const parts = Array.from(read('docs/architecture.md').matchAll(/^\| `([\w.]+)` \|/gm), ([, part]) => part);
+  const level = (path) => (path.startsWith('src/') ? parts.indexOf(path.split('/')[1]) : -1);
+  const upward = importsIn('src').filter(([from, to]) => level(from) < 0 || level(to) < level(from));
+  expect(upward).toEqual([['src/index.ts', 'plugins/index.ts']]);
+});
+
+test('the built-in plugins use only the public API', () => {
+  expect(importsIn('plugins').filter(([, to]) => to !== 'fettle/plugin' && !to.startsWith('plugins/'))).toEqual([]);
+});
+
+test('every link between the docs and the code leads somewhere', () => {
+  const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')];
+  const links = pages.flatMap((page) =>
+    Array.from(read(page).matchAll(/\]\((?!\w+:|#)([^)#]+)/g), ([, path]) => join(dirname(page), path)),
+  );
+  expect(links.filter((path) => !existsSync(join(REPOSITORY, path)))).toEqual([]);
+});
