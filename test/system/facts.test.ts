@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { collectorsFor } from '../../plugins/module/facts/collectors.ts';
 import setup from '../../plugins/module/facts/setup.ts';
 import { chooseSubsets } from '../../plugins/module/facts/subsets.ts';
-import { Survey } from '../../plugins/module/facts/survey.ts';
+import { SECTION_MARK, Survey } from '../../plugins/module/facts/survey.ts';
 import { fromPlain, toPlain } from '../../src/values/plain.ts';
 import { localHost } from '../support/host.ts';
 import { runTask } from '../support/module.ts';
@@ -90,7 +90,7 @@ function factsFrom(kernel, subset, { files = {}, links = {}, paths = [], ...outp
   };
   const survey = new Survey(
     Object.entries(sections)
-      .map(([name, text]) => `\n\x1e${name}\n${text}`)
+      .map(([name, text]) => `\n${SECTION_MARK}${name}\n${text}`)
       .join(''),
   );
   const found = collectorsFor(kernel)[subset].map(({ parse }) => parse(survey, { platform: { kernel }, known: {} }));

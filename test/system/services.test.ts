@@ -174,7 +174,8 @@ describeWith({ root: true }, 'init scripts', () => {
       fails: /Could not find the requested service/,
     },
   ];
-  converging('service', rows, { given, look });
+  const running = { does: 'takes the old state running', args: { name: 'old', state: 'running' }, leaves: 'start\n\n' };
+  converging('service', [...rows, running], { given, look });
   converging(
     'sysvinit',
     [

@@ -175,6 +175,11 @@ const LIMITS = [
 
 const JOB = { name: 'tidy', job: 'tidy up\n', hour: 3, cron_file: 'own', user: 'root' };
 const CRON_FILE = [
+  {
+    does: 'takes the old option reboot',
+    args: { ...JOB, hour: '*', reboot: true },
+    leaves: '#Ansible: tidy\n@reboot root tidy up\n',
+  },
   { does: 'adds a job to a file', args: JOB, leaves: '#Ansible: tidy\n* 3 * * * root tidy up\n' },
   {
     does: 'removes the file with its last job',

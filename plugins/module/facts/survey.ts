@@ -15,7 +15,10 @@ export interface Needs {
   readonly outputs?: Readonly<Record<string, Script>>;
 }
 
-const PREAMBLE = sh`section() { printf '\n\036%s\n' "$1"; }
+/** Starts each output. It differs for each run, so that a file which a user wrote cannot pose as another output. */
+export const SECTION_MARK = `fettle${Math.random().toString(36).slice(2)}:`;
+
+const PREAMBLE = sh`section() { printf '\n%s%s\n' ${SECTION_MARK} "$1"; }
 have() { command -v "$1" >/dev/null; }
 exec 2>/dev/null`;
 
@@ -51,7 +54,7 @@ export class Survey {
   readonly programs: ReadonlySet<string>;
 
   constructor(text: string) {
-    this.outputs = splitNamed(text, /\n\x1e(.*)\n/);
+    this.outputs = splitNamed(text, new RegExp(`\n${SECTION_MARK}(.*)\n`));
     this.files = splitNamed(`\n${this.output('files')}`, /\n==> (.*) <==\n/);
     this.paths = new Set(this.lines('paths'));
     this.programs = new Set(this.lines('programs'));

@@ -38,6 +38,7 @@ export const options = defineOptions(
       choices: ['annually', 'daily', 'hourly', 'monthly', 'reboot', 'weekly', 'yearly'],
       doc: 'A schedule by name, in place of the five fields.',
     },
+    reboot: { type: 'bool', doc: 'Run the job at boot.', deprecated: 'use special_time: reboot.' },
     disabled: { type: 'bool', default: false, doc: 'Keep the job, commented out.' },
     env: { type: 'bool', default: false, doc: 'Manage a variable instead of a job. A new one goes at the top.' },
     insertafter: { type: 'str', doc: 'Put a new variable after this one.' },
@@ -50,6 +51,7 @@ export const options = defineOptions(
 type Args = ArgsOf<typeof options>;
 
 const timesOf = ({ minute, hour, day, month, weekday }: Args) => [minute, hour, day, month, weekday];
+const specialTime = ({ special_time, reboot }: Args) => special_time ?? (reboot ? 'reboot' : undefined);
 /** A YAML block scalar ends in a line break. */
 const commandOf = ({ job = '' }: Args) => lstrip(rstrip(job, '\r\n'), '\r\n');
 
@@ -58,7 +60,7 @@ function check(args: Args): void {
   checkOneLine({ name, user, job: state === 'present' ? commandOf(args) : '', 'a time': timesOf(args).join() });
   const faults = {
     'special_time cannot be combined with minute, hour, day, month or weekday':
-      args.special_time && timesOf(args).some((time) => time !== '*'),
+      specialTime(args) && timesOf(args).some((time) => time !== '*'),
     'cron_file needs user, to say who runs the job': cron_file && state === 'present' && !user,
     'cron_file cannot be /etc/crontab, which belongs to the system': cron_file === '/etc/crontab',
     'insertafter and insertbefore apply only with env':
@@ -70,7 +72,7 @@ function check(args: Args): void {
 }
 
 function jobLine(args: Args): string {
-  const schedule = args.special_time ? [`@${args.special_time}`] : timesOf(args);
+  const schedule = specialTime(args) ? [`@${specialTime(args)}`] : timesOf(args);
   return (args.disabled ? '#' : '') + [...schedule, ...(args.cron_file ? [args.user] : []), commandOf(args)].join(' ');
 }
 

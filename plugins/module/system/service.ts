@@ -19,6 +19,7 @@ import { planSysv } from './sysvinit.ts';
 export const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The service.' },
   ...serviceOptions,
+  state: { ...serviceOptions.state, choices: [...serviceOptions.state.choices, 'running'] },
   ...scriptOptions,
   sleep: { type: 'int', doc: 'Seconds between the stop and the start of a restart.' },
   runlevel: { type: 'str', default: 'default', doc: 'The OpenRC run level that `enabled` is about.' },
@@ -29,7 +30,13 @@ export const options = defineOptions({
   },
 });
 
-type Args = ArgsOf<typeof options>;
+/** Older Ansible also had the state `running`. */
+function withModernState(args: ArgsOf<typeof options>, context: TaskContext) {
+  if (args.state === 'running') context.warn('The state running is deprecated: use started.');
+  return { ...args, state: args.state === 'running' ? ('started' as const) : args.state };
+}
+
+type Args = ReturnType<typeof withModernState>;
 
 const NATIVE = ['systemd', 'sysvinit', 'openrc'];
 /** These have modules of their own in community.general. */
@@ -72,7 +79,8 @@ export default defineModule({
   doc: "Starts, stops and enables a service with the host's own service manager.",
   options,
   supportsCheck: true,
-  async run(args, context) {
+  async run(given, context) {
+    const args = withModernState(given, context);
     const { name, state, enabled } = args;
     const manager = await chooseManager(args.use, context.host);
     if (manager === 'systemd') return withSystemd(args, context);

@@ -27,6 +27,7 @@ export const options = defineOptions(
       choices: ['system', 'user', 'global'],
       doc: "Whose units: the system's, the connected user's, or every user's.",
     },
+    user: { type: 'bool', doc: "Use the connected user's units.", deprecated: 'use scope: user.' },
     no_block: { type: 'bool', default: false, doc: 'Queue the job and do not wait for it.' },
   },
   { requiredBy: { state: ['name'], enabled: ['name'], masked: ['name'] } },
@@ -36,7 +37,8 @@ export default defineModule({
   doc: 'Starts, stops, enables and masks systemd units.',
   options,
   supportsCheck: true,
-  async run(args, context) {
+  async run(given, context) {
+    const args = { ...given, scope: given.user ? ('user' as const) : given.scope };
     const verbs = flagsOf({ 'daemon-reload': args.daemon_reload, 'daemon-reexec': args.daemon_reexec });
     if (verbs.length > 0 && !context.check) {
       await context.host.apply(verbs.map((verb) => sh`${systemctl(args)} ${verb} || ${IS_OFFLINE}`));

@@ -66,9 +66,10 @@ function zoneInUse({ survey }: State, wanted: string): string {
 }
 
 function zoneSteps({ survey, record }: State, name: string, isInUse: boolean): Step[] {
-  if (survey.paths.has(SYSTEMD)) return isInUse ? [] : [sh`timedatectl set-timezone ${name}`];
   const scratch = `/etc/${scratchName()}`;
   const link = sh`ln -s ${`${ZONES}/${name}`} ${scratch} && mv -f ${scratch} ${LOCALTIME} || { rm -f ${scratch}; exit 1; }`;
+  // A container can have systemd and still no timedated.
+  if (survey.paths.has(SYSTEMD)) return isInUse ? [] : [sh`timedatectl set-timezone ${name} || { ${link}; }`];
   const keepsRecord =
     record.status || survey.paths.has('/etc/debian_version') || survey.paths.has('/etc/alpine-release');
   const isRecorded = record.status ? textOf(record).trim() === name : isInUse;

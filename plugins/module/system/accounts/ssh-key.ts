@@ -21,8 +21,8 @@ function locateKey({ ssh_key_file, ssh_key_type }: UserArgs): Script {
 export function describeKey(args: UserArgs): Script {
   return sh`${locateKey(args)}; printf '%s\n' "$key"
 if [ -e "$key" ] || [ -e "$key.pub" ]; then
-  section fingerprint; ssh-keygen -l -f "$key"
-  section public; cat "$key.pub"
+  section fingerprint; [ -f "$key" ] && [ ! -p "$key.pub" ] && ssh-keygen -l -f "$key"
+  section public; [ -f "$key.pub" ] && head -n 1 "$key.pub"
 fi`;
 }
 
@@ -55,6 +55,7 @@ ${load}; ${locateKey(args)}; folder=\${key%/*}; scratch=$folder/${scratchName()}
 ${args.force ? sh`` : sh`[ ! -e "$key" ] && [ ! -e "$key.pub" ] || exit 0`}
 case $key in "$home"/*) [ -d "$home" ] || { echo ${`User ${name} home directory does not exist`} >&2; exit 1; }; esac
 [ -d "$folder" ] || { mkdir -m 700 "$folder" && chown -h "$ids" "$folder"; } || exit
+[ ! -d "$key" ] && [ ! -d "$key.pub" ] || { echo "$key or $key.pub is a directory" >&2; exit 1; }
 trap 'rm -rf "$scratch"' EXIT
 mkdir -m 700 "$scratch" && cd "$scratch" && [ -O . ] || exit
 unset DISPLAY WAYLAND_DISPLAY SSH_ASKPASS_REQUIRE
