@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { HttpsProxyAgent } from 'https-proxy-agent';
+import { trustedAuthorities } from '../config/authorities.ts';
 import { proxyFor } from '../config/proxy.ts';
 import { messageOf } from '../values/diagnostic.ts';
 import { galaxyError, hideCredentials, type Workshop } from './workshop.ts';
@@ -75,6 +76,7 @@ function send(url: URL, { settings, signal }: Workshop, options: RequestOptions)
       signal,
       timeout: seconds * 1000,
       rejectUnauthorized: checkCertificate,
+      ca: url.protocol === 'https:' ? trustedAuthorities(settings.config.env) : undefined,
       agent: proxy && new HttpsProxyAgent(proxy),
     });
     outgoing

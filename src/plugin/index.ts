@@ -1,5 +1,6 @@
 // The public plugin API, `fettle/plugin`. The built-in plugins use nothing else.
 
+export * from '../config/authorities.ts';
 export type { Config, Origin } from '../config/config.ts';
 export * from '../config/describe.ts';
 export { expandEnvironment, expandUser } from '../config/expand-path.ts';

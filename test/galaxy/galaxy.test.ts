@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -8,7 +9,8 @@ import { unpack } from '../../src/galaxy/archive.ts';
 import { parseRole } from '../../src/galaxy/roles/requirement.ts';
 import { compareVersions, satisfies } from '../../src/galaxy/versions.ts';
 import { fromPlain } from '../../src/values/plain.ts';
-import { cli, scratch } from '../support/cli.ts';
+import { cli, execute, scratch } from '../support/cli.ts';
+import { describeWith } from '../support/packages.ts';
 import { collectionTarball, startGalaxy, tarball } from './server.ts';
 
 const role = (text, dependencies = '') => ({
@@ -145,6 +147,24 @@ test('galaxy goes through the proxy that the environment names', async () => {
     http_proxy: `127.0.0.1:${proxy.address().port}`,
   });
   expect(installed()).toEqual(['lib 2.1.0']);
+});
+
+describeWith({ packages: ['openssl'] }, 'galaxy over TLS', () => {
+  test('trusts only the authorities that it is given, unless told not to check', async () => {
+    const { galaxy, cwd, read } = await project();
+    const request =
+      'req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+    await execute(['openssl', ...request.split(' ')], { cwd });
+    const server = createSecureServer({ key: read('key'), cert: read('cert') }, (_, response) =>
+      response.end(tarball(role('x'))),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void server.close());
+    const install = `install https://127.0.0.1:${server.address().port}/web.tar.gz --force`;
+    expect((await galaxy(install)).stderr).toMatch(/self.signed certificate/);
+    expect((await galaxy(install, { SSL_CERT_FILE: 'cert' })).rc).toBe(0);
+    expect((await galaxy(`${install} --ignore-certs`)).rc).toBe(0);
+  });
 });
 
 const link = (linkpath, type = 'SymbolicLink') => ({ type, linkpath });

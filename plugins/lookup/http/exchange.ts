@@ -1,9 +1,8 @@
 // One request and its answer, directly or through a proxy.
-import { existsSync, readFileSync } from 'node:fs';
 import http, { type ClientRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { urlToHttpOptions } from 'node:url';
-import { type Config, proxyFor } from 'fettle/plugin';
+import { type Config, proxyFor, trustedAuthorities } from 'fettle/plugin';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import type { UrlOptions } from '../url.ts';
 
@@ -18,9 +17,6 @@ type Headers = Record<string, string>;
 type Transport = Pick<UrlOptions, 'timeout' | 'validate_certs' | 'use_proxy' | 'ca_path' | 'ciphers' | 'unix_socket'>;
 
 export const LARGEST_BODY = 128 * 1024 * 1024;
-
-/** Node has its own list of authorities, and knows nothing of those that the system's administrator added. */
-const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
 
 export const basicAuthorization = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
@@ -61,12 +57,11 @@ function open(url: URL, method: string, headers: Headers, options: Transport, en
     agent: false,
   };
   if (url.protocol === 'https:') {
-    const authorities = options.ca_path ?? env.SSL_CERT_FILE ?? SYSTEM_BUNDLES.find((bundle) => existsSync(bundle));
     return https.request({
       ...direct,
       agent: proxy ? new HttpsProxyAgent(proxy, { timeout }) : false,
       rejectUnauthorized: options.validate_certs,
-      ca: authorities && readFileSync(authorities),
+      ca: trustedAuthorities(env, options.ca_path),
       ciphers: options.ciphers?.join(':'),
     });
   }

@@ -1,0 +1,11 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { Environment } from './expand-path.ts';
+
+/** Node has its own list of authorities, and knows nothing of those that the system's administrator added. */
+const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+
+/** The certificates to trust for TLS: those in `file`, or else in $SSL_CERT_FILE, or else the system's. */
+export function trustedAuthorities(env: Environment, file?: string): Buffer | undefined {
+  const path = file ?? env.SSL_CERT_FILE ?? SYSTEM_BUNDLES.find((bundle) => existsSync(bundle));
+  return path ? readFileSync(path) : undefined;
+}
