@@ -62,9 +62,9 @@ variables = json.load(open('variables.json'))
 times = []
 for _ in range(${RENDERS}):
     started = time.perf_counter()
-    text = template.render(variables)
+    text = template.render(variables).encode()
     times.append(time.perf_counter() - started)
-print(json.dumps({'seconds': statistics.median(times), 'text': text}))
+print(json.dumps({'seconds': statistics.median(times), 'text': text.decode()}))
 `;
 
 async function renderInProcess() {
@@ -74,7 +74,7 @@ async function renderInProcess() {
   const runs = [];
   while (runs.length < RENDERS) {
     const started = performance.now();
-    // Making bytes of it is timed too, because that is when V8 joins the pieces of a string.
+    // Both sides make bytes of it, because that is when V8 joins the pieces of a string.
     const bytes = Buffer.from(await templar.settle(() => templar.renderFile(file)));
     runs.push({ seconds: (performance.now() - started) / 1000, bytes });
   }

@@ -1,14 +1,16 @@
 // Compares fettle with ansible-core on generated templates. Build first, then:
-//   npx jiti test/trials/templates/expressions.ts REFERENCE/bin [COUNT] [SEED]
+//   npx jiti test/trials/templates/expressions.ts REFERENCE/bin [COUNT] [SEED] [RECORD_FILE]
+// RECORD_FILE gets the templates that the two agree on, with their answers, as in test/template/fixtures.
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { openProject } from '../../../dist/index.js';
-import { FettleError, isDict, isList, parseJson, repr, sourceText } from '../../../dist/plugin.js';
+import { FettleError, loadYaml, repr, sourceText } from '../../../dist/plugin.js';
 import { generateTemplates, VARIABLES } from './generator.ts';
 import { knownDifference } from './known-differences.ts';
 
-const [bin, count = '20000', seed = '1'] = process.argv.slice(2);
+const [bin, count = '20000', seed = '1', recordFile] = process.argv.slice(2);
 const templates = generateTemplates(Number(seed), Number(count));
 
 function askReference() {
@@ -17,12 +19,7 @@ function askReference() {
   return JSON.parse(execFileSync(join(bin, 'python'), [script], { input, maxBuffer: 1 << 30, stdio: 'pipe' }));
 }
 
-function trusted(value) {
-  if (isDict(value)) return new Map(Array.from(value, ([key, item]) => [key, trusted(item)]));
-  return isList(value) ? value.map(trusted) : typeof value === 'string' ? sourceText(value) : value;
-}
-
-const variables = trusted(parseJson(JSON.stringify(VARIABLES)));
+const variables = loadYaml({ path: 'variables', text: JSON.stringify(VARIABLES) }, { trusted: true });
 const templar = (await openProject()).templar({ get: (name) => variables.get(name), names: () => variables.keys() });
 
 async function askFettle(template) {
@@ -35,13 +32,16 @@ async function askFettle(template) {
 }
 
 const tally = new Map();
+const agreed = [];
 for (const [index, expected] of askReference().entries()) {
   const template = templates[index];
   const actual = await askFettle(template);
   const same = actual.value === expected.value && `same ${expected.error ? 'failure' : 'value'}`;
   const outcome = same || knownDifference({ template, expected, actual }) || 'UNEXPLAINED';
   tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
+  if (same) agreed.push(`${JSON.stringify([template, expected.value ?? null])}\n`);
   if (outcome === 'UNEXPLAINED') console.log(JSON.stringify({ template, expected, actual }));
 }
+if (recordFile) writeFileSync(recordFile, agreed.join(''));
 console.table(Object.fromEntries(tally));
 process.exitCode = tally.has('UNEXPLAINED') ? 1 : 0;

@@ -2,7 +2,8 @@
 const KINDS = {
   'a failed call fails the template even if its value is never used': ({ template, actual }) =>
     / failed: /.test(actual.error ?? '') && /\{%|\|default\(|\.get\(|\|(length|first|last)|[\]}]\)*\[/.test(template),
-  'list.count() finds numbers in a variable': ({ template, expected }) => /numbers.*\.count\(/.test(template) && expected.value === '0',
+  'list.count() finds numbers in a variable': ({ template, expected }) =>
+    /numbers.*\.count\(/.test(template) && expected.value === '0',
   'truncate() takes only text': ({ actual }) => /'truncate' failed: expected a string/.test(actual.error ?? ''),
   'text from escape or tojson is plain text inside containers and after other filters': ({
     template,

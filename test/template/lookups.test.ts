@@ -1,0 +1,129 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import { connect } from 'node:net';
+import { gzipSync } from 'node:zlib';
+import { expect, onTestFinished, test } from 'vitest';
+import { scratch } from '../support/cli.ts';
+import { failureOf, setUp } from './support.ts';
+
+const CREDENTIALS = `Basic ${btoa('ada:open-sesame')}`;
+
+function answer({ url, headers }, response) {
+  const { pathname, searchParams } = new URL(url, 'http://base.test');
+  if (pathname === '/silent') return;
+  if (pathname === '/moved') return response.writeHead(302, { location: searchParams.get('to') }).end();
+  if (pathname === '/header') return response.end(headers[searchParams.get('name')] ?? 'absent');
+  if (pathname === '/zipped') return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('unpacked'));
+  if (pathname === '/lines') return response.end('a\r\né\n');
+  if (pathname !== '/private') return response.writeHead(404).end();
+  return headers.authorization === CREDENTIALS
+    ? response.end('in')
+    : response.writeHead(401, { 'www-authenticate': 'Basic realm="x"' }).end();
+}
+
+async function listen(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+async function withSites(options = {}) {
+  const [site, other] = [
+    `http://${await listen(http.createServer(answer))}`,
+    `http://${await listen(http.createServer(answer))}`,
+  ];
+  return setUp('{}', { ...options, data: { site, other, ...options.data } });
+}
+
+const fetches = [
+  ['gives lines', "site ~ '/lines'", "['a', 'é']"],
+  ['gives the whole text', "site ~ '/lines', split_lines=false", "['a\\r\\né\\n']"],
+  ['unpacks gzip', "site ~ '/zipped'", "['unpacked']"],
+  ['sends headers', "site ~ '/header?name=x-a', headers={'X-A': 1}", "['1']"],
+  ['follows a redirect', "site ~ '/moved?to=/lines'", "['a', 'é']"],
+  ['answers a challenge', "site ~ '/private', username='ada', password='open-sesame'", "['in']"],
+  ['takes credentials from the URL', "site | replace('//', '//ada:open-sesame@') ~ '/private'", "['in']"],
+  ['waits to be asked for credentials', "site ~ '/header?name=authorization', username='ada'", "['absent']"],
+  [
+    'keeps credentials from another site',
+    "site ~ '/moved?to=' ~ other ~ '/header?name=authorization', username='ada', force_basic_auth=true, headers={'Authorization': 'x'}",
+    "['absent']",
+  ],
+  [
+    'drops unredirected headers',
+    "site ~ '/moved?to=/header?name=x-a', headers={'X-A': 1}, unredirected_headers=['X-A']",
+    "['absent']",
+  ],
+];
+
+test.each(fetches)('url %s', async (_, args, expected) => {
+  expect(await (await withSites()).render(`{{ q('url', ${args}) }}`)).toBe(expected);
+});
+
+test.each([
+  ['a missing page', "site | replace('//', '//ada:open-sesame@') ~ '/nope'", /^(?!.*sesame).*404/],
+  ['a wrong password', "site ~ '/private', username='ada', password='no'", /401/],
+  ['a redirect that it may not follow', "site ~ '/moved?to=/lines', follow_redirects='none'", /302/],
+  ['silence', "site ~ '/silent', timeout=0.05", /no answer/],
+  ['Kerberos', 'site, use_gssapi=true', /does not support/],
+])('url fails on %s', async (_, args, message) => {
+  expect((await failureOf((await withSites()).render(`{{ q('url', ${args}) }}`))).summary).toMatch(message);
+});
+
+test('url reads .netrc, and takes options from variables', async () => {
+  const files = {
+    '.netrc': 'machine a.test login x password y\nmachine 127.0.0.1\n  login ada\n  password open-sesame\n',
+  };
+  const { render } = await withSites({ files, data: { ansible_lookup_url_agent: 'mine' } });
+  expect(await render("{{ q('url', site ~ '/private', site ~ '/header?name=user-agent') }}")).toBe("['in', 'mine']");
+});
+
+test('url checks certificates, also through a proxy', async () => {
+  const folder = scratch();
+  const subject = '-subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', `req -x509 -newkey ed25519 -nodes -keyout key -out cert ${subject}`.split(' '), {
+    cwd: folder,
+    stdio: 'pipe',
+  });
+  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(`${folder}/${name}`));
+  const secure = `https://${await listen(https.createServer({ key, cert }, answer))}/zipped`;
+  const asked = [];
+  const proxy = http.createServer((request, response) => asked.push('plain') && answer(request, response));
+  proxy.on('connect', ({ url }, socket) => {
+    asked.push('tunnel');
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket
+      .on('error', () => {})
+      .pipe(connect(url.split(':')[1], '127.0.0.1').on('error', () => {}))
+      .pipe(socket);
+  });
+  const address = await listen(proxy);
+  const { render } = await withSites({
+    env: { http_proxy: address, HTTPS_PROXY: address },
+    data: { secure, ca: `${folder}/cert` },
+  });
+  expect((await failureOf(render("{{ q('url', secure) }}"))).summary).toMatch(/self.signed/);
+  const calls = ['secure, ca_path=ca', "site ~ '/zipped'", 'secure, validate_certs=false, use_proxy=false'];
+  for (const args of calls) expect(await render(`{{ q('url', ${args}) }}`)).toBe("['unpacked']");
+  expect(asked).toEqual(['tunnel', 'tunnel', 'plain']);
+});
+
+test('hosts that make one password at once agree on it, and on its salt', async () => {
+  const { render, folder, project } = await setUp();
+  const all = (source) => Promise.all(Array.from({ length: 10 }, () => render(source)));
+  const passwords = await all("{{ lookup('password', 'new/db') }}");
+  const hashes = await all("{{ lookup('password', 'new/db encrypt=md5_crypt') }}");
+  const [password, salt] = readFileSync(`${folder}/new/db`, 'utf8').trim().split(' salt=');
+  expect([...new Set(passwords)]).toEqual([`'${password}'`]);
+  expect([...new Set(hashes)]).toEqual([expect.stringContaining(`$1$${salt}$`)]);
+  expect([readdirSync(`${folder}/new`), statSync(`${folder}/new/db`).mode & 0o777]).toEqual([['db'], 0o600]);
+  expect(project.secrets.known).toContain(password);
+});
+
+test('an option that a lookup lacks is warned about', async () => {
+  const { render, warnings } = await setUp('{}', { files: { a: 'text\n' } });
+  expect([await render("{{ lookup('file', 'a', rstirp=false) }}"), warnings]).toEqual(["'text'", ['lookup']]);
+});
