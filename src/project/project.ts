@@ -65,6 +65,7 @@ export class Project implements Controller {
       isVaulted: (text) => [...this.#plaintexts.values()].includes(text),
       conceal: (secret) => this.secrets.add(secret),
       readTemplate: (path) => (existsSync(path) ? this.files.readSource(path) : undefined),
+      extensions: settings.jinja2Extensions,
       isAuthored: (text) => this.files.isAuthored(text),
       report: this.report,
     };

@@ -115,5 +115,7 @@ export interface TemplateEnvironment {
   readTemplate(path: string): SourceFile | undefined;
   /** Whether the project's authors wrote exactly this string. Only then may a rendered string become an expression. */
   isAuthored(text: string): boolean;
+  /** The `jinja2_extensions` setting. */
+  readonly extensions: readonly string[];
   readonly report: Report;
 }

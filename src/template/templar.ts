@@ -26,7 +26,7 @@ export function createTemplar(environment: TemplateEnvironment, scope: Scope): T
 }
 
 /** Rendering a variable costs about as much as this many turns of a loop. */
-const STEPS_PER_TEMPLATE = 5;
+const STEPS_PER_TEMPLATE = 20;
 
 export class Engine implements Templar {
   /** The templates that are being rendered, outermost first. Meeting one of them again is a cycle. */

@@ -1,3 +1,4 @@
+import { checkCharacters } from './template-limits.ts';
 import { Float, isList, PyObject, Tuple, type Value } from './value.ts';
 
 /** Python's `str()`. */
@@ -17,6 +18,7 @@ export function repr(value: Value): string {
   if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), /[^ -~]|[\\']/g)}`;
   if (!isList(value)) return `{${Array.from(value, ([key, item]) => `${repr(key)}: ${repr(item)}`).join(', ')}}`;
   const items = value.map(repr).join(', ');
+  checkCharacters(items.length);
   if (!(value instanceof Tuple)) return `[${items}]`;
   return value.length === 1 ? `(${items},)` : `(${items})`;
 }

@@ -17,7 +17,7 @@ const mistakes = [
   ['a mistyped tag', '{% fro a in b %}', 'template-syntax', 4, 'did you mean "for"?'],
   ['text added to a number', "a {{ port + '1' }}", 'invalid-value', 6, expect.stringContaining('| int')],
   ['a key named like a method', '{{ db.items }}', 'invalid-value', 1, expect.stringContaining("['items']")],
-  ['braces inside braces', '{{ 1 + {{ port }} }}', 'template-syntax', 9, expect.stringContaining('without {{ }}')],
+  ['braces inside braces', '{{ 1 + {{ port }} }}', 'template-syntax', 11, expect.stringContaining('without {{ }}')],
   ['a block that is not closed', 'a{% if port %}b', 'template-syntax', 5, undefined],
   ['the wrong end tag', '{% for a in db %}{% endif %}', 'template-syntax', 21, expect.stringContaining('endfor')],
   ["a shell's ${#list}", 'echo {{ port }} ${#list}', 'template-syntax', 18, expect.stringContaining('raw')],

@@ -1,6 +1,7 @@
 // One request and its answer, directly or through a proxy.
 import http, { type ClientRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { checkServerIdentity } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import { type Config, proxyFor, trustedAuthorities } from 'fettle/plugin';
 import { HttpsProxyAgent } from 'https-proxy-agent';
@@ -60,6 +61,8 @@ function open(url: URL, method: string, headers: Headers, options: Transport, en
     return https.request({
       ...direct,
       agent: proxy ? new HttpsProxyAgent(proxy, { timeout }) : false,
+      // The agent does not pass on an IP address, and the certificate would then be checked against localhost.
+      checkServerIdentity: (_, certificate) => checkServerIdentity(direct.hostname ?? '', certificate),
       rejectUnauthorized: options.validate_certs,
       ca: trustedAuthorities(env, options.ca_path),
       ciphers: options.ciphers?.join(':'),

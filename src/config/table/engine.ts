@@ -116,6 +116,12 @@ export const ENGINE = {
     doc: 'The module of an ad-hoc command without `-m`.',
   },
   moduleArgs: { type: 'str', name: 'DEFAULT_MODULE_ARGS', doc: 'The arguments of an ad-hoc command without `-a`.' },
+  jinja2Extensions: {
+    type: 'list',
+    default: [],
+    name: 'DEFAULT_JINJA2_EXTENSIONS',
+    doc: 'Further tags for templates: `jinja2.ext.do` and `jinja2.ext.loopcontrols`.',
+  },
   ansibleManaged: {
     type: 'str',
     default: 'Ansible managed',

@@ -89,7 +89,6 @@ export const NO_EFFECT: SettingSpecs = {
     doc: MODULES,
   },
   jinja2Native: { type: 'bool', default: true, name: 'DEFAULT_JINJA2_NATIVE', doc: TEMPLATES },
-  jinja2Extensions: { type: 'list', name: 'DEFAULT_JINJA2_EXTENSIONS', doc: TEMPLATES },
   errorOnUndefinedVars: { type: 'bool', default: true, name: 'DEFAULT_UNDEFINED_VAR_BEHAVIOR', doc: TEMPLATES },
   nullRepresentation: { type: 'str', name: 'DEFAULT_NULL_REPRESENTATION', doc: TEMPLATES },
   allowUnsafeLookups: { type: 'bool', default: false, name: 'DEFAULT_ALLOW_UNSAFE_LOOKUPS', env: [], doc: TEMPLATES },

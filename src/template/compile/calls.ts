@@ -5,6 +5,7 @@ import type { TemplateEnvironment, TemplateFunction } from '../contracts.ts';
 import { LOOKUP_FUNCTIONS, SiteFunction } from '../globals.ts';
 import { CHANGING_METHODS, OLD_DICT_METHODS } from '../methods/containers.ts';
 import { Builtin, bindMethod } from '../methods/method.ts';
+import { spend } from '../runtime/budget.ts';
 import { CallSite, firstUndefined } from '../runtime/call-site.ts';
 import { type Extent, located, undefinedOrThrow } from '../runtime/errors.ts';
 import type { Evaluate, Frame } from '../runtime/frame.ts';
@@ -14,6 +15,8 @@ import { Undefined } from '../undefined.ts';
 import { compileArguments, compileLookupArgument } from './arguments.ts';
 import type { Compiler } from './compiler.ts';
 import { compileExpression, missing } from './expressions.ts';
+
+const STEPS_PER_CALL = 5;
 
 const siteOf = ({ run }: Frame, extent: Extent) => new CallSite(run.render.engine, run.origin, extent);
 
@@ -81,6 +84,7 @@ export function compileCall(node: Call, compiler: Compiler): Evaluate {
 
 function invoke(frame: Frame, extent: Extent, target: Value, args: List, keywords: Keywords): Value {
   const { copies } = frame.run.render;
+  spend(STEPS_PER_CALL);
   if (target instanceof Builtin) {
     if (!copies && CHANGING_METHODS.has(target.name))
       throw valueError(`write .${target.name}() out in full to call it`);

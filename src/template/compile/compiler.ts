@@ -11,6 +11,8 @@ export interface PluginUse extends Extent {
 export interface Findings {
   /** It, or a template that it brings in, may change a list or dict. */
   changesValues: boolean;
+  /** The tags that are known only when the `jinja2_extensions` setting names their extension. */
+  readonly extensions: (Extent & { extension: 'do' | 'loopcontrols' })[];
   readonly plugins: PluginUse[];
   readonly blocks: Map<string, BlockDefinition>;
 }

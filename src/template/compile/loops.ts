@@ -6,7 +6,7 @@ import { located } from '../runtime/errors.ts';
 import type { Execute, Frame } from '../runtime/frame.ts';
 import { Loop } from '../runtime/loop.ts';
 import type { Output } from '../runtime/output.ts';
-import type { Expr, For } from '../syntax/nodes.ts';
+import type { Expr, For, LoopControl } from '../syntax/nodes.ts';
 import { SyntaxProblem } from '../syntax/options.ts';
 import { type Compiler, nested } from './compiler.ts';
 import { compileExpression } from './expressions.ts';
@@ -40,7 +40,7 @@ export function compileFor(node: For, compiler: Compiler): Execute {
         // What one iteration sets, the next does not see.
         for (const slot of ownSlots) child.values[slot] = undefined;
         assign(child, item);
-        body(child, output);
+        if (!iterate(body, child, output)) break;
       }
       if (loop.index < 0) otherwise?.(frame, output);
     } catch (error) {
@@ -51,6 +51,27 @@ export function compileFor(node: For, compiler: Compiler): Execute {
   }
 
   return (frame, output) => run(frame, output, evaluateItems(frame), 0);
+}
+
+/** What `break` and `continue` throw. */
+const JUMPS = { break: Symbol('break'), continue: Symbol('continue') };
+
+export function compileLoopControl({ name, colno }: LoopControl, { findings }: Compiler): Execute {
+  findings.extensions.push({ extension: 'loopcontrols', colno });
+  return () => {
+    throw JUMPS[name];
+  };
+}
+
+/** False when the loop is to end. */
+function iterate(body: Execute, frame: Frame, output: Output): boolean {
+  try {
+    body(frame, output);
+  } catch (thrown) {
+    if (thrown === JUMPS.break) return false;
+    if (thrown !== JUMPS.continue) throw thrown;
+  }
+  return true;
 }
 
 function compileFilter(target: Expr, test: Expr, compiler: Compiler): (frame: Frame) => (item: Value) => boolean {

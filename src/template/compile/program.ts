@@ -34,7 +34,7 @@ export interface Program extends Readonly<Findings> {
 }
 
 function compile(body: Body, syntax: Syntax, source: string): Program {
-  const findings: Findings = { changesValues: false, plugins: [], blocks: new Map() };
+  const findings: Findings = { changesValues: false, extensions: [], plugins: [], blocks: new Map() };
   const compiler = { layout: new Layout(), findings };
   const [statement, ...others] = body.children;
   const only = statement?.typename === 'Output' && others.length === 0 ? statement.children : [];
@@ -109,6 +109,7 @@ export function fileProgram(file: SourceFile, syntax: Syntax): Program {
 
 /** Runs a template, and then the one that it extends. Gives the frame of its top-level names. */
 export function runProgram(program: Program, run: Run, output: Output): Frame {
+  checkExtensions(program, run);
   const frame = new Frame(run, program.layout);
   if (program.blocks.size > 0) {
     run.blocks ??= new Map();
@@ -120,4 +121,13 @@ export function runProgram(program: Program, run: Run, output: Output): Frame {
   program.execute(frame, output);
   run.parent?.(frame, output);
   return frame;
+}
+
+function checkExtensions({ extensions }: Program, { render, origin }: Run): void {
+  for (const { extension, colno } of extensions) {
+    const name = `jinja2.ext.${extension}`;
+    if (render.engine.environment.extensions.includes(name)) continue;
+    const hint = `add ${name} to jinja2_extensions in ansible.cfg`;
+    throw new SyntaxProblem('this tag needs an extension', colno, hint).toError(spanOf(origin, { colno }));
+  }
 }

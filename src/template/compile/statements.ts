@@ -8,7 +8,7 @@ import { type Compiler, nested } from './compiler.ts';
 import { compileFromImport, compileImport, compileInclude } from './composition.ts';
 import { compileExpression } from './expressions.ts';
 import { compileBlock, compileExtends } from './inheritance.ts';
-import { compileFor } from './loops.ts';
+import { compileFor, compileLoopControl } from './loops.ts';
 import { compileMacro } from './macros.ts';
 import { assignedNames, compileTarget, targetNames } from './names.ts';
 
@@ -39,6 +39,11 @@ function compileStatement(node: Exclude<Statement, { typename: 'Output' }>, comp
       return compileIf(node, compiler);
     case 'For':
       return compileFor(node, compiler);
+    case 'Do':
+      compiler.findings.extensions.push({ extension: 'do', colno: node.colno });
+      return compileExpression(node.value, compiler);
+    case 'LoopControl':
+      return compileLoopControl(node, compiler);
     case 'Set': {
       const assign = compileAssignment(node, compiler, compiler);
       return (frame) => assign(frame, frame);

@@ -33,7 +33,7 @@ function fillCharacter(value: Value): string {
   return expectString(value);
 }
 
-const affixes = (value: Value) => (value instanceof Tuple ? value.map(expectString) : [expectString(value)]);
+const affixes = (value: Value) => (value instanceof Tuple ? value : [value]);
 
 const bounds = { start: optional(expectInt), end: optional(expectInt) };
 const searching = { sub: expectString, ...bounds };
@@ -69,7 +69,7 @@ function count(text: string, args: Bound<typeof searching>): number {
 
 function affixTest(side: 'startsWith' | 'endsWith') {
   return method({ affix: affixes, ...bounds }, (text, args) =>
-    args.affix.some((affix) => windowOf(text, args)?.part[side](affix)),
+    args.affix.some((affix) => windowOf(text, args)?.part[side](expectString(affix))),
   );
 }
 

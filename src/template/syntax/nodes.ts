@@ -62,6 +62,7 @@ export type For = Node<
   'For',
   { target: Expr; items: Whole; test?: Expr; recursive: boolean; body: Body; else_?: Body }
 >;
+export type LoopControl = Node<'LoopControl', { name: 'break' | 'continue' }>;
 export type Assignment = { readonly target: Expr; readonly value: Whole };
 export type Block = Node<'Block', { name: string; scoped: boolean; required: boolean; body: Body }>;
 export type Include = Node<'Include', { template: Whole; ignoreMissing: boolean; withContext: boolean }>;
@@ -81,6 +82,8 @@ export type Statement =
   | FromImport
   | Extends
   | Node<'Output', Children<Expr>>
+  | Node<'Do', { value: Whole }>
+  | LoopControl
   | Node<'Set', Assignment>
   | Node<'With', { assignments: readonly Assignment[]; body: Body }>
   | Node<'Macro', Callable & { name: Expr }>;

@@ -11,6 +11,7 @@ const OWN_TAGS = ['for', 'set', 'with', 'filter', 'call', 'block', 'include', 'f
 class TemplateParser extends ExpressionParser {
   /** The tags whose bodies are being read, outermost first. */
   readonly #open: Token[] = [];
+  readonly #finishedLoops = new Set<Token | undefined>();
 
   protected override parseStatement(): Statement | null {
     const tag = this.peek();
@@ -44,6 +45,12 @@ class TemplateParser extends ExpressionParser {
         return this.#parseFrom(colno);
       case 'print':
         return this.#ended({ typename: 'Output', colno, children: this.#parseUntilEnd(() => this.#parseValue()) });
+      case 'do':
+        return this.#ended({ typename: 'Do', colno, value: this.parseExpression() });
+      case 'break':
+      case 'continue':
+        if (!this.#isInLoop()) this.fail(`'${value}' is not inside a loop`, 0, colno);
+        return this.#ended({ typename: 'LoopControl', colno, name: value });
       case 'autoescape':
         // Ansible reads the tag, but never escapes.
         this.parseExpression();
@@ -51,6 +58,12 @@ class TemplateParser extends ExpressionParser {
       default:
         throw this.#unknownTag(tag);
     }
+  }
+
+  /** A loop's `else` is not inside it, and a macro or a block is not inside a loop around it. */
+  #isInLoop(): boolean {
+    const enclosing = this.#open.filter((tag) => !this.#finishedLoops.has(tag));
+    return enclosing.findLast(({ value }) => ['for', 'macro', 'call', 'block'].includes(value))?.value === 'for';
   }
 
   #unknownTag({ value, colno }: Token): SyntaxProblem {
@@ -109,6 +122,7 @@ class TemplateParser extends ExpressionParser {
     const recursive = this.skipSymbol('recursive');
     this.advanceAfterBlockEnd('for');
     const body = this.parseUntilBlocks('endfor', 'else');
+    this.#finishedLoops.add(this.#open.at(-1));
     const else_ = this.skipSymbol('else') ? this.#parseBody('for') : undefined;
     if (!else_) this.advanceAfterBlockEnd();
     return { typename: 'For', colno, target, items, test, recursive, body, else_ };
