@@ -51,10 +51,11 @@ export default function define(program: Program, io: Io): void {
     })
     .run(FLAGS, async (flags, names) => {
       if (!flags.list && names.length === 0) program.error('error: name a plugin, or list them with -l');
-      await io.configure(flags);
+      const { playbookDir } = await io.configure(flags);
       // Documentation needs no vault, so nothing is asked for.
       const settings = { ...flags, askVaultPass: false, vaultIdentityList: [] };
       const { plugins } = await openProject({ settings, onEvent: io.onEvent });
+      if (playbookDir) plugins.addFolder(playbookDir);
       return flags.list ? list(plugins, names, flags, io) : show(plugins, names, flags, io);
     });
 }

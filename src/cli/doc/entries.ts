@@ -1,5 +1,6 @@
 import { SETTINGS } from '../../config/settings.ts';
 import { withNames } from '../../config/spec.ts';
+import { builtins } from '../../index.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import type { Options } from '../../plugin/options/options.ts';
 import type { OptionSpec } from '../../plugin/options/spec.ts';
@@ -30,7 +31,7 @@ export function entryNames(plugins: PluginRegistry, kind: PluginKind): string[] 
   const inCollections = new Set([...names].filter((name) => name.includes('.')).map(shortName));
   return [...names]
     .filter((name) => !inCollections.has(name))
-    .map(qualified)
+    .map((name) => qualified(name, kind))
     .sort();
 }
 
@@ -39,7 +40,7 @@ export async function findEntry(plugins: PluginRegistry, kind: PluginKind, name:
     const plugin = (await plugins.find(each, name)) as Documented | undefined;
     if (!plugin) continue;
     return {
-      name: plugins.names(each).find((known) => known.endsWith(`.${name}`)) ?? qualified(name),
+      name: plugins.names(each).find((known) => known.endsWith(`.${name}`)) ?? qualified(name, kind),
       summary: plugin.doc ?? '',
       options: kind === 'callback' ? settingsOf(shortName(name)) : (plugin.options?.specs ?? {}),
       rules: plugin.options?.rules ?? {},
@@ -48,7 +49,11 @@ export async function findEntry(plugins: PluginRegistry, kind: PluginKind, name:
   return undefined;
 }
 
-const qualified = (name: string) => (name.includes('.') ? name : `ansible.builtin.${name}`);
+/** A project's own plugin is in no collection, and keeps its short name. */
+function qualified(name: string, kind: PluginKind): string {
+  const isCore = !name.includes('.') && kindsFor(kind).some((each) => Object.hasOwn(builtins[each], name));
+  return isCore ? `ansible.builtin.${name}` : name;
+}
 
 /** The rows of the settings table that a callback reads, where their names do not start with its own. */
 const SETTING_PREFIXES: Readonly<Record<string, string>> = {

@@ -78,7 +78,7 @@ export function toDocument({ name, summary, options }: Entry, kind: string): Pla
   const doc = {
     [kind === 'module' ? 'module' : 'name']: shortName(name),
     plugin_name: name,
-    collection: name.slice(0, name.lastIndexOf('.')),
+    collection: name.replace(/\.?[^.]*$/, ''),
     short_description: summary,
     description: [summary],
     options: optionsDocument(options),

@@ -1,8 +1,8 @@
-import { type Diagnostic, diagnosticKey, FettleError, type Problem } from '../../../values/diagnostic.ts';
+import { type Diagnostic, diagnosticKey, FettleError, type Problem, type Span } from '../../../values/diagnostic.ts';
 import type { Reach } from '../survey.ts';
 
 /** What is not here, as opposed to what is written wrongly. */
-const ABSENCE = /^(unknown-(module|filter|test|lookup|connection|become)|file-not-found|role-not-found)$/;
+const ABSENCE = /^(unknown-(module|filter|test|lookup|connection|become)|file-not-found|role-not-found|python-plugin)$/;
 
 /** Collects problems, each once. An error is something that stops the project from running. */
 export class Findings {
@@ -31,9 +31,9 @@ export class Findings {
     if (!this.#found.has(keyOf(problem))) this.#found.set(keyOf(problem), { ...problem, summary, severity: 'warning' });
   }
 
-  readonly addError = (error: unknown, reach: Reach = 'sure'): void => {
+  readonly addError = (error: unknown, reach: Reach = 'sure', near?: Span): void => {
     if (!(error instanceof FettleError)) throw error;
-    this.add(error.diagnostic, reach);
+    this.add({ ...error.diagnostic, span: error.diagnostic.span ?? near }, reach);
   };
 
   /** Runs a check that throws what it finds. */

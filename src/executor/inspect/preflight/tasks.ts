@@ -34,7 +34,9 @@ export async function checkTask(checking: Checking, task: Task, reach: Reach): P
   const { action } = task.invocation;
   const isPlugin = typeof action === 'string' && !missing && !task.isInclude && task.action !== 'meta';
   const callee = isPlugin
-    ? await loadCallee(run.project.plugins, action, task).catch((error) => findings.addError(error, reach))
+    ? await loadCallee(run.project.plugins, action, task).catch((error) =>
+        findings.addError(error, reach, task.invocation.span),
+      )
     : undefined;
 
   for (const source of templatesIn(sourcesOf(task, callee?.expressions ?? []))) {
