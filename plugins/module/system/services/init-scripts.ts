@@ -31,6 +31,8 @@ export interface Init {
   exists(name: string): Script;
   /** The start of a command line that takes an action. */
   control(name: string): Script;
+  /** Used in place of `control` to ask for the status, where that is cheaper. */
+  script?(name: string): Script;
   /** Prints the run levels in which the service starts, one a line. */
   levels(name: string): Script;
   setEnabled(name: string, enabled: boolean, levels: readonly string[]): Script;
@@ -47,7 +49,9 @@ const SAYS_STOPPED = /stop|is dead |dead but |could not access pid file|inactive
 export async function readService(host: ReadOnlyHost, init: Init, request: ScriptRequest): Promise<Service> {
   const { name, state, pattern } = request;
   if (/^-|\//.test(name)) throw new ModuleFailure(`"${name}" is not the name of a service`);
-  const status = pattern ? sh`ps auxww || ps` : sh`${init.control(name)} status ${argumentsOf(request)}`;
+  const status = pattern
+    ? sh`ps auxww || ps`
+    : sh`${(init.script ?? init.control)(name)} status ${argumentsOf(request)}`;
   const survey = await surveyHost(host, {
     outputs: {
       exists: sh`${init.exists(name)} || exit 0; echo yes`,

@@ -3,6 +3,7 @@ import type { Init } from './init-scripts.ts';
 
 export const sysv: Init = {
   exists: (name) => sh`[ -x /etc/init.d/${name} ]`,
+  script: (name) => sh`/etc/init.d/${name}`,
   // `service` gives the script a clean environment, where the host has it.
   control: (name) =>
     sh`sh -c 'command -v service >/dev/null && exec service "$0" "$@"; exec "/etc/init.d/$0" "$@"' ${name}`,
