@@ -1,0 +1,94 @@
+import { execSync } from 'node:child_process';
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { REPOSITORY } from './support/cli.ts';
+import { Machine } from './support/machine.ts';
+import { describeWith } from './support/packages.ts';
+import { fleetInventory, prepareSsh, SSH_PACKAGES, startSshd } from './support/sshd.ts';
+
+const PROJECT = {
+  '/srv/project/hosts': fleetInventory(1),
+  '/srv/project/filter_plugins/twice.ts': `import { defineFilter, str } from 'fettle/plugin';
+export const twice = defineFilter({ input: str, run: (text: string) => text + text });`,
+  '/srv/project/library/echo.py': `from ansible.module_utils.basic import AnsibleModule
+module = AnsibleModule({"text": {}})
+module.exit_json(text=module.params["text"].upper())`,
+  '/srv/project/site.yml': `- hosts: all
+  tasks:
+    - {echo: {text: "{{ ansible_user_id | twice }}"}, register: echoed}
+    - debug: var=echoed.text`,
+};
+
+const CONSUMER = `import { type RunEvent, runPlaybook } from 'fettle';
+import { defineModule, defineOptions } from 'fettle/plugin';
+
+const options = defineOptions({ port: { type: 'int', required: true, doc: '' } });
+defineModule({ doc: '', options, run: async ({ port }) => ({ next: port + 1 }) });
+// @ts-expect-error: if the types did not resolve, this would be accepted
+await runPlaybook('site.yml', { settings: { forks: 'many' }, onEvent: (event: RunEvent) => event.type });
+`;
+
+// The tests' own npm run must not steer these.
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(?!config_)/.test(name)));
+const shell = (code, cwd) =>
+  execSync(code, { cwd, env: { ...env, npm_config_prefer_offline: 'true' }, encoding: 'utf8', stdio: 'pipe' }).trim();
+
+describeWith(
+  { root: true, packages: [...SSH_PACKAGES, 'git', 'python3'] },
+  'fettle, installed outside the checkout',
+  () => {
+    const places = {};
+    let folder;
+    let machine;
+
+    beforeAll(async () => {
+      folder = mkdtempSync(join(tmpdir(), 'fettle-install-'));
+      chmodSync(folder, 0o755);
+      const source = join(folder, 'source');
+      shell(
+        `mkdir ${source} && git ls-files -coz --exclude-standard | tar -c --null --ignore-failed-read -T - | tar -x -C ${source}`,
+        REPOSITORY,
+      );
+      shell(
+        'git init -q && git add -A && git -c user.name=test -c user.email=test@example.test commit -qm test',
+        source,
+      );
+      const origins = { tarball: join(source, shell('npm pack --silent', source)), git: `git+file://${source}` };
+      for (const [name, origin] of Object.entries(origins)) {
+        const [prefix, project] = [join(folder, `global-${name}`), join(folder, `project-${name}`)];
+        mkdirSync(project);
+        writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
+        shell(`npm install --global --install-links --prefix ${prefix} ${origin}`, folder);
+        shell(`npm install ${origin}`, project);
+        places[`${name}, globally`] = join(prefix, 'bin');
+        places[`${name}, as a dependency`] = join(project, 'node_modules/.bin');
+      }
+      machine = await Machine.throwaway();
+      await prepareSsh(machine);
+      await startSshd(machine);
+      machine.write(PROJECT);
+      await machine.sh(`rm -rf ${source}; mount -t tmpfs tmpfs ${REPOSITORY}`);
+    }, 600_000);
+
+    afterAll(async () => {
+      await machine?.stop();
+      rmSync(folder, { recursive: true, force: true });
+    });
+
+    for (const place of ['tarball', 'git'].flatMap((origin) => [`${origin}, globally`, `${origin}, as a dependency`])) {
+      test(`from ${place}, runs a .ts plugin and a Python module over SSH`, async () => {
+        const output = await machine.sh(`${places[place]}/fettle-playbook -i hosts site.yml`, { cwd: '/srv/project' });
+        expect(output).toContain('"echoed.text": "DEPLOYDEPLOY"');
+      });
+    }
+
+    test("has types that resolve in a consumer's project", () => {
+      const project = join(folder, 'project-tarball');
+      writeFileSync(join(project, 'main.ts'), CONSUMER);
+      const flags = `--noEmit --strict --module nodenext --target es2022 --types node --typeRoots ${REPOSITORY}/node_modules/@types`;
+      expect(shell(`${REPOSITORY}/node_modules/.bin/tsc ${flags} main.ts || true`, project)).toBe('');
+    });
+  },
+);
