@@ -30,6 +30,12 @@ defineModule({ doc: '', options, run: async ({ port }) => ({ next: port + 1 }) }
 await runPlaybook('site.yml', { settings: { forks: 'many' }, onEvent: (event: RunEvent) => event.type });
 `;
 
+const PLACES = {
+  globally: 'global/bin',
+  'as a dependency, from a tarball': 'tarball/node_modules/.bin',
+  'as a dependency, from git': 'url/node_modules/.bin',
+};
+
 // The tests' own npm run must not steer these.
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(?!config_)/.test(name)));
 const shell = (code, cwd) =>
@@ -39,7 +45,6 @@ describeWith(
   { root: true, packages: [...SSH_PACKAGES, 'git', 'python3'] },
   'fettle, installed outside the checkout',
   () => {
-    const places = {};
     let folder;
     let machine;
 
@@ -55,15 +60,14 @@ describeWith(
         'git init -q && git add -A && git -c user.name=test -c user.email=test@example.test commit -qm test',
         source,
       );
-      const origins = { tarball: join(source, shell('npm pack --silent', source)), git: `git+file://${source}` };
-      for (const [name, origin] of Object.entries(origins)) {
-        const [prefix, project] = [join(folder, `global-${name}`), join(folder, `project-${name}`)];
-        mkdirSync(project);
-        writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
-        shell(`npm install --global --install-links --prefix ${prefix} ${origin}`, folder);
-        shell(`npm install ${origin}`, project);
-        places[`${name}, globally`] = join(prefix, 'bin');
-        places[`${name}, as a dependency`] = join(project, 'node_modules/.bin');
+      const url = `git+file://${source}`;
+      // npm cannot build a git package while it installs it globally, so for that the URL is packed first.
+      const tarball = join(folder, shell(`npm pack --silent ${url}`, folder));
+      shell(`npm install --global --prefix ${folder}/global ${tarball}`, folder);
+      for (const [name, origin] of Object.entries({ tarball, url })) {
+        mkdirSync(join(folder, name));
+        writeFileSync(join(folder, name, 'package.json'), '{ "type": "module" }');
+        shell(`npm install ${origin}`, join(folder, name));
       }
       machine = await Machine.throwaway();
       await prepareSsh(machine);
@@ -77,15 +81,15 @@ describeWith(
       rmSync(folder, { recursive: true, force: true });
     });
 
-    for (const place of ['tarball', 'git'].flatMap((origin) => [`${origin}, globally`, `${origin}, as a dependency`])) {
-      test(`from ${place}, runs a .ts plugin and a Python module over SSH`, async () => {
-        const output = await machine.sh(`${places[place]}/fettle-playbook -i hosts site.yml`, { cwd: '/srv/project' });
+    for (const [how, bin] of Object.entries(PLACES)) {
+      test(`${how}, runs a .ts plugin and a Python module over SSH`, async () => {
+        const output = await machine.sh(`${folder}/${bin}/fettle-playbook -i hosts site.yml`, { cwd: '/srv/project' });
         expect(output).toContain('"echoed.text": "DEPLOYDEPLOY"');
       });
     }
 
     test("has types that resolve in a consumer's project", () => {
-      const project = join(folder, 'project-tarball');
+      const project = join(folder, 'tarball');
       writeFileSync(join(project, 'main.ts'), CONSUMER);
       const flags = `--noEmit --strict --module nodenext --target es2022 --types node --typeRoots ${REPOSITORY}/node_modules/@types`;
       expect(shell(`${REPOSITORY}/node_modules/.bin/tsc ${flags} main.ts || true`, project)).toBe('');
