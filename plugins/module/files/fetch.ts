@@ -14,7 +14,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { checksumOf, type HostFile, PERMISSION_BITS, readFile, scratchName } from '../shared/index.ts';
-import { checksumOfFile, explainAccess } from './copy/source.ts';
+import { accessFailure, checksumOfFile, explainAccess } from './copy/source.ts';
 
 const options = defineOptions({
   src: { type: 'str', required: true, doc: 'The file on the host.' },
@@ -77,9 +77,7 @@ async function store(
     return checksum;
   } catch (error) {
     rmSync(scratch, { force: true });
-    return explainAccess(dest, () => {
-      throw error;
-    });
+    throw accessFailure(dest, error);
   }
 }
 

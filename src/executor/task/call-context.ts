@@ -14,7 +14,7 @@ import type { HostRequest } from '../connections/connections.ts';
 import { searchPath } from '../variables/magic.ts';
 import { unknownModule } from './callee.ts';
 import { moduleResult } from './invoke.ts';
-import type { Job } from './job.ts';
+import { type Job, templarFor } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
 import { type Assignment, type Execution, isSet } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
@@ -99,9 +99,11 @@ export class CallContext implements ActionContext {
     const { job, call, signal } = this;
     const { connections } = job.run;
     const request = this.#request();
+    // The task's own templar describes the delegate wherever the host sets no connection variable.
+    const templar = templarFor(job, this.surroundings.locals);
     const [direct, own] = await Promise.all([
       this.endpoint(),
-      connections.endpoint(hostRequest(job, { ...call, delegate: undefined }, { ...this.surroundings, signal })),
+      connections.endpoint(hostRequest(job, { ...call, delegate: undefined }, { templar, signal })),
     ]);
     const isFromController = !call.delegate || direct.connection === 'local';
     const controller = isFromController && { ansible_connection: 'local', ansible_shell_executable: '/bin/sh' };

@@ -7,7 +7,8 @@ import { copyDiff, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
 import { explainAccess, onDisk, sourceOfFile, statLocal } from './source.ts';
 import { tarStream } from './tar-stream.ts';
-import { copyTree, type FileItem, type Item, type TreeSource } from './tree.ts';
+import { copyTree } from './tree.ts';
+import type { FileItem, Item, TreeSource } from './tree-items.ts';
 
 const identity = ({ dev, ino }: Stats) => `${dev} ${ino}`;
 

@@ -34,7 +34,8 @@ import {
 } from '../../shared/index.ts';
 import { checkChecksum, planInstall, readDestination, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
-import { copyTree, type Item, type TreeSource } from './tree.ts';
+import { copyTree } from './tree.ts';
+import type { Item, TreeSource } from './tree-items.ts';
 
 const contentAt = (path: string, size?: number): StreamedContent => ({ producer: sh`exec cat <${path}`, size });
 
@@ -123,7 +124,7 @@ async function copyFolder(src: string, { mode }: FileStatus, args: Args, context
     fill(files, { tools }) {
       const copies = [...groupBy(files, ({ place }) => parentOf(place))].flatMap(([folder, group]) =>
         inBatches(group.flatMap(({ item }) => (item.type === 'file' ? item.path : []))).map(
-          (batch) => sh`cp ${tools === 'gnu' ? '--preserve=timestamps' : []} ${batch} ${`${folder}/`}`,
+          (batch) => sh`cp ${tools === 'gnu' ? '--preserve=timestamps' : []} ${batch} ${`./${folder}/`}`,
         ),
       );
       return joinScripts(asOneStep(copies));

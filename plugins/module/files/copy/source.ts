@@ -27,12 +27,17 @@ const CHUNK_SIZE = 256 * 1024;
 /** Names that are not UTF-8 reach the file system only as bytes. */
 export const onDisk = textToBytes;
 
+/** An error of the file system as a task's failure. Any other stays as it is. */
+export function accessFailure(path: string, error: unknown): unknown {
+  if (!(error instanceof Error && 'errno' in error)) return error;
+  return new ModuleFailure(`cannot use ${path} on the controller: ${messageOf(error)}`);
+}
+
 export function explainAccess<T>(path: string, access: () => T): T {
   try {
     return access();
   } catch (error) {
-    if (!(error instanceof Error && 'errno' in error)) throw error;
-    throw new ModuleFailure(`cannot use ${path} on the controller: ${messageOf(error)}`);
+    throw accessFailure(path, error);
   }
 }
 

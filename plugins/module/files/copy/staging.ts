@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { joinScripts, type Platform, type Script, sh } from 'fettle/plugin';
 import {
   asOneStep,
@@ -6,6 +7,8 @@ import {
   type FileStatus,
   groupBy,
   inBatches,
+  nameOf,
+  operand,
   ownership,
   type PathCommand,
   parentOf,
@@ -46,47 +49,42 @@ export function stagedCopy<Item>(
   owners: FileAttributes,
   platform: Platform,
 ): Script {
-  const scratch = scratchName();
-  const places = new Map<string, string>();
-  const staged = entries.map((entry) => {
-    const parent = parentOf(entry.name);
-    const place =
-      `${places.get(parent) ?? `./${parent}/${scratch}`}/${entry.name.slice(entry.name.lastIndexOf('/') + 1)}`.replace(
-        '././',
-        './',
-      );
-    if (entry.isFolder) places.set(entry.name, place);
-    return { ...entry, place };
-  });
-  const byParent = groupBy(
-    staged.filter(({ name }) => !places.has(parentOf(name))),
-    ({ name }) => parentOf(name),
-  );
-  const stageOf = (parent: string) => `./${parent}/${scratch}`;
-  const stages = [...byParent.keys()].map(stageOf);
+  const { staged, stages } = layOut(entries);
   const files = staged.filter(({ isFolder }) => !isFolder);
+  const folders = staged.filter(({ isFolder }) => isFolder);
   const filling = files.length > 0 ? filler.fill(files, platform) : sh`:`;
-  const each = (paths: readonly string[], command: (batch: string[]) => Script) => inBatches(paths).map(command);
-
+  const removals = forEach(stages, (batch) => sh`rm -rf ${batch}`);
   const [step = sh``] = asOneStep([
     sh`cd -P ${root}`,
-    sh`clean() { ${joinScripts(
-      each(stages, (batch) => sh`rm -rf ${batch}`),
-      '; ',
-    )}; }; trap clean EXIT`,
-    ...each(stages, (batch) => sh`mkdir -m 700 ${batch}`),
-    ...each([...places.values()], (batch) => sh`mkdir ${batch}`),
-    ...[...byParent].flatMap(([parent, group]) => inherit(group, stageOf(parent), platform)),
+    sh`clean() { ${joinScripts(removals, '; ')}; }; trap clean EXIT`,
+    ...forEach(stages, (batch) => sh`mkdir -m 700 ${batch}`),
+    ...forEach(folders, (batch) => sh`mkdir ${batch}`),
+    ...stages.flatMap(({ place, held }) => inherit(held, place, platform)),
     sh`{ ${filling}; }`,
     ...runGrouped(staged.flatMap((entry) => finishingCommands(entry, filler.setsModes, owners, platform))),
-    ...[...byParent].flatMap(([parent, group]) =>
-      each(
-        group.map(({ place }) => place),
-        (batch) => sh`mv -f ${batch} ${`./${parent}/`}`,
-      ),
-    ),
+    ...stages.flatMap(({ parent, held }) => forEach(held, (batch) => sh`mv -f ${batch} ${`./${parent}/`}`)),
   ]);
   return filling.input ? step.withInput(filling.input) : step;
+}
+
+function forEach(entries: readonly { place: string }[], command: (places: string[]) => Script): Script[] {
+  return inBatches(entries.map(({ place }) => place)).map(command);
+}
+
+/** Gives each entry its place, and each directory that exists a private folder for what is new in it. */
+function layOut<Item>(entries: readonly NewEntry<Item>[]) {
+  const scratch = scratchName();
+  const stageOf = (parent: string) => posix.join(parent, scratch);
+  const newFolders = new Map<string, string>();
+  const staged = entries.map((entry) => {
+    const parent = parentOf(entry.name);
+    const place = `${newFolders.get(parent) ?? stageOf(parent)}/${nameOf(entry.name)}`;
+    if (entry.isFolder) newFolders.set(entry.name, place);
+    return { ...entry, place };
+  });
+  const topmost = staged.filter(({ name }) => !newFolders.has(parentOf(name)));
+  const byParent = groupBy(topmost, ({ name }) => parentOf(name));
+  return { staged, stages: Array.from(byParent, ([parent, held]) => ({ parent, place: stageOf(parent), held })) };
 }
 
 /** Makes empty files with the owner, ACL and label of those that they replace. */
@@ -95,7 +93,7 @@ function inherit(group: readonly Staged<unknown>[], stage: string, { tools, uid 
   const readOnly = uid === 0 ? [] : replaced.filter(({ old }) => old && !(old.mode & 0o200));
   return [
     ...inBatches(replaced.map(({ name }) => name)).map(
-      (batch) => sh`cp --attributes-only --preserve=all --no-preserve=timestamps,links ${batch} ${stage}`,
+      (batch) => sh`cp --attributes-only --preserve=all --no-preserve=timestamps,links ${batch} ${operand(stage)}`,
     ),
     ...inBatches(readOnly.map(({ place }) => place)).map((batch) => sh`chmod u+w ${batch}`),
   ];

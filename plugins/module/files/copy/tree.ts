@@ -1,6 +1,5 @@
 import {
   converge,
-  type Diff,
   ModuleFailure,
   type Plan,
   type ReadOnlyHost,
@@ -13,133 +12,23 @@ import {
   asOneStep,
   attributeCommands,
   checksumPaths,
-  type FileAttributes,
-  type FileStatus,
   type HostFile,
   hasContent,
   joinPath,
   makeFolders,
   missingFolders,
-  modeAfter,
-  newFolderMode,
   operand,
   ownership,
-  parentOf,
   planWrite,
   readAccounts,
   readFile,
   runGrouped,
-  type StreamedContent,
   statPaths,
 } from '../../shared/index.ts';
 import { comparisonWith } from './install.ts';
 import type { Args } from './options.ts';
-import { type Filler, type NewEntry, stagedCopy } from './staging.ts';
-
-interface Named {
-  /** Relative to the destination. */
-  readonly name: string;
-}
-
-export interface FileItem extends Named {
-  readonly type: 'file';
-  /** Of the source. */
-  readonly path: string;
-  readonly size: number;
-  readonly mode: number;
-  checksum(): string | undefined | Promise<string>;
-  content(): StreamedContent;
-}
-
-export interface FolderItem extends Named {
-  readonly type: 'directory';
-  readonly mode: number;
-}
-
-export interface LinkItem extends Named {
-  readonly type: 'link';
-  readonly target: string;
-}
-
-export type Item = FileItem | FolderItem | LinkItem;
-
-/** A directory to copy. Copying from the controller and within the host differ in all of this. */
-export interface TreeSource extends Filler<Item> {
-  /** Each directory comes before what it holds. */
-  readonly items: readonly Item[];
-  /** The program that `fill` needs. */
-  readonly program: string;
-  /** The attributes to give an item; `isThere` when it needs no copying. */
-  attributesOf(item: FileItem | FolderItem, isThere: boolean): FileAttributes;
-  diffOf?(item: FileItem, file: HostFile): Diff;
-}
-
-interface Manifest {
-  readonly root: HostFile;
-  readonly statuses: ReadonlyMap<string, FileStatus>;
-  readonly checksums: ReadonlyMap<string, string>;
-}
-
-/** What to do about each item. */
-interface Sorted {
-  readonly inPlace: { path: string; status: FileStatus; wanted: FileAttributes }[];
-  readonly staged: NewEntry<Item>[];
-  /** Files that need more care than staging gives, and so are read and written one by one. */
-  readonly singly: FileItem[];
-  readonly links: LinkItem[];
-}
-
-/** Above this, the programs that one file costs no longer matter. */
-const LARGEST_STAGED = 1024 * 1024;
-
-async function sortItems(source: TreeSource, manifest: Manifest, args: Args, canStage: boolean): Promise<Sorted> {
-  const { root, statuses, checksums } = manifest;
-  const sorted: Sorted = { inPlace: [], staged: [], singly: [], links: [] };
-  // tar may refuse to write through a link to a directory.
-  const linked = new Set<string>();
-  for (const item of source.items) {
-    const { name } = item;
-    const path = joinPath(root.path, name);
-    const status = statuses.get(name);
-    const isLinked = linked.has(parentOf(name));
-    if (item.type === 'link') {
-      if (args.force || !status) sorted.links.push(item);
-    } else if (item.type === 'directory') {
-      if (isLinked || status?.type === 'link') linked.add(name);
-      const folder = statuses.get(`${name}/.`);
-      const wanted = source.attributesOf(item, !!folder);
-      if (status && !folder) throw new ModuleFailure(`${path} already exists, and is not a directory`);
-      if (folder) sorted.inPlace.push({ path: `${path}/.`, status: folder, wanted });
-      else
-        sorted.staged.push({
-          item,
-          name,
-          isFolder: true,
-          mode: wanted.mode === undefined ? undefined : newFolderMode(root, wanted.mode),
-        });
-    } else if (status && !args.force) {
-      // It is left wholly alone.
-    } else if (
-      status?.type === 'file' &&
-      status.size === item.size &&
-      checksums.has(name) &&
-      checksums.get(name) === (await item.checksum())
-    ) {
-      sorted.inPlace.push({ path, status, wanted: source.attributesOf(item, true) });
-    } else if (canStage && !isLinked && isPlain(item, status, root) && (!status || checksums.has(name))) {
-      const mode = modeAfter({ ...root, status: status ?? null }, source.attributesOf(item, false));
-      sorted.staged.push({ item, name, isFolder: false, mode, old: status });
-    } else {
-      sorted.singly.push(item);
-    }
-  }
-  return sorted;
-}
-
-function isPlain({ name, size }: FileItem, old: FileStatus | undefined, { platform }: HostFile): boolean {
-  const isUtf8 = !/\p{Surrogate}/u.test(name);
-  return isUtf8 && size <= LARGEST_STAGED && (!old || (old.type === 'file' && platform.tools !== 'bsd'));
-}
+import { stagedCopy } from './staging.ts';
+import { type FileItem, type LinkItem, Sorting, type TreeSource } from './tree-items.ts';
 
 async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args, context: TaskContext) {
   const { items, program } = source;
@@ -154,7 +43,8 @@ async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args, cont
   if (root.status && root.status.type !== 'directory') throw new ModuleFailure(`${args.dest} is not a directory`);
   const needsCare =
     args.backup || args.validate || args.unsafe_writes || accounts.needsEachFile || (context.diff && source.diffOf);
-  const sorted = await sortItems(source, { root, statuses, checksums }, args, !needsCare && root.extras[0] !== '');
+  const mayStage = !needsCare && root.extras[0] !== '';
+  const sorted = await new Sorting(source, { root, statuses, checksums }, mayStage).sort(args.force);
 
   const readOne = async (item: FileItem) => {
     const reading = {

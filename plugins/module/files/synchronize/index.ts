@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import {
   bytesToText,
   type Command,
@@ -12,7 +11,7 @@ import {
   str,
   type TaskContext,
 } from 'fettle/plugin';
-import { absolute, Scratch } from '../../shared/index.ts';
+import { absolute, joinPath, Scratch } from '../../shared/index.ts';
 import { CHANGED, rsyncFlags, transport } from './command.ts';
 import { type Args, options } from './options.ts';
 
@@ -39,26 +38,29 @@ async function passwordEnvironment(
   return { SSH_ASKPASS: path, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: ':0', FETTLE_SSH_PASSWORD: password };
 }
 
-async function synchronize(args: Args, context: TaskContext) {
-  const approach = await context.approach();
-  const { target } = approach;
-  const origin = target ? approach.origin : context.host;
-  const way =
-    target && ![args.src, args.dest].some((path) => path.startsWith('rsync://'))
-      ? transport(target, approach, args)
-      : undefined;
-  const near = (path: string, isSource: boolean) =>
-    nearPath(path, origin, isSource && approach.isFromController ? context.searchPath : []);
-  const far = (path: string) => (way ? (isElsewhere(path) ? path : way.prefix + path) : near(path, false));
+/** The paths as rsync is to see them. `prefix` names the host, if that is another machine than `origin`. */
+async function locate(args: Args, origin: Host, searchPath: readonly string[], prefix: string | undefined) {
+  const near = (path: string) => nearPath(path, origin, []);
+  const far = (path: string) => (prefix === undefined || isElsewhere(path) ? near(path) : prefix + path);
   const isPush = args.mode === 'push';
   const [src, dest, link_dest] = await Promise.all([
-    isPush ? near(args.src, true) : far(args.src),
-    isPush ? far(args.dest) : near(args.dest, false),
-    args.link_dest && Promise.all(args.link_dest.map((folder) => near(folder, false))),
+    isPush ? nearPath(args.src, origin, searchPath) : far(args.src),
+    isPush ? far(args.dest) : near(args.dest),
+    args.link_dest && Promise.all(args.link_dest.map(near)),
   ]);
-  if (link_dest?.some((folder) => posix.resolve(dest).startsWith(posix.join(folder, '/')) && !isElsewhere(dest))) {
+  if (link_dest?.some((folder) => dest.startsWith(joinPath(folder, '')))) {
     throw new ModuleFailure('Hardlinking into a subdirectory of the source would cause recursion');
   }
+  return { src, dest, link_dest };
+}
+
+async function synchronize(args: Args, context: TaskContext) {
+  const approach = await context.approach();
+  const { target, isFromController } = approach;
+  const origin = target ? approach.origin : context.host;
+  const usesDaemon = [args.src, args.dest].some((path) => path.startsWith('rsync://'));
+  const way = target && !usesDaemon ? transport(target, approach, args) : undefined;
+  const { src, dest, link_dest } = await locate(args, origin, isFromController ? context.searchPath : [], way?.prefix);
   if (args.rsync_opts.includes(''))
     context.warn('An empty string in rsync_opts makes rsync send the working directory.');
   const program = str((await context.templar.settle(() => context.templar.variable('ansible_rsync_path'))) ?? 'rsync');

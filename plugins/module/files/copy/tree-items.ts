@@ -1,0 +1,123 @@
+import { type Diff, ModuleFailure } from 'fettle/plugin';
+import {
+  type FileAttributes,
+  type FileStatus,
+  type HostFile,
+  joinPath,
+  modeAfter,
+  newFolderMode,
+  type Placed,
+  parentOf,
+  type StreamedContent,
+} from '../../shared/index.ts';
+import type { Filler, NewEntry } from './staging.ts';
+
+interface Named {
+  /** Relative to the destination. */
+  readonly name: string;
+}
+
+export interface FileItem extends Named {
+  readonly type: 'file';
+  /** Of the source. */
+  readonly path: string;
+  readonly size: number;
+  readonly mode: number;
+  checksum(): string | undefined | Promise<string>;
+  content(): StreamedContent;
+}
+
+export interface FolderItem extends Named {
+  readonly type: 'directory';
+  readonly mode: number;
+}
+
+export interface LinkItem extends Named {
+  readonly type: 'link';
+  readonly target: string;
+}
+
+export type Item = FileItem | FolderItem | LinkItem;
+
+/** A directory to copy. Copying from the controller and within the host differ in all of this. */
+export interface TreeSource extends Filler<Item> {
+  /** Each directory comes before what it holds. */
+  readonly items: readonly Item[];
+  /** The program that `fill` needs. */
+  readonly program: string;
+  /** The attributes to give an item; `isThere` when it needs no copying. */
+  attributesOf(item: FileItem | FolderItem, isThere: boolean): FileAttributes;
+  diffOf?(item: FileItem, file: HostFile): Diff;
+}
+
+/** What the destination holds, by the items' names. A directory is also listed as `name/.`, which follows a link. */
+interface Manifest {
+  readonly root: HostFile;
+  readonly statuses: ReadonlyMap<string, FileStatus>;
+  readonly checksums: ReadonlyMap<string, string>;
+}
+
+/** Above this, the programs that one file costs no longer matter. */
+const LARGEST_STAGED = 1024 * 1024;
+
+/** Decides what to do about each item. */
+export class Sorting {
+  /** Already there, though perhaps with other attributes. */
+  readonly inPlace: (Placed & { wanted: FileAttributes })[] = [];
+  readonly staged: NewEntry<Item>[] = [];
+  /** Files that need more care than staging gives, and so are read and written one by one. */
+  readonly singly: FileItem[] = [];
+  readonly links: LinkItem[] = [];
+  /** Directories that are reached through a link, which tar may refuse to follow. */
+  readonly #linked = new Set<string>();
+
+  constructor(
+    private readonly source: TreeSource,
+    private readonly manifest: Manifest,
+    private readonly mayStage: boolean,
+  ) {}
+
+  async sort(force: boolean): Promise<this> {
+    for (const item of this.source.items) {
+      const status = this.manifest.statuses.get(item.name);
+      if (item.type === 'directory') this.#addFolder(item, status);
+      else if (status && !force) continue;
+      else if (item.type === 'link') this.links.push(item);
+      else await this.#addFile(item, status);
+    }
+    return this;
+  }
+
+  #addFolder(item: FolderItem, status: FileStatus | undefined): void {
+    const { root, statuses } = this.manifest;
+    const { name } = item;
+    const path = joinPath(root.path, name);
+    const folder = statuses.get(`${name}/.`);
+    if (status && !folder) throw new ModuleFailure(`${path} already exists, and is not a directory`);
+    if (status?.type === 'link' || this.#linked.has(parentOf(name))) this.#linked.add(name);
+    const wanted = this.source.attributesOf(item, folder !== undefined);
+    const mode = wanted.mode === undefined ? undefined : newFolderMode(root, wanted.mode);
+    if (folder) this.inPlace.push({ path: `${path}/.`, status: folder, wanted });
+    else this.staged.push({ item, name, isFolder: true, mode });
+  }
+
+  async #addFile(item: FileItem, old: FileStatus | undefined): Promise<void> {
+    const { root, checksums } = this.manifest;
+    const { name } = item;
+    const checksum = old?.type === 'file' && old.size === item.size ? checksums.get(name) : undefined;
+    const isThere = checksum !== undefined && checksum === (await item.checksum());
+    const wanted = this.source.attributesOf(item, isThere);
+    if (old && isThere) this.inPlace.push({ path: joinPath(root.path, name), status: old, wanted });
+    else if (!this.#canStage(item, old)) this.singly.push(item);
+    else
+      this.staged.push({ item, name, isFolder: false, mode: modeAfter({ ...root, status: old ?? null }, wanted), old });
+  }
+
+  /** Staging needs a UTF-8 name, and a way to carry the old file's attributes over. */
+  #canStage({ name, size }: FileItem, old: FileStatus | undefined): boolean {
+    const { root, checksums } = this.manifest;
+    if (!this.mayStage || size > LARGEST_STAGED || this.#linked.has(parentOf(name)) || /\p{Surrogate}/u.test(name))
+      return false;
+    return !old || (old.type === 'file' && checksums.has(name) && root.platform.tools !== 'bsd');
+  }
+}
