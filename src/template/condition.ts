@@ -5,7 +5,7 @@ import { FettleError } from '../values/diagnostic.ts';
 import { escapeCodePoint } from '../values/repr.ts';
 import { type Dict, typeName, type Value } from '../values/value.ts';
 import { programOf } from './compile/program.ts';
-import { spanOf } from './runtime/errors.ts';
+import { spanOf, wholeOf } from './runtime/errors.ts';
 import { display } from './runtime/finalize.ts';
 import { Output } from './runtime/output.ts';
 import type { Engine } from './templar.ts';
@@ -13,8 +13,6 @@ import { Undefined } from './undefined.ts';
 
 /** Text that means the same to Jinja whoever wrote it. */
 const HARMLESS = /^\s*(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|[Tt]rue|[Ff]alse)\s*$/;
-
-const wholeOf = (node: Deferred) => spanOf(node, { colno: 0, end: node.source.length });
 
 export function evaluateCondition(engine: Engine, test: Expression | Template): boolean {
   if (test.source.trim() === '') {
@@ -30,7 +28,7 @@ export function evaluateCondition(engine: Engine, test: Expression | Template): 
 }
 
 function warn({ environment }: Engine, node: Deferred, code: string, summary: string, hint: string): void {
-  environment.report({ severity: 'warning', code, summary, hint, span: wholeOf(node) });
+  environment.report({ severity: 'warning', code, summary, hint, span: spanOf(node, wholeOf(node)) });
 }
 
 const templates = new WeakMap<Deferred, Template | null>();
@@ -67,7 +65,7 @@ export function evaluateLoosely(engine: Engine, node: Deferred): Value {
       code: 'untrusted-expression',
       summary: 'the template gave text that is not written in the project, so it is not evaluated as an expression',
       hint: 'remove the {{ }}, and compare the value or add `| bool`',
-      span: wholeOf(node),
+      span: spanOf(node, wholeOf(node)),
     });
   }
   warn(

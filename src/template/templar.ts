@@ -12,14 +12,14 @@ import { ForgivingOutput, note } from './preview.ts';
 import { Range } from './range.ts';
 import { enter, leave } from './runtime/budget.ts';
 import { CallSite } from './runtime/call-site.ts';
-import { located, type Origin, spanOf, undefinedOrThrow } from './runtime/errors.ts';
+import { located, type Origin, spanOf, undefinedOrThrow, wholeOf } from './runtime/errors.ts';
 import { display, finalize, storable } from './runtime/finalize.ts';
 import { Frame, type Run } from './runtime/frame.ts';
 import { convertLazily, needsRendering } from './runtime/lazy.ts';
 import { Output } from './runtime/output.ts';
 import { settle } from './runtime/settle.ts';
 import { fileSyntax, hasTags } from './syntax/options.ts';
-import { Undefined } from './undefined.ts';
+import { BLANK, Undefined } from './undefined.ts';
 
 export function createTemplar(environment: TemplateEnvironment, scope: Scope): Templar {
   return new Engine(environment, scope);
@@ -50,10 +50,24 @@ export class Engine implements Templar {
   #store(object: PyObject): Value | undefined {
     if (!(object instanceof Deferred)) return storable(object);
     try {
-      return finalize(this.resolve(object), storable);
+      const value = this.resolve(object);
+      if (value === BLANK || value instanceof Range) this.#warnOfOldResult(value, object);
+      return finalize(value, storable);
     } catch (error) {
-      throw located(error, object, { colno: 0, end: object.source.length });
+      throw located(error, object, wholeOf(object));
     }
+  }
+
+  #warnOfOldResult(value: Value, node: Deferred): void {
+    const [what, hint] = value === BLANK ? ['an `if` without an `else`', "add `else ''`"] : ['a range', 'add `| list`'];
+    const summary = `the result is ${what}, which Ansible refuses since 2.19`;
+    this.environment.report({
+      severity: 'warning',
+      code: 'old-result',
+      summary,
+      hint,
+      span: spanOf(node, wholeOf(node)),
+    });
   }
 
   preview(value: Value): { value: Value | undefined; problems: Problem[] } {
@@ -186,7 +200,7 @@ function cycleError(node: Deferred): FettleError {
   return new FettleError({
     code: 'variable-cycle',
     summary: 'recursive loop detected: this value is defined in terms of itself',
-    span: spanOf(node, { colno: 0, end: node.source.length }),
+    span: spanOf(node, wholeOf(node)),
     hint: 'a variable cannot refer to an earlier value of the same name; give one of them another name',
   });
 }

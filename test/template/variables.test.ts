@@ -93,6 +93,14 @@ test('text from a host is never evaluated', async () => {
   expect(await render("{{ [braces, lookup('list', braces), lookup('vars', 'braces')] | unique }}")).toBe("['{{ a }}']");
 });
 
+test.each([
+  ['{{ range(2) }}', '[0, 1]'],
+  ['{{ 1 if false }}', "''"],
+])('%s gives what older Ansible gave, with a warning', async (source, expected) => {
+  const { render, warnings } = await setUp();
+  expect([await render(source), warnings]).toEqual([expected, ['old-result']]);
+});
+
 test('a preview shows what is undefined in its place', async () => {
   const { templar } = await setUp('half: {a: 1, b: "x{{ nope }}"}');
   const { value, problems } = templar.preview(new Expression('half'));

@@ -26,7 +26,7 @@ const INSIDE_WORD = new RegExp(
   [
     `(?<=${LETTER}{2}-|${LETTER}-${LETTER}-)(?=${LETTER}-?${LETTER})`,
     `(?<=${BEFORE_DASH})(?=-{2,}${WORDLIKE})`,
-    `(?<=${BEFORE_DASH}-{2,})(?=${WORDLIKE})`,
+    `(?=${WORDLIKE})(?<=${BEFORE_DASH}-{2,})`,
   ].join('|'),
   'u',
 );

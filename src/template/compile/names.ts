@@ -16,6 +16,7 @@ export function compileName(node: Name, layout: Layout, depth = 0): Evaluate {
   const further = compileName(node, layout.parent, depth + 1);
   const slot = layout.slots.get(node.value);
   if (slot === undefined) return further;
+  if (depth === 0) return (frame) => (frame.values[slot] === undefined ? further(frame) : (frame.values[slot] ?? null));
   return (frame) => {
     let owner = frame;
     for (let level = 0; level < depth; level++) owner = owner.parent;

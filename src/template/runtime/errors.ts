@@ -14,6 +14,8 @@ export interface Extent {
   readonly end?: number;
 }
 
+export const wholeOf = ({ source }: Deferred): Extent => ({ colno: 0, end: source.length });
+
 const LONGEST_TRAIL = 8;
 
 export function spanOf(origin: Origin, { colno: start, end }: Extent): Span {

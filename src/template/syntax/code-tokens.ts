@@ -20,7 +20,6 @@ const RULES: readonly (readonly [type: string, pattern: RegExp])[] = [
   // After a dot, digits are an index: `rows.0.1`.
   ['float', /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?e[+-]?\d+(?:_\d+)*|\.\d+(?:_\d+)*)/iy],
   ['int', /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy],
-  ['symbol', /[\p{ID_Start}_]\p{ID_Continue}*/uy],
 ];
 
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
@@ -33,6 +32,9 @@ export function scanCode(source: string, index: number): { type: string; text: s
     const text = matchAt(pattern, source, index)?.[0];
     if (text) return { type: PUNCTUATION.get(text) ?? type, text };
   }
+  // Names in other scripts come last and stay out of the table, because this pattern is slow to build.
+  const name = matchAt(/[\p{ID_Start}_]\p{ID_Continue}*/uy, source, index)?.[0];
+  if (name) return { type: 'symbol', text: name };
   const character = source.charAt(index);
   throw new SyntaxProblem(
     `'"`.includes(character) ? 'this string is never closed' : `unexpected '${character}'`,

@@ -6,7 +6,7 @@ import { textLength } from '../strings.ts';
 import { Float, isDict, isInt, isList, type List, Tuple, type Value } from '../value.ts';
 import { characterOf, type FormatSpec, formatFloat, formatInteger, formatText } from './spec.ts';
 
-const DIRECTIVE = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?[hlL]?(.?)/gs;
+const DIRECTIVE = /%(?:\(([^()]*)\))?([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?[hlL]?(.?)/gs;
 
 interface Directive {
   readonly key?: string;
