@@ -26,7 +26,7 @@ services:
       loop: "{{ services }}"
       loop_control: {label: "{{ item.name }}"}
       when: tier in item.tiers
-    - include_tasks: "{{ 'front' if tier == 'edge' else 'back' }}.yml"
+    - include_tasks: {file: "{{ 'front' if tier == 'edge' else 'back' }}.yml"}
     - set_fact:
         peer_tier: "{{ hostvars[peer].tier }}"
     - assert:
