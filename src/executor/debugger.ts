@@ -98,7 +98,7 @@ class Session {
   async #evaluate(source: string): Promise<Value> {
     const { task, info, host, overrides } = this.job;
     const variables = templarFor(this.job, overrides.variables);
-    const { result } = this.execution.describe();
+    const { result } = this.execution.toEvent(host.name, info);
     return variables.settle(() => {
       const args: Dict = new Map();
       for (const [key, value] of new Map([...task.invocation.args, ...overrides.args])) {

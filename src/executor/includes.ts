@@ -61,14 +61,7 @@ function failInclude(
 ): void {
   const execution = new Execution();
   execution.failWith(error, recorder.task.span);
-  run.project.emit({
-    type: 'result',
-    host: state.name,
-    task: recorder.info,
-    ignored: false,
-    looped: false,
-    ...execution.describe(),
-  });
+  run.project.emit(execution.toEvent(state.name, recorder.info));
   recorder.record(state, execution);
 }
 

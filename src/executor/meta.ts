@@ -7,7 +7,7 @@ import { didYouMean } from '../values/suggest.ts';
 import type { HostState } from './host-state.ts';
 import { firstFalse, skippedResult } from './task/item-executor.ts';
 import { type Job, templarFor } from './task/job.ts';
-import { hostRequest, renderDelegate, renderTarget } from './task/target.ts';
+import { hostRequest, renderConnection, renderDelegate } from './task/target.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
 
 interface MetaAction {
@@ -45,7 +45,11 @@ const ACTIONS: Readonly<Record<string, MetaAction>> = {
     unconditional: true,
     async run(_, __, job) {
       const templar = templarFor(job);
-      const target = await templar.settle(() => renderTarget(job, renderDelegate(job, templar), templar));
+      const target = await templar.settle(() => ({
+        delegate: renderDelegate(job, templar),
+        connection: renderConnection(job, templar),
+        environment: new Map(),
+      }));
       await job.run.connections.reset(hostRequest(job, target, { templar, signal: job.run.signal }));
     },
   },

@@ -114,8 +114,7 @@ async function execute({ parts: { strategy }, handlers }: TaskQueueManager, job:
   const attempt = async (current: Job) => {
     const execution = await new TaskExecutor(current).run();
     if (execution.notify.length > 0 && execution.status === 'changed') checkNotified(handlers, execution.notify, job);
-    const { ignored, looped } = execution;
-    run.project.emit({ type: 'result', host: host.name, task: info, ignored, looped, ...execution.describe() });
+    run.project.emit(execution.toEvent(host.name, info));
     return execution;
   };
   const debugsFailures = strategy.debugsFailures || run.project.settings.enableTaskDebugger;

@@ -13,7 +13,10 @@ export function fromPlain(plain: Plain): Value {
   if (isDict(plain) || plain instanceof Float || plain instanceof PyObject || plain instanceof Uint8Array) return plain;
   if (isList(plain)) return plain.every(isSettled) ? plain : plain.map((item) => fromPlain(item));
   const dict: Dict = new Map();
-  for (const [key, item] of Object.entries(plain)) if (item !== undefined) dict.set(key, fromPlain(item));
+  for (const key of Object.keys(plain)) {
+    const item = (plain as PlainObject)[key];
+    if (item !== undefined) dict.set(key, fromPlain(item));
+  }
   return dict;
 }
 

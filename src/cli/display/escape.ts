@@ -1,6 +1,9 @@
 /** Every control character but tab, newline and the carriage return of CRLF. */
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)/g;
 
+/** Rules out nearly all text in one quick pass. */
+const UNUSUAL = /[^\t\n -~]/;
+
 /** A byte that was not UTF-8. */
 const STRAY_BYTE = /[\udc80-\udcff]/gu;
 
@@ -12,6 +15,7 @@ const toEscape = (character: string) =>
   character === '\r' ? '\\r' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Text that cannot move the cursor, retitle the window or otherwise command a terminal. */
-export const escapeControls = (text: string): string => text.replace(CONTROL, toEscape).replace(STRAY_BYTE, '?');
+export const escapeControls = (text: string): string =>
+  UNUSUAL.test(text) ? text.replace(CONTROL, toEscape).replace(STRAY_BYTE, '?') : text;
 
 export const escapeWorkflowCommands = (text: string): string => text.replace(WORKFLOW_COMMAND, toEscape);

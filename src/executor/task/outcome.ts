@@ -1,5 +1,5 @@
 import type { VariableLevel } from '../../plugin/action.ts';
-import type { Outcome, Status } from '../../plugin/events.ts';
+import type { EventOf, Outcome, Status, TaskInfo } from '../../plugin/events.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import { StepFailed, Unreachable } from '../../session/host.ts';
 import { isTruthy } from '../../values/compare.ts';
@@ -74,15 +74,32 @@ export class Execution {
   }
 
   /** As callbacks may see it. */
-  describe(): Omit<Outcome, 'host' | 'task'> {
-    const { status, delegatedTo, unpredictable, result, error, show, diffs } = this;
-    if (!this.noLog) return { status, delegatedTo, unpredictable, result, error, show, diffs };
+  toEvent(host: string, task: TaskInfo): EventOf<'result'> {
+    const { status, delegatedTo, unpredictable, ignored, looped, result, error, show, diffs } = this;
+    const event = {
+      type: 'result',
+      host,
+      task,
+      status,
+      delegatedTo,
+      unpredictable,
+      ignored,
+      looped,
+      result,
+      error,
+      show,
+      diffs,
+    } as const;
+    if (!this.noLog) return event;
     const hidden = error && { severity: error.severity, code: error.code, summary: HIDDEN_ERROR, span: error.span };
-    return { status, delegatedTo, unpredictable, result: censor(result), error: hidden };
+    return { ...event, result: censor(result), error: hidden, show: undefined, diffs: undefined };
   }
 }
 
-export const isSet = (result: Dict, key: string): boolean => isTruthy(result.get(key) ?? false);
+export const isSet = (result: Dict, key: string): boolean => {
+  const value = result.get(key) ?? false;
+  return typeof value === 'boolean' ? value : isTruthy(value);
+};
 
 /** Playbooks test for the keys that hold this, though its text says nothing. */
 export const NO_TRACEBACK = '(traceback unavailable)';

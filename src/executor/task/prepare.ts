@@ -1,18 +1,18 @@
 import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
+import type { Task } from '../../playbook/task.ts';
 import type { Templar } from '../../template/contracts.ts';
+import { needsRendering } from '../../template/runtime/lazy.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict } from '../../values/value.ts';
 import { renderArguments } from './arguments.ts';
 import type { Callee } from './callee.ts';
 import type { Job } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
-import { renderTarget, type Target } from './target.ts';
+import { renderConnection, renderEnvironment, type Target } from './target.ts';
 
-/** A task as it is for one host and item, with everything rendered. */
-export interface PreparedCall extends Target {
-  readonly callee: Callee;
-  readonly args: Dict;
+interface CallKeywords {
+  readonly connection: Target['connection'];
   readonly delegateFacts: boolean;
   readonly noLog: boolean;
   readonly check: boolean;
@@ -27,25 +27,36 @@ export interface PreparedCall extends Target {
   readonly poll: number;
 }
 
+/** A task as it is for one host and item, with everything rendered. */
+export interface PreparedCall extends Target, CallKeywords {
+  readonly callee: Callee;
+  readonly args: Dict;
+}
+
+/** Most tasks have no template in a keyword, and so are the same for every host. */
+const constantKeywords = new WeakMap<Task, CallKeywords>();
+
 export function prepareCall(
   job: Job,
   callee: Callee,
   delegate: InventoryHost | undefined,
   templar: Templar,
 ): PreparedCall {
+  const keywords = constantKeywords.get(job.task) ?? renderKeywords(job, templar);
+  const defaults = defaultsFor(callee.name, job, templar);
+  const args = renderArguments(job, templar, { defaults, expressions: callee.expressions });
+  return { ...keywords, callee, args, delegate, environment: renderEnvironment(job, templar) };
+}
+
+function renderKeywords(job: Job, templar: Templar): CallKeywords {
   const { run, task } = job;
   const { settings } = run.project;
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(task.lineage.keywords, name, templar);
   const delay = keyword('delay') ?? 5;
   // It is used once there is a result, but a faulty one should stop the task before it changes anything.
   keyword('ignore_unreachable');
-  return {
-    callee,
-    args: renderArguments(job, templar, {
-      defaults: defaultsFor(callee.name, job, templar),
-      expressions: callee.expressions,
-    }),
-    ...renderTarget(job, delegate, templar),
+  const keywords = {
+    connection: renderConnection(job, templar),
     delegateFacts: keyword('delegate_facts') ?? false,
     noLog: keyword('no_log') ?? settings.noLog,
     check: keyword('check_mode') ?? run.check,
@@ -57,4 +68,7 @@ export function prepareCall(
     async: keyword('async') ?? 0,
     poll: keyword('poll') ?? settings.pollInterval,
   };
+  if (!needsRendering(Object.values(task.lineage.keywords).map((set) => set?.value ?? null)))
+    constantKeywords.set(task, keywords);
+  return keywords;
 }

@@ -29,9 +29,9 @@ export function renderDelegate({ run, task }: Job, templar: Templar): InventoryH
   });
 }
 
-export function renderTarget(job: Job, delegate: InventoryHost | undefined, templar: Templar): Target {
+export function renderConnection(job: Job, templar: Templar): Target['connection'] {
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(job.task.lineage.keywords, name, templar);
-  const connection = {
+  return {
     connection: keyword('connection'),
     port: keyword('port'),
     remoteUser: keyword('remote_user'),
@@ -41,12 +41,11 @@ export function renderTarget(job: Job, delegate: InventoryHost | undefined, temp
     becomeFlags: keyword('become_flags'),
     becomeExe: keyword('become_exe'),
   };
-  return { delegate, connection, environment: renderEnvironment(job, templar) };
 }
 
 const NO_ENVIRONMENT: ReadonlyMap<string, string> = new Map();
 
-function renderEnvironment({ task, run }: Job, templar: Templar): Target['environment'] {
+export function renderEnvironment({ task, run }: Job, templar: Templar): Target['environment'] {
   if (task.lineage.environment.length === 0) return NO_ENVIRONMENT;
   const environment = new Map<string, string>();
   for (const { value, span } of task.lineage.environment) {

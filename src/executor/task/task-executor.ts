@@ -51,7 +51,7 @@ export class TaskExecutor {
       items.push(execution);
       execution.inclusions = execution.inclusions.map(({ args }) => ({ args, variables, label }));
       if (execution.inclusions.length === 0) {
-        run.project.emit({ type: 'item-result', host: host.name, task: info, label, ...execution.describe() });
+        run.project.emit({ ...execution.toEvent(host.name, info), type: 'item-result', label });
       }
       if (stop) break;
     }

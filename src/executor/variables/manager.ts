@@ -37,6 +37,7 @@ export class VariableManager {
   readonly #strongestFirst = new WeakMap<readonly Layer[], readonly Layer[]>();
   readonly #strangers = new Map<string, InventoryHost>();
   #fromInventory: InventoryVariables | undefined;
+  #besidePlay: InventoryVariables | undefined;
   #cache: FactCache | undefined;
   #hostvars: Dict | undefined;
 
@@ -54,6 +55,7 @@ export class VariableManager {
   async enterFolder(folder: string): Promise<void> {
     this.playFolder = folder;
     this.#fromInventory ??= await InventoryVariables.open(this.project, this.inventory);
+    this.#besidePlay = this.#fromInventory.beside([folder]);
     this.forgetHostvars();
   }
 
@@ -102,16 +104,20 @@ export class VariableManager {
   }
 
   #inventoryLayers(host: InventoryHost, lineage: Lineage | undefined): readonly Layer[] {
-    const root = this.project.settings.playbookVarsRoot;
-    const folders = root === 'top' ? [this.playFolder] : searchPath(lineage, this.playFolder);
-    const weakestFirst =
-      this.#fromInventory?.beside(root === 'all' ? folders.reverse() : folders.slice(0, 1)).layers(host) ?? NONE;
+    const weakestFirst = this.#inventoryVariablesFor(lineage)?.layers(host) ?? NONE;
     let layers = this.#strongestFirst.get(weakestFirst);
     if (!layers) {
       layers = weakestFirst.toReversed();
       this.#strongestFirst.set(weakestFirst, layers);
     }
     return layers;
+  }
+
+  #inventoryVariablesFor(lineage: Lineage | undefined): InventoryVariables | undefined {
+    const root = this.project.settings.playbookVarsRoot;
+    if (root === 'top') return this.#besidePlay;
+    const folders = searchPath(lineage, this.playFolder);
+    return this.#fromInventory?.beside(root === 'all' ? folders.reverse() : folders.slice(0, 1));
   }
 
   get #merges(): boolean {

@@ -1,0 +1,1 @@
+- fail: {msg: on purpose}
