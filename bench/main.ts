@@ -1,6 +1,6 @@
 // npm run bench -- [--reference ANSIBLE_BIN] [--runs N] [--json FILE] [SCENARIO...]
 import { spawnSync } from 'node:child_process';
-import { existsSync, openSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -26,38 +26,45 @@ const unknown = positionals.find((name) => !known.includes(name));
 if (unknown) stop(`There is no scenario "${unknown}". There are: ${known.join(', ')}`);
 if (process.getuid() !== 0) stop('The benchmark builds its hosts in a throwaway root, which needs root.');
 
-/** Each exports `run(bench)`, and may export the Debian `packages` it needs and `prepare()`, which has the network. */
-const scenarios = await Promise.all(
-  (positionals.length > 0 ? positionals : known).map((name) => import(join(folder, `${name}.ts`))),
-);
-await (flags.inside ? measure() : enterThrowawayRoot());
+const onPath = process.env.PATH.split(':').find((place) => existsSync(join(place, 'ansible-playbook')));
+const bin = flags.alone ? undefined : (flags.reference ?? onPath);
+const names = positionals.length > 0 ? positionals : known;
 
-async function enterThrowawayRoot() {
+/** Each exports `run(bench)`, and may export the Debian `packages` it needs and `prepare()`, which has the network. */
+const scenarios = await Promise.all(names.map((name) => import(join(folder, `${name}.ts`))));
+await (flags.inside ? measure(scenarios[0]) : measureAll());
+
+async function measureAll() {
   installPackages(['time', 'iproute2', ...scenarios.flatMap(({ packages = [] }) => packages)]);
   for (const scenario of scenarios) await scenario.prepare?.();
-  const command = [
-    process.execPath,
-    ...process.execArgv,
-    'node_modules/.bin/jiti',
-    'bench/main.ts',
-    '--inside',
-    ...process.argv.slice(2),
-  ];
-  // What is written inside is thrown away, so the results leave by an open file.
-  const stdio = ['inherit', 'inherit', 'inherit', flags.json ? openSync(flags.json, 'w') : 'ignore'];
-  process.exitCode = spawnSync('test/support/throwaway-root', command, { stdio }).status ?? 1;
-}
-
-async function measure() {
-  const onPath = process.env.PATH.split(':').find((place) => existsSync(join(place, 'ansible-playbook')));
-  const bin = flags.alone ? undefined : (flags.reference ?? onPath);
   if (!bin && !flags.alone)
     console.log('Ansible was not found, so fettle is timed alone. Name its bin folder with --reference.');
-  const bench = new Bench({ reference: bin && ansible(resolve(bin)), runs: Number(flags.runs) });
   const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
   console.log(`${machine}\n\n| Work | fettle | Beside it (times as long as fettle) |\n| --- | --- | --- |`);
-  for (const scenario of scenarios) await scenario.run(bench);
-  if (flags.json) writeFileSync(3, `${JSON.stringify({ machine, rows: bench.rows }, null, 2)}\n`);
+  const rows = [];
+  for (const name of names) {
+    rows.push(...inThrowawayRoot(name));
+    if (flags.json) writeFileSync(flags.json, `${JSON.stringify({ machine, rows }, null, 2)}\n`);
+  }
+}
+
+/** Each scenario has a root of its own, so that nothing it changes or leaves running can disturb the next. */
+function inThrowawayRoot(name) {
+  const options = ['--inside', '--runs', flags.runs, ...(bin ? ['--reference', bin] : ['--alone'])];
+  const command = [process.execPath, ...process.execArgv, 'node_modules/.bin/jiti', 'bench/main.ts', ...options, name];
+  // What is written inside is thrown away, so the rows leave by a pipe.
+  const stdio = ['inherit', 'inherit', 'inherit', 'pipe'];
+  const { status, output } = spawnSync('test/support/throwaway-root', command, { stdio });
+  if (status === 0) return JSON.parse(output[3]);
+  console.error(`The scenario "${name}" failed.`);
+  process.exitCode = 1;
+  return [];
+}
+
+async function measure(scenario) {
+  const bench = new Bench({ reference: bin && ansible(resolve(bin)), runs: Number(flags.runs) });
+  await scenario.run(bench);
+  writeFileSync(3, JSON.stringify(bench.rows));
 }
 
 function stop(message) {

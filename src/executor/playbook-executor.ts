@@ -51,7 +51,7 @@ export class PlaybookExecutor {
         hint,
       });
     }
-    return { exitCode: this.#exitCode(), stats };
+    return { exitCode: this.#exitCode(), stats, roundTrips: run.connections.roundTrips };
   }
 
   #exitCode(): number {

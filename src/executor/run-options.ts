@@ -45,6 +45,8 @@ export interface RunResult {
   /** What the command would exit with: 0, 2 when a host failed, 4 when one was unreachable, 99 when cancelled. */
   readonly exitCode: number;
   readonly stats: RunStats;
+  /** How often the run sent requests to a host's shell and waited, over all hosts. */
+  readonly roundTrips: number;
   /** Each host's result for each task, in the order they came, as callbacks see them. See `keepResults`. */
   readonly results: readonly EventOf<'result'>[];
 }
