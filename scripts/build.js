@@ -1,6 +1,6 @@
 // Builds dist/: one bundle for fettle, one for each large library, and the launcher that loads them.
 // With --readable it keeps names, for profiles and stack traces.
-import { rmSync, writeFileSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import { buildValidators } from './build-validators.js';
@@ -16,7 +16,7 @@ const common = {
   platform: 'node',
   target: 'node20',
   external: ['*.node', 'jiti'],
-  loader: { '.sh': 'text', '.py': 'text', '.html': 'text' },
+  loader: { '.sh': 'text', '.html': 'text' },
   logLevel: 'warning',
 };
 
@@ -68,5 +68,6 @@ await Promise.all([
   build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/launcher.cjs', format: 'cjs' }),
   buildValidators({ ...common, format: 'esm', splitting: true }),
 ]);
+cpSync('src/foreign/python', 'dist/python', { recursive: true });
 warmCodeCache();
 for (const entry of ['index', 'plugin']) writeModule(entry);

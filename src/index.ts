@@ -100,6 +100,7 @@ async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) =
     return await work(run, bus);
   } finally {
     await run?.close();
+    project.close();
     await bus.close();
   }
 }

@@ -94,5 +94,6 @@ export * from './run-module.ts';
 export * from './shell.ts';
 export * from './strategy.ts';
 export * from './template-file.ts';
+export { makeTemporaryFile, temporaryFolders } from './temporary-folder.ts';
 export * from './vars.ts';
 export * from './vars.ts';

@@ -32,8 +32,11 @@ export interface TaskContext {
   readonly hostName: string;
   readonly host: Host;
   readonly templar: Templar;
+  /** The variables of `host`: the same as `templar`, unless the task is delegated. */
+  readonly hostTemplar: Templar;
   readonly check: boolean;
   readonly diff: boolean;
+  readonly noLog: boolean;
   /** Aborted by the task's `timeout` and by Ctrl-C. `host` already obeys it. */
   readonly signal: AbortSignal;
   /** The folders where the task's own files are looked for, best first. */

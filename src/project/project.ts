@@ -38,6 +38,7 @@ export class Project implements Controller {
   readonly plugins: PluginRegistry;
   readonly #templates: TemplateEnvironment;
   readonly #plaintexts = new Map<string, string>();
+  readonly #closers: (() => void)[] = [];
 
   readonly report: Report = (diagnostic) => this.emit({ type: 'diagnostic', diagnostic });
 
@@ -87,6 +88,15 @@ export class Project implements Controller {
 
   log(verbosity: number, message: string, host?: string): void {
     this.emit({ type: 'log', verbosity, message, host });
+  }
+
+  onClose(close: () => void): void {
+    this.#closers.push(close);
+  }
+
+  /** Ends the programs that plugins keep on the controller. */
+  close(): void {
+    for (const close of this.#closers.splice(0)) close();
   }
 
   #lookup(name: string): Found<Lookup> {

@@ -33,6 +33,9 @@ export interface Program {
   readonly stdout: Readable;
   /** Resolves when it has ended, with the end of what it wrote to standard error. */
   readonly ended: Promise<string>;
+  readonly hasEnded: boolean;
+  /** Says that it is at work, so that renewing sessions does not end it before the returned function is called. */
+  hold(): () => void;
   close(): Promise<void>;
 }
 
@@ -78,7 +81,7 @@ export interface Host extends ReadOnlyHost {
   /** Any exit code is an answer. */
   run(command: Command): Promise<Reply>;
   /** Starts a program that outlives the task. It ends with the connection, or when sessions are renewed. */
-  spawn(script: Script): Promise<Program>;
+  spawn(script: Script, environment?: ReadonlyMap<string, string>): Promise<Program>;
   /** Ends the host's shells of every other user and renews this one at its next use: for changes to accounts. */
   renewSessions(): Promise<void>;
   /** Closes the connection; the next use opens a new one. */

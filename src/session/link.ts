@@ -43,6 +43,8 @@ export class Link {
   readonly #sessions = new Set<Session>();
   readonly #idle = new Set<Session>();
   readonly #dedicated = new Set<Session>();
+  /** One entry for each piece of work that a long-lived program has in hand. */
+  readonly #holds = new Set<{ readonly session: Session }>();
   readonly #retired = new WeakSet<Session>();
   readonly #closing = new Set<Promise<void>>();
   #accounts = new Map<string, Account>();
@@ -55,7 +57,9 @@ export class Link {
   ) {}
 
   get isIdle(): boolean {
-    return this.#idle.size + this.#dedicated.size === this.#sessions.size && this.#waiters.length === 0;
+    return (
+      this.#idle.size + this.#dedicated.size === this.#sessions.size && this.#waiters.length + this.#holds.size === 0
+    );
   }
 
   account({ key }: Login): Account {
@@ -93,6 +97,16 @@ export class Link {
     this.#serve();
   }
 
+  /** A dedicated session is not ended by `retire` or `disconnect` until the returned function is called. */
+  hold(session: Session): () => void {
+    const hold = { session };
+    this.#holds.add(hold);
+    return () => {
+      this.#holds.delete(hold);
+      if (this.#retired.has(session) && !this.#isWorking(session)) void session.end();
+    };
+  }
+
   release(session: Session): void {
     if (!this.#sessions.has(session) || session.hasEnded) return;
     if (this.#retired.has(session)) void session.end();
@@ -105,13 +119,13 @@ export class Link {
   async retire(chosen: (login: Login) => boolean): Promise<void> {
     const sessions = [...this.#sessions].filter(({ login }) => chosen(login));
     for (const session of sessions) this.#retired.add(session);
-    await Promise.all(sessions.filter((session) => !this.#isBusy(session)).map((session) => session.end()));
+    await Promise.all(sessions.filter((session) => !this.#isWorking(session)).map((session) => session.end()));
   }
 
   /** Closes the connection once it is no longer in use: other hosts may be delegating to this one. */
   async disconnect(): Promise<void> {
     const dial = this.#dial;
-    const busy = [...this.#sessions].filter((session) => this.#isBusy(session));
+    const busy = [...this.#sessions].filter((session) => this.#isWorking(session));
     this.#forget();
     await this.retire(() => true);
     const closed = Promise.all(busy.map((session) => session.ended)).then(() => hangUp(dial));
@@ -160,6 +174,10 @@ export class Link {
 
   #isBusy(session: Session): boolean {
     return !this.#idle.has(session) && !this.#dedicated.has(session) && !session.hasEnded;
+  }
+
+  #isWorking(session: Session): boolean {
+    return this.#isBusy(session) || [...this.#holds].some((hold) => hold.session === session);
   }
 
   #forget(): void {

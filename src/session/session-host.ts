@@ -131,13 +131,22 @@ export class SessionHost implements Host {
     return this.#use((session) => session.send(new CommandExchange(command, exports, onOutput)));
   }
 
-  async spawn(script: Script): Promise<Program> {
+  async spawn(script: Script, environment = this.task.environment): Promise<Program> {
+    const { link } = await this.#routed();
     const { session, release } = await this.#ownSession();
     try {
-      const exchange = new SpawnExchange(script, this.#exports());
+      const exchange = new SpawnExchange(script, exportsOf(environment));
       const streams = await session.send(exchange);
       release({ keep: true });
-      return { ...streams, ended: session.ended.then(() => exchange.said), close: () => session.end() };
+      return {
+        ...streams,
+        ended: session.ended.then(() => exchange.said),
+        get hasEnded() {
+          return session.hasEnded;
+        },
+        hold: () => link.hold(session),
+        close: () => session.end(),
+      };
     } catch (error) {
       release();
       throw error;

@@ -64,7 +64,7 @@ export interface CallContext {
   /** Whether an inline `!vault` value was decrypted to this text. */
   isVaulted(text: string): boolean;
   /** Suspends the render until `start` has answered; the replay of the same call gets the answer. */
-  wait<T>(start: () => Promise<T>): T;
+  wait<T>(start: () => T | Promise<T>): T;
   exists(kind: 'filter' | 'test', name: string): boolean;
   /** Other filters and tests by name, for `map` and `select`. */
   filter(name: string, input: Value, args: List, keywords: Keywords): Value;

@@ -42,6 +42,7 @@ export async function runTask(module, args, { host = localHost(), folder = '/', 
     addDiff: (diff) => diffs.push(...toPlain(fromPlain([diff].flat()))),
     ...overrides,
   };
+  context.hostTemplar ??= context.templar;
   const result = await runModule(module, fromPlain(args), context);
   return {
     changed: false,

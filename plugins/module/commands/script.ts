@@ -6,11 +6,12 @@ import {
   defineOptions,
   expandPath,
   ModuleFailure,
+  makeTemporaryFile,
   type ReadOnlyHost,
   Script,
   sh,
   shellSplit,
-  type TaskContext,
+  temporaryFolders,
 } from 'fettle/plugin';
 import { rawResult } from './raw.ts';
 
@@ -36,30 +37,9 @@ async function reasonToSkip(host: ReadOnlyHost, { creates, removes }: Args): Pro
   return removes && !present ? `${removes} does not exist, matching removes option` : undefined;
 }
 
-/** Where the script may be put, best first. */
-async function temporaryFolders({ controller, host, templar }: TaskContext): Promise<string[]> {
-  const { remoteTmp, systemTmpdirs } = controller.settings;
-  const own = await templar.settle(() => templar.variable('ansible_remote_tmp'));
-  const folders = [typeof own === 'string' ? own : remoteTmp, ...systemTmpdirs, '~', '/dev/shm'];
-  return Promise.all(folders.map((folder) => expandPath(host, folder)));
-}
-
-/**
- * Saves standard input as `name` in the first folder that exists and allows it, runs `line` and removes the copy.
- * `test -x` is false on a file system mounted noexec.
- */
+/** Saves standard input as `name`, runs `line` and removes the copy. */
 const saveAndRun = (name: string, folders: string[], needsExec: boolean, line: Script) => sh`
-  fettle_dir=
-  trap '[ -z "$fettle_dir" ] || rm -rf "$fettle_dir"' EXIT
-  trap 'exit 143' HUP PIPE TERM
-  for fettle_parent in ${folders}; do
-    fettle_dir=$(mktemp -d "$fettle_parent/fettle.XXXXXXXX" 2>/dev/null) || continue
-    fettle_script=$fettle_dir/${name}
-    : >"$fettle_script" && chmod 700 "$fettle_script" && [ ${needsExec ? '-x' : '-w'} "$fettle_script" ] && break
-    rm -rf "$fettle_dir"
-    fettle_dir=
-  done
-  [ -n "$fettle_dir" ] || { echo ${`none of ${folders.join(', ')} lets this user write and run a script`} >&2; exit 126; }
+  ${makeTemporaryFile(name, folders, needsExec)}
   cat >"$fettle_script" || exit 126
   exec </dev/null
   (${line}

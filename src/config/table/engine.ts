@@ -136,6 +136,25 @@ export const ENGINE = {
     ini: ['fettle.ansible_version'],
     doc: 'The version that playbooks see in `ansible_version`.',
   },
+  noTargetSyslog: {
+    type: 'bool',
+    default: false,
+    name: 'DEFAULT_NO_TARGET_SYSLOG',
+    doc: "Python modules write nothing to the host's log.",
+  },
+  syslogFacility: {
+    type: 'str',
+    default: 'LOG_USER',
+    name: 'DEFAULT_SYSLOG_FACILITY',
+    doc: 'The facility that Python modules log to.',
+  },
+  selinuxSpecialFs: {
+    type: 'list',
+    default: ['fuse', 'nfs', 'vboxsf', 'ramfs', '9p', 'vfat'],
+    name: 'DEFAULT_SELINUX_SPECIAL_FS',
+    ini: ['selinux.special_context_filesystems'],
+    doc: "File systems on which ansible-core's module_utils leave SELinux contexts as mounted.",
+  },
   interpreterPython: {
     type: 'str',
     default: 'auto',

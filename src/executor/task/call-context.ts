@@ -74,6 +74,14 @@ export class CallContext implements ActionContext {
     return this.surroundings.templar;
   }
 
+  get hostTemplar(): Templar {
+    return this.#request().templar;
+  }
+
+  get noLog(): boolean {
+    return this.call.noLog;
+  }
+
   get check(): boolean {
     return this.call.check;
   }

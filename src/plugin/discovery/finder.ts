@@ -12,7 +12,7 @@ const FORMERLY_BUILT_IN =
   /^(community\.\w+|ansible\.(posix|netcommon|utils|windows)|amazon\.aws|azure\.azcollection|containers\.podman|google\.cloud|kubernetes\.core|openstack\.cloud)$/;
 const FIRST_CHOICES = ['ansible.posix', 'community.general'];
 
-const folderName = (kind: PluginKind) => (kind === 'module' ? 'modules' : kind);
+const folderName = (kind: string) => (kind === 'module' ? 'modules' : kind);
 
 /** Knows the places where users keep plugins. It lists each once, and only when a plugin of its kind is asked for. */
 export class PluginFinder {
@@ -60,7 +60,7 @@ export class PluginFinder {
   }
 
   /** What the collection's meta/runtime.yml says of a name: a `redirect`, a `deprecation` or a `tombstone`. */
-  routing(kind: PluginKind, collection: string, name: string): Dict | undefined {
+  routing(kind: PluginKind | 'module_utils', collection: string, name: string): Dict | undefined {
     const folder = this.collections.find(collection);
     const path = folder && join(folder, 'meta/runtime.yml');
     let value = path && isFile(path) ? this.readData(path) : undefined;

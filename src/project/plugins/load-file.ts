@@ -12,6 +12,13 @@ export async function loadPluginFile(
   file: PluginFile,
 ): Promise<ReadonlyMap<string, unknown>> {
   if (isFettlePlugin(kind, file)) return (await import('./javascript.ts')).loadJavaScript(kind, file, project.settings);
+  if (kind === 'module') {
+    const { loadForeignModule } = await import('../../foreign/module.ts');
+    return new Map([[file.name, loadForeignModule(project, file)]]);
+  }
+  if (kind === 'filter' || kind === 'test' || kind === 'lookup') {
+    return (await import('../../foreign/template-plugins.ts')).loadPythonPlugins(project, kind, file);
+  }
   throw unsupportedPlugin(kind, file);
 }
 

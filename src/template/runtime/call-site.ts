@@ -54,7 +54,7 @@ export class CallSite implements CallContext {
     return this.templar.environment.isVaulted?.(text) ?? false;
   }
 
-  wait<T>(start: () => Promise<T>): T {
+  wait<T>(start: () => T | Promise<T>): T {
     return this.remember('wait', [this.#input, this.#args ?? [], [...(this.#keywords ?? [])]], start);
   }
 

@@ -1,0 +1,27 @@
+import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
+import type { RunModule } from '../plugin/module.ts';
+import { bytesToText, textToBytes } from '../values/text.ts';
+import type { Dict } from '../values/value.ts';
+import { programModule } from './program-module.ts';
+import type { ForeignProject } from './project.ts';
+import { pythonModule } from './python-module.ts';
+
+const OLD_IMPORT_MARKER = '#<<INCLUDE_ANSIBLE_MODULE_COMMON>>';
+const IMPORTS_MODULE_UTILS =
+  /^[ \t]*(from|import) +(ansible\.module_utils|ansible_collections\.[\w.]+\.module_utils|\.{2,}[\w.]*module_utils)\b/m;
+const CONTROL_CHARACTER = /[\0-\x06\x0b\x0e-\x1a\x1c-\x1f\x7f]/;
+
+/** A module that is not in fettle's own language. Its text says how it wants its arguments. */
+export function loadForeignModule(project: ForeignProject, file: PluginFile): RunModule<Dict> {
+  const bytes = project.files.readBytes(file.path);
+  if (CONTROL_CHARACTER.test(bytes.toString('latin1', 0, 1024))) return programModule(file, bytes, undefined);
+  const text = withUnixLines(bytesToText(bytes)).replace(OLD_IMPORT_MARKER, 'from ansible.module_utils.basic import *');
+  return IMPORTS_MODULE_UTILS.test(text)
+    ? pythonModule(project, file, text)
+    : programModule(file, textToBytes(text), text);
+}
+
+/** No shell can run a script that was saved on Windows. A carriage return in any other may be meant. */
+function withUnixLines(text: string): string {
+  return (/^.*\r\n/.test(text) ? text.replaceAll('\r\n', '\n') : text).replace(/^\ufeff/, '');
+}

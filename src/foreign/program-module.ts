@@ -1,0 +1,74 @@
+import { basename } from 'node:path';
+import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
+import type { RunModule, TaskContext } from '../plugin/module.ts';
+import { makeTemporaryFile, temporaryFolders } from '../plugin/temporary-folder.ts';
+import { quote, sh } from '../session/script.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import { dumpJson } from '../values/json.ts';
+import { str } from '../values/repr.ts';
+import { bytesToText, textToBytes } from '../values/text.ts';
+import type { Dict } from '../values/value.ts';
+import { moduleArguments, UncheckedOptions } from './arguments.ts';
+import { choosePython, interpreterFor, shebangOf } from './interpreter.ts';
+import { readResult } from './result.ts';
+
+export const JSON_ARGS_MARKER = '<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>';
+
+/** A module that is a whole program. `text` is undefined for a binary. */
+export function programModule(file: PluginFile, bytes: Buffer, text: string | undefined): RunModule<Dict> {
+  const shebang = text === undefined ? [] : shebangOf(text);
+  if (text !== undefined && shebang.length === 0) {
+    const summary = `the module ${file.path} does not say what runs it`;
+    throw new FettleError({ code: 'bad-plugin', summary, hint: 'start it with a line such as #!/bin/sh' });
+  }
+  const embedsArguments = text?.includes(JSON_ARGS_MARKER) ?? false;
+  const input = (args: Dict) => {
+    if (text === undefined) return dumpJson(args);
+    if (embedsArguments) return text.split(JSON_ARGS_MARKER).join(dumpJson(args));
+    return text.includes('WANT_JSON') ? dumpJson(args) : keyValues(args);
+  };
+  const needsPython = shebang.some((word) => basename(word).startsWith('python'));
+  return {
+    doc: `The module ${file.path}.`,
+    options: new UncheckedOptions(),
+    needsPython,
+    // As in Ansible, it runs in check mode too, and must look at _ansible_check_mode.
+    supportsCheck: true,
+    async run(args, context) {
+      const launcher = await launcherFor(shebang, context);
+      const folder = await upload(embedsArguments ? Buffer.alloc(0) : bytes, text === undefined, context);
+      const [program, argumentFile] = [`${folder}/module`, `${folder}/args`];
+      const script = sh`
+        trap ${sh`rm -rf ${folder}`.text} EXIT
+        trap 'exit 143' HUP PIPE TERM
+        cat >${embedsArguments ? program : argumentFile} || exit 126
+        (${launcher} ${program} ${embedsArguments ? [] : argumentFile}) </dev/null`;
+      const stdin = textToBytes(input(await moduleArguments(file.name, args, context, `${folder}/`)));
+      const { rc, stdout, stderr } = await context.host.run({ argv: ['/bin/sh', '-c', script.text], stdin });
+      return readResult({ rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) }, context);
+    },
+  };
+}
+
+async function launcherFor(shebang: readonly string[], context: TaskContext) {
+  if (shebang.length === 0) return sh`exec`;
+  if (basename(shebang[0] ?? '') === 'python') return (await choosePython(shebang, context)).command;
+  return sh`exec ${await interpreterFor(shebang, context)}`;
+}
+
+/** Gives the private folder that now holds the module. The arguments follow with the command that removes it. */
+async function upload(bytes: Buffer, needsExec: boolean, context: TaskContext): Promise<string> {
+  const script = sh`
+    ${makeTemporaryFile('module', await temporaryFolders(context), needsExec)}
+    cat >"$fettle_script" && printf %s "$fettle_dir" && fettle_dir=`;
+  return context.host.query(script.withInput(bytes));
+}
+
+/** A shell can source this. */
+function keyValues(args: Dict): string {
+  const pairs = Array.from(args, ([name, value]) => {
+    if (/^[\w.-]+$/.test(str(name))) return `${str(name)}=${quote(str(value))} `;
+    throw new FettleError({ code: 'bad-option', summary: `"${str(name)}" cannot be the name of a key=value argument` });
+  });
+  return pairs.join('');
+}

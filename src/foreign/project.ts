@@ -1,0 +1,14 @@
+import { join } from 'node:path';
+import type { Collections } from '../playbook/collections.ts';
+import type { Controller } from '../plugin/controller.ts';
+import type { PluginRegistry } from '../plugin/registry.ts';
+
+/** What modules and plugins in other languages need of the project. */
+export interface ForeignProject extends Controller {
+  readonly collections: Collections;
+  readonly plugins: PluginRegistry;
+  onClose(close: () => void): void;
+}
+
+/** A path in fettle's own Python, which the build copies to beside the bundle. */
+export const ownPython = (path: string): string => join(import.meta.dirname, 'python', path);

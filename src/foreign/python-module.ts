@@ -1,0 +1,95 @@
+import { ansibleCoreFolder } from '../config/ansible-core.ts';
+import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
+import { ModuleFailure, type RunModule, type TaskContext } from '../plugin/module.ts';
+import { dumpJson, tryParseJson } from '../values/json.ts';
+import { str } from '../values/repr.ts';
+import { type Dict, isDict } from '../values/value.ts';
+import { moduleArguments, UncheckedOptions } from './arguments.ts';
+import { choosePython, namedPython, shebangOf } from './interpreter.ts';
+import type { ForeignProject } from './project.ts';
+import { outputFields, readResult } from './result.ts';
+import { PythonSources, pythonSource } from './sources.ts';
+import { type PythonReply, runInPython } from './warm-python.ts';
+
+const sourcesOf = new WeakMap<ForeignProject, PythonSources>();
+
+/** An idle shell or Python of the user would make these fail. */
+const CHANGES_ACCOUNTS = /\b(userdel|usermod|deluser)\b/;
+
+/** A module that is built on AnsibleModule. */
+export function pythonModule(project: ForeignProject, file: PluginFile, text: string): RunModule<Dict> {
+  const sources = sourcesOf.get(project) ?? new PythonSources(project);
+  sourcesOf.set(project, sources);
+  const main = pythonSource(importName(file), file.path, text);
+  const shebang = shebangOf(text);
+  const changesAccounts = CHANGES_ACCOUNTS.test(text);
+  const isCore = file.collection === undefined || file.collection === 'ansible.builtin';
+  const name = isCore ? file.name : `${file.collection}.${file.name}`;
+  return {
+    doc: `The Python module ${file.path}.`,
+    options: new UncheckedOptions(),
+    needsPython: true,
+    supportsCheck: true,
+    async run(args, context) {
+      const { host, signal } = context;
+      const choice = await choosePython(shebang, context);
+      const given = new Map([['ANSIBLE_MODULE_ARGS', await moduleArguments(name, args, context)]]);
+      const task = { bundle: sources.bundle(main), arguments: dumpJson(given), respawned: false };
+      if (changesAccounts) await host.renewSessions();
+      let reply = await runInPython(host, choice, task, signal);
+      const other = readReport(reply, context).get('respawn');
+      if (other) reply = await runInPython(host, namedPython([str(other)]), { ...task, respawned: true }, signal);
+      const crash = readReport(reply, context).get('crash');
+      if (isDict(crash)) throw crashFailure(crash, reply, project);
+      const result = readResult(reply, context);
+      return choice.isDiscovered && !other ? withDiscovery(result, reply.python, context) : result;
+    },
+  };
+}
+
+function importName({ name, collection }: PluginFile): string {
+  if (collection === undefined) return `ansible.legacy.${name.replaceAll('.', '_')}`;
+  if (collection === 'ansible.builtin') return `ansible.modules.${name}`;
+  return `ansible_collections.${collection}.plugins.modules.${name}`;
+}
+
+/** Takes note of the values of the module's no_log options. */
+function readReport({ report }: PythonReply, { controller }: TaskContext): Dict {
+  const parsed = tryParseJson(report);
+  if (!isDict(parsed)) return new Map();
+  controller.secrets.add(parsed.get('secrets') ?? null);
+  return parsed;
+}
+
+function crashFailure(crash: Dict, reply: PythonReply, { settings }: ForeignProject): ModuleFailure {
+  const [summary, traceback = '', missing = ''] = ['summary', 'traceback', 'missing'].map((key) =>
+    str(crash.get(key) ?? ''),
+  );
+  const fields = { ...outputFields({ ...reply, stderr: reply.stderr + traceback }), exception: traceback };
+  const [, path, line] = [...traceback.matchAll(/^ {2}File "(.*)", line (\d+)/gm)].at(-1) ?? [];
+  const hint = missing
+    ? adviceOnImport(missing, reply.python, ansibleCoreFolder(settings))
+    : path && `at ${path}:${line}`;
+  return new ModuleFailure(`the module crashed: ${summary}`, fields, hint);
+}
+
+function adviceOnImport(name: string, python: string, core: string | undefined): string {
+  const [, collection] = /^ansible_collections\.(\w+\.\w+)/.exec(name) ?? [];
+  if (collection)
+    return `is ${collection} installed, and recent enough? fettle-galaxy collection install ${collection}`;
+  if (!/^ansible(\.|$)/.test(name)) return `install it for ${python} on the host, or set ansible_python_interpreter`;
+  return core
+    ? `it is neither in a module_utils folder of the project nor in the ansible-core in ${core}`
+    : "put it in module_utils/; if it is one of Ansible's own, install ansible-core on the controller";
+}
+
+/** Playbooks use this fact. Ansible gives it with the first result, and for a delegate not at all. */
+function withDiscovery(result: Dict, python: string, { templar, hostTemplar }: TaskContext): Dict {
+  const known = templar.scope.get('ansible_facts');
+  if (templar !== hostTemplar || (isDict(known) && known.has('discovered_interpreter_python'))) return result;
+  const facts = result.get('ansible_facts');
+  return result.set(
+    'ansible_facts',
+    new Map([...(isDict(facts) ? facts : []), ['discovered_interpreter_python', python]]),
+  );
+}

@@ -1,0 +1,159 @@
+"""The controller's Python, which runs filter, test and lookup plugins. It ends when its input does."""
+import importlib
+import importlib.util
+import os
+import queue
+import sys
+import threading
+import traceback
+import types
+
+import fettle_bridge as bridge
+from fettle_display import Display
+from fettle_templar import Templar, Variables
+from fettle_values import UndefinedValue
+
+
+class Plugins:
+    def __init__(self, setup):
+        self.setup = setup
+        self.functions = {}
+        self.lookups = {}
+        self.is_prepared = False
+        Display.verbosity = setup["verbosity"]
+        if setup["core"] and setup["core"] not in sys.path:
+            sys.path.append(setup["core"])
+        if not setup["core"]:
+            sys.path.insert(0, setup["library"])
+
+    def prepare(self):
+        """Importing ansible-core takes most of a second, so it waits for a plugin that needs it."""
+        if self.is_prepared:
+            return
+        if self.setup["core"]:
+            self.prepare_core()
+        else:
+            importlib.import_module("ansible").__version__ = self.setup["version"]
+            importlib.import_module("ansible.errors")
+            sys.modules["ansible_collections"] = types.ModuleType("ansible_collections")
+            sys.modules["ansible_collections"].__path__ = self.setup["collections"]
+        self.is_prepared = True
+
+    def prepare_core(self):
+        from ansible.utils import display
+        for name in ("display", "verbose", "warning", "deprecated", "error"):
+            setattr(display.Display, name, getattr(Display, name))
+        display.Display().verbosity = Display.verbosity
+        from ansible.plugins import loader
+        # Before 2.15, importing it was enough.
+        if hasattr(loader, "init_plugin_loader"):
+            loader.init_plugin_loader([os.path.dirname(root) for root in self.setup["collections"]])
+
+    def import_file(self, kind, path, name, collection):
+        with open(path, "rb") as file:
+            if collection or b"ansible" in file.read():
+                self.prepare()
+        if collection:
+            return importlib.import_module("ansible_collections.%s.plugins.%s.%s" % (collection, kind, name))
+        spec = importlib.util.spec_from_file_location("fettle_%s_%d_%s" % (kind, len(sys.modules), name), path)
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    def load(self, kind, path, name, collection):
+        """The names of the file's plugins."""
+        if kind == "lookup":
+            self.lookups[path] = self.lookup_maker(path, name, collection)
+            return [name]
+        holder = getattr(self.import_file(kind, path, name, collection), kind.capitalize() + "Module", None)
+        self.functions[path] = dict(getattr(holder(), kind + "s")()) if holder else {}
+        return list(self.functions[path])
+
+    def lookup_maker(self, path, name, collection):
+        self.prepare()
+        if not self.setup["core"]:
+            return self.import_file("lookup", path, name, collection).LookupModule
+        # ansible-core's loader is what reads a plugin's options from its documentation.
+        from ansible.plugins.loader import lookup_loader
+        if not collection:
+            lookup_loader.add_directory(os.path.dirname(path))
+
+        def make(**parts):
+            return lookup_loader.get("%s.%s" % (collection, name) if collection else name, **parts)
+
+        if make(loader=None, templar=None) is None:
+            raise ImportError("ansible-core could not load it")
+        return make
+
+    def wants_context(self, path, name, *arguments):
+        return hasattr(self.functions[path][name], "jinja_pass_arg")
+
+    def call(self, path, name, args, keywords):
+        function = self.functions[path][name]
+        if self.wants_context(path, name):
+            args = [jinja_argument(function.jinja_pass_arg.name)] + args
+        return function(*args, **keywords)
+
+    def lookup(self, path, terms, keywords, basedir):
+        from ansible.parsing.dataloader import DataLoader
+        loader, variables = DataLoader(), Variables()
+        loader.set_basedir(basedir)
+        return self.lookups[path](loader=loader, templar=Templar(variables)).run(terms, variables=variables, **keywords)
+
+
+def jinja_argument(kind):
+    import jinja2.nodes
+    environment = jinja2.Environment()
+    if kind != "context":
+        return environment if kind == "environment" else jinja2.nodes.EvalContext(environment)
+    context = Variables()
+    context.environment, context.parent, context.vars, context.get_all = environment, context, {}, context.copy
+    return context
+
+
+def serve(number, work, arguments):
+    bridge.begin(number)
+    try:
+        bridge.tell("result", work(*arguments))
+    except BaseException as error:
+        bridge.tell("failure", describe(error))
+
+
+def describe(error):
+    families = [kind.__name__ for kind in type(error).__mro__]
+    is_deliberate = "AnsibleError" in families or isinstance(error, UndefinedValue)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if os.path.isfile(frame.filename)]
+    places = ["%s:%d" % (frame.filename, frame.lineno) for frame in frames if os.path.dirname(frame.filename) != os.path.dirname(__file__)]
+    return {
+        "message": str(error) if is_deliberate else "%s: %s" % (families[0], error),
+        "undefined": "AnsibleUndefinedVariable" in families or isinstance(error, UndefinedValue),
+        "missing": error.name if isinstance(error, ImportError) else None,
+        "place": places[-1] if places and not is_deliberate else None,
+    }
+
+
+def dispatch(requests, in_turn):
+    """Filters take turns. What may be slow, or may ask for a variable that needs a filter, gets a thread of its own."""
+    try:
+        calls = bridge.calls(requests)
+        plugins = Plugins(next(calls)[2])
+        for kind, number, arguments in calls:
+            job = number, getattr(plugins, kind), arguments
+            if kind == "lookup" or (kind == "call" and plugins.wants_context(*arguments)):
+                threading.Thread(target=serve, args=job, daemon=True).start()
+            else:
+                in_turn.put(job)
+    except Exception:
+        traceback.print_exc()
+    os._exit(0)
+
+
+def main():
+    in_turn = queue.Queue()
+    threading.Thread(target=dispatch, args=(bridge.connect(), in_turn), daemon=True).start()
+    while True:
+        serve(*in_turn.get())
+
+
+if __name__ == "__main__":
+    main()

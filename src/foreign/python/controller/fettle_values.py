@@ -1,0 +1,70 @@
+"""Values as JSON that keeps their types. Every object in it is a tag with its content; values.ts is the other side."""
+import base64
+import datetime
+from collections.abc import Iterable, Mapping
+
+_CLOCK = ("year", "month", "day", "hour", "minute", "second", "microsecond")
+
+
+class UndefinedValue(Exception):
+    pass
+
+
+class Undefined:
+    """Stands, inside a list or dict, for what could not be rendered. It fails only a plugin that uses it."""
+
+    def __init__(self, reason):
+        self._reason = reason
+
+    def _fail(self, *args):
+        raise UndefinedValue(self._reason)
+
+    __str__ = __repr__ = __bool__ = __iter__ = __len__ = __eq__ = __lt__ = __gt__ = __hash__ = _fail
+    __getitem__ = __add__ = __radd__ = __int__ = __float__ = _fail
+
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._fail()
+
+
+def _datetime(fields):
+    *clock, offset = fields
+    return datetime.datetime(*clock, None if offset is None else datetime.timezone(datetime.timedelta(seconds=offset)))
+
+
+_READERS = {
+    "dict": dict,
+    "tuple": tuple,
+    "bytes": base64.b64decode,
+    "date": lambda fields: datetime.date(*fields),
+    "datetime": _datetime,
+    "timedelta": lambda microseconds: datetime.timedelta(microseconds=microseconds),
+    "undefined": Undefined,
+}
+
+
+def untag(tagged):
+    ((tag, content),) = tagged.items()
+    return _READERS[tag](content)
+
+
+def tag(value):
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, Mapping):
+        return {"dict": [[tag(key), tag(item)] for key, item in value.items()]}
+    if isinstance(value, tuple):
+        return {"tuple": [tag(item) for item in value]}
+    if isinstance(value, (bytes, bytearray)):
+        return {"bytes": base64.b64encode(value).decode()}
+    if isinstance(value, datetime.datetime):
+        offset = value.utcoffset()
+        return {"datetime": [getattr(value, name) for name in _CLOCK] + [None if offset is None else int(offset.total_seconds())]}
+    if isinstance(value, datetime.date):
+        return {"date": [value.year, value.month, value.day]}
+    if isinstance(value, datetime.timedelta):
+        return {"timedelta": value // datetime.timedelta(microseconds=1)}
+    if isinstance(value, Iterable):
+        return [tag(item) for item in value]
+    raise TypeError("a template cannot hold a value of type %s; convert it, with str() for example" % type(value).__name__)

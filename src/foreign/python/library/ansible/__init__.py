@@ -1,0 +1,1 @@
+"""fettle's own small version of the names that modules and plugins import. It is used when there is no ansible-core."""

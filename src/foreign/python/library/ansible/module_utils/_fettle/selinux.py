@@ -1,0 +1,55 @@
+import os
+
+from ansible.module_utils.common.text.converters import to_bytes, to_text
+
+_LABEL = "security.selinux"
+
+
+class Labels:
+    """The part of AnsibleModule that keeps SELinux contexts. A context is a list: user, role, type and level."""
+
+    def selinux_enabled(self):
+        return os.path.exists("/sys/fs/selinux/enforce")
+
+    def selinux_mls_enabled(self):
+        if not self.selinux_enabled():
+            return False
+        with open("/sys/fs/selinux/mls") as flag:
+            return flag.read().strip() == "1"
+
+    def selinux_initial_context(self):
+        return [None] * (4 if self.selinux_mls_enabled() else 3)
+
+    def selinux_context(self, path):
+        try:
+            label = self.selinux_enabled() and os.getxattr(path, _LABEL, follow_symlinks=False)
+        except OSError:
+            label = None
+        return to_text(label).rstrip("\0").split(":", 3) if label else self.selinux_initial_context()
+
+    def selinux_default_context(self, path, mode=0):
+        if not self.selinux_enabled():
+            return self.selinux_initial_context()
+        import ctypes
+        label = ctypes.c_char_p()
+        failed = ctypes.CDLL("libselinux.so.1").matchpathcon(to_bytes(path), mode, ctypes.byref(label))
+        return self.selinux_initial_context() if failed else to_text(label.value).split(":", 3)
+
+    def set_default_selinux_context(self, path, changed):
+        return self.set_context_if_different(path, self.selinux_default_context(path), changed)
+
+    def set_context_if_different(self, path, context, changed, diff=None):
+        if not self.selinux_enabled():
+            return changed
+        if self.check_file_absent_if_check_mode(path):
+            return True
+        current = self.selinux_context(path)
+        wanted = [new or old for old, new in zip(current, list(context) + [None])]
+        # A file system without labels, such as NFS, gives one to all of its files.
+        if wanted == current or _LABEL not in os.listxattr(path, follow_symlinks=False):
+            return changed
+
+        def relabel():
+            os.setxattr(path, _LABEL, to_bytes(":".join(wanted)) + b"\0", follow_symlinks=False)
+
+        return self._change(path, "secontext", current, wanted, diff, relabel)

@@ -1,0 +1,1 @@
+from ansible import __version__

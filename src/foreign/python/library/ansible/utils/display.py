@@ -1,0 +1,1 @@
+from fettle_display import Display

@@ -1,0 +1,115 @@
+import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
+import { searchFile } from '../plugin/find-file.ts';
+import type { LookupPlugin } from '../plugin/lookup.ts';
+import type { Templar, TemplateFunction } from '../template/contracts.ts';
+import { isTruthy } from '../values/compare.ts';
+import { Template } from '../values/deferred.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import { valueError } from '../values/expect.ts';
+import { str } from '../values/repr.ts';
+import { isDict, isList, typeName, type Value } from '../values/value.ts';
+import { loadYaml } from '../values/yaml/load.ts';
+import { type Answerer, ControllerPython } from './controller-python.ts';
+import type { ForeignProject } from './project.ts';
+import { tag } from './values.ts';
+
+const pythons = new WeakMap<ForeignProject, Promise<ControllerPython>>();
+
+/** The filters, tests or lookup of a Python file, by name. */
+export async function loadPythonPlugins(
+  project: ForeignProject,
+  kind: 'filter' | 'test' | 'lookup',
+  file: PluginFile,
+): Promise<Map<string, unknown>> {
+  const starting = pythons.get(project) ?? ControllerPython.start(project);
+  pythons.set(project, starting);
+  const python = await starting;
+  const names = await namesIn(python, kind, file);
+  const plugin = (name: string) =>
+    kind === 'lookup' ? pythonLookup(project, python, file) : pythonFunction(project, python, file, name, kind);
+  return new Map(names.map((name) => [name, plugin(name)]));
+}
+
+async function namesIn(python: ControllerPython, kind: string, { path, name, collection }: PluginFile) {
+  try {
+    const names = await python.call('load', [kind, path, name, collection ?? null]);
+    return isList(names) ? names.map(str) : [];
+  } catch (error) {
+    if (!(error instanceof FettleError)) throw error;
+    const summary = `cannot load the plugin ${path}: ${error.message}`;
+    throw new FettleError({ code: 'bad-plugin', summary, hint: error.diagnostic.hint });
+  }
+}
+
+function pythonFunction(
+  project: ForeignProject,
+  python: ControllerPython,
+  { path }: PluginFile,
+  name: string,
+  kind: 'filter' | 'test',
+): TemplateFunction<Value> {
+  return {
+    doc: `The Python ${kind} in ${path}.`,
+    call(input, args, keywords, context) {
+      const answer = answerer(project, context.templar, []);
+      const result = context.wait(() => python.call('call', [path, name, [input, ...args], new Map(keywords)], answer));
+      return kind === 'test' ? isTruthy(result) : result;
+    },
+  };
+}
+
+function pythonLookup(project: ForeignProject, python: ControllerPython, { path }: PluginFile): LookupPlugin {
+  return {
+    doc: `The Python lookup ${path}.`,
+    run(terms, _args, { templar, keywords, searchPath, inLoop }) {
+      const basedir = templar.variable('playbook_dir') ?? project.settings.config.cwd;
+      const calling = python.call(
+        'lookup',
+        [path, terms, new Map(keywords), basedir],
+        answerer(project, templar, searchPath),
+      );
+      return Promise.resolve(calling).then((result) => {
+        if (isList(result)) return result;
+        if (inLoop) throw valueError(`it gave a ${typeName(result)}, and a loop needs a list`);
+        // Ansible accepted this from lookup(), and gave the value as it was.
+        return [result];
+      });
+    },
+  };
+}
+
+/** What fettle_templar.py and the stand-ins for ansible-core ask of the controller. */
+function answerer({ files, settings }: ForeignProject, templar: Templar, searchPath: readonly string[]): Answerer {
+  const hostvars = () => {
+    const all = templar.view().get('hostvars');
+    return isDict(all) ? all : new Map<Value, Value>();
+  };
+  const reply = (question: string, content: Value): Value | undefined => {
+    const [first = null, second = null, third = null] = isList(content) ? content : [];
+    switch (question) {
+      case 'has':
+        return templar.view().has(content);
+      case 'names':
+        return [...templar.scope.names()];
+      case 'variable':
+        return templar.view().get(content);
+      case 'hosts':
+        return [...hostvars().keys()];
+      case 'host':
+        return hostvars().get(content);
+      case 'template':
+        // Text that came from a host or a file must not become code by passing through a plugin.
+        if (!second && !files.isAuthored(str(first))) return first;
+        return (isDict(third) ? templar.with(third) : templar).render(new Template(str(first)));
+      case 'find':
+        return searchFile(searchPath, str(first), str(second));
+      case 'read':
+        return files.readBytes(str(content));
+      case 'yaml':
+        return loadYaml({ path: "a plugin's YAML", text: str(content) });
+      default:
+        return settings.config.read({ type: 'str', env: [], ini: [str(content)], doc: '' });
+    }
+  };
+  return (question, content) => templar.settle(() => tag(reply(question, content) ?? null));
+}

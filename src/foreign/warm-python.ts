@@ -1,0 +1,185 @@
+import { readFileSync } from 'node:fs';
+import { ModuleFailure } from '../plugin/module.ts';
+import { type Host, type Program, Unreachable } from '../session/host.ts';
+import { sh } from '../session/script.ts';
+import { memoize } from '../values/memoize.ts';
+import type { PythonChoice } from './interpreter.ts';
+import { splitIntoLines } from './lines.ts';
+import { ownPython } from './project.ts';
+import type { Bundle, PythonSource } from './sources.ts';
+
+export interface PythonTask {
+  readonly bundle: Bundle;
+  /** As JSON. */
+  readonly arguments: string;
+  readonly respawned: boolean;
+}
+
+export interface PythonReply {
+  /** The interpreter's path. */
+  readonly python: string;
+  readonly rc: number;
+  readonly stdout: string;
+  readonly stderr: string;
+  /** JSON, or nothing when the module was killed. */
+  readonly report: string;
+}
+
+type Message = { readonly python: string; readonly task?: undefined } | ({ task: number; stale?: true } & PythonReply);
+
+const REPLY_MARK = '\x1efettle ';
+/** What a process reads as it starts, so that setting it in a fork would be too late. */
+const READ_AT_START = /^(_*PYTHON|LD_|DYLD_|LC_|OPENSSL_|PYENV_|(LANG|LANGUAGE|HOME)$)/;
+const SERVER_MODULES = ['fettle_sources', 'fettle_task', 'fettle_server'];
+
+const serverCode = memoize((names: readonly string[]) =>
+  Buffer.from(JSON.stringify(names.map((name) => [name, readFileSync(ownPython(`host/${name}.py`), 'utf8')]))),
+);
+
+/** Reads the server from standard input. The working folder leaves the path first: a json.py there must not be run. */
+const bootstrap = (size: number) => `# fettle
+import sys
+sys.path[:] = [folder for folder in sys.path if folder]
+if sys.version_info < (3, 6): sys.exit("Python 3.6 or later is needed, not " + sys.version.split()[0])
+import json, os
+code = b""
+while len(code) < ${size}: code += os.read(0, ${size} - len(code)) or sys.exit()
+for name, text in json.loads(code.decode()):
+    module = sys.modules[name] = type(sys)(name)
+    exec(compile(text, name, "exec"), vars(module))
+module.main()`;
+
+const newPool = async () => new Map<string, Promise<WarmPython>>();
+
+/** Runs a task in the host's Python for this user, interpreter and environment, which is started if need be. */
+export async function runInPython(
+  host: Host,
+  choice: PythonChoice,
+  task: PythonTask,
+  signal: AbortSignal,
+): Promise<PythonReply> {
+  const atStart = [...host.environment].filter(
+    ([name]) => READ_AT_START.test(name) || (name === 'PATH' && choice.usesPath),
+  );
+  const key = JSON.stringify([choice.command.text, atStart]);
+  for (;;) {
+    signal.throwIfAborted();
+    const pool = await host.once(newPool);
+    const known = pool.get(key);
+    const starting = known ?? WarmPython.start(host, choice, new Map(atStart));
+    pool.set(key, starting);
+    const forget = () => pool.get(key) === starting && pool.delete(key);
+    const python = await starting.catch((error) => {
+      forget();
+      // Another task's attempt may fail for reasons of its own, such as its timeout.
+      if (!known) throw error;
+    });
+    const reply = known && python?.isSpent ? undefined : await python?.run(task, host.environment, signal);
+    if (reply) return reply;
+    forget();
+  }
+}
+
+class WarmPython {
+  readonly #sent = new Map<string, PythonSource>();
+  readonly #running = new Map<number, (message: Message | Error) => void>();
+  #count = 0;
+  #isStale = false;
+  #python: string | undefined;
+  #noise = '';
+  #ending: Error | undefined;
+
+  static async start(host: Host, choice: PythonChoice, environment: ReadonlyMap<string, string>): Promise<WarmPython> {
+    const code = serverCode(SERVER_MODULES);
+    const program = await host.spawn(sh`${choice.command} -c ${bootstrap(code.length)}`, environment);
+    program.stdin.write(code);
+    return new WarmPython(program, choice);
+  }
+
+  private constructor(
+    private readonly program: Program,
+    private readonly choice: PythonChoice,
+  ) {
+    program.stdout.on(
+      'data',
+      splitIntoLines((line) => this.#receive(line)),
+    );
+    void program.ended.then((said) => {
+      this.#ending = this.#whyEnded((said || this.#noise).trim());
+      for (const settle of this.#running.values()) settle(this.#ending);
+    });
+  }
+
+  get isSpent(): boolean {
+    return this.#isStale || this.program.hasEnded;
+  }
+
+  /** Undefined when nothing ran, because the host has changed since this Python started. */
+  async run(task: PythonTask, environment: Host['environment'], signal: AbortSignal): Promise<PythonReply | undefined> {
+    signal.throwIfAborted();
+    if (this.#ending) throw this.#ending;
+    const number = this.#count++;
+    const answer = new Promise<Message | Error>((resolve) => this.#running.set(number, resolve));
+    const release = this.program.hold();
+    const stop = () => {
+      this.#send({ stop: number });
+      // The host may never answer.
+      setTimeout(() => this.#running.get(number)?.(signal.reason), 3000).unref();
+    };
+    signal.addEventListener('abort', stop);
+    this.#send({ task: number, ...this.#describe(task), environment: Object.fromEntries(environment) });
+    const message = await answer;
+    signal.removeEventListener('abort', stop);
+    this.#running.delete(number);
+    release();
+    if (this.#isStale && this.#running.size === 0) void this.program.close();
+    signal.throwIfAborted();
+    if (message instanceof Error) throw message;
+    return message.task === undefined || message.stale ? undefined : { ...message, python: this.#python ?? '' };
+  }
+
+  #describe({ bundle, ...rest }: PythonTask): object {
+    const unsent = bundle.sources.filter((source) => this.#sent.get(source.name) !== source);
+    for (const source of unsent) this.#sent.set(source.name, source);
+    return {
+      ...rest,
+      module: bundle.main.name,
+      sources: unsent.map(({ name, path, text, isPackage }) => [name, path, text, isPackage]),
+      preload: unsent.length > 0 ? bundle.preload : [],
+    };
+  }
+
+  #send(request: object): void {
+    if (!this.program.hasEnded) this.program.stdin.write(`${JSON.stringify(request)}\n`);
+  }
+
+  #receive(line: string): void {
+    const message = line.startsWith(REPLY_MARK) ? parseMessage(line.slice(REPLY_MARK.length)) : undefined;
+    if (!message) this.#noise = `${this.#noise}${line}\n`.slice(-2000);
+    else if (message.task === undefined) this.#python = message.python;
+    else {
+      this.#isStale ||= message.stale === true;
+      this.#running.get(message.task)?.(message);
+    }
+  }
+
+  #whyEnded(said: string): Error {
+    if (this.#python !== undefined) {
+      const reason = said || 'it was killed, or the connection was closed';
+      return new Unreachable({ code: 'python-lost', summary: `the Python on the host ended: ${reason}` });
+    }
+    return new ModuleFailure(
+      `${this.choice.description}, which this module needs on the host, could not be started${said && `: ${said}`}`,
+      { module_stdout: '', module_stderr: said, rc: 127 },
+      'install it first (the package modules need no Python), or name it in ansible_python_interpreter',
+    );
+  }
+}
+
+function parseMessage(text: string): Message | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
