@@ -102,7 +102,7 @@ export class TaskQueueManager implements Batch {
     const rescuable = mayRescue && [...failed].some(({ name }) => !run.failed.has(name));
     this.iterator.changeAll((state) => {
       if (failed.has(state) || run.unreachable.has(state.name) || this.endedHosts.has(state.name)) return;
-      if (!run.failed.has(state.name)) this.fail(state, { rescuable });
+      this.fail(state, { rescuable });
     });
   }
 
