@@ -9,10 +9,11 @@ import {
   expandPath,
   isVault,
   ModuleFailure,
+  sh,
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
-import { checksumOf, joinPath, listTree, readFile } from '../shared/index.ts';
+import { checksumOf, inBatches, joinPath, listTree } from '../shared/index.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { explainAccess, sourceOfBytes } from './copy/source.ts';
@@ -36,35 +37,51 @@ const LARGEST = 256 * 1024 * 1024;
 
 interface Fragment {
   readonly name: string;
+  readonly path: string;
   readonly size: number;
-  read(): Buffer | Promise<Buffer>;
 }
 
-async function remoteFragments({ src }: Args, { host }: TaskContext): Promise<Fragment[]> {
-  const folder = await expandPath(host, src);
+/** The fragments to use, in order. */
+function chosen(files: readonly Fragment[], { regexp = '', ignore_hidden, src }: Args): Fragment[] {
+  const regex = compileRegex(regexp);
+  const fragments = files.filter(({ name }) => regex.test(name) && !(ignore_hidden && name.startsWith('.')));
+  if (totalSize(fragments) > LARGEST) throw new ModuleFailure(`the fragments in ${src} are over the limit of 256 MB`);
+  return fragments.sort((a, b) => compareText(a.name, b.name));
+}
+
+const totalSize = (fragments: readonly Fragment[]) => fragments.reduce((sum, { size }) => sum + size, 0);
+
+/** One `cat` sends them all, and their sizes tell them apart. */
+async function remoteFragments(args: Args, { host }: TaskContext): Promise<Buffer[]> {
+  const folder = await expandPath(host, args.src);
   const tree = await listTree(host, folder, { depth: 1, dereference: true });
   if (!tree) throw new ModuleFailure(`Source (${folder}) does not exist or is not a directory`);
   if (/Permission denied/.test(tree.errors)) throw new ModuleFailure(`cannot read all of ${folder}: ${tree.errors}`);
-  const read = async (path: string) => {
-    const { content } = await readFile(host, path, { follow: true, content: true });
-    if (!content) throw new ModuleFailure(`the fragment ${path} is gone`);
-    return content;
-  };
-  return tree.entries
-    .filter(({ status }) => status.type === 'file')
-    .map(({ name, path, status }) => ({ name, size: status.size, read: () => read(path) }));
+  const files = tree.entries.flatMap(({ name, path, status: { type, size } }) =>
+    type === 'file' ? { name, path, size } : [],
+  );
+  const fragments = chosen(files, args);
+  const replies = await host.apply(inBatches(fragments.map(({ path }) => path)).map((batch) => sh`exec cat ${batch}`));
+  const all = Buffer.concat(replies.map(({ stdout }) => stdout));
+  if (all.length !== totalSize(fragments))
+    throw new ModuleFailure(`the fragments in ${folder} changed while they were read`);
+  let end = 0;
+  return fragments.map(({ size }) => {
+    end += size;
+    return all.subarray(end - size, end);
+  });
 }
 
-function localFragments({ src, decrypt }: Args, context: TaskContext): Fragment[] {
-  const folder = context.findFile('files', src);
-  const read = (path: string) => {
-    const bytes = explainAccess(path, () => readFileSync(path));
-    return decrypt && isVault(bytes) ? context.controller.files.readBytes(path) : bytes;
-  };
-  return explainAccess(folder, () => readdirSync(folder)).flatMap((name) => {
+function localFragments(args: Args, context: TaskContext): Buffer[] {
+  const folder = context.findFile('files', args.src);
+  const files = explainAccess(folder, () => readdirSync(folder)).flatMap((name) => {
     const path = joinPath(folder, name);
     const status = statSync(path, { throwIfNoEntry: false });
-    return status?.isFile() ? { name, size: status.size, read: () => read(path) } : [];
+    return status?.isFile() ? { name, path, size: status.size } : [];
+  });
+  return chosen(files, args).map(({ path }) => {
+    const bytes = explainAccess(path, () => readFileSync(path));
+    return args.decrypt && isVault(bytes) ? context.controller.files.readBytes(path) : bytes;
   });
 }
 
@@ -81,15 +98,8 @@ export default defineModule({
   options,
   supportsCheck: true,
   async run(args, context) {
-    const regex = compileRegex(args.regexp ?? '');
-    const found = args.remote_src ? await remoteFragments(args, context) : localFragments(args, context);
-    const fragments = found
-      .filter(({ name }) => regex.test(name) && !(args.ignore_hidden && name.startsWith('.')))
-      .sort((a, b) => compareText(a.name, b.name));
-    if (fragments.reduce((sum, { size }) => sum + size, 0) > LARGEST) {
-      throw new ModuleFailure(`the fragments in ${args.src} are too large: the limit is 256 MB in all`);
-    }
-    const bytes = joined(await Promise.all(fragments.map(({ read }) => read())), args.delimiter);
+    const fragments = args.remote_src ? await remoteFragments(args, context) : localFragments(args, context);
+    const bytes = joined(fragments, args.delimiter);
     const result = await install(sourceOfBytes(bytes), {}, { ...args, force: true }, context);
     return { ...result, path: undefined, src: args.src, md5sum: checksumOf(bytes, 'md5'), msg: 'OK' };
   },

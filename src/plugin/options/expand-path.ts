@@ -1,14 +1,14 @@
+import { expandEnvironment } from '../../config/expand-path.ts';
 import type { ReadOnlyHost } from '../../session/host.ts';
 import { sh } from '../../session/script.ts';
 
-const VARIABLE = /\$(?:(\w+)|\{([^}]*)\})/g;
 const HOME = /^~([^/]*)/;
 /** Safe to put after a bare `~` in shell code. */
 const USER_NAME = /^[\w.][\w.@-]*$/;
 
 /** Python's expandvars: a name that is not set stays as written. */
 export function expandVariables(text: string, env: ReadonlyMap<string, string>): string {
-  return text.replace(VARIABLE, (whole, bare?: string, braced?: string) => env.get(bare ?? braced ?? '') ?? whole);
+  return text.includes('$') ? expandEnvironment(text, Object.fromEntries(env)) : text;
 }
 
 /** Expands `$NAME`, `~` and `~user` as they are on the host. Only `~user` costs a round trip. */
