@@ -57,7 +57,10 @@ const REFUSALS = [
   ['archive', 'to remove the directory that holds dest', TREE, { path: 's', dest: 's/f.tgz', remove: true }, 'can not be contained'],
 ];
 
-for (const [target, hostOptions] of Object.entries(TARGETS)) {
+// bash runs the same programs as dash. ALL_CASES=1 adds it.
+for (const [target, hostOptions] of Object.entries(TARGETS).filter(
+  ([name]) => process.env.ALL_CASES || name !== 'bash',
+)) {
   describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'bzip2'] }, target, () => {
     test.each(ROWS)('%s %s', async (module, _, given, args, look, seen) => {
       const { converge, shell } = workspace(given, hostOptions());

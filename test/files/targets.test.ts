@@ -30,6 +30,7 @@ const overSsh = (base, path) => `
     printf '#!/bin/sh\\ncd %s; HOME=%s PATH=${path}; exec sh "$@"\\n' "$folder" "$HOME" >${base}/sh; chmod +x ${base}/sh
     ${FETTLE_BIN}/fettle-playbook.js "$@" -e 'ansible_connection=ssh ansible_host=127.0.0.1 ansible_shell_executable=${base}/sh'
   }
+  ansible-vault() { ${FETTLE_BIN}/fettle-vault.js "$@"; }
   cp -r /root/.ssh "$HOME"; exec </dev/null; umask 022`;
 
 const packages = [...SSH_PACKAGES, 'busybox', 'curl', 'file', 'rsync', 'xz-utils', 'zip', 'unzip', 'bzip2'];
