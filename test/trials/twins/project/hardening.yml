@@ -1,0 +1,5 @@
+- name: Hardening
+  hosts: server
+  become: true
+  roles:
+    - {role: hardening, tags: [security]}

@@ -1,0 +1,16 @@
+- name: community.mongodb's roles
+  hosts: server
+  become: true
+  collections: [community.mongodb]
+  vars:
+    mongodb_logrotate_enabled: true
+    mongodb_hold_packages: "{{ 'NOHOLD' if revised else 'HOLD' }}"
+    mongod_port: "{{ 27018 if revised else 27017 }}"
+    mongodb_systemd_service_override: |
+      [Service]
+      LimitNOFILE=64000
+  pre_tasks:
+    - package: name=logrotate
+  roles:
+    - mongodb_install
+    - mongodb_mongod

@@ -1,0 +1,2 @@
+__nginx_user: www-data
+nginx_vhost_path: /etc/nginx/sites-enabled

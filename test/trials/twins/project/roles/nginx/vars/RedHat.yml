@@ -1,0 +1,2 @@
+__nginx_user: nginx
+nginx_vhost_path: /etc/nginx/conf.d

@@ -1,0 +1,7 @@
+- name: Restart PostgreSQL {{ postgresql_version | default('') }}
+  ansible.builtin.systemd_service:
+    name: postgresql@{{ postgresql_version }}-main
+    state: restarted
+  listen: postgresql-restart
+- name: Reload PostgreSQL
+  ansible.builtin.service: {name: postgresql, state: reloaded}

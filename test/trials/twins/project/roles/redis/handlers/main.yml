@@ -1,0 +1,2 @@
+- name: Note the change
+  ansible.builtin.debug: {msg: "changed, in {{ role_name }}"}
