@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
 import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
-import { isFile } from '../values/file-system.ts';
+import { isFile, isFolder } from '../values/file-system.ts';
 import { str } from '../values/repr.ts';
 import { didYouMean } from '../values/suggest.ts';
 import type { Dict } from '../values/value.ts';
@@ -57,10 +57,12 @@ export function findTaskFile(
   { play, context }: TaskLoader,
 ): Located<string> {
   const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
-  const folders = [...new Set([...lineage.folders, ...inRole, play.folder, join(play.folder, 'tasks')])];
+  const nearby = [...lineage.folders, ...inRole, play.folder];
+  // Ansible also tries a tasks/ below each, even one that does not exist: so "../x.yml" finds the x.yml beside it.
+  const folders = [...new Set([...nearby, ...[play.folder, ...nearby].map((folder) => join(folder, 'tasks'))])];
   const value = folders.map((folder) => context.settings.config.path(name, folder)).find(isFile);
   if (value) return { value, span };
-  const hint = `looked in ${folders.join(', ')}`;
+  const hint = `looked in ${folders.filter(isFolder).join(', ')}`;
   throw new FettleError({ code: 'file-not-found', summary: `the task file "${name}" was not found`, span, hint });
 }
 

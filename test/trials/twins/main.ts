@@ -2,7 +2,7 @@
 // they print and the files that they leave: jiti test/trials/twins/main.ts ANSIBLE_BIN FOLDER [PLAYBOOK...]
 // It needs root and a build. Ansible's side is kept in FOLDER, so a second comparison is quick; delete it to run again.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { FETTLE_BIN } from '../../support/cases.ts';
 import { comparable } from './comparable.ts';
@@ -22,6 +22,9 @@ for (const name of chosen.length > 0 ? chosen : all) {
 
   for (const side of [theirs, ours]) writeFileSync(`${side}.txt`, comparable(`${side}.log`));
   const { status, stdout } = spawnSync('diff', ['-U2', `${theirs}.txt`, `${ours}.txt`], { encoding: 'utf8' });
-  console.log(`${name}: ${status === 0 ? 'the same' : `differs\n${stdout}`}`);
+  // Twins that both fail at once are the same too, so say how far Ansible came.
+  const lines = readFileSync(`${theirs}.txt`, 'utf8');
+  const extent = `${lines.match(/^TASK /gm)?.length ?? 0} tasks, ${lines.match(/^rc=\d+$/gm).join(' ')}`;
+  console.log(`${name} (${extent}): ${status === 0 ? 'the same' : `differs\n${stdout}`}`);
   if (status !== 0) process.exitCode = 1;
 }

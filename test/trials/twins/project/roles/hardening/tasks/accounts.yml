@@ -17,7 +17,9 @@
   vars:
     uid_min: "{{ login_defs.content | b64decode | regex_search('^UID_MIN\\s+(\\d+)', '\\1', multiline=True) | first }}"
   loop: "{{ ansible_facts.getent_passwd | dict2items | rejectattr('value.5', 'search', 'nologin') }}"
-  when: [item.value[1] | int < uid_min | int, item.key != 'root']
+  when:
+    - item.value[1] | int < uid_min | int
+    - item.key != 'root'
 
 - name: Take their shell away
   user: {name: "{{ item }}", shell: /usr/sbin/nologin, password_lock: true, create_home: false}
