@@ -53,8 +53,8 @@ async function setting(program, args, dest) {
   };
 }
 
-describeWith({ packages: ['curl', 'wget', 'busybox'] }, 'get_url', () => {
-  describe.each(['curl', 'wget', 'wget=busybox'])('with %s', (program) => {
+describeWith({ packages: ['curl', 'wget', 'busybox', 'python3'] }, 'get_url', () => {
+  describe.each(['curl', 'wget', 'wget=busybox', 'python3=/usr/bin/python3'])('with %s', (program) => {
     for (const [behaviour, dest, args, fields, content] of downloads) {
       test(behaviour, async () => {
         const { host, folder, task } = await setting(program, args, dest);
