@@ -3,6 +3,7 @@ import {
   type CallbackHandlers,
   defineCallback,
   type EventOf,
+  isBuiltinAction,
   locate,
   type Outcome,
   printRecap,
@@ -87,7 +88,9 @@ export class DefaultOutput implements CallbackHandlers {
     } else if (outcome.status === 'unreachable') {
       this.#failure(outcome, `fatal: [${hostLabel(outcome)}]: UNREACHABLE!`, 'unreachable');
     } else if (outcome.status === 'failed') {
-      if (!itemsSaidIt) this.#failure(outcome, `fatal: [${hostLabel(outcome)}]: FAILED!`, 'error');
+      // Ansible trims a debug task's result to its message first, and so forgets that it had items.
+      if (!itemsSaidIt || isBuiltinAction(outcome.task.action, 'debug'))
+        this.#failure(outcome, `fatal: [${hostLabel(outcome)}]: FAILED!`, 'error');
     } else if (!itemsSaidIt) {
       printDiffs(outcome, this.format, this.context);
       this.#line(outcome, `${outcome.status}: [${hostLabel(outcome)}]`);
@@ -98,7 +101,8 @@ export class DefaultOutput implements CallbackHandlers {
   retry(event: EventOf<'retry'>): void {
     const { display, settings } = this.context;
     const line = `FAILED - RETRYING: [${hostLabel(event)}]: ${event.task.name} (${event.retriesLeft} retries left).`;
-    const result = settings.verbosity > 2 ? `Result was: ${this.format.result(event.result, false)}` : '';
+    const isVerbose = event.show === 'always' || settings.verbosity > 2;
+    const result = isVerbose ? `Result was: ${this.format.result(event.result, event.show === 'always')}` : '';
     display.print(line + result, { tone: 'debug' });
   }
 

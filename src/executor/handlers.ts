@@ -5,7 +5,7 @@ import { FettleError } from '../values/diagnostic.ts';
 import { str } from '../values/repr.ts';
 import type { Value } from '../values/value.ts';
 
-/** Finds a play's handlers by name and by topic. Among handlers with one name, the last that was loaded counts. */
+/** Finds a play's handlers by name and by topic. */
 export class HandlerIndex {
   /** All of them in order, as a host walks through them at a flush. */
   readonly block: Block;
@@ -30,10 +30,11 @@ export class HandlerIndex {
       // Hosts under the free strategy may update at the same time.
       if (at !== this.#indexed) continue;
       this.#indexed++;
-      for (const spelling of name === undefined ? [] : spellings(handler, name)) this.#byName.set(spelling, handler);
+      for (const spelling of name === undefined ? [] : spellings(handler, name)) claim(this.#byName, spelling, handler);
       for (const topic of topics.filter((topic) => topic !== undefined)) {
         const listeners = this.#byTopic.get(topic) ?? new Map<string | Handler, Handler>();
-        this.#byTopic.set(topic, listeners.set(name ?? handler, handler));
+        claim(listeners, name ?? handler, handler);
+        this.#byTopic.set(topic, listeners);
       }
     }
   }
@@ -59,6 +60,11 @@ export class HandlerIndex {
       throw error;
     }
   }
+}
+
+/** Of handlers with one name, Ansible takes the first in the last row that has one. */
+function claim<Name>(named: Map<Name, Handler>, name: Name, handler: Handler): void {
+  if (named.get(name)?.row !== handler.row) named.set(name, handler);
 }
 
 function spellings({ lineage: { role } }: Handler, name: string): string[] {

@@ -11,6 +11,8 @@ export interface BlockParts {
   readonly always?: readonly Step[];
   /** Set when the block is the whole of a role's own tasks. */
   readonly role?: Role;
+  /** Whether it was written as a `block`. */
+  readonly isExplicit?: boolean;
 }
 
 /** Steps that belong together: a `block`, an imported or included file, a role, a section of a play. */
@@ -18,14 +20,16 @@ export class Block {
   readonly rescue: readonly Step[];
   readonly always: readonly Step[];
   readonly role: Role | undefined;
+  readonly isExplicit: boolean;
 
   constructor(
     readonly steps: readonly Step[],
-    { rescue = [], always = [], role }: BlockParts = {},
+    { rescue = [], always = [], role, isExplicit = false }: BlockParts = {},
   ) {
     this.rescue = rescue;
     this.always = always;
     this.role = role;
+    this.isExplicit = isExplicit;
   }
 
   /** Its tasks at any depth, in the order written. */

@@ -80,7 +80,7 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
     ...location,
     parent: outer.role,
     included: include !== undefined,
-    identity: repr([location.path, request.distinction, include !== undefined]),
+    identity: repr([location.name, location.path, request.distinction, include !== undefined]),
     allowDuplicates: include?.allowDuplicates ?? parseBoolean(meta.get('allow_duplicates') ?? false) === true,
     defaults: files.layers('defaults'),
     vars: files.layers('vars'),

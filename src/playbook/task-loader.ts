@@ -48,8 +48,15 @@ export class TaskLoader {
 
   /** Blocks among handlers only pass keywords down: each handler is notified by itself. */
   async handlers(load: (loader: TaskLoader) => Promise<Step[]>): Promise<Handler[]> {
-    const tasks = new Block(await load(new TaskLoader(this.context, this.play, true))).tasks();
-    return tasks.filter((task) => task instanceof Handler);
+    let row = Symbol();
+    return (await load(new TaskLoader(this.context, this.play, true))).flatMap((step) => {
+      const isBlock = step instanceof Block && step.isExplicit;
+      const handlers = new Block([step]).tasks().filter((task) => task instanceof Handler);
+      const own = isBlock ? Symbol() : row;
+      for (const handler of handlers) handler.row = own;
+      if (isBlock) row = Symbol();
+      return handlers;
+    });
   }
 
   /** The lineage inside an entry. */
@@ -110,7 +117,8 @@ export class TaskLoader {
     }
     const lineage = await this.descend(outer, fields, 'block vars');
     const section = (key: string) => this.list(fields.list(key), lineage);
-    return new Block(await section('block'), { rescue: await section('rescue'), always: await section('always') });
+    const [steps, rescue, always] = [await section('block'), await section('rescue'), await section('always')];
+    return new Block(steps, { rescue, always, isExplicit: true });
   }
 
   async #task(written: Fields, outer: Lineage): Promise<Step> {

@@ -81,6 +81,9 @@ export class Task {
 
 /** A task that runs when it has been notified, or one that such a task included. */
 export class Handler extends Task {
+  /** The same for handlers that follow each other in one list or `block`. */
+  row = Symbol();
+
   get listen(): Value[] {
     return this.fields.oneOrMore('listen').map(({ value }) => value);
   }

@@ -81,7 +81,7 @@ interface EventFields {
   'item-result': Outcome & { label: Value };
   /** For a loop it follows the items' results, and `looped` is set. */
   result: Outcome & { ignored: boolean; looped: boolean };
-  retry: { task: TaskInfo; host: string; delegatedTo?: string; retriesLeft: number; result: Dict };
+  retry: Pick<Outcome, 'task' | 'host' | 'delegatedTo' | 'result' | 'show'> & { retriesLeft: number };
   async: { task: TaskInfo; host: string; state: 'poll' | 'ok' | 'failed'; jobId: string; result: Dict };
   /** `source` is a file's path or a role's name; `label` is set inside a loop. */
   include: { task: TaskInfo; source: string; hosts: readonly string[]; label?: Value };

@@ -124,6 +124,7 @@ export class ItemExecutor {
         delegatedTo: execution.delegatedTo,
         retriesLeft,
         result: shown,
+        show: call.noLog ? undefined : execution.show,
       });
       await sleep(call.delay * 1000, undefined, { signal: run.signal });
     }

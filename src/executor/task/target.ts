@@ -19,7 +19,9 @@ export interface Target {
 export function renderDelegate({ run, task }: Job, templar: Templar): InventoryHost | undefined {
   const { keywords } = task.lineage;
   const name = keywordValue(keywords, 'delegate_to', templar);
-  if (name !== '') return name === undefined ? undefined : run.variables.delegate(name);
+  // Only a template that comes out empty is a mistake: the task would run on a host that was not meant.
+  if (name === undefined || keywords.delegate_to?.value === '') return undefined;
+  if (name !== '') return run.variables.delegate(name);
   const span = keywords.delegate_to?.span;
   throw new FettleError({
     code: 'empty-delegate',
