@@ -6,7 +6,10 @@ const NOISE = [
   [/^\[(ERROR|WARNING)\]:[\s\S]*?(?=^(fatal|failed|ok|changed): )/gm, ''],
   [/ \*{3,}$/gm, ''],
   [/^((fatal|failed): .*?) => \{.*$/gm, '$1'],
-  [/^\+\+\+ after: \$HOME\/\.ansible\/tmp\/.*\//gm, '+++ after: '],
+  [/^\+\+\+ after: \$HOME\/.*\.j2$/gm, '+++ after: a template'],
+  [/^\+\+\+ after: (\$HOME\/\.ansible\/tmp\/.*|.*\/robots.txt)$/gm, '+++ after: an assembled file'],
+  // docs/compatibility.md: the diff of a new file lacks its owner. The survey has it.
+  [/^([-+] {4}"(owner|group)": \d+,|@@ .* @@)$/gm, ''],
   [/\n{2,}/g, '\n'],
 ];
 

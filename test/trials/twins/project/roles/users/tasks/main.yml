@@ -27,6 +27,7 @@
 - name: What became of them
   debug:
     msg: "{{ users_made.results | map('dict2items') | map('rejectattr', 'key', 'in', ['item', 'invocation', 'stderr']) | map('items2dict') }}"
+  when: not ansible_check_mode
 
 - name: Keys
   authorized_key:
