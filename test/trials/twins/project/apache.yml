@@ -4,6 +4,8 @@
   become: True
   gather_facts: yes
   vars:
+    # Ansible's synchronize would take 127.0.0.1 for the controller, and write there.
+    ansible_host: 127.0.0.2
     docroot: /var/www/legacy
     mods: [ rewrite, headers, expires ]
     sites:
@@ -66,6 +68,7 @@
   - debug: msg="{{ census.stdout_lines | default([]) | map('trim') | join(' / ') }}"
   - name: robots
     assemble: src=files/robots dest={{ docroot }}/blog/robots.txt remote_src=False delimiter='# --'
+    when: revised or not ansible_check_mode
   - service: name=apache2 state=started enabled=yes
     ignore_errors: true
   - fetch: src=/etc/apache2/ports.conf dest=fetched/{{ inventory_hostname }}- flat=yes fail_on_missing=no

@@ -56,7 +56,7 @@
         files:
           settings.yml: "{{ settings | to_nice_yaml(indent=2) }}"
           short.yml: "{{ settings | to_yaml }}"
-          settings.json: "{{ settings }}"
+          settings.json: "{{ settings.logging }}"
           settings.py: "SETTINGS = {{ settings.logging | pprint }}\n"
           environment: "{% for k, v in app.environment.items() %}{{ k }}={{ v | string | quote }}\n{% endfor %}"
       notify: Restart
