@@ -47,6 +47,7 @@ export class TaskExecutor {
       const execution = await executor.run();
       const stop = loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen));
       for (const [name, value] of variables) execution.result.set(name, value);
+      if (task.register) this.#locals.set(task.register, execution.result);
       const label = execution.noLog ? HIDDEN_LABEL : loop.label === undefined ? item : await this.#label(loop.label);
       items.push(execution);
       execution.inclusions = execution.inclusions.map(({ args }) => ({ args, variables, label }));
