@@ -5,6 +5,7 @@ import { PyTimeDelta } from '../values/dates/timedelta.ts';
 import { dumpJson, tryParseJson } from '../values/json.ts';
 import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
+import { rstrip } from '../values/strings.ts';
 import { bytesToText, textToBytes } from '../values/text.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
 import type { TaskContext } from './module.ts';
@@ -57,9 +58,9 @@ export class AsyncJob {
     await this.host.apply([write.withInput(textToBytes(dumpJson(result)))]);
   }
 
-  /** `cmd` is the command as the result will show it. */
-  async detach(command: Command, cmd: Value, limit: number): Promise<void> {
-    await this.record(fromPlain({ finished: false, cmd, limit }));
+  /** `cmd` is the command as the result will show it, and `strip` takes line breaks off the end of its output. */
+  async detach(command: Command, { cmd, limit, strip }: { cmd: Value; limit: number; strip: boolean }): Promise<void> {
+    await this.record(fromPlain({ finished: false, cmd, limit, strip }));
     const launch = {
       ...command,
       live: false,
@@ -82,7 +83,7 @@ export class AsyncJob {
     const recorded = record.rc === 0 ? tryParseJson(bytesToText(record.stdout)) : undefined;
     if (!isDict(recorded)) return undefined;
     const [ending = '', stdout = '', stderr = ''] = parts.map((part) =>
-      bytesToText(part.stdout).replace(/[\r\n]+$/, ''),
+      rstrip(bytesToText(part.stdout), recorded.get('strip') ? '\r\n' : ''),
     );
     const result = ending
       ? commandResult(recorded, ending, stdout, stderr)

@@ -3,6 +3,7 @@ import { AsyncJob, tooSlow } from '../../plugin/async-job.ts';
 import { ModuleFailure, type ModulePlugin } from '../../plugin/module.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import { type Command, type Host, Unreachable } from '../../session/host.ts';
+import { parseBoolean } from '../../values/boolean.ts';
 import type { Dict } from '../../values/value.ts';
 import { CallContext } from './call-context.ts';
 import { moduleResult, withTimeout } from './invoke.ts';
@@ -17,12 +18,6 @@ const GRACE_SECONDS = 10;
  */
 export async function runAsync(module: ModulePlugin, context: CallContext): Promise<Dict> {
   const { job: task, call } = context;
-  if (call.check)
-    throw new ModuleFailure(
-      'check mode and async cannot be used on the same task',
-      {},
-      'add "check_mode: false", or a condition',
-    );
   const job = await AsyncJob.open(context, `j${Math.floor(Math.random() * 1e12)}.${process.pid}`);
   const isCommand = task.task.action === 'command' || task.task.action === 'shell';
   if (isCommand) await startCommand(module, job, context);
@@ -38,15 +33,15 @@ export async function runAsync(module: ModulePlugin, context: CallContext): Prom
 
 class Detached extends Error {}
 
-/** The module does its own checks, such as `creates`, and is left at the point where it would run the command. */
+/** The module does its own checks, such as `creates` and check mode, and is left at the point where it would run the command. */
 async function startCommand(module: ModulePlugin, job: AsyncJob, context: CallContext): Promise<void> {
   const { job: task, call, surroundings, signal, host } = context;
   const detach = async (command: Command) => {
-    await job.detach(
-      command,
-      task.task.action === 'shell' ? (command.argv.at(-1) ?? '') : [...command.argv],
-      call.async,
-    );
+    await job.detach(command, {
+      cmd: task.task.action === 'shell' ? (command.argv.at(-1) ?? '') : [...command.argv],
+      limit: call.async,
+      strip: parseBoolean(call.args.get('strip_empty_ends') ?? true) !== false,
+    });
     throw new Detached();
   };
   const detaching = new Proxy<Host>(host, {
