@@ -124,7 +124,7 @@ export async function loadIncluded(
   const lineage = await lineageInside(task, args, variables, loader);
   const { span } = task.invocation;
   if (task.action === 'include_tasks') {
-    const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader);
+    const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader, { isDynamic: true });
     return { block: new Block(await loader.file(path, lineage)), source: path.value };
   }
   const { request, isPublic } = roleRequest(

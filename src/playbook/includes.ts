@@ -50,14 +50,19 @@ export function includedFile(args: Dict, span: Span | undefined): string {
   return str(file).trim();
 }
 
-/** Beside the including file first, then beside those that led to it, then in the role and the playbook's folder. */
+/**
+ * Beside the including file first, then beside those that led to it, then in the role and the playbook's folder. As in
+ * Ansible, a dynamic include in a role tries the top of the role's tasks or handlers before all of those.
+ */
 export function findTaskFile(
   { value: name, span }: Located<string>,
   lineage: Lineage,
-  { play, context }: TaskLoader,
+  { play, context, inHandlers }: TaskLoader,
+  { isDynamic = false } = {},
 ): Located<string> {
   const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
-  const nearby = [...lineage.folders, ...inRole, play.folder];
+  const first = isDynamic && lineage.role ? [join(lineage.role.path, inHandlers ? 'handlers' : 'tasks')] : [];
+  const nearby = [...first, ...lineage.folders, ...inRole, play.folder];
   // Ansible also tries a tasks/ below each, even one that does not exist: so "../x.yml" finds the x.yml beside it.
   const folders = [...new Set([...nearby, ...[play.folder, ...nearby].map((folder) => join(folder, 'tasks'))])];
   const value = folders.map((folder) => context.settings.config.path(name, folder)).find(isFile);
