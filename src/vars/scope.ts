@@ -6,24 +6,28 @@ export interface ScopeParts {
   /** A loop's item, and what the task itself has set so far. */
   readonly locals: Dict | undefined;
   readonly extra: readonly Layer[];
-  /** Computed variables that nothing but extra vars can hide. */
+  /** Computed variables. Only extra vars hide them, but for those that describe the host. */
   readonly magic: Scope;
   /** Strongest first, both between tiers and within each. */
   readonly tiers: readonly (readonly Layer[])[];
+  /** How many of the tiers come from the playbook, and so outrank what describes the host. */
+  readonly playbookTiers: number;
   /** Computed variables that any definition hides. */
   readonly fallback: Scope;
   /** `hash_behaviour = merge`. */
   readonly mergeDicts: boolean;
 }
 
+const DESCRIBES_HOST = new Set(['inventory_hostname', 'inventory_hostname_short', 'group_names', 'ansible_facts']);
+
 /** Finds a variable by searching shared layers, so that a task costs nothing for the variables it does not use. */
 export class LayeredScope implements Scope {
   constructor(private readonly parts: ScopeParts) {}
 
   get(name: string): Value | undefined {
-    const { locals, extra, magic, fallback } = this.parts;
+    const { locals, magic, fallback } = this.parts;
     let value = locals?.get(name);
-    if (value === undefined && firstIn(extra, name) === undefined) value = magic.get(name);
+    if (value === undefined && !this.#hidesMagic(name)) value = magic.get(name);
     if (value === undefined) value = this.defined(name);
     return value === undefined ? fallback.get(name) : value;
   }
@@ -50,6 +54,12 @@ export class LayeredScope implements Scope {
   /** Strongest first. */
   layers(): Layer[] {
     return [this.parts.extra, ...this.parts.tiers].flat();
+  }
+
+  #hidesMagic(name: string): boolean {
+    const { extra, tiers, playbookTiers } = this.parts;
+    if (firstIn(extra, name) !== undefined) return true;
+    return DESCRIBES_HOST.has(name) && tiers.some((tier, i) => i < playbookTiers && firstIn(tier, name) !== undefined);
   }
 
   #merged(name: string): Value {

@@ -27,6 +27,7 @@ export interface View {
 }
 
 const NONE: readonly Layer[] = [];
+const TIERS_ABOVE_FACTS = 8;
 
 /** Knows where every variable of a run lives, and in which order those places count. */
 export class VariableManager {
@@ -76,6 +77,7 @@ export class VariableManager {
       extra: this.extra,
       magic: magicVariables(source),
       tiers: this.#tiers(view),
+      playbookTiers: TIERS_ABOVE_FACTS,
       fallback: fallbackVariables(source),
       mergeDicts: this.#merges,
     });
