@@ -50,14 +50,14 @@ export function parseInvocation(fields: Fields, isAction: (name: string) => bool
   }
   if (others.length > 0)
     throw tooManyActions(fields, [key, ...others], (name) => named.includes(name) || isAction(name));
-  const given = named.length > 0 ? splitAction(fields.located(key)) : { action: key, given: fields.located(key) };
-  const own = parseArguments(given.action, given.given);
+  const call: Named = named.length > 0 ? splitAction(fields.located(key)) : { action: key, given: fields.located(key) };
+  const own = parseArguments(call.action, call.given);
+  const spread = call.spread ?? own.spread;
   const extra = fields.located('args');
-  if (extra.value instanceof Template)
-    return { ...own, span: fields.keySpan(key), spread: [extra.value, ...own.spread] };
+  if (extra.value instanceof Template) return { ...own, span: fields.keySpan(key), spread: [extra.value, ...spread] };
   const defaults = fields.mapping('args')?.dict;
   const args = defaults && own.args.size > 0 ? new Map([...defaults, ...own.args]) : (defaults ?? own.args);
-  return { ...own, span: fields.keySpan(key), args };
+  return { ...own, span: fields.keySpan(key), args, spread };
 }
 
 /** A mistyped keyword, an option at the wrong depth and a second module all look alike, so say which this is. */
@@ -76,8 +76,14 @@ function tooManyActions(fields: Fields, keys: readonly string[], isAction: (name
 /** Makes a piece of `whole` a template only if `whole` was one, so that !unsafe text stays text. */
 const pieceOf = (whole: Value, text: string) => (whole instanceof Template ? sourceText(text, whole.span) : text);
 
+interface Named {
+  readonly action: string | Template;
+  readonly given: Located<Value>;
+  readonly spread?: readonly Template[];
+}
+
 /** `action: copy src=a dest=b`, or a mapping with a `module` key. */
-function splitAction({ value, span }: Located<Value>): { action: string | Template; given: Located<Value> } {
+function splitAction({ value, span }: Located<Value>): Named {
   const line = (isDict(value) ? value.get('module') : value) ?? null;
   if (typeof line !== 'string' && !(line instanceof Template)) {
     throw wrongShape('"action"', 'a module with its arguments, or a mapping with a "module" key', { value, span });
@@ -85,10 +91,10 @@ function splitAction({ value, span }: Located<Value>): { action: string | Templa
   const [, name = '', rest = ''] = /^\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)$/s.exec(writtenText(line)) ?? [];
   const action = pieceOf(line, name);
   if (!isDict(value)) return { action, given: { value: pieceOf(line, rest), span } };
-  const nested = value.get('args');
   const inline = parseArguments(action, { value: pieceOf(line, rest), span }).args;
-  const own = [...value].filter(([key]) => key !== 'module' && !(key === 'args' && isDict(nested)));
-  return { action, given: { value: new Map([...own, ...inline, ...(isDict(nested) ? nested : [])]), span } };
+  const nested = parseArguments(action, { value: value.get('args') ?? null, span });
+  const own = [...value].filter(([key]) => key !== 'module' && key !== 'args');
+  return { action, given: { value: new Map([...own, ...inline, ...nested.args]), span }, spread: nested.spread };
 }
 
 export function parseArguments(action: string | Template, given: Located<Value>): Omit<Invocation, 'span'> {
