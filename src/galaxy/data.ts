@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { FettleError } from '../values/diagnostic.ts';
+import { readWhole } from '../values/file-system.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type List, type Value } from '../values/value.ts';
 import { loadYaml } from '../values/yaml/load.ts';
@@ -7,7 +8,7 @@ import { loadYaml } from '../values/yaml/load.ts';
 // Metadata and servers' replies are other people's data, so each part is checked as it is taken.
 
 /** YAML or JSON, in which nothing is a template. */
-export const readData = (path: string): Value => loadYaml({ path, text: readFileSync(path, 'utf8') });
+export const readData = (path: string): Value => loadYaml({ path, text: readWhole(path).toString() });
 
 /** Empty when the file is missing or empty. */
 export function readDict(path: string): Dict {

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { FettleError, messageOf } from '../values/diagnostic.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import { readWhole } from '../values/file-system.ts';
 import { fnmatch, hasWildcard } from '../values/fnmatch.ts';
 import { compileRegex } from '../values/regex/index.ts';
 import { didYouMean } from '../values/suggest.ts';
@@ -38,11 +38,11 @@ export function splitPattern(pattern: HostPattern): string[] {
 const tidy = (terms: string[]) => terms.map((term) => term.trim()).filter(Boolean);
 
 function readTerms(path: string): string[] {
-  try {
-    return tidy(readFileSync(path, 'utf8').split(/[\r\n]/));
-  } catch (error) {
-    throw new FettleError({ code: 'limit-file', summary: `cannot read the limit file: ${messageOf(error)}` });
-  }
+  return tidy(
+    readWhole(path)
+      .toString()
+      .split(/[\r\n]/),
+  );
 }
 
 /** Unions come first, then intersections, then exclusions, whatever order they are written in. */

@@ -1,8 +1,8 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { getSystemErrorMap } from 'node:util';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
-import { ExitCode, FettleError, messageOf, type Report, type SourceFile } from '../values/diagnostic.ts';
+import { ExitCode, FettleError, type Report, type SourceFile } from '../values/diagnostic.ts';
+import { explainFailure, readWhole } from '../values/file-system.ts';
 import type { Secrets } from '../values/secrets.ts';
 import { bytesToText } from '../values/text.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
@@ -90,22 +90,10 @@ export class FileLoader implements ProjectFiles {
   }
 
   #read(path: string): { bytes: Buffer; secret: boolean } {
-    const stored = explainFailure(path, () => readFileSync(path));
+    const stored = readWhole(path);
     if (!isVault(stored)) return { bytes: stored, secret: false };
     const bytes = this.keyring.decrypt(stored, { file: { path, text: '', secret: true }, start: 0 });
     this.secrets.add(bytesToText(bytes).trim());
     return { bytes, secret: true };
-  }
-}
-
-function explainFailure<T>(path: string, access: () => T): T {
-  try {
-    return access();
-  } catch (error) {
-    const { errno = 0, code } = error as NodeJS.ErrnoException;
-    throw new FettleError({
-      code: code === 'ENOENT' ? 'file-not-found' : 'file-unreadable',
-      summary: `cannot read ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? messageOf(error)}`,
-    });
   }
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
 import { isProgram, runProgram } from '../config/programs.ts';
 import { FettleError } from '../values/diagnostic.ts';
+import { readWhole } from '../values/file-system.ts';
 
 /** The password in a file, or the one that a program prints. `-` means standard input. */
 export async function readPasswordFile(path: string, config: Config, args: readonly string[] = []): Promise<Buffer> {
@@ -14,7 +15,7 @@ export async function readPasswordFile(path: string, config: Config, args: reado
 
 function readStored(path: string): Buffer {
   if (path === '-') return readFileSync(0);
-  if (existsSync(path) && !statSync(path).isDirectory()) return readFileSync(path);
+  if (existsSync(path) && !statSync(path).isDirectory()) return readWhole(path);
   throw new FettleError({ code: 'password-file-missing', summary: `there is no password file ${path}` });
 }
 

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import type { Display } from '../../plugin/callback.ts';
 import type { HostStats } from '../../plugin/events.ts';
 import { printRecap } from '../../plugin/recap.ts';
 import { ExitCode, FettleError } from '../../values/diagnostic.ts';
+import { readWhole } from '../../values/file-system.ts';
 import { tryParseJson } from '../../values/json.ts';
 import { isDict, type Value } from '../../values/value.ts';
 
@@ -45,7 +45,7 @@ function countersFrom(count: (name: keyof HostStats) => number): HostStats {
 }
 
 function readSlice(path: string): SliceResult {
-  const document = lastDocument(readFileSync(path, 'utf8'));
+  const document = lastDocument(readWhole(path).toString());
   const [stats, slice] = isDict(document) ? [document.get('stats'), document.get('slice')] : [];
   if (!isDict(stats) || !isDict(slice)) {
     throw refusal(

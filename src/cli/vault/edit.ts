@@ -12,6 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { FettleError } from '../../values/diagnostic.ts';
+import { readWhole } from '../../values/file-system.ts';
 import { shellSplit } from '../../values/shlex.ts';
 import { isTerminal } from '../display/writer.ts';
 import { usageError } from '../usage-error.ts';
@@ -31,7 +32,7 @@ export async function edit(vault: Vault, paths: string[]): Promise<void> {
   const keyring = await vault.keyring();
   const chosen = vault.settings.vaultEncryptIdentity ? vault.choose(keyring) : undefined;
   for (const path of paths) {
-    const stored = readFileSync(path);
+    const stored = readWhole(path);
     const opened = keyring.open(stored, placeOf(path));
     const edited = await runEditor(vault, path, opened.plaintext);
     const password = chosen ?? opened;

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { Settings } from '../../config/settings.ts';
 import { FettleError } from '../../values/diagnostic.ts';
+import { readWhole } from '../../values/file-system.ts';
 import { writeAtomically } from '../../values/write-atomically.ts';
 import { seal } from '../../vault/cipher.ts';
 import type { Keyring, VaultPassword } from '../../vault/keyring.ts';
@@ -48,7 +48,7 @@ export class Vault {
   }
 
   async read(path: string): Promise<Buffer> {
-    if (path !== STANDARD_STREAM) return readFileSync(path);
+    if (path !== STANDARD_STREAM) return readWhole(path);
     if (isTerminal('stdin')) this.io.display.print('Reading standard input; end it with Ctrl-D.', { stderr: true });
     this.io.display.flush();
     return buffer(process.stdin);
