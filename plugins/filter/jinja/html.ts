@@ -1,4 +1,5 @@
 import {
+  compare,
   defineFilter,
   dumpJson,
   expectDict,
@@ -6,6 +7,7 @@ import {
   isDefined,
   isDict,
   isIterable,
+  isList,
   isTruthy,
   Markup,
   optional,
@@ -49,6 +51,13 @@ function withoutSpans(text: string, opener: string, closer: string): string {
   }
 }
 
+/** By the keys' own order, so 80 comes before 443, where `to_json` would sort them as text. */
+function withSortedKeys(value: Value): Value {
+  if (isList(value)) return value.map(withSortedKeys);
+  if (!isDict(value)) return value;
+  return new Map([...value].sort(([a], [b]) => compare(a, b)).map(([key, item]) => [key, withSortedKeys(item)]));
+}
+
 const escapeFilter = defineFilter({
   doc: 'The text with `&`, `<`, `>` and quotes escaped for HTML.',
   run: Markup.escape,
@@ -68,7 +77,7 @@ export default {
     doc: 'JSON with sorted keys that is safe inside HTML.',
     parameters: { indent: optional((indent) => (typeof indent === 'string' ? indent : expectInt(indent))) },
     run(value, { indent }) {
-      const json = dumpJson(value, { indent, sortKeys: true, ensureAscii: true });
+      const json = dumpJson(withSortedKeys(value), { indent, ensureAscii: true });
       return new Markup(json.replace(/[<>&']/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`));
     },
   }),

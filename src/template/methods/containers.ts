@@ -4,12 +4,16 @@ import { repr } from '../../values/repr.ts';
 import { checkItems } from '../../values/template-limits.ts';
 import { type Dict, isDict, type Keywords, type List, pairsOf, tuple, type Value } from '../../values/value.ts';
 import { optional, restArguments, restKeywords } from '../parameters.ts';
+import { Undefined } from '../undefined.ts';
 import { methodsOn, methodTable, none } from './method.ts';
 
 /** The methods that change their object. A template that names one works on its own copies of variables. */
 export const CHANGING_METHODS: ReadonlySet<string> = new Set(
   'append clear extend insert pop popitem remove reverse setdefault sort update'.split(' '),
 );
+
+/** As in Ansible, `extend` and `update` stop at an undefined item, and the call is then undefined. */
+const defined = (value: Value) => (value instanceof Undefined ? value.fail() : value);
 
 const onList = methodsOn<List>();
 const onDict = methodsOn<Dict>();
@@ -23,7 +27,7 @@ function indexOf(list: List, value: Value, start = 0, stop = list.length): numbe
 
 function extend(list: List, items: List): null {
   checkItems(list.length + items.length);
-  for (const item of [...items]) list.push(item);
+  for (const item of [...items]) list.push(defined(item));
   return null;
 }
 
@@ -62,7 +66,7 @@ export function updateDict(dict: Dict, sources: List, keywords: Keywords): Dict 
   const pairs = sources.flatMap((source): List[] => (isDict(source) ? [...source] : toList(source).map(toList)));
   for (const [key, value, extra] of [...pairs, ...keywords]) {
     if (key === undefined || value === undefined || extra !== undefined) throw valueError('a dict is made from pairs');
-    dict.set(dictKey(dict, key), value);
+    dict.set(dictKey(dict, key), defined(value));
   }
   return dict;
 }

@@ -69,7 +69,10 @@ function count(text: string, args: Bound<typeof searching>): number {
 
 function affixTest(side: 'startsWith' | 'endsWith') {
   return method({ affix: affixes, ...bounds }, (text, args) =>
-    args.affix.some((affix) => windowOf(text, args)?.part[side](expectString(affix))),
+    args.affix.some((affix) => {
+      const wanted = expectString(affix);
+      return windowOf(text, args)?.part[side](wanted);
+    }),
   );
 }
 
