@@ -18,6 +18,7 @@ import { tag, untag } from './values.ts';
 export type Answerer = (question: string, content: Value) => Value | Promise<Value>;
 
 interface Call {
+  readonly kind: 'load' | 'call' | 'lookup';
   readonly answer: Answerer;
   hasAsked?: boolean;
   outcome?: { readonly value: Value } | { readonly error: Error };
@@ -78,15 +79,15 @@ export class ControllerPython {
   }
 
   /** The result itself when it comes quickly. It throws, or rejects with, the plugin's failure. */
-  call(kind: 'load' | 'call' | 'lookup', args: List, answer: Answerer = () => null): Value | Promise<Value> {
+  call(kind: Call['kind'], args: List, answer: Answerer = () => null): Value | Promise<Value> {
     if (this.#ending) throw this.#ending;
     const content = tag(args);
-    const call: Call = { answer };
+    const call: Call = { kind, answer };
     const number = ++this.#count;
-    const isAlone = this.#calls.size === 0;
+    const isNext = kind === 'call' && [...this.#calls.values()].every((other) => other.kind === 'lookup');
     this.#calls.set(number, call);
     this.#send(kind, number, content);
-    if (kind === 'call' && isAlone) this.#waitInPlace(call);
+    if (isNext) this.#waitInPlace(call);
     if (call.outcome) return resultOf(call);
     this.#poller ??= setInterval(() => this.#poll(), POLL_MS);
     return new Promise<void>((resolve) => {
@@ -176,9 +177,7 @@ export class ControllerPython {
   }
 
   #close(): void {
-    const { pid, stdin } = this.child;
-    if (this.#calls.size > 0 && pid) process.kill(-pid, 'SIGTERM');
-    stdin.end();
+    this.child.stdin.end();
     this.#end(pythonEnded(this.child.spawnfile, 'the run is over'));
   }
 }

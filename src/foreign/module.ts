@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
 import type { RunModule } from '../plugin/module.ts';
+import { FettleError } from '../values/diagnostic.ts';
+import { isFile } from '../values/file-system.ts';
 import { bytesToText, textToBytes } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
 import { programModule } from './program-module.ts';
@@ -13,12 +16,23 @@ const CONTROL_CHARACTER = /[\0-\x06\x0b\x0e-\x1a\x1c-\x1f\x7f]/;
 
 /** A module that is not in fettle's own language. Its text says how it wants its arguments. */
 export function loadForeignModule(project: ForeignProject, file: PluginFile): RunModule<Dict> {
+  if (file.collection === 'ansible.builtin') refuseIfHalfAction(file);
   const bytes = project.files.readBytes(file.path);
   if (CONTROL_CHARACTER.test(bytes.toString('latin1', 0, 1024))) return programModule(file, bytes, undefined);
   const text = withUnixLines(bytesToText(bytes)).replace(OLD_IMPORT_MARKER, 'from ansible.module_utils.basic import *');
   return IMPORTS_MODULE_UTILS.test(text)
     ? pythonModule(project, file, text)
     : programModule(file, textToBytes(text), text);
+}
+
+/** Without its action plugin, ansible-core's copy would take `src` from the host instead of the controller. */
+function refuseIfHalfAction({ path, name }: PluginFile): void {
+  if (!isFile(join(path, '../../plugins/action', `${name}.py`))) return;
+  throw new FettleError({
+    code: 'python-plugin',
+    summary: `ansible-core's ${name} module needs its Python action plugin, which fettle cannot run`,
+    hint: 'if it is in the python_modules setting, take it out',
+  });
 }
 
 /** No shell can run a script that was saved on Windows. A carriage return in any other may be meant. */

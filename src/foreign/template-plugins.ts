@@ -6,6 +6,7 @@ import { isTruthy } from '../values/compare.ts';
 import { Template } from '../values/deferred.ts';
 import { FettleError } from '../values/diagnostic.ts';
 import { valueError } from '../values/expect.ts';
+import { parseKeyValues } from '../values/key-value.ts';
 import { str } from '../values/repr.ts';
 import { isDict, isList, typeName, type Value } from '../values/value.ts';
 import { loadYaml } from '../values/yaml/load.ts';
@@ -105,6 +106,10 @@ function answerer({ files, settings }: ForeignProject, templar: Templar, searchP
         return searchFile(searchPath, str(first), str(second));
       case 'read':
         return files.readBytes(str(content));
+      case 'pairs': {
+        const { options, rest } = parseKeyValues(str(content));
+        return new Map<Value, Value>(rest === undefined ? options : [...options, ['_raw_params', rest]]);
+      }
       case 'yaml':
         return loadYaml({ path: "a plugin's YAML", text: str(content) });
       default:

@@ -164,6 +164,19 @@ raise ValueError(AnsibleModule(dict(key=dict(no_log=True))).params["key"])`;
     expect(`${result.msg} ${result.hint}`).toMatch(message);
   });
 
+  test("come from the user's ansible-core when fettle has none, unless they need an action plugin", async () => {
+    const core = scratch({
+      'ansible/module_utils/basic.py': 'class AnsibleModule: pass',
+      'ansible/modules/rare.py': 'from ansible.module_utils import basic\nprint(\'{"from": "%s"}\' % basic.__file__)',
+      'ansible/modules/copy.py': 'from ansible.module_utils import basic',
+      'ansible/plugins/action/copy.py': '',
+    });
+    const settings = { ansibleCore: core, pythonModules: ['copy'] };
+    const [rare, copy] = await play({}, [{ rare: {} }, { copy: { src: 'a', dest: 'b' } }], { settings });
+    expect(rare.from).toBe(`${core}/ansible/module_utils/basic.py`);
+    expect(copy.msg).toMatch(/needs its Python action plugin/);
+  });
+
   test("find the result among noise, and drop what is not a module's to say", async () => {
     const body = `print({"debugging": 1})
 import atexit; atexit.register(print, "goodbye")

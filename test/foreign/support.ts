@@ -10,13 +10,13 @@ ${body}
 `;
 
 /** Runs tasks locally, going on after failures. Gives each outcome, with its result as plain data. */
-export async function play(files, tasks, { hosts = 'box,', vars = {}, env = {}, ...options } = {}) {
+export async function play(files, tasks, { hosts = 'box,', vars = {}, env = {}, settings, ...options } = {}) {
   const site = [{ hosts: 'all', connection: 'local', gather_facts: false, ignore_errors: true, vars, tasks }];
   const cwd = scratch({ ...files, 'site.yml': JSON.stringify(site) });
   const { results } = await runPlaybook('site.yml', {
     cwd,
     env: { PATH: '/usr/bin:/bin', HOME: cwd, ...env },
-    settings: { inventory: [hosts], ansibleCore: 'none', remoteTmp: `${cwd}/tmp`, forks: 10 },
+    settings: { inventory: [hosts], ansibleCore: 'none', remoteTmp: `${cwd}/tmp`, forks: 10, ...settings },
     ...options,
   });
   const outcomes = results.map(({ result, error }) => ({ ...toPlain(result), hint: error?.hint }));

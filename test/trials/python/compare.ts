@@ -12,11 +12,12 @@ const packages = execFileSync(join(bin, 'python'), ['-c', 'import site; print(si
   .toString()
   .trim();
 const LIBRARIES = ['psycopg2', 'cryptography', 'pexpect', 'lxml', 'passlib', 'bcrypt', 'pkg-resources'];
-installPackages(['postgresql', 'subversion', 'sudo', 'cron', 'git', 'libcap2-bin', 'openssh-client']);
+installPackages(['postgresql', 'subversion', 'iptables', 'sudo', 'cron', 'git', 'libcap2-bin', 'openssh-client']);
 installPackages(LIBRARIES.map((name) => `python3-${name}`));
 
-/** These differ from one run to the next, or only Ansible's own command module has them. */
-const VARYING = /^(start|end|delta|fingerprint|public_key|public_key_\w+|execution_time_ms|exception|ansible_facts)$/;
+/** These differ from one run to the next. */
+const VARYING = /^(start|end|delta|fingerprint|public_key|public_key_\w+|execution_time_ms|python_system_path)$/;
+const DD_SPEED = /copied, [^"\\]*/g;
 const MODES = [{ check_mode: true }, {}, {}];
 
 const nameOf = (task) => Object.keys(task).find((key) => !key.startsWith('become'));
@@ -37,7 +38,9 @@ async function resultsOf(program, steps, env) {
       cwd: '/play',
       env: { ...shared, ...env },
     });
-    return JSON.parse(machine.read('/play/results'), (key, value) => (VARYING.test(key) ? undefined : value));
+    return JSON.parse(machine.read('/play/results').replace(DD_SPEED, ''), (key, value) =>
+      VARYING.test(key) ? undefined : value,
+    );
   } finally {
     await machine.stop();
   }

@@ -34,6 +34,7 @@ export const COLLECTION_TASKS = [
   { 'community.general.capabilities': { path: '/srv/true', capability: 'cap_net_raw+ep' } },
   { 'community.general.dpkg_divert': { path: '/usr/bin/yes' } },
   { 'community.general.read_csv': { path: '/srv/a.csv', key: 'name' } },
+  // Its arguments are invalid.
   { 'community.general.kdeconfig': { path: '/srv/kde', values: [{ group: 'a', key: 'b' }] } },
   { shell: 'cat ~/.gitconfig /srv/a.xml /srv/interfaces /etc/sudoers.d/backup; crontab -l; stat -c "%n %a" /srv/*' },
   { debug: { msg: "{{ [[1, 1, 2] | community.general.counter, 'a b' | community.general.unicode_normalize] }}" } },
@@ -45,6 +46,7 @@ export const COLLECTION_TASKS = [
 export const CORE_TASKS = [
   { expect: { command: `sh -c 'printf Name:; read n; echo "hello $n"'`, responses: { 'Name:': 'ana' } } },
   { subversion: { repo: 'file:///srv/svn', dest: '/srv/checkout' } },
+  { iptables: { chain: 'INPUT', source: '192.0.2.1', jump: 'DROP' } },
   { lineinfile: { path: '/srv/a.csv', line: 'bo,2' } },
 ];
 

@@ -3,6 +3,7 @@ import importlib
 import importlib.util
 import os
 import queue
+import signal
 import sys
 import threading
 import traceback
@@ -145,7 +146,8 @@ def dispatch(requests, in_turn):
                 in_turn.put(job)
     except Exception:
         traceback.print_exc()
-    os._exit(0)
+    # The controller made this process the leader of a group, which holds the programs that plugins have started.
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def main():
