@@ -100,6 +100,11 @@ interface ModuleBase<Args> {
   readonly options: Options<Args>;
   /** It runs Python on the host, which `--preflight` reports. */
   readonly needsPython?: boolean;
+  /**
+   * Its `probe` and `query` change nothing, it changes nothing on the controller, and it sets no facts. A loop may then
+   * start it for several items at once, and drop it at its first `apply` or `run`.
+   */
+  readonly readsAhead?: boolean;
 }
 
 /** Brings a host to a state. `changed`, check mode, diff and retrying after a concurrent change are `converge`'s job. */

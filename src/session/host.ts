@@ -57,6 +57,9 @@ export interface Platform {
   readonly env: ReadonlyMap<string, string>;
 }
 
+/** One output for each input, in the same order: undefined for one that must be read alone, in its turn. */
+export type ReadAll<Input, Output> = (host: ReadOnlyHost, inputs: readonly Input[]) => Promise<(Output | undefined)[]>;
+
 /** One host as one user, with the task's `environment` set. It connects when it is first used. */
 export interface ReadOnlyHost {
   platform(): Promise<Platform>;
@@ -65,6 +68,8 @@ export interface ReadOnlyHost {
   /** Like `probe`, giving standard output as text. A failure throws StepFailed, but `missingRc` gives null. */
   query(script: Script): Promise<string>;
   query(script: Script, options: { missingRc: number }): Promise<string | null>;
+  /** Set while a loop reads ahead. One call of `readAll` gets all items' inputs. Given undefined, read alone. */
+  readTogether?<Input, Output>(readAll: ReadAll<Input, Output>, input: Input): Promise<Output | undefined>;
   /** A script's standard output in constant memory. A failure throws StepFailed at the end. */
   stream(script: Script): AsyncIterable<Buffer>;
   /** Computes something about the host once for each connection and user, such as which provider it needs. */

@@ -53,7 +53,7 @@ export class SessionHost implements Host {
 
   constructor(
     private readonly findRoute: () => Route | Promise<Route>,
-    private readonly task: TaskSetting,
+    protected readonly task: TaskSetting,
   ) {}
 
   get environment(): ReadonlyMap<string, string> {
@@ -61,11 +61,11 @@ export class SessionHost implements Host {
   }
 
   until(signal: AbortSignal): Host {
-    return new SessionHost(() => this.#routed(), { ...this.task, signal: AbortSignal.any([this.task.signal, signal]) });
+    return new SessionHost(() => this.routed(), { ...this.task, signal: AbortSignal.any([this.task.signal, signal]) });
   }
 
   async platform(): Promise<Platform> {
-    const { link, login } = await this.#routed();
+    const { link, login } = await this.routed();
     const platform = link.account(login).platform ?? (await this.#use((session) => session.greeting)).platform;
     const { environment } = this.task;
     return environment.size === 0 ? platform : { ...platform, env: new Map([...platform.env, ...environment]) };
@@ -102,7 +102,7 @@ export class SessionHost implements Host {
   }
 
   async once<T>(compute: (host: ReadOnlyHost) => Promise<T>): Promise<T> {
-    const { link, login } = await this.#routed();
+    const { link, login } = await this.routed();
     const { computed } = link.account(login);
     const known = computed.get(compute) as Promise<T> | undefined;
     // Another task's attempt may fail for reasons of its own, such as its timeout.
@@ -123,7 +123,7 @@ export class SessionHost implements Host {
   }
 
   async run(command: Command): Promise<Reply> {
-    const { link, login } = await this.#routed();
+    const { link, login } = await this.routed();
     // The command may be userdel or usermod, which an unprivileged user's idle shell would block or outlive.
     await link.retire(({ key, become }) => key !== login.key && become !== undefined && become.user !== 'root');
     const onOutput = command.live ? this.#liveOutput() : undefined;
@@ -132,7 +132,7 @@ export class SessionHost implements Host {
   }
 
   async spawn(script: Script, environment = this.task.environment): Promise<Program> {
-    const { link } = await this.#routed();
+    const { link } = await this.routed();
     const { session, release } = await this.#ownSession();
     try {
       const exchange = new SpawnExchange(script, exportsOf(environment));
@@ -154,14 +154,14 @@ export class SessionHost implements Host {
   }
 
   async renewSessions(): Promise<void> {
-    await (await this.#routed()).link.retire(() => true);
+    await (await this.routed()).link.retire(() => true);
   }
 
   async disconnect(): Promise<void> {
-    await (await this.#routed()).link.disconnect();
+    await (await this.routed()).link.disconnect();
   }
 
-  #routed(): Promise<Route> {
+  protected routed(): Promise<Route> {
     this.#route ??= (async () => this.findRoute())();
     return this.#route;
   }
@@ -237,7 +237,7 @@ export class SessionHost implements Host {
     const { signal } = this.task;
     let held: { link: Link; session: Session } | undefined;
     const stop = () => void held?.session.end(signal.reason);
-    const session = this.#routed().then(async ({ link, login }) => {
+    const session = this.routed().then(async ({ link, login }) => {
       held = { link, session: await link.acquire(login, signal) };
       if (signal.aborted) throw signal.reason;
       signal.addEventListener('abort', stop);

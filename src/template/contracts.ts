@@ -7,6 +7,8 @@ export interface Scope {
   /** The value as it was defined: it may hold templates, which the templar renders as they are reached. */
   get(name: string): Value | undefined;
   names(): Iterable<string>;
+  /** Called before what may have an effect: a lookup, or a user's own filter or test. It may throw, to stop that. */
+  readonly beforeEffect?: () => void;
 }
 
 /**
@@ -106,6 +108,8 @@ export interface TemplateEnvironment {
   filter(name: string): Found<FilterPlugin>;
   test(name: string): Found<TestPlugin>;
   lookup(name: string): Found<Lookup>;
+  /** Whether a filter or test of this name comes from the user's files. */
+  isUsersOwn?(name: string): boolean;
   /** For suggestions. */
   pluginNames(kind: 'filter' | 'test' | 'lookup'): Iterable<string>;
   decrypt(value: Vaulted): string;

@@ -40,7 +40,7 @@ export class Engine implements Templar {
   ) {}
 
   settle<T>(work: () => T): T | Promise<T> {
-    return settle(work);
+    return settle(work, this.scope.beforeEffect);
   }
 
   render(value: Value): Value | undefined {
@@ -130,6 +130,7 @@ export class Engine implements Templar {
   with(variables: Dict): Engine {
     const { scope } = this;
     return new Engine(this.environment, {
+      beforeEffect: scope.beforeEffect,
       get: (name) => (variables.has(name) ? variables.get(name) : scope.get(name)),
       names: () => new Set([...scope.names(), ...[...variables.keys()].filter((key) => typeof key === 'string')]),
     });

@@ -112,6 +112,7 @@ function flagFields(output: string): PlainObject {
 export default defineModule({
   doc: 'Describes a file: its type, owner, permissions, times and checksum.',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(args, { host }) {
     const file = await readFile(host, args.path, {

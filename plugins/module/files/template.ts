@@ -37,6 +37,7 @@ const options = defineOptions({
 export default defineModule({
   doc: 'Renders a Jinja template on the controller and puts the result on the host.',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(args, context) {
     const { file, templar, options: usual } = openTemplateFile(context, args.src, args.dest);

@@ -12,6 +12,7 @@ import { lookUpIds, type WantedIds } from './accounts.ts';
 import { type ChecksumAlgorithm, checksumOf, execChecksum, parseChecksum } from './checksum.ts';
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand } from './paths.ts';
+import { LARGEST_AHEAD, readMany } from './read-many.ts';
 import { type FileStatus, parseStatus, statFormat } from './status.ts';
 
 export interface ReadOptions {
@@ -62,7 +63,7 @@ export interface HostFile extends WantedIds {
 // The reply is a series of fields: a letter, a value and a NUL. Content is the last field, and the status follows it.
 // No output is captured with $(...), and stat replaces the shell: each of those saves a fork in the commonest steps.
 
-/** `locate STAT-FORMAT PATH FOLLOW INSIDE` leaves the path in $p, or ends the script if nothing is there. */
+/** `locate STAT-FORMAT PATH FOLLOW INSIDE` leaves the path in $p, or fails if nothing is there. */
 const locate = shellFunction(
   'locate',
   sh`p=$2
@@ -71,7 +72,7 @@ if [ -h "$p" ]; then
   printf T; readlink "$p" || exit; printf '\0'
   [ -n "$3" ] || return 0
   printf L; stat "$1" "$p" || exit; printf '\0'
-  r=$(readlink -f "$p" && echo .) || exit 0
+  r=$(readlink -f "$p" && echo .) || return 1
   p=\${r%??}; printf 'R%s\0' "$p"
 fi
 [ ! -e "$p" ] || return 0
@@ -79,7 +80,7 @@ while case $p in */*) p=\${p%/*}; p=\${p:-/};; *) p=;; esac; [ ! -e "\${p:-.}" ]
 printf 'P%s\0' "$p"
 [ ! -g "\${p:-.}" ] || printf 'g\0'
 if [ -d "\${p:-.}" ]; then [ -x "\${p:-.}" ] || printf 'x\0'; else printf 'f\0'; fi
-exit 0`,
+return 1`,
 );
 
 const label = shellFunction(
@@ -112,12 +113,10 @@ const LARGE_FILE = 1024 * 1024;
 /** One round trip; one more only to look up a wanted owner or group that the file does not have. */
 export async function readFile(host: ReadOnlyHost, path: string, options: ReadOptions = {}): Promise<HostFile> {
   const platform = await host.platform();
-  const script = readScript(platform, path, options);
-  let reply = await host.probe(script);
-  // The file may have been removed while it was being read.
-  if (reply.rc !== 0) reply = await host.probe(script);
-  if (reply.rc !== 0) throw new StepFailed(script, { ...reply, stdout: Buffer.alloc(0) });
-  const file = parseReply(reply.stdout, platform, path, options);
+  const together = options.extras?.length
+    ? undefined
+    : await host.readTogether?.(readMany, describeScript(platform, path, options, LARGEST_AHEAD));
+  const file = parseReply(together ?? (await readAlone(host, platform, path, options)), platform, path, options);
   const { status } = file;
   const { owner = status?.owner, group = status?.group } = options.attributes ?? {};
   if (!status || (owner === status.owner && group === status.group)) return file;
@@ -128,15 +127,24 @@ export async function readFile(host: ReadOnlyHost, path: string, options: ReadOp
   return { ...file, ...(await lookUpIds(host, others)) };
 }
 
-function readScript(platform: Platform, path: string, options: ReadOptions): Script {
+async function readAlone(host: ReadOnlyHost, platform: Platform, path: string, options: ReadOptions): Promise<Buffer> {
+  const script = sh`${describeScript(platform, path, options)} || exit 0; exec stat ${statFormat(platform)} "$p"`;
+  let reply = await host.probe(script);
+  // The file may have been removed while it was being read.
+  if (reply.rc !== 0) reply = await host.probe(script);
+  if (reply.rc !== 0) throw new StepFailed(script, { ...reply, stdout: Buffer.alloc(0) });
+  return reply.stdout;
+}
+
+/** Prints every field but the status, and fails if nothing is there. No more than `most` bytes of content are sent. */
+function describeScript(platform: Platform, path: string, options: ReadOptions, most = Infinity): Script {
   const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
-  const format = statFormat(platform);
-  const parts = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0'`);
-  parts.push(sh`${locate} ${format} ${operand(path)} ${follow ? 'y' : ''} ${inside}`);
+  const first = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
+  const parts = [sh`${first} ${locate} ${statFormat(platform)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`];
   if (attributes) {
     const { seuser, serole, setype, selevel } = attributes;
     parts.push(sh`${label} ${[seuser, serole, setype, selevel].includes('_default') ? 'y' : ''}`);
-    if (attributes.attributes !== undefined) parts.push(sh`printf A; lsattr -d "$p" 2>/dev/null; printf '\0'`);
+    if (attributes.attributes !== undefined) parts.push(sh`{ printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
   }
   const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
   if (checksum && !isContentEnough) {
@@ -145,9 +153,9 @@ function readScript(platform: Platform, path: string, options: ReadOptions): Scr
     );
   }
   // One byte more shows whether the file is past the limit.
-  if (limit !== false) parts.push(sh`${content} ${limit === true ? '' : limit + 1}`);
-  parts.push(sh`exec stat ${format} "$p"`);
-  return joinScripts(parts, '; ');
+  const bytes = Math.min(most, limit === true ? Infinity : Number(limit) + 1);
+  if (limit !== false) parts.push(sh`${content} ${bytes === Infinity ? '' : bytes}`);
+  return joinScripts(parts, ' && ');
 }
 
 function splitFields(reply: Buffer): { fields: Map<string, string>; sent?: Buffer } {

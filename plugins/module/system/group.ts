@@ -103,4 +103,4 @@ export function decide(current: State, args: Args): Plan<State> {
   };
 }
 
-export default defineModule({ doc: 'Creates, renumbers and removes groups.', options, read, decide });
+export default defineModule({ doc: 'Creates, renumbers and removes groups.', options, readsAhead: true, read, decide });

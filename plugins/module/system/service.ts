@@ -78,6 +78,7 @@ function withScripts(init: Init, request: ScriptRequest, context: TaskContext) {
 export default defineModule({
   doc: "Starts, stops and enables a service with the host's own service manager.",
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(given, context) {
     const args = withModernState(given, context);

@@ -107,6 +107,7 @@ export function decide(current: State, args: Args): Plan<State> {
 export default defineModule({
   doc: 'Sets a kernel setting, in a file and in the running kernel.',
   options,
+  readsAhead: true,
   read,
   decide,
 });

@@ -36,6 +36,7 @@ export const options = defineOptions(
 export default defineModule({
   doc: 'Starts, stops, enables and masks systemd units.',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(given, context) {
     const args = { ...given, scope: given.user ? ('user' as const) : given.scope };

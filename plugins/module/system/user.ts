@@ -130,6 +130,7 @@ function planAbsent(state: UserState, args: UserArgs): Plan<UserState> {
 export default defineModule({
   doc: 'Creates, changes and removes user accounts.',
   options,
+  readsAhead: true,
   read,
   decide: (state, args) => ({
     ...(args.state === 'absent' ? planAbsent(state, args) : planPresent(state, args)),

@@ -7,6 +7,7 @@ import { type PluginRegistry, shortName } from '../../plugin/registry.ts';
 import type { Host } from '../../session/host.ts';
 import { Link } from '../../session/link.ts';
 import type { Become, Login } from '../../session/login.ts';
+import { BatchedHost, type BatchMember } from '../../session/read-batch.ts';
 import { type Route, SessionHost } from '../../session/session-host.ts';
 import { type BecomeMethod, configureMethod, resolveBecome } from './become.ts';
 import { DescriptorBudget } from './descriptors.ts';
@@ -61,12 +62,13 @@ export class Connections {
     };
   }
 
-  host(request: HostRequest): Host {
+  host(request: HostRequest, member?: BatchMember): Host {
     const { name, environment, signal, onOutput } = request;
     const { live, emit } = this.options;
     const onTransfer = (bytes: number, total: number) => emit({ type: 'transfer', host: name, bytes, total });
     const task = { environment, signal, onTransfer, onOutput: live ? onOutput : undefined };
-    return new SessionHost(async () => this.#route(await this.#resolve(request)), task);
+    const findRoute = async () => this.#route(await this.#resolve(request));
+    return member ? new BatchedHost(findRoute, task, member) : new SessionHost(findRoute, task);
   }
 
   async endpoint(request: HostRequest): Promise<Endpoint> {

@@ -95,7 +95,7 @@ export class CallContext implements ActionContext {
   }
 
   get host(): Host {
-    this.#host ??= this.job.run.connections.host(this.#request());
+    this.#host ??= this.job.run.connections.host(this.#request(), this.job.rehearsal);
     return this.#host;
   }
 
@@ -160,6 +160,7 @@ export class CallContext implements ActionContext {
     const { plugins } = job.run.project;
     const module = await plugins.find('module', name, job.task.lineage.collections);
     if (!module) throw unknownModule(plugins, name, job.task.span);
+    if (!module.readsAhead) job.rehearsal?.beforeEffect();
     const defaults = await templar.settle(() => defaultsFor(name, job, templar));
     const result = moduleResult(
       await runModule(module, new Map([...(defaults ?? []), ...(isDict(args) ? args : fromPlain(args))]), this, name),
@@ -183,6 +184,7 @@ export class CallContext implements ActionContext {
   }
 
   #report(summary: string): void {
+    this.job.rehearsal?.beforeWarning();
     this.controller.report({ severity: 'warning', code: 'task-warning', summary });
   }
 

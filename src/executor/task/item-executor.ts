@@ -47,9 +47,15 @@ export class ItemExecutor {
       await this.#attempts(await inner.settle(() => prepareCall(this.job, callee, delegate, inner)), inner);
     } catch (error) {
       this.job.run.signal.throwIfAborted();
+      if (this.job.rehearsal?.stoppedFor) throw error;
       this.#execution.failWith(error, task.span);
     }
     return this.#finish();
+  }
+
+  /** As `run`, for a job with a rehearsal. The result of an item that was stopped means nothing. */
+  rehearse(): Promise<Execution> {
+    return this.run().catch((error) => (this.job.rehearsal?.stoppedFor ? this.#execution : Promise.reject(error)));
   }
 
   /** For an error that came before the first item. */
@@ -103,6 +109,7 @@ export class ItemExecutor {
         await invoke(this.job, call, { templar, locals: this.locals, execution });
       } catch (error) {
         run.signal.throwIfAborted();
+        if (this.job.rehearsal?.stoppedFor) throw error;
         execution.failWith(error, task.span);
         if (error instanceof TimedOut || execution.status === 'unreachable') return;
       }

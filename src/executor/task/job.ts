@@ -6,6 +6,7 @@ import type { Dict, Value } from '../../values/value.ts';
 import type { Run } from '../run.ts';
 import type { PlayVariables } from '../variables/play-variables.ts';
 import type { Callee } from './callee.ts';
+import type { Rehearsal } from './rehearsal.ts';
 
 /** One task for one host. */
 export interface Job {
@@ -16,15 +17,19 @@ export interface Job {
   readonly host: InventoryHost;
   /** Loaded once for all hosts, unless its name is a template or unknown. */
   readonly callee?: Callee;
+  /** Set for an item of a loop that is run together with others. */
+  readonly rehearsal?: Rehearsal;
   /** Changes made in the debugger. An argument that is undefined was removed. */
   readonly overrides?: { readonly args: Map<Value, Value | undefined>; readonly variables: Dict };
 }
 
 /** With a delegate, the connection variables that the host does not set itself describe the delegate. */
 export function templarFor(
-  { run, play, task, host }: Omit<Job, 'info'>,
+  { run, play, task, host, rehearsal }: Omit<Job, 'info'>,
   locals?: Dict,
   delegate?: InventoryHost,
 ): Templar {
-  return run.project.templar(run.variables.scope({ host, play, lineage: task.lineage, delegate }, locals));
+  const scope = run.variables.scope({ host, play, lineage: task.lineage, delegate }, locals);
+  scope.beforeEffect = rehearsal?.beforeEffect;
+  return run.project.templar(scope);
 }

@@ -8,6 +8,7 @@ import { ItemExecutor } from './item-executor.ts';
 import { type Job, templarFor } from './job.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { Execution, HIDDEN_LABEL, isSet } from './outcome.ts';
+import { mayReadAhead, ReadAhead } from './read-ahead.ts';
 
 /** Runs one task on one host, through all the items of its loop. It changes nothing in the run: its caller does. */
 export class TaskExecutor {
@@ -39,12 +40,15 @@ export class TaskExecutor {
   async #loop(loop: Loop, plan: LoopPlan): Promise<Execution> {
     const { run, task, info, host } = this.job;
     const items: Execution[] = [];
+    const ahead = mayReadAhead(this.job, loop, plan) ? new ReadAhead(this.job, plan) : undefined;
     for (const [index, item] of plan.items.entries()) {
       if (index > 0 && plan.pause > 0) await sleep(plan.pause * 1000, undefined, { signal: run.signal });
       const variables = loopVariables(plan, index);
-      for (const [name, value] of variables) this.#locals.set(name, value);
+      const done = ahead && (await ahead.take(index, this.#locals));
+      for (const [name, value] of done?.locals ?? variables) this.#locals.set(name, value);
       const executor = new ItemExecutor(this.job, this.#locals);
-      const execution = await executor.run();
+      const execution = done?.execution ?? (await executor.run());
+      ahead?.note(execution);
       const stop = loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen));
       for (const [name, value] of variables) execution.result.set(name, value);
       if (task.register) this.#locals.set(task.register, execution.result);

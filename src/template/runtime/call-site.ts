@@ -5,7 +5,7 @@ import type { CallContext, Found, TemplateEnvironment, TemplateFunction } from '
 import type { Engine } from '../templar.ts';
 import { Undefined } from '../undefined.ts';
 import { type Extent, type Origin, spanOf, undefinedOrThrow } from './errors.ts';
-import { remember, suspend } from './settle.ts';
+import { effectGuard, remember, suspend } from './settle.ts';
 
 export type PluginKind = 'filter' | 'test' | 'lookup';
 
@@ -96,9 +96,16 @@ export class CallSite implements CallContext {
 
   findLookup(name: string) {
     const { environment } = this.templar;
+    effectGuard()?.();
     const lookup = loaded(environment, `lookup ${name}`, () => environment.lookup(name));
     if (!lookup) throw unknownPlugin(environment, 'lookup', name);
     return lookup;
+  }
+
+  /** Call before a filter or test runs. Nothing is known of what a user's own does. A test may be written as a filter. */
+  announce(name: string): void {
+    const beforeEffect = effectGuard();
+    if (beforeEffect && this.templar.environment.isUsersOwn?.(name)) beforeEffect();
   }
 
   apply(plugin: TemplateFunction<Value>, input: Value, args: List, keywords: Keywords): Value {
@@ -117,6 +124,7 @@ export class CallSite implements CallContext {
   #last: { key: string; plugin: TemplateFunction<Value> } | undefined;
 
   filter(name: string, input: Value, args: List, keywords: Keywords): Value {
+    this.announce(name);
     if (this.#last?.key !== name) this.#last = { key: name, plugin: this.findFilter(name) };
     try {
       return this.apply(this.#last.plugin, input, args, keywords);
@@ -128,6 +136,7 @@ export class CallSite implements CallContext {
   #lastTest: { key: string; plugin: TemplateFunction<Value> } | undefined;
 
   test(name: string, input: Value, args: List, keywords: Keywords): boolean {
+    this.announce(name);
     if (this.#lastTest?.key !== name) this.#lastTest = { key: name, plugin: this.findTest(name) };
     const result = this.apply(this.#lastTest.plugin, input, args, keywords);
     return result instanceof Undefined ? result.fail() : Boolean(result);

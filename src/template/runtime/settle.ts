@@ -64,10 +64,19 @@ function looksSame(a: Value, b: Value): boolean {
   return Object.is(a, b) || equals(a, b);
 }
 
-/** The `settle` whose work is running. Its journal is made when something first needs it. */
-let current: { journal?: Journal } | undefined;
+interface Settling {
+  /** Made when something first needs it. */
+  journal?: Journal;
+  readonly beforeEffect?: () => void;
+}
 
-function attempt<T>(work: () => T, state: { journal?: Journal }): T | Suspension {
+/** The `settle` whose work is running. */
+let current: Settling | undefined;
+
+/** It belongs to the `settle` and not to a templar, so that it also covers what `hostvars` renders for other hosts. */
+export const effectGuard = (): (() => void) | undefined => current?.beforeEffect;
+
+function attempt<T>(work: () => T, state: Settling): T | Suspension {
   const outer = current;
   current = state;
   try {
@@ -80,13 +89,13 @@ function attempt<T>(work: () => T, state: { journal?: Journal }): T | Suspension
   }
 }
 
-export function settle<T>(work: () => T): T | Promise<T> {
-  const state = {};
+export function settle<T>(work: () => T, beforeEffect = effectGuard()): T | Promise<T> {
+  const state = { beforeEffect };
   const outcome = attempt(work, state);
   return outcome instanceof Suspension ? replay(work, state, outcome) : outcome;
 }
 
-async function replay<T>(work: () => T, state: { journal?: Journal }, first: Suspension): Promise<T> {
+async function replay<T>(work: () => T, state: Settling, first: Suspension): Promise<T> {
   let detours = 0;
   for (let suspension = first; ; ) {
     await suspension.until;

@@ -35,6 +35,7 @@ async function copyLocal(src: string, args: Args, context: TaskContext) {
 export default defineModule({
   doc: 'Copies a file, a directory or some text to the host.',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(args, context) {
     const { src, content } = args;

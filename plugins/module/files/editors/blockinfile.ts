@@ -93,6 +93,7 @@ function placeFor(lines: readonly string[], { insertafter, insertbefore }: Args)
 export default defineModule({
   doc: 'Keeps a block of lines in a text file, between two marker lines.',
   options,
+  readsAhead: true,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (!file.status && args.state === 'absent') {

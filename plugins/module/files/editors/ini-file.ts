@@ -157,6 +157,7 @@ const asLink = (file: HostFile): HostFile =>
 export default defineModule({
   doc: 'Sets or removes one option or section of an INI file.',
   options,
+  readsAhead: true,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (args.state === 'present' && !args.allow_no_value && valuesOf(args).length === 0) {

@@ -124,6 +124,7 @@ function planAbsent(file: EditedFile, args: Args): Plan<EditedFile> {
 export default defineModule({
   doc: 'Makes sure that one line is in a text file, or is not.',
   options,
+  readsAhead: true,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     const plan = args.state === 'present' ? planPresent(file, args) : planAbsent(file, args);

@@ -22,6 +22,7 @@ function sectionOf(text: string, { after, before }: Args): { start: number; end:
 export default defineModule({
   doc: 'Replaces every match of a pattern in a text file.',
   options,
+  readsAhead: true,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (!file.status) throw new ModuleFailure(`Path ${file.path} does not exist !`, { rc: 257 });

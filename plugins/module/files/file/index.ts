@@ -114,6 +114,7 @@ const PLANNERS = {
 export default defineModule({
   doc: 'Creates and removes directories and links, and sets the attributes of files.',
   options,
+  readsAhead: true,
   read: survey,
   decide(found, args) {
     if (args.recurse && found.state !== 'directory')

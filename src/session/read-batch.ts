@@ -1,0 +1,131 @@
+import { exportsOf } from './encoding.ts';
+import type { Command, Host, Platform, Program, ReadAll, Reply, Step } from './host.ts';
+import type { Script } from './script.ts';
+import { type Route, SessionHost, type TaskSetting } from './session-host.ts';
+
+/** One of the users of a ReadBatch. Each method may throw, to stop it. */
+export interface BatchMember {
+  readonly batch: ReadBatch;
+  /** Whether it has been allowed a change, and so has left the batch. */
+  readonly hasLeft: boolean;
+  /** It is about to do something other than read. */
+  beforeChange(): void;
+  /** It needs another connection, user or environment than the batch has. */
+  giveUp(): never;
+}
+
+interface Collection {
+  readonly inputs: unknown[];
+  readonly outputs: Promise<unknown[]>;
+}
+
+/** The reads of several items of a loop. They share one session, so those that are made together share a round trip. */
+export class ReadBatch {
+  #first?: Route & { exports: string; host: Host };
+  readonly #collections = new Map<unknown, Collection>();
+  readonly #underWay = new Set<Promise<unknown>>();
+  #isClosed = false;
+
+  /** The first to ask decides where the batch goes. Undefined for one who asks for anything else, or too late. */
+  hostFor(route: Route, task: TaskSetting): Host | undefined {
+    const exports = exportsOf(task.environment);
+    this.#first ??= { ...route, exports, host: new SessionHost(() => route, task) };
+    const first = this.#first;
+    const isSame = first.link === route.link && first.login.key === route.login.key && first.exports === exports;
+    return isSame && !this.#isClosed ? first.host : undefined;
+  }
+
+  async collect<Input, Output>(host: Host, readAll: ReadAll<Input, Output>, input: Input) {
+    let collection = this.#collections.get(readAll);
+    if (!collection) {
+      const inputs: Input[] = [];
+      const outputs = new Promise((resolve) => process.nextTick(resolve)).then(() => {
+        this.#collections.delete(readAll);
+        return readAll(host, inputs);
+      });
+      collection = { inputs, outputs };
+      this.#collections.set(readAll, collection);
+    }
+    const index = collection.inputs.push(input) - 1;
+    return (await collection.outputs)[index] as Output | undefined;
+  }
+
+  track<T>(reading: Promise<T>): Promise<T> {
+    const forget = () => this.#underWay.delete(reading);
+    this.#underWay.add(reading);
+    reading.then(forget, forget);
+    return reading;
+  }
+
+  /** Resolves when the session is free. Asking for it sooner could cost a second login. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.allSettled(this.#underWay);
+  }
+}
+
+/** A host that reads through its member's batch, and asks the member's leave for everything else. */
+export class BatchedHost extends SessionHost {
+  constructor(
+    findRoute: () => Route | Promise<Route>,
+    task: TaskSetting,
+    private readonly member: BatchMember,
+  ) {
+    super(findRoute, task);
+  }
+
+  override platform(): Promise<Platform> {
+    return this.member.hasLeft ? super.platform() : this.#read((host) => host.platform());
+  }
+
+  override probe(script: Script): Promise<Reply> {
+    return this.member.hasLeft ? super.probe(script) : this.#read((host) => host.probe(script));
+  }
+
+  async readTogether<Input, Output>(readAll: ReadAll<Input, Output>, input: Input): Promise<Output | undefined> {
+    if (this.member.hasLeft) return undefined;
+    const output = await this.#read((host) => this.member.batch.collect(host, readAll, input));
+    if (output === undefined) await this.#leave();
+    return output;
+  }
+
+  override async *stream(script: Script): AsyncGenerator<Buffer> {
+    await this.#leave();
+    yield* super.stream(script);
+  }
+
+  override until(signal: AbortSignal): Host {
+    this.member.beforeChange();
+    return super.until(signal);
+  }
+
+  override apply(steps: readonly Step[]): Promise<Reply[]> {
+    return this.#leave().then(() => super.apply(steps));
+  }
+
+  override run(command: Command): Promise<Reply> {
+    return this.#leave().then(() => super.run(command));
+  }
+
+  override spawn(...args: Parameters<Host['spawn']>): Promise<Program> {
+    return this.#leave().then(() => super.spawn(...args));
+  }
+
+  override renewSessions(): Promise<void> {
+    return this.#leave().then(() => super.renewSessions());
+  }
+
+  override disconnect(): Promise<void> {
+    return this.#leave().then(() => super.disconnect());
+  }
+
+  async #read<T>(read: (host: Host) => Promise<T>): Promise<T> {
+    const { batch } = this.member;
+    return batch.track(read(batch.hostFor(await this.routed(), this.task) ?? this.member.giveUp()));
+  }
+
+  async #leave(): Promise<void> {
+    this.member.beforeChange();
+    await this.member.batch.close();
+  }
+}
