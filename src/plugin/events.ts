@@ -43,6 +43,8 @@ export interface Outcome {
   /** What `register` holds; under no_log, only a note that it was hidden. */
   readonly result: Dict;
   readonly delegatedTo?: string;
+  /** Its `ansible_host`, when that is not its name and the task reached it. */
+  readonly delegateAddress?: string;
   /** The cause of a failure, with its place in the source. */
   readonly error?: Diagnostic;
   /** The action's own choice: `always` shows the result without -v (debug), `never` hides it even with -v. */
@@ -81,7 +83,9 @@ interface EventFields {
   'item-result': Outcome & { label: Value };
   /** For a loop it follows the items' results, and `looped` is set. */
   result: Outcome & { ignored: boolean; looped: boolean };
-  retry: Pick<Outcome, 'task' | 'host' | 'delegatedTo' | 'result' | 'show'> & { retriesLeft: number };
+  retry: Pick<Outcome, 'task' | 'host' | 'delegatedTo' | 'delegateAddress' | 'result' | 'show'> & {
+    retriesLeft: number;
+  };
   async: { task: TaskInfo; host: string; state: 'poll' | 'ok' | 'failed'; jobId: string; result: Dict };
   /** `source` is a file's path or a role's name; `label` is set inside a loop. */
   include: { task: TaskInfo; source: string; hosts: readonly string[]; label?: Value };

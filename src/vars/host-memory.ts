@@ -26,6 +26,7 @@ export const factsAsVariables = (facts: Dict): Dict =>
   new Map([...facts].filter(([name]) => !controlsConnection(name)));
 
 const NONE: Dict = new Map();
+const NO_LAYERS: readonly Layer[] = [];
 
 /** What a run has learnt about one host. It lasts from play to play. */
 export class HostMemory {
@@ -58,7 +59,10 @@ export class HostMemory {
 
   /** Just above the inventory's. */
   get factLayers(): readonly Layer[] {
-    this.#factLayers ??= this.#facts.size > 0 ? [{ values: factsAsVariables(this.#facts), origin: 'facts' }] : [];
+    if (this.#facts.size === 0) return NO_LAYERS;
+    this.#factLayers ??= [
+      { values: factsAsVariables(this.#facts).set('ansible_facts', this.namespace), origin: 'facts' },
+    ];
     return this.#factLayers;
   }
 

@@ -32,8 +32,11 @@ export const STATUS_WORDS: Readonly<Record<Status, string>> = {
   unreachable: 'UNREACHABLE',
 };
 
-export const hostLabel = ({ host, delegatedTo }: Pick<Outcome, 'host' | 'delegatedTo'>): string =>
-  delegatedTo && delegatedTo !== host ? `${host} -> ${delegatedTo}` : host;
+export function hostLabel(outcome: Pick<Outcome, 'host' | 'delegatedTo' | 'delegateAddress'>): string {
+  const { host, delegatedTo, delegateAddress } = outcome;
+  if (!delegatedTo || delegatedTo === host) return host;
+  return `${host} -> ${delegatedTo}${delegateAddress ? `(${delegateAddress})` : ''}`;
+}
 
 /** A field of the result as text; empty when it is missing. */
 export const field = ({ result }: Pick<Outcome, 'result'>, key: string): string => str(result.get(key) ?? '');

@@ -96,6 +96,7 @@ function maskOutcome<Event extends Omit<Outcome, 'status'>>(event: Event, masker
     task,
     result: maskFields(result, masker),
     delegatedTo: delegatedTo && masker.text(delegatedTo),
+    delegateAddress: event.delegateAddress && masker.text(event.delegateAddress),
     error: error && maskDiagnostic(error, masker),
     diffs: diffs?.map((diff) => maskDiff(diff, masker)),
   };

@@ -12,7 +12,7 @@ import { invoke, TimedOut } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { censor, Execution, isSet, NO_TRACEBACK } from './outcome.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
-import { renderDelegate } from './target.ts';
+import { addressOf, renderDelegate } from './target.ts';
 
 /** The first of the conditions that is false. */
 export const firstFalse = (conditions: readonly Condition[], templar: Templar): Condition | undefined =>
@@ -80,7 +80,9 @@ export class ItemExecutor {
 
   async #findDelegate(templar: Templar): Promise<InventoryHost | undefined> {
     const delegate = await templar.settle(() => renderDelegate(this.job, templar));
-    if (delegate?.name !== this.job.host.name) this.#execution.delegatedTo = delegate?.name;
+    if (!delegate || delegate.name === this.job.host.name) return delegate;
+    this.#execution.delegatedTo = delegate.name;
+    this.#execution.delegateAddress = await addressOf(this.job, delegate, this.locals);
     return delegate;
   }
 
@@ -129,6 +131,7 @@ export class ItemExecutor {
         task: info,
         host: host.name,
         delegatedTo: execution.delegatedTo,
+        delegateAddress: execution.delegateAddress,
         retriesLeft,
         result: shown,
         show: call.noLog ? undefined : execution.show,

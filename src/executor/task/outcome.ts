@@ -37,6 +37,7 @@ export class Execution {
   looped = false;
   unpredictable = false;
   delegatedTo: string | undefined;
+  delegateAddress: string | undefined;
   show: Outcome['show'];
   diffs: Outcome['diffs'];
   assignments: readonly Assignment[] = [];
@@ -82,6 +83,7 @@ export class Execution {
       task,
       status,
       delegatedTo,
+      delegateAddress: status === 'unreachable' ? undefined : this.delegateAddress,
       unpredictable,
       ignored,
       looped,

@@ -31,6 +31,19 @@ export function renderDelegate({ run, task }: Job, templar: Templar): InventoryH
   });
 }
 
+/** Only for display, so an error is left for the connection to meet. */
+export async function addressOf(job: Job, delegate: InventoryHost, locals: Dict): Promise<string | undefined> {
+  const templar = templarFor({ ...job, host: delegate }, locals);
+  const read = () => (templar.variable('ansible_connection') === 'local' ? null : templar.variable('ansible_host'));
+  try {
+    const address = str((await templar.settle(read)) ?? delegate.name);
+    return address === delegate.name ? undefined : address;
+  } catch (error) {
+    if (error instanceof FettleError) return undefined;
+    throw error;
+  }
+}
+
 export function renderConnection(job: Job, templar: Templar): Target['connection'] {
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(job.task.lineage.keywords, name, templar);
   return {

@@ -39,7 +39,6 @@ const MAGIC: Table = {
   inventory_hostname: ({ host }) => host?.name,
   inventory_hostname_short: ({ host }) => host?.shortName,
   group_names: ({ host, manager }) => host && manager.inventory.membership(host).names,
-  ansible_facts: ({ host, manager }) => host && manager.memoryOf(host.name).namespace,
   groups: ({ manager }) => manager.inventory.hostNamesByGroup,
   hostvars: ({ manager }) => manager.hostvars,
   vars: ({ play, manager, scope }) => play && manager.project.templar(scope()).view(),
@@ -107,6 +106,7 @@ const FALLBACK: Table = {
   ...connectionVariable(['ansible_connection'], ({ lineage, manager }) =>
     lineage?.keywords.connection ? literal(lineage.keywords.connection) : manager.project.settings.transport,
   ),
+  ansible_facts: ({ host, manager }) => host && manager.memoryOf(host.name).namespace,
   environment: ({ lineage }) => lineage?.environment.map(({ value }) => value),
 };
 
