@@ -10,6 +10,7 @@ const NOISE = [
   [/^\+\+\+ after: (\$HOME\/\.ansible\/tmp\/.*|.*\/robots.txt)$/gm, '+++ after: an assembled file'],
   // docs/compatibility.md: the diff of a new file lacks its owner. The survey has it.
   [/^([-+] {4}"(owner|group)": \d+,|@@ .* @@)$/gm, ''],
+  [/^(--- before|\+\+\+ after): (\/dev\/null|.*\.list)$/gm, '$1: a list of sources'],
   [/\n{2,}/g, '\n'],
 ];
 

@@ -26,7 +26,7 @@
   vars:
     version: "{{ '1.1' if revised else '1.0' }}"
   pre_tasks:
-    - name: Announce {{ ansible_play_batch | join(' and ') }}
+    - name: Announce the batch
       lineinfile: {path: /etc/rollouts, line: "{{ version }} {{ ansible_play_batch }}", create: true}
       run_once: true
       delegate_to: "{{ groups.proxy | first }}"

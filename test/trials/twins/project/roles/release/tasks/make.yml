@@ -1,4 +1,5 @@
 - file: {path: "{{ release_root }}/DEPLOYING", state: touch}
+  diff: false
 
 - name: RELEASE | Export
   command: git checkout-index -f -a --prefix="{{ release_path }}/" chdir={{ release_root }}/repo
