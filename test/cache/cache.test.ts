@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { openProject } from 'fettle';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -9,17 +9,10 @@ import { openFactCache } from '../../src/project/fact-cache.ts';
 import { parseJson } from '../../src/values/json.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
+import { freePort } from '../support/ports.ts';
 
 const FACTS = parseJson('{"ansible_name": "größe {{ x }}", "ratio": 1.0, "big": 12345678901234567890, "list": [null]}');
 const PLAY = '- {hosts: all, gather_subset: ["!all"], tasks: [debug: {var: ansible_facts.system}]}';
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 async function start(program, argumentsFor) {
   const port = await freePort();

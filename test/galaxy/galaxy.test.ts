@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
@@ -11,6 +10,7 @@ import { compareVersions, satisfies } from '../../src/galaxy/versions.ts';
 import { fromPlain } from '../../src/values/plain.ts';
 import { cli, execute, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
+import { listen } from '../support/ports.ts';
 import { collectionTarball, startGalaxy, tarball } from './server.ts';
 
 const role = (text, dependencies = '') => ({
@@ -141,10 +141,8 @@ test('galaxy goes through the proxy that the environment names', async () => {
     client.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
     client.pipe(connect(new URL(server.url).port, '127.0.0.1')).pipe(client);
   });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void proxy.close());
   await galaxy('collection install acme.lib -s http://galaxy.invalid', {
-    http_proxy: `127.0.0.1:${proxy.address().port}`,
+    http_proxy: `127.0.0.1:${await listen(proxy)}`,
   });
   expect(installed()).toEqual(['lib 2.1.0']);
 });
@@ -158,9 +156,7 @@ describeWith({ packages: ['openssl'] }, 'galaxy over TLS', () => {
     const server = createSecureServer({ key: read('key'), cert: read('cert') }, (_, response) =>
       response.end(tarball(role('x'))),
     );
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void server.close());
-    const install = `install https://127.0.0.1:${server.address().port}/web.tar.gz --force`;
+    const install = `install https://127.0.0.1:${await listen(server)}/web.tar.gz --force`;
     expect((await galaxy(install)).stderr).toMatch(/self.signed certificate/);
     expect((await galaxy(install, { SSL_CERT_FILE: 'cert' })).rc).toBe(0);
     expect((await galaxy(`${install} --ignore-certs`)).rc).toBe(0);

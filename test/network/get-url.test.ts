@@ -5,7 +5,8 @@ import getUrl from '../../plugins/module/network/get-url.ts';
 import { scratch } from '../support/cli.ts';
 import { expectConverges, runTask, treeOf } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
-import { digestOf, FILE, hostWith, listen, webServer } from './servers.ts';
+import { listen } from '../support/ports.ts';
+import { digestOf, FILE, hostWith, webServer } from './servers.ts';
 
 const downloads = [
   ['makes a new file', 'new', { url: '/file', mode: '0750' }, { mode: '0750', checksum_src: digestOf('sha1') }, FILE],

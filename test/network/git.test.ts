@@ -7,7 +7,7 @@ import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { runTask, treeOf } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
-import { listen } from './servers.ts';
+import { listen } from '../support/ports.ts';
 
 const CONFIG = '[user]\nname = Mira\nemail = mira@example.test\n[protocol "file"]\nallow = always\n';
 

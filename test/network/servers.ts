@@ -1,14 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { onTestFinished } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
+import { listen } from '../support/ports.ts';
 
 export const FILE = Buffer.from('a\0\xff\nHTTP/1.1 500 Not a header\n', 'latin1');
 export const digestOf = (algorithm, data = FILE) => createHash(algorithm).update(data).digest('hex');
@@ -42,16 +41,6 @@ async function answer(request, response) {
   const echo = [200, { 'Content-Type': 'application/json' }, JSON.stringify({ method, url, headers, body })];
   const [status, fields, content] = ROUTES[pathname.split('/')[1]]?.(request, searchParams) || echo;
   response.writeHead(status, { ...fields, 'Content-Length': Buffer.byteLength(content) }).end(content);
-}
-
-/** Listens on a free loopback port, or on `path`, until the test ends. Gives the port. */
-export async function listen(server, path = undefined) {
-  await once(server.listen(path ?? { port: 0, host: '127.0.0.1' }), 'listening');
-  onTestFinished(() => {
-    server.closeAllConnections?.();
-    server.close();
-  });
-  return server.address().port;
 }
 
 export const webServer = async (path = undefined) =>

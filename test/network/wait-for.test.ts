@@ -6,7 +6,8 @@ import waitFor from '../../plugins/module/network/wait-for.ts';
 import { scratch } from '../support/cli.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
-import { hostWith, listen } from './servers.ts';
+import { listen } from '../support/ports.ts';
+import { hostWith } from './servers.ts';
 
 const greeter = () =>
   createServer((socket) =>

@@ -6,7 +6,8 @@ import { connect } from 'amqplib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cli, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
-import { freePort, silentPort, smtpServer, webhook } from './servers.ts';
+import { freePort } from '../support/ports.ts';
+import { silentPort, smtpServer, webhook } from './servers.ts';
 import { play, playbookArgs, runTasks } from './support.ts';
 
 describe('slack', () => {

@@ -1,21 +1,8 @@
-import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
-
-/** Listens on loopback until the test ends, and gives the port. */
-async function listen(server) {
-  const sockets = new Set();
-  server.on('connection', (socket) => sockets.add(socket.on('error', () => {})));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close();
-    for (const socket of sockets) socket.destroy();
-  });
-  return server.address().port;
-}
+import { listen } from '../support/ports.ts';
 
 export async function webhook(status = 200) {
   const posts = [];
@@ -47,12 +34,4 @@ export async function smtpServer() {
     });
   });
   return { port: await listen(server), mails };
-}
-
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }

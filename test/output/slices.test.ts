@@ -6,7 +6,7 @@ import { toPlain } from '../../src/values/plain.ts';
 import { loadYaml } from '../../src/values/yaml/load.ts';
 import { cli, execute, REPOSITORY, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
-import { freePort } from './servers.ts';
+import { freePort } from '../support/ports.ts';
 import { commandsOnPath, play } from './support.ts';
 
 const HOSTS = 'web[1:20] ansible_connection=local\n';

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { runModule, toPlain } from 'fettle';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { freePort } from '../output/servers.ts';
 import { scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
+import { freePort } from '../support/ports.ts';
 
 describeWith({ packages: ['etcd-server'] }, 'the etcd lookup', () => {
   test('reads keys and directories from a real server, by either API', async () => {

@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
+import { listen } from '../support/ports.ts';
 import { failureOf, setUp } from './support.ts';
 
 const CREDENTIALS = `Basic ${btoa('ada:open-sesame')}`;
@@ -24,16 +24,10 @@ function answer({ url, headers }, response) {
     : response.writeHead(401, { 'www-authenticate': 'Basic realm="x"' }).end();
 }
 
-async function listen(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `127.0.0.1:${server.address().port}`;
-}
-
 async function withSites(options = {}) {
   const [site, other] = [
-    `http://${await listen(http.createServer(answer))}`,
-    `http://${await listen(http.createServer(answer))}`,
+    `http://127.0.0.1:${await listen(http.createServer(answer))}`,
+    `http://127.0.0.1:${await listen(http.createServer(answer))}`,
   ];
   return setUp('{}', { ...options, data: { site, other, ...options.data } });
 }
@@ -89,7 +83,7 @@ test('url checks certificates, also through a proxy', async () => {
     stdio: 'pipe',
   });
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(`${folder}/${name}`));
-  const secure = `https://${await listen(https.createServer({ key, cert }, answer))}/zipped`;
+  const secure = `https://127.0.0.1:${await listen(https.createServer({ key, cert }, answer))}/zipped`;
   const asked = [];
   const proxy = http.createServer((request, response) => asked.push('plain') && answer(request, response));
   proxy.on('connect', ({ url }, socket) => {
@@ -100,7 +94,7 @@ test('url checks certificates, also through a proxy', async () => {
       .pipe(connect(url.split(':')[1], '127.0.0.1').on('error', () => {}))
       .pipe(socket);
   });
-  const address = await listen(proxy);
+  const address = `127.0.0.1:${await listen(proxy)}`;
   const { render } = await withSites({
     env: { http_proxy: address, HTTPS_PROXY: address },
     data: { secure, ca: `${folder}/cert` },
