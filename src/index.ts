@@ -12,6 +12,7 @@ import { type ProjectOptions, startProject } from './executor/start.ts';
 import type { Inventory } from './inventory/inventory.ts';
 import type { Playbook } from './playbook/playbook.ts';
 import type { EventOf } from './plugin/events.ts';
+import type { PluginKind } from './plugin/kinds.ts';
 import { loadInventory as readInventory } from './project/inventory.ts';
 import type { Project } from './project/project.ts';
 import type { Secrets } from './values/secrets.ts';
@@ -24,12 +25,15 @@ export type * from './plugin/events.ts';
 export { type Diagnostic, ExitCode, FettleError } from './values/diagnostic.ts';
 export { type Json, type JsonObject, type PlainObject, toPlain } from './values/plain.ts';
 
-export { builtins };
-
 export type RunOptions = ProjectOptions & ExecutionOptions;
 
 /** What an inventory's vaults held stays masked in the runs that use it. */
 const inventorySecrets = new WeakMap<Inventory, Secrets>();
+
+/** The plugins of one kind that fettle brings with it. Those of ansible.builtin have no prefix. */
+export function builtinNames(kind: PluginKind): string[] {
+  return Object.keys(builtins[kind]);
+}
 
 /** Settings, vaults, plugins and templates, without a run. */
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {

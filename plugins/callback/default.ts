@@ -10,7 +10,8 @@ import {
   str,
   type TaskInfo,
 } from 'fettle/plugin';
-import { type ResultFormat, toJson, trimDebug, withFormat, without } from './shared/format.ts';
+import { chosenFormat } from './shared/chosen-format.ts';
+import { type ResultFormat, toJson, trimDebug, without } from './shared/format.ts';
 import { describeArguments, hostLabel, isInclude, printDiffs, printLive, STATUS_TONES } from './shared/outcome.ts';
 
 /** Hosts run at their own pace under these, so a banner is printed whenever the task changes. */
@@ -191,5 +192,5 @@ export class DefaultOutput implements CallbackHandlers {
 export default defineCallback({
   doc: 'Prints a banner for each play and task, a line for each host, and a recap.',
   stdout: true,
-  start: (context) => withFormat(context.settings, (format) => new DefaultOutput(context, format)),
+  start: (context) => new DefaultOutput(context, chosenFormat(context.settings)),
 });

@@ -1,5 +1,6 @@
 import { type CallbackContext, type CallbackHandlers, defineCallback, type Outcome } from 'fettle/plugin';
-import { type ResultFormat, trimDebug, withFormat } from './shared/format.ts';
+import { chosenFormat } from './shared/chosen-format.ts';
+import { type ResultFormat, trimDebug } from './shared/format.ts';
 import {
   field,
   isProgramOutput,
@@ -39,5 +40,5 @@ function handlers(context: CallbackContext, format: ResultFormat): CallbackHandl
 export default defineCallback({
   doc: 'Prints one block for each result, with no banners or recap. Ad-hoc commands use it.',
   stdout: true,
-  start: (context) => withFormat(context.settings, (format) => handlers(context, format)),
+  start: (context) => handlers(context, chosenFormat(context.settings)),
 });

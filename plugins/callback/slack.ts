@@ -1,6 +1,5 @@
-import { once } from 'node:events';
 import { basename } from 'node:path';
-import { type CallbackContext, defineCallback, type HostStats, type RunStats } from 'fettle/plugin';
+import { type CallbackContext, defineCallback, type HostStats, type RunStats, sendRequest } from 'fettle/plugin';
 
 /** Slack cuts a longer attachment, so a large fleet is shown by its worst hosts. */
 const MOST_ROWS = 50;
@@ -21,22 +20,22 @@ function table(hosts: RunStats['hosts']): string {
 }
 
 async function post(url: URL, text: string, color: string, { settings, signal }: CallbackContext): Promise<void> {
-  const { request } = await (url.protocol === 'http:' ? import('node:http') : import('node:https'));
   const attachment = { fallback: text, fields: [{ value: text }], color, mrkdwn_in: ['text', 'fallback', 'fields'] };
-  const sending = request(url, {
+  const response = await sendRequest(url, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({
+      channel: settings.slackChannel,
+      username: settings.slackUsername,
+      attachments: [attachment],
+    }),
     rejectUnauthorized: settings.slackValidateCerts,
     agent: false,
     signal,
   });
-  sending.end(
-    JSON.stringify({ channel: settings.slackChannel, username: settings.slackUsername, attachments: [attachment] }),
-  );
-  const [response] = await once(sending, 'response');
   response.resume();
-  if (response.statusCode >= 300)
-    throw new Error(`the webhook answered ${response.statusCode} ${response.statusMessage}`);
+  const { statusCode = 0, statusMessage } = response;
+  if (statusCode >= 300) throw new Error(`the webhook answered ${statusCode} ${statusMessage}`);
 }
 
 export default defineCallback({

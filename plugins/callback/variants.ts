@@ -1,13 +1,15 @@
 // Callbacks that are the default one with a twist, which many ansible.cfg files still name.
+
 import { type CallbackContext, defineCallback, type Settings, str } from 'fettle/plugin';
 import { DefaultOutput } from './default.ts';
-import { jsonFormat, withFormat, without } from './shared/format.ts';
+import { chosenFormat } from './shared/chosen-format.ts';
+import { jsonFormat, without } from './shared/format.ts';
 
 const OUTPUT_FIELDS = ['stdout', 'stderr', 'msg', 'module_stdout', 'module_stderr'];
 
 function defaultWith(context: CallbackContext, changes: Partial<Settings>) {
   const settings = { ...context.settings, ...changes };
-  return withFormat(settings, (format) => new DefaultOutput({ ...context, settings }, format));
+  return new DefaultOutput({ ...context, settings }, chosenFormat(settings));
 }
 
 export default {

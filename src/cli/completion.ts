@@ -68,9 +68,9 @@ async function offersFor(command: Command, previous: string, typed: string): Pro
 
 /** Only the built-in plugins: pressing Tab must not run a project's code. */
 async function valuesOf(option: Option): Promise<string[]> {
-  const { builtins } = await import('../index.ts');
+  const { builtinNames } = await import('../index.ts');
   const plugins = (PLUGIN_FLAGS[option.attributeName()] ?? []).flatMap((kind) =>
-    Object.keys(builtins[kind]).flatMap((name) => [name, shortName(name)]),
+    builtinNames(kind).flatMap((name) => [name, shortName(name)]),
   );
   return option.argChoices ?? [...new Set(plugins)];
 }

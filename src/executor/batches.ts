@@ -1,6 +1,7 @@
 import { parseError } from '../playbook/fields.ts';
 import type { KeywordValue } from '../playbook/keywords.ts';
 import type { Span } from '../values/diagnostic.ts';
+import { fnv1a } from '../values/fnv.ts';
 import { str } from '../values/repr.ts';
 import type { Value } from '../values/value.ts';
 import type { Selection } from './run-options.ts';
@@ -45,9 +46,8 @@ function batchSize(text: string, total: number, span: Span | undefined): number 
 
 /** Goes by the name alone, so a host stays in its slice whatever else the inventory holds. */
 export function isInSlice(name: string, { index, count }: NonNullable<Selection['slice']>): boolean {
-  // FNV-1a, whose low bits are poorly mixed, and so a final shuffle.
-  let hash = 0x811c9dc5;
-  for (const byte of Buffer.from(name)) hash = Math.imul(hash ^ byte, 0x01000193);
+  // The hash's low bits are poorly mixed, hence the final shuffle.
+  let hash = fnv1a(name);
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   return ((hash ^ (hash >>> 13)) >>> 0) % count === index - 1;
 }

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
-import { HttpsProxyAgent } from 'https-proxy-agent';
 import { trustedAuthorities } from '../config/authorities.ts';
+import { sendRequest } from '../config/http.ts';
 import { proxyFor } from '../config/proxy.ts';
 import { messageOf } from '../values/diagnostic.ts';
 import { galaxyError, hideCredentials, type Workshop } from './workshop.ts';
@@ -62,27 +61,22 @@ export async function download(url: string, workshop: Workshop, options?: Reques
 
 function send(url: URL, { settings, signal }: Workshop, options: RequestOptions): Promise<IncomingMessage> {
   const { credentials, form, checkCertificate = !settings.galaxyIgnoreCerts } = options;
-  const seconds = options.timeout ?? settings.galaxyServerTimeout;
-  const proxy = proxyFor(url, settings.config.env);
   const headers = {
     'user-agent': 'fettle-galaxy',
     ...(credentials?.origin === url.origin && { authorization: credentials.authorization }),
     ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
   };
-  return new Promise((resolve, reject) => {
-    const outgoing = (url.protocol === 'http:' ? httpRequest : httpsRequest)(url, {
-      method: form ? 'POST' : 'GET',
-      headers,
-      signal,
-      timeout: seconds * 1000,
-      rejectUnauthorized: checkCertificate,
-      ca: url.protocol === 'https:' ? trustedAuthorities(settings.config.env) : undefined,
-      agent: proxy && new HttpsProxyAgent(proxy),
-    });
-    outgoing
-      .on('response', resolve)
-      .on('timeout', () => outgoing.destroy(new Error(`no answer within ${seconds} seconds`)))
-      .on('error', (error) => reject(galaxyError('http-failed', `cannot reach ${url.origin}: ${messageOf(error)}`)))
-      .end(form?.toString());
+  return sendRequest(url, {
+    method: form ? 'POST' : 'GET',
+    headers,
+    body: form?.toString(),
+    signal,
+    timeout: options.timeout ?? settings.galaxyServerTimeout,
+    rejectUnauthorized: checkCertificate,
+    ca: url.protocol === 'https:' ? trustedAuthorities(settings.config.env) : undefined,
+    proxy: proxyFor(url, settings.config.env),
+    alwaysTunnel: true,
+  }).catch((error) => {
+    throw galaxyError('http-failed', `cannot reach ${url.origin}: ${messageOf(error)}`);
   });
 }

@@ -28,7 +28,7 @@ export function parseLimit(limit: HostPattern, cwd: string): string[] {
 }
 
 /** Colons separate terms only where there is no comma, and never inside an address or brackets. */
-export function splitPattern(pattern: HostPattern): string[] {
+function splitPattern(pattern: HostPattern): string[] {
   if (typeof pattern !== 'string') return pattern.flatMap(splitPattern);
   if (pattern.includes(',')) return tidy(pattern.split(','));
   if (/[\s:]/.test(pattern) && !parseAddress(pattern)) return pattern.match(/(?:[^\s:[\]]|\[[^\]]*\])+/g) ?? [];

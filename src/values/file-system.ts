@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { FettleError, messageOf } from './diagnostic.ts';
 
@@ -11,21 +11,22 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-export function isFolder(path: string): boolean {
-  return kindOf(path) === 'folder';
-}
-
-export function isFile(path: string): boolean {
-  return kindOf(path) === 'file';
-}
-
-function kindOf(path: string): 'file' | 'folder' | undefined {
+/** As to Python's os.path, a file that cannot be reached for any reason is not there. */
+export function statusOf(path: string, { follow = true } = {}): Stats | undefined {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && (stats.isDirectory() ? 'folder' : 'file');
+    return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
   } catch {
-    return undefined; // a file where a folder should be, or one that may not be entered
+    return undefined;
   }
+}
+
+export function isFolder(path: string): boolean {
+  return statusOf(path)?.isDirectory() === true;
+}
+
+/** Anything but a folder, so a pipe such as /dev/stdin counts. */
+export function isFile(path: string): boolean {
+  return statusOf(path)?.isDirectory() === false;
 }
 
 /** Reads a file that a user named. */

@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync } from 'node:fs';
+import { entriesOf, statusOf } from './file-system.ts';
 import { fnmatch, hasWildcard } from './fnmatch.ts';
 
 /**
@@ -17,37 +17,21 @@ export function glob(pattern: string, { recursive = false } = {}): string[] {
       return names.map((name) => folder + name + separator);
     });
   }
-  return found.filter(exists);
+  return found.filter((path) => statusOf(path, { follow: false }));
 }
 
 function matchingNames(folder: string, pattern: string): string[] {
-  return entriesOf(folder)
+  return entriesOf(folder || '.')
     .map(({ name }) => name)
     .filter((name) => (pattern.startsWith('.') || !name.startsWith('.')) && fnmatch(name, pattern));
 }
 
 /** Links are not followed, so a loop of them ends. */
 function descendants(folder: string, withFiles: boolean): string[] {
-  return entriesOf(folder).flatMap((entry) => {
+  return entriesOf(folder || '.').flatMap((entry) => {
     if (entry.name.startsWith('.')) return [];
     const path = folder + entry.name;
     const below = entry.isDirectory() ? descendants(`${path}/`, withFiles) : [];
     return entry.isFile() && !withFiles ? [] : [withFiles ? path : `${path}/`, ...below];
   });
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder || '.', { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return []; // what cannot be listed has no matches
-  }
-}
-
-function exists(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
-  }
 }

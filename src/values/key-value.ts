@@ -55,7 +55,7 @@ export function unquote(text: string): string {
 }
 
 /** Splits at spaces and line ends outside quotes and Jinja blocks. A word keeps any further spacing that follows it. */
-export function splitArguments(text: string, span?: Span): string[] {
+function splitArguments(text: string, span?: Span): string[] {
   const words: string[] = [];
   const append = (more: string) => words.push((words.pop() ?? '') + more);
   const nesting = new Nesting();

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { loadModules, missingFrom } from '../../scripts/module-reference/modules.ts';
-import { PAGE, renderPage } from '../../scripts/module-reference/page.ts';
+import { REFERENCE_PAGE, renderReference } from '../../scripts/docs/module-reference.ts';
+import { loadModules, missingFrom } from '../../scripts/docs/modules.ts';
 
 const modules = await loadModules();
 
 test('the module reference is current', () => {
-  expect(readFileSync(PAGE, 'utf8'), 'run: npm run docs').toBe(renderPage(modules));
+  expect(readFileSync(REFERENCE_PAGE, 'utf8'), 'run: npm run docs').toBe(renderReference(modules));
 });
 
 test("every module has Ansible's options on record", () => {

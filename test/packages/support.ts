@@ -1,11 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { sh } from 'fettle/plugin';
 import { onTestFinished } from 'vitest';
-import { THROWAWAY_ROOT } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
+import { Machine } from '../support/machine.ts';
 
 export const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 
@@ -20,17 +17,11 @@ export const APT_REPOSITORY = `
   rm -f /var/lib/dpkg/triggers/* /etc/apt/apt.conf.d/* /usr/sbin/policy-rc.d
   ${fixture('make-apt-repository')}`;
 
-const childOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim();
-
 /** A host whose every shell is in one throwaway root, after `setup` has run there. `shell` gives a script's output. */
 export async function throwawayHost(setup = '', options = {}) {
-  const holder = spawn(THROWAWAY_ROOT, ['sh', '-c', 'echo; read -r _'], { stdio: ['pipe', 'pipe', 'inherit'] });
-  onTestFinished(async () => {
-    holder.stdin.end('\n');
-    await once(holder, 'exit');
-  });
-  await once(holder.stdout, 'data');
-  const wrapper = ['nsenter', '--all', '--root', '--wd', '--target', childOf(childOf(holder.pid))];
+  const machine = await Machine.throwaway();
+  onTestFinished(() => machine.stop());
+  const wrapper = machine.command(['env'], process.cwd());
   const host = localHost({ wrapper, env: { no_proxy: '*', PATH: '/usr/sbin:/usr/bin:/sbin:/bin' }, ...options });
   const shell = async (script) => (await host.query(sh`bash -ec ${script}`)).trimEnd();
   await shell(setup);

@@ -14,7 +14,7 @@ const BUSYBOX_ROOT = `
   chroot . /bin/busybox --install -s /bin
   echo root:x:0:0:root:/root:/bin/sh >etc/passwd; echo root:x:0: >etc/group; echo 'root:*:1:0:::::' >etc/shadow`;
 
-export const ROOT_ENV = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin', HOME: '/root', USER: 'root', LOGNAME: 'root' };
+const ROOT_ENV = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin', HOME: '/root', USER: 'root', LOGNAME: 'root' };
 
 /** What tests do with a host whose shells start under `wrapper`. */
 export function machineAt(wrapper) {

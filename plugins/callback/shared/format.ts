@@ -51,9 +51,3 @@ export function jsonFormat({ verbosity, callbackFormatPretty, callbackResultInde
     document: (value) => `${dumpJson(value, { indent: 4, sortKeys: true, lenient: true })}\n`,
   };
 }
-
-/** Builds something from the configured format. Only YAML has to be waited for. */
-export function withFormat<T>(settings: Settings, build: (format: ResultFormat) => T): T | Promise<T> {
-  if (settings.callbackResultFormat !== 'yaml') return build(jsonFormat(settings));
-  return import('./yaml-format.ts').then(({ yamlFormat }) => yamlFormat(settings)).then(build);
-}

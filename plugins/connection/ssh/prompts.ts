@@ -15,5 +15,3 @@ export function createPrompts({ terminal }: Controller) {
       terminal.ask(prompt.replace(/[\0-\t\v-\x1f\x7f-\x9f]/g, '?'), options),
   };
 }
-
-export type Prompts = ReturnType<typeof createPrompts>;

@@ -8,11 +8,11 @@ import {
   glob,
   isTruthy,
   optional,
+  statusOf,
   tuple,
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { statusOf } from '../shared/file-status.ts';
 import { expectItems } from '../shared/sequences.ts';
 
 // Python's os.path, which differs from node:path wherever a path is empty or ends with a slash.

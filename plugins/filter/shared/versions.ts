@@ -21,7 +21,7 @@ function parts(pattern: RegExp, version: string, scheme: string): (string | unde
 }
 
 /** Runs of digits, runs of lower-case letters, and whatever lies between them but dots. */
-export function looseVersion(version: string): List {
+function looseVersion(version: string): List {
   return (version.match(/\d+|[a-z]+|[^\da-z.]+/g) ?? []).map((part) => (isNumber(part) ? number(part) : part));
 }
 

@@ -102,7 +102,7 @@ function decide(state: State, args: Args): Plan<State> {
 }
 
 /** Ansible's layout, in the order of the options' names, so that a file that it wrote is not a change. */
-export function stanzaOf(args: Args): string {
+function stanzaOf(args: Args): string {
   const given = Object.entries(args).filter(
     ([name, value]) => (name in fields || name === 'name') && value !== undefined,
   );

@@ -28,7 +28,7 @@ async function listApt(host: ReadOnlyHost): Promise<Installed[]> {
 }
 
 /** For each package, the Origin of the first source that offers its installed version. */
-export function parseOrigins(sources: string, policies: string): Map<string, string> {
+function parseOrigins(sources: string, policies: string): Map<string, string> {
   const releases = sources.matchAll(/^ *-?\d+ (.*)\n +release (?:.*,)?o=([^,\n]*)/gm);
   const bySource = new Map(Array.from(releases, ([, source, origin]) => [source, origin]));
   const entries = policies.split(/^(?=\S)/m).map((policy) => {

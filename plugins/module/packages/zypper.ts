@@ -170,7 +170,7 @@ const ENTITIES: Readonly<Record<string, string>> = { amp: '&', apos: "'", gt: '>
 const unescapeXml = (text: string) => text.replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity);
 
 /** One line for each list in zypper's summary, such as "install: a, b". */
-export function changesOf(xml: string): string[] {
+function changesOf(xml: string): string[] {
   return Array.from(xml.matchAll(/<to-([a-z-]+)>(.*?)<\/to-\1>/gs), ([, action, list = '']) => {
     const names = Array.from(list.matchAll(/<solvable [^>]*?\bname="([^"]*)"/g), ([, name = '']) => unescapeXml(name));
     return `${action}: ${names.join(', ')}`;

@@ -62,7 +62,7 @@ interface LinkGroup {
 }
 
 /** Debian's and Red Hat's `--display` differ in small ways, and only Debian's names the links. */
-export function parseDisplay(text: string): Omit<LinkGroup, 'pathExists'> {
+function parseDisplay(text: string): Omit<LinkGroup, 'pathExists'> {
   const links = new Map(
     Array.from(text.matchAll(/^ +(?:slave|follower) (\S+) is (.*)$/gm), ([, name, link]) => [name, link]),
   );

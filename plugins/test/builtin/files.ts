@@ -1,6 +1,5 @@
 import { closeSync, openSync, readSync, type Stats } from 'node:fs';
-import { defineTest, expectString, isVault, messageOf, valueError } from 'fettle/plugin';
-import { statusOf } from '../../filter/shared/file-status.ts';
+import { defineTest, expectString, isVault, messageOf, statusOf, valueError } from 'fettle/plugin';
 
 // These look at the controller's files, not the host's.
 

@@ -1,6 +1,6 @@
 import { SETTINGS } from '../../config/settings.ts';
 import { withNames } from '../../config/spec.ts';
-import { builtins } from '../../index.ts';
+import { builtinNames } from '../../index.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import type { Options } from '../../plugin/options/options.ts';
 import type { OptionSpec } from '../../plugin/options/spec.ts';
@@ -51,7 +51,7 @@ export async function findEntry(plugins: PluginRegistry, kind: PluginKind, name:
 
 /** A project's own plugin is in no collection, and keeps its short name. */
 function qualified(name: string, kind: PluginKind): string {
-  const isCore = !name.includes('.') && kindsFor(kind).some((each) => Object.hasOwn(builtins[each], name));
+  const isCore = !name.includes('.') && kindsFor(kind).some((each) => builtinNames(each).includes(name));
   return isCore ? `ansible.builtin.${name}` : name;
 }
 

@@ -4,7 +4,7 @@ import type { BatchMember, ReadBatch } from '../../session/read-batch.ts';
 import type { Dict, Value } from '../../values/value.ts';
 
 /** Stops an item that cannot be run out of turn. It is not a FettleError, so no template or module swallows it. */
-export class OutOfTurn extends Error {}
+class OutOfTurn extends Error {}
 
 /** One item's attempt to run together with others. */
 export class Rehearsal implements BatchMember {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Ajv, Options as AjvOptions, SchemaObject, ValidateFunction } from 'ajv';
+import { fnv1a } from '../../values/fnv.ts';
 import type { OptionSpec, OptionSpecs, OptionTypes } from './spec.ts';
 
 export const AJV_OPTIONS: AjvOptions = {
@@ -41,11 +42,9 @@ function propertyOf({ type, elements = 'raw', choices }: OptionSpec): SchemaObje
   return type === 'list' ? { type: 'array', items: item } : item;
 }
 
-/** Where the build puts a schema's validator, beside the bundle. FNV-1a, since node:crypto is slow to load. */
+/** Where the build puts a schema's validator, beside the bundle. */
 export function validatorFile(schemaText: string): string {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < schemaText.length; i++) hash = Math.imul(hash ^ schemaText.charCodeAt(i), 0x01000193);
-  return `validators/${(hash >>> 0).toString(16)}-${schemaText.length}.cjs`;
+  return `validators/${fnv1a(schemaText).toString(16)}-${schemaText.length}.cjs`;
 }
 
 let ajv: Ajv | undefined;

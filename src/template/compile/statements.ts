@@ -18,7 +18,7 @@ export function compileScope(body: Body, compiler: Compiler): Execute {
   return compileBody(body, compiler);
 }
 
-export function compileBody({ children }: Body, compiler: Compiler): Execute {
+function compileBody({ children }: Body, compiler: Compiler): Execute {
   // Most steps are the template's own text, which needs no call.
   const steps = children.flatMap((node) =>
     node.typename === 'Output'

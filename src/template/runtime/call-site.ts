@@ -24,7 +24,7 @@ function loaded<Plugin>(environment: TemplateEnvironment, key: string, find: () 
   return suspend(found.then((plugin) => plugin ?? note(() => undefined)).catch((error) => note(rethrow(error))));
 }
 
-export function unknownPlugin(environment: TemplateEnvironment, kind: PluginKind, name: string): FettleError {
+function unknownPlugin(environment: TemplateEnvironment, kind: PluginKind, name: string): FettleError {
   const hint = didYouMean(name, environment.pluginNames(kind));
   return new FettleError({ code: `unknown-${kind}`, summary: `there is no ${kind} named '${name}'`, hint });
 }

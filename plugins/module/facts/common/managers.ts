@@ -61,7 +61,7 @@ export const INIT_NEEDS = {
   programs: ['systemctl'],
 } as const satisfies Needs;
 
-export const isSystemdRunning = ({ programs, paths }: Survey): boolean =>
+const isSystemdRunning = ({ programs, paths }: Survey): boolean =>
   programs.has('systemctl') && SYSTEMD_MARKS.some((mark) => paths.has(mark));
 
 /** What the name of process 1 suggests, unless that is only "init" or a container's shell. */

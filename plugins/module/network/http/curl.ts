@@ -73,7 +73,7 @@ async function body({ body, url }: Exchange, scratch: Scratch): Promise<Setting>
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't', '\v': 'v' };
 
-export function configLine([name, value]: Setting): string {
+function configLine([name, value]: Setting): string {
   if (!value) return '';
   if (value === true) return `${name}\n`;
   return `${name} = "${String(value).replace(/[\\"\n\r\t\v]/g, (sign) => `\\${ESCAPES[sign] ?? sign}`)}"\n`;

@@ -14,7 +14,7 @@ export async function readPolicies(host: ReadOnlyHost, names: readonly string[],
   return parsePolicies(await host.query(sh`exec apt-cache ${target} policy -- ${names}`));
 }
 
-export function parsePolicies(text: string): Map<string, Policy> {
+function parsePolicies(text: string): Map<string, Policy> {
   const policies = new Map<string, Policy>();
   let policy: Policy = { versions: [] };
   for (const line of linesOf(text)) {

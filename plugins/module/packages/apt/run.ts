@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply, TaskContext } from 'fettle/plugin';
 
 /** English messages, since they are parsed; UTF-8, since packages such as PostgreSQL keep the locale they meet. */
-export const APT_ENV = {
+const APT_ENV = {
   DEBIAN_FRONTEND: 'noninteractive',
   DEBIAN_PRIORITY: 'critical',
   LANG: 'C.UTF-8',

@@ -25,7 +25,7 @@ export function requirementsOf(names: readonly string[], version: string | undef
 }
 
 /** As PEP 503 has it. */
-export const canonicalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
+const canonicalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
 
 /** A name with at most an exact version, which is all that can be judged without pip. */
 export function parseSimple(requirement: string): { name: string; version?: string } | undefined {

@@ -1,10 +1,12 @@
 // npm run docs -- [--ansible BIN]
-// Writes docs/module-reference.md. With --ansible it first records, from that installation, what to compare with.
+// Writes docs/settings.md and docs/module-reference.md. With --ansible it first records, from that installation,
+// the options to compare the modules with.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { REFERENCE_PAGE, renderReference } from './module-reference.ts';
 import { loadModules, MODULE_NAMES, qualified, RECORDED } from './modules.ts';
-import { PAGE, renderPage } from './page.ts';
+import { renderSettings, SETTINGS_PAGE } from './settings.ts';
 
 /** Names, aliases, defaults and choices only: none of Ansible's prose. One option a line. */
 function record(bin) {
@@ -25,4 +27,5 @@ function record(bin) {
 
 const { values: flags } = parseArgs({ options: { ansible: { type: 'string' } } });
 if (flags.ansible) record(flags.ansible);
-writeFileSync(PAGE, renderPage(await loadModules()));
+writeFileSync(REFERENCE_PAGE, renderReference(await loadModules()));
+writeFileSync(SETTINGS_PAGE, renderSettings());

@@ -1,7 +1,7 @@
 import { dumpJson, fromPlain } from 'fettle/plugin';
 import { isSame, missingFrom, namesOf, shortName } from './modules.ts';
 
-export const PAGE = new URL('../../docs/module-reference.md', import.meta.url);
+export const REFERENCE_PAGE = new URL('../../docs/module-reference.md', import.meta.url);
 
 const INTRODUCTION = `# Module reference
 
@@ -74,7 +74,7 @@ function section({ names, plugin, specs, theirs }) {
   ];
 }
 
-export function renderPage(modules) {
+export function renderReference(modules) {
   const summary = table(['Module', "Ansible's options", 'Missing', 'Refused', 'No effect'], modules.map(summaryRow));
   return `${[INTRODUCTION, summary, ...modules.flatMap(section)].join('\n\n')}\n`;
 }
