@@ -44,7 +44,8 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
 
   if (!lockstep) warnOfLockstepKeywords(manager, task, { run_once: runOnce, any_errors_fatal: isFatal });
-  const chosen = runOnce || callee?.action?.oncePerBatch ? [leader] : states;
+  const isOnce = runOnce || callee?.action?.oncePerBatch === true;
+  const chosen = isOnce ? [leader] : states;
   run.project.emit({ type: 'task-start', task: info, hosts: chosen.map((state) => state.name) });
   const recorder = new ResultRecorder(manager, task, info, runOnce && lockstep);
   const work = async (state: HostState) => {
@@ -56,8 +57,8 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   if (task.isInclude) await expandIncludes(manager, recorder);
 
   if (!lockstep) return;
-  // As in Ansible, only the host that ran a run_once task can be rescued from its failure.
-  if (recorder.lost.size > 0 && (isFatal || runOnce)) manager.failOthers(recorder.lost, { mayRescue: !runOnce });
+  // As in Ansible, only the host that ran a task for all can be rescued from its failure.
+  if (recorder.lost.size > 0 && (isFatal || isOnce)) manager.failOthers(recorder.lost, { mayRescue: !isOnce });
   manager.enforceFailureLimit();
 }
 
