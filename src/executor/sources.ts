@@ -43,7 +43,7 @@ export function adHocPlaybook(run: Run, { pattern, module, args, async, poll }: 
   const task = fromPlain({
     [module]: typeof args === 'string' ? parseArguments(run, args) : (args ?? null),
     async,
-    poll,
+    poll: async ? poll : undefined,
   });
   const play = fromPlain({ name: 'Ansible Ad-Hoc', hosts: pattern, gather_facts: false, tasks: [task] });
   return playbookFromData('__adhoc_playbook__', [play], run.variables.playFolder, run.loadContext());
