@@ -77,7 +77,7 @@ export class PlaybookExecutor {
       const hosts = new PlayHosts(plan.selected, batch, [...failed, ...unreachable, ...ended]);
       const standing = hosts.activeInBatch;
       project.emit({ type: 'play-start', play: plan.info, hosts: standing });
-      const playVariables = new PlayVariables(variables, play.forBatch(), hosts, answers);
+      const playVariables = new PlayVariables(variables, play.forBatch(plan.info.name), hosts, answers);
       const manager = new TaskQueueManager({ run, plan, variables: playVariables, hosts, body, gather, strategy });
       const ending = await manager.run();
       for (const name of manager.endedHosts) ended.add(name);

@@ -25,6 +25,7 @@ export class Play {
   #roles: Role[] = [];
   #publicRoles: Role[] = [];
   #exported: RoleLayers | undefined;
+  #renderedName: string | undefined;
 
   constructor(
     readonly fields: Fields,
@@ -39,6 +40,7 @@ export class Play {
   /** A play without a name is known by its hosts. */
   get name(): Value {
     return (
+      this.#renderedName ||
       this.fields.get('name') ||
       this.fields
         .oneOrMore('hosts')
@@ -66,8 +68,9 @@ export class Play {
   }
 
   /** A copy for one batch of hosts, so that what its includes add is not there for the next. */
-  forBatch(): Play {
+  forBatch(renderedName: string): Play {
     const copy = Object.assign(new Play(this.fields, this.folder), this, { handlers: [...this.handlers] });
+    copy.#renderedName = renderedName;
     copy.#roles = [...this.#roles];
     copy.#publicRoles = [...this.#publicRoles];
     return copy;

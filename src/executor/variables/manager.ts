@@ -153,20 +153,9 @@ export class VariableManager {
 
   /** A delegate need not be in the inventory; then it has the variables of `all`. */
   delegate(name: string): InventoryHost {
-    const host =
-      this.inventory.host(name) ??
-      this.#strangers.get(name) ??
-      this.#withAddress(name) ??
-      new InventoryHost(name, undefined, true);
+    const host = this.inventory.host(name) ?? this.#strangers.get(name) ?? new InventoryHost(name, undefined, true);
     if (host.implicit) this.#strangers.set(name, host);
     return host;
-  }
-
-  #withAddress(address: string): InventoryHost | undefined {
-    for (const host of this.inventory.hosts.values()) {
-      if (host.variables.findLast((values) => values.has('ansible_host'))?.get('ansible_host') === address) return host;
-    }
-    return undefined;
   }
 
   memoryOf(host: string): HostMemory {
