@@ -12,7 +12,8 @@ import {
 import { surveyHost } from '../facts/survey.ts';
 import { backupOption, type HostFile, operand, planWrite, readFile, textOf, withoutEndSlash } from '../shared/index.ts';
 import { linesWithEnds, putLine, removeLines } from './lines.ts';
-import { mountAgain, mountNew, remount, unmount } from './mounts/commands.ts';
+import { mountAgain, mountNew, remount, remountExplicitly, unmount } from './mounts/commands.ts';
+import { passwordEnvironment } from './mounts/password.ts';
 import { formatEntry, type LiveMount, type MountEntry, parseEntry, parseMountInfo } from './mounts/table.ts';
 import { failedTo, requireLinux, supervised } from './steps.ts';
 
@@ -132,13 +133,13 @@ function liveSteps({ live, isFromSource }: State, args: Args, fstabChanges: bool
     present: [],
     absent_from_fstab: [],
     mounted: !live ? [mountNew(entry)] : fstabChanges ? [mountAgain(entry, fstab)] : [],
-    ephemeral: [live ? sh`mount -o ${`remount,${entry.opts}`} -- ${entry.src} ${path}` : mountNew(entry)],
+    ephemeral: [live ? remountExplicitly(entry) : mountNew(entry)],
     remounted: [remount(path, args.opts || 'defaults', fstab)],
     unmounted: live ? [unmount(path)] : [],
     // As in Ansible, a mount that fstab does not list is left alone.
     absent: live && fstabChanges ? [unmount(path)] : [],
   };
-  return scripts[state].map(supervised);
+  return scripts[state].map((script) => ({ ...supervised(script), env: passwordEnvironment(entry) }));
 }
 
 export function decide(current: State, args: Args): Plan<State> {
