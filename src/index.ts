@@ -98,13 +98,17 @@ function execute(
 async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) => Promise<T>): Promise<T> {
   const { project, bus } = await startProject(builtins, options);
   if (options.inventory) project.secrets.add([...(inventorySecrets.get(options.inventory)?.known ?? [])]);
+  const close = () => project.close();
   let run: Run | undefined;
   try {
     run = await Run.open(project, options);
+    // A task that waits for a Python lookup ends only when that Python does.
+    run.signal.addEventListener('abort', close);
     return await work(run, bus);
   } finally {
     await run?.close();
-    project.close();
+    run?.signal.removeEventListener('abort', close);
+    close();
     await bus.close();
   }
 }

@@ -112,12 +112,15 @@ module.exit_json(count=len(seen), here=here, word=os.environ.get("WORD"))`),
 
   test('do not wait for a daemon that they leave, and have their files flushed', async () => {
     const body = `log = open("log", "w"); log.write("kept")
+import tempfile; scrap = tempfile.NamedTemporaryFile(dir="library")
+def cycle(): return log
 import subprocess
 module.exit_json(pid=subprocess.Popen(["sleep", "100"]).pid, big="x" * 3000000)`;
     const results = await play({ 'library/leave.py': pythonModule(body) }, [{ leave: {} }]);
     expect(process.kill(results[0].pid)).toBe(true);
     expect(results[0].big).toHaveLength(3_000_000);
     expect(readFileSync(`${results.cwd}/log`, 'utf8')).toBe('kept');
+    expect(readdirSync(`${results.cwd}/library`)).toEqual(['leave.py']);
   });
 
   test('can move to another Python', async () => {

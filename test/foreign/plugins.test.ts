@@ -38,6 +38,14 @@ describeWith({ packages: ['python3'] }, 'Python plugins', () => {
     expect(results.map(({ msg }) => msg)).toEqual(['met', 'met', 'met']);
   });
 
+  test('a lookup that never answers does not outlast a cancelled run', async () => {
+    const cancel = new AbortController();
+    const onEvent = (event) => event.type === 'diagnostic' && cancel.abort();
+    const files = lookup('self._display.warning("waiting"); time.sleep(1000)');
+    await play(files, [show("lookup('own')")], { signal: cancel.signal, onEvent }).catch(() => {});
+    expect(cancel.signal.aborted).toBe(true);
+  });
+
   test("a host's text does not become code by way of a lookup's templar", async () => {
     const tasks = [
       { command: { argv: ['printf', '%s%s 6 * 7 }}', '{', '{'] }, register: 'r' },

@@ -1,4 +1,5 @@
 """Messages to and from the controller: lines of JSON, each [kind, number of the call, content]."""
+
 import json
 import os
 import queue

@@ -1,4 +1,5 @@
 """The controller's Python, which runs filter, test and lookup plugins. It ends when its input does."""
+
 import importlib
 import importlib.util
 import os
@@ -42,10 +43,12 @@ class Plugins:
 
     def prepare_core(self):
         from ansible.utils import display
+
         for name in ("display", "verbose", "warning", "deprecated", "error"):
             setattr(display.Display, name, getattr(Display, name))
         display.Display().verbosity = Display.verbosity
         from ansible.plugins import loader
+
         # Before 2.15, importing it was enough.
         if hasattr(loader, "init_plugin_loader"):
             loader.init_plugin_loader([os.path.dirname(root) for root in self.setup["collections"]])
@@ -76,6 +79,7 @@ class Plugins:
             return self.import_file("lookup", path, name, collection).LookupModule
         # ansible-core's loader is what reads a plugin's options from its documentation.
         from ansible.plugins.loader import lookup_loader
+
         if not collection:
             lookup_loader.add_directory(os.path.dirname(path))
 
@@ -97,6 +101,7 @@ class Plugins:
 
     def lookup(self, path, terms, keywords, basedir):
         from ansible.parsing.dataloader import DataLoader
+
         loader, variables = DataLoader(), Variables()
         loader.set_basedir(basedir)
         return self.lookups[path](loader=loader, templar=Templar(variables)).run(terms, variables=variables, **keywords)
@@ -104,6 +109,7 @@ class Plugins:
 
 def jinja_argument(kind):
     import jinja2.nodes
+
     environment = jinja2.Environment()
     if kind != "context":
         return environment if kind == "environment" else jinja2.nodes.EvalContext(environment)
@@ -124,7 +130,11 @@ def describe(error):
     families = [kind.__name__ for kind in type(error).__mro__]
     is_deliberate = "AnsibleError" in families or isinstance(error, UndefinedValue)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if os.path.isfile(frame.filename)]
-    places = ["%s:%d" % (frame.filename, frame.lineno) for frame in frames if os.path.dirname(frame.filename) != os.path.dirname(__file__)]
+    places = [
+        "%s:%d" % (frame.filename, frame.lineno)
+        for frame in frames
+        if os.path.dirname(frame.filename) != os.path.dirname(__file__)
+    ]
     return {
         "message": str(error) if is_deliberate else "%s: %s" % (families[0], error),
         "undefined": "AnsibleUndefinedVariable" in families or isinstance(error, UndefinedValue),

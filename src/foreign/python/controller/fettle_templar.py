@@ -1,4 +1,5 @@
 """The variables and templates of the caller, which stay on the controller and are fetched as they are used."""
+
 import copy
 import sys
 from collections.abc import Mapping

@@ -1,4 +1,5 @@
 """Values as JSON that keeps their types. Every object in it is a tag with its content; values.ts is the other side."""
+
 import base64
 import datetime
 from collections.abc import Iterable, Mapping
@@ -60,11 +61,16 @@ def tag(value):
         return {"bytes": base64.b64encode(value).decode()}
     if isinstance(value, datetime.datetime):
         offset = value.utcoffset()
-        return {"datetime": [getattr(value, name) for name in _CLOCK] + [None if offset is None else int(offset.total_seconds())]}
+        return {
+            "datetime": [getattr(value, name) for name in _CLOCK]
+            + [None if offset is None else int(offset.total_seconds())]
+        }
     if isinstance(value, datetime.date):
         return {"date": [value.year, value.month, value.day]}
     if isinstance(value, datetime.timedelta):
         return {"timedelta": value // datetime.timedelta(microseconds=1)}
     if isinstance(value, Iterable):
         return [tag(item) for item in value]
-    raise TypeError("a template cannot hold a value of type %s; convert it, with str() for example" % type(value).__name__)
+    raise TypeError(
+        "a template cannot hold a value of type %s; convert it, with str() for example" % type(value).__name__
+    )

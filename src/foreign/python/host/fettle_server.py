@@ -1,4 +1,5 @@
 """The warm Python of a host. It reads requests as lines of JSON, forks for each task, and ends when its input does."""
+
 import gc
 import json
 import os
@@ -58,7 +59,9 @@ class Task:
             if pipe in self.open:
                 self.read(pipe)
             os.close(pipe)
-        stdout, stderr, report = (b"".join(self.received[pipe]).decode("utf-8", "surrogateescape") for pipe in self.pipes)
+        stdout, stderr, report = (
+            b"".join(self.received[pipe]).decode("utf-8", "surrogateescape") for pipe in self.pipes
+        )
         rc = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
         return {"task": self.number, "rc": rc, "stdout": stdout, "stderr": stderr, "report": report}
 
@@ -111,7 +114,7 @@ class Server:
         data = memoryview(REPLY_MARK + json.dumps(message).encode() + b"\n")
         try:
             while data:
-                data = data[os.write(self.replies, data):]
+                data = data[os.write(self.replies, data) :]
         except OSError:
             self.stop()
 
@@ -198,5 +201,4 @@ def main():
         os._exit(0)
     except Forked as forked:
         request, report_descriptor = forked.args
-    # The child ends as any Python does, so that threads are joined, files flushed and atexit handlers run.
-    fettle_task.run(request, report_descriptor)
+    fettle_task.run_and_exit(request, report_descriptor)

@@ -1,4 +1,5 @@
 """Imports from the sources that the controller has sent. None of them is ever on the host's disk."""
+
 import importlib.machinery
 import importlib.util
 import os
@@ -8,13 +9,15 @@ import warnings
 OWN_PACKAGES = ("ansible", "ansible_collections")
 
 # Slow to import, and the same whenever and in whatever environment they are imported.
-SAFE_TO_KEEP = frozenset("""
+SAFE_TO_KEEP = frozenset(
+    """
     argparse ast base64 bz2 calendar collections configparser contextlib copy csv dataclasses datetime decimal difflib
     email email.message email.mime.application email.mime.multipart email.mime.nonmultipart email.parser email.policy
     email.utils enum filecmp fnmatch functools glob gzip hashlib hmac http.client http.cookiejar inspect ipaddress
     logging lzma mimetypes netrc pathlib platform re shlex shutil socket ssl string subprocess tarfile tempfile textwrap
     traceback typing urllib.error urllib.parse urllib.request uuid xml.dom.minidom xml.etree.ElementTree zipfile
-""".split())
+""".split()
+)
 
 
 class Source:

@@ -1,11 +1,17 @@
 """What runs in the fork for one task."""
-import importlib
+
+import atexit
+import contextlib
+import gc
+import importlib.util
 import json
 import os
-import runpy
 import sys
 import time
 import traceback
+import types
+
+from fettle_sources import Source
 
 
 class Respawn(BaseException):
@@ -15,8 +21,43 @@ class Respawn(BaseException):
 respawned = False
 
 
+def run_and_exit(request, report_descriptor):
+    """Ends as Python would, but takes apart only what the task made. The rest would cost more than most modules do."""
+    inherited = set(map(id, sys.modules.values()))
+    rc = exit_code(request, report_descriptor)
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    made = [module for module in list(sys.modules.values()) if id(module) not in inherited and is_sent(module)]
+    for module in sorted(made, key=lambda module: module is not sys.modules["__main__"]):
+        # Newest first, and not by the collector, which may close a file before the buffer above it is flushed.
+        variables = vars(module)
+        while variables:
+            variables.popitem()
+    gc.collect()
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        with contextlib.suppress(Exception):
+            stream.flush()
+    os._exit(rc)
+
+
+def is_sent(module):
+    return isinstance(module, types.ModuleType) and isinstance(vars(module).get("__loader__"), Source)
+
+
+def exit_code(request, report_descriptor):
+    try:
+        run(request, report_descriptor)
+        return 0
+    except SystemExit as exit:
+        if exit.code is None or isinstance(exit.code, int):
+            return (exit.code or 0) & 255
+        print(exit.code, file=sys.stderr)
+        return 1
+
+
 def run(request, report_descriptor):
-    """Runs the module as __main__. What its own output cannot say is written to the descriptor, as JSON."""
+    """What the module's own output cannot say is written to the descriptor, as JSON."""
     global respawned
     respawned = request["respawned"]
     os.environ.update(request["environment"])
@@ -26,7 +67,7 @@ def run(request, report_descriptor):
     process, instances, report = os.getpid(), [], {}
     try:
         hand_over(request["arguments"], instances)
-        runpy.run_module(request["module"], run_name="__main__", alter_sys=True)
+        run_as_main(request["module"])
     except Respawn as respawn:
         report["respawn"] = respawn.args[0]
     except Exception as error:
@@ -35,8 +76,17 @@ def run(request, report_descriptor):
     finally:
         if os.getpid() == process:
             report["secrets"] = secrets_of(instances)
+            instances.clear()
             with open(report_descriptor, "w") as stream:
                 json.dump(report, stream)
+
+
+def run_as_main(name):
+    spec = importlib.util.find_spec(name)
+    main = sys.modules["__main__"] = importlib.util.module_from_spec(spec)
+    main.__name__ = "__main__"
+    sys.argv = [spec.origin]
+    spec.loader.exec_module(main)
 
 
 def hand_over(arguments, instances):
@@ -65,7 +115,7 @@ def describe(error, secrets):
         return text
 
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, "runpy"):
+    while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, Source.__module__):
         frames = frames.tb_next
     return {
         "summary": masked("%s: %s" % (type(error).__name__, error)),

@@ -1,5 +1,7 @@
 class AnsibleError(Exception):
-    def __init__(self, message="", obj=None, show_content=True, suppress_extended_error=False, orig_exc=None, help_text=None):
+    def __init__(
+        self, message="", obj=None, show_content=True, suppress_extended_error=False, orig_exc=None, help_text=None
+    ):
         super().__init__(message)
         self.message, self.obj, self.orig_exc = str(message), obj, orig_exc
 

@@ -1,4 +1,5 @@
 """AnsibleModule. Older modules import * from here, and count on the standard modules that come with it."""
+
 import atexit, copy, datetime, errno, fcntl, grp, hashlib, json, locale, os, platform, pwd, re, select, shlex, shutil
 import signal, stat, subprocess, sys, syslog, tempfile, time, traceback, types
 from collections.abc import KeysView, Mapping, MutableMapping, MutableSequence, MutableSet, Sequence, Set
@@ -14,11 +15,18 @@ from ansible.module_utils.common.locale import get_best_parsable_locale
 from ansible.module_utils.common.parameters import env_fallback, remove_values, sanitize_keys
 from ansible.module_utils.common.process import get_bin_path
 from ansible.module_utils.common.sys_info import (
-    get_all_subclasses, get_distribution, get_distribution_version, get_platform_subclass,
+    get_all_subclasses,
+    get_distribution,
+    get_distribution_version,
+    get_platform_subclass,
 )
 from ansible.module_utils.common.text.converters import (
-    container_to_bytes as json_dict_unicode_to_bytes, container_to_text as json_dict_bytes_to_unicode,
-    jsonify, to_bytes, to_native, to_text,
+    container_to_bytes as json_dict_unicode_to_bytes,
+    container_to_text as json_dict_bytes_to_unicode,
+    jsonify,
+    to_bytes,
+    to_native,
+    to_text,
 )
 from ansible.module_utils.common.text.formatters import SIZE_RANGES, bytes_to_human, human_to_bytes, lenient_lowercase
 from ansible.module_utils.common.validation import check_missing_parameters
@@ -41,12 +49,20 @@ FILE_COMMON_ARGUMENTS = {
 
 # Each internal argument, with the attribute that holds it and its value when it is not given.
 _INTERNAL = {
-    "check_mode": ("check_mode", False), "no_log": ("no_log", False), "debug": ("_debug", False),
-    "diff": ("_diff", False), "verbosity": ("_verbosity", 0), "version": ("ansible_version", None),
-    "module_name": ("_name", "module"), "syslog_facility": ("_syslog_facility", "LOG_USER"),
-    "selinux_special_fs": ("_selinux_special_fs", []), "socket": ("_socket_path", None),
-    "shell_executable": ("_shell", "/bin/sh"), "keep_remote_files": ("_keep_remote_files", False),
-    "tmpdir": ("_tmpdir", None), "remote_tmp": ("_remote_tmp", "~/.ansible/tmp"),
+    "check_mode": ("check_mode", False),
+    "no_log": ("no_log", False),
+    "debug": ("_debug", False),
+    "diff": ("_diff", False),
+    "verbosity": ("_verbosity", 0),
+    "version": ("ansible_version", None),
+    "module_name": ("_name", "module"),
+    "syslog_facility": ("_syslog_facility", "LOG_USER"),
+    "selinux_special_fs": ("_selinux_special_fs", []),
+    "socket": ("_socket_path", None),
+    "shell_executable": ("_shell", "/bin/sh"),
+    "keep_remote_files": ("_keep_remote_files", False),
+    "tmpdir": ("_tmpdir", None),
+    "remote_tmp": ("_remote_tmp", "~/.ansible/tmp"),
 }
 
 
@@ -68,7 +84,8 @@ def heuristic_log_sanitize(data, no_log_values=None):
 
 def missing_required_lib(library, reason=None, url=None):
     sentences = [
-        "Failed to import the required Python library (%s) on %s's Python %s." % (library, platform.node(), sys.executable),
+        "Failed to import the required Python library (%s) on %s's Python %s."
+        % (library, platform.node(), sys.executable),
         reason and "This is required %s." % reason,
         url and "See %s for more info." % url,
         "Install it there, or set ansible_python_interpreter to a Python that has it.",
@@ -77,12 +94,27 @@ def missing_required_lib(library, reason=None, url=None):
 
 
 class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
-    def __init__(self, argument_spec, bypass_checks=False, no_log=False, mutually_exclusive=None,
-                 required_together=None, required_one_of=None, add_file_common_args=False, supports_check_mode=False,
-                 required_if=None, required_by=None, check_invalid_arguments=None):
+    def __init__(
+        self,
+        argument_spec,
+        bypass_checks=False,
+        no_log=False,
+        mutually_exclusive=None,
+        required_together=None,
+        required_one_of=None,
+        add_file_common_args=False,
+        supports_check_mode=False,
+        required_if=None,
+        required_by=None,
+        check_invalid_arguments=None,
+    ):
         for name, spec in FILE_COMMON_ARGUMENTS.items() if add_file_common_args else ():
             argument_spec.setdefault(name, spec)
-        self.argument_spec, self.supports_check_mode, self.bypass_checks = argument_spec, supports_check_mode, bypass_checks
+        self.argument_spec, self.supports_check_mode, self.bypass_checks = (
+            argument_spec,
+            supports_check_mode,
+            bypass_checks,
+        )
         self.mutually_exclusive, self.required_together = mutually_exclusive, required_together
         self.required_one_of, self.required_if, self.required_by = required_one_of, required_if, required_by
         self.aliases = {alias: name for name, spec in argument_spec.items() for alias in spec.get("aliases") or []}
@@ -112,7 +144,13 @@ class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
             os.environ.update(LANG=usable, LC_ALL=usable, LC_MESSAGES=usable)
 
     def _validate(self):
-        rules = self.mutually_exclusive, self.required_together, self.required_one_of, self.required_if, self.required_by
+        rules = (
+            self.mutually_exclusive,
+            self.required_together,
+            self.required_one_of,
+            self.required_if,
+            self.required_by,
+        )
         result = self.validation_result = ArgumentSpecValidator(self.argument_spec, *rules).validate(self.params)
         self.params.update(result.validated_parameters)
         self.no_log_values.update(result._no_log_values)
@@ -121,7 +159,9 @@ class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
         for deprecation in result._deprecations:
             deprecate(**deprecation)
         for error in result.errors:
-            prefix = "Unsupported parameters for (%s) module: " % self._name if isinstance(error, UnsupportedError) else ""
+            prefix = (
+                "Unsupported parameters for (%s) module: " % self._name if isinstance(error, UnsupportedError) else ""
+            )
             self.fail_json(msg=prefix + error.msg)
 
     def warn(self, warning, help_text=None):

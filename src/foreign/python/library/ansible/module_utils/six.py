@@ -1,4 +1,5 @@
 """The names of the six library, as they are on Python 3."""
+
 import importlib
 import importlib.machinery
 import io
@@ -89,19 +90,32 @@ def add_metaclass(metaclass):
 
 _MOVED_MODULES = {
     **{name: name for name in "builtins configparser copyreg queue reprlib socketserver _thread".split()},
-    **{name.replace(".", "_"): name for name in """
+    **{
+        name.replace(".", "_"): name
+        for name in """
         collections.abc html.entities html.parser http.client http.cookiejar http.cookies urllib.error urllib.parse
-        urllib.robotparser xmlrpc.client xmlrpc.server""".split()},
+        urllib.robotparser xmlrpc.client xmlrpc.server""".split()
+    },
     **{"urllib." + name: "urllib." + name for name in "error parse request response robotparser".split()},
     **{"email_mime_" + name: "email.mime." + name for name in "base image multipart nonmultipart text".split()},
-    "BaseHTTPServer": "http.server", "SimpleHTTPServer": "http.server", "cPickle": "pickle",
+    "BaseHTTPServer": "http.server",
+    "SimpleHTTPServer": "http.server",
+    "cPickle": "pickle",
 }
 _MOVED_NAMES = {
     **{name: "builtins." + name for name in "filter input map range zip".split()},
     **{name: "collections." + name for name in "UserDict UserList UserString".split()},
-    "xrange": "builtins.range", "reduce": "functools.reduce", "shlex_quote": "shlex.quote", "StringIO": "io.StringIO",
-    "cStringIO": "io.StringIO", "zip_longest": "itertools.zip_longest", "filterfalse": "itertools.filterfalse",
-    "getcwd": "os.getcwd", "getoutput": "subprocess.getoutput", "reload_module": "importlib.reload", "intern": "sys.intern",
+    "xrange": "builtins.range",
+    "reduce": "functools.reduce",
+    "shlex_quote": "shlex.quote",
+    "StringIO": "io.StringIO",
+    "cStringIO": "io.StringIO",
+    "zip_longest": "itertools.zip_longest",
+    "filterfalse": "itertools.filterfalse",
+    "getcwd": "os.getcwd",
+    "getoutput": "subprocess.getoutput",
+    "reload_module": "importlib.reload",
+    "intern": "sys.intern",
 }
 _PREFIX = __name__ + ".moves."
 
@@ -110,7 +124,7 @@ class _Moves(types.ModuleType):
     __path__ = []
 
     def __getattr__(self, name):
-        moved = (self.__name__ + "." + name)[len(_PREFIX):]
+        moved = (self.__name__ + "." + name)[len(_PREFIX) :]
         if moved in _MOVED_MODULES:
             return importlib.import_module(_MOVED_MODULES[moved])
         if moved not in _MOVED_NAMES:
@@ -121,14 +135,14 @@ class _Moves(types.ModuleType):
 
 class _MovesImporter:
     def find_spec(self, name, path=None, target=None):
-        is_moved = name.startswith(_PREFIX) and name[len(_PREFIX):] in _MOVED_MODULES
+        is_moved = name.startswith(_PREFIX) and name[len(_PREFIX) :] in _MOVED_MODULES
         return importlib.machinery.ModuleSpec(name, self) if is_moved else None
 
     def create_module(self, spec):
         return None
 
     def exec_module(self, module):
-        sys.modules[module.__name__] = importlib.import_module(_MOVED_MODULES[module.__name__[len(_PREFIX):]])
+        sys.modules[module.__name__] = importlib.import_module(_MOVED_MODULES[module.__name__[len(_PREFIX) :]])
 
 
 moves = sys.modules[_PREFIX[:-1]] = _Moves(_PREFIX[:-1])

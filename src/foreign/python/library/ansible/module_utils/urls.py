@@ -1,4 +1,5 @@
 """HTTP for modules and lookups. Older modules import * from here."""
+
 import base64
 import gzip
 import http.client
@@ -92,10 +93,28 @@ class _UnixSocketHandler(urllib.request.HTTPHandler):
 
 
 _DEFAULTS = dict(
-    headers=None, use_proxy=True, force=False, timeout=10, validate_certs=True, url_username=None, url_password=None,
-    http_agent=None, force_basic_auth=False, follow_redirects="urllib2", client_cert=None, client_key=None, cookies=None,
-    unix_socket=None, ca_path=None, unredirected_headers=None, decompress=True, ciphers=None, use_netrc=True,
-    context=None, last_mod_time=None, use_gssapi=False,
+    headers=None,
+    use_proxy=True,
+    force=False,
+    timeout=10,
+    validate_certs=True,
+    url_username=None,
+    url_password=None,
+    http_agent=None,
+    force_basic_auth=False,
+    follow_redirects="urllib2",
+    client_cert=None,
+    client_key=None,
+    cookies=None,
+    unix_socket=None,
+    ca_path=None,
+    unredirected_headers=None,
+    decompress=True,
+    ciphers=None,
+    use_netrc=True,
+    context=None,
+    last_mod_time=None,
+    use_gssapi=False,
 )
 
 
@@ -109,7 +128,9 @@ class Request:
     """Requests that share options and cookies."""
 
     def __init__(self, headers=None, **options):
-        vars(self).update({**_DEFAULTS, "cookies": http.cookiejar.CookieJar(), **_given(options), "headers": headers or {}})
+        vars(self).update(
+            {**_DEFAULTS, "cookies": http.cookiejar.CookieJar(), **_given(options), "headers": headers or {}}
+        )
 
     def open(self, method, url, data=None, headers=None, **options):
         options = {**vars(self), **_given(options), "headers": {**self.headers, **(headers or {})}}
@@ -118,7 +139,9 @@ class Request:
         url, credentials = _credentials(url, options)
         request = urllib.request.Request(url, to_bytes(data, nonstring="passthru"), method=method.upper())
         _add_headers(request, credentials, options)
-        response = urllib.request.build_opener(*_handlers(url, credentials, options)).open(request, None, options["timeout"])
+        response = urllib.request.build_opener(*_handlers(url, credentials, options)).open(
+            request, None, options["timeout"]
+        )
         if options["decompress"] and response.headers.get("Content-Encoding", "").lower() == "gzip":
             body = io.BytesIO(gzip.decompress(response.read()))
             response = urllib.response.addinfourl(body, response.headers, response.url, response.code)
@@ -203,16 +226,40 @@ def _tls_context(options):
     return context
 
 
-def open_url(url, data=None, headers=None, method=None, use_proxy=True, force=False, last_mod_time=None, timeout=10,
-             validate_certs=True, **options):
+def open_url(
+    url,
+    data=None,
+    headers=None,
+    method=None,
+    use_proxy=True,
+    force=False,
+    last_mod_time=None,
+    timeout=10,
+    validate_certs=True,
+    **options,
+):
     options.update(use_proxy=use_proxy, force=force, last_mod_time=last_mod_time, timeout=timeout)
-    return Request().open(method or ("POST" if data else "GET"), url, data, headers, validate_certs=validate_certs, **options)
+    return Request().open(
+        method or ("POST" if data else "GET"), url, data, headers, validate_certs=validate_certs, **options
+    )
 
 
-def fetch_url(module, url, data=None, headers=None, method=None, use_proxy=None, force=False, last_mod_time=None,
-              timeout=10, **options):
+def fetch_url(
+    module,
+    url,
+    data=None,
+    headers=None,
+    method=None,
+    use_proxy=None,
+    force=False,
+    last_mod_time=None,
+    timeout=10,
+    **options,
+):
     """The response, or None, and a dict about it. A failure to connect has the status -1."""
-    shared = "validate_certs url_username url_password force_basic_auth follow_redirects client_cert client_key use_gssapi"
+    shared = (
+        "validate_certs url_username url_password force_basic_auth follow_redirects client_cert client_key use_gssapi"
+    )
     options = {**{name: module.params.get(name) for name in shared.split()}, **_given(options)}
     options["http_agent"] = module.params.get("http_agent") or "ansible-httpget"
     cookies = options.setdefault("cookies", http.cookiejar.CookieJar())
@@ -221,7 +268,13 @@ def fetch_url(module, url, data=None, headers=None, method=None, use_proxy=None,
         response = open_url(url, data, headers, method, use_proxy, force, last_mod_time, timeout, **options)
     except urllib.error.HTTPError as error:
         body = error.read() if error.fp else ""
-        return error, {**_header_fields(error.headers), "url": url, "msg": str(error), "body": body, "status": error.code}
+        return error, {
+            **_header_fields(error.headers),
+            "url": url,
+            "msg": str(error),
+            "body": body,
+            "status": error.code,
+        }
     except (ConnectionError, ValueError) as error:
         module.fail_json(msg=str(error), url=url, status=-1)
     except (OSError, http.client.HTTPException) as error:
@@ -229,9 +282,12 @@ def fetch_url(module, url, data=None, headers=None, method=None, use_proxy=None,
         return None, {"url": url, "status": -1, "msg": "%s: %s" % (kind, error)}
     pairs = [(cookie.name, cookie.value) for cookie in cookies]
     return response, dict(
-        _header_fields(response.headers), url=response.geturl(), status=response.code,
+        _header_fields(response.headers),
+        url=response.geturl(),
+        status=response.code,
         msg="OK (%s bytes)" % response.headers.get("Content-Length", "unknown"),
-        cookies=dict(pairs), cookies_string="; ".join("%s=%s" % pair for pair in pairs),
+        cookies=dict(pairs),
+        cookies_string="; ".join("%s=%s" % pair for pair in pairs),
     )
 
 

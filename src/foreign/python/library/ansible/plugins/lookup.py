@@ -6,7 +6,14 @@ from ansible.module_utils.common.parameters import DEFAULT_TYPE_VALIDATORS
 from ansible.utils.display import Display
 from fettle_bridge import ask
 
-_TYPES = {"string": "str", "integer": "int", "boolean": "bool", "dictionary": "dict", "pathspec": "list", "pathlist": "list"}
+_TYPES = {
+    "string": "str",
+    "integer": "int",
+    "boolean": "bool",
+    "dictionary": "dict",
+    "pathspec": "list",
+    "pathlist": "list",
+}
 
 
 class LookupBase:

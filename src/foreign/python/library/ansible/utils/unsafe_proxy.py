@@ -1,4 +1,5 @@
 """Whatever a plugin returns is data, so nothing needs marking."""
+
 AnsibleUnsafeText, AnsibleUnsafeBytes = str, bytes
 
 

@@ -28,7 +28,9 @@ class Attributes:
         labels = ["seuser", "serole", "setype", "selevel"]
         arguments = {name: params.get(name) for name in ["mode", "owner", "group", "attributes"] + labels}
         defaults = self.selinux_default_context(path)
-        context = [default if params.get(name) == "_default" else params.get(name) for name, default in zip(labels, defaults)]
+        context = [
+            default if params.get(name) == "_default" else params.get(name) for name, default in zip(labels, defaults)
+        ]
         return dict(arguments, path=path, secontext=context)
 
     def check_file_absent_if_check_mode(self, file_path):
@@ -48,10 +50,14 @@ class Attributes:
     set_file_attributes_if_different = set_directory_attributes_if_different = set_fs_attributes_if_different
 
     def set_owner_if_different(self, path, owner, changed, diff=None, expand=True):
-        return owner is not None and self._set_id(expand_path(path) if expand else path, "owner", owner, diff) or changed
+        return (
+            owner is not None and self._set_id(expand_path(path) if expand else path, "owner", owner, diff) or changed
+        )
 
     def set_group_if_different(self, path, group, changed, diff=None, expand=True):
-        return group is not None and self._set_id(expand_path(path) if expand else path, "group", group, diff) or changed
+        return (
+            group is not None and self._set_id(expand_path(path) if expand else path, "group", group, diff) or changed
+        )
 
     def _set_id(self, path, what, name, diff):
         if self.check_file_absent_if_check_mode(path):
@@ -60,7 +66,9 @@ class Attributes:
         try:
             wanted = int(name) if str(name).isdigit() else (pwd.getpwnam if is_owner else grp.getgrnam)(name)[2]
         except KeyError:
-            failure = "chown failed: failed to look up user %s" if is_owner else "chgrp failed: failed to look up group %s"
+            failure = (
+                "chown failed: failed to look up user %s" if is_owner else "chgrp failed: failed to look up group %s"
+            )
             self.fail_json(path=path, msg=failure % name)
         current = self.user_and_group(path, False)[0 if is_owner else 1]
         ids = (wanted, -1) if is_owner else (-1, wanted)
@@ -121,11 +129,18 @@ class Attributes:
         if not isinstance(path, (str, bytes)) or not os.path.exists(path):
             return kwargs
         status = os.lstat(path)
-        kinds = [("link", stat.S_ISLNK(status.st_mode)), ("directory", os.path.isdir(path)), ("hard", status.st_nlink > 1)]
+        kinds = [
+            ("link", stat.S_ISLNK(status.st_mode)),
+            ("directory", os.path.isdir(path)),
+            ("hard", status.st_nlink > 1),
+        ]
         kwargs.update(
-            uid=status.st_uid, gid=status.st_gid,
-            owner=_name_of(pwd.getpwuid, status.st_uid), group=_name_of(grp.getgrgid, status.st_gid),
-            mode="0%03o" % stat.S_IMODE(status.st_mode), state=next((kind for kind, holds in kinds if holds), "file"),
+            uid=status.st_uid,
+            gid=status.st_gid,
+            owner=_name_of(pwd.getpwuid, status.st_uid),
+            group=_name_of(grp.getgrgid, status.st_gid),
+            mode="0%03o" % stat.S_IMODE(status.st_mode),
+            state=next((kind for kind, holds in kinds if holds), "file"),
             size=status.st_size,
         )
         if self.selinux_enabled():

@@ -21,13 +21,33 @@ class Commands:
         except ValueError as error:
             return self.fail_json(msg=str(error)) if required else None
 
-    def run_command(self, args, check_rc=False, close_fds=True, executable=None, data=None, binary_data=False,
-                    path_prefix=None, cwd=None, use_unsafe_shell=False, prompt_regex=None, environ_update=None,
-                    umask=None, encoding="utf-8", errors="surrogate_or_strict", expand_user_and_vars=True,
-                    pass_fds=None, before_communicate_callback=None, ignore_invalid_cwd=True, handle_exceptions=True):
+    def run_command(
+        self,
+        args,
+        check_rc=False,
+        close_fds=True,
+        executable=None,
+        data=None,
+        binary_data=False,
+        path_prefix=None,
+        cwd=None,
+        use_unsafe_shell=False,
+        prompt_regex=None,
+        environ_update=None,
+        umask=None,
+        encoding="utf-8",
+        errors="surrogate_or_strict",
+        expand_user_and_vars=True,
+        pass_fds=None,
+        before_communicate_callback=None,
+        ignore_invalid_cwd=True,
+        handle_exceptions=True,
+    ):
         if not isinstance(args, (list, tuple, str, bytes)):
             self.fail_json(rc=257, cmd=args, msg="Argument 'args' to run_command must be list or string")
-        words = to_text(args) if isinstance(args, (str, bytes)) else [to_text(word) for word in args if word is not None]
+        words = (
+            to_text(args) if isinstance(args, (str, bytes)) else [to_text(word) for word in args if word is not None]
+        )
         shown = words if isinstance(words, str) else " ".join(map(shlex.quote, words))
         if use_unsafe_shell:
             argv, executable = [executable or self._shell, "-c", shown], None
@@ -36,9 +56,15 @@ class Commands:
             argv = [expand_path(word) for word in argv] if expand_user_and_vars else argv
         try:
             process = subprocess.Popen(
-                [to_bytes(word) for word in argv], executable=executable, close_fds=close_fds, pass_fds=pass_fds or (),
-                stdin=subprocess.PIPE if data else None, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                cwd=self._working_folder(cwd, ignore_invalid_cwd), env=self._environment(environ_update, path_prefix),
+                [to_bytes(word) for word in argv],
+                executable=executable,
+                close_fds=close_fds,
+                pass_fds=pass_fds or (),
+                stdin=subprocess.PIPE if data else None,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=self._working_folder(cwd, ignore_invalid_cwd),
+                env=self._environment(environ_update, path_prefix),
                 preexec_fn=(lambda: os.umask(umask)) if umask else None,
             )
         except OSError as error:
@@ -103,6 +129,6 @@ def _communicate(process, given, prompt):
 def _write_some(descriptor, data):
     """What is left to write."""
     try:
-        return data[os.write(descriptor, data):]
+        return data[os.write(descriptor, data) :]
     except BrokenPipeError:
         return b""

@@ -89,7 +89,8 @@ class Files:
                 _take_defaults(path, dest)
             elif keep_dest_attrs:
                 _take_owner(previous, path)
-                os.chmod(path, stat.S_IMODE(previous.st_mode))
+                shutil.copystat(dest, path)
+                os.utime(path)
             self.set_context_if_different(path, context, False)
             os.rename(path, dest)
 

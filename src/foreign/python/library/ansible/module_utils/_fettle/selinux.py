@@ -31,6 +31,7 @@ class Labels:
         if not self.selinux_enabled():
             return self.selinux_initial_context()
         import ctypes
+
         label = ctypes.c_char_p()
         failed = ctypes.CDLL("libselinux.so.1").matchpathcon(to_bytes(path), mode, ctypes.byref(label))
         return self.selinux_initial_context() if failed else to_text(label.value).split(":", 3)

@@ -5,7 +5,10 @@ from ansible.module_utils.common import validation
 from ansible.module_utils.common.parameters import DEFAULT_TYPE_VALIDATORS, remove_values
 from ansible.module_utils.common.text.converters import to_text
 from ansible.module_utils.errors import (
-    AnsibleFallbackNotFound, AnsibleValidationError, AnsibleValidationErrorMultiple, UnsupportedError,
+    AnsibleFallbackNotFound,
+    AnsibleValidationError,
+    AnsibleValidationErrorMultiple,
+    UnsupportedError,
 )
 from ansible.module_utils.parsing.convert_bool import BOOLEANS_FALSE, BOOLEANS_TRUE
 
@@ -27,8 +30,15 @@ class ValidationResult:
 
 
 class ArgumentSpecValidator:
-    def __init__(self, argument_spec, mutually_exclusive=None, required_together=None, required_one_of=None,
-                 required_if=None, required_by=None):
+    def __init__(
+        self,
+        argument_spec,
+        mutually_exclusive=None,
+        required_together=None,
+        required_one_of=None,
+        required_if=None,
+        required_by=None,
+    ):
         self.argument_spec = argument_spec
         self._rules = dict(zip(_LATE_RULES, (required_together, required_one_of, required_if, required_by)))
         self._rules["mutually_exclusive"] = mutually_exclusive
@@ -113,7 +123,9 @@ class _Level:
         def note(kind, given, version, date, collection_name):
             if given in self.values and (version or date):
                 message = "%s '%s' is deprecated. See the module docs for more information" % (kind, given)
-                self.result._deprecations.append(dict(msg=message, version=version, date=date, collection_name=collection_name))
+                self.result._deprecations.append(
+                    dict(msg=message, version=version, date=date, collection_name=collection_name)
+                )
 
         note("Param", name, *map(spec.get, ("removed_in_version", "removed_at_date", "removed_from_collection")))
         for alias in spec.get("deprecated_aliases") or []:
@@ -154,7 +166,10 @@ class _Level:
         if isinstance(value, list):
             strangers = ", ".join(to_text(item) for item in value if item not in choices)
             if strangers:
-                self.fail("value of %s must be one or more of: %s. Got no match for: %s%s" % (name, listed, strangers, self.where))
+                self.fail(
+                    "value of %s must be one or more of: %s. Got no match for: %s%s"
+                    % (name, listed, strangers, self.where)
+                )
         elif value not in choices:
             # YAML made a boolean of a choice such as `yes`, and the conversion made "True" of that.
             spellings = BOOLEANS_TRUE if value == "True" else BOOLEANS_FALSE if value == "False" else frozenset()
@@ -177,5 +192,7 @@ class _Level:
 
 def _strings_in(value):
     if isinstance(value, (Mapping, list, tuple)):
-        return [text for item in (value.values() if isinstance(value, Mapping) else value) for text in _strings_in(item)]
+        return [
+            text for item in (value.values() if isinstance(value, Mapping) else value) for text in _strings_in(item)
+        ]
     return [] if value is None or value == "" or isinstance(value, bool) else [to_text(value)]

@@ -44,6 +44,7 @@ def remove_values(value, no_log_strings):
 
 def sanitize_keys(obj, no_log_strings, ignore_keys=frozenset()):
     """A copy of the value with the secrets masked in its keys."""
+
     def clean(key):
         return key if key in ignore_keys or str(key).startswith("_ansible") else remove_values(key, no_log_strings)
 

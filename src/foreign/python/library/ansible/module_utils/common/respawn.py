@@ -1,4 +1,5 @@
 """Moving a module to a Python that has the library it needs. The controller runs it again there."""
+
 import os
 import subprocess
 import sys

@@ -1,4 +1,5 @@
 """The version classes that left Python with distutils."""
+
 import functools
 import re
 

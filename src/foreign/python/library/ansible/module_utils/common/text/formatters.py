@@ -1,6 +1,6 @@
 import re
 
-SIZE_RANGES = {letter: 1024 ** power for power, letter in reversed(list(enumerate("BKMGTPEZY")))}
+SIZE_RANGES = {letter: 1024**power for power, letter in reversed(list(enumerate("BKMGTPEZY")))}
 _PREFIXES = dict(zip("BKMGTPEZY", ["", "kilo", "mega", "giga", "tera", "peta", "exa", "zetta", "yotta"]))
 
 
