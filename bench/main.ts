@@ -37,8 +37,9 @@ await (flags.inside ? measure(scenarios[0]) : measureAll());
 async function measureAll() {
   installPackages(['time', 'iproute2', ...scenarios.flatMap(({ packages = [] }) => packages)]);
   for (const scenario of scenarios) await scenario.prepare?.();
-  if (!bin && !flags.alone)
+  if (!bin && !flags.alone) {
     console.log('Ansible was not found, so fettle is timed alone. Name its bin folder with --reference.');
+  }
   const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
   console.log(`${machine}\n\n| Work | fettle | Beside it (times as long as fettle) |\n| --- | --- | --- |`);
   const rows = [];

@@ -61,8 +61,9 @@ export async function run(bench) {
   const path = bench.reference && [dirname(process.execPath), bench.reference.bin, '/usr/bin', '/bin'].join(':');
   const withCore = path && (await measure(bench.fettle, { PATH: path }));
   const others = { Mitogen: await measure(bench.mitogen), 'ansible-core': await measure(bench.reference) };
-  for (const other of [withCore, ...Object.values(others)])
+  for (const other of [withCore, ...Object.values(others)]) {
     if (other) assertSame('What the runs left', own.left, other.left);
+  }
   bench.report('20 Python tasks, 20 hosts', own, others);
   if (withCore) bench.report("The same, with ansible-core's module_utils", withCore, others);
 }

@@ -89,12 +89,13 @@ function filesIn(dir: string, args: Args, { searchPath, controller }: ActionCont
   const { config } = controller.settings;
   const candidates = searchPath.flatMap((base) => [config.path(dir, join(base, 'vars')), config.path(dir, base)]);
   const root = candidates.find(existsSync);
-  if (!root)
+  if (!root) {
     throw new ModuleFailure(
       `the folder ${dir} does not exist`,
       {},
       `looked for ${[...new Set(candidates)].join(', ')}`,
     );
+  }
   if (!statSync(root).isDirectory()) throw new ModuleFailure(`${root} is not a folder`);
   const roleMain = resolve(searchPath[0] ?? '', 'vars/main.yml');
   const isInRole = searchPath.length > 1 && existsSync(join(searchPath[0] ?? '', 'tasks'));

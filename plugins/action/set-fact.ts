@@ -5,8 +5,9 @@ export default defineAction({
   run(args, context) {
     const facts = new Map(args);
     const cacheable = parseBoolean(facts.get('cacheable') ?? false);
-    if (cacheable === undefined)
+    if (cacheable === undefined) {
       throw new ModuleFailure(`"cacheable" must be true or false, not ${repr(facts.get('cacheable') ?? null)}`);
+    }
     facts.delete('cacheable');
     if (facts.size === 0 || facts.has('_raw_params')) throw new ModuleFailure('set_fact needs name: value pairs');
     for (const name of facts.keys()) checkVariableName(name);

@@ -20,11 +20,12 @@ function toMessage(event: RunEvent, run: string): Buffer {
   if ('play' in event) parts.play = placed(event.play);
   if ('task' in event) parts.task = placed(event.task);
   const problem = 'diagnostic' in event ? event.diagnostic : 'error' in event ? event.error : undefined;
-  if (problem)
+  if (problem) {
     parts['diagnostic' in event ? 'diagnostic' : 'error'] = {
       ...placed(problem),
       related: problem.related?.map(placed),
     };
+  }
   if ('stats' in event) {
     const hosts = new Map(Array.from(event.stats.hosts, ([host, counts]) => [host, fromPlain(counts)]));
     parts.stats = { hosts, custom: event.stats.custom };

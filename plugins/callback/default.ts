@@ -59,8 +59,9 @@ export class DefaultOutput implements CallbackHandlers {
 
   'host-start'({ task, host }: EventOf<'host-start'>): void {
     const { display, settings } = this.context;
-    if (settings.showPerHostStart)
+    if (settings.showPerHostStart) {
       display.print(` [started ${task.isHandler ? 'HANDLER' : 'TASK'}: ${task.name} on ${host}]`, { tone: 'ok' });
+    }
   }
 
   'item-result'(item: EventOf<'item-result'>): void {
@@ -90,8 +91,9 @@ export class DefaultOutput implements CallbackHandlers {
       this.#failure(outcome, `fatal: [${hostLabel(outcome)}]: UNREACHABLE!`, 'unreachable');
     } else if (outcome.status === 'failed') {
       // Ansible trims a debug task's result to its message first, and so forgets that it had items.
-      if (!itemsSaidIt || isBuiltinAction(outcome.task.action, 'debug'))
+      if (!itemsSaidIt || isBuiltinAction(outcome.task.action, 'debug')) {
         this.#failure(outcome, `fatal: [${hostLabel(outcome)}]: FAILED!`, 'error');
+      }
     } else if (!itemsSaidIt) {
       printDiffs(outcome, this.format, this.context);
       this.#line(outcome, `${outcome.status}: [${hostLabel(outcome)}]`);
@@ -120,8 +122,9 @@ export class DefaultOutput implements CallbackHandlers {
 
   notify({ handler, host }: EventOf<'notify'>): void {
     const { display, settings } = this.context;
-    if (settings.verbosity > 1)
+    if (settings.verbosity > 1) {
       display.print(`NOTIFIED HANDLER ${handler} for ${host}`, { tone: 'verbose', only: 'screen' });
+    }
   }
 
   output(event: EventOf<'output'>): void {
@@ -135,8 +138,9 @@ export class DefaultOutput implements CallbackHandlers {
     if (settings.showCustomStats && stats.custom.size > 0) {
       const oneLine = (host: string) => toJson(stats.custom.get(host) ?? null, 1).replaceAll('\n', '');
       display.banner('CUSTOM STATS: ');
-      for (const host of [...stats.custom.keys()].sort())
+      for (const host of [...stats.custom.keys()].sort()) {
         if (host !== '_run') display.print(`\t${host}: ${oneLine(host)}`);
+      }
       if (stats.custom.has('_run')) display.print(`\n\tRUN: ${oneLine('_run')}`);
       display.print('', { only: 'screen' });
     }

@@ -116,12 +116,14 @@ export default defineCallback({
       stats({ stats, exitCode }) {
         for (const { play, tasks } of recorder.plays.slice(printed)) {
           display.banner(`PLAN [${play.name}]`);
-          for (const task of tasks)
+          for (const task of tasks) {
             printTask(display, task, settings.verbosity > 0 ? Number.POSITIVE_INFINITY : MOST_HOSTS_NAMED);
+          }
         }
         printed = recorder.plays.length;
-        if (exitCode === ExitCode.interrupted)
+        if (exitCode === ExitCode.interrupted) {
           return display.print('\nThe run was interrupted, so the plan is incomplete.');
+        }
         display.print(
           `\n${summarise(
             recorder.plays.flatMap(({ tasks }) => tasks),

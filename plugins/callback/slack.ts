@@ -43,8 +43,9 @@ export default defineCallback({
   start(context) {
     const { slackWebhookUrl = '' } = context.settings;
     // The address is a credential, so no message quotes it.
-    if (!URL.canParse(slackWebhookUrl))
+    if (!URL.canParse(slackWebhookUrl)) {
       throw new Error('set SLACK_WEBHOOK_URL, or "webhook_url" under [callback_slack], to a URL');
+    }
     const run = crypto.randomUUID().slice(0, 6);
     const send = (title: string, body: string, color: string) =>
       post(new URL(slackWebhookUrl), `*${title}* (_${run}_)\n\n${body}`, color, context);

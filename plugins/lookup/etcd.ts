@@ -60,8 +60,9 @@ async function read(key: string, args: ArgsOf<typeof options>, { settings }: Con
       request,
     );
     // A server without this API also answers 404, but not in JSON.
-    if (status !== 200 && !(status === 404 && body.includes('"errorCode"')))
+    if (status !== 200 && !(status === 404 && body.includes('"errorCode"'))) {
       throw new Error(`HTTP error ${status} ${reason}`);
+    }
     const reply: Reply = JSON.parse(body.toString());
     if (version === 'v3') return reply.kvs?.[0] ? Buffer.from(reply.kvs[0].value ?? '', 'base64').toString() : MISSING;
     return reply.errorCode === undefined ? valueOfNode(reply.node ?? reply) : MISSING;

@@ -41,8 +41,9 @@ function read(key: string, args: ArgsOf<typeof options>, context: LookupContext)
     },
   );
   const section = ini.section(name);
-  if (!section && name !== 'DEFAULT')
+  if (!section && name !== 'DEFAULT') {
     throw valueError(`${args.file} has no section [${name}]`, didYouMean(name, ini.sectionNames));
+  }
   const pattern = args.re ? compileRegex(key) : undefined;
   const keys = pattern ? [...(section?.keys() ?? [])].filter((other) => pattern.match(other)) : [key];
   return keys.flatMap((found) => {

@@ -110,8 +110,9 @@ export default defineLookup({
       const { options: inline, rest: path = '' } = term.includes(' ')
         ? parseKeyValues(term)
         : { options: new Map(), rest: term };
-      if (path === '' || !term.startsWith(path))
+      if (path === '' || !term.startsWith(path)) {
         throw valueError('the path must come first, and then name=value options');
+      }
       passwords.push(await password(config.path(path, folder), context.optionsWith(inline), context));
     }
     return passwords;

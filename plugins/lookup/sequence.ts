@@ -41,10 +41,11 @@ function sequence({ start, end, count, stride, format }: ArgsOf<typeof options>)
   if (format.split('%').length !== 2) throw valueError(`the format '${format}' must have exactly one %`);
   if (stride === 0) return [];
   const steps = end === undefined ? (count ?? 0) : (end - start) / stride;
-  if (steps < 0)
+  if (steps < 0) {
     throw valueError(
       stride > 0 ? 'to count backwards, make the stride negative' : 'to count forwards, make the stride positive',
     );
+  }
   const length = end === undefined ? steps : Math.floor(steps) + 1;
   checkItems(length);
   return Array.from({ length }, (_, index) => percentFormat(format, start + index * stride));

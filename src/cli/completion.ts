@@ -39,11 +39,12 @@ type Offer = readonly [word: string, description?: string];
 /** `fettle --completion SHELL` */
 export function printCompletionScript([shell = '']: readonly string[], io: Io): void {
   const script = Object.hasOwn(SCRIPTS, shell) ? SCRIPTS[shell] : undefined;
-  if (!script)
+  if (!script) {
     throw new FettleError(
       { code: 'unknown-shell', summary: '--completion takes bash, zsh or fish' },
       ExitCode.badOptions,
     );
+  }
   io.display.write(`${script(Object.keys(COMMANDS).join(' '))}\n`);
 }
 

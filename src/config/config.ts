@@ -89,8 +89,9 @@ export class Config {
   #takeForFalse(text: string, origin: Origin): false {
     const problem = badValue(origin, text, 'true or false');
     const meansFalse = parseBoolean(text.replace(/\s*#.*/, '')) === false;
-    if (!meansFalse)
+    if (!meansFalse) {
       this.report({ ...problem, severity: 'warning', summary: `${problem.summary}; taking it for false` });
+    }
     return false;
   }
 }

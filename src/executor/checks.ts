@@ -62,8 +62,9 @@ function warnOfPythonPlugins({ project: { plugins, report } }: Run): void {
   for (const kind of ['become', 'connection', 'shell', 'strategy'] as const) {
     for (const { name } of plugins.finder.local(kind)) {
       const file = plugins.fileOf(kind, name);
-      if (file && !isFettlePlugin(kind, file))
+      if (file && !isFettlePlugin(kind, file)) {
         report({ ...unsupportedPlugin(kind, file).diagnostic, severity: 'warning' });
+      }
     }
   }
 }

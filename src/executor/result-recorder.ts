@@ -45,8 +45,9 @@ export class ResultRecorder {
   #succeed(state: HostState, { assignments, inclusions, notify, status }: Execution, hosts: readonly string[]): void {
     const { variables } = this.manager.parts.run;
     for (const assignment of assignments) {
-      for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate])
+      for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate]) {
         variables.assign(host, assignment);
+      }
     }
     if (inclusions.length > 0) this.inclusions.set(state, inclusions);
     if (status !== 'changed') return;

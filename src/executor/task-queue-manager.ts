@@ -143,8 +143,9 @@ export class TaskQueueManager implements Batch {
   }
 
   #admits(step: Step, state: HostState, within: Block): boolean {
-    if (!(step instanceof Task))
+    if (!(step instanceof Task)) {
       return !step.role || step.role.parts.allowDuplicates || !state.rolesRun.has(step.role.parts.identity);
+    }
     if (within === this.handlers.block) return step instanceof Handler && state.dueHandlers.has(step);
     if (step === this.parts.gather) return this.#needsFacts(state.name);
     return !step.implicit || step.action !== 'meta' || state.notifications.size + state.dueHandlers.size > 0;

@@ -37,8 +37,9 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
     run.stepping &&
     !(task.implicit && task.action === 'meta') &&
     !(await (await import('./step.ts')).confirmStep(run, info))
-  )
+  ) {
     return;
+  }
   const callee = await calleeOf(run, task);
   const jobFor = (state: HostState): Job => ({ run, play, task, info, callee, host: hostOf(run, state) });
   if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);

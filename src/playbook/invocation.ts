@@ -48,8 +48,9 @@ export function parseInvocation(fields: Fields, isAction: (name: string) => bool
     const hint = 'add a module, as in "command: uptime", or check that its line is indented like "name"';
     throw parseError({ code: 'no-action', summary: 'this task names no module or action', span: fields.span, hint });
   }
-  if (others.length > 0)
+  if (others.length > 0) {
     throw tooManyActions(fields, [key, ...others], (name) => named.includes(name) || isAction(name));
+  }
   const call: Named = named.length > 0 ? splitAction(fields.located(key)) : { action: key, given: fields.located(key) };
   const own = parseArguments(call.action, call.given);
   const spread = call.spread ?? own.spread;

@@ -141,8 +141,9 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
     opened.push(role);
   }
   const roles = [];
-  for (const role of opened)
+  for (const role of opened) {
     roles.push((await loadOrRecover(context, role.load)) ?? { block: new Block([]), handlers: [] });
+  }
   const own = await loader.handlers((inner) => inner.list(fields.list('handlers'), play.lineage));
   play.handlers = [...roles.flatMap(({ handlers }) => handlers), ...own, ...play.handlers];
 

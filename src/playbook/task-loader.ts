@@ -149,8 +149,9 @@ export class TaskLoader {
     const keys = actionKeys(fields);
     const strangers = keys.filter((key) => !this.context.isAction(key, outer.collections));
     if (strangers.length === keys.length) return fields;
-    for (const key of strangers)
+    for (const key of strangers) {
       this.context.report({ ...unknownKeyword('task', fields, key).diagnostic, severity: 'warning' });
+    }
     return fields.without(strangers);
   }
 

@@ -69,8 +69,9 @@ export function bindArguments<S extends Signature>(signature: S, args: List, key
 export function binderOf<S extends Signature>(signature: S): (args: List, keywords: Keywords) => Bound<S> {
   let last: { args: List; keywords: Keywords; bound: Bound<S> } | undefined;
   return (args, keywords) => {
-    if (last?.args !== args || last.keywords !== keywords)
+    if (last?.args !== args || last.keywords !== keywords) {
       last = { args, keywords, bound: bindArguments(signature, args, keywords) };
+    }
     return last.bound;
   };
 }

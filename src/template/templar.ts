@@ -149,8 +149,9 @@ export class Engine implements Templar {
 
   /** A defined value as a template sees it: lists and dicts render their items as they are read. */
   resolve(value: Value): Value {
-    if (isList(value) || isDict(value))
+    if (isList(value) || isDict(value)) {
       return needsRendering(value) ? convertLazily(value, (item) => this.resolve(item)) : value;
+    }
     if (value instanceof Template) return this.run(value);
     if (value instanceof Vaulted) return this.environment.decrypt(value);
     return value instanceof Expression ? evaluateLoosely(this, value) : value;

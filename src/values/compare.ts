@@ -72,8 +72,9 @@ function compareLists(a: List, b: List, operator: string): number {
 /** Python's `item in container`. */
 export function contains(container: Value, item: Value): boolean {
   if (isDict(container)) return container.has(dictKey(container, item));
-  if (container instanceof Uint8Array && item instanceof Uint8Array)
+  if (container instanceof Uint8Array && item instanceof Uint8Array) {
     return Buffer.from(container).includes(Buffer.from(item));
+  }
   const text = container instanceof PyObject ? container.text : container;
   if (typeof text !== 'string') return toList(container).some((other) => equals(other, item));
   const part = item instanceof PyObject ? item.text : item;
@@ -100,10 +101,11 @@ export function isHashable(value: Value): boolean {
 export function hashKey(value: Value): string {
   if (typeof value === 'string') return `${value.length}"${value}`;
   if (isList(value)) return `${value instanceof Tuple ? '(' : '['}${value.map(hashKey).join()}]`;
-  if (isDict(value))
+  if (isDict(value)) {
     return `{${Array.from(value, (entry) => entry.map(hashKey).join(':'))
       .sort()
       .join()}}`;
+  }
   if (value instanceof Uint8Array) return `b${value.join('.')}`;
   if (value instanceof PyObject) return value.text === undefined ? `<${value.repr()}>` : hashKey(value.text);
   const number = numeric(value);

@@ -26,8 +26,9 @@ export function parseInteger(text: string, base = 10): number | bigint | undefin
   const prefixed = named !== undefined && (base === 0 || base === named);
   const radix = prefixed ? named : base || 10;
   const digits = prefixed ? body.slice(2).replace(/^_/, '') : body;
-  if (radix < 2 || radix > 36 || digits.length > MOST_DIGITS || !/^[\da-z]+(?:_[\da-z]+)*$/.test(digits))
+  if (radix < 2 || radix > 36 || digits.length > MOST_DIGITS || !/^[\da-z]+(?:_[\da-z]+)*$/.test(digits)) {
     return undefined;
+  }
   if (base === 0 && !prefixed && /^0.*[1-9]/.test(digits)) return undefined;
   let total = 0n;
   for (const character of digits.replaceAll('_', '')) {

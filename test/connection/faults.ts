@@ -126,8 +126,9 @@ export class FaultRun {
       if (!isDeepStrictEqual(names.sort(), expected.sort())) this.problems.push(`${round}: ${folder} holds ${names}`);
       for (const [name, states] of Object.entries(STATES)) {
         const text = readFileSync(this.machine.path(`${folder}/${name}`), 'utf8');
-        if (!states.slice(Number(mustBeNew)).includes(text))
+        if (!states.slice(Number(mustBeNew)).includes(text)) {
           this.problems.push(`${round}: ${folder}/${name} is damaged`);
+        }
       }
     }
   }

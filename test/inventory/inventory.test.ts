@@ -122,8 +122,9 @@ test('inventory: a pattern means the same set whatever the order of its terms', 
   const terms = fc.shuffledSubarray(['a', 'b', '&c', '!d'], { minLength: 4 });
   const holds = (groups, pattern) => {
     const inventory = new Inventory([], { forceValidGroupNames: 'never', hostPatternMismatch: 'ignore' }, () => {});
-    for (const [name, hosts] of Object.entries(groups))
+    for (const [name, hosts] of Object.entries(groups)) {
       for (const host of hosts) inventory.addHost(host, inventory.addGroup(name));
+    }
     inventory.reconcile();
     const { a, b, c, d } = groups;
     const expected = c.filter((host) => (a.includes(host) || b.includes(host)) && !d.includes(host));

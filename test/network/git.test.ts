@@ -143,9 +143,9 @@ describeWith({ packages: ['git', 'gpg', 'gpg-agent'] }, 'git', () => {
     const { folder, host, shell, converges, version } = world('git -C origin update-server-info');
     const server = createServer(({ url, headers }, response) => {
       const path = `${folder}/origin/.git${url.replace(/\?.*/, '')}`;
-      if (headers.authorization !== `Basic ${btoa("mira:it's secret")}`)
+      if (headers.authorization !== `Basic ${btoa("mira:it's secret")}`) {
         response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="x"' });
-      else if (existsSync(path)) response.write(readFileSync(path));
+      } else if (existsSync(path)) response.write(readFileSync(path));
       else response.writeHead(404);
       response.end();
     });

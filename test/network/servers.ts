@@ -36,8 +36,9 @@ async function answer(request, response) {
   const { pathname, searchParams } = new URL(url, 'http://server');
   const body = (await buffer(request)).toString('latin1');
   if (pathname === '/stalled') return;
-  if (pathname === '/cut')
+  if (pathname === '/cut') {
     return response.writeHead(200, { 'Content-Length': 100 }).write('half', () => response.destroy());
+  }
   const echo = [200, { 'Content-Type': 'application/json' }, JSON.stringify({ method, url, headers, body })];
   const [status, fields, content] = ROUTES[pathname.split('/')[1]]?.(request, searchParams) || echo;
   response.writeHead(status, { ...fields, 'Content-Length': Buffer.byteLength(content) }).end(content);

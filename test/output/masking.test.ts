@@ -63,8 +63,9 @@ describe('the bus', () => {
 
   test('drops a repeated warning, and replays early ones to a late listener', () => {
     const { bus, events } = listen(new Secrets());
-    for (const summary of ['a', 'b', 'a'])
+    for (const summary of ['a', 'b', 'a']) {
       bus.emit({ type: 'diagnostic', diagnostic: { severity: 'warning', code: 'x', summary } });
+    }
     const late = [];
     bus.subscribe((event) => late.push(event));
     expect(events.map(({ diagnostic }) => diagnostic.summary)).toEqual(['a', 'b']);

@@ -110,12 +110,13 @@ class Generator {
     const { chance, maybe, pick } = this.dice;
     const listen = maybe(0.3, () => 'topic');
     if (chance(0.2)) return { name, listen, fail: null, when: this.someHosts(0.1) };
-    if (chance(0.15))
+    if (chance(0.15)) {
       return {
         name,
         listen,
         include_tasks: this.file(`tasks-${++this.count}.yml`, [{ name: `in ${name}`, ...this.task() }]),
       };
+    }
     return {
       name,
       listen,

@@ -61,8 +61,9 @@ export class HostKeyCheck {
 
   /** Throws if the key is refused. It gives a promise only when it has to ask the user. */
   verify(key: Buffer): void | Promise<void> {
-    if (isShortRsa(key, this.config.integer('requiredrsasize')))
+    if (isShortRsa(key, this.config.integer('requiredrsasize'))) {
       throw refusal('host-key-weak', 'its RSA key is too short');
+    }
     const known = this.#known();
     const revoked = known.revocationOf(key);
     if (revoked) throw refusal('host-key-revoked', `the key of ${this.#name} is revoked in ${revoked.place}`);

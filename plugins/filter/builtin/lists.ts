@@ -78,8 +78,9 @@ export default {
     input: toList,
     parameters: { others: restArguments(toList), strict: optional(isTruthy, false) },
     run(first, { others, strict }) {
-      if (strict && others.some(({ length }) => length !== first.length))
+      if (strict && others.some(({ length }) => length !== first.length)) {
         throw valueError('the lists differ in length');
+      }
       return zipped([first, ...others], Math.min(first.length, ...others.map(({ length }) => length)), null);
     },
   }),

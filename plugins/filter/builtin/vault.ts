@@ -23,8 +23,9 @@ export default {
     input: bytesOf,
     parameters: { secret: bytesOf, salt: optional(expectString), vault_id: vaultId, wrap_object: optional(isTruthy) },
     run(plaintext, { secret, salt, vault_id, wrap_object }) {
-      if (wrap_object)
+      if (wrap_object) {
         throw valueError('wrap_object is not supported', 'write "!vault |" above the text that the filter gives');
+      }
       return seal(plaintext, secret, { salt, label: vault_id === 'default' ? undefined : vault_id });
     },
   }),

@@ -74,8 +74,9 @@ export default {
     input: expectString,
     parameters: { seed: optional(anyValue) },
     run(prefix, { seed }) {
-      if (!/^[\da-f]{2}(?::[\da-f]{2}){0,4}$/i.test(prefix))
+      if (!/^[\da-f]{2}(?::[\da-f]{2}){0,4}$/i.test(prefix)) {
         throw valueError(`'${prefix}' is not the start of a MAC address`);
+      }
       const digits = new PyRandom(seed).randrange(16n ** 9n, 16n ** 10n).toString(16);
       return grouped((prefix.toLowerCase().replaceAll(':', '') + digits).slice(0, 12), 2, ':');
     },

@@ -51,8 +51,9 @@ export default {
     input: str,
     parameters: { values: restArguments(anyValue), named: restKeywords },
     run(format, { values, named }) {
-      if (values.length > 0 && named.size > 0)
+      if (values.length > 0 && named.size > 0) {
         throw valueError('give either positional or keyword arguments, not both');
+      }
       return operate('%', format, named.size > 0 ? new Map(named) : tuple(values));
     },
   }),

@@ -30,8 +30,9 @@ export class IntegerSet {
   }
 
   difference(other: IntegerSet): IntegerSet {
-    if (this.#size >> 2 <= other.#size)
+    if (this.#size >> 2 <= other.#size) {
       return new IntegerSet(this.items.filter((number) => !other.#members.has(number)));
+    }
     const result = this.#copy();
     for (const number of other.items) result.#remove(number);
     if (result.#filled - result.#size > Math.floor(result.#mask / 4)) result.#grow();

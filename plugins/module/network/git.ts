@@ -34,8 +34,9 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
 
   const task = { args, context, git, dest, copy: new WorkingCopy(git, dest, args, context) };
   const outcome = checkout ? await update(checkout, task) : await clone(task);
-  if (context.diff && outcome.before !== outcome.after)
+  if (context.diff && outcome.before !== outcome.after) {
     context.addDiff({ prepared: await describeMove(outcome, task) });
+  }
   // In check mode a commit that is still to come cannot be archived, and the task is a change anyway.
   const canArchive = context.check ? checkout && !outcome.changed : checkout || args.clone;
   if (!args.archive || !outcome.after || !canArchive) return outcome;
@@ -45,8 +46,9 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
 function checkArgs({ dest, clone, archive, version, remote }: Args): void {
   if (!dest && clone) throw new ModuleFailure('the destination directory must be specified unless clone=no');
   const option = [version, remote].find((word) => word.startsWith('-'));
-  if (option)
+  if (option) {
     throw new ModuleFailure(`"${option}" cannot be a version or a remote, since git would take it for an option`);
+  }
   if (archive) archiveFormat(archive);
 }
 

@@ -27,8 +27,9 @@ import { type Args, options } from './uri-options.ts';
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const method = args.method.toUpperCase();
-  if (!/^[A-Z]+$/.test(method))
+  if (!/^[A-Z]+$/.test(method)) {
     throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
+  }
   const skipped = await reasonToSkip(args, context.host);
   if (skipped) return { changed: false, stdout: `skipped, since ${skipped}` };
   const started = Date.now();

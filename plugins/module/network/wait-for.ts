@@ -63,8 +63,9 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
       const groups = { match_groups: [], match_groupdict: {} };
       return { state, port, path, search_regex, ...groups, ...found, elapsed: Math.floor(elapsed()) };
     }
-    if (elapsed() >= args.timeout)
+    if (elapsed() >= args.timeout) {
       throw new ModuleFailure(args.msg ?? timeoutMessage(args), { elapsed: Math.floor(elapsed()) });
+    }
     await pause(Math.min(args.sleep, args.timeout - elapsed()));
   }
 }
@@ -76,8 +77,9 @@ async function chooseLook(args: Args, context: TaskContext): Promise<Look | unde
   if ((path && state === 'stopped') || (!port && state === 'drained')) {
     throw new ModuleFailure(`state=${state} should only be used for checking a port in the wait_for module`);
   }
-  if (args.exclude_hosts && state !== 'drained')
+  if (args.exclude_hosts && state !== 'drained') {
     throw new ModuleFailure('exclude_hosts should only be with state=drained');
+  }
   if (path) return lookAtFile(path, args, context);
   if (!port) return undefined;
   if (port < 0 || port > 65535) throw new ModuleFailure(`port must be between 1 and 65535, not ${port}`);

@@ -31,8 +31,9 @@ type Args = ArgsOf<typeof options>;
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const names = cleanNames(args.name);
-  if (!args.name && !args.upgrade && !args.update_cache)
+  if (!args.name && !args.upgrade && !args.update_cache) {
     throw new ModuleFailure('one of the following is required: name, update_cache, upgrade');
+  }
   if (args.name && args.upgrade) throw new ModuleFailure('parameters are mutually exclusive: name|upgrade');
   if (args.update_cache) {
     const updated = context.check ? {} : await apk(['update'], args, context);
@@ -83,8 +84,9 @@ async function remove(names: readonly string[], args: Args, context: TaskContext
   if (installed.length === 0) return { changed: false, msg: 'package(s) already removed' };
   const outcome = await apk(['del', '--purge', ...installed.map(bareName)], args, context);
   // apk succeeds even when other packages need one and it stays.
-  if (outcome.stdout.includes('not removed due to'))
+  if (outcome.stdout.includes('not removed due to')) {
     throw new ModuleFailure(`failed to remove ${installed.join(' ')} package(s)`, outcome);
+  }
   return { ...outcome, changed: true, msg: `removed ${installed.join(' ')} package(s)` };
 }
 

@@ -83,8 +83,9 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
 async function wantedOf({ repo, codename }: Args, host: ReadOnlyHost): Promise<Wanted> {
   if (repo.startsWith('ppa:')) return (await import('./apt/ppa.ts')).expandPpa(repo.trim(), codename, host);
   const entry = parseEntry(repo);
-  if (!entry?.enabled)
+  if (!entry?.enabled) {
     throw new ModuleFailure(`Invalid repository string: ${repo}`, {}, 'a source starts with deb or deb-src');
+  }
   return { source: entry.source, fileName: fileNameFor(entry.source) };
 }
 

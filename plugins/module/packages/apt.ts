@@ -88,8 +88,9 @@ async function upgradeAll(mode: Args['upgrade'], args: Args, context: TaskContex
 
 async function tidy(args: Args, context: TaskContext): Promise<Outcome> {
   const outcomes: Outcome[] = [];
-  if (args.autoremove)
+  if (args.autoremove) {
     outcomes.push(await aptGet([...flagsOf({ '--purge': args.purge }), 'autoremove'], args, context));
+  }
   if (args.autoclean) outcomes.push(await aptGet(['autoclean'], args, context));
   return {
     changed: outcomes.some(({ changed }) => changed),

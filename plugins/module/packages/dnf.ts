@@ -110,8 +110,9 @@ async function perform(work: Work, { args, context, database }: Task): Promise<M
   const nothing = { changed: false, msg: 'Nothing to do', rc: 0, results: [] };
   if (due.length === 0) return nothing;
   const [dnf, before, { uid }] = await Promise.all([Dnf.find(args, context), database.all(), context.host.platform()]);
-  if (uid !== 0 && !args.download_only)
+  if (uid !== 0 && !args.download_only) {
     throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
+  }
   const rows: Row[] = [];
   for (const [verb, specs] of due) rows.push(...(await dnf.transact(verb, specs ?? [], context.check)));
   // dnf lists a group as being installed or upgraded even when that changes nothing.

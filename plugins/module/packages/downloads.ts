@@ -44,9 +44,10 @@ export function withLocalCopies<T>(
 /** The content of a file on the host, or of a URL as the host fetches it. */
 export async function readSource(source: string, validate_certs: boolean, context: TaskContext): Promise<Buffer> {
   const { host } = context;
-  if (isUrl(source))
+  if (isUrl(source)) {
     return Scratch.with(host, undefined, (scratch) =>
       fetchBytes({ url: source, settings: { validate_certs, timeout: TIMEOUT } }, scratch, context),
     );
+  }
   return readBytes(host, source);
 }

@@ -116,8 +116,9 @@ function lifetimeOf(signature: Buffer): number | undefined {
   const area = signature[0] === 4 ? fixedLengthAt(signature, 4, 2) : undefined;
   const hashed = area ? signature.subarray(area.next, area.next + area.value) : Buffer.alloc(0);
   for (let part = lengthAt(hashed, 0); part; part = lengthAt(hashed, part.next + part.value)) {
-    if (((hashed[part.next] ?? 0) & 0x7f) === KEY_LIFETIME)
+    if (((hashed[part.next] ?? 0) & 0x7f) === KEY_LIFETIME) {
       return fixedLengthAt(hashed, part.next + 1, 4)?.value || undefined;
+    }
   }
   return undefined;
 }

@@ -41,10 +41,12 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   const { name = null, version = null, state } = args;
   const fields = { cmd, name, version, state, requirements: args.requirements ?? null, virtualenv: virtualenv ?? null };
   const isSteered = STEERING.some((variable) => env.has(variable));
-  if (!isSteered && isSettled(requirements, environment, args))
+  if (!isSteered && isSettled(requirements, environment, args)) {
     return { ...fields, changed: false, stdout: '', stderr: '' };
-  if (context.check)
+  }
+  if (context.check) {
     return { ...fields, changed: !environment.pip || (await wouldChange(pip, requirements, args, context)) };
+  }
 
   const created = virtualenv && !environment.pip ? await createVirtualenv(virtualenv, args, context) : undefined;
   const { changed, stdout, stderr } = await runPip(pip, requirements, args, context);

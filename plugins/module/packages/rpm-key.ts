@@ -53,8 +53,9 @@ function decide(state: State, args: Args): Plan<State> {
     const steps = found.length > 0 ? [sh`exec rpm --erase --allmatches ${found.map(({ name }) => name)}`] : [];
     return { steps, after: { given, installed: installed.filter((entry) => !found.includes(entry)) } };
   }
-  if (given.length === 0 && found.length === 0)
+  if (given.length === 0 && found.length === 0) {
     throw new ModuleFailure('When importing a key, a valid file must be given');
+  }
   const missing = given.filter(({ fingerprints }) => !found.some(({ key }) => hasId(key, fingerprints[0])));
   const steps = missing.map(({ bytes }) =>
     sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`.withInput(

@@ -86,8 +86,9 @@ async function commandOf(names: readonly string[], args: Args, context: TaskCont
   if (state === 'dist-upgrade' && !isEverything) throw new ModuleFailure('Can not dist-upgrade specific packages.');
   if (state === 'dist-upgrade') return build(state);
   if (state === 'latest' && isEverything) return build(type === 'patch' ? 'patch' : 'update');
-  if (isRemoval && (isEverything || type === 'patch'))
+  if (isRemoval && (isEverything || type === 'patch')) {
     throw new ModuleFailure(`Can not remove ${isEverything ? "'*'" : 'patches'}.`);
+  }
   if (isRemoval && names.some((name) => isFile(name) || name.startsWith('+'))) {
     throw new ModuleFailure("Can not combine an RPM file or the '+' prefix with state=absent.");
   }
@@ -97,11 +98,12 @@ async function commandOf(names: readonly string[], args: Args, context: TaskCont
   }));
   const open = type === 'package' ? await unfulfilled(wishes, args, context) : wishes;
   if (open.length === 0) return undefined;
-  if (isRemoval)
+  if (isRemoval) {
     return build(
       'remove',
       open.map(({ spec }) => spec),
     );
+  }
   return build(
     'install',
     open.map(({ spec, isWanted }) => (isFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`)),

@@ -67,8 +67,9 @@ function create(tools: Toolset, { name, gid, system, non_unique, gid_min, gid_ma
 }
 
 function renumber({ tools, file }: State, { name, non_unique }: Args, gid: number) {
-  if (!file)
+  if (!file) {
     return [sh`${tools === 'libuser' ? 'lgroupmod' : 'groupmod'} -g ${gid} ${flagsOf({ '-o': non_unique })} ${name}`];
+  }
   const lines = textOf(file).split('\n');
   if (lines.some((line) => parseGroup(line)?.gid === gid)) throw new ModuleFailure(`GID '${gid}' already exists`);
   const isOwn = (line: string) => line.startsWith(`${name}:`);

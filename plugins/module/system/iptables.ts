@@ -39,8 +39,9 @@ function changesFor({ rule, hasChain, hasRule, policy: current }: Family, args: 
   const { chain = '', policy, chain_management, rule_num } = args;
   if (args.flush) return [chain ? ['-F', chain] : ['-F']];
   if (policy) {
-    if (current === undefined)
+    if (current === undefined) {
       throw new ModuleFailure(`${chain} is not a built-in chain of ${args.table}, so it has no policy`);
+    }
     return current === policy ? [] : [['-P', chain, policy]];
   }
   if (args.state === 'absent') {

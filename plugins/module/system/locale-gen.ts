@@ -59,8 +59,9 @@ export function decide(current: State, { name: names, state }: Args): Plan<State
   const isGenerated = (name: string) => generated.map(normalised).includes(normalised(name));
   const result = { name: names, mechanism: 'glibc', ubuntu_mode: false };
   const unknown = names.filter((name) => !charsets.has(name) && !isGenerated(name));
-  if (unknown.length > 0)
+  if (unknown.length > 0) {
     throw new ModuleFailure(`these locales are not available on the host: ${unknown.join(', ')}`, result);
+  }
   const isWanted = state === 'present';
   if (names.every((name) => isGenerated(name) === isWanted)) return { steps: [], after: current, result };
   const text = names

@@ -62,8 +62,9 @@ const onlyEditsFstab = ({ state }: Args) => state === 'present' || state === 'ab
 async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext): Promise<State> {
   if (args.opts_no_log && args.opts) controller.secrets.add(args.opts);
   const empty = (['path', 'src', 'fstype', 'dump', 'passno'] as const).find((name) => args[name] === '');
-  if (empty && ['present', 'mounted', 'ephemeral'].includes(args.state))
+  if (empty && ['present', 'mounted', 'ephemeral'].includes(args.state)) {
     throw new ModuleFailure(`${empty} must not be empty`);
+  }
   const { kernel } = await host.platform();
   const fstab = readFile(host, args.fstab ?? '/etc/fstab', { content: true, follow: true });
   if (onlyEditsFstab(args)) return { fstab: await fstab, isFromSource: false };

@@ -85,8 +85,9 @@ export default defineModule({
     const { name, state, enabled } = args;
     const manager = await chooseManager(args.use, context.host);
     if (manager === 'systemd') return withSystemd(args, context);
-    if (state === undefined && enabled === undefined)
+    if (state === undefined && enabled === undefined) {
       throw new ModuleFailure('one of the following is required: state, enabled');
+    }
     if (DELEGATED.includes(manager)) return context.runModule(`community.general.${manager}`, { name, state, enabled });
     switch (manager) {
       case 'sysvinit':

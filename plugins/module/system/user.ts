@@ -40,8 +40,9 @@ async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): P
   for (const name of [args.name, args.group ?? [], wantedGroups(args) ?? []].flat()) checkName(name);
   checkFields({ comment, home, shell, password });
   checkOneLine({ ssh_key_passphrase });
-  if (umask !== undefined && !/^[0-7]{1,4}$/.test(umask))
+  if (umask !== undefined && !/^[0-7]{1,4}$/.test(umask)) {
     throw new ModuleFailure(`umask must be octal digits, not "${umask}"`);
+  }
   const state = await readUser(host, args);
   if (!context.check && needsIdleAccount(state, args)) await context.host.renewSessions();
   const { tools, account } = state;

@@ -69,8 +69,9 @@ async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io)
   if (explain !== undefined) {
     const { ExplanationPrinter } = await import('../run/explanation.ts');
     const printer = new ExplanationPrinter(io.display, explain, settings);
-    for (const play of await inspect(inspection, (inspector) => inspector.explain(playbooks, explain)))
+    for (const play of await inspect(inspection, (inspector) => inspector.explain(playbooks, explain))) {
       printer.play(play);
+    }
   } else if (flags.syntaxCheck) {
     for (const { name } of await inspect(inspection, (inspector) => inspector.checkSyntax(playbooks))) {
       io.display.print(`\nplaybook: ${name}`);

@@ -52,8 +52,9 @@ async function pull(playbooks: string[], flags: PullFlags, io: Io): Promise<numb
   const settings = await io.configure(flags);
   const { url, repositoryKind = 'git' } = flags;
   if (!url) throw usageError('name the repository with -U');
-  if (!/^(ansible\.\w+\.)?git$/.test(repositoryKind))
+  if (!/^(ansible\.\w+\.)?git$/.test(repositoryKind)) {
     throw usageError(`fettle-pull does not support ${repositoryKind}`);
+  }
   const names = await localNames();
   const folder = settings.config.path(flags.directory ?? join(settings.home, 'pull', names.full));
 

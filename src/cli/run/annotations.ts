@@ -39,8 +39,9 @@ export const annotations = (screen: Screen) =>
       return {
         result(outcome) {
           const { host, status, ignored } = outcome;
-          if (!ignored && (status === 'failed' || status === 'unreachable'))
+          if (!ignored && (status === 'failed' || status === 'unreachable')) {
             failures.set(host, [...(failures.get(host) ?? []), outcome]);
+          }
         },
         stats({ stats }) {
           const groups = new Map<string, { outcome: Outcome; hosts: string[] }>();

@@ -55,8 +55,9 @@ function readSlice(path: string): SliceResult {
   }
   const numberIn = (dict: Value, key: string) => {
     const value = isDict(dict) ? dict.get(key) : undefined;
-    if (typeof value !== 'number')
+    if (typeof value !== 'number') {
       throw refusal(`the run in ${path} did not finish: its result has no "${key}"`, 'run that slice again');
+    }
     return value;
   };
   return {
@@ -89,8 +90,9 @@ function checkComplete(slices: readonly SliceResult[]): void {
     pathOf.set(index, path);
   }
   for (let index = 1; index <= count; index++) {
-    if (!pathOf.has(index))
+    if (!pathOf.has(index)) {
       throw refusal(`the result of slice ${index}/${count} is missing`, 'give the files of all the slices');
+    }
   }
 }
 

@@ -36,8 +36,9 @@ export class EventBus {
       if (lines) this.#deliver(lines);
       return;
     }
-    if (this.#liveLines && 'result' in event)
+    if (this.#liveLines && 'result' in event) {
       for (const rest of this.#liveLines.finish(event.host)) this.#deliver(rest);
+    }
     this.#deliver(event);
   };
 

@@ -113,16 +113,20 @@ async function runTimeSources(run: Run, survey: Survey, name: string): Promise<P
     if (what) sources.push({ what, span: task.span });
   }
   if (isFixed) return sources;
-  for (const prompt of promptsOf(play))
+  for (const prompt of promptsOf(play)) {
     if (prompt.get('name') === name) sources.push({ what: 'vars_prompt asks for it', span: prompt.span });
-  for (const { value, span } of play.fields.oneOrMore('vars_files')) {
-    if ([value].flat().some((file) => file instanceof Template))
-      sources.push({ what: 'vars_files may choose a file that sets it', span });
   }
-  for (const { span } of survey.unfollowed)
+  for (const { value, span } of play.fields.oneOrMore('vars_files')) {
+    if ([value].flat().some((file) => file instanceof Template)) {
+      sources.push({ what: 'vars_files may choose a file that sets it', span });
+    }
+  }
+  for (const { span } of survey.unfollowed) {
     sources.push({ what: 'an include that could not be followed may set it', span });
-  if (name.startsWith('ansible_'))
+  }
+  if (name.startsWith('ansible_')) {
     sources.push({ what: 'a gathered fact of this name beats the inventory and role defaults', span: undefined });
+  }
   return sources;
 }
 

@@ -25,8 +25,9 @@ export function promptsOf(play: Play): Fields[] {
         hint,
       });
     }
-    if (prompt.get('name') === undefined)
+    if (prompt.get('name') === undefined) {
       throw parseError({ code: 'no-name', summary: 'a prompt needs a "name"', span: prompt.span });
+    }
     return prompt;
   });
 }

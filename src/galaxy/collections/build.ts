@@ -29,8 +29,9 @@ export async function buildCollection(
   const { name, version } = readInfo(folder);
   if (!isSemantic(version)) throw galaxyError('bad-metadata', `"${version}" is not a semantic version, such as 1.0.0`);
   const target = join(options.output, `${name.replace('.', '-')}-${version}.tar.gz`);
-  if (fs.existsSync(target) && !options.force)
+  if (fs.existsSync(target) && !options.force) {
     throw galaxyError('file-exists', `${target} exists`, '--force replaces it');
+  }
   const file = join(workshop.scratch(), 'collection.tar.gz');
   await create({ file, cwd: folder, gzip: true, portable: true, noDirRecurse: true }, paths.map(notAnInclude));
   fs.mkdirSync(options.output, { recursive: true });

@@ -60,8 +60,9 @@ export async function versionsOn(server: GalaxyServer, name: string): Promise<st
 export async function releaseOn(server: GalaxyServer, name: string, version: string, workshop: Workshop) {
   const release = await server.get('v3', `${pathOf(name)}${encodeURIComponent(version)}/`);
   const url = textAt(release, 'download_url');
-  if (!url)
+  if (!url) {
     throw galaxyError('bad-reply', `${server.settings.url} lists ${name} ${version}, but has no download for it`);
+  }
   const fetch = async () => {
     workshop.say(`Downloading ${url}`);
     const { path, sha256 } = await server.download(url);

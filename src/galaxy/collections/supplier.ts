@@ -38,8 +38,9 @@ export class CollectionSupplier implements Supplier {
       collectionsAt(requirement, this.workshop),
     );
     // A repository's content can change while its version stays the same.
-    for (const candidate of found)
+    for (const candidate of found) {
       this.#fixed.set(candidate.name, type === 'git' ? candidate : this.#unlessInstalled(candidate, by));
+    }
     return found.map(({ name }) => ({ name, range: type === 'git' ? '*' : version, by }));
   }
 

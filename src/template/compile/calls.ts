@@ -87,8 +87,9 @@ function invoke(frame: Frame, extent: Extent, target: Value, args: List, keyword
   const { copies } = frame.run.render;
   spend(STEPS_PER_CALL);
   if (target instanceof Builtin) {
-    if (!copies && CHANGING_METHODS.has(target.name))
+    if (!copies && CHANGING_METHODS.has(target.name)) {
       throw valueError(`write .${target.name}() out in full to call it`);
+    }
     return firstUndefined(args, keywords) ?? target.call(args, keywords);
   }
   if (target instanceof SiteFunction) {

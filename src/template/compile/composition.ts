@@ -56,12 +56,13 @@ export function compileFileUse(node: Whole, compiler: Compiler, { withContext = 
     enter(10);
     try {
       const file = findTemplate(frame, wanted);
-      if (file)
+      if (file) {
         use(fileProgram(file, inheritedSyntax(render.syntax)), {
           render,
           origin: file,
           outer: withContext ? frame : 'nothing',
         });
+      }
       if (file || ignoreMissing) return;
     } catch (error) {
       throw reachedFrom(error, 'in the template that is brought in here', origin, node);

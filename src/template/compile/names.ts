@@ -55,8 +55,9 @@ function readVariable({ render: { engine, copies }, origin }: Run, name: string,
   if (typeof defined !== 'object') return engine.noteVariable(name, defined);
   try {
     const value = engine.noteVariable(name, engine.resolve(defined));
-    if (value instanceof Undefined)
+    if (value instanceof Undefined) {
       return new Undefined(() => withStep(value.problem, usedHere(name), spanOf(origin, extent)));
+    }
     return copies ? copies.set(name, privateCopy(value)).get(name) : value;
   } catch (error) {
     throw reachedFrom(error, usedHere(name), origin, extent);
@@ -102,8 +103,9 @@ export function assignName(name: string, layout: Layout): Assign {
 function unpack(parts: readonly Assign[]): Assign {
   return (frame, value) => {
     const items = toList(value);
-    if (items.length !== parts.length)
+    if (items.length !== parts.length) {
       throw valueError(`expected ${parts.length} values to unpack, got ${items.length}`);
+    }
     for (let index = 0; index < parts.length; index++) parts[index]?.(frame, items[index] ?? null);
   };
 }

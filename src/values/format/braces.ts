@@ -45,8 +45,9 @@ function follow(value: Value, [step, attribute, key = '']: RegExpMatchArray): Va
   let found: Value | undefined;
   if (attribute !== undefined && value instanceof PyObject) found = value.getAttribute?.(attribute);
   else if (isDict(value)) found = value.get(attribute ?? index);
-  else if (typeof index === 'number')
+  else if (typeof index === 'number') {
     found = isList(value) ? value[index] : typeof value === 'string' ? [...value][index] : undefined;
+  }
   if (found === undefined) throw valueError(`the format asks for ${step}, which ${repr(value)} does not have`);
   return found;
 }

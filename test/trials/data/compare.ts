@@ -29,8 +29,9 @@ function keyValues(text, only) {
 /** As Ansible prints loaded data, where a template is a string. */
 function loaded(value) {
   if (value instanceof fettle.Template) return value.source;
-  if (value instanceof fettle.Vaulted)
+  if (value instanceof fettle.Vaulted) {
     return new fettle.Template(`EncryptedString(ciphertext=${fettle.repr(value.source)})`);
+  }
   if (fettle.isDict(value)) return new Map(Array.from(value, ([key, item]) => [key, loaded(item)]));
   return fettle.isList(value) ? value.map(loaded) : value;
 }

@@ -16,8 +16,9 @@ for (const name of chosen.length > 0 ? chosen : all) {
   const [theirs, ours] = ['ansible', 'fettle'].map((tool) => resolve(folder, name, tool));
   mkdirSync(resolve(folder, name), { recursive: true });
   const playbook = `${name}.yml`;
-  if (!existsSync(`${theirs}.log`))
+  if (!existsSync(`${theirs}.log`)) {
     writeFileSync(`${theirs}.log`, await runOnTwin(join(reference, 'ansible-playbook'), playbook, reference));
+  }
   writeFileSync(`${ours}.log`, await runOnTwin(join(FETTLE_BIN, 'fettle-playbook.js'), playbook, reference));
 
   for (const side of [theirs, ours]) writeFileSync(`${side}.txt`, comparable(`${side}.log`));

@@ -101,8 +101,9 @@ function project(overValues: boolean, [source, each, condition]: [Node, Node, No
 
 /** Python's library orders strings too, though the specification orders only numbers. */
 function compareBy(operator: string, a: Value, b: Value): boolean | null {
-  if (operator === 'EQ' || operator === 'NE')
+  if (operator === 'EQ' || operator === 'NE') {
     return (jsonType(a) === jsonType(b) && equals(a, b)) === (operator === 'EQ');
+  }
   if (![a, b].every((side) => ['number', 'string'].includes(jsonType(side)))) return null;
   const order = compare(a, b);
   return order === 0 ? operator.endsWith('E') : order < 0 === operator.startsWith('L');

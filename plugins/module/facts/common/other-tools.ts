@@ -9,8 +9,9 @@ function toolFacts(tool: string, script: Script): Collector {
       const text = survey.output(tool);
       if (text === '') return {};
       const facts = tryParseJson(text);
-      if (isDict(facts))
+      if (isDict(facts)) {
         return Object.fromEntries(Array.from(facts, ([name, value]) => [`${tool}_${str(name)}`, value]));
+      }
       warn(`the output of ${tool} is not JSON, so its facts are left out`);
       return {};
     },

@@ -163,8 +163,9 @@ export const network: Collector = {
     for (const fields of lines) {
       const [, name = '', family] = fields;
       const device = interfaces.get(name);
-      if (device && family === 'inet')
+      if (device && family === 'inet') {
         v4.push({ device, facts: addIpv4(interfaces, name, fields), alias: fields.at(-1) });
+      }
       if (device && family === 'inet6') v6.push({ device, facts: addIpv6(device, fields) });
     }
     const routeTo = (address: string) => lines.find(([destination]) => destination === address);

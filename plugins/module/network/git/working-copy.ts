@@ -38,8 +38,9 @@ export class WorkingCopy {
     ];
     await this.git.run(undefined, ['clone', ...words, '--', this.git.publicUrl, this.dest]);
     if (bare && remote !== 'origin') await this.#run(['remote', 'add', remote, this.git.publicUrl]);
-    if (this.git.url !== this.git.publicUrl)
+    if (this.git.url !== this.git.publicUrl) {
       await this.git.storeUrl(this.dest, gitDir ?? (bare ? this.dest : `${this.dest}/.git`));
+    }
     if (refspec) await this.#run(['fetch', ...depth, '--', remote, refspec]);
   }
 

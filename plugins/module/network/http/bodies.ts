@@ -49,8 +49,9 @@ export async function encodeMultipart(body: Value, readFile: ReadFile): Promise<
   // Ansible sends the fields in the order of their names.
   for (const [name, field] of [...body].sort(([a], [b]) => (str(a) < str(b) ? -1 : 1))) {
     const { headers, content } = await partOf(str(name), field, readFile);
-    if (headers.some((header) => /[\r\n]/.test(header)))
+    if (headers.some((header) => /[\r\n]/.test(header))) {
       throw new ModuleFailure(`the field ${str(name)} has a line break in a header`);
+    }
     chunks.push(textToBytes([`--${boundary}`, ...headers, '', ''].join('\r\n')), content, Buffer.from('\r\n'));
   }
   chunks.push(Buffer.from(`--${boundary}--\r\n`));

@@ -8,8 +8,9 @@ export async function findClient(host: ReadOnlyHost): Promise<Client> {
     else command -v python3 >/dev/null && echo python3; command -v wget >/dev/null && wget --help 2>&1; :
     fi`);
   if (found === 'curl') return curl;
-  if (!found)
+  if (!found) {
     throw new ModuleFailure('the host has no curl, wget or python3, to make the request with', {}, 'install curl');
+  }
   if (found.startsWith('python3') && !found.includes('GNU Wget')) return (await import('./python.ts')).python;
   const { busyboxWget, gnuWget } = await import('./wget.ts');
   return found.includes('BusyBox') ? busyboxWget(found) : gnuWget;

@@ -7,8 +7,9 @@ const ANSWERED = [0, 6, 8];
 
 function refuse(client: string, features: Readonly<Record<string, unknown>>): void {
   const feature = Object.keys(features).find((name) => features[name]);
-  if (feature)
+  if (feature) {
     throw new ModuleFailure(`the host has only ${client}, which cannot be used for ${feature}`, {}, NEEDS_CURL);
+  }
 }
 
 function complaintOf({ rc, stderr }: Reply): string {

@@ -14,8 +14,9 @@ export interface Watched {
 
 export function checkStates(states: readonly string[]): void {
   const unknown = states.find((state) => !STATES.includes(state));
-  if (unknown)
+  if (unknown) {
     throw new ModuleFailure(`unknown active_connection_state (${unknown}) defined`, {}, `use ${STATES.join(', ')}`);
+  }
 }
 
 /** The addresses of a name, as the host sees them. */

@@ -77,8 +77,9 @@ export async function createVirtualenv(path: string, args: Args, context: TaskCo
     path,
   ];
   const reply = await context.host.run({ argv: underUmask(args.umask, argv), cwd: args.chdir });
-  if (reply.unstarted === 'missing')
+  if (reply.unstarted === 'missing') {
     throw missingProgram(argv[0] ?? '', 'pip', 'set virtualenv_command: python3 -m venv');
+  }
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   return outputOf(reply);
 }

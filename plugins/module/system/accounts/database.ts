@@ -63,6 +63,7 @@ export function checkFields(values: Readonly<Record<string, string | undefined>>
 
 export function checkName(name: string): void {
   checkFields({ name });
-  if (name === '' || name.startsWith('-'))
+  if (name === '' || name.startsWith('-')) {
     throw new ModuleFailure(`"${name}" is not a valid name for an account or a group`);
+  }
 }

@@ -84,9 +84,11 @@ function checkContent({ run, findings, templates }: Checking, task: Task, path: 
     if (isDict(variables)) templates.addVariables(variables);
   }
   const syntax = task.action === 'template' && syntaxOf(task.invocation.args);
-  if (syntax)
-    for (const problem of templates.problemsOf(files.readSource(path), syntax))
+  if (syntax) {
+    for (const problem of templates.problemsOf(files.readSource(path), syntax)) {
       findings.add(problem, weaken(problem, reach));
+    }
+  }
 }
 
 /** In a template file, a filter may stand in a branch that is never taken. */

@@ -84,8 +84,9 @@ async function checkPlay(checking: Checking): Promise<void> {
       const values = layers.find((layer) => layer.values.has('ansible_connection'))?.values;
       const connection = values?.get('ansible_connection');
       const span = values && positionsOf(values)?.valueSpan('ansible_connection');
-      if (typeof connection === 'string')
+      if (typeof connection === 'string') {
         await findings.attempt(() => run.project.plugins.require('connection', connection, span));
+      }
     }
   };
   // An earlier play may be what defines this one's hosts.

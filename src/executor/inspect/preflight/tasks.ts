@@ -40,8 +40,9 @@ export async function checkTask(checking: Checking, task: Task, reach: Reach): P
     : undefined;
 
   for (const source of templatesIn(sourcesOf(task, callee?.expressions ?? []))) {
-    for (const problem of templates.problemsOf(source))
+    for (const problem of templates.problemsOf(source)) {
       findings.add({ ...problem, span: problem.span ?? task.span }, reach);
+    }
   }
   if (!callee) return undefined;
   const { options } = callee.action ?? callee.module;
@@ -62,8 +63,9 @@ export async function checkLineage(
   for (const source of templatesIn([...lineage.when, ...written.map((located) => located?.value ?? null)])) {
     for (const problem of templates.problemsOf(source)) findings.add(problem, reach);
   }
-  for (const { values } of run.variables.scope({ play: survey.variables, lineage }).layers())
+  for (const { values } of run.variables.scope({ play: survey.variables, lineage }).layers()) {
     templates.addVariables(values);
+  }
 
   for (const [name, keyword] of keywords) {
     if (!keyword || !isConstant(keyword.value)) continue;
@@ -71,8 +73,9 @@ export async function checkLineage(
   }
   for (const name of ['connection', 'become_method', 'strategy'] as const) {
     const { value, span } = lineage.keywords[name] ?? {};
-    if (typeof value === 'string')
+    if (typeof value === 'string') {
       await findings.attempt(() => run.project.plugins.require(PLUGIN_KEYWORDS[name], value, span), reach);
+    }
   }
 }
 
