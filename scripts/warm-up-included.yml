@@ -1,1 +1,1 @@
-- fail: {msg: on purpose}
+- fail: { msg: on purpose }

@@ -15,10 +15,10 @@
       always:
         - debug: var=echoed.stdout_lines
     - block:
-        - set_fact: {seen: "{{ seen | default([]) + [item.name | regex_replace('[.].*', '')] }}"}
-          loop: [{name: a.b}, {name: c}]
-          loop_control: {label: "{{ item.name }}"}
+        - set_fact: { seen: "{{ seen | default([]) + [item.name | regex_replace('[.].*', '')] }}" }
+          loop: [{ name: a.b }, { name: c }]
+          loop_control: { label: "{{ item.name }}" }
           when: item.name != 'c' and hostvars[inventory_hostname].http_port % 2 == 1
         - include_tasks: warm-up-included.yml
       rescue:
-        - debug: {msg: "{{ 'yes' if ports | combine({'ssh': 22}) | length > 2 else ports.values() | first }}"}
+        - debug: { msg: "{{ 'yes' if ports | combine({'ssh': 22}) | length > 2 else ports.values() | first }}" }

@@ -20,7 +20,7 @@ export async function prepareSsh(machine) {
     ssh-keygen -q -t ed25519 -N '' -f ${USER_KEY}
     cp ${USER_KEY}.pub /root/.ssh/authorized_keys
     echo "* $(cat ${HOST_KEY}.pub)" >/root/.ssh/known_hosts
-    echo "127.0.0.1 $(hostname)" >>/etc/hosts`);
+    grep -qw "$(hostname)" /etc/hosts || echo "127.0.0.1 $(hostname)" >>/etc/hosts`);
   await addUser(machine, 'deploy', { sudo: 'NOPASSWD: ALL' });
 }
 
