@@ -86,6 +86,8 @@ _f_reply() { _f_rc=$1; printf '\036%sS;%s\036%sE%s;' "$_f_tag" "$_f_errors" "$_f
 _f_unless_failed() { [ "$_f_rc" = 0 ] || { _f_mark "E$_f_rc"; return 1; }; }
 _f_script() { _f_errors=$(exec 2>&1 >&8 </dev/null; _f_eval "$1" "$2"); _f_reply $?; }
 _f_inline() { _f_errors=$(exec 2>&1 >&8; _f_write "$3" 2>/dev/null | _f_eval "$1" "$2"); _f_reply $?; }
+_f_holding() { _f_is_held=1 _f_held=$3; _f_script "$1" "$2"; _f_is_held= _f_held=; }
+unset _f_is_held _f_held
 # GNU head copies only 8 KiB at a time.
 _f_take() {
   if [ "$1" -gt 4000000 ] && dd iflag=count_bytes,fullblock status=none count=0 </dev/null 2>/dev/null; then

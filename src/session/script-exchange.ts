@@ -4,7 +4,7 @@ import { FettleError } from '../values/diagnostic.ts';
 import { bytesWord, refuseNul } from './encoding.ts';
 import { Exchange, Output, type Wire } from './exchange.ts';
 import { type Reply, StepFailed } from './host.ts';
-import { type Input, quote, type Script, type ShellFunction } from './script.ts';
+import { type Input, printInput, quote, type Script, type ShellFunction } from './script.ts';
 
 /** Larger input costs two more round trips. Bash reads a request one byte at a time, so this cannot be much more. */
 const LARGEST_INLINE = 32 * 1024;
@@ -72,7 +72,9 @@ export class ScriptExchange extends Exchange<Reply> {
     let call = `_f_script ${args}`;
     this.exclusive = input !== undefined && (isUpload(script) || !(input instanceof Uint8Array));
     if (input && this.exclusive) call = `_f_upload ${args} ${sizeOf(input)}`;
-    else if (input instanceof Uint8Array) call = `_f_inline ${args} ${bytesWord(input)}`;
+    else if (input instanceof Uint8Array) {
+      call = `${script.functions.includes(printInput) ? '_f_holding' : '_f_inline'} ${args} ${bytesWord(input)}`;
+    }
     this.request = chained ? `_f_unless_failed && ${call}` : call;
   }
 

@@ -80,6 +80,17 @@ export function shellFunction(name: string, body: Script): ShellFunction {
   return new ShellFunction(`fettle_${name}`, body);
 }
 
+/**
+ * Prints the script's input, in place of `cat`. A script that calls it must not read its standard input in any other
+ * way: small input then stays in the shell, which saves three processes. Only cat says why a write failed.
+ */
+export const printInput = shellFunction(
+  'print_input',
+  sh`[ -n "$_f_is_held" ] || { cat; return; }
+trap : XFSZ
+_f_write "$_f_held" 2>/dev/null || { _f_write "$_f_held" 2>/dev/null | cat; return 1; }`,
+);
+
 /** Scripts run with LC_ALL=C and with the sbin folders on PATH. This undoes that, before running a user's program. */
 export const TASK_ENVIRONMENT = new Script(
   'PATH=$_f_task_path; if [ -n "$_f_task_locale" ]; then LC_ALL=$_f_task_locale; else unset LC_ALL; fi',

@@ -100,7 +100,7 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     ['an unchanged copy', 'copy', { src: 'f', dest: 'd/f', owner: 'root', group: 'root', mode: '0644' }, 'head stat'],
     ['an unchanged line', 'lineinfile', { path: 'f', line: 'a' }, 'head stat'],
     ['a file that is already gone', 'file', { path: 'gone', state: 'absent' }, ''],
-    ['a new file', 'copy', { content: 'x', dest: 'new', owner: 'root', mode: '0644' }, 'cat stat mv'],
+    ['a new file', 'copy', { content: 'x', dest: 'new', owner: 'root', mode: '0644' }, 'stat mv'],
   ])('%s starts few programs', async (_, module, args, programs) => {
     const log = `${scratch()}/log`;
     const { run, host, shell } = workspace(GIVEN, { wrapper: ['strace', '-fqq', '-z', '-e', 'execve', '-o', log] });
