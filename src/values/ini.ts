@@ -26,7 +26,12 @@ export function* sourceLines(file: SourceFile): Generator<{ text: string; span: 
   while (line.lastIndex < file.text.length) {
     const start = line.lastIndex;
     const text = line.exec(file.text)?.[1] ?? '';
-    yield { text, span: { file, start, end: start + text.length } };
+    const span = { file, start, end: start + text.length };
+    if (text.includes('\0')) {
+      const hint = 'save the file as UTF-8; it may be UTF-16';
+      throw new FettleError({ code: 'not-text', summary: 'this line holds a null byte', span, hint });
+    }
+    yield { text, span };
   }
 }
 

@@ -23,6 +23,7 @@ async function open(files, env = {}) {
 
 const mistakes = [
   ['a word that is not a pair', 'hosts', '[web]\nweb1 oops\n', 'inventory-syntax', 'hosts:2:1'],
+  ['a file saved as UTF-16', 'hosts', Buffer.from('web1\n', 'utf16le'), 'not-text', 'hosts:1:1'],
   ['an unclosed quote', 'hosts', 'web1 a="b\n', expect.any(String), 'hosts:1:1'],
   ['a child that is never defined', 'hosts', '[a:children]\n\nb\n', 'inventory-syntax', 'hosts:3:1'],
   ['an unknown kind of section', 'hosts', 'h\n[a:var]\n', 'inventory-syntax', 'hosts:2:1'],

@@ -34,6 +34,7 @@ const HINTS: readonly [reason: RegExp, hint: string][] = [
   [/escape sequence|hexadecimal/, 'in double quotes a backslash must be doubled; in single quotes it is ordinary'],
   [/quoted scalar/, 'a quote that opens above is not closed'],
   [/flow collection/, 'a [ or { that opens above is not closed, or lacks a comma'],
+  [/non-printable/, 'save the file as UTF-8, and remove any control character'],
   [/null byte/, 'save the file as UTF-8; it may be UTF-16'],
   [
     /indentation|separator is expected|multiline key/,
