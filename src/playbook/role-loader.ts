@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseBoolean } from '../values/boolean.ts';
-import { FettleError, type Span } from '../values/diagnostic.ts';
+import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
 import { isFile } from '../values/file-system.ts';
 import { positionsOf, setPositions } from '../values/positions.ts';
 import { repr } from '../values/repr.ts';
+import { didYouMean } from '../values/suggest.ts';
 import { isDict, type Value } from '../values/value.ts';
 import type { Layer } from '../vars/layer.ts';
 import { validationTask } from './argument-specs.ts';
@@ -76,6 +77,7 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
   context.enterFolder(location.path);
   const files = new RoleFiles(location.path, request, loader);
   const meta = files.mapping('meta', 'main');
+  warnOfUnusedMeta(meta, context.report);
   const role = new Role({
     ...location,
     parent: outer.role,
@@ -119,6 +121,15 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
     };
   };
   return { role, load };
+}
+
+const META_KEYS = ['dependencies', 'allow_duplicates', 'collections', 'argument_specs', 'galaxy_info'];
+
+function warnOfUnusedMeta(meta: Fields, report: Report): void {
+  for (const key of meta.keys().filter((key) => !META_KEYS.includes(key))) {
+    const [summary, hint] = [`"${key}" has no effect in a role's meta/main.yml`, didYouMean(key, META_KEYS)];
+    report({ severity: 'warning', code: 'ignored-keyword', summary, span: meta.keySpan(key), hint });
+  }
 }
 
 function refuseCycle(path: string, dependent: Role | undefined, span: Span | undefined): void {

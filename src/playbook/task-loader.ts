@@ -17,6 +17,18 @@ import { splitTags } from './tags.ts';
 import { Handler, loopKeys, Task } from './task.ts';
 
 const TASK_HINT = 'a task looks like "- name: Greet" with "debug: msg=hello" under it';
+/** Only what a block could have passes down to imported tasks. */
+const NOT_IMPORTED = [
+  'async',
+  'poll',
+  'retries',
+  'delay',
+  'until',
+  'register',
+  'changed_when',
+  'failed_when',
+  'listen',
+];
 
 /** Turns lists of tasks into steps for one play, expanding imports as it goes. */
 export class TaskLoader {
@@ -182,8 +194,11 @@ export class TaskLoader {
         hint,
       });
     }
-    // Only what a block could have passes down to the imported tasks.
-    const lineage = await this.descend(outer, fields.without(['async', 'poll', 'retries', 'delay']), 'import vars');
+    for (const key of NOT_IMPORTED.filter((key) => fields.has(key))) {
+      const [summary, hint] = [`"${key}" has no effect on ${action}`, 'put it on the imported tasks'];
+      this.context.report({ severity: 'warning', code: 'ignored-keyword', summary, span: fields.keySpan(key), hint });
+    }
+    const lineage = await this.descend(outer, fields.without(NOT_IMPORTED), 'import vars');
     const { span } = invocation;
     const args = new Map<Value, Value>();
     for (const [key, value] of invocation.args) args.set(key, await this.staticText({ value, span }, lineage));

@@ -97,6 +97,30 @@ test('debug refuses to evaluate an expression that a host supplied', async () =>
   expect([lines.at(-1), existsSync(join(cwd, 'evaluated'))]).toEqual(['web1: debug: failed', false]);
 });
 
+test('an include refuses conditions that a template put under its apply', async () => {
+  const { results, said } = await play({
+    'site.yml': `${PLAY}  tasks:
+    - command: echo 1 == 1
+      register: reply
+    - include_tasks: more.yml
+      args: "{{ {'apply': {'when': reply.stdout} } }}"
+`,
+    'more.yml': '- debug:\n',
+  });
+  expect([results[1].error.code, said]).toEqual(['templated-apply', []]);
+});
+
+test("keywords that do nothing on an import or in a role's meta are warned of", async () => {
+  const { warnings } = await play({
+    'site.yml': `${PLAY}  tasks:\n    - import_role: name=app\n      changed_when: false\n`,
+    'roles/app/meta/main.yml': 'dependancies: [base]\n',
+  });
+  expect(warnings.map(({ summary, hint }) => `${summary}: ${hint}`)).toEqual([
+    '"changed_when" has no effect on import_role: put it on the imported tasks',
+    `"dependancies" has no effect in a role's meta/main.yml: did you mean "dependencies"?`,
+  ]);
+});
+
 test('timeout ends the command on the host', async () => {
   const { cwd, results } = await play({
     'site.yml': `${PLAY}  tasks:\n    - {shell: echo $$ >pid; exec sleep 600, timeout: 1}\n`,

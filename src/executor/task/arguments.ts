@@ -70,6 +70,11 @@ export function includeArguments(job: Job, templar: Templar): { args: Dict; resu
   const { invocation, action, span } = job.task;
   const args = renderArguments(job, templar, { unrendered: 'apply' });
   checkIncludeArguments({ ...invocation, args });
+  // Its conditions are code, so they must be what an author wrote, and not what a template gave.
+  if (args.has('apply') && !invocation.args.has('apply')) {
+    const hint = 'write it out under the include; its values can be templates';
+    throw new FettleError({ code: 'templated-apply', summary: '"apply" cannot come from a template', span, hint });
+  }
   const options = new Map([...args].filter(([key]) => key !== FREE_FORM && key !== 'file' && key !== 'apply'));
   const include = action === 'include_tasks' ? includedFile(args, span) : undefined;
   return { args, result: fromPlain({ changed: job.task.loop ? undefined : false, include, include_args: options }) };
