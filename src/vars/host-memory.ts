@@ -26,7 +26,6 @@ export const factsAsVariables = (facts: Dict): Dict =>
   new Map([...facts].filter(([name]) => !controlsConnection(name)));
 
 const NONE: Dict = new Map();
-const NO_LAYERS: readonly Layer[] = [];
 
 /** What a run has learnt about one host. It lasts from play to play. */
 export class HostMemory {
@@ -38,7 +37,6 @@ export class HostMemory {
     { values: this.#included, origin: 'include_vars' },
   ];
   #facts = NONE;
-  #namespace: Dict | undefined;
   #factLayers: readonly Layer[] | undefined;
 
   /** As modules returned them. A new dict after each change. */
@@ -48,21 +46,14 @@ export class HostMemory {
 
   set facts(facts: Dict) {
     this.#facts = facts;
-    this.#namespace = this.#factLayers = undefined;
+    this.#factLayers = undefined;
   }
 
-  /** `ansible_facts`. */
-  get namespace(): Dict {
-    this.#namespace ??= factsNamespace(this.#facts);
-    return this.#namespace;
-  }
-
-  /** Just above the inventory's. */
-  get factLayers(): readonly Layer[] {
-    if (this.#facts.size === 0) return NO_LAYERS;
-    this.#factLayers ??= [
-      { values: factsAsVariables(this.#facts).set('ansible_facts', this.namespace), origin: 'facts' },
-    ];
+  /** Just above the inventory's: `ansible_facts`, and with `inject` also each fact by itself. */
+  factLayers(inject: boolean): readonly Layer[] {
+    if (this.#factLayers) return this.#factLayers;
+    const values: Dict = inject ? factsAsVariables(this.#facts) : new Map();
+    this.#factLayers = [{ values: values.set('ansible_facts', factsNamespace(this.#facts)), origin: 'facts' }];
     return this.#factLayers;
   }
 

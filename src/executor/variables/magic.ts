@@ -106,7 +106,6 @@ const FALLBACK: Table = {
   ...connectionVariable(['ansible_connection'], ({ lineage, manager }) =>
     lineage?.keywords.connection ? literal(lineage.keywords.connection) : manager.project.settings.transport,
   ),
-  ansible_facts: ({ host, manager }) => host && manager.memoryOf(host.name).namespace,
   environment: ({ lineage }) => lineage?.environment.map(({ value }) => value),
 };
 

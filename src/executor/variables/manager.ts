@@ -98,7 +98,7 @@ export class VariableManager {
       allRoles?.vars ?? NONE,
       play?.filesFor(host) ?? NONE,
       play?.vars ?? NONE,
-      memory && this.project.settings.injectFactsAsVars ? memory.factLayers : NONE,
+      memory?.factLayers(this.project.settings.injectFactsAsVars) ?? NONE,
       host ? this.#inventoryLayers(host, lineage) : NONE,
       role?.defaults ?? NONE,
       allRoles?.defaults ?? NONE,
