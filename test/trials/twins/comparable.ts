@@ -6,11 +6,16 @@ const NOISE = [
   [/^\[(ERROR|WARNING)\]:[\s\S]*?(?=^(fatal|failed|ok|changed): )/gm, ''],
   [/ \*{3,}$/gm, ''],
   [/^((fatal|failed): .*?) => \{.*$/gm, '$1'],
-  [/^\+\+\+ after: \$HOME\/.*\.j2$/gm, '+++ after: a template'],
+  [/^\+\+\+ after: .*\.j2$/gm, '+++ after: a template'],
   [/^\+\+\+ after: (\$HOME\/\.ansible\/tmp\/.*|.*\/robots.txt)$/gm, '+++ after: an assembled file'],
   // docs/compatibility.md: the diff of a new file lacks its owner. The survey has it.
   [/^([-+] {4}"(owner|group)": \d+,|@@ .* @@)$/gm, ''],
   [/^(--- before|\+\+\+ after): (\/dev\/null|.*\.list)$/gm, '$1: a list of sources'],
+  [/^>[df]\+{6}.*/gm, ''],
+  [/(This action|remote module) (\(\S+\) does not support check mode)\.?/g, '$2'],
+  // Files that hold keys, times or process ids.
+  [/^([<>] )?\/root\/\.ansible_async\b.*/gm, ''],
+  [/^\/(etc\/ssl\/\w+\/ssl-cert-snakeoil\.\w+|etc\/bind\/rndc\.key):.*/gm, ''],
   [/\n{2,}/g, '\n'],
 ];
 
