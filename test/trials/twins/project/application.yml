@@ -25,6 +25,7 @@
         checksum: sha256:{{ mirror }}/SHA256SUMS
         mode: "0444"
       register: download
+      changed_when: download is changed and not ansible_check_mode
     - name: Unpack
       ansible.builtin.unarchive:
         src: "{{ download.dest }}"

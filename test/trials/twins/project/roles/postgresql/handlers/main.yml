@@ -1,4 +1,4 @@
-- name: Restart PostgreSQL {{ postgresql_version | default('') }}
+- name: Restart PostgreSQL
   ansible.builtin.systemd_service:
     name: postgresql@{{ postgresql_version }}-main
     state: restarted
