@@ -118,7 +118,7 @@ export class ItemExecutor {
       const { result } = execution;
       if (call.retries > 0) result.set('attempts', attempt);
       if (task.register) this.locals.set(task.register, new Map(result));
-      if (task.changedWhen.length + task.failedWhen.length > 0 && !result.has('skipped')) await this.#overrule();
+      if (task.changedWhen.length + task.failedWhen.length > 0 && !result.has('skipped')) await this.#overrule(call);
       if (call.retries === 0 || (await this.#isDone())) return;
       if (attempt > call.retries) {
         result.set('attempts', call.retries).set('failed', true);
@@ -140,9 +140,9 @@ export class ItemExecutor {
     }
   }
 
-  async #overrule(): Promise<void> {
+  async #overrule({ callee }: PreparedCall): Promise<void> {
     const { changedWhen, failedWhen } = this.job.task;
-    const { result } = this.#execution;
+    const { result, error } = this.#execution;
     if (changedWhen.length > 0) {
       const changed = await this.#judge(changedWhen, 'changed_when_result');
       if (changed === undefined) return;
@@ -150,7 +150,9 @@ export class ItemExecutor {
     }
     if (failedWhen.length > 0) {
       const failed = await this.#judge(failedWhen, 'failed_when_result');
-      if (failed === false && isSet(result, 'failed')) result.set('failed_when_suppressed_exception', NO_TRACEBACK);
+      // An action that returns its failure, as assert does, has raised nothing to suppress.
+      const hasRaised = isSet(result, 'failed') && (callee.module !== undefined || error !== undefined);
+      if (failed === false && hasRaised) result.set('failed_when_suppressed_exception', NO_TRACEBACK);
       if (failed !== undefined) result.set('failed', failed).set('failed_when_result', failed);
     }
   }
