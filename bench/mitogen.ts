@@ -38,6 +38,8 @@ export const mitogen = () =>
           PYTHONPATH: PYTHON_PACKAGES,
           ANSIBLE_STRATEGY_PLUGINS: join(PYTHON_PACKAGES, 'ansible_mitogen/plugins/strategy'),
           ANSIBLE_STRATEGY: 'mitogen_linear',
+          // It counts the start of Python as connecting, which is slow when all hosts share this machine.
+          ANSIBLE_TIMEOUT: '120',
           ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3',
         },
       }
