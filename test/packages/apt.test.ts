@@ -65,6 +65,7 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
     const { run, watch } = await debian('apt-get install -y zz-tool');
     const refusals = [
       [{ name: ['zz-lib', 'zz-none'] }, "No package matching 'zz-none' is available"],
+      [{ name: 'zz-gone' }, "No package matching 'zz-gone' is available"],
       [{ name: 'zz.lib' }, "No package matching 'zz.lib' is available"],
       [{ name: 'zz-tool-' }, "No package matching 'zz-tool-' is available"],
       [{ name: 'zz-none*' }, "No package(s) matching 'zz-none*' available"],

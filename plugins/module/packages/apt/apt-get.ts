@@ -1,4 +1,4 @@
-import { sh, type TaskContext } from 'fettle/plugin';
+import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
 import { commandFailure, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
@@ -13,8 +13,12 @@ export async function aptGet(words: readonly string[], args: Args, context: Task
   const argv = ['apt-get', '-y', ...settingsOf(args), ...flagsOf({ '--simulate': context.check }), ...words];
   const guarded = args.policy_rc_d === undefined || context.check ? argv : withPolicyRcD(args.policy_rc_d, argv);
   const reply = await runWhenUnlocked(guarded, args.lock_timeout, context);
-  if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   const output = outputOf(reply);
+  if (reply.rc !== 0) {
+    // A name that only other packages mention. Playbooks look for Ansible's words.
+    const gone = /^Package (\S+) is not available, but is referred to/m.exec(output.stdout)?.[1];
+    throw gone ? new ModuleFailure(`No package matching '${gone}' is available`) : commandFailure({ argv }, reply);
+  }
   const summary = summaryOf(output.stdout);
   const changed = summary ? !NOTHING_TO_DO.test(output.stdout) : /^Del /m.test(output.stdout);
   if (changed && summary) context.addDiff({ prepared: summary });
