@@ -1,15 +1,9 @@
-import { type Catalog, type FilterPlugin, sharingFile } from 'fettle/plugin';
+import type { Catalog, FilterPlugin } from 'fettle/plugin';
+import { fileOf } from '../shared-files.ts';
 import jinja from './jinja/index.ts';
 
-/** The filters of one file, given their collection's prefix and their names with spaces between. */
-const fileOf = (prefix: string) => (names: string, load: Parameters<typeof sharingFile<FilterPlugin>>[1]) =>
-  sharingFile(
-    names.split(' ').map((name) => prefix + name),
-    load,
-  );
-
-const builtin = fileOf('');
-const general = fileOf('community.general.');
+const builtin = fileOf<FilterPlugin>();
+const general = fileOf<FilterPlugin>('community.general.');
 
 const networkFilters = (file: typeof builtin) => ({
   ...file(
@@ -43,9 +37,9 @@ export default {
   ...builtin('urlsplit urldecode', () => import('./builtin/urls.ts')),
   ...builtin('vault unvault', () => import('./builtin/vault.ts')),
   ...builtin('to_yaml to_nice_yaml from_yaml from_yaml_all', () => import('./builtin/yaml.ts')),
-  ...networkFilters(fileOf('ansible.utils.')),
+  ...networkFilters(fileOf<FilterPlugin>('ansible.utils.')),
   // Where these lived before, and where older roles still look.
-  ...networkFilters(fileOf('ansible.netcommon.')),
+  ...networkFilters(fileOf<FilterPlugin>('ansible.netcommon.')),
   ...general('random_mac', () => import('./collections/hwaddr.ts')),
   ...general(
     'dict dict_kv groupby_as_dict counter accumulate version_sort keep_keys remove_keys replace_keys',

@@ -1,7 +1,7 @@
-import { type Catalog, type LookupPlugin, sharingFile } from 'fettle/plugin';
+import type { Catalog, LookupPlugin } from 'fettle/plugin';
+import { fileOf } from '../shared-files.ts';
 
-const file = (names: string, load: () => Promise<{ default: Record<string, LookupPlugin> }>) =>
-  sharingFile(names.split(' '), load);
+const file = fileOf<LookupPlugin>();
 
 export default {
   ...file('dict indexed_items items list nested together', () => import('./lists.ts')),

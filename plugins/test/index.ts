@@ -1,15 +1,9 @@
-import { type Catalog, sharingFile, type TestPlugin } from 'fettle/plugin';
+import type { Catalog, TestPlugin } from 'fettle/plugin';
+import { fileOf } from '../shared-files.ts';
 import jinja from './jinja/index.ts';
 
-/** The tests of one file, given their collection's prefix and their names with spaces between. */
-const fileOf = (prefix: string) => (names: string, load: Parameters<typeof sharingFile<TestPlugin>>[1]) =>
-  sharingFile(
-    names.split(' ').map((name) => prefix + name),
-    load,
-  );
-
-const builtin = fileOf('');
-const utils = fileOf('ansible.utils.');
+const builtin = fileOf<TestPlugin>();
+const utils = fileOf<TestPlugin>('ansible.utils.');
 
 export default {
   ...jinja,

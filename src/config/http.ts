@@ -12,6 +12,9 @@ export interface HttpRequest extends Omit<RequestOptions, 'timeout'> {
   readonly alwaysTunnel?: boolean;
 }
 
+export const basicAuthorization = (user: string, password: string): string =>
+  `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+
 /** One request, directly or through a proxy. It follows no redirect, and any status is an answer. */
 export async function sendRequest(url: URL, { body, ...options }: HttpRequest): Promise<IncomingMessage> {
   const request = await open(url, options);

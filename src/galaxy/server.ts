@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { basicAuthorization } from '../config/http.ts';
 import type { SettingSource } from '../config/spec.ts';
 import { tryParseJson } from '../values/json.ts';
 import { type Dict, isDict, type List } from '../values/value.ts';
@@ -92,7 +93,7 @@ export class GalaxyServer {
 
   async #authorization(): Promise<string | undefined> {
     const { token, username, password = '', authUrl, checkCertificate, timeout } = this.settings;
-    if (username) return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+    if (username) return basicAuthorization(username, password);
     if (!authUrl) return token && `Token ${token}`;
     const { clientId = 'cloud-services', clientSecret } = this.settings;
     const form = new URLSearchParams({

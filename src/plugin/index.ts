@@ -174,7 +174,7 @@ export { isVault } from '../vault/keyring.ts';
 
 export * from '../config/authorities.ts';
 export { expandEnvironment, expandUser } from '../config/expand-path.ts';
-export { type HttpRequest, sendRequest } from '../config/http.ts';
+export * from '../config/http.ts';
 export * from '../config/programs.ts';
 export { proxyFor } from '../config/proxy.ts';
 export { statusOf } from '../values/file-system.ts';

@@ -1,7 +1,7 @@
-import { type Catalog, type FilterPlugin, sharingFile } from 'fettle/plugin';
+import type { Catalog, FilterPlugin } from 'fettle/plugin';
+import { fileOf } from '../../shared-files.ts';
 
-const file = (names: string, load: () => Promise<{ default: Record<string, FilterPlugin> }>) =>
-  sharingFile(names.split(' '), load);
+const file = fileOf<FilterPlugin>();
 
 /** Jinja2's own filters. `random` and `unique` are Ansible's, and are listed with its filters. */
 export default {

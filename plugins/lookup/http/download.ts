@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { type Controller, FettleError, messageOf, str } from 'fettle/plugin';
+import { basicAuthorization, type Controller, FettleError, messageOf, str } from 'fettle/plugin';
 import type { UrlOptions } from '../url.ts';
-import { type Answer, basicAuthorization, exchange, LARGEST_BODY } from './exchange.ts';
+import { type Answer, exchange, LARGEST_BODY } from './exchange.ts';
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];

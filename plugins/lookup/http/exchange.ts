@@ -15,9 +15,6 @@ type Transport = Pick<UrlOptions, 'timeout' | 'validate_certs' | 'use_proxy' | '
 
 export const LARGEST_BODY = 128 * 1024 * 1024;
 
-export const basicAuthorization = (user: string, password: string): string =>
-  `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
-
 export async function exchange(
   url: URL,
   headers: Headers,

@@ -8,7 +8,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { flagsOf } from '../shared/index.ts';
-import { off } from '../shared/switches.ts';
+import { off } from '../shared/specs.ts';
 import { cleanNames, commandFailure, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
 
 export const options = defineOptions({

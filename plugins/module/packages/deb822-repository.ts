@@ -8,23 +8,21 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { type HostFile, planRemove, planWrite, readFile } from '../shared/index.ts';
-import { unset } from '../shared/switches.ts';
+import { list, unset } from '../shared/specs.ts';
 import { readSource } from './downloads.ts';
 import { combinePlans } from './many-files.ts';
 import { isArmored } from './openpgp.ts';
 import { isUrl } from './tools.ts';
 
-const words = (doc: string) => ({ type: 'list', elements: 'str', doc }) as const;
-
 /** Each becomes the field of sources.list(5) that has its name. */
 const fields = {
-  types: { ...words('Binary packages, source packages or both.'), choices: ['deb', 'deb-src'], default: ['deb'] },
-  uris: words('Where the repository is.'),
-  suites: words('Releases, or a path that ends in a slash.'),
-  components: words('Sections of the suite, such as main.'),
-  architectures: words('The architectures to fetch.'),
-  languages: words('The translations to fetch.'),
-  targets: words('The kinds of index to fetch.'),
+  types: { ...list('Binary packages, source packages or both.'), choices: ['deb', 'deb-src'], default: ['deb'] },
+  uris: list('Where the repository is.'),
+  suites: list('Releases, or a path that ends in a slash.'),
+  components: list('Sections of the suite, such as main.'),
+  architectures: list('The architectures to fetch.'),
+  languages: list('The translations to fetch.'),
+  targets: list('The kinds of index to fetch.'),
   signed_by: { type: 'str', doc: "The repository's key: a URL, a path on the host, fingerprints or an armored key." },
   enabled: unset('Whether apt uses the source.'),
   trusted: unset('Trust the source without a signature.'),

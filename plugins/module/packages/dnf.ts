@@ -5,7 +5,7 @@ import type { Row } from './dnf/transaction.ts';
 import { withLocalCopies } from './downloads.ts';
 import { evrOf, matches, nevraOf, parseRange, type Rpm, RpmDatabase } from './rpm/database.ts';
 import { compareRpmVersions } from './rpm/version.ts';
-import { cleanNames, isGlob, isUrl } from './tools.ts';
+import { cleanNames, isGlob, isRpmFile, isUrl } from './tools.ts';
 
 interface Task {
   readonly args: Args;
@@ -16,7 +16,6 @@ interface Task {
 /** dnf's commands, each with its packages. One with none is left out; null stands for all packages. */
 type Work = readonly (readonly [verb: string, specs: readonly string[] | null])[];
 
-const isFile = (spec: string) => spec.endsWith('.rpm') || isUrl(spec);
 const isGroup = (spec: string) => spec.startsWith('@');
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
@@ -33,8 +32,8 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
     if (names.length === 0) await dnf.query('makecache');
   }
   if (args.update_cache && names.length === 0 && !args.autoremove) return { msg: 'Cache updated', rc: 0, results: [] };
-  const specs = names.filter((name) => !isFile(name));
-  return withLocalCopies(names.filter(isFile), { ...args, suffix: '.rpm' }, context, async (files) => {
+  const specs = names.filter((name) => !isRpmFile(name));
+  return withLocalCopies(names.filter(isRpmFile), { ...args, suffix: '.rpm' }, context, async (files) => {
     const isRemoval = state === 'absent' || state === 'removed';
     const work = isRemoval ? await planRemoval(specs, files, task) : await planInstallation(specs, files, task);
     return perform(work, task);

@@ -5,6 +5,7 @@ export const NOT_FOUND_RC = 127;
 
 export const isGlob = (name: string): boolean => /[*?[\]]/.test(name);
 export const isUrl = (name: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(name);
+export const isRpmFile = (name: string): boolean => name.endsWith('.rpm') || isUrl(name);
 export const linesOf = (text: string): string[] => text.split('\n').filter(Boolean);
 
 /** Package names as people write them in a list: with stray spaces, and empty where a template had nothing to say. */

@@ -9,10 +9,7 @@ import {
   readFile,
   textOf,
 } from '../shared/index.ts';
-import { unset } from '../shared/switches.ts';
-
-const text = (doc: string) => ({ type: 'str', doc }) as const;
-const list = (doc: string) => ({ type: 'list', elements: 'str', doc }) as const;
+import { list, text, unset } from '../shared/specs.ts';
 
 /** Each becomes the key of dnf.conf(5) or yum.conf(5) that has its name. */
 const keys = {

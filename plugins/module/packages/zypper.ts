@@ -8,9 +8,9 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { flagsOf } from '../shared/index.ts';
-import { off, on } from '../shared/switches.ts';
+import { off, on } from '../shared/specs.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
-import { firstProgram, isGlob, isUrl, missingProgram, outputOf } from './tools.ts';
+import { firstProgram, isGlob, isRpmFile, missingProgram, outputOf } from './tools.ts';
 
 export const options = defineOptions({
   name: {
@@ -89,7 +89,7 @@ async function commandOf(names: readonly string[], args: Args, context: TaskCont
   if (isRemoval && (isEverything || type === 'patch')) {
     throw new ModuleFailure(`Can not remove ${isEverything ? "'*'" : 'patches'}.`);
   }
-  if (isRemoval && names.some((name) => isFile(name) || name.startsWith('+'))) {
+  if (isRemoval && names.some((name) => isRpmFile(name) || name.startsWith('+'))) {
     throw new ModuleFailure("Can not combine an RPM file or the '+' prefix with state=absent.");
   }
   const wishes = names.map((name) => ({
@@ -106,15 +106,13 @@ async function commandOf(names: readonly string[], args: Args, context: TaskCont
   }
   return build(
     'install',
-    open.map(({ spec, isWanted }) => (isFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`)),
+    open.map(({ spec, isWanted }) => (isRpmFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`)),
   );
 }
 
-const isFile = (name: string) => name.endsWith('.rpm') || isUrl(name);
-
 async function unfulfilled(wishes: { spec: string; isWanted: boolean }[], args: Args, { host }: TaskContext) {
   const root = /(?:^|\s)(?:-R|--root|--installroot)[ =]+(\S+)/.exec(args.extra_args_precommand ?? '')?.[1];
-  const specs = wishes.map(({ spec }) => spec).filter((spec) => !isFile(spec));
+  const specs = wishes.map(({ spec }) => spec).filter((spec) => !isRpmFile(spec));
   const installed = await new RpmDatabase(host, 'zypper', root).matching(specs);
   return wishes.filter(({ spec, isWanted }) => {
     const rpms = installed.get(spec) ?? [];

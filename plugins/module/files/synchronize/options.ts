@@ -1,6 +1,6 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
+import { off } from '../../shared/specs.ts';
 
-const flag = (doc: string) => ({ type: 'bool', default: false, doc }) as const;
 const likeArchive = (doc: string) => ({ type: 'bool', doc: `${doc} By default as \`archive\`.` }) as const;
 
 export const options = defineOptions({
@@ -19,12 +19,12 @@ export const options = defineOptions({
   times: likeArchive('Keep times.'),
   owner: likeArchive('Keep owners.'),
   group: likeArchive('Keep groups.'),
-  dirs: flag('Copy directories without entering them.'),
-  copy_links: flag('Copy what links lead to.'),
-  checksum: flag('Compare by checksum, not by size and time.'),
-  delete: flag('Afterwards, remove from `dest` what is not in `src`.'),
-  existing_only: flag('Create no new files.'),
-  partial: flag('Keep a file whose transfer was cut short, to resume it.'),
+  dirs: off('Copy directories without entering them.'),
+  copy_links: off('Copy what links lead to.'),
+  checksum: off('Compare by checksum, not by size and time.'),
+  delete: off('Afterwards, remove from `dest` what is not in `src`.'),
+  existing_only: off('Create no new files.'),
+  partial: off('Keep a file whose transfer was cut short, to resume it.'),
   compress: { type: 'bool', default: true, doc: 'Compress on the way.' },
   delay_updates: { type: 'bool', default: true, doc: 'Put all files in place together at the end.' },
   link_dest: { type: 'list', elements: 'str', doc: 'Directories whose identical files are linked instead of copied.' },
@@ -34,9 +34,9 @@ export const options = defineOptions({
   dest_port: { type: 'int', doc: 'The SSH port, in place of that of the host.' },
   private_key: { type: 'str', doc: 'The SSH key, in place of that of the host.' },
   set_remote_user: { type: 'bool', default: true, doc: 'Log in as the remote user of the host.' },
-  use_ssh_args: flag('Pass the SSH arguments of the host on from a delegate too. From the controller they always are.'),
-  verify_host: flag('Check the host key from a delegate too. From the controller it is checked as for any task.'),
-  ssh_connection_multiplexing: flag('Let ssh share a connection, if it is set up to.'),
+  use_ssh_args: off('Pass the SSH arguments of the host on from a delegate too. From the controller they always are.'),
+  verify_host: off('Check the host key from a delegate too. From the controller it is checked as for any task.'),
+  ssh_connection_multiplexing: off('Let ssh share a connection, if it is set up to.'),
 });
 
 export type Args = ArgsOf<typeof options>;

@@ -1,5 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { off, on } from '../../shared/switches.ts';
+import { off, on } from '../../shared/specs.ts';
 
 export const options = defineOptions(
   {

@@ -1,4 +1,4 @@
-import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
+import { basicAuthorization, ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import type { Scratch } from '../../shared/scratch.ts';
 import { findClient } from './client.ts';
 import { type Answer, type Body, type Credentials, type Exchange, headerOf, NO_ANSWER } from './exchange.ts';
@@ -93,10 +93,7 @@ function complete(hop: Exchange, credentials: Credentials | undefined, jar: Read
   else if (['POST', 'PUT', 'PATCH'].includes(hop.method)) headers.setDefault('Content-Length', '0');
   if (jar.size > 0) headers.setDefault('Cookie', cookieHeader(jar));
   if (!credentials || !hop.settings.force_basic_auth) return { ...hop, headers, credentials };
-  headers.setDefault(
-    'Authorization',
-    `Basic ${Buffer.from(`${credentials.user}:${credentials.password}`).toString('base64')}`,
-  );
+  headers.setDefault('Authorization', basicAuthorization(credentials.user, credentials.password));
   return { ...hop, headers };
 }
 

@@ -1,5 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { off } from '../../shared/switches.ts';
+import { off } from '../../shared/specs.ts';
 import { cacheRetryOptions } from './cache.ts';
 
 export const options = defineOptions(

@@ -1,12 +1,10 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { off, on } from '../../shared/switches.ts';
-
-const names = (doc: string) => ({ type: 'list', elements: 'str', default: [], doc }) as const;
+import { emptyList, off, on } from '../../shared/specs.ts';
 
 export const options = defineOptions(
   {
     name: {
-      ...names(
+      ...emptyList(
         'Packages: name, name-1.0, "name >= 1.0", @group, a file that one provides, or the path or URL of an RPM.',
       ),
       aliases: ['pkg'],
@@ -19,11 +17,11 @@ export const options = defineOptions(
     list: { type: 'str', doc: 'Only report: installed, available, updates, repos, or the packages that match a name.' },
     update_cache: { ...off("Check the repositories' metadata first."), aliases: ['expire-cache'] },
     cacheonly: off('Use the metadata at hand, and fetch none.'),
-    enablerepo: names('Repositories to switch on for this task.'),
-    disablerepo: names('Repositories to switch off for this task.'),
-    enable_plugin: names("dnf's plugins to switch on for this task."),
-    disable_plugin: names("dnf's plugins to switch off for this task."),
-    exclude: names('Packages to leave alone.'),
+    enablerepo: emptyList('Repositories to switch on for this task.'),
+    disablerepo: emptyList('Repositories to switch off for this task.'),
+    enable_plugin: emptyList("dnf's plugins to switch on for this task."),
+    disable_plugin: emptyList("dnf's plugins to switch off for this task."),
+    exclude: emptyList('Packages to leave alone.'),
     disable_excludes: { type: 'str', doc: 'Ignore the configured excludes: all, main, or those of one repository.' },
     update_only: off('Leave out packages that are not installed yet.'),
     security: off('With latest, take only security updates.'),

@@ -1,7 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-
-const text = (doc: string) => ({ type: 'str', doc }) as const;
-const list = (doc: string) => ({ type: 'list', elements: 'str', default: [], doc }) as const;
+import { emptyList, text } from '../../shared/specs.ts';
 
 export const options = defineOptions(
   {
@@ -51,14 +49,14 @@ export const options = defineOptions(
     destination: text('The destination address or network.'),
     source_port: text('The source port, or `first:last`.'),
     destination_port: text('The destination port, or `first:last`.'),
-    destination_ports: list('Several destination ports or ranges.'),
+    destination_ports: emptyList('Several destination ports or ranges.'),
     src_range: text('A range of source addresses.'),
     dst_range: text('A range of destination addresses.'),
     in_interface: text('The interface that the packet came in by.'),
     out_interface: text('The interface that the packet leaves by.'),
     fragment: text('Match the later fragments of a packet.'),
-    match: list('Match extensions to load.'),
-    ctstate: list('States of the connection, such as `ESTABLISHED`.'),
+    match: emptyList('Match extensions to load.'),
+    ctstate: emptyList('States of the connection, such as `ESTABLISHED`.'),
     syn: {
       type: 'str',
       default: 'ignore',
