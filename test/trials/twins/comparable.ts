@@ -16,6 +16,9 @@ const NOISE = [
   // Files that hold keys, times or process ids.
   [/^([<>] )?\/root\/\.ansible_async\b.*/gm, ''],
   [/^\/(etc\/ssl\/\w+\/ssl-cert-snakeoil\.\w+|etc\/bind\/rndc\.key):.*/gm, ''],
+  [/^.*# \(\S+ installed on .*/gm, ''],
+  // usermod's backups depend on how often it ran.
+  [/^\/etc\/(passwd|g?shadow|group)-:.*/gm, ''],
   [/\n{2,}/g, '\n'],
 ];
 

@@ -26,7 +26,7 @@
   loop: "{{ system_accounts | default([]) }}"
 
 - name: Password ageing
-  user: {name: admin, password_expire_max: 365, password_expire_min: 1, password_expire_warn: 14}
+  user: {name: admin, password_expire_max: 36500, password_expire_min: 1, password_expire_warn: 14}
 
 - name: No core dumps
   pam_limits: {dest: /etc/security/limits.d/10-core.conf, domain: "*", limit_type: hard, limit_item: core, value: "0", comment: no dumps}

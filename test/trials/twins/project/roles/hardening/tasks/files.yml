@@ -22,6 +22,9 @@
 - name: Allow only root
   file: {path: /etc/cron.allow, state: touch, mode: "0600", access_time: preserve, modification_time: preserve}
 
+- name: Folder of module settings
+  file: {path: /etc/modprobe.d, state: directory}
+
 - name: Refuse unused file systems
   copy:
     dest: /etc/modprobe.d/hardening.conf

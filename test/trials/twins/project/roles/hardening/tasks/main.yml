@@ -26,10 +26,10 @@
   block:
     - debconf: {name: unattended-upgrades, question: unattended-upgrades/enable_auto_updates, vtype: boolean, value: "true"}
     - apt: {name: [unattended-upgrades, libpam-pwquality], policy_rc_d: 101}
-    - apt: {name: [telnet, "rsh-*", nis], state: absent, purge: true}
-      ignore_errors: true
+    - apt: {name: [telnet, rsh-client, nis], state: absent, purge: true}
     - apt: {upgrade: safe, autoremove: true}
     - dpkg_selections: {name: openssh-server, selection: "{{ 'install' if revised else 'hold' }}"}
+      diff: false
     - name: Password quality
       community.general.pamd:
         name: common-password
