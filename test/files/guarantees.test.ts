@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import { sh } from 'fettle/plugin';
 import { expect, test, vi } from 'vitest';
 import { planWrite, readFile, resolveMode, Scratch } from '../../plugins/module/shared/index.ts';
-import { cli, scratch, THROWAWAY_ROOT } from '../support/cli.ts';
+import { cli, scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
+import { THROWAWAY_ROOT } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { TARGETS, workspace } from './support.ts';
 

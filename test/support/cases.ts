@@ -1,4 +1,5 @@
 // Black-box cases whose answers were recorded from Ansible. test/conformance/README.md describes the formats.
+
 import { execFile } from 'node:child_process';
 import {
   chmodSync,
@@ -13,8 +14,8 @@ import {
 import { tmpdir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { THROWAWAY_ROOT } from './machine.ts';
 
-const THROWAWAY_ROOT = fileURLToPath(new URL('throwaway-root', import.meta.url));
 export const FETTLE_BIN = fileURLToPath(new URL('../../bin', import.meta.url));
 const SUFFIXES = ['', '-playbook', '-inventory', '-vault', '-config', '-doc', '-galaxy', '-pull'];
 

@@ -6,7 +6,6 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
-export const THROWAWAY_ROOT = join(REPOSITORY, 'test/support/throwaway-root');
 
 /** A folder holding `files` (path to text), removed when the test ends. Files that start with #! are executable. */
 export function scratch(files = {}) {

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const BIN = fileURLToPath(new URL('../../bin', import.meta.url));
-const THROWAWAY_ROOT = fileURLToPath(new URL('throwaway-root', import.meta.url));
+export const THROWAWAY_ROOT = fileURLToPath(new URL('throwaway-root', import.meta.url));
 const ENV = {
   PATH: `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`,
   HOME: '/root',

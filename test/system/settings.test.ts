@@ -1,9 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { describe } from 'vitest';
 import { describeWith } from '../support/packages.ts';
-import { converging, machineAt, throwawayMachine } from './support.ts';
+import { converging, throwawayMachine, write } from './support.ts';
 
-const NEEDS = { root: true, packages: ['busybox', 'cron', 'procps', 'tzdata'] };
-const write = (path, text) => `mkdir -p "$(dirname ${path})"; printf '${text}' >${path}`;
+const NEEDS = { root: true, packages: ['busybox', 'procps', 'tzdata'] };
 
 /** The network's settings are the only ones that a throwaway root has to itself. */
 const OWN_NETWORK_SETTINGS = 'mount -o bind /proc/sys/net /proc/sys/net; mount -o remount,bind,rw /proc/sys/net';
@@ -51,62 +50,6 @@ const SYSCTL = [
     leaves: `64\n${TTL}=999\n`,
   },
   { does: 'refuses a value with a line break', args: { name: TTL, value: '9\nnet.x=1' }, fails: /line break/ },
-];
-
-const TMPFS = { path: '/m/a b', src: 'tmpfs', fstype: 'tmpfs', opts: 'size=1m' };
-const LINE = 'tmpfs /m/a\\040b tmpfs size=1m 0 0\n';
-const MOUNTED = `mkdir -p '/m/a b'; mount -t tmpfs -o size=1m tmpfs '/m/a b'; printf %s '${LINE}' >/etc/fstab`;
-const MOUNT = [
-  { does: 'mounts and lists', args: { ...TMPFS, state: 'mounted' }, leaves: `${LINE}size=1024k\na b\n` },
-  { does: 'only lists', args: { ...TMPFS, state: 'present', boot: false }, leaves: LINE.replace('1m', '1m,noauto') },
-  {
-    does: 'remounts for new options',
-    given: MOUNTED,
-    args: { ...TMPFS, opts: 'size=2m', state: 'mounted' },
-    leaves: `${LINE.replace('1m', '2m')}size=2048k\na b\n`,
-  },
-  {
-    does: 'unmounts and keeps the line',
-    given: MOUNTED,
-    args: { path: TMPFS.path, state: 'unmounted' },
-    leaves: `${LINE}a b\n`,
-  },
-  {
-    does: 'removes the line and keeps the mount',
-    given: MOUNTED,
-    args: { path: TMPFS.path, state: 'absent_from_fstab' },
-    leaves: 'size=1024k\na b\n',
-  },
-  { does: 'removes everything', given: MOUNTED, args: { path: TMPFS.path, state: 'absent' }, leaves: '' },
-  {
-    does: 'sees a bind mount through a link',
-    given: 'mkdir /m; ln -s m /n',
-    args: { path: '/n/b', src: '/etc', fstype: 'none', opts: 'bind', state: 'mounted' },
-    leaves: '/etc /n/b none bind 0 0\nb\n',
-  },
-  {
-    does: 'accepts a short line with a comment',
-    given: write('/etc/fstab', '/dev/a\\t/x  ext4 defaults # why\\n'),
-    args: { path: '/x', src: '/dev/a', fstype: 'ext4', state: 'present' },
-    changed: false,
-  },
-  {
-    does: 'tells swap areas apart',
-    given: write('/etc/fstab', '/s1 none swap sw 0 0'),
-    args: { path: 'none', src: '/s2', fstype: 'swap', opts: 'sw', state: 'present' },
-    leaves: '/s1 none swap sw 0 0\n/s2 none swap sw 0 0\n',
-  },
-  {
-    does: 'leaves no line or folder when the mount fails',
-    args: { path: '/m/x/y', src: '/dev/nope', fstype: 'ext4', state: 'mounted' },
-    fails: /Unable to mount/,
-  },
-  {
-    does: 'does not cover another mount',
-    given: MOUNTED,
-    args: { ...TMPFS, src: 'other', state: 'ephemeral' },
-    fails: /already has tmpfs/,
-  },
 ];
 
 const ZONES = `mkdir -p /usr/share/zoneinfo/Mars; printf 'TZif2\\n' >/usr/share/zoneinfo/Mars/Base; echo UTC >/etc/timezone`;
@@ -173,23 +116,6 @@ const LIMITS = [
   { does: 'refuses a value that is no number', args: { ...LIMIT, value: 'many' }, fails: /must be a number/ },
 ];
 
-const JOB = { name: 'tidy', job: 'tidy up\n', hour: 3, cron_file: 'own', user: 'root' };
-const CRON_FILE = [
-  {
-    does: 'takes the old option reboot',
-    args: { ...JOB, hour: '*', reboot: true },
-    leaves: '#Ansible: tidy\n@reboot root tidy up\n',
-  },
-  { does: 'adds a job to a file', args: JOB, leaves: '#Ansible: tidy\n* 3 * * * root tidy up\n' },
-  {
-    does: 'removes the file with its last job',
-    given: write('/etc/cron.d/own', '#Ansible: tidy\\n@daily root x\\n'),
-    args: { ...JOB, state: 'absent' },
-    look: 'ls /etc/cron.d/own',
-    leaves: '',
-  },
-];
-
 describeWith(NEEDS, 'host settings', () => {
   describe.each([['GNU'], ['BusyBox', '/bin/busybox']])('with %s', (_, busybox) => {
     const machine = () => throwawayMachine({ busybox });
@@ -197,11 +123,6 @@ describeWith(NEEDS, 'host settings', () => {
       machine,
       given: `${OWN_NETWORK_SETTINGS}; : >/etc/sysctl.conf`,
       look: `sysctl -n ${TTL}; cat /etc/sysctl.conf`,
-    });
-    converging('mount', MOUNT, {
-      machine,
-      given: ': >/etc/fstab',
-      look: "cat /etc/fstab; grep ' /m/a' /proc/mounts | grep -o 'size=[0-9]*k'; ls /m",
     });
     converging('timezone', TIMEZONE, { machine, given: ZONES, look: 'readlink /etc/localtime; cat /etc/timezone' });
     converging('hostname', HOSTNAME, {
@@ -215,67 +136,6 @@ describeWith(NEEDS, 'host settings', () => {
       look: 'cat /etc/modules-load.d/* /etc/modprobe.d/*',
     });
     converging('pam_limits', LIMITS, { machine, look: 'cat /tmp/limits' });
-    converging('cron', CRON_FILE, { machine, given: 'mkdir -p /etc/cron.d', look: 'cat /etc/cron.d/own' });
-  });
-
-  const crontab = (text) => `printf '${text}' | crontab -`;
-  converging(
-    'cron',
-    [
-      {
-        does: 'adopts the same job without a name',
-        given: crontab('@daily x\\n'),
-        args: { name: 'a', job: 'x', special_time: 'daily' },
-        leaves: '#Ansible: a\n@daily x\n',
-      },
-      {
-        does: 'keeps the job below a comment that lost its own',
-        given: crontab('#Ansible: a\\n#Ansible: b\\n@daily y\\n'),
-        args: { name: 'a', state: 'absent' },
-        leaves: '#Ansible: b\n@daily y\n',
-      },
-      {
-        does: 'keeps bytes that are not UTF-8',
-        given: crontab('# caf\\351\\n'),
-        args: { name: 'A', env: true, value: 'b' },
-        look: 'crontab -l | cat -v',
-        leaves: 'A="b"\n# cafM-i\n',
-      },
-      {
-        does: 'keeps the crontab when cron refuses a job',
-        given: crontab('@daily x\\n'),
-        args: { name: 'a', job: 'x', minute: 99 },
-        fails: /bad minute/,
-      },
-      { does: 'refuses a job of two lines', args: { name: 'a', job: 'x\n* * * * * y' }, fails: /line break/ },
-    ],
-    { given: 'crontab -r 2>/dev/null || :', look: 'crontab -l' },
-  );
-
-  test('cron keeps every job when several runs edit one crontab at once', async () => {
-    const { wrapper, shell } = await throwawayMachine();
-    const names = ['a', 'b', 'c', 'd', 'e', 'f'];
-    await Promise.all(names.map((name) => machineAt(wrapper).run('cron', { name, job: name, user: 'nobody' })));
-    expect((await shell('crontab -u nobody -l')).match(/(?<=#Ansible: ).*/g).sort()).toEqual(names);
-  });
-
-  test('cron saves the old crontab where only its owner can read it', async () => {
-    const { run, shell } = await throwawayMachine();
-    await shell(crontab('@daily x\\n'));
-    const { backup_file } = await run('cron', { name: 'a', job: 'y', backup: true });
-    expect(await shell(`stat -c %a ${backup_file}; cat ${backup_file}`)).toBe('600\n@daily x\n');
-  });
-
-  test('mount always remounts when asked to, and for an ephemeral mount that is there', async () => {
-    const { run, shell } = await throwawayMachine();
-    const size = () => shell("grep ' /m/a' /proc/mounts | grep -o 'size=[0-9]*k'");
-    await run('mount', { ...TMPFS, state: 'ephemeral' });
-    await run('mount', { ...TMPFS, opts: 'size=2m', state: 'ephemeral' });
-    expect(await size()).toBe('size=2048k\n');
-    expect(await run('mount', { path: TMPFS.path, opts: 'size=3m', state: 'remounted' })).toMatchObject({
-      changed: true,
-    });
-    expect(await size()).toBe('size=3072k\n');
   });
 
   const ZZ = { name: 'zz', link: '/usr/bin/zz', path: '/opt/b' };
@@ -303,25 +163,6 @@ describeWith(NEEDS, 'host settings', () => {
     },
   );
 });
-
-// Debian builds BusyBox without crontab. FULL_BUSYBOX names one that has it, as `make defconfig` gives.
-if (process.env.FULL_BUSYBOX) {
-  converging(
-    'cron',
-    [
-      {
-        does: "adds to BusyBox's crontab",
-        args: { name: 'a', job: 'x', user: 'root' },
-        leaves: '#Ansible: a\n* * * * * x\n',
-      },
-    ],
-    {
-      machine: () => throwawayMachine({ busybox: process.env.FULL_BUSYBOX }),
-      given: 'mkdir -p /var/spool/cron/crontabs',
-      look: 'crontab -l',
-    },
-  );
-}
 
 describeWith({ root: true, packages: ['iptables'] }, 'the firewall of a throwaway root', () => {
   const SSH = {

@@ -16,6 +16,9 @@ const BUSYBOX_ROOT = `
 
 const ROOT_ENV = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin', HOME: '/root', USER: 'root', LOGNAME: 'root' };
 
+/** Shell code that writes a file. `text` is a format for printf. */
+export const write = (path, text) => `mkdir -p "$(dirname ${path})"; printf '${text}' >${path}`;
+
 /** What tests do with a host whose shells start under `wrapper`. */
 export function machineAt(wrapper) {
   const host = localHost({ wrapper, env: ROOT_ENV });
