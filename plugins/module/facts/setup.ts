@@ -26,8 +26,8 @@ function keepMatching(facts: Dict, patterns: readonly string[]): Dict {
   return new Map([...facts].filter(([name]) => both.some((pattern) => fnmatch(str(name), pattern))));
 }
 
-async function interpreters({ templar, controller: { settings } }: TaskContext): Promise<readonly string[]> {
-  const variable = await templar.settle(() => templar.variable('ansible_python_interpreter'));
+async function interpreters({ hostTemplar, controller: { settings } }: TaskContext): Promise<readonly string[]> {
+  const variable = await hostTemplar.settle(() => hostTemplar.variable('ansible_python_interpreter'));
   const chosen = str(variable ?? settings.interpreterPython);
   return chosen.startsWith('auto') ? settings.interpreterPythonFallback : [chosen.replace(/^\/usr\/bin\/env +/, '')];
 }

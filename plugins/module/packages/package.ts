@@ -44,8 +44,8 @@ const options = new ForwardedOptions({
 const detection = async (): Promise<{ manager?: string }> => ({});
 
 async function managerOf(use: string, context: TaskContext): Promise<string> {
-  const { templar, host } = context;
-  const chosen = use === 'auto' ? await templar.settle(() => templar.variable('ansible_package_use')) : use;
+  const { hostTemplar, host } = context;
+  const chosen = use === 'auto' ? await hostTemplar.settle(() => hostTemplar.variable('ansible_package_use')) : use;
   if (chosen && chosen !== 'auto') return str(chosen);
   const known = await host.once(detection);
   known.manager ??= await detect(context);

@@ -57,8 +57,8 @@ async function listPath(host: ReadOnlyHost, python: Script): Promise<Environment
 const pythonBehind = (program: string) =>
   sh`read -r line <"$(command -v ${program})"; case $line in '#!'*python*) ;; *) exit;; esac; \${line#??}`;
 
-async function pythonOf({ templar }: TaskContext): Promise<string[]> {
-  const chosen = await templar.settle(() => templar.variable('ansible_python_interpreter'));
+async function pythonOf({ hostTemplar }: TaskContext): Promise<string[]> {
+  const chosen = await hostTemplar.settle(() => hostTemplar.variable('ansible_python_interpreter'));
   return typeof chosen === 'string' && !chosen.startsWith('auto') ? shellSplit(chosen) : ['python3'];
 }
 
