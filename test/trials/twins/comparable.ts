@@ -11,7 +11,7 @@ const NOISE = [
   // docs/compatibility.md: the diff of a new file lacks its owner. The survey has it.
   [/^([-+] {4}"(owner|group)": \d+,|@@ .* @@)$/gm, ''],
   [/^(--- before|\+\+\+ after): (\/dev\/null|.*\.list)$/gm, '$1: a list of sources'],
-  [/^>[df]\+{6}.*/gm, ''],
+  [/^(>[df]\+{6}|tar: .*: Cannot stat).*/gm, ''],
   [/(This action|remote module) (\(\S+\) does not support check mode)\.?/g, '$2'],
   // Files that hold keys, times or process ids.
   [/^([<>] )?\/root\/\.ansible_async\b.*/gm, ''],
@@ -19,6 +19,9 @@ const NOISE = [
   [/^.*# \(\S+ installed on .*/gm, ''],
   // usermod's backups depend on how often it ran.
   [/^\/etc\/(passwd|g?shadow|group)-:.*/gm, ''],
+  // Ansible installs a .deb file with dpkg, and fettle with apt-get.
+  [/^(TASK .*APT - Install .*\n)(?:(?!ok:|changed:|skipping:|fatal:).*\n)*/gm, '$1'],
+  [/^> \/var\/log\/(apt\/|dpkg).*/gm, ''],
   [/\n{2,}/g, '\n'],
 ];
 
