@@ -80,7 +80,7 @@ describe('what was read ahead is dropped', () => {
   });
 
   test('for a file too large to be read ahead whole', async () => {
-    const large = `${'filler\n'.repeat(200_000)}last\n`;
+    const large = `${'filler\n'.repeat(20_000)}last\n`;
     const run = await loop(['lineinfile: {path: large, line: "{{ item }}"}', 'loop: [last, last, new]'], { large });
     expect([run.items, run.read('large') === `${large}new\n`]).toEqual(['ok ok changed', true]);
   });

@@ -2,8 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { statFormat } from './status.ts';
 
-/** The most of each file's content that is fetched ahead. A reply this long may have been cut, and is not used. */
-export const LARGEST_AHEAD = 1024 * 1024;
+/**
+ * The most of each file's content that is fetched ahead, which keeps 64 files within the output that every host is
+ * always allowed. A reply this long may have been cut, and is not used.
+ */
+export const LARGEST_AHEAD = 120 * 1024;
 
 /**
  * Runs scripts that each describe a path, leave it in $p and succeed if it exists. Each reply is a script's output and

@@ -106,6 +106,7 @@ export class CallContext implements ActionContext {
   async approach(): Promise<Approach> {
     const { job, call, signal } = this;
     const { connections } = job.run;
+    job.rehearsal?.beforeEffect();
     const request = this.#request();
     // The task's own templar describes the delegate wherever the host sets no connection variable.
     const templar = templarFor(job, this.surroundings.locals);
