@@ -10,6 +10,9 @@ type Entries = Record<string, () => unknown>;
 
 const bundles = new Map<string, Entries>();
 const requireInstalled = createRequire(__filename);
+let isCommand = false;
+/** A code cache is valid only under the V8 flags that it was made with, so a run does one of these or neither. */
+let undertaken: 'save-caches' | 'change-flags' | undefined;
 
 /** Large libraries are in bundles of their own, and the build writes their names as `bundle#entry`. */
 export function load(name: string): unknown {
@@ -17,7 +20,21 @@ export function load(name: string): unknown {
   if (entry === undefined) return requireInstalled(name);
   const entries = bundles.get(bundle) ?? evaluate(join(__dirname, `${bundle}.bundle.js`));
   bundles.set(bundle, entries);
-  return entries[entry]?.();
+  isCommand ||= entry === 'cli';
+  const exported = entries[entry]?.();
+  if (isCommand && entry === 'ssh2/lib/client.js') putOffOptimising();
+  return exported;
+}
+
+/**
+ * A run over SSH is spread over much code that is warm and little that is hot, and V8 would spend a fifth of the run's
+ * CPU time on optimising the former. Only Node 20's V8 has this flag. A program that uses the library is left alone.
+ */
+function putOffOptimising(): void {
+  if (undertaken || !process.versions.v8.startsWith('11.3.')) return;
+  undertaken = 'change-flags';
+  const v8: typeof import('node:v8') = requireInstalled('node:v8');
+  v8.setFlagsFromString('--interrupt-budget=1000000');
 }
 
 function evaluate(filename: string): Entries {
@@ -25,7 +42,10 @@ function evaluate(filename: string): Entries {
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   // By the end of a run, V8 has compiled the functions that runs use. The build adds those of several runs.
-  if (!cachedData || process.env.FETTLE_EXTEND_CODE_CACHE) process.once('exit', () => save(script, cacheFile));
+  if ((!cachedData || process.env.FETTLE_EXTEND_CODE_CACHE) && undertaken !== 'change-flags') {
+    undertaken = 'save-caches';
+    process.once('exit', () => save(script, cacheFile));
+  }
   const module = { exports: {} };
   script.runInThisContext()(module, load, filename, __dirname);
   return module.exports;
