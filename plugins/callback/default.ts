@@ -17,6 +17,12 @@ import { describeArguments, hostLabel, isInclude, printDiffs, printLive, STATUS_
 /** Hosts run at their own pace under these, so a banner is printed whenever the task changes. */
 const UNSYNCHRONISED = /(^|\.)(free|host_pinned)$/;
 
+/** Without its role's name, unless the task has no name of its own. */
+function ownName({ name, role, action }: TaskInfo): string {
+  const own = role && name.startsWith(`${role} : `) ? name.slice(`${role} : `.length) : name;
+  return own === action ? name : own;
+}
+
 export class DefaultOutput implements CallbackHandlers {
   #lockstep = true;
   #dryRun = false;
@@ -103,7 +109,7 @@ export class DefaultOutput implements CallbackHandlers {
 
   retry(event: EventOf<'retry'>): void {
     const { display, settings } = this.context;
-    const line = `FAILED - RETRYING: [${hostLabel(event)}]: ${event.task.name} (${event.retriesLeft} retries left).`;
+    const line = `FAILED - RETRYING: [${hostLabel(event)}]: ${ownName(event.task)} (${event.retriesLeft} retries left).`;
     const isVerbose = event.show === 'always' || settings.verbosity > 2;
     const result = isVerbose ? `Result was: ${this.format.result(event.result, event.show === 'always')}` : '';
     display.print(line + result, { tone: 'debug' });

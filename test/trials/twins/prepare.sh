@@ -10,6 +10,8 @@ stand_in() {
   tree=$mirror/tree/$1
   mkdir -p "$tree/DEBIAN" "$tree/lib/systemd/system" "$tree/usr/bin"
   printf 'Package: %s\nVersion: %s\nArchitecture: all\nMaintainer: none\nDescription: stand-in\n' "$1" "$2" >"$tree/DEBIAN/control"
+  # dpkg drops a package that has no file of its own.
+  mkdir -p "$tree/usr/share" && : >"$tree/usr/share/$1"
   if [ $# -gt 2 ]; then
     printf '#!/bin/sh\ngetent passwd %s >/dev/null || useradd -rU %s\n' "$3" "$3" >"$tree/DEBIAN/postinst"
     printf '[Service]\nExecStart=/usr/bin/python3 -m http.server -d %s -b 127.0.0.1 %s\n[Install]\nWantedBy=multi-user.target\n' \

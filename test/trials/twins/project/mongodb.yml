@@ -3,6 +3,8 @@
   become: true
   collections: [community.mongodb]
   vars:
+    mongodb_version: "7.0"
+    mongosh_package: mongodb-mongosh-shared-openssl3
     mongodb_logrotate_enabled: true
     mongodb_hold_packages: "{{ 'NOHOLD' if revised else 'HOLD' }}"
     mongod_port: "{{ 27018 if revised else 27017 }}"
