@@ -16,7 +16,7 @@ const NOISE = [
   // Files that hold keys, times or process ids.
   [/^([<>] )?\/root\/\.ansible_async\b.*/gm, ''],
   [/^\/(etc\/ssl\/\w+\/ssl-cert-snakeoil\.\w+|etc\/bind\/rndc\.key):.*/gm, ''],
-  [/^.*# \(\S+ installed on .*/gm, ''],
+  [/^.*# (\(\S+ installed on|Updated by Ansible) .*/gm, ''],
   // usermod's backups depend on how often it ran.
   [/^\/etc\/(passwd|g?shadow|group)-:.*/gm, ''],
   // Ansible installs a .deb file with dpkg, and fettle with apt-get.

@@ -36,7 +36,7 @@ function environment(home, host, reference) {
     LANG: 'C.UTF-8',
     ANSIBLE_COLLECTIONS_PATH: dirname(collections),
     ANSIBLE_PRIVATE_KEY_FILE: host.key,
-    ANSIBLE_SSH_COMMON_ARGS: `-o HostKeyAlias=127.0.0.1 -o UserKnownHostsFile=${host.knownHosts}`,
+    ANSIBLE_SSH_COMMON_ARGS: `-o UserKnownHostsFile=${host.knownHosts}`,
   };
 }
 

@@ -4,8 +4,6 @@
   become: True
   gather_facts: yes
   vars:
-    # Ansible's synchronize would take 127.0.0.1 for the controller, and write there.
-    ansible_host: 127.0.0.2
     docroot: /var/www/legacy
     mods: [ rewrite, headers, expires ]
     sites:
@@ -56,8 +54,10 @@
     copy: src={{ item }} dest={{ docroot }}/blog/ mode=0644
     with_fileglob:
       - files/site/index.*
+  # Not with synchronize: Ansible's takes a host at 127.0.0.1 for the controller, and writes there.
   - name: the rest of the site
-    synchronize: src=files/site/ dest={{ docroot }}/wiki/ delete=yes times=no checksum=yes owner=no group=no perms=no
+    copy: src=files/site/ dest={{ docroot }}/wiki/
+    diff: no
     when: not ansible_check_mode
   - name: numbered pages
     copy: content="page {{ item }}\n" dest={{ docroot }}/blog/{{ item }}.txt
@@ -68,7 +68,7 @@
   - debug: msg="{{ census.stdout_lines | default([]) | map('trim') | join(' / ') }}"
   - name: robots
     assemble: src=files/robots dest={{ docroot }}/blog/robots.txt remote_src=False delimiter='# --'
-    when: revised or not ansible_check_mode
+    when: revised|bool or not ansible_check_mode
   - service: name=apache2 state=started enabled=yes
     ignore_errors: true
   - fetch: src=/etc/apache2/ports.conf dest=fetched/{{ inventory_hostname }}- flat=yes fail_on_missing=no

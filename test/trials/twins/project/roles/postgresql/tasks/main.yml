@@ -9,7 +9,7 @@
   community.general.locale_gen:
     name: "{{ item }}"
   loop: "{{ postgresql_locales }}"
-  when: revised or not ansible_check_mode
+  when: revised | bool or not ansible_check_mode
 
 - name: Install packages
   ansible.builtin.package:
