@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../dist/launcher.cjs').load('fettle#cli').main('fettle');
+require('../dist/launcher.cjs').load('fettle#cli', 'ad-hoc').main('fettle');

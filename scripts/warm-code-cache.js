@@ -27,11 +27,13 @@ export function warmCodeCache() {
   // A run that fails, as on a machine without sh, only leaves the cache smaller.
   const run = (command, ...args) =>
     spawnSync(process.execPath, [resolve(`bin/${command}.js`), ...args], { cwd: root, env });
+  const ssh = overSsh(root);
   run('fettle', 'localhost', '-m', 'ping');
+  run('fettle', 'all', '-i', 'web1,', '-e', JSON.stringify(ssh), '-a', 'true');
   const playbooks = ['examples/site/site.yml', 'scripts/warm-up.yml'].map((path) => resolve(path));
   const play = (variables, ...args) =>
     run('fettle-playbook', '-i', resolve('examples/site/hosts'), '-e', JSON.stringify(variables), ...args);
   play({ root }, ...playbooks);
-  play({ root, ...overSsh(root) }, '-l', 'web1', playbooks[0]);
+  play({ root, ...ssh }, '-l', 'web1', playbooks[0]);
   rmSync(root, { recursive: true, force: true });
 }

@@ -14,11 +14,14 @@ let isCommand = false;
 /** A code cache is valid only under the V8 flags that it was made with, so a run does one of these or neither. */
 let undertaken: 'save-caches' | 'change-flags' | undefined;
 
-/** Large libraries are in bundles of their own, and the build writes their names as `bundle#entry`. */
-export function load(name: string): unknown {
+/**
+ * Large libraries are in bundles of their own, and the build writes their names as `bundle#entry`. Reading a cache
+ * takes time too, so a command that runs little of the code names a smaller `cache` of its own.
+ */
+export function load(name: string, cache = 'all'): unknown {
   const [bundle = name, entry] = name.split('#');
   if (entry === undefined) return requireInstalled(name);
-  const entries = bundles.get(bundle) ?? evaluate(join(__dirname, `${bundle}.bundle.js`));
+  const entries = bundles.get(bundle) ?? evaluate(join(__dirname, `${bundle}.bundle.js`), cache);
   bundles.set(bundle, entries);
   isCommand ||= entry === 'cli';
   const exported = entries[entry]?.();
@@ -37,8 +40,8 @@ function putOffOptimising(): void {
   v8.setFlagsFromString('--interrupt-budget=1000000');
 }
 
-function evaluate(filename: string): Entries {
-  const cacheFile = `${filename}.${process.version}-${process.arch}.cache`;
+function evaluate(filename: string, cache: string): Entries {
+  const cacheFile = `${filename}.${cache}.${process.version}-${process.arch}.cache`;
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   // By the end of a run, V8 has compiled the functions that runs use. The build adds those of several runs.

@@ -56,8 +56,9 @@ export class Config {
   }
 
   #fromFile({ ini = [] }: SettingSource): { text: string; origin: Origin } | undefined {
+    if (!this.file) return undefined;
     for (const key of ini.toReversed()) {
-      const entry = this.file?.ini.get(splitKey(key).section, splitKey(key).key);
+      const entry = this.file.ini.get(splitKey(key).section, splitKey(key).key);
       if (entry) return { text: entry.value ?? '', origin: { from: 'file', key, span: entry.span } };
     }
     return undefined;

@@ -32,7 +32,7 @@ export function loadSettings(options: LoadSettingsOptions): Settings {
     config.origins.set(property, origin);
     return [property, value];
   });
-  const settings: Settings = { ...Object.fromEntries(values), config };
+  const settings: Settings = Object.fromEntries([...values, ['config', config]]);
   if (settings.forks < 1) {
     throw new FettleError({ code: 'bad-setting', summary: 'forks must be at least 1' }, ExitCode.badOptions);
   }

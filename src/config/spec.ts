@@ -51,7 +51,7 @@ export type NamedSpec = SettingSpec & Required<Pick<SettingSpec, 'name' | 'env' 
 export function withNames(property: string, spec: SettingSpec): NamedSpec {
   const key = property.replace(/[A-Z]/g, '_$&').toLowerCase();
   const name = key.toUpperCase();
-  return { name, env: [`ANSIBLE_${name}`], ini: [`defaults.${key}`], ...spec };
+  return Object.assign({ name, env: [`ANSIBLE_${name}`], ini: [`defaults.${key}`] }, spec);
 }
 
 /** `section.key` in its two parts. A section's name may hold dots. */

@@ -8,7 +8,8 @@ export class WorkerPool {
   #free: number;
   #waiting: (() => void)[] = [];
   #served = 0;
-  #busySince = performance.now();
+  /** By Date, since `performance` takes milliseconds to load. */
+  #busySince = Date.now();
 
   constructor(readonly size: number) {
     this.#free = size;
@@ -25,7 +26,7 @@ export class WorkerPool {
         for (const item of queue) {
           if (errors.length > 0) break;
           await job(item);
-          if (performance.now() - this.#busySince > LONGEST_BUSY_MS) await this.#breathe();
+          if (Date.now() - this.#busySince > LONGEST_BUSY_MS) await this.#breathe();
         }
       } catch (error) {
         errors.push(error);
@@ -38,7 +39,7 @@ export class WorkerPool {
 
   async #breathe(): Promise<void> {
     await nextTick();
-    this.#busySince = performance.now();
+    this.#busySince = Date.now();
   }
 
   #release(): void {
