@@ -69,7 +69,7 @@ export class Bench {
       await before?.();
       runs.push(await this.once(argv, options));
     } while (runs.length < this.runs && runs[0].seconds < 5);
-    return runs.sort((a, b) => a.seconds - b.seconds)[runs.length >> 1];
+    return medianOf(runs);
   }
 
   /** `command` is 'playbook', 'inventory' and so on, or '' for ad hoc. Undefined for a tool that is not installed. */
@@ -93,6 +93,8 @@ export class Bench {
     this.rows.push({ work, seconds: own.seconds, megabytes: own.megabytes, others: seconds, note });
   }
 }
+
+export const medianOf = (runs) => runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1];
 
 const duration = ({ seconds }) =>
   seconds < 1 ? `${(seconds * 1000).toPrecision(3)} ms` : `${seconds.toPrecision(3)} s`;

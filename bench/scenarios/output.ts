@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fleetInventory, SSH_PACKAGES } from '../../test/support/sshd.ts';
 import { fleetMachine } from '../fleet.ts';
+import { medianOf } from '../harness.ts';
 
 export const packages = SSH_PACKAGES;
 
@@ -32,13 +33,19 @@ export async function run(bench) {
     PLAY,
   ];
   const inTerminal = (argv, env) =>
-    bench.median(['script', '-qefc', argv.map((word) => `'${word}'`).join(' '), '/dev/null'], {
+    bench.once(['script', '-qefc', argv.map((word) => `'${word}'`).join(' '), '/dev/null'], {
       cwd,
       env: { TERM: 'xterm', ...env },
     });
   await bench.once(typical, { cwd });
-  bench.report('Typical play in a terminal, 20 hosts, 100 secrets', await inTerminal(typical), {
-    'without masking and progress': await inTerminal([...typical, '--show-secrets'], { ANSIBLE_PROGRESS: 'false' }),
+  // The two take turns, since the difference is smaller than the machine's drift.
+  const [defaults, bare] = [[], []];
+  while (defaults.length < 2 * bench.runs + 1) {
+    defaults.push(await inTerminal(typical));
+    bare.push(await inTerminal([...typical, '--show-secrets'], { ANSIBLE_PROGRESS: 'false' }));
+  }
+  bench.report('Typical play in a terminal, 20 hosts, 100 secrets', medianOf(defaults), {
+    'without masking and progress': medianOf(bare),
   });
 
   const results = (args, env) =>
