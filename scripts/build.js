@@ -9,7 +9,8 @@ import { esbuildSsh2Stubs } from './ssh2-stubs.js';
 import { warmCodeCache } from './warm-code-cache.js';
 
 /** Most runs need few of these, and would pay for reading the rest. */
-const LARGE_LIBRARIES = /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent)(?=\/|$)/;
+const LARGE_LIBRARIES =
+  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|bcryptjs|jmespath|smol-toml|csv-parse|ipaddr\.js)(?=\/|$)/;
 
 const common = {
   bundle: true,
