@@ -37,7 +37,8 @@ const digestFilter = (algorithm: string) =>
 function digestName(value: Value): string {
   const given = expectString(value).toLowerCase().replaceAll('_', '-');
   const name = DIGEST_NAMES.get(given) ?? given;
-  if (getHashes().includes(name)) return name;
+  // SHAKE has no length of its own, so Ansible cannot use it.
+  if (getHashes().includes(name) && !name.startsWith('shake')) return name;
   throw valueError(`there is no hash type '${given}'`, 'common ones are md5, sha1, sha256 and sha512');
 }
 
