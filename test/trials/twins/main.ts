@@ -1,5 +1,6 @@
 // Runs each playbook of project/ on twin throwaway hosts, one under Ansible and one under fettle, and compares what
 // they print and the files that they leave: jiti test/trials/twins/main.ts ANSIBLE_BIN FOLDER [PLAYBOOK...]
+// A PLAYBOOK is the name of one in project/, or the path of any other that is written for the host `server`.
 // It needs root and a build. Ansible's side is kept in FOLDER, so a second comparison is quick; delete it to run again.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -12,10 +13,11 @@ const [bin, folder, ...chosen] = process.argv.slice(2);
 const reference = resolve(bin);
 const all = readdirSync(PROJECT).flatMap((file) => (file.endsWith('.yml') ? [basename(file, '.yml')] : []));
 
-for (const name of chosen.length > 0 ? chosen : all) {
+for (const asked of chosen.length > 0 ? chosen : all) {
+  const name = basename(asked, '.yml');
   const [theirs, ours] = ['ansible', 'fettle'].map((tool) => resolve(folder, name, tool));
   mkdirSync(resolve(folder, name), { recursive: true });
-  const playbook = `${name}.yml`;
+  const playbook = all.includes(asked) ? `${name}.yml` : resolve(asked);
   if (!existsSync(`${theirs}.log`)) {
     writeFileSync(`${theirs}.log`, await runOnTwin(join(reference, 'ansible-playbook'), playbook, reference));
   }

@@ -43,6 +43,7 @@ stand_in tempo 2.4.0 tempo tempo tempo 3200 /etc/tempo
 stand_in loki 3.0.0 loki loki loki 3100 /etc/loki
 stand_in promtail 3.0.0 promtail promtail promtail 9080 /etc/promtail
 stand_in apt-transport-https 2.6.1
+stand_in linux-base 4.9
 stand_in gnupg2 2.2.40
 stand_in libfontconfig 2.14.1
 echo "deb [trusted=yes] file:$mirror ./" >/etc/apt/sources.list

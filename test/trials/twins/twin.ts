@@ -1,7 +1,7 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { bootSystemdHost } from '../../support/systemd-host.ts';
 
@@ -17,11 +17,9 @@ const PACKAGES = {
     python3-cryptography postfix bind9 zsh tree debconf-utils`),
 };
 
-/** The last one has something to predict, since the playbooks change their settings when `revised` is set. */
-const RUNS = [
-  ['--check', '--diff'],
-  ['--diff'],
-  [],
+const RUNS = [['--check', '--diff'], ['--diff'], []];
+/** These have something to predict, since the project's playbooks change their settings when `revised` is set. */
+const REVISED_RUNS = [
   ['--check', '--diff', '-e', 'revised=true'],
   ['--diff', '-e', 'revised=true'],
 ];
@@ -55,14 +53,16 @@ export async function runOnTwin(command, playbook, reference) {
   const home = mkdtempSync(join(tmpdir(), 'fettle-twin-'));
   const options = { cwd: join(home, 'project'), env: environment(home, host, reference) };
   cpSync(PROJECT, options.cwd, { recursive: true });
-  const survey = readFileSync(beside('survey.sh'), 'utf8');
+  // Not over SSH, since a playbook may shut root out.
+  const [enter, ...inside] = [...host.inside(), 'sh', '-c', readFileSync(beside('survey.sh'), 'utf8')];
+  const survey = () => spawnSync(enter, inside, { env: options.env, encoding: 'utf8', maxBuffer: 1 << 28 }).stdout;
   let log = '';
   try {
     await host.shell(readFileSync(beside('prepare.sh'), 'utf8'));
-    await host.shell(survey);
-    for (const flags of RUNS) {
+    survey();
+    for (const flags of isAbsolute(playbook) ? RUNS : [...RUNS, ...REVISED_RUNS]) {
       log += `==== run ${flags.join(' ')}\n${await capture(host.beside([command, playbook, ...flags]), options)}`;
-      log += `==== what it changed\n${await host.shell(survey)}`;
+      log += `==== what it changed\n${survey()}`;
     }
     return log.replaceAll(home, '$HOME');
   } finally {
