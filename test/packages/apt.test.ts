@@ -55,7 +55,8 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
     test(story, async () => {
       const { host, watch } = await debian();
       for (const [behaviour, args, packages] of rows) {
-        await expectConverges(apt, args, { host, watch });
+        // dpkg's report, which is the diff of a file, is shorter when it only simulates.
+        await expectConverges(apt, args, { host, watch, diff: !args.deb });
         expect(await watch(), behaviour).toBe(packages);
       }
     });
@@ -74,6 +75,7 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
       [{ name: 'zz-tool=1.0' }, 'downgraded'],
       [{ name: 'zz-rival', fail_on_autoremove: true }, 'remove is disabled'],
       [{ name: 'zz-lib', upgrade: 'dist' }, 'mutually exclusive'],
+      [{ deb: '/srv/debs/zz-rival_1.0.deb' }, "Conflicts with the installed package 'zz-tool'"],
       [{ deb: '/srv/debs/zz-tool_1.0.deb' }, 'A later version is already installed'],
     ];
     for (const [args, message] of refusals) await expect(run(args)).rejects.toThrow(message);

@@ -113,11 +113,20 @@ function decide(files: readonly HostFile[], sources: string[], home: string, arg
         })
       : planRemove(file),
   );
+  const added = edits.filter(({ file }) => !file.status);
+  const removed = edits.filter(({ text }) => !text);
   const result = {
-    sources_added: edits.filter(({ file }) => !file.status).map(({ file }) => file.path),
-    sources_removed: edits.filter(({ text }) => !text).map(({ file }) => file.path),
+    sources_added: added.map(({ file }) => file.path),
+    sources_removed: removed.map(({ file }) => file.path),
   };
-  return { ...combinePlans(plans), result };
+  // As in Ansible, the diff has only the files that come or go.
+  const diff = [...added, ...removed].map(({ file, text }) => ({
+    before: textOf(file),
+    after: text,
+    beforeHeader: file.status ? file.path : '/dev/null',
+    afterHeader: text ? file.path : '/dev/null',
+  }));
+  return { ...combinePlans(plans), result, diff };
 }
 
 /** A source that apt cannot fetch would break every later update. */
@@ -131,11 +140,7 @@ async function restore(before: readonly HostFile[], context: TaskContext): Promi
     const { content, status } = before[i] ?? {};
     return content ? planWrite(file, content, { mode: status?.mode }) : planRemove(file);
   };
-  await converge(
-    { read, decide: (files) => ({ ...combinePlans(files.map(undo)), diff: undefined }) },
-    undefined,
-    context,
-  );
+  await converge({ read, decide: (files) => combinePlans(files.map(undo)) }, undefined, context);
 }
 
 export default defineModule({ doc: 'Adds or removes a one-line apt source.', options, supportsCheck: true, run });

@@ -91,10 +91,10 @@ function decide(state: State, args: Args): Plan<State> {
   const { steps } = combinePlans([...keyPlans, plan]);
   const result = { ...plan.result, repo, dest: source.path, key_filename };
   return {
-    ...plan,
     steps,
     after: { ...state, source: plan.after },
     result,
+    explain: plan.explain,
     finish: plan.steps.length > 0 ? plan.finish : undefined,
   };
 }

@@ -31,7 +31,7 @@ async function read(host: ReadOnlyHost, { name }: Args): Promise<string> {
 
 function decide(before: string, { name, selection: after }: Args): Plan<string> {
   const steps = before === after ? [] : [sh`printf '%s %s\n' ${name} ${after} | dpkg --set-selections`];
-  return { steps, after, result: { before, after }, diff: { before: `${before}\n`, after: `${after}\n` } };
+  return { steps, after, result: { before, after } };
 }
 
 export default defineModule({

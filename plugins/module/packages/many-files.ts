@@ -26,6 +26,5 @@ export function combinePlans(plans: readonly Plan<HostFile>[]): Plan<HostFile[]>
   return {
     steps: plans.flatMap(({ steps }) => steps),
     after: plans.map(({ after }) => after),
-    diff: plans.flatMap(({ diff }) => diff ?? []),
   };
 }

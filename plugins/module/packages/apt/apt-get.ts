@@ -1,4 +1,4 @@
-import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
+import { ModuleFailure, type Reply, sh, splitLines, type TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
 import { commandFailure, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
@@ -6,38 +6,50 @@ import { runWhenUnlocked } from './run.ts';
 
 export type Outcome = { changed: boolean; stdout?: string; stderr?: string; msg?: string };
 
+const TOTALS = /^\d+ upgraded, /m;
 const NOTHING_TO_DO = /^0 upgraded, 0 newly installed, 0 to remove.*\n(?!\d+ not fully installed)/m;
 
 /** Runs apt-get with the task's options, or has it simulate in check mode. */
 export async function aptGet(words: readonly string[], args: Args, context: TaskContext): Promise<Outcome> {
+  const { summary, ...outcome } = await runAptGet(words, args, context);
+  if (outcome.changed) context.addDiff({ prepared: summary });
+  return outcome;
+}
+
+/** The same, for a caller that makes its own diff. */
+export async function runAptGet(words: readonly string[], args: Args, context: TaskContext) {
   const argv = ['apt-get', '-y', ...settingsOf(args), ...flagsOf({ '--simulate': context.check }), ...words];
-  const guarded = args.policy_rc_d === undefined || context.check ? argv : withPolicyRcD(args.policy_rc_d, argv);
-  const reply = await runWhenUnlocked(guarded, args.lock_timeout, context);
+  const reply = await runGuarded(argv, args, context);
   const output = outputOf(reply);
   if (reply.rc !== 0) {
     // A name that only other packages mention. Playbooks look for Ansible's words.
     const gone = /^Package (\S+) is not available, but is referred to/m.exec(output.stdout)?.[1];
     throw gone ? new ModuleFailure(`No package matching '${gone}' is available`) : commandFailure({ argv }, reply);
   }
-  const summary = summaryOf(output.stdout);
-  const changed = summary ? !NOTHING_TO_DO.test(output.stdout) : /^Del /m.test(output.stdout);
-  if (changed && summary) context.addDiff({ prepared: summary });
-  return { changed, ...output };
+  const changed = TOTALS.test(output.stdout) ? !NOTHING_TO_DO.test(output.stdout) : /^Del /m.test(output.stdout);
+  return { changed, ...output, summary: summaryOf(output.stdout) };
+}
+
+/** Runs apt-get or dpkg under the task's `lock_timeout` and `policy_rc_d`. */
+export function runGuarded(argv: readonly string[], args: Args, context: TaskContext): Promise<Reply> {
+  const guarded = args.policy_rc_d === undefined || context.check ? argv : withPolicyRcD(args.policy_rc_d, argv);
+  return runWhenUnlocked(guarded, args.lock_timeout, context);
 }
 
 /** The lists of what is to change, which lie between apt's progress messages and its totals. */
-function summaryOf(stdout: string): string | undefined {
-  const lines = stdout.split('\n');
-  const last = lines.findIndex((line) => /^\d+ upgraded, /.test(line));
-  const first = lines.findIndex((line) => !/^(Reading|Building) /.test(line));
-  return last < 0 ? undefined : lines.slice(first, last + 1).join('\n');
+function summaryOf(stdout: string): string {
+  const lines = splitLines(stdout);
+  const last = lines.findIndex((line) => TOTALS.test(line));
+  return lines.slice(lines.indexOf('Reading state information...') + 1, last < 0 ? undefined : last + 1).join('\n');
 }
 
-function settingsOf(args: Args): string[] {
-  const dpkgOptions = args.dpkg_options.split(',').filter((option) => option.trim());
+export const dpkgFlags = ({ dpkg_options }: Args): string[] =>
+  dpkg_options.split(',').flatMap((option) => (option.trim() ? `--${option.trim()}` : []));
+
+export function settingsOf(args: Args): string[] {
   const recommends = args.install_recommends;
   return [
-    ...dpkgOptions.flatMap((option) => ['-o', `Dpkg::Options::=--${option.trim()}`]),
+    ...dpkgFlags(args).flatMap((flag) => ['-o', `Dpkg::Options::=${flag}`]),
     ...(recommends === undefined ? [] : ['-o', `APT::Install-Recommends=${recommends}`]),
     ...(args.default_release ? ['-t', args.default_release] : []),
     ...flagsOf({

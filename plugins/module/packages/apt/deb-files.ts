@@ -1,6 +1,9 @@
-import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
+import { flagsOf } from '../../shared/index.ts';
 import { withLocalCopies } from '../downloads.ts';
-import { aptGet, installFlags, type Outcome } from './apt-get.ts';
+import { commandFailure, outputOf } from '../tools.ts';
+import { dpkgFlags, type Outcome, runAptGet, runGuarded } from './apt-get.ts';
+import { type DebFile, describeFile, missingDependencies } from './deb-dependencies.ts';
 import { DpkgDatabase } from './dpkg.ts';
 import type { Args } from './options.ts';
 import { compareDebVersions } from './version.ts';
@@ -21,16 +24,43 @@ export async function installDebFiles(list: string, args: Args, context: TaskCon
       }
       return order !== 0;
     });
-    if (needed.length === 0) return { changed: false, stdout: '', stderr: '' };
-    // As in Ansible, what a file recommends comes only when the task says so.
-    const settings = { ...args, install_recommends: args.install_recommends ?? false };
-    return aptGet([...installFlags(args), 'install', ...needed.map(({ path }) => path)], settings, context);
+    return needed.length > 0 ? install(needed, database, args, context) : { changed: false, stdout: '', stderr: '' };
   });
 }
 
-async function describeFile(host: ReadOnlyHost, path: string) {
-  const reply = await host.probe(sh`exec dpkg-deb --showformat '\${Package}:\${Architecture} \${Version}' -W ${path}`);
-  if (reply.rc !== 0) throw new ModuleFailure(`Unable to install package: ${reply.stderr.toString().trim()}`);
-  const [name = '', version = ''] = reply.stdout.toString().split(' ');
-  return { path, name, version };
+/** apt-get brings the dependencies and dpkg the files, so that no source's copy of a file is taken in its place. */
+async function install(files: readonly DebFile[], database: DpkgDatabase, args: Args, context: TaskContext) {
+  const dependencies = await installDependencies(files, database, args, context);
+  const flags = flagsOf({
+    '--simulate': context.check,
+    '--force-all': args.force,
+    // In check mode, the dependencies have not really come.
+    '--force-depends': context.check && dependencies !== undefined,
+  });
+  const argv = ['dpkg', ...dpkgFlags(args), ...flags, '-i', ...files.map(({ path }) => path)];
+  const reply = await runGuarded(argv, args, context);
+  if (reply.rc !== 0) throw commandFailure({ argv }, reply);
+  const { stdout, stderr } = outputOf(reply);
+  context.addDiff({ prepared: dependencies ? `${dependencies.summary}\n\n${stdout}` : stdout.trimEnd() });
+  return {
+    changed: true,
+    stdout: (dependencies?.stdout ?? '') + stdout,
+    stderr: (dependencies?.stderr ?? '') + stderr,
+  };
+}
+
+async function installDependencies(
+  files: readonly DebFile[],
+  database: DpkgDatabase,
+  args: Args,
+  context: TaskContext,
+) {
+  const missing = await missingDependencies(files, database, args, context);
+  if (missing.length === 0) return undefined;
+  const targets = missing.map(({ name, version }) => `${name}=${version}`);
+  const flags = flagsOf({ '--no-remove': args.fail_on_autoremove });
+  const outcome = await runAptGet([...flags, 'install', ...targets], args, context);
+  const added = missing.filter(({ isNew }) => isNew).map(({ name }) => name);
+  if (added.length > 0 && !context.check) await context.host.apply([sh`apt-mark auto ${added}`]);
+  return outcome;
 }

@@ -63,6 +63,9 @@ export const isInstalled = ({ status }: DpkgPackage): boolean =>
 /** Whether anything but its configuration is on the host, as after an installation that broke off. */
 export const isUnpacked = ({ status }: DpkgPackage): boolean => status !== 'not-installed' && status !== 'config-files';
 
+/** The packages in a field such as `Depends: a (>= 1) | b:any, c`. */
+export const namesIn = (relations: string): string[] => relations.match(/(?<=^|[,|] ?)[^\s,|:(]+/g) ?? [];
+
 function packageOf(row: readonly string[], native: string): DpkgPackage {
   const [name = '', architecture = '', version = '', state = '', section = '', provides = ''] = row;
   const [selection = '', , status = ''] = state.split(' ');
@@ -73,6 +76,6 @@ function packageOf(row: readonly string[], native: string): DpkgPackage {
     selection,
     status,
     section,
-    provides: provides.match(/(?<=^|, )[^ ,]+/g) ?? [],
+    provides: namesIn(provides),
   };
 }
