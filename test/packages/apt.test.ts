@@ -40,14 +40,6 @@ const stories = {
     ['downgrades when allowed', { name: 'zz-tool=1.0', allow_downgrade: true }, 'ii zz-tool 1.0'],
     ['upgrades everything for *', { name: '*', state: 'latest' }, 'ii zz-tool 2.0'],
   ],
-  'installs files': [
-    ['from a path', { deb: '/srv/debs/zz-tool_1.0.deb' }, 'ii zz-tool 1.0'],
-    [
-      'from a URL, with dependencies',
-      { deb: 'file:///srv/debs/zz-app_1.0.deb' },
-      'ii zz-app 1.0,ii zz-lib 1.0,ii zz-tool 1.0',
-    ],
-  ],
 };
 
 describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
@@ -55,12 +47,23 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
     test(story, async () => {
       const { host, watch } = await debian();
       for (const [behaviour, args, packages] of rows) {
-        // dpkg's report, which is the diff of a file, is shorter when it only simulates.
-        await expectConverges(apt, args, { host, watch, diff: !args.deb });
+        await expectConverges(apt, args, { host, watch });
         expect(await watch(), behaviour).toBe(packages);
       }
     });
   }
+
+  test('installs a file from a path or a URL, with its dependencies', async () => {
+    const { run, watch } = await debian();
+    for (const deb of ['/srv/debs/zz-tool_1.0.deb', 'file:///srv/debs/zz-app_1.0.deb']) {
+      const before = await watch();
+      expect(await run({ deb }, { check: true })).toMatchObject({ changed: true });
+      expect(await watch()).toBe(before);
+      expect(await run({ deb })).toMatchObject({ changed: true });
+      expect(await run({ deb })).toMatchObject({ changed: false });
+    }
+    expect(await watch()).toBe('ii zz-app 1.0,ii zz-lib 1.0,ii zz-tool 1.0');
+  });
 
   test('refuses, and changes nothing', async () => {
     const { run, watch } = await debian('apt-get install -y zz-tool');
