@@ -1,9 +1,6 @@
-import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import { type Dict, type Diff, isDict, type Styled, type Tone } from 'fettle/plugin';
 import type { ResultFormat } from './format.ts';
-
-/** Comparing costs the square of the number of edits. Past this many, the text is shown as replaced whole. */
-const MOST_EDITS = 2000;
+import { matchingRuns } from './matching-lines.ts';
 
 const TONES: Readonly<Record<string, Tone>> = { '+': 'diffAdd', '-': 'diffRemove', '@': 'diffLines' };
 
@@ -23,24 +20,67 @@ function unified({ before, after, beforeHeader, afterHeader }: Diff, format: Res
   const asText = (side: string | Dict = '') => (isDict(side) ? format.document(side) : side);
   const [old, current] = [asText(before), asText(after)];
   if (old === current) return [];
-  const patch = structuredPatch('', '', old, current, '', '', { context, maxEditLength: MOST_EDITS });
+  const [oldLines, currentLines] = [linesOf(old), linesOf(current)];
   return [
     beforeHeader ? `--- before: ${beforeHeader}` : '--- before',
     afterHeader ? `+++ after: ${afterHeader}` : '+++ after',
-    ...(patch?.hunks ?? [wholeReplacement(old, current)]).flatMap((hunk) => [
-      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-      ...hunk.lines,
-    ]),
+    ...hunksOf(oldLines, currentLines, context).flatMap((hunk) => hunkLines(hunk, oldLines, currentLines, context)),
   ];
 }
 
-function range(start: number, count: number): string {
-  return count === 1 ? `${start}` : `${count === 0 ? start - 1 : start},${count}`;
+/** Each with its line break, so that a last line without one differs. */
+const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+type Range = readonly [start: number, end: number];
+
+/** Old lines that give way to current ones. */
+interface Change {
+  readonly old: Range;
+  readonly current: Range;
 }
 
-function wholeReplacement(old: string, current: string): StructuredPatchHunk {
-  const marked = (sign: string, text: string) =>
-    (text ? text.replace(/\n$/, '').split('\n') : []).map((line) => sign + line);
-  const [removed, added] = [marked('-', old), marked('+', current)];
-  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added] };
+type Hunk = [Change, ...Change[]];
+
+/** Changes whose context would touch share a hunk. */
+function hunksOf(old: readonly string[], current: readonly string[], context: number): Hunk[] {
+  const hunks: Hunk[] = [];
+  let [oldStart, currentStart, lastEnd] = [0, 0, 0];
+  for (const run of matchingRuns(old, current)) {
+    if (run.old > oldStart || run.current > currentStart) {
+      const change: Change = { old: [oldStart, run.old], current: [currentStart, run.current] };
+      const open = oldStart - lastEnd <= 2 * context ? hunks.at(-1) : undefined;
+      if (open) open.push(change);
+      else hunks.push([change]);
+      lastEnd = run.old;
+    }
+    [oldStart, currentStart] = [run.old + run.length, run.current + run.length];
+  }
+  return hunks;
+}
+
+function hunkLines(hunk: Hunk, old: readonly string[], current: readonly string[], context: number): string[] {
+  const [first, last = first] = [hunk[0], hunk.at(-1)];
+  const [above, below] = [Math.min(context, first.old[0]), Math.min(context, old.length - last.old[1])];
+  const extent = (side: keyof Change) => describeRange([first[side][0] - above, last[side][1] + below]);
+  return [
+    `@@ -${extent('old')} +${extent('current')} @@`,
+    ...hunk.flatMap((change, index) => [
+      ...marked(' ', old, [hunk[index - 1]?.old[1] ?? first.old[0] - above, change.old[0]]),
+      ...marked('-', old, change.old),
+      ...marked('+', current, change.current),
+    ]),
+    ...marked(' ', old, [last.old[1], last.old[1] + below]),
+  ];
+}
+
+function marked(sign: string, lines: readonly string[], range: Range): string[] {
+  return lines
+    .slice(...range)
+    .flatMap((line) =>
+      line.endsWith('\n') ? sign + line.slice(0, -1) : [sign + line, '\\ No newline at end of file'],
+    );
+}
+
+function describeRange([start, end]: Range): string {
+  return end - start === 1 ? `${end}` : `${end === start ? start : start + 1},${end - start}`;
 }
