@@ -38,10 +38,35 @@ describe('the masker', () => {
     ['masks JSON escapes', ['pa"ss\\wörd'], '{"p": "pa\\"ss\\\\w\\u00f6rd"}', '{"p": "********"}'],
     ['masks shell quoting', ["it's secret"], `echo 'it'"'"'s secret'`, "echo '********'"],
     ['masks URL encoding', ['p@ss word'], 'https://u:p%40ss%20word@h', 'https://u:********@h'],
+    ['masks what the urlencode filter gives', ['p(a)ss/w d!'], 'p%28a%29ss/w%20d%21', '********'],
+    ['masks a form field', ['p(a)ss/w d!'], 'pw=p%28a%29ss%2Fw+d%21', 'pw=********'],
+    ["masks other languages' JSON", ['a/b<c>d'], 'a\\/b<c>d a/b\\u003cc\\u003ed', '******** ********'],
+    ['masks XML', ['a&b<c>d'], '<pw>a&amp;b&lt;c&gt;d</pw>', '<pw>********</pw>'],
+    ['masks base64', ['hunter22'], 'pw: aHVudGVyMjI=', 'pw: ********'],
     ['shows nothing of overlapping secrets', ['abcdefgh', 'efghijkl'], '<abcdefghijkl>', '<********>'],
     ['takes the longer of two with one prefix', ['secret', 'secret-tail'], 'secret-tail secret!', '******** ********!'],
   ])('%s', (_, secrets, text, masked) => {
     expect(new Masker(secretsOf(...secrets)).text(text)).toBe(masked);
+  });
+
+  test.each(['', 'u:', 'me:', 'bob:'])('masks base64 of a secret after "%s"', (start) => {
+    const masked = new Masker(secretsOf('correct-horse')).text(btoa(`${start}correct-horse and more`));
+    expect(masked).toMatch(/^\w{0,6}\*{8}\w{12,13}=*$/);
+  });
+
+  test.each([
+    ['a value', 'a=1\npw=old\nb=1\n', 'a=1\npw=hunter22\nb=2\n', 'a=1\npw=********(old)\nb=1\n'],
+    ['a value in other quotes', "pw = 'old';", 'pw="hunter22";', "pw = '********(old)"],
+    ['a whole file', 'old\nkey\n', 'hunter22\n', '********(old)\n********(old)\n'],
+    ['nothing while the secret stays', 'hunter22\na=1', 'hunter22\na=2', '********\na=1'],
+    ['a field', { pw: 'old', a: '1' }, { pw: 'hunter22', a: '2' }, { pw: '********(old)', a: '1' }],
+  ])('on the old side of a diff, hides %s', (_, before, after, shown) => {
+    const { bus, events } = listen(secretsOf('hunter22'));
+    bus.emit(
+      result({ diff: [{ before, after }] }, { diffs: [{ before: fromPlain(before), after: fromPlain(after) }] }),
+    );
+    expect(toPlain(events[0].diffs[0].before)).toEqual(shown);
+    expect(toPlain(events[0].result).diff[0].before).toEqual(shown);
   });
 
   test('learns secrets that are added after it was used', () => {

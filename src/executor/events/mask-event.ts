@@ -118,7 +118,7 @@ function maskTask(task: TaskInfo, masker: Masker): TaskInfo {
 function maskDiff(diff: Diff, masker: Masker): Diff {
   const text = (part: string | undefined) => part && masker.text(part);
   const side = (part: string | Dict | undefined) => (isDict(part) ? masker.dict(part) : text(part));
-  const [before, after] = [side(diff.before), side(diff.after)];
+  const [before, after] = [diff.before && masker.replaced(diff.before, diff.after ?? ''), side(diff.after)];
   const onlySecretsDiffer = before === after && diff.before !== diff.after;
   return {
     before,

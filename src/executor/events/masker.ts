@@ -2,6 +2,8 @@ import type { Secrets } from '../../values/secrets.ts';
 import { SHORTEST_SECRET } from '../../values/secrets.ts';
 import { bytesToText, textToBytes } from '../../values/text.ts';
 import { type Dict, isDict, isList, Tuple, tuple, type Value } from '../../values/value.ts';
+import { withoutOldSecrets } from './old-secrets.ts';
+import { spellingsOf } from './spellings.ts';
 
 const MASK = '********';
 
@@ -65,7 +67,15 @@ export class Masker {
       // Two secret keys must not become one entry.
       masked.set(masked.has(shown) ? `${shown}${masked.size}` : shown, this.value(item));
     }
-    return masked;
+    // A result repeats its diff as a dict.
+    const [before, after] = [dict.get('before'), dict.get('after')];
+    return before && after ? masked.set('before', this.replaced(before, after)) : masked;
+  }
+
+  /** The old side of a diff, masked also where the new side has a secret: an earlier one is likely to be there. */
+  replaced<Side extends Value>(before: Side, after: Value): Side {
+    const hidden = this.finds(after) ? withoutOldSecrets(before, after, (text) => this.#find(text)) : before;
+    return this.value(hidden) as Side;
   }
 
   finds(value: Value): boolean {
@@ -118,31 +128,4 @@ export class Masker {
 
 function hashAt(text: string, at: number): number {
   return (text.charCodeAt(at) * 1681 + text.charCodeAt(at + 2) * 41 + text.charCodeAt(at + 5)) % FILTER_SIZE;
-}
-
-/** The forms that a secret takes on its way to the output: trimmed, split into lines, escaped or quoted. */
-function spellingsOf(secret: string): string[] {
-  const pieces = new Set([secret.trim(), ...secret.split(/[\r\n]+/).map((line) => line.trim())]);
-  const long = [...pieces].filter((piece) => piece.length >= SHORTEST_SECRET);
-  return (long.length > 0 ? long : [secret]).flatMap((piece) => (/^[\w.-]+$/.test(piece) ? piece : escapesOf(piece)));
-}
-
-function escapesOf(text: string): string[] {
-  const json = JSON.stringify(text).slice(1, -1);
-  const asciiJson = json.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const python = json.replaceAll('\\"', '"');
-  const url = encodeURIComponent(Buffer.from(text).toString());
-  return [
-    text,
-    json,
-    asciiJson,
-    JSON.stringify(json).slice(1, -1),
-    python,
-    python.replaceAll("'", "\\'"),
-    text.replaceAll("'", "''"),
-    text.replaceAll("'", `'\\''`),
-    text.replaceAll("'", `'"'"'`),
-    url,
-    url.replaceAll('%2F', '/'),
-  ];
 }
