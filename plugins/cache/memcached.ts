@@ -1,31 +1,39 @@
+import { createHash } from 'node:crypto';
 import { defineCache, dumpJson, parseJson } from 'fettle/plugin';
 import { Client } from 'memjs';
 import { entryName, readEntries, toEntry } from './shared/entry.ts';
-import { DEFAULT_PREFIX, fromServer } from './shared/server.ts';
+import { askerOf, DEFAULT_PREFIX } from './shared/server.ts';
 
 /** memcached reads a longer lifetime as a date. */
 const LONGEST_LIFETIME = 30 * 24 * 60 * 60;
+
+/** memcached hangs up on a key of more bytes. */
+const LONGEST_KEY = 250;
+
+const fitted = (key: string) =>
+  Buffer.byteLength(key) > LONGEST_KEY ? createHash('sha256').update(key).digest('hex') : key;
 
 export default defineCache({
   doc: 'Keeps facts in memcached.',
   open({ settings, report }) {
     const { factCachingPrefix: prefix = DEFAULT_PREFIX, factCachingTimeout: timeout } = settings;
     const addresses = (settings.factCachingConnection || '127.0.0.1:11211').replace(/\s/g, '');
-    const server = `memcached at ${addresses}`;
+    const ask = askerOf(`memcached at ${addresses.replace(/[^,]*@/g, '')}`, settings.timeout);
     const options = { retries: 1, timeout: settings.timeout, conntimeout: settings.timeout, logger: { log() {} } };
     const client = Client.create(addresses, options);
     // Ansible stores Python pickles, so the two tools must not read each other's keys.
-    const keyOf = (host: string) => `${prefix}json_${entryName(host)}`;
+    const keyOf = (host: string) => fitted(`${prefix}json_${entryName(host)}`);
     let lastWrite: Promise<unknown> = Promise.resolve();
 
     function write(request: Promise<unknown>): Promise<void> {
-      lastWrite = Promise.allSettled([lastWrite, request]).then(() => {});
-      return fromServer(server, request).then(() => {});
+      const written = ask(request).then(() => {});
+      lastWrite = Promise.allSettled([lastWrite, written]).then(() => {});
+      return written;
     }
 
     return {
       async get(hosts) {
-        const replies = await fromServer(server, Promise.all(hosts.map((host) => client.get(keyOf(host)))));
+        const replies = await ask(Promise.all(hosts.map((host) => client.get(keyOf(host)))));
         const texts = replies.map(({ value }) => value?.toString());
         return readEntries(hosts, (_, index) => (texts[index] ? parseJson(texts[index]) : undefined), report);
       },

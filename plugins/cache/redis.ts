@@ -1,7 +1,7 @@
 import { createClient } from '@redis/client';
 import { type Controller, defineCache, dumpJson, FettleError, parseJson } from 'fettle/plugin';
 import { entryName, readEntries, toEntry } from './shared/entry.ts';
-import { DEFAULT_PREFIX, fromServer } from './shared/server.ts';
+import { askerOf, DEFAULT_PREFIX } from './shared/server.ts';
 
 const CONNECTION = /^(tls:\/\/)?(\[[^\]]+\]|[^:;]+)(?::(\d+)(?::(\d+)(?::(.*))?)?)?$/s;
 
@@ -13,29 +13,33 @@ export default defineCache({
     // Ansible looks for a host in this sorted set before it reads the host's key.
     const keyset = settings.factCachingRedisKeysetName;
     const options = clientOptions(controller);
-    const server = `redis at ${options.socket.host}:${options.socket.port}`;
+    const ask = askerOf(`redis at ${options.socket.host}:${options.socket.port}`, settings.timeout);
     // Every failure also rejects the request that met it.
     const client = createClient(options).on('error', () => {});
-    await fromServer(server, client.connect());
+    await ask(client.connect()).catch((error) => {
+      if (client.isOpen) client.destroy();
+      throw error;
+    });
     const keyOf = (host: string) => prefix + entryName(host);
 
     return {
       async get(hosts) {
-        const texts = hosts.length === 0 ? [] : await fromServer(server, client.mGet(hosts.map(keyOf)));
+        const texts = hosts.length === 0 ? [] : await ask(client.mGet(hosts.map(keyOf)));
         return readEntries(hosts, (_, index) => (texts[index] ? parseJson(texts[index]) : undefined), report);
       },
       async set(host, facts) {
         const expiration = timeout > 0 ? { type: 'EX' as const, value: timeout } : undefined;
         const member = { score: Date.now() / 1000, value: entryName(host) };
         const write = client.multi().set(keyOf(host), dumpJson(toEntry(facts)), { expiration });
-        await fromServer(server, write.zAdd(keyset, member).exec());
+        await ask(write.zAdd(keyset, member).exec());
       },
       async delete(hosts) {
         if (hosts.length === 0) return;
-        await fromServer(server, client.multi().del(hosts.map(keyOf)).zRem(keyset, hosts.map(entryName)).exec());
+        await ask(client.multi().del(hosts.map(keyOf)).zRem(keyset, hosts.map(entryName)).exec());
       },
       async close() {
-        if (client.isOpen) await client.close();
+        // Each write that this waits for reports its own failure.
+        if (client.isOpen) await ask(client.close()).catch(() => {});
       },
     };
   },

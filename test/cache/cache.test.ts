@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { openProject } from 'fettle';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -65,6 +65,26 @@ function behavesAsServer(plugin, place) {
     await vi.waitFor(async () => expect((await cache.get(['a'])).size).toBe(0), { timeout: 30_000, interval: 100 });
   });
 
+  test('keeps a host with a long name', async () => {
+    const [cache, host] = [await open(plugin, await place()), 'é'.repeat(130)];
+    await cache.set(host, FACTS);
+    expect(await cache.get([host])).toEqual(new Map([[host, FACTS]]));
+  });
+
+  test.concurrent.for([
+    ['stays silent', (socket) => socket.resume()],
+    ['hangs up', (socket) => socket.once('data', () => socket.end())],
+  ])('says so when it %s', async ([, serve], { onTestFinished }) => {
+    const server = createServer(serve).listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    const settings = { factCaching: plugin, factCachingConnection: `127.0.0.1:${server.address().port}`, timeout: 1 };
+    const reading = openProject({ settings, env: {} }).then(async (project) =>
+      (await openFactCache(project)).get(['a']),
+    );
+    await expect(reading).rejects.toMatchObject({ code: 'cache-unavailable' });
+  });
+
   test('says so when it is not running', async () => {
     const reading = open(plugin, `127.0.0.1:${await freePort()}`).then((cache) => cache.get(['a']));
     await expect(reading).rejects.toMatchObject({ code: 'cache-unavailable' });
@@ -103,4 +123,11 @@ describeWith({ packages: ['memcached'] }, 'the memcached cache', () => {
   const place = async () => `127.0.0.1:${await startMemcached()}`;
   behavesAsCache('memcached', place);
   behavesAsServer('memcached', place);
+
+  test('refuses facts over its 1 MB, and then has no stale ones', async () => {
+    const cache = await open('memcached', await place());
+    await cache.set('a', FACTS);
+    await expect(cache.set('a', new Map([['big', 'x'.repeat(2 ** 20)]]))).rejects.toThrow(/too large/i);
+    expect(await cache.get(['a'])).toEqual(new Map());
+  });
 });
