@@ -53,6 +53,8 @@ export class DefaultOutput implements CallbackHandlers {
   }
 
   'no-hosts-remaining'(): void {
+    // Ansible quirk: it says so twice.
+    this.context.display.banner('NO MORE HOSTS LEFT');
     this.context.display.banner('NO MORE HOSTS LEFT');
   }
 
@@ -190,7 +192,8 @@ export class DefaultOutput implements CallbackHandlers {
     const { display, settings } = this.context;
     const stderr = settings.displayFailedStderr;
     if (outcome.error) display.diagnostic(outcome.error, { stderr });
-    if (settings.showTaskPathOnFailure && settings.verbosity < 2) this.#taskPath(outcome.task);
+    const isItem = 'label' in outcome;
+    if (settings.showTaskPathOnFailure && settings.verbosity < 2 && !isItem) this.#taskPath(outcome.task);
     display.print(this.#withResult(outcome, line), { tone, stderr });
   }
 

@@ -1,10 +1,40 @@
-import { type Dict, defineCallback, dumpJson, type EventOf, fromPlain, type RunStats } from 'fettle/plugin';
+import {
+  type Dict,
+  defineCallback,
+  dumpJson,
+  type EventOf,
+  fromPlain,
+  isDict,
+  isList,
+  type Outcome,
+  type RunStats,
+} from 'fettle/plugin';
 import { without } from './shared/format.ts';
 import { printLive } from './shared/outcome.ts';
 import { type Period, type PlayRecord, pathOf, Recorder } from './shared/recorder.ts';
 
-function hostEntry({ task, status, result }: EventOf<'result'>): Dict {
-  const entry = new Map(without(result, ['failed', 'skipped'])).set('action', task.action);
+/** The result with the marks that Ansible leaves in it for callbacks. */
+function marked(result: Dict, { show }: Outcome): Dict {
+  const entry = new Map(result).set('_ansible_no_log', result.has('censored'));
+  return show === 'always' && !result.has('censored') ? entry.set('_ansible_verbose_always', true) : entry;
+}
+
+function withItems(result: Dict, events: readonly EventOf<'item-result'>[]): Dict {
+  const items = result.get('results');
+  if (!isList(items)) return new Map(result);
+  const results = items.map((item, index) => {
+    const event = events[index];
+    if (!event || !isDict(item)) return item;
+    return item.has('censored') ? marked(item, event) : marked(item, event).set('_ansible_item_label', event.label);
+  });
+  const entry = new Map(result).set('results', results);
+  return result.has('censored') ? entry.set('_ansible_no_log', true) : entry;
+}
+
+function hostEntry(outcome: EventOf<'result'>, items: readonly EventOf<'item-result'>[]): Dict {
+  const { task, status, looped } = outcome;
+  const result = without(outcome.result, ['failed', 'skipped']);
+  const entry = (looped ? withItems(result, items) : marked(result, outcome)).set('action', task.action);
   return status === 'failed' || status === 'skipped' ? entry.set(status, true) : entry;
 }
 
@@ -38,9 +68,15 @@ export default defineCallback({
   doc: 'Prints one JSON document with every play, task and result, at the end of each playbook.',
   stdout: true,
   start({ display, settings }) {
-    const recorder = new Recorder(hostEntry);
+    /** The items of each host's running loop. */
+    const items = new Map<string, EventOf<'item-result'>[]>();
+    const recorder = new Recorder((outcome) => hostEntry(outcome, items.get(outcome.host)?.splice(0) ?? []));
     return {
       ...recorder.handlers,
+      'item-result'(item) {
+        if (!items.has(item.host)) items.set(item.host, []);
+        items.get(item.host)?.push(item);
+      },
       output: (event) => printLive(display, event, { stderr: true }),
       stats({ stats, slice, exitCode }) {
         const document = {

@@ -1,6 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
-import { defineCallback, type EventOf, isBuiltinAction, type Settings, type TaskInfo } from 'fettle/plugin';
+import {
+  compareText,
+  defineCallback,
+  type EventOf,
+  isBuiltinAction,
+  type Settings,
+  type TaskInfo,
+} from 'fettle/plugin';
 import { shownFields, toJson } from './shared/format.ts';
 import { describeArguments, field } from './shared/outcome.ts';
 import { type PlayRecord, pathOf, Recorder } from './shared/recorder.ts';
@@ -32,7 +39,8 @@ function judge(outcome: EventOf<'result'>, settings: Settings): Verdict {
   const text = toJson(shownFields(outcome.result, settings.verbosity), outcome.show === 'always' ? 4 : 0);
   if (!hasFailed(outcome, settings)) return { tag: 'system-out', text };
   const message = field(outcome, 'msg') || `rc=${field(outcome, 'rc') || 0}`;
-  return { tag: outcome.status === 'failed' || outcome.status === 'unreachable' ? 'error' : 'failure', text, message };
+  const isError = (outcome.status === 'failed' && !outcome.looped) || outcome.status === 'unreachable';
+  return { tag: isError ? 'error' : 'failure', text, message };
 }
 
 function classOf(task: TaskInfo, settings: Settings): string {
@@ -65,8 +73,10 @@ function escapeXml(text: string): string {
 }
 
 function attributes(values: Record<string, string | number>): string {
+  // A parser turns a literal line break in an attribute into a space.
   return Object.entries(values)
-    .map(([name, value]) => ` ${name}="${escapeXml(String(value))}"`)
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([name, value]) => ` ${name}="${escapeXml(String(value)).replaceAll('\n', '&#10;')}"`)
     .join('');
 }
 
@@ -95,6 +105,13 @@ export default defineCallback({
     let name = 'adhoc';
     return {
       ...recorder.handlers,
+      // Ansible lists what a task included as a test of its own, on a host named "include".
+      include({ task, source, hosts }) {
+        const results = recorder.recordOf(task, hosts[0] ?? '').results;
+        const lines = [results.get('include')?.kept.text, `${source} (args={} vars={}): [${hosts.join(', ')}]`];
+        const kept: Verdict = { tag: 'system-out', text: lines.filter(Boolean).join('\n') };
+        results.set('include', { kept, start: 0, end: 0 });
+      },
       'playbook-start'({ path }) {
         name = basename(path, extname(path));
       },

@@ -1,8 +1,12 @@
-import { defineCallback, type Outcome } from 'fettle/plugin';
+import { defineCallback, type EventOf } from 'fettle/plugin';
 import { shownFields, toJson } from './shared/format.ts';
 import { field, isProgramOutput, printLive, returnCode, STATUS_TONES, STATUS_WORDS } from './shared/outcome.ts';
 
-function describe(outcome: Outcome, verbosity: number): string {
+/** Ansible prints this before a failure that has no output of a program to show. */
+const NO_TRACEBACK =
+  'An exception occurred during task execution. To see the full traceback, use -vvv. The error was: (traceback unavailable)';
+
+function describe(outcome: EventOf<'result'>, verbosity: number): string {
   const { host, status, result, show } = outcome;
   const heading = `${host} | ${STATUS_WORDS[status]}`;
   const escaped = (key: string) => field(outcome, key).replaceAll('\n', '\\n').replaceAll('\r', '\\r');
@@ -16,6 +20,8 @@ function describe(outcome: Outcome, verbosity: number): string {
   if (isProgramOutput(outcome)) {
     const stderr = escaped('stderr') && ` (stderr) ${escaped('stderr')}`;
     lines.push(`${heading} | rc=${returnCode(outcome)} | (stdout) ${escaped('stdout')}${stderr}`);
+  } else if (status === 'failed' && !outcome.looped) {
+    lines.push(NO_TRACEBACK);
   }
   if (status === 'failed') lines.push(`${heading}! => ${json()}`);
   return lines.join('\n') || `${heading} => ${json()}`;

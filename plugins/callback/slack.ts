@@ -1,5 +1,13 @@
 import { basename } from 'node:path';
-import { type CallbackContext, defineCallback, type HostStats, type RunStats, sendRequest } from 'fettle/plugin';
+import {
+  type CallbackContext,
+  defineCallback,
+  type HostStats,
+  proxyFor,
+  type RunStats,
+  sendRequest,
+  trustedAuthorities,
+} from 'fettle/plugin';
 
 /** Slack cuts a longer attachment, so a large fleet is shown by its worst hosts. */
 const MOST_ROWS = 50;
@@ -30,6 +38,8 @@ async function post(url: URL, text: string, color: string, { settings, signal }:
       attachments: [attachment],
     }),
     rejectUnauthorized: settings.slackValidateCerts,
+    ca: trustedAuthorities(settings.config.env),
+    proxy: proxyFor(url, settings.config.env),
     agent: false,
     signal,
   });

@@ -21,6 +21,13 @@ describe('slack', () => {
       ['#ops', 'danger', expect.stringMatching(/Failed!.*\na +0 +0 +0 +1 /s)],
     ]);
   });
+
+  test('goes through the proxy that the environment names', async () => {
+    const proxy = await webhook();
+    const env = { SLACK_WEBHOOK_URL: `http://127.0.0.1:${await freePort()}/hook`, http_proxy: proxy.url, no_proxy: '' };
+    await runTasks([], { env: { ...env, ANSIBLE_CALLBACKS_ENABLED: 'slack' } });
+    expect(proxy.posts).toHaveLength(3);
+  });
 });
 
 describe('mail', () => {

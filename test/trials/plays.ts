@@ -22,10 +22,8 @@ async function recorded(seed) {
 const differing = [];
 for (let seed = 0; seed < Number(count); seed++) {
   const { expected, ...play } = await recorded(seed);
-  // Ansible prints this banner twice.
-  const wanted = expected.replace('NO MORE HOSTS LEFT\nNO MORE HOSTS LEFT', 'NO MORE HOSTS LEFT');
   const actual = normalise((await runScript(play)).stdout);
-  if (actual === wanted) continue;
+  if (actual === expected) continue;
   differing.push(seed);
   writeFileSync(join(folder, `generated-${seed}.actual`), actual);
 }

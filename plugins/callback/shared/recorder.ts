@@ -41,16 +41,17 @@ export class Recorder<Kept> {
       const { started } = record ?? this.#add(task);
       for (const host of hosts) started.set(host, Date.now());
     },
-    'host-start': ({ task, host }) => this.#recordOf(task, host).started.set(host, Date.now()),
+    'host-start': ({ task, host }) => this.recordOf(task, host).started.set(host, Date.now()),
     result: (result) => {
-      const [record, play, end] = [this.#recordOf(result.task, result.host), this.plays.at(-1), Date.now()];
+      const [record, play, end] = [this.recordOf(result.task, result.host), this.plays.at(-1), Date.now()];
       record.results.set(result.host, { kept: this.keep(result), start: record.started.get(result.host) ?? end, end });
       record.end = end;
       if (play) play.end = end;
     },
   } satisfies CallbackHandlers;
 
-  #recordOf(task: TaskInfo, host: string): TaskRecord<Kept> {
+  /** The host's latest run of the task. */
+  recordOf(task: TaskInfo, host: string): TaskRecord<Kept> {
     const runs = this.#runs.get(task.id);
     return runs?.findLast(({ started }) => started.has(host)) ?? runs?.at(-1) ?? this.#add(task);
   }

@@ -7,6 +7,7 @@ import { type FlagValues, integer, type Program, text, toggle } from '../program
 import { execute } from '../run/execute.ts';
 import { describeHosts } from '../run/listing.ts';
 import { projectOptions, RUN_FLAGS } from '../run/options.ts';
+import { usageError } from '../usage-error.ts';
 import { announceSettings } from '../version.ts';
 
 const FLAGS = {
@@ -45,6 +46,7 @@ async function run(pattern: string, flags: FlagValues<typeof FLAGS>, io: Io): Pr
   }
   const { moduleName: module, moduleArgs: args, pollInterval: poll } = settings;
   if (!args && isBuiltinAction(module, 'command', 'shell', 'raw', 'script')) throw missingArguments(module, pattern);
+  if (isBuiltinAction(module, 'import_playbook')) throw usageError('a playbook is run by fettle-playbook');
 
   const callbacks = [...(flags.oneLine ? ['oneline'] : []), ...(flags.callbackTreeDir ? ['tree'] : [])];
   const call = { pattern, module, args, async: flags.background, poll };

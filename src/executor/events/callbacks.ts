@@ -29,7 +29,8 @@ export async function attachCallbacks(bus: EventBus, project: Project, choice: C
     ),
   );
   const needsPrinter = choice.display && !given.some(([, plugin]) => plugin.stdout);
-  const printer = needsPrinter ? [await load(configured ? settings.stdoutCallback : 'minimal')] : [];
+  const isTerse = choice.adHoc && (!configured || settings.stdoutCallback === 'default');
+  const printer = needsPrinter ? [await load(isTerse ? 'minimal' : settings.stdoutCallback)] : [];
   const enabled = configured ? await loadEnabled(project) : [];
 
   const attached = new Set<CallbackPlugin>();
