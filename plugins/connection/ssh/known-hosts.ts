@@ -1,21 +1,13 @@
-import { createHmac, randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FileCache } from './file-cache.ts';
-import { matchesList } from './syntax.ts';
+import { type Entry, hashName, isAbout, isHashed, parseEntry } from './known-hosts-format.ts';
 import { typeOfKey } from './wire-format.ts';
 
-export interface KnownKey {
-  readonly type: string;
-  /** Base64. */
-  readonly key: string;
+export interface KnownKey extends Entry {
   /** File and line. */
   readonly place: string;
-  isFor(host: string): boolean;
 }
-
-const ENTRY = /^\s*(?:(@\S+)\s+)?([^\s#]\S*)\s+(\S+)\s+(\S+)/;
-const hash = (host: string, salt: Buffer) => createHmac('sha1', salt).update(host).digest('base64');
 
 function addTo<Key>(index: Map<Key, KnownKey[]>, key: Key, entry: KnownKey): void {
   const entries = index.get(key);
@@ -46,22 +38,19 @@ class KnownHostsFile {
 
   add(line: string): void {
     const place = `${this.path}:${++this.#lines}`;
-    const [, marker, hosts, type, key] = ENTRY.exec(line) ?? [];
-    if (!hosts || !type || !key) return;
-    const [, salt, digest] = /^\|1\|(.+)\|(.+)$/.exec(hosts) ?? [];
-    const patterns = hosts.toLowerCase().split(',');
-    const isFor = (host: string) =>
-      salt ? hash(host, Buffer.from(salt, 'base64')) === digest : matchesList(host, patterns);
-    const entry = { type, key, place, isFor };
+    const parsed = parseEntry(line);
+    if (!parsed) return;
+    const entry = { ...parsed, place };
+    const { marker, hosts } = entry;
     if (marker === '@revoked') this.revoked.push(entry);
     else if (marker === '@cert-authority') this.authorities.push(entry);
     else if (marker) return;
-    else if (salt) {
+    else if (isHashed(entry)) {
       this.hashed.push(entry);
-      this.hashedTypes.add(type);
-      addTo(this.hashedByKey, key, entry);
+      this.hashedTypes.add(entry.type);
+      addTo(this.hashedByKey, entry.data, entry);
     } else if (/[*?!]/.test(hosts)) this.withWildcards.push(entry);
-    else for (const host of patterns) addTo(this.byHost, host, entry);
+    else for (const host of hosts.toLowerCase().split(',')) addTo(this.byHost, host, entry);
   }
 }
 
@@ -87,31 +76,30 @@ export class KnownHosts {
   keysOf(host: string): KnownKey[] {
     return [
       ...this.#plainKeys(host),
-      ...this.#files.flatMap(({ hashed }) => hashed.filter(({ isFor }) => isFor(host))),
+      ...this.#files.flatMap(({ hashed }) => hashed.filter((known) => isAbout(known, host))),
     ];
   }
 
   has(host: string, key: Buffer): boolean {
     const text = key.toString('base64');
-    if (this.#plainKeys(host).some((known) => known.key === text)) return true;
-    return this.#files.some(({ hashedByKey }) => hashedByKey.get(text)?.some(({ isFor }) => isFor(host)));
+    if (this.#plainKeys(host).some((known) => known.data === text)) return true;
+    return this.#files.some(({ hashedByKey }) => hashedByKey.get(text)?.some((known) => isAbout(known, host)));
   }
 
   /** A revoked key is refused for every host, whatever names its line gives. */
   revocationOf(key: Buffer): KnownKey | undefined {
     const text = key.toString('base64');
-    return this.#files.flatMap(({ revoked }) => revoked).find((known) => known.key === text);
+    return this.#files.flatMap(({ revoked }) => revoked).find((known) => known.data === text);
   }
 
   hasAuthorityFor(host: string): boolean {
-    return this.#files.some(({ authorities }) => authorities.some(({ isFor }) => isFor(host)));
+    return this.#files.some(({ authorities }) => authorities.some((known) => isAbout(known, host)));
   }
 
-  remember(path: string, host: string, key: Buffer, hashName: boolean): void {
+  remember(path: string, host: string, key: Buffer, hashes: boolean): void {
     const file = this.cache.get(path);
-    const salt = randomBytes(20);
     const rest = `${typeOfKey(key)} ${key.toString('base64')}`;
-    const name = hashName ? `|1|${salt.toString('base64')}|${hash(host, salt)}` : host;
+    const name = hashes ? hashName(host) : host;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     appendFileSync(path, `${file?.endsInNewline === false ? '\n' : ''}${name} ${rest}\n`);
     if (!file) return;
@@ -123,7 +111,7 @@ export class KnownHosts {
   #plainKeys(host: string): KnownKey[] {
     return this.#files.flatMap(({ byHost, withWildcards }) => [
       ...(byHost.get(host) ?? []),
-      ...withWildcards.filter(({ isFor }) => isFor(host)),
+      ...withWildcards.filter((known) => isAbout(known, host)),
     ]);
   }
 }

@@ -1,6 +1,5 @@
-import { createHmac, randomBytes } from 'node:crypto';
 import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, splitLines } from 'fettle/plugin';
-import { matchesList } from '../../connection/ssh/syntax.ts';
+import { type Entry, hashName, isAbout, isHashed, parseEntry } from '../../connection/ssh/known-hosts-format.ts';
 import { describeStatus, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { appendLines, linesWithEnds, removeLines } from './lines.ts';
 
@@ -27,31 +26,6 @@ export const options = defineOptions(
 
 type Args = ArgsOf<typeof options>;
 
-interface Entry {
-  readonly line: string;
-  /** `@cert-authority`, `@revoked` or ''. */
-  readonly marker: string;
-  readonly hosts: string;
-  readonly type: string;
-  readonly data: string;
-}
-
-function parseEntry(line: string): Entry | undefined {
-  const [, marker = '', hosts, type, data] = /^\s*(?:(@\S+)\s+)?([^#\s]\S*)\s+(\S+)\s+(\S+)/.exec(line) ?? [];
-  return hosts && type && data ? { line: line.trim(), marker, hosts, type, data } : undefined;
-}
-
-function hashName(name: string, salt: Buffer): string {
-  return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`;
-}
-
-const isHashed = ({ hosts }: Entry) => hosts.startsWith('|');
-
-function isAbout(entry: Entry, name: string): boolean {
-  if (isHashed(entry)) return entry.hosts === hashName(name, Buffer.from(entry.hosts.split('|')[2] ?? '', 'base64'));
-  return matchesList(name, entry.hosts.toLowerCase().split(','));
-}
-
 function givenEntries({ key = '', hash_host }: Args, name: string): Entry[] {
   if (/[,\s]/.test(name)) throw new ModuleFailure('name must be one host, not a list');
   const lines = splitLines(key).filter((line) => !/^\s*(#|$)/.test(line));
@@ -65,7 +39,7 @@ function givenEntries({ key = '', hash_host }: Args, name: string): Entry[] {
   }
   return entries.map((entry) => {
     if (!hash_host || isHashed(entry) || !isAbout(entry, name)) return entry;
-    const hosts = hashName(name, randomBytes(20));
+    const hosts = hashName(name);
     return { ...entry, hosts, line: entry.line.replace(entry.hosts, hosts) };
   });
 }
