@@ -31,7 +31,3 @@ export function ownSetting({ settings }: Controller, env: string[], ini: string[
 
 /** `flag value` if there is a value. */
 export const option = (flag: string, value: string | undefined): string[] => (value ? [flag, value] : []);
-
-/** Names only: the values reach the program in its environment, not in its argv. */
-export const passVariables = (env: Record<string, string> = {}): string[] =>
-  Object.keys(env).flatMap((name) => ['-e', name]);

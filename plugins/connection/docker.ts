@@ -1,5 +1,6 @@
 import { defineConnection, parseBoolean, shellSplit } from 'fettle/plugin';
-import { commandLineConnection, option, ownSetting, passVariables } from './command-line.ts';
+import { option, ownSetting } from './command-line.ts';
+import { containerConnection, passVariables } from './container.ts';
 
 export default defineConnection({
   doc: 'Runs tasks in a running container, with `docker exec`.',
@@ -21,5 +22,5 @@ export default defineConnection({
     return { address, user, prefix, env, timeout: variables.integer('ansible_docker_timeout') };
   },
 
-  connect: async ({ prefix, env }, { controller }) => commandLineConnection(prefix, controller, { env }),
+  connect: async ({ prefix, env }, { controller }) => containerConnection(prefix, controller, env),
 });

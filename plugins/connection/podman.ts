@@ -1,5 +1,6 @@
 import { defineConnection, shellSplit } from 'fettle/plugin';
-import { commandLineConnection, option, ownSetting, passVariables } from './command-line.ts';
+import { option, ownSetting } from './command-line.ts';
+import { containerConnection, passVariables } from './container.ts';
 
 export default defineConnection({
   doc: 'Runs tasks in a running container, with `podman exec`.',
@@ -21,5 +22,5 @@ export default defineConnection({
     return { address, user, prefix, env, timeout: Number(setting('podman_timeout')) || undefined };
   },
 
-  connect: async ({ prefix, env }, { controller }) => commandLineConnection(prefix, controller, { env }),
+  connect: async ({ prefix, env }, { controller }) => containerConnection(prefix, controller, env),
 });

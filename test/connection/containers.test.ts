@@ -19,9 +19,13 @@ test.each([
       ansible_docker_extra_args: '-H unix:///d.sock',
       ansible_docker_extra_env: { TOKEN: 'hidden' },
     },
-    '-H unix:///d.sock exec -i -u app -e TOKEN -- box',
+    '-H unix:///d.sock exec -i -u app -e FETTLE_ENV_TOKEN -- box',
   ],
-  ['podman', { ansible_host: 'real', ansible_podman_extra_env: { TOKEN: 'hidden' } }, 'exec -i -e TOKEN -- real'],
+  [
+    'podman',
+    { ansible_host: 'real', ansible_podman_extra_env: { TOKEN: 'hidden', PATH: '/usr/bin:/bin' } },
+    'exec -i -e FETTLE_ENV_TOKEN -e FETTLE_ENV_PATH -- real',
+  ],
   [
     'kubectl',
     {

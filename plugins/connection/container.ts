@@ -1,0 +1,23 @@
+import type { Connection, Controller } from 'fettle/plugin';
+import { commandLineConnection } from './command-line.ts';
+
+// A container's variables travel in its client's environment, which keeps them out of an argv. They go under other
+// names, since PATH, HOME or HTTP_PROXY would steer the client itself, and the container's shell gives them back theirs.
+
+type Variables = Readonly<Record<string, string>>;
+
+const inTransit = (name: string) => (/^[A-Za-z_]\w*$/.test(name) ? `FETTLE_ENV_${name}` : name);
+
+export const passVariables = (variables: Variables = {}): string[] =>
+  Object.keys(variables).flatMap((name) => ['-e', inTransit(name)]);
+
+/** `prefix` is a client's `exec`, with the flags from `passVariables`. */
+export function containerConnection(prefix: string[], controller: Controller, variables: Variables = {}): Connection {
+  const env = Object.fromEntries(Object.entries(variables).map(([name, value]) => [inTransit(name), value]));
+  const restore = Object.keys(variables)
+    .filter((name) => inTransit(name) !== name)
+    .map((name) => `export ${name}="$${inTransit(name)}"; unset ${inTransit(name)}; `)
+    .join('');
+  const connection = commandLineConnection(prefix, controller, { env });
+  return { ...connection, open: (command, options) => connection.open(restore + command, options) };
+}
