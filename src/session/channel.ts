@@ -21,6 +21,8 @@ export interface Connection {
   /** Has the account's login shell run `command`. Throws Unreachable, or ChannelRefused when too many are open. */
   open(command: string, options: { terminal: boolean }): Promise<Channel>;
   close(): Promise<void>;
+  /** Called before `close` when the next connection must log in afresh, for those whose login would outlast `close`. */
+  expire?(): Promise<void>;
 }
 
 /** The host is reachable but allows no further channel. */

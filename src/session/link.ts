@@ -128,6 +128,7 @@ export class Link {
     const busy = [...this.#sessions].filter((session) => this.#isWorking(session));
     this.#forget();
     await this.retire(() => true);
+    if (dial?.established) await (await dial.connection).expire?.();
     const closed = Promise.all(busy.map((session) => session.ended)).then(() => hangUp(dial));
     if (busy.length === 0) await closed;
   }

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { type ConnectContext, quote } from 'fettle/plugin';
-import type { SshDestination } from './destination.ts';
+import { asksForPassword, type SshDestination } from './destination.ts';
 import { createPrompts } from './prompts.ts';
 
 /** Sends its ssh's id and prompt to the socket and prints the answer. No answer is a failure, which makes ssh give up. */
@@ -11,6 +11,8 @@ const CLIENT = `
 const [path, prompt] = process.argv.slice(1);
 process.exitCode = 1;
 require('net').connect(path).on('data', () => { process.exitCode = 0; }).end(prompt).pipe(process.stdout);`;
+
+const isQuestion = (prompt: string) => /\(yes\/no/.test(prompt);
 
 /**
  * Answers ssh's questions over a socket in a private folder, so that a password is in no argv, environment or file.
@@ -25,7 +27,8 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
   const answer = async (message: string) => {
     const [, asker = '', prompt = ''] = /^(\d+) (.*)$/s.exec(message) ?? [];
     if (destination.passphrase && /^Enter passphrase/.test(prompt)) return destination.passphrase;
-    if (!destination.password || !/password[^\n]*:\s*$/i.test(prompt)) return askUser(prompt, context);
+    const isForPassword = !isQuestion(prompt) && asksForPassword(prompt, destination.passwordPrompt);
+    if (!destination.password || !isForPassword) return askUser(prompt, context);
     // ssh would try a refused password again by another method.
     if (gotPassword.has(asker)) return undefined;
     gotPassword.add(asker);
@@ -44,8 +47,7 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
 }
 
 async function askUser(prompt: string, { shared, signal }: ConnectContext): Promise<string | undefined> {
-  const isQuestion = /\(yes\/no/.test(prompt);
   const prompts = shared(createPrompts);
-  if (!prompts.interactive) return isQuestion ? 'no' : undefined;
-  return prompts.inTurn(() => prompts.ask(prompt, { hidden: !isQuestion, signal }));
+  if (!prompts.interactive) return isQuestion(prompt) ? 'no' : undefined;
+  return prompts.inTurn(() => prompts.ask(prompt, { hidden: !isQuestion(prompt), signal }));
 }

@@ -3,6 +3,7 @@ import type { AnyAuthMethod, IdentityCallback, ParsedKey, Prompt, SignCallback, 
 import { BaseAgent } from 'ssh2/lib/agent.js';
 import { allowedAlgorithms } from './algorithms.ts';
 import type { SshConfig } from './config.ts';
+import { asksForPassword } from './destination.ts';
 import { cannotConnect, DENIED, NeedsOpenSsh } from './errors.ts';
 import type { Identities, Identity } from './identities.ts';
 import type { LoginHooks } from './internals.ts';
@@ -36,6 +37,7 @@ export interface LoginAttempt {
   readonly config: SshConfig;
   readonly identities: Identities;
   readonly password?: string;
+  readonly passwordPrompt?: string;
   /** A jump host's password can only come from the user. */
   readonly isJump: boolean;
   readonly context: ConnectContext;
@@ -122,11 +124,11 @@ export class Authenticator implements LoginHooks {
   }
 
   async #answer(questions: readonly Prompt[]): Promise<string[]> {
-    const { config, context } = this.attempt;
+    const { config, context, passwordPrompt } = this.attempt;
     const prompts = context.shared(createPrompts);
     const answers: string[] = [];
     for (const { prompt, echo } of questions) {
-      const isForUser = prompts.interactive && !config.flag('batchmode') && !/password/i.test(prompt);
+      const isForUser = prompts.interactive && !config.flag('batchmode') && !asksForPassword(prompt, passwordPrompt);
       if (this.#hasPassword && !echo && !isForUser) answers.push(this.#takePassword());
       else if (this.#mayAsk || isForUser) {
         this.#askedUser = true;

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { type Channel, ChannelRefused, type ConnectContext, type Connection, Unreachable } from 'fettle/plugin';
-import type { ClientChannel } from 'ssh2';
+import type { ConnectContext, Connection } from 'fettle/plugin';
+import { channelsOf } from './channels.ts';
 import { SshConfig } from './config.ts';
 import { refuseUnsafeNames, type SshDestination, sshArguments } from './destination.ts';
 import { cannotConnect, NeedsOpenSsh } from './errors.ts';
@@ -47,6 +47,7 @@ async function reach(config: SshConfig, route: Route, context: ConnectContext): 
     hostKey: new HostKeyCheck(config, context),
     identities: await findIdentities(config, route, context),
     password: route.password,
+    passwordPrompt: route.passwordPrompt,
     isJump: route.onwards.length > 0,
     timeout: config.integer('connecttimeout') ?? route.timeout,
   };
@@ -111,39 +112,4 @@ function useBastion(jump: Jump, { timeout, onwards }: Route, context: ConnectCon
   };
   context.signal.addEventListener('abort', release);
   return { session: bastion.session, release };
-}
-
-function channelsOf({ client, lost }: LoggedIn): Connection['open'] {
-  const open = new Set<(error: Unreachable) => void>();
-  let loss: Unreachable | undefined;
-  void lost.then((error) => {
-    loss = error;
-    for (const end of open) end(error);
-  });
-
-  const asChannel = (stream: ClientChannel): Channel => {
-    const closed = new Promise<Unreachable | undefined>((resolve) => {
-      open.add(resolve);
-      // The loss of the link, if that is the cause, is known a moment later.
-      stream.on('close', () => setImmediate(() => open.delete(resolve) && resolve(loss)));
-    });
-    stream.on('error', () => {});
-    return { stdin: stream, stdout: stream, stderr: stream.stderr, closed, destroy: () => stream.destroy().resume() };
-  };
-
-  return (command, { terminal }) =>
-    new Promise((resolve, reject) => {
-      if (loss) throw loss;
-      open.add(reject);
-      client.exec(command, { pty: terminal }, (error, stream) => {
-        open.delete(reject);
-        if (!error) return resolve(asChannel(stream));
-        const isRefusal = /Channel open failure/.test(error.message);
-        const failure = new Unreachable({
-          code: 'channel-failed',
-          summary: `the host did not start a shell: ${error.message}`,
-        });
-        setImmediate(() => reject(loss ?? (isRefusal ? new ChannelRefused(failure.message) : failure)));
-      });
-    });
 }

@@ -7,6 +7,7 @@ import { type Directive, directive, matchesList, parseDirective, type SshArgumen
 
 const SYSTEM_FOLDER = '/etc/ssh';
 const DEEPEST_INCLUDE = 16;
+const HIGHEST_PORT = 65535;
 const WRITABLE_BY_OTHERS = 0o022;
 const CUMULATIVE = new Set(['identityfile', 'sendenv']);
 const RENAMED: Record<string, string> = {
@@ -74,7 +75,9 @@ export class SshConfig {
   }
 
   get port(): number {
-    return this.integer('port') ?? 22;
+    const port = this.integer('port') ?? 22;
+    if (port < 1 || port > HIGHEST_PORT) throw new NeedsOpenSsh(`its configuration sets port to ${port}`);
+    return port;
   }
 
   words(name: string): readonly string[] | undefined {

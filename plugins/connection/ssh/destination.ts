@@ -6,6 +6,8 @@ export interface SshDestination extends Destination {
   readonly timeout: number;
   readonly retries: number;
   readonly password?: string;
+  /** Part of a prompt that the password answers although it does not say "password". */
+  readonly passwordPrompt?: string;
   readonly privateKeyFile?: string;
   readonly privateKey?: string;
   readonly passphrase?: string;
@@ -23,20 +25,23 @@ export function sshDestination(target: Target, { settings }: Controller): SshDes
   const keyFile = variables.text('ansible_private_key_file', 'ansible_ssh_private_key_file');
   const commonArgs = variables.text('ansible_ssh_common_args') ?? settings.sshCommonArgs ?? '';
   const extraArgs = variables.text('ansible_ssh_extra_args') ?? settings.sshExtraArgs ?? '';
+  const password = variables.secret('ansible_password', 'ansible_ssh_pass', 'ansible_ssh_password') ?? target.password;
+  const passwordPrompt = variables.text('ansible_sshpass_prompt') ?? settings.sshpassPrompt;
+  const isForKey = /phrase/i.test(passwordPrompt ?? '');
   return {
     address: variables.text('ansible_host', 'ansible_ssh_host') || target.name,
     port: variables.integer('ansible_port', 'ansible_ssh_port') ?? target.port,
     user: (variables.text('ansible_user', 'ansible_ssh_user') ?? target.user) || undefined,
     timeout: variables.integer('ansible_ssh_timeout') ?? settings.timeout,
     retries: variables.integer('ansible_ssh_retries') ?? settings.sshRetries,
-    password:
-      (variables.secret('ansible_password', 'ansible_ssh_pass', 'ansible_ssh_password') ?? target.password) ||
-      undefined,
+    password: (isForKey ? undefined : password) || undefined,
+    passwordPrompt: passwordPrompt || undefined,
     privateKeyFile: keyFile ? settings.config.path(keyFile) : settings.privateKeyFile,
     privateKey: variables.secret('ansible_private_key', 'ansible_ssh_private_key') ?? settings.privateKey,
     passphrase:
       variables.secret('ansible_private_key_passphrase', 'ansible_ssh_private_key_passphrase') ??
-      settings.privateKeyPassphrase,
+      settings.privateKeyPassphrase ??
+      (isForKey ? password : undefined),
     checkHostKey:
       variables.flag('ansible_host_key_checking', 'ansible_ssh_host_key_checking') ?? settings.hostKeyChecking,
     pkcs11Provider: variables.text('ansible_ssh_pkcs11_provider') ?? settings.pkcs11Provider,
@@ -45,6 +50,9 @@ export function sshDestination(target: Target, { settings }: Controller): SshDes
     lastArgs: `${commonArgs} ${extraArgs}`,
   };
 }
+
+export const asksForPassword = (prompt: string, passwordPrompt: string | undefined): boolean =>
+  /password/i.test(prompt) || (passwordPrompt !== undefined && prompt.includes(passwordPrompt));
 
 const setting = (name: string, value: string | number | undefined) =>
   value ? ['-o', `${name}="${String(value).replace(/["\\]/g, '\\$&')}"`] : [];

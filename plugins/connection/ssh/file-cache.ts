@@ -1,5 +1,7 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 
+const UNREADABLE = ['EACCES', 'ELOOP', 'ENAMETOOLONG', 'ENOENT', 'ENOTDIR', 'EPERM'];
+
 const versionOf = ({ ino, size, ctimeMs }: Stats) => `${ino} ${size} ${ctimeMs}`;
 
 /** Parses each file once, and again only if it changes: a play may write keys or known_hosts before it connects. */
@@ -32,9 +34,7 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Error && 'code' in error && (error.code === 'EACCES' || error.code === 'ENOTDIR')) {
-      return undefined;
-    }
+    if (error instanceof Error && 'code' in error && UNREADABLE.includes(String(error.code))) return undefined;
     throw error;
   }
 }

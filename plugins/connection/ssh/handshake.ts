@@ -18,6 +18,7 @@ export interface Hop {
   readonly hostKey: HostKeyCheck;
   readonly identities: Identities;
   readonly password?: string;
+  readonly passwordPrompt?: string;
   readonly isJump: boolean;
   /** Seconds. */
   readonly timeout: number;

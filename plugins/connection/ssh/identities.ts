@@ -12,6 +12,7 @@ import { isShortRsa, typeOfKey } from './wire-format.ts';
 
 export interface Credentials {
   readonly password?: string;
+  readonly passwordPrompt?: string;
   readonly privateKey?: string;
   readonly passphrase?: string;
 }

@@ -71,6 +71,10 @@ export async function connectProgram(destination: SshDestination, context: Conne
     askpass?.close();
     rmSync(folder, { recursive: true, force: true });
   };
+  // A master at the user's own ControlPath outlives the run, and keeps the groups that it logged in with.
+  const expire = async () => {
+    if (!existsSync(master)) await finished(await ssh(...args, '-O', 'stop', '--', address));
+  };
   const logIn = async () => {
     context.signal.throwIfAborted();
     const failure = await finished(await open('exit 0', { terminal: false }), context.signal);
@@ -82,7 +86,7 @@ export async function connectProgram(destination: SshDestination, context: Conne
     await close();
     throw error;
   }
-  return { maxChannels: 9, open, close };
+  return { maxChannels: 9, open, close, expire };
 }
 
 async function finished(channel: Channel, signal?: AbortSignal): Promise<Unreachable | undefined> {

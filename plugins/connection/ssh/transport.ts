@@ -13,6 +13,9 @@ export interface Transport {
   close(): void;
 }
 
+/** Node would drop each of a name's addresses but the last after 250 ms, which is too soon for a distant host. */
+const ONE_ADDRESS_MS = 2000;
+
 const REASONS: Record<string, string> = {
   ECONNREFUSED: 'Connection refused',
   EHOSTUNREACH: 'No route to host',
@@ -47,8 +50,15 @@ function batchWrites(stream: Duplex): Duplex {
 export function direct(config: SshConfig): Transport {
   const family = { inet: 4, inet6: 6 }[config.word('addressfamily') ?? 'any'];
   const host = config.host.replace(/^\[(.*)\]$/, '$1');
-  // Without noDelay, every request would wait 40 ms for an acknowledgement.
-  const stream = connect({ host, port: config.port, family, localAddress: config.word('bindaddress'), noDelay: true });
+  const stream = connect({
+    host,
+    port: config.port,
+    family,
+    localAddress: config.word('bindaddress'),
+    // Without this, every request would wait 40 ms for an acknowledgement.
+    noDelay: true,
+    autoSelectFamilyAttemptTimeout: ONE_ADDRESS_MS,
+  });
   const close = () => {
     stream.uncork();
     stream.destroy();

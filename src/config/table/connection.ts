@@ -51,6 +51,17 @@ export const CONNECTION = {
     ini: ['ssh_connection.ssh_executable'],
     doc: 'The ssh program, for connections that need it.',
   },
+  sshUsetty: {
+    type: 'bool',
+    default: true,
+    ini: ['ssh_connection.usetty'],
+    doc: 'Over SSH, `raw` and `script` register their output as a terminal would show it.',
+  },
+  sshpassPrompt: {
+    type: 'str',
+    ini: ['ssh_connection.sshpass_prompt'],
+    doc: 'Part of a prompt that the connection password answers, such as "passphrase".',
+  },
   pkcs11Provider: {
     type: 'str',
     ini: ['ssh_connection.pkcs11_provider'],

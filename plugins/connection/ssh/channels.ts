@@ -1,0 +1,54 @@
+import { type Channel, ChannelRefused, type Connection, Unreachable } from 'fettle/plugin';
+import type { ClientChannel } from 'ssh2';
+import type { LoggedIn } from './handshake.ts';
+
+/**
+ * Opening a channel just as another ends can fail by chance, and nothing has been sent on it yet. sshd refuses it while
+ * the old one still counts towards MaxSessions. Dropbear 2022.82 to 2024.85 closes it along with the old one.
+ */
+const ATTEMPTS = { refused: 2, closed: 5 };
+
+export function channelsOf({ client, lost }: LoggedIn): Connection['open'] {
+  const open = new Set<(error: Unreachable) => void>();
+  let loss: Unreachable | undefined;
+  void lost.then((error) => {
+    loss = error;
+    for (const end of open) end(error);
+  });
+
+  const asChannel = (stream: ClientChannel): Channel => {
+    const closed = new Promise<Unreachable | undefined>((resolve) => {
+      open.add(resolve);
+      // The loss of the link, if that is the cause, is known a moment later.
+      stream.on('close', () => setImmediate(() => open.delete(resolve) && resolve(loss)));
+    });
+    stream.on('error', () => {});
+    return { stdin: stream, stdout: stream, stderr: stream.stderr, closed, destroy: () => stream.destroy().resume() };
+  };
+
+  const openOnce: Connection['open'] = (command, { terminal }) =>
+    new Promise((resolve, reject) => {
+      if (loss) throw loss;
+      open.add(reject);
+      client.exec(command, { pty: terminal }, (error, stream) => {
+        open.delete(reject);
+        if (!error) return resolve(asChannel(stream));
+        const isRefusal = /Channel open failure/.test(error.message);
+        const failure = new Unreachable({
+          code: 'channel-failed',
+          summary: `the host did not start a shell: ${error.message}`,
+        });
+        setImmediate(() => reject(loss ?? (isRefusal ? new ChannelRefused(failure.message) : failure)));
+      });
+    });
+
+  return async (command, options) => {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await openOnce(command, options);
+      } catch (error) {
+        if (loss || attempt >= (error instanceof ChannelRefused ? ATTEMPTS.refused : ATTEMPTS.closed)) throw error;
+      }
+    }
+  };
+}
