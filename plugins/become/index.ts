@@ -4,4 +4,6 @@ export default {
   sudo: () => import('./sudo.ts'),
   su: () => import('./su.ts'),
   'community.general.doas': () => import('./doas.ts'),
+  'community.general.dzdo': () => import('./dzdo.ts'),
+  'community.general.sudosu': () => import('./sudosu.ts'),
 } satisfies Catalog<BecomePlugin>;

@@ -20,6 +20,8 @@ export interface BecomeRequest {
 export interface BecomePlugin {
   /** One sentence, for `fettle-doc`. */
   readonly doc: string;
+  /** Another method, whose variables and settings this one takes in place of its own. */
+  readonly variantOf?: string;
   /** Reads its variables at once, and gives what builds the command. `promptText` is for a prompt that can be chosen. */
   prepare(request: BecomeRequest): (argv: readonly string[], promptText: string) => Escalation;
   /** What it says when it gives up for want of a terminal. */

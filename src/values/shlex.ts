@@ -25,6 +25,22 @@ export function shellSplit(text: string, { comments = false } = {}): string[] {
   return word === undefined ? words : [...words, word];
 }
 
+/** The words of a command line as they were written, with their quotes and backslashes. */
+export function writtenWords(text: string): string[] {
+  const words = [''];
+  for (let at = 0; at < text.length; ) {
+    PIECE.lastIndex = at;
+    const [piece, space] = PIECE.exec(text) ?? unbalanced(text[at]);
+    at += piece.length;
+    words.push(space ? '' : words.pop() + piece);
+  }
+  return words.filter(Boolean);
+}
+
+/** As Python's shlex.quote, for text that is shown. A first word such as `a=b` is left for a shell to misread. */
+export const shellQuote = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
+
 function unbalanced(character: string | undefined): never {
   const summary = character === '\\' ? 'No escaped character' : 'No closing quotation';
   throw new FettleError({ code: 'unbalanced-quotes', summary });

@@ -70,6 +70,21 @@ describeWith(needs, 'become and login shells', () => {
       ['sudo gets a terminal from the ssh program', asking('both', { ansible_connection: 'openssh' }), as('root')],
       ['sudo works locally', become('', { ansible_connection: 'local', ansible_become_user: 'plain' }), as('plain')],
       ['the login user does not become itself', become('plain', { ansible_become_user: 'plain' }), as('plain')],
+      [
+        'become_exe and become_flags are shell code',
+        asking('pat', { ansible_become_exe: 'A=1 sudo', ansible_become_flags: '$(echo -H) -n' }),
+        as('root'),
+      ],
+      [
+        "sudosu takes sudo's password",
+        become('pat', { ansible_become_method: 'sudosu', ansible_sudo_pass: PASSWORD }),
+        as('root'),
+      ],
+      [
+        "dzdo takes sudo's flags",
+        asking('pat', { ansible_become_method: 'dzdo', ansible_dzdo_exe: 'sudo' }),
+        as('root'),
+      ],
       ['su needs no password from root', become('root', su), as('pat')],
       ['su takes a password', asking('plain', su), as('pat')],
       ['su fails on a wrong password', become('plain', { ...su, ...wrong }), failed('Incorrect su password')],
@@ -136,13 +151,20 @@ describeWith(needs, 'become and login shells', () => {
     expect([rc, steps[1].h.stdout, steps[3].h.stdout, steps[6].h.stdout]).toEqual([0, 'new', 'new users', 'yes']);
   });
 
-  test("sees the login user's new groups after reset_connection", async () => {
-    const { results } = await play(lab.machine, { '127.0.0.1': { ansible_user: 'deploy' } }, [
-      { command: 'usermod -aG users deploy', become: true },
+  test.each([
+    ['deploy', 'the built-in client', {}],
+    [
+      'ttyonly',
+      "the user's own ControlPath",
+      { ansible_connection: 'openssh', ansible_ssh_args: '-o ControlMaster=auto -o ControlPersist=60 -S /run/%C' },
+    ],
+  ])("sees %s's new groups after reset_connection, with %s", async (user, _, variables) => {
+    const { results } = await play(lab.machine, { '127.0.0.1': { ansible_user: user, ...variables } }, [
+      { command: `usermod -aG users ${user}`, become: true },
       { meta: 'reset_connection' },
       { command: 'id -Gn' },
     ]);
-    expect(results['127.0.0.1'].stdout).toBe('deploy users');
+    expect(results['127.0.0.1'].stdout).toBe(`${user} users`);
   });
 
   test('runs tasks in a chroot', async () => {

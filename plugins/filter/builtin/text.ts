@@ -7,6 +7,7 @@ import {
   isTruthy,
   optional,
   restKeywords,
+  shellQuote,
   split,
   str,
   type Value,
@@ -85,7 +86,7 @@ export default {
   quote: defineFilter({
     doc: 'The input as one word for a POSIX shell.',
     input: (value) => (value === null ? '' : textOf(value)),
-    run: (text) => (/^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`),
+    run: (text) => shellQuote(text),
   }),
 
   split: defineFilter({

@@ -3,8 +3,12 @@ import type { BecomePlugin } from '../../plugin/become.ts';
 import type { HostVariables } from '../../plugin/host-variables.ts';
 import type { ShellPlugin } from '../../plugin/shell.ts';
 import type { Become } from '../../session/login.ts';
-import { shellSplit } from '../../values/shlex.ts';
+import { quote } from '../../session/script.ts';
+import { shellSplit, writtenWords } from '../../values/shlex.ts';
 import type { ConnectionKeywords } from './request.ts';
+
+/** In Ansible `become_exe` and `become_flags` are shell code: `PATH=$PATH`, `~/bin/sudo`, `LANG=C sudo`. */
+const NEEDS_A_SHELL = /[$`~]|^\s*\w+=/;
 
 /** A become plugin with what the settings say about it. */
 export interface BecomeMethod {
@@ -49,15 +53,27 @@ export function resolveBecome({ name, plugin, configured }: BecomeMethod, source
   const flags = text('flags') ?? keywords.becomeFlags ?? configured.flags;
   const given = variables.secret('ansible_become_password', 'ansible_become_pass', `ansible_${name}_pass`);
   const password = (given ?? sources.password ?? configured.password) || undefined;
-  const escalate = plugin.prepare({
+  const isCode = NEEDS_A_SHELL.test(`${exe} ${flags}`);
+  const wordsOf = isCode ? writtenWords : shellSplit;
+  const words = { exe: exe ? wordsOf(exe) : undefined, flags: flags === undefined ? undefined : wordsOf(flags) };
+  const direct = plugin.prepare({
     user,
-    exe: exe ? shellSplit(exe) : undefined,
-    flags: flags === undefined ? undefined : shellSplit(flags),
+    ...words,
     hasPassword: password !== undefined,
     variables,
     settings,
     commandLine: (argv) => shell.commandLine(argv),
   });
+  const escalate = isCode ? throughShell(direct, [...(words.exe ?? []), ...(words.flags ?? [])]) : direct;
   const { needsTerminal, needsPassword, wrongPassword } = plugin;
   return { method: name, user, password, escalate, needsTerminal, needsPassword, wrongPassword };
+}
+
+/** Has a shell on the host expand the words that are `code`. The method's other words stay as they are. */
+function throughShell(escalate: Become['escalate'], code: readonly string[]): Become['escalate'] {
+  return (command, promptText) => {
+    const { argv, prompt } = escalate(command, promptText);
+    const line = argv.map((word) => (code.includes(word) ? word : quote(word))).join(' ');
+    return { argv: ['/bin/sh', '-c', `exec env ${line}`], prompt };
+  };
 }

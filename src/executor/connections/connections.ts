@@ -142,7 +142,8 @@ export class Connections {
     let method = this.#methods.get(name);
     if (!method) {
       const { plugins, controller } = this.options;
-      method = configureMethod(shortName(name), await plugins.require('become', name), controller.settings);
+      const plugin = await plugins.require('become', name);
+      method = configureMethod(plugin.variantOf ?? shortName(name), plugin, controller.settings);
       controller.secrets.add(method.configured.password ?? null);
       this.#methods.set(name, method);
     }

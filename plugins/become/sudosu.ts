@@ -1,0 +1,10 @@
+import { defineBecome } from 'fettle/plugin';
+import { sudoMessages, withSudoFlags } from './sudo-like.ts';
+
+export default defineBecome({
+  doc: 'Runs tasks as another user with `sudo su -l`.',
+  ...sudoMessages,
+  variantOf: 'sudo',
+  prepare: (request) =>
+    withSudoFlags('sudo', request, (argv) => ['su', '-l', request.user, '-c', request.commandLine(argv)]),
+});
