@@ -7,17 +7,29 @@ export type OutputHandler = (stream: 'stdout' | 'stderr', chunk: Buffer) => void
 
 /** As in Ansible, a command is over once it has exited and whatever holds its pipes has been silent this long. */
 const LINGER_MS = 1000;
+const REFUSALS = ['cwd', 'denied', 'format'] as const;
 
-function requestFor({ argv, cwd, env = {}, stdin }: Command, exports: string): string {
+function requestFor({ argv, cwd, env = {}, stdin, joinsErrors }: Command, exports: string): string {
   const folder = cwd && quote(cwd.startsWith('/') ? cwd : `./${cwd}`);
   const enter = folder ? `cd -P ${folder} 2>/dev/null || _f_refuse cwd 126;` : '';
-  const setUp = `${enter}${exports}${exportsOf(Object.entries(env))}set -- ${argv.map(quote).join(' ')}`;
+  const setUp = `${joinsErrors ? 'exec 2>&1;' : ''}${enter}${exports}${exportsOf(Object.entries(env))}set -- ${argv.map(quote).join(' ')}`;
   return `_f_run ${quote(refuseNul(setUp))}${stdin ? ` ${bytesWord(stdin)}` : ''}`;
 }
 
-function whyUnstarted(reason: Reply['unstarted'], { argv, cwd }: Command): string {
+type Unstarted = NonNullable<Reply['unstarted']>;
+
+function whyUnstarted(reason: Unstarted, { argv, cwd }: Command): string {
   if (reason === 'cwd') return `cannot change to the directory ${cwd}`;
-  return `${argv[0]}: ${reason === 'denied' ? 'permission denied' : 'command not found'}`;
+  const wording = { missing: 'command not found', denied: 'permission denied', format: 'it has no #! line' };
+  return `${argv[0]}: ${wording[reason]}`;
+}
+
+/** The program is there, but setsid says that it could not run it: the interpreter in its #! line is at fault. */
+function interpreterFault({ rc, stdout, stderr }: Reply, { argv: [program] }: Command): Unstarted | undefined {
+  if ((rc !== 126 && rc !== 127) || stdout.length > 0) return undefined;
+  const [, said] = /^setsid:(.*)\n$/.exec(stderr.toString()) ?? [];
+  if (!said?.replaceAll("'", '').includes(` ${program}: `)) return undefined;
+  return rc === 126 ? 'denied' : 'missing';
 }
 
 /** A supervised command. The orders that it writes are read by `_f_watch` on the host. */
@@ -67,7 +79,7 @@ export class CommandExchange extends Exchange<Reply> {
 
   marker(kind: string, value: string, wire: Wire): void {
     this.#wire = wire;
-    if (kind === 'U') this.#unstarted = value === 'cwd' || value === 'denied' ? value : 'missing';
+    if (kind === 'U') this.#unstarted = REFUSALS.find((reason) => reason === value) ?? 'missing';
     else if (kind === 'X') this.#exited(Number(value), wire);
     else if (kind === 'F') this.#errorRelayEnded = true;
     else if (kind === 'Q') this.#echoed(wire);
@@ -117,7 +129,7 @@ export class CommandExchange extends Exchange<Reply> {
       stderr = Buffer.from(stderr.toString('latin1').replace(/\s/g, ''), 'hex');
       if (stderr.length > 0) this.onOutput?.('stderr', stderr);
     }
-    const unstarted = this.#unstarted;
+    const unstarted = this.#unstarted ?? interpreterFault({ rc, stdout, stderr }, this.command);
     if (unstarted) this.resolve({ rc, stdout, stderr: Buffer.from(whyUnstarted(unstarted, this.command)), unstarted });
     else this.resolve({ rc, stdout, stderr });
     wire.finish();

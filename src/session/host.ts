@@ -7,8 +7,8 @@ export interface Reply {
   readonly rc: number;
   readonly stdout: Buffer;
   readonly stderr: Buffer;
-  /** Why a command could not be started: its program is missing or not executable, or `cwd` cannot be entered. */
-  readonly unstarted?: 'missing' | 'denied' | 'cwd';
+  /** Why a command did not start: its program is missing, not executable or text with no `#!`, or `cwd` is wrong. */
+  readonly unstarted?: 'missing' | 'denied' | 'format' | 'cwd';
 }
 
 /**
@@ -23,6 +23,8 @@ export interface Command {
   /** Leaves out the task's `environment`. */
   readonly withoutEnvironment?: boolean;
   readonly stdin?: Uint8Array;
+  /** Sends its standard error to its standard output. */
+  readonly joinsErrors?: boolean;
   /** Pass its output on as it appears, when the run asked for live output. */
   readonly live?: boolean;
 }

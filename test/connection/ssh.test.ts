@@ -10,8 +10,8 @@ const SERVERS = {
   2202: ['AuthenticationMethods publickey,password'],
   2203: ['TrustedUserCAKeys /keys/ca.pub', 'HostCertificate /keys/host-cert.pub', 'AcceptEnv GREETING'],
   2204: ['KexAlgorithms sntrup761x25519-sha512@openssh.com'],
-  2205: ['LogLevel VERBOSE'],
-  2206: ['MaxSessions 2'],
+  2205: ['LogLevel VERBOSE', 'SetEnv TZ=FAR-14'],
+  2206: ['MaxSessions 1'],
   2207: ['RekeyLimit 16K'],
 };
 
@@ -22,10 +22,10 @@ async function prepare(machine) {
     make() { name=$1; shift; ssh-keygen -q -N '' -f $name "$@"; }
     make rsa -t rsa -b 2048; make ecdsa -t ecdsa -b 384; make pkcs8 -t ecdsa -m PKCS8; make host_ecdsa -t ecdsa
     for name in held exposed stranger ca certified; do make $name -t ed25519; done
-    for name in locked sealed; do make $name -t ed25519 -a 1 -N 'pass phrase'; done
+    for name in locked sealed guarded; do make $name -t ed25519 -a 1 -N 'pass phrase'; done
     ssh-keygen -q -s ca -I user -n deploy certified.pub
     cp ${HOST_KEY}.pub host.pub; ssh-keygen -q -s ca -I host -h host.pub
-    cat rsa.pub ecdsa.pub pkcs8.pub held.pub exposed.pub locked.pub sealed.pub >>/home/deploy/.ssh/authorized_keys
+    cat rsa.pub ecdsa.pub pkcs8.pub held.pub exposed.pub locked.pub sealed.pub guarded.pub >>/home/deploy/.ssh/authorized_keys
     ssh-agent -a /keys/agent >/dev/null; SSH_AUTH_SOCK=/keys/agent ssh-add -q held
     rm held; chmod 644 exposed
     known() { printf '%s %s\n' "$2" "$(cat $3)" >>$1; }
@@ -68,6 +68,17 @@ describeWith(needs, 'ssh', () => {
         ['uses an ECDSA key', withKey('ecdsa'), as('deploy')],
         ['goes on to the next key', deploy('-i /keys/stranger -i /keys/rsa'), as('deploy')],
         ['unlocks a key', withKey('locked', { ansible_private_key_passphrase: 'pass phrase' }), as('deploy')],
+        [
+          'gives the password to the prompt that sshpass_prompt names',
+          withKey('guarded', { ansible_password: 'pass phrase', ansible_sshpass_prompt: 'passphrase' }),
+          as('deploy'),
+        ],
+        [
+          'passes over a key whose path is too long',
+          withKey('x'.repeat(300), { ansible_ssh_extra_args: '-i /keys/rsa' }),
+          as('deploy'),
+        ],
+        ['reports a port that cannot be', { ansible_port: 99999 }, unreachable('Bad port')],
         ['cannot use a locked key without a terminal', withKey('sealed'), unreachable('Permission denied')],
         [
           'takes a key as text',
@@ -220,6 +231,29 @@ describeWith(needs, 'ssh', () => {
     );
   });
 
+  describe('raw', () => {
+    testHosts(lab, { raw: 'echo a; echo b >&2' }, [
+      [
+        'registers what a terminal would show',
+        deploy(),
+        { stdout: 'a\r\nb\r\n', stdout_lines: ['a', 'b'], stderr: '' },
+      ],
+      [
+        'keeps errors apart without use_tty',
+        deploy('', { ansible_ssh_use_tty: false }),
+        { stdout: 'a\n', stderr: 'b\n' },
+      ],
+    ]);
+  });
+
+  test("gives a command's times in the host's time zone", async () => {
+    const host = { ansible_port: 2205 };
+    const { results } = await play(lab.machine, { '127.0.0.1': host }, [{ command: 'date "+%F %T.%6N"' }]);
+    const { start, stdout, end } = results['127.0.0.1'];
+    const hoursApart = (time) => Math.round(Math.abs(Date.parse(time) - Date.parse(stdout)) / 3_600_000);
+    expect([start, end, new Date().toISOString().slice(0, -1)].map(hoursApart)).toEqual([0, 0, 14]);
+  });
+
   test('asks on a terminal about a new key and for a passphrase, once for all hosts', async () => {
     const host = (address) =>
       withKey('locked', { ansible_host: address, ansible_ssh_common_args: knowing('asked', 'HostKeyAlias=all') });
@@ -244,7 +278,7 @@ describeWith(needs, 'ssh', () => {
   });
 
   test.each([
-    ['a server that allows two sessions', 2206],
+    ['a server that allows one session', 2206],
     ['Dropbear', 2222],
   ])('lets many hosts delegate to %s', async (_, port) => {
     const hosts = Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`h${index}`, {}]));

@@ -65,6 +65,23 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       expect((await host.run(shell('kill 0'))).rc).toBe(-15);
     });
 
+    test('does not hand a file with no usable #! line to sh', async () => {
+      const files = {
+        good: '#!/bin/sh\n',
+        plain: 'true',
+        late: '\n#!/bin/sh',
+        bom: '\ufeff#!/bin/sh',
+        crlf: '#!/bin/sh\r\n',
+      };
+      const cwd = scratch(files);
+      symlinkSync('/bin/true', join(cwd, 'true'));
+      const host = open({ cwd });
+      await host.query(sh`chmod +x plain late bom`);
+      const why = async (name) => (await host.run({ argv: [`./${name}`] })).unstarted ?? 'ran';
+      const reasons = await Promise.all([...Object.keys(files), 'true'].map(why));
+      expect(reasons).toEqual(['ran', 'format', 'format', 'format', 'missing', 'ran']);
+    });
+
     test('gives a command three descriptors and no ignored signals', async () => {
       const { stdout } = await open().run(
         shell('cd /proc/$$; for n in 0 1 2 3 4 5 6 7 8 9; do [ -e fd/$n ] && echo $n; done; grep SigIgn status'),

@@ -3,16 +3,15 @@ import {
   ModuleFailure,
   type ModuleResult,
   type Parsed,
-  PyDateTime,
-  PyTimeDelta,
-  quote,
   type ReadOnlyHost,
   type Reply,
   rstrip,
   sh,
+  shellQuote,
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
+import { timed } from './clock.ts';
 
 /** What `command` and `shell` have in common. */
 export const executionOptions = {
@@ -36,7 +35,11 @@ export const executionRules = {
 type Args = Parsed<typeof executionOptions>;
 
 /** Python's errno for each way that a program can fail to start, which Ansible registers as `rc`. */
-const ERRNO = { missing: 2, denied: 13 };
+const UNSTARTED = {
+  missing: { errno: 2, advice: 'was not found on the host, or the interpreter in its #! line was not' },
+  format: { errno: 8, advice: 'does not start with a line such as #!/bin/sh' },
+  denied: { errno: 13, advice: 'is not executable' },
+};
 const NO_DIRECTORY_RC = 3;
 
 export function exitStatus(rc: number): ModuleResult {
@@ -58,9 +61,9 @@ export async function execute(argv: string[], cmd: string | string[], args: Args
   }
 
   const stdin = args.stdin ? textToBytes(args.stdin + (args.stdin_add_newline ? '\n' : '')) : undefined;
-  const start = microsecondsNow();
-  const reply = await host.run({ argv, cwd: args.chdir, stdin, live: true });
-  const end = microsecondsNow();
+  const { outcome: reply, ...times } = await timed(context, () =>
+    host.run({ argv, cwd: args.chdir, stdin, live: true }),
+  );
   if (reply.unstarted) throw notStarted(reply.unstarted, argv, args, notRun);
   const text = (bytes: Buffer) => (args.strip_empty_ends ? rstrip(bytesToText(bytes), '\r\n') : bytesToText(bytes));
   return {
@@ -68,30 +71,31 @@ export async function execute(argv: string[], cmd: string | string[], args: Args
     changed: true,
     stdout: text(reply.stdout),
     stderr: text(reply.stderr),
-    start: PyDateTime.fromEpoch(start / 1e6).str(),
-    end: PyDateTime.fromEpoch(end / 1e6).str(),
-    delta: new PyTimeDelta(BigInt(end - start)).str(),
+    ...times,
     msg: '',
     ...exitStatus(reply.rc),
   };
 }
-
-const microsecondsNow = () => Math.round((performance.timeOrigin + performance.now()) * 1000);
 
 function notStarted(why: NonNullable<Reply['unstarted']>, argv: string[], { chdir }: Args, notRun: ModuleResult) {
   if (why === 'cwd') {
     const hint = `check that ${chdir} exists on the host and that this user may enter it`;
     return new ModuleFailure('Unable to change directory before execution.', { ...notRun, rc: null }, hint);
   }
-  const fields = { rc: ERRNO[why], stdout: '', stderr: '', cmd: argv.map(quote).join(' ') };
-  const hint = `${argv[0]} ${why === 'missing' ? 'was not found on the host' : 'is not executable'}`;
-  return new ModuleFailure('Error executing command.', fields, hint);
+  const fields = { rc: UNSTARTED[why].errno, stdout: '', stderr: '', cmd: argv.map(shellQuote).join(' ') };
+  return new ModuleFailure('Error executing command.', fields, `${argv[0]} ${UNSTARTED[why].advice}`);
 }
 
-/** With IFS empty, an unquoted variable is matched as a pattern but not split. A backslash is an ordinary character. */
+/**
+ * With IFS empty, an unquoted variable is matched as a pattern but not split. As in Python's glob, a backslash is an
+ * ordinary character, and `.*` does not match `.` or `..`.
+ */
 const matches = (pattern: string) => sh`
   IFS= pattern=${pattern.replaceAll('\\', '[\\\\]')}
-  for path in $pattern; do if [ -e "$path" ] || [ -h "$path" ]; then exit 0; fi; done
+  for path in $pattern; do
+    case $path in "$pattern") ;; . | .. | */. | */..) continue ;; esac
+    if [ -e "$path" ] || [ -h "$path" ]; then exit 0; fi
+  done
   exit 1`;
 
 async function reasonToSkip(host: ReadOnlyHost, args: Args, check: boolean, notRun: ModuleResult) {

@@ -1,24 +1,44 @@
 import {
   bytesToText,
+  type Command,
   defineModule,
   defineOptions,
   type ModuleResult,
-  type Reply,
+  parseBoolean,
   type TaskContext,
 } from 'fettle/plugin';
 import { exitStatus } from './execute.ts';
+
+const IGNORED = {
+  type: 'str',
+  deprecated: 'raw ignores it, as it does in Ansible; use shell',
+  doc: 'No effect.',
+} as const;
 
 const options = defineOptions(
   {
     cmd: { type: 'str', required: true, doc: "The command line, usually given as the task's free-form text." },
     executable: { type: 'str', doc: 'The shell to use. Over SSH and without become, the default is the login shell.' },
+    chdir: IGNORED,
+    creates: IGNORED,
+    removes: IGNORED,
   },
   { freeForm: 'cmd' },
 );
 
-/** Output exactly as it was written, as `raw` and `script` register it. */
-export function rawResult({ rc, stdout, stderr }: Reply): ModuleResult {
-  return { rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr), changed: true, ...exitStatus(rc) };
+async function ansibleUsesTerminal(context: TaskContext): Promise<boolean> {
+  const { controller, hostTemplar } = context;
+  if ((await context.endpoint()).connection !== 'ssh') return false;
+  const own = await hostTemplar.settle(() => hostTemplar.variable('ansible_ssh_use_tty'));
+  return parseBoolean(own ?? null) ?? controller.settings.sshUsetty;
+}
+
+/** For `raw` and `script`. Playbooks count on what Ansible's terminal does to their output: CRLF, and errors in `stdout`. */
+export async function runRaw(command: Command, context: TaskContext): Promise<ModuleResult> {
+  const joinsErrors = await ansibleUsesTerminal(context);
+  const { rc, stdout, stderr } = await context.host.run({ ...command, joinsErrors, live: true });
+  const text = joinsErrors ? bytesToText(stdout).replaceAll('\n', '\r\n') : bytesToText(stdout);
+  return { rc, stdout: text, stderr: bytesToText(stderr), changed: true, ...exitStatus(rc) };
 }
 
 /** Ansible hands the line to ssh as it is, so there it is the login shell that reads it. */
@@ -29,7 +49,7 @@ async function defaultShell(context: TaskContext): Promise<string> {
 }
 
 export default defineModule({
-  doc: "Runs a command line on the host, without the task's environment, and registers its output untouched.",
+  doc: "Runs a command line on the host, without the task's environment.",
   options,
   supportsCheck: true,
 
@@ -38,6 +58,6 @@ export default defineModule({
     if (host.environment.size > 0) context.warn('raw module does not support the environment keyword');
     if (check) return { skipped: true };
     const shell = executable || (await defaultShell(context));
-    return rawResult(await host.run({ argv: [shell, '-c', cmd], withoutEnvironment: true, live: true }));
+    return runRaw({ argv: [shell, '-c', cmd], withoutEnvironment: true }, context);
   },
 });

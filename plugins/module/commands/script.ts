@@ -12,8 +12,9 @@ import {
   sh,
   shellSplit,
   temporaryFolders,
+  writtenWords,
 } from 'fettle/plugin';
-import { rawResult } from './raw.ts';
+import { runRaw } from './raw.ts';
 
 const options = defineOptions(
   {
@@ -27,8 +28,6 @@ const options = defineOptions(
   { freeForm: 'cmd' },
 );
 type Args = ArgsOf<typeof options>;
-
-const FIRST_WORD = /^\s*(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/s;
 
 async function reasonToSkip(host: ReadOnlyHost, { creates, removes }: Args): Promise<string | undefined> {
   const exists = async (path: string) => (await host.probe(sh`[ -e ${await expandPath(host, path)} ]`)).rc === 0;
@@ -58,17 +57,17 @@ export default defineModule({
     if (chdir && !chdir.startsWith('/')) {
       throw new ModuleFailure(`chdir ${chdir} must be an absolute path for a Unix-aware remote node`);
     }
-    const [word = cmd] = FIRST_WORD.exec(cmd) ?? [];
+    const [word = ''] = writtenWords(cmd);
     const source = context.findFile('files', shellSplit(word)[0] ?? '');
     if (check && !creates && !removes) return { skipped: true, msg: 'Check mode is not supported for this task.' };
     if (check) return { changed: true };
 
     // As in Ansible, the interpreter and the arguments are shell code.
-    const invocation = new Script(`${executable} "$fettle_script"${cmd.slice(word.length)}`);
+    const invocation = new Script(`${executable} "$fettle_script"${cmd.slice(cmd.indexOf(word) + word.length)}`);
     const line = chdir ? sh`cd ${chdir} && ${invocation}` : invocation;
     const program = saveAndRun(basename(source), await temporaryFolders(context), !executable, line);
     const stdin = decrypt ? controller.files.readBytes(source) : readFileSync(source);
     const { executable: shell = '/bin/sh' } = await context.endpoint();
-    return rawResult(await host.run({ argv: [shell, '-c', program.text], stdin, live: true }));
+    return runRaw({ argv: [shell, '-c', program.text], stdin }, context);
   },
 });
