@@ -13,10 +13,16 @@ export async function runModule(
 ): Promise<ModuleResult | Dict> {
   const parsed = await parseForHost(module.options, args, context, name);
   if (!('run' in module)) return converge(module, parsed, context);
-  if (context.check && !module.supportsCheck) {
-    return { changed: false, skipped: true, msg: `remote module (${name}) does not support check mode` };
-  }
+  if (context.check && !module.supportsCheck) return { changed: false, skipped: true, msg: whySkipped(name) };
   return module.run(parsed, context);
+}
+
+/** Ansible skips two of the modules on the controller, and in other words. */
+function whySkipped(name: string): string {
+  const short = name.replace(/^ansible\.(builtin|legacy)\./, '');
+  if (short === 'fetch') return 'check mode not (yet) supported for this module';
+  if (short === 'uri') return `This action (${name}) does not support check mode.`;
+  return `remote module (${name}) does not support check mode`;
 }
 
 /** Parsing is synchronous, so the few arguments with paths to expand are parsed again once the host has answered. */

@@ -3,22 +3,25 @@ import {
   type ArgsOf,
   compareText,
   compileRegex,
+  converge,
   decodeEscapes,
   defineModule,
   defineOptions,
   expandPath,
   isVault,
   ModuleFailure,
+  type Plan,
+  type ReadOnlyHost,
   sh,
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
-import { checksumOf, inBatches, joinPath, listTree } from '../shared/index.ts';
-import { install } from './copy/install.ts';
+import { checksumOf, type HostFile, hasContent, inBatches, joinPath, listTree, planWrite } from '../shared/index.ts';
+import { comparisonWith, copyDiff, readDestination } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { explainAccess, sourceOfBytes } from './copy/source.ts';
 
-const { force: _force, directory_mode: _directoryMode, ...writing } = installOptions;
+const { force: _force, directory_mode: _directoryMode, ...fileWriting } = installOptions;
 
 const options = defineOptions({
   src: { type: 'str', required: true, doc: 'The directory of fragments, which are joined in order of name.' },
@@ -27,7 +30,7 @@ const options = defineOptions({
   regexp: { type: 'str', doc: 'Use only the fragments whose names match this pattern.' },
   ignore_hidden: { type: 'bool', default: false, doc: 'Leave out fragments whose names start with a dot.' },
   ...decryptOption,
-  ...writing,
+  ...fileWriting,
   dest: { type: 'path', required: true, doc: 'The file to write.' },
 });
 type Args = ArgsOf<typeof options>;
@@ -93,6 +96,19 @@ function joined(fragments: readonly Buffer[], delimiter = ''): Buffer {
   );
 }
 
+function writing(bytes: Buffer, context: TaskContext) {
+  const source = sourceOfBytes(bytes);
+  return {
+    read: (host: ReadOnlyHost, args: Args) =>
+      readDestination(host, { ...args, force: true }, undefined, comparisonWith(source, context)),
+    decide(file: HostFile, args: Args): Plan<HostFile> {
+      const plan = planWrite(file, bytes, { ...args, overwrite: true });
+      if (args.remote_src) return { ...plan, diff: undefined };
+      return hasContent(file, bytes) ? plan : { ...plan, diff: copyDiff(file, bytes, undefined, context) };
+    },
+  };
+}
+
 export default defineModule({
   doc: 'Makes one file out of a directory of fragments.',
   options,
@@ -100,7 +116,8 @@ export default defineModule({
   async run(args, context) {
     const fragments = args.remote_src ? await remoteFragments(args, context) : localFragments(args, context);
     const bytes = joined(fragments, args.delimiter);
-    const result = await install(sourceOfBytes(bytes), {}, { ...args, force: true }, context);
-    return { ...result, path: undefined, src: args.src, md5sum: checksumOf(bytes, 'md5'), msg: 'OK' };
+    const named = { dest: args.dest, src: args.src, checksum: checksumOf(bytes), md5sum: checksumOf(bytes, 'md5') };
+    const result = await converge(writing(bytes, context), args, context);
+    return { ...result, ...named, msg: args.remote_src ? 'OK' : undefined };
   },
 });

@@ -136,7 +136,10 @@ export function differencesDiff(differences: readonly Difference[]): Diff {
 export const pathDiff = (path: string, differences: readonly Difference[]): Diff =>
   differencesDiff([{ name: 'path', before: path, after: path }, ...differences]);
 
-export const applyChanges = (changes: readonly AttributeChange[], path: string): Script[] =>
+/** What Ansible registers under --diff for a file that needed nothing. */
+export const unchangedDiff = (path: string): PlainObject => ({ before: { path }, after: { path } });
+
+const applyChanges = (changes: readonly AttributeChange[], path: string): Script[] =>
   changes.map(({ command }) => sh`${command} ${operand(path)}`);
 
 /** Starts the line on which a step reports the status that it left. */

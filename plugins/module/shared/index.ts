@@ -10,6 +10,7 @@ export * from './directory.ts';
 export * from './flags.ts';
 export * from './group-by.ts';
 export * from './mode.ts';
+export * from './new-file.ts';
 export * from './options.ts';
 export * from './paths.ts';
 export * from './read.ts';

@@ -21,6 +21,7 @@ import {
   readFile,
   SMALL_FILE,
   type StreamedContent,
+  unchangedDiff,
 } from '../../shared/index.ts';
 import type { InstallArgs } from './options.ts';
 import type { Source } from './source.ts';
@@ -33,7 +34,7 @@ export interface Origin {
 }
 
 /** Ansible reports a bare name with the working directory before it, once it has written the file. */
-export const withFolder = (path: string): string => (path.includes('/') ? path : `./${path}`);
+const withFolder = (path: string): string => (path.includes('/') ? path : `./${path}`);
 
 /** The `mode` to ask for, with `preserve` worked out. */
 export const withModeOf = <Args extends InstallArgs>(args: Args, mode: number): Args =>
@@ -87,13 +88,14 @@ export async function install(
     const file = await readDestination(host, args, origin.name, comparisonWith(source, context));
     return { file, checksum: file.checksum === undefined ? undefined : await summing };
   };
+  const noDiff = context.diff ? undefined : [];
   const decide = (found: Awaited<ReturnType<typeof read>>): Plan<typeof found> => {
     const { file, checksum } = found;
-    const named = { dest: file.path, src: origin.path };
-    if (file.status && !args.force) return { steps: [], after: found, result: named };
+    if (file.status && !args.force) return { steps: [], after: found, result: { dest: file.path, src: origin.path } };
     if (hasContent(file, { checksum })) {
       const plan = planInstall(file, { checksum }, args);
-      return { ...plan, after: found, result: { ...plan.result, dest: file.path, path: file.path, checksum } };
+      const diff = noDiff ?? (plan.diff ? undefined : unchangedDiff(file.realPath));
+      return { ...plan, after: found, result: { ...plan.result, dest: file.path, path: file.path, checksum, diff } };
     }
     const input = source.open();
     const bytes = input instanceof Uint8Array ? input : undefined;
@@ -101,12 +103,19 @@ export async function install(
     return {
       ...plan,
       after: found,
-      result: { ...named, dest: withFolder(file.path), md5sum: bytes && checksumOf(bytes, 'md5') },
+      // In check mode Ansible gives no more than this.
+      result: { diff: noDiff },
       diff: context.diff ? [copyDiff(file, bytes, origin.path, context)] : undefined,
+      finish: async (replies, host) => ({
+        ...(await plan.finish?.(replies, host)),
+        dest: withFolder(file.path),
+        src: origin.path,
+        checksum: await summing,
+        md5sum: bytes && checksumOf(bytes, 'md5'),
+      }),
     };
   };
-  const result = await converge({ read, decide }, args, context);
-  return result.changed ? { ...result, checksum: await summing } : result;
+  return converge({ read, decide }, args, context);
 }
 
 /** `bytes` is undefined for a source that is too large to hold. */

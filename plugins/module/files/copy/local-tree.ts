@@ -2,7 +2,15 @@ import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { bytesToText, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
-import { type FileAttributes, joinPath, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
+import {
+  checksumOf,
+  describeStatus,
+  type FileAttributes,
+  joinPath,
+  PERMISSION_BITS,
+  parentOf,
+  readFile,
+} from '../../shared/index.ts';
 import { copyDiff, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
 import { explainAccess, onDisk, sourceOfFile, statLocal } from './source.ts';
@@ -88,6 +96,8 @@ export async function copyLocalTree(
     context.host.platform(),
     listItems(path, isContents ? '' : basename(path), args, context),
   ]);
+  const [first, another] = items.filter((item) => item.type === 'file');
+  const single = another ? undefined : first;
   const filled = foldersWithFiles(items);
   const folderAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
   const source: TreeSource = {
@@ -103,11 +113,20 @@ export async function copyLocalTree(
       const archive = tarStream(files.map(({ item, place, mode }) => tarMember(item, place, mode)));
       return sh`tar -x -o -p -m ${tools === 'gnu' ? '--overwrite' : []} -f -`.withInput(archive);
     },
-    diffOf: (item, file) => (context.diff ? copyDiff(file, bytesOf(item), item.path, context) : {}),
+    // Ansible shows a diff, and describes the file, only when there is just one.
+    diffOf: single && context.diff ? (item, file) => copyDiff(file, bytesOf(item), item.path, context) : undefined,
   };
   const changed = await copyTree(source, args, context);
-  const [only, another] = items.filter((item) => item.type === 'file');
-  if (only && !another)
-    return { changed, dest: joinPath(args.dest, only.name), src: only.path, checksum: await only.checksum() };
+  if (single) return { changed, ...(await describeSingle(single, changed, args, context)) };
   return { changed, dest: joinPath(args.dest, ''), src: isContents ? joinPath(path, '') : path };
+}
+
+async function describeSingle(item: FileItem, changed: boolean, args: Args, context: TaskContext) {
+  const diff = context.diff ? undefined : [];
+  if (changed && context.check) return { diff };
+  const dest = joinPath(args.dest, item.name);
+  const { status } = await readFile(context.host, dest, { follow: args.follow });
+  const bytes = changed ? bytesOf(item) : undefined;
+  const written = changed ? { src: item.path, md5sum: bytes && checksumOf(bytes, 'md5') } : { path: dest };
+  return { ...describeStatus(status), ...written, dest, checksum: await item.checksum(), diff };
 }

@@ -41,8 +41,7 @@ async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args, cont
     readAccounts(host, args),
   ]);
   if (root.status && root.status.type !== 'directory') throw new ModuleFailure(`${args.dest} is not a directory`);
-  const needsCare =
-    args.backup || args.validate || args.unsafe_writes || accounts.needsEachFile || (context.diff && source.diffOf);
+  const needsCare = args.backup || args.validate || args.unsafe_writes || accounts.needsEachFile || source.diffOf;
   const mayStage = !needsCare && root.extras[0] !== '';
   const sorted = await new Sorting(source, { root, statuses, checksums }, mayStage).sort(args.force);
 

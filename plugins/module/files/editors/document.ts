@@ -1,8 +1,10 @@
 import {
   type Codec,
   codecFor,
+  type Diff,
   ModuleFailure,
   type OptionSpecs,
+  type PlainObject,
   type Plan,
   type ReadOnlyHost,
   type TaskContext,
@@ -10,14 +12,16 @@ import {
 import {
   attributeChanges,
   backupOption,
+  type Difference,
   differencesDiff,
   type FileAttributes,
   fileOptions,
-  formatMode,
   type HostFile,
   modeAfter,
+  newModeDifference,
   planWrite,
   readFile,
+  readNewOwners,
   validateOption,
   type WriteOptions,
 } from '../../shared/index.ts';
@@ -40,16 +44,22 @@ export const editorOptions = {
 /** The whole text is held as one string. */
 const LARGEST_EDITED = 256 * 1024 * 1024;
 
-export type EditedFile = HostFile & { readonly check: boolean };
+export interface EditedFile extends HostFile {
+  readonly showsDiff: boolean;
+  /** Set when the file is missing, unless this is check mode. */
+  readonly newOwners?: readonly Difference[];
+}
 
 export async function readForEdit(
   host: ReadOnlyHost,
   args: FileAttributes & { path: string },
-  { check }: TaskContext,
+  { check, diff }: TaskContext,
 ): Promise<EditedFile> {
-  const file = await readFile(host, args.path, { content: LARGEST_EDITED, follow: true, attributes: args });
+  const reading = { content: LARGEST_EDITED, follow: true, attributes: args };
+  const file = { ...(await readFile(host, args.path, reading)), showsDiff: diff };
   const { status, path } = file;
-  if (!status || file.content) return { ...file, check };
+  if (!status) return check ? file : { ...file, newOwners: await readNewOwners(host, file, args) };
+  if (file.content) return file;
   if (status.type === 'directory') throw new ModuleFailure(`Path ${path} is a directory !`, { rc: 256 });
   if (status.type !== 'file') throw new ModuleFailure(`${path} is not a regular file`);
   throw new ModuleFailure(
@@ -117,8 +127,6 @@ export interface Edit {
   readonly text: string;
   /** What was done, for `msg`. */
   readonly message: string;
-  /** What follows the path in the diff's headers. */
-  readonly heading?: string;
 }
 
 /** Writes the edited text, or only mends the attributes if it is the same. */
@@ -134,24 +142,33 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
     isEdited ? edit.message : '',
     changes.length > 0 ? 'ownership, perms or SE linux context changed' : '',
   ];
-  const headers = (suffix: string) => ({ beforeHeader: file.path + suffix, afterHeader: file.path + suffix });
+  const content = textDiff(document, edit.text);
+  const header = `${file.path} (file attributes)`;
+  const attributes = { ...(changes.length > 0 && differencesDiff(changes)), beforeHeader: header, afterHeader: header };
+  const diff = file.status || file.newOwners ? [content, attributes] : content;
   return {
     ...plan,
     after: { ...file, ...plan.after },
-    result: { msg: notes.filter(Boolean).join(' and ') },
+    result: {
+      msg: notes.filter(Boolean).join(' and '),
+      diff: Array.isArray(diff) ? diff.map(asRegistered) : asRegistered(diff),
+    },
     finish: async (replies, host) => ({ backup_file: (await plan.finish?.(replies, host))?.backup_file }),
-    diff: [
-      { before, after: edit.text, ...headers(edit.heading ?? ' (content)') },
-      {
-        ...((file.status || !file.check) && changes.length > 0 && differencesDiff(changes)),
-        ...headers(' (file attributes)'),
-      },
-    ],
+    diff,
   };
 }
 
-/** Ansible creates a file and then changes its mode, and reports both. */
-function newFileDifferences(file: HostFile, options: WriteOptions) {
-  const [before, after] = [modeAfter(file, {}), modeAfter(file, options)].map(formatMode);
-  return before === after ? [] : [{ name: 'mode', before, after }];
+export function textDiff({ file, text }: Document, edited: string, header = `${file.path} (content)`): Diff {
+  const [before, after] = file.showsDiff ? [text, edited] : ['', ''];
+  return { before, after, beforeHeader: header, afterHeader: header };
+}
+
+/** Ansible's editors register a `diff` even when nothing changes, and an empty one without --diff. */
+export function asRegistered({ before, after, beforeHeader, afterHeader }: Diff): PlainObject {
+  return { before, after, before_header: beforeHeader, after_header: afterHeader };
+}
+
+function newFileDifferences(file: EditedFile, options: WriteOptions): Difference[] {
+  if (!file.newOwners) return [];
+  return [...file.newOwners, ...newModeDifference(modeAfter(file, {}), modeAfter(file, options))];
 }

@@ -1,6 +1,6 @@
 import { type ArgsOf, defineModule, defineOptions, escapeRegExp, ModuleFailure } from 'fettle/plugin';
-import { backupOption, contentDiff, fileOptions, type HostFile, planWrite } from '../../shared/index.ts';
-import { linesOf, openDocument, readForEdit, withLineEnd } from './document.ts';
+import { backupOption, fileOptions, type HostFile, planWrite } from '../../shared/index.ts';
+import { asRegistered, linesOf, openDocument, readForEdit, textDiff, withLineEnd } from './document.ts';
 
 const valueOptions = {
   value: { type: 'str', doc: 'The value of the option.' },
@@ -167,13 +167,13 @@ export default defineModule({
     const document = openDocument(file, {});
     const { text, message } = editIni(document.text, args);
     const isEdited = text !== document.text;
-    const result = { msg: message, path: file.path };
+    const diff = textDiff(document, text);
+    const result = { msg: message, path: file.path, diff: asRegistered(diff) };
     if (!file.status && !isEdited) return { steps: [], after: file, result };
     const plan = planWrite(isEdited && !args.follow ? asLink(file) : file, document.save(text), {
       ...args,
       createParents: true,
     });
-    const diff = isEdited ? { ...contentDiff(file, text, `${file.path} (content)`), before: document.text } : plan.diff;
     return { ...plan, after: { ...file, ...plan.after }, result: { ...plan.result, ...result }, diff };
   },
 });

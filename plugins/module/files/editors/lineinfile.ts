@@ -131,7 +131,7 @@ export default defineModule({
     const matchesAll = args.regexp === '' || args.search_string === '';
     return {
       ...plan,
-      result: { backup: '', ...plan.result },
+      result: { backup: file.status || args.state === 'present' ? '' : undefined, ...plan.result },
       finish: async (replies, host) => ({ backup: (await plan.finish?.(replies, host))?.backup_file ?? '' }),
       warnings: matchesAll ? ['An empty regexp or search_string matches every line of the file.'] : [],
     };

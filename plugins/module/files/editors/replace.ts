@@ -1,5 +1,5 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
-import { editorOptions, openDocument, planEdit, readForEdit } from './document.ts';
+import { editorOptions, openDocument, planEdit, readForEdit, textDiff } from './document.ts';
 
 const options = defineOptions({
   ...editorOptions,
@@ -41,11 +41,8 @@ export default defineModule({
       text.slice(section.start, section.end),
     );
     const edited = text.slice(0, section.start) + replaced.text + text.slice(section.end);
-    const plan = planEdit(
-      document,
-      { text: edited, message: `${replaced.count} replacements made`, heading: '' },
-      args,
-    );
-    return { ...plan, diff: [plan.diff ?? []].flat()[0], result: { ...plan.result, rc: 0 } };
+    const plan = planEdit(document, { text: edited, message: `${replaced.count} replacements made` }, args);
+    const diff = edited === text ? undefined : textDiff(document, edited, file.path);
+    return { ...plan, diff, result: { msg: plan.result?.msg, rc: 0 } };
   },
 });

@@ -3,13 +3,13 @@ import {
   chmodOperand,
   type Difference,
   describeStatus,
-  formatMode,
   type HostFile,
   makeFolders,
   markNew,
   missingFolders,
   modeAfter,
   newFolderMode,
+  newModeDifference,
   operand,
   ownership,
   pathDiff,
@@ -25,14 +25,14 @@ function planFile(found: Survey, args: Args): Plan<Survey> {
   const { file } = found;
   const state = stateOf(file.status);
   if (state !== 'file' && state !== 'hard') {
-    throw refuse(file, `file (${file.realPath}) is ${state}, cannot continue`, { state });
+    const fields = { path: file.realPath, ...describeStatus(file.status), state };
+    throw new ModuleFailure(`file (${file.realPath}) is ${state}, cannot continue`, fields);
   }
   return planOf(found, file, { path: file.realPath }, [mend(found, args)]);
 }
 
-/** Ansible creates a file and then changes its mode, so the diff of a real run shows both. */
-function newModeDifference({ check }: Survey, before: number, after: number): Difference[] {
-  return check || before === after ? [] : [{ name: 'mode', before: formatMode(before), after: formatMode(after) }];
+function newAttributes({ check, newOwners = [] }: Survey, usualMode: number, mode: number): Difference[] {
+  return check ? [] : [...newOwners, ...newModeDifference(usualMode, mode)];
 }
 
 function planFolder(found: Survey, args: Args): Plan<Survey> {
@@ -42,10 +42,10 @@ function planFolder(found: Survey, args: Args): Plan<Survey> {
   const folders = missingFolders(file, path);
   if (folders.length === 0)
     throw refuse(file, `${path} already exists as a ${stateOf(file.status ?? file.link?.status ?? null)}`);
-  const mode = newModeDifference(found, newFolderMode(file), newFolderMode(file, args.mode));
+  const attributes = newAttributes(found, newFolderMode(file), newFolderMode(file, args.mode));
   const making = {
     scripts: makeFolders(file, folders, args),
-    differences: [stateChange('absent', 'directory'), ...mode],
+    differences: [stateChange('absent', 'directory'), ...attributes],
   };
   return planOf(found, file, { path }, [making, stampNew(found, folders)]);
 }
@@ -68,7 +68,7 @@ function planTouch(found: Survey, args: Args): Plan<Survey> {
     ...(owners ? [sh`chown -h ${owners} ${path}`] : []),
     ...(args.mode === undefined ? [] : [sh`chmod ${chmodOperand(mode)} ${path}`]),
   ];
-  const differences = [stateChange('absent', 'touch'), ...newModeDifference(found, modeAfter(file, {}), mode)];
+  const differences = [stateChange('absent', 'touch'), ...newAttributes(found, modeAfter(file, {}), mode)];
   const marks = { scripts: markNew([path], args), differences: [] };
   const plan = planOf(found, file, result, [{ scripts, differences }, stampNew(found, [path]), marks]);
   return found.check ? { ...plan, diff: undefined } : plan;
@@ -79,16 +79,13 @@ function planAbsent(found: Survey): Plan<Survey> {
   const { path, status } = file;
   const absent = { path, state: 'absent' };
   if (!status) return { steps: [], after: found, result: absent };
-  const named = (isFolder: boolean) =>
-    contents?.entries.filter((entry) => (entry.status.type === 'directory') === isFolder).map((entry) => entry.path);
-  const listing = contents ? { directories: named(true), files: named(false) } : undefined;
   return {
     steps: [removal(file)],
     after: found,
     result: found.check ? { ...absent, ...describeStatus(status) } : absent,
     diff: pathDiff(path, [
       stateChange(stateOf(status), 'absent'),
-      { name: 'path_content', before: listing, after: undefined },
+      { name: 'path_content', before: contents, after: undefined },
     ]),
   };
 }

@@ -45,6 +45,7 @@ function makeSymbolicLink(file: HostFile, src: string, force: boolean): Work {
     };
   if (before !== 'absent' && !force)
     throw refuse(file, `refusing to convert from ${before} to symlink for ${file.path}`);
+  if (file.path.endsWith('/')) throw refuse(file, `the path of a link cannot end in a slash: ${file.path}`);
   const differences = [stateChange(before, 'link')];
   if (before === 'directory') return { scripts: [sh`rmdir ${path}`, link(path)], differences };
   // Another host that delegates to this one may have made the same link meanwhile.
@@ -57,7 +58,8 @@ function makeSymbolicLink(file: HostFile, src: string, force: boolean): Work {
 function ownLink(survey: Survey, args: Args, linking: Work): Work {
   if (linking === NO_WORK) return mend(survey, args);
   const owners = ownership(args);
-  return owners ? { scripts: [sh`chown -h ${owners} ${operand(survey.file.path)}`], differences: [] } : NO_WORK;
+  const { file, newOwners = [] } = survey;
+  return owners ? { scripts: [sh`chown -h ${owners} ${operand(file.path)}`], differences: newOwners } : NO_WORK;
 }
 
 /** Makes the link under another name and renames it, so that the path never stops existing. */

@@ -8,6 +8,7 @@ import {
   operand,
   pathDiff,
   runGrouped,
+  unchangedDiff,
   withStatusAfter,
 } from '../../shared/index.ts';
 import type { Args } from './options.ts';
@@ -49,7 +50,10 @@ export function planOf(
   const scripts = work.flatMap((part) => part.scripts);
   const below = asOneStep(runGrouped(survey.below ?? []));
   const described = { after: survey, result: { ...result, ...describeStatus(shown.status, shown.label) } };
-  if (scripts.length + below.length === 0) return { ...described, steps: [] };
+  if (scripts.length + below.length === 0) {
+    const diff = survey.diff ? unchangedDiff(shown.realPath) : undefined;
+    return { after: survey, steps: [], result: { ...described.result, diff } };
+  }
   const { steps, finish } = withStatusAfter({ platform: survey.file.platform, realPath: shown.realPath }, scripts);
   const diff = pathDiff(
     shown.realPath,

@@ -1,17 +1,22 @@
 import { ModuleFailure, type ReadOnlyHost, type Script, sh, type TaskContext } from 'fettle/plugin';
 import {
   attributeCommands,
+  type Difference,
+  groupBy,
   type HostFile,
   joinPath,
   listTree,
   nameOf,
   type PathCommand,
   type Placed,
+  parentOf,
   type ReadOptions,
   readAccounts,
   readFile,
+  readNewOwners,
   stateOf,
-  type Tree,
+  statPaths,
+  type TreeEntry,
   wantsAttributes,
 } from '../../shared/index.ts';
 import type { Args } from './options.ts';
@@ -30,28 +35,40 @@ export interface Survey {
   /** For `recurse`: what the directory's contents need. */
   readonly below?: readonly PathCommand[];
   /** For the diff of a directory that is to be removed. */
-  readonly contents?: Tree | null;
+  readonly contents?: { readonly directories: string[]; readonly files: string[] };
+  /** For the diff of a real run that makes the path. */
+  readonly newOwners?: readonly Difference[];
   readonly check: boolean;
+  readonly diff: boolean;
 }
 
 export async function survey(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<Survey> {
+  const found = await surveyPath(host, args, context);
+  const { file, state } = found;
+  const isMade = state === 'link' ? !args.follow : !file.status && (state === 'directory' || state === 'touch');
+  return isMade && context.diff && !context.check
+    ? { ...found, newOwners: await readNewOwners(host, file, args) }
+    : found;
+}
+
+async function surveyPath(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<Survey> {
   const { check, diff } = context;
   if (args.src && args.state !== 'link' && args.state !== 'hard' && args.state !== undefined) throw srcNeedsLink(args);
   const platform = await host.platform();
   const times = wantedTimes(args);
   const extras = times.map((time) => epochScript(time, platform));
   const reading = { attributes: args, follow: args.follow, extras };
-  const described = (file: HostFile) => ({ file, subject: file, times, epochs: file.extras, check });
+  const described = (file: HostFile) => ({ file, subject: file, times, epochs: file.extras, check, diff });
 
   if (args.state === 'absent') {
     const [file, contents] = await Promise.all([
       readFile(host, args.path),
-      diff ? listContents(host, args.path) : null,
+      diff ? listContents(host, args.path) : undefined,
     ]);
     return { ...described(file), state: 'absent', contents };
   }
   if (args.src !== undefined && (args.state === 'link' || args.state === 'hard')) {
-    return { ...(await surveyLink(host, { ...args, src: args.src }, reading)), state: args.state, times, check };
+    return { ...(await surveyLink(host, { ...args, src: args.src }, reading)), state: args.state, times, check, diff };
   }
   const [file, below] = await Promise.all([
     readFile(host, args.path, reading),
@@ -60,21 +77,35 @@ export async function survey(host: ReadOnlyHost, args: Args, context: TaskContex
   const found = stateOf(file.link?.status ?? file.status);
   const state = args.state ?? (found === 'absent' ? (args.recurse ? 'directory' : 'file') : found);
   if (args.src && state !== 'link' && state !== 'hard') throw srcNeedsLink(args);
-  if (args.src) return survey(host, { ...args, state }, context);
+  if (args.src) return surveyPath(host, { ...args, state }, context);
   return { ...described(file), state, below, sourceExists: true };
 }
 
 const srcNeedsLink = ({ path }: Args) =>
   new ModuleFailure("src option requires state to be 'link' or 'hard'", { path });
 
-/** Not through a link, which is removed alone. */
-async function listContents(host: ReadOnlyHost, path: string): Promise<Tree | null> {
-  return (await host.probe(sh`[ -h ${path} ]`)).rc === 0 ? null : listTree(host, path);
+/** Not through a link, which is removed alone. As in Ansible, a link to a directory counts among the directories. */
+async function listContents(host: ReadOnlyHost, path: string): Promise<Survey['contents']> {
+  const tree = (await host.probe(sh`[ -h ${path} ]`)).rc === 0 ? null : await listTree(host, path);
+  if (!tree) return undefined;
+  const entries = walkOrder(tree.entries);
+  const links = entries.filter(({ status }) => status.type === 'link').map(({ name }) => `${name}/.`);
+  const doors = await statPaths(host, path, links);
+  const isFolder = ({ name, status }: TreeEntry) => status.type === 'directory' || doors.has(`${name}/.`);
+  return {
+    directories: entries.filter(isFolder).map((entry) => entry.path),
+    files: entries.filter((entry) => !isFolder(entry)).map((entry) => entry.path),
+  };
+}
+
+/** A directory's own entries come before those of the directories in it. */
+function walkOrder(entries: readonly TreeEntry[]): TreeEntry[] {
+  const byParent = groupBy(entries, ({ name }) => parentOf(name));
+  return ['.', ...entries.map(({ name }) => name)].flatMap((name) => byParent.get(name) ?? []);
 }
 
 /** Where a symbolic link's target is, seen from the working directory. */
-export const targetPath = (path: string, src: string): string =>
-  joinPath(path.slice(0, path.lastIndexOf('/') + 1), src);
+const targetPath = (path: string, src: string): string => joinPath(path.slice(0, path.lastIndexOf('/') + 1), src);
 
 async function surveyLink(host: ReadOnlyHost, args: Args & { src: string }, reading: ReadOptions) {
   const { path, src, state } = args;

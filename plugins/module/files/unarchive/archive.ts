@@ -1,5 +1,13 @@
 import { joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
-import { execChecksum, inBatches, joinPath, parseChecksum, readFile, statPaths } from '../../shared/index.ts';
+import {
+  execChecksum,
+  type FileStatus,
+  inBatches,
+  joinPath,
+  parseChecksum,
+  readFile,
+  statPaths,
+} from '../../shared/index.ts';
 import type { Args } from './options.ts';
 
 /** An archive on the host that one of its programs could list. */
@@ -7,10 +15,12 @@ export interface Archive {
   /** Ansible's name for the format. */
   readonly handler: string;
   readonly members: readonly Member[];
-  /** How `dest` differs from the archive, a line for each difference. */
-  differences(): Promise<string[]>;
+  /** Whether `dest` differs from it, and for a zip archive under --diff, how. */
+  compare(): Promise<{ isStale: boolean; report?: string }>;
   /** Unpacks it, when run in `dest`. */
   readonly unpack: Script;
+  /** The main command of `unpack`, for the result. */
+  readonly command: readonly string[];
 }
 
 export interface Member {
@@ -34,50 +44,52 @@ export function parsePermissions(text: string): Pick<Member, 'type' | 'mode'> {
   return { type: TYPES[text.charAt(0)] ?? 'other', mode: Number.parseInt(bits.join(''), 2) };
 }
 
+export const statMembers = (host: ReadOnlyHost, members: readonly Member[], { dest }: Args) =>
+  statPaths(
+    host,
+    dest,
+    members.map(({ name }) => name),
+  );
+
+export function hasType({ type }: Member, status: FileStatus): boolean {
+  if (type === undefined) return status.type === 'file' || status.type === 'link';
+  return type === 'other' || type === status.type;
+}
+
 /**
  * For programs that cannot compare. `contents` prints the members one after another; the files in `dest` are joined in
  * the same way, so two checksums compare everything and nothing is written.
  */
-export async function compareMembers(
+export async function isUnpacked(
   host: ReadOnlyHost,
   members: readonly Member[],
+  statuses: ReadonlyMap<string, FileStatus>,
   contents: Script,
   args: Args,
-): Promise<string[]> {
-  const statuses = await statPaths(
-    host,
-    args.dest,
-    members.map(({ name }) => name),
-  );
-  const differences = members.flatMap(({ name, type, mode }) => {
+): Promise<boolean> {
+  const looksRight = (member: Member) => {
+    const { name, type, mode } = member;
     const status = statuses.get(name);
-    if (!status) return `${name}: missing`;
-    if (type !== undefined && type !== 'other' && type !== status.type) return `${name}: type differs`;
-    if (type === undefined && status.type !== 'file' && status.type !== 'link') return `${name}: type differs`;
-    const hasMode = mode === undefined || args.mode !== undefined || type !== 'file' || mode === (status.mode & 0o777);
-    return hasMode ? [] : `${name}: mode differs`;
-  });
-  if (differences.length > 0) return differences;
+    if (!status || !hasType(member, status)) return false;
+    return mode === undefined || args.mode !== undefined || type !== 'file' || mode === (status.mode & 0o777);
+  };
+  if (!members.every(looksRight)) return false;
 
   const links = members.filter(({ target }) => target !== undefined);
   const isLink = (name: string) => statuses.get(name)?.type === 'link';
   // BusyBox's unzip, which gives no types, prints nothing for a link.
-  const streamed = members.filter(({ name, type, target }) =>
-    type === undefined ? !isLink(name) : type === 'file' || (type === 'link' && target === undefined),
-  );
+  const streamed = members
+    .filter(({ name, type, target }) =>
+      type === undefined ? !isLink(name) : type === 'file' || (type === 'link' && target === undefined),
+    )
+    .map(({ name }) => name);
   const sum = async (script: Script) => parseChecksum(await host.query(sh`{ ${script}; } | ${execChecksum} sha1`));
   const [wanted, present, targets] = await Promise.all([
     sum(contents),
-    sum(
-      sh`cd -P ${args.dest}; ${printing(
-        streamed.map(({ name }) => name),
-        isLink,
-      )}`,
-    ),
+    sum(sh`cd -P ${args.dest}; ${printing(streamed, isLink)}`),
     Promise.all(links.map(({ name }) => readFile(host, joinPath(args.dest, name)))),
   ]);
-  const relinked = links.filter(({ target }, i) => targets[i]?.link?.target !== target);
-  return [...(wanted === present ? [] : ['contents differ']), ...relinked.map(({ name }) => `${name}: link differs`)];
+  return wanted === present && links.every(({ target }, i) => targets[i]?.link?.target === target);
 }
 
 /** Prints files, and the targets of links, with one `cat` for each run of files. */

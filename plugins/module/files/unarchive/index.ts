@@ -41,12 +41,13 @@ async function obtain(args: Args, scratch: Scratch, context: TaskContext): Promi
   return dest;
 }
 
-async function open(host: Host, path: string, args: Args): Promise<Archive> {
+async function open(path: string, args: Args, context: TaskContext): Promise<Archive> {
+  const { host } = context;
   const { rc, stdout } = await host.probe(sh`[ -f ${path} ] && [ -r ${path} ] || exit 66
 head -c 4 ${path} | od -An -tx1; case $(tar --version 2>/dev/null) in *GNU*) echo GNU;; esac`);
   if (rc !== 0) throw new ModuleFailure(`Source '${args.src}' does not exist or is not readable`);
   const [magic = '', flavour] = stdout.toString().replaceAll(' ', '').split('\n');
-  const asZip = () => openZip(host, path, args);
+  const asZip = () => openZip(context, path, args);
   const asTar = async () => {
     const archive = await openTar(host, path, magic, args, flavour === 'GNU');
     if (archive.members.length === 0) throw new ModuleFailure('tar finds no members in it');
@@ -75,7 +76,7 @@ async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleR
   const before = await versions();
   const reply = await host.probe(sh`cd -P ${args.dest} && ${archive.unpack}`);
   const [out, err] = [reply.stdout, reply.stderr].map(bytesToText);
-  const extract_results = { cmd: String(archive.unpack), rc: reply.rc, out, err };
+  const extract_results = { cmd: archive.command, rc: reply.rc, out, err };
   if (reply.rc !== 0)
     throw new ModuleFailure(`failed to unpack ${args.src} to ${args.dest}: ${err}`, { extract_results });
   return { changed: !args.keep_newer || before !== (await versions()), extract_results };
@@ -108,16 +109,18 @@ async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Pr
   const { host, check } = context;
   if (check && args.src.includes('://')) return { skipped: true, msg: 'check mode does not download an archive' };
   const path = absolute(await obtain(args, scratch, context), await host.platform());
-  const archive = await open(host, path, args);
+  const archive = await open(path, args, context);
   const { handler } = archive;
   if (check && handler !== 'ZipArchive') {
-    return { skipped: true, msg: 'remote module (unarchive) does not support check mode when using gtar' };
+    return {
+      skipped: true,
+      msg: 'remote module (ansible.legacy.unarchive) does not support check mode when using gtar',
+    };
   }
-  const differences = await archive.differences();
-  const isStale = differences.length > 0;
+  const { isStale, report } = await archive.compare();
   const unpacked = isStale && !check ? await unpack(host, archive, args) : { changed: isStale };
-  if (unpacked.changed) context.addDiff({ prepared: `${differences.join('\n')}\n` });
   const mended = await mendAttributes(archive, args, context);
+  if (report && (unpacked.changed || mended)) context.addDiff({ prepared: report });
   const files = args.list_files ? archive.members.map(({ name }) => name) : undefined;
   return { ...unpacked, changed: unpacked.changed || mended, handler, files };
 }

@@ -5,12 +5,11 @@ import {
   joinScripts,
   ModuleFailure,
   type ReadOnlyHost,
-  type Script,
   sh,
   textToBytes,
 } from 'fettle/plugin';
 import { inBatches } from '../../shared/index.ts';
-import { type Archive, climbs, compareMembers, type Member, parsePermissions } from './archive.ts';
+import { type Archive, climbs, isUnpacked, type Member, parsePermissions, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
 
 const COMPRESSIONS = [
@@ -30,16 +29,23 @@ export async function openTar(
 ): Promise<Archive> {
   const { handler = 'TarArchive', flags = [] } = COMPRESSIONS.find(({ magic }) => start.startsWith(magic)) ?? {};
   // GNU tar finds the compression by itself, and would refuse a second opinion in extra_opts.
-  const tar: Tar = (action, selection) =>
-    sh`tar ${action} ${isGnu ? [] : flags} -f ${path} ${args.extra_opts} ${selection}`;
+  const tar: Tar = (action, selection) => [
+    'tar',
+    ...action,
+    ...(isGnu ? [] : flags),
+    '-f',
+    path,
+    ...args.extra_opts,
+    ...selection,
+  ];
   return { handler, ...(await (isGnu ? openWithGnu : openWithOther)(host, tar, args)) };
 }
 
-type Tar = (action: readonly string[], selection: readonly string[]) => Script;
+type Tar = (action: readonly string[], selection: readonly string[]) => string[];
 
 const extracting = ({ keep_newer }: Args) => ['-x', ...(keep_newer ? ['--keep-newer-files'] : [])];
 
-async function list(host: ReadOnlyHost, listing: Script, { dest }: Args): Promise<string[]> {
+async function list(host: ReadOnlyHost, listing: readonly string[], { dest }: Args): Promise<string[]> {
   const { rc, stdout, stderr } = await host.probe(sh`cd -P ${dest} && ${listing}`);
   if (rc !== 0) throw new ModuleFailure(bytesToText(stderr));
   return bytesToText(stdout).split('\n').slice(0, -1);
@@ -51,11 +57,13 @@ async function openWithGnu(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Om
   const unescaped = (line: string) =>
     bytesToText(Buffer.from(decodeEscapes(textToBytes(line).toString('latin1')), 'latin1'));
   const lines = await list(host, tar(['-t', '--show-transformed-names', '--quoting-style=escape'], selection), args);
+  const command = tar(extracting(args), selection);
   const isRoot = (await host.platform()).uid === 0;
   return {
     members: lines.map((line) => ({ name: unescaped(line).replace(/^\/+/, '') })).filter(({ name }) => name),
-    differences: () => gnuDifferences(host, tar(['--diff'], selection), args, isRoot),
-    unpack: tar(extracting(args), selection),
+    compare: async () => ({ isStale: await gnuFindsDifference(host, tar(['--diff'], selection), args, isRoot) }),
+    unpack: sh`${command}`,
+    command,
   };
 }
 
@@ -76,10 +84,15 @@ async function openWithOther(host: ReadOnlyHost, tar: Tar, args: Args): Promise<
   // A directory that holds something excluded is not selected, and may be left with nothing to create it.
   const folders = members.filter(({ type, name }) => excluded.size > 0 && type === 'directory' && !climbs(name));
   const making = inBatches(folders.map(({ name }) => name)).map((batch) => sh`mkdir -p ${batch}`);
+  const command = tar(extracting(args), selection);
   return {
     members,
-    differences: () => compareMembers(host, members, tar(['-xO'], selection), args),
-    unpack: joinScripts([...making, tar(extracting(args), selection)], ' && '),
+    async compare() {
+      const statuses = await statMembers(host, members, args);
+      return { isStale: !(await isUnpacked(host, members, statuses, sh`${tar(['-xO'], selection)}`, args)) };
+    },
+    unpack: joinScripts([...making, sh`${command}`], ' && '),
+    command,
   };
 }
 
@@ -109,7 +122,12 @@ function parseMember(name: string, line: string): Member {
 }
 
 /** What the task itself sets, or only root could restore, is no reason to unpack again. */
-async function gnuDifferences(host: ReadOnlyHost, compare: Script, args: Args, isRoot: boolean): Promise<string[]> {
+async function gnuFindsDifference(
+  host: ReadOnlyHost,
+  compare: readonly string[],
+  args: Args,
+  isRoot: boolean,
+): Promise<boolean> {
   const { stdout, stderr } = await host.probe(sh`cd -P ${args.dest} && ${compare}`);
   const has = (flag: string) => args.extra_opts.includes(flag);
   const keepsOwners = isRoot && !has('--no-same-owner') && !has('-o');
@@ -123,8 +141,6 @@ async function gnuDifferences(host: ReadOnlyHost, compare: Script, args: Args, i
     .split('\n')
     .filter((line) => / differs?$|: Not linked to /.test(line));
   // A name that --strip-components left empty is not missing.
-  const missing = bytesToText(stderr)
-    .split('\n')
-    .filter((line) => /^tar: (?!: ).*: Cannot (stat|open|readlink)/.test(line));
-  return [...lines.filter((line) => !ignored.some((ending) => line.endsWith(ending))), ...missing];
+  const isMissing = /^tar: (?!: ).*: Cannot (stat|open|readlink)/m.test(bytesToText(stderr));
+  return isMissing || lines.some((line) => !ignored.some((ending) => line.endsWith(ending)));
 }

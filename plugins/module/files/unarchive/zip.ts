@@ -1,29 +1,32 @@
-import { bytesToText, fnmatch, ModuleFailure, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
-import { nameOf, operand } from '../../shared/index.ts';
-import { type Archive, climbs, compareMembers, type Member, parsePermissions } from './archive.ts';
+import { bytesToText, fnmatch, ModuleFailure, type Platform, type Script, sh, type TaskContext } from 'fettle/plugin';
+import { type FileStatus, nameOf, operand } from '../../shared/index.ts';
+import { type Archive, climbs, isUnpacked, type Member, parsePermissions, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
+import { itemize, type ZipMember } from './zip-diff.ts';
 
 /** In the C locale unzip would mangle names that are not ASCII. */
 const UNZIP = sh`LC_ALL=C.UTF-8 unzip`;
 
 /** A line of `unzip -Z -T`, and one of `unzip -l`, which is all that BusyBox has. */
-const DETAILED = /^(\S{7,10}) +[\d.]+ (\S+) +\d+ \S+ \S+ \d{8}\.\d{6} (.*)$/gm;
-const BRIEF = /^ *\d+ +[\d-]{8,10} \d\d:\d\d {3}(.*)$/gm;
+const DETAILED = /^(\S{7,10}) +[\d.]+ (\S+) +(\d+) \S+ \S+ (\d{8}\.\d{6}) (.*)$/gm;
+const BRIEF = /^ *(\d+) +[\d-]{8,10} \d\d:\d\d {3}(.*)$/gm;
 
-function parseMembers(listing: string): Member[] {
+function parseMembers(listing: string): ZipMember[] {
   const folder = (name: string) => (name.endsWith('/') ? { type: 'directory' as const } : {});
   return [
-    ...Array.from(listing.matchAll(DETAILED), ([, permissions = '', system, name = '']) => ({
+    ...Array.from(listing.matchAll(DETAILED), ([, permissions = '', system, size, stamp, name = '']) => ({
       name,
+      size: Number(size),
+      stamp,
       ...(system === 'unx' && !permissions.startsWith('?') && parsePermissions(permissions)),
       ...folder(name),
     })),
-    ...Array.from(listing.matchAll(BRIEF), ([, name = '']) => ({ name, ...folder(name) })),
+    ...Array.from(listing.matchAll(BRIEF), ([, size, name = '']) => ({ name, size: Number(size), ...folder(name) })),
   ];
 }
 
 /** `path` and `args.dest` are absolute. Throws if unzip cannot list the file. */
-export async function openZip(host: ReadOnlyHost, path: string, args: Args): Promise<Archive> {
+export async function openZip({ host, diff }: TaskContext, path: string, args: Args): Promise<Archive> {
   const { include, exclude, extra_opts } = args;
   const { stdout, stderr } =
     await host.probe(sh`command -v unzip >/dev/null || { echo 'the host does not have the program unzip' >&2; exit 127; }
@@ -37,17 +40,31 @@ listing=$(${UNZIP} -Z -T ${path} 2>/dev/null); if [ -n "$listing" ]; then printf
   const members = extra_opts.includes('-j')
     ? withoutFolders(chosen)
     : chosen.map((member) => ({ ...member, name: member.name.replace(/^\/+/, '') }));
-  const unzip = (...flags: string[]) =>
-    sh`${UNZIP} ${flags} ${extra_opts} ${path} ${include} ${exclude.length > 0 ? ['-x', ...exclude] : []}`;
+  const selection = [...extra_opts, path, ...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
+  const flags = args.keep_newer ? ['-o', '-u'] : ['-o'];
   return {
     handler: 'ZipArchive',
     members,
-    differences: () => compareMembers(host, members, unzip('-p'), args),
-    unpack: sh`${removeLinks(members)} && ${unzip('-o', ...(args.keep_newer ? ['-u'] : []))}`,
+    async compare() {
+      const statuses = await statMembers(host, members, args);
+      const isStale =
+        hasOtherOwner(statuses, await host.platform(), args) ||
+        !(await isUnpacked(host, members, statuses, sh`${UNZIP} -p ${selection}`, args));
+      const checksums = sh`${UNZIP} -v ${path}`;
+      return { isStale, report: diff ? await itemize(host, members, statuses, checksums, args, isStale) : undefined };
+    },
+    unpack: sh`${removeLinks(members)} && ${UNZIP} ${flags} ${selection}`,
+    command: ['unzip', ...flags, ...selection],
   };
 }
 
-const withoutFolders = (members: readonly Member[]) =>
+/** Unpacking gives each file back to the user who does it. */
+function hasOtherOwner(statuses: ReadonlyMap<string, FileStatus>, { uid }: Platform, args: Args): boolean {
+  if (args.owner !== undefined || args.keep_newer || args.extra_opts.includes('-X')) return false;
+  return [...statuses.values()].some((status) => status.type === 'file' && status.uid !== uid);
+}
+
+const withoutFolders = (members: readonly ZipMember[]) =>
   members.filter(({ type }) => type !== 'directory').map((member) => ({ ...member, name: nameOf(member.name) }));
 
 /** BusyBox's unzip will not replace a link, and does not list which members are links. */
