@@ -20,10 +20,10 @@ export default defineAction({
   options,
   expressions: ['that'],
   async run({ that, fail_msg, success_msg, quiet }, context) {
-    if (!quiet) context.show('always');
     const broken = await context.templar.settle(() =>
       conditionsOf(that, context).find((test) => !holds(test, context)),
     );
+    if (!quiet) context.show('always');
     if (broken === undefined) return { msg: success_msg };
     return {
       failed: true,

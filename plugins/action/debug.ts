@@ -1,9 +1,12 @@
 import {
   type ActionContext,
+  type ArgsOf,
+  type Dict,
   defineAction,
   defineOptions,
   Expression,
   ModuleFailure,
+  type ModuleResult,
   Template,
   type Value,
 } from 'fettle/plugin';
@@ -25,12 +28,18 @@ export default defineAction({
     if (args.verbosity > context.controller.settings.verbosity) {
       return { skipped: true, skipped_reason: 'Verbosity threshold not met.' };
     }
+    const result = await toResult(args, context);
     context.show('always');
-    if (args.var === undefined) return { msg: args.msg ?? (context.args.has('msg') ? null : 'Hello world!') };
-    const { var: asked } = args;
-    return new Map([await context.templar.settle(() => inspect(toExpression(asked, context), context))]);
+    return result;
   },
 });
+
+async function toResult(args: ArgsOf<typeof options>, context: ActionContext): Promise<ModuleResult | Dict> {
+  if (args.var === undefined || (args.var instanceof Expression && args.var.source === ''))
+    return { msg: args.msg ?? (context.args.has('msg') ? null : 'Hello world!') };
+  const { var: asked } = args;
+  return new Map([await context.templar.settle(() => inspect(toExpression(asked, context), context))]);
+}
 
 /** Names, attributes and literal subscripts: it can read a variable, and do nothing else. */
 const VARIABLE_PATH = /^[A-Za-z_]\w*(\.\w+|\[(-?\d+|'[^'\\]*'|"[^"\\]*")\])*$/;

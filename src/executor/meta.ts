@@ -7,7 +7,7 @@ import { didYouMean } from '../values/suggest.ts';
 import type { HostState } from './host-state.ts';
 import { firstFalse, skippedResult } from './task/item-executor.ts';
 import { type Job, templarFor } from './task/job.ts';
-import { hostRequest, renderConnection, renderDelegate } from './task/target.ts';
+import { delegateName, hostRequest, renderConnection } from './task/target.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
 
 interface MetaAction {
@@ -45,8 +45,9 @@ const ACTIONS: Readonly<Record<string, MetaAction>> = {
     unconditional: true,
     async run(_, __, job) {
       const templar = templarFor(job);
+      const delegate = await templar.settle(() => delegateName(job, templar));
       const target = await templar.settle(() => ({
-        delegate: renderDelegate(job, templar),
+        delegate: delegate === undefined ? undefined : job.run.variables.delegate(delegate),
         connection: renderConnection(job, templar),
         environment: new Map(),
       }));

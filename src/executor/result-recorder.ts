@@ -12,6 +12,7 @@ export class ResultRecorder {
   /** Hosts that failed or became unreachable in this turn. */
   readonly lost = new Set<HostState>();
   readonly inclusions = new Map<HostState, readonly Inclusion[]>();
+  readonly #effects = new Map<HostState, Execution['effects']>();
 
   constructor(
     private readonly manager: TaskQueueManager,
@@ -42,13 +43,26 @@ export class ResultRecorder {
     if (register) for (const host of hosts) run.variables.set(host, register, result);
   }
 
-  #succeed(state: HostState, { assignments, inclusions, notify, status }: Execution, hosts: readonly string[]): void {
+  /** Once every host has had its turn, so that all saw the same groups, and join them in their own order. */
+  applyEffects(): void {
+    const { additions, variables } = this.manager.parts.run;
+    additions.endTask();
+    if (this.#effects.size === 0) return;
+    for (const [, effects] of [...this.#effects].sort(([a], [b]) => a.order - b.order)) {
+      for (const perform of effects) perform();
+    }
+    variables.forgetHostvars();
+  }
+
+  #succeed(state: HostState, execution: Execution, hosts: readonly string[]): void {
+    const { assignments, effects, inclusions, notify, status } = execution;
     const { variables } = this.manager.parts.run;
     for (const assignment of assignments) {
       for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate]) {
         variables.assign(host, assignment);
       }
     }
+    if (effects.length > 0) this.#effects.set(state, effects);
     if (inclusions.length > 0) this.inclusions.set(state, inclusions);
     if (status !== 'changed') return;
     for (const name of notify) {

@@ -55,6 +55,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   };
   if (throttle > 0) await manager.throttle(task, throttle).each(chosen, (state) => run.pool.each([state], work));
   else await run.pool.each(chosen, work);
+  recorder.applyEffects();
   if (task.isInclude) await expandIncludes(manager, recorder);
 
   if (!lockstep) return;
@@ -80,7 +81,7 @@ function describeTurn(run: Run, task: Task, templar: Templar) {
   const { action, args } = task.invocation;
   const info: TaskInfo = {
     id: run.idOf(task),
-    name: task.name === undefined ? lenientTitle(task, templar) : task.title(lenientText(task.name, templar)),
+    name: lenientTitle(task, templar),
     action: lenientText(action, templar),
     args: hidesArguments ? undefined : args,
     role: role?.name,
@@ -98,8 +99,10 @@ function describeTurn(run: Run, task: Task, templar: Templar) {
 }
 
 function lenientTitle(task: Task, templar: Templar): string {
+  const name = task.name !== undefined && lenientText(task.name, templar);
+  if (name) return task.title(name);
   const { action } = task.invocation;
-  return action instanceof Template ? task.title(lenientText(action, templar)) : task.title();
+  return name === '' || action instanceof Template ? task.title(lenientText(action, templar)) : task.title();
 }
 
 function calleeOf({ project: { plugins } }: Run, task: Task): Promise<Callee | undefined> | undefined {

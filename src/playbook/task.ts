@@ -125,7 +125,7 @@ function parseLoop(fields: Fields): Loop | undefined {
     ...fields.located(key),
     lookup: key === 'loop' ? undefined : key.slice('with_'.length),
     control: control ? inheritKeywords({}, control) : {},
-    label: control?.get('label'),
+    label: control?.get('label') === '' ? undefined : control?.get('label'),
     breakWhen: control?.conditions('break_when') ?? [],
   };
 }

@@ -1,4 +1,3 @@
-import type { InventoryAdditions } from '../inventory/additions.ts';
 import type { Dict } from '../values/value.ts';
 import type { ModuleResult, TaskContext } from './module.ts';
 import type { Options } from './options/options.ts';
@@ -8,8 +7,11 @@ export type VariableLevel = 'set_fact' | 'cacheable' | 'include_vars';
 
 /** An action runs on the controller and may change the run itself, which a module's result never can. */
 export interface ActionContext extends TaskContext {
-  /** Changes to the inventory take effect at once. Each call tells whether it changed anything. */
-  readonly inventory: Pick<InventoryAdditions, 'addHost' | 'addToGroup'>;
+  /** Changes take effect when the task is over, if it succeeded. Each call tells whether it is a change. */
+  readonly inventory: {
+    addHost(name: string, groups: readonly string[], variables: Dict): boolean;
+    addToGroup(hostName: string, groupName: string, parents: readonly string[]): boolean;
+  };
   /** The task's arguments before its options were parsed, and before they were rendered. */
   readonly args: Dict;
   readonly writtenArgs: Dict;

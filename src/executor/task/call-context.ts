@@ -1,3 +1,4 @@
+import type { Addition } from '../../inventory/additions.ts';
 import type { ActionContext, VariableLevel } from '../../plugin/action.ts';
 import type { Controller } from '../../plugin/controller.ts';
 import type { Diff, Outcome } from '../../plugin/events.ts';
@@ -16,7 +17,7 @@ import { unknownModule } from './callee.ts';
 import { moduleResult } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
-import { type Assignment, type Execution, isSet } from './outcome.ts';
+import { type Assignment, type Execution, isSet, NO_EFFECTS } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
 import { hostRequest } from './target.ts';
 
@@ -43,6 +44,7 @@ export class CallContext implements ActionContext {
     this.#host = host;
     surroundings.execution.diffs = undefined;
     surroundings.execution.assignments = [];
+    surroundings.execution.effects = NO_EFFECTS;
   }
 
   get controller(): Controller {
@@ -50,8 +52,15 @@ export class CallContext implements ActionContext {
   }
 
   get inventory(): ActionContext['inventory'] {
-    this.job.run.variables.forgetHostvars();
-    return this.job.run.additions;
+    const { additions } = this.job.run;
+    const propose = ({ isChange, perform }: Addition) => {
+      this.#onSuccess(perform);
+      return isChange;
+    };
+    return {
+      addHost: (...args) => propose(additions.host(...args)),
+      addToGroup: (...args) => propose(additions.membership(...args)),
+    };
   }
 
   get hostName(): string {
@@ -153,7 +162,7 @@ export class CallContext implements ActionContext {
   }
 
   setStats(data: Dict, { perHost, aggregate }: { perHost: boolean; aggregate: boolean }): void {
-    this.job.run.stats.addCustom(perHost ? this.hostName : undefined, data, aggregate);
+    this.#onSuccess(() => this.job.run.stats.addCustom(perHost ? this.hostName : undefined, data, aggregate));
   }
 
   async runModule(name: string, args: Dict | PlainObject): Promise<Dict> {
@@ -182,6 +191,11 @@ export class CallContext implements ActionContext {
     if (execution.diffs && !result.has('diff')) result.set('diff', registeredDiff(execution.diffs, this.#diffIsList));
     execution.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
     return result;
+  }
+
+  #onSuccess(effect: () => void): void {
+    const { execution } = this.surroundings;
+    execution.effects = [...execution.effects, effect];
   }
 
   #report(summary: string): void {

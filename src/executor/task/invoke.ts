@@ -1,15 +1,18 @@
 import { ModuleFailure, type ModuleResult } from '../../plugin/module.ts';
+import { BadOption } from '../../plugin/options/options.ts';
 import { runModule } from '../../plugin/run-module.ts';
+import { StepFailed } from '../../session/host.ts';
 import { FettleError } from '../../values/diagnostic.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
 import { CallContext, type Surroundings } from './call-context.ts';
+import type { Callee } from './callee.ts';
 import type { Job } from './job.ts';
 import { withLines } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
 
-export class TimedOut extends ModuleFailure {
+class TimedOut extends ModuleFailure {
   constructor(seconds: number) {
     super(
       `Timed out after ${seconds} second(s).`,
@@ -17,6 +20,15 @@ export class TimedOut extends ModuleFailure {
       'raise "timeout", or set it to 0 for none',
     );
   }
+}
+
+/**
+ * Whether an error is the module's own answer, which `failed_when` and `until` may judge. A missing file on the
+ * controller, a broken template or a refused sudo is not: the module never got to look.
+ */
+export function isAnswer(error: unknown, { module }: Callee): boolean {
+  if (error instanceof BadOption) return module !== undefined && error.diagnostic.code !== 'unsupported-option';
+  return (error instanceof ModuleFailure && !(error instanceof TimedOut)) || error instanceof StepFailed;
 }
 
 /** Calls the task's action or module once, and leaves the outcome in `surroundings.execution`. */

@@ -8,11 +8,12 @@ import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { includeArguments } from './arguments.ts';
 import { type Callee, loadCallee } from './callee.ts';
-import { invoke, TimedOut } from './invoke.ts';
+import { settleInvocation } from './invocation.ts';
+import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { censor, Execution, isSet, NO_TRACEBACK } from './outcome.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
-import { addressOf, renderDelegate } from './target.ts';
+import { addressOf, delegateName } from './target.ts';
 
 /** The first of the conditions that is false. */
 export const firstFalse = (conditions: readonly Condition[], templar: Templar): Condition | undefined =>
@@ -79,9 +80,11 @@ export class ItemExecutor {
   }
 
   async #findDelegate(templar: Templar): Promise<InventoryHost | undefined> {
-    const delegate = await templar.settle(() => renderDelegate(this.job, templar));
-    if (!delegate || delegate.name === this.job.host.name) return delegate;
-    this.#execution.delegatedTo = delegate.name;
+    const name = await templar.settle(() => delegateName(this.job, templar));
+    const delegate = name === undefined ? undefined : this.job.run.variables.delegate(name);
+    if (!delegate || name === this.job.host.name) return delegate;
+    // As written: `localhost` and `127.0.0.1` are one host, which has the name that was used first.
+    this.#execution.delegatedTo = name;
     this.#execution.delegateAddress = await addressOf(this.job, delegate, this.locals);
     return delegate;
   }
@@ -113,9 +116,10 @@ export class ItemExecutor {
         run.signal.throwIfAborted();
         if (this.job.rehearsal?.stoppedFor) throw error;
         execution.failWith(error, task.span);
-        if (error instanceof TimedOut || execution.status === 'unreachable') return;
+        if (!isAnswer(error, call.callee) || execution.status === 'unreachable') return;
       }
       const { result } = execution;
+      settleInvocation(result, call, this.job);
       if (call.retries > 0) result.set('attempts', attempt);
       if (task.register) this.locals.set(task.register, new Map(result));
       if (task.changedWhen.length + task.failedWhen.length > 0 && !result.has('skipped')) await this.#overrule(call);
@@ -189,6 +193,7 @@ export class ItemExecutor {
     execution.settleFailure(span);
     execution.noLog ||= lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
     const { status } = execution;
+    if (status === 'failed' && execution.effects.length > 0) execution.result.set('changed', false);
     if (status === 'failed') execution.ignored = (await this.#keyword('ignore_errors')) ?? false;
     if (status === 'unreachable') execution.ignored = (await this.#keyword('ignore_unreachable')) ?? false;
     return execution;

@@ -26,6 +26,8 @@ export interface Inclusion {
   readonly label?: Value;
 }
 
+export const NO_EFFECTS: readonly (() => void)[] = [];
+
 /** What came of running a task, or one item of it, on one host. */
 export class Execution {
   /** What `register` gets. */
@@ -41,6 +43,8 @@ export class Execution {
   show: Outcome['show'];
   diffs: Outcome['diffs'];
   assignments: readonly Assignment[] = [];
+  /** Changes to the inventory and the statistics. They too wait for the whole task to succeed. */
+  effects = NO_EFFECTS;
   inclusions: readonly Inclusion[] = [];
   notify: readonly string[] = [];
 
@@ -71,6 +75,7 @@ export class Execution {
     }
     const summary = str(this.result.get('msg') || 'the task failed');
     this.error ??= { severity: 'error', code: 'task-failed', summary, span };
+    if (!this.result.has('msg')) this.result.set('msg', NO_REASON);
     if (!this.result.has('exception')) this.result.set('exception', NO_TRACEBACK);
   }
 
@@ -106,6 +111,8 @@ export const isSet = (result: Dict, key: string): boolean => {
 /** Playbooks test for the keys that hold this, though its text says nothing. */
 export const NO_TRACEBACK = '(traceback unavailable)';
 
+/** A `rescue` reads `ansible_failed_result.msg` whatever failed. */
+const NO_REASON = 'Task failed: Action failed: Unknown error.';
 export const HIDDEN_LABEL = '(censored due to no_log)';
 const HIDDEN_ERROR = 'the task failed; no_log hides why';
 const HIDDEN_RESULT = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";

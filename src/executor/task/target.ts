@@ -16,12 +16,12 @@ export interface Target {
   readonly environment: ReadonlyMap<string, string> | FettleError;
 }
 
-export function renderDelegate({ run, task }: Job, templar: Templar): InventoryHost | undefined {
+export function delegateName({ task }: Job, templar: Templar): string | undefined {
   const { keywords } = task.lineage;
   const name = keywordValue(keywords, 'delegate_to', templar);
   // Only a template that comes out empty is a mistake: the task would run on a host that was not meant.
   if (name === undefined || keywords.delegate_to?.value === '') return undefined;
-  if (name !== '') return run.variables.delegate(name);
+  if (name !== '') return name;
   const span = keywords.delegate_to?.span;
   throw new FettleError({
     code: 'empty-delegate',

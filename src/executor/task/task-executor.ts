@@ -86,6 +86,7 @@ function summarise(items: readonly Execution[], isInclude: boolean): Execution {
   whole.ignored = broken.length > 0 && broken.every(({ ignored }) => ignored);
   whole.noLog = items.some(({ noLog }) => noLog);
   whole.assignments = items.flatMap(({ assignments }) => assignments);
+  whole.effects = items.flatMap(({ effects }) => effects);
   whole.inclusions = items.flatMap(({ inclusions }) => inclusions);
   whole.notify = items.flatMap(({ notify }) => notify);
   return whole;

@@ -95,6 +95,11 @@ function connectionVariable(spellings: readonly string[], otherwise: Table[strin
 const literal = (keyword: { value: Value } | undefined) =>
   keyword?.value instanceof Deferred ? undefined : keyword?.value;
 
+const taskSetting =
+  (name: 'timeout' | 'executable'): Table[string] =>
+  ({ lineage, host, manager }) =>
+    lineage && host && manager.project.settings[name];
+
 const FALLBACK: Table = {
   ...connectionVariable(['ansible_host', 'ansible_ssh_host'], ({ host }) => host?.name),
   ...connectionVariable(['ansible_user', 'ansible_ssh_user'], ({ lineage, manager }) =>
@@ -106,6 +111,17 @@ const FALLBACK: Table = {
   ...connectionVariable(['ansible_connection'], ({ lineage, manager }) =>
     lineage?.keywords.connection ? literal(lineage.keywords.connection) : manager.project.settings.transport,
   ),
+  ansible_timeout: taskSetting('timeout'),
+  ansible_ssh_timeout: taskSetting('timeout'),
+  ansible_shell_executable: taskSetting('executable'),
+  ansible_current_hosts: ({ play }) => play?.hosts?.active,
+  ansible_failed_hosts: ({ play }) => play?.hosts?.lost,
+  ansible_delegated_vars: ({ delegate, host, play, lineage, manager }) => {
+    if (!delegate || !host) return undefined;
+    const own = new Map([['inventory_hostname', host.name]]);
+    const scope = manager.scope({ host: delegate, play, lineage }, own);
+    return new Map([[delegate.name, manager.project.templar(scope).view()]]);
+  },
   environment: ({ lineage }) => lineage?.environment.map(({ value }) => value),
 };
 

@@ -22,6 +22,10 @@ export class PlayHosts {
     return this.#activeInBatch;
   }
 
+  get lost(): string[] {
+    return this.all.filter((name) => this.#dropped.has(name));
+  }
+
   drop(name: string): void {
     this.#dropped.add(name);
     this.#active = this.#activeInBatch = undefined;

@@ -22,6 +22,8 @@ export interface ParseContext {
   expandPath?(path: string): string;
 }
 
+export class BadOption extends FettleError {}
+
 export type ArgsOf<Defined> = Defined extends Options<infer Args> ? Args : never;
 
 /** One declaration gives a plugin its validation, the type of its arguments and its documentation. */
@@ -52,7 +54,7 @@ export class Options<Args> {
   /** The arguments, coerced and with defaults. Throws the first problem. */
   parse(args: Dict | PlainObject, context: ParseContext = {}): Args {
     const { values, problems } = this.validate(isDict(args) ? args : fromPlain(args), context);
-    if (problems[0]) throw new FettleError(problems[0]);
+    if (problems[0]) throw new BadOption(problems[0]);
     return values as Args;
   }
 
