@@ -14,7 +14,10 @@ import { at, isYaml, malformed } from './shared/source.ts';
 
 export default defineInventory({
   doc: 'Reads hosts and groups from a YAML or JSON file.',
-  accepts: (source, controller) => isYaml(source, ['', ...controller.settings.yamlValidExtensions], controller),
+  accepts(source, controller) {
+    const { inventoryYamlExtensions, yamlValidExtensions } = controller.settings;
+    return isYaml(source, ['', ...(inventoryYamlExtensions ?? yamlValidExtensions)], controller);
+  },
   load(source, context) {
     const { files } = context.controller;
     const data = files.readData(source) ?? new Map();

@@ -4,6 +4,8 @@ import { type NamedSpec, withNames } from './spec.ts';
 import { NO_EFFECT } from './table/no-effect.ts';
 
 export interface SettingState extends Resolved {
+  /** Its key in its table, such as `forks`. */
+  readonly property: string;
   readonly spec: NamedSpec;
   readonly hasEffect: boolean;
 }
@@ -13,13 +15,20 @@ export function describeSettings(settings: Settings): Map<string, SettingState> 
   const { config } = settings;
   const effective = Object.entries(SETTINGS).map(([property, spec]): SettingState => {
     const origin = config.origins.get(property) ?? { from: 'default' };
-    return { spec: withNames(property, spec), value: settings[property as SettingName], origin, hasEffect: true };
+    return {
+      property,
+      spec: withNames(property, spec),
+      value: settings[property as SettingName],
+      origin,
+      hasEffect: true,
+    };
   });
   const ignored = Object.entries(NO_EFFECT).map(([property, row]): SettingState => {
     const spec = withNames(property, row);
-    return { spec, ...config.resolve(spec), hasEffect: false };
+    return { property, spec, ...config.resolve(spec), hasEffect: false };
   });
   const file: SettingState = {
+    property: 'configFile',
     spec: { name: 'CONFIG_FILE', type: 'path', env: [], ini: [], doc: 'The ansible.cfg in use.' },
     value: config.file?.path,
     origin: { from: 'default' },

@@ -36,6 +36,10 @@ export function loadSettings(options: LoadSettingsOptions): Settings {
   if (settings.forks < 1) {
     throw new FettleError({ code: 'bad-setting', summary: 'forks must be at least 1' }, ExitCode.badOptions);
   }
+  if (settings.pluginFiltersCfg) {
+    const summary = `plugin_filters_cfg is not supported: the modules that ${settings.pluginFiltersCfg} rejects will run`;
+    report({ severity: 'warning', code: 'setting-unsupported', summary });
+  }
   return settings;
 }
 

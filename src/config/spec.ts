@@ -47,9 +47,11 @@ export type SettingValue<Spec extends SettingSource = SettingSource> =
 
 export type NamedSpec = SettingSpec & Required<Pick<SettingSpec, 'name' | 'env' | 'ini'>>;
 
+export const snakeCase = (property: string): string => property.replace(/[A-Z]/g, '_$&').toLowerCase();
+
 /** A row with its usual names filled in. */
 export function withNames(property: string, spec: SettingSpec): NamedSpec {
-  const key = property.replace(/[A-Z]/g, '_$&').toLowerCase();
+  const key = snakeCase(property);
   const name = key.toUpperCase();
   return Object.assign({ name, env: [`ANSIBLE_${name}`], ini: [`defaults.${key}`] }, spec);
 }

@@ -1,10 +1,10 @@
 import { text } from 'node:stream/consumers';
 import { basicAuthorization } from '../config/http.ts';
-import type { SettingSource } from '../config/spec.ts';
 import { tryParseJson } from '../values/json.ts';
 import { type Dict, isDict, type List } from '../values/value.ts';
 import { dictAt, listAt, readDict, textAt } from './data.ts';
 import { download, type RequestOptions, request } from './http.ts';
+import { serverSources } from './server-settings.ts';
 import { galaxyError, type Workshop } from './workshop.ts';
 
 interface ServerSettings extends Pick<RequestOptions, 'checkCertificate' | 'timeout'> {
@@ -141,11 +141,9 @@ export class Servers {
 }
 
 function configured(name: string, { settings: { config } }: Workshop): ServerSettings {
-  const source = (key: string): Pick<SettingSource, 'env' | 'ini'> => ({
-    env: [`ANSIBLE_GALAXY_SERVER_${name}_${key}`.toUpperCase()],
-    ini: [`galaxy_server.${name}.${key}`],
-  });
-  const read = (key: string) => config.read({ type: 'str', ...source(key) }) || undefined;
+  const sources = serverSources(name);
+  const read = (key: Exclude<keyof typeof sources, 'validate_certs' | 'timeout'>) =>
+    config.read(sources[key]) || undefined;
   const url = read('url');
   if (!url) throw galaxyError('bad-setting', `the Galaxy server ${name} needs a url in [galaxy_server.${name}]`);
   return {
@@ -157,7 +155,7 @@ function configured(name: string, { settings: { config } }: Workshop): ServerSet
     authUrl: read('auth_url'),
     clientId: read('client_id'),
     clientSecret: read('client_secret'),
-    checkCertificate: config.read({ type: 'bool', ...source('validate_certs') }),
-    timeout: config.read({ type: 'int', ...source('timeout') }),
+    checkCertificate: config.read(sources.validate_certs),
+    timeout: config.read(sources.timeout),
   };
 }

@@ -94,7 +94,10 @@ test('fettle-config validate names a misplaced key, and dump hides a password', 
   const cwd = scratch({ 'ansible.cfg': '[defaults]\nbecome = true\nnocows = 1\n[my_plugin]\na = 1\n' });
   const { rc, stderr } = await cli(['fettle-config', 'validate'], { cwd });
   expect([rc, stderr.match(/ERROR/g).length]).toEqual([1, 1]);
-  expect(stderr).toContain('it belongs in [privilege_escalation]');
-  const { stdout } = await cli(['fettle-config', 'dump'], { cwd, env: { ANSIBLE_BECOME_PASS: 'hunter22' } });
-  expect(stdout).toContain('BECOME_PASS(env: ANSIBLE_BECOME_PASS) = ********');
+  expect(stderr).toMatch(/it belongs in \[privilege_escalation\].*nocows has no effect/s);
+  const { stdout } = await cli(['fettle-config', 'dump', '-t', 'all'], {
+    cwd,
+    env: { ANSIBLE_BECOME_PASS: 'hunter22' },
+  });
+  expect(stdout).toContain('become_pass(env: ANSIBLE_BECOME_PASS) = ********');
 });

@@ -158,7 +158,15 @@ describe('under GitHub Actions', () => {
 });
 
 describe('fettle-doc', () => {
-  const doc = (...args) => cli(['fettle-doc', ...args], { cwd: scratch() });
+  const files = {
+    'mine.py': `DOCUMENTATION = r'''
+short_description: Uses O(a)
+options: {a: {description: [A thing], type: int}}
+'''
+EXAMPLES = """- mine:"""`,
+    'roles/web/meta/argument_specs.yml': 'argument_specs: {main: {options: {port: {required: true}}}}',
+  };
+  const doc = (...args) => cli(['fettle-doc', ...args], { cwd: scratch(files) });
 
   test.each([
     [
@@ -168,6 +176,9 @@ describe('fettle-doc', () => {
     ],
     ['actions among the modules', ['-l', 'ansible.builtin'], /^ansible\.builtin\.debug +\S/m],
     ['a snippet', ['-s', 'ping'], /^- name: .*\n {2}ansible.builtin.ping:\n {4}data: +# /],
+    ["a lookup's snippet", ['-t', 'lookup', '-s', 'env'], /^lookup\('ansible.builtin.env', < _terms >, default=\)$/m],
+    ["a Python module's own words", ['-M', '.', 'mine'], /Uses `a`.*a \(int\)\n +A thing.*EXAMPLES\n\n- mine:/s],
+    ["a role's arguments", ['-t', 'role', 'web'], /ROLE web, entry point main.*port \(str, required\)/s],
     ["a callback's settings", ['-t', 'callback', 'slack'], /set by: SLACK_CHANNEL, \[callback_slack\] channel/],
   ])('shows %s', async (_, args, text) => {
     expect((await doc(...args)).stdout).toMatch(text);

@@ -3,8 +3,10 @@ import { ExitCode, FettleError } from '../../values/diagnostic.ts';
 import { dumpJson } from '../../values/json.ts';
 import type { Value } from '../../values/value.ts';
 import { dumpYaml } from '../../values/yaml/dump.ts';
-import { definitions, dumpLines, dumpRecords, sampleEnvironment, sampleFile } from '../config/listings.ts';
-import { unknownKeys } from '../config/validate.ts';
+import { definitions, sampleEnvironment, sampleFile } from '../config/definitions.ts';
+import { dumpLines, dumpRecords, withoutDefaults } from '../config/dump.ts';
+import { KINDS, select } from '../config/selection.ts';
+import { validate } from '../config/validate.ts';
 import { VERBOSITY_FLAGS } from '../flags.ts';
 import type { Io } from '../io.ts';
 import { choice, type FlagValues, type Program, text, toggle } from '../program.ts';
@@ -12,7 +14,11 @@ import { usageError } from '../usage-error.ts';
 
 const COMMON = {
   file: text('-c, --config FILE', 'the ansible.cfg to read'),
-  type: text('-t, --type TYPE', "has no effect: plugins' settings are always included"),
+  type: choice('-t, --type TYPE', 'for list and dump: the general settings, those of a kind of plugin, or all', [
+    'all',
+    'base',
+    ...KINDS,
+  ]),
   ...VERBOSITY_FLAGS,
 };
 const LIST = { ...COMMON, format: choice('-f, --format FORMAT', 'how to print them', ['yaml', 'json']) };
@@ -26,22 +32,24 @@ const INIT = {
   format: choice('-f, --format FORMAT', 'a file or environment variables', ['ini', 'env']),
   disabled: toggle('--disabled', 'comment every setting out'),
 };
+const VALIDATE = { ...COMMON, format: choice('-f, --format FORMAT', 'what to check', ['ini']) };
 
 export default function define(program: Program, io: Io): void {
   const action = (word: string, purpose: string) => program.command(word).description(purpose);
   program.option('-v, --verbose', 'is accepted here, but counts only after the action');
   program.description('Show settings, and where their values come from.').examples({
-    'What differs from the defaults, and why': `${program.name()} dump --only-changed`,
+    'What differs from the defaults, and why': `${program.name()} dump --only-changed -t all`,
     'Start an ansible.cfg': `${program.name()} init --disabled > ansible.cfg`,
   });
 
-  action('list', 'describe every setting').run(LIST, async (flags) => {
-    io.display.write(serialise(definitions(await configure(flags, io)), flags.format));
+  action('list [plugins...]', 'describe settings').run(LIST, async (flags, plugins) => {
+    io.display.write(serialise(definitions(select(await configure(flags, io), flags.type, plugins)), flags.format));
   });
-  action('dump', 'show the value of every setting').run(DUMP, async ({ format = 'display', ...flags }) => {
-    const settings = await configure(flags, io);
-    if (format === 'display') io.display.print(dumpLines(settings, flags.onlyChanged));
-    else io.display.write(serialise(dumpRecords(settings, flags.onlyChanged), format));
+  action('dump [plugins...]', "show settings' values").run(DUMP, async ({ format = 'display', ...flags }, plugins) => {
+    const selected = select(await configure(flags, io), flags.type, plugins);
+    const shown = flags.onlyChanged ? withoutDefaults(selected) : selected;
+    if (format === 'display') io.display.print(dumpLines(shown));
+    else io.display.write(serialise(dumpRecords(shown), format));
   });
   action('view', 'print the ansible.cfg in use').run(COMMON, async (flags) => {
     const { file } = (await configure(flags, io)).config;
@@ -51,11 +59,12 @@ export default function define(program: Program, io: Io): void {
   action('init', 'print a configuration with every default').run(INIT, async ({ format, disabled = false }) => {
     io.display.write(format === 'env' ? sampleEnvironment(disabled) : sampleFile(disabled));
   });
-  action('validate', 'look for keys in ansible.cfg that are not settings').run(COMMON, async (flags) => {
-    const problems = unknownKeys(await configure(flags, io));
-    for (const problem of problems) io.report({ ...problem, severity: 'error' });
-    if (problems.length === 0) io.display.print('All configurations seem valid!');
-    return problems.length === 0 ? ExitCode.ok : ExitCode.error;
+  action('validate', 'look for keys in ansible.cfg that are unknown or have no effect').run(VALIDATE, async (flags) => {
+    const problems = validate(await configure(flags, io));
+    for (const problem of problems) io.report(problem);
+    if (problems.some(({ severity }) => severity === 'error')) return ExitCode.error;
+    io.display.print('All configurations seem valid!');
+    return ExitCode.ok;
   });
 }
 

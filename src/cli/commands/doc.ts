@@ -1,15 +1,15 @@
 import { openProject } from '../../index.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
-import type { PluginRegistry } from '../../plugin/registry.ts';
-import { ExitCode } from '../../values/diagnostic.ts';
+import { shortName } from '../../plugin/registry.ts';
 import { dumpJson } from '../../values/json.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { didYouMean } from '../../values/suggest.ts';
-import { entryNames, findEntry } from '../doc/entries.ts';
-import { toDocument, toPage, toSnippet } from '../doc/render.ts';
+import { type Library, pluginLibrary } from '../doc/library.ts';
+import { roleLibrary } from '../doc/roles.ts';
 import { MODULE_PATH_FLAGS, PLAYBOOK_DIR_FLAGS, VERBOSITY_FLAGS } from '../flags.ts';
 import type { Io } from '../io.ts';
-import { choice, type FlagValues, type Program, toggle } from '../program.ts';
+import { choice, type FlagValues, type Program, repeated, text, toggle } from '../program.ts';
+import { usageError } from '../usage-error.ts';
 
 const KINDS = [
   'module',
@@ -27,13 +27,15 @@ const KINDS = [
 ] as const satisfies PluginKind[];
 
 const FLAGS = {
-  kind: choice('-t, --type KIND', 'the kind of plugin, module by default', KINDS),
+  kind: choice('-t, --type KIND', 'the kind of plugin, module by default', [...KINDS, 'role']),
   list: {
     ...toggle('-l, --list', 'list the plugins, or those of the collections that are named'),
     conflicts: 'snippet',
   },
   snippet: toggle('-s, --snippet', 'print a task to paste and fill in'),
   json: toggle('-j, --json', 'print JSON'),
+  rolesPath: repeated('-r, --roles-path FOLDERS', 'where to look for roles, separated by colons; repeatable'),
+  entryPoint: text('-e, --entry-point NAME', 'only this entry point of a role'),
   ...MODULE_PATH_FLAGS,
   ...PLAYBOOK_DIR_FLAGS,
   ...VERBOSITY_FLAGS,
@@ -43,7 +45,7 @@ type Flags = FlagValues<typeof FLAGS>;
 
 export default function define(program: Program, io: Io): void {
   program
-    .description('Show the options of modules and other plugins.')
+    .description('Show the options of modules, other plugins and roles.')
     .argument('[plugin...]', 'plugins, by short or qualified name')
     .examples({
       "A module's options": `${program.name()} lineinfile`,
@@ -51,43 +53,47 @@ export default function define(program: Program, io: Io): void {
     })
     .run(FLAGS, async (flags, names) => {
       if (!flags.list && names.length === 0) program.error('error: name a plugin, or list them with -l');
+      if (flags.snippet && !/^(module|lookup|inventory)$/.test(flags.kind ?? 'module')) {
+        throw usageError('there are snippets only for modules, lookups and inventory plugins');
+      }
       const { playbookDir } = await io.configure(flags);
       // Documentation needs no vault, so nothing is asked for.
-      const settings = { ...flags, askVaultPass: false, vaultIdentityList: [] };
-      const { plugins } = await openProject({ settings, onEvent: io.onEvent });
-      if (playbookDir) plugins.addFolder(playbookDir);
-      return flags.list ? list(plugins, names, flags, io) : show(plugins, names, flags, io);
+      const settings = { ...flags, askVaultPass: false, vaultIdentityList: [], vaultPasswordFile: '' };
+      const project = await openProject({ settings, onEvent: io.onEvent });
+      if (playbookDir) project.plugins.addFolder(playbookDir);
+      const { kind = 'module' } = flags;
+      const library = kind === 'role' ? roleLibrary(project, flags) : pluginLibrary(project, kind, flags);
+      await (flags.list ? list : show)(library, names, flags, io);
     });
 }
 
-async function list(plugins: PluginRegistry, collections: string[], { kind = 'module', json }: Flags, io: Io) {
+async function list(library: Library, collections: string[], { json }: Flags, io: Io): Promise<void> {
   const isWanted = (name: string) =>
     collections.length === 0 || collections.some((start) => name.startsWith(`${start}.`));
-  const names = entryNames(plugins, kind).filter(isWanted);
-  const rows = await Promise.all(
-    names.map(async (name) => [name, (await findEntry(plugins, kind, name))?.summary ?? ''] as const),
-  );
+  const names = library.names().filter(isWanted);
+  const rows = await Promise.all(names.map(async (name) => [name, await library.find(name)] as const));
   const width = Math.max(...names.map((name) => name.length));
-  if (json) printJson(Object.fromEntries(rows), io);
-  else for (const [name, summary] of rows) io.display.print(`${name.padEnd(width)} ${summary}`.trimEnd());
-  return ExitCode.ok;
+  if (json) printJson(Object.fromEntries(rows.map(([name, found]) => [name, found?.listed ?? ''])), io);
+  else for (const [name, found] of rows) io.display.print(`${name.padEnd(width)} ${found?.summary ?? ''}`.trimEnd());
 }
 
-async function show(plugins: PluginRegistry, names: string[], { kind = 'module', json, snippet }: Flags, io: Io) {
+async function show(library: Library, names: string[], { kind = 'module', json }: Flags, io: Io): Promise<void> {
   const documents: [string, PlainObject][] = [];
   for (const name of names) {
-    const entry = await findEntry(plugins, kind, name);
-    if (!entry) {
+    const found = await library.find(name);
+    if (!found) {
       // As in Ansible, this is not a failure.
-      const hint = didYouMean(name, plugins.names(kind));
+      const hint = didYouMean(
+        name,
+        library.names().flatMap((known) => [shortName(known), known]),
+      );
       io.report({ severity: 'warning', code: `unknown-${kind}`, summary: `${name} was not found`, hint });
-    } else if (json) documents.push([name, toDocument(entry, kind)]);
-    else io.display.print(snippet ? toSnippet(entry) : toPage(entry, kind));
+    } else if (json) documents.push([name, found.document()]);
+    else io.display.print(found.page());
   }
   if (json) printJson(Object.fromEntries(documents), io);
-  return ExitCode.ok;
 }
 
 function printJson(data: PlainObject, io: Io): void {
-  io.display.print(dumpJson(fromPlain(data), { indent: 4, sortKeys: true }));
+  io.display.print(dumpJson(fromPlain(data), { indent: 4, sortKeys: true, lenient: true }));
 }

@@ -1,21 +1,36 @@
-import { SETTINGS } from '../../config/settings.ts';
-import { withNames } from '../../config/spec.ts';
+import { describeSettings } from '../../config/describe.ts';
+import type { Settings } from '../../config/settings.ts';
 import { builtinNames } from '../../index.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import type { Options } from '../../plugin/options/options.ts';
 import type { OptionSpec } from '../../plugin/options/spec.ts';
 import { type PluginRegistry, shortName } from '../../plugin/registry.ts';
+import type { Project } from '../../project/project.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import { PLUGIN_SETTINGS } from '../config/plugin-settings.ts';
+import { pluginListing } from '../config/selection.ts';
+import { pythonEntry } from './written.ts';
 
-/** What is known of a plugin, all of it from the declaration that the plugin itself runs on. */
+/** What is known of a plugin: from the declaration that it runs on or, in Python, from its documentation. */
 export interface Entry {
   /** Qualified by its collection. */
   readonly name: string;
   readonly summary: string;
   readonly options: Readonly<Record<string, OptionDoc>>;
   readonly rules: Options<unknown>['rules'];
+  readonly description?: string;
+  readonly returns?: Entry['options'];
+  readonly examples?: string;
+  /** A Python plugin's documentation as it is written. */
+  readonly written?: { readonly doc: Dict; readonly returns: Value };
 }
 
-export type OptionDoc = Omit<OptionSpec, 'type'> & { readonly type: string; readonly setBy?: readonly string[] };
+export interface OptionDoc extends Omit<OptionSpec, 'type' | 'elements' | 'options'> {
+  readonly type: string;
+  readonly elements?: string;
+  readonly options?: Entry['options'];
+  readonly setBy?: readonly string[];
+}
 
 interface Documented {
   readonly doc?: string;
@@ -35,14 +50,23 @@ export function entryNames(plugins: PluginRegistry, kind: PluginKind): string[] 
     .sort();
 }
 
-export async function findEntry(plugins: PluginRegistry, kind: PluginKind, name: string): Promise<Entry | undefined> {
+export async function findEntry(
+  { plugins, settings }: Project,
+  kind: PluginKind,
+  name: string,
+): Promise<Entry | undefined> {
+  const isOwnAction = kind === 'module' && plugins.has('action', name) && !plugins.fileOf('action', name);
+  const path = isOwnAction ? undefined : plugins.fileOf(kind, name)?.path;
+  const documented = path?.endsWith('.py') ? pythonEntry(name, path) : undefined;
+  if (documented) return documented;
+  const hasSettings = !path && PLUGIN_SETTINGS[kind]?.[shortName(name)];
   for (const each of kindsFor(kind)) {
     const plugin = (await plugins.find(each, name)) as Documented | undefined;
     if (!plugin) continue;
     return {
       name: plugins.names(each).find((known) => known.endsWith(`.${name}`)) ?? qualified(name, kind),
       summary: plugin.doc ?? '',
-      options: kind === 'callback' ? settingsOf(shortName(name)) : (plugin.options?.specs ?? {}),
+      options: { ...(hasSettings && settingsOf(settings, kind, shortName(name))), ...plugin.options?.specs },
       rules: plugin.options?.rules ?? {},
     };
   }
@@ -55,20 +79,13 @@ function qualified(name: string, kind: PluginKind): string {
   return isCore ? `ansible.builtin.${name}` : name;
 }
 
-/** The rows of the settings table that a callback reads, where their names do not start with its own. */
-const SETTING_PREFIXES: Readonly<Record<string, string>> = {
-  default: 'display|show|check_mode_markers|callback_(result|format)',
-  minimal: 'callback_(result|format)',
-  tree: 'callback_tree',
-};
-
-function settingsOf(callback: string): Entry['options'] {
-  const isOwn = new RegExp(`^(${SETTING_PREFIXES[callback] ?? callback.replace(/\W/g, '')})(_|$)`);
-  const rows = Object.entries(SETTINGS).map(([property, spec]) => withNames(property, spec));
+function settingsOf(settings: Settings, kind: PluginKind, plugin: string): Entry['options'] {
+  const listing = pluginListing([...describeSettings(settings).values()], kind, plugin);
   return Object.fromEntries(
-    rows
-      .filter(({ name }) => isOwn.test(name.toLowerCase()))
-      .map(({ name, env, ini, ...spec }) => [name.toLowerCase(), { ...spec, setBy: [...env, ...ini.map(iniKey)] }]),
+    Array.from(listing, ([name, { spec, hasEffect }]) => {
+      const doc = hasEffect ? spec.doc : `No effect. ${spec.doc}`;
+      return [name, { ...spec, doc, setBy: [...spec.env, ...spec.ini.map(iniKey)] }];
+    }),
   );
 }
 

@@ -1,5 +1,5 @@
 import { shortName } from '../../plugin/registry.ts';
-import type { PlainObject } from '../../values/plain.ts';
+import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import type { Entry, OptionDoc } from './entries.ts';
 
 const WIDTH = 100;
@@ -51,34 +51,49 @@ function describeRules(rules: Entry['rules']): string[] {
   ];
 }
 
-export function toPage({ name, summary, options, rules }: Entry, kind: string): string {
-  const optionLines = describeOptions(options, '  ');
+export function toPage(
+  { name, summary, description, options, rules, returns = {}, examples }: Entry,
+  kind: string,
+): string {
+  const section = (title: string, lines: string[]) => (lines.length > 0 ? ['', title, ...lines] : []);
   const ruleLines = describeRules(rules).flatMap((rule) => wrap(rule, '  '));
   return [
     `> ${kind.toUpperCase()} ${name}`,
     '',
     ...wrap(summary, '  '),
-    ...(optionLines.length > 0 ? ['', 'OPTIONS', ...optionLines] : []),
-    ...(ruleLines.length > 0 ? ['', 'RULES', '', ...ruleLines] : []),
+    ...(description ? ['', ...wrap(description, '  ')] : []),
+    ...section('OPTIONS', describeOptions(options, '  ')),
+    ...section('RULES', ruleLines.length > 0 ? ['', ...ruleLines] : []),
+    ...section('EXAMPLES', examples ? ['', examples.trim()] : []),
+    ...section('RETURN VALUES', describeOptions(returns, '  ')),
     '\n',
   ].join('\n');
 }
 
-/** A task to paste and fill in. */
-export function toSnippet({ name, summary, options }: Entry): string {
+/** A task, a lookup or an inventory file to paste and fill in. */
+export function toSnippet({ name, summary, options }: Entry, kind: string): string {
   const usable = byName(options).filter(([, { unsupported, deprecated }]) => !unsupported && !deprecated);
+  if (kind === 'lookup') {
+    const call = [`'${name}'`, '< _terms >', ...usable.map(([key]) => `${key}=`)].join(', ');
+    return [...usable.map(([key, { type, doc }]) => `# ${key}(${type}): ${doc}`), `lookup(${call})`].join('\n');
+  }
   const lines = usable.map(
     ([key, { required, doc }]) => `    ${`${key}:`.padEnd(24)} # ${required ? '(required) ' : ''}${doc}`,
   );
+  if (kind === 'inventory') return [`# ${summary}`, ...lines.map((line) => line.trim())].join('\n');
   return [`- name: ${JSON.stringify(summary)}`, `  ${name}:`, ...lines].join('\n');
 }
 
 /** The layout of `ansible-doc --json`, which editors read. */
-export function toDocument({ name, summary, options }: Entry, kind: string): PlainObject {
+export function toDocument({ name, summary, options, examples = '', written }: Entry, kind: string): PlainObject {
+  const identity = { plugin_name: name, collection: name.replace(/\.?[^.]*$/, '') };
+  if (written) {
+    const doc = new Map([...written.doc, ...fromPlain(identity)]);
+    return { doc, examples: examples || null, metadata: null, return: written.returns };
+  }
   const doc = {
     [kind === 'module' ? 'module' : 'name']: shortName(name),
-    plugin_name: name,
-    collection: name.replace(/\.?[^.]*$/, ''),
+    ...identity,
     short_description: summary,
     description: [summary],
     options: optionsDocument(options),

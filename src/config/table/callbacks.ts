@@ -1,6 +1,6 @@
 import type { SettingSpecs } from '../spec.ts';
 
-/** The settings of particular callbacks. `fettle-doc -t callback` finds them by the start of their names. */
+/** The settings of particular callbacks. fettle-doc and fettle-config find them by the start of their names. */
 export const CALLBACKS = {
   jsonIndent: {
     type: 'int',

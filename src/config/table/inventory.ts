@@ -95,6 +95,12 @@ export const INVENTORY = {
     env: ['ANSIBLE_YAML_FILENAME_EXT'],
     doc: 'The endings of YAML inventories, and of files in group_vars and host_vars.',
   },
+  inventoryYamlExtensions: {
+    type: 'list',
+    env: ['ANSIBLE_INVENTORY_PLUGIN_EXTS'],
+    ini: ['inventory_plugin_yaml.yaml_valid_extensions'],
+    doc: 'The endings of YAML inventories, when they are not those of `yaml_valid_extensions`.',
+  },
   varsPluginsEnabled: {
     type: 'list',
     default: ['host_group_vars'],

@@ -8,6 +8,7 @@ const DEVICES = 'There are no connections to network devices or Windows.';
 const OUTPUT = 'fettle has no such output.';
 const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
 const CONDITIONALS = 'A conditional that is not a boolean is always accepted, with a warning.';
+const INVENTORY = 'As in Ansible, no built-in inventory plugin keeps a cache.';
 const GALAXY = 'fettle-galaxy keeps no cache and checks no signatures.';
 
 /** Ansible's settings that fettle accepts and has no use for. */
@@ -16,8 +17,14 @@ export const NO_EFFECT: SettingSpecs = {
     type: 'bool',
     default: false,
     name: 'ANSIBLE_PIPELINING',
-    env: ['ANSIBLE_PIPELINING', 'ANSIBLE_SSH_PIPELINING'],
-    ini: ['defaults.pipelining', 'connection.pipelining', 'ssh_connection.pipelining'],
+    ini: ['defaults.pipelining', 'connection.pipelining'],
+    doc: SESSION,
+  },
+  sshPipelining: { type: 'bool', default: false, ini: ['ssh_connection.pipelining'], doc: SESSION },
+  connectionPath: {
+    type: 'path',
+    name: 'ANSIBLE_CONNECTION_PATH',
+    ini: ['persistent_connection.ansible_connection_path'],
     doc: SESSION,
   },
   sshControlPath: { type: 'str', ini: ['ssh_connection.control_path'], doc: SESSION },
@@ -91,8 +98,15 @@ export const NO_EFFECT: SettingSpecs = {
   collectionsOnAnsibleVersionMismatch: { type: 'str', default: 'warning', doc: PYTHON },
   moduleIgnoreExts: { type: 'list', doc: PYTHON },
   oldPluginCacheClear: { type: 'bool', default: false, name: 'OLD_PLUGIN_CACHE_CLEARING', doc: PYTHON },
-  pluginFiltersCfg: { type: 'path', env: [], doc: PYTHON },
   runVarsPlugins: { type: 'str', default: 'demand', doc: PYTHON },
+  varsPluginStage: { type: 'str', ini: ['vars_host_group_vars.stage'], doc: PYTHON },
+  workerShutdownPollCount: { type: 'int', default: 0, ini: [], doc: PYTHON },
+  workerShutdownPollDelay: { type: 'str', ini: [], doc: PYTHON },
+  inventoryCache: { type: 'bool', default: false, ini: ['inventory.cache'], doc: INVENTORY },
+  inventoryCachePlugin: { type: 'str', ini: ['inventory.cache_plugin'], doc: INVENTORY },
+  inventoryCacheConnection: { type: 'str', ini: ['inventory.cache_connection'], doc: INVENTORY },
+  inventoryCachePluginPrefix: { type: 'str', ini: ['inventory.cache_prefix'], doc: INVENTORY },
+  inventoryCacheTimeout: { type: 'int', ini: ['inventory.cache_timeout'], doc: INVENTORY },
   validateActionGroupMetadata: { type: 'bool', default: true, doc: PYTHON },
   docFragmentPlugins: { type: 'pathspec', name: 'DOC_FRAGMENT_PLUGIN_PATH', doc: PYTHON },
   cliconfPlugins: { type: 'pathspec', name: 'DEFAULT_CLICONF_PLUGIN_PATH', doc: DEVICES },
@@ -114,6 +128,13 @@ export const NO_EFFECT: SettingSpecs = {
   colorConsolePrompt: { type: 'str', default: 'white', ini: ['colors.console_prompt'], doc: OUTPUT },
   galaxyDisplayProgress: { type: 'bool', ini: ['galaxy.display_progress'], doc: OUTPUT },
   colorHighlight: { type: 'str', default: 'white', ini: ['colors.highlight'], doc: OUTPUT },
+  colorDocConstant: { type: 'str', default: 'dark gray', ini: ['colors.doc_constant'], doc: OUTPUT },
+  colorDocDeprecated: { type: 'str', default: 'magenta', ini: ['colors.doc_deprecated'], doc: OUTPUT },
+  colorDocLink: { type: 'str', default: 'cyan', ini: ['colors.doc_link'], doc: OUTPUT },
+  colorDocModule: { type: 'str', default: 'yellow', ini: ['colors.doc_module'], doc: OUTPUT },
+  colorDocPlugin: { type: 'str', default: 'yellow', ini: ['colors.doc_plugin'], doc: OUTPUT },
+  colorDocReference: { type: 'str', default: 'magenta', ini: ['colors.doc_reference'], doc: OUTPUT },
+  sshVerbosity: { type: 'int', default: 0, ini: ['ssh_connection.verbosity'], doc: OUTPUT },
   gatherSubset: { type: 'list', doc: GATHERING },
   gatherTimeout: { type: 'int', doc: GATHERING },
   factPath: { type: 'str', doc: GATHERING },

@@ -40,6 +40,11 @@ export const PATHS = {
     ini: ['fettle.python_modules'],
     doc: 'Modules to run in their Python version, from ansible-core or a collection, in place of the native one.',
   },
+  pluginFiltersCfg: {
+    type: 'path',
+    env: [],
+    doc: 'fettle rejects no module by name, so it warns while this is set.',
+  },
   library: {
     type: 'pathspec',
     adds: true,

@@ -1,0 +1,61 @@
+// What settings there are: for `fettle-config list` and `init`.
+import type { SettingState } from '../../config/describe.ts';
+import { SETTINGS } from '../../config/settings.ts';
+import { type NamedSpec, splitKey, withNames, writtenDefault } from '../../config/spec.ts';
+import { fromPlain } from '../../values/plain.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import type { Listing, Selection } from './selection.ts';
+
+const TYPE_NAMES: Readonly<Record<string, string>> = { str: 'string', bool: 'boolean', int: 'integer' };
+
+export function definitions({ base, kinds }: Selection): Dict {
+  const describeAll = (listing: Listing) => mapValues(listing, describe);
+  const described = base
+    ? describeAll(base.general).set('GALAXY_SERVERS', mapValues(base.servers, describeAll))
+    : new Map();
+  if (kinds.size === 0) return described;
+  // Ansible quirk: the kinds are in capitals when all are listed.
+  const plugins = Array.from(kinds, ([kind, listings]): [Value, Value] => [
+    base ? kind.toUpperCase() : kind,
+    mapValues(listings, describeAll),
+  ]);
+  return described.set('PLUGINS', new Map(plugins));
+}
+
+const mapValues = <Item>(map: ReadonlyMap<string, Item>, convert: (item: Item) => Value): Dict =>
+  new Map(Array.from(map, ([name, item]) => [name, convert(item)]));
+
+function describe({ spec, hasEffect }: SettingState): Value {
+  return fromPlain({
+    type: TYPE_NAMES[spec.type] ?? spec.type,
+    description: hasEffect ? spec.doc : `No effect. ${spec.doc}`,
+    default: spec.type.startsWith('path') ? writtenDefault(spec) : spec.default,
+    choices: spec.choices,
+    env: spec.env.map((name) => ({ name })),
+    ini: spec.ini.map(splitKey),
+  });
+}
+
+export function sampleFile(disabled: boolean): string {
+  const sections = new Map<string, string>();
+  for (const spec of effectiveSpecs().filter(({ ini }) => ini.length > 0)) {
+    const { section, key } = splitKey(spec.ini.at(-1) ?? '');
+    sections.set(section, (sections.get(section) ?? `[${section}]\n`) + sampleEntry(spec, key, disabled, ';'));
+  }
+  return [...sections.values()].join('');
+}
+
+export function sampleEnvironment(disabled: boolean): string {
+  const specs = effectiveSpecs().filter(({ env }) => env.length > 0);
+  return specs.map((spec) => sampleEntry(spec, spec.env.at(-1) ?? '', disabled, '#')).join('');
+}
+
+/** A setting with no default is always commented out, since an empty value is not the same as none. */
+function sampleEntry(spec: NamedSpec, name: string, disabled: boolean, comment: string): string {
+  const value = writtenDefault(spec);
+  const type = TYPE_NAMES[spec.type] ?? spec.type;
+  const text = comment === '#' && /[^\w./:,-]/.test(value) ? `'${value}'` : value;
+  return `# (${type}) ${spec.doc}\n${disabled || value === '' ? comment : ''}${name}=${text}\n\n`;
+}
+
+const effectiveSpecs = () => Object.entries(SETTINGS).map(([property, spec]) => withNames(property, spec));
