@@ -6,6 +6,7 @@ import {
   int,
   isDict,
   isList,
+  loadYaml,
   type SourceFile,
   sourceLines,
   str,
@@ -63,7 +64,10 @@ function fromToml(value: unknown): Value {
   if (typeof value === 'bigint') return int(value);
   if (typeof value === 'number') return new Float(value);
   if (typeof value === 'string' || typeof value === 'boolean') return value;
-  if (value instanceof Date) return value.toISOString().replace('.000', '');
+  if (value instanceof Date) return timestamp(value.toISOString().replace('.000', ''));
   if (Array.isArray(value)) return value.map(fromToml);
   return new Map(Object.entries(value ?? {}).map(([key, item]) => [key, fromToml(item)]));
 }
+
+/** YAML writes dates as TOML does. It has no time of day, so that stays text. */
+const timestamp = (text: string): Value => (/^\d{4}-/.test(text) ? loadYaml({ path: 'a date', text }) : text);

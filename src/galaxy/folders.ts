@@ -13,6 +13,17 @@ export function namesIn(folder: string): string[] {
   return names.filter((name) => !name.startsWith('.')).sort(compareText);
 }
 
+/** The relative path of everything below a folder, each folder before its content. Links are not followed. */
+export function pathsIn(folder: string, within = ''): string[] {
+  const entries = readdirSync(join(folder, within), { withFileTypes: true }).sort((a, b) =>
+    compareText(a.name, b.name),
+  );
+  return entries.flatMap((entry) => {
+    const path = join(within, entry.name);
+    return entry.isDirectory() ? [path, ...pathsIn(folder, path)] : path;
+  });
+}
+
 export function copyFolder(from: string, to: string): void {
   cpSync(from, to, { recursive: true, verbatimSymlinks: true });
 }

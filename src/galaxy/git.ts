@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import { runProgram } from '../config/programs.ts';
 import { galaxyError, hideCredentials, type Workshop } from './workshop.ts';
 
+/** git sets these for its hooks. They would turn a checkout in the clone on the user's own repository. */
+const NO_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
 /** Clones a repository into a new folder, at a branch, tag or commit. */
 export async function clone(url: string, version: string | undefined, workshop: Workshop): Promise<string> {
   hideCredentials(url, workshop);
@@ -21,5 +24,6 @@ export async function archiveOf(folder: string, workshop: Workshop): Promise<str
 }
 
 async function git(args: string[], { settings, signal }: Workshop): Promise<void> {
-  await runProgram(['git', ...args], { config: settings.config, signal });
+  const { env, cwd } = settings.config;
+  await runProgram(['git', ...args], { config: { env: { ...env, ...NO_REPOSITORY }, cwd }, signal });
 }

@@ -2,12 +2,16 @@ import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { trustedAuthorities } from '../config/authorities.ts';
 import { sendRequest } from '../config/http.ts';
 import { proxyFor } from '../config/proxy.ts';
 import { messageOf } from '../values/diagnostic.ts';
+import { tryParseJson } from '../values/json.ts';
+import type { Value } from '../values/value.ts';
+import { listAt, textAt } from './data.ts';
 import { galaxyError, hideCredentials, type Workshop } from './workshop.ts';
 
 const MOST_REDIRECTS = 10;
@@ -32,7 +36,7 @@ export async function request(address: string, workshop: Workshop, options: Requ
     const response = await send(url, workshop, options);
     const { statusCode: status = 0, statusMessage, headers } = response;
     if (status >= 200 && status < 300) return response;
-    response.resume();
+    const reply = await readJson(response, address).catch(() => undefined);
     if (status === 404) return undefined;
     if (status < 400 && headers.location && !options.form && redirects++ < MOST_REDIRECTS) {
       url = new URL(headers.location, url);
@@ -41,9 +45,27 @@ export async function request(address: string, workshop: Workshop, options: Requ
       await setTimeout(seconds * 1000, undefined, { signal: workshop.signal });
     } else {
       const hint = status === 401 || status === 403 ? "check the server's token" : undefined;
-      throw galaxyError('http-status', `${address} answered ${status} ${statusMessage}`, hint);
+      throw galaxyError('http-status', `${address} answered ${status} ${statusMessage}${reasonIn(reply)}`, hint);
     }
   }
+}
+
+/** Undefined when the reply is not JSON. */
+export async function readJson(response: IncomingMessage, url: string): Promise<Value | undefined> {
+  const body = await text(response).catch((error) => {
+    throw galaxyError('http-failed', `the answer of ${url} broke off: ${messageOf(error)}`);
+  });
+  return tryParseJson(body);
+}
+
+/** Version 3 of the API lists its errors, version 1 has one, and an OpenID server has its own form. */
+function reasonIn(reply: Value | undefined): string {
+  const keys = ['detail', 'title', 'error_description'];
+  const reasonOf = (error: Value | undefined) => keys.map((key) => textAt(error, key)).find(Boolean) ?? [];
+  return [reply, ...listAt(reply, 'errors')]
+    .flatMap(reasonOf)
+    .map((reason) => `: ${reason}`)
+    .join('');
 }
 
 /** Saves what a URL holds in a new file. */

@@ -1,9 +1,7 @@
-import { text } from 'node:stream/consumers';
 import { basicAuthorization } from '../config/http.ts';
-import { tryParseJson } from '../values/json.ts';
 import { type Dict, isDict, type List } from '../values/value.ts';
 import { dictAt, listAt, readDict, textAt } from './data.ts';
-import { download, type RequestOptions, request } from './http.ts';
+import { download, type RequestOptions, readJson, request } from './http.ts';
 import { serverSources } from './server-settings.ts';
 import { galaxyError, type Workshop } from './workshop.ts';
 
@@ -68,7 +66,7 @@ export class GalaxyServer {
     const given = this.settings.url.replace(/\/+$/, '');
     for (const url of /\/api(\/|$)/.test(given) ? [given] : [`${given}/api`, given]) {
       const response = await request(`${url}/`, this.workshop, await this.#requestOptions());
-      const versions = dictAt(response && tryParseJson(await text(response)), 'available_versions');
+      const versions = dictAt(response && (await readJson(response, url)), 'available_versions');
       if (versions.size > 0) return { url, versions };
     }
     throw galaxyError('not-galaxy', `${given} is not a Galaxy server`);
@@ -76,7 +74,7 @@ export class GalaxyServer {
 
   async #fetch(url: string, options?: RequestOptions): Promise<Dict | undefined> {
     const response = await request(url, this.workshop, options ?? (await this.#requestOptions()));
-    const reply = response && tryParseJson(await text(response));
+    const reply = response && (await readJson(response, url));
     if (response && !isDict(reply)) throw galaxyError('bad-reply', `${url} did not answer with a JSON object`);
     return isDict(reply) ? reply : undefined;
   }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
@@ -104,6 +104,41 @@ test('galaxy refuses a download, or a file in an archive, that does not match it
   expect((await galaxy('collection install acme.lib')).stderr).toContain('the checksum that the server gave');
   expect((await galaxy('collection install lib-2.tar.gz')).stderr).toContain('README.md does not match');
   expect(installed()).toEqual([]);
+});
+
+test('galaxy downloads what then installs offline, and verifies it against the server', async () => {
+  const { galaxy, installed, cwd } = await project();
+  await galaxy('collection download acme.app -p .');
+  expect(readFileSync(join(cwd, 'acme-lib-2.1.0.tar.gz'))).toEqual(collectionTarball('acme.lib', '2.1.0'));
+  await galaxy('collection install -r requirements.yml --offline');
+  expect(installed()).toEqual(['app 2.0.0', 'lib 2.1.0']);
+
+  const folder = join(cwd, '.ansible/collections/ansible_collections/acme/lib');
+  for (const name of ['MANIFEST.json', 'README.md', 'added', 'litter.pyc']) appendFileSync(join(folder, name), ' ');
+  expect(await galaxy('collection verify acme.app acme.lib')).toMatchObject({
+    rc: 1,
+    stdout: expect.stringMatching(/app:2.0.0' match the remote.*files:\n +MANIFEST.json\n +README.md\n +added\n$/s),
+  });
+});
+
+test.each([
+  [
+    'gives the reason for a refusal',
+    (response) => response.writeHead(403).end('{"errors": [{"title": "No seat"}]}'),
+    /403 Forbidden: No seat/,
+  ],
+  ['says when an answer breaks off', (response) => response.write('{', () => response.destroy()), /broke off/],
+])('galaxy %s', async (_, answer, message) => {
+  const { galaxy } = await project({}, { intercept: (_, response) => [answer(response)] });
+  expect(await galaxy('collection install acme.lib')).toMatchObject({ rc: 1, stderr: expect.stringMatching(message) });
+});
+
+test('galaxy leaves alone the repository of the git hook that runs it', async () => {
+  const { galaxy, cwd, read } = await project({ 'web/meta/main.yml': '{}', index: 'mine' });
+  const commit = 'git init -q && git add . && git -c user.name=a -c user.email=a@example.test commit -qm one';
+  await execute(['sh', '-c', commit], { cwd: join(cwd, 'web') });
+  await galaxy(`install git+file://${cwd}/web,HEAD -p roles`, { GIT_INDEX_FILE: join(cwd, 'index') });
+  expect([read('index'), read('roles/web/meta/main.yml')]).toEqual(['mine', '{}']);
 });
 
 test("galaxy asks each listed server, and sends a server's token to no other", async () => {

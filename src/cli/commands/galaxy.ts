@@ -3,12 +3,12 @@ import { inWorkshop, type Workshop } from '../../galaxy/workshop.ts';
 import { build, initCollection, initRole } from '../galaxy/create.ts';
 import * as flags from '../galaxy/flags.ts';
 import { listCollections, listRoles, removeRoles, verifyCollections } from '../galaxy/inspect.ts';
-import { install } from '../galaxy/install.ts';
+import { download, install } from '../galaxy/install.ts';
 import type { Io } from '../io.ts';
 import type { Program } from '../program.ts';
 import { usageError } from '../usage-error.ts';
 
-const UNSUPPORTED = { role: ['search', 'info', 'import', 'delete', 'setup'], collection: ['download', 'publish'] };
+const UNSUPPORTED = { role: ['search', 'info', 'import', 'delete', 'setup'], collection: ['publish'] };
 
 export default function define(program: Program, io: Io): void {
   program.option('-v, --verbose', 'is accepted here, but counts only after the action');
@@ -34,13 +34,13 @@ function defineRoleActions(parent: Program, io: Io, kind?: 'role'): void {
 
 function defineCollectionActions(parent: Program, io: Io): void {
   const action = actionsOf(parent);
-  const verifying = { offline: flags.COLLECTION_INSTALL.offline, ...flags.COLLECTIONS_PATH, ...flags.COMMON };
   action('install [collections...]', 'install collections').run(
     flags.COLLECTION_INSTALL,
     working(io, install('collection')),
   );
   action('list [collection]', 'list installed collections').run(flags.COLLECTION_LIST, working(io, listCollections));
-  action('verify <collections...>', 'look for altered files').run(verifying, working(io, verifyCollections));
+  action('download [collections...]', 'save archives to install offline').run(flags.DOWNLOAD, working(io, download));
+  action('verify [collections...]', 'look for altered files').run(flags.VERIFY, working(io, verifyCollections));
   action('init <collection>', 'start a collection').run(flags.COLLECTION_INIT, working(io, initCollection));
   action('build [folders...]', 'pack collections into archives').run(flags.BUILD, working(io, build));
   refuse(parent, UNSUPPORTED.collection);

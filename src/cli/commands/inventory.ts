@@ -17,6 +17,7 @@ import type { Io } from '../io.ts';
 import { type FlagValues, ownFlags, type Program, text, toggle } from '../program.ts';
 import { projectOptions } from '../run/options.ts';
 import { usageError } from '../usage-error.ts';
+import { announceSettings } from '../version.ts';
 
 const FLAGS = {
   list: toggle('--list', 'print every group and host, as an inventory script would'),
@@ -54,6 +55,7 @@ export default function define(program: Program, io: Io): void {
 
 async function run(group: string, flags: InventoryFlags, io: Io): Promise<void> {
   const settings = await io.configure(flags);
+  announceSettings(settings, io);
   if ([flags.list, flags.host, flags.graph].filter(Boolean).length !== 1) {
     throw usageError('give exactly one of --list, --host and --graph');
   }

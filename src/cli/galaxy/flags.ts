@@ -27,16 +27,47 @@ export const ROLE_INSTALL = {
   ...INSTALL,
 };
 
+const REQUIREMENTS = { file: text('-r, --requirements-file FILE', 'a requirements.yml') };
+const OFFLINE = { offline: toggle('--offline', 'ask no Galaxy server') };
+
+const CHOOSING = {
+  pre: toggle('--pre', 'consider pre-releases too'),
+  noCache: toggle('--no-cache, --clear-response-cache', 'has no effect: fettle keeps no cache'),
+};
+
+const SIGNATURES = {
+  galaxyDisableGpgVerify: toggle(
+    '--disable-gpg-verify',
+    'go on even though a keyring is set; fettle checks no signatures',
+  ),
+  galaxyGpgKeyring: text('--keyring FILE', 'is refused: fettle cannot check signatures'),
+};
+
 export const COLLECTION_INSTALL = {
-  file: text('-r, --requirements-file FILE', 'a requirements.yml'),
+  ...REQUIREMENTS,
   ...COLLECTIONS_PATH,
   upgrade: toggle('-U, --upgrade', 'install newer versions of what is installed'),
-  pre: toggle('--pre', 'consider pre-releases too'),
-  offline: toggle('--offline', 'ask no Galaxy server'),
-  noCache: toggle('--no-cache, --clear-response-cache', 'has no effect: fettle keeps no cache'),
-  disableGpgVerify: toggle('--disable-gpg-verify', 'install even though a keyring is set; fettle checks no signatures'),
-  galaxyGpgKeyring: text('--keyring FILE', 'is refused: fettle cannot check signatures'),
+  ...CHOOSING,
+  ...OFFLINE,
+  ...SIGNATURES,
   ...INSTALL,
+};
+
+export const DOWNLOAD = {
+  ...REQUIREMENTS,
+  output: text('-p, --download-path FOLDER', 'where to save them (default: ./collections)'),
+  noDeps: INSTALL.noDeps,
+  ...CHOOSING,
+  ...COMMON,
+};
+
+export const VERIFY = {
+  ...REQUIREMENTS,
+  ...COLLECTIONS_PATH,
+  ignoreErrors: toggle('-i, --ignore-errors', 'go on after one that cannot be verified'),
+  ...OFFLINE,
+  ...SIGNATURES,
+  ...COMMON,
 };
 
 export const COLLECTION_LIST = {

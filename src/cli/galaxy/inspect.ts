@@ -1,14 +1,19 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { alteredFiles } from '../../galaxy/collections/checksums.ts';
-import { type CollectionInfo, collectionsIn, isBuilt } from '../../galaxy/collections/metadata.ts';
+import { type CollectionInfo, collectionsIn } from '../../galaxy/collections/metadata.ts';
+import { verifyCollection } from '../../galaxy/collections/verify.ts';
 import { installedVersion, metaFile, rolesIn } from '../../galaxy/roles/installed.ts';
 import { checkedName } from '../../galaxy/roles/requirement.ts';
+import { Servers } from '../../galaxy/server.ts';
 import { galaxyError, type Workshop } from '../../galaxy/workshop.ts';
+import { FettleError } from '../../values/diagnostic.ts';
 import { dumpJson } from '../../values/json.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { dumpYaml } from '../../values/yaml/dump.ts';
+import type { FlagValues } from '../program.ts';
 import { usageError } from '../usage-error.ts';
+import type { VERIFY } from './flags.ts';
+import { checkSignatureNeeds, requirementsOf } from './install.ts';
 import { collectionRoots, givenPaths } from './paths.ts';
 
 type PathFlags = { readonly paths?: readonly string[] };
@@ -49,16 +54,22 @@ export async function listCollections(flags: PathFlags & { format?: string }, [w
   workshop.say(flags.format === 'json' ? dumpJson(data) : dumpYaml(data));
 }
 
-export async function verifyCollections(flags: PathFlags & { offline?: boolean }, names: string[], workshop: Workshop) {
-  if (!flags.offline) throw usageError('fettle verifies a collection only against its own manifest', 'add --offline');
+export async function verifyCollections(flags: FlagValues<typeof VERIFY>, names: string[], workshop: Workshop) {
+  const { collections } = requirementsOf('collection', flags.file, names, workshop);
+  checkSignatureNeeds(workshop);
   const installed = rootsOf(flags, workshop).flatMap(collectionsIn);
-  for (const name of names) {
-    const found = installed.find((collection) => collection.name === name && isBuilt(collection.folder));
-    if (!found) throw galaxyError('collection-not-found', `${name} is not installed, or has no manifest`);
-    const altered = alteredFiles(found.folder);
-    if (altered.length > 0) throw galaxyError('checksum-mismatch', `${name} has altered files: ${altered.join(', ')}`);
-    workshop.say(`The files of '${name}:${found.version}' match its manifest.`);
+  const options = { installed, servers: new Servers(workshop, flags), offline: flags.offline };
+  const modified: string[] = [];
+  for (const wanted of collections) {
+    try {
+      if (!(await verifyCollection(wanted, options, workshop))) modified.push(wanted.location);
+    } catch (error) {
+      if (!(error instanceof FettleError) || !flags.ignoreErrors || workshop.signal.aborted) throw error;
+      workshop.report({ ...error.diagnostic, severity: 'warning' });
+    }
   }
+  if (modified.length > 0)
+    throw galaxyError('checksum-mismatch', `there is modified content in ${modified.join(', ')}`);
 }
 
 function rootsOf(flags: PathFlags, { settings }: Workshop): string[] {

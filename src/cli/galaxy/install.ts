@@ -1,3 +1,4 @@
+import { downloadCollections } from '../../galaxy/collections/download.ts';
 import { installCollections } from '../../galaxy/collections/install.ts';
 import { parseCollection } from '../../galaxy/collections/requirement.ts';
 import { type Requirements, readRequirements } from '../../galaxy/requirements.ts';
@@ -7,7 +8,7 @@ import { Servers } from '../../galaxy/server.ts';
 import type { Workshop } from '../../galaxy/workshop.ts';
 import type { FlagValues } from '../program.ts';
 import { usageError } from '../usage-error.ts';
-import type { COLLECTION_INSTALL, ROLE_INSTALL } from './flags.ts';
+import type { COLLECTION_INSTALL, DOWNLOAD, ROLE_INSTALL } from './flags.ts';
 import { collectionRoots, givenPaths } from './paths.ts';
 
 type InstallFlags = FlagValues<typeof ROLE_INSTALL & typeof COLLECTION_INSTALL>;
@@ -33,13 +34,24 @@ export const install = (kind?: 'role' | 'collection') =>
       await installRoles(roles, { ...options, path }, workshop);
     }
     if (collections.length > 0) {
-      checkSignatureNeeds(flags, workshop);
+      checkSignatureNeeds(workshop);
       workshop.say('Starting galaxy collection install process');
       await installCollections(collections, { ...options, ...collectionPlaces(flags, workshop) }, workshop);
     }
   };
 
-function requirementsOf(kind: string | undefined, file: string | undefined, names: string[], { settings }: Workshop) {
+export async function download(flags: FlagValues<typeof DOWNLOAD>, names: string[], workshop: Workshop): Promise<void> {
+  const { collections } = requirementsOf('collection', flags.file, names, workshop);
+  const path = workshop.settings.config.path(flags.output ?? 'collections');
+  await downloadCollections(collections, { ...flags, servers: new Servers(workshop, flags), path }, workshop);
+}
+
+export function requirementsOf(
+  kind: string | undefined,
+  file: string | undefined,
+  names: string[],
+  { settings }: Workshop,
+) {
   if ((file === undefined) === (names.length === 0)) throw usageError('give either names or a file with -r');
   if (file !== undefined) return readRequirements(settings.config.path(file));
   const named: Requirements = { roles: [], collections: [] };
@@ -48,9 +60,9 @@ function requirementsOf(kind: string | undefined, file: string | undefined, name
     : { ...named, roles: names.map(parseRole) };
 }
 
-function checkSignatureNeeds({ disableGpgVerify }: InstallFlags, { settings }: Workshop): void {
-  if (settings.galaxyGpgKeyring && !disableGpgVerify) {
-    throw usageError('a keyring is set, but fettle cannot check signatures', '--disable-gpg-verify installs without');
+export function checkSignatureNeeds({ settings }: Workshop): void {
+  if (settings.galaxyGpgKeyring && !settings.galaxyDisableGpgVerify) {
+    throw usageError('a keyring is set, but fettle cannot check signatures', '--disable-gpg-verify goes on without');
   }
 }
 

@@ -37,6 +37,12 @@ export const GALAXY = {
     ini: ['galaxy.gpg_keyring'],
     doc: 'fettle cannot check signatures, so it refuses to install collections while this is set.',
   },
+  galaxyDisableGpgVerify: {
+    type: 'bool',
+    default: false,
+    ini: ['galaxy.disable_gpg_verify'],
+    doc: 'Collections are installed even though `gpg_keyring` is set.',
+  },
   galaxyCollectionsPathWarning: {
     type: 'bool',
     default: true,

@@ -140,7 +140,6 @@ export const NO_EFFECT: SettingSpecs = {
   factPath: { type: 'str', doc: GATHERING },
   allowBrokenConditionals: { type: 'bool', default: false, doc: CONDITIONALS },
   galaxyCacheDir: { type: 'path', default: '{home}/galaxy_cache', ini: ['galaxy.cache_dir'], doc: GALAXY },
-  galaxyDisableGpgVerify: { type: 'bool', default: false, ini: ['galaxy.disable_gpg_verify'], doc: GALAXY },
   galaxyRequiredValidSignatureCount: {
     type: 'str',
     default: 1,

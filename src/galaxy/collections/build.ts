@@ -9,15 +9,18 @@ import { compareText } from '../../values/strings.ts';
 import type { Dict } from '../../values/value.ts';
 import { writeAtomically } from '../../values/write-atomically.ts';
 import { dictAt, listAt, readDict, textAt } from '../data.ts';
-import { isInside } from '../folders.ts';
+import { isInside, pathsIn } from '../folders.ts';
 import { isSemantic } from '../versions.ts';
 import { galaxyError, type Workshop } from '../workshop.ts';
 import { sha256Of } from './checksums.ts';
-import { FILE_LIST, MANIFEST, readInfo, SOURCE_METADATA } from './metadata.ts';
+import { FILE_LIST, isBuilt, MANIFEST, readInfo, SOURCE_METADATA } from './metadata.ts';
 
-const NEVER_PACKED = [MANIFEST, FILE_LIST, SOURCE_METADATA, 'galaxy.yaml', '.git', '*.pyc', '*.retry', 'tests/output'];
-const TOOL_FOLDER = /(^|\/)(CVS|\.bzr|\.hg|\.git|\.svn|__pycache__|\.tox)$/;
+const NEVER_PACKED = [MANIFEST, FILE_LIST, SOURCE_METADATA, 'galaxy.yaml', '.git'];
+const LITTER = /(^|\/)(CVS|\.bzr|\.hg|\.git|\.svn|__pycache__|\.tox)(\/|$)|\.(pyc|retry)$|^tests\/output(\/|$)/;
 const REQUIRED = ['namespace', 'name', 'version', 'readme', 'authors'];
+
+/** Whether tools leave such a path behind in a collection. */
+export const isLitter = (path: string): boolean => LITTER.test(path);
 
 export async function buildCollection(
   source: string,
@@ -25,25 +28,43 @@ export async function buildCollection(
   workshop: Workshop,
 ) {
   const folder = workshop.scratch();
-  const paths = assemble(source, folder, workshop);
+  assemble(source, folder, workshop);
   const { name, version } = readInfo(folder);
   if (!isSemantic(version)) throw galaxyError('bad-metadata', `"${version}" is not a semantic version, such as 1.0.0`);
-  const target = join(options.output, `${name.replace('.', '-')}-${version}.tar.gz`);
+  const target = join(options.output, archiveName({ name, version }));
   if (fs.existsSync(target) && !options.force) {
     throw galaxyError('file-exists', `${target} exists`, '--force replaces it');
   }
-  const file = join(workshop.scratch(), 'collection.tar.gz');
-  await create({ file, cwd: folder, gzip: true, portable: true, noDirRecurse: true }, paths.map(notAnInclude));
+  const file = await pack(folder, workshop);
   fs.mkdirSync(options.output, { recursive: true });
   writeAtomically(target, fs.readFileSync(file), { mode: 0o644 });
   workshop.say(`Created collection for ${name} at ${target}`);
 }
 
+export const archiveName = ({ name, version }: { name: string; version: string }): string =>
+  `${name.replace('.', '-')}-${version.replaceAll('/', '-')}.tar.gz`;
+
+/** Gives an archive of a built collection. Its manifest comes first, where readers look for it. */
+export async function pack(folder: string, workshop: Workshop): Promise<string> {
+  const file = join(workshop.scratch(), 'collection.tar.gz');
+  const paths = [...new Set([MANIFEST, FILE_LIST, ...pathsIn(folder)])];
+  await create({ file, cwd: folder, gzip: true, portable: true, noDirRecurse: true }, paths.map(notAnInclude));
+  return file;
+}
+
 /** To the tar library, `@name` means the entries of another archive. */
 const notAnInclude = (path: string) => (path.startsWith('@') ? `./${path}` : path);
 
-/** Turns a collection's source into its installed form, in an empty folder. Gives the paths that it wrote. */
-export function assemble(source: string, target: string, workshop: Workshop): string[] {
+/** The folder itself if it is built, and otherwise a new one. */
+export function builtForm(source: string, workshop: Workshop): string {
+  if (isBuilt(source)) return source;
+  const built = workshop.scratch();
+  assemble(source, built, workshop);
+  return built;
+}
+
+/** Turns a collection's source into its installed form, in an empty folder. */
+function assemble(source: string, target: string, workshop: Workshop): void {
   const metadata = readSourceMetadata(source);
   const earlierBuilds = `${textAt(metadata, 'namespace')}-${textAt(metadata, 'name')}-*.tar.gz`;
   const ignored = [...NEVER_PACKED, earlierBuilds, ...listAt(metadata, 'build_ignore').map(str)];
@@ -58,7 +79,6 @@ export function assemble(source: string, target: string, workshop: Workshop): st
     fs.writeFileSync(join(target, name), dumpJson(fromPlain({ ...data, format: 1 }), { indent: 1 }));
   write(FILE_LIST, { files: ['.', ...copied].map((name) => describe(name, root)) });
   write(MANIFEST, { collection_info: collectionInfo(metadata), file_manifest_file: describe(FILE_LIST, target) });
-  return [MANIFEST, FILE_LIST, ...copied];
 }
 
 function readSourceMetadata(source: string): Dict {
@@ -94,7 +114,7 @@ interface Copy {
 function* copyTree(copy: Copy, folder: string): Generator<string> {
   for (const name of fs.readdirSync(join(copy.root, folder)).sort(compareText)) {
     const path = join(folder, name);
-    if (TOOL_FOLDER.test(path) || copy.ignored.some((pattern) => fnmatch(path, pattern))) continue;
+    if (isLitter(path) || copy.ignored.some((pattern) => fnmatch(path, pattern))) continue;
     const [from, to] = [join(copy.root, path), join(copy.target, path)];
     const stats = fs.lstatSync(from);
     if (stats.isDirectory()) {

@@ -4,10 +4,9 @@ import { FettleError } from '../../values/diagnostic.ts';
 import { copyFolder, isInside, replaceFolder } from '../folders.ts';
 import type { InstallOptions } from '../roles/install.ts';
 import { galaxyError, type Workshop } from '../workshop.ts';
-import { assemble } from './build.ts';
-import { collectionsIn, isBuilt } from './metadata.ts';
+import { builtForm } from './build.ts';
+import { collectionsIn } from './metadata.ts';
 import type { CollectionRequirement } from './requirement.ts';
-import { type Need, resolveVersions } from './resolve.ts';
 import type { Candidate } from './sources.ts';
 import { CollectionSupplier, type SupplyOptions } from './supplier.ts';
 
@@ -21,12 +20,13 @@ export async function installCollections(
 ) {
   const installed = options.searched.toReversed().flatMap(collectionsIn);
   const supplier = new CollectionSupplier(new Map(installed.map((info) => [info.name, info])), options, workshop);
-  const needs: Need[] = [];
-  for (const requirement of wanted) needs.push(...(await supplier.needsFor(requirement)));
-  const chosen = await resolveVersions(needs, supplier);
+  const chosen = await supplier.choose(wanted);
   if (chosen.every(({ fetch }) => !fetch)) {
-    return workshop.say('Nothing to do. All requested collections are already installed. --force installs them again.');
+    return workshop.say(
+      'Nothing to do. All requested collections are already installed. If you want to reinstall them, consider using `--force`.',
+    );
   }
+  workshop.say('Process install dependency map\nStarting collection install process');
   for (const candidate of chosen) {
     try {
       await install(candidate, options.path, workshop);
@@ -43,15 +43,15 @@ export async function installCollections(
 
 async function install({ name, version, fetch }: Candidate, root: string, workshop: Workshop): Promise<void> {
   if (!fetch) return workshop.say(`'${name}:${version}' is already installed, skipping.`);
-  const source = await fetch();
+  const { folder: source } = await fetch();
   const target = join(root, ...name.split('.'));
   if (existsSync(target) && isInside(realpathSync(target), source)) {
     throw galaxyError('install-over-source', `installing ${name} at ${target} would replace its own source`);
   }
   // The target may lie within the source, so the files are collected before anything is made there.
-  const built = isBuilt(source) ? source : workshop.scratch();
-  if (built !== source) assemble(source, built, workshop);
+  const built = builtForm(source, workshop);
   workshop.say(`Installing '${name}:${version}' to '${target}'`);
   replaceFolder(target, (fresh) => copyFolder(built, fresh));
+  if (built !== source) workshop.say(`Created collection for ${name}:${version} at ${target}`);
   workshop.say(`${name}:${version} was installed successfully`);
 }

@@ -20,6 +20,10 @@ export interface CollectionInfo {
   readonly dependencies: ReadonlyMap<string, string>;
 }
 
+export interface InstalledCollection extends CollectionInfo {
+  readonly folder: string;
+}
+
 export const isBuilt = (folder: string): boolean => existsSync(join(folder, MANIFEST));
 export const isCollection = (folder: string): boolean => isBuilt(folder) || existsSync(join(folder, SOURCE_METADATA));
 
@@ -39,7 +43,7 @@ export function versionAndDependencies(metadata: Dict): Omit<CollectionInfo, 'na
 }
 
 /** The collections in an `ansible_collections` folder. */
-export function collectionsIn(root: string): (CollectionInfo & { folder: string })[] {
+export function collectionsIn(root: string): InstalledCollection[] {
   return namesIn(root).flatMap((namespace) =>
     namesIn(join(root, namespace)).flatMap((own) => {
       const [name, folder] = [`${namespace}.${own}`, join(root, namespace, own)];

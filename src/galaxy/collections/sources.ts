@@ -12,42 +12,51 @@ import { alteredFiles } from './checksums.ts';
 import { type CollectionInfo, isBuilt, isCollection, readInfo, versionAndDependencies } from './metadata.ts';
 import type { CollectionRequirement } from './requirement.ts';
 
+/** A folder that holds a collection, built or as source, and the archive that it came in. */
+interface Fetched {
+  readonly folder: string;
+  readonly archive?: string;
+}
+
 /** One version of a collection that could be chosen. */
 export interface Candidate extends CollectionInfo {
-  /** Gives a folder that holds it, built or as source. One that is installed already has none. */
-  readonly fetch?: () => Promise<string>;
+  /** Absent when it is installed already. */
+  readonly fetch?: () => Promise<Fetched>;
 }
 
 /** The collections at a path, a URL or a repository: one, or one in each subfolder. */
 export async function collectionsAt(requirement: CollectionRequirement, workshop: Workshop): Promise<Candidate[]> {
-  const root = await folderOf(requirement, workshop);
+  const { folder: root, archive } = await fetchFrom(requirement, workshop);
   const folders = isCollection(root) ? [root] : namesIn(root).map((name) => join(root, name));
   const found = folders.filter(isCollection);
   if (found.length === 0) {
     throw galaxyError('not-a-collection', `${requirement.location} has no galaxy.yml or MANIFEST.json`);
   }
-  return found.map((folder) => ({ ...readInfo(folder), fetch: async () => realpathSync(folder) }));
+  return found.map((folder) => ({
+    ...readInfo(folder),
+    fetch: async () => ({ folder: realpathSync(folder), archive }),
+  }));
 }
 
-async function folderOf({ type, location, version }: CollectionRequirement, workshop: Workshop): Promise<string> {
+async function fetchFrom({ type, location, version }: CollectionRequirement, workshop: Workshop): Promise<Fetched> {
   if (type === 'url') return unpackBuilt((await download(location, workshop)).path, location, workshop);
   if (type === 'git') {
     const [url = '', subfolder = ''] = location.split('#');
     const cloned = await clone(url, version === '*' ? undefined : version, workshop);
-    if (isInside(cloned, join(cloned, subfolder))) return join(cloned, subfolder);
+    if (isInside(cloned, join(cloned, subfolder))) return { folder: join(cloned, subfolder) };
     throw galaxyError('bad-requirements', `${subfolder} is outside the repository`);
   }
   const path = location.startsWith('file://') ? fileURLToPath(location) : workshop.settings.config.path(location);
   if (!existsSync(path)) throw galaxyError('collection-not-found', `there is no file or folder ${path}`);
-  return statSync(path).isDirectory() ? path : unpackBuilt(path, location, workshop);
+  return statSync(path).isDirectory() ? { folder: path } : unpackBuilt(path, location, workshop);
 }
 
-function unpackBuilt(archive: string, origin: string, workshop: Workshop): string {
+function unpackBuilt(archive: string, origin: string, workshop: Workshop): Fetched {
   const folder = unpack(archive, origin, workshop);
   if (!isBuilt(folder)) throw galaxyError('not-a-collection', `${origin} has no MANIFEST.json`);
   const [altered] = alteredFiles(folder);
   if (altered) throw galaxyError('checksum-mismatch', `in ${origin}, ${altered} does not match its checksum`);
-  return folder;
+  return { folder, archive };
 }
 
 const pathOf = (name: string) => `collections/${name.replace('.', '/')}/versions/`;

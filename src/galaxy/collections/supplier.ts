@@ -2,7 +2,7 @@ import type { GalaxyServer, Servers } from '../server.ts';
 import { compareVersions, isPinned, isPrerelease, satisfies } from '../versions.ts';
 import type { Workshop } from '../workshop.ts';
 import { type CollectionRequirement, parseCollection } from './requirement.ts';
-import type { Need, Supplier } from './resolve.ts';
+import { type Need, resolveVersions, type Supplier } from './resolve.ts';
 import { type Candidate, collectionsAt, releaseOn, versionsOn } from './sources.ts';
 
 export interface SupplyOptions {
@@ -30,7 +30,14 @@ export class CollectionSupplier implements Supplier {
     private readonly workshop: Workshop,
   ) {}
 
-  async needsFor(requirement: CollectionRequirement, by?: Candidate): Promise<Need[]> {
+  /** One version of each wanted collection and of each dependency. */
+  async choose(wanted: readonly CollectionRequirement[]): Promise<Candidate[]> {
+    const needs: Need[] = [];
+    for (const requirement of wanted) needs.push(...(await this.#needsFor(requirement)));
+    return resolveVersions(needs, this);
+  }
+
+  async #needsFor(requirement: CollectionRequirement, by?: Candidate): Promise<Need[]> {
     const { type, location, version = '*', server } = requirement;
     if (server) this.#serverOf.set(location, this.options.servers.named(server));
     if (type === 'galaxy') return [{ name: location, range: version, by }];
@@ -48,7 +55,7 @@ export class CollectionSupplier implements Supplier {
     const needs: Need[] = [];
     for (const [name, range] of this.options.noDeps ? [] : candidate.dependencies) {
       const requirement = parseCollection(name);
-      needs.push(...(await this.needsFor({ ...requirement, version: requirement.version ?? range }, candidate)));
+      needs.push(...(await this.#needsFor({ ...requirement, version: requirement.version ?? range }, candidate)));
     }
     return needs;
   }

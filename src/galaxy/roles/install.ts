@@ -31,8 +31,12 @@ export async function installRoles(roles: readonly RoleRequirement[], options: O
       if (!force && isInstalled(role, options.path, workshop)) continue;
       const dependencies = await install(role, options, workshop);
       for (const dependency of dependencies.filter(({ name }) => !queue.some((queued) => queued.name === name))) {
-        workshop.say(`- adding dependency: ${describeRole(dependency)}`);
-        queue.push(dependency);
+        if (!options.forceWithDeps && isCurrent(dependency, options.path)) {
+          workshop.say(`- dependency ${dependency.name} is already installed, skipping.`);
+        } else {
+          workshop.say(`- adding dependency: ${describeRole(dependency)}`);
+          queue.push(dependency);
+        }
       }
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
@@ -43,6 +47,11 @@ export async function installRoles(roles: readonly RoleRequirement[], options: O
   }
 }
 
+function isCurrent({ name, version }: RoleRequirement, path: string): boolean {
+  const target = join(path, name);
+  return existsSync(join(target, INSTALL_INFO)) && (!version || version === installedVersion(target));
+}
+
 function isInstalled(role: RoleRequirement, path: string, { say, report }: Workshop): boolean {
   const target = join(path, role.name);
   if (namesIn(target).length === 0) return false;
@@ -50,7 +59,7 @@ function isInstalled(role: RoleRequirement, path: string, { say, report }: Works
     throw galaxyError('role-exists', `${target} exists, and was not installed by this command`, '--force replaces it');
   }
   const current = { ...role, version: installedVersion(target) };
-  if (!role.version || role.version === current.version) {
+  if (isCurrent(role, path)) {
     say(`- ${describeRole(current)} is already installed, skipping.`);
   } else {
     const summary = `${describeRole(current)} is already installed; --force changes it to ${role.version}`;
@@ -65,6 +74,11 @@ async function install(role: RoleRequirement, options: Options, workshop: Worksh
   const isFile = existsSync(target) && !existsSync(`${target}/`);
   if (isFile || (namesIn(target).length > 0 && !metaFile(target))) {
     throw galaxyError('not-a-role', `${target} exists and is not a role`, 'move it away first');
+  }
+  if (existsSync(join(target, INSTALL_INFO))) {
+    workshop.say(
+      `- changing role ${role.name} from ${installedVersion(target) ?? ''} to ${role.version ?? 'unspecified'}`,
+    );
   }
   const { folder, version = '' } = await fetchRole(role, options, workshop);
   const dependencies = options.noDeps ? [] : dependenciesOf(folder);
