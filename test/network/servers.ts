@@ -36,6 +36,8 @@ async function answer(request, response) {
   const { pathname, searchParams } = new URL(url, 'http://server');
   const body = (await buffer(request)).toString('latin1');
   if (pathname === '/stalled') return;
+  if (pathname === '/dropped') return response.socket.end();
+  if (pathname === '/reset') return response.socket.resetAndDestroy();
   if (pathname === '/cut') {
     return response.writeHead(200, { 'Content-Length': 100 }).write('half', () => response.destroy());
   }

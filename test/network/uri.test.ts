@@ -5,6 +5,7 @@ import uri from '../../plugins/module/network/uri.ts';
 import { scratch } from '../support/cli.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
+import { freePort } from '../support/ports.ts';
 import { FILE, hostWith, secureServer, webServer } from './servers.ts';
 
 const LOGIN = { user: 'mira', password: 'open "up"' };
@@ -100,13 +101,26 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
       };
       const { json } = await runTask(uri, args, { host });
       expect(Object.keys(json.headers).filter((name) => /^(x-|auth|cookie)/.test(name))).toEqual(['x-kept']);
-      expect(run.mock.calls.map(([{ argv }]) => argv).join()).not.toMatch(/secret|Basic /);
+      expect(run.mock.calls.map(([{ argv }]) => argv).join()).not.toMatch(/secret|Basic \w/);
+    });
+
+    test("tells why there was no answer in Ansible's words", async () => {
+      const [host, origin] = [hostWith([client]), await webServer()];
+      const failures = [
+        [`http://127.0.0.1:${await freePort()}/`, 'Request failed: <urlopen error [Errno 111] Connection refused>'],
+        [`${origin}/dropped`, 'Connection failure: Remote end closed connection without response'],
+        [`${origin}/reset`, 'Connection failure: [Errno 104] Connection reset by peer'],
+        [`${origin}/stalled`, 'Connection failure: timed out', 1],
+      ];
+      for (const [url, msg, timeout] of failures) {
+        expect(await runTask(uri, { url, timeout, status_code: -1 }, { host })).toMatchObject({ status: -1, msg });
+      }
     });
 
     test('checks certificates', async () => {
       const [host, { url, pem }] = [hostWith([client]), await secureServer()];
       const get = (args) => runTask(uri, { url, return_content: true, ...args }, { host });
-      await expect(get({})).rejects.toThrow(/Status code was -1.*certificate/);
+      await expect(get({})).rejects.toThrow(/Status code was -1.*CERTIFICATE_VERIFY_FAILED/);
       expect(await get({ validate_certs: false })).toMatchObject({ content: 'stranger' });
       expect(await get({ ca_path: pem, client_cert: pem })).toMatchObject({ content: 'known' });
     });
@@ -117,9 +131,17 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
       expect(await runTask(uri, { url: `${url}/` }, { host })).toMatchObject(sent({ url: `${url}/` }));
       writeFileSync(`${host.home}/.netrc`, 'machine 127.0.0.1 login mira password x\n');
       const direct = { url: `${url}/digest`, use_proxy: false };
-      expect(await runTask(uri, direct, { host })).toMatchObject(sent({ url: '/digest' }));
+      expect(await runTask(uri, direct, { host })).toMatchObject(
+        sent({ url: '/digest', headers: { authorization: 'Basic bWlyYTp4' } }),
+      );
       await expect(runTask(uri, { ...direct, use_netrc: false }, { host })).rejects.toThrow('401');
     });
+  });
+
+  test('ignores all_proxy', async () => {
+    const url = await webServer();
+    const host = hostWith(['curl'], { all_proxy: url });
+    expect(await runTask(uri, { url }, { host })).toMatchObject(sent({ url: '/' }));
   });
 
   test('any text arrives as it was given', async () => {
@@ -153,7 +175,7 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
   });
 
   test.each([
-    ['a silent server', ['curl'], { url: '/stalled', timeout: 1 }, 'Status code was -1'],
+    ['a missing file', ['curl'], { url: '/', method: 'PUT', src: '/none', remote_src: true }, 'Unable to open source'],
     ['a header with a line break', ['curl'], { url: '/', headers: { A: 'b\r\nC: d' } }, 'line break'],
     ['a host with no client', [], { url: '/' }, 'no curl, wget or python3'],
     ["a password for BusyBox's wget", ['wget=busybox'], { url: '/', ...LOGIN }, 'cannot be used for credentials'],

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   type ArgsOf,
   converge,
@@ -5,23 +6,18 @@ import {
   defineOptions,
   ModuleFailure,
   type ModuleResult,
+  type PlainObject,
+  type ReadOnlyHost,
+  sh,
   type TaskContext,
 } from 'fettle/plugin';
-import {
-  backupOption,
-  describeStatus,
-  fileOptions,
-  type HostFile,
-  joinPath,
-  planAttributes,
-  readFile,
-} from '../shared/index.ts';
+import { backupOption, describeStatus, fileOptions, joinPath, planAttributes, readFile } from '../shared/index.ts';
 import { Scratch } from '../shared/scratch.ts';
 import { type Checksum, resolveChecksum } from './checksums.ts';
 import { addCacheHeaders, checksumOnHost, place } from './downloaded.ts';
 import { NO_ANSWER } from './http/exchange.ts';
 import { RequestHeaders, requestOptions } from './http/options.ts';
-import { describe, fetchBytes, fileNameOf, type Response, request } from './http/request.ts';
+import { describe, fileNameOf, isSuccess, type Response, request } from './http/request.ts';
 
 export const options = defineOptions(
   {
@@ -53,8 +49,11 @@ type Args = ArgsOf<typeof options>;
 
 async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promise<ModuleResult> {
   const written = args.sha256sum ? `sha256:${args.sha256sum}` : args.checksum;
-  const fetchText = async (url: string) =>
-    String(await fetchBytes({ url, headers: headersOf(args), settings: args }, scratch, context));
+  const fetchText = async (url: string) => {
+    const response = await request({ url, headers: headersOf(args), settings: args }, scratch, context);
+    if (!isSuccess(response)) throw requestFailure(response, { url, dest: args.dest });
+    return response.body.toString();
+  };
   const wanted = written ? await resolveChecksum(written, args.url, fetchText) : undefined;
   const existing = await readFile(context.host, args.dest, {
     follow: true,
@@ -78,25 +77,43 @@ async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promi
   const response = await request({ url: args.url, method, headers, saveTo, settings: args }, scratch, context);
   const fields = { msg: describe(response), status_code: response.status };
   if (response.status === 304) return { ...(await keepContent()), ...fields };
-  if (response.status !== 200 && response.status !== null) throw requestFailure(response, existing, args);
-  if (!saveTo) return { changed: true, ...describeStatus(existing.status), ...fields };
+  if (response.status !== 200 && response.status !== null) {
+    throw requestFailure(response, { url: args.url, dest: args.dest, ...describeStatus(existing.status) });
+  }
+  if (!saveTo) return { changed: true, ...describeStatus(existing.status), msg: fields.msg, checksum_dest: null };
 
   const dest = existing.status?.type === 'directory' ? joinPath(args.dest, fileNameOf(response)) : args.dest;
-  if (!existing.status && args.dest.endsWith('/')) throw new ModuleFailure(`Destination ${args.dest} does not exist`);
-  return { ...(await install(saveTo, dest, wanted, args, context)), ...fields };
+  const installed = await install(saveTo, dest, wanted, args, context);
+  // Only HTTP announces a size.
+  return {
+    ...installed,
+    ...fields,
+    ...(response.status === null && { msg: `OK (${installed.size ?? 'unknown'} bytes)` }),
+  };
 }
+
+const isFolder = async (host: ReadOnlyHost, path: string) => (await host.probe(sh`[ -d ${path} ]`)).rc === 0;
 
 const headersOf = (args: Args) => new RequestHeaders(args.headers);
 
-async function install(path: string, dest: string, wanted: Checksum | undefined, args: Args, context: TaskContext) {
+async function install(
+  path: string,
+  dest: string,
+  wanted: Checksum | undefined,
+  args: Args,
+  context: TaskContext,
+): Promise<ModuleResult> {
   const { host } = context;
-  const [checksum, md5sum, digest] = await Promise.all([
+  const folder = dest.endsWith('/') ? dest.replace(/\/+$/, '') : posix.dirname(dest);
+  const [checksum, md5sum, digest, hasFolder] = await Promise.all([
     checksumOnHost(host, path, 'sha1'),
     // A host in FIPS mode has no MD5.
     checksumOnHost(host, path, 'md5').catch(() => null),
     wanted && checksumOnHost(host, path, wanted.algorithm),
+    isFolder(host, folder),
   ]);
-  const fields = { dest, src: path, checksum_src: checksum };
+  const fields = { url: args.url, dest, src: path, checksum_src: checksum, checksum_dest: null };
+  if (!hasFolder) throw new ModuleFailure(`Destination ${folder} does not exist`, fields);
   if (wanted && digest !== wanted.digest) {
     throw new ModuleFailure(`The checksum for ${dest} did not match ${wanted.digest}; it was ${digest}.`, fields);
   }
@@ -104,8 +121,7 @@ async function install(path: string, dest: string, wanted: Checksum | undefined,
   return { ...result, ...fields, checksum_dest: oldChecksum, md5sum };
 }
 
-function requestFailure(response: Response, existing: HostFile, { url, dest }: Args): ModuleFailure {
-  const fields = { url, dest, ...describeStatus(existing.status) };
+function requestFailure(response: Response, fields: PlainObject): ModuleFailure {
   if (response.status === NO_ANSWER) return new ModuleFailure(describe(response), fields);
   return new ModuleFailure('Request failed', { ...fields, status_code: response.status, response: describe(response) });
 }
@@ -116,6 +132,9 @@ export default defineModule({
   supportsCheck: true,
   async run(args, context) {
     const started = Date.now();
+    if (args.tmp_dest && !(await isFolder(context.host, args.tmp_dest))) {
+      throw new ModuleFailure(`${args.tmp_dest} directory does not exist.`, { elapsed: 0 });
+    }
     const result = await Scratch.with(context.host, args.tmp_dest, (scratch) => getUrl(args, scratch, context));
     return { url: args.url, dest: args.dest, ...result, elapsed: Math.floor((Date.now() - started) / 1000) };
   },

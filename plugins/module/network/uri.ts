@@ -98,7 +98,13 @@ async function bodyOf(args: Args, headers: RequestHeaders, context: TaskContext)
   const { host, controller } = context;
   if (format === 'json') headers.setDefault('Content-Type', 'application/json');
   if (format === 'form-urlencoded') headers.setDefault('Content-Type', 'application/x-www-form-urlencoded');
-  if (src && isRemote) return { path: await expandPath(host, src) };
+  if (src && isRemote) {
+    // curl would send an empty body in place of a file that it cannot read.
+    const path = await expandPath(host, src);
+    const { rc } = await host.probe(sh`[ -r ${path} ] && [ ! -d ${path} ]`);
+    if (rc !== 0) throw new ModuleFailure(`Unable to open source file ${src}`, { elapsed: 0 });
+    return { path };
+  }
   if (src) {
     const path = context.findFile('files', src);
     if (controller.files.isEncrypted(path)) return controller.files.readBytes(path);

@@ -19,7 +19,7 @@ export const curl: Client = {
     if (rc === 0) return lastAnswer(log, '< ', stdout);
     // The log holds the request's headers too, so only curl's own complaint may leave this function.
     const complaint = /^curl: (?:\(\d+\) )?(.*)/m.exec(log)?.[1] ?? `curl ended with exit code ${rc}`;
-    const cause = /^\* +connect to .* failed: (.*)/m.exec(log)?.[1];
+    const cause = /^\* +(?:connect to .* failed|Immediate connect fail for \S+): (.*)/m.exec(log)?.[1];
     return noAnswer(cause && !complaint.includes(cause) ? `${complaint} (${cause})` : complaint);
   },
 };

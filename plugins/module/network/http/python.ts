@@ -3,7 +3,7 @@ import { type Client, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 /** Makes the one request that its standard input describes, and logs the answer's head as curl does. */
 const PROGRAM = `
-import json, netrc, os, shutil, ssl, sys
+import base64, json, netrc, os, shutil, ssl, sys
 from urllib import error, parse, request as web
 
 def opener(job):
@@ -17,10 +17,9 @@ def opener(job):
     no_redirects = web.HTTPRedirectHandler()
     no_redirects.redirect_request = lambda *_: None
     handlers = [no_redirects, web.HTTPSHandler(context=tls), web.ProxyHandler({} if job.get("use_proxy") is False else None)]
-    login = job.get("login") or (job["netrc"] and saved_login(job["url"]))
-    if login:
+    if "login" in job:
         passwords = web.HTTPPasswordMgrWithDefaultRealm()
-        passwords.add_password(None, job["url"], *login)
+        passwords.add_password(None, job["url"], *job["login"])
         handlers += [web.HTTPBasicAuthHandler(passwords), web.HTTPDigestAuthHandler(passwords)]
     return web.build_opener(*handlers)
 
@@ -33,6 +32,9 @@ def saved_login(url):
 def exchange(job):
     body = open(job["body"], "rb").read() if "body" in job else None
     headers = {name: value.encode("utf-8", "surrogateescape") for name, value in job["headers"]}
+    saved = job["netrc"] and saved_login(job["url"])
+    if saved:
+        headers["Authorization"] = b"Basic " + base64.b64encode(":".join(saved).encode())
     try:
         answer = opener(job).open(web.Request(job["url"], body, headers, method=job["method"]), timeout=job.get("timeout") or None)
     except error.HTTPError as refusal:
@@ -63,7 +65,7 @@ export const python: Client = {
       ...{ ca_path, validate_certs, client_cert, client_key, ciphers, use_proxy, timeout },
       body: body && (await pathOfBody(body, scratch)),
       login: credentials && [credentials.user, credentials.password],
-      netrc: settings.use_netrc !== false && !headers.has('Authorization'),
+      netrc: settings.use_netrc !== false && !credentials && !headers.has('Authorization'),
     };
     // Only ASCII, so that the host's locale does not matter.
     const escaped = (sign: string) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,7 +1,8 @@
-import { basicAuthorization, ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
+import { basicAuthorization, ModuleFailure, repr, sh, type TaskContext } from 'fettle/plugin';
 import type { Scratch } from '../../shared/scratch.ts';
 import { findClient } from './client.ts';
 import { type Answer, type Body, type Credentials, type Exchange, headerOf, NO_ANSWER } from './exchange.ts';
+import { describeFailure } from './failures.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';
 
 export interface Request {
@@ -23,6 +24,8 @@ export interface Response extends Answer {
 }
 
 const MOST_REDIRECTS = 10;
+const ENDLESS =
+  'The HTTP server returned a redirect error that would lead to an infinite loop.\nThe last 30x error message was:\n';
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Makes a request from the host. Redirects are followed from here, so that the rules are the same for every client. */
@@ -31,11 +34,6 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
   const { url, credentials } = splitCredentials(wanted);
   if (credentials) context.controller.secrets.add(credentials.password);
   const [client, { env }] = await Promise.all([findClient(host), host.platform()]);
-  // Python reads the proxy variables in either case; curl and wget do not.
-  const proxies = ['http_proxy', 'https_proxy', 'ftp_proxy', 'no_proxy'].flatMap((name) => {
-    const value = env.get(name) ?? env.get(name.toUpperCase());
-    return value ? [[name, value]] : [];
-  });
   const jars = new Map<string, Map<string, string>>();
   let hop: Exchange = {
     ...wanted,
@@ -49,22 +47,37 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
     jars.set(hostname, jar);
     const exchange = complete(hop, isSameSite(url, hop.url) ? credentials : undefined, jar);
     const command = await client.command(exchange, scratch);
-    const reply = await host.run({ ...command, env: { ...Object.fromEntries(proxies), ...command.env } });
+    const reply = await host.run({ ...command, env: { ...proxyVariables(env), ...command.env } });
     const answer = client.answer(reply, exchange);
     keepCookies(answer, jar);
-    const next = redirects < MOST_REDIRECTS ? redirectOf(hop, answer, wanted.redirects ?? 'urllib2') : undefined;
-    if (!next) {
+    const next = redirectOf(hop, answer, wanted.redirects ?? 'urllib2');
+    if (!next || redirects === MOST_REDIRECTS) {
       const cookies = new Map([...jars.values()].flatMap((cookies) => [...cookies]));
-      return { ...(await decompress(answer, hop, context)), url: hop.url, redirected: hop.url !== url, cookies };
+      const last = next ? { ...answer, reason: ENDLESS + answer.reason } : await decompress(answer, hop, context);
+      return { ...last, url: hop.url, redirected: hop.url !== url, cookies };
     }
     hop = next;
   }
 }
 
+/** Ansible reads these in either case, which curl and wget do not; and it ignores all_proxy, which curl obeys. */
+function proxyVariables(env: ReadonlyMap<string, string>): Record<string, string> {
+  const given = ['http_proxy', 'https_proxy', 'ftp_proxy', 'no_proxy'].flatMap((name) => {
+    const value = env.get(name) ?? env.get(name.toUpperCase());
+    return value ? [[name, value]] : [];
+  });
+  const ignored = ['all_proxy', 'ALL_PROXY'].filter((name) => env.has(name)).map((name) => [name, '']);
+  return Object.fromEntries([...given, ...ignored]);
+}
+
 function splitCredentials({ url, settings }: Request): { url: string; credentials?: Credentials } {
   if (!/^(https?|ftp|file):\/\//i.test(url) || /[\0-\x1f]/.test(url) || !URL.canParse(url)) {
     const shown = url.replace(/\/\/.*@/s, '//');
-    throw new ModuleFailure(`unknown url type: ${JSON.stringify(shown)}`, {}, 'a URL starts with http:// or https://');
+    throw new ModuleFailure(
+      `unknown url type: ${repr(shown)}`,
+      { url: shown, status: NO_ANSWER },
+      'a URL starts with http:// or https://',
+    );
   }
   const { username, password } = new URL(url);
   const bare = url.replace(/^([^/]+\/\/)[^/?#]*@/, '$1');
@@ -152,7 +165,7 @@ export const isSuccess = ({ status }: Answer): boolean => status === null || (st
 
 /** Ansible's words for how a request went, which playbooks test. */
 export function describe(answer: Answer): string {
-  if (answer.status === NO_ANSWER) return `Request failed: ${answer.reason}`;
+  if (answer.status === NO_ANSWER) return describeFailure(answer.reason);
   if (!isSuccess(answer)) return `HTTP Error ${answer.status}: ${answer.reason}`;
   return `OK (${headerOf(answer, 'content-length') ?? 'unknown'} bytes)`;
 }

@@ -14,7 +14,9 @@ function refuse(client: string, features: Readonly<Record<string, unknown>>): vo
 
 function complaintOf({ rc, stderr }: Reply): string {
   const lines = stderr.toString().split('\n');
-  const said = lines.filter((line) => /^\S/.test(line) && /error|fail|unable|wget:|closed/i.test(line));
+  const said = lines.filter(
+    (line) => /^\S/.test(line) && /error|fail|unable|wget:|closed|No data|certificate/i.test(line),
+  );
   return said.join(' ').replace(/\S+:\/\/\S+/g, 'the URL') || `wget ended with exit code ${rc}`;
 }
 
@@ -28,6 +30,8 @@ export const gnuWget: Client = {
       body_file: body && (await pathOfBody(body, scratch)),
       user: credentials?.user,
       password: credentials?.password,
+      // As in Ansible, credentials from ~/.netrc are sent at once.
+      auth_no_challenge: credentials ? undefined : 'on',
       netrc: settings.use_netrc === false ? 'off' : undefined,
       use_proxy: settings.use_proxy === false ? 'off' : undefined,
       check_certificate: settings.validate_certs === false ? 'off' : undefined,
