@@ -6,7 +6,7 @@ from collections.abc import KeysView, Mapping, MutableMapping, MutableSequence, 
 from functools import reduce
 
 from ansible.module_utils._fettle.attributes import Attributes as _Attributes
-from ansible.module_utils._fettle.commands import Commands as _Commands
+from ansible.module_utils._fettle.commands import Commands as _Commands, without_url_passwords as _without_url_passwords
 from ansible.module_utils._fettle.files import Files as _Files
 from ansible.module_utils._fettle.selinux import Labels as _Labels
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -79,7 +79,7 @@ def load_platform_subclass(cls, *args, **kwargs):
 
 
 def heuristic_log_sanitize(data, no_log_values=None):
-    return remove_values(re.sub(r"(://[^:/\s]*:)[^\s]*@", r"\1********@", to_text(data)), no_log_values or ())
+    return remove_values(_without_url_passwords(to_text(data)), no_log_values or ())
 
 
 def missing_required_lib(library, reason=None, url=None):

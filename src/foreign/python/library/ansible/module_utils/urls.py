@@ -13,7 +13,7 @@ import tempfile
 import urllib.error
 import urllib.request
 import urllib.response
-from urllib.parse import unquote, urlparse, urlunparse
+from urllib.parse import ParseResult, unquote, urlparse, urlunparse
 
 from ansible.module_utils.common.text.converters import to_bytes, to_native, to_text
 
@@ -51,6 +51,20 @@ def url_argument_spec():
         "client_key": {"type": "path"},
         "use_gssapi": {"type": "bool", "default": False},
     }
+
+
+class ParseResultDottedDict(dict):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.__dict__ = self
+
+    def as_list(self):
+        return [self.get(part) for part in ParseResult._fields]
+
+
+def generic_urlparse(parts):
+    names = ParseResult._fields + ("username", "password", "hostname", "port")
+    return ParseResultDottedDict((name, getattr(parts, name)) for name in names)
 
 
 def basic_auth_header(username, password):

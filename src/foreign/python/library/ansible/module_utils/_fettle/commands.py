@@ -7,6 +7,30 @@ import subprocess
 from ansible.module_utils.common.process import get_bin_path
 from ansible.module_utils.common.text.converters import to_bytes, to_text
 
+_NAMES_A_PASSWORD = re.compile(r"-{0,2}pass")
+
+
+def without_url_passwords(text):
+    return re.sub(r"(://[^:/\s]*:)[^\s]*@", r"\1********@", text)
+
+
+def _without_passwords(words):
+    """A command line for a failure's report."""
+    try:
+        rest = iter(shlex.split(words) if isinstance(words, str) else words)
+    except ValueError:
+        rest = iter(words.split())
+    shown = []
+    for word in rest:
+        name, equals, _ = word.partition("=")
+        if not _NAMES_A_PASSWORD.match(word):
+            shown.append(without_url_passwords(word))
+        elif equals:
+            shown.append(name + "=********")
+        else:
+            shown += [word] if next(rest, None) is None else [word, "********"]
+    return " ".join(map(shlex.quote, shown))
+
 
 def expand_path(path):
     return os.path.expanduser(os.path.expandvars(path))
@@ -48,9 +72,9 @@ class Commands:
         words = (
             to_text(args) if isinstance(args, (str, bytes)) else [to_text(word) for word in args if word is not None]
         )
-        shown = words if isinstance(words, str) else " ".join(map(shlex.quote, words))
         if use_unsafe_shell:
-            argv, executable = [executable or self._shell, "-c", shown], None
+            line = words if isinstance(words, str) else " ".join(map(shlex.quote, words))
+            argv, executable = [executable or self._shell, "-c", line], None
         else:
             argv = shlex.split(words) if isinstance(words, str) else words
             argv = [expand_path(word) for word in argv] if expand_user_and_vars else argv
@@ -70,13 +94,15 @@ class Commands:
         except OSError as error:
             if not handle_exceptions:
                 raise
-            self.fail_json(rc=error.errno, stdout="", stderr="", cmd=shown, msg="Error executing command: %s" % error)
+            msg = "Error executing command: %s" % error
+            self.fail_json(rc=error.errno, stdout="", stderr="", cmd=_without_passwords(words), msg=msg)
         if before_communicate_callback:
             before_communicate_callback(process)
         given = to_bytes(data) + (b"" if binary_data else b"\n") if data else b""
         rc, stdout, stderr = _communicate(process, given, None if data or not prompt_regex else to_bytes(prompt_regex))
         if rc != 0 and check_rc:
-            self.fail_json(cmd=shown, rc=rc, stdout=stdout, stderr=stderr, msg=to_text(stderr).rstrip())
+            msg = without_url_passwords(to_text(stderr).rstrip())
+            self.fail_json(cmd=_without_passwords(words), rc=rc, stdout=stdout, stderr=stderr, msg=msg)
         if encoding is None:
             return rc, stdout, stderr
         return rc, to_text(stdout, encoding, errors), to_text(stderr, encoding, errors)

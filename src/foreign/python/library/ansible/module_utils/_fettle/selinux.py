@@ -1,6 +1,7 @@
 import os
 
 from ansible.module_utils.common.text.converters import to_bytes, to_text
+from ansible.module_utils.facts.utils import get_file_lines
 
 _LABEL = "security.selinux"
 
@@ -35,6 +36,20 @@ class Labels:
         label = ctypes.c_char_p()
         failed = ctypes.CDLL("libselinux.so.1").matchpathcon(to_bytes(path), mode, ctypes.byref(label))
         return self.selinux_initial_context() if failed else to_text(label.value).split(":", 3)
+
+    def find_mount_point(self, path):
+        folder = os.path.realpath(os.path.expanduser(os.path.expandvars(path)))
+        while not os.path.ismount(folder):
+            folder = os.path.dirname(folder)
+        return folder
+
+    def is_special_selinux_path(self, path):
+        """Whether its file system gives one context to all of its files, and that context."""
+        mount_point = self.find_mount_point(path)
+        for _, folder, kind, *_ in map(str.split, get_file_lines("/proc/mounts")):
+            if folder == mount_point and any(special in kind for special in self._selinux_special_fs):
+                return True, self.selinux_context(mount_point)
+        return False, None
 
     def set_default_selinux_context(self, path, changed):
         return self.set_context_if_different(path, self.selinux_default_context(path), changed)

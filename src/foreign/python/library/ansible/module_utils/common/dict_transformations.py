@@ -13,7 +13,8 @@ def _camel_to_snake(name, reversible=False):
 
 def _snake_to_camel(snake, capitalize_first=False):
     first, *rest = snake.split("_")
-    return (first.capitalize() if capitalize_first else first) + "".join(word.capitalize() or "_" for word in rest)
+    start = (first.capitalize() or "_") if capitalize_first else first
+    return start + "".join(word.capitalize() or "_" for word in rest)
 
 
 def _rename_keys(value, rename):

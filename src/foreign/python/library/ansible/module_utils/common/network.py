@@ -17,3 +17,19 @@ def to_masklen(val):
 def to_subnet(addr, mask, dotted_notation=False):
     network = ipaddress.IPv4Network("%s/%s" % (addr, mask), strict=False)
     return "%s %s" % (network.network_address, network.netmask) if dotted_notation else str(network)
+
+
+def to_bits(val):
+    return format(int(ipaddress.IPv4Address(val)), "032b")
+
+
+def _ipv6_start(addr, groups):
+    return ":".join(addr.partition("::")[0].split(":")[:groups]) + "::"
+
+
+def to_ipv6_subnet(addr):
+    return _ipv6_start(addr, 4)
+
+
+def to_ipv6_network(addr):
+    return _ipv6_start(addr, 3)
