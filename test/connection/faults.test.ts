@@ -162,6 +162,15 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
     expect([steps[0].h.rebooted, steps[0].h.changed, steps[2].h.stdout]).toEqual([true, true, 'second']);
   });
 
+  test('shutdown runs the program that it finds, but not in check mode or on the controller', async () => {
+    lab.machine.write({ '/lab/power/shutdown': '#!/bin/sh\necho "$@" >>/tmp/shutdowns\n' });
+    const shutdown = { search_paths: '/lab/power', delay: 130, msg: 'a "$b"' };
+    const tasks = [{ shutdown, check_mode: true }, { shutdown }, { shutdown, connection: 'local' }];
+    const { steps } = await play(lab.machine, { h: deploy }, tasks);
+    expect(steps.map(({ h }) => h.shutdown)).toEqual([true, true, false]);
+    expect(lab.machine.read('/tmp/shutdowns')).toBe('-h 2 a "$b"\n');
+  });
+
   test('wait_for_connection gives up in time, as a failure', async () => {
     const { results } = await play(lab.machine, { h: { ...deploy, ansible_port: 1 } }, [
       { wait_for_connection: 'timeout=1' },

@@ -8,4 +8,5 @@ export default {
   script: () => import('./script.ts'),
   shell: () => import('./shell.ts'),
   wait_for_connection: () => import('./wait-for-connection.ts'),
+  'community.general.shutdown': () => import('./shutdown.ts'),
 } satisfies Catalog<ModulePlugin>;

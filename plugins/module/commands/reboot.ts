@@ -5,11 +5,10 @@ import {
   type Host,
   ModuleFailure,
   quote,
-  sh,
   type TaskContext,
-  Unreachable,
 } from 'fettle/plugin';
 import { pause, persist, secondsSince } from './persist.ts';
+import { bringDown, findIn, shutdownTime } from './power.ts';
 
 const options = defineOptions({
   boot_time_command: { type: 'str', doc: 'A command whose output differs after each boot.' },
@@ -57,13 +56,10 @@ function candidates({ reboot_command, pre_reboot_delay, msg }: Args, kernel: str
     const [program = '', ...rest] = reboot_command.trim().split(' ');
     return new Map([[program, rest.join(' ')]]);
   }
-  const seconds = Math.max(pre_reboot_delay, 0);
-  const minutes = Math.floor(seconds / 60);
-  const when = { Linux: `${minutes}`, FreeBSD: `+${seconds}s` }[kernel] ?? `+${minutes}`;
   return new Map([
-    ['shutdown', `-r ${when} ${quote(msg)}`],
+    ['shutdown', `-r ${shutdownTime(pre_reboot_delay, kernel)} ${quote(msg)}`],
     // BusyBox has no shutdown.
-    ['reboot', seconds > 0 ? `-d ${seconds}` : ''],
+    ['reboot', pre_reboot_delay > 0 ? `-d ${pre_reboot_delay}` : ''],
   ]);
 }
 
@@ -71,25 +67,11 @@ async function rebootLine(host: Host, args: Args, kernel: string): Promise<strin
   const programs = candidates(args, kernel);
   for (const [program, rest] of programs) {
     if (program.startsWith('/')) return `${program} ${rest}`;
-    const paths = args.search_paths.map((folder) => `${folder}/${program}`);
-    const found = await host.query(
-      sh`for path in ${paths}; do [ ! -x "$path" ] || { printf %s "$path"; break; }; done`,
-    );
+    const found = await findIn(host, args.search_paths, program);
     if (found) return `${quote(found)} ${rest}`;
   }
   const [wanted] = programs.keys();
   throw new ModuleFailure(`Unable to find command "${wanted}" in search paths: ${args.search_paths.join(', ')}`);
-}
-
-/** The host may go down before it has answered, which is as good as an answer. */
-async function startReboot(host: Host, line: string): Promise<void> {
-  try {
-    const { rc, stdout, stderr } = await host.run({ argv: ['/bin/sh', '-c', line] });
-    if (rc <= 0) return;
-    throw new ModuleFailure(`Reboot command failed. Error was: '${`${stdout}, ${stderr}`.trim()}'`, NOT_REBOOTED);
-  } catch (error) {
-    if (!(error instanceof Unreachable)) throw error;
-  }
 }
 
 async function awaitReturn(args: Args, context: TaskContext, hasRebooted: (host: Host) => Promise<boolean>) {
@@ -123,7 +105,11 @@ export default defineModule({
     const before = await output(host, bootCommand);
     const line = await rebootLine(host, args, kernel);
     const start = Date.now();
-    await startReboot(host, line);
+    const refusal = await bringDown(host, line);
+    if (refusal) {
+      const said = `${refusal.stdout}, ${refusal.stderr}`.trim();
+      throw new ModuleFailure(`Reboot command failed. Error was: '${said}'`, NOT_REBOOTED);
+    }
     await host.disconnect();
     await pause(args.post_reboot_delay, context);
     const failure = await awaitReturn(
