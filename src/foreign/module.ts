@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
+import { replacedAction } from '../plugin/discovery/replaced-actions.ts';
 import type { RunModule } from '../plugin/module.ts';
 import { FettleError } from '../values/diagnostic.ts';
 import { isFile } from '../values/file-system.ts';
 import { bytesToText, textToBytes } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
+import { withActionWork } from './action-work.ts';
 import { programModule } from './program-module.ts';
 import type { ForeignProject } from './project.ts';
 import { pythonModule } from './python-module.ts';
@@ -20,9 +22,10 @@ export function loadForeignModule(project: ForeignProject, file: PluginFile): Ru
   const bytes = project.files.readBytes(file.path);
   if (CONTROL_CHARACTER.test(bytes.toString('latin1', 0, 1024))) return programModule(file, bytes, undefined);
   const text = withUnixLines(bytesToText(bytes)).replace(OLD_IMPORT_MARKER, 'from ansible.module_utils.basic import *');
-  return IMPORTS_MODULE_UTILS.test(text)
-    ? pythonModule(project, file, text)
-    : programModule(file, textToBytes(text), text);
+  if (!IMPORTS_MODULE_UTILS.test(text)) return programModule(file, textToBytes(text), text);
+  const module = pythonModule(project, file, text);
+  const action = replacedAction(file);
+  return action ? withActionWork(action, file.name, module) : module;
 }
 
 /** Without its action plugin, ansible-core's copy would take `src` from the host instead of the controller. */

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
 import type { RunModule, TaskContext } from '../plugin/module.ts';
-import { makeTemporaryFile, temporaryFolders } from '../plugin/temporary-folder.ts';
 import { quote, sh } from '../session/script.ts';
 import { FettleError } from '../values/diagnostic.ts';
 import { dumpJson } from '../values/json.ts';
@@ -9,10 +8,11 @@ import { str } from '../values/repr.ts';
 import { bytesToText, textToBytes } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
 import { moduleArguments, UncheckedOptions } from './arguments.ts';
+import { copyToHost } from './host-copy.ts';
 import { choosePython, interpreterFor, shebangOf } from './interpreter.ts';
 import { readResult } from './result.ts';
 
-export const JSON_ARGS_MARKER = '<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>';
+const JSON_ARGS_MARKER = '<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>';
 
 /** A module that is a whole program. `text` is undefined for a binary. */
 export function programModule(file: PluginFile, bytes: Buffer, text: string | undefined): RunModule<Dict> {
@@ -36,7 +36,7 @@ export function programModule(file: PluginFile, bytes: Buffer, text: string | un
     supportsCheck: true,
     async run(args, context) {
       const launcher = await launcherFor(shebang, context);
-      const folder = await upload(embedsArguments ? Buffer.alloc(0) : bytes, text === undefined, context);
+      const folder = await copyToHost(context, 'module', embedsArguments ? Buffer.alloc(0) : bytes, text === undefined);
       const [program, argumentFile] = [`${folder}/module`, `${folder}/args`];
       const script = sh`
         trap ${sh`rm -rf ${folder}`.text} EXIT
@@ -54,14 +54,6 @@ async function launcherFor(shebang: readonly string[], context: TaskContext) {
   if (shebang.length === 0) return sh`exec`;
   if (basename(shebang[0] ?? '') === 'python') return (await choosePython(shebang, context)).command;
   return sh`exec ${await interpreterFor(shebang, context)}`;
-}
-
-/** Gives the private folder that now holds the module. The arguments follow with the command that removes it. */
-async function upload(bytes: Buffer, needsExec: boolean, context: TaskContext): Promise<string> {
-  const script = sh`
-    ${makeTemporaryFile('module', await temporaryFolders(context), needsExec)}
-    cat >"$fettle_script" && printf %s "$fettle_dir" && fettle_dir=`;
-  return context.host.query(script.withInput(bytes));
 }
 
 /** A shell can source this. */

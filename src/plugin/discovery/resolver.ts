@@ -3,6 +3,7 @@ import type { Catalog } from '../catalog.ts';
 import type { Builtins, PluginKind } from '../kinds.ts';
 import type { PluginFinder } from './finder.ts';
 import { holdsMany, mentions, type PluginFile } from './plugin-files.ts';
+import { replacedAction } from './replaced-actions.ts';
 
 /** Somewhere a plugin may come from: a built-in's loader, or a user's file and the name to look for in it. */
 export type Candidate = Catalog<unknown>[string] | { readonly file: PluginFile; readonly name: string };
@@ -102,7 +103,8 @@ function among(files: readonly PluginFile[], kind: PluginKind, name: string): Ca
   if (holdsMany(kind)) return files.filter((file) => mentions(file, name)).map((file) => ({ file, name }));
   // Ansible marks a deprecated plugin with an underscore.
   const file = files.find((file) => file.name === name) ?? files.find((file) => file.name === `_${name}`);
-  return file ? [{ file, name: file.name }] : [];
+  const isReplaced = kind === 'action' && file?.path.endsWith('.py') && replacedAction(file);
+  return file && !isReplaced ? [{ file, name: file.name }] : [];
 }
 
 function firstFound(searches: readonly (() => Candidate[])[]): Candidate[] {
