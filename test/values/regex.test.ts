@@ -17,11 +17,23 @@ test.each([
   ['named groups can be referred to', '(?P<q>["\']).*?(?P=q)', '"a\'b"', '<"a\'b">'],
   ['a possessive repeat gives nothing back', 'a*+a|(b)\\1', 'aabb', 'aa<bb>'],
   ['a longer match may follow an empty one', '|a', 'a', '<><a><>'],
+  ['a conditional group follows another', '(<)?a(?(1)>|!)', '<a> a! a>', '<<a>> <a!> a>'],
+  ['a reference to a group that took no part fails', '(x)?a\\1', 'a xax', 'a <xax>'],
+  ['an empty turn ends a repeat', '(|a)+', 'ab', '<><a><>b<>'],
   ['no match splits a character', '(?a)\\B', 'a😀a', 'a😀a'],
 ])('%s', (_, pattern, text, expected) => expect(compileRegex(pattern).sub('<\\g<0>>', text)).toBe(expected));
 
 test('a replacement knows groups and escapes, and $ is ordinary', () => {
   expect(compileRegex('(?P<n>a)(x)?').sub('\\g<n>\\2\\g<1>0\\n\\.$1', 'a')).toBe('aa0\n\\.$1');
+});
+
+test('a group keeps empty text, and its text from an earlier turn', () => {
+  expect(compileRegex('(x*)?(?:(a)|b)+(y*)*').search('ab').groups()).toEqual(['', 'a', '']);
+});
+
+test('a pattern or a text that is too much for V8 still matches', () => {
+  expect(compileRegex('(a)?'.repeat(35_000)).search('aa').text).toBe('aa');
+  expect(compileRegex('(?s)^(.*)$').search('€'.repeat(9_000_000)).end).toBe(9_000_000);
 });
 
 test('findall, split and counts follow Python', () => {
@@ -38,7 +50,8 @@ test.each([
   ['[z-a]', '', 'bad character range'],
   ['\\p{L}', '', 'bad escape \\p'],
   ['(?<n>a)', '', 'unknown extension'],
-  ['(a)?(?(1)b|c)', '', 'conditional groups are not supported'],
+  ['(a)?(?(2)b|c)', '', 'invalid group reference'],
+  ['a{99999999999999999999999}', '', 'the repetition number is too large'],
   ['a', '\\1', 'invalid group reference'],
   ['a', 'C:\\dir', 'bad escape \\d'],
 ])('%s with the replacement %j is refused', (pattern, replacement, message) => {

@@ -1,14 +1,15 @@
 import { memoize } from '../memoize.ts';
+import { interpret } from './interpret.ts';
 import { parseReplacement, RegexMatch } from './match.ts';
 import { parsePattern } from './parse.ts';
-import type { Node, ParsedPattern, RegexFlags } from './syntax.ts';
-import { type TranslateOptions, type Translation, translate } from './translate.ts';
+import { childrenOf, type Matcher, type Mode, type Node, type ParsedPattern, type RegexFlags } from './syntax.ts';
+import { isTranslatable, translate } from './translate.ts';
 
 export type { RegexFlags, RegexMatch };
 
-type Mode = TranslateOptions['mode'];
-
 const FLAGS = ['ignoreCase', 'multiline', 'dotAll', 'verbose', 'ascii'] as const;
+/** V8 takes seconds to compile a much longer pattern, or refuses it. */
+const LONGEST_NATIVE = 20_000;
 const NOT_ASCII = /[^\0-\x7f]/;
 
 /** Compiles a pattern in the dialect of Python's `re`. Recent patterns are remembered, so call it freely. */
@@ -27,7 +28,8 @@ export const escapePattern = (text: string): string => text.replace(/[()[\]{}?*+
 /** The methods of Python's compiled patterns. */
 export class Regex {
   readonly #parsed: ParsedPattern;
-  readonly #translations = new Map<string, Translation>();
+  readonly #matchers = new Map<string, Matcher>();
+  #isNative: boolean;
   readonly #usesClasses: boolean;
   readonly #mayPreferEmpty: boolean;
 
@@ -36,6 +38,7 @@ export class Regex {
     flags: RegexFlags,
   ) {
     this.#parsed = parsePattern(pattern, flags);
+    this.#isNative = pattern.length <= LONGEST_NATIVE && isTranslatable(this.#parsed.root);
     this.#usesClasses = /\\[dwb]/i.test(pattern);
     this.#mayPreferEmpty = offersChoice(this.#parsed.root);
   }
@@ -54,31 +57,29 @@ export class Regex {
   }
 
   search(text: string, from = 0): RegexMatch | undefined {
-    return this.#run(this.#translation('search', text), text, from);
+    return this.#run('search', text, from);
   }
 
   /** Matches at the start only. */
   match(text: string): RegexMatch | undefined {
-    return this.#run(this.#translation('match', text), text, 0);
+    return this.#run('match', text, 0);
   }
 
   fullmatch(text: string): RegexMatch | undefined {
-    return this.#run(this.#translation('full', text), text, 0);
+    return this.#run('full', text, 0);
   }
 
   *finditer(text: string): Generator<RegexMatch> {
-    const search = this.#translation('search', text);
-    let advance: Translation | undefined;
-    let match = this.#run(search, text, 0);
+    const asciiText = this.#isAscii(text);
+    let match = this.#run('search', text, 0, asciiText);
     while (match) {
       yield match;
       const { start, end } = match;
       if (start === text.length) return;
       // After an empty match Python looks for a longer one at the same place, where JavaScript moves on.
-      if (start === end && this.#mayPreferEmpty) advance ??= this.#translation('advance', text);
-      const longer = start === end && advance ? this.#run(advance, text, end) : undefined;
+      const longer = start === end && this.#mayPreferEmpty ? this.#run('advance', text, end, asciiText) : undefined;
       const step = start < end ? 0 : (text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
-      match = longer ?? this.#run(search, text, end + step);
+      match = longer ?? this.#run('search', text, end + step, asciiText);
     }
   }
 
@@ -121,32 +122,37 @@ export class Regex {
     return [...parts, text.slice(at)];
   }
 
-  #translation(mode: Mode, text: string): Translation {
-    const asciiText = this.#usesClasses && !NOT_ASCII.test(text);
-    const key = asciiText ? `ascii ${mode}` : mode;
-    let translation = this.#translations.get(key);
-    if (!translation) {
-      translation = translate(this.#parsed, { mode, asciiText });
-      this.#translations.set(key, translation);
-    }
-    return translation;
+  #isAscii(text: string): boolean {
+    return this.#usesClasses && !NOT_ASCII.test(text);
   }
 
-  #run({ regExp, slots }: Translation, text: string, from: number): RegexMatch | undefined {
-    regExp.lastIndex = from;
-    let found = regExp.exec(text);
-    // V8 can find an empty match between the two halves of one character.
-    while (found?.[0] === '' && (text.codePointAt(found.index - 1) ?? 0) > 0xffff) {
-      regExp.lastIndex = found.index + 1;
-      found = regExp.exec(text);
+  #matcher(mode: Mode, asciiText: boolean): Matcher {
+    const key = asciiText ? `ascii ${mode}` : mode;
+    let matcher = this.#matchers.get(key);
+    if (!matcher) {
+      matcher = (this.#isNative ? translate : interpret)(this.#parsed, mode, asciiText);
+      this.#matchers.set(key, matcher);
     }
-    return found ? new RegexMatch(found, slots, this.#parsed) : undefined;
+    return matcher;
+  }
+
+  #run(mode: Mode, text: string, from: number, asciiText = this.#isAscii(text)): RegexMatch | undefined {
+    try {
+      const { find, slots } = this.#matcher(mode, asciiText);
+      const found = find(text, from);
+      return found ? new RegexMatch(found, slots, this.#parsed) : undefined;
+    } catch (error) {
+      // V8 has limits that Python lacks: on the size of a pattern, and on a repeat over some millions of characters.
+      if (!this.#isNative || !(error instanceof RangeError || error instanceof SyntaxError)) throw error;
+      this.#isNative = false;
+      this.#matchers.clear();
+      return this.#run(mode, text, from, asciiText);
+    }
   }
 }
 
 /** Whether a first match that is empty can hide a longer one. */
 function offersChoice(node: Node): boolean {
   if (node.kind === 'choice' || (node.kind === 'repeat' && node.lazy)) return true;
-  if (node.kind === 'sequence') return node.items.some(offersChoice);
-  return 'body' in node && node.kind !== 'look' && offersChoice(node.body);
+  return node.kind !== 'look' && childrenOf(node).some(offersChoice);
 }

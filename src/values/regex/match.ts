@@ -1,5 +1,5 @@
 import { SIMPLE_ESCAPES } from '../escapes.ts';
-import { type ParsedPattern, regexError } from './syntax.ts';
+import { type Found, type ParsedPattern, regexError } from './syntax.ts';
 
 const TEMPLATE_PIECE = /\\(?:g<([^>]*)>|(0[0-7]{0,2}|[0-3][0-7]{2})|(\d\d?)|(.?))|[^\\]+/gs;
 
@@ -13,7 +13,7 @@ export class RegexMatch {
   readonly end: number;
 
   constructor(
-    private readonly found: RegExpExecArray,
+    private readonly found: Found,
     private readonly slots: readonly number[],
     private readonly pattern: ParsedPattern,
   ) {

@@ -15,6 +15,10 @@ const QUANTIFIER = /[*+?]|\{(?=[\d,])(\d*)(,?)(\d*)\}/y;
 const CODE_ESCAPE = /x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(00(?:0[\da-fA-F]|10)[\da-fA-F]{4})/y;
 const GROUP_NAME = /^(?!\d)[\w\x80-\uffff]+$/;
 
+const MOST_REPEATS = 2 ** 32 - 1;
+const LONGEST_SHOWN = 200;
+const EMPTY: Node = { kind: 'sequence', items: [] };
+
 export function parsePattern(pattern: string, flags: RegexFlags): ParsedPattern {
   const parser = new PatternParser(pattern, flags);
   const parsed = parser.parse();
@@ -36,6 +40,8 @@ class PatternParser {
   #at = 0;
   #depth = 0;
   #groupCount = 0;
+  /** A condition may name a group that comes after it. */
+  #highestCondition = 0;
   readonly #groupNames = new Map<string, number>();
   readonly #closedGroups = new Set<number>();
   readonly #caseModes = new Set<boolean>();
@@ -48,6 +54,7 @@ class PatternParser {
   parse(): ParsedPattern {
     const root = this.#choice();
     if (this.#at < this.pattern.length) this.#fail('unbalanced parenthesis');
+    if (this.#highestCondition > this.#groupCount) this.#fail('invalid group reference');
     const ignoresCase = !this.#caseModes.has(true) ? 'nowhere' : this.#caseModes.has(false) ? 'partly' : 'everywhere';
     return { root, groupCount: this.#groupCount, groupNames: this.#groupNames, ignoresCase };
   }
@@ -86,6 +93,7 @@ class PatternParser {
     const min = symbol === '+' ? 1 : Number(low ?? 0);
     const max = symbol === '?' ? 1 : comma === '' ? min : high ? Number(high) : undefined;
     if (max !== undefined && max < min) this.#fail('min repeat greater than max repeat');
+    if ((max ?? min) >= MOST_REPEATS) this.#fail('the repetition number is too large');
     const manner = this.#take(/[?+]/y)?.[0];
     const repeat: Node = { kind: 'repeat', min, max, lazy: manner === '?', body };
     return manner === '+' ? { kind: 'atomic', body: repeat } : repeat;
@@ -113,8 +121,19 @@ class PatternParser {
     const opening = this.#take(/\?<?[=!]/y)?.[0];
     if (opening) return { kind: 'look', opening, body: this.#body() };
     if (this.#take(/\?>/y)) return { kind: 'atomic', body: this.#body() };
-    if (this.#take(/\?\(/y)) this.#fail('conditional groups are not supported', 'write the two cases as alternatives');
+    const condition = this.#take(/\?\(([^)]*)\)/y)?.[1];
+    if (condition !== undefined) return this.#conditional(condition);
     return this.#fail('unknown extension', 'a named group is written (?P<name>...)');
+  }
+
+  #conditional(group: string): Node {
+    const index =
+      (/^\d+$/.test(group) ? Number(group) : this.#groupNames.get(group)) || this.#fail('invalid group reference');
+    this.#highestCondition = Math.max(this.#highestCondition, index);
+    const body = this.#body();
+    const [ifSet = body, otherwise = EMPTY, extra] = body.kind === 'choice' ? body.options : [];
+    if (extra) this.#fail('conditional backref with more than two branches');
+    return { kind: 'conditional', index, options: [ifSet, otherwise] };
   }
 
   #capture(name?: string): Node {
@@ -140,7 +159,8 @@ class PatternParser {
   }
 
   #reference(index: number): Node {
-    return this.#closedGroups.has(index) ? { kind: 'reference', index } : this.#fail('invalid group reference');
+    if (!this.#closedGroups.has(index)) this.#fail('invalid group reference');
+    return { kind: 'reference', index, flags: this.flags };
   }
 
   #escape(): Node {
@@ -201,7 +221,8 @@ class PatternParser {
   }
 
   #fail(reason: string, hint?: string): never {
-    throw regexError(`invalid regular expression '${this.pattern}': ${reason} at position ${this.#at}`, hint);
+    const shown = this.pattern.length > LONGEST_SHOWN ? `${this.pattern.slice(0, LONGEST_SHOWN)}...` : this.pattern;
+    throw regexError(`invalid regular expression '${shown}': ${reason} at position ${this.#at}`, hint);
   }
 }
 

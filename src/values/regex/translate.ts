@@ -1,18 +1,7 @@
+import { memoize } from '../memoize.ts';
 import { WHITESPACE } from '../strings.ts';
 import type { Category, Node, ParsedPattern, Range } from './syntax.ts';
-
-export interface Translation {
-  readonly regExp: RegExp;
-  /** For each of Python's groups, its number in `regExp`, which also has groups of its own. */
-  readonly slots: readonly number[];
-}
-
-export interface TranslateOptions {
-  /** The text is known to be ASCII, which spares Unicode's classes: they take milliseconds to compile. */
-  readonly asciiText: boolean;
-  /** `search` looks onwards; the others match just where they start, to the end of the text or at least a character. */
-  readonly mode: 'search' | 'match' | 'full' | 'advance';
-}
+import { childrenOf, type Found, type Leaf, type Matcher, type Mode, widthOf } from './syntax.ts';
 
 const ANCHORS = { start: '^', end: '$', lineStart: '(?<=^|\\n)', lineEnd: '(?=\\n|$)', lastLineEnd: '(?=\\n?$)' };
 const ASCII_CLASSES = { d: '\\d', s: '\\t-\\r ', w: '\\w' };
@@ -20,13 +9,57 @@ const UNICODE_CLASSES = { d: '\\p{Nd}', s: WHITESPACE, w: '\\p{L}\\p{N}_' };
 /** Past the last letter that has another case. */
 const CASED_LIMIT = 0x1e944;
 
-export function translate(parsed: ParsedPattern, options: TranslateOptions): Translation {
-  const { mode } = options;
-  const translator = new Translator(options.asciiText, parsed.ignoresCase === 'partly', mode === 'advance' ? 1 : 0);
+/**
+ * The pattern as a RegExp; `isTranslatable` must hold. Text that is known to be ASCII is spared Unicode's classes,
+ * which take milliseconds to compile.
+ */
+export function translate(parsed: ParsedPattern, mode: Mode, asciiText: boolean): Matcher {
+  const translator = new Translator(asciiText, parsed.ignoresCase === 'partly', mode === 'advance' ? 1 : 0);
   const body = translator.write(parsed.root);
   const source = { search: body, match: body, full: `${body}$`, advance: `(?=([^]*))${body}(?!\\1)` }[mode];
-  const flags = `u${mode === 'search' ? 'g' : 'y'}${parsed.ignoresCase === 'everywhere' ? 'i' : ''}`;
-  return { regExp: new RegExp(source, flags), slots: translator.slots };
+  const regExp = new RegExp(
+    source,
+    `u${mode === 'search' ? 'g' : 'y'}${parsed.ignoresCase === 'everywhere' ? 'i' : ''}`,
+  );
+  return { slots: translator.slots, find: (text, from) => execute(regExp, text, from) };
+}
+
+function execute(regExp: RegExp, text: string, from: number): Found | null {
+  regExp.lastIndex = from;
+  let found = regExp.exec(text);
+  // V8 can find an empty match between the two halves of one character.
+  while (found?.[0] === '' && (text.codePointAt(found.index - 1) ?? 0) > 0xffff) {
+    regExp.lastIndex = found.index + 1;
+    found = regExp.exec(text);
+  }
+  return found;
+}
+
+/** A sticky RegExp for one character or place. */
+export function translateLeaf(leaf: Leaf, asciiText: boolean): RegExp {
+  const source = new Translator(asciiText, false, 0).write(leaf);
+  return (leaf.kind === 'set' && leaf.flags.ignoreCase ? stickyIgnoringCase : sticky)(source);
+}
+
+const sticky = memoize((source: string) => new RegExp(source, 'uy'));
+const stickyIgnoringCase = memoize((source: string) => new RegExp(source, 'uyi'));
+
+/**
+ * Whether a RegExp can mean the same. To JavaScript a reference to an unset group matches, each turn of a repeat unsets
+ * the groups inside it, and an empty turn is no turn.
+ */
+export function isTranslatable(node: Node): boolean {
+  if (node.kind === 'reference' || node.kind === 'conditional') return false;
+  const repeats = node.kind === 'repeat' && (node.max === undefined || node.max > 1);
+  if (repeats && (widthOf(node.body).least === 0 || mayPassGroup(node.body))) return false;
+  return childrenOf(node).every(isTranslatable);
+}
+
+const hasGroup = (node: Node): boolean => node.kind === 'capture' || childrenOf(node).some(hasGroup);
+
+function mayPassGroup(node: Node): boolean {
+  const isOptional = node.kind === 'choice' || (node.kind === 'repeat' && node.min === 0);
+  return isOptional ? hasGroup(node) : childrenOf(node).some(mayPassGroup);
 }
 
 class Translator {
@@ -61,10 +94,18 @@ class Translator {
         return `(?=(${this.write(node.body)}))(?:\\${slot})`;
       }
       case 'repeat':
-        return `(?:${this.write(node.body)}){${node.min},${node.max ?? ''}}${node.lazy ? '?' : ''}`;
+        return this.#repeat(node);
       case 'reference':
-        return `(?:\\${this.slots[node.index]})`;
+      case 'conditional':
+        throw new Error(`a RegExp has no ${node.kind} like Python's`);
     }
+  }
+
+  #repeat({ body, min, max, lazy }: Extract<Node, { kind: 'repeat' }>): string {
+    const source = this.write(body);
+    // Unlike `?`, a choice lets the body match empty text.
+    if (min === 0 && max === 1) return lazy ? `(?:|${source})` : `(?:${source}|)`;
+    return `(?:${source}){${min},${max ?? ''}}${lazy ? '?' : ''}`;
   }
 
   #set({ negated, members, flags }: Extract<Node, { kind: 'set' }>): string {
