@@ -10,7 +10,7 @@ import { warmCodeCache } from './warm-code-cache.js';
 
 /** Most runs need few of these, and would pay for reading the rest. */
 const LARGE_LIBRARIES =
-  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|bcryptjs|jmespath|smol-toml|csv-parse|ipaddr\.js)(?=\/|$)/;
+  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|bcryptjs|jmespath|smol-toml|ipaddr\.js)(?=\/|$)/;
 
 const common = {
   bundle: true,

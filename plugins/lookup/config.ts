@@ -1,5 +1,4 @@
 import {
-  type Config,
   defineLookup,
   defineOptions,
   describeSettings,
@@ -7,6 +6,7 @@ import {
   expectString,
   fromPlain,
   type Origin,
+  type SettingState,
   valueError,
 } from 'fettle/plugin';
 
@@ -25,30 +25,35 @@ const options = defineOptions(
   { requiredTogether: [['plugin_type', 'plugin_name']] },
 );
 
-type Source = Parameters<Config['resolve']>[0];
-
-/** The options of plugins that can be read, by `type.plugin.option`. */
-const PLUGIN_OPTIONS = new Map<string, Source>([
-  [
-    'shell.sh.remote_tmp',
-    {
-      type: 'str',
-      default: '~/.ansible/tmp',
-      env: ['ANSIBLE_REMOTE_TEMP', 'ANSIBLE_REMOTE_TMP'],
-      ini: ['defaults.remote_tmp'],
-    },
-  ],
-  [
-    'shell.sh.async_dir',
-    { type: 'str', default: '~/.ansible_async', env: ['ANSIBLE_ASYNC_DIR'], ini: ['defaults.async_dir'] },
-  ],
-  ['connection.ssh.port', { type: 'int', env: ['ANSIBLE_REMOTE_PORT'], ini: ['defaults.remote_port'] }],
-  ['connection.ssh.remote_user', { type: 'str', env: ['ANSIBLE_REMOTE_USER'], ini: ['defaults.remote_user'] }],
-  [
-    'become.sudo.become_user',
-    { type: 'str', default: 'root', env: ['ANSIBLE_BECOME_USER'], ini: ['privilege_escalation.become_user'] },
-  ],
+/** The keys of ansible.cfg for the plugins' options that are named otherwise there. */
+const KEYS = new Map([
+  ['port', 'remote_port'],
+  ['reconnection_retries', 'retries'],
+  ['ssh_transfer_method', 'transfer_method'],
+  ['use_tty', 'usetty'],
+  ['world_readable_temp', 'allow_world_readable_tmpfiles'],
 ]);
+
+/** The setting behind a plugin's option, found by the keys that ansible.cfg could have for it. */
+function pluginSetting(
+  known: Iterable<SettingState>,
+  type: string,
+  plugin: string,
+  option: string,
+): SettingState | undefined {
+  const key = KEYS.get(option) ?? option;
+  const keys = new Map([
+    ['connection', [`${plugin}_connection.${key}`, `defaults.${key}`]],
+    ['become', [`privilege_escalation.${key}`]],
+    ['shell', [`defaults.${key}`]],
+    ['callback', [`callback_${plugin}.${key}`, `defaults.callback_${key}`, `defaults.${key}`]],
+    ['cache', [`defaults.fact_caching${key === '_uri' ? '_connection' : key}`]],
+  ]).get(type);
+  const setting = [...known].find(({ spec }) => keys?.some((name) => spec.ini.includes(name)));
+  if (!setting || setting.value !== undefined) return setting;
+  const usual = { become_exe: plugin, become_flags: plugin === 'sudo' ? '-H -S -n' : '' }[option];
+  return { ...setting, value: usual ?? (option.endsWith('_args') ? '' : undefined) };
+}
 
 function describeOrigin(origin: Origin): string {
   if (origin.from === 'env') return `env: ${origin.variable}`;
@@ -60,10 +65,9 @@ export default defineLookup({
   options,
   run(terms, args, { controller: { settings }, warn }) {
     const known = describeSettings(settings);
-    const plugin = args.plugin_name && `${args.plugin_type}.${args.plugin_name.replace(/^ansible\.\w+\./, '')}`;
+    const plugin = args.plugin_name?.split('.').at(-1);
     return terms.map(expectString).flatMap((name) => {
-      const source = PLUGIN_OPTIONS.get(`${plugin}.${name}`);
-      const setting = plugin ? source && settings.config.resolve(source) : known.get(name);
+      const setting = plugin ? pluginSetting(known.values(), args.plugin_type ?? '', plugin, name) : known.get(name);
       if (setting) {
         const value = fromPlain(setting.value ?? null);
         return [args.show_origin ? [value, describeOrigin(setting.origin)] : value];

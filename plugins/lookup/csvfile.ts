@@ -1,6 +1,6 @@
-import { CsvError, parse } from 'csv-parse/sync';
 import {
   type ArgsOf,
+  csvRows,
   decodeBytes,
   defineLookup,
   defineOptions,
@@ -9,6 +9,7 @@ import {
   type List,
   type LookupContext,
   parseKeyValues,
+  type Value,
   valueError,
 } from 'fettle/plugin';
 import { readFile } from './read-file.ts';
@@ -24,23 +25,19 @@ const options = defineOptions({
 
 type Args = ArgsOf<typeof options>;
 
-function readRows({ file, encoding, delimiter }: Args, context: LookupContext): string[][] {
-  try {
-    return parse(decodeBytes(readFile(file, context), encoding), {
-      delimiter: delimiter === 'TAB' || delimiter === '\\t' ? '\t' : delimiter,
-      record_delimiter: ['\r\n', '\n', '\r'],
-      bom: true,
-      relax_column_count: true,
-      relax_quotes: true,
-      skip_empty_lines: true,
-    });
-  } catch (error) {
-    throw error instanceof CsvError ? valueError(`cannot read ${file} as CSV: ${error.message}`) : error;
-  }
+function findRow(
+  key: string,
+  { file, encoding, delimiter, keycol }: Args,
+  context: LookupContext,
+): string[] | undefined {
+  const text = decodeBytes(readFile(file, context), encoding);
+  const dialect = { delimiter: delimiter === 'TAB' || delimiter === '\\t' ? '\t' : delimiter };
+  for (const row of csvRows(text, dialect)) if (row.at(keycol) === key) return row;
+  return undefined;
 }
 
 function read(key: string, args: Args, context: LookupContext): List {
-  const row = readRows(args, context).find((cells) => cells.at(args.keycol) === key);
+  const row = findRow(key, args, context);
   if (!row) return args.default === undefined ? [] : isList(args.default) ? args.default : [args.default];
   const cell = row.at(args.col);
   if (cell === undefined) throw valueError(`the row of '${key}' in ${args.file} has no column ${args.col}`);
@@ -50,10 +47,14 @@ function read(key: string, args: Args, context: LookupContext): List {
 export default defineLookup({
   doc: 'A cell from the first row of a TSV or CSV file that has the key.',
   options,
-  run: (terms, _, context) =>
-    terms.flatMap((term) => {
-      const inline = parseKeyValues(expectString(term));
-      if (!inline.rest) throw valueError('the key to search for is missing');
-      return read(inline.rest, context.optionsWith(inline.options), context);
-    }),
+  run(terms, _, context) {
+    // A term's options hold for the terms after it too.
+    const given = new Map<string, Value>();
+    return terms.flatMap((term) => {
+      const { options: inline, rest: key } = parseKeyValues(expectString(term));
+      if (!key) throw valueError('the key to search for is missing');
+      for (const [name, value] of inline) given.set(name, value);
+      return read(key, context.optionsWith(given), context);
+    });
+  },
 });

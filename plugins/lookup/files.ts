@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import {
   bytesToText,
@@ -10,6 +9,7 @@ import {
   lstrip,
   rstrip,
   searchFile,
+  statusOf,
 } from 'fettle/plugin';
 import { readFile } from './read-file.ts';
 
@@ -40,9 +40,7 @@ function matchingFiles(pattern: string, { searchPath, warn }: LookupContext): st
   const folders = hasFolder ? [folder ?? []].flat() : searchPath.flatMap((base) => [`${base}/files`, base]);
   for (const base of folders) {
     const literalBase = base.replace(/[*?[]/g, '[$&]').replace(/\/$/, '');
-    const files = glob(`${literalBase}/${basename(pattern)}`).filter((path) =>
-      statSync(path, { throwIfNoEntry: false })?.isFile(),
-    );
+    const files = glob(`${literalBase}/${basename(pattern)}`).filter((path) => statusOf(path)?.isFile());
     if (files.length > 0) return files;
   }
   return [];

@@ -1,5 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
 import {
+  checkSize,
   defineLookup,
   defineOptions,
   expectString,
@@ -64,8 +65,8 @@ export default defineLookup({
   acceptsUndefined: true,
   options,
   run(terms, { files = [], paths = [], skip }, context) {
-    const search = { paths, skip, inLoop: context.inLoop };
-    const names = candidates(terms.length > 0 ? terms : files, search);
+    const search = { paths: checkSize(paths), skip, inLoop: context.inLoop };
+    const names = candidates(checkSize(terms.length > 0 ? terms : files), search);
     const found = firstFound(names, context);
     if (found.length > 0 || search.skip) return found;
     throw new FettleError({

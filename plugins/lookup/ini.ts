@@ -12,7 +12,6 @@ import {
   type LookupContext,
   valueError,
 } from 'fettle/plugin';
-import { splitInlineOptions } from './inline-options.ts';
 import { readFile } from './read-file.ts';
 
 const options = defineOptions({
@@ -27,6 +26,8 @@ const options = defineOptions({
   interpolation: { type: 'bool', default: true, doc: 'Replace `%(key)s` with the value of that key.' },
 });
 
+/** Splits `a key file=app.ini default=two words` at the options. Quotes are ordinary characters. */
+const INLINE_OPTION = /\s+(\w+)=/;
 const PROPERTIES = 'java_properties';
 
 function read(key: string, args: ArgsOf<typeof options>, context: LookupContext): List {
@@ -56,9 +57,13 @@ function read(key: string, args: ArgsOf<typeof options>, context: LookupContext)
 export default defineLookup({
   doc: 'Values from an INI or Java properties file.',
   options,
-  run: (terms, _, context) =>
-    terms.flatMap((term) => {
-      const inline = splitInlineOptions(expectString(term));
-      return read(inline.subject, context.optionsWith(inline.options), context);
-    }),
+  run(terms, _, context) {
+    // A term's options hold for the terms after it too.
+    const given = new Map<string, string>();
+    return terms.flatMap((term) => {
+      const [key = '', ...pairs] = expectString(term).split(INLINE_OPTION);
+      for (let at = 0; at < pairs.length; at += 2) given.set(pairs[at] ?? '', pairs[at + 1] ?? '');
+      return read(key, context.optionsWith(given), context);
+    });
+  },
 });

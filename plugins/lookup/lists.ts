@@ -1,22 +1,24 @@
 import {
   checkItems,
+  checkSize,
+  definedEntries,
+  definedItems,
   defineLookup,
-  expectDict,
   fromPlain,
+  isDict,
   isList,
   type List,
-  toList,
   tuple,
   valueError,
 } from 'fettle/plugin';
 
 const listLookup = (doc: string, run: (terms: List) => List) => defineLookup({ doc, run });
 
-const flattenOnce = (items: List): List => items.flatMap((item) => (isList(item) ? item : [item]));
+const flattenOnce = (items: List): List => items.flatMap((item) => (isList(item) ? definedItems(item) : [item]));
 
 function listsOf(terms: List): List[] {
   if (terms.length === 0) throw valueError('it needs at least one list');
-  return terms.map(toList);
+  return terms.map(definedItems);
 }
 
 /** Lists among the items are spread out in each row. */
@@ -31,10 +33,10 @@ function together(lists: List[]): List {
   return Array.from({ length }, (_, index) => flattenOnce(lists.map((list) => list[index] ?? null)));
 }
 
+/** Ansible's quirk: the word None or null ends the list that it is in. */
 function flattened(items: List): List {
-  return items.flatMap((item) =>
-    isList(item) ? flattened(item) : item === null || item === 'None' || item === 'null' ? [] : [item],
-  );
+  const end = items.findIndex((item) => item === 'None' || item === 'null');
+  return items.slice(0, end < 0 ? undefined : end).flatMap((item) => (isList(item) ? flattened(item) : [item]));
 }
 
 export default {
@@ -44,7 +46,7 @@ export default {
     flattenOnce(terms).map((item, index) => tuple([index, item])),
   ),
   dict: listLookup('The entries of dicts, each with a `key` and a `value`.', (terms) =>
-    terms.flatMap((term) => Array.from(expectDict(term), ([key, value]) => fromPlain({ key }).set('value', value))),
+    terms.flatMap((term) => Array.from(definedEntries(term), ([key, value]) => fromPlain({ key }).set('value', value))),
   ),
   nested: listLookup('Every combination of one item from each list.', (terms) =>
     product(listsOf(terms)).map(flattenOnce),
@@ -52,6 +54,8 @@ export default {
   together: listLookup('The first items of all the lists, then the second, and so on.', (terms) =>
     together(listsOf(terms)),
   ),
-  cartesian: listLookup('Every combination of one item from each list.', (terms) => product(listsOf(terms))),
-  flattened: listLookup('The terms, with lists at any depth spread out.', flattened),
+  cartesian: listLookup('Every combination of one item from each list.', (terms) =>
+    product(listsOf(terms.map((term) => (isList(term) || isDict(term) ? term : [term])))),
+  ),
+  flattened: listLookup('The terms, with lists at any depth spread out.', (terms) => flattened(checkSize(terms))),
 };

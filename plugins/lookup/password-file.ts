@@ -1,6 +1,9 @@
 // The file in which the password lookup keeps a password: `PASSWORD[ salt=SALT[ ident=IDENT]]`.
+
 import { randomUUID } from 'node:crypto';
 import {
+  constants,
+  copyFileSync,
   existsSync,
   linkSync,
   mkdirSync,
@@ -43,10 +46,19 @@ function publish(
   }
 }
 
+/** A file system without hard links, such as a virtual machine's shared folder, gets a copy. */
+function placeIfAbsent(draft: string, path: string): void {
+  try {
+    linkSync(draft, path);
+  } catch {
+    copyFileSync(draft, path, constants.COPYFILE_EXCL);
+  }
+}
+
 /** Gives what the file then holds, which is another run's password if that run was first. */
 export function createPasswordFile(path: string, stored: StoredPassword): StoredPassword {
   try {
-    publish(path, stored, linkSync);
+    publish(path, stored, placeIfAbsent);
     return stored;
   } catch (error) {
     const existing = readPasswordFile(path);

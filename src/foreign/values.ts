@@ -1,4 +1,5 @@
 // Values as JSON that keeps their types. Every object in it is a tag with its content; fettle_values.py is the other side.
+
 import { OMIT, Undefined } from '../template/undefined.ts';
 import { PyDate, PyDateTime } from '../values/dates/datetime.ts';
 import { PyTimeDelta } from '../values/dates/timedelta.ts';
@@ -18,30 +19,35 @@ import {
   tuple,
   type Value,
 } from '../values/value.ts';
+import { Walk } from '../values/walk.ts';
 
 const tagged = (name: string, content: Value): Dict => new Map([[name, content]]);
 
-export function tag(value: Value, depth = 0): Value {
+export function tag(value: Value, depth = 0, walk = new Walk()): Value {
+  walk.visit(1);
   if (typeof value !== 'object' || value === null) return value;
   if (depth > MAX_NESTING) throw valueError(`the data is nested more than ${MAX_NESTING} deep`);
   if (value instanceof Uint8Array) return tagged('bytes', Buffer.from(value).toString('base64'));
   if (value instanceof PyObject) return tagObject(value, depth);
   if (isDict(value)) {
-    const pairs = Array.from(value.keys(), (key) => [tag(key, depth + 1), tagItem(() => value.get(key), depth)]);
+    const pairs = Array.from(value.keys(), (key) => [
+      tag(key, depth + 1, walk),
+      tagItem(() => value.get(key), depth, walk),
+    ]);
     return tagged(
       'dict',
       pairs.filter((pair): pair is List => pair[1] !== undefined),
     );
   }
   if (!isList(value)) return value;
-  const items = Array.from(value.keys(), (index) => tagItem(() => value[index], depth)).filter(
+  const items = Array.from(value.keys(), (index) => tagItem(() => value[index], depth, walk)).filter(
     (item) => item !== undefined,
   );
   return value instanceof Tuple ? tagged('tuple', items) : items;
 }
 
 /** Reading an item may render it. One that cannot be rendered must harm only a plugin that uses it. */
-function tagItem(read: () => Value | undefined, depth: number): Value | undefined {
+function tagItem(read: () => Value | undefined, depth: number, walk: Walk): Value | undefined {
   let item: Value | undefined;
   try {
     item = read();
@@ -49,7 +55,7 @@ function tagItem(read: () => Value | undefined, depth: number): Value | undefine
     if (error instanceof FettleError) return tagged('undefined', error.message);
     throw error;
   }
-  return item === undefined || item === OMIT ? undefined : tag(item, depth + 1);
+  return item === undefined || item === OMIT ? undefined : tag(item, depth + 1, walk);
 }
 
 function tagObject(object: PyObject, depth: number): Value {

@@ -81,7 +81,7 @@ export * from '../values/wording.ts';
 
 // Values, with Python's meaning.
 
-export { applySign, operate } from '../values/arithmetic.ts';
+export { applySign, operate, sumOf } from '../values/arithmetic.ts';
 export * from '../values/boolean.ts';
 export { capitalize, isLowerCase, isUpperCase } from '../values/casing.ts';
 export * from '../values/compare.ts';
@@ -138,7 +138,6 @@ export type {
 } from '../template/contracts.ts';
 export * from '../template/define.ts';
 export * from '../template/markup.ts';
-export { namedTuple } from '../template/named-tuple.ts';
 export {
   argumentError,
   type Bound,
@@ -149,14 +148,18 @@ export {
   restKeywords,
   type Signature,
 } from '../template/parameters.ts';
-export { isDefined, OMIT, Undefined } from '../template/undefined.ts';
+export { Range } from '../template/range.ts';
+export { definedEntries, definedItems, isDefined, OMIT, Undefined } from '../template/undefined.ts';
 export * from '../values/deferred.ts';
+export { namedTuple } from '../values/named-tuple.ts';
 export { checkCharacters, checkItems, repeatText } from '../values/template-limits.ts';
+export * from '../values/walk.ts';
 export * from './template-file.ts';
 
 // Formats.
 
 export * from '../values/codecs.ts';
+export * from '../values/csv.ts';
 export { decodeEscapes } from '../values/escapes.ts';
 export * from '../values/ini.ts';
 export * from '../values/json.ts';

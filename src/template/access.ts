@@ -4,17 +4,17 @@ import { dictKey, isHashable } from '../values/compare.ts';
 import type { Problem } from '../values/diagnostic.ts';
 import { expectInt, valueError } from '../values/expect.ts';
 import { memoize } from '../values/memoize.ts';
+import { fieldOf } from '../values/named-tuple.ts';
 import { repr } from '../values/repr.ts';
 import { characters } from '../values/strings.ts';
 import { didYouMean } from '../values/suggest.ts';
 import { Float, isDict, isInt, isList, PyObject, Tuple, typeName, type Value } from '../values/value.ts';
 import { Markup, withoutMarkup } from './markup.ts';
-import { BYTES_METHODS } from './methods/bytes.ts';
+import { bytesMethod } from './methods/bytes.ts';
 import { DICT_METHODS, LIST_METHODS, TUPLE_METHODS } from './methods/containers.ts';
 import { bindMethod } from './methods/method.ts';
 import { numberProperty } from './methods/numbers.ts';
 import { TEXT_METHODS } from './methods/text.ts';
-import { fieldOf } from './named-tuple.ts';
 import { Range } from './range.ts';
 import { Undefined } from './undefined.ts';
 
@@ -25,7 +25,7 @@ export function findProperty(target: Value, name: string): Value | undefined {
   if (isDict(target)) return bindMethod(DICT_METHODS, target, name);
   if (target instanceof Tuple) return bindMethod(TUPLE_METHODS, target, name) ?? fieldOf(target, name);
   if (isList(target)) return bindMethod(LIST_METHODS, target, name);
-  if (target instanceof Uint8Array) return bindMethod(BYTES_METHODS, target, name);
+  if (target instanceof Uint8Array) return bytesMethod(target, name);
   return isInt(target) || target instanceof Float ? numberProperty(target, name) : undefined;
 }
 

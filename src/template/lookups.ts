@@ -13,7 +13,8 @@ export function runLookup(site: CallSite, name: string, terms: List, keywords: K
   const lookup = site.findLookup(name);
   if (!lookup.acceptsUndefined) firstUndefined(terms, keywords)?.fail();
   const given = terms.filter((term) => !inLoop || term !== OMIT).map(withoutMarkup);
-  const options = new Map([...keywords].filter(([, value]) => value !== OMIT));
+  // `default=omit` asks for `omit` as the result.
+  const options = new Map([...keywords].filter(([key, value]) => value !== OMIT || key === 'default'));
   const caller = { templar: site.templar, inLoop, warn: (message: string) => site.warn('lookup', message) };
   try {
     return site.remember(name, [given, [...options]], () => lookup.call(given, options, caller));

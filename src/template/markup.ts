@@ -1,8 +1,9 @@
-import { operate } from '../values/arithmetic.ts';
+import { operate, sameKind } from '../values/arithmetic.ts';
+import { toList } from '../values/expect.ts';
 import { repr, str } from '../values/repr.ts';
 import { compareText, textLength } from '../values/strings.ts';
-import { isInt, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
-import { bindMethod } from './methods/method.ts';
+import { isInt, isList, type List, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
+import { Builtin, bindMethod } from './methods/method.ts';
 import { TEXT_METHODS } from './methods/text.ts';
 
 const ENTITIES: Readonly<Record<string, string>> = {
@@ -39,7 +40,8 @@ export class Markup extends PyObject {
   }
 
   override getAttribute(name: string): Value | undefined {
-    return bindMethod(TEXT_METHODS, this.text, name);
+    const method = bindMethod(TEXT_METHODS, this.text, name);
+    return method && new Builtin(name, (args, keywords) => marked(method.call(escapeAdded(name, args), keywords)));
   }
 
   override iterate(): Iterable<Value> {
@@ -72,5 +74,17 @@ export class Markup extends PyObject {
 }
 
 export const withoutMarkup = (value: Value): Value => (value instanceof Markup ? value.text : value);
+
+/** The arguments that a method puts into its result are escaped. */
+function escapeAdded(method: string, args: List): List {
+  if (method === 'join') return args.map((items) => toList(items).map(escapeText));
+  if (method === 'format') return args.map(escapeText);
+  return method === 'replace' ? args.map((value, index) => (index === 1 ? escapeText(value) : value)) : args;
+}
+
+function marked(result: Value): Value {
+  if (isList(result)) return sameKind(result, result.map(marked));
+  return typeof result === 'string' ? new Markup(result) : result;
+}
 
 const escapeText = (value: Value) => (typeof value === 'string' ? Markup.escape(value) : value);

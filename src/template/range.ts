@@ -1,6 +1,9 @@
-import { equals } from '../values/compare.ts';
+import { equals, numeric } from '../values/compare.ts';
 import { checkItems } from '../values/template-limits.ts';
 import { type List, PyObject, type Value } from '../values/value.ts';
+import { TUPLE_METHODS } from './methods/containers.ts';
+import { bindMethod } from './methods/method.ts';
+import { Undefined } from './undefined.ts';
 
 /** Python's `range`: it can be measured, indexed and sliced without being made into a list. */
 export class Range extends PyObject {
@@ -48,7 +51,14 @@ export class Range extends PyObject {
     return index >= 0 && index < this.length() ? this.at(index) : undefined;
   }
 
+  override contains(item: Value): boolean {
+    if (item instanceof Undefined) item.fail();
+    const index = (Number(numeric(item)) - this.start) / this.step;
+    return Number.isInteger(index) && index >= 0 && index < this.length();
+  }
+
   override getAttribute(name: string): Value | undefined {
+    if (name === 'count' || name === 'index') return bindMethod(TUPLE_METHODS, this.iterate(), name);
     return name === 'start' || name === 'stop' || name === 'step' ? this[name] : undefined;
   }
 }

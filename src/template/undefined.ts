@@ -1,5 +1,6 @@
 import { FettleError, type Problem } from '../values/diagnostic.ts';
-import { PyObject, type Value } from '../values/value.ts';
+import { expectDict, toList } from '../values/expect.ts';
+import { type Dict, type List, PyObject, type Value } from '../values/value.ts';
 
 /**
  * What a missing variable, key or item evaluates to. It can be passed around, tested and given a default; any other
@@ -94,4 +95,18 @@ export const isDefined = (value: Value): boolean => !(value instanceof Undefined
 
 export function isUndefinedVariable(error: unknown): error is FettleError {
   return error instanceof FettleError && error.code === 'undefined-variable';
+}
+
+/** `toList` for a filter that reads every item: as in Ansible, one that is undefined makes the result undefined. */
+export function definedItems(value: Value): List {
+  const items = toList(value);
+  for (const item of items) if (item instanceof Undefined) item.fail();
+  return items;
+}
+
+/** The same for the values of a dict. */
+export function definedEntries(value: Value): Dict {
+  const dict = expectDict(value);
+  for (const item of dict.values()) if (item instanceof Undefined) item.fail();
+  return dict;
 }

@@ -80,6 +80,19 @@ export function add(left: Value, right: Value): Value {
   return Number.isSafeInteger(sum) ? sum : operate('+', left, right);
 }
 
+/** Python's `sum`, which since 3.12 makes up for the rounding of each float that it adds to a float. */
+export function sumOf(items: List, start: Value = 0): Value {
+  let [total, lost] = [start, 0];
+  for (const item of items) {
+    if (total instanceof Float && item instanceof Float) {
+      const [large, small] = Math.abs(total.value) >= Math.abs(item.value) ? [total, item] : [item, total];
+      lost += large.value - (large.value + small.value) + small.value;
+    }
+    total = add(total, item);
+  }
+  return total instanceof Float && lost !== 0 && Number.isFinite(lost) ? new Float(total.value + lost) : total;
+}
+
 function calculate(operator: Operator, a: number | bigint, b: number | bigint, isFloat: boolean): Value {
   if (b === 0 && (operator === '/' || operator === '//' || operator === '%')) throw valueError('division by zero');
   if (operator === '/' && !isFloat && (typeof a === 'bigint' || typeof b === 'bigint')) {

@@ -1,5 +1,8 @@
+import { domainToASCII, domainToUnicode } from 'node:url';
+import { decodeEscapes } from './escapes.ts';
 import { valueError } from './expect.ts';
 import { memoize } from './memoize.ts';
+import { ascii } from './repr.ts';
 import { bytesToText, textToBytes } from './text.ts';
 
 /** One of Python's text encodings. A byte that it cannot decode survives as a lone surrogate, as in text.ts. */
@@ -24,6 +27,39 @@ function utf16(bigEndian: boolean): Codec {
   };
 }
 
+function utf32(bigEndian: boolean): Codec {
+  const ordered = (bytes: Buffer) => (bigEndian ? bytes.swap32() : bytes);
+  return {
+    decode(bytes) {
+      const points = bytes.length % 4 ? undefined : new Uint32Array(new Uint8Array(ordered(Buffer.from(bytes))).buffer);
+      if (!points?.every((point) => point <= 0x10ffff)) throw valueError('the data is not UTF-32 text');
+      return Array.from(points, (point) => String.fromCodePoint(point)).join('');
+    },
+    encode: (text) => ordered(Buffer.from(Uint32Array.from(text, (character) => character.codePointAt(0) ?? 0).buffer)),
+  };
+}
+
+/** Text as it would be written in a Python string, without the quotes. */
+const escapes: Codec = {
+  decode: (bytes) => decodeEscapes(Buffer.from(bytes).toString('latin1')),
+  encode: (text) => Buffer.from(text.replace(/[^ -[\]-~]/gu, (character) => ascii(character).slice(1, -1))),
+};
+
+/** Only the labels that need it are converted, since Node would also change case and read numbers as an address. */
+const idna: Codec = {
+  decode: (bytes) => bytesToText(bytes).replace(/(?<![^.])xn--[^.]*/g, (label) => domainToUnicode(label)),
+  encode: (text) => Buffer.from(text.split('.').map(asciiLabel).join('.')),
+};
+
+function asciiLabel(label: string): string {
+  // Python follows IDNA 2003, which has no ß and no final sigma.
+  const converted = /^[\0-\x7f]*$/.test(label)
+    ? label
+    : domainToASCII(label.replaceAll('ß', 'ss').replaceAll('ς', 'σ'));
+  if (converted === '' && label !== '') throw valueError(`'${label}' cannot be part of a domain name`);
+  return converted;
+}
+
 const withBom = (pick: (bytes?: Uint8Array) => Codec): Codec => ({
   decode: (bytes) =>
     pick(bytes)
@@ -40,6 +76,11 @@ const UNICODE = new Map<string, Codec>([
   ['utf16', withBom((bytes) => utf16(bytes?.[0] === 0xfe && bytes[1] === 0xff))],
   ['utf16le', utf16(false)],
   ['utf16be', utf16(true)],
+  ['utf32', withBom((bytes) => utf32(bytes?.[2] === 0xfe && bytes[3] === 0xff))],
+  ['utf32le', utf32(false)],
+  ['utf32be', utf32(true)],
+  ['unicodeescape', escapes],
+  ['idna', idna],
 ]);
 
 /** Throws when the encoding is unknown. */

@@ -1,6 +1,7 @@
 import { toList, valueError } from './expect.ts';
 import { compareText } from './strings.ts';
 import { type Dict, Float, isDict, isList, type List, PyObject, Tuple, typeName, type Value } from './value.ts';
+import { checkSize, Walk } from './walk.ts';
 
 export function isTruthy(value: Value): boolean {
   if (typeof value !== 'object' || value === null) return Boolean(value);
@@ -18,29 +19,35 @@ export function numeric(value: Value): number | bigint | undefined {
 }
 
 /** Python's `==`. */
-export function equals(a: Value, b: Value): boolean {
+export const equals = (a: Value, b: Value): boolean => areEqual(a, b);
+
+function areEqual(a: Value, b: Value, walk?: Walk): boolean {
   if (typeof a === typeof b && typeof a !== 'object') return a === b;
   if (a instanceof PyObject || b instanceof PyObject) return objectEquals(a, b) || objectEquals(b, a) || a === b;
   const x = numeric(a);
   const y = numeric(b);
   if (x !== undefined && y !== undefined) return x <= y && x >= y;
-  if (isList(a) && isList(b)) return a instanceof Tuple === b instanceof Tuple && listsEqual(a, b);
-  if (isDict(a) && isDict(b)) return dictsEqual(a, b);
+  if (isList(a) && isList(b)) return a instanceof Tuple === b instanceof Tuple && listsEqual(a, b, walk);
+  if (isDict(a) && isDict(b)) return dictsEqual(a, b, walk);
   if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.compare(a, b) === 0;
   return a === b;
 }
 
 const objectEquals = (a: Value, b: Value) => a instanceof PyObject && a.equals?.(b) === true;
 
-function listsEqual(a: List, b: List): boolean {
-  return a.length === b.length && a.every((item, index) => equals(item, b[index] ?? null));
+function listsEqual(a: List, b: List, walk = new Walk()): boolean {
+  if (a.length !== b.length) return false;
+  walk.visit(a.length);
+  return a.every((item, index) => areEqual(item, b[index] ?? null, walk));
 }
 
-function dictsEqual(a: Dict, b: Dict): boolean {
-  if (a.size !== b.size) return false;
+function dictsEqual(a: Dict, b: Dict, walk = new Walk()): boolean {
+  const { size } = a;
+  if (size !== b.size) return false;
+  walk.visit(size);
   for (const [key, item] of a) {
     const other = b.get(dictKey(b, key));
-    if (other === undefined || !equals(item, other)) return false;
+    if (other === undefined || !areEqual(item, other, walk)) return false;
   }
   return true;
 }
@@ -75,6 +82,7 @@ export function contains(container: Value, item: Value): boolean {
   if (container instanceof Uint8Array && item instanceof Uint8Array) {
     return Buffer.from(container).includes(Buffer.from(item));
   }
+  if (container instanceof PyObject && container.contains) return container.contains(item);
   const text = container instanceof PyObject ? container.text : container;
   if (typeof text !== 'string') return toList(container).some((other) => equals(other, item));
   const part = item instanceof PyObject ? item.text : item;
@@ -94,20 +102,27 @@ export function dictKey(dict: Dict, key: Value): Value {
 }
 
 export function isHashable(value: Value): boolean {
-  return value instanceof Tuple ? value.every(isHashable) : !isList(value) && !isDict(value);
+  return value instanceof Tuple ? holdsOnlyHashable(value, new Walk()) : !isList(value) && !isDict(value);
+}
+
+function holdsOnlyHashable(items: Tuple, walk: Walk): boolean {
+  walk.visit(items.length);
+  return items.every((item) => (item instanceof Tuple ? holdsOnlyHashable(item, walk) : isHashable(item)));
 }
 
 /** Text that is the same for equal values, lists and dicts included: a key for a JavaScript Set or Map. */
-export function hashKey(value: Value): string {
+export const hashKey = (value: Value): string => keyText(isList(value) || isDict(value) ? checkSize(value) : value);
+
+function keyText(value: Value): string {
   if (typeof value === 'string') return `${value.length}"${value}`;
-  if (isList(value)) return `${value instanceof Tuple ? '(' : '['}${value.map(hashKey).join()}]`;
+  if (isList(value)) return `${value instanceof Tuple ? '(' : '['}${value.map(keyText).join()}]`;
   if (isDict(value)) {
-    return `{${Array.from(value, (entry) => entry.map(hashKey).join(':'))
+    return `{${Array.from(value, (entry) => entry.map(keyText).join(':'))
       .sort()
       .join()}}`;
   }
   if (value instanceof Uint8Array) return `b${value.join('.')}`;
-  if (value instanceof PyObject) return value.text === undefined ? `<${value.repr()}>` : hashKey(value.text);
+  if (value instanceof PyObject) return value.text === undefined ? `<${value.repr()}>` : keyText(value.text);
   const number = numeric(value);
   return String(typeof number === 'number' && Number.isInteger(number) ? BigInt(number) : number);
 }

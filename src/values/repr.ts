@@ -1,5 +1,6 @@
 import { checkCharacters } from './template-limits.ts';
-import { Float, isList, PyObject, Tuple, type Value } from './value.ts';
+import { type Dict, Float, isList, type List, PyObject, Tuple, type Value } from './value.ts';
+import { Walk } from './walk.ts';
 
 /** Python's `str()`. */
 export function str(value: Value): string {
@@ -8,7 +9,9 @@ export function str(value: Value): string {
 }
 
 /** Python's `repr()`. */
-export function repr(value: Value): string {
+export const repr = (value: Value): string => written(value);
+
+function written(value: Value, walk?: Walk): string {
   if (typeof value === 'string') return reprText(value);
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (typeof value !== 'object') return String(value);
@@ -16,9 +19,20 @@ export function repr(value: Value): string {
   if (value instanceof Float) return reprFloat(value.value);
   if (value instanceof PyObject) return value.repr();
   if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), /[^ -~]|[\\']/g)}`;
-  if (!isList(value)) return `{${Array.from(value, ([key, item]) => `${repr(key)}: ${repr(item)}`).join(', ')}}`;
-  const items = value.map(repr).join(', ');
+  return writtenContainer(value, walk);
+}
+
+function writtenContainer(value: List | Dict, walk = new Walk()): string {
+  const write = (item: Value) => {
+    walk.visit(1);
+    if (typeof item === 'string') walk.visitText(item);
+    return written(item, walk);
+  };
+  const items = (
+    isList(value) ? value.map(write) : Array.from(value, ([key, item]) => `${write(key)}: ${write(item)}`)
+  ).join(', ');
   checkCharacters(items.length);
+  if (!isList(value)) return `{${items}}`;
   if (!(value instanceof Tuple)) return `[${items}]`;
   return value.length === 1 ? `(${items},)` : `(${items})`;
 }

@@ -7,6 +7,8 @@ export const TEMPLATE_LIMITS = {
   /** Loop iterations and calls in one render. */
   steps: 10_000_000,
   items: 5_000_000,
+  /** In one list or dict with everything inside it, counting a shared part each time that it appears. */
+  values: 10_000_000,
   characters: 128 * 1024 * 1024,
   integerBits: 1 << 20,
 } as const;

@@ -52,6 +52,8 @@ export abstract class PyObject {
   getItem?(key: Value): Value | undefined;
   iterate?(): Iterable<Value>;
   length?(): number;
+  /** For an object that need not be iterated to answer `in`. */
+  contains?(item: Value): boolean;
   call?(args: List, keywords: Keywords): Value;
   /** What stands for the object in JSON. */
   toData?(): Value;

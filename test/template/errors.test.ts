@@ -43,7 +43,16 @@ test('an error deep in variables and includes shows the way there', async () => 
 
 const doubling = Array.from({ length: 40 }, (_, n) => `v${n + 1}: ["{{ v${n} }}", "{{ v${n} }}"]`).join('\n');
 
+/** Two equal values, `n.a` and `n.b`, each of 2 ** 60 texts. */
+const doubled = (use, form = '[X, X]') =>
+  `{% set n = namespace(a='a' * 3200, b='a' * 3200) %}{% for _ in range(60) %}{% set n.a = ${form.replaceAll('X', 'n.a')} %}` +
+  `{% set n.b = ${form.replaceAll('X', 'n.b')} %}{% endfor %}{{ ${use} }}`;
+
 const runaways = [
+  ['a doubled list in a comparison', doubled('n.a == n.b'), 'template-limit'],
+  ['a doubled list as JSON', doubled('n.a | to_json'), 'template-limit'],
+  ['a doubled dict as YAML', doubled('n.a | to_yaml', '{1: X, 2: X}'), 'template-limit'],
+  ['a doubled list in a set', doubled('[n.a] | unique'), 'template-limit'],
   ['variables in a cycle', '{{ ping }}', 'variable-cycle'],
   ['a dict that holds itself', '{{ nest }}', 'template-limit'],
   ['a list appended to itself', '{% set l = [] %}{{ l.append(l) }}{{ l | string }}', 'template-limit'],

@@ -1,6 +1,8 @@
 import {
   anyValue,
   type Dict,
+  definedEntries,
+  definedItems,
   defineFilter,
   dictKey,
   didYouMean,
@@ -17,6 +19,7 @@ import {
   str,
   tuple,
   typeName,
+  Undefined,
   type Value,
   valueError,
 } from 'fettle/plugin';
@@ -30,7 +33,7 @@ const dictsOf = (value: Value): Dict[] => (isDict(value) ? [...value.values()] :
 
 function member(dict: Dict, key: Value): Value {
   const value = dict.get(dictKey(dict, key));
-  if (value !== undefined) return value;
+  if (value !== undefined) return value instanceof Undefined ? value.fail() : value;
   throw valueError(`an item has no key ${repr(key)}`, didYouMean(str(key), Array.from(dict.keys(), str)));
 }
 
@@ -41,7 +44,7 @@ function listAt(item: Dict, path: List, skipMissing: boolean): List {
     if (skipMissing && !dict.has(key)) return [];
     found = member(dict, key);
   }
-  if (isList(found)) return found;
+  if (isList(found)) return definedItems(found);
   throw valueError(`the key ${repr(path.at(-1) ?? null)} should hold a list, not a ${typeName(found)}`);
 }
 
@@ -51,14 +54,16 @@ export default {
     parameters: { others: restArguments(anyValue), ...mergeParameters },
     run(first, { others, ...options }) {
       const terms = flatten([first, ...others], 1);
-      if (terms.length < 2) return terms[0] ?? new Map();
-      return terms.map(expectDict).reduceRight((strong, weak) => mergeDicts(weak, strong, options));
+      const [only = null] = terms;
+      if (terms.length === 0) return new Map();
+      if (terms.length === 1 && !isDict(only)) return only;
+      return terms.map(definedEntries).reduceRight((strong, weak) => mergeDicts(weak, strong, options));
     },
   }),
 
   dict2items: defineFilter({
     doc: 'A dict as a list of key and value dicts.',
-    input: expectDict,
+    input: definedEntries,
     parameters: itemNames,
     run: (dict, { key_name, value_name }) =>
       Array.from(dict, ([key, value]) => new Map<Value, Value>().set(key_name, key).set(value_name, value)),

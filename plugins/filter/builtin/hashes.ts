@@ -1,16 +1,15 @@
 import { createHash, getHashes } from 'node:crypto';
 import {
   defineFilter,
-  expectInt,
   expectString,
   hashPassword,
   optional,
-  parseInteger,
   str,
   textToBytes,
   type Value,
   valueError,
 } from 'fettle/plugin';
+import { wholeNumber } from '../shared/conversions.ts';
 
 const ANSIBLE_UUID_NAMESPACE = Buffer.from('361e6d51faec444a9079341386da8e2e', 'hex');
 /** Where Python's name is not OpenSSL's. */
@@ -36,7 +35,7 @@ const digestFilter = (algorithm: string) =>
 
 function digestName(value: Value): string {
   const given = expectString(value).toLowerCase().replaceAll('_', '-');
-  const name = DIGEST_NAMES.get(given) ?? given;
+  const name = DIGEST_NAMES.get(given) ?? given.replace(/^sha2?-(?=\d+$)/, 'sha');
   // SHAKE has no length of its own, so Ansible cannot use it.
   if (getHashes().includes(name) && !name.startsWith('shake')) return name;
   throw valueError(`there is no hash type '${given}'`, 'common ones are md5, sha1, sha256 and sha512');
@@ -55,8 +54,6 @@ function uuidOf(name: Uint8Array, namespace: Buffer): string {
   bytes[8] = (bytes.readUInt8(8) & 0x3f) | 0x80;
   return bytes.toString('hex', 0, 16).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
-
-const wholeNumber = (value: Value) => expectInt(typeof value === 'string' ? (parseInteger(value) ?? value) : value);
 
 export default {
   md5: digestFilter('md5'),

@@ -1,5 +1,6 @@
 import {
   bytesToText,
+  checkSize,
   defineFilter,
   dumpJson,
   expectInt,
@@ -23,7 +24,7 @@ function separatorPair(value: Value): [string, string] {
 }
 
 /** Ansible's other profiles write its internal tags, which values here do not have. */
-const profile = optional(oneOf('tagless'));
+const profile = optional(oneOf('tagless', 'legacy'));
 
 const jsonWriter = (doc: string, isNice: boolean) =>
   defineFilter({
@@ -43,7 +44,7 @@ const jsonWriter = (doc: string, isNice: boolean) =>
     },
     run(value, args, context) {
       if (isNice && args.separators) warnOfIgnored(['separators'], context);
-      return dumpJson(value, {
+      return dumpJson(checkSize(value), {
         indent: args.indent ?? undefined,
         sortKeys: args.sort_keys,
         ensureAscii: args.ensure_ascii,

@@ -2,6 +2,7 @@ import {
   anyValue,
   attributeGetter,
   checkItems,
+  definedItems,
   defineFilter,
   expectInt,
   isHashable,
@@ -23,7 +24,7 @@ function count(value: Value): number {
 
 function zipped(lists: readonly List[], length: number, fill: Value): List {
   return Array.from({ length }, (_, index) =>
-    tuple(lists.map((list) => (index < list.length ? (list[index] ?? null) : fill))),
+    tuple(definedItems(lists.map((list) => (index < list.length ? (list[index] ?? null) : fill)))),
   );
 }
 
@@ -75,7 +76,7 @@ export default {
 
   zip: defineFilter({
     doc: 'Pairs up the items of several lists, as far as the shortest goes.',
-    input: toList,
+    input: definedItems,
     parameters: { others: restArguments(toList), strict: optional(isTruthy, false) },
     run(first, { others, strict }) {
       if (strict && others.some(({ length }) => length !== first.length)) {
@@ -87,7 +88,7 @@ export default {
 
   zip_longest: defineFilter({
     doc: 'Pairs up the items of several lists, as far as the longest goes.',
-    input: toList,
+    input: definedItems,
     parameters: { others: restArguments(toList), fillvalue: optional(anyValue, null) },
     run: (first, { others, fillvalue }) =>
       zipped([first, ...others], Math.max(first.length, ...others.map(({ length }) => length)), fillvalue),
@@ -95,8 +96,8 @@ export default {
 
   product: defineFilter({
     doc: 'Every way to take one item from each list.',
-    input: toList,
-    parameters: { others: restArguments(toList), repeat: optional(count, 1) },
+    input: definedItems,
+    parameters: { others: restArguments(definedItems), repeat: optional(count, 1) },
     run(first, { others, repeat }) {
       checkItems(repeat * repeat);
       return product(Array.from({ length: repeat }, () => [first, ...others]).flat());
@@ -105,14 +106,14 @@ export default {
 
   permutations: defineFilter({
     doc: 'Every ordering of the items, or of r of them.',
-    input: toList,
+    input: definedItems,
     parameters: { r: optional(count) },
     run: (items, { r = items.length }) => selections(items, r, 'any'),
   }),
 
   combinations: defineFilter({
     doc: 'Every choice of r of the items.',
-    input: toList,
+    input: definedItems,
     parameters: { r: count },
     run: (items, { r }) => selections(items, r, 'kept'),
   }),

@@ -69,7 +69,9 @@ export default {
   root: defineFilter({
     doc: 'A root, by default the square root.',
     input: expectNumber,
-    parameters: { base: optional(expectNumber, 2) },
+    parameters: {
+      base: optional((base) => (typeof base === 'string' ? parseFloatText(base) : undefined) ?? expectNumber(base), 2),
+    },
     run: (x, { base }) => checked(base === 2 ? Math.sqrt(x) : exactPow(x, checked(1 / base, base).value), x, base),
   }),
 

@@ -8,6 +8,7 @@ import {
   isTruthy,
   optional,
   PyRandom,
+  Range,
   toList,
   type Value,
   valueError,
@@ -25,6 +26,7 @@ export default {
       const random = new PyRandom(seed);
       if (isInt(input)) return int(random.randrange(start ?? 0n, BigInt(input), step || 1n));
       if (start || step) throw valueError('start and step can only be used with a number');
+      if (input instanceof Range && input.length() > 0) return input.at(Number(random.below(BigInt(input.length()))));
       return random.choice(typeof input === 'string' ? toList(input) : expectItems(input));
     },
   }),

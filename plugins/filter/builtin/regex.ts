@@ -9,12 +9,12 @@ import {
   optional,
   restArguments,
   restKeywords,
-  str,
   tuple,
   type Value,
   valueError,
 } from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
+import { textOf } from '../shared/conversions.ts';
 import { warnOfIgnored } from '../shared/ignored.ts';
 
 const flag = optional(isTruthy, false);
@@ -30,7 +30,7 @@ function groupReference(value: Value): string | number {
 export default {
   regex_replace: defineFilter({
     doc: 'Replaces the matches of a Python regular expression.',
-    input: str,
+    input: textOf,
     parameters: {
       pattern: optional(expectString, ''),
       replacement: optional(expectString, ''),
@@ -48,7 +48,7 @@ export default {
 
   regex_search: defineFilter({
     doc: 'The first match of a Python regular expression, or the groups asked for; none without a match.',
-    input: str,
+    input: textOf,
     parameters: {
       regex: expectString,
       groups: restArguments(groupReference),
@@ -66,7 +66,7 @@ export default {
 
   regex_findall: defineFilter({
     doc: 'Every match of a Python regular expression, or its groups.',
-    input: str,
+    input: textOf,
     parameters: { regex: expectString, multiline: flag, ignorecase: flag },
     run: (text, { regex, ignorecase, multiline }) =>
       compileRegex(regex, { ignoreCase: ignorecase, multiline })
@@ -76,7 +76,7 @@ export default {
 
   regex_escape: defineFilter({
     doc: 'Escapes text so that a regular expression matches it literally.',
-    input: str,
+    input: textOf,
     parameters: { re_type: optional(entryOf(ESCAPERS), escapePattern) },
     run: (text, { re_type: escapeText }) => escapeText(text),
   }),

@@ -6,14 +6,15 @@ import {
   expectString,
   isTruthy,
   optional,
+  repeatText,
   restKeywords,
   shellQuote,
   split,
   str,
-  type Value,
   valueError,
 } from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
+import { textOf, wholeNumber } from '../shared/conversions.ts';
 import { warnOfIgnored } from '../shared/ignored.ts';
 
 interface CommentStyle {
@@ -40,8 +41,9 @@ const comment = defineFilter({
     newline: optional(str, '\n'),
     beginning: optional(str),
     end: optional(str),
-    prefix: optional(str),
-    prefix_count: optional(expectInt, 1),
+    // Unlike the others, it is left out when it is none.
+    prefix: optional<string | null>((value) => (value === null ? '' : str(value)), null),
+    prefix_count: optional(wholeNumber, 1),
     postfix: optional(str),
     postfix_count: optional(expectInt, 1),
     others: restKeywords,
@@ -50,16 +52,16 @@ const comment = defineFilter({
     warnOfIgnored(others.keys(), context);
     const { decoration = style.decoration, beginning = style.beginning, end = style.end } = given;
     const bare = decoration.trimEnd();
-    const { prefix = bare, postfix = bare } = given;
+    const [prefix, postfix] = [given.prefix ?? bare, given.postfix ?? bare];
     // Ansible trims the decoration of an empty line, unless it is the last.
     const body = (decoration + text.split(newline).join(newline + decoration))
       .split(decoration + newline)
       .join(bare + newline);
     return [
       beginning ? beginning + newline : '',
-      (prefix && prefix !== newline ? prefix + newline : prefix).repeat(Math.max(prefix_count, 0)),
+      repeatText(prefix && prefix !== newline ? prefix + newline : prefix, prefix_count),
       body,
-      (newline + postfix).repeat(Math.max(postfix_count, 0)),
+      repeatText(newline + postfix, postfix_count),
       end ? newline + end : '',
     ].join('');
   },
@@ -78,7 +80,6 @@ function decodeBase64(text: string, urlsafe: boolean): Buffer {
 }
 
 const base64Parameters = { encoding: optional(expectString, 'utf-8'), urlsafe: optional(isTruthy, false) };
-const textOf = (value: Value) => (value instanceof Uint8Array ? decodeBytes(value) : str(value));
 
 export default {
   comment,

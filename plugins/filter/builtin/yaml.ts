@@ -1,5 +1,6 @@
 import {
   type CallContext,
+  checkSize,
   defineFilter,
   dumpYaml,
   expectInt,
@@ -37,7 +38,7 @@ const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | n
       encoding: optional(oneOf('utf-8')),
     },
     run: (value, args) =>
-      dumpYaml(value, {
+      dumpYaml(checkSize(value), {
         indent: args.indent,
         width: args.width && Math.trunc(args.width),
         sortKeys: args.sort_keys,

@@ -1,12 +1,11 @@
-import { parse as parseCsv } from 'csv-parse/sync';
 import {
+  csvRows,
   type Dict,
   defineFilter,
   expectDict,
   expectString,
   IniFile,
   isTruthy,
-  messageOf,
   optional,
   str,
   toList,
@@ -16,15 +15,6 @@ import {
 import { entryOf, oneOf } from '../shared/choice.ts';
 
 const DIALECT_DELIMITERS = { excel: ',', 'excel-tab': '\t', unix: ',' };
-
-function csvRows(text: string, delimiter: string, skipsSpace: boolean, strict: boolean): string[][] {
-  const lenience = { bom: true, relax_column_count: true, skip_empty_lines: true, relax_quotes: !strict };
-  try {
-    return parseCsv(text, { delimiter, record_delimiter: ['\r\n', '\n', '\r'], ltrim: skipsSpace, ...lenience });
-  } catch (error) {
-    throw valueError(`invalid CSV: ${messageOf(error)}`);
-  }
-}
 
 /** As with Python's DictReader, a missing field is none, and spare ones are listed under none. */
 function csvRecord(names: readonly string[], row: string[]): Dict {
@@ -52,7 +42,7 @@ export default {
       strict: optional(isTruthy, false),
     },
     run(text, { dialect, fieldnames, delimiter = dialect, skipinitialspace, strict }) {
-      const rows = csvRows(text, delimiter, skipinitialspace, strict);
+      const rows = [...csvRows(text, { delimiter, skipsSpace: skipinitialspace, strict })];
       const names = fieldnames ?? rows.shift() ?? [];
       return rows.map((row) => csvRecord(names, row));
     },

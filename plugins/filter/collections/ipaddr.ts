@@ -1,5 +1,6 @@
 import {
   checkItems,
+  checkSize,
   defineFilter,
   expectString,
   fromPlain,
@@ -105,7 +106,7 @@ const versionFilter = (version: IpVersion) =>
   defineFilter({
     doc: `ipaddr for IPv${version} alone.`,
     parameters: { query },
-    run: (value, args) => ipaddr(value, args.query, version),
+    run: (value, args) => ipaddr(checkSize(value), args.query, version),
   });
 
 const usableFilter = (direction: bigint) =>
@@ -128,7 +129,7 @@ export default {
   ipaddr: defineFilter({
     doc: 'Checks an IP address or network, or a list of them, and answers a query such as network or prefix.',
     parameters: { query, version: optional(entryOf({ 4: 4, 6: 6 } as const)), alias: optional(str) },
-    run: (value, args) => ipaddr(value, args.query, args.version),
+    run: (value, args) => ipaddr(checkSize(value), args.query, args.version),
   }),
   ipv4: versionFilter(4),
   ipv6: versionFilter(6),
@@ -141,7 +142,12 @@ export default {
   ),
 
   // Ansible takes a query here too, and does nothing with it.
-  ipwrap: defineFilter({ doc: 'Puts IPv6 addresses in brackets.', parameters: { query }, run: ipwrap }),
+  ipwrap: defineFilter({
+    doc: 'Puts IPv6 addresses in brackets.',
+    input: checkSize<Value>,
+    parameters: { query },
+    run: ipwrap,
+  }),
 
   ipmath: defineFilter({
     doc: 'The address so many places from another.',

@@ -1,8 +1,9 @@
 import {
+  checkSize,
   compare,
+  definedEntries,
   defineFilter,
   dumpJson,
-  expectDict,
   expectInt,
   isDefined,
   isDict,
@@ -77,7 +78,7 @@ export default {
     doc: 'JSON with sorted keys that is safe inside HTML.',
     parameters: { indent: optional((indent) => (typeof indent === 'string' ? indent : expectInt(indent))) },
     run(value, { indent }) {
-      const json = dumpJson(withSortedKeys(value), { indent, ensureAscii: true });
+      const json = dumpJson(withSortedKeys(checkSize(value)), { indent, ensureAscii: true });
       return new Markup(json.replace(/[<>&']/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`));
     },
   }),
@@ -89,7 +90,7 @@ export default {
   }),
   xmlattr: defineFilter({
     doc: 'A dict as the attributes of an XML element.',
-    input: expectDict,
+    input: definedEntries,
     parameters: { autospace: optional(isTruthy, true) },
     run(dict, { autospace }) {
       const attributes = [...dict].filter(([, value]) => value !== null && isDefined(value)).map(attribute);

@@ -2,9 +2,9 @@ import {
   anyValue,
   attributeGetter,
   compare,
+  definedEntries,
   defineFilter,
   equals,
-  expectDict,
   expectString,
   isTruthy,
   type List,
@@ -84,7 +84,7 @@ export default {
   }),
   dictsort: defineFilter({
     doc: "A dict's pairs, in order of key or of value.",
-    input: expectDict,
+    input: definedEntries,
     parameters: { case_sensitive: flag, by: optional(expectString, 'key'), reverse: flag },
     run(dict, { case_sensitive, by, reverse }) {
       if (by !== 'key' && by !== 'value') throw valueError(`it sorts by 'key' or 'value', not ${repr(by)}`);

@@ -1,5 +1,6 @@
 import {
   anyValue,
+  bytesToText,
   defineFilter,
   expectInt,
   expectNumber,
@@ -12,6 +13,7 @@ import {
   numeric,
   operate,
   optional,
+  PyTimeDelta,
   parseFloatText,
   parseInteger,
   repr,
@@ -25,15 +27,17 @@ import {
   wrongType,
 } from 'fettle/plugin';
 
+const asScalar = (value: Value) => (value instanceof Uint8Array ? bytesToText(value) : withoutMarkup(value));
+
 /** Python's `float(value)`; undefined where it would raise. */
 function toFloat(given: Value): number | undefined {
-  const value = withoutMarkup(given);
+  const value = asScalar(given);
   const number = typeof value === 'string' ? parseFloatText(value) : numeric(value);
   return number === undefined ? number : Number(number);
 }
 
 function toInt(given: Value, base: number): number | bigint | undefined {
-  const value = withoutMarkup(given);
+  const value = asScalar(given);
   const exact = isInt(value) ? value : typeof value === 'string' ? parseInteger(value, base) : undefined;
   if (exact !== undefined) return exact;
   const number = toFloat(value);
@@ -80,6 +84,7 @@ export default {
     doc: 'A number without its sign.',
     run(value) {
       if (value instanceof Float) return new Float(Math.abs(value.value));
+      if (value instanceof PyTimeDelta) return value.microseconds < 0n ? new PyTimeDelta(-value.microseconds) : value;
       const number = numeric(value);
       if (number === undefined) throw wrongType('a number', value);
       return number < 0 ? -number : number;

@@ -22,12 +22,12 @@ const items = (value: Value): List => (isTruthy(value) ? toList(value) : []);
 function attributeWithDefault(keywords: Keywords): (item: Value) => Value {
   const unknown = [...keywords.keys()].find((name) => name !== 'attribute' && name !== 'default');
   if (unknown) throw argumentError(`there is no argument '${unknown}'`);
-  const read = attributeGetter(keywords.get('attribute') ?? null);
-  const fallback = keywords.get('default') ?? null;
-  return (item) => {
-    const value = read(item);
-    return fallback !== null && value instanceof Undefined ? fallback : value;
-  };
+  const [path = null, fallback = null] = [keywords.get('attribute'), keywords.get('default')];
+  if (fallback === null) return attributeGetter(path);
+  // In Jinja2 the default stands in at each step of a path.
+  const steps = (typeof path === 'string' ? path.split('.') : [path]).map(attributeGetter);
+  const orDefault = (value: Value) => (value instanceof Undefined ? fallback : value);
+  return (item) => steps.reduce((value, step) => orDefault(step(value)), item);
 }
 
 function selection(doc: string, { keeps, byAttribute }: { keeps: boolean; byAttribute: boolean }) {

@@ -3,24 +3,26 @@ import {
   attributeGetter,
   checkCharacters,
   checkItems,
+  definedEntries,
+  definedItems,
   defineFilter,
-  expectDict,
   expectInt,
   isDict,
   isList,
   type List,
-  operate,
+  Markup,
   optional,
   PyObject,
   pairsOf,
+  Range,
   reverseText,
   str,
+  sumOf,
   textLength,
   toList,
   Undefined,
   type Value,
   valueError,
-  withoutMarkup,
   wrongType,
 } from 'fettle/plugin';
 
@@ -35,22 +37,22 @@ function lengthOf(value: Value): number {
 function itemAtEnd(end: 'first' | 'last') {
   return defineFilter({
     doc: `The ${end} item; undefined if there is none.`,
-    input: toList,
-    run(items) {
-      const item = items.at(end === 'first' ? 0 : -1);
+    run(value) {
+      const index = end === 'first' ? 0 : -1;
+      const item = value instanceof Range ? value.getItem(index) : toList(value).at(index);
       return item === undefined ? new Undefined(`No ${end} item, sequence was empty.`) : item;
     },
   });
 }
 
-function positive(value: Value): number {
-  const count = expectInt(value);
-  if (count < 1) throw valueError('it must be at least 1');
-  checkItems(count);
-  return count;
+function count(value: Value): number {
+  checkItems(expectInt(value));
+  return expectInt(value);
 }
 
 function batch(items: List, size: number, filler: Value | undefined): List {
+  // In Jinja2 a batch of such a size is never full, unless it is empty.
+  if (size < 1) return items.length === 0 ? [] : size === 0 ? [[], items] : [items];
   const batches = Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
     items.slice(at * size, (at + 1) * size),
   );
@@ -61,6 +63,7 @@ function batch(items: List, size: number, filler: Value | undefined): List {
 
 /** The first columns take the items that are left over. Jinja2 gives the others a filler, even when all are equal. */
 function columns(items: List, count: number, filler: Value | undefined): List {
+  if (count === 0) throw valueError('division by zero');
   const [size, longer] = [Math.floor(items.length / count), items.length % count];
   const startOf = (column: number) => column * size + Math.min(column, longer);
   return Array.from({ length: count }, (_, column) => [
@@ -81,22 +84,26 @@ export default {
   count: length,
   first: itemAtEnd('first'),
   last: itemAtEnd('last'),
-  list: defineFilter({ doc: 'The items, keys or characters as a list.', input: toList, run: (items) => items.slice() }),
+  list: defineFilter({
+    doc: 'The items, keys or characters as a list.',
+    input: definedItems,
+    run: (items) => items.slice(),
+  }),
   batch: defineFilter({
     doc: 'The items in lists of `linecount`.',
-    input: toList,
-    parameters: { linecount: positive, fill_with: optional(anyValue) },
+    input: definedItems,
+    parameters: { linecount: count, fill_with: optional(anyValue) },
     run: (items, args) => batch(items, args.linecount, args.fill_with),
   }),
   slice: defineFilter({
     doc: 'The items shared out among `slices` lists.',
-    input: toList,
-    parameters: { slices: positive, fill_with: optional(anyValue) },
+    input: definedItems,
+    parameters: { slices: count, fill_with: optional(anyValue) },
     run: (items, args) => columns(items, args.slices, args.fill_with),
   }),
   items: defineFilter({
     doc: "A dict's pairs of key and value.",
-    input: expectDict,
+    input: definedEntries,
     run: pairsOf,
   }),
   join: defineFilter({
@@ -107,8 +114,10 @@ export default {
   }),
   reverse: defineFilter({
     doc: 'The items or characters in the opposite order.',
-    input: withoutMarkup,
-    run: (value) => (typeof value === 'string' ? reverseText(value) : toList(value).toReversed()),
+    run(value) {
+      if (value instanceof Markup) return new Markup(reverseText(value.text));
+      return typeof value === 'string' ? reverseText(value) : definedItems(value).toReversed();
+    },
   }),
   sum: defineFilter({
     doc: 'The items added up. With `start=[]`, it joins lists.',
@@ -116,7 +125,7 @@ export default {
     parameters: { attribute: optional(attributeGetter), start: optional(anyValue, 0) },
     run(items, { attribute, start }) {
       if (typeof start === 'string') throw valueError('text cannot be summed', 'use `join`');
-      return (attribute ? items.map(attribute) : items).reduce((total, item) => operate('+', total, item), start);
+      return sumOf(attribute ? items.map(attribute) : items, start);
     },
   }),
 };

@@ -10,6 +10,7 @@ import {
   optional,
   Tuple,
   type Value,
+  Walk,
 } from 'fettle/plugin';
 import { entryOf } from './choice.ts';
 
@@ -42,19 +43,20 @@ export function without(items: List, unwanted: List): List {
   return items.filter((item) => !keys.has(hashKey(item)));
 }
 
-export function mergeDicts(weak: Dict, strong: Dict, options: MergeOptions): Dict {
+export function mergeDicts(weak: Dict, strong: Dict, options: MergeOptions, walk = new Walk()): Dict {
   // Ansible does not merge a dict with its equal, so their lists are not doubled.
   if (options.list_merge !== replace && equals(weak, strong)) return strong;
   const merged = new Map(weak);
+  walk.visit(merged.size + strong.size);
   for (const [strongKey, value] of strong) {
     const key = dictKey(merged, strongKey);
-    merged.set(key, mergeValues(merged.get(key), value, options));
+    merged.set(key, mergeValues(merged.get(key), value, options, walk));
   }
   return merged;
 }
 
-function mergeValues(weak: Value | undefined, strong: Value, options: MergeOptions): Value {
-  if (isDict(weak) && isDict(strong)) return options.recursive ? mergeDicts(weak, strong, options) : strong;
+function mergeValues(weak: Value | undefined, strong: Value, options: MergeOptions, walk: Walk): Value {
+  if (isDict(weak) && isDict(strong)) return options.recursive ? mergeDicts(weak, strong, options, walk) : strong;
   return isPlainList(weak) && isPlainList(strong) ? options.list_merge(weak, strong) : strong;
 }
 

@@ -8,6 +8,7 @@ import {
   toList,
   Undefined,
   type Value,
+  Walk,
   wrongType,
 } from 'fettle/plugin';
 
@@ -28,11 +29,19 @@ export function expectItems(value: Value): List {
 
 /** Ansible counts the words None and null as nulls too. */
 export function flatten(items: List, levels = Number.POSITIVE_INFINITY, skipNulls = true): List {
-  return items.flatMap((item) => {
-    if (skipNulls && (item === null || item === 'None' || item === 'null')) return [];
-    const inner = itemsOf(item);
-    return inner && levels >= 1 ? flatten(inner, levels - 1, skipNulls) : [item];
-  });
+  const flat: List = [];
+  const walk = new Walk();
+  const gather = (list: List, levelsLeft: number) => {
+    walk.visit(list.length);
+    for (const item of list) {
+      if (skipNulls && (item === null || item === 'None' || item === 'null')) continue;
+      const inner = itemsOf(item);
+      if (inner && levelsLeft >= 1) gather(inner, levelsLeft - 1);
+      else flat.push(item);
+    }
+  };
+  gather(items, levels);
+  return flat;
 }
 
 /** The first of each group of equal items. */

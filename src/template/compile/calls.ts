@@ -101,14 +101,20 @@ function invoke(frame: Frame, extent: Extent, target: Value, args: List, keyword
   throw valueError(`'${typeName(target)}' object is not callable`);
 }
 
+const NEWER_FORMS = new Map([
+  ['has_key', '`key in dict`'],
+  ['__setitem__', 'update()'],
+]);
+
 function compileOldMethod(node: Attribute, extent: Extent, compiler: Compiler): Evaluate {
+  if (CHANGING_METHODS.has(node.name)) compiler.findings.changesValues = true;
   const evaluateTarget = compileExpression(node.target, compiler);
-  const instead = node.name === 'has_key' ? '`key in dict`' : `${node.name.replace('iter', '')}()`;
+  const instead = NEWER_FORMS.get(node.name) ?? `${node.name.replace('iter', '')}()`;
   return (frame) => {
     const target = evaluateTarget(frame);
     const method = isDict(target) && bindMethod(OLD_DICT_METHODS, target, node.name);
     if (!method) return findAttribute(target, node.name) ?? missing(frame, target, node.name, extent);
-    siteOf(frame, extent).warn('python2-method', `${node.name}() is from Python 2: write ${instead}`);
+    siteOf(frame, extent).warn('python2-method', `${node.name}() is gone from current Ansible: write ${instead}`);
     return method;
   };
 }

@@ -1,9 +1,10 @@
 import { add, applySign, joinText, type Operator, operate } from '../../values/arithmetic.ts';
 import { compare, contains, dictKey, equals, isTruthy } from '../../values/compare.ts';
 import { str } from '../../values/repr.ts';
-import { type Dict, isDict, tuple, type Value } from '../../values/value.ts';
+import { type Dict, isDict, tuple, typeName, type Value } from '../../values/value.ts';
 import { describeMissing, findAttribute, findItem, sliceOf } from '../access.ts';
 import { CHANGING_METHODS, DICT_METHODS } from '../methods/containers.ts';
+import { CallSite } from '../runtime/call-site.ts';
 import { type Extent, located, spanOf } from '../runtime/errors.ts';
 import type { Evaluate, Frame } from '../runtime/frame.ts';
 import type { Attribute, Comparator, Comparison, Expr, Slice, Whole } from '../syntax/nodes.ts';
@@ -147,6 +148,9 @@ export function missing(frame: Frame, target: Value, key: Value, extent: Extent)
 }
 
 function compileAttribute({ target: targetNode, name, colno }: Attribute, compiler: Compiler): Evaluate {
+  if (name === '__name__' && targetNode.typename === 'Attribute' && targetNode.name === '__class__') {
+    return compileClassName(targetNode, compiler);
+  }
   if (CHANGING_METHODS.has(name)) compiler.findings.changesValues = true;
   const evaluateTarget = compileExpression(targetNode, compiler);
   const isKey = !DICT_METHODS.has(name);
@@ -155,6 +159,16 @@ function compileAttribute({ target: targetNode, name, colno }: Attribute, compil
     const target = evaluateTarget(frame);
     const value = isKey && isDict(target) ? target.get(name) : findAttribute(target, name);
     return value === undefined ? missing(frame, target, name, extent) : value;
+  };
+}
+
+/** `value.__class__.__name__`, by which older roles tell types apart. */
+function compileClassName({ target, colno }: Attribute, compiler: Compiler): Evaluate {
+  const evaluate = compileExpression(target, compiler);
+  return (frame) => {
+    const summary = '__class__ is gone from current Ansible: write `| type_debug`';
+    new CallSite(frame.run.render.engine, frame.run.origin, { colno }).warn('class-name', summary);
+    return typeName(evaluate(frame));
   };
 }
 

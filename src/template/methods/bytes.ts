@@ -1,54 +1,51 @@
+import { sameKind } from '../../values/arithmetic.ts';
 import { decodeBytes, encodeText } from '../../values/codecs.ts';
-import { FettleError } from '../../values/diagnostic.ts';
 import { expectString, valueError } from '../../values/expect.ts';
-import { escapeCodePoint } from '../../values/repr.ts';
+import { isList, type Value } from '../../values/value.ts';
+import { checkSize } from '../../values/walk.ts';
 import { optional } from '../parameters.ts';
-import { methodsOn, methodTable } from './method.ts';
+import { decodeStrictly, ENCODING_PARAMETERS } from './encoding.ts';
+import { type Builtin, bindMethod, type Method, methodsOn, methodTable } from './method.ts';
+import { TEXT_METHODS } from './text.ts';
 
 const method = methodsOn<Uint8Array>();
 
-export const ENCODING_PARAMETERS = {
-  encoding: optional(expectString, 'utf-8'),
-  errors: optional(expectString, 'strict'),
-};
+const ONLY_FOR_TEXT =
+  /^(?:casefold|encode|format|format_map|is(?:decimal|identifier|numeric|printable)|maketrans|translate)$/;
 
-/** By the `errors` argument, what is written for a character that an encoding lacks. */
-const SUBSTITUTES = new Map<string, (character: string) => string>([
-  ['ignore', () => ''],
-  ['replace', () => '?'],
-  ['backslashreplace', escapeCodePoint],
-  ['xmlcharrefreplace', (character) => `&#${character.codePointAt(0)};`],
-]);
-
-function canEncode(character: string, encoding: string): boolean {
-  try {
-    return Boolean(encodeText(character, encoding));
-  } catch (error) {
-    if (error instanceof FettleError) return false;
-    throw error;
-  }
+/** Bytes past ASCII become lone surrogates, which no method takes for letters or spaces. */
+function asText(value: Value): Value {
+  if (isList(value)) return sameKind(value, value.map(asText));
+  return value instanceof Uint8Array ? decodeBytes(value, 'ascii') : value;
 }
 
-export function encodeString(text: string, encoding: string, errors: string): Uint8Array {
-  const substitute = SUBSTITUTES.get(errors);
-  if (!substitute) return encodeText(text, encoding);
-  return encodeText(
-    text.replace(/[^\0-\x7f]/gu, (character) => (canEncode(character, encoding) ? character : substitute(character))),
-    encoding,
-  );
+function asBytes(value: Value): Value {
+  if (isList(value)) return sameKind(value, value.map(asBytes));
+  return typeof value === 'string' ? encodeText(value, 'ascii') : value;
 }
 
-/** A byte that means nothing in the encoding is decoded as a lone surrogate. */
-function decode(bytes: Uint8Array, encoding: string, errors: string): string {
-  return decodeBytes(bytes, encoding).replace(/\p{Cs}/gu, (byte) => {
-    if (errors === 'ignore') return '';
-    if (errors === 'replace') return '\ufffd';
-    if (errors === 'surrogateescape') return byte;
-    throw valueError(`the bytes are not valid ${encoding}`);
-  });
+function onBytes(run: Method<string>): Method<Uint8Array> {
+  return (bytes, args, keywords) => {
+    const named = new Map(Array.from(keywords, ([name, value]) => [name, asText(checkSize(value))]));
+    return asBytes(run(decodeBytes(bytes, 'ascii'), checkSize(args).map(asText), named));
+  };
 }
 
-export const BYTES_METHODS = methodTable({
-  decode: method(ENCODING_PARAMETERS, (bytes, { encoding, errors }) => decode(bytes, encoding, errors)),
-  hex: method({}, (bytes) => Buffer.from(bytes).toString('hex')),
+function fromHex(text: string): Uint8Array {
+  if (!/^(?:\s|[\da-f]{2})*$/i.test(text)) throw valueError('the text is not pairs of hexadecimal digits');
+  return Buffer.from(text.replace(/\s/g, ''), 'hex');
+}
+
+const OWN_METHODS = methodTable({
+  decode: method(ENCODING_PARAMETERS, (bytes, { encoding, errors }) => decodeStrictly(bytes, encoding, errors)),
+  fromhex: method({ string: expectString }, (_, { string }) => fromHex(string)),
+  hex: method({ sep: optional(expectString, '') }, (bytes, { sep }) =>
+    Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(sep),
+  ),
 });
+
+/** Bytes have most of the methods of text. */
+export function bytesMethod(bytes: Uint8Array, name: string): Builtin | undefined {
+  const shared = ONLY_FOR_TEXT.test(name) ? undefined : TEXT_METHODS.get(name);
+  return bindMethod(shared ? methodTable({ [name]: onBytes(shared) }) : OWN_METHODS, bytes, name);
+}

@@ -9,7 +9,7 @@ import { methodsOn, methodTable, none } from './method.ts';
 
 /** The methods that change their object. A template that names one works on its own copies of variables. */
 export const CHANGING_METHODS: ReadonlySet<string> = new Set(
-  'append clear extend insert pop popitem remove reverse setdefault sort update'.split(' '),
+  'append clear extend insert pop popitem remove reverse setdefault sort update __setitem__'.split(' '),
 );
 
 /** As in Ansible, `extend` and `update` stop at an undefined item, and the call is then undefined. */
@@ -117,10 +117,13 @@ export const DICT_METHODS = methodTable({
   ),
 });
 
-/** What a dict had under Python 2, which older roles still call. */
+/** What a dict had under Python 2 or before Ansible 2.19, which older roles still call. */
 export const OLD_DICT_METHODS = methodTable({
   iteritems: items,
   iterkeys: keys,
   itervalues: values,
+  __setitem__: onDict({ key: anyValue, value: anyValue }, (dict, { key, value }) =>
+    none(dict.set(dictKey(dict, key), value)),
+  ),
   has_key: onDict({ key: anyValue }, (dict, { key }) => dict.has(dictKey(dict, key))),
 });

@@ -17,7 +17,7 @@ import {
 import { repeatText } from '../../values/template-limits.ts';
 import { type Dict, isDict, Tuple, tuple, type Value } from '../../values/value.ts';
 import { type Bound, optional, restArguments, restKeywords } from '../parameters.ts';
-import { ENCODING_PARAMETERS, encodeString } from './bytes.ts';
+import { ENCODING_PARAMETERS, encodeString } from './encoding.ts';
 import { methodsOn, methodTable } from './method.ts';
 
 const method = methodsOn<string>();

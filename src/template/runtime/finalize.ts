@@ -1,11 +1,12 @@
 import { valueError } from '../../values/expect.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
+import { isNamedTuple } from '../../values/named-tuple.ts';
 import { str } from '../../values/repr.ts';
 import { bytesToText } from '../../values/text.ts';
 import { type Dict, isDict, isList, type List, PyObject, Tuple, type Value } from '../../values/value.ts';
+import { Walk } from '../../values/walk.ts';
 import { withoutMarkup } from '../markup.ts';
 import { Builtin } from '../methods/method.ts';
-import { isNamedTuple } from '../named-tuple.ts';
 import { Range } from '../range.ts';
 import { BLANK, OMIT, Undefined } from '../undefined.ts';
 import { enter, leave } from './budget.ts';
@@ -15,35 +16,38 @@ import { isLazyList } from './lazy.ts';
 export type Settle = (object: PyObject) => Value | undefined;
 
 /** Plain lists and dicts all the way down. One that is plain already is returned as it is. */
-export function finalize(value: Value, convert: Settle): Value | undefined {
+export function finalize(value: Value, convert: Settle, walk?: Walk): Value | undefined {
+  if (typeof value === 'string') walk?.visitText(value);
   if (typeof value !== 'object') return value;
   if (value instanceof PyObject) return convert(value);
   if (!isList(value) && !isDict(value)) return value;
   enter();
   try {
-    return isList(value) ? finalizeList(value, convert) : finalizeDict(value, convert);
+    return isList(value) ? finalizeList(value, convert, walk) : finalizeDict(value, convert, walk);
   } finally {
     leave();
   }
 }
 
-function finalizeList(list: List, convert: Settle): List {
+function finalizeList(list: List, convert: Settle, walk = new Walk()): List {
+  walk.visit(list.length);
   if (convert === printable && list instanceof Tuple && isNamedTuple(list)) return list;
   let copy: List | undefined = list instanceof Tuple || isLazyList(list) ? [] : undefined;
   for (let index = 0; index < list.length; index++) {
     const item = list[index] ?? null;
-    const final = finalize(item, convert);
+    const final = finalize(item, convert, walk);
     if (final !== item) copy ??= list.slice(0, index);
     if (final !== undefined) copy?.push(final);
   }
   return copy ?? list;
 }
 
-function finalizeDict(dict: Dict, convert: Settle): Dict {
+function finalizeDict(dict: Dict, convert: Settle, walk = new Walk()): Dict {
   let copy: Dict | undefined = dict instanceof LazyDict ? new Map(dict) : undefined;
   for (const [key, item] of dict) {
     if (key instanceof Undefined) key.fail();
-    const final = finalize(item, convert);
+    walk.visit(1);
+    const final = finalize(item, convert, walk);
     if (final === item) continue;
     copy ??= new Map(dict);
     if (final === undefined) copy.delete(key);

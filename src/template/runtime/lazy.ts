@@ -2,6 +2,7 @@ import { isProxy } from 'node:util/types';
 import { Deferred } from '../../values/deferred.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
+import { Walk } from '../../values/walk.ts';
 
 type Convert = (item: Value) => Value;
 
@@ -38,7 +39,13 @@ export function convertLazily(container: List | Dict, convert: Convert): List | 
 
 /** A copy that a template may change at any depth. Only the parts that it reads are copied. */
 export function privateCopy(value: Value): Value {
+  if (value instanceof Tuple) return copyTuple(value, new Walk());
   return isList(value) || isDict(value) ? convertLazily(value, privateCopy) : value;
+}
+
+function copyTuple(items: Tuple, walk: Walk): Tuple {
+  walk.visit(items.length);
+  return tuple(items.map((item) => (item instanceof Tuple ? copyTuple(item, walk) : privateCopy(item))));
 }
 
 const scanned = new WeakMap<List | Dict, boolean>();
@@ -47,17 +54,18 @@ const scanned = new WeakMap<List | Dict, boolean>();
 export function needsRendering(container: List | Dict): boolean {
   let answer = scanned.get(container);
   if (answer === undefined) {
-    answer = holdsDeferred(container);
+    answer = holdsDeferred(container, new Walk());
     scanned.set(container, answer);
   }
   return answer;
 }
 
-function holdsDeferred(value: Value): boolean {
+function holdsDeferred(value: Value, walk: Walk): boolean {
   if (typeof value !== 'object') return false;
   // What is lazy renders itself, and looking inside would make it do so.
   if (value instanceof LazyDict || isLazyList(value)) return false;
   if (!isList(value) && !isDict(value)) return value instanceof Deferred;
-  for (const item of value.values()) if (holdsDeferred(item)) return true;
+  walk.visit(isList(value) ? value.length : value.size);
+  for (const item of value.values()) if (holdsDeferred(item, walk)) return true;
   return false;
 }

@@ -1,8 +1,10 @@
 // Suspend and replay. A render that needs a slow answer is abandoned, and run again once the answer is in its journal.
+
 import { equals } from '../../values/compare.ts';
 import { FettleError } from '../../values/diagnostic.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { isDict, isList, PyObject, type Value } from '../../values/value.ts';
+import { Walk } from '../../values/walk.ts';
 import { isLazyList } from './lazy.ts';
 
 /** Not an Error: it is caught a few frames up, and a stack trace would cost more than the replay. */
@@ -57,10 +59,12 @@ class Journal {
 }
 
 /** Equality that renders nothing: what is lazy or opaque is taken on trust. */
-function looksSame(a: Value, b: Value): boolean {
+function looksSame(a: Value, b: Value, walk = new Walk()): boolean {
   if (a === b || a instanceof LazyDict || a instanceof PyObject || b instanceof PyObject || isLazyList(a)) return true;
-  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, at) => looksSame(item, b[at] ?? null));
-  if (isDict(a) && isDict(b)) return looksSame([...a], [...b]);
+  walk.visit(1);
+  if (isList(a) && isList(b))
+    return a.length === b.length && a.every((item, at) => looksSame(item, b[at] ?? null, walk));
+  if (isDict(a) && isDict(b)) return looksSame([...a], [...b], walk);
   return Object.is(a, b) || equals(a, b);
 }
 

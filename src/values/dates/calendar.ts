@@ -55,6 +55,15 @@ export function momentAt(epoch: number, offset: number, microsecond = 0): Moment
   };
 }
 
+export const epochNow = (): number => (performance.timeOrigin + performance.now()) / 1000;
+
+/** `momentAt` for a time with a fraction. Without an offset, it is what the controller's clock shows. */
+export function momentOfEpoch(epoch: number, offset?: number): Moment {
+  const microseconds = Math.round(epoch * 1e6);
+  const seconds = Math.floor(microseconds / 1e6);
+  return { ...momentAt(seconds, offset ?? localOffset(seconds), microseconds - seconds * 1e6), offset };
+}
+
 export function isValidMoment(moment: Moment): boolean {
   const { year, microsecond, offset = 0 } = moment;
   const settled = momentAt(clockSeconds(moment), 0);
@@ -88,6 +97,14 @@ export function parseOffset(text: string): number {
   const [hours = 0, minutes = 0, seconds = 0] = (text.match(/\d\d?/g) ?? []).map(Number);
   const size = hours * 3600 + minutes * 60 + seconds;
   return text.startsWith('-') ? 0 - size : size;
+}
+
+/** From a match whose groups are the year to the second, then the fraction and the zone. */
+export function momentOfMatch(match: RegExpExecArray): Moment {
+  const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = match.slice(1, 7).map((n) => Number(n ?? 0));
+  const [fraction = '', zone] = match.slice(7);
+  const offset = zone === undefined ? undefined : parseOffset(zone);
+  return { year, month, day, hour, minute, second, microsecond: parseFraction(fraction), offset };
 }
 
 /** The microseconds in the digits after a decimal point. */

@@ -1,9 +1,12 @@
-import { expectInt, expectNumber, expectString, valueError, wrongType } from '../expect.ts';
+import { expectInt, expectString, valueError } from '../expect.ts';
+import { namedTuple } from '../named-tuple.ts';
 import { str } from '../repr.ts';
-import { Float, PyObject, tuple, type Value } from '../value.ts';
+import { Float, type List, PyObject, type Value } from '../value.ts';
 import {
   clockSeconds,
   dayNumber,
+  dayOfYear,
+  epochNow,
   epochSeconds,
   formatOffset,
   isoWeek,
@@ -12,18 +15,19 @@ import {
   MIDNIGHT,
   type Moment,
   momentAt,
+  momentOfEpoch,
   pad,
   SECONDS_PER_DAY,
   weekday,
 } from './calendar.ts';
+import { classMethod } from './class-methods.ts';
 import { type Arguments, DateMethod } from './method.ts';
 import { strftime } from './strftime.ts';
-import { strptime } from './strptime.ts';
+import { isoTime, offsetOf, PyTime, PyTimeZone, TIME_FIELDS, writtenTime } from './time.ts';
 import { floorDivide, PyTimeDelta } from './timedelta.ts';
 
 const DATE_FIELDS = ['year', 'month', 'day'] as const;
-const FIELDS = [...DATE_FIELDS, 'hour', 'minute', 'second', 'microsecond'] as const;
-const ISO_LENGTHS = new Map(Object.entries({ hours: 2, minutes: 5, seconds: 8, milliseconds: 12, microseconds: 15 }));
+const FIELDS = [...DATE_FIELDS, ...TIME_FIELDS] as const;
 
 /** What dates and datetimes share. */
 abstract class CalendarValue extends PyObject {
@@ -76,14 +80,16 @@ abstract class CalendarValue extends PyObject {
       case 'isoweekday':
         return new DateMethod(() => weekday(moment) + 1);
       case 'isocalendar':
-        return new DateMethod(() => tuple([isoWeek(moment).year, isoWeek(moment).week, weekday(moment) + 1]));
+        return new DateMethod(() => namedTuple({ ...isoWeek(moment), weekday: weekday(moment) + 1 }));
+      case 'timetuple':
+        return new DateMethod(() => timeTuple(moment));
       case 'toordinal':
         return new DateMethod(() => dayNumber(moment.year, moment.month, moment.day) - dayNumber(1, 1, 0));
       case 'replace':
         return new DateMethod((changes) => this.#replace(changes), [...this.fields, 'tzinfo']);
       default: {
         const field = this.fields.find((known) => known === name);
-        return field && moment[field];
+        return field ? moment[field] : classMethod(name, (made) => this.at(made));
       }
     }
   }
@@ -144,22 +150,21 @@ export class PyDateTime extends CalendarValue {
 
   /** The naive time that the controller's clock, or one on UTC, shows at `epoch` seconds. */
   static fromEpoch(epoch: number, { utc = false } = {}): PyDateTime {
-    const microseconds = Math.round(epoch * 1e6);
-    const seconds = Math.floor(microseconds / 1e6);
-    const moment = momentAt(seconds, utc ? 0 : localOffset(seconds), microseconds - seconds * 1e6);
-    return new PyDateTime({ ...moment, offset: undefined });
+    return new PyDateTime({ ...momentOfEpoch(epoch, utc ? 0 : undefined), offset: undefined });
   }
 
   static now(options?: { utc?: boolean }): PyDateTime {
-    return PyDateTime.fromEpoch((performance.timeOrigin + performance.now()) / 1000, options);
+    return PyDateTime.fromEpoch(epochNow(), options);
   }
 
   isoformat(separator = 'T', timespec = 'auto'): string {
-    const { hour, minute, second, microsecond, offset } = this.moment;
-    const length = timespec === 'auto' ? (microsecond ? 15 : 8) : ISO_LENGTHS.get(timespec);
-    if (length === undefined) throw valueError(`unknown timespec '${timespec}'`);
-    const time = `${pad(hour)}:${pad(minute)}:${pad(second)}.${pad(microsecond, 6)}`.slice(0, length);
-    return isoDate(this.moment) + separator + time + (offset === undefined ? '' : formatOffset(offset, ':'));
+    const { offset } = this.moment;
+    return (
+      isoDate(this.moment) +
+      separator +
+      isoTime(this.moment, timespec) +
+      (offset === undefined ? '' : formatOffset(offset, ':'))
+    );
   }
 
   override str(): string {
@@ -167,10 +172,9 @@ export class PyDateTime extends CalendarValue {
   }
 
   repr(): string {
-    const { second, microsecond, offset } = this.moment;
-    const shown = FIELDS.slice(0, microsecond ? 7 : second ? 6 : 5).map((field) => this.moment[field]);
+    const { year, month, day, offset } = this.moment;
     const zone = offset === undefined ? '' : `, tzinfo=${new PyTimeZone(offset).repr()}`;
-    return `datetime.datetime(${shown.join(', ')}${zone})`;
+    return `datetime.datetime(${year}, ${month}, ${day}, ${writtenTime(this.moment)}${zone})`;
   }
 
   override getAttribute(name: string): Value | undefined {
@@ -185,6 +189,10 @@ export class PyDateTime extends CalendarValue {
         return new DateMethod(() => new Float(epochSeconds(moment) + moment.microsecond / 1e6));
       case 'date':
         return new DateMethod(() => new PyDate(moment));
+      case 'time':
+        return new DateMethod(() => new PyTime(moment));
+      case 'tzname':
+        return new DateMethod(() => (moment.offset === undefined ? null : new PyTimeZone(moment.offset).str()));
       case 'tzinfo':
         return moment.offset === undefined ? null : new PyTimeZone(moment.offset);
       case 'utcoffset':
@@ -192,7 +200,7 @@ export class PyDateTime extends CalendarValue {
       case 'astimezone':
         return new DateMethod(({ tz = null }) => this.#inZone(offsetOf(tz)), ['tz']);
       default:
-        return classMethod(name) ?? super.getAttribute(name);
+        return super.getAttribute(name);
     }
   }
 
@@ -217,43 +225,10 @@ export class PyDateTime extends CalendarValue {
   }
 }
 
-/** Templates cannot name the class, so they reach these through an instance: `now().fromtimestamp(0)`. */
-function classMethod(name: string): DateMethod | undefined {
-  if (name === 'strptime') {
-    const parse = ({ text = null, format = null }: Arguments) => strptime(expectString(text), expectString(format));
-    return new DateMethod((args) => new PyDateTime(parse(args)), ['text', 'format']);
-  }
-  if (name !== 'fromtimestamp' && name !== 'utcfromtimestamp') return undefined;
-  const utc = name.startsWith('utc');
-  return new DateMethod(
-    ({ timestamp = null }) => PyDateTime.fromEpoch(expectNumber(timestamp), { utc }),
-    ['timestamp'],
-  );
-}
-
-class PyTimeZone extends PyObject {
-  readonly typeName = 'timezone';
-
-  constructor(readonly offset: number) {
-    super();
-  }
-
-  override str(): string {
-    return this.offset === 0 ? 'UTC' : `UTC${formatOffset(this.offset, ':')}`;
-  }
-
-  repr(): string {
-    return `datetime.timezone${this.offset === 0 ? '.utc' : `(${PyTimeDelta.ofSeconds(this.offset).repr()})`}`;
-  }
-
-  override equals(other: Value): boolean {
-    return other instanceof PyTimeZone && other.offset === this.offset;
-  }
-}
-
-function offsetOf(zone: Value): number | undefined {
-  if (zone !== null && !(zone instanceof PyTimeZone)) throw wrongType('a time zone', zone);
-  return zone?.offset;
+function timeTuple(moment: Moment): List {
+  const { year: tm_year, month: tm_mon, day: tm_mday, hour: tm_hour, minute: tm_min, second: tm_sec } = moment;
+  const inYear = { tm_wday: weekday(moment), tm_yday: dayOfYear(moment), tm_isdst: -1 };
+  return namedTuple({ tm_year, tm_mon, tm_mday, tm_hour, tm_min, tm_sec, ...inYear });
 }
 
 const isoDate = ({ year, month, day }: Moment) => `${pad(year, 4)}-${pad(month)}-${pad(day)}`;

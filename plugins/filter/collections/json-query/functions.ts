@@ -1,5 +1,6 @@
 import {
   applySign,
+  checkSize,
   compare,
   contains,
   didYouMean,
@@ -17,6 +18,7 @@ import {
   parseFloatText,
   parseInteger,
   reverseText,
+  sumOf,
   toList,
   truncateToInt,
   typeName,
@@ -60,7 +62,7 @@ function sorted(items: List, keyOf: Argument = anything, direction = 1): List {
   return keyed.sort((a, b) => direction * compare(a.key, b.key)).map(({ item }) => item);
 }
 
-const sum = (items: List) => items.map(number).reduce<Value>((total, item) => operate('+', total, item), 0);
+const sum = (items: List) => sumOf(items.map(number));
 const rounded = (round: (value: number) => number) => (value: Argument) =>
   value instanceof Float ? truncateToInt(round(value.value)) : number(value);
 
@@ -95,7 +97,10 @@ const FUNCTIONS = new Map<string, (...args: Argument[]) => Value>([
   ['sum', (items) => sum(array(items))],
   ['to_array', (value) => (isList(value) ? value : [anything(value)])],
   ['to_number', (value) => toNumber(anything(value))],
-  ['to_string', (value) => (typeof value === 'string' ? value : dumpJson(anything(value), { separators: [',', ':'] }))],
+  [
+    'to_string',
+    (value) => (typeof value === 'string' ? value : dumpJson(checkSize(anything(value)), { separators: [',', ':'] })),
+  ],
   ['type', (value) => jsonType(anything(value))],
   ['values', (dict) => [...object(dict).values()]],
 ]);

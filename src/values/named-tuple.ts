@@ -1,4 +1,4 @@
-import { type List, tuple, type Value } from '../values/value.ts';
+import { type List, tuple, type Value } from './value.ts';
 
 const fieldNames = new WeakMap<List, readonly string[]>();
 

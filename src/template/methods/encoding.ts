@@ -1,0 +1,46 @@
+import { decodeBytes, encodeText } from '../../values/codecs.ts';
+import { FettleError } from '../../values/diagnostic.ts';
+import { expectString, valueError } from '../../values/expect.ts';
+import { escapeCodePoint } from '../../values/repr.ts';
+import { optional } from '../parameters.ts';
+
+export const ENCODING_PARAMETERS = {
+  encoding: optional(expectString, 'utf-8'),
+  errors: optional(expectString, 'strict'),
+};
+
+/** By the `errors` argument, what is written for a character that an encoding lacks. */
+const SUBSTITUTES = new Map<string, (character: string) => string>([
+  ['ignore', () => ''],
+  ['replace', () => '?'],
+  ['backslashreplace', escapeCodePoint],
+  ['xmlcharrefreplace', (character) => `&#${character.codePointAt(0)};`],
+]);
+
+function canEncode(character: string, encoding: string): boolean {
+  try {
+    return Boolean(encodeText(character, encoding));
+  } catch (error) {
+    if (error instanceof FettleError) return false;
+    throw error;
+  }
+}
+
+export function encodeString(text: string, encoding: string, errors: string): Uint8Array {
+  const substitute = SUBSTITUTES.get(errors);
+  if (!substitute) return encodeText(text, encoding);
+  return encodeText(
+    text.replace(/[^\0-\x7f]/gu, (character) => (canEncode(character, encoding) ? character : substitute(character))),
+    encoding,
+  );
+}
+
+/** A byte that means nothing in the encoding is decoded as a lone surrogate. */
+export function decodeStrictly(bytes: Uint8Array, encoding: string, errors: string): string {
+  return decodeBytes(bytes, encoding).replace(/\p{Cs}/gu, (byte) => {
+    if (errors === 'ignore') return '';
+    if (errors === 'replace') return '\ufffd';
+    if (errors === 'surrogateescape') return byte;
+    throw valueError(`the bytes are not valid ${encoding}`);
+  });
+}
