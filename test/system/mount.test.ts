@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { describeWith } from '../support/packages.ts';
-import { converging, throwawayMachine, write } from './support.ts';
+import { converging, machineAt, throwawayMachine, write } from './support.ts';
 
 const TMPFS = { path: '/m/a b', src: 'tmpfs', fstype: 'tmpfs', opts: 'size=1m' };
 const LINE = 'tmpfs /m/a\\040b tmpfs size=1m 0 0\n';
@@ -84,39 +84,42 @@ describeWith({ root: true, packages: ['busybox'] }, 'file systems', () => {
 const PASSWORD = "s3cret $x 'y'";
 const SHARE = { src: '//127.0.0.1/share', path: '/m/share', fstype: 'cifs', state: 'ephemeral' };
 
-/** Notes the arguments of every process while it runs, and then what it was given itself. */
-const HELPER = `cat >/sbin/mount.cifs <<'END'
-#!/bin/sh
-cat /proc/[0-9]*/cmdline >/tmp/arguments
-printf '%s|%s' "$PASSWD" "$4" >/tmp/given
-END
-chmod +x /sbin/mount.cifs`;
+const HELPER = `printf '#!/bin/sh\\necho "$PASSWD|$4" >>/tmp/given' >/sbin/mount.cifs; chmod +x /sbin/mount.cifs`;
+const LISTED = write('/etc/fstab', `${SHARE.src} ${SHARE.path} cifs password=s3cret,ro\\n`);
 
-describeWith({ root: true }, "a share's password", () => {
+/** Gives the programs that a task starts, with their arguments, and its calls of mount(2). No server answers. */
+async function traceMount(given, args) {
+  const { wrapper, shell } = await throwawayMachine();
+  await shell(given);
+  const strace = ['strace', '-f', '-s9999', '-etrace=execve,mount', '-o/tmp/trace'];
+  await machineAt([...wrapper, ...strace])
+    .run('mount', args)
+    .catch((error) => expect(error.message).toMatch(/Unable to mount/));
+  const programs = await shell('grep execve /tmp/trace');
+  expect(programs).toContain(SHARE.path);
+  expect(programs).not.toContain('s3cret');
+  return shell;
+}
+
+describeWith({ root: true, packages: ['busybox', 'strace'] }, "a share's password is in no argument list", () => {
   test.each([
-    ['among other options', `username=ann,password=${PASSWORD},ro`, 'ro,username=ann'],
-    ['alone, by its short name', `pass=${PASSWORD}`, 'rw'],
-  ])('is in no argument list when it is given %s', async (_, opts, passedOn) => {
-    const { run, shell } = await throwawayMachine();
-    await shell(HELPER);
-    await run('mount', { ...SHARE, opts });
-    expect(await shell('cat /tmp/given')).toBe(`${PASSWORD}|${passedOn}`);
-    const seen = await shell('cat /tmp/arguments');
-    expect(seen).toContain(SHARE.src);
-    expect(seen).not.toContain('s3cret');
+    ['among other options', { opts: `username=ann,password=${PASSWORD},ro` }, `${PASSWORD}|ro,username=ann`],
+    ['alone, by its short name', { opts: `pass=${PASSWORD}` }, `${PASSWORD}|rw`],
+    ['with an escaped comma', { opts: 'password=a,,s3cret,ro' }, 'a,s3cret|ro'],
+    ['with quotes', { opts: 'password="a,s3cret"' }, '"a,s3cret"|rw'],
+    ['from fstab, in a remount', { state: 'remounted' }, 's3cret|ro,remount'],
+    ['given to a remount', { state: 'remounted', opts: 'password=s3cret2' }, 's3cret2|ro,remount'],
+  ])('%s', async (_, args, passedOn) => {
+    const shell = await traceMount(`${HELPER}; ${LISTED}`, { ...SHARE, ...args });
+    expect(await shell('cat /tmp/given')).toBe(`${passedOn}\n`);
   });
 
-  test('stays among the options when it holds an escaped comma', async () => {
-    const { run, shell } = await throwawayMachine();
-    await shell(HELPER);
-    await run('mount', { ...SHARE, opts: 'password=a,,b' });
-    expect(await shell('cat /tmp/given')).toMatch(/^\|rw,password=a,+b$/);
-  });
-
-  test('is given to mount itself on a host without the helper', async () => {
-    const { run, shell } = await throwawayMachine();
-    await shell(`rm -f /sbin/mount.cifs; printf '#!/bin/sh\\nprintf %%s "$4" >/tmp/given' >/bin/mount`);
-    await run('mount', { ...SHARE, opts: `password=${PASSWORD},ro` });
-    expect(await shell('cat /tmp/given')).toBe(`ro,password=${PASSWORD}`);
+  test.each([
+    ['without mount.cifs', 'rm -f /sbin/mount.cifs'],
+    ['with BusyBox', `${HELPER}; ln -sf busybox /bin/mount`],
+  ])('%s', async (_, given) => {
+    const shell = await traceMount(given, { ...SHARE, opts: `password=${PASSWORD},ro` });
+    expect(await shell("grep ' mount(' /tmp/trace")).toContain(`password=${PASSWORD}`);
+    expect(await shell('grep -ls s3cret /tmp/tmp.* || :')).toBe('');
   });
 });

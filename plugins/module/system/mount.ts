@@ -13,9 +13,15 @@ import { surveyHost } from '../facts/survey.ts';
 import { backupOption, type HostFile, operand, planWrite, readFile, textOf, withoutEndSlash } from '../shared/index.ts';
 import { linesWithEnds, putLine, removeLines } from './lines.ts';
 import { mountAgain, mountNew, remount, remountExplicitly, unmount } from './mounts/commands.ts';
-import { passwordEnvironment } from './mounts/password.ts';
-import { formatEntry, type LiveMount, type MountEntry, parseEntry, parseMountInfo } from './mounts/table.ts';
-import { failedTo, requireLinux, supervised } from './steps.ts';
+import {
+  formatEntry,
+  type LiveMount,
+  type MountEntry,
+  parseEntry,
+  parseMountInfo,
+  parseTable,
+} from './mounts/table.ts';
+import { failedTo, requireLinux, supervisedPrivately } from './steps.ts';
 
 const DESCRIBED = ['src', 'fstype'] as const;
 
@@ -120,9 +126,11 @@ function editFstab(text: string, args: Args): string {
 }
 
 /** These run before fstab is written, so that a line which cannot be mounted never gets there to break the next boot. */
-function liveSteps({ live, isFromSource }: State, args: Args, fstabChanges: boolean): Step[] {
-  const { path, state, fstab } = args;
+function liveSteps({ fstab, live, isFromSource }: State, args: Args, fstabChanges: boolean): Step[] {
+  const { path, state } = args;
   const entry = entryOf(args);
+  const listed = parseTable(textOf(fstab)).findLast((line) => withoutEndSlash(line.path) === withoutEndSlash(path));
+  const listing = { path, fstab: args.fstab, entry: listed ?? (live && { ...entry, ...live, opts: 'defaults' }) };
   if (state === 'ephemeral' && live && !isFromSource) {
     throw new ModuleFailure(
       `${path} already has ${live.src} mounted on it`,
@@ -133,14 +141,14 @@ function liveSteps({ live, isFromSource }: State, args: Args, fstabChanges: bool
   const scripts = {
     present: [],
     absent_from_fstab: [],
-    mounted: !live ? [mountNew(entry)] : fstabChanges ? [mountAgain(entry, fstab)] : [],
+    mounted: !live ? [mountNew(entry)] : fstabChanges ? [mountAgain(entry, listing)] : [],
     ephemeral: [live ? remountExplicitly(entry) : mountNew(entry)],
-    remounted: [remount(path, args.opts || 'defaults', fstab)],
+    remounted: [remount(listing, args.opts || 'defaults')],
     unmounted: live ? [unmount(path)] : [],
     // As in Ansible, a mount that fstab does not list is left alone.
     absent: live && fstabChanges ? [unmount(path)] : [],
   };
-  return scripts[state].map((script) => ({ ...supervised(script), env: passwordEnvironment(entry) }));
+  return scripts[state].map(supervisedPrivately);
 }
 
 export function decide(current: State, args: Args): Plan<State> {

@@ -1,8 +1,22 @@
-import { bytesToText, type Command, ModuleFailure, type Plan, type Script, type StepFailed, sh } from 'fettle/plugin';
+import {
+  bytesToText,
+  type Command,
+  ModuleFailure,
+  type Plan,
+  type Script,
+  type StepFailed,
+  sh,
+  textToBytes,
+} from 'fettle/plugin';
 
 /** For shell code that may start a daemon or hang. It cannot call shell functions. */
 export function supervised(script: Script): Command {
   return { argv: ['/bin/sh', '-c', `PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin\n${script}`] };
+}
+
+/** For code that may hold a secret: it is the shell's input and not an argument. */
+export function supervisedPrivately(script: Script): Command {
+  return { ...supervised(sh`eval "$(cat)"`), stdin: textToBytes(String(script)) };
 }
 
 /** A flag with its value, or nothing when there is no value. */
@@ -29,6 +43,12 @@ export function failedTo(what: string): NonNullable<Plan<unknown>['explain']> {
 export function checkOneLine(values: Readonly<Record<string, string | undefined>>): void {
   const name = Object.keys(values).find((key) => /[\r\n\0]/.test(values[key] ?? ''));
   if (name) throw new ModuleFailure(`${name} must not contain a line break`);
+}
+
+/** Refuses the first option that is given. */
+export function refuseOptions(options: Readonly<Record<string, unknown>>, reason: string): void {
+  const name = Object.keys(options).find((key) => options[key] !== undefined && options[key] !== false);
+  if (name) throw new ModuleFailure(`the option ${name} cannot be used ${reason}`);
 }
 
 /** The modules that work only on Linux say so before they change anything. */

@@ -1,7 +1,13 @@
 import { type Script, sh } from 'fettle/plugin';
 import { operand } from '../../shared/index.ts';
-import { mountExplicitly, optionsWord } from './password.ts';
+import { flag } from '../steps.ts';
+import { hasPassword, mountWithPassword } from './password.ts';
 import type { MountEntry } from './table.ts';
+
+function mountExplicitly(entry: MountEntry): Script {
+  if (hasPassword(entry)) return mountWithPassword(entry);
+  return sh`mount -t ${entry.fstype} -o ${entry.opts} -- ${entry.src} ${entry.path}`;
+}
 
 /** The folders that it creates are removed again when the mount fails. */
 export function mountNew(entry: MountEntry): Script {
@@ -15,24 +21,40 @@ while [ -n "$top" ] && rmdir "$folder" && [ "$folder" != "$top" ]; do folder=$(d
 exit $rc`;
 }
 
-export const remountExplicitly = (entry: MountEntry): Script =>
-  sh`mount -o remount,${optionsWord(entry)} -- ${entry.src} ${entry.path}`;
+export function remountExplicitly(entry: MountEntry): Script {
+  const opts = `remount,${entry.opts}`;
+  if (hasPassword(entry)) return mountWithPassword({ ...entry, opts });
+  return sh`mount -o ${opts} -- ${entry.src} ${entry.path}`;
+}
 
-const fstabFlag = (fstab: string | undefined) => (fstab === undefined ? [] : ['-T', fstab]);
+/** What fstab says of a mount point before the task. */
+export interface Listing {
+  readonly path: string;
+  /** The file, unless it is /etc/fstab. */
+  readonly fstab?: string;
+  /** Its line there, or else what is mounted. */
+  readonly entry?: MountEntry;
+}
+
+/** Mounts as fstab says, with `more` options on top. */
+function mountListed({ path, fstab, entry }: Listing, more: readonly string[] = []): Script {
+  const merged = entry && { ...entry, opts: [entry.opts, ...more].join(',') };
+  if (merged && hasPassword(merged)) return mountWithPassword(merged);
+  return sh`mount ${flag('-T', fstab)} ${flag('-o', more.join(',') || undefined)} -- ${path}`;
+}
 
 /** When the new options need a fresh mount and that fails, the old line of fstab is mounted again. */
-export function mountAgain(entry: MountEntry, fstab: string | undefined): Script {
-  const { path } = entry;
+export function mountAgain(entry: MountEntry, listing: Listing): Script {
   return sh`${remountExplicitly(entry)} && exit
-umount -- ${path} || exit
-${mountExplicitly(entry)} || { rc=$?; mount ${fstabFlag(fstab)} -- ${path} 2>/dev/null; exit $rc; }`;
+${unmount(entry.path)} || exit
+${mountExplicitly(entry)} || { rc=$?; ${mountListed(listing)} 2>/dev/null; exit $rc; }`;
 }
 
 /** With options of its own it must not fall back on a fresh mount, which would quietly use those of fstab. */
-export function remount(path: string, opts: string, fstab: string | undefined): Script {
-  const mount = sh`mount ${fstabFlag(fstab)}`;
-  if (opts !== 'defaults') return sh`${mount} -o ${`remount,${opts}`} -- ${path}`;
-  return sh`${mount} -o remount -- ${path} || { umount -- ${path} && ${mount} -- ${path}; }`;
+export function remount(listing: Listing, opts: string): Script {
+  // What is neither listed nor mounted fails whatever the options, and nothing says whether they hold a secret.
+  if (opts !== 'defaults' && listing.entry) return mountListed(listing, ['remount', opts]);
+  return sh`${mountListed(listing, ['remount'])} || { ${unmount(listing.path)} && ${mountListed(listing)}; }`;
 }
 
 export const unmount = (path: string): Script => sh`umount -- ${path}`;

@@ -1,38 +1,33 @@
-// Any user can read a program's arguments, so a share's password travels in the environment.
+// Any user can read a program's arguments, so a share's password travels in the environment or in a private file.
 import { type Script, sh } from 'fettle/plugin';
-import type { MountEntry } from './table.ts';
+import { formatEntry, type MountEntry } from './table.ts';
 
 const SHARES = ['cifs', 'smb3'];
-const PASSWORD = /^pass(?:word)?=(.+)/s;
+/** A comma belongs to the value when it is doubled or in quotes. */
+const PASSWORD = /(?:^|,)pass(?:word)?(2?)=((?:"[^"]*"|,,|[^,])+)/g;
 
-/** A doubled comma or a quote may put a comma inside a value, so such options are left whole. */
-function splitPassword({ fstype, opts }: MountEntry): { others: string; password: string } | undefined {
-  if (!SHARES.includes(fstype) || /,,|"/.test(opts)) return undefined;
-  const options = opts.split(',');
-  const [password, second] = options.flatMap((option) => PASSWORD.exec(option)?.[1] ?? []);
-  if (password === undefined || second !== undefined) return undefined;
-  return { password, others: options.filter((option) => !PASSWORD.test(option)).join(',') || 'defaults' };
+export const hasPassword = ({ fstype, opts }: MountEntry): boolean =>
+  SHARES.includes(fstype) && opts.search(PASSWORD) >= 0;
+
+/** Sets the variables that mount.cifs reads. */
+function passwordVariables({ opts }: MountEntry): Script[] {
+  return Array.from(
+    opts.matchAll(PASSWORD),
+    ([, second, value = '']) => sh`export ${second ? 'PASSWD2' : 'PASSWD'}=${value.replaceAll(',,', ',')};`,
+  );
 }
 
-/** The environment that the scripts below need. It is not PASSWD, which would also apply to a line of fstab. */
-export function passwordEnvironment(entry: MountEntry): Record<string, string> {
-  const split = splitPassword(entry);
-  return split ? { FETTLE_MOUNT_PASSWORD: split.password } : {};
-}
-
-/** All the options as one word, of which the script's own text holds no password. */
-export function optionsWord(entry: MountEntry): Script {
-  const split = splitPassword(entry);
-  return split ? sh`${split.others}",password=$FETTLE_MOUNT_PASSWORD"` : sh`${entry.opts}`;
-}
-
-/** mount.cifs reads PASSWD. BusyBox, which has no -V, and a mount without that helper can only take an argument. */
-export function mountExplicitly(entry: MountEntry): Script {
-  const { src, path, fstype } = entry;
-  const mount = (options: Script) => sh`mount -t ${fstype} -o ${options} -- ${src} ${path}`;
-  const split = splitPassword(entry);
-  if (!split) return mount(optionsWord(entry));
-  return sh`if [ -x ${`/sbin/mount.${fstype}`} ] && mount -V >/dev/null 2>&1
-then PASSWD=$FETTLE_MOUNT_PASSWORD ${mount(sh`${split.others}`)}
-else ${mount(optionsWord(entry))}; fi`;
+/**
+ * util-linux would hand the options to mount.cifs as an argument, wherever it read them. Without that helper, and with
+ * BusyBox, which has no -V and may not call helpers, they go straight from an fstab to the kernel.
+ */
+export function mountWithPassword(entry: MountEntry): Script {
+  const { src, path, fstype, opts } = entry;
+  const others = opts.replace(PASSWORD, '').replace(/^,/, '') || 'defaults';
+  return sh`(if [ -x ${`/sbin/mount.${fstype}`} ] && mount -V >/dev/null 2>&1; then
+  ${passwordVariables(entry)} exec mount -t ${fstype} -o ${others} -- ${src} ${path}
+fi
+table=$(mktemp) || exit
+trap 'rm -f "$table"' EXIT
+printf '%s\n' ${formatEntry(entry)} >"$table" && mount -i -T "$table" -- ${path})`;
 }

@@ -38,12 +38,13 @@ export interface LiveMount {
   readonly root: string;
   readonly path: string;
   readonly src: string;
+  readonly fstype: string;
 }
 
 export function parseMountInfo(text: string): LiveMount[] {
-  const lines = text.matchAll(/^\d+ \d+ \S+ (\S+) (\S+) .*? - \S+ (\S*)/gm);
+  const lines = text.matchAll(/^\d+ \d+ \S+ (\S+) (\S+) .*? - (\S+) (\S*)/gm);
   return Array.from(lines, (fields) => {
-    const [, root = '', path = '', src = ''] = fields.map(unescapeField);
-    return { root, path, src };
+    const [, root = '', path = '', fstype = '', src = ''] = fields.map(unescapeField);
+    return { root, path, src, fstype };
   });
 }
