@@ -30,6 +30,7 @@ describeWith(SYSTEMD_HOST_NEEDS, 'on a booted systemd host', () => {
       unitFile('a.service', UNIT + INSTALL),
       unitFile('t@.service', UNIT + INSTALL),
       unitFile('static.service', UNIT),
+      unitFile('also.service', `${UNIT}[Install]\nAlso=a.service\n`),
     ];
     const broken = unitFile('broken.service', '[Service]\nType=oneshot\nExecStart=/bin/false\n');
     await booted.shell([...units, broken, INIT_SCRIPT, 'systemctl daemon-reload'].join('\n'));
@@ -73,6 +74,17 @@ describeWith(SYSTEMD_HOST_NEEDS, 'on a booted systemd host', () => {
         args: { name: 'a', enabled: true },
         changed: false,
       },
+      {
+        does: 'enables a unit that only enables another',
+        args: { name: 'also', enabled: true },
+        leaves: 'inactive\nenabled\n',
+      },
+      {
+        does: 'disables a unit that only enables another',
+        given: 'systemctl enable also',
+        args: { name: 'also', enabled: false },
+        leaves: 'inactive\ndisabled\n',
+      },
       { does: 'has nothing to disable in a static unit', args: { name: 'static', enabled: false }, changed: false },
       { does: 'knows a unit by its alias', args: { name: 'sshd', enabled: true, state: 'started' }, changed: false },
       {
@@ -104,7 +116,14 @@ describeWith(SYSTEMD_HOST_NEEDS, 'on a booted systemd host', () => {
   );
   converging(
     'service',
-    [{ does: 'finds systemd', args: { name: 'a', state: 'started' }, leaves: 'active\ndisabled\n' }],
+    [
+      { does: 'finds systemd', args: { name: 'a', state: 'started' }, leaves: 'active\ndisabled\n' },
+      {
+        does: "takes systemd's options",
+        args: { unit: 'a', masked: true, no_block: true },
+        leaves: 'inactive\nmasked\n',
+      },
+    ],
     { machine, given: reset, look: look('a') },
   );
   converging('hostname', [{ does: 'uses hostnamectl', args: { name: 'web.test' }, leaves: 'web.test\nweb.test\n' }], {
@@ -135,6 +154,9 @@ describeWith(SYSTEMD_HOST_NEEDS, 'on a booted systemd host', () => {
     const args = { name: 'static', daemon_reload: true };
     expect(await run('systemd', args, { check: true })).toMatchObject({ status: { NeedDaemonReload: 'yes' } });
     expect(await run('systemd', args)).toMatchObject({ changed: false, status: { Description: 'New' } });
+    await shell('echo Description=Newer >>/usr/lib/systemd/system/static.service');
+    expect(await run('service', { daemon_reload: true })).toMatchObject({ changed: false });
+    expect(await shell('systemctl show -P Description static')).toBe('Newer\n');
   });
 
   test('service_facts lists units and scripts', async () => {
@@ -175,7 +197,12 @@ describeWith({ root: true }, 'init scripts', () => {
     },
   ];
   const running = { does: 'takes the old state running', args: { name: 'old', state: 'running' }, leaves: 'start\n\n' };
-  converging('service', [...rows, running], { given, look });
+  const masked = {
+    does: "refuses systemd's options",
+    args: { name: 'old', state: 'started', masked: true },
+    fails: /masked/,
+  };
+  converging('service', [...rows, running, masked], { given, look });
   converging(
     'sysvinit',
     [

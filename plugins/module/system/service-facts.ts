@@ -2,9 +2,12 @@ import { defineModule, defineOptions, type PlainObject, sh } from 'fettle/plugin
 import { words } from '../facts/collector.ts';
 import { type Survey, surveyHost } from '../facts/survey.ts';
 
-/** Unit files that are not loaded are asked about together, in the order in which they were listed. */
+/**
+ * Unit files that are not loaded are asked about together, in the order in which they were listed. A pattern takes half
+ * the time of `--type`, with which the manager works out the state of every other kind of unit file too.
+ */
 const SYSTEMD = sh`if [ -d /run/systemd/system ]; then
-  list() { systemctl "$@" --type service --all --no-legend --no-pager --plain --full; }
+  list() { systemctl "$1" --all --no-legend --no-pager --plain --full '*.service'; }
   units=$(list list-units); printf '%s\n' "$units"
   section unit-files; files=$(list list-unit-files); printf '%s\n' "$files"
   section unloaded; set -f --; IFS='
@@ -29,6 +32,9 @@ elif have chkconfig; then
 elif [ -d /etc/init.d ] && have service; then
   section sysv; service --status-all
 fi`;
+
+/** Both halves mostly wait for other processes, so they run side by side. */
+const BOTH = sh`{ ${SCRIPTS}; } | { units=$(${SYSTEMD}); cat; section systemd; printf '%s\n' "$units"; }`;
 
 type Service = PlainObject & { name: string };
 
@@ -86,7 +92,7 @@ export default defineModule({
   options: defineOptions({}),
   supportsCheck: true,
   async run(_, { host }) {
-    const survey = await surveyHost(host, { outputs: { scripts: SCRIPTS, systemd: SYSTEMD } });
+    const survey = await surveyHost(host, { outputs: { services: BOTH } });
     const services = [...sysvServices(survey), ...openrcServices(survey), ...systemdServices(survey)];
     if (services.length === 0) return { skipped: true, msg: 'Failed to find any services.' };
     return { ansible_facts: { services: Object.fromEntries(services.map((service) => [service.name, service])) } };

@@ -12,23 +12,30 @@ import { surveyHost } from '../facts/survey.ts';
 import { flagsOf } from '../shared/index.ts';
 import { type Init, planService, readService, type ScriptRequest } from './services/init-scripts.ts';
 import { freebsd, openbsd, openrc, sysv } from './services/inits.ts';
-import { scriptOptions, serviceOptions } from './services/request.ts';
-import { planUnit, readUnit } from './services/systemd-unit.ts';
+import { scriptOptions, serviceOptions, sysvOptions, unitOptions } from './services/request.ts';
+import { refuseOptions } from './steps.ts';
+import { manageUnit } from './systemd.ts';
 import { planSysv } from './sysvinit.ts';
 
-export const options = defineOptions({
-  name: { type: 'str', required: true, doc: 'The service.' },
-  ...serviceOptions,
-  state: { ...serviceOptions.state, choices: [...serviceOptions.state.choices, 'running'] },
-  ...scriptOptions,
-  sleep: { type: 'int', doc: 'Seconds between the stop and the start of a restart.' },
-  runlevel: { type: 'str', default: 'default', doc: 'The OpenRC run level that `enabled` is about.' },
-  use: {
-    type: 'str',
-    default: 'auto',
-    doc: 'The service manager, or the module for it, when it should not be detected.',
+/** Ansible hands the task to the manager's own module, so roles give this one the options of those too. */
+export const options = defineOptions(
+  {
+    name: { type: 'str', aliases: ['service', 'unit'], doc: 'The service. Only systemd can do without it.' },
+    ...serviceOptions,
+    state: { ...serviceOptions.state, choices: [...serviceOptions.state.choices, 'running'] },
+    ...scriptOptions,
+    sleep: { type: 'int', doc: 'Seconds between the stop and the start of a restart.' },
+    runlevel: { type: 'str', default: 'default', doc: 'The OpenRC run level that `enabled` is about.' },
+    use: {
+      type: 'str',
+      default: 'auto',
+      doc: 'The service manager, or the module for it, when it should not be detected.',
+    },
+    ...unitOptions,
+    ...sysvOptions,
   },
-});
+  { requiredBy: { state: ['name'], enabled: ['name'], masked: ['name'] } },
+);
 
 /** Older Ansible also had the state `running`. */
 function withModernState(args: ArgsOf<typeof options>, context: TaskContext) {
@@ -67,7 +74,15 @@ function withSystemd(args: Args, context: TaskContext) {
   const { pattern, sleep, runlevel } = args;
   const unused = flagsOf({ pattern, sleep, arguments: args.arguments, runlevel: runlevel !== 'default' });
   for (const option of unused) context.warn(`Ignoring "${option}" as it is not used in "systemd"`);
-  return converge({ read: readUnit, decide: planUnit }, args, context);
+  return manageUnit(args, context);
+}
+
+function refuseOthersOptions(manager: string, args: Args): void {
+  const reason = `where the service manager is ${manager === 'service' ? 'init scripts' : manager}`;
+  const { runlevels, masked, force, daemon_reload, daemon_reexec, scope, user, no_block } = args;
+  if (manager !== 'sysvinit') refuseOptions({ runlevels }, reason);
+  if (manager === 'systemd') return;
+  refuseOptions({ masked, force, daemon_reload, daemon_reexec, scope: scope !== 'system', user, no_block }, reason);
 }
 
 function withScripts(init: Init, request: ScriptRequest, context: TaskContext) {
@@ -81,13 +96,15 @@ export default defineModule({
   readsAhead: true,
   supportsCheck: true,
   async run(given, context) {
-    const args = withModernState(given, context);
-    const { name, state, enabled } = args;
-    const manager = await chooseManager(args.use, context.host);
-    if (manager === 'systemd') return withSystemd(args, context);
-    if (state === undefined && enabled === undefined) {
-      throw new ModuleFailure('one of the following is required: state, enabled');
+    const modern = withModernState(given, context);
+    const { name, state, enabled } = modern;
+    const manager = await chooseManager(modern.use, context.host);
+    refuseOthersOptions(manager, modern);
+    if (manager === 'systemd') return withSystemd(modern, context);
+    if (name === undefined || (state === undefined && enabled === undefined)) {
+      throw new ModuleFailure('name is required, and one of the following: state, enabled');
     }
+    const args = { ...modern, name };
     if (DELEGATED.includes(manager)) return context.runModule(`community.general.${manager}`, { name, state, enabled });
     switch (manager) {
       case 'sysvinit':

@@ -1,7 +1,7 @@
 import { bytesToText, defineModule, defineOptions, type Plan, type Reply } from 'fettle/plugin';
 import { planService, readService, type ScriptRequest, type Service } from './services/init-scripts.ts';
 import { sysv } from './services/inits.ts';
-import { scriptOptions, serviceOptions } from './services/request.ts';
+import { scriptOptions, serviceOptions, sysvOptions } from './services/request.ts';
 
 export const options = defineOptions(
   {
@@ -9,18 +9,7 @@ export const options = defineOptions(
     ...serviceOptions,
     ...scriptOptions,
     sleep: { type: 'int', default: 1, doc: 'Seconds between the stop and the start of a restart.' },
-    runlevels: {
-      type: 'list',
-      elements: 'str',
-      doc: "The run levels that `enabled` is about, in place of the script's own.",
-    },
-    daemonize: {
-      type: 'bool',
-      default: false,
-      doc: 'Detach the script from the connection.',
-      noEffect:
-        'Scripts always run in a session of their own, and a daemon that keeps their output open is not waited for.',
-    },
+    ...sysvOptions,
   },
   { requiredOneOf: [['state', 'enabled']] },
 );

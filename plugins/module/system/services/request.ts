@@ -17,6 +17,46 @@ export const scriptOptions = {
   },
 } as const;
 
+export const unitOptions = {
+  masked: { type: 'bool', doc: 'Whether the unit is masked, so that nothing can start it.' },
+  force: { type: 'bool', doc: 'Replace links that are in the way.' },
+  daemon_reload: {
+    type: 'bool',
+    default: false,
+    aliases: ['daemon-reload'],
+    doc: 'First make systemd read its unit files again. This does not count as a change.',
+  },
+  daemon_reexec: {
+    type: 'bool',
+    default: false,
+    aliases: ['daemon-reexec'],
+    doc: 'First restart the systemd manager itself. This does not count as a change.',
+  },
+  scope: {
+    type: 'str',
+    default: 'system',
+    choices: ['system', 'user', 'global'],
+    doc: "Whose systemd units: the system's, the connected user's, or every user's.",
+  },
+  user: { type: 'bool', doc: "Use the connected user's units.", deprecated: 'use scope: user.' },
+  no_block: { type: 'bool', default: false, doc: "Queue systemd's job and do not wait for it." },
+} as const;
+
+export const sysvOptions = {
+  runlevels: {
+    type: 'list',
+    elements: 'str',
+    doc: "The System V run levels that `enabled` is about, in place of the script's own.",
+  },
+  daemonize: {
+    type: 'bool',
+    default: false,
+    doc: 'Detach the script from the connection.',
+    noEffect:
+      'Scripts always run in a session of their own, and a daemon that keeps their output open is not waited for.',
+  },
+} as const;
+
 export type ServiceState = (typeof serviceOptions.state.choices)[number];
 export type Action = 'start' | 'stop' | 'restart' | 'reload';
 

@@ -54,20 +54,23 @@ export async function readUnit(host: ReadOnlyHost, request: UnitRequest): Promis
   if (wildcard) throw new ModuleFailure(`a unit's name cannot be a pattern, but ${name} has "${wildcard}"`);
   const command = systemctl({ scope });
   const asksFileState = request.enabled !== undefined || request.masked !== undefined;
+  const fileState = sh`state=$(${command} is-enabled -- ${name}); echo "$state"
+[ "$state" != indirect ] || { section enabling; ${command} is-enabled --full -- ${name}; }`;
   const survey = await surveyHost(host, {
     programs: ['systemctl'],
     outputs: {
       show: sh`silent=; ${command} show -- ${name} 2>&1 || silent=1`,
       offline: sh`${IS_OFFLINE} && echo yes && silent=1`,
-      file: sh`${asksFileState ? sh`` : sh`[ -n "$silent" ] && `}${command} is-enabled -- ${name}`,
+      file: asksFileState ? fileState : sh`[ -z "$silent" ] || { ${fileState}; }`,
       script: sh`[ -f ${`/etc/init.d/${name.replace(/\.service$/, '')}`} ] && echo yes`,
     },
   });
   if (!survey.programs.has('systemctl')) throw new ModuleFailure('the host does not have the program systemctl');
-  const fileState = survey.lines('file').at(-1);
+  // A unit that only enables others, or a template, is "indirect" either way. It is enabled when it has made links.
+  const said = survey.lines('enabling').length > 1 ? 'enabled' : survey.lines('file').at(-1);
   return {
     properties: parseProperties(survey.output('show')),
-    fileState: fileState === 'not-found' ? undefined : fileState,
+    fileState: said === 'not-found' ? undefined : said,
     hasInitScript: survey.output('script') !== '',
     isOffline: survey.output('offline') !== '',
     complaint: survey.output('show').trim(),
@@ -103,7 +106,7 @@ export function planUnit(unit: Unit, request: UnitRequest): Plan<Unit> {
     throw new ModuleFailure(`Service is in unknown state: ${unit.complaint}`, { status: unit.properties });
   }
   if (!exists(unit) && (state !== undefined || enabled !== undefined) && !masked) throw notFound(name);
-  const isRunning = ['active', 'activating', 'reloading', state === 'stopped' && 'deactivating'].includes(
+  const isRunning = ['active', 'activating', 'reloading', 'refreshing', state === 'stopped' && 'deactivating'].includes(
     `${activeState}`,
   );
   const action = isKnown ? actionFor(state, isRunning) : undefined;
