@@ -49,6 +49,11 @@ const SYSCTL = [
     fails: /Invalid argument/,
     leaves: `64\n${TTL}=999\n`,
   },
+  {
+    does: 'keeps a refused value out of the file',
+    args: { name: TTL, value: 999, sysctl_set: true },
+    fails: /Invalid/,
+  },
   { does: 'refuses a value with a line break', args: { name: TTL, value: '9\nnet.x=1' }, fails: /line break/ },
 ];
 
@@ -58,6 +63,7 @@ const TIMEZONE = [
     does: 'sets the link and the record',
     args: { name: 'Mars/Base' },
     leaves: '/usr/share/zoneinfo/Mars/Base\nMars/Base\n',
+    result: { msg: 'Added 1 line and deleted 1 line(s) on /etc/timezone', diff: { after: { name: 'Mars/Base' } } },
   },
   {
     does: 'accepts a copy of the zone',

@@ -12,9 +12,9 @@ import {
 import { surveyHost } from '../facts/survey.ts';
 import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { checkName, type Group, groupEntry, localEntry, parseGroup } from './accounts/database.ts';
-import { loginDefaults, refuseOptions, TOOL_PROGRAMS, type Toolset, toolsetOf } from './accounts/tools.ts';
+import { loginDefaults, remarks, TOOL_PROGRAMS, type Toolset, toolsetOf } from './accounts/tools.ts';
 import { putLine } from './lines.ts';
-import { flag } from './steps.ts';
+import { flag, refuseOptions } from './steps.ts';
 
 export const options = defineOptions(
   {
@@ -78,29 +78,43 @@ function renumber({ tools, file }: State, { name, non_unique }: Args, gid: numbe
   return planWrite(file, putLine(textOf(file), isOwn, fields.with(2, String(gid)).join(':'))).steps;
 }
 
-export function decide(current: State, args: Args): Plan<State> {
+function planAbsent({ group, tools }: State, { name, state, force }: Args): Plan<State> {
+  const result = { name, state };
+  if (!group) return { steps: [], after: { tools }, result };
+  const program = { shadow: 'groupdel', libuser: 'lgroupdel', busybox: 'delgroup' }[tools];
+  return {
+    steps: [sh`${program} ${flagsOf({ '-f': force })} ${name}`],
+    after: { tools },
+    finish: (replies) => ({ ...result, ...remarks(replies) }),
+  };
+}
+
+function planPresent(current: State, args: Args): Plan<State> {
   const { group, tools } = current;
-  const { name, state, gid, system, force, non_unique, gid_min, gid_max } = args;
-  if (tools !== 'shadow') refuseOptions({ force, non_unique, gid_min, gid_max }, `with the programs of ${tools}`);
-  if (state === 'absent') {
-    const program = { shadow: 'groupdel', libuser: 'lgroupdel', busybox: 'delgroup' }[tools];
-    const steps = group ? [sh`${program} ${flagsOf({ '-f': force })} ${name}`] : [];
-    return { steps, after: { tools }, result: { name, state } };
-  }
-  const describe = (found?: Group) => ({ name, state, system, gid: found?.gid ?? gid });
-  const steps = !group
-    ? [create(tools, args)]
-    : gid !== undefined && gid !== group.gid
-      ? renumber(current, args, gid)
-      : [];
+  const { name, state, gid, system } = args;
+  const describe = (found?: Group) => ({ name, state, system, gid: found?.gid });
+  const renumbering = group && gid !== undefined && gid !== group.gid ? renumber(current, args, gid) : [];
+  const steps = group ? renumbering : [create(tools, args)];
   return {
     steps: steps.length > 0 ? [...steps, lookUp(args)] : [],
     after: { tools, group: { name, gid: gid ?? group?.gid ?? -1, members: group?.members ?? [] } },
-    result: describe(group),
+    // As in Ansible, check mode says no more of creating or removing a group than that it is a change.
+    result: group && describe(group),
     async finish(replies, host) {
       if (group) await host.renewSessions();
-      return describe(parseGroup(bytesToText(replies.at(-1)?.stdout ?? Buffer.of())));
+      const found = parseGroup(bytesToText(replies.at(-1)?.stdout ?? Buffer.of()));
+      return { ...describe(found), ...remarks(replies.slice(0, -1)) };
     },
+  };
+}
+
+function decide(current: State, args: Args): Plan<State> {
+  const { tools } = current;
+  const { name, force, non_unique, gid_min, gid_max } = args;
+  if (tools !== 'shadow') refuseOptions({ force, non_unique, gid_min, gid_max }, `with the programs of ${tools}`);
+  return {
+    ...(args.state === 'absent' ? planAbsent(current, args) : planPresent(current, args)),
+    explain: ({ message }) => new ModuleFailure(message, { name }),
   };
 }
 

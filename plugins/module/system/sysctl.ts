@@ -92,15 +92,13 @@ export function decide(current: State, args: Args): Plan<State> {
   const lenient = flagsOf({ [isLinux ? '-e' : '-i']: args.ignoreerrors });
   const sets = args.sysctl_set && isOff;
   const reloads = args.reload && (write || (isOff && !sets));
-  const loads = [
-    ...(sets ? [sysctl([...lenient, '-w', '--', `${args.name.trim()}=${value}`])] : []),
-    ...(reloads ? [sysctl([...lenient, isLinux ? '-p' : '-f', file.path])] : []),
-  ];
+  const setting = sets ? [sysctl([...lenient, '-w', '--', `${args.name.trim()}=${value}`])] : [];
+  const loading = reloads ? [sysctl([...lenient, isLinux ? '-p' : '-f', file.path])] : [];
   return {
-    steps: [...(write?.steps ?? []), ...loads],
+    // A value that the kernel refuses stays out of the file, where it would fail every later reload.
+    steps: [...setting, ...(write?.steps ?? []), ...loading],
     after: current,
-    explain: (failure) =>
-      loads.some((step) => step === failure.step) ? failedTo('load the settings')(failure) : undefined,
+    explain: (failure) => (write?.steps.includes(failure.step) ? undefined : failedTo('load the settings')(failure)),
   };
 }
 

@@ -6,11 +6,14 @@ import {
   ModuleFailure,
   type Plan,
   type ReadOnlyHost,
+  type Script,
   type Step,
   sh,
 } from 'fettle/plugin';
+import { lastPart } from '../facts/collector.ts';
 import { type Survey, surveyHost } from '../facts/survey.ts';
 import { type HostFile, planWrite, readFile, scratchName, textOf } from '../shared/index.ts';
+import { linesWithEnds } from './lines.ts';
 import { needing, requireLinux } from './steps.ts';
 
 export const options = defineOptions(
@@ -45,6 +48,7 @@ async function read(host: ReadOnlyHost, { name = '' }: Args): Promise<State> {
       outputs: {
         zone: sh`[ -f ${zone} ] && read -r magic <${zone}; printf %.4s "$magic"`,
         copy: sh`[ ! -h ${LOCALTIME} ] && cmp -s ${LOCALTIME} ${zone} && echo yes`,
+        places: sh`command -v timedatectl; command -v hwclock`,
       },
     }),
   ]);
@@ -58,6 +62,9 @@ async function read(host: ReadOnlyHost, { name = '' }: Args): Promise<State> {
   return { survey, record };
 }
 
+const programIn = (survey: Survey, name: string) =>
+  survey.lines('places').find((path) => lastPart(path) === name) ?? name;
+
 function zoneInUse({ survey }: State, wanted: string): string {
   const linked = survey.links.get(LOCALTIME)?.split('/zoneinfo/')[1];
   if (linked) return linked;
@@ -65,33 +72,53 @@ function zoneInUse({ survey }: State, wanted: string): string {
   return survey.output('copy') ? wanted : 'n/a';
 }
 
-function zoneSteps({ survey, record }: State, name: string, isInUse: boolean): Step[] {
+/** A step, with what `msg` says of it in Ansible's words. */
+type Change = { readonly steps: readonly Step[]; readonly message?: string };
+
+const executing = (command: Script, step = command): Change => ({ steps: [step], message: `executed \`${command}\`` });
+
+function recordChange(record: HostFile, name: string): Change {
+  const message = `Added 1 line and deleted ${linesWithEnds(textOf(record)).length} line(s) on ${record.path}`;
+  return { steps: planWrite(record, `${name}\n`).steps, message };
+}
+
+function zoneChanges({ survey, record }: State, name: string, isInUse: boolean): Change[] {
   const scratch = `/etc/${scratchName()}`;
   const link = sh`ln -s ${`${ZONES}/${name}`} ${scratch} && mv -f ${scratch} ${LOCALTIME} || { rm -f ${scratch}; exit 1; }`;
-  // A container can have systemd and still no timedated.
-  if (survey.paths.has(SYSTEMD)) return isInUse ? [] : [sh`timedatectl set-timezone ${name} || { ${link}; }`];
+  if (survey.paths.has(SYSTEMD)) {
+    const command = sh`${programIn(survey, 'timedatectl')} set-timezone ${name}`;
+    // A container can have systemd and still no timedated.
+    return isInUse ? [] : [executing(command, sh`${command} || { ${link}; }`)];
+  }
   const keepsRecord =
     record.status || survey.paths.has('/etc/debian_version') || survey.paths.has('/etc/alpine-release');
   const isRecorded = record.status ? textOf(record).trim() === name : isInUse;
-  return [...(isInUse ? [] : [link]), ...(keepsRecord && !isRecorded ? planWrite(record, `${name}\n`).steps : [])];
+  return [...(isInUse ? [] : [{ steps: [link] }]), ...(keepsRecord && !isRecorded ? [recordChange(record, name)] : [])];
 }
 
-function clockStep({ survey }: State, isLocal: boolean): Step {
-  if (survey.paths.has(SYSTEMD)) return sh`timedatectl set-local-rtc ${isLocal ? 'yes' : 'no'}`;
-  return sh`${needing('hwclock')}; hwclock --systohc ${isLocal ? '--localtime' : '--utc'}`;
+function clockChange({ survey }: State, isLocal: boolean): Change {
+  if (survey.paths.has(SYSTEMD)) {
+    return executing(sh`${programIn(survey, 'timedatectl')} set-local-rtc ${isLocal ? 'yes' : 'no'}`);
+  }
+  const command = sh`${programIn(survey, 'hwclock')} --systohc ${isLocal ? '--localtime' : '--utc'}`;
+  return executing(command, sh`${needing('hwclock')}; ${command}`);
 }
 
-export function decide(current: State, { name, hwclock }: Args): Plan<State> {
+function decide(current: State, { name, hwclock }: Args): Plan<State> {
   const zone = name && zoneInUse(current, name);
   const clock = hwclock && (/^LOCAL$/m.test(current.survey.value('/etc/adjtime') ?? '') ? 'local' : 'UTC');
-  const steps = [
-    ...(name ? zoneSteps(current, name, zone === name) : []),
-    ...(clock === hwclock ? [] : [clockStep(current, hwclock === 'local')]),
+  const changes = [
+    ...(name ? zoneChanges(current, name, zone === name) : []),
+    ...(clock === hwclock ? [] : [clockChange(current, hwclock === 'local')]),
   ];
+  const diff = { before: fromPlain({ name: zone, hwclock: clock }), after: fromPlain({ name, hwclock }) };
   return {
-    steps,
+    steps: changes.flatMap(({ steps }) => steps),
     after: current,
-    diff: { before: fromPlain({ name: zone, hwclock: clock }), after: fromPlain({ name, hwclock }) },
+    // Ansible returns the diff whether or not it was asked for.
+    result: { diff },
+    diff,
+    finish: () => ({ msg: changes.flatMap(({ message }) => message ?? []).join('\n') || undefined }),
   };
 }
 

@@ -5,7 +5,6 @@ import {
   type ModuleResult,
   type Plan,
   type ReadOnlyHost,
-  type Reply,
   type TaskContext,
 } from 'fettle/plugin';
 import { Survey, surveyScript } from '../facts/survey.ts';
@@ -23,9 +22,9 @@ import {
   wantedGroups,
 } from './accounts/read-user.ts';
 import { generateKey, keyResult } from './accounts/ssh-key.ts';
-import { refuseOptions } from './accounts/tools.ts';
+import { remarks } from './accounts/tools.ts';
 import { options, type UserArgs } from './accounts/user-options.ts';
-import { checkOneLine } from './steps.ts';
+import { checkOneLine, refuseOptions } from './steps.ts';
 
 /** userdel and usermod refuse to work on an account that has processes, and our own shells would count. */
 function needsIdleAccount(state: UserState, args: UserArgs): boolean {
@@ -76,13 +75,6 @@ function describe({ account, key }: Pick<UserState, 'account' | 'key'>): ModuleR
   return { uid, group: gid, comment, home, shell, ...keyResult(key) };
 }
 
-/** What the programs said, as far as they said anything. */
-function remarks(replies: readonly Reply[]): ModuleResult {
-  const said = (stream: 'stdout' | 'stderr') =>
-    replies.map((reply) => bytesToText(reply[stream])).join('') || undefined;
-  return { stdout: said('stdout'), stderr: said('stderr') };
-}
-
 function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
   const { account, key } = state;
   const { name, append, move_home, create_home, system } = args;
@@ -97,34 +89,37 @@ function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
     ...homeSteps(state, args),
     ...(needsKey ? [generateKey(loadAccount(args), args)] : []),
   ];
+  const result = {
+    name,
+    state: 'present',
+    ...(account ? { append, move_home } : { create_home, system }),
+    groups: args.groups?.join(','),
+    password: args.password === undefined ? undefined : 'NOT_LOGGING_PASSWORD',
+    ...describe(state),
+  };
   return {
     steps: steps.length > 0 ? [...steps, surveyScript([{ outputs: accountOutputs(args) }])] : [],
     after: state,
     warnings: warningsFor(state, args),
-    result: {
-      name,
-      state: 'present',
-      ...(account ? { append, move_home } : { create_home, system }),
-      groups: args.groups?.join(','),
-      password: args.password === undefined ? undefined : 'NOT_LOGGING_PASSWORD',
-      ...describe(state),
-    },
+    // As in Ansible, check mode says no more of creating or removing an account than that it is a change.
+    result: account && result,
     async finish(replies, host) {
       // A shell keeps the groups and the home that it started with.
       if (account && changes.length > 0) await host.renewSessions();
       const survey = new Survey(bytesToText(replies.at(-1)?.stdout ?? Buffer.of()));
-      return { ...describe(parseOutputs(survey, args)), ...remarks(replies.slice(0, -1)) };
+      return { ...result, ...describe(parseOutputs(survey, args)), ...remarks(replies.slice(0, -1)) };
     },
   };
 }
 
 function planAbsent(state: UserState, args: UserArgs): Plan<UserState> {
   const { name, force, remove } = args;
+  const result = { name, state: 'absent' };
+  if (!state.account) return { steps: [], after: state, result };
   return {
-    steps: state.account ? [PROVIDERS[state.tools].remove(args)] : [],
+    steps: [PROVIDERS[state.tools].remove(args)],
     after: { ...state, account: undefined },
-    result: { name, state: 'absent', ...(state.account && { force, remove }) },
-    finish: remarks,
+    finish: (replies) => ({ ...result, force, remove, ...remarks(replies) }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { ModuleFailure, type Platform } from 'fettle/plugin';
+import { bytesToText, ModuleFailure, type ModuleResult, type Platform, type Reply } from 'fettle/plugin';
 import type { Survey } from '../../facts/survey.ts';
 import { requireLinux } from '../steps.ts';
 
@@ -19,10 +19,11 @@ export function toolsetOf({ programs }: Survey, { kernel }: Platform, local: boo
   );
 }
 
-/** Refuses the first option that is given. */
-export function refuseOptions(options: Readonly<Record<string, unknown>>, reason: string): void {
-  const name = Object.keys(options).find((key) => options[key] !== undefined && options[key] !== false);
-  if (name) throw new ModuleFailure(`the option ${name} cannot be used ${reason}`);
+/** What the programs said, as far as they said anything. */
+export function remarks(replies: readonly Reply[]): ModuleResult {
+  const said = (stream: 'stdout' | 'stderr') =>
+    replies.map((reply) => bytesToText(reply[stream]).replace(/[^\n]$/, '$&\n')).join('') || undefined;
+  return { stdout: said('stdout'), stderr: said('stderr') };
 }
 
 /** shadow-utils' flags that override settings of login.defs. */
