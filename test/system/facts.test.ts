@@ -122,7 +122,7 @@ describe('from sample answers', () => {
       sda: { size: '2.00 GB', sectors: 524288, host: 'SATA controller: Some maker' },
     });
     expect(facts.devices.sda.partitions).toMatchObject({
-      sda1: { start: '63', size: '1.00 MB', holders: ['vg-root'] },
+      sda1: { start: '63', size: '1.00 MB', sectors: 2048, holders: ['vg-root'] },
     });
     expect(facts.mounts).toMatchObject([{ mount: '/', uuid: 'abc' }]);
   });

@@ -55,10 +55,11 @@ function volumeFacts(survey: Survey, links: Links, name: string, sectorSize: num
 function diskFacts(survey: Survey, links: Links, name: string, partitions: readonly string[]): Facts {
   const field = (file: string) => survey.value(`/sys/block/${name}/${file}`);
   const sectorSize = Number(field('queue/logical_block_size') ?? 512);
+  // As in Ansible, a partition is measured in the kernel's units, whatever its disk's sectors.
   const partitionFacts = (partition: string) => ({
-    ...volumeFacts(survey, links, partition, sectorSize),
+    ...volumeFacts(survey, links, partition, 512),
     start: survey.value(`${BLOCK}/${partition}/start`),
-    sectorsize: sectorSize,
+    sectorsize: 512,
     uuid: links.uuids[partition]?.[0] ?? null,
   });
   const slot = survey.links

@@ -1,9 +1,10 @@
+import { sh } from 'fettle/plugin';
 import { assignments, type Collector } from '../collector.ts';
 import type { Survey } from '../survey.ts';
 
 const FAMILIES = {
   RedHat: `RedHat|RHEL|Fedora|CentOS|Scientific|SLC|Ascendos|CloudLinux|PSBM|OracleLinux|OVS|OEL|Amazon|Amzn|Virtuozzo|XenServer|Alibaba|EulerOS|openEuler|AlmaLinux|Rocky|TencentOS|EuroLinux|Kylin Linux Advanced Server|MIRACLE`,
-  Debian: `Debian|Ubuntu|Raspbian|Neon|KDE neon|Linux Mint|Linux Mint Debian Edition|SteamOS|Devuan|Kali|Cumulus Linux|Pop!_OS|Parrot|Pardus GNU/Linux|Uos|Deepin|OSMC`,
+  Debian: `Debian|Ubuntu|Raspbian|Neon|KDE neon|Linux Mint|Linux Mint Debian Edition|SteamOS|Devuan|Kali|Cumulus Linux|Pop!_OS|Parrot|Pardus GNU/Linux|Uos|Deepin|OSMC|Univention Corporate Server`,
   Suse: 'SuSE|SLES|SLED|SLES_SAP|SUSE_LINUX|SL-Micro|openSUSE|openSUSE Leap|openSUSE Tumbleweed|openSUSE MicroOS',
   Archlinux: 'Archlinux|Antergos|Manjaro',
   Mandrake: 'Mandrake|Mandriva',
@@ -11,8 +12,10 @@ const FAMILIES = {
   ClearLinux: 'Clear Linux OS|Clear Linux Mix',
 };
 
-/** Ansible's names for the derivatives of Debian that it knows, by the ID in os-release. */
+/** Ansible's names for the derivatives of Debian that it knows, by the NAME in os-release or else its ID. */
 const DEBIAN_NAMES = new Map([
+  ['LMDE', 'Linux Mint Debian Edition'],
+  ['Parrot Security', 'Parrot'],
   ['debian', 'Debian'],
   ['raspbian', 'Debian'],
   ['ubuntu', 'Ubuntu'],
@@ -26,10 +29,12 @@ const DEBIAN_NAMES = new Map([
 ]);
 
 const ETC_FILES = [
-  ...['os', 'oracle', 'centos', 'redhat', 'alpine', 'arch'].map((name) => `${name}-release`),
+  ...['os', 'oracle', 'centos', 'redhat', 'alpine', 'arch', 'altlinux'].map((name) => `${name}-release`),
   'openwrt_release',
   'debian_version',
+  'slackware-version',
 ];
+const SUSE_PRODUCT = sh`[ -h /etc/products.d/baseproduct ] && readlink /etc/products.d/baseproduct`;
 
 /** What tells a distribution apart. What it leaves out is taken from os-release. */
 interface Identity {
@@ -45,7 +50,16 @@ interface Identity {
 
 interface Evidence {
   readonly os: ReadonlyMap<string, string>;
+  readonly suseProduct?: string;
   etc(name: string): string | undefined;
+}
+
+/** ALT has a redhat-release too. */
+function altLinux({ etc }: Evidence): Identity | undefined {
+  const line = etc('altlinux-release');
+  if (!line?.includes('ALT')) return undefined;
+  const release = /\((.*)\)/.exec(line)?.[1];
+  return { name: 'Altlinux', variety: 'Altlinux', file: 'altlinux-release', searchString: 'ALT', release };
 }
 
 function redHatLike({ etc, os }: Evidence): Identity | undefined {
@@ -70,7 +84,7 @@ function redHatLike({ etc, os }: Evidence): Identity | undefined {
 
 function debianLike({ etc, os }: Evidence): Identity | undefined {
   const id = os.get('ID') ?? '';
-  const name = os.get('NAME') === 'LMDE' ? 'Linux Mint Debian Edition' : DEBIAN_NAMES.get(id);
+  const name = DEBIAN_NAMES.get(os.get('NAME') ?? '') ?? DEBIAN_NAMES.get(id);
   if (name !== 'Debian') return name ? { name, variety: 'Debian' } : undefined;
   const point = etc('debian_version')?.trim();
   return {
@@ -81,9 +95,11 @@ function debianLike({ etc, os }: Evidence): Identity | undefined {
   };
 }
 
-function suseLike({ os }: Evidence): Identity | undefined {
+function suseLike({ os, suseProduct }: Evidence): Identity | undefined {
   if (!/suse|^sle[sd]/i.test(`${os.get('ID')} ${os.get('ID_LIKE')}`)) return undefined;
-  const name = os.get('VARIANT_ID') === 'sles-sap' ? 'SLES_SAP' : (os.get('NAME') ?? 'SuSE');
+  const isForSap = os.get('VARIANT_ID') === 'sles-sap' || suseProduct?.endsWith('SLES_SAP.prod');
+  const name = isForSap ? 'SLES_SAP' : (os.get('NAME') ?? 'SuSE');
+  if (name === 'SL-Micro') return { name, variety: 'SUSE' };
   // The release is the service pack.
   const release = os.get('VERSION_ID')?.split('.')[1] ?? (name.startsWith('openSUSE') ? '' : '0');
   return { name, variety: 'SUSE', release };
@@ -91,8 +107,7 @@ function suseLike({ os }: Evidence): Identity | undefined {
 
 function others({ etc, os }: Evidence): Identity {
   if (os.get('ID') === 'amzn') {
-    const [version, minor = 'NA'] = os.get('VERSION_ID')?.split('.') ?? [];
-    return { name: 'Amazon', variety: 'Amazon', version, minor };
+    return { name: 'Amazon', variety: 'Amazon', minor: os.get('VERSION_ID')?.includes('.') ? undefined : 'NA' };
   }
   const alpine = etc('alpine-release')?.trim();
   if (alpine) return { name: 'Alpine', variety: 'Alpine', file: 'alpine-release', version: alpine };
@@ -100,7 +115,7 @@ function others({ etc, os }: Evidence): Identity {
   if (os.get('NAME')?.includes('Arch Linux')) return { name: 'Archlinux', variety: 'Archlinux' };
   if (etc('openwrt_release')) return { name: 'OpenWrt', variety: 'OpenWrt', file: 'openwrt_release' };
   if (os.get('ID') === 'flatcar') return { name: 'Flatcar', variety: 'Flatcar' };
-  if (os.get('ID') === 'altlinux') return { name: 'Altlinux', variety: 'Altlinux' };
+  if (etc('slackware-version')) return { name: 'Slackware', variety: 'Slackware', file: 'slackware-version' };
   return { name: os.get('NAME') ?? 'OtherLinux', variety: 'NA' };
 }
 
@@ -109,16 +124,21 @@ function codenameOf(os: Evidence['os']): string | undefined {
   return os.get('VERSION_CODENAME') ?? os.get('UBUNTU_CODENAME') ?? os.get('VERSION')?.match(/\((\D+)\)/)?.[1];
 }
 
-function evidenceOf({ files }: Survey): Evidence {
+function evidenceOf(survey: Survey): Evidence {
+  const { files } = survey;
   const os = assignments(files.get('/etc/os-release') ?? files.get('/usr/lib/os-release'));
-  return { os, etc: (name) => files.get(`/etc/${name}`) };
+  return { os, suseProduct: survey.lines('suse')[0], etc: (name) => files.get(`/etc/${name}`) };
 }
 
 export const distribution: Collector = {
-  needs: () => ({ files: [...ETC_FILES.map((name) => `/etc/${name}`), '/usr/lib/os-release'] }),
+  needs: () => ({
+    files: [...ETC_FILES.map((name) => `/etc/${name}`), '/usr/lib/os-release'],
+    outputs: { suse: SUSE_PRODUCT },
+  }),
   parse(survey) {
     const evidence = evidenceOf(survey);
-    const found = redHatLike(evidence) ?? debianLike(evidence) ?? suseLike(evidence) ?? others(evidence);
+    const found =
+      altLinux(evidence) ?? redHatLike(evidence) ?? debianLike(evidence) ?? suseLike(evidence) ?? others(evidence);
     const version = found.version || evidence.os.get('VERSION_ID') || 'NA';
     const family = Object.entries(FAMILIES).find(([, members]) => members.split('|').includes(found.name));
     return {

@@ -15,7 +15,7 @@ function processorFacts(survey: Survey): Facts {
     // Where the kernel names no sockets, as on ARM, each processor counts as one.
     processor_count: new Set(valuesOf('physical id')).size || vcpus,
     processor_cores: cores,
-    processor_threads_per_core: Math.floor(numberOf('siblings') / cores) || 1,
+    processor_threads_per_core: Math.round(numberOf('siblings') / cores) || 1,
     processor_vcpus: vcpus,
     processor_nproc: usableProcessors(survey) ?? vcpus,
     flags: valuesOf('flags').at(-1)?.split(' '),

@@ -29,7 +29,7 @@ const MACHINE_SIGNS: readonly Sign[] = [
   [`${DMI}/sys_vendor`, /^(QEMU|Amazon EC2|DigitalOcean|Google|Scaleway|Nutanix)$/, 'kvm'],
   [`${DMI}/sys_vendor`, /^KubeVirt$/, 'KubeVirt'],
   [`${DMI}/sys_vendor`, /^Microsoft Corporation$/, 'VirtualPC'],
-  [`${DMI}/sys_vendor`, /^Parallels /, 'parallels'],
+  [`${DMI}/sys_vendor`, /^Parallels Software International/, 'parallels'],
   [`${DMI}/sys_vendor`, /^OpenStack Foundation$/, 'openstack'],
   [`${DMI}/product_name`, /^BHYVE$/, 'bhyve'],
   ['/proc/cpuinfo', /^model name.*QEMU Virtual CPU/m, 'kvm'],
