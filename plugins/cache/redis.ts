@@ -1,9 +1,7 @@
-import { createClient } from '@redis/client';
-import { type Controller, defineCache, dumpJson, FettleError, parseJson } from 'fettle/plugin';
+import { defineCache, dumpJson, parseJson } from 'fettle/plugin';
+import { connectToRedis } from './redis-connection.ts';
 import { entryName, readEntries, toEntry } from './shared/entry.ts';
-import { askerOf, DEFAULT_PREFIX } from './shared/server.ts';
-
-const CONNECTION = /^(tls:\/\/)?(\[[^\]]+\]|[^:;]+)(?::(\d+)(?::(\d+)(?::(.*))?)?)?$/s;
+import { DEFAULT_PREFIX } from './shared/server.ts';
 
 export default defineCache({
   doc: 'Keeps facts in Redis.',
@@ -12,14 +10,7 @@ export default defineCache({
     const { factCachingPrefix: prefix = DEFAULT_PREFIX, factCachingTimeout: timeout } = settings;
     // Ansible looks for a host in this sorted set before it reads the host's key.
     const keyset = settings.factCachingRedisKeysetName;
-    const options = clientOptions(controller);
-    const ask = askerOf(`redis at ${options.socket.host}:${options.socket.port}`, settings.timeout);
-    // Every failure also rejects the request that met it.
-    const client = createClient(options).on('error', () => {});
-    await ask(client.connect()).catch((error) => {
-      if (client.isOpen) client.destroy();
-      throw error;
-    });
+    const { client, ask } = await connectToRedis(controller);
     const keyOf = (host: string) => prefix + entryName(host);
 
     return {
@@ -44,19 +35,3 @@ export default defineCache({
     };
   },
 });
-
-function clientOptions({ settings, secrets }: Controller) {
-  const [, tls, host, port = '6379', database = '0', password] =
-    CONNECTION.exec(settings.factCachingConnection || 'localhost') ?? [];
-  if (host === undefined) {
-    throw new FettleError({
-      code: 'cache-settings',
-      summary: 'for redis, fact_caching_connection must be host:port:db or host:port:db:password, perhaps after tls://',
-      hint: 'fettle does not support Redis Sentinel',
-    });
-  }
-  if (password) secrets.add(password);
-  const address = { host: host.replace(/^\[|\]$/g, ''), port: Number(port), reconnectStrategy: false as const };
-  const socket = tls ? { ...address, tls: true as const } : address;
-  return { socket, database: Number(database), password, RESP: 2 as const };
-}

@@ -117,6 +117,16 @@ describeWith({ packages: ['redis-server'] }, 'the redis cache', () => {
   const place = async () => `127.0.0.1:${await startRedis()}:3:se:cret`;
   behavesAsCache('community.general.redis', place);
   behavesAsServer('redis', place);
+
+  test('finds the master through the first sentinel that answers', async () => {
+    const master = await startRedis();
+    const file = join(scratch({ conf: `sentinel monitor facts 127.0.0.1 ${master} 1\n` }), 'conf');
+    const sentinel = await start('redis-server', (port) => `${file} --sentinel --bind 127.0.0.1 --port ${port}`);
+    const sentinels = `127.0.0.1:${await freePort()};127.0.0.1:${sentinel};3:se:cret`;
+    await (await open('redis', sentinels, { factCachingRedisSentinel: 'facts' })).set('a', FACTS);
+    expect((await (await open('redis', `127.0.0.1:${master}:3:se:cret`)).get(['a'])).get('a')).toEqual(FACTS);
+    await expect(open('redis', sentinels, { factCachingRedisSentinel: 'other' })).rejects.toThrow(/no service "other"/);
+  });
 });
 
 describeWith({ packages: ['memcached'] }, 'the memcached cache', () => {

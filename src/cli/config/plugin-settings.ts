@@ -32,7 +32,7 @@ export const PLUGIN_SETTINGS: Readonly<Record<string, Readonly<Record<string, Ro
   cache: {
     jsonfile: CACHE,
     memcached: CACHE,
-    redis: { ...CACHE, _keyset_name: 'factCachingRedisKeysetName' },
+    redis: { ...CACHE, _keyset_name: 'factCachingRedisKeysetName', _sentinel_service_name: 'factCachingRedisSentinel' },
     yaml: CACHE,
   },
   callback: {

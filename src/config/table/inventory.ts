@@ -147,6 +147,11 @@ export const INVENTORY = {
     env: ['ANSIBLE_CACHE_PLUGIN_TIMEOUT'],
     doc: 'Seconds until cached facts expire; 0 means never.',
   },
+  factCachingRedisSentinel: {
+    type: 'str',
+    env: ['ANSIBLE_CACHE_REDIS_SENTINEL'],
+    doc: 'The service that Redis sentinels are asked for.',
+  },
   factCachingRedisKeysetName: {
     type: 'str',
     default: 'ansible_cache_keys',
