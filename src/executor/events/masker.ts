@@ -7,7 +7,7 @@ import { spellingsOf } from './spellings.ts';
 
 const MASK = '********';
 
-const FILTER_SIZE = 1 << 16;
+const FILTER_SIZE = 1 << 20;
 
 /** Replaces a run's secrets in text. It costs the same for ten secrets as for ten thousand. */
 export class Masker {
@@ -127,5 +127,6 @@ export class Masker {
 }
 
 function hashAt(text: string, at: number): number {
-  return (text.charCodeAt(at) * 1681 + text.charCodeAt(at + 2) * 41 + text.charCodeAt(at + 5)) % FILTER_SIZE;
+  const start = text.charCodeAt(at) * 79 + text.charCodeAt(at + 2);
+  return (start * 6241 + text.charCodeAt(at + 3) * 79 + text.charCodeAt(at + 5)) & (FILTER_SIZE - 1);
 }
