@@ -8,6 +8,7 @@ import {
   type Plain,
   type RunEvent,
   type Span,
+  trustedAuthorities,
 } from 'fettle/plugin';
 
 /** A span becomes "path:line:column": the text of its file stays on the controller. */
@@ -38,7 +39,7 @@ export default defineCallback({
   async start({ settings, signal }) {
     const { amqpUrl, amqpExchange, amqpRoutingKey } = settings;
     if (!amqpUrl) throw new Error('set AMQP_URL, or "url" under [callback_amqp]');
-    const socketOptions = { noDelay: true, signal };
+    const socketOptions = { noDelay: true, signal, ca: trustedAuthorities(settings.config.env) };
     const connection = await connect(amqpUrl, socketOptions);
     let lost: Error | undefined;
     const onError = (error: Error) => {

@@ -8,6 +8,9 @@ import { pathOf } from './shared/recorder.ts';
 
 const LONGEST_SUBJECT = 150;
 
+/** nodemailer refuses a bare name, such as the default `root`. At the relay, localhost means its own users. */
+const withDomain = (address: string, domain: string) => (address.includes('@') ? address : `${address}@${domain}`);
+
 function compose(outcome: Outcome, playbook: string): { subject: string; text: string } {
   const { host, task, status, result } = outcome;
   const cause = ['msg', 'stderr', 'stdout'].map((key) => field(outcome, key).trim()).find(Boolean) ?? task.name;
@@ -27,7 +30,8 @@ export default defineCallback({
     if (!from) throw new Error('set "sender" under [callback_mail]');
     // As with Ansible, this is plain SMTP to a relay that trusts the controller.
     const transport = createTransport({ host: settings.mailSmtpHost, port: settings.mailSmtpPort, ignoreTLS: true });
-    const addresses = { from, to: [...mailTo], cc: [...mailCc], bcc: [...mailBcc] };
+    const [to, cc, bcc] = [mailTo, mailCc, mailBcc].map((names) => names.map((name) => withDomain(name, 'localhost')));
+    const addresses = { from: withDomain(from, hostname()), to, cc, bcc };
     let playbook = '';
     return {
       'playbook-start'({ path }) {

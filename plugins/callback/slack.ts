@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import {
   type CallbackContext,
   defineCallback,
@@ -11,6 +12,7 @@ import {
 
 /** Slack cuts a longer attachment, so a large fleet is shown by its worst hosts. */
 const MOST_ROWS = 50;
+const TOO_MANY_REQUESTS = 429;
 const COLUMNS = ['ok', 'changed', 'unreachable', 'failed', 'rescued', 'ignored'] as const;
 
 /** Else a name could ping the channel or hide a link. */
@@ -27,9 +29,19 @@ function table(hosts: RunStats['hosts']): string {
   return `\`\`\`\n${plain(lines.join('\n'))}\n\`\`\``;
 }
 
-async function post(url: URL, text: string, color: string, { settings, signal }: CallbackContext): Promise<void> {
+/** Slack takes about one message a second, and says how long to wait. `callback_timeout` bounds the waiting. */
+async function post(url: URL, text: string, color: string, context: CallbackContext): Promise<void> {
+  for (;;) {
+    const { statusCode = 0, statusMessage, headers } = (await request(url, text, color, context)).resume();
+    if (statusCode < 300) return;
+    if (statusCode !== TOO_MANY_REQUESTS) throw new Error(`the webhook answered ${statusCode} ${statusMessage}`);
+    await setTimeout(1000 * (Number(headers['retry-after']) || 1), undefined, { signal: context.signal });
+  }
+}
+
+function request(url: URL, text: string, color: string, { settings, signal }: CallbackContext) {
   const attachment = { fallback: text, fields: [{ value: text }], color, mrkdwn_in: ['text', 'fallback', 'fields'] };
-  const response = await sendRequest(url, {
+  return sendRequest(url, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify({
@@ -43,9 +55,6 @@ async function post(url: URL, text: string, color: string, { settings, signal }:
     agent: false,
     signal,
   });
-  response.resume();
-  const { statusCode = 0, statusMessage } = response;
-  if (statusCode >= 300) throw new Error(`the webhook answered ${statusCode} ${statusMessage}`);
 }
 
 export default defineCallback({
@@ -59,10 +68,15 @@ export default defineCallback({
     const run = crypto.randomUUID().slice(0, 6);
     const send = (title: string, body: string, color: string) =>
       post(new URL(slackWebhookUrl), `*${title}* (_${run}_)\n\n${body}`, color, context);
+    let lastPlay: string | undefined;
     return {
       'playbook-start': ({ path, checkMode }) =>
         send('Playbook initiated', `>>> *${plain(basename(path))}*${checkMode ? ' (check mode)' : ''}`, 'warning'),
-      'play-start': ({ play }) => send('Starting play', `*${plain(play.name)}*`, 'warning'),
+      'play-start'({ play }) {
+        if (play.id === lastPlay) return undefined; // another batch of it
+        lastPlay = play.id;
+        return send('Starting play', `*${plain(play.name)}*`, 'warning');
+      },
       stats({ stats }) {
         const failed = [...stats.hosts.values()].some(isBad);
         return send(

@@ -9,6 +9,9 @@ export interface VaultPassword {
   readonly password: Buffer;
 }
 
+/** As in Ansible the mark is not dropped, since vaults may have been encrypted with it. */
+const startsWithMark = ({ password }: VaultPassword) => /^(efbbbf|fffe|feff)/.test(password.toString('hex', 0, 3));
+
 /** The vault passwords of a run. */
 export class Keyring {
   readonly #passwords: VaultPassword[] = [];
@@ -62,7 +65,9 @@ export class Keyring {
     throw new FettleError({
       code: 'vault-wrong-password',
       summary: 'the password is wrong, or the vault was altered',
-      hint: label && `it was encrypted with the vault id "${label}"`,
+      hint: candidates.some(startsWithMark)
+        ? 'a password file starts with a byte order mark, which counts as part of the password; save it as plain UTF-8'
+        : label && `it was encrypted with the vault id "${label}"`,
     });
   }
 }

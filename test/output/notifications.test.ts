@@ -22,6 +22,14 @@ describe('slack', () => {
     ]);
   });
 
+  test('waits out a rate limit, and posts a play once however many batches it has', async () => {
+    const { url, posts } = await webhook(429, 200);
+    const env = { ANSIBLE_CALLBACKS_ENABLED: 'slack', SLACK_WEBHOOK_URL: url };
+    await runTasks([], { env, hosts: 'a,b,c,', keywords: { serial: 1 } });
+    const titles = posts.map(({ attachments }) => attachments[0].fallback.split('*')[1]);
+    expect(titles).toEqual(['Playbook initiated', 'Playbook initiated', 'Starting play', 'Playbook Complete']);
+  });
+
   test('goes through the proxy that the environment names', async () => {
     const proxy = await webhook();
     const env = { SLACK_WEBHOOK_URL: `http://127.0.0.1:${await freePort()}/hook`, http_proxy: proxy.url, no_proxy: '' };
@@ -34,14 +42,14 @@ describe('mail', () => {
   test('reports each failure that counts, and its text cannot add headers', async () => {
     const { port, mails } = await smtpServer();
     const config = `[defaults]\ncallbacks_enabled = mail\n[callback_mail]\nsmtphost = 127.0.0.1\nsmtpport = ${port}
-sender = fettle@example.test\nto = ops@example.test\nbcc = audit@example.test\n`;
+sender = fettle\nbcc = audit@example.test\n`;
     const tasks = [
       { fail: null, ignore_errors: true },
       { name: 'Deploy', fail: { msg: 'disk full\rCc: other@example.test\n.\n' } },
     ];
     await runTasks(tasks, { files: { 'ansible.cfg': config } });
     expect(mails).toHaveLength(1);
-    expect(mails[0].recipients).toEqual(['ops@example.test', 'audit@example.test']);
+    expect(mails[0].recipients).toEqual(['root@localhost', 'audit@example.test']);
     expect(mails[0].data).toMatch(/^Subject: Failed: disk full.*^Task: Deploy$.*^Host: a$/ms);
     expect(mails[0].data).not.toMatch(/^(Cc|Bcc):/m);
   });

@@ -4,11 +4,12 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { listen } from '../support/ports.ts';
 
-export async function webhook(status = 200) {
+/** Answers with each status in turn, and then always with the last. */
+export async function webhook(...statuses) {
   const posts = [];
   const server = createHttpServer(async (request, response) => {
     posts.push(JSON.parse(await text(request)));
-    response.writeHead(status).end();
+    response.writeHead(statuses[posts.length - 1] ?? statuses.at(-1) ?? 200, { 'retry-after': 0 }).end();
   });
   return { url: `http://127.0.0.1:${await listen(server)}/services/hook-token`, posts };
 }

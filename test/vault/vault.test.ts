@@ -64,6 +64,12 @@ const refusals = [
   ['plain text', 'a: 1', 'not-a-vault'],
 ];
 
+test('vault: a byte order mark in the password is named', async () => {
+  const keyring = await keyringOf(`\ufeff${PASSWORD}`);
+  const diagnostic = expect.objectContaining({ hint: expect.stringContaining('byte order mark') });
+  expect(() => keyring.decrypt(VAULT)).toThrow(expect.objectContaining({ diagnostic }));
+});
+
 for (const [cause, text, code] of refusals) {
   test(`vault: ${cause} is named`, async () => {
     const keyring = await keyringOf();

@@ -10,7 +10,7 @@ export const COMMON = {
 };
 
 export const ROLES_PATH = { paths: repeated('-p, --roles-path FOLDER', 'the folder of roles') };
-export const COLLECTIONS_PATH = { paths: repeated('-p, --collections-path FOLDER', 'the folder of collections') };
+const COLLECTIONS_PATH = { paths: repeated('-p, --collections-path FOLDER', 'the folder of collections') };
 
 const INSTALL = {
   force: toggle('-f, --force', 'replace what is installed'),
