@@ -32,6 +32,7 @@ describeWith({ packages: ['openssh-client'] }, 'ssh configuration', () => {
     ['Match final reads again', 'Host real\n User a\nHost web1\n HostName real\nMatch final all\n Port 23', []],
     ['the first kind of proxy counts', 'ProxyJump gate', ['-o', 'ProxyCommand=nc %h %p']],
     ['ProxyJump none is final', 'Host web1\n ProxyJump none\nHost *\n ProxyJump gate', []],
+    ['an IPv6 address is shortened', 'HostName 2001:0db8:0:0::1', []],
     ['flags can be joined', 'ForwardAgent no', ['-qAl', 'b']],
   ])('agrees with ssh -G: %s', (_, text, args) => {
     const { read, command } = configure(text, args);
@@ -54,6 +55,7 @@ describeWith({ packages: ['openssh-client'] }, 'ssh configuration', () => {
     ['an option that is not implemented', 'VerifyHostKeyDNS yes', []],
     ['an option that is not known', 'NewSafeguard yes', []],
     ['Match exec', 'Match exec true\n User a', []],
+    ['a ProxyCommand after ProxyJump none', 'ProxyJump none\nProxyCommand nc %h %p', []],
     ['a forwarded port', '', ['-R', '80:localhost:80']],
   ])('leaves to ssh %s', (_, text, args) => {
     expect(() => requireSupported(configure(text, args).read())).toThrow(NeedsOpenSsh);

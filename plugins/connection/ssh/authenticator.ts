@@ -33,7 +33,7 @@ class OneKey extends BaseAgent<ParsedKey> {
   }
 }
 
-export interface LoginAttempt {
+interface LoginAttempt {
   readonly config: SshConfig;
   readonly identities: Identities;
   readonly password?: string;

@@ -1,3 +1,4 @@
+import { isIPv6, SocketAddress } from 'node:net';
 import { hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type ConnectContext, type Controller, glob } from 'fettle/plugin';
@@ -67,7 +68,10 @@ export class SshConfig {
     const name = this.word('hostname')?.replace(/%([h%])/g, (_, token) => (token === 'h' ? this.alias : '%'));
     const host = name ?? this.alias;
     // The zone of an IPv6 address is the name of an interface.
-    return host.includes('%') ? host : host.toLowerCase();
+    if (host.includes('%')) return host;
+    // An address is in known_hosts in its shortest form.
+    const isAddress = host.includes(':') && isIPv6(host);
+    return isAddress ? new SocketAddress({ address: host, family: 'ipv6' }).address : host.toLowerCase();
   }
 
   get user(): string {
@@ -138,6 +142,9 @@ export class SshConfig {
   #set(given: Directive): void {
     const name = RENAMED[given.name] ?? given.name;
     if (given.words.length === 0) throw new NeedsOpenSsh(`its configuration gives ${name} no value`);
+    if (name === 'proxycommand' && this.word('proxyjump')?.toLowerCase() === 'none') {
+      throw new NeedsOpenSsh('not every ssh lets "ProxyJump none" turn off a later ProxyCommand');
+    }
     const known = this.values.get(name);
     const hasRival =
       /^proxy(jump|command)$/.test(name) && (this.values.has('proxyjump') || this.values.has('proxycommand'));
