@@ -6,7 +6,7 @@ import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type List, type Value } from '../values/value.ts';
 
-export interface ModuleOutput {
+interface ModuleOutput {
   readonly rc: number;
   readonly stdout: string;
   readonly stderr: string;

@@ -8,7 +8,7 @@ import { splitIntoLines } from './lines.ts';
 import { ownPython } from './project.ts';
 import type { Bundle, PythonSource } from './sources.ts';
 
-export interface PythonTask {
+interface PythonTask {
   readonly bundle: Bundle;
   /** As JSON. */
   readonly arguments: string;

@@ -43,14 +43,35 @@ const staleness = sh`
 _f_sources=
 if [ -d /proc/self/task/$$ ]; then
   exec 3</proc/$$
-  for _f_file in /etc/group /etc/passwd /etc/environment /etc/default/locale /etc/locale.conf \
-    /etc/security/limits.conf /etc/security/limits.d \${HOME:+"$HOME/.bashrc" "$HOME/.zshenv"}; do
+  for _f_file in /etc/group /etc/passwd /etc/environment /etc/default/locale /etc/locale.conf /usr/lib/locale \
+    /etc/security/limits.conf /etc/security/limits.d /etc/profile /etc/profile.d /etc/bashrc /etc/bash.bashrc \
+    \${SUDO_USER:+/etc/sudoers /etc/sudoers.d} \
+    \${HOME:+"$HOME/.bashrc" "$HOME/.zshenv" "$HOME/.profile" "$HOME/.bash_profile"}; do
     [ "$_f_file" -nt /proc/$$ ] || _f_sources="$_f_sources $_f_file"
   done
 fi
 _f_leave_if_stale() {
   for _f_file in $_f_sources; do [ "$_f_file" -nt /proc/$$ ] && { _f_mark Z; exit; }; done
 }`;
+
+// Ansible's commands are children of a Python, which mends the locale for them: one that the host lacks, as ssh may
+// have sent, gives way to one that it has, and plain C gets UTF-8 characters.
+const locale = sh`
+case $LANG$LC_ALL$LC_CTYPE$LC_COLLATE$LC_MESSAGES$LC_MONETARY$LC_NUMERIC$LC_PAPER$LC_TIME in
+  '' | C | POSIX)
+    if [ -z "$LC_ALL" ] && { [ -d /usr/lib/locale/C.utf8 ] || [ -d /usr/lib/locale/C.UTF-8 ]; }; then
+      export LC_CTYPE=C.UTF-8
+    fi ;;
+  C.UTF-8) ;;
+  *) if _f_find locale && [ -n "$(exec "$_f_found" 2>&1 >/dev/null </dev/null)" ]; then
+      case $(exec "$_f_found" -a 2>/dev/null </dev/null) in
+        *C.utf8*) LANG=C.utf8 ;;
+        *en_US.utf8*) LANG=en_US.utf8 ;;
+        *) LANG=C ;;
+      esac
+      export LANG LC_ALL=$LANG LC_MESSAGES=$LANG
+    fi ;;
+esac`;
 
 const hello = sh`
 _f_hello() {
@@ -166,6 +187,8 @@ _f_stop() {
 # own remark, such as "Killed", is what tells death by a signal from an exit code above 128.
 _f_watch() {
   trap '' HUP PIPE TERM
+  # Hardened hosts export this, and bash's read would give up after so many seconds.
+  unset TMOUT
   _f_command= _f_output= _f_errors= _f_remark=
   until [ -n "$_f_command" ] && [ -n "$_f_output" ] && [ -n "$_f_errors" ]; do
     read -r _f_key _f_id || break
@@ -190,6 +213,6 @@ let library: string | undefined;
 
 /** One braced group, so that none of it runs if it is cut short. */
 export function shellLibrary(): string {
-  library ??= `{ ${[basics, staleness, hello, scripts, commands].join('').replace(/\n\s*(#.*\n\s*)*/g, '\n')}\n}\n`;
+  library ??= `{ ${[basics, staleness, locale, hello, scripts, commands].join('').replace(/\n\s*(#.*\n\s*)*/g, '\n')}\n}\n`;
   return library;
 }

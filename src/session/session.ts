@@ -14,7 +14,7 @@ const GRACE_MS = 3000;
 /** A host can reboot in this time without the link noticing. A request that is then lost could not be sent again. */
 const LONG_IDLE_MS = 15_000;
 
-export interface SessionOwner {
+interface SessionOwner {
   onRoundTrip(): void;
   /** Called once. It may replace the error that unanswered requests fail with. */
   onEnd(error: unknown): unknown;

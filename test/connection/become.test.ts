@@ -17,7 +17,7 @@ async function prepare(machine) {
     machine.write({ [`/home/${shell}/${rc}`]: 'printf "welcome\\nno newline"\nls /no/such/file\n' });
   }
   machine.write({
-    '/etc/sudoers.d/terminal': 'Defaults:ttyonly,both requiretty\n',
+    '/etc/sudoers.d/terminal': 'Defaults:ttyonly,both requiretty\nDefaults:bash log_input,log_output\n',
     '/etc/doas.conf': 'permit nopass deploy\npermit pat\n',
   });
   await machine.sh(
@@ -149,6 +149,21 @@ describeWith(needs, 'become and login shells', () => {
       { become: true },
     );
     expect([rc, steps[1].h.stdout, steps[3].h.stdout, steps[6].h.stdout]).toEqual([0, 'new', 'new users', 'yes']);
+  });
+
+  test('sees a new profile under sudo -i, and a new secure_path', async () => {
+    const login = { command: 'printenv LATE', become_flags: '-i -n', failed_when: false };
+    const path = { command: 'printenv PATH' };
+    const tasks = [
+      path,
+      { copy: { dest: '/etc/sudoers.d/path', content: 'Defaults:deploy secure_path=/new:/usr/sbin:/usr/bin\n' } },
+      path,
+      login,
+      { copy: { dest: '/etc/profile.d/late.sh', content: 'export LATE=yes\n' } },
+      login,
+    ];
+    const { steps } = await play(lab.machine, { h: { ansible_host: '127.0.0.1', ...become('deploy') } }, tasks);
+    expect([2, 3, 5].map((index) => steps[index].h.stdout)).toEqual(['/new:/usr/sbin:/usr/bin', '', 'yes']);
   });
 
   test.each([

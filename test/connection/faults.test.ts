@@ -144,7 +144,7 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
       { h: { ...deploy, ansible_user: user, ansible_password: 'letmein' } },
       tasks,
     );
-    expect([rc, results.h.stdout]).toEqual([0, 'hello\n']);
+    expect([rc, results.h.stdout]).toEqual([0, 'hello\r\n']);
   });
 
   test('reboot and wait_for_connection ride out a restart of the server', async () => {

@@ -127,6 +127,20 @@ describe('a host', () => {
     expect(readable(await host.run(shell('echo back')))).toEqual([0, 'back\n', '']);
   });
 
+  test('lets a command outlast an exported TMOUT', async () => {
+    const host = localHost({ shell: '/bin/bash', env: { TMOUT: '0.05' } });
+    expect(readable(await host.run(shell('sleep 0.3; echo $TMOUT')))).toEqual([0, '0.05\n', '']);
+  });
+
+  test.each([
+    ['one that is not installed', { LANG: 'C.UTF-8', LC_TIME: 'xx_XX.UTF-8' }, 'C.utf8//C.utf8'],
+    ['none', { LANG: '' }, '/C.UTF-8/'],
+    ['one that works', { LANG: 'C.utf8' }, 'C.utf8//'],
+  ])("gives commands the locale that Ansible's would have, for %s", async (_, given, expected) => {
+    const host = localHost({ env: { LC_ALL: '', LC_CTYPE: '', ...given } });
+    expect(readable(await host.run(shell('printf %s "$LANG/$LC_CTYPE/$LC_ALL"')))).toEqual([0, expected, '']);
+  });
+
   test('knows its platform', async () => {
     const cwd = scratch();
     const platform = await localHost({ cwd, env: { A: 'x\nB=y' }, environment: { C: 'z' } }).platform();

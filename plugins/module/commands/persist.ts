@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FettleError, type Host, type TaskContext } from 'fettle/plugin';
 
-export interface Patience {
+interface Patience {
   /** All in seconds. */
   readonly timeout: number;
   readonly attemptTimeout: number;

@@ -36,7 +36,7 @@ export function configureMethod(name: string, plugin: BecomePlugin, settings: Se
   return { name, plugin, configured };
 }
 
-export interface BecomeSources {
+interface BecomeSources {
   readonly variables: HostVariables;
   readonly keywords: ConnectionKeywords;
   readonly settings: Settings;

@@ -15,7 +15,7 @@ import type { HostRequest } from './request.ts';
 
 export type { HostRequest };
 
-export interface ConnectionsOptions {
+interface ConnectionsOptions {
   readonly controller: Controller;
   readonly plugins: PluginRegistry;
   readonly emit: Emit;
@@ -39,6 +39,8 @@ interface Way {
 const POSIX_SHELL = /(^|\/)(ba|da|a|mk)?sh$/;
 /** Ansible's allowance for a become prompt, beyond the connection timeout. */
 const LOGIN_EXTRA_SECONDS = 2;
+/** Without become, Ansible waits for ever for a shell with slow start-up files. */
+const SLOW_LOGIN_SECONDS = 60;
 
 /** The connections of one run. Each is opened when it is first used, and shared by all tasks that go the same way. */
 export class Connections {
@@ -127,12 +129,13 @@ export class Connections {
       const become = wanted?.user === destination.user && !settings.becomeAllowSameUser ? undefined : wanted;
       const executable = variables.text('ansible_shell_executable', 'ansible_executable') || settings.executable;
       const sessionShell = POSIX_SHELL.test(executable) ? executable : '/bin/sh';
+      const seconds = (destination.timeout ?? settings.timeout) + LOGIN_EXTRA_SECONDS;
       const login: Login = {
         key: loginKey(sessionShell, become),
         executable: sessionShell,
         become,
         commandLine: (argv) => shell.commandLine(argv),
-        timeoutMs: ((destination.timeout ?? settings.timeout) + LOGIN_EXTRA_SECONDS) * 1000,
+        timeoutMs: (become ? seconds : Math.max(seconds, SLOW_LOGIN_SECONDS)) * 1000,
       };
       return { connection: shortName(names.connection), plugin, destination, login, executable };
     });

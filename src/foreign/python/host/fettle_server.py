@@ -16,7 +16,10 @@ REPLY_MARK = b"\n\x1efettle "
 # An interrupted module gets this long to remove its temporary files.
 GRACE_SECONDS = 1
 # A new login would see changes to these.
-LOGIN_FILES = ["/etc/group", "/etc/environment", "/etc/default/locale", "/etc/locale.conf", "/etc/security/limits.conf"]
+LOGIN_FILES = """
+    /etc/group /etc/environment /etc/default/locale /etc/locale.conf /usr/lib/locale /etc/security/limits.conf
+    /etc/profile /etc/profile.d /etc/sudoers /etc/sudoers.d ~/.bashrc ~/.profile ~/.bash_profile
+""".split()
 
 
 class Task:
@@ -190,7 +193,7 @@ def surroundings():
 
 def modified(path):
     try:
-        return os.stat(path).st_mtime_ns
+        return os.stat(os.path.expanduser(path)).st_mtime_ns
     except OSError:
         return None
 
