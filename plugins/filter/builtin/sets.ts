@@ -1,4 +1,4 @@
-import { defineFilter, type List, toList } from 'fettle/plugin';
+import { definedItems, defineFilter, type List, numeric, toList } from 'fettle/plugin';
 import { IntegerSet } from '../shared/integer-set.ts';
 import { without } from '../shared/merge.ts';
 import { distinct } from '../shared/sequences.ts';
@@ -21,7 +21,10 @@ const setFilter = (operation: Operation, doc: string) =>
     input: toList,
     parameters: { b: toList },
     run(a, { b }) {
-      if (a.every(isNumber) && b.every(isNumber)) return new IntegerSet(a)[operation](new IntegerSet(b)).items;
+      // What is no number takes nothing away from numbers.
+      const others = operation === 'difference' ? definedItems(b).filter((item) => numeric(item) !== undefined) : b;
+      if (a.every(isNumber) && others.every(isNumber))
+        return new IntegerSet(a)[operation](new IntegerSet(others)).items;
       return distinct(IN_ORDER[operation](a, b));
     },
   });

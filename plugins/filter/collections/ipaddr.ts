@@ -17,7 +17,7 @@ import { Ip, type IpVersion } from '../shared/ip.ts';
 import { addressAt, answerQuery, readSubject, usableAt } from '../shared/ip-queries.ts';
 import { expectItems, itemsOf } from '../shared/sequences.ts';
 
-const query = optional(str, '');
+const query = optional((value) => (value === null ? '' : str(value)), '');
 const readIp = (value: Value) => readSubject(str(value))?.ip;
 
 function expectIp(value: Value): Ip {
@@ -218,6 +218,6 @@ export default {
     doc: 'An IPv6 address compressed, expanded, or as X.509 writes it.',
     input: expectIp,
     parameters: { format: entryOf<(ip: Ip) => string>(IPV6_FORMS) },
-    run: (ip, { format }) => format(ip),
+    run: (ip, { format }) => (ip.version === 4 ? ip.address : format(ip)),
   }),
 };

@@ -13,28 +13,46 @@ export function parseJson(text: string): Value {
 }
 
 /** Undefined when the text is not JSON. */
-export function tryParseJson(text: string): Value | undefined {
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (error instanceof FettleError) return undefined;
-    throw error;
-  }
-}
+export const tryParseJson = (text: string): Value | undefined => new JsonReader(text).tryDocument();
 
-class JsonReader {
+export class JsonReader {
   #at = 0;
 
   constructor(private readonly text: string) {}
 
   document(): Value {
     if (this.text.startsWith('\ufeff')) this.#at++;
-    const value = this.#value(0);
+    const value = this.value(0);
     if (this.#peek() !== undefined) this.#fail('extra data');
     return value;
   }
 
-  #value(depth: number): Value {
+  tryDocument(): Value | undefined {
+    try {
+      return this.document();
+    } catch (error) {
+      if (error instanceof FettleError) return undefined;
+      throw error;
+    }
+  }
+
+  /** Just past what was read last. */
+  protected get at(): number {
+    return this.#at;
+  }
+
+  /** Where the next key or value starts. */
+  protected get next(): number {
+    this.#peek();
+    return this.#at;
+  }
+
+  protected key(): string {
+    if (this.#peek() !== '"') this.#fail('expected a key in double quotes');
+    return this.#string();
+  }
+
+  protected value(depth: number): Value {
     const next = this.#peek();
     if (next === '"') return this.#string();
     if (next !== '{' && next !== '[') return this.#number() ?? this.#word();
@@ -46,7 +64,7 @@ class JsonReader {
   #list(depth: number): List {
     const list: List = [];
     if (this.#accept(']')) return list;
-    do list.push(this.#value(depth));
+    do list.push(this.value(depth));
     while (this.#accept(','));
     if (!this.#accept(']')) this.#fail('expected "," or "]"');
     return list;
@@ -56,10 +74,9 @@ class JsonReader {
     const dict: Dict = new Map();
     if (this.#accept('}')) return dict;
     do {
-      if (this.#peek() !== '"') this.#fail('expected a key in double quotes');
-      const key = this.#string();
+      const key = this.key();
       if (!this.#accept(':')) this.#fail('expected ":"');
-      dict.set(key, this.#value(depth));
+      dict.set(key, this.value(depth));
     } while (this.#accept(','));
     if (!this.#accept('}')) this.#fail('expected "," or "}"');
     return dict;

@@ -10,7 +10,6 @@ import {
 } from 'js-yaml';
 import { sourceText, Template, Vaulted } from '../deferred.ts';
 import type { Report, SourceFile, Span } from '../diagnostic.ts';
-import { parseJson } from '../json/parse.ts';
 import { positionsOf, setPositions } from '../positions.ts';
 import { didYouMean } from '../suggest.ts';
 import { type Dict, isDict, isList, type List, type Value } from '../value.ts';
@@ -23,7 +22,6 @@ import { applyCollectionTag, readScalar, tagName } from './tags.ts';
 interface ComposeOptions {
   readonly trusted?: boolean;
   readonly report?: Report;
-  readonly isJson: boolean;
 }
 
 type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent;
@@ -73,7 +71,7 @@ export class Composer {
     if (event.type === EVENT_ID.SCALAR) return this.#scalar(event, tag, live);
     const collection = event.type === EVENT_ID.SEQUENCE ? this.#list(event, live) : this.#dict(event, live);
     this.#start = event.start;
-    if (this.options.isJson && isDict(collection)) return this.#reviveJson(collection);
+
     if (tag === undefined) return collection;
     return applyCollectionTag(tag, collection, { file: this.file, start: event.tagStart, end: event.tagEnd });
   }
@@ -92,7 +90,7 @@ export class Composer {
   #scalar(event: ScalarEvent, tag: string | undefined, live: boolean): Value {
     const text = this.#text(event);
     const isPlain = event.style === SCALAR_STYLE.PLAIN;
-    if (isPlain && this.options.isJson) return parseJson(text);
+
     if (tag === '!vault') return this.#vaulted(text);
     const isImplicit = tag === '!' || ((tag === undefined || tag === '!unsafe') && isPlain);
     const type = isImplicit ? plainScalarType(text) : (tag ?? 'str');
@@ -116,15 +114,6 @@ export class Composer {
   #vaulted(ciphertext: string): Vaulted {
     if (this.options.trusted) return new Vaulted(ciphertext, this.#span);
     throw yamlError('!vault is not allowed here', this.#span, 'load the file with include_vars or vars_files');
-  }
-
-  /** Ansible's JSON stands for the two tags with objects of one key. */
-  #reviveJson(dict: Dict): Value {
-    if (dict.size !== 1) return dict;
-    const unsafe = dict.get('__ansible_unsafe');
-    if (unsafe !== undefined) return unsafe instanceof Template ? unsafe.source : unsafe;
-    const ciphertext = dict.get('__ansible_vault');
-    return typeof ciphertext === 'string' && this.options.trusted ? this.#vaulted(ciphertext) : dict;
   }
 
   #list({ start }: SequenceEvent, live: boolean): List {
@@ -210,7 +199,6 @@ export class Composer {
   }
 
   #warnOfDuplicate(key: Value): void {
-    if (this.options.isJson) return;
     const name = typeof key === 'object' ? '' : this.#quoted(String(key));
     const summary = `the key${name} is given more than once; its last value is used`;
     this.options.report?.({ severity: 'warning', code: 'duplicate-key', summary, span: this.#span });

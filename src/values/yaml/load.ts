@@ -1,6 +1,6 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import type { Report, SourceFile } from '../diagnostic.ts';
-import { tryParseJson } from '../json/parse.ts';
+import { loadJson } from '../json/load.ts';
 import { MAX_NESTING } from '../limits.ts';
 import type { Value } from '../value.ts';
 import { Composer } from './compose.ts';
@@ -17,8 +17,10 @@ export interface LoadYamlOptions {
 
 /** The one document of a YAML or JSON file; null when it is empty. Lists and dicts have `positionsOf`. */
 export function loadYaml(file: SourceFile, options: LoadYamlOptions = {}): Value {
-  const isJson = options.json !== false && /^\s*(?:[[{]|-?\d)/.test(file.text) && tryParseJson(file.text) !== undefined;
-  const [first = null, second] = new Composer(file, eventsOf(file), { ...options, isJson }).documents();
+  const mayBeJson = options.json !== false && /^\s*(?:[[{]|-?\d)/.test(file.text);
+  const json = mayBeJson ? loadJson(file, options.trusted ?? false) : undefined;
+  if (json !== undefined) return json;
+  const [first = null, second] = loadYamlDocuments(file, options);
   if (second === undefined) return first;
   const markers = [...file.text.matchAll(/^(?:---|\.\.\.)(?!\S)/gm)];
   const marker = markers.find(({ index }) => /^[ \t]*[^\s#%]/m.test(file.text.slice(0, index)));
@@ -28,7 +30,7 @@ export function loadYaml(file: SourceFile, options: LoadYamlOptions = {}): Value
 
 /** Every document of a YAML stream. */
 export function loadYamlDocuments(file: SourceFile, options: LoadYamlOptions = {}): Value[] {
-  return new Composer(file, eventsOf(file), { ...options, isJson: false }).documents();
+  return new Composer(file, eventsOf(file), options).documents();
 }
 
 function eventsOf(file: SourceFile): Event[] {

@@ -7,12 +7,11 @@ const FEW_KEYS = 16;
 
 /** Where a loaded list and its items are. Only offsets are kept; spans are made for whoever asks. */
 export class ListPlaces implements Positions {
-  /** Start and end of each node in turn. */
-  readonly offsets: number[] = [];
-
   constructor(
     private readonly file: SourceFile,
     private readonly start: number,
+    /** Start and end of each node in turn. */
+    readonly offsets: number[] = [],
   ) {}
 
   get span(): Span {
@@ -35,8 +34,16 @@ export class ListPlaces implements Positions {
 
 /** A dict's nodes are its keys and values in turn. A key that is listed twice is where it was last. */
 export class DictPlaces extends ListPlaces {
-  readonly keys: Value[] = [];
   #index: Map<Value, number> | undefined;
+
+  constructor(
+    file: SourceFile,
+    start: number,
+    offsets?: number[],
+    readonly keys: Value[] = [],
+  ) {
+    super(file, start, offsets);
+  }
 
   override keySpan(key: Value): Span | undefined {
     return this.spanOfNode(2 * this.#indexOf(key));
