@@ -36,6 +36,8 @@ export class HostState {
   /** The identities of the roles that have run a task here. */
   readonly rolesRun = new Set<string>();
   #frame: Frame | undefined;
+  /** Where it was when it became unreachable. */
+  #suspended: Frame | undefined;
 
   constructor(
     readonly name: string,
@@ -90,9 +92,15 @@ export class HostState {
     return rescued;
   }
 
-  /** Lets a host that is running `always` after a failure carry on afterwards. */
+  /** A host that is running `always` after a failure carries on afterwards, and an unreachable one from where it was. */
   forgetFailure(): void {
-    this.#frame = mapFrames(this.#frame, (frame) => ({ ...frame, failing: false }));
+    this.#frame = mapFrames(this.#frame ?? this.#suspended, (frame) => ({ ...frame, failing: false }));
+    this.#suspended = undefined;
+  }
+
+  suspend(): void {
+    this.#suspended = this.#frame;
+    this.end();
   }
 
   /** Skips the rest of the role. A failure that was on its way out still is. */

@@ -1,3 +1,4 @@
+import { ALLOWED, type KeywordName } from '../playbook/keywords.ts';
 import { Handler, type Task } from '../playbook/task.ts';
 import type { TaskInfo } from '../plugin/events.ts';
 import { asWritten } from '../values/deferred.ts';
@@ -74,6 +75,7 @@ export class ResultRecorder {
   #lose(state: HostState): void {
     const { run } = this.manager.parts;
     run.stats.of(state.name).unreachable++;
+    state.suspend();
     this.manager.remove(state, run.unreachable);
     this.lost.add(state);
   }
@@ -94,9 +96,9 @@ export class ResultRecorder {
 
 /** `ansible_failed_task`: the keywords as written, under the name that the banner showed. */
 function describeTask({ fields, invocation, lineage, name }: Task, info: TaskInfo): Dict {
-  const inherited = Object.entries(lineage.keywords).map(([key, keyword]): [Value, Value] => [
+  const inherited = Array.from(ALLOWED.task, (key): [Value, Value] => [
     key,
-    keyword?.value ?? null,
+    lineage.keywords[key as KeywordName]?.value ?? null,
   ]);
   const own = fromPlain({
     name: name === undefined ? '' : lineage.role ? info.name.replace(`${lineage.role.name} : `, '') : info.name,

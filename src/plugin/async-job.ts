@@ -1,4 +1,4 @@
-import { type Command, type Host, StepFailed } from '../session/host.ts';
+import { type Command, type Host, type Reply, StepFailed } from '../session/host.ts';
 import { sh } from '../session/script.ts';
 import { PyDateTime } from '../values/dates/datetime.ts';
 import { PyTimeDelta } from '../values/dates/timedelta.ts';
@@ -21,8 +21,11 @@ const SUPERVISE = sh`
   kill $timer; wait $timer && rc=late
   rm -f "$job.in"; echo "$rc $start $(date +%s)" >"$job.tmp" && mv -f "$job.tmp" "$job.rc"`;
 
+const MISSING_RC = 127;
+
 const LAUNCH = sh`
   job=$1 limit=$2; shift 2
+  command -v -- "$1" >/dev/null || exit ${MISSING_RC}
   (umask 077; cat >"$job.in" && : >"$job.out" && : >"$job.err") || exit
   detach=$(command -v setsid)
   $detach /bin/sh -c ${SUPERVISE.text} sh "$job" "$limit" "$detach" "$@" </dev/null >/dev/null 2>&1 &`;
@@ -58,8 +61,14 @@ export class AsyncJob {
     await this.host.apply([write.withInput(textToBytes(dumpJson(result)))]);
   }
 
-  /** `cmd` is the command as the result will show it, and `strip` takes line breaks off the end of its output. */
-  async detach(command: Command, { cmd, limit, strip }: { cmd: Value; limit: number; strip: boolean }): Promise<void> {
+  /**
+   * `cmd` is the command as the result will show it, and `strip` takes line breaks off the end of its output.
+   * Gives a reply only if the command could not be started.
+   */
+  async detach(
+    command: Command,
+    { cmd, limit, strip }: { cmd: Value; limit: number; strip: boolean },
+  ): Promise<Reply | undefined> {
     await this.record(fromPlain({ finished: false, cmd, limit, strip }));
     const launch = {
       ...command,
@@ -67,7 +76,9 @@ export class AsyncJob {
       argv: ['/bin/sh', '-c', LAUNCH.text, 'sh', this.file, String(limit), ...command.argv],
     };
     const reply = await this.host.run(launch);
+    if (reply.unstarted || reply.rc === MISSING_RC) return { ...reply, unstarted: reply.unstarted ?? 'missing' };
     if (reply.rc !== 0) throw new StepFailed(launch, reply);
+    return undefined;
   }
 
   /** Undefined when the host has no such job. */

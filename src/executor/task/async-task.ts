@@ -37,11 +37,12 @@ class Detached extends Error {}
 async function startCommand(module: ModulePlugin, job: AsyncJob, context: CallContext): Promise<void> {
   const { job: task, call, surroundings, signal, host } = context;
   const detach = async (command: Command) => {
-    await job.detach(command, {
+    const refusal = await job.detach(command, {
       cmd: task.task.action === 'shell' ? (command.argv.at(-1) ?? '') : [...command.argv],
       limit: call.async,
       strip: parseBoolean(call.args.get('strip_empty_ends') ?? true) !== false,
     });
+    if (refusal) return refusal;
     throw new Detached();
   };
   const detaching = new Proxy<Host>(host, {
@@ -51,30 +52,25 @@ async function startCommand(module: ModulePlugin, job: AsyncJob, context: CallCo
     },
   });
   try {
-    await job.record(
-      moduleResult(
-        await runModule(
-          module,
-          call.args,
-          new CallContext(task, call, surroundings, signal, detaching),
-          call.callee.name,
-        ),
-      ),
-    );
+    const inner = new CallContext(task, call, surroundings, signal, detaching);
+    await job.record(moduleResult(await runModule(module, call.args, inner, call.callee.name)));
   } catch (error) {
-    if (!(error instanceof Detached)) throw error;
+    if (error instanceof ModuleFailure) await job.record(resultOf(error));
+    else if (!(error instanceof Detached)) throw error;
   }
+}
+
+function resultOf(error: unknown): Dict {
+  const execution = new Execution();
+  execution.failWith(error, undefined);
+  return execution.result;
 }
 
 async function startInBackground(module: ModulePlugin, job: AsyncJob, context: CallContext): Promise<void> {
   const { run } = context.job;
   const writer = await AsyncJob.open(apart(context, run.signal), job.id);
   await writer.record(job.describe(false));
-  const work = runLimited(module, context, run.signal).catch((error) => {
-    const execution = new Execution();
-    execution.failWith(error, undefined);
-    return execution.result;
-  });
+  const work = runLimited(module, context, run.signal).catch(resultOf);
   run.background.push(work.then((result) => writer.record(result)).catch(() => {}));
 }
 

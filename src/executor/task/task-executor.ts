@@ -83,6 +83,7 @@ function summarise(items: readonly Execution[], isInclude: boolean): Execution {
   whole.result = fromPlain({ results, skipped, failed, unreachable, changed, ...why });
   if (warnings.length > 0) whole.result.set('warnings', warnings);
   whole.looped = true;
+  whole.delegatedTo = broken.find(({ status }) => status === 'unreachable')?.delegatedTo;
   whole.ignored = broken.length > 0 && broken.every(({ ignored }) => ignored);
   whole.noLog = items.some(({ noLog }) => noLog);
   whole.assignments = items.flatMap(({ assignments }) => assignments);

@@ -1,10 +1,10 @@
-import { Fields } from '../../playbook/fields.ts';
+import { Fields, wrongShape } from '../../playbook/fields.ts';
 import type { Project } from '../../project/project.ts';
 import { sourceText } from '../../values/deferred.ts';
 import { ExitCode, FettleError } from '../../values/diagnostic.ts';
 import { parseKeyValues } from '../../values/key-value.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
-import type { Dict } from '../../values/value.ts';
+import { type Dict, isDict } from '../../values/value.ts';
 import { loadYaml } from '../../values/yaml/load.ts';
 import type { Layer } from '../../vars/layer.ts';
 
@@ -27,7 +27,11 @@ function parse(project: Project, text: string): Dict {
 /** Command lines often carry passwords, so an error gives a position in the text but does not show it. */
 function parseDocument({ report }: Project, text: string): Dict {
   const value = loadYaml({ path: '<extra vars>', text, secret: true }, { trusted: true, report });
-  return Fields.of('the value of -e', { value, span: undefined }).dict;
+  if (isDict(value)) return value;
+  throw new FettleError(
+    wrongShape('the value of -e', 'a mapping', { value, span: undefined }).diagnostic,
+    ExitCode.badOptions,
+  );
 }
 
 function parseWords(text: string): Dict {
