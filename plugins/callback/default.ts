@@ -12,10 +12,15 @@ import {
 } from 'fettle/plugin';
 import { chosenFormat } from './shared/chosen-format.ts';
 import { type ResultFormat, toJson, trimDebug, without } from './shared/format.ts';
-import { describeArguments, hostLabel, isInclude, printDiffs, printLive, STATUS_TONES } from './shared/outcome.ts';
-
-/** Hosts run at their own pace under these, so a banner is printed whenever the task changes. */
-const UNSYNCHRONISED = /(^|\.)(free|host_pinned)$/;
+import {
+  describeArguments,
+  hostLabel,
+  isInclude,
+  isLockstep,
+  printDiffs,
+  printLive,
+  STATUS_TONES,
+} from './shared/outcome.ts';
 
 /** Without its role's name, unless the task has no name of its own. */
 function ownName({ name, role, action }: TaskInfo): string {
@@ -24,6 +29,7 @@ function ownName({ name, role, action }: TaskInfo): string {
 }
 
 export class DefaultOutput implements CallbackHandlers {
+  /** Otherwise a banner is printed whenever the task changes. */
   #lockstep = true;
   #dryRun = false;
   /** The task that the last banner named. */
@@ -43,7 +49,7 @@ export class DefaultOutput implements CallbackHandlers {
 
   'play-start'({ play }: EventOf<'play-start'>): void {
     const name = play.name.trim();
-    this.#lockstep = !UNSYNCHRONISED.test(play.strategy);
+    this.#lockstep = isLockstep(play);
     this.#bannerOf = undefined;
     this.context.display.banner(`PLAY${name && ` [${name}]`}${this.#marker(play.checkMode)}`);
   }

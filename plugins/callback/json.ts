@@ -10,8 +10,8 @@ import {
   type RunStats,
 } from 'fettle/plugin';
 import { without } from './shared/format.ts';
-import { printLive } from './shared/outcome.ts';
-import { type Period, type PlayRecord, pathOf, Recorder } from './shared/recorder.ts';
+import { isLockstep, printLive } from './shared/outcome.ts';
+import { type Period, type PlayRecord, pathOf, Recorder, type TaskRecord } from './shared/recorder.ts';
 
 /** The result with the marks that Ansible leaves in it for callbacks. */
 function marked(result: Dict, { show }: Outcome): Dict {
@@ -40,17 +40,27 @@ function hostEntry(outcome: EventOf<'result'>, items: readonly EventOf<'item-res
 
 /** Python writes microseconds. */
 const timestamp = (time: number) => new Date(time).toISOString().replace('Z', '000Z');
-const duration = ({ start, end }: Period) => ({ start: timestamp(start), end: timestamp(end) });
+/** What has had no result has no end. */
+const duration = ({ start, end }: Period, hasResults: boolean) => ({
+  start: timestamp(start),
+  end: hasResults ? timestamp(end) : undefined,
+});
 
 function playEntry(record: PlayRecord<Dict>) {
   const { play } = record;
+  const tasks = isLockstep(play) ? record.tasks : record.tasks.flatMap(byHost).sort((a, b) => a.start - b.start);
+  const hasResults = tasks.some(({ results }) => results.size > 0);
   return {
-    play: { id: play.id, name: play.name, path: pathOf(play), duration: duration(record) },
-    tasks: record.tasks.map(({ task, results, ...period }) => ({
-      task: { id: task.id, name: task.name, path: pathOf(task), duration: duration(period) },
+    play: { id: play.id, name: play.name, path: pathOf(play), duration: duration(record, hasResults) },
+    tasks: tasks.map(({ task, results, ...period }) => ({
+      task: { id: task.id, name: task.name, path: pathOf(task), duration: duration(period, results.size > 0) },
       hosts: new Map(Array.from(results, ([host, { kept }]) => [host, kept])),
     })),
   };
+}
+
+function byHost(record: TaskRecord<Dict>): TaskRecord<Dict>[] {
+  return Array.from(record.results, ([host, result]) => ({ ...record, ...result, results: new Map([[host, result]]) }));
 }
 
 function statsEntries({ hosts, custom }: RunStats, showCustom: boolean) {

@@ -101,7 +101,7 @@ function toXml(name: string, cases: readonly TestCase[]): string {
 export default defineCallback({
   doc: 'Writes a JUnit XML file for each playbook, with a test case for each task and host.',
   start({ settings }) {
-    const recorder = new Recorder((outcome) => judge(outcome, settings));
+    const recorder = new Recorder((outcome) => judge(outcome, settings), true);
     let name = 'adhoc';
     return {
       ...recorder.handlers,

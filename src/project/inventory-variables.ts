@@ -131,6 +131,8 @@ function asLayers(dicts: readonly Dict[], target: Target, where: string): Layer[
 
 function identityOf({ name, shortName, source, implicit }: InventoryHost, { names }: Membership): Dict {
   const identity: Dict = new Map();
-  if (!implicit) identity.set('inventory_file', source?.file ?? null).set('inventory_dir', source?.folder ?? null);
+  // Ansible quirk: a list of hosts has the folder "None", which at least keeps "{{ inventory_dir }}/etc" from being /etc.
+  const folder = source ? (source.folder ?? 'None') : null;
+  if (!implicit) identity.set('inventory_file', source?.file ?? null).set('inventory_dir', folder);
   return identity.set('inventory_hostname', name).set('inventory_hostname_short', shortName).set('group_names', names);
 }

@@ -125,7 +125,9 @@ describeWith({ packages: ['redis-server'] }, 'the redis cache', () => {
     const sentinels = `127.0.0.1:${await freePort()};127.0.0.1:${sentinel};3:se:cret`;
     await (await open('redis', sentinels, { factCachingRedisSentinel: 'facts' })).set('a', FACTS);
     expect((await (await open('redis', `127.0.0.1:${master}:3:se:cret`)).get(['a'])).get('a')).toEqual(FACTS);
-    await expect(open('redis', sentinels, { factCachingRedisSentinel: 'other' })).rejects.toThrow(/no service "other"/);
+    expect((await open('redis', sentinels, { factCachingRedisSentinel: 'other' })).warnings).toEqual([
+      'cache-settings',
+    ]);
   });
 });
 

@@ -5,6 +5,7 @@ import {
   type EventOf,
   isBuiltinAction,
   type Outcome,
+  type PlayInfo,
   type PrintOptions,
   type Status,
   type Styled,
@@ -46,6 +47,9 @@ export function isProgramOutput({ task, result }: Outcome): boolean {
   const runsProgram = isBuiltinAction(task.action, 'command', 'shell', 'raw');
   return runsProgram && !result.has('ansible_job_id') && !result.has('module_stderr');
 }
+
+/** Under the other strategies, hosts run at their own pace. */
+export const isLockstep = ({ strategy }: PlayInfo): boolean => !/(^|\.)(free|host_pinned)$/.test(strategy);
 
 export const isInclude = (task: TaskInfo): boolean =>
   isBuiltinAction(task.action, 'include_tasks', 'include_role', 'include');
