@@ -34,6 +34,12 @@ const MOUNT = [
     leaves: '/etc /n/b none bind 0 0\nb\n',
   },
   {
+    does: 'binds a folder over another mount',
+    given: 'mkdir /m /new; touch /new/mine; mount -t tmpfs tmpfs /m',
+    args: { path: '/m', src: '/new', fstype: 'none', opts: 'bind', state: 'mounted' },
+    leaves: '/new /m none bind 0 0\nmine\n',
+  },
+  {
     does: 'accepts a short line with a comment',
     given: write('/etc/fstab', '/dev/a\\t/x  ext4 defaults # why\\n'),
     args: { path: '/x', src: '/dev/a', fstype: 'ext4', state: 'present' },

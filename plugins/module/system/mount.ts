@@ -25,7 +25,7 @@ import { failedTo, requireLinux, supervisedPrivately } from './steps.ts';
 
 const DESCRIBED = ['src', 'fstype'] as const;
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     path: { type: 'path', required: true, aliases: ['name'], doc: 'The mount point.' },
     state: {
@@ -65,6 +65,8 @@ interface State {
 
 const onlyEditsFstab = ({ state }: Args) => state === 'present' || state === 'absent_from_fstab';
 
+const isBind = ({ opts = '' }: Args) => /(^|,)r?bind(,|$)/.test(opts);
+
 async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext): Promise<State> {
   if (args.opts_no_log && args.opts) controller.secrets.add(args.opts);
   const empty = (['path', 'src', 'fstype', 'dump', 'passno'] as const).find((name) => args[name] === '');
@@ -79,24 +81,21 @@ async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext)
 }
 
 /** The kernel lists a mount under its real path. */
-async function readLive(
-  host: ReadOnlyHost,
-  kernel: string,
-  { path, src = '', state }: Args,
-): Promise<Omit<State, 'fstab'>> {
+async function readLive(host: ReadOnlyHost, kernel: string, args: Args): Promise<Omit<State, 'fstab'>> {
+  const { path, src = '', state } = args;
   requireLinux(kernel, `the state ${state}`);
-  const source = sh`case ${src} in /*) readlink -f ${src}; [ ${src} -ef ${operand(path)} ] && echo bound ;;
-  UUID=* | LABEL=* | PARTUUID=* | PARTLABEL=*) findfs ${src}; esac`;
+  const bound = sh`[ ${src} -ef ${operand(path)} ] && echo bound`;
+  const device = sh`case ${src} in /*) readlink -f ${src} ;; UUID=* | LABEL=* | PARTUUID=* | PARTLABEL=*) findfs ${src}; esac`;
   const survey = await surveyHost(host, {
     files: ['/proc/self/mountinfo'],
-    outputs: { real: sh`readlink -f ${operand(path)}`, ...(state === 'ephemeral' && { source }) },
+    outputs: { real: sh`readlink -f ${operand(path)}`, bound, ...(state === 'ephemeral' && { device }) },
   });
   const places = [withoutEndSlash(path), ...survey.lines('real')];
   const live = parseMountInfo(survey.value('/proc/self/mountinfo') ?? '').findLast((mount) =>
     places.includes(mount.path),
   );
-  const sources = [src, ...survey.lines('source')];
-  return { live, isFromSource: sources.includes('bound') || sources.includes(live?.src ?? '') };
+  const sources = [src, ...survey.lines('device')];
+  return { live, isFromSource: survey.output('bound') !== '' || sources.includes(live?.src ?? '') };
 }
 
 function entryOf({ src = '', path, fstype = '', opts, boot, dump, passno, state }: Args): MountEntry {
@@ -138,10 +137,12 @@ function liveSteps({ fstab, live, isFromSource }: State, args: Args, fstabChange
       'unmount that first, with state: unmounted',
     );
   }
+  // A remount keeps the old source, so another folder is bound over what is there, as in Ansible.
+  const isMounted = live && (isFromSource || !isBind(args));
   const scripts = {
     present: [],
     absent_from_fstab: [],
-    mounted: !live ? [mountNew(entry)] : fstabChanges ? [mountAgain(entry, listing)] : [],
+    mounted: !isMounted ? [mountNew(entry)] : fstabChanges ? [mountAgain(entry, listing)] : [],
     ephemeral: [live ? remountExplicitly(entry) : mountNew(entry)],
     remounted: [remount(listing, args.opts || 'defaults')],
     unmounted: live ? [unmount(path)] : [],
@@ -151,7 +152,7 @@ function liveSteps({ fstab, live, isFromSource }: State, args: Args, fstabChange
   return scripts[state].map(supervisedPrivately);
 }
 
-export function decide(current: State, args: Args): Plan<State> {
+function decide(current: State, args: Args): Plan<State> {
   const { fstab } = current;
   const { path, src, fstype, state, backup } = args;
   const text = editFstab(textOf(fstab), args);
