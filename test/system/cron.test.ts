@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { describeWith } from '../support/packages.ts';
-import { converging, machineAt, throwawayMachine, write } from './support.ts';
+import { converging, machineAt, throwawayMachine, unpacked, write } from './support.ts';
 
 const JOB = { name: 'tidy', job: 'tidy up\n', hour: 3, cron_file: 'own', user: 'root' };
 const CRON_FILE = [
@@ -74,21 +74,24 @@ describeWith({ root: true, packages: ['busybox', 'cron'] }, 'scheduled jobs', ()
   });
 });
 
-// Debian builds BusyBox without crontab. FULL_BUSYBOX names one that has it, as `make defconfig` gives.
-if (process.env.FULL_BUSYBOX) {
+// Only Debian's static build of BusyBox has crontab.
+describeWith({ root: true }, "BusyBox's crontab", () => {
+  const files = unpacked('busybox-static');
   converging(
     'cron',
     [
+      { does: 'makes one', args: { name: 'a', job: 'x', user: 'root' }, leaves: '#Ansible: a\n* * * * * x\n' },
       {
-        does: "adds to BusyBox's crontab",
-        args: { name: 'a', job: 'x', user: 'root' },
-        leaves: '#Ansible: a\n* * * * * x\n',
+        does: 'keeps the other lines',
+        given: "printf '@daily y\\n#Ansible: a\\n* * * * * x\\n' | crontab -",
+        args: { name: 'a', state: 'absent' },
+        leaves: '@daily y\n',
       },
     ],
     {
-      machine: () => throwawayMachine({ busybox: process.env.FULL_BUSYBOX }),
+      machine: () => throwawayMachine({ busybox: `${files}/bin/busybox` }),
       given: 'mkdir -p /var/spool/cron/crontabs',
       look: 'crontab -l',
     },
   );
-}
+});

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeWith } from '../support/packages.ts';
 import { bootSystemdHost, SYSTEMD_HOST_NEEDS } from '../support/systemd-host.ts';
-import { converging, machineAt, throwawayMachine } from './support.ts';
+import { converging, machineAt, throwawayMachine, unpacked } from './support.ts';
 
 const UNIT = '[Service]\nExecStart=/bin/sleep 999\nExecReload=/bin/touch /run/reloaded\n';
 const INSTALL = '[Install]\nWantedBy=multi-user.target\n';
@@ -221,5 +221,44 @@ describeWith({ root: true }, 'init scripts', () => {
     await shell(`${given}; sed -i 's|start) touch|start) sleep 600 \\& touch|' /etc/init.d/old`);
     await run('sysvinit', { name: 'old', state: 'started', daemonize: true });
     expect(await shell('cat /proc/[0-9]*/comm')).toContain('sleep');
+  });
+});
+
+describeWith({ root: true }, 'OpenRC', () => {
+  const files = unpacked('openrc', 'librc1', 'libeinfo1');
+  async function machine() {
+    const made = await throwawayMachine();
+    await made.shell(`set -e
+      tar -C ${files} -c . | tar -C / -x --keep-directory-symlink
+      rm -f /usr/bin/systemctl /etc/init.d/*; mkdir -p /run/openrc /etc/runlevels/default /etc/runlevels/boot
+      echo default >/run/openrc/softlevel
+      printf '#!/sbin/openrc-run\\nstart() { :; }\\n' >/etc/init.d/a; chmod +x /etc/init.d/a; rc-update -u`);
+    return made;
+  }
+
+  converging(
+    'service',
+    [
+      {
+        does: 'starts and enables',
+        args: { name: 'a', state: 'started', enabled: true },
+        leaves: 'a\n/etc/runlevels/default/a\n',
+      },
+      {
+        does: 'stops, and disables in one run level',
+        given: 'rc-service a start; rc-update add a boot; rc-update add a default',
+        args: { name: 'a', state: 'stopped', enabled: false, runlevel: 'boot' },
+        leaves: '/etc/runlevels/default/a\n',
+      },
+    ],
+    { machine, look: 'ls /run/openrc/started; ls /etc/runlevels/*/a' },
+  );
+
+  test('service_facts lists its services', async () => {
+    const { run, shell } = await machine();
+    await shell('rc-service a start; rc-update add a default');
+    expect((await run('service_facts', {})).ansible_facts.services).toEqual({
+      a: { name: 'a', runlevels: ['default'], state: 'started', source: 'openrc' },
+    });
   });
 });

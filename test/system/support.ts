@@ -1,9 +1,13 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { sh } from 'fettle/plugin';
 import { expect, onTestFinished, test } from 'vitest';
 import system from '../../plugins/module/system/index.ts';
 import { localHost } from '../support/host.ts';
 import { Machine } from '../support/machine.ts';
 import { expectConverges, runTask } from '../support/module.ts';
+import { isRoot } from '../support/packages.ts';
 
 /** Builds a root that holds nothing but the BusyBox in $0. */
 const BUSYBOX_ROOT = `
@@ -18,6 +22,23 @@ const ROOT_ENV = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin', HOME: '/root', USER: '
 
 /** Shell code that writes a file. `text` is a format for printf. */
 export const write = (path, text) => `mkdir -p "$(dirname ${path})"; printf '${text}' >${path}`;
+
+const UNPACK = `
+  folder=$1; shift; [ ! -d "$folder" ] || exit 0
+  mkdir -p "$folder.new"; cd "$folder.new"
+  apt-get download -qq "$@" || { apt-get update -qq; apt-get download -qq "$@"; }
+  for file in *.deb; do dpkg -x "$file" .; rm "$file"; done
+  mv "$folder.new" "$folder"`;
+
+/** A folder with the files of Debian packages that cannot be installed beside the others. */
+export function unpacked(...packages) {
+  const folder = `${process.env.XDG_CACHE_HOME ?? `${homedir()}/.cache`}/fettle-tests/${packages[0]}`;
+  if (!isRoot || existsSync(folder)) return folder;
+  execFileSync('flock', ['/run/lock/fettle-test-packages', 'sh', '-ec', UNPACK, 'sh', folder, ...packages], {
+    stdio: 'pipe',
+  });
+  return folder;
+}
 
 /** What tests do with a host whose shells start under `wrapper`. */
 export function machineAt(wrapper) {

@@ -12,7 +12,7 @@ import {
 } from 'fettle/plugin';
 import { flag, needing } from './steps.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: { type: 'str', required: true, doc: 'The name of the group of alternatives, such as `editor`.' },
     path: { type: 'path', doc: 'The program that is one of them.' },
@@ -156,7 +156,7 @@ function diffOf(group: LinkGroup, known: Alternative | undefined, args: Args) {
   return { before: fromPlain(before || {}), after: fromPlain(state === 'absent' ? { state } : after) };
 }
 
-export function decide(group: LinkGroup, args: Args): Plan<LinkGroup> {
+function decide(group: LinkGroup, args: Args): Plan<LinkGroup> {
   const known = group.alternatives.find(({ path }) => path === args.path);
   const changes = changesFor(group, known, args);
   return {

@@ -22,7 +22,7 @@ import {
 import { type KeyFile, planKeyFile, readKeyFile } from './ssh-keys/key-file.ts';
 import { checkOneLine } from './steps.ts';
 
-export const options = defineOptions({
+const options = defineOptions({
   user: { type: 'str', required: true, doc: 'The account that the keys let in.' },
   key: {
     type: 'str',
@@ -100,7 +100,7 @@ function edit(text: string, keys: readonly AuthorizedKey[], { state, exclusive }
   return [...distinct.values()].reduce(withKey, exclusive ? removeLines(text, (line) => !isNamed(line)) : text);
 }
 
-export function decide(current: State, args: Args): Plan<State> {
+function decide(current: State, args: Args): Plan<State> {
   const { file, keys } = current;
   const text = edit(textOf(file), keys, args);
   const echoed = { comment: null, key_options: null, path: null, ...args, keyfile: file.path };

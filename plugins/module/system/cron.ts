@@ -14,7 +14,7 @@ import * as crontab from './cron/crontab.ts';
 import { readCronFile, readUserCrontab, type Store } from './cron/stores.ts';
 import { checkOneLine } from './steps.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: {
       type: 'str',
@@ -84,12 +84,16 @@ function edit(lines: readonly string[], args: Args): string[] {
 
 const BACKUP = sh`copy=$(mktemp "\${TMPDIR:-/tmp}/crontabXXXXXXXX") && cat >"$copy" && printf %s "$copy"`;
 
-export function decide(store: Store, args: Args): Plan<Store> {
+function decide(store: Store, args: Args): Plan<Store> {
   const { cron_file } = args;
   const before = crontab.parseCrontab(store.text);
   const lines = edit(before, args);
   const isUnfinished = store.text !== '' && !store.text.endsWith('\n');
-  const result = { jobs: crontab.jobNames(lines), envs: crontab.variableNames(lines), cron_file };
+  const result = {
+    jobs: crontab.jobNames(lines),
+    envs: crontab.variableNames(lines),
+    cron_file: cron_file || undefined,
+  };
   if (!isUnfinished && lines.join('\n') === before.join('\n')) return { steps: [], after: store, result };
   const removes = cron_file && lines.every((line) => line.trim() === '');
   const text = removes ? '' : crontab.formatCrontab(lines);

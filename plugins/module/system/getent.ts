@@ -1,7 +1,7 @@
 import { bytesToText, type Dict, defineModule, defineOptions, ModuleFailure, sh, split } from 'fettle/plugin';
 import { flag, needing } from './steps.ts';
 
-export const options = defineOptions({
+const options = defineOptions({
   database: { type: 'str', required: true, doc: 'The database to ask, such as `passwd` or `hosts`.' },
   key: { type: 'str', doc: 'The entry to look up. Without it, all are listed.' },
   service: { type: 'str', doc: 'The name service to use, such as `files`.' },

@@ -16,7 +16,7 @@ import { loginDefaults, remarks, TOOL_PROGRAMS, type Toolset, toolsetOf } from '
 import { putLine } from './lines.ts';
 import { flag, refuseOptions } from './steps.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: { type: 'str', required: true, doc: 'The group.' },
     state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether it should exist.' },

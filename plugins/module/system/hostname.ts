@@ -15,7 +15,7 @@ import { Survey, surveyHost, surveyScript } from '../facts/survey.ts';
 import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { putLine } from './lines.ts';
 
-export const options = defineOptions({
+const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The name of the host.' },
   use: {
     type: 'str',
@@ -112,7 +112,7 @@ function factsOf(survey: Survey, name: string) {
   return { ansible_hostname: name.split('.')[0], ansible_nodename: name, ansible_fqdn: fqdn, ansible_domain: domain };
 }
 
-export function decide(current: State, { name }: Args): Plan<State> {
+function decide(current: State, { name }: Args): Plan<State> {
   const { survey, strategy, file } = current;
   const stored = strategy.variable
     ? assignments(textOf(file)).get(strategy.variable)

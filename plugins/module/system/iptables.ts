@@ -53,7 +53,7 @@ function changesFor({ rule, hasChain, hasRule, policy: current }: Family, args: 
   return rule.length === 0 || hasRule ? creation : [...creation, [...place, ...rule]];
 }
 
-export function decide(families: readonly Family[], args: IptablesArgs): Plan<readonly Family[]> {
+function decide(families: readonly Family[], args: IptablesArgs): Plan<readonly Family[]> {
   const { ip_version, table, chain = null, flush, state, chain_management, wait = null } = args;
   const rule = families[0]?.rule.join(' ');
   const saysNothing = !rule && !flush && !args.policy && !chain_management;

@@ -3,7 +3,7 @@ import { type Entry, hashName, isAbout, isHashed, parseEntry } from '../../conne
 import { describeStatus, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { appendLines, linesWithEnds, removeLines } from './lines.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: {
       type: 'str',
@@ -75,7 +75,7 @@ function edit(text: string, args: Args): string {
   );
 }
 
-export function decide(file: HostFile, args: Args): Plan<HostFile> {
+function decide(file: HostFile, args: Args): Plan<HostFile> {
   const text = edit(textOf(file), args);
   const result = { key: null, ...args, ...describeStatus(file.status) };
   if (text === textOf(file)) return { steps: [], after: file, result };

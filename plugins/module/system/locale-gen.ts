@@ -13,7 +13,7 @@ import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { appendLines, linesWithEnds } from './lines.ts';
 import { supervised } from './steps.ts';
 
-export const options = defineOptions({
+const options = defineOptions({
   name: { type: 'list', elements: 'str', required: true, doc: 'The locales, such as `en_GB.UTF-8`.' },
   state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether they should be generated.' },
 });
@@ -54,7 +54,7 @@ function switchLine(text: string, name: string, line: string, isWanted: boolean)
   return lines.map((other) => (isOwn(other) ? other.replace(/^#?\s*/, isWanted ? '' : '# ') : other)).join('');
 }
 
-export function decide(current: State, { name: names, state }: Args): Plan<State> {
+function decide(current: State, { name: names, state }: Args): Plan<State> {
   const { file, charsets, generated } = current;
   const isGenerated = (name: string) => generated.map(normalised).includes(normalised(name));
   const result = { name: names, mechanism: 'glibc', ubuntu_mode: false };

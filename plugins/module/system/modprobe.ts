@@ -14,7 +14,7 @@ import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { appendLines, linesWithEnds } from './lines.ts';
 import { checkOneLine, needing, requireLinux } from './steps.ts';
 
-export const options = defineOptions({
+const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The kernel module.' },
   state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether it should be loaded now.' },
   params: { type: 'str', default: '', doc: 'Its parameters, as `a=1 b=2`.' },
@@ -104,7 +104,7 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
   return { isLoaded: isLoaded(survey, args.name), edits: await Promise.all(edits) };
 }
 
-export function decide(current: State, { name, state, params }: Args): Plan<State> {
+function decide(current: State, { name, state, params }: Args): Plan<State> {
   const wanted = state === 'present';
   const command = wanted ? sh`modprobe ${name} ${shellSplit(params)}` : sh`modprobe -r ${name}`;
   const result = { name, params, state };

@@ -4,7 +4,7 @@ import { backupOption, type HostFile, planWrite, readFile, textOf } from '../sha
 import { linesWithEnds, putLine } from './lines.ts';
 import { checkOneLine } from './steps.ts';
 
-export const options = defineOptions({
+const options = defineOptions({
   domain: { type: 'str', required: true, doc: 'Whom the limit is for: a user, `@group`, `*` or a range of ids.' },
   limit_type: { type: 'str', required: true, choices: ['hard', 'soft', '-'], doc: 'Which limit; `-` is both.' },
   limit_item: {
@@ -51,7 +51,7 @@ function keepsValue(old: string, { value, limit_item, use_min, use_max }: Args):
   return old === value || (use_min && now <= wanted) || (use_max && now >= wanted);
 }
 
-export function decide(file: HostFile, args: Args): Plan<HostFile> {
+function decide(file: HostFile, args: Args): Plan<HostFile> {
   check(args);
   const key = [args.domain, args.limit_type, args.limit_item];
   const fieldsOf = (line: string) => words(line.split('#')[0]);

@@ -18,7 +18,7 @@ import { manageUnit } from './systemd.ts';
 import { planSysv } from './sysvinit.ts';
 
 /** Ansible hands the task to the manager's own module, so roles give this one the options of those too. */
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: { type: 'str', aliases: ['service', 'unit'], doc: 'The service. Only systemd can do without it.' },
     ...serviceOptions,

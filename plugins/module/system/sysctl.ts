@@ -14,7 +14,7 @@ import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/i
 import { linesWithEnds, putLine, removeLines } from './lines.ts';
 import { checkOneLine, failedTo, needing, requireLinux } from './steps.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: { type: 'str', required: true, aliases: ['key'], doc: 'The kernel setting, such as `vm.swappiness`.' },
     value: { type: 'str', aliases: ['val'], doc: 'Its value. Yes and no become 1 and 0.' },
@@ -82,7 +82,7 @@ case $said in *'setting key '*': Invalid argument'* | *'setting key '*': Read-on
 [ $rc = 0 ] || { printf %s "$said" >&2; exit 1; }`;
 }
 
-export function decide(current: State, args: Args): Plan<State> {
+function decide(current: State, args: Args): Plan<State> {
   const { file, live } = current;
   const text = edit(textOf(file), args);
   const write = text === textOf(file) ? undefined : planWrite(file, text);

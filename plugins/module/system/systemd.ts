@@ -3,7 +3,7 @@ import { flagsOf } from '../shared/index.ts';
 import { serviceOptions, unitOptions } from './services/request.ts';
 import { IS_OFFLINE, planUnit, readUnit, systemctl } from './services/systemd-unit.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: { type: 'str', aliases: ['service', 'unit'], doc: 'One unit. Without a suffix, it is a service.' },
     ...serviceOptions,

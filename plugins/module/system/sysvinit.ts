@@ -3,7 +3,7 @@ import { planService, readService, type ScriptRequest, type Service } from './se
 import { sysv } from './services/inits.ts';
 import { scriptOptions, serviceOptions, sysvOptions } from './services/request.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: { type: 'str', required: true, aliases: ['service'], doc: 'The script in /etc/init.d.' },
     ...serviceOptions,

@@ -16,7 +16,7 @@ import { type HostFile, planWrite, readFile, scratchName, textOf } from '../shar
 import { linesWithEnds } from './lines.ts';
 import { needing, requireLinux } from './steps.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     name: { type: 'str', doc: 'The time zone, such as `Europe/Berlin`.' },
     hwclock: { type: 'str', choices: ['local', 'UTC'], aliases: ['rtc'], doc: 'Which time the hardware clock keeps.' },
