@@ -72,6 +72,17 @@ describeWith({ packages: ['git', 'gpg', 'gpg-agent'] }, 'git', () => {
     expect(shell('git -C "a b" rev-parse --is-shallow-repository')).toBe(String('depth' in args));
   });
 
+  test.each([{}, { depth: 1 }])('shows a commit that is still to come in check mode, with %o', async (args) => {
+    const { folder, host, shell, run } = world();
+    await run(args);
+    shell('commit four');
+    const before = treeOf(folder);
+    const task = { repo: `${folder}/origin`, dest: 'a b', ...args };
+    const { diffs } = await runTask(git, task, { host, check: true, diff: true });
+    expect(diffs[0].prepared).toMatch(/-two\n\+four\n$/);
+    expect(treeOf(folder)).toEqual(before);
+  });
+
   test('finds a commit that only a refspec brings', async () => {
     const { shell, converges, version } = world(
       'git -C origin update-ref refs/pull/1 next; git -C origin branch -D next',

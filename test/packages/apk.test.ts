@@ -32,3 +32,14 @@ test.each([
   await runTask(apk, { world: `${folder}/world`, ...args }, { host, check });
   expect(readFileSync(`${folder}/log`, 'utf8').trim()).toBe(commands);
 });
+
+test('apk names the packages that changed', async () => {
+  const report = [
+    '( 1/12) Upgrading a (1-r0 -> 2-r0)',
+    '(2/12) Updating pinning b@edge (1-r0)',
+    'OK: 5 MiB in 2 packages',
+  ];
+  const folder = scratch({ apk: `#!/bin/sh\necho '${report.join('\n')}'` });
+  const host = localHost({ env: { PATH: `${folder}:${process.env.PATH}` } });
+  expect(await runTask(apk, { upgrade: true }, { host })).toMatchObject({ changed: true, packages: ['a', 'b'] });
+});

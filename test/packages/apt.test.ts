@@ -127,7 +127,7 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
     );
     await shell('apt-get -c /etc/slow.conf update >/dev/null 2>&1 & until [ -e /run/held ]; do sleep 0.02; done');
     const args = { update_cache: true, update_cache_retries: 1 };
-    await expect(run({ ...args, lock_timeout: 0 })).rejects.toThrow('Could not get lock');
+    await expect(run({ ...args, lock_timeout: 0 })).rejects.toThrow(/^Failed to lock apt.*Could not get lock/);
     expect(await run(args)).toHaveProperty('cache_update_time');
   });
 
@@ -161,7 +161,7 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
     const watch = () => shell('cat /var/cache/debconf/{config,passwords}.dat 2>/dev/null || :');
     const answer = (args) => expectConverges(debconf, { name: 'zz', ...args }, { host, watch });
     await answer({ question: 'zz/parts', vtype: 'multiselect', value: ['b', 'a'], unseen: true });
-    expect(await shell('debconf-show zz')).toBe('  zz/parts: a, b');
+    expect(await shell('debconf-show zz')).toBe('  zz/parts: b, a');
     await answer({ question: 'zz/parts', vtype: 'seen', value: true });
     const result = await answer({ question: 'zz/secret', vtype: 'password', value: 'open sesame' });
     expect(JSON.stringify(result)).not.toContain('sesame');

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import pip from '../../plugins/module/packages/pip.ts';
 import { scratch } from '../support/cli.ts';
@@ -62,6 +62,10 @@ describeWith({ packages: ['python3-pip', 'python3-venv', 'zip'] }, 'pip', () => 
       changed: false,
     });
     expect(host.roundTrips - before).toBe(1);
+
+    mkdirSync(`${folder}/env/lib/python2.7/site-packages/zz_app-1.0.dist-info`, { recursive: true });
+    const result = await runTask(pip, { ...common, name: 'zz-app' }, { host, check: true });
+    expect(result.changed, "an older Python's packages do not count").toBe(true);
   });
 
   test("looks at the host's Python without starting pip", async () => {
@@ -69,13 +73,13 @@ describeWith({ packages: ['python3-pip', 'python3-venv', 'zip'] }, 'pip', () => 
     const templar = { settle: (work) => work(), variable: () => '/usr/bin/python3' };
     expect(await runTask(pip, { name: 'pip' }, { host, templar })).toMatchObject({
       changed: false,
-      stdout: '',
+      stdout: expect.stringMatching(/^Requirement already satisfied: pip in \/usr\/.*-packages \([\d.]+\)\n$/),
       cmd: ['/usr/bin/python3', '-m', 'pip', 'install', 'pip'],
     });
-    for (const args of [{ name: 'pip' }, { name: 'zz-none', state: 'absent' }]) {
-      const result = await runTask(pip, { ...args, executable: '/usr/bin/pip3' }, { host });
-      expect(result).toMatchObject({ changed: false, stdout: '', stderr: '' });
-    }
+    const before = host.roundTrips;
+    const result = await runTask(pip, { name: 'zz-none', state: 'absent', executable: '/usr/bin/pip3' }, { host });
+    expect(result).toMatchObject({ changed: false, stderr: 'WARNING: Skipping zz-none as it is not installed.\n' });
+    expect(host.roundTrips - before).toBe(1);
   });
 
   test('names a missing program', async () => {

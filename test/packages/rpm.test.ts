@@ -41,9 +41,18 @@ const stories = [
     'dnf installs and removes',
     dnf,
     [
-      ['brings dependencies', { name: 'zz-app', install_weak_deps: false }, 'zz-app 1.0,zz-lib 1.0'],
+      [
+        'brings dependencies',
+        { name: 'zz-app', install_weak_deps: false, enablerepo: 'none' },
+        'zz-app 1.0,zz-lib 1.0',
+      ],
       ['counts a provided name as present', { name: 'zz-virtual' }, 'zz-app 1.0,zz-lib 1.0', []],
-      ['leaves dependencies', { name: 'zz-a*, zz-none', state: 'absent' }, 'zz-lib 1.0'],
+      [
+        'leaves dependencies',
+        { name: 'zz-a*, zz-none', state: 'absent' },
+        'zz-lib 1.0',
+        ['No match for argument: zz-none', 'Removed: zz-app-1.0-1.noarch'],
+      ],
       ['removes what nothing needs', { autoremove: true }, '', ['Removed: zz-lib-1.0-1.noarch']],
       ['installs a group', { name: '@zz-group', state: 'latest' }, 'zz-extra 1.0'],
       ['removes it', { name: '@zz-group', state: 'absent' }, ''],
@@ -81,7 +90,7 @@ describeWith({ root: true, packages: ['dnf', 'zypper', 'rpm', 'createrepo-c', 'c
     await expect(run(dnf, { name: ['zz-lib', 'zz-none'] })).rejects.toMatchObject({
       fields: { failures: ['No package zz-none available.'] },
     });
-    await expect(run(dnf, { name: '/srv/rpms/zz-lib-1.0.rpm' })).rejects.toThrow(/not signed|GPG check/);
+    await expect(run(dnf, { name: '/srv/rpms/zz-lib-1.0.rpm' })).rejects.toThrow('Failed to validate GPG signature');
     await expect(run(zypper, { name: 'zz-none' })).rejects.toThrow("No provider of '+zz-none' found.");
     expect(await watch()).toBe('zz-tool 1.0');
     expect((await run(dnf, { list: 'updates' })).results).toMatchObject([

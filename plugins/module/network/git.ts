@@ -3,6 +3,7 @@ import { defineModule, ModuleFailure, type ModuleResult, sh, type TaskContext } 
 import { firstProgram, missingProgram } from '../packages/tools.ts';
 import { archiveFormat, writeArchive } from './git/archive.ts';
 import { type Checkout, readCheckout } from './git/checkout.ts';
+import { describeMove } from './git/diff.ts';
 import { Git } from './git/git.ts';
 import { type Args, options } from './git/options.ts';
 import { type Remote, readRemote, type Target } from './git/refs.ts';
@@ -35,7 +36,7 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   const task = { args, context, git, dest, copy: new WorkingCopy(git, dest, args, context) };
   const outcome = checkout ? await update(checkout, task) : await clone(task);
   if (context.diff && outcome.before !== outcome.after) {
-    context.addDiff({ prepared: await describeMove(outcome, task) });
+    context.addDiff({ prepared: await describeMove(git, dest, outcome.before, outcome.after, context) });
   }
   // In check mode a commit that is still to come cannot be archived, and the task is a change anyway.
   const canArchive = context.check ? checkout && !outcome.changed : checkout || args.clone;
@@ -128,15 +129,6 @@ async function advance(remote: Remote, checkout: Checkout, task: Task) {
   const submodulesChanged = needsSubmodules && (await copy.updateSubmodules());
   const after = stays ? checkout.commit : await git.ask(dest, 'rev-parse', '--quiet', '--verify', 'HEAD');
   return { after, submodulesChanged };
-}
-
-/** Check mode fetches nothing, so it can show the changes only if the checkout has the new commit already. */
-async function describeMove({ before, after }: Outcome, { git, dest }: Task): Promise<string> {
-  if (before === null) return `>> Newly checked out ${after}`;
-  return (
-    (await git.ask(dest, 'diff', '--no-ext-diff', before, after ?? 'HEAD', '--')) ??
-    `>> Moves from ${before} to ${after}`
-  );
 }
 
 export default defineModule({

@@ -90,6 +90,9 @@ async function remove(names: readonly string[], args: Args, context: TaskContext
   return { ...outcome, changed: true, msg: `removed ${installed.join(' ')} package(s)` };
 }
 
+/** As in `( 1/12) Upgrading a (1-r0 -> 2-r0)` and `(1/1) Updating pinning a@edge (1-r0)`. */
+const CHANGE = /^\( *\d+\/\d+\) .*? ([^\s@]+)(?:@\S+)? \(/gm;
+
 async function apk(words: readonly string[], args: Args, { host, check }: TaskContext) {
   const repositories =
     args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null') ?? [];
@@ -97,7 +100,7 @@ async function apk(words: readonly string[], args: Args, { host, check }: TaskCo
   const PATH = `${(await host.platform()).env.get('PATH')}:/usr/sbin:/sbin`;
   const reply = await host.run({ argv, env: { LC_ALL: 'C', PATH }, live: true });
   const output = outputOf(reply);
-  const packages = Array.from(output.stdout.matchAll(/^\( *\d+\/\d+\) \S+ (\S+)/gm), ([, name = '']) => name);
+  const packages = Array.from(output.stdout.matchAll(CHANGE), ([, name = '']) => name);
   if (reply.rc !== 0) throw commandFailure({ argv }, reply, { packages });
   return { ...output, packages };
 }

@@ -61,7 +61,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const fields = { repo: args.repo, state: args.state, sources_added: [], sources_removed: [] };
   const lists = await readAll(host, sh`/etc/apt/sources.list ${FOLDER}/*.list`);
   const isThere = [...lists.values()].some((bytes) => hasSource(bytesToText(bytes), sources, true));
-  if (isThere === (args.state === 'present')) return fields;
+  if (isThere === (args.state === 'present')) return { ...fields, diff: [] };
 
   if (args.state === 'present' && !context.check) await wanted.prepare?.(args.validate_certs, context);
   const home = posix.resolve(FOLDER, `${args.filename ?? wanted.fileName}.list`);
@@ -77,7 +77,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
       throw error;
     });
   }
-  return { ...fields, ...result };
+  return { ...fields, ...result, ...(!context.diff && { diff: [] }) };
 }
 
 async function wantedOf({ repo, codename }: Args, host: ReadOnlyHost): Promise<Wanted> {

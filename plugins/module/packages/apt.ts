@@ -18,20 +18,26 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   }
   const upgrade = upgradeOf(args, names);
   const hasWork = names.length > 0 || upgrade !== 'no' || Boolean(args.deb);
+  const tidies = args.autoclean || args.autoremove;
 
-  if (args.clean) {
-    const cleaned = await clean(context);
-    if (!hasWork && !args.update_cache && !args.autoremove) return cleaned;
-  }
+  const cleaned = args.clean ? await clean(context) : undefined;
+  if (cleaned && !hasWork && !args.update_cache && !tidies) return cleaned;
   if (names.length > 0 && upgrade === 'no') return managePackages(names, args, context);
 
   const cache = await refreshCache(args, context);
   if (upgrade !== 'no') return upgradeAll(upgrade, args, context);
   if (args.deb) return (await import('./apt/deb-files.ts')).installDebFiles(args.deb, args, context);
-  if (args.autoclean || args.autoremove) return tidy(args, context);
+  if (tidies) {
+    const tidied = await tidy(args, context);
+    const changed = tidied.changed || cache.cache_updated || args.clean;
+    return { ...tidied, ...(mayUpdateCache(args) && cache), changed };
+  }
   if (args.state === 'fixed') return { ...(await aptGet(['--fix-broken', 'install'], args, context)), ...cache };
-  return { changed: cache.cache_updated, ...cache };
+  if (args.state === 'absent' && !mayUpdateCache(args)) return { changed: false };
+  return { changed: cache.cache_updated || args.clean, ...cache };
 }
+
+const mayUpdateCache = (args: Args) => args.update_cache || args.cache_valid_time > 0;
 
 function currentState(state: Args['state'], context: TaskContext): Args['state'] {
   if (state !== 'installed' && state !== 'removed') return state;
@@ -64,7 +70,7 @@ async function managePackages(names: readonly string[], args: Args, context: Tas
 
 async function refreshCache(args: Args, context: TaskContext): Promise<Cache> {
   const { host, check } = context;
-  const mayUpdate = args.update_cache || args.cache_valid_time > 0;
+  const mayUpdate = mayUpdateCache(args);
   const [before, now] = await Promise.all([readCacheTime(host), mayUpdate ? host.query(sh`exec date +%s`) : '']);
   const isFresh = args.cache_valid_time > 0 && before + args.cache_valid_time >= Number(now);
   if (!mayUpdate || isFresh) return { cache_updated: false, cache_update_time: before };

@@ -82,7 +82,7 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
 
 function decide(state: State, args: Args): Plan<State> {
   const { source, keyFiles, key } = state;
-  const key_filename = keyFiles.at(-1)?.path ?? null;
+  const key_filename = keyFiles.at(-1)?.path ?? (/^\/\S+$/.test(args.signed_by ?? '') ? args.signed_by : null);
   const repo = args.state === 'present' ? stanzaOf({ ...args, signed_by: key_filename ?? args.signed_by }) : null;
   const keyPlans = keyFiles.map((file) =>
     key ? planWrite(file, key, { mode: '0644', createParents: true }) : planRemove(file),
@@ -109,7 +109,7 @@ function stanzaOf(args: Args): string {
     .map(([name, value]) => {
       const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(' ').trim();
       const folded = text.split(/\r?\n/).map((line) => `\n    ${line.trim() || '.'}`);
-      return `${fieldName(name)}:${folded.length > 1 ? folded.join('') : ` ${text}`}\n`;
+      return `${fieldName(name)}:${folded.length > 1 ? folded.join('') : text && ` ${text}`}\n`;
     });
   return lines.join('');
 }

@@ -63,7 +63,7 @@ async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext)
 }
 
 function answerOf({ value = '', vtype }: Args): string {
-  if (vtype === 'multiselect' && isList(value)) return value.map(str).sort().join(', ');
+  if (vtype === 'multiselect' && isList(value)) return value.map(str).join(', ');
   return vtype === 'boolean' || vtype === 'seen' ? str(value).toLowerCase() : str(value);
 }
 
@@ -83,14 +83,15 @@ function decide(state: State, args: Args): Plan<State> {
     return { steps: [], after: state, result: { msg: '', current: new Map(state.answers) } };
   }
   const shown = vtype === 'password' ? HIDDEN : answerOf(args);
-  const previous = new Map([[question, ''], ...state.answers]);
-  const answers = new Map([...state.answers, [question, shown]]);
+  // As in Ansible, the other answers are reported only beside a question that is new.
+  const old = state.answers.get(question);
+  const previous = new Map(old === undefined ? [...state.answers, [question, '']] : [[question, old]]);
   const line = textToBytes(`${name} ${question} ${vtype} ${answerOf(args)}\n`);
   return {
     steps: [sh`exec debconf-set-selections ${flagsOf({ '-u': args.unseen })}`.withInput(line)],
-    after: { ...state, answers },
+    after: { ...state, answers: new Map(state.answers).set(question, shown) },
     result: { msg: '', current: fromPlain({ [question]: shown }), previous },
-    diff: { before: previous, after: answers },
+    diff: { before: previous, after: new Map(previous).set(question, shown) },
   };
 }
 

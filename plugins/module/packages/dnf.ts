@@ -1,7 +1,7 @@
 import { defineModule, fnmatch, ModuleFailure, type ModuleResult, type TaskContext } from 'fettle/plugin';
-import { Dnf } from './dnf/dnf.ts';
+import { Dnf, type Transaction } from './dnf/dnf.ts';
 import { type Args, options } from './dnf/options.ts';
-import type { Row } from './dnf/transaction.ts';
+import { describeRows, type Row } from './dnf/transaction.ts';
 import { withLocalCopies } from './downloads.ts';
 import { evrOf, matches, nevraOf, parseRange, type Rpm, RpmDatabase } from './rpm/database.ts';
 import { compareRpmVersions } from './rpm/version.ts';
@@ -13,17 +13,24 @@ interface Task {
   readonly database: RpmDatabase;
 }
 
-/** dnf's commands, each with its packages. One with none is left out; null stands for all packages. */
-type Work = readonly (readonly [verb: string, specs: readonly string[] | null])[];
+interface Work {
+  /** dnf's commands, each with its packages. One with none is left out; null stands for all packages. */
+  readonly commands: readonly (readonly [verb: string, specs: readonly string[] | null])[];
+  /** What `results` says of the names that need nothing. */
+  readonly notes?: readonly string[];
+}
 
 const isGroup = (spec: string) => spec.startsWith('@');
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   if (args.list) {
     const { list } = await import('./dnf/list.ts');
-    return { msg: '', results: await list(cleanNames([args.list]).join(), await Dnf.find(args, context)) };
+    const dnf = await Dnf.find(args, context);
+    return { msg: '', results: await list(cleanNames([args.list]).join(), dnf), rc: dnf.isVersion5 ? 0 : undefined };
   }
   const names = cleanNames(args.name.flatMap((name) => (isUrl(name) ? name : name.split(','))));
+  const joined = names.find((name) => /^[\w.+-]+( +[\w.+-]+)+$/.test(name) && !isRpmFile(name));
+  if (joined) throw new ModuleFailure(`"${joined}" is several names`, {}, 'give a list, or separate them with commas');
   const state = args.state ?? (args.autoremove ? 'absent' : 'present');
   const task = { args, context, database: new RpmDatabase(context.host, 'dnf', args.installroot) };
   if (args.update_cache && !context.check) {
@@ -50,16 +57,19 @@ async function planRemoval(
   const named = [...installed.values()].flat();
   const doomed = [...named, ...inFiles.flatMap((file) => file.installed)].filter(({ arch }) => arch !== null);
   const kept = (rpm: Rpm) => args.exclude.some((pattern) => matches(rpm, pattern));
-  return [
-    ['remove', [...doomed.filter((rpm) => !kept(rpm)).map(nevraOf), ...specs.filter(isGroup)]],
-    ['autoremove', args.autoremove ? null : []],
-  ];
+  return {
+    commands: [
+      ['remove', [...doomed.filter((rpm) => !kept(rpm)).map(nevraOf), ...specs.filter(isGroup)]],
+      ['autoremove', args.autoremove ? null : []],
+    ],
+    notes: specs.filter((spec) => installed.get(spec)?.length === 0).map((spec) => `No match for argument: ${spec}`),
+  };
 }
 
 async function planInstallation(specs: readonly string[], files: readonly string[], task: Task): Promise<Work> {
   const { args, database } = task;
   const isLatest = args.state === 'latest';
-  if (isLatest && specs.includes('*')) return [['upgrade', null]];
+  if (isLatest && specs.includes('*')) return { commands: [['upgrade', null]] };
   const installed = await database.matching(specs.filter((spec) => !isGroup(spec)));
   const isInstalled = (spec: string) => Boolean(installed.get(spec)?.length);
   // Wildcards in a name stand for every package on offer, which only dnf knows.
@@ -69,10 +79,14 @@ async function planInstallation(specs: readonly string[], files: readonly string
   const upgradable = [...installed].flatMap(([spec, rpms]) =>
     rpms.some((rpm) => matches(rpm, spec)) ? spaced(spec) : rpms.map(({ name }) => name),
   );
-  return [
-    ['install', [...missing, ...(await neededFiles(files, task))]],
-    ['upgrade', isLatest ? [...upgradable, ...(task.context.check ? [] : specs.filter(isGroup))] : []],
-  ];
+  const passedOver = args.update_only ? specs.filter((spec) => !isGroup(spec) && !isInstalled(spec)) : [];
+  return {
+    commands: [
+      ['install', [...missing, ...(await neededFiles(files, task))]],
+      ['upgrade', isLatest ? [...upgradable, ...(task.context.check ? [] : specs.filter(isGroup))] : []],
+    ],
+    notes: passedOver.map((spec) => `Packages providing ${spec} not installed due to update_only specified`),
+  };
 }
 
 /** dnf understands `name>=1.0` only with spaces. */
@@ -84,7 +98,7 @@ function spaced(spec: string): string {
 /** dnf downgrades without being asked to, while for Ansible a newer version is good enough. */
 async function withoutDowngrades(specs: readonly string[], { args, context }: Task): Promise<readonly string[]> {
   if (args.allow_downgrade || !specs.some((spec) => /-\d|[<=]/.test(spec))) return specs;
-  const rows = await (await Dnf.find(args, context)).transact('install', specs, true);
+  const { rows } = await (await Dnf.find(args, context)).transact('install', specs, true);
   const older = rows.filter(({ action }) => action === 'Downgrading');
   const asksFor = (spec: string, { name, evr = '', arch }: Row) =>
     parseRange(spec).name === name ||
@@ -104,32 +118,27 @@ async function neededFiles(files: readonly string[], { args, database }: Task): 
   return needed.map(({ path }) => path);
 }
 
-async function perform(work: Work, { args, context, database }: Task): Promise<ModuleResult> {
-  const due = work.filter(([, specs]) => specs === null || specs.length > 0);
-  const nothing = { changed: false, msg: 'Nothing to do', rc: 0, results: [] };
-  if (due.length === 0) return nothing;
+async function perform({ commands, notes = [] }: Work, { args, context, database }: Task): Promise<ModuleResult> {
+  const due = commands.filter(([, specs]) => specs === null || specs.length > 0);
+  const nothing = { changed: false, msg: 'Nothing to do', rc: 0 };
+  if (due.length === 0) return { ...nothing, results: notes };
   const [dnf, before, { uid }] = await Promise.all([Dnf.find(args, context), database.all(), context.host.platform()]);
   if (uid !== 0 && !args.download_only) {
     throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
   }
-  const rows: Row[] = [];
-  for (const [verb, specs] of due) rows.push(...(await dnf.transact(verb, specs ?? [], context.check)));
+  const transactions: Transaction[] = [];
+  for (const [verb, specs] of due) transactions.push(await dnf.transact(verb, specs ?? [], context.check));
+  const rows = transactions.flatMap(({ rows }) => rows);
+  const said = [
+    ...notes,
+    ...transactions.flatMap(({ skipped }) => skipped.map((spec) => `No package ${spec} available.`)),
+  ];
   // dnf lists a group as being installed or upgraded even when that changes nothing.
-  if (rows.every(({ action, evr }) => evr === undefined && /^(Installing|Upgrading)$/.test(action))) return nothing;
-  const results = [...new Set(rows.flatMap((row) => describe(row, before, args)))].sort();
-  context.addDiff({ prepared: results.join('\n') });
+  if (rows.every(({ action, evr }) => evr === undefined && /^(Installing|Upgrading)$/.test(action))) {
+    return { ...nothing, results: said };
+  }
   const msg = context.check ? 'Check mode: No changes made, but would have if not in check mode' : '';
-  return { changed: true, msg, rc: 0, results };
-}
-
-function describe({ action, name, arch, evr }: Row, before: readonly Rpm[], args: Args): string[] {
-  const isRemoval = action === 'Removing' || action === 'Erasing';
-  if (evr === undefined) return [`Group ${name} ${isRemoval ? 'removed' : 'installed'}.`];
-  const nevra = `${name}-${evr}.${arch}`;
-  if (isRemoval) return [`Removed: ${nevra}`];
-  if (args.download_only) return [`Downloaded: ${nevra}`];
-  const replaced = action === 'Installing' ? [] : before.filter((rpm) => rpm.name === name && rpm.arch === arch);
-  return [`Installed: ${nevra}`, ...replaced.map((rpm) => `Removed: ${nevraOf(rpm)}`)];
+  return { changed: true, msg, rc: 0, results: [...said, ...describeRows(rows, before, args.download_only)] };
 }
 
 export default defineModule({

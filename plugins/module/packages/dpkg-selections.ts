@@ -21,10 +21,10 @@ export const options = defineOptions({
 
 type Args = ArgsOf<typeof options>;
 
-async function read(host: ReadOnlyHost, { name }: Args): Promise<string> {
+async function read(host: ReadOnlyHost, { name, selection }: Args): Promise<string> {
   const record = (await DpkgDatabase.read(host, 'dpkg_selections', [name])).find(name);
   if (!record || record.selection === 'unknown') {
-    throw new ModuleFailure(`Failed to find package '${name}' to perform selection.`);
+    throw new ModuleFailure(`Failed to find package '${name}' to perform selection '${selection}'.`);
   }
   return record.selection;
 }

@@ -25,9 +25,8 @@ export const options = defineOptions({
   manager: {
     type: 'list',
     elements: 'str',
-    choices: ['auto', ...Object.keys(INVENTORIES), ...Object.keys(ALIASES)],
     default: ['auto'],
-    doc: 'The package managers to ask. auto is each one that the host has.',
+    doc: `The package managers to ask: ${Object.keys(INVENTORIES).join(', ')}, or auto for each one that the host has.`,
   },
   strategy: {
     type: 'str',
@@ -37,15 +36,18 @@ export const options = defineOptions({
   },
 });
 
-async function run({ manager, strategy }: ArgsOf<typeof options>, context: TaskContext): Promise<ModuleResult> {
+async function run(args: ArgsOf<typeof options>, context: TaskContext): Promise<ModuleResult> {
+  const manager = args.manager.map((name) => name.toLowerCase());
   const named = manager.filter((name) => name !== 'auto').map((name) => ALIASES[name] ?? name);
+  const unknown = named.filter((name) => !Object.hasOwn(INVENTORIES, name));
+  if (unknown.length > 0) throw new ModuleFailure(`Unsupported package managers requested: ${unknown.join(', ')}`);
   const sources = [...new Set([...named, ...(manager.includes('auto') ? Object.keys(INVENTORIES) : [])])];
   const programs = await Promise.all(
     sources.map((source) => firstProgram(context.host, [INVENTORIES[source]?.program ?? source])),
   );
   const packages = new Map<string, Value[]>();
   for (const [i, source] of sources.entries()) {
-    if (strategy === 'first' && packages.size > 0) break;
+    if (args.strategy === 'first' && packages.size > 0) break;
     if (!programs[i] && named.includes(source)) context.warn(`The host does not have the package manager ${source}.`);
     for (const details of (programs[i] && (await INVENTORIES[source]?.list(context.host))) || []) {
       packages.set(details.name, [...(packages.get(details.name) ?? []), fromPlain({ ...details, source })]);

@@ -40,13 +40,16 @@ const options = new ForwardedOptions({
   use: { type: 'str', default: 'auto', doc: "The manager's module. Otherwise ansible_package_use, or the host's own." },
 });
 
-/** Kept for each connection, so that it is right for a delegate too. */
+/** For a host without facts. Kept for each connection, so that it is right for a delegate too. */
 const detection = async (): Promise<{ manager?: string }> => ({});
 
 async function managerOf(use: string, context: TaskContext): Promise<string> {
   const { hostTemplar, host } = context;
   const chosen = use === 'auto' ? await hostTemplar.settle(() => hostTemplar.variable('ansible_package_use')) : use;
   if (chosen && chosen !== 'auto') return str(chosen);
+  const facts = await hostTemplar.settle(() => hostTemplar.variable('ansible_facts'));
+  const gathered = isDict(facts) ? facts.get('pkg_mgr') : undefined;
+  if (typeof gathered === 'string' && gathered !== 'unknown') return gathered;
   const known = await host.once(detection);
   known.manager ??= await detect(context);
   return known.manager;

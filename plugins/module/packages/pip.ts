@@ -11,7 +11,7 @@ import { underUmask } from '../network/umask.ts';
 import { createVirtualenv, type Environment, readEnvironment } from './pip/environment.ts';
 import { type Args, options } from './pip/options.ts';
 import { parseSimple, requirementsOf } from './pip/requirements.ts';
-import { missingProgram, outputOf } from './tools.ts';
+import { outputOf } from './tools.ts';
 
 const VERBS = {
   present: ['install'],
@@ -36,26 +36,24 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
     return { changed: false };
   }
   const environment = await readEnvironment(args, context);
-  const pip = environment.pip ?? [`${virtualenv}/bin/pip`];
-  const cmd = [...pip, ...wordsOf(requirements, args)];
   const { name = null, version = null, state } = args;
-  const fields = { cmd, name, version, state, requirements: args.requirements ?? null, virtualenv: virtualenv ?? null };
-  const isSteered = STEERING.some((variable) => env.has(variable));
-  if (!isSteered && isSettled(requirements, environment, args)) {
-    return { ...fields, changed: false, stdout: '', stderr: '' };
+  const fieldsFor = (pip: readonly string[]) => ({
+    cmd: [...pip, ...wordsOf(requirements, args)],
+    ...{ name, version, state, requirements: args.requirements ?? null, virtualenv: virtualenv ?? null },
+  });
+  if (environment.pip) {
+    const { pip } = environment;
+    const isSteered = STEERING.some((variable) => env.has(variable));
+    const settled = isSteered ? undefined : settledOutput(requirements, environment, args);
+    if (settled) return { ...fieldsFor(pip), changed: false, ...settled };
+    if (!context.check) return { ...fieldsFor(pip), ...(await runPip(pip, requirements, args, context)) };
+    return { ...fieldsFor(pip), changed: await wouldChange(pip, requirements, args, context), stdout: '', stderr: '' };
   }
-  if (context.check) {
-    return { ...fields, changed: !environment.pip || (await wouldChange(pip, requirements, args, context)) };
-  }
+  if (context.check) return { changed: true };
 
-  const created = virtualenv && !environment.pip ? await createVirtualenv(virtualenv, args, context) : undefined;
-  const { changed, stdout, stderr } = await runPip(pip, requirements, args, context);
-  return {
-    ...fields,
-    changed: changed || !!created,
-    stdout: (created?.stdout ?? '') + stdout,
-    stderr: (created?.stderr ?? '') + stderr,
-  };
+  const created = await createVirtualenv(args, context);
+  const { stdout, stderr } = await runPip(created.pip, requirements, args, context);
+  return { ...fieldsFor(created.pip), changed: true, stdout: created.stdout + stdout, stderr: created.stderr + stderr };
 }
 
 function wordsOf(requirements: readonly string[], args: Args): string[] {
@@ -65,15 +63,20 @@ function wordsOf(requirements: readonly string[], args: Args): string[] {
   return [...VERBS[args.state], ...extra, ...targets, ...(args.requirements ? ['-r', args.requirements] : [])];
 }
 
-/** Whether the installed packages' names and versions alone show that there is nothing to do. */
-function isSettled(requirements: readonly string[], { installed }: Environment, args: Args): boolean {
-  if (!installed || args.requirements || args.extra_args || args.editable) return false;
-  return requirements.map(parseSimple).every((simple) => {
-    if (!simple) return false;
-    const version = installed.get(simple.name);
-    if (args.state === 'absent') return version === undefined;
-    return args.state === 'present' && version !== undefined && (simple.version ?? version) === version;
+/** What pip would print, if the installed packages' names and versions alone show that there is nothing to do. */
+function settledOutput(requirements: readonly string[], { installed }: Environment, args: Args) {
+  if (!installed || args.requirements || args.extra_args || args.editable) return undefined;
+  const lines = requirements.map((requirement) => {
+    const wanted = parseSimple(requirement);
+    if (!wanted) return undefined;
+    const found = installed.get(wanted.name);
+    if (args.state === 'absent')
+      return found ? undefined : `WARNING: Skipping ${requirement} as it is not installed.\n`;
+    if (args.state !== 'present' || !found || (wanted.version ?? found.version) !== found.version) return undefined;
+    return `Requirement already satisfied: ${requirement} in ${found.folder} (${found.version})\n`;
   });
+  if (lines.includes(undefined)) return undefined;
+  return args.state === 'absent' ? { stdout: '', stderr: lines.join('') } : { stdout: lines.join(''), stderr: '' };
 }
 
 async function call(argv: readonly string[], args: Args, { host }: TaskContext): Promise<Reply> {
@@ -87,7 +90,9 @@ async function call(argv: readonly string[], args: Args, { host }: TaskContext):
   // A name must not be mistaken for a directory that happens to be in the user's home.
   const cwd = args.chdir ?? hostEnv.get('TMPDIR') ?? '/tmp';
   const reply = await host.run({ argv: underUmask(args.umask, argv), cwd, env, live: true });
-  if (reply.unstarted === 'missing') throw missingProgram(argv[0] ?? 'pip', 'pip');
+  if (reply.unstarted === 'missing') {
+    throw new ModuleFailure(`Unable to find any of ${argv[0]} to use.  pip needs to be installed.`);
+  }
   return reply;
 }
 
@@ -104,7 +109,8 @@ async function runPip(pip: readonly string[], requirements: readonly string[], a
   const before = await freeze();
   const reply = await call(cmd, args, context);
   const { stdout, stderr } = outputOf(reply);
-  if (reply.rc !== 0) throw new ModuleFailure(`stdout: ${stdout}\n:stderr: ${stderr}`, { cmd });
+  if (reply.rc !== 0)
+    throw new ModuleFailure((stdout && `stdout: ${stdout}`) + (stderr && `\n:stderr: ${stderr}`), { cmd });
   const changed = needsList
     ? before !== (await freeze())
     : args.state === 'forcereinstall' || /Successfully (un)?installed/.test(stdout);

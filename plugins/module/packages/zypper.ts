@@ -69,7 +69,11 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
     changes.push(...changesOf(outcome.stdout));
   }
   if (changes.length === 0) return fields;
-  context.addDiff({ prepared: changes.join('\n') });
+  const listed = (heading: string, isRemoval: boolean) => {
+    const names = changes.filter(({ action }) => (action === 'remove') === isRemoval).map(({ name }) => name);
+    return names.length > 0 ? `${heading}: ${names.join(', ')}\n` : '';
+  };
+  context.addDiff({ prepared: listed('installed', false) + listed('removed', true) });
   return { ...fields, ...outcome, changed: true };
 }
 
@@ -169,12 +173,14 @@ async function zypper(words: readonly string[], args: Args, { host }: TaskContex
 const ENTITIES: Readonly<Record<string, string>> = { amp: '&', apos: "'", gt: '>', lt: '<', quot: '"' };
 const unescapeXml = (text: string) => text.replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity);
 
-/** One line for each list in zypper's summary, such as "install: a, b". */
-function changesOf(xml: string): string[] {
-  return Array.from(xml.matchAll(/<to-([a-z-]+)>(.*?)<\/to-\1>/gs), ([, action, list = '']) => {
-    const names = Array.from(list.matchAll(/<solvable [^>]*?\bname="([^"]*)"/g), ([, name = '']) => unescapeXml(name));
-    return `${action}: ${names.join(', ')}`;
-  });
+/** The packages in the lists of zypper's summary, such as <to-install> and <to-remove>. */
+function changesOf(xml: string) {
+  return [...xml.matchAll(/<to-([a-z-]+)>(.*?)<\/to-\1>/gs)].flatMap(([, action, list = '']) =>
+    Array.from(list.matchAll(/<solvable [^>]*?\bname="([^"]*)"/g), ([, name = '']) => ({
+      action,
+      name: unescapeXml(name),
+    })),
+  );
 }
 
 export default defineModule({

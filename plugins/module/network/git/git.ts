@@ -50,14 +50,15 @@ export class Git {
     return rc === 0 ? stdout.toString().trimEnd() : null;
   }
 
-  /** Supervised, since git may wait on the network or start hooks and daemons. */
+  /** Supervised, since git may wait on the network or start daemons. A `failure` that ends in a colon gets its words. */
   async run(cwd: string | undefined, words: readonly string[], failure?: string): Promise<Reply> {
     const argv = [...this.#program, ...words];
     const reply = await this.context.host.run({ argv: underUmask(this.args.umask, argv), cwd, env: this.#env });
     if (reply.rc === 0) return reply;
     const [stdout, stderr] = [reply.stdout.toString(), reply.stderr.toString()];
-    const msg = failure ? `${failure}: ${stderr.trim()}` : stderr.trim();
-    throw new ModuleFailure(msg, { cmd: argv.map(quote).join(' '), rc: reply.rc, stdout, stderr });
+    const fields = { cmd: argv.map(quote).join(' '), rc: reply.rc, stdout, stderr };
+    if (failure && !failure.endsWith(':')) throw new ModuleFailure(failure, fields, stderr.trim() || undefined);
+    throw new ModuleFailure(`${failure ?? ''} ${stderr}`.trim(), fields);
   }
 
   /** Stores the URL without putting its credentials in an argument. */

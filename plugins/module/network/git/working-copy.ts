@@ -59,7 +59,7 @@ export class WorkingCopy {
     const mayMove = (name: string) => force || bare || isNarrow || name.startsWith('refs/heads/');
     const refspecs = names.map((name) => `${mayMove(name) ? '+' : ''}${name}:${localName(name)}`);
     const words = ['fetch', ...depth, ...flagsOf({ '--force': force }), '--', remote, ...refspecs];
-    await this.#run(refspec ? [...words, refspec] : words, 'Failed to download remote objects and refs');
+    await this.#run(refspec ? [...words, refspec] : words, 'Failed to download remote objects and refs:');
   }
 
   /** The commit of a version that the remote does not list; undefined when the checkout does not have it either. */
@@ -94,7 +94,7 @@ export class WorkingCopy {
     const { remote, bare, gpg_allowlist: allowed } = this.args;
     const revision = kind === 'tag' ? `refs/tags/${name}` : kind === 'branch' && !bare ? `${remote}/${name}` : name;
     const isAnnotated = (await this.git.ask(this.dest, 'cat-file', '-t', revision)) === 'tag';
-    const failure = `Failed to verify GPG signature of commit/tag "${name}"`;
+    const failure = `Failed to verify GPG signature of commit/tag "${this.args.version}"`;
     const { stderr } = await this.#run([isAnnotated ? 'verify-tag' : 'verify-commit', '--raw', revision], failure);
     const fingerprint = /^\[GNUPG:\] VALIDSIG .* (\w+)$/m.exec(stderr.toString())?.[1] ?? '';
     if (allowed.length > 0 && !allowed.includes(fingerprint)) {
@@ -116,7 +116,7 @@ export class WorkingCopy {
     if (!track_submodules && !isOutOfPlace(before)) return false;
     const flags = flagsOf({ '--remote': track_submodules, '--force': force });
     await this.#run(['submodule', 'sync', '--recursive']);
-    await this.#run(['submodule', 'update', '--init', '--recursive', ...flags], 'Failed to init/update submodules');
+    await this.#run(['submodule', 'update', '--init', '--recursive', ...flags], 'Failed to init/update submodules:');
     return before !== (await this.#submoduleStatus());
   }
 

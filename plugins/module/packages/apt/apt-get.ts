@@ -1,10 +1,10 @@
-import { ModuleFailure, type Reply, sh, splitLines, type TaskContext } from 'fettle/plugin';
+import { ModuleFailure, type PlainObject, type Reply, sh, splitLines, type TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
 import { commandFailure, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
 import { runWhenUnlocked } from './run.ts';
 
-export type Outcome = { changed: boolean; stdout?: string; stderr?: string; msg?: string };
+export type Outcome = { changed: boolean; stdout?: string; stderr?: string; msg?: string; diff?: PlainObject };
 
 const TOTALS = /^\d+ upgraded, /m;
 const NOTHING_TO_DO = /^0 upgraded, 0 newly installed, 0 to remove.*\n(?!\d+ not fully installed)/m;
@@ -13,8 +13,11 @@ const NOTHING_TO_DO = /^0 upgraded, 0 newly installed, 0 to remove.*\n(?!\d+ not
 export async function aptGet(words: readonly string[], args: Args, context: TaskContext): Promise<Outcome> {
   const { summary, ...outcome } = await runAptGet(words, args, context);
   if (outcome.changed) context.addDiff({ prepared: summary });
-  return outcome;
+  return { ...outcome, ...emptyDiff(context) };
 }
+
+/** Outside diff mode, Ansible registers an empty one. */
+const emptyDiff = ({ diff }: TaskContext) => (diff ? {} : { diff: {} });
 
 /** The same, for a caller that makes its own diff. */
 export async function runAptGet(words: readonly string[], args: Args, context: TaskContext) {

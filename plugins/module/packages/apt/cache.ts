@@ -25,7 +25,10 @@ export async function updateCache(args: UpdateArgs, context: TaskContext): Promi
     const reply = await runWhenUnlocked(argv, args.lock_timeout ?? 60, context);
     if (reply.rc === 0) return;
     const cause = reply.stderr.toString().trim();
-    if (attempt >= args.update_cache_retries || cause.includes('Permission denied')) {
+    if (/^E: (Could not (get|open) lock|Unable to lock)/m.test(cause)) {
+      throw new ModuleFailure(`Failed to lock apt for exclusive operation: ${cause}`);
+    }
+    if (attempt >= args.update_cache_retries) {
       throw new ModuleFailure(`Failed to update apt cache after ${attempt} retries: ${cause}`);
     }
     context.warn(`Fetching the package lists failed, and is tried again: ${cause}`);

@@ -1,13 +1,21 @@
-import { ModuleFailure, type Reply, type TaskContext } from 'fettle/plugin';
+import type { Reply, TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
 import { commandFailure, firstProgram, missingProgram, outputOf } from '../tools.ts';
+import { transactionFailure, unknownRepositories, unknownSpecs } from './failures.ts';
 import type { Args } from './options.ts';
 import { parseTransaction, type Row } from './transaction.ts';
 
 const PREFERRED = { auto: [], yum: [], dnf: ['dnf-3'], dnf4: ['dnf-3'], yum4: ['dnf-3'], dnf5: ['dnf5'] };
 
+export interface Transaction {
+  readonly rows: readonly Row[];
+  readonly skipped: readonly string[];
+}
+
 /** dnf, dnf5 or yum on the host, with one task's options. */
 export class Dnf {
+  readonly #unknown = new Set<string>();
+
   private constructor(
     private readonly program: string,
     private readonly args: Args,
@@ -21,56 +29,55 @@ export class Dnf {
     return new Dnf(program, args, context);
   }
 
+  get isVersion5(): boolean {
+    return this.program === 'dnf5';
+  }
+
   /** Standard output. A failure is thrown. */
   async query(verb: string, ...words: string[]): Promise<string> {
-    const argv = [this.program, verb, '-y', '-q', ...this.#settings(), ...words];
-    const reply = await this.#run(argv);
+    const { argv, reply } = await this.#run([verb, '-y', '-q'], words);
     if (reply.rc !== 0) throw commandFailure({ argv }, reply, { results: [] });
     return reply.stdout.toString();
   }
 
-  /** What changed; or what would, with `isTrial`. */
-  async transact(verb: string, specs: readonly string[], isTrial: boolean): Promise<Row[]> {
-    const argv = [
-      this.program,
-      verb,
-      isTrial ? '--assumeno' : '-y',
-      ...this.#settings(),
-      ...this.#flags(verb),
-      ...specs,
-    ];
-    const reply = await this.#run(argv);
+  /** What changed, or what would with `isTrial`; and the specs that were skipped. */
+  async transact(verb: string, specs: readonly string[], isTrial: boolean): Promise<Transaction> {
+    const { argv, reply } = await this.#run([verb, isTrial ? '--assumeno' : '-y'], [...this.#flags(verb), ...specs]);
     const { stdout, stderr } = outputOf(reply);
     const wasDeclined = isTrial && /^(Operation aborted|Exiting on user command)/m.test(stderr + stdout);
-    if (reply.rc === 0 || wasDeclined) return parseTransaction(stdout);
-    const unknown = [...(stdout + stderr).matchAll(/^(?:No match for argument: (.*)|No package (.*) available\.)$/gm)];
-    if (unknown.length === 0) throw commandFailure({ argv }, reply, { failures: [], results: [] });
-    const failures = unknown.map(([, dnf, yum]) => `No package ${dnf ?? yum} available.`);
-    throw new ModuleFailure('Failed to install some of the specified packages', { failures, results: [], rc: 1 });
+    if (reply.rc !== 0 && !wasDeclined) throw transactionFailure(argv, reply);
+    return { rows: parseTransaction(stdout), skipped: unknownSpecs(stdout + stderr) };
   }
 
-  #run(argv: readonly string[]): Promise<Reply> {
-    return this.context.host.run({ argv, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' }, live: true });
+  /** As in Ansible, a repository that the host does not have is passed over. The programs refuse its name. */
+  async #run(command: readonly string[], words: readonly string[]): Promise<{ argv: string[]; reply: Reply }> {
+    const argv = [this.program, ...command, ...this.#settings(), ...words];
+    const reply = await this.context.host.run({ argv, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' }, live: true });
+    const unknown = unknownRepositories(reply.stderr.toString()).filter((name) => !this.#unknown.has(name));
+    if (reply.rc === 0 || unknown.length === 0) return { argv, reply };
+    for (const name of unknown) this.#unknown.add(name);
+    this.context.warn(`The host has no repository named ${unknown.join(' or ')}.`);
+    return this.#run(command, words);
   }
 
   #settings(): string[] {
     const { args } = this;
+    const itemsOf = (values: readonly (string | undefined)[]) =>
+      values.flatMap((value) => value?.split(',') ?? []).flatMap((value) => value.trim() || []);
     const each = (flag: string, values: readonly (string | undefined)[]) =>
-      values
-        .flatMap((value) => value?.split(',') ?? [])
-        .filter((value) => value.trim())
-        .map((value) => `${flag}=${value.trim()}`);
+      itemsOf(values).map((value) => `${flag}=${value}`);
+    const known = (repositories: readonly string[]) => itemsOf(repositories).filter((name) => !this.#unknown.has(name));
     const best = args.best ?? (args.nobest === undefined ? undefined : !args.nobest);
     return [
       ...(args.conf_file ? [`--config=${args.conf_file}`] : []),
       ...(args.installroot === '/' ? [] : [`--installroot=${args.installroot}`]),
       ...each('--releasever', [args.releasever]),
-      ...each('--disablerepo', args.disablerepo),
-      ...each('--enablerepo', args.enablerepo),
+      ...each('--disablerepo', known(args.disablerepo)),
+      ...each('--enablerepo', known(args.enablerepo)),
       ...each('--disableplugin', args.disable_plugin),
       ...each('--enableplugin', args.enable_plugin),
       ...each('--exclude', args.exclude),
-      ...each(this.program === 'dnf5' ? '--setopt=disable_excludes' : '--disableexcludes', [args.disable_excludes]),
+      ...each(this.isVersion5 ? '--setopt=disable_excludes' : '--disableexcludes', [args.disable_excludes]),
       ...(best === undefined ? [] : [`--setopt=best=${Number(best)}`]),
       `--setopt=install_weak_deps=${Number(args.install_weak_deps)}`,
       `--setopt=clean_requirements_on_remove=${Number(args.autoremove)}`,
@@ -86,16 +93,16 @@ export class Dnf {
   }
 
   #flags(verb: string): string[] {
-    const { args, program } = this;
+    const { args, isVersion5 } = this;
     if (verb !== 'install' && verb !== 'upgrade') return [];
     return flagsOf({
       '--allowerasing': args.allowerasing,
-      '--skip-broken': args.skip_broken && !(program === 'dnf5' && verb === 'upgrade'),
-      '--skip-unavailable': args.skip_broken && program === 'dnf5',
+      '--skip-broken': args.skip_broken && !(isVersion5 && verb === 'upgrade'),
+      '--skip-unavailable': args.skip_broken && isVersion5,
       '--security': args.security && verb === 'upgrade',
       '--bugfix': args.bugfix && verb === 'upgrade',
       '--downloadonly': args.download_only,
-      [`${program === 'dnf5' ? '--destdir' : '--downloaddir'}=${args.download_dir}`]:
+      [`${isVersion5 ? '--setopt=destdir' : '--downloaddir'}=${args.download_dir}`]:
         args.download_only && args.download_dir,
     });
   }

@@ -1,3 +1,5 @@
+import { nevraOf, type Rpm } from '../rpm/database.ts';
+
 /** One row of the table that dnf and yum print before they act. */
 export interface Row {
   /** The first word of the row's heading, such as Installing, Upgrading, Downgrading or Removing. */
@@ -25,4 +27,23 @@ export function parseTransaction(output: string): Row[] {
       return { action, name, arch, evr: evr?.replace(/^0:/, '') };
     });
   });
+}
+
+const isRemoval = ({ action }: Row) => action === 'Removing' || action === 'Erasing';
+
+/** The lines of `results`: the groups, what comes, then what goes. `before` is what was installed. */
+export function describeRows(rows: readonly Row[], before: readonly Rpm[], onlyDownloaded: boolean): string[] {
+  const label = ({ name, evr, arch }: Row) => `${name}-${evr}.${arch}`;
+  const groups = rows.filter(({ evr }) => evr === undefined);
+  const packages = rows.filter(({ evr }) => evr !== undefined);
+  const added = packages.filter((row) => !isRemoval(row));
+  const replaced = added
+    .filter(({ action }) => action !== 'Installing' && !onlyDownloaded)
+    .flatMap(({ name, arch }) => before.filter((rpm) => rpm.name === name && rpm.arch === arch));
+  const lines = [
+    ...groups.map((row) => `Group ${row.name} ${isRemoval(row) ? 'removed' : 'installed'}.`),
+    ...added.map((row) => `${onlyDownloaded ? 'Downloaded' : 'Installed'}: ${label(row)}`),
+    ...[...replaced.map(nevraOf), ...packages.filter(isRemoval).map(label)].map((text) => `Removed: ${text}`),
+  ];
+  return [...new Set(lines)];
 }

@@ -11,14 +11,14 @@ import {
 import { underUmask } from '../../network/umask.ts';
 import { commandFailure, missingProgram, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
-import { parseInstalled } from './requirements.ts';
+import { type Installed, parseInstalled } from './requirements.ts';
 
 /** The Python that a task installs into. */
 export interface Environment {
   /** The command that runs its pip; undefined while the virtual environment is still to be made. */
   readonly pip?: readonly string[];
   /** Undefined when only pip can tell. */
-  readonly installed?: ReadonlyMap<string, string>;
+  readonly installed?: ReadonlyMap<string, Installed>;
 }
 
 const listMetadata = (folder: Script) =>
@@ -31,17 +31,24 @@ export async function readEnvironment(args: Args, context: TaskContext): Promise
   const { virtualenv, executable } = args;
   const { host } = context;
   if (executable) return { pip: [executable], installed: await listPath(host, pythonBehind(executable)) };
-  if (virtualenv) {
-    const script = sh`[ -e ${virtualenv}/bin/activate ] || exit 3
-      [ -e ${virtualenv}/bin/pip3 ] || [ -e ${virtualenv}/bin/pip ] || echo 'no pip'
-      ${listMetadata(sh`${virtualenv}/lib*/*/site-packages`)}`;
-    const listing = await host.query(script, { missingRc: 3 });
-    if (listing?.startsWith('no pip')) throw new ModuleFailure(`Unable to find pip in the virtualenv, ${virtualenv}`);
-    return listing === null ? {} : { pip: [`${virtualenv}/bin/pip`], installed: parseInstalled(listing) };
-  }
+  if (virtualenv) return readVirtualenv(virtualenv, host);
   const python = await pythonOf(context);
   const installed = await listPath(host, sh`${python}`);
   return installed ? { pip: [...python, '-m', 'pip'], installed } : { pip: ['pip3'] };
+}
+
+/** Its Python is asked where it looks, since an upgrade of the system leaves an older one's packages behind. */
+async function readVirtualenv(path: string, host: ReadOnlyHost): Promise<Environment> {
+  const [pip, installed] = await Promise.all([
+    host.query(
+      sh`[ -e ${path}/bin/activate ] || exit 3
+        for pip in ${path}/bin/pip3 ${path}/bin/pip; do [ ! -e "$pip" ] || { printf %s "$pip"; break; }; done`,
+      { missingRc: 3 },
+    ),
+    listPath(host, sh`${path}/bin/python`),
+  ]);
+  if (pip === '') throw new ModuleFailure(`Unable to find pip in the virtualenv, ${path}`);
+  return pip === null ? {} : { pip: [pip], installed };
 }
 
 /** What a Python can import. Undefined unless pip is among it. */
@@ -62,7 +69,8 @@ async function pythonOf({ hostTemplar }: TaskContext): Promise<string[]> {
   return typeof chosen === 'string' && !chosen.startsWith('auto') ? shellSplit(chosen) : ['python3'];
 }
 
-export async function createVirtualenv(path: string, args: Args, context: TaskContext) {
+export async function createVirtualenv(args: Args, context: TaskContext) {
+  const { virtualenv: path = '' } = args;
   const command = shellSplit(args.virtualenv_command);
   const isVenv = posix.basename(command[0] ?? '') === 'pyvenv' || /-m ?venv\b/.test(args.virtualenv_command);
   if (isVenv && args.virtualenv_python) {
@@ -81,5 +89,6 @@ export async function createVirtualenv(path: string, args: Args, context: TaskCo
     throw missingProgram(argv[0] ?? '', 'pip', 'set virtualenv_command: python3 -m venv');
   }
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
-  return outputOf(reply);
+  const { pip = [`${path}/bin/pip`] } = await readVirtualenv(path, context.host);
+  return { pip, ...outputOf(reply) };
 }

@@ -33,10 +33,14 @@ export function parseSimple(requirement: string): { name: string; version?: stri
   return name && !/\.(whl|zip|t?gz|bz2)$/.test(name) ? { name: canonicalName(name), version } : undefined;
 }
 
-/** Versions by name, from the names of the metadata directories, first on the path first. */
-export function parseInstalled(listing: string): Map<string, string> {
-  const entries = listing.matchAll(/\/([^/\n-]+)(?:-([^/\n-]+))?[^/\n]*\.(?:dist-info|egg-info|egg-link|egg)$/gm);
-  return new Map(
-    Array.from(entries, ([, name = '', version = '']) => [canonicalName(name), version] as const).reverse(),
-  );
+export interface Installed {
+  readonly version: string;
+  readonly folder: string;
+}
+
+/** Packages by name, from the paths of the metadata directories, first on the path first. */
+export function parseInstalled(listing: string): Map<string, Installed> {
+  const entries = listing.matchAll(/^(.*)\/([^/\n-]+)(?:-([^/\n-]+))?[^/\n]*\.(?:dist-info|egg-info|egg-link|egg)$/gm);
+  const found = Array.from(entries, ([, folder = '', name = '', version = '']) => ({ name, version, folder }));
+  return new Map(found.reverse().map(({ name, ...installed }) => [canonicalName(name), installed]));
 }
