@@ -8,7 +8,7 @@ import type { SshConfig } from './config.ts';
 import { cannotConnect, DROPPED, NeedsOpenSsh } from './errors.ts';
 import type { HostKeyCheck } from './host-key.ts';
 import type { Identities } from './identities.ts';
-import { hookLogin, prepareCommands } from './internals.ts';
+import { hookLogin, keepAliveOnData, prepareCommands } from './internals.ts';
 import { matchesPattern } from './syntax.ts';
 import { notConnected, socketFailure, type Transport } from './transport.ts';
 
@@ -145,6 +145,7 @@ class ClientConnection {
       },
     });
     hookLogin(this.client, this.#authenticator);
+    this.client.once('ready', () => keepAliveOnData(this.client, transport.stream));
   }
 
   async #verify(key: Buffer): Promise<boolean> {

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { Client, ParsedKey } from 'ssh2';
 
 // Everything that reaches past ssh2's public API is here. package.json pins its version, and the SSH tests cover each.
@@ -17,7 +18,8 @@ interface Protocol {
   openssh_agentForward(channel: number, wantReply: boolean): void;
 }
 
-const internalsOf = (client: Client) => client as unknown as { _protocol: Protocol; _agentFwdEnabled: boolean };
+const internalsOf = (client: Client) =>
+  client as unknown as { _protocol: Protocol; _agentFwdEnabled: boolean; _resetKA(): void };
 
 export interface LoginHooks {
   /** A key is about to be offered. "sign" saves the round trip that asks whether the server wants it. */
@@ -46,6 +48,11 @@ export function hookLogin(client: Client, hooks: LoginHooks): void {
     // back its next reply until this message is acknowledged, and sending anything saves those 40 ms.
     protocol.ping();
   };
+}
+
+/** As in ssh, anything from the server shows that it is alive. ssh2 counts only replies, which a transfer can hold up. */
+export function keepAliveOnData(client: Client, stream: Readable): void {
+  stream.on('data', () => internalsOf(client)._resetKA());
 }
 
 /** Sends these before each command without awaiting replies, as ssh does. ssh2 would fail if a server declined one. */
