@@ -26,6 +26,10 @@ class AnsibleFileNotFound(AnsibleRuntimeError):
     pass
 
 
+class AnsibleConnectionFailure(AnsibleRuntimeError):
+    pass
+
+
 class AnsibleTypeError(AnsibleRuntimeError, TypeError):
     pass
 

@@ -1,0 +1,5 @@
+"""What plugins look at to warn of their own deprecated options, of which fettle notes none. Settings need ansible-core."""
+
+import types
+
+config = types.SimpleNamespace(DEPRECATED=[], get_configuration_definitions=lambda *args, **kwargs: {})

@@ -1,0 +1,1 @@
+from json import JSONDecoder as AnsibleJSONDecoder, JSONEncoder as AnsibleJSONEncoder
