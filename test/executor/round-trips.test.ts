@@ -28,6 +28,7 @@ const cases = [
   ['an unchanged copy', { copy: { src: 'existing', dest: 'copy', mode: '0640' } }, 1],
   ['an unchanged template', { template: { src: 'source.j2', dest: 'rendered' } }, 1],
   ['an unchanged lineinfile', { lineinfile: { path: 'existing', line: 'added' } }, 1],
+  ['a command that asks the time', { command: 'true', environment: { TZ: 'UTC' } }, 1],
   ['a skipped task', { command: 'true', when: false }, 0],
   ['set_fact', { set_fact: { a: 1 } }, 0],
   ['debug', { debug: { msg: '{{ inventory_hostname }}' } }, 0],

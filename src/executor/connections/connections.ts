@@ -13,8 +13,6 @@ import { type BecomeMethod, configureMethod, resolveBecome } from './become.ts';
 import { DescriptorBudget } from './descriptors.ts';
 import type { HostRequest } from './request.ts';
 
-export type { HostRequest };
-
 interface ConnectionsOptions {
   readonly controller: Controller;
   readonly plugins: PluginRegistry;

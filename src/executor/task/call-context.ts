@@ -11,7 +11,7 @@ import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList } from '../../values/value.ts';
 import { factsAsVariables, factsNamespace } from '../../vars/host-memory.ts';
-import type { HostRequest } from '../connections/connections.ts';
+import type { HostRequest } from '../connections/request.ts';
 import { searchPath } from '../variables/magic.ts';
 import { unknownModule } from './callee.ts';
 import { moduleResult } from './invoke.ts';

@@ -5,7 +5,7 @@ import { isUndefinedVariable } from '../../template/undefined.ts';
 import { FettleError } from '../../values/diagnostic.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
-import type { HostRequest } from '../connections/connections.ts';
+import type { HostRequest } from '../connections/request.ts';
 import { type Job, templarFor } from './job.ts';
 
 /** Where a task runs, and as whom. */
