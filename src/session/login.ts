@@ -34,6 +34,8 @@ export interface Login {
   commandLine(argv: readonly string[]): string;
   /** How long the shell may take to appear. */
   readonly timeoutMs: number;
+  /** Makes the error for a become method that gave up for another reason than a password. */
+  readonly refusal?: (summary: string, said: string) => Error;
 }
 
 /** The become method works only on a terminal. Nothing has run. */
@@ -135,14 +137,12 @@ export function loginTimeout({ become, timeoutMs }: Login, said: string): Error 
 }
 
 /** Why the channel ended before the shell appeared. */
-export function loginFailure({ become, executable }: Login, said: string, terminal: boolean): Error {
+export function loginFailure({ become, executable, refusal }: Login, said: string, terminal: boolean): Error {
   if (!become) {
     return new Unreachable({ code: 'no-shell', summary: `the host did not start ${executable}${quoting(said)}` });
   }
   if (!terminal && become.needsTerminal?.test(said)) return new NeedsTerminal();
   if (become.password === undefined && become.needsPassword?.test(said)) return missingPassword(become);
-  return new FettleError({
-    code: 'become-failed',
-    summary: `could not become ${become.user} with ${become.method}${quoting(said)}`,
-  });
+  const summary = `could not become ${become.user} with ${become.method}${quoting(said)}`;
+  return refusal?.(summary, said) ?? new FettleError({ code: 'become-failed', summary });
 }

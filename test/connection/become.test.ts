@@ -151,6 +151,12 @@ describeWith(needs, 'become and login shells', () => {
     expect([rc, steps[1].h.stdout, steps[3].h.stdout, steps[6].h.stdout]).toEqual([0, 'new', 'new users', 'yes']);
   });
 
+  test('lets failed_when overrule a become_user who does not exist yet', async () => {
+    const probe = { command: 'id', become_user: 'ghost', failed_when: false };
+    const { rc, results } = await play(lab.machine, { '127.0.0.1': become('deploy') }, [probe]);
+    expect([rc, results['127.0.0.1'].rc]).toEqual([0, 1]);
+  });
+
   test('sees a new profile under sudo -i, and a new secure_path', async () => {
     const login = { command: 'printenv LATE', become_flags: '-i -n', failed_when: false };
     const path = { command: 'printenv PATH' };

@@ -1,6 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
 import type { BecomePlugin } from '../../plugin/become.ts';
 import type { HostVariables } from '../../plugin/host-variables.ts';
+import { ModuleFailure } from '../../plugin/module.ts';
 import type { ShellPlugin } from '../../plugin/shell.ts';
 import type { Become } from '../../session/login.ts';
 import { quote } from '../../session/script.ts';
@@ -68,6 +69,10 @@ export function resolveBecome({ name, plugin, configured }: BecomeMethod, source
   const { needsTerminal, needsPassword, wrongPassword } = plugin;
   return { method: name, user, password, escalate, needsTerminal, needsPassword, wrongPassword };
 }
+
+/** On a remote host Ansible takes an unknown user or a missing sudo for the module's failure, which `failed_when` may judge. */
+export const remoteRefusal = (summary: string, said: string): Error =>
+  new ModuleFailure(summary, { rc: /not found/.test(said) ? 127 : 1, module_stdout: '', module_stderr: said });
 
 /** Has a shell on the host expand the words that are `code`. The method's other words stay as they are. */
 function throughShell(escalate: Become['escalate'], code: readonly string[]): Become['escalate'] {

@@ -9,7 +9,7 @@ import { Link } from '../../session/link.ts';
 import type { Become, Login } from '../../session/login.ts';
 import { BatchedHost, type BatchMember } from '../../session/read-batch.ts';
 import { type Route, SessionHost } from '../../session/session-host.ts';
-import { type BecomeMethod, configureMethod, resolveBecome } from './become.ts';
+import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
 import { DescriptorBudget } from './descriptors.ts';
 import type { HostRequest } from './request.ts';
 
@@ -133,6 +133,7 @@ export class Connections {
         executable: sessionShell,
         become,
         commandLine: (argv) => shell.commandLine(argv),
+        refusal: shortName(names.connection) === 'local' ? undefined : remoteRefusal,
         timeoutMs: (become ? seconds : Math.max(seconds, SLOW_LOGIN_SECONDS)) * 1000,
       };
       return { connection: shortName(names.connection), plugin, destination, login, executable };
