@@ -1,4 +1,5 @@
 import { bytesToText, defineLookup, type List, type LookupContext, rstrip, runProgram, str } from 'fettle/plugin';
+import { linesOf } from './text-lines.ts';
 
 /** The output of each command, run in turn by sh in the playbook's folder. */
 async function outputs(terms: List, { controller, templar, warn }: LookupContext): Promise<string[]> {
@@ -12,8 +13,6 @@ async function outputs(terms: List, { controller, templar, warn }: LookupContext
   }
   return texts;
 }
-
-const linesOf = (text: string) => (text === '' ? [] : text.replace(/(?:\r\n?|\n)$/, '').split(/\r\n?|\n/));
 
 export default {
   pipe: defineLookup({

@@ -9,6 +9,7 @@ export default {
   ...file('file fileglob unvault', () => import('./files.ts')),
   ...file('lines pipe', () => import('./commands.ts')),
   ...file('env varnames vars', () => import('./variables.ts')),
+  'community.general.dependent': () => import('./dependent.ts'),
   'community.general.etcd': () => import('./etcd.ts'),
   config: () => import('./config.ts'),
   csvfile: () => import('./csvfile.ts'),

@@ -7,10 +7,10 @@ import {
   fromPlain,
   type Keywords,
   type LookupContext,
-  splitLines,
   type Value,
 } from 'fettle/plugin';
 import { download } from './http/download.ts';
+import { linesOf } from './text-lines.ts';
 
 const options = defineOptions({
   split_lines: { type: 'bool', default: true, doc: 'Give a list of lines, not one text.' },
@@ -70,6 +70,6 @@ export default defineLookup({
     const args = context.optionsWith(configured(context));
     const texts = [];
     for (const url of terms.map(expectString)) texts.push(bytesToText(await download(url, args, context.controller)));
-    return args.split_lines ? texts.flatMap((text) => splitLines(text)) : texts;
+    return args.split_lines ? texts.flatMap(linesOf) : texts;
   },
 });

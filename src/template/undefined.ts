@@ -7,6 +7,8 @@ import { type Dict, type List, PyObject, type Value } from '../values/value.ts';
  * use throws its UndefinedError, even asking for its type, so code that does not expect one still reports it well.
  */
 export class Undefined extends PyObject {
+  #problem: Problem | undefined;
+
   /** A function puts off the work of describing a problem that will most likely meet a `default`. */
   constructor(private readonly reason: string | (() => Omit<Problem, 'code'>)) {
     super();
@@ -14,7 +16,8 @@ export class Undefined extends PyObject {
 
   get problem(): Problem {
     const { reason } = this;
-    return { code: 'undefined-variable', ...(typeof reason === 'string' ? { summary: reason } : reason()) };
+    this.#problem ??= { code: 'undefined-variable', ...(typeof reason === 'string' ? { summary: reason } : reason()) };
+    return this.#problem;
   }
 
   fail(): never {
@@ -53,7 +56,12 @@ export class Undefined extends PyObject {
 /** Thrown inside a filter, test or lookup, it makes that call's result undefined. */
 export class UndefinedError extends FettleError {
   constructor(readonly value: Undefined) {
-    super(value.problem);
+    super({ code: 'undefined-variable', summary: '' });
+    // Most are caught for a `default`, and describing one means a search for a name like the missing one.
+    Object.defineProperties(this, {
+      diagnostic: { get: () => ({ ...value.problem, severity: 'error' }) },
+      message: { get: () => value.problem.summary },
+    });
   }
 }
 

@@ -1,11 +1,15 @@
-import type { Value } from './value.ts';
+import type { Dict, Value } from './value.ts';
 
 export interface LazyEntries {
   keys(): Iterable<Value>;
+  /** A dict that has the same keys, if there is one, so that they need not be listed to be counted. */
+  readonly model?: Dict;
   has(key: Value): boolean;
   /** Called at most once for each key; undefined when there is no such key. */
   get(key: Value): Value | undefined;
 }
+
+const keysOf = (entries: LazyEntries) => entries.model ?? new Set(entries.keys());
 
 /** A dict whose values are worked out as they are read, so that `hostvars.web1.port` costs three lookups. */
 export class LazyDict extends Map<Value, Value> {
@@ -29,11 +33,11 @@ export class LazyDict extends Map<Value, Value> {
   }
 
   override keys(): MapIterator<Value> {
-    return this.#pending ? new Set(this.#pending.keys()).values() : super.keys();
+    return this.#pending ? keysOf(this.#pending).keys() : super.keys();
   }
 
   override get size(): number {
-    return this.#pending ? new Set(this.#pending.keys()).size : super.size;
+    return this.#pending ? keysOf(this.#pending).size : super.size;
   }
 
   override values(): MapIterator<Value> {

@@ -14,7 +14,8 @@ const CREDENTIALS = `Basic ${btoa('ada:open-sesame')}`;
 function answer({ url, headers }, response) {
   const { pathname, searchParams } = new URL(url, 'http://base.test');
   if (pathname === '/silent') return;
-  if (pathname === '/moved') return response.writeHead(302, { location: searchParams.get('to') }).end();
+  if (pathname === '/moved')
+    return response.writeHead(302, { location: searchParams.get('to'), 'set-cookie': 'k=v; Path=/' }).end();
   if (pathname === '/header') return response.end(headers[searchParams.get('name')] ?? 'absent');
   if (pathname === '/zipped') return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('unpacked'));
   if (pathname === '/lines') return response.end('a\r\né\n');
@@ -38,6 +39,8 @@ const fetches = [
   ['unpacks gzip', "site ~ '/zipped'", "['unpacked']"],
   ['sends headers', "site ~ '/header?name=x-a', headers={'X-A': 1}", "['1']"],
   ['follows a redirect', "site ~ '/moved?to=/lines'", "['a', 'é']"],
+  ['keeps cookies through a redirect', "site ~ '/moved?to=/header?name=cookie'", "['k=v']"],
+  ['keeps cookies from another site', "site ~ '/moved?to=' ~ other ~ '/header?name=cookie'", "['absent']"],
   ['answers a challenge', "site ~ '/private', username='ada', password='open-sesame'", "['in']"],
   ['takes credentials from the URL', "site | replace('//', '//ada:open-sesame@') ~ '/private'", "['in']"],
   ['waits to be asked for credentials', "site ~ '/header?name=authorization', username='ada'", "['absent']"],
@@ -65,6 +68,13 @@ test.each([
   ['Kerberos', 'site, use_gssapi=true', /does not support/],
 ])('url fails on %s', async (_, args, message) => {
   expect((await failureOf((await withSites()).render(`{{ q('url', ${args}) }}`))).summary).toMatch(message);
+});
+
+test("a dependent loop does not evaluate a host's text", async () => {
+  const { render } = await setUp('{}', { data: { out: 'range(2) | list' } });
+  expect((await failureOf(render("{{ q('community.general.dependent', {'a': out}) }}"))).summary).toMatch(
+    /whole string/,
+  );
 });
 
 test('url reads .netrc, and takes options from variables', async () => {

@@ -24,7 +24,7 @@ import {
   valueError,
 } from 'fettle/plugin';
 import { oneOf } from '../shared/choice.ts';
-import { mergeDicts, mergeParameters } from '../shared/merge.ts';
+import { mergeAll, mergeParameters } from '../shared/merge.ts';
 import { dictOf, expectItems, flatten } from '../shared/sequences.ts';
 
 const itemNames = { key_name: optional(anyValue, 'key'), value_name: optional(anyValue, 'value') };
@@ -55,9 +55,9 @@ export default {
     run(first, { others, ...options }) {
       const terms = flatten([first, ...others], 1);
       const [only = null] = terms;
-      if (terms.length === 0) return new Map();
+
       if (terms.length === 1 && !isDict(only)) return only;
-      return terms.map(definedEntries).reduceRight((strong, weak) => mergeDicts(weak, strong, options));
+      return mergeAll(terms.map(definedEntries), options);
     },
   }),
 

@@ -1,3 +1,5 @@
+import { decodeBytes } from 'fettle/plugin';
+
 /** The names of U+00A0 to U+00FF, in order. */
 const LATIN1 = `nbsp iexcl cent pound curren yen brvbar sect uml copy ordf laquo not shy reg macr deg plusmn sup2 sup3 acute
 micro para middot cedil sup1 ordm raquo frac14 frac12 frac34 iquest Agrave Aacute Acirc Atilde Auml Aring AElig Ccedil
@@ -16,7 +18,13 @@ const NAMED = new Map([
 export function unescapeHtml(text: string): string {
   return text.replace(/&(?:#(\d+|x[\da-f]+);?|(\w+);)/gi, (whole, number?: string, name = '') => {
     if (number === undefined) return NAMED.get(name) ?? whole;
-    const codePoint = Number(`0${number}`);
-    return codePoint > 0 && codePoint <= 0x10ffff ? String.fromCodePoint(codePoint) : '\ufffd';
+    return numberedCharacter(Number(`0${number}`));
   });
+}
+
+/** As in HTML, 128 to 159 are those of windows-1252. Python drops other control characters. */
+function numberedCharacter(codePoint: number): string {
+  if (codePoint === 0 || codePoint > 0x10ffff || (codePoint >= 0xd800 && codePoint <= 0xdfff)) return '\ufffd';
+  if (codePoint >= 0x80 && codePoint <= 0x9f) return decodeBytes(Uint8Array.of(codePoint), 'cp1252');
+  return String.fromCodePoint(codePoint).replace(/(?![\t\n\f\r])[\p{Cc}\p{NChar}]/u, '');
 }

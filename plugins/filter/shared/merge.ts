@@ -43,6 +43,18 @@ export function without(items: List, unwanted: List): List {
   return items.filter((item) => !keys.has(hashKey(item)));
 }
 
+/** Later dicts win. */
+export function mergeAll(dicts: readonly Dict[], options: MergeOptions): Dict {
+  const [first, ...others] = dicts;
+  if (first && (options.recursive || options.list_merge !== replace)) {
+    return dicts.reduceRight((strong, weak) => mergeDicts(weak, strong, options));
+  }
+  // One copy will do, however many there are.
+  const merged: Dict = new Map(first);
+  for (const dict of others) for (const [key, value] of dict) merged.set(dictKey(merged, key), value);
+  return merged;
+}
+
 export function mergeDicts(weak: Dict, strong: Dict, options: MergeOptions, walk = new Walk()): Dict {
   // Ansible does not merge a dict with its equal, so their lists are not doubled.
   if (options.list_merge !== replace && equals(weak, strong)) return strong;

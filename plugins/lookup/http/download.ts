@@ -24,19 +24,23 @@ export async function download(address: string, options: UrlOptions, controller:
 async function follow(first: URL, options: UrlOptions, controller: Controller): Promise<Answer> {
   const { env } = controller.settings.config;
   const credentials = credentialsFor(first, options, controller);
+  const cookies = new Map<string, string>();
   let url = first;
   for (let redirects = 0; ; redirects++) {
-    // Credentials go only to the site that they were given for.
+    // Credentials and cookies go only to the site that they were given for.
     const sameSite = url.origin === first.origin || (url.host === first.host && url.protocol === 'https:');
     const headers = headersOf(options, [
       ...(redirects > 0 ? options.unredirected_headers : []),
       ...(sameSite ? [] : ['authorization', 'cookie']),
     ]);
+    if (sameSite && cookies.size > 0) headers.cookie ??= [...cookies.values()].join('; ');
     const authorized = credentials && sameSite ? { authorization: credentials.header, ...headers } : undefined;
     let answer = await exchange(url, credentials?.atOnce && authorized ? authorized : headers, options, env);
     const isChallenge = answer.status === 401 && /\bbasic\b/i.test(answer.headers['www-authenticate'] ?? '');
     if (isChallenge && authorized && !credentials?.atOnce) answer = await exchange(url, authorized, options, env);
-    const { location } = answer.headers;
+    const { location, 'set-cookie': offered = [] } = answer.headers;
+    for (const [pair = ''] of sameSite ? offered.map((cookie) => cookie.split(';')) : [])
+      cookies.set(pair.replace(/=.*/, ''), pair);
     const follows = REDIRECTS.includes(answer.status) && !options.follow_redirects.startsWith('no');
     if (!follows || !location || redirects === MOST_REDIRECTS) return answer;
     url = new URL(location, url);
@@ -49,7 +53,12 @@ function headersOf(
 ): Record<string, string> {
   const given = Array.from(headers, ([name, value]) => [str(name).toLowerCase(), str(value)] as const);
   const kept = given.filter(([name]) => !dropped.some((other) => other.toLowerCase() === name));
-  return { 'user-agent': http_agent, ...(force && { 'cache-control': 'no-cache' }), ...Object.fromEntries(kept) };
+  return {
+    'accept-encoding': 'identity',
+    'user-agent': http_agent,
+    ...(force && { 'cache-control': 'no-cache' }),
+    ...Object.fromEntries(kept),
+  };
 }
 
 function credentialsFor(url: URL, options: UrlOptions, { settings, secrets }: Controller) {

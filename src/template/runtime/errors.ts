@@ -35,8 +35,8 @@ function asFettleError(error: unknown): unknown {
 /** `error`, pointing at this place unless it already points at a nearer one. `culprit` is a filter or the like. */
 export function located(thrown: unknown, origin: Origin, extent: Extent, culprit?: string): unknown {
   const error = asFettleError(thrown);
-  if (!(error instanceof FettleError) || error.diagnostic.span) return error;
   if (error instanceof UndefinedError) return new UndefinedError(placed(error.value, origin, extent));
+  if (!(error instanceof FettleError) || error.diagnostic.span) return error;
   const summary = culprit && !error.code.startsWith('unknown-') ? `${culprit} failed: ${error.message}` : error.message;
   return new FettleError({ ...error.diagnostic, summary, span: spanOf(origin, extent) }, error.exitCode);
 }
@@ -58,9 +58,9 @@ export function withStep(problem: Problem, summary: string, span: Span): Problem
 
 export function reachedFrom(error: unknown, summary: string, origin: Origin, extent: Extent): unknown {
   if (!(error instanceof FettleError)) return error;
-  const problem = withStep(error.diagnostic, summary, spanOf(origin, extent));
-  if (error instanceof UndefinedError) return new UndefinedError(new Undefined(() => problem));
-  return new FettleError(problem, error.exitCode);
+  const problem = () => withStep(error.diagnostic, summary, spanOf(origin, extent));
+  if (error instanceof UndefinedError) return new UndefinedError(new Undefined(problem));
+  return new FettleError(problem(), error.exitCode);
 }
 
 /** Using an undefined value inside a call, a macro or a variable makes the whole of it undefined. */

@@ -23,6 +23,7 @@ function lazyList(source: List, convert: Convert): List {
 
 function lazyDict(source: Dict, convert: Convert): Dict {
   return new LazyDict({
+    model: source,
     keys: () => source.keys(),
     has: (key) => source.has(key),
     get(key) {

@@ -7,17 +7,14 @@ const KINDS = {
   'a dict cannot hold itself': ({ template, actual }) =>
     /db\.(update|setdefault)/.test(template) && /nested deeper/.test(actual.error ?? ''),
   'truncate() takes only text': ({ actual }) => /'truncate' failed: expected a string/.test(actual.error ?? ''),
-  'text from escape or tojson is plain text inside containers and after other filters': ({
-    template,
-    expected,
-    actual,
-  }) => !actual.error && /\|(e|tojson)\b/.test(template) && /markup\(|&(#3[49]|lt|gt|amp);/i.test(expected.value ?? ''),
+  'text from escape or tojson is plain text as a key': ({ expected, actual }) =>
+    !actual.error && /Markup\(.*?\): /.test(expected.value ?? ''),
   'default() takes any value as its flag': ({ expected }) => /'boolean' argument must be/.test(expected.error ?? ''),
   'groupby() honours its default': ({ template, expected }) =>
     /groupby\([^)]*"x"/.test(template) && (/has no attribute/.test(expected.error ?? '') || /set v/.test(template)),
   'an undefined item that is not needed does no harm': ({ expected, actual }) =>
     !actual.error && /is undefined|has no (attribute|element)|sequence was empty/.test(expected.error ?? ''),
-  'batch() and slice() refuse a count below 1': ({ actual }) => /must be at least 1/.test(actual.error ?? ''),
+
   'accepted where Python refuses': ({ template, expected }) =>
     (/xmlattr/.test(template) && /CapturedException/.test(expected.error ?? '')) ||
     /xmlattr' failed|end of statement block', got 'if'/.test(expected.error ?? ''),
