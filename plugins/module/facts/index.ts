@@ -2,5 +2,6 @@ import type { Catalog, ModulePlugin } from 'fettle/plugin';
 
 export default {
   gather_facts: () => import('./gather-facts.ts'),
+  mount_facts: () => import('./mount-facts.ts'),
   setup: () => import('./setup.ts'),
 } satisfies Catalog<ModulePlugin>;

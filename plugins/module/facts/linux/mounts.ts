@@ -1,14 +1,18 @@
 import { int, type Script, sh } from 'fettle/plugin';
 import { parseMountInfo, parseTable } from '../../system/mounts/table.ts';
-import { type Collector, type Facts, lastPart } from '../collector.ts';
+import { type Collector, type Facts, lastPart, words } from '../collector.ts';
+import type { Survey } from '../survey.ts';
 import { diskLinks } from './devices.ts';
+
+export const SIZE_FORMAT = '%S %b %a %c %d %n';
+export const UUID_LINKS = ['/dev/disk/by-uuid/*', '/dev/mapper/*'];
 
 /** Ansible lists only the mounts of a device or of a remote share. */
 const isListed = (device: string, type: string) => /^[/\\]|:\//.test(device) && type !== 'none';
 
 /** One `stat` measures the local file systems. Each remote one gets its own, in parallel, since a dead server hangs it. */
 function measure(timeout: number): Script {
-  return sh`format='%S %b %a %c %d %n'; set --
+  return sh`format=${SIZE_FORMAT}; set --
 while read -r device folder type _; do
   case $device in /* | '\'* | *:/*) ;; *) continue; esac
   case $folder in *'\012'*) continue ;; *'\'*) folder=$(printf "$(printf %s "$folder" | sed s/%/%%/g)"); esac
@@ -36,35 +40,42 @@ function sizeFacts(numbers: readonly string[]): Facts {
   };
 }
 
+/** From the output `sizes`, which is in SIZE_FORMAT. */
+export function sizesByFolder(survey: Survey): Map<string, Facts> {
+  const measured = survey.output('sizes').matchAll(/^((?:\d+ ){5})(.*)$/gm);
+  return new Map(Array.from(measured, ([, numbers = '', folder = '']) => [folder, sizeFacts(words(numbers))]));
+}
+
+/** It needs UUID_LINKS. */
+export function uuidFinder(survey: Survey): (device: string) => string | undefined {
+  const uuids = diskLinks(survey, 'uuid');
+  return (device) => uuids[lastPart(survey.links.get(device) ?? device)]?.[0];
+}
+
 export const mounts: Collector = {
   needs: ({ timeout }) => ({
     files: ['/proc/mounts', '/proc/self/mountinfo'],
-    links: ['/dev/disk/by-uuid/*', '/dev/mapper/*'],
+    links: UUID_LINKS,
     outputs: { sizes: measure(timeout) },
   }),
   parse(survey) {
-    const measured = survey.output('sizes').matchAll(/^((?:\d+ ){5})(.*)$/gm);
-    const sizes = new Map(Array.from(measured, ([, numbers = '', folder]) => [folder, numbers.trim().split(' ')]));
-    const uuids = diskLinks(survey, 'uuid');
+    const [sizes, uuidOf] = [sizesByFolder(survey), uuidFinder(survey)];
     const partial = parseMountInfo(survey.value('/proc/self/mountinfo') ?? '').filter(({ root }) => root !== '/');
     const bound = new Set(partial.map(({ path }) => path));
     const listed = parseTable(survey.value('/proc/mounts') ?? '').filter(({ src, fstype }) => isListed(src, fstype));
     // Of several mounts on one folder, only the last can be seen.
     const visible = new Map(listed.map((entry) => [entry.path, entry]));
     return {
-      mounts: Array.from(visible.values(), ({ src, path, fstype, opts, dump, passno }) => {
-        const size = sizes.get(path);
-        return {
-          mount: path,
-          device: src,
-          fstype,
-          options: bound.has(path) ? `${opts},bind` : opts,
-          dump: Number(dump),
-          passno: Number(passno),
-          ...(size ? sizeFacts(size) : { note: 'Could not get extra information' }),
-          uuid: uuids[lastPart(survey.links.get(src) ?? src)]?.[0] ?? 'N/A',
-        };
-      }),
+      mounts: Array.from(visible.values(), ({ src, path, fstype, opts, dump, passno }) => ({
+        mount: path,
+        device: src,
+        fstype,
+        options: bound.has(path) ? `${opts},bind` : opts,
+        dump: Number(dump),
+        passno: Number(passno),
+        ...(sizes.get(path) ?? { note: 'Could not get extra information' }),
+        uuid: uuidOf(src) ?? 'N/A',
+      })),
     };
   },
 };
