@@ -8,6 +8,12 @@ const NOISE = [
   [/^((fatal|failed): .*?) => \{.*$/gm, '$1'],
   // Ansible names a temporary file here.
   [/^\+\+\+ after: (\$HOME\/\.ansible\/tmp\/.*|.*\.j2|.*\/robots.txt)$/gm, '+++ after: a file made on the controller'],
+  // A label that is a whole result or a found file has inodes and times in it, and its keys in the module's own order.
+  [/ => \(item=.*'(changed|inode)': .*/g, ' => (a result)'],
+  // A backup of the accounts depends on how often usermod ran.
+  [/^\/etc\/(passwd|g?shadow|group)-:.*/gm, ''],
+  // Ansible's modules write to syslog.
+  [/^> \/var\/log\/user\.log .*/gm, ''],
   // Files that hold keys, times or process ids.
   [/^([<>] )?\/root\/\.ansible_async\b.*/gm, ''],
   [/^\/(etc\/ssl\/\w+\/ssl-cert-snakeoil\.\w+|etc\/bind\/rndc\.key):.*/gm, ''],

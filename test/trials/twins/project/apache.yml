@@ -57,7 +57,6 @@
   # Not with synchronize: Ansible's takes a host at 127.0.0.1 for the controller, and writes there.
   - name: the rest of the site
     copy: src=files/site/ dest={{ docroot }}/wiki/
-    diff: no
     when: not ansible_check_mode
   - name: numbered pages
     copy: content="page {{ item }}\n" dest={{ docroot }}/blog/{{ item }}.txt

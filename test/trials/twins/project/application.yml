@@ -34,12 +34,10 @@
         owner: "{{ app.user }}"
         extra_opts: [--strip-components=1]
         exclude: [shop-1.1/log]
-      diff: false
       notify: Restart
       when: not ansible_check_mode
     - name: Unpack the documents straight from the mirror
       ansible.builtin.unarchive: {src: "{{ mirror }}/shop.zip", dest: "{{ app.home }}/docs", remote_src: true, creates: "{{ app.home }}/docs/shop-1.1"}
-      diff: false
       when: not ansible_check_mode
     - name: Requirements
       become_user: "{{ app.user }}"

@@ -81,7 +81,6 @@
         components: [main, contrib]
         architectures: amd64
         enabled: false
-      diff: false
       when: not ansible_check_mode
     - name: Proxy settings
       ansible.builtin.lineinfile:

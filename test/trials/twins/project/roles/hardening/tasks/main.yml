@@ -29,7 +29,6 @@
     - apt: {name: [telnet, rsh-client, nis], state: absent, purge: true}
     - apt: {upgrade: safe, autoremove: true}
     - dpkg_selections: {name: openssh-server, selection: "{{ 'install' if revised else 'hold' }}"}
-      diff: false
     - name: Password quality
       community.general.pamd:
         name: common-password

@@ -36,7 +36,6 @@
 
     - name: RELEASE | Prune
       file: {path: "{{ item }}", state: absent}
-      diff: false
       loop: "{{ (old.files | sort(attribute='mtime', reverse=true) | map(attribute='path') | list)[release_keep - 1:] }}"
   rescue:
     - fail: msg="{{ ansible_failed_task.name }} failed"

@@ -4,7 +4,6 @@
   block:
     - name: Dotfiles of {{ login }} ({{ position }})
       copy: src=skeleton/ dest={{ getent_passwd[login][4] }}/ directory_mode=0750
-      diff: no
 
     - name: Profile
       blockinfile:
