@@ -1,5 +1,7 @@
 // Each row runs in check mode, for real and again, on each kind of target.
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { scratch } from '../support/cli.ts';
 import { treeOf } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
 import { TARGETS, workspace } from './support.ts';
@@ -18,6 +20,7 @@ const ROWS = [
   ['file', 'repoints a link to a directory', 'mkdir v1 v2; ln -s v1 now', { path: 'now', src: 'v2', state: 'link' }, 'readlink now; ls v1', 'v2'],
   ['file', 'links into a directory', 'mkdir d; touch f', { path: 'd', src: 'f', state: 'hard' }, 'stat -c %h d/f', '2'],
   ['file', 'sets a time', ':', { path: 'f', state: 'touch', modification_time: '2020-02-03', modification_time_format: '%Y-%m-%d', access_time: 'preserve' }, 'date -r f +%F.%T', '2020-02-03.00:00:00'],
+  ['file', 'takes a mode with the type of file in it', 'touch f', { path: 'f', mode: '100600' }, modes('f'), '600'],
   ['file', 'removes a tree', TREE, { path: 's/', state: 'absent' }, 'ls', ''],
   ['copy', 'writes a private file', ':', { content: 'x', dest: 'f', mode: '0400', owner: 'daemon' }, 'stat -c %a:%U f', '400:daemon'],
   ['copy', 'keeps owner and mode', 'echo old >f; chown daemon:bin f; chmod 6750 f', { content: 'x', dest: 'f' }, 'stat -c %a:%U:%G f', '6750:daemon:bin'],
@@ -25,12 +28,15 @@ const ROWS = [
   ['copy', 'streams a large file', 'head -c 3000000 /dev/urandom >a', { src: 'a', dest: 'd/' }, 'cmp a d/a', ''],
   ['copy', 'replaces a link', 'echo old >t; ln -s t f', { content: 'x', dest: 'f' }, 'cat t f', 'old\nx'],
   ['copy', 'follows a link on request', 'echo old >t; ln -s t f', { content: 'x', dest: 'f', follow: true }, 'cat t', 'x'],
+  ['copy', 'replaces a link that leads nowhere, even so', 'ln -s t f', { content: 'x', dest: 'f', follow: true }, 'ls; cat f', 'f\nx'],
   ['copy', 'copies a tree with its modes', TREE, { src: 's', dest: 'd', mode: 'preserve', local_follow: false }, `${modes('d/s/one d/s/empty')}; readlink d/s/link`, '750 755\none'],
   ['copy', 'mends a tree, keeping owners', `${TREE}; cp -rL s d; echo 3 >d/a/b/two; chown daemon d/a/b/two; chmod 440 d/a/b/two`, { src: 's/', dest: 'd' }, 'cat d/a/b/two; stat -c %a:%U d/a/b/two', '2\n440:daemon'],
   ['copy', 'copies a tree through a link to a directory', `${TREE}; mkdir d real; ln -s ../real d/a`, { src: 's/', dest: 'd' }, 'cat real/b/two', '2'],
   ['copy', 'copies odd names', ODD, { src: 's/', dest: 'd' }, 'diff -r s d', ''],
   ['copy', 'copies odd names within the host', ODD, { src: 's/', dest: 'd', remote_src: true }, 'diff -r s d', ''],
   ['copy', 'copies a tree within the host', TREE, { src: 's', dest: 'd', remote_src: true, owner: 'daemon' }, 'stat -c %a:%U d/s/one; readlink d/s/link', '750:daemon\none'],
+  ['copy', 'leaves alone the directory that a tree within the host goes into', `${TREE}; mkdir d`, { src: 's', dest: 'd', remote_src: true, owner: 'daemon', mode: '0700' }, 'stat -c %a:%U d d/s | xargs', '755:root 700:daemon'],
+  ['copy', 'takes /dev/null for an empty file', 'echo old >f', { src: '/dev/null', dest: 'f' }, 'stat -c %F f', 'regular empty file'],
   ['copy', 'backs up within a tree', `${TREE}; cp -rL s d; echo old >d/one`, { src: 's/', dest: 'd', backup: true }, 'cat d/one.*~ d/one', 'old\n1'],
   ['lineinfile', 'keeps CRLF and a byte order mark', String.raw`printf '\357\273\277a=1\r\nb=2\r\n' >f`, { path: 'f', regexp: '^a=1$', line: 'a=3' }, 'cat -A f', 'M-oM-;M-?a=3^M$\nb=2^M$'],
   ['lineinfile', 'keeps mixed line ends, NUL and bad bytes', String.raw`printf 'a\0\201\r\nb\n' >f`, { path: 'f', line: 'c' }, 'cat -A f', 'a^@M-^A^M$\nb$\nc$'],
@@ -39,6 +45,7 @@ const ROWS = [
   ['blockinfile', 'finds its markers in a CRLF file', String.raw`printf '# BEGIN\r\nold\r\n# END\r\n' >f`, { path: 'f', marker: '# {mark}', block: 'new' }, 'cat -A f', '# BEGIN^M$\nnew^M$\n# END^M$'],
   ['replace', 'sees carriage returns when it asks for them', String.raw`printf 'a\r\n' >f`, { path: 'f', regexp: '\\r$' }, 'cat -A f', 'a$'],
   ['ini_file', 'creates a file', ':', { path: 'd/f', section: 's', option: 'o', values: [1, 2] }, 'cat d/f', '\n[s]\no = 1\no = 2'],
+  ['ini_file', 'ends the last line', 'printf "a = 1" >f', { path: 'f', option: 'a', value: 1 }, 'cat -A f', 'a = 1$'],
   ['ini_file', 'replaces a link', 'echo a=1 >t; chmod 600 t; ln -s t f', { path: 'f', option: 'a', value: 2 }, `cat t f; ${modes('f')}`, 'a=1\na = 2\n600'],
   ['assemble', 'joins fragments', 'mkdir s; printf b >s/2; printf a >s/1', { src: 's', dest: 'f', delimiter: '#' }, 'cat f', 'a\n#\nb'],
   ['archive', 'packs a tree', TREE, { path: 's', dest: 'f.tgz', exclusion_patterns: ['*/link'] }, 'tar tf f.tgz | xargs', 's/a/ s/a/b/ s/a/b/two s/empty/ s/one'],
@@ -49,6 +56,9 @@ const ROWS = [
 // biome-ignore format: a table
 const REFUSALS = [
   ['file', 'a link named with a slash', 'mkdir d; touch d/f; ln -s d l', { path: 'l/', state: 'absent' }, 'is a link to a directory'],
+  ['file', 'a slash after the path of a new link', 'mkdir d', { path: 'd/', src: '/', state: 'link', force: true }, 'cannot end in a slash'],
+  ['stat', 'to follow a circle of links', 'ln -s l l', { path: 'l', follow: true }, 'Too many levels'],
+  ['unarchive', 'to include what a zip archive lacks', 'touch f; zip -q a.zip f', { src: 'a.zip', dest: '.', include: ['g'] }, 'no member matches g'],
   ['copy', 'an unknown owner', ':', { content: 'x', dest: 'f', owner: 'nobody-here' }, 'nobody-here'],
   ['copy', 'a pipe', 'mkfifo f', { content: 'x', dest: 'f' }, 'not a regular file'],
   ['copy', 'an unknown owner for a tree', `${TREE}; mkdir d`, { src: 's', dest: 'd', owner: 'nobody-here' }, 'nobody-here'],
@@ -102,6 +112,21 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
       expect([await unpack(), shell('cat d/s/one; stat -c %U d/s/one; find d -name two')]).toEqual([true, '1\ndaemon']);
     });
 
+    test('stat gives the time of access from before it read the file', async () => {
+      const { run } = workspace('echo text >f; touch -d @86400 f', hostOptions());
+      expect((await run('stat', { path: 'f' })).stat).toMatchObject({ atime: 86_400, checksum: expect.any(String) });
+    });
+
+    test('copy leaves out an empty source directory', async () => {
+      const { run, shell } = workspace('mkdir s', hostOptions());
+      expect([(await run('copy', { src: 's', dest: 'd' })).changed, shell('ls')]).toEqual([false, 's']);
+    });
+
+    test('find matches nothing with an empty pattern', async () => {
+      const { run } = workspace('touch f', hostOptions());
+      expect((await run('find', { paths: '.', patterns: '' })).matched).toBe(0);
+    });
+
     test('find reads large files, and odd names', async () => {
       const { run } = workspace(`${ODD}; seq 200000 >s/long`, hostOptions());
       const { files, examined } = await run('find', { paths: 's', contains: '199999$|line', get_checksum: true });
@@ -110,3 +135,21 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
     });
   });
 }
+
+describeWith({ root: true, packages: ['rust-coreutils'] }, 'uutils', () => {
+  test('an edited file keeps its owner', async () => {
+    const bin = scratch();
+    symlinkSync('/usr/bin/coreutils', `${bin}/cp`);
+    const { run, shell } = workspace('echo old >f; chown daemon:bin f', { env: { PATH: `${bin}:/usr/bin:/bin` } });
+    await run('lineinfile', { path: 'f', line: 'new' });
+    expect(shell('stat -c %U:%G f')).toBe('daemon:bin');
+  });
+});
+
+describeWith({ root: true, packages: ['zip', 'unzip'] }, 'Info-ZIP', () => {
+  test('unarchive takes back a file that has another owner', async () => {
+    const { converge, shell } = workspace('mkdir d; touch d/f; zip -qj f.zip d/f; chown daemon d/f');
+    await converge('unarchive', { src: 'f.zip', dest: 'd' });
+    expect(shell('stat -c %U d/f')).toBe('root');
+  });
+});

@@ -158,6 +158,7 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     expect(shell('cat d/f')).toBe('a\nz');
     await run('copy', { src: 's/', dest: 'd' });
     expect(shell('cat d/f; stat -c %a d/f')).toBe('b\n444');
+    expect((await run('find', { paths: '.', recurse: true })).skipped_paths).toHaveProperty(['./closed']);
     await expect(run('stat', { path: 'closed/f' })).rejects.toThrow('Permission denied');
     await expect(run('copy', { content: 'x', dest: 'closed/f' })).rejects.toThrow('Permission denied');
   });

@@ -46,7 +46,8 @@ function localPath(src: string, { dest, flat }: Args, { hostName, searchPath }: 
 }
 
 function whyUnreadable({ status, checksum, ancestor }: HostFile): string | undefined {
-  if (status?.type === 'directory') return 'remote file is a directory, fetch cannot work on directories';
+  if (status?.type === 'directory')
+    return 'remote file is a directory, fetch cannot work on directories, not transferring';
   if (!status && !ancestor?.isClosed) return 'the remote file does not exist, not transferring';
   return checksum === undefined ? 'the remote file is not a readable regular file, not transferring' : undefined;
 }

@@ -1,5 +1,13 @@
 import { posix } from 'node:path';
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type PlainObject, sh } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type PlainObject,
+  type ReadOnlyHost,
+  sh,
+} from 'fettle/plugin';
 import { absolute, type HostFile, joinPath, labelParts, operand, parentOf, readFile } from '../shared/index.ts';
 import { checksumAlgorithmOption, statusFields } from './status-fields.ts';
 
@@ -55,14 +63,14 @@ const FLAG_NAMES: Record<string, string> = {
 /** No program is started for an answer that is known: `file` alone takes longer than all the rest. */
 function extraScripts({ path, follow, get_mime, get_attributes, get_md5 }: Args) {
   const p = operand(path);
-  const mime = sh`command -v file >/dev/null && if [ -h ${p} ]; then echo 'inode/symlink; charset=binary'
+  const mime = sh`command -v file >/dev/null && if [ -h ${p} ]; then [ -e ${p} ] && echo 'inode/symlink; charset=binary'
 elif [ -d ${p} ] && [ ! -u ${p} ] && [ ! -g ${p} ] && [ ! -k ${p} ]; then echo 'inode/directory; charset=binary'
-else [ -e ${p} ] && file -b --mime-type --mime-encoding ${p}; fi`;
+else file -b --mime-type --mime-encoding ${p}; fi`;
   return [
     sh`for test in r w x; do [ -$test ${p} ] && printf $test; done`,
     follow ? sh`:` : sh`[ -h ${p} ] && readlink -f ${p}`,
     get_mime ? mime : sh`:`,
-    get_attributes ? sh`[ ! -h ${p} ] && [ -e ${p} ] && lsattr -vd ${p}` : sh`:`,
+    get_attributes ? sh`[ ! -h ${p} ] && lsattr -vd ${p}` : sh`:`,
     get_md5 ? sh`[ -f ${p} ] && md5sum <${p}` : sh`:`,
   ];
 }
@@ -109,6 +117,13 @@ function flagFields(output: string): PlainObject {
   return { version, attr_flags, attributes: [...attr_flags].flatMap((flag) => FLAG_NAMES[flag] ?? []) };
 }
 
+/** A link that cannot be resolved leads either into a missing directory, or round in a circle. */
+async function refuseLoop(host: ReadOnlyHost, path: string): Promise<void> {
+  const { stderr } = await host.probe(sh`exec stat -L ${operand(path)}`);
+  if (/levels of symbolic links|link loop/.test(stderr.toString()))
+    throw new ModuleFailure('Too many levels of symbolic links');
+}
+
 export default defineModule({
   doc: 'Describes a file: its type, owner, permissions, times and checksum.',
   options,
@@ -120,7 +135,9 @@ export default defineModule({
       checksum: args.get_checksum ? args.checksum_algorithm : undefined,
       attributes: args.get_selinux_context ? {} : undefined,
       extras: extraScripts(args),
+      statusFirst: true,
     });
+    if (file.link && !file.status && !file.ancestor) await refuseLoop(host, args.path);
     return { stat: describe(file, args) };
   },
 });

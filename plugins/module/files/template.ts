@@ -29,8 +29,8 @@ const options = defineOptions({
   remote_src: {
     type: 'bool',
     default: false,
-    unsupported: 'templates are read on the controller',
-    doc: 'Must be false.',
+    noEffect: 'Templates are always read on the controller, as in Ansible.',
+    doc: 'Accepted because copy has it.',
   },
 });
 

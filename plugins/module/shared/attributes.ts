@@ -99,6 +99,12 @@ function labelChange({ label, defaultLabel = '' }: Attributed, wanted: FileAttri
   return { name: 'secontext', before, after, command: ['chcon', '-h', after.join(':')] };
 }
 
+/** The SELinux label once the changes are made. */
+export function labelAfter(label: string | undefined, changes: readonly Difference[]): string | undefined {
+  const parts = changes.find(({ name }) => name === 'secontext')?.after;
+  return Array.isArray(parts) ? parts.join(':') : label;
+}
+
 /** The level may hold colons of its own. */
 export const labelParts = (label: string): string[] =>
   /^([^:]+):([^:]+):([^:]+)(?::(.+))?$/.exec(label)?.slice(1).filter(Boolean) ?? [];
@@ -153,13 +159,13 @@ export function reportedStatus(replies: readonly Reply[]): string {
 
 /** One step that runs the scripts until one fails, and a `finish` that describes the file as they left it. */
 export function withStatusAfter(
-  { platform, realPath }: Pick<HostFile, 'platform' | 'realPath'>,
+  { platform, realPath, label }: Pick<HostFile, 'platform' | 'realPath' | 'label'>,
   scripts: readonly Script[],
 ): Pick<Plan<HostFile>, 'steps' | 'finish'> {
   const report = sh`printf ${STATUS_MARK} && exec stat ${statFormat(platform)} ${operand(realPath)}`;
   return {
     steps: [joinScripts([...scripts, report], ' && ')],
-    finish: (replies) => describeStatus(parseStatus(reportedStatus(replies))),
+    finish: (replies) => describeStatus(parseStatus(reportedStatus(replies)), label),
   };
 }
 
@@ -184,7 +190,7 @@ export function planAttributes(file: HostFile, wanted: FileAttributes): Plan<Hos
   const changes = status ? attributeChanges(file, status, wanted) : [];
   if (!status || changes.length === 0) return { steps: [], after: file, result };
   return {
-    ...withStatusAfter(file, applyChanges(changes, file.realPath)),
+    ...withStatusAfter({ ...file, label: labelAfter(file.label, changes) }, applyChanges(changes, file.realPath)),
     after: { ...file, status: changedStatus(status, changes, wanted) },
     result,
     diff: pathDiff(file.realPath, changes),

@@ -31,9 +31,12 @@ export function makeFolders(file: HostFile, folders: readonly string[], wanted: 
   if (folders.length === 0) return [];
   const mode = newFolderMode(file, wanted.mode);
   const owners = ownership(wanted);
+  // The mkdir of uutils neither sets these two bits nor clears an inherited one.
+  const needsChmod = wanted.mode !== undefined && (mode & 0o6000) !== (file.ancestor?.isSetgid ? 0o2000 : 0);
   return [
     sh`mkdir -p ${wanted.mode === undefined ? [] : ['-m', chmodOperand(mode)]} ${folders}`,
     ...(owners ? [sh`chown -h ${owners} ${folders}`] : []),
+    ...(needsChmod ? [sh`chmod ${chmodOperand(mode)} ${folders.toReversed()}`] : []),
     ...markNew(folders, wanted),
   ];
 }

@@ -9,7 +9,8 @@ export interface ModeBase {
   readonly umask: number;
 }
 
-const OCTAL = /^\s*(?:0o)?([0-7]+)\s*$/i;
+/** It may start with the bits for a regular file or a directory, as git's modes do. */
+const OCTAL = /^\s*(?:0o)?(?:0?(?:10|04|4)(?=[0-7]{4}\s*$))?([0-7]+)\s*$/i;
 const CLAUSE = /^([ugoa]*)((?:[-+=][rwxXstugo]*)*)$/;
 const CLASS_BITS: Record<string, number> = { u: 0o4700, g: 0o2070, o: 0o1007, a: PERMISSION_BITS };
 const FIXED_BITS: Record<string, number> = { r: 0o444, w: 0o222, x: 0o111, s: 0o6000, t: 0o1000 };

@@ -29,6 +29,8 @@ export interface ReadOptions {
   readonly inside?: string;
   /** Up to ten scripts of your own to run first, in the same shell. Their failures are ignored. */
   readonly extras?: readonly Script[];
+  /** Take the status before anything reads the file and so changes its `atime`. `extras` then run only if it exists. */
+  readonly statusFirst?: boolean;
 }
 
 /** A path on a host as it was when it was read. */
@@ -113,9 +115,10 @@ const LARGE_FILE = 1024 * 1024;
 /** One round trip; one more only to look up a wanted owner or group that the file does not have. */
 export async function readFile(host: ReadOnlyHost, path: string, options: ReadOptions = {}): Promise<HostFile> {
   const platform = await host.platform();
-  const together = options.extras?.length
-    ? undefined
-    : await host.readTogether?.(readMany, describeScript(platform, path, options, LARGEST_AHEAD));
+  const together =
+    options.extras?.length || options.statusFirst
+      ? undefined
+      : await host.readTogether?.(readMany, describeScript(platform, path, options, LARGEST_AHEAD));
   const file = parseReply(together ?? (await readAlone(host, platform, path, options)), platform, path, options);
   const { status } = file;
   const { owner = status?.owner, group = status?.group } = options.attributes ?? {};
@@ -128,7 +131,8 @@ export async function readFile(host: ReadOnlyHost, path: string, options: ReadOp
 }
 
 async function readAlone(host: ReadOnlyHost, platform: Platform, path: string, options: ReadOptions): Promise<Buffer> {
-  const script = sh`${describeScript(platform, path, options)} || exit 0; exec stat ${statFormat(platform)} "$p"`;
+  const status = options.statusFirst ? [] : sh`exec stat ${statFormat(platform)} "$p"`;
+  const script = sh`${describeScript(platform, path, options)} || exit 0; ${status}`;
   let reply = await host.probe(script);
   // The file may have been removed while it was being read.
   if (reply.rc !== 0) reply = await host.probe(script);
@@ -139,8 +143,11 @@ async function readAlone(host: ReadOnlyHost, platform: Platform, path: string, o
 /** Prints every field but the status, and fails if nothing is there. No more than `most` bytes of content are sent. */
 function describeScript(platform: Platform, path: string, options: ReadOptions, most = Infinity): Script {
   const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
-  const first = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
-  const parts = [sh`${first} ${locate} ${statFormat(platform)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`];
+  const own = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
+  const finding = sh`${locate} ${statFormat(platform)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
+  const parts = options.statusFirst
+    ? [finding, sh`{ printf S; stat ${statFormat(platform)} "$p" || exit; printf '\0'; ${own} }`]
+    : [sh`${own} ${finding}`];
   if (attributes) {
     const { seuser, serole, setype, selevel } = attributes;
     parts.push(sh`${label} ${[seuser, serole, setype, selevel].includes('_default') ? 'y' : ''}`);

@@ -37,6 +37,7 @@ export async function listTree(host: ReadOnlyHost, root: string, options: TreeOp
   const depth = options.depth === undefined ? [] : ['-maxdepth', options.depth];
   const stat = sh`stat ${options.dereference ? '-L' : []} ${listFormat(platform)}`;
   const script = sh`[ -d ${root} ] || exit ${NO_FOLDER_RC}
+[ -x ${root} ] || { echo 'find: .: Permission denied' >&2; exit 1; }
 cd -P ${absolute(root, platform)} && exec find ${options.follow ? '-L' : []} . -mindepth 1 ${depth} -exec ${stat} {} +`;
   const reply = await host.probe(script);
   if (reply.rc === NO_FOLDER_RC) return null;

@@ -68,24 +68,28 @@ t=./$1 h=./$1; set -C; command exec 3>"$t" || exit 1; set +C`,
 const copyWhole = sh`{ cp -p "$d" "$h" && chmod u+w "$h" && : >"$h"; }`;
 
 /** This comes before the content, since writing drops the capabilities that belonged to the old content. */
-function inherit({ tools }: Platform, { uid, gid }: FileStatus): Script {
+function inherit({ tools }: Platform): Script {
   if (tools === 'bsd') return sh`[ ! -r "$d" ] || ${copyWhole} || exit 1`;
-  const owners = sh`chown ${`${uid}:${gid}`} "$h" 2>/dev/null || chgrp ${gid} "$h" 2>/dev/null`;
   if (tools === 'busybox') {
-    return sh`${owners}
-if command -v getfacl >/dev/null; then getfacl -cp "$d" | setfacl --set-file=- "$h"; fi 2>/dev/null
+    return sh`if command -v getfacl >/dev/null; then getfacl -cp "$d" | setfacl --set-file=- "$h"; fi 2>/dev/null
 [ ! -e /sys/fs/selinux/enforce ] || chcon "$(stat -c %C "$d")" "$h" || exit 1`;
   }
-  return sh`if [ -r "$d" ]; then
-cp --attributes-only --preserve=all --no-preserve=timestamps "$d" "$h" 2>/dev/null || ${copyWhole} || exit 1
-else ${owners}; fi`;
+  return sh`[ ! -r "$d" ] ||
+cp --attributes-only --preserve=all --no-preserve=timestamps "$d" "$h" 2>/dev/null || ${copyWhole} || exit 1`;
 }
 
-/** `settle STAT-FORMAT SIZE MODE OWNER GROUP` checks that all of the content came, and mends only what differs. */
+/**
+ * `settle STAT-FORMAT SIZE MODE OWNER GROUP OLD-UID:OLD-GID` checks that all of the content came, and mends only what
+ * differs. The old owner is kept as far as the user may. No cp is trusted with that: uutils' succeeds without doing it.
+ */
 const settle = shellFunction(
   'write_settle',
   sh`s=$(stat -L "$1" "$h") || exit 1
 [ -z "$2" ] || [ "\${s%%/*}" = "$2" ] || { echo "the new $d has \${s%%/*} bytes instead of $2" >&2; exit 1; }
+u=\${s#*/*/}; g=\${u#*/*/}
+if [ -n "$6" ] && [ "$6" != "\${u%%/*}:\${g%%/*}" ]; then
+  { chown "$6" "$h" || chgrp "\${6#*:}" "$h"; } 2>/dev/null; s=$(stat -L "$1" "$h") || exit 1
+fi
 o=
 case \${s#*/*/} in "$4"/*) ;; *) case \${s#*/*/*/} in "$4"/*) ;; *) o=$4;; esac;; esac
 case \${s#*/*/*/*/} in "$5"/*) ;; *) case \${s#*/*/*/*/*/} in "$5"/*) ;; *) o=$o\${5:+:$5};; esac;; esac
@@ -156,9 +160,9 @@ export function replaceScript(job: Replacement): Script {
     sh`${begin} ${path} ${joinPath(folder, scratch)}`,
     unsafeWrites && sh`[ -w ${folder} ] || w=\${TMPDIR:-/tmp}/${scratch}`,
     isOpen ? sh`${openPublic}` : sh`${openPrivate} ${candidate}`,
-    old && inherit(platform, old),
+    old && inherit(platform),
     sh`${job.producer} >&3 || exit 1`,
-    sh`${settle} ${statFormat(platform)} ${job.size ?? ''} ${chmodOperand(job.mode)} ${owner ?? ''} ${group ?? ''}`,
+    sh`${settle} ${statFormat(platform)} ${job.size ?? ''} ${chmodOperand(job.mode)} ${owner ?? ''} ${group ?? ''} ${old ? `${old.uid}:${old.gid}` : ''}`,
     sh`exec 3>&-`,
     validate !== undefined && validation(validate, platform, joinPath(folder, scratch), candidate),
     job.backup && old && sh`${backup} ${`${path}.${randomInt(1000, 4_000_000)}`}`,
@@ -171,12 +175,13 @@ export function replaceScript(job: Replacement): Script {
 }
 
 /** Not atomic. The attributes come first, so that the new content is never more open than asked. */
-function overwrite({ old, mode, owner, group }: Replacement): Script {
+function overwrite({ platform, old, mode, owner, group }: Replacement): Script {
   const steps = [
     owner !== undefined && owner !== old?.owner && sh`chown ${owner} "$d"`,
     group !== undefined && group !== old?.group && sh`chgrp ${group} "$d"`,
     mode !== old?.mode && sh`chmod ${chmodOperand(mode)} "$d"`,
     sh`cat "$t" >"$d"`,
+    sh`s=$(stat ${statFormat(platform)} "$d")`,
   ];
   return sh`{ ${joinScripts(
     steps.filter((step) => step !== false),

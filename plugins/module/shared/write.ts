@@ -38,6 +38,8 @@ export type Content = string | Uint8Array | StreamedContent;
 
 export interface WriteOptions extends FileAttributes {
   readonly validate?: string;
+  /** The message when `validate` refuses. By default it holds the command's exit code and errors. */
+  readonly refusal?: string;
   readonly backup?: boolean;
   /** For a new file, when `mode` is not given. Otherwise the umask decides. */
   readonly defaultMode?: Value;
@@ -63,7 +65,7 @@ export function planWrite(file: HostFile, content: Content, options: WriteOption
     result: describeStatus(file.status, file.label),
     diff: bytes && contentDiff(file, bytesToText(bytes)),
     finish: (replies) => written(file, mode, replies),
-    explain: refusal,
+    explain: (failure) => refusal(failure, options),
   };
 }
 
@@ -130,11 +132,11 @@ function written(file: HostFile, mode: number, replies: readonly Reply[]): Modul
   };
 }
 
-function refusal({ reply }: StepFailed): ModuleFailure | undefined {
+function refusal({ reply }: StepFailed, options: WriteOptions): ModuleFailure | undefined {
   const [, stdout, rc] = /^(.*)\n(\d+)$/s.exec(bytesToText(reply.stdout)) ?? [];
   if (reply.rc !== REFUSED_RC || rc === undefined) return undefined;
   const stderr = bytesToText(reply.stderr).slice(0, -1);
-  const summary = `failed to validate: rc:${rc} error:${stderr}`;
+  const summary = options.refusal ?? `failed to validate: rc:${rc} error:${stderr}`;
   return new ModuleFailure(summary, { exit_status: Number(rc), stdout, stderr });
 }
 

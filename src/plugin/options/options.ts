@@ -140,7 +140,8 @@ export class Options<Args> {
       return spec.choices ? asChoice(converted, spec.choices) : converted;
     };
     if (spec.type !== 'list') return convertOne(spec.type, value);
-    return COERCIONS.list(value)?.map((item) => convertOne(spec.elements ?? 'raw', item)) ?? null;
+    const items = value === '' && spec.keepsEmptyText ? [value] : COERCIONS.list(value);
+    return items?.map((item) => convertOne(spec.elements ?? 'raw', item)) ?? null;
   }
 
   #place({ option, ...problem }: Fault, args: Dict): Problem {

@@ -26,6 +26,8 @@ export interface OptionSpec {
   readonly choices?: readonly (string | number | boolean)[];
   readonly aliases?: readonly string[];
   readonly elements?: Exclude<keyof OptionTypes, 'list'>;
+  /** Empty text is a list of one empty item, and not an empty list. For a list whose emptiness means "all". */
+  readonly keepsEmptyText?: boolean;
   /** The keys of a dict, or of each dict in a list. */
   readonly options?: OptionSpecs;
   /** Rules among those keys. */

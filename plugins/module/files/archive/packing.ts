@@ -38,9 +38,9 @@ function uncompressed(sources: Sources, { format }: Args, { platform }: HostFile
   if (!sources.isArchive && format !== 'tar') return sh`cat <${sources.members[0]?.path ?? ''}`;
   const enter = sh`cd -P ${absolute(sources.root, platform)}`;
   // Not every BusyBox can read the names from a file.
-  if (platform.tools === 'busybox')
+  if (sources.tar === 'busybox')
     return sh`${enter} && tar -cf - --no-recursion -- ${sources.members.map(({ name }) => name)}`;
-  const tar = sh`tar -cf - ${platform.tools === 'gnu' ? '--format=gnu' : []} --no-recursion --null -T -`;
+  const tar = sh`tar -cf - ${sources.tar === 'gnu' ? '--format=gnu' : []} --no-recursion --null -T -`;
   return sh`${enter} && ${tar}`.withInput(nameList(sources, '\0'));
 }
 

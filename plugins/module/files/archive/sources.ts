@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compareText, fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { compareText, fnmatch, ModuleFailure, type Platform, type ReadOnlyHost, sh } from 'fettle/plugin';
 import { listTree, statPaths } from '../../shared/index.ts';
 import type { Args } from './options.ts';
 
@@ -22,6 +22,8 @@ export interface Sources {
   readonly isArchive: boolean;
   readonly dest: string;
   readonly members: readonly Packed[];
+  /** It need not be of the same make as the host's other tools. */
+  readonly tar: Platform['tools'];
 }
 
 async function expand(host: ReadOnlyHost, patterns: readonly string[]): Promise<string[]> {
@@ -45,9 +47,10 @@ export async function findSources(host: ReadOnlyHost, args: Args): Promise<Sourc
   const paths = [...new Set(expanded)].filter((path) => !excluded.includes(path)).sort(compareText);
   const [first] = paths;
   if (first === undefined) throw new ModuleFailure('Error, no source paths were found', { expanded_paths: expanded });
-  const [statuses, trees] = await Promise.all([
+  const [statuses, trees, { stdout: tarVersion }] = await Promise.all([
     statPaths(host, '.', paths),
     Promise.all(paths.map((path) => listTree(host, path))),
+    host.probe(sh`exec tar --version 2>&1`),
   ]);
   const problem = trees.find((tree) => tree?.errors)?.errors;
   if (problem) throw new ModuleFailure(`cannot read all that is to be packed: ${problem}`);
@@ -76,5 +79,6 @@ export async function findSources(host: ReadOnlyHost, args: Args): Promise<Sourc
     isArchive,
     dest,
     members: [...unique.values()].filter(isWanted),
+    tar: tarVersion.includes('GNU') ? 'gnu' : tarVersion.includes('bsdtar') ? 'bsd' : 'busybox',
   };
 }

@@ -36,6 +36,9 @@ export interface Origin {
 /** Ansible reports a bare name with the working directory before it, once it has written the file. */
 const withFolder = (path: string): string => (path.includes('/') ? path : `./${path}`);
 
+/** Unlike the editors, copy leaves what the validator said to `stderr`. */
+export const REFUSAL = 'failed to validate';
+
 /** The `mode` to ask for, with `preserve` worked out. */
 export const withModeOf = <Args extends InstallArgs>(args: Args, mode: number): Args =>
   args.mode === 'preserve' ? { ...args, mode } : args;
@@ -49,7 +52,10 @@ export async function readDestination(
   const isFolder = args.dest.endsWith('/');
   const path = isFolder && name !== undefined ? joinPath(args.dest, name) : args.dest;
   const comparing = args.force ? { ...reading, attributes: args } : {};
-  const file = await readFile(host, path, { ...comparing, follow: args.follow, inside: isFolder ? undefined : name });
+  const read = (follow: boolean) => readFile(host, path, { ...comparing, follow, inside: isFolder ? undefined : name });
+  const found = await read(args.follow);
+  // As in Ansible, a link that leads nowhere is replaced.
+  const file = found.link && !found.status && args.force ? await read(false) : found;
   if (name === undefined && (isFolder || file.status?.type === 'directory')) {
     throw new ModuleFailure('can not use content with a dir as dest');
   }
@@ -58,7 +64,7 @@ export async function readDestination(
 
 /** Writes the file, after the directories that a `dest` which ends in a slash asks for. */
 export function planInstall(file: HostFile, content: StreamedContent, args: InstallArgs): Plan<HostFile> {
-  const plan = planWrite(file, content, { ...args, overwrite: args.force });
+  const plan = planWrite(file, content, { ...args, overwrite: args.force, refusal: REFUSAL });
   if (!args.dest.endsWith('/') || file.link) return plan;
   const attributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
   return {

@@ -116,7 +116,8 @@ export async function copyLocalTree(
     // Ansible shows a diff, and describes the file, only when there is just one.
     diffOf: single && context.diff ? (item, file) => copyDiff(file, bytesOf(item), item.path, context) : undefined,
   };
-  const changed = await copyTree(source, args, context);
+  // As in Ansible, a wholly empty directory is not copied.
+  const changed = items.length > (isContents ? 0 : 1) && (await copyTree(source, args, context));
   if (single) return { changed, ...(await describeSingle(single, changed, args, context)) };
   return { changed, dest: joinPath(args.dest, ''), src: isContents ? joinPath(path, '') : path };
 }

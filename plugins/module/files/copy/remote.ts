@@ -107,7 +107,7 @@ async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow
   return tree.entries.map(itemOf);
 }
 
-/** As in Ansible, what is copied keeps its mode; `mode` is for `dest` itself, and `owner` for all that is under it. */
+/** As in Ansible, what is copied keeps its mode; `mode` is for the top directory alone, and `owner` for all that is under it. */
 async function copyFolder(src: string, { mode }: FileStatus, args: Args, context: TaskContext): Promise<ModuleResult> {
   const { host } = context;
   const prefix = /(\/|(^|\/)\.\.?)$/.test(src) ? '' : nameOf(src);
@@ -133,8 +133,11 @@ async function copyFolder(src: string, { mode }: FileStatus, args: Args, context
   const copied = await copyTree(source, { ...args, attributes: undefined }, context);
   const inherited = !before.status && !prefix && args.directory_mode === undefined ? mode : undefined;
   const wanted = withModeOf(args, mode);
-  const mended = await mendFolder(joinPath(args.dest, prefix), { ...wanted, mode: wanted.mode ?? inherited }, context);
-  return { ...mended, changed: copied || mended.changed, src, dest: args.dest, checksum: null, md5sum: null };
+  const copy = joinPath(args.dest, prefix);
+  // A directory that the copy goes into is not the task's to change.
+  const dest = before.status || args.dest.endsWith('/') ? copy : args.dest;
+  const mended = await mendFolder(copy, { ...wanted, dest, mode: wanted.mode ?? inherited }, context);
+  return { ...mended, changed: copied || mended.changed, src, dest, checksum: null, md5sum: null };
 }
 
 function mendFolder(copy: string, args: Args, context: TaskContext): Promise<ModuleResult> {

@@ -52,6 +52,8 @@ interface Known {
 const known = new WeakMap<Controller, Map<string, Known>>();
 
 export function sourceOfFile(path: string, decrypt: boolean, controller: Controller, status = statLocal(path)): Source {
+  // A common way to ask for an empty file.
+  if (path === '/dev/null') return sourceOfBytes(Buffer.alloc(0), status.mode & PERMISSION_BITS);
   if (!status.isFile()) throw new ModuleFailure(`${path} on the controller is not a regular file`);
   const sources = known.get(controller) ?? new Map<string, Known>();
   const version = `${status.ino} ${status.size} ${status.ctimeMs} ${decrypt}`;

@@ -25,7 +25,7 @@ import {
   runGrouped,
   statPaths,
 } from '../../shared/index.ts';
-import { comparisonWith } from './install.ts';
+import { comparisonWith, REFUSAL } from './install.ts';
 import type { Args } from './options.ts';
 import { stagedCopy } from './staging.ts';
 import { type FileItem, type LinkItem, Sorting, type TreeSource } from './tree-items.ts';
@@ -82,7 +82,13 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
   const { platform } = root;
   const writes = singly.map(({ item, file, checksum }) => {
     const isThere = hasContent(file, { checksum });
-    const options = { ...args, mode: undefined, ...source.attributesOf(item, isThere), overwrite: true };
+    const options = {
+      ...args,
+      mode: undefined,
+      ...source.attributesOf(item, isThere),
+      overwrite: true,
+      refusal: REFUSAL,
+    };
     const plan = planWrite(file, isThere ? { checksum } : item.content(), options);
     return isThere ? plan : { ...plan, diff: source.diffOf?.(item, file) };
   });

@@ -10,7 +10,7 @@ import {
   withoutLineEnd,
 } from './document.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     ...editorOptions,
     state: {
@@ -45,7 +45,7 @@ type Args = ArgsOf<typeof options>;
 const hasBlock = ({ state, block }: Args) => state === 'present' && block !== '';
 
 /** The text with the block as asked. */
-export function withBlock(text: string, args: Args): string {
+function withBlock(text: string, args: Args): string {
   const lines = linesOf(text);
   const [opening = '', closing = ''] = [args.marker_begin, args.marker_end].map((mark) =>
     args.marker.replaceAll('{mark}', () => mark),

@@ -8,7 +8,7 @@ const valueOptions = {
 } as const;
 const valueRules = { mutuallyExclusive: [['value', 'values']] } as const;
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     path: { type: 'path', required: true, aliases: ['dest'], doc: 'The file to edit.' },
     section: { type: 'str', doc: 'The section. Without it, the lines before the first section.' },
@@ -134,9 +134,9 @@ function newSection(args: Args): Edited {
   };
 }
 
-export function editIni(text: string, args: Args): { text: string; message: string } {
+function editIni(text: string, args: Args): { text: string; message: string } {
   const { option, state } = args;
-  // Ansible starts a new file with a blank line.
+  // Ansible starts a new file with a blank line, and ends a last line even if there is nothing else to do.
   const lines = linesOf(withLineEnd(text));
   const range = findSection(lines, args);
   const [start, end] = range ?? (args.section ? [lines.length, lines.length] : [0, 0]);
@@ -146,7 +146,7 @@ export function editIni(text: string, args: Args): { text: string; message: stri
     edited = option ? withoutOption(section, option, args) : { lines: [], message: 'section removed' };
   else if (!range) edited = newSection(args);
   else if (option) edited = withOption(section, option, args);
-  if (edited.lines.join('') === section.join('')) return { text, message: 'OK' };
+  if (edited.lines.join('') === section.join('')) return { text: text && lines.join(''), message: 'OK' };
   return { text: [...lines.slice(0, start), ...edited.lines, ...lines.slice(end)].join(''), message: edited.message };
 }
 

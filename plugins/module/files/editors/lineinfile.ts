@@ -11,7 +11,7 @@ import {
   withoutLineEnd,
 } from './document.ts';
 
-export const options = defineOptions(
+const options = defineOptions(
   {
     ...editorOptions,
     state: {
@@ -61,11 +61,7 @@ function selector({ regexp, search_string }: Args): ((line: string) => boolean) 
 }
 
 /** The lines with `line` among them, and what that took. */
-export function withLine(
-  lines: readonly string[],
-  line: string,
-  args: Args,
-): { lines: readonly string[]; message: string } {
+function withLine(lines: readonly string[], line: string, args: Args): { lines: readonly string[]; message: string } {
   const find = (test: (line: string) => boolean) =>
     args.firstmatch ? lines.findIndex(test) : lines.findLastIndex(test);
   const isSame = (other: string) => withoutLineEnd(other) === withoutLineEnd(line);

@@ -5,6 +5,7 @@ import {
   type Difference,
   describeStatus,
   type HostFile,
+  labelAfter,
   operand,
   pathDiff,
   runGrouped,
@@ -54,12 +55,13 @@ export function planOf(
     const diff = survey.diff ? unchangedDiff(shown.realPath) : undefined;
     return { after: survey, steps: [], result: { ...described.result, diff } };
   }
-  const { steps, finish } = withStatusAfter({ platform: survey.file.platform, realPath: shown.realPath }, scripts);
-  const diff = pathDiff(
-    shown.realPath,
-    work.flatMap((part) => part.differences),
+  const differences = work.flatMap((part) => part.differences);
+  const { realPath, label } = shown;
+  const { steps, finish } = withStatusAfter(
+    { ...survey.file, realPath, label: labelAfter(label, differences) },
+    scripts,
   );
-  return { ...described, steps: [...steps, ...below], finish, diff };
+  return { ...described, steps: [...steps, ...below], finish, diff: pathDiff(realPath, differences) };
 }
 
 /** The path itself, even if it was read through a link. */

@@ -1,5 +1,14 @@
 import { defineModule, ModuleFailure, mapConcurrently, type ReadOnlyHost, sh } from 'fettle/plugin';
-import { checksumPaths, groupBy, listTree, parentOf, readFile, type TreeEntry } from '../../shared/index.ts';
+import {
+  checksumPaths,
+  groupBy,
+  joinPath,
+  listTree,
+  parentOf,
+  readFile,
+  type Tree,
+  type TreeEntry,
+} from '../../shared/index.ts';
 import { statusFields } from '../status-fields.ts';
 import { containsPattern, entryTest } from './criteria.ts';
 import { type Args, options } from './options.ts';
@@ -69,6 +78,27 @@ async function withNames(host: ReadOnlyHost, entries: readonly TreeEntry[]): Pro
   });
 }
 
+const CLOSED_FOLDER = /^find: '?\.(?:\/(.*?))?'?: Permission denied$/;
+
+/** As in Ansible, a directory that may not be read is listed without a warning. */
+function skippedPaths(paths: readonly string[], trees: readonly (Tree | null)[]) {
+  const skipped = new Map<string, string>();
+  const warnings: string[] = [];
+  for (const [i, path] of paths.entries()) {
+    const others: string[] = [];
+    for (const line of (trees[i]?.errors ?? `'${path}' is not a directory`).split('\n').filter(Boolean)) {
+      const [isClosed, name] = CLOSED_FOLDER.exec(line) ?? [];
+      const folder = name ? joinPath(path, name) : path;
+      if (isClosed) skipped.set(folder, `[Errno 13] Permission denied: '${folder}'`);
+      else others.push(line);
+    }
+    if (others.length === 0) continue;
+    skipped.set(path, others.join('\n'));
+    warnings.push(`Skipped ${trees[i] ? 'part of ' : ''}'${path}': ${others.join('\n')}`);
+  }
+  return { skipped, warnings };
+}
+
 export default defineModule({
   doc: 'Lists the files that meet all of the criteria.',
   options,
@@ -85,14 +115,9 @@ export default defineModule({
       withNames(host, found),
       checksumPaths(host, '.', summed, args.checksum_algorithm),
     ]);
-    const skipped = new Map<string, string>();
-    for (const [i, path] of args.paths.entries()) {
-      const problem = trees[i] ? trees[i].errors : `'${path}' is not a directory`;
-      if (!problem) continue;
-      skipped.set(path, problem);
-      context.warn(`Skipped ${trees[i] ? 'part of ' : ''}'${path}': ${problem}`);
-    }
-    const outcome = skipped.size > 0 ? 'Not all paths examined, check warnings for details' : 'All paths examined';
+    const { skipped, warnings } = skippedPaths(args.paths, trees);
+    for (const warning of warnings) context.warn(warning);
+    const outcome = warnings.length > 0 ? 'Not all paths examined, check warnings for details' : 'All paths examined';
     return {
       files: entries.map(({ path, status }) => ({ ...statusFields(path, status), checksum: checksums.get(path) })),
       matched: found.length,

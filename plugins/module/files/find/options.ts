@@ -13,6 +13,7 @@ export const options = defineOptions({
     type: 'list',
     elements: 'str',
     default: [],
+    keepsEmptyText: true,
     aliases: ['pattern'],
     doc: 'Globs, one of which a name must match.',
   },

@@ -37,18 +37,21 @@ listing=$(${UNZIP} -Z -T ${path} 2>/dev/null); if [ -n "$listing" ]; then printf
   const chosen = listed.filter(
     (member) => (include.length === 0 || matches(include, member)) && !matches(exclude, member),
   );
+  const unmatched = include.find((pattern) => !listed.some((member) => matches([pattern], member)));
+  if (unmatched !== undefined) throw new ModuleFailure(`no member matches ${unmatched}`);
   const members = extra_opts.includes('-j')
     ? withoutFolders(chosen)
     : chosen.map((member) => ({ ...member, name: member.name.replace(/^\/+/, '') }));
+  const isInfoZip = listed[0]?.stamp !== undefined;
   const selection = [...extra_opts, path, ...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
-  const flags = args.keep_newer ? ['-o', '-u'] : ['-o'];
+  const flags = ['-o', ...(args.keep_newer ? ['-u'] : []), '-d', args.dest];
   return {
     handler: 'ZipArchive',
     members,
     async compare() {
       const statuses = await statMembers(host, members, args);
       const isStale =
-        hasOtherOwner(statuses, await host.platform(), args) ||
+        (isInfoZip && hasOtherOwner(statuses, await host.platform(), args)) ||
         !(await isUnpacked(host, members, statuses, sh`${UNZIP} -p ${selection}`, args));
       const checksums = sh`${UNZIP} -v ${path}`;
       return { isStale, report: diff ? await itemize(host, members, statuses, checksums, args, isStale) : undefined };
@@ -58,7 +61,7 @@ listing=$(${UNZIP} -Z -T ${path} 2>/dev/null); if [ -n "$listing" ]; then printf
   };
 }
 
-/** Unpacking gives each file back to the user who does it. */
+/** Info-ZIP gives each file back to the user who unpacks it. BusyBox writes into the old file, which keeps its owner. */
 function hasOtherOwner(statuses: ReadonlyMap<string, FileStatus>, { uid }: Platform, args: Args): boolean {
   if (args.owner !== undefined || args.keep_newer || args.extra_opts.includes('-X')) return false;
   return [...statuses.values()].some((status) => status.type === 'file' && status.uid !== uid);
