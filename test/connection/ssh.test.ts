@@ -299,7 +299,7 @@ describeWith(needs, 'ssh', () => {
     const vars = {
       ansible_ssh_common_args: options('ProxyCommand=sh -c "echo >>/lab/attempts; sleep 0.5; exec nc %h %p"'),
     };
-    const task = { ping: {}, delegate_to: '127.6.0.1', remote_user: 'nobody', vars };
+    const task = { ...whoami, delegate_to: '127.6.0.1', remote_user: 'nobody', vars };
     const { results } = await play(lab.machine, hosts, [task]);
     expect(Object.values(results)).toMatchObject(Array(5).fill(unreachable('Permission denied')));
     expect(lab.machine.read('/lab/attempts')).toBe('\n');

@@ -13,9 +13,10 @@ interface Clock {
 }
 
 async function readClock(host: ReadOnlyHost): Promise<Clock> {
-  const { stdout } = await host.probe(sh`exec date '+%s %z'`);
+  // The command reports a failure to log in. If this failed too, `once` would try the same password again.
+  const reply = await host.probe(sh`exec date '+%s %z'`).catch(() => undefined);
   const readAt = microsecondsNow();
-  const [, epoch, sign, hours, minutes] = /^(\d{1,11}) ([+-])(\d\d)(\d\d)$/m.exec(stdout.toString()) ?? [];
+  const [, epoch, sign, hours, minutes] = /^(\d{1,11}) ([+-])(\d\d)(\d\d)$/m.exec(String(reply?.stdout)) ?? [];
   if (!epoch) return { readAt };
   const zone = (sign === '-' ? -60 : 60) * (Number(hours) * 60 + Number(minutes));
   const drift = Number(epoch) - Math.floor(readAt / 1e6);
