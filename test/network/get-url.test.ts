@@ -40,6 +40,7 @@ const downloads = [
 const failures = [
   ['a refusal', { url: '/private' }, 'Request failed'],
   ['a transfer that breaks off', { url: '/cut' }, 'Request failed'],
+  ['an answer that is not HTTP', { url: '/other' }, /Request failed|Connection failure/],
   ['a wrong checksum', { url: '/file', checksum: `md5:${'0'.repeat(32)}` }, 'did not match'],
   ['a checksum that is not listed', { url: '/uncached', checksum: 'sha256:SERVER/sums' }, 'Unable to find a checksum'],
 ];
@@ -99,8 +100,10 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'python3'] }, 'get_url', ()
     const { host, folder, task } = await setting('curl', { url: '/uncached' }, 'link');
     symlinkSync('old', task.dest);
     await runTask(getUrl, task, { host });
+    const bare = { host: hostWith([]) };
+    await expect(runTask(getUrl, { url: 'file:///none', dest: folder }, bare)).rejects.toThrow('[Errno 2]');
     const args = { url: `file://${task.dest}`, dest: `${folder}/old`, force: true, backup: true };
-    expect(readFileSync((await runTask(getUrl, args, { host })).backup_file, 'utf8')).toBe('old');
+    expect(readFileSync((await runTask(getUrl, args, bare)).backup_file, 'utf8')).toBe('old');
     expect(readFileSync(args.dest)).toEqual(FILE);
   });
 });

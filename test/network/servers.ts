@@ -36,6 +36,7 @@ async function answer(request, response) {
   const { pathname, searchParams } = new URL(url, 'http://server');
   const body = (await buffer(request)).toString('latin1');
   if (pathname === '/stalled') return;
+  if (pathname === '/other') return response.socket.end('SSH-2.0-other\r\n');
   if (pathname === '/dropped') return response.socket.end();
   if (pathname === '/reset') return response.socket.resetAndDestroy();
   if (pathname === '/cut') {
@@ -64,7 +65,7 @@ export async function secureServer() {
 }
 
 const BASICS =
-  'sh setsid stat cat rm mv cp mkdir mktemp chmod chown date readlink head dd id uname env sleep timeout gzip sha1sum sha256sum md5sum';
+  'sh setsid stat cat rm mv cp mkdir mktemp chmod chown date readlink head dd id uname env sleep timeout wc gzip sha1sum sha256sum md5sum';
 
 /** A host that has the basic tools and `programs`, each given as name or name=path. Its temporary files go to `tmp`. */
 export function hostWith(programs, environment = {}, signal = undefined) {

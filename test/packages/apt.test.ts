@@ -32,7 +32,8 @@ const stories = {
     ['leaves out what is not installed', { name: 'zz-tool', state: 'latest', only_upgrade: true }, ''],
   ],
   'chooses versions': [
-    ['takes the newest that matches', { name: 'zz-tool=1.*' }, 'ii zz-tool 1.5'],
+    ['takes the one named', { name: 'zz-tool=1.0' }, 'ii zz-tool 1.0'],
+    ['moves to the newest that matches', { name: 'zz-tool=1.*' }, 'ii zz-tool 1.5'],
     ['does not upgrade for present', { name: 'zz-tool>=1.0' }, 'ii zz-tool 1.5'],
     ['stays within a version for latest', { name: 'zz-tool=1.*', state: 'latest' }, 'ii zz-tool 1.5'],
     ['removes only the version named', { name: 'zz-tool=1.0', state: 'absent' }, 'ii zz-tool 1.5'],
@@ -88,7 +89,7 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
   test('takes one round trip when the packages and the cache are right', async () => {
     const { host, run } = await debian('apt-get install -y zz-tool zz-lib');
     for (const args of [
-      { name: ['zz-tool=2.*', 'zz-lib'], cache_valid_time: 3600 },
+      { name: ['zz-tool=2.0', 'zz-lib'], cache_valid_time: 3600 },
       { name: ['zz-app', 'zz-none'], state: 'absent' },
     ]) {
       const before = host.roundTrips;
@@ -129,6 +130,12 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
     const args = { update_cache: true, update_cache_retries: 1 };
     await expect(run({ ...args, lock_timeout: 0 })).rejects.toThrow(/^Failed to lock apt.*Could not get lock/);
     expect(await run(args)).toHaveProperty('cache_update_time');
+  });
+
+  test('fetches the lists on a host that has none, unless told not to', async () => {
+    const { run } = await debian('rm -r /var/lib/apt/lists/*; gzip /srv/debs/Packages; rm /srv/debs/Release');
+    await expect(run({ name: 'zz-lib', update_cache: false })).rejects.toThrow('No package matching');
+    expect(await run({ name: 'zz-lib' })).toMatchObject({ changed: true });
   });
 
   test('fetches stale lists, but not in check mode, and fails for a source that is down', async () => {

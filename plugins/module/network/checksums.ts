@@ -1,6 +1,6 @@
 import { ModuleFailure } from 'fettle/plugin';
 import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm } from '../shared/index.ts';
-import { percentDecode } from './http/request.ts';
+import { percentDecode } from './http/percent.ts';
 
 export interface Checksum {
   readonly algorithm: ChecksumAlgorithm;

@@ -83,13 +83,7 @@ async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promi
   if (!saveTo) return { changed: true, ...describeStatus(existing.status), msg: fields.msg, checksum_dest: null };
 
   const dest = existing.status?.type === 'directory' ? joinPath(args.dest, fileNameOf(response)) : args.dest;
-  const installed = await install(saveTo, dest, wanted, args, context);
-  // Only HTTP announces a size.
-  return {
-    ...installed,
-    ...fields,
-    ...(response.status === null && { msg: `OK (${installed.size ?? 'unknown'} bytes)` }),
-  };
+  return { ...(await install(saveTo, dest, wanted, args, context)), ...fields };
 }
 
 const isFolder = async (host: ReadOnlyHost, path: string) => (await host.probe(sh`[ -d ${path} ]`)).rc === 0;

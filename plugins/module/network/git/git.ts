@@ -1,5 +1,5 @@
 import { ModuleFailure, quote, type Reply, type Script, sh, shellSplit, type TaskContext } from 'fettle/plugin';
-import { percentDecode } from '../http/request.ts';
+import { percentDecode } from '../http/percent.ts';
 import { underUmask } from '../umask.ts';
 import type { Args } from './options.ts';
 

@@ -3,15 +3,15 @@ import { curl } from './curl.ts';
 import type { Client } from './exchange.ts';
 
 /** Asked for each request, since a play often installs curl on its way. With curl this starts no process. */
-export async function findClient(host: ReadOnlyHost): Promise<Client> {
+export async function findClient(host: ReadOnlyHost, url: string): Promise<Client> {
+  if (/^file:/i.test(url)) return (await import('./file-url.ts')).fileReader;
   const found = await host.query(sh`if command -v curl >/dev/null; then printf curl
-    else command -v python3 >/dev/null && echo python3; command -v wget >/dev/null && wget --help 2>&1; :
+    else command -v python3 >/dev/null && echo python3; command -v wget >/dev/null && LC_ALL=C wget --help 2>&1; :
     fi`);
   if (found === 'curl') return curl;
-  if (!found) {
-    throw new ModuleFailure('the host has no curl, wget or python3, to make the request with', {}, 'install curl');
-  }
-  if (found.startsWith('python3') && !found.includes('GNU Wget')) return (await import('./python.ts')).python;
-  const { busyboxWget, gnuWget } = await import('./wget.ts');
-  return found.includes('BusyBox') ? busyboxWget(found) : gnuWget;
+  // Wget2 has other options and another log.
+  if (/GNU Wget \d/.test(found)) return (await import('./wget.ts')).gnuWget;
+  if (found.startsWith('python3')) return (await import('./python.ts')).python;
+  if (found.includes('BusyBox')) return (await import('./wget.ts')).busyboxWget(found);
+  throw new ModuleFailure('the host has no curl, wget or python3, to make the request with', {}, 'install curl');
 }

@@ -6,6 +6,7 @@ type Setting = readonly [name: string, value: string | number | boolean | undefi
 
 /** Old versions of curl refuse long lines of configuration. */
 const LONGEST_INLINE_BODY = 16_384;
+const NO_CONNECTION_RC = 7;
 
 /** All that curl is told goes to its standard input, so that no URL, header or password is in its arguments. */
 export const curl: Client = {
@@ -20,7 +21,7 @@ export const curl: Client = {
     // The log holds the request's headers too, so only curl's own complaint may leave this function.
     const complaint = /^curl: (?:\(\d+\) )?(.*)/m.exec(log)?.[1] ?? `curl ended with exit code ${rc}`;
     const cause = /^\* +(?:connect to .* failed|Immediate connect fail for \S+): (.*)/m.exec(log)?.[1];
-    return noAnswer(cause && !complaint.includes(cause) ? `${complaint} (${cause})` : complaint);
+    return noAnswer(cause && rc === NO_CONNECTION_RC ? `${complaint} (${cause})` : complaint);
   },
 };
 

@@ -4,10 +4,6 @@ const broken = (cause: string) => `Connection failure: ${cause}`;
 /** What curl, either wget and Python say, and Ansible's words for it. The first that matches counts. */
 const WORDINGS: readonly (readonly [RegExp, string | ((complaint: string) => string)])[] = [
   [/^<urlopen error /, (complaint) => `Request failed: ${complaint}`],
-  [
-    /^Could(?: not|n't) open file /,
-    (complaint) => unopened(`[Errno 2] No such file or directory: '${complaint.replace(/^.*? file /, '')}'`),
-  ],
   [/Connection refused/, unopened('[Errno 111] Connection refused')],
   [/No route to host|Host is unreachable/, unopened('[Errno 113] No route to host')],
   [/Network (is )?unreachable/, unopened('[Errno 101] Network is unreachable')],
@@ -23,9 +19,11 @@ const WORDINGS: readonly (readonly [RegExp, string | ((complaint: string) => str
   ],
   [/wrong version number/, unopened('[SSL: WRONG_VERSION_NUMBER] wrong version number')],
   [
-    /certificate (problem|subject name|verification failed|verify)|cannot verify|certificate of .* (is not|has|doesn't)|certificate's owner/,
+    /certificate (problem|subject name|verification failed|(OpenSSL )?verify)|cannot verify|certificate of .* (is not|has|doesn't)|certificate's owner/,
     (complaint) =>
-      unopened(`[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: ${complaint.replace(/^.*problem: /, '')}`),
+      unopened(
+        `[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: ${complaint.replace(/^.*(problem|result): /, '')}`,
+      ),
   ],
 ];
 

@@ -4,6 +4,7 @@ import { findClient } from './client.ts';
 import { type Answer, type Body, type Credentials, type Exchange, headerOf, NO_ANSWER } from './exchange.ts';
 import { describeFailure } from './failures.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';
+import { percentDecode } from './percent.ts';
 
 export interface Request {
   readonly url: string;
@@ -33,7 +34,7 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
   const { host } = context;
   const { url, credentials } = splitCredentials(wanted);
   if (credentials) context.controller.secrets.add(credentials.password);
-  const [client, { env }] = await Promise.all([findClient(host), host.platform()]);
+  const [client, { env }] = await Promise.all([findClient(host, url), host.platform()]);
   const jars = new Map<string, Map<string, string>>();
   let hop: Exchange = {
     ...wanted,
@@ -87,9 +88,6 @@ function splitCredentials({ url, settings }: Request): { url: string; credential
   if (!username) return { url };
   return { url: bare, credentials: { user: percentDecode(username), password: percentDecode(password) } };
 }
-
-export const percentDecode = (text: string): string =>
-  text.replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 
 /** Credentials stay with the host that they are for, and never step down from HTTPS. */
 function isSameSite(first: string, current: string): boolean {

@@ -55,8 +55,10 @@ export const gnuWget: Client = {
     };
   },
 
-  answer(reply) {
+  answer(reply, { url }) {
     const answer = lastAnswer(reply.stderr.toString('latin1'), '  ', reply.stdout);
+    // wget takes anything that is not HTTP for a document.
+    if (reply.rc === 0 && answer.status === null && /^http/i.test(url)) return noAnswer('the answer is not HTTP');
     const isRedirect = Math.floor((answer.status ?? 0) / 100) === 3;
     const isAnswered = reply.rc === 0 || isRedirect || (ANSWERED.includes(reply.rc) && answer.status !== null);
     return isAnswered ? answer : noAnswer(complaintOf(reply));

@@ -16,6 +16,9 @@ export async function readCacheTime(host: ReadOnlyHost): Promise<number> {
   );
 }
 
+export const hasNoLists = async (host: ReadOnlyHost): Promise<boolean> =>
+  (await host.probe(sh`set -- /var/lib/apt/lists/*_Packages*; [ -e "$1" ]`)).rc !== 0;
+
 type UpdateArgs = Parsed<typeof cacheRetryOptions> & { lock_timeout?: number };
 
 export async function updateCache(args: UpdateArgs, context: TaskContext): Promise<void> {

@@ -1,6 +1,8 @@
 import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
+import { isGlob } from '../tools.ts';
 import { aptGet, installFlags, type Outcome } from './apt-get.ts';
+import { hasNoLists, updateCache } from './cache.ts';
 import { DpkgDatabase, isInstalled, isUnpacked } from './dpkg.ts';
 import type { Args } from './options.ts';
 import { type Policy, readPolicies } from './policy.ts';
@@ -27,8 +29,8 @@ export async function readRecords(host: ReadOnlyHost, specs: readonly Spec[]): P
 
 export async function install(specs: readonly Spec[], records: Records, args: Args, context: TaskContext) {
   const { database } = records;
-  const open = specs.filter((spec) => args.state === 'latest' || !isSatisfied(spec, database));
-  const targets = open.length > 0 ? await chooseTargets(open, args, context.host) : [];
+  const open = specs.filter((spec) => wantsNewest(spec, args) || !isSatisfied(spec, database));
+  const targets = open.length > 0 ? await chooseTargets(open, args, context) : [];
   const flags = flagsOf({ '--only-upgrade': args.only_upgrade, '--fix-broken': args.state === 'fixed' });
   const outcome: Outcome =
     targets.length > 0 || (args.state === 'fixed' && (await isBroken(context.host)))
@@ -42,6 +44,9 @@ export async function install(specs: readonly Spec[], records: Records, args: Ar
   return outcome;
 }
 
+/** As in Ansible, a version with wildcards stands for the newest that matches, even for present. */
+const wantsNewest = ({ version = '' }: Spec, { state }: Args) => state === 'latest' || isGlob(version);
+
 const isBroken = async (host: ReadOnlyHost) =>
   (await host.probe(sh`apt-get -qq --simulate check && [ -z "$(dpkg --audit)" ]`)).rc !== 0;
 
@@ -50,12 +55,19 @@ function isSatisfied(spec: Spec, database: DpkgDatabase): boolean {
   return version !== undefined && allowsVersion(spec, version);
 }
 
-async function chooseTargets(specs: readonly Spec[], args: Args, host: ReadOnlyHost): Promise<string[]> {
+async function chooseTargets(specs: readonly Spec[], args: Args, context: TaskContext): Promise<string[]> {
+  const { host } = context;
   const names = specs.map(({ name }) => name);
-  const [policies, database] = await Promise.all([
-    readPolicies(host, names, args.default_release),
-    DpkgDatabase.read(host, 'apt'),
-  ]);
+  const read = () => readPolicies(host, names, args.default_release);
+  const [known, database, isBare] = await Promise.all([read(), DpkgDatabase.read(host, 'apt'), hasNoLists(host)]);
+  // On a new image, Ansible fetches the lists to install its own library. Playbooks have come to rely on that.
+  const fetches =
+    isBare &&
+    args.auto_install_module_deps &&
+    args.update_cache === undefined &&
+    !context.check &&
+    specs.some(({ name }) => database.installedVersion(name) === undefined);
+  const policies = fetches ? await updateCache(args, context).then(read) : known;
   return specs.flatMap((spec) => {
     // apt would take an unknown name for a regular expression, and install whatever matches.
     const policy = policies.get(database.shortName(spec.name));
@@ -80,9 +92,9 @@ function targetsOf(spec: Spec, policy: Policy, database: DpkgDatabase, args: Arg
   return [`${spec.name}=${best}`];
 }
 
-/** Only an exact version may pass over the candidate, which is what the host's pins prefer. */
+/** Only `name=version` may pass over the candidate, which is what the host's pins prefer. */
 function bestVersion(spec: Spec, { candidate, versions }: Policy): string | undefined {
-  const offered = [candidate ?? [], spec.operator === '=' ? versions : []].flat();
+  const offered = spec.operator === '=' ? versions : [candidate ?? []].flat();
   return offered.find((version) => allowsVersion(spec, version));
 }
 

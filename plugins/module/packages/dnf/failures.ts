@@ -22,6 +22,7 @@ export function transactionFailure(argv: readonly string[], reply: Reply): Modul
   const filtered = output.matchAll(/^All matches were filtered out by .* argument: (.*)/gm);
   const failures = [
     ...unknownSpecs(output).map((spec) => `No package ${spec} available.`),
+    ...(output.match(/^Argument '.*' matches only excluded packages\.$/gm) ?? []),
     ...Array.from(filtered, ([line, spec]) => `${spec} ${line}`),
   ];
   const fields = { failures, results: [], rc: 1 };
