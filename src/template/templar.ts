@@ -19,7 +19,7 @@ import { convertLazily, needsRendering } from './runtime/lazy.ts';
 import { Output } from './runtime/output.ts';
 import { settle } from './runtime/settle.ts';
 import { fileSyntax, hasTags } from './syntax/options.ts';
-import { BLANK, Undefined } from './undefined.ts';
+import { BLANK, hostViews, Undefined } from './undefined.ts';
 
 export function createTemplar(environment: TemplateEnvironment, scope: Scope): Templar {
   return new Engine(environment, scope);
@@ -117,7 +117,7 @@ export class Engine implements Templar {
   view(): Dict {
     const { scope } = this;
     const defined = (key: Value) => (typeof key === 'string' ? scope.get(key) : undefined);
-    return new LazyDict({
+    const view = new LazyDict({
       keys: () => scope.names(),
       has: (key) => defined(key) !== undefined,
       get: (key) => {
@@ -125,6 +125,8 @@ export class Engine implements Templar {
         return value === undefined ? value : this.noteVariable(key, this.resolve(value));
       },
     });
+    hostViews.add(view);
+    return view;
   }
 
   with(variables: Dict): Engine {

@@ -112,9 +112,13 @@ export function definedItems(value: Value): List {
   return items;
 }
 
-/** The same for the values of a dict. */
+/** The entries of `hostvars`. Ansible lets a filter read these though some of a host's variables are undefined. */
+export const hostViews = new WeakSet<Dict>();
+
+/** The same as `definedItems`, for the values of a dict. */
 export function definedEntries(value: Value): Dict {
   const dict = expectDict(value);
+  if (hostViews.has(dict)) return dict;
   for (const item of dict.values()) if (item instanceof Undefined) item.fail();
   return dict;
 }

@@ -24,7 +24,7 @@ const method = methodsOn<string>();
 const simple = (run: (text: string) => Value) => method({}, run);
 
 function separator(value: Value): string {
-  if (value === '') throw valueError('the separator is empty');
+  if (expectString(value) === '') throw valueError('the separator is empty');
   return expectString(value);
 }
 

@@ -3,6 +3,7 @@ import { Deferred } from '../../values/deferred.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
+import { hostViews } from '../undefined.ts';
 
 type Convert = (item: Value) => Value;
 
@@ -22,7 +23,7 @@ function lazyList(source: List, convert: Convert): List {
 }
 
 function lazyDict(source: Dict, convert: Convert): Dict {
-  return new LazyDict({
+  const dict = new LazyDict({
     model: source,
     keys: () => source.keys(),
     has: (key) => source.has(key),
@@ -31,6 +32,8 @@ function lazyDict(source: Dict, convert: Convert): Dict {
       return item === undefined ? item : convert(item);
     },
   });
+  if (hostViews.has(source)) hostViews.add(dict);
+  return dict;
 }
 
 export function convertLazily(container: List | Dict, convert: Convert): List | Dict {
