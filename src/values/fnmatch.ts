@@ -1,6 +1,9 @@
+import { valueError } from './expect.ts';
 import { memoize } from './memoize.ts';
 
 const WILDCARD = /\*+|\?|\[(!?)(?<!\[(?=!))(.[^\]]*)\]|./gsu;
+/** That of the longest path. V8 cannot compile one that is much longer. */
+const LONGEST_PATTERN = 4096;
 const SET_MEMBER = /(.)-(.)|./gsu;
 
 /** Python's fnmatchcase: `*`, `?`, `[set]` and `[!set]`. Slashes and leading dots are ordinary, and nothing escapes. */
@@ -11,6 +14,8 @@ export function fnmatch(name: string, pattern: string): boolean {
 export const hasWildcard = (pattern: string): boolean => /[*?[]/.test(pattern);
 
 const wildcardRegExp = memoize((pattern: string): RegExp => {
+  if (pattern.length > LONGEST_PATTERN)
+    throw valueError(`a wildcard pattern has at most ${LONGEST_PATTERN} characters`);
   const runs = [''];
   for (const [piece, negated, members] of pattern.matchAll(WILDCARD)) {
     if (piece.startsWith('*')) runs.push('');

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { compileRegex, escapePattern, FettleError } from 'fettle/plugin';
+import { compileRegex, escapePattern, FettleError, fnmatch } from 'fettle/plugin';
 import { expect, test } from 'vitest';
 
 test.each([
@@ -34,6 +34,11 @@ test('a group keeps empty text, and its text from an earlier turn', () => {
 test('a pattern or a text that is too much for V8 still matches', () => {
   expect(compileRegex('(a)?'.repeat(35_000)).search('aa').text).toBe('aa');
   expect(compileRegex('(?s)^(.*)$').search('€'.repeat(9_000_000)).end).toBe(9_000_000);
+});
+
+test('a wildcard pattern may be as long as a path, and no longer', () => {
+  expect(fnmatch('a'.repeat(2048), '*a'.repeat(2048))).toBe(true);
+  expect(() => fnmatch('a', 'a'.repeat(100_000))).toThrow(FettleError);
 });
 
 test('findall, split and counts follow Python', () => {
