@@ -250,6 +250,11 @@ describeWith({ root: true }, 'OpenRC', () => {
         args: { name: 'a', state: 'stopped', enabled: false, runlevel: 'boot' },
         leaves: '/etc/runlevels/default/a\n',
       },
+      {
+        does: 'takes a missing one as stopped',
+        args: { name: 'no', state: 'stopped', enabled: false },
+        changed: false,
+      },
     ],
     { machine, look: 'ls /run/openrc/started; ls /etc/runlevels/*/a' },
   );

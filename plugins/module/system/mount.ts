@@ -88,7 +88,11 @@ async function readLive(host: ReadOnlyHost, kernel: string, args: Args): Promise
   const device = sh`case ${src} in /*) readlink -f ${src} ;; UUID=* | LABEL=* | PARTUUID=* | PARTLABEL=*) findfs ${src}; esac`;
   const survey = await surveyHost(host, {
     files: ['/proc/self/mountinfo'],
-    outputs: { real: sh`readlink -f ${operand(path)}`, bound, ...(state === 'ephemeral' && { device }) },
+    outputs: {
+      real: sh`readlink -f ${operand(path)}`,
+      ...((state === 'ephemeral' || isBind(args)) && { bound }),
+      ...(state === 'ephemeral' && { device }),
+    },
   });
   const places = [withoutEndSlash(path), ...survey.lines('real')];
   const live = parseMountInfo(survey.value('/proc/self/mountinfo') ?? '').findLast((mount) =>

@@ -108,8 +108,8 @@ function decide(current: State, { name, hwclock }: Args): Plan<State> {
   const zone = name && zoneInUse(current, name);
   const clock = hwclock && (/^LOCAL$/m.test(current.survey.value('/etc/adjtime') ?? '') ? 'local' : 'UTC');
   const changes = [
-    ...(name ? zoneChanges(current, name, zone === name) : []),
     ...(clock === hwclock ? [] : [clockChange(current, hwclock === 'local')]),
+    ...(name ? zoneChanges(current, name, zone === name) : []),
   ];
   const diff = { before: fromPlain({ name: zone, hwclock: clock }), after: fromPlain({ name, hwclock }) };
   return {

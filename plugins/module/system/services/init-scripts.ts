@@ -27,6 +27,8 @@ export interface ScriptRequest {
 export interface Init {
   /** Otherwise a restart is a stop and a start, since not every script knows the word. */
   readonly knowsRestart?: true;
+  /** As in Ansible, a service that is not installed counts as stopped and disabled, and not as a mistake. */
+  readonly allowsMissing?: true;
   /** Succeeds when the service is installed. */
   exists(name: string): Script;
   /** The start of a command line that takes an action. */
@@ -59,7 +61,8 @@ export async function readService(host: ReadOnlyHost, init: Init, request: Scrip
       status: state === undefined ? sh`:` : sh`{ ${status}; } && section succeeded`,
     },
   });
-  if (survey.output('exists') === '') throw notFound(name);
+  const isWanted = request.enabled || (state !== undefined && state !== 'stopped');
+  if (survey.output('exists') === '' && (isWanted || !init.allowsMissing)) throw notFound(name);
   const said = survey.lines('status');
   const saysStopped = said.length === 1 && SAYS_STOPPED.test(said.join().replaceAll(name, '').toLowerCase());
   const isRunning = pattern

@@ -21,6 +21,7 @@ fi`,
 };
 
 export const openrc: Init = {
+  allowsMissing: true,
   knowsRestart: true,
   exists: (name) => sh`rc-service --exists ${name}`,
   control: (name) => sh`rc-service ${name}`,
