@@ -6,7 +6,8 @@ const NOISE = [
   [/^\[(ERROR|WARNING)\]:[\s\S]*?(?=^(fatal|failed|ok|changed): )/gm, ''],
   [/ \*{3,}$/gm, ''],
   [/^((fatal|failed): .*?) => \{.*$/gm, '$1'],
-  // Ansible names a temporary file here.
+  // Temporary files.
+  [/^(Preparing to unpack) .*/gm, '$1'],
   [/^\+\+\+ after: (\$HOME\/\.ansible\/tmp\/.*|.*\.j2|.*\/robots.txt)$/gm, '+++ after: a file made on the controller'],
   // A label that is a whole result or a found file has inodes and times in it, and its keys in the module's own order.
   [/ => \(item=.*'(changed|inode)': .*/g, ' => (a result)'],
