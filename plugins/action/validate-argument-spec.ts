@@ -34,7 +34,7 @@ export default defineAction({
     const isRole = validate_args_context.get('type') === 'role';
     for (const [name, value] of provided_arguments ?? []) given.set(name, value);
     const owner = isRole ? `the role ${str(validate_args_context.get('name') ?? '')}` : 'the spec';
-    const { problems } = new Options(specs).validate(given, { owner, secrets: controller.secrets });
+    const { problems } = new Options(specs).validate(given, { owner, secrets: controller.secrets, acceptsNull: true });
     if (problems.length === 0) return { msg: 'The arg spec validation passed', validate_args_context };
     const argument_errors = problems.map(({ summary }) => summary);
     const fields = { argument_errors, argument_spec_data: argument_spec, validate_args_context };

@@ -64,6 +64,7 @@ const REFUSALS = [
   ['copy', 'an unknown owner for a tree', `${TREE}; mkdir d`, { src: 's', dest: 'd', owner: 'nobody-here' }, 'nobody-here'],
   ['lineinfile', 'a character that the encoding lacks', 'touch f', { path: 'f', line: '表', encoding: 'latin-1' }, 'cannot encode'],
   ['fetch', 'a source that climbs out of dest', 'mkdir -p a/b; touch f', { src: 'a/../../../f', dest: 'a/b' }, /traversal/],
+  ['synchronize', 'an empty source', 'mkdir d; touch d/f', { src: '', dest: 'd', delete: true }, 'must not be empty'],
   ['archive', 'to remove the directory that holds dest', TREE, { path: 's', dest: 's/f.tgz', remove: true }, 'can not be contained'],
 ];
 
@@ -110,6 +111,13 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
       expect([await unpack(), await unpack()]).toEqual([true, false]);
       shell('echo 9 >d/s/one');
       expect([await unpack(), shell('cat d/s/one; stat -c %U d/s/one; find d -name two')]).toEqual([true, '1\ndaemon']);
+    });
+
+    test('unarchive gives attributes through a link that was there, with a talkative tar', async () => {
+      const given = `${TREE}; tar cf f s/one; mkdir -p d/real; ln -s real d/s`;
+      const { run, shell } = workspace(given, hostOptions());
+      await run('unarchive', { src: 'f', dest: 'd', owner: 'daemon', extra_opts: ['-v'] });
+      expect(shell('stat -c %U d/real/one')).toBe('daemon');
     });
 
     test('stat gives the time of access from before it read the file', async () => {

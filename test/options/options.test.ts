@@ -24,6 +24,12 @@ test.each([
   expect(parseOne(spec, value)).toEqual(parsed);
 });
 
+test('null satisfies a required text option only where that is asked for', () => {
+  const required = new Options({ x: { type: 'str', required: true, doc: '' } });
+  const problems = (acceptsNull) => required.validate(fromPlain({ x: null }), { acceptsNull }).problems.length;
+  expect([problems(true), problems(false)]).toEqual([0, 1]);
+});
+
 test.each([
   ['JSON', '{"a": "1", "b": "x y"}'],
   ['a Python literal', "{'a': '1', 'b': 'x y'}"],

@@ -77,7 +77,7 @@ function modeChange(
 /** Set by the file system, and not by chattr. */
 const AUTOMATIC_FLAGS = /[eEhINV]/g;
 
-export function flagsChange(current: string, wanted: string | undefined): AttributeChange | undefined {
+function flagsChange(current: string, wanted: string | undefined): AttributeChange | undefined {
   if (wanted === undefined) return undefined;
   const [, sign, letters] = /^([-+=]?)([a-zA-Z]*)$/.exec(wanted) ?? [];
   if (letters === undefined) throw new ModuleFailure(`attributes must be letters after +, - or =, not "${wanted}"`);

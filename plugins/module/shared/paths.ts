@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Platform } from 'fettle/plugin';
+import { expandVariables, type Platform } from 'fettle/plugin';
 
 /** A path that no program takes for an option. */
 export const operand = (path: string): string => (path.startsWith('-') ? `./${path}` : path);
@@ -16,3 +16,7 @@ export const withoutEndSlash = (path: string): string => path.replace(/(?<=[^/])
 
 export const parentOf = (path: string): string => posix.dirname(path);
 export const nameOf = (path: string): string => posix.basename(path);
+
+/** What Ansible expands in each word of a command that no shell reads: variables, and a leading `~`. */
+export const expandWord = (word: string, env: Platform['env']): string =>
+  expandVariables(word, env).replace(/^~(?=\/|$)/, () => env.get('HOME') ?? '~');

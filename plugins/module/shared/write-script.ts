@@ -1,7 +1,6 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { posix } from 'node:path';
 import {
-  expandVariables,
   joinScripts,
   ModuleFailure,
   type Platform,
@@ -16,7 +15,7 @@ import {
 import { accountName, STATUS_MARK } from './attributes.ts';
 import { execChecksum } from './checksum.ts';
 import { chmodOperand } from './mode.ts';
-import { absolute, joinPath, nameOf, parentOf } from './paths.ts';
+import { absolute, expandWord, joinPath, nameOf, parentOf } from './paths.ts';
 import { type FileStatus, statFormat } from './status.ts';
 
 /** Everything about replacing one file, decided. */
@@ -196,13 +195,12 @@ export function checkValidator(command: string): void {
 /** As in Ansible, the command is split into words and no shell reads it. */
 function validation(command: string, { cwd, env }: Platform, scratch: string, candidate: string): Script {
   const words = shellSplit(command).map((word) => {
-    const expanded = expandVariables(word, env).replace(/^~(?=\/|$)/, () => env.get('HOME') ?? '~');
     // A word with spaces is code for another shell (`sh -c "check %s"`), to which an odd path must be one word.
     const file =
       /\s/.test(word) && quote(scratch) !== scratch
         ? sh`${quote(joinPath(scratch, candidate))}`
         : sh`"$w"/${candidate}`;
-    const pieces = expanded
+    const pieces = expandWord(word, env)
       .split(/(%[s%])/)
       .map((piece) => (piece === '%s' ? file : sh`${piece === '%%' ? '%' : piece}`));
     return joinScripts(pieces, '');

@@ -18,6 +18,8 @@ export interface ParseContext {
   warn?(message: string): void;
   /** Receives the values of `secret` options, even when the arguments are invalid. */
   readonly secrets?: Secrets;
+  /** A null satisfies a required `str`, `path` or `raw` option, as it does in Ansible. */
+  readonly acceptsNull?: boolean;
   /** Applied to each `path` that holds `~` or `$`. Without it they stay as written. */
   expandPath?(path: string): string;
 }
@@ -113,12 +115,16 @@ export class Options<Args> {
   }
 
   /** The values that are not null, by option. As in Ansible, an alias beats the option's own name. */
-  #byOption(args: Dict, { warn }: ParseContext): Map<string, Value> {
+  #byOption(args: Dict, { warn, acceptsNull }: ParseContext): Map<string, Value> {
     const { names } = this.#indexed();
     const given = new Map<string, Value>();
     for (const [key, value] of args) {
       const name = typeof key === 'string' ? names.get(key) : undefined;
-      if (name === undefined || value === null) continue;
+      if (name === undefined) continue;
+      if (value === null) {
+        if (acceptsNull && takesNull(this.specs[name]) && !given.has(name)) given.set(name, '');
+        continue;
+      }
       if (given.has(name)) warn?.(`The option ${name} is set twice, under different names.`);
       if (key !== name || !given.has(name)) given.set(name, value);
     }
@@ -150,6 +156,8 @@ export class Options<Args> {
     return { ...problem, span: key === undefined ? undefined : positions?.valueSpan(key) };
   }
 }
+
+const takesNull = (spec?: OptionSpec) => spec?.required && ['str', 'path', 'raw'].includes(spec.type);
 
 function defaultOf({ default: value = null }: OptionSpec): Value {
   return fromPlain(value);

@@ -1,4 +1,5 @@
-import { type Approach, type Endpoint, ModuleFailure, quote } from 'fettle/plugin';
+import { type Approach, type Endpoint, ModuleFailure, type Platform, quote, shellSplit } from 'fettle/plugin';
+import { expandWord } from '../../shared/index.ts';
 import type { Args } from './options.ts';
 
 /** Starts each line of rsync's output that reports a change. */
@@ -23,6 +24,15 @@ export function rsyncFlags(args: Args, check: boolean): string[] {
     args.link_dest !== undefined && ['-H', '-vv', ...args.link_dest.map((folder) => `--link-dest=${folder}`)],
   ];
   return flags.flat().filter((flag) => flag !== false);
+}
+
+/**
+ * Ansible splits `rsync_opts` into words as a shell would, so `--exclude='*.log'` loses its quotes. Older versions did
+ * not, and `--filter=- *.log` can only have been written for them.
+ */
+export function ownFlags({ rsync_opts }: Args, { env }: Platform): string[] {
+  const isOneFlag = (text: string) => /^--[\w-]+=[^'"]*\s[^'"]*$/.test(text) && !/\s--?\w/.test(text);
+  return rsync_opts.flatMap((text) => (isOneFlag(text) ? text : shellSplit(text))).map((word) => expandWord(word, env));
 }
 
 const CONTAINER_TOOLS = new Set(['docker', 'podman']);

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   bytesToText,
   type Command,
@@ -12,7 +13,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { absolute, joinPath, Scratch } from '../../shared/index.ts';
-import { CHANGED, rsyncFlags, transport } from './command.ts';
+import { CHANGED, ownFlags, rsyncFlags, transport } from './command.ts';
 import { type Args, options } from './options.ts';
 
 /** A path that already names another machine. */
@@ -22,7 +23,10 @@ const isElsewhere = (path: string) => /^[^/]+:/.test(path);
 async function nearPath(path: string, origin: Host, searchPath: readonly string[]): Promise<string> {
   if (isElsewhere(path)) return path;
   const expanded = await expandPath(origin, path);
-  return searchFile(searchPath, 'files', expanded) ?? absolute(expanded, await origin.platform());
+  if (expanded.startsWith('/')) return expanded;
+  const found = searchFile(searchPath, 'files', expanded) ?? absolute(expanded, await origin.platform());
+  // Ansible tidies the path unless it is under files/, so that `.` is the directory and not what it holds.
+  return found.endsWith(`/files/${expanded}`) ? found : posix.normalize(found);
 }
 
 /** ssh gets the password from a program of ours, and that from its environment, so it is in no argv and no file. */
@@ -61,14 +65,12 @@ async function synchronize(args: Args, context: TaskContext) {
   const usesDaemon = [args.src, args.dest].some((path) => path.startsWith('rsync://'));
   const way = target && !usesDaemon ? transport(target, approach, args) : undefined;
   const { src, dest, link_dest } = await locate(args, origin, isFromController ? context.searchPath : [], way?.prefix);
-  if (args.rsync_opts.includes(''))
-    context.warn('An empty string in rsync_opts makes rsync send the working directory.');
   const program = str((await context.templar.settle(() => context.templar.variable('ansible_rsync_path'))) ?? 'rsync');
   const remoteRsync = !way && args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : [];
   const flags = [
     ...rsyncFlags({ ...args, link_dest }, context.check),
     ...(way?.flags ?? remoteRsync),
-    ...args.rsync_opts,
+    ...ownFlags(args, await origin.platform()),
   ];
   const argv = [program, ...flags, `--out-format=${CHANGED}%i %n%L`, src, dest];
   const reply = await Scratch.with(origin, undefined, async (scratch) =>
@@ -83,6 +85,8 @@ export default defineModule({
   options,
   supportsCheck: true,
   async run(args, context) {
+    // An empty path would stand for the working directory.
+    if (!args.src || !args.dest) throw new ModuleFailure('src and dest must not be empty');
     const { cmd, reply } = await synchronize(args, context);
     const { rc } = reply;
     if (rc !== 0) throw new ModuleFailure(bytesToText(reply.stderr), { rc, cmd });

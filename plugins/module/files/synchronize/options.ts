@@ -28,7 +28,12 @@ export const options = defineOptions({
   compress: { type: 'bool', default: true, doc: 'Compress on the way.' },
   delay_updates: { type: 'bool', default: true, doc: 'Put all files in place together at the end.' },
   link_dest: { type: 'list', elements: 'str', doc: 'Directories whose identical files are linked instead of copied.' },
-  rsync_opts: { type: 'list', elements: 'str', default: [], doc: 'More arguments for rsync.' },
+  rsync_opts: {
+    type: 'list',
+    elements: 'str',
+    default: [],
+    doc: 'More arguments for rsync, each split into words as by a shell.',
+  },
   rsync_path: { type: 'str', doc: 'The command that starts rsync on the host.' },
   rsync_timeout: { type: 'int', default: 0, doc: 'Seconds of silence after which rsync gives up.' },
   dest_port: { type: 'int', doc: 'The SSH port, in place of that of the host.' },

@@ -94,9 +94,11 @@ async function mendAttributes(archive: Archive, args: Args, { host, check }: Tas
     statPaths(host, args.dest, unpackedPaths(archive)),
     readAccounts(host, args),
   ]);
-  // A link, which the archive itself may have made, must not lead chown out of `dest`.
+  // A link that the archive itself made must not lead chown out of `dest`.
+  const packed = new Set(archive.members.map(({ name }) => posix.normalize(name)));
+  const isOwnLink = (name: string) => packed.has(name) && statuses.get(name)?.type === 'link';
   const isBelowLink = (name: string): boolean =>
-    name.includes('/') && (statuses.get(posix.dirname(name))?.type === 'link' || isBelowLink(posix.dirname(name)));
+    name.includes('/') && (isOwnLink(posix.dirname(name)) || isBelowLink(posix.dirname(name)));
   const files = [...statuses]
     .filter(([name]) => !isBelowLink(name))
     .map(([name, status]) => ({ path: joinPath(args.dest, name), status }));

@@ -28,6 +28,8 @@ export async function openTar(
   isGnu: boolean,
 ): Promise<Archive> {
   const { handler = 'TarArchive', flags = [] } = COMPRESSIONS.find(({ magic }) => start.startsWith(magic)) ?? {};
+  // What tar prints is read, except when it unpacks.
+  const quietly = args.extra_opts.filter((option) => !/^(-v+|--verbose)$/.test(option));
   // GNU tar finds the compression by itself, and would refuse a second opinion in extra_opts.
   const tar: Tar = (action, selection) => [
     'tar',
@@ -35,7 +37,7 @@ export async function openTar(
     ...(isGnu ? [] : flags),
     '-f',
     path,
-    ...args.extra_opts,
+    ...(action[0] === '-x' ? args.extra_opts : quietly),
     ...selection,
   ];
   return { handler, ...(await (isGnu ? openWithGnu : openWithOther)(host, tar, args)) };
