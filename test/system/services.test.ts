@@ -106,6 +106,13 @@ describeWith(SYSTEMD_HOST_NEEDS, 'on a booted systemd host', () => {
         fails: /Could not find the requested service nope/,
       },
       {
+        does: 'masks a unit that is missing, and then fails to stop it',
+        args: { name: 'gone', state: 'stopped', masked: true },
+        look: 'systemctl is-enabled gone',
+        fails: /Could not find the requested service gone/,
+        leaves: 'masked\n',
+      },
+      {
         does: 'reports a unit that does not start',
         args: { name: 'broken', state: 'started' },
         fails: /Unable to start service broken: Job for/,

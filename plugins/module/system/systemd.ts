@@ -20,7 +20,11 @@ export async function manageUnit(given: ArgsOf<typeof options>, context: TaskCon
   }
   const { name } = args;
   if (!name) return { changed: false, name: null, status: {} };
-  return converge({ read: readUnit, decide: planUnit }, { ...args, name }, context);
+  return converge(
+    { read: readUnit, decide: (unit, request) => planUnit(unit, request, context.check) },
+    { ...args, name },
+    context,
+  );
 }
 
 export default defineModule({

@@ -1,7 +1,7 @@
 import { type Script, sh } from 'fettle/plugin';
 import { operand } from '../../shared/index.ts';
 import { flag } from '../steps.ts';
-import { hasPassword, mountWithPassword } from './password.ts';
+import { hasPassword, mountWithPassword, namesPassword } from './password.ts';
 import type { MountEntry } from './table.ts';
 
 function mountExplicitly(entry: MountEntry): Script {
@@ -52,8 +52,8 @@ ${mountExplicitly(entry)} || { rc=$?; ${mountListed(listing)} 2>/dev/null; exit 
 
 /** With options of its own it must not fall back on a fresh mount, which would quietly use those of fstab. */
 export function remount(listing: Listing, opts: string): Script {
-  // What is neither listed nor mounted fails whatever the options, and nothing says whether they hold a secret.
-  if (opts !== 'defaults' && listing.entry) return mountListed(listing, ['remount', opts]);
+  if (!listing.entry && namesPassword(opts)) return sh`echo 'it is neither mounted nor in fstab' >&2; exit 32`;
+  if (opts !== 'defaults') return mountListed(listing, ['remount', opts]);
   return sh`${mountListed(listing, ['remount'])} || { ${unmount(listing.path)} && ${mountListed(listing)}; }`;
 }
 

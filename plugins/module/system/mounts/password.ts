@@ -6,8 +6,8 @@ const SHARES = ['cifs', 'smb3'];
 /** A comma belongs to the value when it is doubled or in quotes. */
 const PASSWORD = /(?:^|,)pass(?:word)?(2?)=((?:"[^"]*"|,,|[^,])+)/g;
 
-export const hasPassword = ({ fstype, opts }: MountEntry): boolean =>
-  SHARES.includes(fstype) && opts.search(PASSWORD) >= 0;
+export const namesPassword = (opts: string): boolean => opts.search(PASSWORD) >= 0;
+export const hasPassword = ({ fstype, opts }: MountEntry): boolean => SHARES.includes(fstype) && namesPassword(opts);
 
 /** Sets the variables that mount.cifs reads. */
 function passwordVariables({ opts }: MountEntry): Script[] {

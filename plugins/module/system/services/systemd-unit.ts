@@ -98,14 +98,23 @@ function fileVerbs(unit: Unit, { enabled, masked }: UnitRequest): string[] {
   return flagsOf({ unmask, [enabled ? 'enable' : 'disable']: switchOver, mask: masked && !isMasked });
 }
 
-export function planUnit(unit: Unit, request: UnitRequest): Plan<Unit> {
-  const { name, state, enabled, masked } = request;
+/** As in Ansible, a unit that does not exist can be masked, and the rest of the task then fails. */
+function planMissing(unit: Unit, request: UnitRequest, check: boolean): Plan<Unit> {
+  const fail = () => {
+    throw notFound(request.name);
+  };
+  if (check || !request.masked) fail();
+  return { steps: [sh`${systemctl(request)} mask -- ${request.name}`], after: unit, finish: fail };
+}
+
+export function planUnit(unit: Unit, request: UnitRequest, check: boolean): Plan<Unit> {
+  const { name, state, enabled } = request;
   const activeState = unit.properties.get('ActiveState');
   const isKnown = activeState !== undefined;
   if (state !== undefined && !isKnown && !unit.isOffline && (exists(unit) || request.scope === 'user')) {
     throw new ModuleFailure(`Service is in unknown state: ${unit.complaint}`, { status: unit.properties });
   }
-  if (!exists(unit) && (state !== undefined || enabled !== undefined) && !masked) throw notFound(name);
+  if (!exists(unit) && (state !== undefined || enabled !== undefined)) return planMissing(unit, request, check);
   const isRunning = ['active', 'activating', 'reloading', 'refreshing', state === 'stopped' && 'deactivating'].includes(
     `${activeState}`,
   );
