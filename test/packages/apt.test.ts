@@ -55,7 +55,9 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
   }
 
   test('installs a file from a path or a URL, with its dependencies', async () => {
-    const { run, watch } = await debian();
+    const { run, shell, watch } = await debian('rm -f /var/log/apt/*');
+    await run({ deb: '/srv/debs/zz-tool_1.0.deb' }, { check: true });
+    expect(await shell('ls /var/log/apt')).toBe('');
     for (const deb of ['/srv/debs/zz-tool_1.0.deb', 'file:///srv/debs/zz-app_1.0.deb']) {
       const before = await watch();
       expect(await run({ deb }, { check: true })).toMatchObject({ changed: true });
@@ -130,6 +132,9 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
     const args = { update_cache: true, update_cache_retries: 1 };
     await expect(run({ ...args, lock_timeout: 0 })).rejects.toThrow(/^Failed to lock apt.*Could not get lock/);
     expect(await run(args)).toHaveProperty('cache_update_time');
+    await shell(`apt-get -o DPkg::Pre-Invoke::='touch /run/held2; sleep 2' install -y zz-extra >/dev/null 2>&1 &
+      until [ -e /run/held2 ]; do sleep 0.02; done`);
+    expect(await run({ deb: '/srv/debs/zz-lib_1.0.deb' })).toMatchObject({ changed: true });
   });
 
   test('fetches the lists on a host that has none, unless told not to', async () => {

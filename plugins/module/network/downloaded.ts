@@ -1,4 +1,4 @@
-import { converge, ModuleFailure, type ModuleResult, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import { converge, ModuleFailure, type ModuleResult, type Plan, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
 import {
   type ChecksumAlgorithm,
   execChecksum,
@@ -29,6 +29,9 @@ export function addCacheHeaders(headers: RequestHeaders, existing: HostFile | un
   }
 }
 
+/** As in Ansible, a download shows none. */
+export const withoutDiff = <State>(plan: Plan<State>): Plan<State> => ({ ...plan, diff: undefined });
+
 /** Moves a finished download into place, atomically, unless the destination has that content already. */
 export async function place(
   download: { readonly path: string; readonly checksum: string },
@@ -44,6 +47,6 @@ export async function place(
     // As in Ansible, new content replaces a link, and not the file that it leads to.
     return file.link && !hasContent(file, content) ? readFile(host, dest, { attributes: options }) : file;
   };
-  const decide = (file: HostFile) => planWrite(file, content, { ...options, overwrite: true });
+  const decide = (file: HostFile) => withoutDiff(planWrite(file, content, { ...options, overwrite: true }));
   return { result: await converge({ read, decide }, options, context), oldChecksum };
 }

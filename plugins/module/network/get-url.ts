@@ -14,7 +14,7 @@ import {
 import { backupOption, describeStatus, fileOptions, joinPath, planAttributes, readFile } from '../shared/index.ts';
 import { Scratch } from '../shared/scratch.ts';
 import { type Checksum, resolveChecksum } from './checksums.ts';
-import { addCacheHeaders, checksumOnHost, place } from './downloaded.ts';
+import { addCacheHeaders, checksumOnHost, place, withoutDiff } from './downloaded.ts';
 import { NO_ANSWER } from './http/exchange.ts';
 import { RequestHeaders, requestOptions } from './http/options.ts';
 import { describe, fileNameOf, isSuccess, type Response, request } from './http/request.ts';
@@ -60,7 +60,7 @@ async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promi
     checksum: wanted?.algorithm,
     attributes: args,
   });
-  const keepContent = () => converge({ read: async () => existing, decide: planAttributes }, args, context);
+  const keepContent = () => converge({ read: async () => existing, decide: (file) => withoutDiff(planAttributes(file, args)) }, args, context);
 
   const isVerified = wanted !== undefined && existing.checksum === wanted.digest;
   if (isVerified && !args.force) {

@@ -20,9 +20,10 @@ import { describeStatus, joinPath, readFile } from '../shared/index.ts';
 import { Scratch } from '../shared/scratch.ts';
 import { addCacheHeaders, checksumOnHost, place, readBytes } from './downloaded.ts';
 import { encodeForm, encodeMultipart } from './http/bodies.ts';
+import { cookieHeader } from './http/cookies.ts';
 import { type Body, headerOf, NO_ANSWER } from './http/exchange.ts';
 import { RequestHeaders } from './http/options.ts';
-import { cookieHeader, describe, fileNameOf, isSuccess, locationOf, type Response, request } from './http/request.ts';
+import { describe, fileNameOf, isSuccess, locationOf, type Response, request } from './http/request.ts';
 import { type Args, options } from './uri-options.ts';
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {

@@ -1,6 +1,7 @@
 import { basicAuthorization, ModuleFailure, repr, sh, type TaskContext } from 'fettle/plugin';
 import type { Scratch } from '../../shared/scratch.ts';
 import { findClient } from './client.ts';
+import { cookieHeader, keepCookies } from './cookies.ts';
 import { type Answer, type Body, type Credentials, type Exchange, headerOf, NO_ANSWER } from './exchange.ts';
 import { describeFailure } from './failures.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';
@@ -32,7 +33,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 /** Makes a request from the host. Redirects are followed from here, so that the rules are the same for every client. */
 export async function request(wanted: Request, scratch: Scratch, context: TaskContext): Promise<Response> {
   const { host } = context;
-  const { url, credentials } = splitCredentials(wanted);
+  const { url, credentials } = splitCredentials(wanted.url.trim(), wanted.settings);
   if (credentials) context.controller.secrets.add(credentials.password);
   const [client, { env }] = await Promise.all([findClient(host, url), host.platform()]);
   const jars = new Map<string, Map<string, string>>();
@@ -50,7 +51,7 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
     const command = await client.command(exchange, scratch);
     const reply = await host.run({ ...command, env: { ...proxyVariables(env), ...command.env } });
     const answer = client.answer(reply, exchange);
-    keepCookies(answer, jar);
+    keepCookies(answer, hostname, jar);
     const next = redirectOf(hop, answer, wanted.redirects ?? 'urllib2');
     if (!next || redirects === MOST_REDIRECTS) {
       const cookies = new Map([...jars.values()].flatMap((cookies) => [...cookies]));
@@ -71,7 +72,7 @@ function proxyVariables(env: ReadonlyMap<string, string>): Record<string, string
   return Object.fromEntries([...given, ...ignored]);
 }
 
-function splitCredentials({ url, settings }: Request): { url: string; credentials?: Credentials } {
+function splitCredentials(url: string, settings: RequestSettings): { url: string; credentials?: Credentials } {
   if (!/^(https?|ftp|file):\/\//i.test(url) || /[\0-\x1f]/.test(url) || !URL.canParse(url)) {
     const shown = url.replace(/\/\/.*@/s, '//');
     throw new ModuleFailure(
@@ -106,16 +107,6 @@ function complete(hop: Exchange, credentials: Credentials | undefined, jar: Read
   if (!credentials || !hop.settings.force_basic_auth) return { ...hop, headers, credentials };
   headers.setDefault('Authorization', basicAuthorization(credentials.user, credentials.password));
   return { ...hop, headers };
-}
-
-export const cookieHeader = (cookies: ReadonlyMap<string, string>): string =>
-  Array.from(cookies, ([name, value]) => `${name}=${value}`).join('; ');
-
-function keepCookies({ headers }: Answer, jar: Map<string, string>): void {
-  for (const [header, text] of headers) {
-    const [, name, value = ''] = (header === 'set-cookie' && /^([^=;]+)=([^;]*)/.exec(text)) || [];
-    if (name) jar.set(name.trim(), value.trim());
-  }
 }
 
 function redirectOf(hop: Exchange, answer: Answer, policy: NonNullable<Request['redirects']>): Exchange | undefined {

@@ -60,13 +60,10 @@ async function chooseTargets(specs: readonly Spec[], args: Args, context: TaskCo
   const names = specs.map(({ name }) => name);
   const read = () => readPolicies(host, names, args.default_release);
   const [known, database, isBare] = await Promise.all([read(), DpkgDatabase.read(host, 'apt'), hasNoLists(host)]);
+  const isMissing = (name: string) => database.installedVersion(name) === undefined;
   // On a new image, Ansible fetches the lists to install its own library. Playbooks have come to rely on that.
-  const fetches =
-    isBare &&
-    args.auto_install_module_deps &&
-    args.update_cache === undefined &&
-    !context.check &&
-    specs.some(({ name }) => database.installedVersion(name) === undefined);
+  const mayFetch = args.auto_install_module_deps && args.update_cache === undefined && !context.check;
+  const fetches = mayFetch && isBare && isMissing('python3-apt') && names.some(isMissing);
   const policies = fetches ? await updateCache(args, context).then(read) : known;
   return specs.flatMap((spec) => {
     // apt would take an unknown name for a regular expression, and install whatever matches.

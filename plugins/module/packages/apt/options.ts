@@ -66,7 +66,7 @@ export const options = defineOptions(
     auto_install_module_deps: {
       type: 'bool',
       default: true,
-      doc: 'Fetch the package lists if the host has none, unless update_cache is false. No library is needed.',
+      doc: 'Fetch the package lists if the host has neither them nor python3-apt, unless update_cache is false.',
     },
   },
   { mutuallyExclusive: [['deb', 'name']] },

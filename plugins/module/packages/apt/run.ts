@@ -10,7 +10,7 @@ const APT_ENV = {
   LC_ALL: 'C.UTF-8',
 };
 
-const LOCKED = /^E: Could not get lock |^dpkg: error: .* locked by (?:another|.* with pid)/m;
+const LOCKED = /^E: Could not get lock |^dpkg: error: .* locked by /m;
 
 /** apt-get can itself wait for only one of its three locks, and only since version 1.9. */
 export async function runWhenUnlocked(argv: readonly string[], seconds: number, { host, signal }: TaskContext) {
