@@ -21,7 +21,11 @@ export async function resolveChecksum(
   if (!algorithm) {
     throw new ModuleFailure(`Could not hash with algorithm '${name}'. Available: ${CHECKSUM_ALGORITHMS.join(', ')}`);
   }
-  const file = url.trim().replace(/[?#].*/s, '').replace(/.*\//s, '') || 'index.html';
+  const file =
+    url
+      .trim()
+      .replace(/[?#].*/s, '')
+      .replace(/.*\//s, '') || 'index.html';
   const listed = /^(https?|ftp|file):\/\//.test(source) ? findDigest(await fetchText(source), file) : source;
   if (listed === undefined) throw new ModuleFailure(`Unable to find a checksum for file '${file}' in '${source}'`);
   const digest = listed.replace(/\W+/g, '').toLowerCase();

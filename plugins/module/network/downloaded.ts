@@ -1,4 +1,12 @@
-import { converge, ModuleFailure, type ModuleResult, type Plan, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import {
+  converge,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  type ReadOnlyHost,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import {
   type ChecksumAlgorithm,
   execChecksum,

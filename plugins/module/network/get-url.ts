@@ -60,7 +60,8 @@ async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promi
     checksum: wanted?.algorithm,
     attributes: args,
   });
-  const keepContent = () => converge({ read: async () => existing, decide: (file) => withoutDiff(planAttributes(file, args)) }, args, context);
+  const keepContent = () =>
+    converge({ read: async () => existing, decide: (file) => withoutDiff(planAttributes(file, args)) }, args, context);
 
   const isVerified = wanted !== undefined && existing.checksum === wanted.digest;
   if (isVerified && !args.force) {

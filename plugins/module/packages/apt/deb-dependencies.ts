@@ -46,7 +46,15 @@ export async function missingDependencies(
     allow_change_held_packages: true,
   });
   // Even a simulation writes the planner's log, unless it has none.
-  const argv = ['apt-get', '-y', ...settings, '--simulate', '-oDir::Log::Planner=', 'install', ...files.map(({ path }) => path)];
+  const argv = [
+    'apt-get',
+    '-y',
+    ...settings,
+    '--simulate',
+    '-oDir::Log::Planner=',
+    'install',
+    ...files.map(({ path }) => path),
+  ];
   const reply = await runWhenUnlocked(argv, args.lock_timeout, context);
   const refusal = refusalOf(files, argv, reply);
   if (refusal && !args.force) throw refusal;
