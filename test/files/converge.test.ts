@@ -95,7 +95,7 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
         { src: 's/', dest: 'd' },
         'cmp s/one d/one',
       ],
-    ])('copy stages %s outside diff mode', async (_, given, args, look) => {
+    ])('copy stages %s', async (_, given, args, look) => {
       const { run, shell } = workspace(given, hostOptions());
       expect([(await run('copy', args)).changed, shell(look), (await run('copy', args)).changed]).toEqual([
         true,
@@ -123,6 +123,18 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
     test('stat gives the time of access from before it read the file', async () => {
       const { run } = workspace('echo text >f; touch -d @86400 f', hostOptions());
       expect((await run('stat', { path: 'f' })).stat).toMatchObject({ atime: 86_400, checksum: expect.any(String) });
+    });
+
+    test('file plans a link for a user who is yet to be added', async () => {
+      const { run } = workspace('touch f', hostOptions());
+      const args = { path: 'l', src: 'f', state: 'link', owner: 'nobody-here' };
+      expect((await run('file', args, { check: true })).changed).toBe(true);
+    });
+
+    test('copy without force leaves alone a tree that is already on the host', async () => {
+      const { run, shell } = workspace(`${TREE}; mkdir -p d/s`, hostOptions());
+      const { changed } = await run('copy', { src: 's', dest: 'd', remote_src: true, force: false });
+      expect([changed, shell('ls d/s')]).toEqual([false, '']);
     });
 
     test('copy leaves out an empty source directory', async () => {

@@ -117,7 +117,7 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     ['a tree', { src: 's/', dest: 'd' }],
   ])('replacing %s keeps the ACL and extended attributes', async (_, args) => {
     const { run, shell } = workspace(
-      'mkdir s d; printf new >s/f; echo old >d/f; setfacl -m u:daemon:rw d/f; setfattr -n user.a -v 1 d/f',
+      'mkdir s d; touch s/g; printf new >s/f; echo old >d/f; setfacl -m u:daemon:rw d/f; setfattr -n user.a -v 1 d/f',
     );
     const look = 'getfacl d/f; getfattr -d d/f';
     const before = shell(look);
@@ -151,7 +151,7 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
   test('a user who is not root replaces a read-only file, and is told of a closed directory', async () => {
     const wrapper = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'];
     const { run, shell } = workspace(
-      'mkdir d s closed; echo a >d/f; echo b >s/f; chmod 444 d/f; chmod 700 closed; chown -R 65534 d',
+      'mkdir d s closed; echo a >d/f; echo b >s/f; touch s/g; chmod 444 d/f; chmod 700 closed; chown -R 65534 d',
       { wrapper },
     );
     await run('lineinfile', { path: 'd/f', line: 'z' });

@@ -16,7 +16,7 @@ import {
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
-import { checksumOf, type HostFile, hasContent, inBatches, joinPath, listTree, planWrite } from '../shared/index.ts';
+import { checksumOf, type HostFile, inBatches, joinPath, listTree, planWrite } from '../shared/index.ts';
 import { comparisonWith, copyDiff, readDestination } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { explainAccess, sourceOfBytes } from './copy/source.ts';
@@ -103,8 +103,7 @@ function writing(bytes: Buffer, context: TaskContext) {
       readDestination(host, { ...args, force: true }, undefined, comparisonWith(source, context)),
     decide(file: HostFile, args: Args): Plan<HostFile> {
       const plan = planWrite(file, bytes, { ...args, overwrite: true });
-      if (args.remote_src) return { ...plan, diff: undefined };
-      return hasContent(file, bytes) ? plan : { ...plan, diff: copyDiff(file, bytes, undefined, context) };
+      return { ...plan, diff: args.remote_src ? undefined : copyDiff(file, bytes, undefined, context) };
     },
   };
 }

@@ -73,9 +73,9 @@ export function planInstall(file: HostFile, content: StreamedContent, args: Inst
   };
 }
 
-/** What to read of a file in order to compare it with the source, and to show the difference. */
-export function comparisonWith({ size }: Pick<Source, 'size'>, { diff, controller }: TaskContext): ReadOptions {
-  const content = diff ? controller.settings.maxDiffSize || true : size <= SMALL_FILE && size;
+/** What to read of a file in order to compare it with the source, and, given the context, to show the difference. */
+export function comparisonWith({ size }: Pick<Source, 'size'>, context?: TaskContext): ReadOptions {
+  const content = context?.diff ? context.controller.settings.maxDiffSize || true : size <= SMALL_FILE && size;
   return { checksum: 'sha1', expectedSize: size, content };
 }
 
@@ -92,7 +92,12 @@ export async function install(
   summing.catch(() => {});
   const read = async (host: ReadOnlyHost) => {
     const file = await readDestination(host, args, origin.name, comparisonWith(source, context));
-    return { file, checksum: file.checksum === undefined ? undefined : await summing };
+    // The diff of a link that is replaced starts from what it leads to.
+    const isShownThrough = context.diff && file.status?.type === 'link';
+    const shown = isShownThrough
+      ? await readFile(host, file.path, { ...comparisonWith(source, context), follow: true })
+      : file;
+    return { file, shown, checksum: file.checksum === undefined ? undefined : await summing };
   };
   const noDiff = context.diff ? undefined : [];
   const decide = (found: Awaited<ReturnType<typeof read>>): Plan<typeof found> => {
@@ -111,7 +116,7 @@ export async function install(
       after: found,
       // In check mode Ansible gives no more than this.
       result: { diff: noDiff },
-      diff: context.diff ? [copyDiff(file, bytes, origin.path, context)] : undefined,
+      diff: context.diff ? [copyDiff(found.shown, bytes, origin.path, context)] : undefined,
       finish: async (replies, host) => ({
         ...(await plan.finish?.(replies, host)),
         dest: withFolder(file.path),

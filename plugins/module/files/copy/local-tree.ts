@@ -2,16 +2,8 @@ import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { bytesToText, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
-import {
-  checksumOf,
-  describeStatus,
-  type FileAttributes,
-  joinPath,
-  PERMISSION_BITS,
-  parentOf,
-  readFile,
-} from '../../shared/index.ts';
-import { copyDiff, withModeOf } from './install.ts';
+import { type FileAttributes, joinPath, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
+import { install, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
 import { explainAccess, onDisk, sourceOfFile, statLocal } from './source.ts';
 import { tarStream } from './tar-stream.ts';
@@ -97,11 +89,12 @@ export async function copyLocalTree(
     listItems(path, isContents ? '' : basename(path), args, context),
   ]);
   const [first, another] = items.filter((item) => item.type === 'file');
+  // Ansible shows a diff, and describes the file, only when there is just one.
   const single = another ? undefined : first;
   const filled = foldersWithFiles(items);
   const folderAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
   const source: TreeSource = {
-    items,
+    items: items.filter((item) => item !== single),
     program: 'tar',
     setsModes: true,
     attributesOf(item, isThere): FileAttributes {
@@ -113,21 +106,12 @@ export async function copyLocalTree(
       const archive = tarStream(files.map(({ item, place, mode }) => tarMember(item, place, mode)));
       return sh`tar -x -o -p -m ${tools === 'gnu' ? '--overwrite' : []} -f -`.withInput(archive);
     },
-    // Ansible shows a diff, and describes the file, only when there is just one.
-    diffOf: single && context.diff ? (item, file) => copyDiff(file, bytesOf(item), item.path, context) : undefined,
   };
   // As in Ansible, a wholly empty directory is not copied.
   const changed = items.length > (isContents ? 0 : 1) && (await copyTree(source, args, context));
-  if (single) return { changed, ...(await describeSingle(single, changed, args, context)) };
-  return { changed, dest: joinPath(args.dest, ''), src: isContents ? joinPath(path, '') : path };
-}
-
-async function describeSingle(item: FileItem, changed: boolean, args: Args, context: TaskContext) {
-  const diff = context.diff ? undefined : [];
-  if (changed && context.check) return { diff };
-  const dest = joinPath(args.dest, item.name);
-  const { status } = await readFile(context.host, dest, { follow: args.follow });
-  const bytes = changed ? bytesOf(item) : undefined;
-  const written = changed ? { src: item.path, md5sum: bytes && checksumOf(bytes, 'md5') } : { path: dest };
-  return { ...describeStatus(status), ...written, dest, checksum: await item.checksum(), diff };
+  if (!single) return { changed, dest: joinPath(args.dest, ''), src: isContents ? joinPath(path, '') : path };
+  const origin = { name: basename(single.name), path: single.path };
+  const file = sourceOfFile(single.path, args.decrypt, context.controller);
+  const result = await install(file, origin, { ...args, dest: joinPath(args.dest, single.name) }, context);
+  return { ...result, changed: changed || result.changed };
 }

@@ -60,17 +60,20 @@ export async function copyRemote(written: string, args: Args, context: TaskConte
   return folder ? copyFolder(src, folder, args, context) : result;
 }
 
+function alreadyThere(src: string, { path, status }: HostFile): ModuleResult {
+  return { msg: 'file already exists', src, dest: path, ...describeStatus(status) };
+}
+
 function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Args): Omit<Plan<HostFile>, 'after'> {
   const { path: src, checksum, content } = source;
   if (checksum === undefined)
     throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
   if (args.checksum) checkChecksum(checksum, args.checksum);
-  if (file.status && !args.force) {
-    return { steps: [], result: { msg: 'file already exists', src, dest: file.path, ...describeStatus(file.status) } };
-  }
+  if (file.status && !args.force) return { steps: [], result: alreadyThere(src, file) };
   const plan = planInstall(file, { ...contentAt(src), checksum }, withModeOf(args, status.mode));
   return {
     ...plan,
+    diff: undefined,
     result: { ...plan.result, src, dest: file.path, checksum, md5sum: content && checksumOf(content, 'md5') },
   };
 }
@@ -111,10 +114,13 @@ async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow
 async function copyFolder(src: string, { mode }: FileStatus, args: Args, context: TaskContext): Promise<ModuleResult> {
   const { host } = context;
   const prefix = /(\/|(^|\/)\.\.?)$/.test(src) ? '' : nameOf(src);
-  const [items, before] = await Promise.all([
+  const copy = joinPath(args.dest, prefix);
+  const [items, before, kept] = await Promise.all([
     listItems(host, src, prefix, args.local_follow === true),
     readFile(host, args.dest),
+    args.force ? undefined : readFile(host, copy),
   ]);
+  if (kept?.status) return alreadyThere(src, kept);
   const owners = { owner: args.owner, group: args.group };
   const source: TreeSource = {
     items: prefix ? [{ type: 'directory', name: prefix, mode }, ...items] : items,
@@ -133,7 +139,6 @@ async function copyFolder(src: string, { mode }: FileStatus, args: Args, context
   const copied = await copyTree(source, { ...args, attributes: undefined }, context);
   const inherited = !before.status && !prefix && args.directory_mode === undefined ? mode : undefined;
   const wanted = withModeOf(args, mode);
-  const copy = joinPath(args.dest, prefix);
   // A directory that the copy goes into is not the task's to change.
   const dest = before.status || args.dest.endsWith('/') ? copy : args.dest;
   const mended = await mendFolder(copy, { ...wanted, dest, mode: wanted.mode ?? inherited }, context);
@@ -154,7 +159,7 @@ function mendFolder(copy: string, args: Args, context: TaskContext): Promise<Mod
   };
   const decide = (found: Awaited<ReturnType<typeof read>>) => {
     const plan = planAttributes(found.root, args);
-    return { ...plan, steps: [...asOneStep(runGrouped(found.commands)), ...plan.steps], after: found };
+    return { ...plan, steps: [...asOneStep(runGrouped(found.commands)), ...plan.steps], after: found, diff: undefined };
   };
   return converge({ read, decide }, args, context);
 }

@@ -1,4 +1,4 @@
-import { type Diff, ModuleFailure } from 'fettle/plugin';
+import { ModuleFailure } from 'fettle/plugin';
 import {
   type FileAttributes,
   type FileStatus,
@@ -47,7 +47,6 @@ export interface TreeSource extends Filler<Item> {
   readonly program: string;
   /** The attributes to give an item; `isThere` when it needs no copying. */
   attributesOf(item: FileItem | FolderItem, isThere: boolean): FileAttributes;
-  diffOf?(item: FileItem, file: HostFile): Diff;
 }
 
 /** What the destination holds, by the items' names. A directory is also listed as `name/.`, which follows a link. */

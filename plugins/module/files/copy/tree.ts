@@ -30,7 +30,7 @@ import type { Args } from './options.ts';
 import { stagedCopy } from './staging.ts';
 import { type FileItem, type LinkItem, Sorting, type TreeSource } from './tree-items.ts';
 
-async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args, context: TaskContext) {
+async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args) {
   const { items, program } = source;
   const names = items.flatMap(({ name, type }) => (type === 'directory' ? [name, `${name}/.`] : name));
   const fileNames = items.filter(({ type }) => type === 'file' && args.force).map(({ name }) => name);
@@ -41,13 +41,13 @@ async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args, cont
     readAccounts(host, args),
   ]);
   if (root.status && root.status.type !== 'directory') throw new ModuleFailure(`${args.dest} is not a directory`);
-  const needsCare = args.backup || args.validate || args.unsafe_writes || accounts.needsEachFile || source.diffOf;
+  const needsCare = args.backup || args.validate || args.unsafe_writes || accounts.needsEachFile;
   const mayStage = !needsCare && root.extras[0] !== '';
   const sorted = await new Sorting(source, { root, statuses, checksums }, mayStage).sort(args.force);
 
   const readOne = async (item: FileItem) => {
     const reading = {
-      ...comparisonWith(item, context),
+      ...comparisonWith(item),
       follow: args.follow,
       attributes: source.attributesOf(item, false),
     };
@@ -89,8 +89,7 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
       overwrite: true,
       refusal: REFUSAL,
     };
-    const plan = planWrite(file, isThere ? { checksum } : item.content(), options);
-    return isThere ? plan : { ...plan, diff: source.diffOf?.(item, file) };
+    return planWrite(file, isThere ? { checksum } : item.content(), options);
   });
   const rootAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
   return {
@@ -101,7 +100,6 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
       ...asOneStep([...links.flatMap((link) => linkCommands(link, args)), ...runGrouped(mending)]),
     ],
     after: found,
-    diff: writes.flatMap(({ diff }) => diff ?? []),
     explain: writes.find(({ explain }) => explain)?.explain,
   };
 }
@@ -109,7 +107,7 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
 /** One round trip for a manifest of the destination, and one stream of what differs. Gives whether anything did. */
 export async function copyTree(source: TreeSource, args: Args, context: TaskContext): Promise<boolean> {
   const module = {
-    read: (host: ReadOnlyHost) => readTree(host, source, args, context),
+    read: (host: ReadOnlyHost) => readTree(host, source, args),
     decide: (found: Found) => planTree(found, source, args),
   };
   return (await converge(module, args, context)).changed === true;

@@ -24,7 +24,7 @@ export function planSymbolicLink(survey: Survey, args: Args): Plan<Survey> {
   }
   const linking = file.link?.target === src ? NO_WORK : makeSymbolicLink(file, src, args.force);
   const isDangling = args.follow && (!survey.sourceExists || !subject.status);
-  const attributes = args.follow ? mend(survey, args) : ownLink(survey, args, linking);
+  const attributes = args.follow ? mendTarget(survey, args) : ownLink(survey, args, linking);
   return {
     ...planOf(survey, unfollowed(file), { dest: file.path, src }, [linking, attributes]),
     warnings:
@@ -52,6 +52,11 @@ function makeSymbolicLink(file: HostFile, src: string, force: boolean): Work {
   if (before === 'absent')
     return { scripts: [sh`{ ${link(path)} || { [ -h ${path} ] && exit ${STALE_RC}; }; }`], differences };
   return { scripts: [replaceWith(link, file)], differences };
+}
+
+/** In check mode Ansible looks no further than a missing link, so its owner may be a user whom the play has yet to add. */
+function mendTarget(survey: Survey, args: Args): Work {
+  return survey.check && !survey.file.status ? NO_WORK : mend(survey, args);
 }
 
 /** With `follow` off, only the link's owner and group can be set. */
@@ -90,5 +95,5 @@ export function planHardLink(survey: Survey, args: Args): Plan<Survey> {
   const link = (name: string) => sh`ln ${operand(subject.realPath)} ${name}`;
   const script = before === 'absent' ? link(operand(file.path)) : replaceWith(link, file);
   const linking = { scripts: [script], differences: before === 'hard' ? [] : [stateChange(before, 'hard')] };
-  return planOf(survey, file, result, [linking, mend(survey, args)]);
+  return planOf(survey, file, result, [linking, mendTarget(survey, args)]);
 }
