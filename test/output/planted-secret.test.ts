@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cli, scratch } from '../support/cli.ts';
 import { smtpServer, webhook } from './servers.ts';
-import { play, playbookArgs } from './support.ts';
+import { play, playbookArgs, runTasks } from './support.ts';
 
 // Every secret holds this word, in surroundings that need escaping. Any trace of it is a leak.
 const TRACE = /zq7/;
@@ -86,5 +86,34 @@ describe('a planted secret', () => {
     const { stdout } = await run(['--show-secrets', '-v']);
     expect(stdout).toMatch(TRACE);
     expect(stdout).not.toContain('readable ********');
+  });
+});
+
+describe("a loop's registered arguments", () => {
+  const NESTED = `
+    import { defineModule, defineOptions } from 'fettle/plugin';
+    const pin = { type: 'str', secret: true, doc: '' };
+    const options = defineOptions({ pin, db: { type: 'dict', options: { pin }, doc: '' } }, { freeForm: 'pin' });
+    export default defineModule({ doc: '', options, run: () => ({}) });`;
+  const looped = (task) => ({ ...task, loop: [1], register: 'done', ignore_errors: true });
+
+  test('keep secrets out of the labels of a later loop', async () => {
+    const tasks = [
+      { command: { cmd: 'true', stdin: 'zq7' }, no_log: true },
+      { nested: { db: { pin: 'zq7' } } },
+      { nested: { _raw_params: 'zq7' } },
+      { nested: { pinn: '{{ "zq" ~ 7 }}' } },
+    ].flatMap((task) => [looped(task), { ping: null, loop: '{{ done.results }}' }]);
+    const { rc, stdout } = await runTasks(tasks, { files: { 'library/nested.ts': NESTED } });
+    expect(rc).toBe(0);
+    expect(stdout.match(/'module_args'/g)).toHaveLength(3);
+    expect(stdout).not.toMatch(TRACE);
+  });
+
+  test.each(['default', 'json'])('do not reach the %s callback', async (callback) => {
+    const task = looped({ command: { cmd: 'false', stdin: '{{ "zq" ~ 7 }}' }, retries: 1, delay: 0 });
+    const { stdout } = await runTasks([task], { args: ['-vvv'], env: { ANSIBLE_STDOUT_CALLBACK: callback } });
+    expect(stdout).toContain('"rc": 1');
+    expect(stdout).not.toMatch(TRACE);
   });
 });

@@ -8,7 +8,7 @@ import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { includeArguments } from './arguments.ts';
 import { type Callee, loadCallee } from './callee.ts';
-import { settleInvocation } from './invocation.ts';
+import { settleInvocation, withoutInvocation } from './invocation.ts';
 import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { censor, Execution, isSet, NO_TRACEBACK } from './outcome.ts';
@@ -128,7 +128,7 @@ export class ItemExecutor {
         result.set('attempts', call.retries).set('failed', true);
         return;
       }
-      const shown = new Map(call.noLog ? censor(result) : result).set('retries', call.retries + 1);
+      const shown = new Map(call.noLog ? censor(result) : withoutInvocation(result)).set('retries', call.retries + 1);
       const retriesLeft = call.retries + 1 - attempt;
       run.project.emit({
         type: 'retry',

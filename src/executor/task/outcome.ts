@@ -32,11 +32,12 @@ export const NO_EFFECTS: readonly (() => void)[] = [];
 export class Execution {
   /** What `register` gets. */
   result: Dict = new Map();
+  /** For a loop: its items' results, as callbacks get them. */
+  shownItems: Dict[] | undefined;
   error: Diagnostic | undefined;
   /** Its failure is ignored. */
   ignored = false;
   noLog = false;
-  looped = false;
   unpredictable = false;
   delegatedTo: string | undefined;
   delegateAddress: string | undefined;
@@ -81,7 +82,8 @@ export class Execution {
 
   /** As callbacks may see it. */
   toEvent(host: string, task: TaskInfo): EventOf<'result'> {
-    const { status, delegatedTo, unpredictable, ignored, looped, result, error, show, diffs } = this;
+    const { status, delegatedTo, unpredictable, ignored, shownItems, error, show, diffs } = this;
+    const result = shownItems ? new Map(this.result).set('results', shownItems) : this.result;
     const event = {
       type: 'result',
       host,
@@ -91,7 +93,7 @@ export class Execution {
       delegateAddress: status === 'unreachable' ? undefined : this.delegateAddress,
       unpredictable,
       ignored,
-      looped,
+      looped: shownItems !== undefined,
       result,
       error,
       show,

@@ -4,6 +4,7 @@ import { isUndefinedVariable } from '../../template/undefined.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { lenientValue } from '../lenient-text.ts';
+import { withoutInvocation } from './invocation.ts';
 import { ItemExecutor } from './item-executor.ts';
 import { type Job, templarFor } from './job.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
@@ -56,7 +57,8 @@ export class TaskExecutor {
       items.push(execution);
       execution.inclusions = execution.inclusions.map(({ args }) => ({ args, variables, label }));
       if (execution.inclusions.length === 0) {
-        run.project.emit({ ...execution.toEvent(host.name, info), type: 'item-result', label });
+        const event = execution.toEvent(host.name, info);
+        run.project.emit({ ...event, type: 'item-result', result: withoutInvocation(event.result), label });
       }
       if (stop) break;
     }
@@ -82,7 +84,7 @@ function summarise(items: readonly Execution[], isInclude: boolean): Execution {
   const warnings = results.flatMap((result) => result.get('warnings') ?? []);
   whole.result = fromPlain({ results, skipped, failed, unreachable, changed, ...why });
   if (warnings.length > 0) whole.result.set('warnings', warnings);
-  whole.looped = true;
+  whole.shownItems = results.map(withoutInvocation);
   whole.delegatedTo = broken.find(({ status }) => status === 'unreachable')?.delegatedTo;
   whole.ignored = broken.length > 0 && broken.every(({ ignored }) => ignored);
   whole.noLog = items.some(({ noLog }) => noLog);
