@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { Settings } from '../config/settings.ts';
 import { InventoryAdditions } from '../inventory/additions.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { parseLimit, selectHosts } from '../inventory/patterns.ts';
@@ -55,10 +56,10 @@ export class Run {
     extraVars: readonly Layer[],
   ) {
     const { settings, plugins, emit } = project;
-    const { tags = settings.tagsRun, skipTags = settings.tagsSkip, passwords, live } = options;
+    const { tags, skipTags = settings.tagsSkip, passwords, live } = options;
     this.check = options.check ?? false;
     this.diff = options.diff ?? settings.diffAlways;
-    this.tags = new TagSelection(tags.flatMap(splitTags), skipTags.flatMap(splitTags));
+    this.tags = new TagSelection(tagsToRun(tags, settings), skipTags.flatMap(splitTags));
     this.signal = options.signal ?? new AbortController().signal;
     setMaxListeners(0, this.signal);
     this.stepping = options.step ?? false;
@@ -129,3 +130,11 @@ const randomHex = (digits: number) =>
     .toString(16)
     .slice(2, 2 + digits)
     .padEnd(digits, '0');
+
+/** As in Ansible, `--tags "$EMPTY"` and an empty setting ask for a tag that no task has, and not for every task. */
+function tagsToRun(given: readonly string[] | undefined, { tagsRun, config }: Settings): string[] {
+  const written = given ?? tagsRun;
+  const from = given ? 'flag' : config.origins.get('tagsRun')?.from;
+  const tags = written.flatMap(splitTags);
+  return tags.length === 0 && (written.length > 0 || from === 'env' || from === 'file') ? [''] : tags;
+}
