@@ -106,20 +106,30 @@ export class Program extends Command {
     return this.parent instanceof Program ? this.parent.#root() : this;
   }
 
-  /** Rewrites each flag to the name that commander knows it by. */
+  /** Rewrites each flag to the name that commander knows it by, and puts the operands after `--`. */
   #normalise(args: readonly string[]): string[] {
     const words: string[] = [];
+    const operands: string[] = [];
     let awaitsValue = false;
     for (const [i, word] of args.entries()) {
       if (awaitsValue && looksLikeFlag(word)) {
         // Else `--skip-tags $EMPTY --check` would run for real.
         this.error(`error: option '${words.at(-1)}' expects a value; write one that starts with "-" after "="`);
       }
-      if (word === '--') return [...words, ...args.slice(i)];
-      words.push(...(awaitsValue ? [word] : this.#spellOut(word)));
+      if (word === '--') return [...words, '--', ...operands, ...args.slice(i + 1)];
+      if (awaitsValue) words.push(word);
+      else if (this.#isOperand(word)) operands.push(word);
+      else words.push(...this.#spellOut(word));
       awaitsValue = this.#optionNamed(words.at(-1) ?? '')?.required ?? false;
     }
-    return words;
+    return awaitsValue ? words : [...words, '--', ...operands];
+  }
+
+  /** To argparse, a word with a space is a flag only if it starts as one does: `-----BEGIN KEY-----` is not. */
+  #isOperand(word: string): boolean {
+    if (looksLikeFlag(word)) return false;
+    const name = word.startsWith('--') ? this.#longName(word.replace(/=.*/s, '')) : word.slice(0, 2);
+    return this.#optionNamed(name) === undefined;
   }
 
   #spellOut(word: string): string[] {

@@ -36,6 +36,8 @@ describe('the command line', () => {
     ],
     ['takes a dashed value after =', ['--ssh-extra-args=-C', 'a'], { sshExtraArgs: '-C' }],
     ['takes an empty value', ['--limit', '', 'a'], { limit: '' }],
+    ['takes a dashed operand with a space', ['-----BEGIN A', '-C', '-x y'], { operands: ['-----BEGIN A', '-x y'] }],
+    ['takes a value with a space after a prefix', ['--extra=a=1 b=2', 'a'], { extraVars: ['a=1 b=2'] }],
     ['stops at --', ['--', '-C'], { operands: ['-C'] }],
   ])('%s', async (_, args, flags) => {
     expect(await parse(args)).toMatchObject(flags);
@@ -45,6 +47,7 @@ describe('the command line', () => {
     ['an ambiguous prefix', ['--li', 'a'], /could match --limit, --list-hosts/],
     ['an unknown flag', ['--chekc', 'a'], /unknown option '--chekc'/],
     ['a flag where a value belongs', ['--skip-tags', '--check', 'a'], /expects a value/],
+    ['a missing last value', ['a', '--limit'], /argument missing/],
     ['a value for a switch', ['--check=no', 'a'], /unknown option/],
     ['no forks', ['-f', '0', 'a'], /1 or more/],
     ['two sources for one password', ['-k', '--conn-pass-file', 'f', 'a'], /cannot be used with/],
