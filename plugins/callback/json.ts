@@ -22,9 +22,13 @@ function marked(result: Dict, { show }: Outcome): Dict {
 function withItems(result: Dict, events: readonly EventOf<'item-result'>[]): Dict {
   const items = result.get('results');
   if (!isList(items)) return new Map(result);
-  const results = items.map((item, index) => {
-    const event = events[index];
-    if (!event || !isDict(item)) return item;
+  let next = 0;
+  const results = items.map((item) => {
+    if (!isDict(item)) return item;
+    // An item that includes something has no event. When some have one, it is because they were skipped or failed.
+    const hasEvent = events.length === items.length || item.has('skipped') || item.get('failed') === true;
+    const event = hasEvent ? events[next++] : undefined;
+    if (!event) return item;
     return item.has('censored') ? marked(item, event) : marked(item, event).set('_ansible_item_label', event.label);
   });
   const entry = new Map(result).set('results', results);

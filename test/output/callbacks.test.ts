@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { runPlaybook } from '../../src/index.ts';
 import { scratch } from '../support/cli.ts';
+import { runTasks } from './support.ts';
 
 const PLAY = { hosts: 'localhost', gather_facts: false, tasks: [{ debug: null }, { debug: null }] };
 
@@ -41,4 +42,13 @@ test.each([
   ['hangs', () => ({ other: () => new Promise(() => {}) }), /took over 1 s/],
 ])('a callback that %s causes one warning, and the run succeeds', async (_, start, warning) => {
   expect(await runWith(start)).toEqual({ exitCode: 0, warnings: [expect.stringMatching(warning)] });
+});
+
+test('the json callback gives a skipped include its own label', async () => {
+  const { stdout } = await runTasks([{ include_tasks: 'none.yml', loop: [1, 2, 3], when: 'item == 3 or item == 1' }], {
+    files: { 'none.yml': '[]' },
+    env: { ANSIBLE_STDOUT_CALLBACK: 'json' },
+  });
+  const { results } = JSON.parse(stdout).plays[0].tasks[0].hosts.a;
+  expect(results.map((item) => item._ansible_item_label)).toEqual([undefined, 2, undefined]);
 });
