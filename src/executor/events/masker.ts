@@ -62,14 +62,15 @@ export class Masker {
 
   dict(dict: Dict): Dict {
     const masked: Dict = new Map();
+    const after = dict.get('after');
     for (const [key, item] of dict) {
       const shown = this.value(key);
+      // A result repeats its diff as a dict.
+      const hidden = key === 'before' && item && after ? this.replaced(item, after) : this.value(item);
       // Two secret keys must not become one entry.
-      masked.set(masked.has(shown) ? `${shown}${masked.size}` : shown, this.value(item));
+      masked.set(masked.has(shown) ? `${shown}${masked.size}` : shown, hidden);
     }
-    // A result repeats its diff as a dict.
-    const [before, after] = [dict.get('before'), dict.get('after')];
-    return before && after ? masked.set('before', this.replaced(before, after)) : masked;
+    return masked;
   }
 
   /** The old side of a diff, masked also where the new side has a secret: an earlier one is likely to be there. */
