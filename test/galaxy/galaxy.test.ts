@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { unpack } from '../../src/galaxy/archive.ts';
 import { parseRole } from '../../src/galaxy/roles/requirement.ts';
@@ -194,6 +195,7 @@ describeWith({ packages: ['openssl'] }, 'galaxy over TLS', () => {
     const install = `install https://127.0.0.1:${await listen(server)}/web.tar.gz --force`;
     expect((await galaxy(install)).stderr).toMatch(/self.signed certificate/);
     expect((await galaxy(install, { SSL_CERT_FILE: 'cert' })).rc).toBe(0);
+    expect((await galaxy(install, { NODE_EXTRA_CA_CERTS: 'cert' })).rc).toBe(0);
     expect((await galaxy(`${install} --ignore-certs`)).rc).toBe(0);
   });
 });
@@ -209,6 +211,8 @@ const escapes = [
     'links that lead out only together',
     () => ({ 'd/': { type: 'Directory' }, 'd/top': link('..'), out: link('d/top/../victim') }),
   ],
+  ['links that lead out together to nothing', () => ({ 'd/top': link('..'), out: link('d/top/../absent') })],
+  ['a link below a link', () => ({ here: link('.'), 'here/up': link('..') })],
   ['a named pipe', () => ({ a: { type: 'FIFO' } })],
 ];
 
@@ -225,6 +229,17 @@ test('an archive keeps inner links and execute bits, but not owners or set-id bi
   const archive = tarball({ 'bin/tool': { mode: 0o4755, uid: 1234 }, 'lib/tool': link('../bin/tool') });
   const folder = unpack(join(scratch({ archive }), 'archive'), 'archive', { scratch });
   expect(statSync(join(folder, 'lib/tool'))).toMatchObject({ mode: 0o100755, uid: process.getuid() });
+});
+
+test('an archive may hold a link to a link, and a large file of zeros', () => {
+  const archive = tarball({ a: 'text', b: link('a'), 'd/c': link('../b'), zeros: '\0'.repeat(40_000_000) });
+  const folder = unpack(join(scratch({ archive }), 'archive'), 'archive', { scratch });
+  expect(readFileSync(join(folder, 'd/c'), 'utf8')).toBe('text');
+});
+
+test.each([600, 1024, 1100, 1600])('an uncompressed archive that is cut after %i bytes is refused', (length) => {
+  const archive = gunzipSync(tarball({ a: 'first', b: 'second' })).subarray(0, length);
+  expect(() => unpack(join(scratch({ archive }), 'archive'), 'it', { scratch })).toThrow(/cut short|Truncated/);
 });
 
 const requirements = [
