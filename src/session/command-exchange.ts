@@ -7,7 +7,6 @@ export type OutputHandler = (stream: 'stdout' | 'stderr', chunk: Buffer) => void
 
 /** As in Ansible, a command is over once it has exited and whatever holds its pipes has been silent this long. */
 const LINGER_MS = 1000;
-const REFUSALS = ['cwd', 'denied', 'format'] as const;
 
 function requestFor({ argv, cwd, env = {}, stdin, joinsErrors }: Command, exports: string): string {
   const folder = cwd && quote(cwd.startsWith('/') ? cwd : `./${cwd}`);
@@ -20,8 +19,7 @@ type Unstarted = NonNullable<Reply['unstarted']>;
 
 function whyUnstarted(reason: Unstarted, { argv, cwd }: Command): string {
   if (reason === 'cwd') return `cannot change to the directory ${cwd}`;
-  const wording = { missing: 'command not found', denied: 'permission denied', format: 'it has no #! line' };
-  return `${argv[0]}: ${wording[reason]}`;
+  return `${argv[0]}: ${reason === 'denied' ? 'permission denied' : 'command not found'}`;
 }
 
 /** The program is there, but setsid says that it could not run it: the interpreter in its #! line is at fault. */
@@ -79,7 +77,7 @@ export class CommandExchange extends Exchange<Reply> {
 
   marker(kind: string, value: string, wire: Wire): void {
     this.#wire = wire;
-    if (kind === 'U') this.#unstarted = REFUSALS.find((reason) => reason === value) ?? 'missing';
+    if (kind === 'U') this.#unstarted = value === 'cwd' || value === 'denied' ? value : 'missing';
     else if (kind === 'X') this.#exited(Number(value), wire);
     else if (kind === 'F') this.#errorRelayEnded = true;
     else if (kind === 'Q') this.#echoed(wire);

@@ -7,8 +7,8 @@ export interface Reply {
   readonly rc: number;
   readonly stdout: Buffer;
   readonly stderr: Buffer;
-  /** Why a command did not start: its program is missing, not executable or text with no `#!`, or `cwd` is wrong. */
-  readonly unstarted?: 'missing' | 'denied' | 'format' | 'cwd';
+  /** Why a command could not be started: its program is missing or not executable, or `cwd` cannot be entered. */
+  readonly unstarted?: 'missing' | 'denied' | 'cwd';
 }
 
 /**

@@ -136,26 +136,14 @@ _f_spawn() { _f_mark B; eval "$1"; [ -z "$_f_terminal" ] || exec 2>/dev/null; ex
 // reply. It runs in the foreground because & would leave SIGINT ignored. Descriptor 4 leads to the watcher.
 const commands = sh`
 _f_refuse() { _f_mark "U$1" >&8; exit "$2"; }
-# setsid would hand a text file with no #! line to sh, whatever its language. Looking costs a fork, which the system's
-# own programs are spared. Text starts with ASCII or a byte order mark; MZ and PK may be for binfmt_misc.
-_f_refuse_text() {
-  case $1 in /bin/* | /sbin/* | /usr/bin/* | /usr/sbin/*) return ;; esac
-  [ -s "$1" ] || _f_refuse format 126
-  _f_start=$(PATH=$_f_path; exec 2>/dev/null; exec od -An -N2 -tx1 <"$1")
-  case \${_f_start#"\${_f_start%%[0-9a-f]*}"} in
-    23*21* | 7f* | 4d*5a* | 50*4b*) ;;
-    0[9ad]* | [2-7]* | ef*bb*) _f_refuse format 126 ;;
-  esac
-}
 _f_exec() {
   _f_pid command
   exec 2>&6 3>&- 4>&- 5>&- 6>&- 7<&- 9>&-
   eval "$1"
   case $1 in
-    */*) [ -e "$1" ] || _f_refuse missing 127; [ -f "$1" ] && [ -x "$1" ] || _f_refuse denied 126; _f_found=$1 ;;
+    */*) [ -e "$1" ] || _f_refuse missing 127; [ -f "$1" ] && [ -x "$1" ] || _f_refuse denied 126 ;;
     *) _f_find "$1" || _f_refuse missing 127 ;;
   esac
-  _f_refuse_text "$_f_found"
   exec \${_f_setsid:+"$_f_setsid"} "$@" 8>&-
 }
 _f_await() {

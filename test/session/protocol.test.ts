@@ -65,21 +65,12 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       expect((await host.run(shell('kill 0'))).rc).toBe(-15);
     });
 
-    test('does not hand a file with no usable #! line to sh', async () => {
-      const files = {
-        good: '#!/bin/sh\n',
-        plain: 'true',
-        late: '\n#!/bin/sh',
-        bom: '\ufeff#!/bin/sh',
-        crlf: '#!/bin/sh\r\n',
-      };
-      const cwd = scratch(files);
-      symlinkSync('/bin/true', join(cwd, 'true'));
+    test('runs a script with no #! line, and reports one whose interpreter is missing', async () => {
+      const cwd = scratch({ plain: 'echo ran', crlf: '#!/bin/sh\r\n' });
       const host = open({ cwd });
-      await host.query(sh`chmod +x plain late bom`);
-      const why = async (name) => (await host.run({ argv: [`./${name}`] })).unstarted ?? 'ran';
-      const reasons = await Promise.all([...Object.keys(files), 'true'].map(why));
-      expect(reasons).toEqual(['ran', 'format', 'format', 'format', 'missing', 'ran']);
+      await host.query(sh`chmod +x plain`);
+      expect(readable(await host.run({ argv: ['./plain'] }))).toEqual([0, 'ran\n', '']);
+      expect((await host.run({ argv: ['./crlf'] })).unstarted).toBe('missing');
     });
 
     test('gives a command three descriptors and no ignored signals', async () => {

@@ -37,7 +37,6 @@ type Args = Parsed<typeof executionOptions>;
 /** Python's errno for each way that a program can fail to start, which Ansible registers as `rc`. */
 const UNSTARTED = {
   missing: { errno: 2, advice: 'was not found on the host, or the interpreter in its #! line was not' },
-  format: { errno: 8, advice: 'does not start with a line such as #!/bin/sh' },
   denied: { errno: 13, advice: 'is not executable' },
 };
 const NO_DIRECTORY_RC = 3;
