@@ -62,7 +62,7 @@ case $LANG$LC_ALL$LC_CTYPE$LC_COLLATE$LC_MESSAGES$LC_MONETARY$LC_NUMERIC$LC_PAPE
     if [ -z "$LC_ALL" ] && { [ -d /usr/lib/locale/C.utf8 ] || [ -d /usr/lib/locale/C.UTF-8 ]; }; then
       export LC_CTYPE=C.UTF-8
     fi ;;
-  C.UTF-8) ;;
+  C.UTF-8 | C.UTF-8C.UTF-8) ;;
   *) if _f_find locale && [ -n "$(exec "$_f_found" 2>&1 >/dev/null </dev/null)" ]; then
       case $(exec "$_f_found" -a 2>/dev/null </dev/null) in
         *C.utf8*) LANG=C.utf8 ;;

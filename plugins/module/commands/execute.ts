@@ -11,7 +11,7 @@ import {
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
-import { timed } from './clock.ts';
+import { timed } from './timed.ts';
 
 /** What `command` and `shell` have in common. */
 export const executionOptions = {

@@ -1,4 +1,14 @@
-import { type ArgsOf, type Dict, defineModule, defineOptions, fnmatch, str, type TaskContext } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  type Dict,
+  defineModule,
+  defineOptions,
+  fnmatch,
+  isDict,
+  str,
+  type TaskContext,
+} from 'fettle/plugin';
+import { clockOf, microsecondsNow } from '../shared/clock.ts';
 import { gather } from './gather.ts';
 
 export const setupOptions = {
@@ -40,7 +50,10 @@ export async function setup(args: ArgsOf<typeof options>, context: TaskContext):
     timeout: args.gather_timeout,
     interpreters: await interpreters(context),
   };
+  const askedAt = microsecondsNow();
   const facts = await gather(context.host, subsets, request, (message) => context.warn(message));
+  const now = facts.get('ansible_date_time') ?? null;
+  if (isDict(now)) (await clockOf(context.host)).learn(`${now.get('epoch')} ${now.get('tz_offset')}`, askedAt);
   return keepMatching(facts.set('gather_subset', subsets).set('module_setup', true), args.filter);
 }
 
