@@ -11,6 +11,7 @@ async function prepare(machine) {
   await addUser(machine, 'ttyonly', { sudo: 'NOPASSWD: ALL' });
   await addUser(machine, 'both', { password: PASSWORD, sudo: 'ALL' });
   await addUser(machine, 'plain');
+  await addUser(machine, 'outsider', { password: PASSWORD });
   await addUser(machine, 'barred', { shell: '/usr/sbin/nologin' });
   for (const [shell, rc] of Object.entries(SHELLS)) {
     await addUser(machine, shell, { shell: `/usr/bin/${shell}`, password: PASSWORD, sudo: 'ALL' });
@@ -74,6 +75,11 @@ describeWith(needs, 'become and login shells', () => {
         'become_exe and become_flags are shell code',
         asking('pat', { ansible_become_exe: 'A=1 sudo', ansible_become_flags: '$(echo -H) -n' }),
         as('root'),
+      ],
+      [
+        'become_user is never shell code, even if it repeats a flag',
+        become('deploy', { ansible_become_flags: '-n -g $USER', ansible_become_user: '$USER' }),
+        failed('unknown user $USER'),
       ],
       [
         "sudosu takes sudo's password",
@@ -151,10 +157,17 @@ describeWith(needs, 'become and login shells', () => {
     expect([rc, steps[1].h.stdout, steps[3].h.stdout, steps[6].h.stdout]).toEqual([0, 'new', 'new users', 'yes']);
   });
 
-  test('lets failed_when overrule a become_user who does not exist yet', async () => {
-    const probe = { command: 'id', become_user: 'ghost', failed_when: false };
-    const { rc, results } = await play(lab.machine, { '127.0.0.1': become('deploy') }, [probe]);
-    expect([rc, results['127.0.0.1'].rc]).toEqual([0, 1]);
+  describe('failed_when', () => {
+    const ghost = become('deploy', { ansible_become_user: 'ghost' });
+    testHosts(lab, { command: 'id', failed_when: false }, [
+      ['overrules an unknown become_user', ghost, { rc: 1, failed_when_result: false }],
+      ['overrules a user who is not in sudoers', asking('outsider'), { rc: 1, failed_when_result: false }],
+      ['does not overrule a missing password', become('pat'), failed('Missing sudo password')],
+      ['does not overrule a wrong password', become('pat', wrong), failed('Incorrect sudo password')],
+    ]);
+    testHosts(lab, { raw: 'id', failed_when: '"unknown user" not in result.stdout', register: 'result' }, [
+      ["finds a refusal in raw's output", ghost, { rc: 1, stderr: '', failed_when_result: false }],
+    ]);
   });
 
   test('sees a new profile under sudo -i, and a new secure_path', async () => {

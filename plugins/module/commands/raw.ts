@@ -3,9 +3,12 @@ import {
   type Command,
   defineModule,
   defineOptions,
+  ModuleFailure,
   type ModuleResult,
   parseBoolean,
+  type Reply,
   type TaskContext,
+  textToBytes,
 } from 'fettle/plugin';
 import { exitStatus } from './execute.ts';
 
@@ -33,10 +36,19 @@ async function ansibleUsesTerminal(context: TaskContext): Promise<boolean> {
   return parseBoolean(own ?? null) ?? controller.settings.sshUsetty;
 }
 
+/** In Ansible the become program is part of the command line, so its refusal is that line's output. */
+function refusalAsReply(error: unknown, joinsErrors: boolean): Reply {
+  if (!(error instanceof ModuleFailure)) throw error;
+  const [said, nothing] = [textToBytes(String(error.fields.module_stderr)), Buffer.alloc(0)];
+  return { rc: Number(error.fields.rc), stdout: joinsErrors ? said : nothing, stderr: joinsErrors ? nothing : said };
+}
+
 /** For `raw` and `script`. Playbooks count on what Ansible's terminal does to their output: CRLF, and errors in `stdout`. */
 export async function runRaw(command: Command, context: TaskContext): Promise<ModuleResult> {
   const joinsErrors = await ansibleUsesTerminal(context);
-  const { rc, stdout, stderr } = await context.host.run({ ...command, joinsErrors, live: true });
+  const { rc, stdout, stderr } = await context.host
+    .run({ ...command, joinsErrors, live: true })
+    .catch((error) => refusalAsReply(error, joinsErrors));
   const text = joinsErrors ? bytesToText(stdout).replaceAll('\n', '\r\n') : bytesToText(stdout);
   return { rc, stdout: text, stderr: bytesToText(stderr), changed: true, ...exitStatus(rc) };
 }

@@ -54,7 +54,7 @@ export function resolveBecome({ name, plugin, configured }: BecomeMethod, source
   const flags = text('flags') ?? keywords.becomeFlags ?? configured.flags;
   const given = variables.secret('ansible_become_password', 'ansible_become_pass', `ansible_${name}_pass`);
   const password = (given ?? sources.password ?? configured.password) || undefined;
-  const isCode = NEEDS_A_SHELL.test(`${exe} ${flags}`);
+  const isCode = [exe, flags].some((text) => text && NEEDS_A_SHELL.test(text));
   const wordsOf = isCode ? writtenWords : shellSplit;
   const words = { exe: exe ? wordsOf(exe) : undefined, flags: flags === undefined ? undefined : wordsOf(flags) };
   const direct = plugin.prepare({
@@ -74,11 +74,17 @@ export function resolveBecome({ name, plugin, configured }: BecomeMethod, source
 export const remoteRefusal = (summary: string, said: string): Error =>
   new ModuleFailure(summary, { rc: /not found/.test(said) ? 127 : 1, module_stdout: '', module_stderr: said });
 
-/** Has a shell on the host expand the words that are `code`. The method's other words stay as they are. */
+/** Has a shell on the host expand the words that are `code`, once each. Any other word, such as the user, stays text. */
 function throughShell(escalate: Become['escalate'], code: readonly string[]): Become['escalate'] {
   return (command, promptText) => {
     const { argv, prompt } = escalate(command, promptText);
-    const line = argv.map((word) => (code.includes(word) ? word : quote(word))).join(' ');
+    const unused = [...code];
+    const written = (word: string) => {
+      if (!unused.includes(word)) return quote(word);
+      unused.splice(unused.indexOf(word), 1);
+      return word;
+    };
+    const line = argv.map(written).join(' ');
     return { argv: ['/bin/sh', '-c', `exec env ${line}`], prompt };
   };
 }
