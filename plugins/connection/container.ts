@@ -6,7 +6,11 @@ import { commandLineConnection } from './command-line.ts';
 
 type Variables = Readonly<Record<string, string>>;
 
-const inTransit = (name: string) => (/^[A-Za-z_]\w*$/.test(name) ? `FETTLE_ENV_${name}` : name);
+/** bash ends at an attempt to set one of these. */
+const READ_ONLY = ['BASHOPTS', 'EUID', 'PPID', 'SHELLOPTS', 'UID'];
+
+const shellCanSet = (name: string) => /^[A-Za-z_]\w*$/.test(name) && !READ_ONLY.includes(name);
+const inTransit = (name: string) => (shellCanSet(name) ? `FETTLE_ENV_${name}` : name);
 
 export const passVariables = (variables: Variables = {}): string[] =>
   Object.keys(variables).flatMap((name) => ['-e', inTransit(name)]);

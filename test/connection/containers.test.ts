@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli, scratch } from '../support/cli.ts';
 
-// There is no container runtime to test with. This stands in for its command line: it records it, and runs the command.
+// There is no container runtime to test with. This stands in for its command line: it records it, and runs the command
+// with bash as sh, as on Red Hat's images.
 const RUNTIME = `#!/bin/sh
 line=
 while [ "$1" != /bin/sh ]; do line="$line $1"; shift; done
 echo "$line" >"$HOME/called"
-exec "$@"
+shift
+exec bash --posix "$@"
 `;
 
 test.each([
@@ -17,9 +19,9 @@ test.each([
     {
       ansible_user: 'app',
       ansible_docker_extra_args: '-H unix:///d.sock',
-      ansible_docker_extra_env: { TOKEN: 'hidden' },
+      ansible_docker_extra_env: { TOKEN: 'hidden', UID: '1000' },
     },
-    '-H unix:///d.sock exec -i -u app -e FETTLE_ENV_TOKEN -- box',
+    '-H unix:///d.sock exec -i -u app -e FETTLE_ENV_TOKEN -e UID -- box',
   ],
   [
     'podman',
