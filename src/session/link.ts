@@ -122,13 +122,16 @@ export class Link {
     await Promise.all(sessions.filter((session) => !this.#isWorking(session)).map((session) => session.end()));
   }
 
-  /** Closes the connection once it is no longer in use: other hosts may be delegating to this one. */
-  async disconnect(): Promise<void> {
+  /**
+   * Closes the connection once it is no longer in use: other hosts may be delegating to this one. With `keepLogin`, the
+   * next connection may share a login that outlasts this one.
+   */
+  async disconnect({ keepLogin = false } = {}): Promise<void> {
     const dial = this.#dial;
     const busy = [...this.#sessions].filter((session) => this.#isWorking(session));
     this.#forget();
     await this.retire(() => true);
-    if (dial?.established) await (await dial.connection).expire?.();
+    if (dial?.established && !keepLogin) await (await dial.connection).expire?.();
     const closed = Promise.all(busy.map((session) => session.ended)).then(() => hangUp(dial));
     if (busy.length === 0) await closed;
   }

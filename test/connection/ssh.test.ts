@@ -246,12 +246,23 @@ describeWith(needs, 'ssh', () => {
     ]);
   });
 
-  test("gives a command's times in the host's time zone", async () => {
-    const host = { ansible_port: 2205 };
-    const { results } = await play(lab.machine, { '127.0.0.1': host }, [{ command: 'date "+%F %T.%6N"' }]);
+  test.each([
+    ['at the cost of one date', false],
+    ['at no cost after facts', true],
+  ])("gives commands' times in the host's time zone, %s", async (_, gather_facts) => {
+    lab.machine.write({
+      '/usr/local/bin/date': '#!/bin/sh\necho "$1" >>/lab/dates; exec /bin/date "$@"',
+      '/lab/dates': '',
+    });
+    const task = { command: '/bin/date "+%F %T.%6N"' };
+    const { results } = await play(lab.machine, { '127.0.0.1': { ansible_port: 2205 } }, [task, task], {
+      gather_facts,
+    });
+    await lab.machine.sh('rm /usr/local/bin/date');
     const { start, stdout, end } = results['127.0.0.1'];
     const hoursApart = (time) => Math.round(Math.abs(Date.parse(time) - Date.parse(stdout)) / 3_600_000);
     expect([start, end, new Date().toISOString().slice(0, -1)].map(hoursApart)).toEqual([0, 0, 14]);
+    expect(lab.machine.read('/lab/dates').match(/%s/g)).toHaveLength(1);
   });
 
   test('asks on a terminal about a new key and for a passphrase, once for all hosts', async () => {
@@ -311,6 +322,19 @@ describeWith(needs, 'ssh', () => {
       { copy: 'src=/lab/blob dest=/lab/copy' },
     ]);
     expect([rc, await lab.machine.sh('cmp /lab/blob /lab/copy')]).toEqual([0, '']);
+  });
+
+  test("leaves the user's own ControlMasters running when it is short of files", async () => {
+    const shared = deploy(options('ControlMaster=auto', 'ControlPersist=60', 'ControlPath=/run/kept-%h'), {
+      ansible_connection: 'openssh',
+    });
+    const hosts = Object.fromEntries(Array.from({ length: 26 }, (_, index) => [fleetAddress(index), shared]));
+    const { rc } = await play(lab.machine, hosts, [{ ping: {} }], {
+      prefix: ['prlimit', '--nofile=96'],
+      args: ['-f', '4'],
+    });
+    const stopAll = 'for master in /run/kept-*; do ssh -S $master -O exit host 2>&1; done | grep -c sent';
+    expect([rc, await lab.machine.sh(stopAll)]).toEqual([0, '26']);
   });
 
   test('serves more hosts than it may have files open', async () => {

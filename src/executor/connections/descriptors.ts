@@ -41,6 +41,6 @@ export class DescriptorBudget {
     // Hosts take turns, so the one that connected last is needed again last.
     const chosen = [...this.#links].filter((link) => link.isIdle).slice(-excess);
     for (const link of chosen) this.#links.delete(link);
-    await Promise.all(chosen.map((link) => link.disconnect()));
+    await Promise.all(chosen.map((link) => link.disconnect({ keepLogin: true })));
   }
 }
