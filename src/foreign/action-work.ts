@@ -5,13 +5,12 @@ import { searchFile } from '../plugin/find-file.ts';
 import { ModuleFailure, type RunModule, type TaskContext } from '../plugin/module.ts';
 import { defineOptions } from '../plugin/options/options.ts';
 import { openTemplateFile } from '../plugin/template-file.ts';
-import { sh } from '../session/script.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 import { loadYamlDocuments } from '../values/yaml/load.ts';
 import { isVault } from '../vault/envelope.ts';
-import { copyToHost } from './host-copy.ts';
+import { type Loan, lendToHost } from './host-copy.ts';
 
 interface Task {
   /** Without its collection. */
@@ -53,10 +52,11 @@ export function withActionWork(action: ReplacedAction, name: string, module: Run
   return {
     ...module,
     async run(given, context) {
-      const folders: string[] = [];
+      const loans: Loan[] = [];
       const send = async (path: string) => {
-        folders.push(await copyToHost(context, basename(path), context.controller.files.readBytes(path)));
-        return `${folders.at(-1)}/${basename(path)}`;
+        const loan = await lendToHost(context, basename(path), context.controller.files.readBytes(path));
+        loans.push(loan);
+        return loan.path;
       };
       const args = new Map(given);
       const isLocal = (await context.endpoint()).connection === 'local';
@@ -64,7 +64,7 @@ export function withActionWork(action: ReplacedAction, name: string, module: Run
         await PREPARE[action]({ module: name, args, context, isLocal, send });
         return await module.run(args, context);
       } finally {
-        if (folders.length > 0) await context.host.probe(sh`rm -rf ${folders}`);
+        await Promise.all(loans.map((loan) => loan.end()));
       }
     },
   };
@@ -76,9 +76,10 @@ async function findKubernetesFiles({ args, context, send }: Task): Promise<void>
   if (src && !/^(https?|ftp):\/\//.test(str(src))) args.set('src', find(str(src)));
   if (localPath && args.get('state') === 'to_pod') args.set('local_path', find(str(localPath)));
   if (typeof kubeconfig !== 'string' || kubeconfig === '') return;
-  const paths = kubeconfig.split(':').map(find);
-  const readable = paths.map((path) => (isVault(readFileSync(path)) ? send(path) : path));
-  args.set('kubeconfig', (await Promise.all(readable)).join(':'));
+  const readable: string[] = [];
+  for (const path of kubeconfig.split(':').map(find))
+    readable.push(isVault(readFileSync(path)) ? await send(path) : path);
+  args.set('kubeconfig', readable.join(':'));
 }
 
 const templateOptions = defineOptions({

@@ -1,5 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
 import { play } from './support.ts';
 
@@ -34,6 +36,18 @@ describeWith({ packages: ['python3'] }, "the work of a collection's action plugi
     expect(rendered.args).toEqual({ state: 'present', definition: [{ name: 'box' }, { sum: 2 }, { kept: '{{ 3 }}' }] });
     expect([found.text, patch.text, existsSync(patch.args.src)]).toEqual(['from files/', 'from files/', false]);
     expect(both.msg).toContain('mutually exclusive');
+  });
+
+  test('leaves no copy behind when the run is stopped', async () => {
+    const note = join(scratch(), 'sent');
+    const hang = `${ECHO}\nopen("${note}", "w").write(args["src"])\nimport time; time.sleep(60)`;
+    const files = { ...FILES, 'collections/ansible_collections/ansible/posix/plugins/modules/patch.py': hang };
+    const stop = new AbortController();
+    const running = play(files, [{ 'ansible.posix.patch': { src: 'given' } }], { signal: stop.signal });
+    await expect.poll(() => existsSync(note) && existsSync(readFileSync(note)), { timeout: 20_000 }).toBe(true);
+    stop.abort();
+    await running;
+    expect(existsSync(readFileSync(note))).toBe(false);
   });
 
   test('is never skipped for any other', async () => {
