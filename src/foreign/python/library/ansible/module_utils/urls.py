@@ -54,17 +54,22 @@ def url_argument_spec():
 
 
 class ParseResultDottedDict(dict):
-    def __init__(self, *args, **kwargs):
-        super().__init__(*args, **kwargs)
-        self.__dict__ = self
+    """A URL's parts, as items or as attributes."""
+
+    __setattr__ = dict.__setitem__
+
+    def __getattr__(self, name):
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
 
     def as_list(self):
-        return [self.get(part) for part in ParseResult._fields]
+        return list(map(self.get, ParseResult._fields))
 
 
 def generic_urlparse(parts):
-    names = ParseResult._fields + ("username", "password", "hostname", "port")
-    return ParseResultDottedDict((name, getattr(parts, name)) for name in names)
+    authority = {name: getattr(parts, name) for name in ("username", "password", "hostname", "port")}
+    return ParseResultDottedDict(parts._asdict(), **authority)
 
 
 def basic_auth_header(username, password):

@@ -1,5 +1,6 @@
 import os
 
+from ansible.module_utils._fettle.commands import expand_path
 from ansible.module_utils.common.text.converters import to_bytes, to_text
 from ansible.module_utils.facts.utils import get_file_lines
 
@@ -38,18 +39,17 @@ class Labels:
         return self.selinux_initial_context() if failed else to_text(label.value).split(":", 3)
 
     def find_mount_point(self, path):
-        folder = os.path.realpath(os.path.expanduser(os.path.expandvars(path)))
-        while not os.path.ismount(folder):
-            folder = os.path.dirname(folder)
-        return folder
+        import pathlib
+
+        real = pathlib.Path(expand_path(to_text(path))).resolve()
+        return next(filter(os.path.ismount, map(str, [real, *real.parents])))
 
     def is_special_selinux_path(self, path):
         """Whether its file system gives one context to all of its files, and that context."""
         mount_point = self.find_mount_point(path)
-        for _, folder, kind, *_ in map(str.split, get_file_lines("/proc/mounts")):
-            if folder == mount_point and any(special in kind for special in self._selinux_special_fs):
-                return True, self.selinux_context(mount_point)
-        return False, None
+        kinds = dict(line.split()[1:3] for line in get_file_lines("/proc/mounts"))
+        is_special = any(name in kinds.get(mount_point, "") for name in self._selinux_special_fs)
+        return is_special, self.selinux_context(mount_point) if is_special else None
 
     def set_default_selinux_context(self, path, changed):
         return self.set_context_if_different(path, self.selinux_default_context(path), changed)

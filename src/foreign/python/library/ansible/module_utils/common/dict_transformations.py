@@ -12,9 +12,8 @@ def _camel_to_snake(name, reversible=False):
 
 
 def _snake_to_camel(snake, capitalize_first=False):
-    first, *rest = snake.split("_")
-    start = (first.capitalize() or "_") if capitalize_first else first
-    return start + "".join(word.capitalize() or "_" for word in rest)
+    marked = "_" + snake if capitalize_first else snake
+    return re.sub(r"_([^_]+)", lambda match: match.group(1).capitalize(), marked)
 
 
 def _rename_keys(value, rename):
