@@ -1,4 +1,4 @@
-import { type ArgsOf, defineModule, defineOptions, type Host, ModuleFailure, quote } from 'fettle/plugin';
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, quote, type TaskContext } from 'fettle/plugin';
 import { bringDown, findIn, shutdownTime } from './power.ts';
 
 const options = defineOptions({
@@ -12,11 +12,12 @@ const options = defineOptions({
     type: 'list',
     elements: 'str',
     default: ['/sbin', '/usr/sbin', '/usr/local/sbin'],
-    doc: 'Where `shutdown`, or else `poweroff`, is looked for. Failing that, systemctl is used.',
+    doc: 'Where `shutdown` is looked for. Without it systemctl is used, or else `poweroff` from these folders.',
   },
 });
 
-async function shutdownLine(host: Host, { delay, msg, search_paths }: ArgsOf<typeof options>): Promise<string> {
+async function shutdownLine({ delay, msg, search_paths }: ArgsOf<typeof options>, context: TaskContext) {
+  const { host } = context;
   const [{ kernel }, shutdown, poweroff, systemctl] = await Promise.all([
     host.platform(),
     findIn(host, search_paths, 'shutdown'),
@@ -27,7 +28,10 @@ async function shutdownLine(host: Host, { delay, msg, search_paths }: ArgsOf<typ
     const flag = kernel === 'FreeBSD' ? '-p' : '-h';
     return `${quote(shutdown)} ${flag} ${shutdownTime(delay, kernel)} "${msg.replace(/["$`\\]/g, '\\$&')}"`;
   }
-  if (systemctl) return `${systemctl} poweroff`;
+  if (systemctl) {
+    if (delay > 0) context.warn('delay is ignored: there is no shutdown program, and systemctl acts at once');
+    return `${systemctl} poweroff`;
+  }
   // BusyBox has no shutdown.
   if (poweroff) return `${quote(poweroff)}${delay > 0 ? ` -d ${delay}` : ''}`;
   throw new ModuleFailure(`Unable to find command "shutdown" in search paths: ${search_paths.join(', ')}`);
@@ -44,7 +48,7 @@ export default defineModule({
       const msg = 'Running shutdown with local connection would shutdown the control node.';
       throw new ModuleFailure(msg, { elapsed: 0, shutdown: false });
     }
-    const line = await shutdownLine(host, args);
+    const line = await shutdownLine(args, context);
     const failure = check ? undefined : await bringDown(host, line);
     if (failure) {
       throw new ModuleFailure(`Shutdown command failed. Error was ${failure.stdout}, ${failure.stderr}`, {
