@@ -163,6 +163,16 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     await expect(run('copy', { content: 'x', dest: 'closed/f' })).rejects.toThrow('Permission denied');
   });
 
+  test('where SELinux is on, a file system that has no labels of its own gets none', async () => {
+    const { run, host } = workspace('mkdir d', { wrapper: [THROWAWAY_ROOT] });
+    await host.apply([
+      sh`mount -t ramfs ramfs d && mount -t tmpfs tmpfs /sys/fs && mkdir /sys/fs/selinux && : >/sys/fs/selinux/enforce`,
+    ]);
+    const make = async (path) => (await run('file', { path, state: 'directory', setype: 'etc_t' })).changed;
+    expect([await make('d/new'), await make('d/new')]).toEqual([true, false]);
+    await expect(make('elsewhere')).rejects.toThrow('chcon');
+  });
+
   test('a full disk leaves the old file, and a mounted file needs unsafe_writes', async () => {
     const { run, host } = workspace('mkdir d; echo old >t; touch f; head -c 300000 /dev/zero >big', {
       wrapper: [THROWAWAY_ROOT],

@@ -14,6 +14,7 @@ import { chmodOperand, formatMode, resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
 import { operand } from './paths.ts';
 import type { HostFile } from './read.ts';
+import { labelNew, labelParts, wantedLabel } from './selinux.ts';
 import { describeStatus, type FileStatus, parseStatus, statFormat } from './status.ts';
 
 /** One attribute that differs, as a diff shows it, and the command that mends it when given paths. */
@@ -92,7 +93,7 @@ function flagsChange(current: string, wanted: string | undefined): AttributeChan
 function labelChange({ label, defaultLabel = '' }: Attributed, wanted: FileAttributes): AttributeChange | undefined {
   if (label === undefined) return undefined;
   const before = labelParts(label);
-  const after = [wanted.seuser, wanted.serole, wanted.setype, wanted.selevel]
+  const after = wantedLabel(wanted)
     .map((part, i) => (part === '_default' ? labelParts(defaultLabel)[i] : part) ?? before[i])
     .filter((part) => part !== undefined);
   if (after.join(':') === label) return undefined;
@@ -105,19 +106,10 @@ export function labelAfter(label: string | undefined, changes: readonly Differen
   return Array.isArray(parts) ? parts.join(':') : label;
 }
 
-/** The level may hold colons of its own. */
-export const labelParts = (label: string): string[] =>
-  /^([^:]+):([^:]+):([^:]+)(?::(.+))?$/.exec(label)?.slice(1).filter(Boolean) ?? [];
-
 /** Gives new files their flags and SELinux label, which cannot be compared beforehand. */
 export function markNew(paths: readonly string[], wanted: FileAttributes): Script[] {
-  const parts = Object.entries({ '-u': wanted.seuser, '-r': wanted.serole, '-t': wanted.setype, '-l': wanted.selevel });
-  const label = parts.flatMap(([flag, part]) => (part === undefined || part === '_default' ? [] : [flag, part]));
   const flags = flagsChange('', wanted.attributes) && wanted.attributes?.replace(/^[+=]?/, '+');
-  return [
-    ...(label.length > 0 ? [sh`{ [ ! -e /sys/fs/selinux/enforce ] || chcon -h ${label} ${paths}; }`] : []),
-    ...(flags ? [sh`chattr ${flags} ${paths}`] : []),
-  ];
+  return [...labelNew(paths, wanted), ...(flags ? [sh`chattr ${flags} ${paths}`] : [])];
 }
 
 /** The argument for chown; undefined when neither is wanted. */

@@ -13,6 +13,7 @@ import { type ChecksumAlgorithm, checksumOf, execChecksum, parseChecksum } from 
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand } from './paths.ts';
 import { LARGEST_AHEAD, readMany } from './read-many.ts';
+import { describeLabel, labelParts } from './selinux.ts';
 import { type FileStatus, parseStatus, statFormat } from './status.ts';
 
 export interface ReadOptions {
@@ -85,13 +86,6 @@ if [ -d "\${p:-.}" ]; then [ -x "\${p:-.}" ] || printf 'x\0'; else printf 'f\0';
 return 1`,
 );
 
-const label = shellFunction(
-  'label',
-  sh`[ -e /sys/fs/selinux/enforce ] || return 0
-printf 'X%s\0' "$(stat -c %C "$p")"
-[ -z "$1" ] || printf 'D%s\0' "$(matchpathcon -n "$p")"`,
-);
-
 /** `content BYTES` sends at most that many, or all. */
 const content = shellFunction(
   'content',
@@ -149,8 +143,7 @@ function describeScript(platform: Platform, path: string, options: ReadOptions, 
     ? [finding, sh`{ printf S; stat ${statFormat(platform)} "$p" || exit; printf '\0'; ${own} }`]
     : [sh`${own} ${finding}`];
   if (attributes) {
-    const { seuser, serole, setype, selevel } = attributes;
-    parts.push(sh`${label} ${[seuser, serole, setype, selevel].includes('_default') ? 'y' : ''}`);
+    parts.push(describeLabel(attributes));
     if (attributes.attributes !== undefined) parts.push(sh`{ printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
   }
   const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
@@ -205,7 +198,7 @@ function parseReply(reply: Buffer, platform: Platform, asked: string, options: R
     content,
     checksum: content && options.checksum ? checksumOf(content, options.checksum) : field('H', parseChecksum),
     flags: field('A', (line) => (line.split(' ')[0] ?? '').replaceAll('-', '')),
-    label: fields.get('X'),
+    label: field('X', (text) => (labelParts(text).length > 0 ? text : undefined)),
     defaultLabel: fields.get('D'),
     extras: options.extras?.map((_, i) => fields.get(String(i))?.replace(/\n$/, '') ?? '') ?? [],
   };

@@ -3,6 +3,7 @@ import { lookUpIds } from './accounts.ts';
 import { type Attributed, attributeChanges } from './attributes.ts';
 import type { FileAttributes } from './options.ts';
 import { readFile } from './read.ts';
+import { NO_SELINUX, wantsLabel } from './selinux.ts';
 import type { FileStatus } from './status.ts';
 import { inBatches } from './tree.ts';
 
@@ -17,9 +18,6 @@ export interface Accounts extends Attributed {
   readonly needsEachFile: boolean;
 }
 
-const wantsLabel = ({ seuser, serole, setype, selevel }: FileAttributes) =>
-  (seuser ?? serole ?? setype ?? selevel) !== undefined;
-
 export const wantsAttributes = (wanted: FileAttributes): boolean =>
   (wanted.mode ?? wanted.owner ?? wanted.group ?? wanted.attributes) !== undefined || wantsLabel(wanted);
 
@@ -27,9 +25,9 @@ export async function readAccounts(host: ReadOnlyHost, wanted: FileAttributes): 
   const platform = await host.platform();
   const [ids, selinux] = await Promise.all([
     lookUpIds(host, wanted),
-    wantsLabel(wanted) ? host.probe(sh`[ -e /sys/fs/selinux/enforce ]`) : undefined,
+    wantsLabel(wanted) ? host.probe(NO_SELINUX) : undefined,
   ]);
-  return { platform, ...ids, needsEachFile: wanted.attributes !== undefined || selinux?.rc === 0 };
+  return { platform, ...ids, needsEachFile: wanted.attributes !== undefined || selinux?.rc === 1 };
 }
 
 /** A command, and one path to run it on. */

@@ -16,6 +16,7 @@ import { accountName, STATUS_MARK } from './attributes.ts';
 import { execChecksum } from './checksum.ts';
 import { chmodOperand } from './mode.ts';
 import { absolute, expandWord, joinPath, nameOf, parentOf } from './paths.ts';
+import { NO_SELINUX } from './selinux.ts';
 import { type FileStatus, statFormat } from './status.ts';
 
 /** Everything about replacing one file, decided. */
@@ -71,7 +72,7 @@ function inherit({ tools }: Platform): Script {
   if (tools === 'bsd') return sh`[ ! -r "$d" ] || ${copyWhole} || exit 1`;
   if (tools === 'busybox') {
     return sh`if command -v getfacl >/dev/null; then getfacl -cp "$d" | setfacl --set-file=- "$h"; fi 2>/dev/null
-[ ! -e /sys/fs/selinux/enforce ] || chcon "$(stat -c %C "$d")" "$h" || exit 1`;
+${NO_SELINUX} || chcon "$(stat -c %C "$d")" "$h" 2>/dev/null`;
   }
   return sh`[ ! -r "$d" ] ||
 cp --attributes-only --preserve=all --no-preserve=timestamps "$d" "$h" 2>/dev/null || ${copyWhole} || exit 1`;
@@ -136,7 +137,7 @@ printf '\n%s%s%s' ${STATUS_MARK} "$s" "\${made##*/}"`,
 );
 
 const rename = sh`{ [ ! -d "$d" ] || { echo "$d is a directory" >&2; exit 1; }; } && mv -f "$t" "$d"`;
-const defaultLabel = sh`[ ! -e /sys/fs/selinux/enforce ] || restorecon -F "$d" 2>/dev/null`;
+const defaultLabel = sh`${NO_SELINUX} || restorecon -F "$d" 2>/dev/null`;
 
 export const scratchName = (): string => `.fettle-${randomBytes(8).toString('hex')}`;
 
