@@ -35,6 +35,7 @@ const stories = [
         { name: 'file:///srv/rpms/zz-tool-1.0.rpm', allow_downgrade: true, disable_gpg_check: true },
         'zz-tool 1.0',
       ],
+      ['installs the names beside *', { name: ['*', 'zz-lib'], state: 'latest' }, 'zz-lib 1.0,zz-tool 2.0'],
     ],
   ],
   [
@@ -93,6 +94,12 @@ describeWith({ root: true, packages: ['dnf', 'zypper', 'rpm', 'createrepo-c', 'c
     await expect(run(dnf, { name: '/srv/rpms/zz-lib-1.0.rpm' })).rejects.toThrow('Failed to validate GPG signature');
     await expect(run(zypper, { name: 'zz-none' })).rejects.toThrow("No provider of '+zz-none' found.");
     expect(await watch()).toBe('zz-tool 1.0');
+    const { diffs } = await runTask(
+      zypper,
+      { name: 'zz-tool,zz-lib', state: 'latest' },
+      { host, check: true, diff: true },
+    );
+    expect(diffs).toEqual([{ prepared: 'installed: zz-lib\nupgraded: zz-tool (1.0-1 => 2.0-1)\n' }]);
     expect((await run(dnf, { list: 'updates' })).results).toMatchObject([
       { envra: '0:zz-tool-2.0-1.noarch', repo: 'sample', yumstate: 'available' },
     ]);

@@ -69,7 +69,14 @@ async function planRemoval(
 async function planInstallation(specs: readonly string[], files: readonly string[], task: Task): Promise<Work> {
   const { args, database } = task;
   const isLatest = args.state === 'latest';
-  if (isLatest && specs.includes('*')) return { commands: [['upgrade', null]] };
+  if (isLatest && specs.includes('*')) {
+    const { commands, notes } = await planInstallation(
+      specs.filter((spec) => spec !== '*'),
+      files,
+      task,
+    );
+    return { commands: [...commands.filter(([verb]) => verb === 'install'), ['upgrade', null]], notes };
+  }
   const installed = await database.matching(specs.filter((spec) => !isGroup(spec)));
   const isInstalled = (spec: string) => Boolean(installed.get(spec)?.length);
   // Wildcards in a name stand for every package on offer, which only dnf knows.

@@ -70,8 +70,7 @@ function settledOutput(requirements: readonly string[], { installed }: Environme
     const wanted = parseSimple(requirement);
     if (!wanted) return undefined;
     const found = installed.get(wanted.name);
-    if (args.state === 'absent')
-      return found ? undefined : `WARNING: Skipping ${requirement} as it is not installed.\n`;
+    if (args.state === 'absent' && !found) return `WARNING: Skipping ${requirement} as it is not installed.\n`;
     if (args.state !== 'present' || !found || (wanted.version ?? found.version) !== found.version) return undefined;
     return `Requirement already satisfied: ${requirement} in ${found.folder} (${found.version})\n`;
   });
@@ -109,8 +108,9 @@ async function runPip(pip: readonly string[], requirements: readonly string[], a
   const before = await freeze();
   const reply = await call(cmd, args, context);
   const { stdout, stderr } = outputOf(reply);
-  if (reply.rc !== 0)
+  if (reply.rc !== 0) {
     throw new ModuleFailure((stdout && `stdout: ${stdout}`) + (stderr && `\n:stderr: ${stderr}`), { cmd });
+  }
   const changed = needsList
     ? before !== (await freeze())
     : args.state === 'forcereinstall' || /Successfully (un)?installed/.test(stdout);

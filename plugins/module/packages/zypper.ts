@@ -69,11 +69,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
     changes.push(...changesOf(outcome.stdout));
   }
   if (changes.length === 0) return fields;
-  const listed = (heading: string, isRemoval: boolean) => {
-    const names = changes.filter(({ action }) => (action === 'remove') === isRemoval).map(({ name }) => name);
-    return names.length > 0 ? `${heading}: ${names.join(', ')}\n` : '';
-  };
-  context.addDiff({ prepared: listed('installed', false) + listed('removed', true) });
+  context.addDiff({ prepared: describeChanges(changes) });
   return { ...fields, ...outcome, changed: true };
 }
 
@@ -173,14 +169,29 @@ async function zypper(words: readonly string[], args: Args, { host }: TaskContex
 const ENTITIES: Readonly<Record<string, string>> = { amp: '&', apos: "'", gt: '>', lt: '<', quot: '"' };
 const unescapeXml = (text: string) => text.replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity);
 
+interface Change {
+  readonly kind: 'installed' | 'removed' | 'upgraded';
+  readonly text: string;
+}
+
 /** The packages in the lists of zypper's summary, such as <to-install> and <to-remove>. */
-function changesOf(xml: string) {
+function changesOf(xml: string): Change[] {
   return [...xml.matchAll(/<to-([a-z-]+)>(.*?)<\/to-\1>/gs)].flatMap(([, action, list = '']) =>
-    Array.from(list.matchAll(/<solvable [^>]*?\bname="([^"]*)"/g), ([, name = '']) => ({
-      action,
-      name: unescapeXml(name),
-    })),
+    Array.from(list.matchAll(/<solvable [^>]*>/g), ([tag]): Change => {
+      const attribute = (name: string) => unescapeXml(new RegExp(` ${name}="([^"]*)"`).exec(tag)?.[1] ?? '');
+      const [name, old] = [attribute('name'), attribute('edition-old')];
+      if (old) return { kind: 'upgraded', text: `${name} (${old} => ${attribute('edition')})` };
+      return { kind: action === 'remove' ? 'removed' : 'installed', text: name };
+    }),
   );
+}
+
+function describeChanges(changes: readonly Change[]): string {
+  const lines = ['installed', 'removed', 'upgraded'].map((heading) => {
+    const texts = changes.filter(({ kind }) => kind === heading).map(({ text }) => text);
+    return texts.length > 0 ? `${heading}: ${texts.join(', ')}\n` : '';
+  });
+  return lines.join('');
 }
 
 export default defineModule({
