@@ -9,8 +9,8 @@ const NOISE = [
   // Temporary files.
   [/^(Preparing to unpack) .*/gm, '$1'],
   [/^\+\+\+ after: (\$HOME\/\.ansible\/tmp\/.*|.*\.j2|.*\/robots.txt)$/gm, '+++ after: a file made on the controller'],
-  // A label that is a whole result or a found file has inodes and times in it, and its keys in the module's own order.
-  [/ => \(item=.*'(changed|inode)': .*/g, ' => (a result)'],
+  // A label that is a whole result, found file or mount has inodes, times or sizes in it, and its keys in the module's own order.
+  [/ => \(item=.*'(changed|inode|size_available)': .*/g, ' => (a result)'],
   // A backup of the accounts depends on how often usermod ran.
   [/^\/etc\/(passwd|g?shadow|group)-:.*/gm, ''],
   // Ansible's modules write to syslog.
