@@ -37,7 +37,11 @@ class ForwardedOptions extends Options<Args> {
 const options = new ForwardedOptions({
   name: { type: 'raw', required: true, doc: "The packages, in the manager's own notation." },
   state: { type: 'str', required: true, doc: "present, absent, or another state of the manager's module." },
-  use: { type: 'str', default: 'auto', doc: "The manager's module. Otherwise ansible_package_use, or the host's own." },
+  use: {
+    type: 'str',
+    default: 'auto',
+    doc: "The manager's module. Otherwise ansible_package_use, or the pkg_mgr fact.",
+  },
 });
 
 /** For a host without facts. Kept for each connection, so that it is right for a delegate too. */
