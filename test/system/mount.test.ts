@@ -40,6 +40,12 @@ const MOUNT = [
     leaves: '/new /m none bind 0 0\nmine\n',
   },
   {
+    does: 'binds a folder over its own parent',
+    given: 'mkdir -p /m/inner; touch /m/inner/mine',
+    args: { path: '/m', src: '/m/inner', fstype: 'none', opts: 'bind', state: 'mounted' },
+    leaves: '/m/inner /m none bind 0 0\nmine\n',
+  },
+  {
     does: 'accepts a short line with a comment',
     given: write('/etc/fstab', '/dev/a\\t/x  ext4 defaults # why\\n'),
     args: { path: '/x', src: '/dev/a', fstype: 'ext4', state: 'present' },
@@ -126,6 +132,13 @@ describeWith({ root: true, packages: ['busybox', 'strace'] }, "a share's passwor
   ])('%s', async (_, given) => {
     const shell = await traceMount(given, { ...SHARE, opts: `password=${PASSWORD},ro` });
     expect(await shell("grep ' mount(' /tmp/trace")).toContain(`password=${PASSWORD}`);
-    expect(await shell('grep -ls s3cret /tmp/tmp.* || :')).toBe('');
+  });
+
+  test('nor in a file that would stay if the connection were cut while mount runs', async () => {
+    const { run, shell } = await throwawayMachine();
+    await shell('rm -f /sbin/mount.cifs; mount -t tmpfs tmpfs /tmp');
+    await shell(write('/bin/mount', '#!/bin/sh\\n{ stat -L -c %%a "$3"; grep -rl s3cret /tmp; } >/seen; :'));
+    await run('mount', { ...SHARE, opts: 'password=s3cret' });
+    expect(await shell('cat /seen')).toBe('600\n');
   });
 });

@@ -99,7 +99,13 @@ async function readLive(host: ReadOnlyHost, kernel: string, args: Args): Promise
     places.includes(mount.path),
   );
   const sources = [src, ...survey.lines('device')];
-  return { live, isFromSource: survey.output('bound') !== '' || sources.includes(live?.src ?? '') };
+  const isBound = survey.output('bound') !== '' || (live !== undefined && hidesOwnSource(live, src));
+  return { live, isFromSource: isBound || sources.includes(live?.src ?? '') };
+}
+
+/** A folder that is bound over one of its parents can no longer be reached by its name. */
+function hidesOwnSource({ path, root }: LiveMount, src: string): boolean {
+  return src.startsWith(`${path}/`) && root.endsWith(withoutEndSlash(src).slice(path.length));
 }
 
 function entryOf({ src = '', path, fstype = '', opts, boot, dump, passno, state }: Args): MountEntry {

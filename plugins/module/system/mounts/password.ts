@@ -19,7 +19,8 @@ function passwordVariables({ opts }: MountEntry): Script[] {
 
 /**
  * util-linux would hand the options to mount.cifs as an argument, wherever it read them. Without that helper, and with
- * BusyBox, which has no -V and may not call helpers, they go straight from an fstab to the kernel.
+ * BusyBox, which has no -V and may not call helpers, they go straight from an fstab to the kernel. That file loses its
+ * name before it is written, so that it cannot be left behind however the script ends.
  */
 export function mountWithPassword(entry: MountEntry): Script {
   const { src, path, fstype, opts } = entry;
@@ -27,7 +28,6 @@ export function mountWithPassword(entry: MountEntry): Script {
   return sh`(if [ -x ${`/sbin/mount.${fstype}`} ] && mount -V >/dev/null 2>&1; then
   ${passwordVariables(entry)} exec mount -t ${fstype} -o ${others} -- ${src} ${path}
 fi
-table=$(mktemp) || exit
-trap 'rm -f "$table"' EXIT
-printf '%s\n' ${formatEntry(entry)} >"$table" && mount -i -T "$table" -- ${path})`;
+table=$(mktemp) && exec 3>"$table" && rm -f "$table" || exit
+printf '%s\n' ${formatEntry(entry)} >&3 && mount -i -T /proc/self/fd/3 -- ${path})`;
 }
