@@ -71,6 +71,14 @@ const TIMEZONE = [
     args: { name: 'Mars/Base' },
     changed: false,
   },
+  {
+    does: 'sets the hardware clock by the new zone',
+    given: `${write('/usr/sbin/hwclock', '#!/bin/sh\\n{ echo LOCAL; readlink /etc/localtime; } >/etc/adjtime')}
+      chmod +x /usr/sbin/hwclock; rm -f /etc/adjtime`,
+    args: { name: 'Mars/Base', hwclock: 'local' },
+    look: 'cat /etc/adjtime',
+    leaves: 'LOCAL\n/usr/share/zoneinfo/Mars/Base\n',
+  },
   { does: 'refuses a folder of zones', args: { name: 'Mars' }, fails: /not available/ },
 ];
 

@@ -107,18 +107,17 @@ function clockChange({ survey }: State, isLocal: boolean): Change {
 function decide(current: State, { name, hwclock }: Args): Plan<State> {
   const zone = name && zoneInUse(current, name);
   const clock = hwclock && (/^LOCAL$/m.test(current.survey.value('/etc/adjtime') ?? '') ? 'local' : 'UTC');
-  const changes = [
-    ...(clock === hwclock ? [] : [clockChange(current, hwclock === 'local')]),
-    ...(name ? zoneChanges(current, name, zone === name) : []),
-  ];
+  const ofZone = name ? zoneChanges(current, name, zone === name) : [];
+  const ofClock = clock === hwclock ? [] : [clockChange(current, hwclock === 'local')];
   const diff = { before: fromPlain({ name: zone, hwclock: clock }), after: fromPlain({ name, hwclock }) };
   return {
-    steps: changes.flatMap(({ steps }) => steps),
+    // The clock comes last, since a local one is set by the zone in use. Ansible's `msg` names it first.
+    steps: [...ofZone, ...ofClock].flatMap(({ steps }) => steps),
     after: current,
     // Ansible returns the diff whether or not it was asked for.
     result: { diff },
     diff,
-    finish: () => ({ msg: changes.flatMap(({ message }) => message ?? []).join('\n') || undefined }),
+    finish: () => ({ msg: [...ofClock, ...ofZone].flatMap(({ message }) => message ?? []).join('\n') || undefined }),
   };
 }
 
