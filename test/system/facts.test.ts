@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { collectorsFor } from '../../plugins/module/facts/collectors.ts';
+import mountFacts from '../../plugins/module/facts/mount-facts.ts';
 import setup from '../../plugins/module/facts/setup.ts';
 import { chooseSubsets } from '../../plugins/module/facts/subsets.ts';
 import { SECTION_MARK, Survey } from '../../plugins/module/facts/survey.ts';
@@ -62,6 +63,24 @@ describeWith({ root: true, packages: ['busybox', 'iproute2', 'strace'] }, 'facts
     });
     expect(facts.ansible_memtotal_mb).toBeGreaterThan(0);
     expect('ansible_python' in facts).toBe(!busybox);
+  });
+
+  test.each([['GNU'], ['BusyBox', '/bin/busybox']])(
+    'mount_facts gives up on a dead server, with %s',
+    async (_, busybox) => {
+      const { host, shell } = await throwawayMachine({ busybox });
+      await shell(`echo 'a /dead nfs ro' >/etc/fstab; stat=$(command -v stat); rm "$stat"
+      printf '#!/bin/sh\\ncase $* in */dead) exec sleep 99; esac' >"$stat"; chmod +x "$stat"`);
+      const listing = runTask(mountFacts, { sources: ['static'], timeout: 1 }, { host });
+      await expect(listing).rejects.toThrow(/no answer in 1 seconds from \/dead/);
+    },
+  );
+
+  test("mount_facts does not take a line of a folder's name for an answer", async () => {
+    const { host, shell } = await throwawayMachine();
+    await shell("mkdir '/a\nlate b'; mount -t tmpfs odd '/a\nlate b'");
+    const { ansible_facts } = await runTask(mountFacts, { devices: ['odd'] }, { host });
+    expect(Object.keys(ansible_facts.mount_points)).toEqual(['/a\nlate b']);
   });
 
   test('gathering starts few programs', async () => {

@@ -128,7 +128,9 @@ async function run(args: Args, context: TaskContext) {
   const [missing] = survey.lines('missing');
   if (missing) throw new ModuleFailure(`the host does not have the program ${missing}`);
   const listed = listedMounts(survey, args);
-  const measured = await measure(context.host, [...new Set(listed.map(({ facts }) => facts.mount))], args);
+  // The answer has a line for each folder, so a name with a line break could pose as another's answer.
+  const folders = listed.map(({ facts }) => facts.mount).filter((folder) => !folder.includes('\n'));
+  const measured = await measure(context.host, [...new Set(folders)], args);
   const late = [...survey.outputs.keys(), ...measured.lines('sizes')].flatMap(
     (line) => /^late (.*)/.exec(line)?.[1] ?? [],
   );
