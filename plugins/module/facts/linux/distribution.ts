@@ -1,5 +1,5 @@
 import { sh } from 'fettle/plugin';
-import { assignments, type Collector } from '../collector.ts';
+import { assignments, type Collector, words } from '../collector.ts';
 import type { Survey } from '../survey.ts';
 
 const FAMILIES = {
@@ -12,10 +12,10 @@ const FAMILIES = {
   ClearLinux: 'Clear Linux OS|Clear Linux Mix',
 };
 
-/** Ansible's names for the derivatives of Debian that it knows, by the NAME in os-release or else its ID. */
+/** Ansible's names for the derivatives of Debian that it knows, by the first word of NAME in os-release, or else by ID. */
 const DEBIAN_NAMES = new Map([
   ['LMDE', 'Linux Mint Debian Edition'],
-  ['Parrot Security', 'Parrot'],
+  ['Parrot', 'Parrot'],
   ['debian', 'Debian'],
   ['raspbian', 'Debian'],
   ['ubuntu', 'Ubuntu'],
@@ -34,7 +34,7 @@ const ETC_FILES = [
   'debian_version',
   'slackware-version',
 ];
-const SUSE_PRODUCT = sh`[ -h /etc/products.d/baseproduct ] && readlink /etc/products.d/baseproduct`;
+const IS_FOR_SAP = sh`[ /etc/products.d/baseproduct -ef /etc/products.d/SLES_SAP.prod ] && echo yes`;
 
 /** What tells a distribution apart. What it leaves out is taken from os-release. */
 interface Identity {
@@ -50,16 +50,21 @@ interface Identity {
 
 interface Evidence {
   readonly os: ReadonlyMap<string, string>;
-  readonly suseProduct?: string;
+  readonly isForSap: boolean;
   etc(name: string): string | undefined;
 }
 
-/** ALT has a redhat-release too. */
+const firstWord = (text?: string) => words(text)[0] ?? '';
+
+/** ALT has a redhat-release too. Its editions that do not say "ALT", such as Simply Linux, keep their own names. */
 function altLinux({ etc }: Evidence): Identity | undefined {
   const line = etc('altlinux-release');
-  if (!line?.includes('ALT')) return undefined;
-  const release = /\((.*)\)/.exec(line)?.[1];
-  return { name: 'Altlinux', variety: 'Altlinux', file: 'altlinux-release', searchString: 'ALT', release };
+  if (!line) return undefined;
+  const found = { variety: 'Altlinux', file: 'altlinux-release', release: /\d +\((.*)\)/.exec(line)?.[1] };
+  return {
+    ...found,
+    ...(line.includes('ALT') ? { name: 'Altlinux', searchString: 'ALT' } : { name: firstWord(line) }),
+  };
 }
 
 function redHatLike({ etc, os }: Evidence): Identity | undefined {
@@ -73,7 +78,7 @@ function redHatLike({ etc, os }: Evidence): Identity | undefined {
   if (!line) return undefined;
   const found = { variety: 'RedHat', file: 'redhat-release' };
   const [, version, codename] = / release (\d+(?:\.\d+)?)\S*(?: \((.*)\))?/.exec(line) ?? [];
-  const name = line.split(' ')[0] ?? '';
+  const name = firstWord(line);
   const own = {
     version: name === 'CentOS' ? version : (os.get('VERSION_ID') ?? version),
     release: codenameOf(os) ?? codename,
@@ -84,7 +89,7 @@ function redHatLike({ etc, os }: Evidence): Identity | undefined {
 
 function debianLike({ etc, os }: Evidence): Identity | undefined {
   const id = os.get('ID') ?? '';
-  const name = DEBIAN_NAMES.get(os.get('NAME') ?? '') ?? DEBIAN_NAMES.get(id);
+  const name = DEBIAN_NAMES.get(firstWord(os.get('NAME'))) ?? DEBIAN_NAMES.get(id);
   if (name !== 'Debian') return name ? { name, variety: 'Debian' } : undefined;
   const point = etc('debian_version')?.trim();
   return {
@@ -95,11 +100,11 @@ function debianLike({ etc, os }: Evidence): Identity | undefined {
   };
 }
 
-function suseLike({ os, suseProduct }: Evidence): Identity | undefined {
+function suseLike({ os, isForSap }: Evidence): Identity | undefined {
   if (!/suse|^sle[sd]/i.test(`${os.get('ID')} ${os.get('ID_LIKE')}`)) return undefined;
-  const isForSap = os.get('VARIANT_ID') === 'sles-sap' || suseProduct?.endsWith('SLES_SAP.prod');
-  const name = isForSap ? 'SLES_SAP' : (os.get('NAME') ?? 'SuSE');
-  if (name === 'SL-Micro') return { name, variety: 'SUSE' };
+  const name = isForSap || os.get('VARIANT_ID') === 'sles-sap' ? 'SLES_SAP' : (os.get('NAME') ?? 'SuSE');
+  // Ansible gives SL-Micro a release only where its file mentions openSUSE.
+  if (name === 'SL-Micro' && !os.get('ID_LIKE')?.includes('opensuse')) return { name, variety: 'SUSE' };
   // The release is the service pack.
   const release = os.get('VERSION_ID')?.split('.')[1] ?? (name.startsWith('openSUSE') ? '' : '0');
   return { name, variety: 'SUSE', release };
@@ -107,7 +112,7 @@ function suseLike({ os, suseProduct }: Evidence): Identity | undefined {
 
 function others({ etc, os }: Evidence): Identity {
   if (os.get('ID') === 'amzn') {
-    return { name: 'Amazon', variety: 'Amazon', minor: os.get('VERSION_ID')?.includes('.') ? undefined : 'NA' };
+    return { name: 'Amazon', variety: 'Amazon', minor: os.get('VERSION_ID')?.split('.')[1] ?? 'NA' };
   }
   const alpine = etc('alpine-release')?.trim();
   if (alpine) return { name: 'Alpine', variety: 'Alpine', file: 'alpine-release', version: alpine };
@@ -115,7 +120,8 @@ function others({ etc, os }: Evidence): Identity {
   if (os.get('NAME')?.includes('Arch Linux')) return { name: 'Archlinux', variety: 'Archlinux' };
   if (etc('openwrt_release')) return { name: 'OpenWrt', variety: 'OpenWrt', file: 'openwrt_release' };
   if (os.get('ID') === 'flatcar') return { name: 'Flatcar', variety: 'Flatcar' };
-  if (etc('slackware-version')) return { name: 'Slackware', variety: 'Slackware', file: 'slackware-version' };
+  const slackware = words(etc('slackware-version'))[1];
+  if (slackware) return { name: 'Slackware', variety: 'Slackware', file: 'slackware-version', version: slackware };
   return { name: os.get('NAME') ?? 'OtherLinux', variety: 'NA' };
 }
 
@@ -127,13 +133,13 @@ function codenameOf(os: Evidence['os']): string | undefined {
 function evidenceOf(survey: Survey): Evidence {
   const { files } = survey;
   const os = assignments(files.get('/etc/os-release') ?? files.get('/usr/lib/os-release'));
-  return { os, suseProduct: survey.lines('suse')[0], etc: (name) => files.get(`/etc/${name}`) };
+  return { os, isForSap: survey.output('sap') !== '', etc: (name) => files.get(`/etc/${name}`) };
 }
 
 export const distribution: Collector = {
   needs: () => ({
     files: [...ETC_FILES.map((name) => `/etc/${name}`), '/usr/lib/os-release'],
-    outputs: { suse: SUSE_PRODUCT },
+    outputs: { sap: IS_FOR_SAP },
   }),
   parse(survey) {
     const evidence = evidenceOf(survey);
