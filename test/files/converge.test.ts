@@ -48,6 +48,7 @@ const ROWS = [
   ['ini_file', 'ends the last line', 'printf "a = 1" >f', { path: 'f', option: 'a', value: 1 }, 'cat -A f', 'a = 1$'],
   ['ini_file', 'replaces a link', 'echo a=1 >t; chmod 600 t; ln -s t f', { path: 'f', option: 'a', value: 2 }, `cat t f; ${modes('f')}`, 'a=1\na = 2\n600'],
   ['assemble', 'joins fragments', 'mkdir s; printf b >s/2; printf a >s/1', { src: 's', dest: 'f', delimiter: '#' }, 'cat f', 'a\n#\nb'],
+  ['assemble', 'ends a delimiter again on the controller', 'mkdir s; echo b >s/2; echo a >s/1', { src: 's', dest: 'f', delimiter: '#\n', remote_src: false }, 'cat f', 'a\n#\n\nb'],
   ['archive', 'packs a tree', TREE, { path: 's', dest: 'f.tgz', exclusion_patterns: ['*/link'] }, 'tar tf f.tgz | xargs', 's/a/ s/a/b/ s/a/b/two s/empty/ s/one'],
   ['archive', 'removes only what it packed', TREE, { path: 's/a/b/two', format: 'bz2', remove: true }, 'bzcat s/a/b/*', '2'],
   ['unarchive', 'mends one file of a zip archive', `${TREE}; zip -qry f.zip s; mkdir d; cp -a s d; echo 9 >d/s/one`, { src: 'f.zip', dest: 'd' }, 'cat d/s/link', '1'],
@@ -59,7 +60,7 @@ const REFUSALS = [
   ['file', 'a slash after the path of a new link', 'mkdir d', { path: 'd/', src: '/', state: 'link', force: true }, 'cannot end in a slash'],
   ['stat', 'to follow a circle of links', 'ln -s l l', { path: 'l', follow: true }, 'Too many levels'],
   ['unarchive', 'to include what a zip archive lacks', 'touch f; zip -q a.zip f', { src: 'a.zip', dest: '.', include: ['g'] }, 'no member matches g'],
-  ['copy', 'an unknown owner', ':', { content: 'x', dest: 'f', owner: 'nobody-here' }, 'nobody-here'],
+  ['copy', 'an unknown owner', ':', { content: 'x', dest: 'f', owner: 'nobody-here' }, 'failed to look up user nobody-here'],
   ['copy', 'a pipe', 'mkfifo f', { content: 'x', dest: 'f' }, 'not a regular file'],
   ['copy', 'an unknown owner for a tree', `${TREE}; mkdir d`, { src: 's', dest: 'd', owner: 'nobody-here' }, 'nobody-here'],
   ['lineinfile', 'a character that the encoding lacks', 'touch f', { path: 'f', line: '表', encoding: 'latin-1' }, 'cannot encode'],
@@ -157,12 +158,15 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
 }
 
 describeWith({ root: true, packages: ['rust-coreutils'] }, 'uutils', () => {
-  test('an edited file keeps its owner', async () => {
+  test.each([
+    ['lineinfile', { path: 'd/f', line: 'new' }],
+    ['copy', { src: 's/', dest: 'd' }],
+  ])('a file that %s replaces keeps its owner', async (module, args) => {
     const bin = scratch();
     symlinkSync('/usr/bin/coreutils', `${bin}/cp`);
-    const { run, shell } = workspace('echo old >f; chown daemon:bin f', { env: { PATH: `${bin}:/usr/bin:/bin` } });
-    await run('lineinfile', { path: 'f', line: 'new' });
-    expect(shell('stat -c %U:%G f')).toBe('daemon:bin');
+    const given = 'mkdir s d; touch s/f s/g; echo old >d/f; chown daemon:bin d/f';
+    const { run, shell } = workspace(given, { env: { PATH: `${bin}:/usr/bin:/bin` } });
+    expect([(await run(module, args)).changed, shell('stat -c %U:%G d/f')]).toEqual([true, 'daemon:bin']);
   });
 });
 

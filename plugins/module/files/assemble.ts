@@ -17,7 +17,7 @@ import {
   textToBytes,
 } from 'fettle/plugin';
 import { checksumOf, type HostFile, inBatches, joinPath, listTree, planWrite } from '../shared/index.ts';
-import { comparisonWith, copyDiff, readDestination } from './copy/install.ts';
+import { comparisonWith, copyDiff, readDestination, withModeOf } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { explainAccess, sourceOfBytes } from './copy/source.ts';
 
@@ -88,8 +88,10 @@ function localFragments(args: Args, context: TaskContext): Buffer[] {
   });
 }
 
-function joined(fragments: readonly Buffer[], delimiter = ''): Buffer {
-  const between = decodeEscapes(delimiter).replace(/(?<=[^\n])$/, '\n');
+function joined(fragments: readonly Buffer[], { delimiter = '', remote_src }: Args): Buffer {
+  const line = decodeEscapes(delimiter);
+  // On the controller, Ansible adds a newline even to a delimiter that ends in one.
+  const between = line === '' || (remote_src && line.endsWith('\n')) ? line : `${line}\n`;
   const gapAfter = (fragment: Buffer) => textToBytes((fragment.at(-1) === 0x0a ? '' : '\n') + between);
   return Buffer.concat(
     fragments.flatMap((fragment, i) => (i < fragments.length - 1 ? [fragment, gapAfter(fragment)] : [fragment])),
@@ -102,7 +104,7 @@ function writing(bytes: Buffer, context: TaskContext) {
     read: (host: ReadOnlyHost, args: Args) =>
       readDestination(host, { ...args, force: true }, undefined, comparisonWith(source, context)),
     decide(file: HostFile, args: Args): Plan<HostFile> {
-      const plan = planWrite(file, bytes, { ...args, overwrite: true });
+      const plan = planWrite(file, bytes, { ...withModeOf(args, source.mode), overwrite: true });
       return { ...plan, diff: args.remote_src ? undefined : copyDiff(file, bytes, undefined, context) };
     },
   };
@@ -114,7 +116,7 @@ export default defineModule({
   supportsCheck: true,
   async run(args, context) {
     const fragments = args.remote_src ? await remoteFragments(args, context) : localFragments(args, context);
-    const bytes = joined(fragments, args.delimiter);
+    const bytes = joined(fragments, args);
     const named = { dest: args.dest, src: args.src, checksum: checksumOf(bytes), md5sum: checksumOf(bytes, 'md5') };
     const result = await converge(writing(bytes, context), args, context);
     return { ...result, ...named, msg: args.remote_src ? 'OK' : undefined };

@@ -7,6 +7,7 @@ import {
   type Plan,
   type Reply,
   type Script,
+  type StepFailed,
   sh,
 } from 'fettle/plugin';
 import { isId } from './accounts.ts';
@@ -47,6 +48,14 @@ export function accountName(kind: 'owner' | 'group', name: string): string {
 
 const lookupFailure = (kind: string, name: string) =>
   kind === 'owner' ? `chown failed: failed to look up user ${name}` : `chgrp failed: failed to look up group ${name}`;
+
+/** Ansible's message for a new file's unknown owner or group, which chown is the first to notice. */
+export function unknownAccount({ reply }: StepFailed, wanted: FileAttributes): ModuleFailure | undefined {
+  const word = /^chown: (?:invalid|unknown) (user|group)[: ]/m.exec(reply.stderr.toString())?.[1];
+  const kind = word === 'user' ? 'owner' : 'group';
+  const name = word && wanted[kind];
+  return name ? new ModuleFailure(lookupFailure(kind, name)) : undefined;
+}
 
 function idChange(
   name: 'owner' | 'group',

@@ -14,7 +14,7 @@ import {
   textToBytes,
   type Value,
 } from 'fettle/plugin';
-import { markNew, planAttributes, reportedStatus } from './attributes.ts';
+import { markNew, planAttributes, reportedStatus, unknownAccount } from './attributes.ts';
 import { checksumOf } from './checksum.ts';
 import { resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
@@ -65,7 +65,7 @@ export function planWrite(file: HostFile, content: Content, options: WriteOption
     result: describeStatus(file.status, file.label),
     diff: bytes && contentDiff(file, bytesToText(bytes)),
     finish: (replies) => written(file, mode, replies),
-    explain: (failure) => refusal(failure, options),
+    explain: (failure) => refusal(failure, options) ?? unknownAccount(failure, options),
   };
 }
 

@@ -11,6 +11,7 @@ import {
 import {
   asOneStep,
   checksumOf,
+  type FileAttributes,
   type HostFile,
   hasContent,
   joinPath,
@@ -40,7 +41,7 @@ const withFolder = (path: string): string => (path.includes('/') ? path : `./${p
 export const REFUSAL = 'failed to validate';
 
 /** The `mode` to ask for, with `preserve` worked out. */
-export const withModeOf = <Args extends InstallArgs>(args: Args, mode: number): Args =>
+export const withModeOf = <Args extends FileAttributes>(args: Args, mode: number): Args =>
   args.mode === 'preserve' ? { ...args, mode } : args;
 
 export async function readDestination(

@@ -106,7 +106,9 @@ function finishingCommands(
   { tools, uid }: Platform,
 ): PathCommand[] {
   const { old, mode, isFolder, place: path } = entry;
-  const kept = old && tools !== 'gnu' && uid === 0 ? { owner: String(old.uid), group: String(old.gid) } : {};
+  // BusyBox has no way to inherit an owner, and the cp of uutils may not pass it on.
+  const mayLoseOwner = old && uid === 0 && (tools !== 'gnu' || old.uid !== 0 || old.gid !== 0);
+  const kept = mayLoseOwner ? { owner: String(old.uid), group: String(old.gid) } : {};
   const owners = ownership({ owner: wanted.owner ?? kept.owner, group: wanted.group ?? kept.group });
   const needsMode = mode !== undefined && (isFolder || !hasMode || mode > 0o777);
   return [

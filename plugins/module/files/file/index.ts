@@ -14,6 +14,7 @@ import {
   ownership,
   pathDiff,
   stateOf,
+  unknownAccount,
   withoutEndSlash,
 } from '../../shared/index.ts';
 import { planHardLink, planSymbolicLink } from './links.ts';
@@ -116,6 +117,6 @@ export default defineModule({
   decide(found, args) {
     if (args.recurse && found.state !== 'directory')
       throw refuse(found.file, "recurse option requires state to be 'directory'");
-    return PLANNERS[found.state](found, args);
+    return { ...PLANNERS[found.state](found, args), explain: (failure) => unknownAccount(failure, args) };
   },
 });
