@@ -134,6 +134,17 @@ describeWith({ root: true, packages: ['busybox', 'strace'] }, "a share's passwor
     expect(await shell("grep ' mount(' /tmp/trace")).toContain(`password=${PASSWORD}`);
   });
 
+  test.each([
+    ['reads PASSWD2', '\\n# PASSWD2', []],
+    ['does not', '', [expect.stringMatching(/too old to take password2/)]],
+  ])('with a second one, where mount.cifs %s', async (_, more, expected) => {
+    const { run, shell } = await throwawayMachine();
+    await shell(`${HELPER}; printf '${more}' >>/sbin/mount.cifs`);
+    const warnings = [];
+    await run('mount', { ...SHARE, opts: 'password=a,password2=b' }, { warn: (text) => warnings.push(text) });
+    expect(warnings).toEqual(expected);
+  });
+
   test('nor in a file that would stay if the connection were cut while mount runs', async () => {
     const { run, shell } = await throwawayMachine();
     await shell('rm -f /sbin/mount.cifs; mount -t tmpfs tmpfs /tmp');

@@ -13,6 +13,7 @@ import { surveyHost } from '../facts/survey.ts';
 import { backupOption, type HostFile, operand, planWrite, readFile, textOf, withoutEndSlash } from '../shared/index.ts';
 import { linesWithEnds, putLine, removeLines } from './lines.ts';
 import { mountAgain, mountNew, remount, remountExplicitly, unmount } from './mounts/commands.ts';
+import { secondPasswordCheck } from './mounts/password.ts';
 import {
   formatEntry,
   type LiveMount,
@@ -61,6 +62,8 @@ interface State {
   readonly live?: LiveMount;
   /** Whether that is `src`. */
   readonly isFromSource: boolean;
+  /** What to warn of if it is mounted. */
+  readonly caveats?: string[];
 }
 
 const onlyEditsFstab = ({ state }: Args) => state === 'present' || state === 'absent_from_fstab';
@@ -90,6 +93,7 @@ async function readLive(host: ReadOnlyHost, kernel: string, args: Args): Promise
     files: ['/proc/self/mountinfo'],
     outputs: {
       real: sh`readlink -f ${operand(path)}`,
+      caveats: secondPasswordCheck(entryOf(args)),
       ...((state === 'ephemeral' || isBind(args)) && { bound }),
       ...(state === 'ephemeral' && { device }),
     },
@@ -100,7 +104,7 @@ async function readLive(host: ReadOnlyHost, kernel: string, args: Args): Promise
   );
   const sources = [src, ...survey.lines('device')];
   const isBound = survey.output('bound') !== '' || (live !== undefined && hidesOwnSource(live, src));
-  return { live, isFromSource: isBound || sources.includes(live?.src ?? '') };
+  return { live, isFromSource: isBound || sources.includes(live?.src ?? ''), caveats: survey.lines('caveats') };
 }
 
 /** A folder that is bound over one of its parents can no longer be reached by its name. */
@@ -174,6 +178,7 @@ function decide(current: State, args: Args): Plan<State> {
   return {
     steps: [...live, ...(write?.steps ?? []), ...tidy],
     after: current,
+    warnings: live.length > 0 && verb === 'mount' ? current.caveats : [],
     result: {
       ...{ name: path, src, fstype, dump, passno, fstab: fstab.path, backup_file: '' },
       opts: args.opts_no_log ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : opts,

@@ -9,6 +9,14 @@ const PASSWORD = /(?:^|,)pass(?:word)?(2?)=((?:"[^"]*"|,,|[^,])+)/g;
 export const namesPassword = (opts: string): boolean => opts.search(PASSWORD) >= 0;
 export const hasPassword = ({ fstype, opts }: MountEntry): boolean => SHARES.includes(fstype) && namesPassword(opts);
 
+/** Prints a warning where mount.cifs would go on without `password2`. */
+export function secondPasswordCheck({ fstype, opts }: MountEntry): Script {
+  if (!SHARES.includes(fstype) || !/(^|,)pass(word)?2=/.test(opts)) return sh`:`;
+  const helper = `/sbin/mount.${fstype}`;
+  const warning = `${helper} is too old to take password2 privately, so this mount was made without it`;
+  return sh`[ ! -x ${helper} ] || grep -q PASSWD2 ${helper} || echo ${warning}`;
+}
+
 /** Sets the variables that mount.cifs reads. */
 function passwordVariables({ opts }: MountEntry): Script[] {
   return Array.from(
