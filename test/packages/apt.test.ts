@@ -9,6 +9,12 @@ import { APT_REPOSITORY, throwawayHost } from './support.ts';
 
 const LIST = `dpkg-query -W -f '\${db:Status-Abbrev}\${Package} \${Version}\\n' | grep zz- | paste -sd,`;
 
+const BUILD = `build() {
+  mkdir -p /tmp/tree/DEBIAN
+  printf '%s\\n' "Package: $1" "Version: $2" 'Architecture: all' 'Maintainer: x' 'Description: x' "\${@:3}" >/tmp/tree/DEBIAN/control
+  dpkg-deb -Znone -b /tmp/tree /srv/$1_$2.deb
+}`;
+
 async function debian(setup = '') {
   const { host, shell } = await throwawayHost(`${APT_REPOSITORY}\n${setup}`);
   const watch = () => shell(LIST);
@@ -66,6 +72,21 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
       expect(await run({ deb })).toMatchObject({ changed: false });
     }
     expect(await watch()).toBe('ii zz-app 1.0,ii zz-lib 1.0,ii zz-tool 1.0');
+  });
+
+  test('installs a file in one transaction with what it cannot come after, and loses no package', async () => {
+    const { run, watch } = await debian(`${BUILD}
+      build zz-server 1 'Depends: zz-tool (= 1.0)'; build zz-server 2 'Depends: zz-tool (= 2.0)'
+      build zz-plugin 1 'Depends: zz-server'; build zz-new 1 'Breaks: zz-lib' 'Replaces: zz-lib'
+      dpkg -i /srv/debs/zz-{tool,lib}_1.0.deb /srv/zz-{server,plugin}_1.deb`);
+    await run({ deb: '/srv/zz-server_2.deb' });
+    await run({ deb: '/srv/zz-new_1.deb' });
+    expect(await watch()).toBe('rc zz-lib 1.0,ii zz-new 1,ii zz-plugin 1,ii zz-server 2,ii zz-tool 2.0');
+  });
+
+  test('installs a file when PATH has no sbin', async () => {
+    const { host } = await throwawayHost(`PATH=/usr/sbin:$PATH; ${APT_REPOSITORY}`, { env: { PATH: '/usr/bin:/bin' } });
+    expect(await runTask(apt, { deb: '/srv/debs/zz-lib_1.0.deb' }, { host })).toMatchObject({ changed: true });
   });
 
   test('refuses, and changes nothing', async () => {
@@ -138,9 +159,12 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
   });
 
   test('fetches the lists on a host that has none, unless told not to', async () => {
-    const { run } = await debian('rm -r /var/lib/apt/lists/*; gzip /srv/debs/Packages; rm /srv/debs/Release');
+    const { run, shell } = await debian('rm -r /var/lib/apt/lists/*; gzip /srv/debs/Packages; rm /srv/debs/Release');
     await expect(run({ name: 'zz-lib', update_cache: false })).rejects.toThrow('No package matching');
-    expect(await run({ name: 'zz-lib' })).toMatchObject({ changed: true });
+    for (const args of [{ name: 'zz-tool=1.0' }, { deb: '/srv/debs/zz-app_1.0.deb' }, { upgrade: 'dist' }]) {
+      expect(await run(args)).toMatchObject({ changed: true });
+      await shell('rm -r /var/lib/apt/lists/*');
+    }
   });
 
   test('fetches stale lists, but not in check mode, and fails for a source that is down', async () => {

@@ -1,7 +1,7 @@
 import { defineModule, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../shared/index.ts';
 import { aptGet, installFlags, type Outcome } from './apt/apt-get.ts';
-import { readCacheTime, updateCache } from './apt/cache.ts';
+import { isBare, readCacheTime, updateCache } from './apt/cache.ts';
 import { install, readRecords, remove } from './apt/install.ts';
 import { type Args, options } from './apt/options.ts';
 import { expandWildcards } from './apt/policy.ts';
@@ -24,7 +24,11 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   if (cleaned && !hasWork && !args.update_cache && !tidies) return cleaned;
   if (names.length > 0 && upgrade === 'no') return managePackages(names, args, context);
 
-  const cache = await refreshCache(args, context);
+  const [cache, needsLists] = await Promise.all([
+    refreshCache(args, context),
+    upgrade !== 'no' && isBare(args, context),
+  ]);
+  if (needsLists && !cache.cache_updated) await updateCache(args, context);
   if (upgrade !== 'no') return upgradeAll(upgrade, args, context);
   if (args.deb) return (await import('./apt/deb-files.ts')).installDebFiles(args.deb, args, context);
   if (tidies) {

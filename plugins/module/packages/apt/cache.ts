@@ -16,8 +16,16 @@ export async function readCacheTime(host: ReadOnlyHost): Promise<number> {
   );
 }
 
-export const hasNoLists = async (host: ReadOnlyHost): Promise<boolean> =>
-  (await host.probe(sh`set -- /var/lib/apt/lists/*_Packages*; [ -e "$1" ]`)).rc !== 0;
+/** On a new image, Ansible fetches the lists to install its own library. Playbooks have come to rely on that. */
+export async function isBare(
+  args: { auto_install_module_deps: boolean; update_cache?: boolean },
+  { host, check }: TaskContext,
+): Promise<boolean> {
+  if (!args.auto_install_module_deps || args.update_cache !== undefined || check) return false;
+  const { rc } = await host.probe(sh`set -- /var/lib/apt/lists/*_Packages*
+    [ -e "$1" ] || [ "$(dpkg-query -W -f '\${Status}' python3-apt)" = 'install ok installed' ]`);
+  return rc !== 0;
+}
 
 type UpdateArgs = Parsed<typeof cacheRetryOptions> & { lock_timeout?: number };
 

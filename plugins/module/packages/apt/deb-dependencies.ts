@@ -16,7 +16,7 @@ export interface DebFile {
   readonly replaces: readonly string[];
 }
 
-interface Dependency {
+export interface Dependency {
   readonly name: string;
   readonly version: string;
   readonly isNew: boolean;
@@ -31,50 +31,64 @@ export async function describeFile(host: ReadOnlyHost, path: string): Promise<De
   return { path, name, version, wants: namesIn(wants), replaces: namesIn(replaces) };
 }
 
-/** What apt-get must be asked for before dpkg gets the files. Fails if they do not fit the host, unless forced. */
+/**
+ * What apt-get must be asked for before dpkg gets the files, or `inseparable` when it has to install them itself.
+ * Fails if they do not fit the host, unless forced.
+ */
 export async function missingDependencies(
   files: readonly DebFile[],
   database: DpkgDatabase,
   args: Args,
   context: TaskContext,
-): Promise<Dependency[]> {
-  // As in Ansible, what a file recommends comes only when the task says so, and a hold does not stop a file.
-  const settings = settingsOf({
-    ...args,
-    install_recommends: args.install_recommends ?? false,
-    allow_downgrade: true,
-    allow_change_held_packages: true,
-  });
-  // Even a simulation writes the planner's log, unless it has none.
-  const argv = [
-    'apt-get',
-    '-y',
-    ...settings,
-    '--simulate',
-    '-oDir::Log::Planner=',
-    'install',
-    ...files.map(({ path }) => path),
-  ];
-  const reply = await runWhenUnlocked(argv, args.lock_timeout, context);
+): Promise<Dependency[] | 'inseparable'> {
+  const { argv, reply } = await simulate(
+    files.map(({ path }) => path),
+    argsForFiles(args),
+    context,
+  );
   const refusal = refusalOf(files, argv, reply);
   if (refusal && !args.force) throw refusal;
+  // dpkg alone does not remove a package that a file breaks and replaces.
+  if (!refusal && removalsIn(reply).length > 0) return 'inseparable';
   const own = files.map(({ name }) => database.shortName(name));
-  const planned = Array.from(
-    reply.stdout.toString().matchAll(/^Inst (\S+) (\[\S+\] )?\((\S+)/gm),
-    ([, name = '', installed, version = '']) => ({ name, version, isNew: !installed }),
-  ).filter(({ name }) => !own.includes(name));
-  return withoutIndirect(planned, files, context.host);
+  const isOwn = ({ name }: Dependency) => own.includes(name);
+  const planned = installationsIn(reply).filter((dependency) => !isOwn(dependency));
+  if (planned.length === 0) return [];
+  const missing = await withoutIndirect(planned, files, context.host);
+  // A dependency may need a file in its turn, or displace the file's older version and all that depends on that.
+  const { reply: alone } = await simulate(missing.map(targetOf), args, context);
+  return alone.rc !== 0 || removalsIn(alone).length > 0 || installationsIn(alone).some(isOwn) ? 'inseparable' : missing;
 }
 
+export const targetOf = ({ name, version }: Dependency): string => `${name}=${version}`;
+
+/** As in Ansible, what a file recommends comes only when the task says so. */
+export const argsForFiles = (args: Args): Args => ({ ...args, install_recommends: args.install_recommends ?? false });
+
+async function simulate(targets: readonly string[], args: Args, context: TaskContext) {
+  // As in Ansible, a hold does not stop a file.
+  const settings = settingsOf({ ...args, allow_downgrade: true, allow_change_held_packages: true });
+  // Even a simulation writes the planner's log, unless it has none.
+  const argv = ['apt-get', '-y', ...settings, '--simulate', '-oDir::Log::Planner=', 'install', ...targets];
+  return { argv, reply: await runWhenUnlocked(argv, args.lock_timeout, context) };
+}
+
+const installationsIn = ({ stdout }: Reply): Dependency[] =>
+  Array.from(
+    stdout.toString().matchAll(/^Inst (\S+) (\[\S+\] )?\((\S+)/gm),
+    ([, name = '', installed, version = '']) => ({ name, version, isNew: !installed }),
+  );
+
+const removalsIn = ({ stdout }: Reply): string[] => stdout.toString().match(/(?<=^(?:Remv|Purg) )[^\s:]+/gm) ?? [];
+
 function refusalOf(files: readonly DebFile[], argv: readonly string[], reply: Reply): ModuleFailure | undefined {
-  const stdout = reply.stdout.toString();
   if (reply.rc !== 0) {
-    const unmet = /Depends: (.*?) but /.exec(stdout)?.[1];
+    const unmet = /Depends: (.*?) but /.exec(reply.stdout.toString())?.[1];
     return unmet ? new ModuleFailure(`Dependency is not satisfiable: ${unmet}\n`) : commandFailure({ argv }, reply);
   }
   const replaced = files.flatMap(({ replaces }) => replaces);
   // apt first removes whatever depends on the package that is in the way.
-  const victim = stdout.match(/(?<=^(?:Remv|Purg) )[^\s:]+/gm)?.findLast((name) => !replaced.includes(name));
+  const victim = removalsIn(reply).findLast((name) => !replaced.includes(name));
   return victim ? new ModuleFailure(`Conflicts with the installed package '${victim}'`) : undefined;
 }
 
@@ -83,7 +97,7 @@ async function withoutIndirect(planned: Dependency[], files: readonly DebFile[],
   const wanted = new Set(files.flatMap(({ wants }) => wants));
   const others = planned.filter(({ name, isNew }) => isNew && !wanted.has(withoutArchitecture(name)));
   if (others.length === 0) return planned;
-  const records = await host.query(sh`exec apt-cache show ${others.map(({ name, version }) => `${name}=${version}`)}`);
+  const records = await host.query(sh`exec apt-cache show ${others.map(targetOf)}`);
   const providers = records
     .split('\n\n')
     .filter((record) => namesIn(/^Provides: (.*)/m.exec(record)?.[1] ?? '').some((name) => wanted.has(name)))

@@ -2,8 +2,16 @@ import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
 import { withLocalCopies } from '../downloads.ts';
 import { commandFailure, outputOf } from '../tools.ts';
-import { dpkgFlags, type Outcome, runAptGet, runGuarded } from './apt-get.ts';
-import { type DebFile, describeFile, missingDependencies } from './deb-dependencies.ts';
+import { aptGet, dpkgFlags, type Outcome, runAptGet, runGuarded } from './apt-get.ts';
+import { isBare, updateCache } from './cache.ts';
+import {
+  argsForFiles,
+  type DebFile,
+  type Dependency,
+  describeFile,
+  missingDependencies,
+  targetOf,
+} from './deb-dependencies.ts';
 import { DpkgDatabase } from './dpkg.ts';
 import type { Args } from './options.ts';
 import { compareDebVersions } from './version.ts';
@@ -28,16 +36,31 @@ export async function installDebFiles(list: string, args: Args, context: TaskCon
   });
 }
 
-/** apt-get brings the dependencies and dpkg the files, so that no source's copy of a file is taken in its place. */
 async function install(files: readonly DebFile[], database: DpkgDatabase, args: Args, context: TaskContext) {
-  const dependencies = await installDependencies(files, database, args, context);
+  if (await isBare(args, context)) await updateCache(args, context);
+  const paths = files.map(({ path }) => path);
+  const missing = await missingDependencies(files, database, args, context);
+  if (missing !== 'inseparable') return installWithDpkg(paths, missing, args, context);
+  return aptGet([...removalFlags(args), 'install', ...paths], argsForFiles(args), context);
+}
+
+const removalFlags = (args: Args) => flagsOf({ '--no-remove': args.fail_on_autoremove });
+
+/** apt-get brings the dependencies and dpkg the files, so that no source's copy of a file is taken in its place. */
+async function installWithDpkg(
+  paths: readonly string[],
+  missing: readonly Dependency[],
+  args: Args,
+  context: TaskContext,
+) {
+  const dependencies = missing.length > 0 ? await installDependencies(missing, args, context) : undefined;
   const flags = flagsOf({
     '--simulate': context.check,
     '--force-all': args.force,
     // In check mode, the dependencies have not really come.
     '--force-depends': context.check && dependencies !== undefined,
   });
-  const argv = ['dpkg', ...dpkgFlags(args), ...flags, '-i', ...files.map(({ path }) => path)];
+  const argv = ['dpkg', ...dpkgFlags(args), ...flags, '-i', ...paths];
   const reply = await runGuarded(argv, args, context);
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   const { stdout, stderr } = outputOf(reply);
@@ -49,17 +72,8 @@ async function install(files: readonly DebFile[], database: DpkgDatabase, args: 
   };
 }
 
-async function installDependencies(
-  files: readonly DebFile[],
-  database: DpkgDatabase,
-  args: Args,
-  context: TaskContext,
-) {
-  const missing = await missingDependencies(files, database, args, context);
-  if (missing.length === 0) return undefined;
-  const targets = missing.map(({ name, version }) => `${name}=${version}`);
-  const flags = flagsOf({ '--no-remove': args.fail_on_autoremove });
-  const outcome = await runAptGet([...flags, 'install', ...targets], args, context);
+async function installDependencies(missing: readonly Dependency[], args: Args, context: TaskContext) {
+  const outcome = await runAptGet([...removalFlags(args), 'install', ...missing.map(targetOf)], args, context);
   const added = missing.filter(({ isNew }) => isNew).map(({ name }) => name);
   if (added.length > 0 && !context.check) await context.host.apply([sh`apt-mark auto ${added}`]);
   return outcome;

@@ -2,7 +2,7 @@ import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/p
 import { flagsOf } from '../../shared/index.ts';
 import { isGlob } from '../tools.ts';
 import { aptGet, installFlags, type Outcome } from './apt-get.ts';
-import { hasNoLists, updateCache } from './cache.ts';
+import { isBare, updateCache } from './cache.ts';
 import { DpkgDatabase, isInstalled, isUnpacked } from './dpkg.ts';
 import type { Args } from './options.ts';
 import { type Policy, readPolicies } from './policy.ts';
@@ -59,12 +59,12 @@ async function chooseTargets(specs: readonly Spec[], args: Args, context: TaskCo
   const { host } = context;
   const names = specs.map(({ name }) => name);
   const read = () => readPolicies(host, names, args.default_release);
-  const [known, database, isBare] = await Promise.all([read(), DpkgDatabase.read(host, 'apt'), hasNoLists(host)]);
-  const isMissing = (name: string) => database.installedVersion(name) === undefined;
-  // On a new image, Ansible fetches the lists to install its own library. Playbooks have come to rely on that.
-  const mayFetch = args.auto_install_module_deps && args.update_cache === undefined && !context.check;
-  const fetches = mayFetch && isBare && isMissing('python3-apt') && names.some(isMissing);
-  const policies = fetches ? await updateCache(args, context).then(read) : known;
+  const [known, database, needsLists] = await Promise.all([
+    read(),
+    DpkgDatabase.read(host, 'apt'),
+    isBare(args, context),
+  ]);
+  const policies = needsLists ? await updateCache(args, context).then(read) : known;
   return specs.flatMap((spec) => {
     // apt would take an unknown name for a regular expression, and install whatever matches.
     const policy = policies.get(database.shortName(spec.name));

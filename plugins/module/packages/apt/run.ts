@@ -15,8 +15,10 @@ const LOCKED = /^E: Could not get lock |^dpkg: error: .* locked by /m;
 /** apt-get can itself wait for only one of its three locks, and only since version 1.9. */
 export async function runWhenUnlocked(argv: readonly string[], seconds: number, { host, signal }: TaskContext) {
   const deadline = Date.now() + seconds * 1000;
+  // dpkg refuses to run without these, which apt-get adds by itself.
+  const PATH = `${(await host.platform()).env.get('PATH') ?? '/usr/bin:/bin'}:/usr/sbin:/sbin`;
   for (;;) {
-    const reply: Reply = await host.run({ argv, env: APT_ENV, live: true });
+    const reply: Reply = await host.run({ argv, env: { ...APT_ENV, PATH }, live: true });
     if (reply.rc === 0 || !LOCKED.test(reply.stderr.toString()) || Date.now() >= deadline) return reply;
     await sleep(1000, undefined, { signal });
   }
