@@ -69,6 +69,26 @@ describe('the masker', () => {
     expect(toPlain(events[0].result).diff[0].before).toEqual(shown);
   });
 
+  test('hides every occurrence of secrets that start alike, and nothing else', () => {
+    const word = (minLength, maxLength) =>
+      fc.string({ unit: fc.constantFrom('~', '~', '~', 'b'), minLength, maxLength, size: 'max' });
+    const property = fc.property(fc.array(word(6, 30), { minLength: 1 }), word(0, 20), (secrets, filler) => {
+      const text = secrets.map((secret, i) => secret.slice(i % 2) + filler).join('');
+      const expected = [...text];
+      for (const secret of secrets) {
+        for (const at of expected.keys()) if (text.startsWith(secret, at)) expected.fill('*', at, at + secret.length);
+      }
+      expect(new Masker(secretsOf(...secrets)).text(text, ({ length }) => '*'.repeat(length))).toBe(expected.join(''));
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
+  test('masks a large file whole, in base64, and by its escaped lines', () => {
+    const file = `${'filler\n'.repeat(10_000)}pw="a b"\nx`;
+    const masker = new Masker(secretsOf(file));
+    expect([file, btoa(file), 'pw=\\"a b\\"'].map((text) => masker.text(text))).toEqual(Array(3).fill('********'));
+  });
+
   test('learns secrets that are added after it was used', () => {
     const secrets = secretsOf('first-one');
     const masker = new Masker(secrets);

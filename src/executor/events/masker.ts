@@ -8,6 +8,8 @@ import { spellingsOf } from './spellings.ts';
 const MASK = '********';
 
 const FILTER_SIZE = 1 << 20;
+const LONGEST_PREFIX = SHORTEST_SECRET * 16;
+const NO_LENGTHS: readonly number[] = [];
 
 /** Replaces a run's secrets in text. It costs the same for ten secrets as for ten thousand. */
 export class Masker {
@@ -15,8 +17,11 @@ export class Masker {
   readonly #unseen: Iterator<string>;
   #seen = 0;
   readonly #spellings = new Set<string>();
-  /** The lengths of the spellings that start with a given prefix. */
-  readonly #lengths = new Map<string, Set<number>>();
+  /**
+   * Prefixes of 6, 12, 24, 48 and 96 characters, each with the lengths of the spellings for which it is the longest that fits.
+   * So secrets that start alike, as URLs do, are tried only while the text goes on as they do.
+   */
+  readonly #lengths = new Map<string, readonly number[]>();
   /** Rules out most positions in a text without building their prefix. */
   readonly #mayStart = new Uint8Array(FILTER_SIZE);
   #longest = 0;
@@ -99,15 +104,27 @@ export class Masker {
     const ranges: [number, number][] = [];
     for (let at = 0; at <= text.length - SHORTEST_SECRET; at++) {
       if (!this.#mayStart[hashAt(text, at)]) continue;
-      for (const length of this.#lengths.get(text.slice(at, at + SHORTEST_SECRET)) ?? []) {
-        const end = at + length;
-        if (end > text.length || !this.#spellings.has(text.slice(at, end))) continue;
-        const last = ranges.at(-1);
-        if (last && at < last[1]) last[1] = Math.max(last[1], end);
-        else ranges.push([at, end]);
-      }
+      const end = at + this.#longestAt(text, at);
+      if (end === at) continue;
+      const last = ranges.at(-1);
+      if (last && at < last[1]) last[1] = Math.max(last[1], end);
+      else ranges.push([at, end]);
     }
     return ranges;
+  }
+
+  /** The length of the longest spelling that starts there, or zero. */
+  #longestAt(text: string, at: number): number {
+    const room = text.length - at;
+    let longest = 0;
+    for (let size = SHORTEST_SECRET; size <= Math.min(room, LONGEST_PREFIX); size *= 2) {
+      const lengths = this.#lengths.get(text.slice(at, at + size));
+      if (!lengths) break;
+      for (const length of lengths) {
+        if (length > longest && length <= room && this.#spellings.has(text.slice(at, at + length))) longest = length;
+      }
+    }
+    return longest;
   }
 
   /** A set's iterator sees later additions as long as it has never reached the end. */
@@ -119,9 +136,14 @@ export class Masker {
   }
 
   #learn(spelling: string): void {
-    const prefix = spelling.slice(0, SHORTEST_SECRET);
     this.#spellings.add(spelling);
-    this.#lengths.set(prefix, (this.#lengths.get(prefix) ?? new Set<number>()).add(spelling.length));
+    for (let size = SHORTEST_SECRET; size <= Math.min(spelling.length, LONGEST_PREFIX); size *= 2) {
+      const prefix = spelling.slice(0, size);
+      const lengths = this.#lengths.get(prefix) ?? NO_LENGTHS;
+      const isLast = size === LONGEST_PREFIX || spelling.length < size * 2;
+      const isNew = isLast && !lengths.includes(spelling.length);
+      this.#lengths.set(prefix, isNew ? [...lengths, spelling.length] : lengths);
+    }
     this.#mayStart[hashAt(spelling, 0)] = 1;
     this.#longest = Math.max(this.#longest, spelling.length);
   }

@@ -3,16 +3,24 @@ import { textToBytes } from '../../values/text.ts';
 
 const XML_ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
+/** A longer secret is a file. Escaping all of it in every way would take seconds and gigabytes. */
+const LONGEST_VALUE = 1 << 16;
+
 /** The forms that a secret takes on its way to the output: trimmed, split into lines, escaped, quoted or encoded. */
-export function spellingsOf(secret: string): string[] {
+export function spellingsOf(secret: string): Set<string> {
   const pieces = new Set([secret.trim(), ...secret.split(/[\r\n]+/).map((line) => line.trim())]);
   const long = [...pieces].filter((piece) => piece.length >= SHORTEST_SECRET);
   const written = long.length > 0 ? long : [secret];
-  return [
-    ...written.flatMap((piece) => (/^[\w.-]+$/.test(piece) ? piece : escapesOf(piece))),
+  const isFile = secret.length > LONGEST_VALUE;
+  const mayBeEscaped = (piece: string) => !/^[\w.-]+$/.test(piece) && (!isFile || isLineOfText(piece));
+  return new Set([
+    ...written.flatMap((piece) => (mayBeEscaped(piece) ? escapesOf(piece) : piece)),
     ...base64Of(written[0] ?? secret),
-  ];
+  ]);
 }
+
+/** A lone surrogate stands for a byte that is not UTF-8. */
+const isLineOfText = (piece: string) => !/[\0\r\n\p{Surrogate}]/u.test(piece);
 
 function escapesOf(text: string): string[] {
   const json = JSON.stringify(text).slice(1, -1);
