@@ -1,6 +1,7 @@
 // The library API. The command line uses nothing else to run playbooks.
 
 import { builtins } from '../plugins/index.ts';
+import { checkOptions } from './executor/check-options.ts';
 import type { EventBus } from './executor/events/bus.ts';
 import { attachCallbacks } from './executor/events/callbacks.ts';
 import type { Inspector } from './executor/inspect/inspector.ts';
@@ -96,6 +97,7 @@ function execute(
 }
 
 async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) => Promise<T>): Promise<T> {
+  checkOptions(options);
   const { project, bus } = await startProject(builtins, options);
   if (options.inventory) project.secrets.add([...(inventorySecrets.get(options.inventory)?.known ?? [])]);
   const close = () => project.close();

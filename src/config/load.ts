@@ -44,7 +44,9 @@ export function loadSettings(options: LoadSettingsOptions): Settings {
 }
 
 /** An empty path unsets the setting. A pathlist is left as it is given: an inventory source need not be a path. */
-function placeOverride(config: Config, { type }: SettingSpec, given: SettingValue): SettingValue {
+function placeOverride(config: Config, spec: SettingSpec, given: SettingValue): SettingValue {
+  const { type } = spec;
+  if (typeof given === 'string' && /^(list|pathlist|pathspec)$/.test(type)) return placeOverride(config, spec, [given]);
   if (given === '-') return given; // standard input, for a password
   if (type === 'path' && typeof given === 'string') return given === '' ? undefined : config.path(given);
   if (type !== 'pathspec' || typeof given !== 'object') return given;
