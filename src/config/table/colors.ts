@@ -11,7 +11,7 @@ export const COLORS = {
     type: 'bool',
     default: false,
     name: 'ANSIBLE_NOCOLOR',
-    doc: 'Colour is never used. The same holds when NO_COLOR is set.',
+    doc: 'No colour is used, unless `force_color` is set. The same holds when NO_COLOR is set.',
   },
   colorOk: { type: 'str', default: 'green', ini: ['colors.ok'], doc: 'The colour of tasks that changed nothing.' },
   colorChanged: {
