@@ -9,6 +9,11 @@ export const TEMPLATE_LIMITS = {
   items: 5_000_000,
   /** In one list or dict with everything inside it, counting a shared part each time that it appears. */
   values: 10_000_000,
+  /** A list or dict may pass that limit, up to one of the next two, if sharing makes it at most this many times larger. */
+  sharing: 10_000,
+  storedValues: 1_000_000_000,
+  /** As text, many more would not fit in a JavaScript string. */
+  writtenValues: 30_000_000,
   characters: 128 * 1024 * 1024,
   integerBits: 1 << 20,
 } as const;

@@ -53,6 +53,8 @@ const runaways = [
   ['a doubled list as JSON', doubled('n.a | to_json'), 'template-limit'],
   ['a doubled dict as YAML', doubled('n.a | to_yaml', '{1: X, 2: X}'), 'template-limit'],
   ['a doubled list in a set', doubled('[n.a] | unique'), 'template-limit'],
+  ['a doubled list as a result', doubled('n.a'), 'template-limit'],
+  ['a long list many times over as JSON', '{{ ([[1] * 1000] * 900000) | to_json }}', 'template-limit'],
   ['variables in a cycle', '{{ ping }}', 'variable-cycle'],
   ['a dict that holds itself', '{{ nest }}', 'template-limit'],
   ['a list appended to itself', '{% set l = [] %}{{ l.append(l) }}{{ l | string }}', 'template-limit'],
@@ -70,6 +72,14 @@ const runaways = [
   ['a huge power', '{{ 9 ** (9 ** 12) }}', 'template-limit'],
   ['deep brackets', `{{ ${'('.repeat(20_000)} }}`, 'template-limit'],
 ];
+
+test('data that shares a part many times, as hostvars and subelements do, is not refused', async () => {
+  const { templar } = await setUp('{}', {
+    data: { found: [new Map([['files', Array(200).fill('a'.repeat(10_000))]])] },
+  });
+  const pairs = new Template("{{ found | subelements('files') }}");
+  expect(await templar.settle(() => templar.render(pairs))).toHaveLength(200);
+});
 
 test.each(runaways)('%s is refused, and the next template is unharmed', async (_, source, code) => {
   const { render } = await setUp(`ping: "{{ pong }}"\npong: "{{ ping }}"\nnest: {a: "{{ nest }}"}\nv0: 1\n${doubling}`);

@@ -29,7 +29,7 @@ export function finalize(value: Value, convert: Settle, walk?: Walk): Value | un
   }
 }
 
-function finalizeList(list: List, convert: Settle, walk = new Walk()): List {
+function finalizeList(list: List, convert: Settle, walk = new Walk(list)): List {
   walk.visit(list.length);
   if (convert === printable && list instanceof Tuple && isNamedTuple(list)) return list;
   let copy: List | undefined = list instanceof Tuple || isLazyList(list) ? [] : undefined;
@@ -42,7 +42,7 @@ function finalizeList(list: List, convert: Settle, walk = new Walk()): List {
   return copy ?? list;
 }
 
-function finalizeDict(dict: Dict, convert: Settle, walk = new Walk()): Dict {
+function finalizeDict(dict: Dict, convert: Settle, walk = new Walk(dict)): Dict {
   let copy: Dict | undefined = dict instanceof LazyDict ? new Map(dict) : undefined;
   for (const [key, item] of dict) {
     if (key instanceof Undefined) key.fail();

@@ -58,7 +58,7 @@ const scanned = new WeakMap<List | Dict, boolean>();
 export function needsRendering(container: List | Dict): boolean {
   let answer = scanned.get(container);
   if (answer === undefined) {
-    answer = holdsDeferred(container, new Walk());
+    answer = holdsDeferred(container, new Walk(container));
     scanned.set(container, answer);
   }
   return answer;

@@ -59,7 +59,7 @@ class Journal {
 }
 
 /** Equality that renders nothing: what is lazy or opaque is taken on trust. */
-function looksSame(a: Value, b: Value, walk = new Walk()): boolean {
+function looksSame(a: Value, b: Value, walk = new Walk(a)): boolean {
   if (a === b || a instanceof LazyDict || a instanceof PyObject || b instanceof PyObject || isLazyList(a)) return true;
   walk.visit(1);
   if (isList(a) && isList(b))
