@@ -1,19 +1,6 @@
-import {
-  type Dict,
-  defineInventory,
-  Float,
-  type InventoryContext,
-  int,
-  isDict,
-  isList,
-  loadYaml,
-  type SourceFile,
-  sourceLines,
-  str,
-  type Value,
-} from 'fettle/plugin';
-import { parse, TomlError } from 'smol-toml';
+import { type Dict, defineInventory, type InventoryContext, isDict, isList, str, type Value } from 'fettle/plugin';
 import { addHosts } from './shared/add-hosts.ts';
+import { readToml } from './shared/read-toml.ts';
 import { isToml, malformed } from './shared/source.ts';
 import { withTemplates } from './shared/trust.ts';
 
@@ -21,7 +8,7 @@ export default defineInventory({
   doc: 'Reads hosts and groups from a TOML file.',
   accepts: isToml,
   load(source, context) {
-    const groups = withTemplates(parseToml(context.controller.files.readSource(source)));
+    const groups = withTemplates(readToml(context.controller.files.readSource(source)));
     for (const [name, body] of table(groups, 'the file')) readGroup(str(name), table(body, str(name)), context);
   },
 });
@@ -49,25 +36,3 @@ function table(value: Value, what: string): Dict {
   if (isDict(value)) return value;
   throw malformed(`${what} must be a table`);
 }
-
-function parseToml(file: SourceFile): Value {
-  try {
-    return fromToml(parse(file.text.replace(/^\ufeff/, ''), { integersAsBigInt: true }));
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    // The rest of the library's message quotes the file, which may be a vault.
-    throw malformed(error.message.split('\n', 1)[0] ?? '', [...sourceLines(file)][error.line - 1]?.span);
-  }
-}
-
-function fromToml(value: unknown): Value {
-  if (typeof value === 'bigint') return int(value);
-  if (typeof value === 'number') return new Float(value);
-  if (typeof value === 'string' || typeof value === 'boolean') return value;
-  if (value instanceof Date) return timestamp(value.toISOString().replace('.000', ''));
-  if (Array.isArray(value)) return value.map(fromToml);
-  return new Map(Object.entries(value ?? {}).map(([key, item]) => [key, fromToml(item)]));
-}
-
-/** YAML writes dates as TOML does. It has no time of day, so that stays text. */
-const timestamp = (text: string): Value => (/^\d{4}-/.test(text) ? loadYaml({ path: 'a date', text }) : text);

@@ -41,6 +41,7 @@ const mistakes = [
   ['a playbook given as an inventory', 'h.yml', '- hosts: all\n', 'inventory-syntax', 'h.yml:1:1'],
   ['a no-break space after a key', 'H.YML', 'web:\n  vars:\n    a:\u00a0b\n', 'inventory-syntax', 'H.YML:3:5'],
   ['broken TOML', 'h.toml', '[a]\nhosts = \n', 'inventory-syntax', 'h.toml:2:1'],
+  ['a day that the month lacks', 'h.toml', '[a.vars]\r\nday = 2021-02-30\r\n', 'inventory-syntax', 'h.toml:2:1'],
 ];
 
 for (const [mistake, name, text, code, where] of mistakes) {
