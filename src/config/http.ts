@@ -19,7 +19,11 @@ export const basicAuthorization = (user: string, password: string): string =>
 export async function sendRequest(url: URL, { body, ...options }: HttpRequest): Promise<IncomingMessage> {
   const request = await open(url, options);
   return new Promise((resolve, reject) => {
-    const giveUp = () => request.destroy(new Error(`no answer within ${options.timeout} seconds`));
+    const giveUp = () => {
+      const error = new Error(`no answer within ${options.timeout} seconds`);
+      reject(error);
+      request.destroy(error);
+    };
     if (options.timeout) request.on('timeout', giveUp);
     request.on('response', resolve).on('error', reject).end(body);
   });
@@ -29,15 +33,31 @@ async function open(url: URL, { proxy, alwaysTunnel, ...options }: HttpRequest):
   const timeout = options.timeout && options.timeout * 1000;
   const direct = { ...urlToHttpOptions(url), ...options, timeout };
   if (!proxy) return start(direct);
-  if (url.protocol === 'https:' || alwaysTunnel) {
-    const { HttpsProxyAgent } = await import('https-proxy-agent');
-    return start({ ...direct, agent: new HttpsProxyAgent(proxy, { timeout }) });
-  }
+  if (url.protocol === 'https:' || alwaysTunnel) return tunnel(proxy, direct);
   // Proxies commonly refuse a tunnel to port 80, so plain HTTP is asked of the proxy itself.
   const { protocol, hostname, port, auth } = urlToHttpOptions(proxy);
   const credentials = auth && { 'proxy-authorization': `Basic ${Buffer.from(auth).toString('base64')}` };
   const headers = { host: url.host, ...options.headers, ...credentials };
   return start({ ...direct, protocol, hostname, port, path: url.origin + direct.path, headers });
+}
+
+/** Until the proxy answers, the request has no socket, so neither its timeout nor its signal would end the wait. */
+async function tunnel(proxy: URL, options: RequestOptions): Promise<ClientRequest> {
+  const { HttpsProxyAgent } = await import('https-proxy-agent');
+  const { ca, rejectUnauthorized, signal, timeout } = options;
+  const tooSlow = new AbortController();
+  const connection = { ca, rejectUnauthorized, signal: AbortSignal.any([tooSlow.signal, ...(signal ? [signal] : [])]) };
+  const request = await start({ ...options, agent: new HttpsProxyAgent(proxy, connection) });
+  const giveUp = () => {
+    request.emit('timeout');
+    tooSlow.abort();
+  };
+  const timer = timeout ? setTimeout(giveUp, timeout).unref() : undefined;
+  return request.on('proxyConnect', ({ statusCode, statusText }) => {
+    clearTimeout(timer);
+    // The agent would pass a refusal off as the server's own answer.
+    if (statusCode !== 200) request.emit('error', new Error(`the proxy answered ${statusCode} ${statusText}`));
+  });
 }
 
 async function start(options: RequestOptions): Promise<ClientRequest> {

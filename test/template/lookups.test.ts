@@ -115,6 +115,25 @@ test('url checks certificates, also through a proxy', async () => {
   expect(asked).toEqual(['tunnel', 'tunnel', 'plain']);
 });
 
+test('url tells what went wrong at a proxy, whose password may hold any character', async () => {
+  const logins = [];
+  const proxy = http.createServer().on('connect', ({ url, headers }, socket) => {
+    logins.push(atob(headers['proxy-authorization'].slice(6)));
+    socket.on('error', () => {}).on('end', () => socket.end());
+    if (url.startsWith('refused')) socket.end('HTTP/1.1 404 Not Found\r\n\r\n');
+  });
+  const address = `127.0.0.1:${await listen(proxy)}`;
+  const failure = async (https_proxy, args) => {
+    const { render } = await setUp('{}', { env: { https_proxy } });
+    return (await failureOf(render(`{{ q('url', ${args}) }}`))).summary;
+  };
+  const login = `ada:1#/?@%z%41@${address}`;
+  expect(await failure(login, "'https://refused.invalid'")).toMatch(/the proxy answered 404/);
+  expect(await failure(login, "'https://silent.invalid', timeout=0.3")).toMatch(/no answer within/);
+  expect(await failure(`socks5://${login}`, "'https://refused.invalid'")).toMatch(/https_proxy is not/);
+  expect(logins).toEqual(['ada:1#/?@%zA', 'ada:1#/?@%zA']);
+});
+
 test('hosts that make one password at once agree on it, and on its salt', async () => {
   const { render, folder, project } = await setUp();
   const all = (source) => Promise.all(Array.from({ length: 10 }, () => render(source)));
