@@ -52,6 +52,7 @@ describeWith({ packages: ['busybox'] }, 'wait_for', () => {
     await expect(drained({})).rejects.toThrow('to drain');
     await expect(drained({ host: '0.0.0.0' })).rejects.toThrow('to drain');
     await drained({ exclude_hosts: 'localhost' });
+    await drained({ exclude_hosts: ['fe80::1%br-lan', '::ffff:127.0.0.1%lo'] });
     await drained({ active_connection_states: 'SYN_SENT' });
     client.destroy();
   });

@@ -19,12 +19,16 @@ export function checkStates(states: readonly string[]): void {
   }
 }
 
+/** The kernel's table has no zones, and the library refuses one such as `%br-lan`. */
+const withoutZone = (address: string) => address.replace(/%.*/, '');
+const canonical = (address: string) => ipaddr.process(withoutZone(address)).toString();
+
 /** The addresses of a name, as the host sees them. */
 export async function addressesOf(host: ReadOnlyHost, name: string): Promise<string[]> {
-  if (ipaddr.isValid(name)) return [ipaddr.process(name).toString()];
+  if (ipaddr.isValid(withoutZone(name))) return [canonical(name)];
   const found = await host.query(sh`getent ahosts ${name}`, { missingRc: 2 });
   if (found === null) throw new ModuleFailure(`the host cannot resolve ${name}`);
-  return (found.match(/^\S+/gm) ?? []).map((address) => ipaddr.process(address).toString());
+  return (found.match(/^\S+/gm) ?? []).map(canonical);
 }
 
 export function readConnections(host: ReadOnlyHost): Promise<string> {
@@ -47,5 +51,5 @@ export function countConnections(table: string, { port, local, excluded, states 
 /** The table prints an address as little-endian words of 32 bits. */
 function addressOf(hex: string): string {
   const address = ipaddr.fromByteArray([...Buffer.from(hex, 'hex').swap32()]);
-  return ipaddr.process(address.toString()).toString();
+  return canonical(address.toString());
 }
