@@ -35,13 +35,13 @@ function areEqual(a: Value, b: Value, walk?: Walk): boolean {
 
 const objectEquals = (a: Value, b: Value) => a instanceof PyObject && a.equals?.(b) === true;
 
-function listsEqual(a: List, b: List, walk = new Walk()): boolean {
+function listsEqual(a: List, b: List, walk = new Walk(a)): boolean {
   if (a.length !== b.length) return false;
   walk.visit(a.length);
   return a.every((item, index) => areEqual(item, b[index] ?? null, walk));
 }
 
-function dictsEqual(a: Dict, b: Dict, walk = new Walk()): boolean {
+function dictsEqual(a: Dict, b: Dict, walk = new Walk(a)): boolean {
   const { size } = a;
   if (size !== b.size) return false;
   walk.visit(size);
@@ -93,12 +93,29 @@ export function contains(container: Value, item: Value): boolean {
 /** The key to read or write `key` under: to Python `1`, `1.0` and `true` are one key, and so are equal tuples. */
 export function dictKey(dict: Dict, key: Value): Value {
   if (typeof key === 'string' || key === null || dict.has(key)) return key;
-  if (typeof key === 'number') return (key === 0 || key === 1) && dict.has(key === 1) ? key === 1 : key;
+  if (typeof key === 'number') return integerKey(dict, key);
   if (key instanceof PyObject && key.text !== undefined) return key.text;
   if (key instanceof PyObject) key.equals?.(null); // an undefined key fails here, even in an empty dict
   if (!isHashable(key)) throw valueError(`unhashable type: '${typeName(key)}'`);
   for (const known of dict.keys()) if (equals(known, key)) return known;
-  return key;
+  return key instanceof Float ? floatKey(key) : key;
+}
+
+/** Each whole float that has been a key, so that an integer finds its equal without a search of the dict. */
+const wholeFloats = new Map<number, Float>();
+
+/** The object to write a float under, as a key. */
+export function floatKey(key: Float): Float {
+  if (!Number.isInteger(key.value) || Object.is(key.value, -0)) return key;
+  const known = wholeFloats.get(key.value) ?? key;
+  wholeFloats.set(key.value, known);
+  return known;
+}
+
+function integerKey(dict: Dict, key: number): Value {
+  if ((key === 0 || key === 1) && dict.has(key === 1)) return key === 1;
+  const float = wholeFloats.get(key);
+  return float && dict.has(float) ? float : key;
 }
 
 export function isHashable(value: Value): boolean {

@@ -55,7 +55,6 @@ export default {
     run(first, { others, ...options }) {
       const terms = flatten([first, ...others], 1);
       const [only = null] = terms;
-
       if (terms.length === 1 && !isDict(only)) return only;
       return mergeAll(terms.map(definedEntries), options);
     },

@@ -3,6 +3,7 @@ import {
   checkSize,
   defineFilter,
   dumpYaml,
+  expectDict,
   expectInt,
   expectNumber,
   expectString,
@@ -21,6 +22,13 @@ import {
 } from 'fettle/plugin';
 import { oneOf } from '../shared/choice.ts';
 
+function tagDirective([key, value]: [Value, Value]): [string, string] {
+  const [handle, prefix] = [expectString(key), expectString(value)];
+  if (!/^![\w-]+!$/.test(handle)) throw valueError(`a tag's handle is written !name!, not ${handle}`);
+  if ('tag:yaml.org,2002:'.startsWith(prefix)) throw valueError("YAML's own tags cannot be given another handle");
+  return [handle, prefix];
+}
+
 const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | null }) =>
   defineFilter({
     doc,
@@ -35,6 +43,7 @@ const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | n
       canonical: optional(isTruthy),
       line_break: optional(expectString),
       version: optional((value) => toList(value).map(expectInt).join('.')),
+      tags: optional((value) => Array.from(expectDict(value), tagDirective)),
       encoding: optional(oneOf('utf-8')),
     },
     run: (value, args) =>
@@ -49,6 +58,7 @@ const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | n
         canonical: args.canonical,
         lineBreak: args.line_break,
         version: args.version,
+        tags: args.tags,
       }),
   });
 

@@ -168,7 +168,8 @@ function compileClassName({ target, colno }: Attribute, compiler: Compiler): Eva
   return (frame) => {
     const summary = '__class__ is gone from current Ansible: write `| type_debug`';
     new CallSite(frame.run.render.engine, frame.run.origin, { colno }).warn('class-name', summary);
-    return typeName(evaluate(frame));
+    const value = evaluate(frame);
+    return value instanceof Undefined ? value : typeName(value);
   };
 }
 

@@ -8,11 +8,12 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from 'js-yaml';
+import { floatKey } from '../compare.ts';
 import { sourceText, Template, Vaulted } from '../deferred.ts';
 import type { Report, SourceFile, Span } from '../diagnostic.ts';
 import { positionsOf, setPositions } from '../positions.ts';
 import { didYouMean } from '../suggest.ts';
-import { type Dict, isDict, isList, type List, type Value } from '../value.ts';
+import { type Dict, Float, isDict, isList, type List, type Value } from '../value.ts';
 import { Anchors } from './anchors.ts';
 import { QUOTE_TEMPLATE_HINT, yamlError } from './errors.ts';
 import { DictPlaces, ListPlaces } from './places.ts';
@@ -157,6 +158,7 @@ export class Composer {
     }
     const key = this.#node(false);
     if (key instanceof Template) return key.source;
+    if (key instanceof Float) return floatKey(key);
     if (!isDict(key) && !isList(key)) return key;
     const start = this.#start - 1;
     if (!this.file.text.startsWith('{{', start)) throw yamlError('a key cannot be a list or a mapping', this.#span);

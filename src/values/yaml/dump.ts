@@ -16,6 +16,8 @@ export interface DumpYamlOptions extends RepresentOptions {
   readonly lineBreak?: string;
   /** For a `%YAML` line, such as `1.1`. */
   readonly version?: string;
+  /** For `%TAG` lines: each handle and its prefix. No node is written with them. */
+  readonly tags?: readonly (readonly [handle: string, prefix: string])[];
 }
 
 /** In bytes. A longer key is written after a `?`. */
@@ -25,6 +27,11 @@ const LONGEST_SIMPLE_KEY = 128;
 export function dumpYaml(value: Value, options: DumpYamlOptions = {}): string {
   return new Emitter(options).document(represent(value, options));
 }
+
+const escapeTag = (prefix: string) =>
+  prefix.replace(/[^\w;/?:@&=+$,.~*'()[\]-]/gu, (character) =>
+    character === '!' ? '%21' : encodeURIComponent(character),
+  );
 
 class Emitter {
   readonly #out: Output;
@@ -39,9 +46,10 @@ class Emitter {
 
   document(root: Node): string {
     const out = this.#out;
-    const { version, explicitStart, explicitEnd, canonical } = this.options;
+    const { version, tags = [], explicitStart, explicitEnd, canonical } = this.options;
     if (version) this.#line(`%YAML ${version}`);
-    if (version || explicitStart || canonical) out.word('---');
+    for (const [handle, prefix] of tags) this.#line(`%TAG ${handle} ${escapeTag(prefix)}`);
+    if (version || tags.length > 0 || explicitStart || canonical) out.word('---');
     if (canonical) out.startLine();
     this.#node(root, { inFlow: false, isKey: false });
     out.startLine();
