@@ -37,18 +37,26 @@ export async function readEnvironment(args: Args, context: TaskContext): Promise
   return installed ? { pip: [...python, '-m', 'pip'], installed } : { pip: ['pip3'] };
 }
 
-/** Its Python is asked where it looks, since an upgrade of the system leaves an older one's packages behind. */
+/**
+ * This starts no process. An upgrade of the system leaves an older Python's packages behind, so a folder counts only
+ * if the environment's Python is a copy, or a link to the Python that the folder is named after.
+ */
 async function readVirtualenv(path: string, host: ReadOnlyHost): Promise<Environment> {
-  const [pip, installed] = await Promise.all([
-    host.query(
-      sh`[ -e ${path}/bin/activate ] || exit 3
-        for pip in ${path}/bin/pip3 ${path}/bin/pip; do [ ! -e "$pip" ] || { printf %s "$pip"; break; }; done`,
-      { missingRc: 3 },
-    ),
-    listPath(host, sh`${path}/bin/python`),
-  ]);
-  if (pip === '') throw new ModuleFailure(`Unable to find pip in the virtualenv, ${path}`);
-  return pip === null ? {} : { pip: [pip], installed };
+  const listing = await host.query(
+    sh`venv=${path} home=; [ -e "$venv/bin/activate" ] || exit 3
+      for pip in pip3 pip ''; do [ ! -e "$venv/bin/$pip" ] || break; done; echo "$pip"
+      [ ! -r "$venv/pyvenv.cfg" ] || while read -r key sign value; do [ "$key" != home ] || home=$value; done <"$venv/pyvenv.cfg"
+      for folder in "$venv"/lib*/*; do
+        [ ! -h "$venv/bin/python" ] || [ "$venv/bin/python" -ef "$home/\${folder##*/}" ] || continue
+        ${listMetadata(sh`"$folder/site-packages"`)}
+      done`,
+    { missingRc: 3 },
+  );
+  if (listing === null) return {};
+  const [pip] = listing.split('\n', 1);
+  if (!pip) throw new ModuleFailure(`Unable to find pip in the virtualenv, ${path}`);
+  const installed = parseInstalled(listing);
+  return { pip: [`${path}/bin/${pip}`], installed: installed.size > 0 ? installed : undefined };
 }
 
 /** What a Python can import. Undefined unless pip is among it. */
