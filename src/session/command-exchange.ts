@@ -7,6 +7,8 @@ export type OutputHandler = (stream: 'stdout' | 'stderr', chunk: Buffer) => void
 
 /** As in Ansible, a command is over once it has exited and whatever holds its pipes has been silent this long. */
 const LINGER_MS = 1000;
+/** A command that is no longer needed gets this long to end by itself, since a killed one costs a round trip more. */
+const STOP_GRACE_MS = 100;
 
 function requestFor({ argv, cwd, env = {}, stdin, joinsErrors }: Command, exports: string): string {
   const folder = cwd && quote(cwd.startsWith('/') ? cwd : `./${cwd}`);
@@ -46,6 +48,9 @@ export class CommandExchange extends Exchange<Reply> {
   #outputEnded = false;
   #linger?: NodeJS.Timeout;
   #echo?: 'quiet' | 'disturbed';
+  #hasExited = false;
+  #errorsSoFar = '';
+  #stopping?: NodeJS.Timeout;
 
   constructor(
     private readonly command: Command,
@@ -55,12 +60,19 @@ export class CommandExchange extends Exchange<Reply> {
     super();
     this.request = requestFor(command, exports);
     this.errorListener = {
-      data: (chunk) => this.#receive('stderr', chunk),
+      data: (chunk) => {
+        this.#receive('stderr', chunk);
+        this.#considerStopping(chunk);
+      },
       marker: () => {
         this.errorListener = undefined;
         if (this.#wire) this.#dismissWatcher(this.#wire);
       },
     };
+  }
+
+  override dispatched(wire: Wire): void {
+    this.#wire = wire;
   }
 
   data(chunk: Buffer): void {
@@ -75,8 +87,15 @@ export class CommandExchange extends Exchange<Reply> {
     if (this.#echo) this.#echo = 'disturbed';
   }
 
+  #considerStopping(chunk: Buffer): void {
+    const { stopWhen } = this.command;
+    if (!stopWhen || this.#stopping || this.#hasExited) return;
+    this.#errorsSoFar += chunk.toString('latin1');
+    if (stopWhen(this.#errorsSoFar))
+      this.#stopping = setTimeout(() => this.#wire?.stdin.write('stop\n'), STOP_GRACE_MS);
+  }
+
   marker(kind: string, value: string, wire: Wire): void {
-    this.#wire = wire;
     if (kind === 'U') this.#unstarted = value === 'cwd' || value === 'denied' ? value : 'missing';
     else if (kind === 'X') this.#exited(Number(value), wire);
     else if (kind === 'F') this.#errorRelayEnded = true;
@@ -93,6 +112,8 @@ export class CommandExchange extends Exchange<Reply> {
   }
 
   #exited(status: number, wire: Wire): void {
+    this.#hasExited = true;
+    clearTimeout(this.#stopping);
     // ksh93 reports death by a signal as 256 plus its number.
     this.#rc = status > 256 ? 256 - status : status;
     clearTimeout(this.#linger);
@@ -134,6 +155,7 @@ export class CommandExchange extends Exchange<Reply> {
   }
 
   override fail(error: unknown): void {
+    clearTimeout(this.#stopping);
     clearTimeout(this.#linger);
     this.#stdout.take();
     this.#stderr.take();

@@ -39,6 +39,8 @@ export abstract class Exchange<Result = unknown> {
     this.#settle = { resolve, reject };
   });
 
+  /** Called as its request is sent. */
+  dispatched?(wire: Wire): void;
   abstract data(chunk: Buffer, wire: Wire): void;
   abstract marker(kind: string, value: string, wire: Wire): void;
 

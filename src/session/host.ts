@@ -27,6 +27,8 @@ export interface Command {
   readonly joinsErrors?: boolean;
   /** Pass its output on as it appears, when the run asked for live output. */
   readonly live?: boolean;
+  /** Kills it once its standard error so far, read as Latin-1, passes this test. It is not asked on a terminal. */
+  readonly stopWhen?: (stderr: string) => boolean;
 }
 
 /** A long-lived program on the host. It should exit when its input ends. */

@@ -187,6 +187,7 @@ _f_watch() {
   while read -r _f_line <&7; do
     case $_f_line in
       echo) _f_mark Q ;;
+      stop) kill -KILL $_f_command ;;
       drop-output) kill -KILL $_f_output ;;
       drop-both) kill -KILL $_f_errors $_f_output ;;
       explain) read -r _f_line && _f_remark=1; _f_mark "W$_f_remark"; return ;;

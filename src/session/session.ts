@@ -202,6 +202,7 @@ export class Session {
       marker: (kind, value) => (kind === 'Z' ? wire.abandon(new NotRun()) : exchange.marker(kind, value, wire)),
     };
     this.#sent.push(sent);
+    exchange.dispatched?.(wire);
     if (exchange.errorListener && !this.terminal) this.#awaitingErrors.push(sent);
     // A session's first request always runs, however often the files change.
     const checksAge = exchange.mayBeRepeated && this.#hasWorked;
