@@ -55,7 +55,7 @@ async function setting(program, args, dest) {
   };
 }
 
-describeWith({ packages: ['curl', 'wget', 'busybox', 'python3'] }, 'get_url', () => {
+describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'get_url', () => {
   describe.each(['curl', 'wget', 'wget=busybox', 'python3=/usr/bin/python3'])('with %s', (program) => {
     for (const [behaviour, dest, args, fields, content] of downloads) {
       test(behaviour, async () => {
@@ -105,5 +105,13 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'python3'] }, 'get_url', ()
     const args = { url: `file://${task.dest}`, dest: `${folder}/old`, force: true, backup: true };
     expect(readFileSync((await runTask(getUrl, args, bare)).backup_file, 'utf8')).toBe('old');
     expect(readFileSync(args.dest)).toEqual(FILE);
+  });
+
+  test('checks a SHA-3 digest', async () => {
+    const { task } = await setting('curl', { url: '/file', checksum: `sha3_256:${digestOf('sha3-256')}` }, 'old');
+    const run = (args) => runTask(getUrl, args, { host: hostWith(['curl', 'openssl']) });
+    expect(await run(task)).toMatchObject({ changed: true });
+    expect(await run(task)).toMatchObject({ msg: 'file already exists' });
+    await expect(run({ ...task, checksum: `sha3_256:${digestOf('sha256')}` })).rejects.toThrow('did not match');
   });
 });

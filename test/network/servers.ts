@@ -39,6 +39,11 @@ async function answer(request, response) {
   if (pathname === '/other') return response.socket.end('SSH-2.0-other\r\n');
   if (pathname === '/dropped') return response.socket.end();
   if (pathname === '/reset') return response.socket.resetAndDestroy();
+  if (pathname === '/endless') return response.writeHead(200, { 'Content-Type': 'text/event-stream' }).flushHeaders();
+  if (pathname === '/slow') {
+    response.writeHead(200, { 'Content-Type': 'application/json' }).write('[1,');
+    return setTimeout(() => response.end('2]'), 200);
+  }
   if (pathname === '/cut') {
     return response.writeHead(200, { 'Content-Length': 100 }).write('half', () => response.destroy());
   }
@@ -59,7 +64,11 @@ export async function secureServer() {
   const own = readFileSync(pem);
   const server = https.createServer(
     { key: own, cert: own, ca: own, requestCert: true, rejectUnauthorized: false },
-    (request, response) => response.end(request.socket.authorized ? 'known' : 'stranger'),
+    ({ url, socket }, response) => {
+      const Location = url.split('?to=')[1];
+      if (Location) response.writeHead(302, { Location, 'Set-Cookie': ['plain=1', 'guarded=1; Secure'] });
+      response.end(socket.authorized ? 'known' : 'stranger');
+    },
   );
   return { url: `https://127.0.0.1:${await listen(server)}`, pem };
 }

@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import http from 'node:http';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import uri from '../../plugins/module/network/uri.ts';
 import { scratch } from '../support/cli.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
-import { freePort } from '../support/ports.ts';
+import { freePort, listen } from '../support/ports.ts';
 import { FILE, hostWith, secureServer, webServer } from './servers.ts';
 
 const LOGIN = { user: 'mira', password: 'open "up"' };
@@ -71,6 +72,14 @@ const exchanges = [
     { status_code: 302 },
     { redirected: false },
   ],
+  [
+    'does not wait for a body that it does not need',
+    '/endless',
+    { timeout: 600 },
+    { content_type: 'text/event-stream' },
+  ],
+  ['asks for the connection to be closed', '/', {}, { connection: 'close' }],
+  ['waits for JSON', '/slow', {}, { json: [1, 2] }],
   ['unpacks gzip', '/packed', { return_content: true }, { content: 'unpacked' }],
   ['decodes by the charset', '/latin', { return_content: true }, { content: 'café' }],
   ['has no body for HEAD', '/latin', { method: 'HEAD', return_content: true }, { content: '', content_length: '4' }],
@@ -117,6 +126,19 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
       }
     });
 
+    test('keeps ~/.netrc and Secure cookies off a step down from HTTPS', async () => {
+      const [host, plain, { url, pem }] = [hostWith([client]), await webServer(), await secureServer()];
+      writeFileSync(`${host.home}/.netrc`, 'machine 127.0.0.1 login mira password x\n');
+      const { json } = await runTask(uri, { url: `${url}/?to=${plain}/`, ca_path: pem }, { host });
+      expect([json.headers.authorization, json.headers.cookie]).toEqual([undefined, 'plain=1']);
+    });
+
+    test("does not take a proxy's answer for the server's", async () => {
+      const proxy = http.createServer().on('connect', (_, socket) => socket.end('HTTP/1.1 200 Connected\r\n\r\n'));
+      const host = hostWith([client], { https_proxy: `http://127.0.0.1:${await listen(proxy)}` });
+      await expect(runTask(uri, { url: `https://127.0.0.1:${await freePort()}/` }, { host })).rejects.toThrow('was -1');
+    });
+
     test('checks certificates', async () => {
       const [host, { url, pem }] = [hostWith([client]), await secureServer()];
       const get = (args) => runTask(uri, { url, return_content: true, ...args }, { host });
@@ -136,6 +158,11 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
       );
       await expect(runTask(uri, { ...direct, use_netrc: false }, { host })).rejects.toThrow('401');
     });
+  });
+
+  test("does not wait for an endless body with BusyBox's wget", async () => {
+    const args = { url: `${await webServer()}/endless`, timeout: 600 };
+    expect(await runTask(uri, args, { host: hostWith(['wget=busybox']) })).toMatchObject({ status: 200 });
   });
 
   test('ignores all_proxy', async () => {

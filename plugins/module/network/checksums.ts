@@ -1,11 +1,14 @@
 import { ModuleFailure } from 'fettle/plugin';
-import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm } from '../shared/index.ts';
+import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, SHA3_ALGORITHMS } from '../shared/index.ts';
 import { percentDecode } from './http/percent.ts';
 
 export interface Checksum {
   readonly algorithm: ChecksumAlgorithm;
   readonly digest: string;
 }
+
+const ALGORITHMS = [...CHECKSUM_ALGORITHMS, ...SHA3_ALGORITHMS];
+const pythonName = (algorithm: string) => algorithm.toLowerCase().replace('-', '_');
 
 /** Reads `algorithm:digest` or `algorithm:URL`. `fetchText` gets the list that a URL names. */
 export async function resolveChecksum(
@@ -17,9 +20,11 @@ export async function resolveChecksum(
   if (name === undefined || source === undefined) {
     throw new ModuleFailure('The checksum parameter has to be in format <algorithm>:<checksum>');
   }
-  const algorithm = CHECKSUM_ALGORITHMS.find((known) => known === name.toLowerCase());
+  const algorithm = ALGORITHMS.find((known) => pythonName(known) === pythonName(name));
   if (!algorithm) {
-    throw new ModuleFailure(`Could not hash with algorithm '${name}'. Available: ${CHECKSUM_ALGORITHMS.join(', ')}`);
+    throw new ModuleFailure(
+      `Could not hash with algorithm '${name}'. Available: ${ALGORITHMS.map(pythonName).join(', ')}`,
+    );
   }
   const file =
     url

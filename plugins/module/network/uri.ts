@@ -21,7 +21,7 @@ import { Scratch } from '../shared/scratch.ts';
 import { addCacheHeaders, checksumOnHost, place, readBytes } from './downloaded.ts';
 import { encodeForm, encodeMultipart } from './http/bodies.ts';
 import { cookieHeader } from './http/cookies.ts';
-import { type Body, headerOf, NO_ANSWER } from './http/exchange.ts';
+import { type Answer, type Body, headerOf, NO_ANSWER } from './http/exchange.ts';
 import { RequestHeaders } from './http/options.ts';
 import { describe, fileNameOf, isSuccess, locationOf, type Response, request } from './http/request.ts';
 import { type Args, options } from './uri-options.ts';
@@ -67,7 +67,12 @@ async function exchange(args: Args, scratch: Scratch, context: TaskContext) {
   addCacheHeaders(headers, existing, args.force);
   const saveTo = existing && (await scratch.write(Buffer.alloc(0)));
   const redirects = REDIRECT_POLICIES[args.follow_redirects];
-  const response = await request({ ...args, headers, body, redirects, saveTo, settings: args }, scratch, context);
+  const needsBody = saveTo || args.return_content ? undefined : isJson;
+  const response = await request(
+    { ...args, headers, body, redirects, saveTo, needsBody, settings: args },
+    scratch,
+    context,
+  );
   const status = response.status ?? 200;
   const isWanted = args.return_content || isJson(response);
   const content = saveTo && isWanted ? await readBytes(host, saveTo) : response.body;
@@ -145,8 +150,7 @@ function headerFields(response: Response): PlainObject {
   };
 }
 
-const isJson = (response: Response) =>
-  /[/+](json|javascript)\s*(;|,|$)/i.test(headerOf(response, 'content-type') ?? '');
+const isJson = (response: Answer) => /[/+](json|javascript)\s*(;|,|$)/i.test(headerOf(response, 'content-type') ?? '');
 
 function contentFields(response: Response, content: Buffer, { return_content }: Args): PlainObject {
   const text = return_content || isJson(response) ? decode(content, response) : '';

@@ -2,7 +2,9 @@ import { createHash } from 'node:crypto';
 import { ModuleFailure, sh, shellFunction } from 'fettle/plugin';
 
 export const CHECKSUM_ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
-export type ChecksumAlgorithm = (typeof CHECKSUM_ALGORITHMS)[number];
+/** By OpenSSL's names. Only `get_url` offers these. */
+export const SHA3_ALGORITHMS = ['sha3-224', 'sha3-256', 'sha3-384', 'sha3-512'] as const;
+export type ChecksumAlgorithm = (typeof CHECKSUM_ALGORITHMS | typeof SHA3_ALGORITHMS)[number];
 
 export function checksumOf(bytes: Uint8Array, algorithm: ChecksumAlgorithm = 'sha1'): string {
   return createHash(algorithm).update(bytes).digest('hex');

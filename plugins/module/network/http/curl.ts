@@ -23,6 +23,13 @@ export const curl: Client = {
     const cause = /^\* +(?:connect to .* failed|Immediate connect fail for \S+): (.*)/m.exec(log)?.[1];
     return noAnswer(cause && rc === NO_CONNECTION_RC ? `${complaint} (${cause})` : complaint);
   },
+
+  head(log) {
+    const latest = log.split(/^> (?=[A-Z]+ \S+ HTTP\/)/m).at(-1) ?? '';
+    // What a proxy says to CONNECT is not the server's answer.
+    const isWhole = !latest.startsWith('CONNECT ') && /^< \r?\n/m.test(latest.split(/^< HTTP\//m).at(-1) ?? '');
+    return isWhole ? lastAnswer(log, '< ') : undefined;
+  },
 };
 
 function requestSettings({ url, method, headers, saveTo }: Exchange): Setting[] {

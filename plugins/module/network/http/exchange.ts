@@ -36,6 +36,8 @@ export interface Answer {
 export interface Client {
   command(exchange: Exchange, scratch: Scratch): Promise<Command>;
   answer(reply: Reply, exchange: Exchange): Answer;
+  /** The last answer without its body, once the log so far has all of its headers. */
+  head?(log: string): Answer | undefined;
 }
 
 export const NO_ANSWER = -1;
@@ -43,7 +45,7 @@ export const NO_ANSWER = -1;
 export const noAnswer = (reason: string): Answer => ({ status: NO_ANSWER, reason, headers: [], body: Buffer.alloc(0) });
 
 /** The last answer in a client's log, whose received lines start with `prefix`. Proxies and challenges come before. */
-export function lastAnswer(log: string, prefix: string, body: Buffer): Answer {
+export function lastAnswer(log: string, prefix: string, body: Buffer = Buffer.alloc(0)): Answer {
   let head: Pick<Answer, 'status' | 'reason'> = { status: null, reason: '' };
   let headers: [string, string][] = [];
   for (const line of log.split(/\r?\n/)) {

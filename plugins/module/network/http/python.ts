@@ -41,7 +41,8 @@ def exchange(job):
         answer = refusal
     head = ["HTTP/1.1 %d %s" % (answer.code, answer.reason)] if answer.code else []
     head += ["%s: %s" % header for header in (answer.headers or {}).items()]
-    sys.stderr.buffer.write("".join("< %s\\n" % line for line in head).encode("latin-1"))
+    sys.stderr.buffer.write("".join("< %s\\n" % line for line in head + [""]).encode("latin-1"))
+    sys.stderr.buffer.flush()
     with open(job["save_to"], "wb") if "save_to" in job else sys.stdout.buffer as output:
         if answer.fp:
             shutil.copyfileobj(answer, output)
@@ -77,4 +78,6 @@ export const python: Client = {
     if (rc === 0) return lastAnswer(log, '< ', stdout);
     return noAnswer(/^python: (.*)/m.exec(log)?.[1] ?? `python3 ended with exit code ${rc}`);
   },
+
+  head: (log) => (/^< \n/m.test(log) ? lastAnswer(log, '< ') : undefined),
 };

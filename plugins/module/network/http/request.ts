@@ -1,8 +1,16 @@
 import { basicAuthorization, ModuleFailure, repr, sh, type TaskContext } from 'fettle/plugin';
 import type { Scratch } from '../../shared/scratch.ts';
 import { findClient } from './client.ts';
-import { cookieHeader, keepCookies } from './cookies.ts';
-import { type Answer, type Body, type Credentials, type Exchange, headerOf, NO_ANSWER } from './exchange.ts';
+import { cookieHeader, cookiesFor, type Jar, keepCookies, valuesOf } from './cookies.ts';
+import {
+  type Answer,
+  type Body,
+  type Client,
+  type Credentials,
+  type Exchange,
+  headerOf,
+  NO_ANSWER,
+} from './exchange.ts';
 import { describeFailure } from './failures.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';
 import { percentDecode } from './percent.ts';
@@ -15,6 +23,8 @@ export interface Request {
   /** Which redirects to follow: `safe` only for GET and HEAD, `urllib2` also those that turn a POST into a GET. */
   readonly redirects?: 'all' | 'none' | 'safe' | 'urllib2';
   readonly saveTo?: string;
+  /** Whether to wait for the body of a success with these headers. Without this, always. */
+  readonly needsBody?: (head: Answer) => boolean;
   readonly settings: RequestSettings;
 }
 
@@ -32,11 +42,10 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Makes a request from the host. Redirects are followed from here, so that the rules are the same for every client. */
 export async function request(wanted: Request, scratch: Scratch, context: TaskContext): Promise<Response> {
-  const { host } = context;
   const { url, credentials } = splitCredentials(wanted.url.trim(), wanted.settings);
   if (credentials) context.controller.secrets.add(credentials.password);
-  const [client, { env }] = await Promise.all([findClient(host, url), host.platform()]);
-  const jars = new Map<string, Map<string, string>>();
+  const client = await findClient(context.host, url);
+  const jars = new Map<string, Jar>();
   let hop: Exchange = {
     ...wanted,
     url,
@@ -45,21 +54,43 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
   };
   for (let redirects = 0; ; redirects++) {
     const { hostname } = new URL(hop.url);
-    const jar = jars.get(hostname) ?? new Map<string, string>();
+    const jar: Jar = jars.get(hostname) ?? new Map();
     jars.set(hostname, jar);
-    const exchange = complete(hop, isSameSite(url, hop.url) ? credentials : undefined, jar);
-    const command = await client.command(exchange, scratch);
-    const reply = await host.run({ ...command, env: { ...proxyVariables(env), ...command.env } });
-    const answer = client.answer(reply, exchange);
+    if (isStepDown(url, hop.url)) hop = { ...hop, settings: { ...hop.settings, use_netrc: false } };
+    const exchange = complete(hop, isSameSite(url, hop.url) ? credentials : undefined, cookiesFor(hop.url, jar));
+    const answer = await send(client, exchange, wanted.needsBody, scratch, context);
     keepCookies(answer, hostname, jar);
     const next = redirectOf(hop, answer, wanted.redirects ?? 'urllib2');
     if (!next || redirects === MOST_REDIRECTS) {
-      const cookies = new Map([...jars.values()].flatMap((cookies) => [...cookies]));
+      const cookies = new Map([...jars.values()].flatMap((each) => [...valuesOf(each)]));
       const last = next ? { ...answer, reason: ENDLESS + answer.reason } : await decompress(answer, hop, context);
       return { ...last, url: hop.url, redirected: hop.url !== url, cookies };
     }
     hop = next;
   }
+}
+
+/** A body that is not needed may never end, so the client is stopped. An upload is never cut short. */
+async function send(
+  client: Client,
+  exchange: Exchange,
+  needsBody: Request['needsBody'],
+  scratch: Scratch,
+  { host }: TaskContext,
+): Promise<Answer> {
+  const sufficientHead = (log: string) => {
+    const head = needsBody && !exchange.body ? client.head?.(log) : undefined;
+    return head?.status && isSuccess(head) && !needsBody?.(head) ? head : undefined;
+  };
+  const [command, { env }] = await Promise.all([client.command(exchange, scratch), host.platform()]);
+  const reply = await host.run({
+    ...command,
+    env: { ...proxyVariables(env), ...command.env },
+    stopWhen: needsBody && ((log) => sufficientHead(log) !== undefined),
+  });
+  // This comes first, since it may refuse what the client did.
+  const answer = client.answer(reply, exchange);
+  return sufficientHead(reply.stderr.toString('latin1')) ?? answer;
 }
 
 /** Ansible reads these in either case, which curl and wget do not; and it ignores all_proxy, which curl obeys. */
@@ -90,6 +121,8 @@ function splitCredentials(url: string, settings: RequestSettings): { url: string
   return { url: bare, credentials: { user: percentDecode(username), password: percentDecode(password) } };
 }
 
+const isStepDown = (first: string, current: string) => /^https:/i.test(first) && !/^https:/i.test(current);
+
 /** Credentials stay with the host that they are for, and never step down from HTTPS. */
 function isSameSite(first: string, current: string): boolean {
   const [from, to] = [new URL(first), new URL(current)];
@@ -97,13 +130,14 @@ function isSameSite(first: string, current: string): boolean {
 }
 
 /** Adds the headers that Ansible sends by itself. */
-function complete(hop: Exchange, credentials: Credentials | undefined, jar: ReadonlyMap<string, string>): Exchange {
+function complete(hop: Exchange, credentials: Credentials | undefined, cookies: ReadonlyMap<string, string>): Exchange {
   const headers = new RequestHeaders(hop.headers);
   headers.setDefault('User-Agent', hop.settings.http_agent ?? 'ansible-httpget');
   headers.setDefault('Accept-Encoding', 'identity');
+  headers.setDefault('Connection', 'close');
   if (hop.body) headers.setDefault('Content-Type', 'application/x-www-form-urlencoded');
   else if (['POST', 'PUT', 'PATCH'].includes(hop.method)) headers.setDefault('Content-Length', '0');
-  if (jar.size > 0) headers.setDefault('Cookie', cookieHeader(jar));
+  if (cookies.size > 0) headers.setDefault('Cookie', cookieHeader(cookies));
   if (!credentials || !hop.settings.force_basic_auth) return { ...hop, headers, credentials };
   headers.setDefault('Authorization', basicAuthorization(credentials.user, credentials.password));
   return { ...hop, headers };

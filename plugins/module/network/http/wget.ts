@@ -63,17 +63,21 @@ export const gnuWget: Client = {
     const isAnswered = reply.rc === 0 || isRedirect || (ANSWERED.includes(reply.rc) && answer.status !== null);
     return isAnswered ? answer : noAnswer(complaintOf(reply));
   },
+
+  head: (log) => (/^Saving to: /m.test(log) ? lastAnswer(log, '  ') : undefined),
 };
 
 /** Headers that fettle itself adds, and that hold no secret. */
 const PLAIN_HEADERS = ['User-Agent', 'Accept-Encoding', 'If-Modified-Since', 'Cache-Control', 'Content-Type'];
+/** Those that BusyBox's wget writes by itself. */
+const OWN_HEADERS = ['Content-Length', 'Connection'];
 
 /** It takes everything as arguments, which every user of the host can read, so it gets only plain requests. */
 export const busyboxWget = (help: string): Client => ({
   async command({ url, method, headers, body, credentials, saveTo, settings }, scratch) {
     refuse("BusyBox's wget", {
       credentials: credentials || settings.use_gssapi,
-      headers: [...headers.without([...PLAIN_HEADERS, 'Content-Length'])].length > 0,
+      headers: [...headers.without([...PLAIN_HEADERS, ...OWN_HEADERS])].length > 0,
       'a URL with a query': url.includes('?'),
       [`the method ${method}`]: method !== (body ? 'POST' : 'GET') && method !== 'HEAD',
       'certificates or ciphers of your own': settings.ca_path || settings.client_cert || settings.ciphers,
@@ -86,7 +90,7 @@ export const busyboxWget = (help: string): Client => ({
       ...(settings.validate_certs === false ? ['--no-check-certificate'] : []),
       ...(method === 'HEAD' ? ['--spider'] : []),
       ...(body ? ['--post-file', await pathOfBody(body, scratch)] : []),
-      ...[...headers.without(['Content-Length'])].flatMap(([name, value]) => ['--header', `${name}: ${value}`]),
+      ...[...headers.without(OWN_HEADERS)].flatMap(([name, value]) => ['--header', `${name}: ${value}`]),
     ];
     return { argv: [...argv, '--', url] };
   },
@@ -99,4 +103,6 @@ export const busyboxWget = (help: string): Client => ({
     const answer = lastAnswer(log, '  ', reply.stdout);
     return reply.rc === 0 || log.includes('server returned error') ? answer : noAnswer(complaintOf(reply));
   },
+
+  head: (log) => (/^writing to stdout/m.test(log) ? lastAnswer(log, '  ') : undefined),
 });
