@@ -22,12 +22,18 @@ class TimedOut extends ModuleFailure {
   }
 }
 
+/** What a module meets when it reads an option as a pattern, as words or as an encoding. */
+const BAD_VALUE = ['invalid-regex', 'unbalanced-quotes', 'invalid-value'];
+
 /**
  * Whether an error is the module's own answer, which `failed_when` and `until` may judge. A missing file on the
  * controller, a broken template or a refused sudo is not: the module never got to look.
  */
 export function isAnswer(error: unknown, { module }: Callee): boolean {
   if (error instanceof BadOption) return module !== undefined && error.diagnostic.code !== 'unsupported-option';
+  // The same faults in a template have a place.
+  if (error instanceof FettleError && BAD_VALUE.includes(error.code))
+    return module !== undefined && !error.diagnostic.span;
   return (error instanceof ModuleFailure && !(error instanceof TimedOut)) || error instanceof StepFailed;
 }
 
