@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
@@ -8,6 +9,9 @@ import { bytesToText } from '../values/text.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
 import { loadYaml } from '../values/yaml/load.ts';
 import { isVault, type Keyring } from '../vault/keyring.ts';
+
+/** Keys and keystores are smaller. Spelling out a whole archive for the masker would take gigabytes. */
+const LARGEST_BINARY_SECRET = 1 << 20;
 
 interface Cached {
   /** Tasks may write a file that a later task reads, so a cached one is used only while it is unchanged. */
@@ -93,7 +97,7 @@ export class FileLoader implements ProjectFiles {
     const stored = readWhole(path);
     if (!isVault(stored)) return { bytes: stored, secret: false };
     const bytes = this.keyring.decrypt(stored, { file: { path, text: '', secret: true }, start: 0 });
-    this.secrets.add(bytesToText(bytes).trim());
+    if (bytes.length <= LARGEST_BINARY_SECRET || isUtf8(bytes)) this.secrets.add(bytesToText(bytes).trim());
     return { bytes, secret: true };
   }
 }

@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 
 const VALID_RUN_OR_BYTE =
   /((?:[\0-\x7f]|[\xc2-\xdf][\x80-\xbf]|\xe0[\xa0-\xbf][\x80-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]{2}|\xed[\x80-\x9f][\x80-\xbf]|\xf0[\x90-\xbf][\x80-\xbf]{2}|[\xf1-\xf3][\x80-\xbf]{3}|\xf4[\x80-\x8f][\x80-\xbf]{2}){1,4096})|./gs;
-const ESCAPED_BYTE = /([\udc80-\udcff])/u;
+const ESCAPED_BYTE = /[\udc80-\udcff]/gu;
 
 export function bytesToText(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -17,7 +17,14 @@ export function bytesToText(bytes: Uint8Array): string {
 }
 
 export function textToBytes(text: string): Buffer {
-  if (!ESCAPED_BYTE.test(text)) return Buffer.from(text);
-  const parts = text.split(ESCAPED_BYTE);
-  return Buffer.concat(parts.map((part, i) => (i % 2 ? Buffer.of(part.charCodeAt(0) - 0xdc00) : Buffer.from(part))));
+  if (text.search(ESCAPED_BYTE) < 0) return Buffer.from(text);
+  // An escape is three bytes as UTF-8 and one here, so this is room enough.
+  const bytes = Buffer.alloc(Buffer.byteLength(text));
+  let [length, from] = [0, 0];
+  for (const { index } of text.matchAll(ESCAPED_BYTE)) {
+    if (index > from) length += bytes.write(text.slice(from, index), length);
+    bytes[length++] = text.charCodeAt(index) - 0xdc00;
+    from = index + 1;
+  }
+  return bytes.subarray(0, length + bytes.write(text.slice(from), length));
 }
