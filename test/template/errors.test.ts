@@ -75,10 +75,10 @@ const runaways = [
 
 test('data that shares a part many times, as hostvars and subelements do, is not refused', async () => {
   const { templar } = await setUp('{}', {
-    data: { found: [new Map([['files', Array(200).fill('a'.repeat(10_000))]])] },
+    data: { found: [new Map([['files', Array(1000).fill('a'.repeat(400))]])] },
   });
   const pairs = new Template("{{ found | subelements('files') }}");
-  expect(await templar.settle(() => templar.render(pairs))).toHaveLength(200);
+  expect(await templar.settle(() => templar.render(pairs))).toHaveLength(1000);
 });
 
 test.each(runaways)('%s is refused, and the next template is unharmed', async (_, source, code) => {
