@@ -12,8 +12,8 @@ export const TEMPLATE_LIMITS = {
   /** A list or dict may pass that limit, up to one of the next two, if sharing makes it at most this many times larger. */
   sharing: 10_000,
   storedValues: 1_000_000_000,
-  /** As text, many more would not fit in a JavaScript string. */
-  writtenValues: 30_000_000,
+  /** As JSON, many more would not fit in a JavaScript string. */
+  jsonValues: 30_000_000,
   characters: 128 * 1024 * 1024,
   integerBits: 1 << 20,
 } as const;

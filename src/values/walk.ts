@@ -38,7 +38,13 @@ export class Walk {
 
 /** Call this before reading the whole of a template's value, unless the reader has a `Walk` of its own. */
 export function checkSize<Checked extends Value>(value: Checked): Checked {
-  checkAgainst(TEMPLATE_LIMITS.writtenValues, value);
+  checkAgainst(TEMPLATE_LIMITS.values, value);
+  return value;
+}
+
+/** The same before writing JSON, which takes little memory beyond its text. */
+export function checkJsonSize(value: Value): Value {
+  checkAgainst(TEMPLATE_LIMITS.jsonValues, value);
   return value;
 }
 

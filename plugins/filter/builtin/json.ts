@@ -1,6 +1,6 @@
 import {
   bytesToText,
-  checkSize,
+  checkJsonSize,
   defineFilter,
   dumpJson,
   expectInt,
@@ -44,7 +44,7 @@ const jsonWriter = (doc: string, isNice: boolean) =>
     },
     run(value, args, context) {
       if (isNice && args.separators) warnOfIgnored(['separators'], context);
-      return dumpJson(checkSize(value), {
+      return dumpJson(checkJsonSize(value), {
         indent: args.indent ?? undefined,
         sortKeys: args.sort_keys,
         ensureAscii: args.ensure_ascii,

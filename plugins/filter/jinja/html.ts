@@ -1,5 +1,5 @@
 import {
-  checkSize,
+  checkJsonSize,
   compare,
   definedEntries,
   defineFilter,
@@ -78,7 +78,7 @@ export default {
     doc: 'JSON with sorted keys that is safe inside HTML.',
     parameters: { indent: optional((indent) => (typeof indent === 'string' ? indent : expectInt(indent))) },
     run(value, { indent }) {
-      const json = dumpJson(withSortedKeys(checkSize(value)), { indent, ensureAscii: true });
+      const json = dumpJson(withSortedKeys(checkJsonSize(value)), { indent, ensureAscii: true });
       return new Markup(json.replace(/[<>&']/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`));
     },
   }),
