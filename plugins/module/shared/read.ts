@@ -30,7 +30,10 @@ export interface ReadOptions {
   readonly inside?: string;
   /** Up to ten scripts of your own to run first, in the same shell. Their failures are ignored. */
   readonly extras?: readonly Script[];
-  /** Take the status before anything reads the file and so changes its `atime`. `extras` then run only if it exists. */
+  /**
+   * Take the status before anything reads the file and so changes its `atime`. `extras` then run only if it exists,
+   * and `content` cannot be had.
+   */
   readonly statusFirst?: boolean;
 }
 
@@ -64,7 +67,8 @@ export interface HostFile extends WantedIds {
 }
 
 // The reply is a series of fields: a letter, a value and a NUL. Content is the last field, and the status follows it.
-// No output is captured with $(...), and stat replaces the shell: each of those saves a fork in the commonest steps.
+// With `statusFirst`, the checksum comes last in its place. No output is captured with $(...), and the last program
+// replaces the shell: each of those saves a fork in the commonest steps.
 
 /** `locate STAT-FORMAT PATH FOLLOW INSIDE` leaves the path in $p, or fails if nothing is there. */
 const locate = shellFunction(
@@ -94,10 +98,12 @@ if [ -z "$1" ]; then printf C; cat "$p"; elif [ -r "$p" ]; then printf C; head -
 printf '\0'`,
 );
 
+const IS_READABLE_FILE = sh`[ -f "$p" ] && [ ! -h "$p" ] && [ -r "$p" ]`;
+
 /** `digest ALGORITHM SIZE` */
 const digest = shellFunction(
   'digest',
-  sh`[ -f "$p" ] && [ ! -h "$p" ] && [ -r "$p" ] && { [ -z "$2" ] || [ $(wc -c <"$p") -eq "$2" ]; } || return 0
+  sh`${IS_READABLE_FILE} && { [ -z "$2" ] || [ $(wc -c <"$p") -eq "$2" ]; } || return 0
 printf H; (${execChecksum} "$1") <"$p" || exit; printf '\0'`,
 );
 
@@ -124,9 +130,13 @@ export async function readFile(host: ReadOnlyHost, path: string, options: ReadOp
   return { ...file, ...(await lookUpIds(host, others)) };
 }
 
+function lastProgram(platform: Platform, { statusFirst, checksum }: ReadOptions): Script {
+  if (!statusFirst) return sh`exec stat ${statFormat(platform)} "$p"`;
+  return checksum ? sh`${IS_READABLE_FILE} || exit 0; ${execChecksum} ${checksum} <"$p"` : sh`:`;
+}
+
 async function readAlone(host: ReadOnlyHost, platform: Platform, path: string, options: ReadOptions): Promise<Buffer> {
-  const status = options.statusFirst ? [] : sh`exec stat ${statFormat(platform)} "$p"`;
-  const script = sh`${describeScript(platform, path, options)} || exit 0; ${status}`;
+  const script = sh`${describeScript(platform, path, options)} || exit 0; ${lastProgram(platform, options)}`;
   let reply = await host.probe(script);
   // The file may have been removed while it was being read.
   if (reply.rc !== 0) reply = await host.probe(script);
@@ -134,7 +144,7 @@ async function readAlone(host: ReadOnlyHost, platform: Platform, path: string, o
   return reply.stdout;
 }
 
-/** Prints every field but the status, and fails if nothing is there. No more than `most` bytes of content are sent. */
+/** Prints every field but the last, and fails if nothing is there. No more than `most` bytes of content are sent. */
 function describeScript(platform: Platform, path: string, options: ReadOptions, most = Infinity): Script {
   const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
   const own = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
@@ -147,7 +157,7 @@ function describeScript(platform: Platform, path: string, options: ReadOptions, 
     if (attributes.attributes !== undefined) parts.push(sh`{ printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
   }
   const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
-  if (checksum && !isContentEnough) {
+  if (checksum && !isContentEnough && !options.statusFirst) {
     parts.push(
       sh`${digest} ${checksum} ${expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : ''}`,
     );
@@ -158,10 +168,10 @@ function describeScript(platform: Platform, path: string, options: ReadOptions, 
   return joinScripts(parts, ' && ');
 }
 
-function splitFields(reply: Buffer): { fields: Map<string, string>; sent?: Buffer } {
+function splitFields(reply: Buffer, lastLetter: string): { fields: Map<string, string>; sent?: Buffer } {
   const fields = new Map<string, string>();
   const last = reply.lastIndexOf(0);
-  if (last < reply.length - 1) fields.set('S', bytesToText(reply.subarray(last + 1)));
+  if (last < reply.length - 1) fields.set(lastLetter, bytesToText(reply.subarray(last + 1)));
   for (let start = 0; start < last; ) {
     const letter = String.fromCharCode(reply[start] ?? 0);
     if (letter === 'C') return { fields, sent: reply.subarray(start + 1, last) };
@@ -173,7 +183,7 @@ function splitFields(reply: Buffer): { fields: Map<string, string>; sent?: Buffe
 }
 
 function parseReply(reply: Buffer, platform: Platform, asked: string, options: ReadOptions): HostFile {
-  const { fields, sent } = splitFields(reply);
+  const { fields, sent } = splitFields(reply, options.statusFirst ? 'H' : 'S');
   const content = sent && typeof options.content === 'number' && sent.length > options.content ? undefined : sent;
   const field = <T>(letter: string, parse: (text: string) => T): T | undefined => {
     const text = fields.get(letter);
