@@ -72,10 +72,14 @@ function toSpec(name: string, spec: Dict): OptionSpec {
   const type = toType(spec.get('type') ?? 'str', name);
   const isText = (elementType ?? type) === 'str' || (elementType ?? type) === 'path';
   const allowed = isDict(choices) ? [...choices.keys()] : choices;
+  const required = parseBoolean(spec.get('required') ?? false);
+  // The nested options are then checked even when this one is not given.
+  const appliesDefaults = !required && isDict(nested) && parseBoolean(spec.get('apply_defaults') ?? false);
   return {
     type,
     doc: '',
-    required: parseBoolean(spec.get('required') ?? false),
+    required,
+    default: appliesDefaults ? (spec.get('default') ?? (type === 'list' ? [new Map()] : new Map())) : undefined,
     secret: parseBoolean(spec.get('no_log') ?? false),
     elements: elementType === 'list' ? 'raw' : elementType,
     choices: isList(allowed)

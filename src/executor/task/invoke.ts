@@ -65,7 +65,16 @@ async function perform(context: CallContext): Promise<Dict> {
     return context.complete(toResult(await callee.action.run(parsed ?? args, context)));
   }
   if (call.async > 0) return context.complete(await (await import('./async-task.ts')).runAsync(callee.module, context));
-  return context.complete(moduleResult(await runModule(callee.module, args, context, callee.name)));
+  const result = moduleResult(await runModule(callee.module, args, context, callee.name));
+  if (result.has('skipped') && isSkippedEarly(callee.name, result)) result.delete('failed');
+  return context.complete(result);
+}
+
+/** Ansible decides these skips on the controller, and then registers no `failed`. */
+function isSkippedEarly(name: string, result: Dict): boolean {
+  const short = name.replace(/^ansible\.(builtin|legacy)\./, '');
+  if (short === 'unarchive') return str(result.get('msg') ?? '').startsWith('skipped, since');
+  return short === 'fetch' || short === 'script' || short === 'uri';
 }
 
 function toResult(returned: ModuleResult | Dict): Dict {

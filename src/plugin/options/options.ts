@@ -20,6 +20,8 @@ export interface ParseContext {
   readonly secrets?: Secrets;
   /** A null satisfies a required `str`, `path` or `raw` option, as it does in Ansible. */
   readonly acceptsNull?: boolean;
+  /** For nested options: the options that hold them, outermost first. */
+  readonly within?: readonly string[];
   /** Applied to each `path` that holds `~` or `$`. Without it they stay as written. */
   expandPath?(path: string): string;
 }
@@ -77,8 +79,8 @@ export class Options<Args> {
     this.#validator ??= validatorOf(this.specs);
     if (!this.#validator(values)) faults.push(...schemaFaults(this.#validator.errors ?? [], this.specs, given));
     faults.push(...ruleFaults(this.rules, given, values));
-    problems.push(...faults.map((fault) => this.#place(fault, args)), ...inner);
-    return { values, problems };
+    problems.push(...faults.map((fault) => this.#place(fault, args)));
+    return { values, problems: [...problems.map((problem) => foundIn(problem, context)), ...inner] };
   }
 
   /** What is wrong whatever the values turn out to be, so `args` need not be rendered: unknown and missing names. */
@@ -137,8 +139,9 @@ export class Options<Args> {
     const convertOne = (type: keyof OptionTypes, item: Value) => {
       const converted = COERCIONS[type](item) ?? null;
       if (nested && isDict(converted)) {
-        const inner = nested.validate(converted, { ...context, owner: `the option ${name}` });
-        for (const problem of inner.problems) problems.push({ ...problem, summary: `${problem.summary} (in ${name})` });
+        const within = [...(context.within ?? []), name];
+        const inner = nested.validate(converted, { ...context, owner: `the option ${name}`, within });
+        problems.push(...inner.problems);
         return inner.values;
       }
       if (typeof converted !== 'string') return converted;
@@ -155,6 +158,10 @@ export class Options<Args> {
     const key = [...args.keys()].find((key) => option !== undefined && this.#indexed().names.get(str(key)) === option);
     return { ...problem, span: key === undefined ? undefined : positions?.valueSpan(key) };
   }
+}
+
+function foundIn(problem: Problem, { within }: ParseContext): Problem {
+  return within ? { ...problem, summary: `${problem.summary} found in ${within.join(' -> ')}` } : problem;
 }
 
 const takesNull = (spec?: OptionSpec) => spec?.required && ['str', 'path', 'raw'].includes(spec.type);
