@@ -1,6 +1,7 @@
 // Each row runs in check mode, for real and again, on each kind of target.
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { ownFlags } from '../../plugins/module/files/synchronize/command.ts';
 import { scratch } from '../support/cli.ts';
 import { treeOf } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
@@ -37,6 +38,7 @@ const ROWS = [
   ['copy', 'copies a tree within the host', TREE, { src: 's', dest: 'd', remote_src: true, owner: 'daemon' }, 'stat -c %a:%U d/s/one; readlink d/s/link', '750:daemon\none'],
   ['copy', 'leaves alone the directory that a tree within the host goes into', `${TREE}; mkdir d`, { src: 's', dest: 'd', remote_src: true, owner: 'daemon', mode: '0700' }, 'stat -c %a:%U d d/s | xargs', '755:root 700:daemon'],
   ['copy', 'takes /dev/null for an empty file', 'echo old >f', { src: '/dev/null', dest: 'f' }, 'stat -c %F f', 'regular empty file'],
+  ['copy', 'makes the directory for the only file of a tree', 'mkdir s; echo 1 >s/f', { src: 's/', dest: 'd/e', owner: 'daemon', directory_mode: '0750' }, 'stat -c %a:%U d d/e d/e/f | xargs', '750:daemon 750:daemon 644:daemon'],
   ['copy', 'backs up within a tree', `${TREE}; cp -rL s d; echo old >d/one`, { src: 's/', dest: 'd', backup: true }, 'cat d/one.*~ d/one', 'old\n1'],
   ['lineinfile', 'keeps CRLF and a byte order mark', String.raw`printf '\357\273\277a=1\r\nb=2\r\n' >f`, { path: 'f', regexp: '^a=1$', line: 'a=3' }, 'cat -A f', 'M-oM-;M-?a=3^M$\nb=2^M$'],
   ['lineinfile', 'keeps mixed line ends, NUL and bad bytes', String.raw`printf 'a\0\201\r\nb\n' >f`, { path: 'f', line: 'c' }, 'cat -A f', 'a^@M-^A^M$\nb$\nc$'],
@@ -156,6 +158,16 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
     });
   });
 }
+
+test.each([
+  ['--rsync-path=sudo -u app rsync', 1],
+  ['--rsh=ssh -p 2222 -i key', 1],
+  ['--filter=- *.log', 1],
+  ['--rsync-path=/opt/rsync -v', 2],
+  ['--rsh=ssh -p --delete', 3],
+])('synchronize takes %s for %i of its options', (text, count) => {
+  expect(ownFlags({ rsync_opts: [text] }, { env: new Map() })).toHaveLength(count);
+});
 
 describeWith({ root: true, packages: ['rust-coreutils'] }, 'uutils', () => {
   test.each([

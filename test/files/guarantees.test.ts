@@ -11,7 +11,7 @@ import { describeWith } from '../support/packages.ts';
 import { TARGETS, workspace } from './support.ts';
 
 const templar = { scope: new Map(), with: () => templar, settle: (work) => work(), renderFile: ({ text }) => text };
-const GIVEN = 'mkdir -p d s/a; echo a >f; seq 9999 >long; cp f long d; cp f long s/a; ln -s f link';
+const GIVEN = 'mkdir -p d s/a single; echo a >f; seq 9999 >long; cp f single; cp f long d; cp f long s/a; ln -s f link';
 
 test.each([
   ['file', { path: 'd', state: 'directory', mode: '0755' }, 1],
@@ -21,6 +21,7 @@ test.each([
   ['copy', { src: 'f', dest: 'd', mode: '0644' }, 1],
   ['copy', { src: 'long', dest: 'd/' }, 1],
   ['copy', { src: 's/', dest: 's' }, 1],
+  ['copy', { src: 'single/', dest: 'd' }, 1],
   ['template', { src: 'f', dest: 'd/f' }, 1],
   ['lineinfile', { path: 'long', line: '77' }, 1],
   ['stat', { path: 'f' }, 1],
@@ -161,6 +162,13 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     expect((await run('find', { paths: '.', recurse: true })).skipped_paths).toHaveProperty(['./closed']);
     await expect(run('stat', { path: 'closed/f' })).rejects.toThrow('Permission denied');
     await expect(run('copy', { content: 'x', dest: 'closed/f' })).rejects.toThrow('Permission denied');
+  });
+
+  test('a user who is not root copies read-only directories', async () => {
+    const wrapper = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'];
+    const { run, shell } = workspace('mkdir -p d s/a; touch s/a/f s/g; chmod 555 s s/a; chown 65534 d', { wrapper });
+    await run('copy', { src: 's', dest: 'd', remote_src: true });
+    expect(shell('ls -A d; stat -c %a d/s d/s/a')).toBe('s\n555\n555');
   });
 
   test('where SELinux is on, a file system that has no labels of its own gets none', async () => {

@@ -91,6 +91,7 @@ export async function copyLocalTree(
   const [first, another] = items.filter((item) => item.type === 'file');
   // Ansible shows a diff, and describes the file, only when there is just one.
   const single = another ? undefined : first;
+  if (single && items.length === 1) return copyOnlyFile(single, joinPath(args.dest, ''), args, context);
   const filled = foldersWithFiles(items);
   const folderAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
   const source: TreeSource = {
@@ -110,8 +111,11 @@ export async function copyLocalTree(
   // As in Ansible, a wholly empty directory is not copied.
   const changed = items.length > (isContents ? 0 : 1) && (await copyTree(source, args, context));
   if (!single) return { changed, dest: joinPath(args.dest, ''), src: isContents ? joinPath(path, '') : path };
-  const origin = { name: basename(single.name), path: single.path };
-  const file = sourceOfFile(single.path, args.decrypt, context.controller);
-  const result = await install(file, origin, { ...args, dest: joinPath(args.dest, single.name) }, context);
+  const result = await copyOnlyFile(single, joinPath(args.dest, single.name), args, context);
   return { ...result, changed: changed || result.changed };
+}
+
+function copyOnlyFile({ name, path }: FileItem, dest: string, args: Args, context: TaskContext): Promise<ModuleResult> {
+  const source = sourceOfFile(path, args.decrypt, context.controller);
+  return install(source, { name: basename(name), path }, { ...args, dest }, context);
 }

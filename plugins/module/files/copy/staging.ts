@@ -54,6 +54,10 @@ export function stagedCopy<Item>(
   const folders = staged.filter(({ isFolder }) => isFolder);
   const filling = files.length > 0 ? filler.fill(files, platform) : sh`:`;
   const removals = forEach(stages, (batch) => sh`rm -rf ${batch}`);
+  // Only root can move a read-only directory to another parent.
+  const readOnly = stages
+    .flatMap(({ held }) => held)
+    .filter(({ isFolder, mode = 0o700 }) => isFolder && platform.uid !== 0 && !(mode & 0o200));
   const [step = sh``] = asOneStep([
     sh`cd -P ${root}`,
     sh`clean() { ${joinScripts(removals, '; ')}; }; trap clean EXIT`,
@@ -62,7 +66,9 @@ export function stagedCopy<Item>(
     ...stages.flatMap(({ place, held }) => inherit(held, place, platform)),
     sh`{ ${filling}; }`,
     ...runGrouped(staged.flatMap((entry) => finishingCommands(entry, filler.setsModes, owners, platform))),
+    ...forEach(readOnly, (batch) => sh`chmod u+w ${batch}`),
     ...stages.flatMap(({ parent, held }) => forEach(held, (batch) => sh`mv -f ${batch} ${`./${parent}/`}`)),
+    ...inBatches(readOnly.map(({ name }) => name)).map((batch) => sh`chmod u-w ${batch}`),
   ]);
   return filling.input ? step.withInput(filling.input) : step;
 }

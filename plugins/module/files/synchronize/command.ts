@@ -26,12 +26,16 @@ export function rsyncFlags(args: Args, check: boolean): string[] {
   return flags.flat().filter((flag) => flag !== false);
 }
 
-/**
- * Ansible splits `rsync_opts` into words as a shell would, so `--exclude='*.log'` loses its quotes. Older versions did
- * not, and `--filter=- *.log` can only have been written for them.
- */
+/** A remote command with flags of its own, such as `--rsync-path=sudo -u app rsync` or `--rsh=ssh -p 2222`. */
+const REMOTE_COMMAND = /^--rsync-path=.*[\s/]rsync$|^--rsh=ssh -[Filop] [^-]/;
+
+/** Whether this can only have been written for older Ansible, which did not split it, as `--filter=- *.log` was. */
+function isOneFlag(text: string): boolean {
+  return /^--[\w-]+=[^'"]*\s[^'"]*$/.test(text) && (REMOTE_COMMAND.test(text) || !/\s--?\w/.test(text));
+}
+
+/** Ansible splits `rsync_opts` into words as a shell would, so `--exclude='*.log'` loses its quotes. */
 export function ownFlags({ rsync_opts }: Args, { env }: Platform): string[] {
-  const isOneFlag = (text: string) => /^--[\w-]+=[^'"]*\s[^'"]*$/.test(text) && !/\s--?\w/.test(text);
   return rsync_opts.flatMap((text) => (isOneFlag(text) ? text : shellSplit(text))).map((word) => expandWord(word, env));
 }
 
