@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { REPOSITORY } from '../support/cli.ts';
 import { builtCommand, Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { addUser, SSH_PACKAGES, startRelay, startSshd } from '../support/sshd.ts';
@@ -136,8 +137,10 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
     const user = `homeless${option}`;
     await addUser(machine, user, { password: 'letmein' });
     machine.write({ '/lab/hello.sh': '#!/bin/sh\necho hello\n' });
-    await machine.sh(`rm -r /home/${user}; for d in /tmp /var/tmp; do mount -t tmpfs -o ${option} none $d; done`);
-    onTestFinished(() => machine.sh('umount /tmp /var/tmp'));
+    // The checkout may be below /tmp, and must stay as it is.
+    await machine.sh(`rm -r /home/${user}; mount --bind '${REPOSITORY}' '${REPOSITORY}'
+      for d in /tmp /var/tmp; do mount --rbind $d $d; mount -o remount,bind,${option} $d; done`);
+    onTestFinished(() => machine.sh(`umount -R /tmp /var/tmp; umount '${REPOSITORY}'`));
     const tasks = [{ copy: `content=x dest=/lab/${user}` }, { command: 'true' }, { script: '/lab/hello.sh' }];
     const { rc, results } = await play(
       machine,

@@ -119,6 +119,8 @@ export class ItemExecutor {
         if (!isAnswer(error, call.callee) || execution.status === 'unreachable') return;
       }
       const { result } = execution;
+      // Skipped before the module had a say, as `uri` is in check mode: there is nothing for `until` to wait for.
+      if (result.has('skipped') && !result.has('failed')) return;
       settleInvocation(result, call, this.job);
       if (call.retries > 0) result.set('attempts', attempt);
       if (task.register) this.locals.set(task.register, new Map(result));
