@@ -128,6 +128,7 @@ export class ItemExecutor {
       if (call.retries === 0 || (await this.#isDone())) return;
       if (attempt > call.retries) {
         result.set('attempts', call.retries).set('failed', true);
+        execution.excused = result.get('failed_when_result') === false;
         return;
       }
       const shown = new Map(call.noLog ? censor(result) : withoutInvocation(result)).set('retries', call.retries + 1);
@@ -183,6 +184,7 @@ export class ItemExecutor {
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
       this.#execution.error = error.diagnostic;
+      this.#execution.excused = false;
       this.#execution.result.set('failed', true).set(errorKey, error.message);
       return undefined;
     }

@@ -37,6 +37,8 @@ export class Execution {
   error: Diagnostic | undefined;
   /** Its failure is ignored. */
   ignored = false;
+  /** Its retries ran out, but `failed_when` is false. As in Ansible, only the registered result says it failed. */
+  excused = false;
   noLog = false;
   unpredictable = false;
   delegatedTo: string | undefined;
@@ -52,7 +54,7 @@ export class Execution {
   get status(): Status {
     const { result } = this;
     if (isSet(result, 'unreachable')) return 'unreachable';
-    if (isSet(result, 'failed')) return 'failed';
+    if (isSet(result, 'failed') && !this.excused) return 'failed';
     if (isSet(result, 'skipped')) return 'skipped';
     return isSet(result, 'changed') ? 'changed' : 'ok';
   }
@@ -69,13 +71,14 @@ export class Execution {
   /** Gives a failure that was returned, not thrown, what a thrown one has; or takes it from one that was overruled. */
   settleFailure(span: Span | undefined): void {
     const { status } = this;
-    if (status !== 'failed' && status !== 'unreachable') {
+    if (status !== 'failed' && status !== 'unreachable' && !this.excused) {
       this.error = undefined;
       this.result.delete('exception');
       return;
     }
     const summary = str(this.result.get('msg') || 'the task failed');
-    this.error ??= { severity: 'error', code: 'task-failed', summary, span };
+    if (this.excused) this.error = undefined;
+    else this.error ??= { severity: 'error', code: 'task-failed', summary, span };
     if (!this.result.has('msg')) this.result.set('msg', NO_REASON);
     if (!this.result.has('exception')) this.result.set('exception', NO_TRACEBACK);
   }

@@ -77,7 +77,7 @@ function summarise(items: readonly Execution[], isInclude: boolean): Execution {
   const broken = items.filter(({ status }) => status === 'failed' || status === 'unreachable');
   const skipped = items.every(({ status }) => status === 'skipped');
   const unreachable = broken.some(({ status }) => status === 'unreachable') || undefined;
-  const failed = broken.some(({ status }) => status === 'failed') || undefined;
+  const failed = items.some(({ status, excused }) => status === 'failed' || excused) || undefined;
   const changed = !isInclude && results.some((result) => isSet(result, 'changed'));
   const msg = failed ? 'One or more items failed' : skipped ? 'All items skipped' : 'All items completed';
   const why = items.length === 0 ? { skipped_reason: 'No items in the list' } : { msg };
@@ -86,6 +86,7 @@ function summarise(items: readonly Execution[], isInclude: boolean): Execution {
   if (warnings.length > 0) whole.result.set('warnings', warnings);
   whole.shownItems = results.map(withoutInvocation);
   whole.delegatedTo = broken.find(({ status }) => status === 'unreachable')?.delegatedTo;
+  whole.excused = failed === true && broken.length === 0;
   whole.ignored = broken.length > 0 && broken.every(({ ignored }) => ignored);
   whole.noLog = items.some(({ noLog }) => noLog);
   whole.assignments = items.flatMap(({ assignments }) => assignments);
