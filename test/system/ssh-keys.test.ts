@@ -83,6 +83,7 @@ const AUTHORIZED = [
     args: { user: 'ann', key: A, comment: `x\n${B}` },
     fails: /line break/,
   },
+  { does: 'refuses an empty path', args: { user: 'ann', key: A, path: '' }, fails: /names no folder/ },
 ];
 
 const HOSTS = '/tmp/known_hosts';

@@ -72,6 +72,10 @@ function parseKeys(text: string, { key_options, comment }: Args): AuthorizedKey[
 
 async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
   checkName(args.user);
+  // manage_dir would hand the working directory to the account.
+  if (args.manage_dir && args.path?.includes('/') === false) {
+    throw new ModuleFailure(`path "${args.path}" names no folder`, {}, 'give a full path, or leave the option out');
+  }
   checkOneLine({ key_options: args.key_options?.trim(), comment: args.comment?.trim() });
   const keys = parseKeys(await keyText(args, context), args);
   const found = await readKeyFile(host, args.user, args.path);
