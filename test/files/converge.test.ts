@@ -116,6 +116,13 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
       expect([await unpack(), shell('cat d/s/one; stat -c %U d/s/one; find d -name two')]).toEqual([true, '1\ndaemon']);
     });
 
+    test('unarchive takes a stripped directory for dest', async () => {
+      const { run, shell } = workspace('mkdir s d; touch s/f; tar cf f s', hostOptions());
+      const args = { src: 'f', dest: 'd', owner: 'daemon', extra_opts: ['--strip-components=1'] };
+      const unpack = async () => (await run('unarchive', args)).changed;
+      expect([await unpack(), await unpack(), shell('stat -c %U d d/f')]).toEqual([true, false, 'daemon\ndaemon']);
+    });
+
     test('unarchive gives attributes through a link that was there, with a talkative tar', async () => {
       const given = `${TREE}; tar cf f s/one; mkdir -p d/real; ln -s real d/s`;
       const { run, shell } = workspace(given, hostOptions());

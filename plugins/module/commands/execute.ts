@@ -55,7 +55,7 @@ export async function execute(argv: string[], cmd: string | string[], args: Args
     return { ...notRun, stdout: `skipped, since ${reason.pattern} ${reason.finding}`, msg };
   }
   if (check) {
-    const outcome = args.creates || args.removes ? { changed: true } : { skipped: true };
+    const outcome = (args.creates ?? args.removes) !== undefined ? { changed: true } : { skipped: true };
     return { ...notRun, ...outcome, msg: 'Command would have run if not in check mode' };
   }
 

@@ -26,7 +26,7 @@ const options = defineOptions(
     creates: IGNORED,
     removes: IGNORED,
   },
-  { freeForm: 'cmd' },
+  { freeForm: 'cmd', ignoresUnknown: true },
 );
 
 async function ansibleUsesTerminal(context: TaskContext): Promise<boolean> {

@@ -16,17 +16,20 @@ import {
 import { checksumOf, type HostFile, PERMISSION_BITS, readFile, scratchName } from '../shared/index.ts';
 import { accessFailure, checksumOfFile, explainAccess } from './copy/source.ts';
 
-const options = defineOptions({
-  src: { type: 'str', required: true, doc: 'The file on the host.' },
-  dest: { type: 'str', required: true, doc: 'The controller directory under which it is stored as HOST/SRC.' },
-  flat: { type: 'bool', default: false, doc: 'Store it at `dest` itself, or under its own name if that ends in /.' },
-  fail_on_missing: { type: 'bool', default: true, doc: 'Fail if the file cannot be read.' },
-  validate_checksum: {
-    type: 'bool',
-    default: true,
-    doc: 'Fail, keeping the old copy, if the file changes on its way.',
+const options = defineOptions(
+  {
+    src: { type: 'str', required: true, doc: 'The file on the host.' },
+    dest: { type: 'str', required: true, doc: 'The controller directory under which it is stored as HOST/SRC.' },
+    flat: { type: 'bool', default: false, doc: 'Store it at `dest` itself, or under its own name if that ends in /.' },
+    fail_on_missing: { type: 'bool', default: true, doc: 'Fail if the file cannot be read.' },
+    validate_checksum: {
+      type: 'bool',
+      default: true,
+      doc: 'Fail, keeping the old copy, if the file changes on its way.',
+    },
   },
-});
+  { ignoresUnknown: true },
+);
 type Args = ArgsOf<typeof options>;
 
 /** Up to this size a file arrives with its status, in one round trip. */

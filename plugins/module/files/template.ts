@@ -32,6 +32,11 @@ const options = defineOptions({
     noEffect: 'Templates are always read on the controller, as in Ansible.',
     doc: 'Accepted because copy has it.',
   },
+  local_follow: {
+    type: 'bool',
+    noEffect: 'A link to a template is always followed, as in Ansible.',
+    doc: 'Accepted because copy has it.',
+  },
 });
 
 export default defineModule({

@@ -64,7 +64,7 @@ export class Options<Args> {
 
   /** Every problem with the arguments. `values` can be trusted only when there is none. */
   validate(args: Dict, context: ParseContext = {}): { values: Record<string, unknown>; problems: Problem[] } {
-    const problems = this.#unknownNames(args, context.owner);
+    const problems = this.#unknownNames(args, context);
     const given = this.#byOption(args, context);
     const values: Record<string, unknown> = {};
     const faults: Fault[] = [];
@@ -88,7 +88,10 @@ export class Options<Args> {
     const { entries, names } = this.#indexed();
     const present = new Set(Array.from(args.keys(), (key) => names.get(str(key))));
     const missing = entries.filter(([name, spec]) => spec.required && !present.has(name)).map(([name]) => name);
-    return [...this.#unknownNames(args, owner), ...missingOptions(missing).map((fault) => this.#place(fault, args))];
+    return [
+      ...this.#unknownNames(args, { owner }),
+      ...missingOptions(missing).map((fault) => this.#place(fault, args)),
+    ];
   }
 
   #indexed(): Index {
@@ -105,13 +108,15 @@ export class Options<Args> {
     return this.#index;
   }
 
-  #unknownNames(args: Dict, owner = 'this plugin'): Problem[] {
+  #unknownNames(args: Dict, { owner = 'this plugin', warn }: ParseContext): Problem[] {
     const { names } = this.#indexed();
     const problems: Problem[] = [];
     for (const key of args.keys()) {
       if (typeof key === 'string' && names.has(key)) continue;
       const known = [...names.keys()].filter((name) => !name.startsWith('_'));
-      problems.push({ ...unknownOption(str(key), owner, known), span: positionsOf(args)?.keySpan(key) });
+      const fault = unknownOption(str(key), owner, known);
+      if (this.rules.ignoresUnknown) warn?.(`${fault.summary}, so it is ignored`);
+      else problems.push({ ...fault, span: positionsOf(args)?.keySpan(key) });
     }
     return problems;
   }

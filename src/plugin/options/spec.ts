@@ -53,6 +53,8 @@ export interface OptionRules<Name extends string = string> {
   readonly requiredBy?: Partial<Record<Name, readonly Name[]>>;
   /** The option that takes a task's free-form text, as in `command: ls -l`. It arrives as `_raw_params`. */
   readonly freeForm?: Name;
+  /** An unknown option gets a warning and not an error. For a module whose Ansible twin never looks at them. */
+  readonly ignoresUnknown?: boolean;
 }
 
 type ItemOf<Spec extends OptionSpec, Type> = Spec extends { choices: readonly (infer Choice)[] }

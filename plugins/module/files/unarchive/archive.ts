@@ -24,7 +24,7 @@ export interface Archive {
 }
 
 export interface Member {
-  /** As `files` shows it, and relative to `dest`. */
+  /** As `files` shows it, and relative to `dest`. Empty if --strip-components left nothing of it. */
   readonly name: string;
   /** Undefined where the listing does not say. */
   readonly type?: 'file' | 'directory' | 'link' | 'other';

@@ -50,7 +50,7 @@ head -c 4 ${path} | od -An -tx1; case $(tar --version 2>/dev/null) in *GNU*) ech
   const asZip = () => openZip(context, path, args);
   const asTar = async () => {
     const archive = await openTar(host, path, magic, args, flavour === 'GNU');
-    if (archive.members.length === 0) throw new ModuleFailure('tar finds no members in it');
+    if (!archive.members.some(({ name }) => name)) throw new ModuleFailure('tar finds no members in it');
     return archive;
   };
   try {
@@ -66,7 +66,7 @@ head -c 4 ${path} | od -An -tx1; case $(tar --version 2>/dev/null) in *GNU*) ech
 
 /** Unpacks the archive. With `keep_newer` that may turn out to change nothing. */
 async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleResult> {
-  const files = archive.members.map(({ name }) => name);
+  const files = archive.members.flatMap(({ name }) => name || []);
   const versions = async () => {
     const statuses = await statPaths(host, args.dest, args.keep_newer ? files : []);
     return Array.from(statuses.values(), ({ type, inode, ctime }) =>
@@ -82,7 +82,10 @@ async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleR
   return { changed: !args.keep_newer || before !== (await versions()), extract_results };
 }
 
-/** The members, and the top directories even if the archive has no entries for them. Nothing outside `dest`. */
+/**
+ * The members, and the top directories even if the archive has no entries for them. Nothing outside `dest`.
+ * As in Ansible, a name that was stripped to nothing stands for `dest`.
+ */
 function unpackedPaths({ members }: Archive): string[] {
   const names = members.filter(({ name }) => !climbs(name)).map(({ name }) => posix.normalize(name).replace(/\/$/, ''));
   return [...new Set(names.flatMap((name) => [name.replace(/\/.*/s, ''), name]))];

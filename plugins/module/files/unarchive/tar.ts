@@ -62,7 +62,7 @@ async function openWithGnu(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Om
   const command = tar(extracting(args), selection);
   const isRoot = (await host.platform()).uid === 0;
   return {
-    members: lines.map((line) => ({ name: unescaped(line).replace(/^\/+/, '') })).filter(({ name }) => name),
+    members: lines.map((line) => ({ name: unescaped(line).replace(/^\/+/, '') })),
     compare: async () => ({ isStale: await gnuFindsDifference(host, tar(['--diff'], selection), args, isRoot) }),
     unpack: sh`${command}`,
     command,
@@ -81,17 +81,17 @@ async function openWithOther(host: ReadOnlyHost, tar: Tar, args: Args): Promise<
   const stripped = Number(/--strip(?:-components)?[= ](\d+)/.exec(args.extra_opts.join(' '))?.[1] ?? 0);
   const members = names
     .flatMap((name, i) => (excluded.has(name) ? [] : parseMember(name, details[i] ?? '')))
-    .map((member) => ({ ...member, name: member.name.split('/').slice(stripped).join('/').replace(/^\/+/, '') }))
-    .filter(({ name }) => name);
+    .map((member) => ({ ...member, name: member.name.split('/').slice(stripped).join('/').replace(/^\/+/, '') }));
+  const named = members.filter(({ name }) => name);
   // A directory that holds something excluded is not selected, and may be left with nothing to create it.
-  const folders = members.filter(({ type, name }) => excluded.size > 0 && type === 'directory' && !climbs(name));
+  const folders = named.filter(({ type, name }) => excluded.size > 0 && type === 'directory' && !climbs(name));
   const making = inBatches(folders.map(({ name }) => name)).map((batch) => sh`mkdir -p ${batch}`);
   const command = tar(extracting(args), selection);
   return {
     members,
     async compare() {
-      const statuses = await statMembers(host, members, args);
-      return { isStale: !(await isUnpacked(host, members, statuses, sh`${tar(['-xO'], selection)}`, args)) };
+      const statuses = await statMembers(host, named, args);
+      return { isStale: !(await isUnpacked(host, named, statuses, sh`${tar(['-xO'], selection)}`, args)) };
     },
     unpack: joinScripts([...making, sh`${command}`], ' && '),
     command,
