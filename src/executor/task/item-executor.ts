@@ -11,7 +11,7 @@ import { type Callee, loadCallee } from './callee.ts';
 import { settleInvocation, withoutInvocation } from './invocation.ts';
 import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
-import { censor, Execution, isSet, NO_TRACEBACK } from './outcome.ts';
+import { censor, Execution, HIDDEN_LABEL, isSet, NO_TRACEBACK } from './outcome.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
 import { addressOf, delegateName } from './target.ts';
 
@@ -31,6 +31,7 @@ export function skippedResult(condition: Condition): Dict {
 /** Runs a task once, for one item: its condition, its attempts, and the verdict of changed_when and failed_when. */
 export class ItemExecutor {
   readonly #execution = new Execution();
+  #delegate: InventoryHost | undefined;
 
   constructor(
     private readonly job: Job,
@@ -39,13 +40,15 @@ export class ItemExecutor {
 
   async run(): Promise<Execution> {
     const { task } = this.job;
-    const templar = templarFor(this.job, this.locals);
     try {
+      // Conditions see the delegate, but a false one excuses a `delegate_to` that cannot be worked out.
+      const named = task.lineage.keywords.delegate_to && (await this.#findDelegate());
+      const templar = templarFor(this.job, this.locals, this.#delegate);
       if (await templar.settle(() => this.#skip(templar) ?? this.#include(templar))) return this.#finish();
       const callee = this.job.callee ?? (await this.#findCallee(templar));
-      const delegate = task.lineage.keywords.delegate_to && (await this.#findDelegate(templar));
-      const inner = delegate ? templarFor(this.job, this.locals, delegate) : templar;
-      await this.#attempts(await inner.settle(() => prepareCall(this.job, callee, delegate, inner)), inner);
+      if (named instanceof FettleError) throw named;
+      if (named) await this.#showDelegate(named);
+      await this.#attempts(await templar.settle(() => prepareCall(this.job, callee, this.#delegate, templar)), templar);
     } catch (error) {
       this.job.run.signal.throwIfAborted();
       if (this.job.rehearsal?.stoppedFor) throw error;
@@ -79,14 +82,23 @@ export class ItemExecutor {
     return loadCallee(run.project.plugins, str(name ?? ''), task);
   }
 
-  async #findDelegate(templar: Templar): Promise<InventoryHost | undefined> {
-    const name = await templar.settle(() => delegateName(this.job, templar));
-    const delegate = name === undefined ? undefined : this.job.run.variables.delegate(name);
-    if (!delegate || name === this.job.host.name) return delegate;
-    // As written: `localhost` and `127.0.0.1` are one host, which has the name that was used first.
+  /** Gives its name as written: `localhost` and `127.0.0.1` are one host, which has the name that was used first. */
+  async #findDelegate(): Promise<string | FettleError | undefined> {
+    const templar = templarFor(this.job, this.locals);
+    try {
+      const name = await templar.settle(() => delegateName(this.job, templar));
+      if (name !== undefined) this.#delegate = this.job.run.variables.delegate(name);
+      return name;
+    } catch (error) {
+      if (error instanceof FettleError) return error;
+      throw error;
+    }
+  }
+
+  async #showDelegate(name: string): Promise<void> {
+    if (!this.#delegate || name === this.job.host.name) return;
     this.#execution.delegatedTo = name;
-    this.#execution.delegateAddress = await addressOf(this.job, delegate, this.locals);
-    return delegate;
+    this.#execution.delegateAddress = await addressOf(this.job, this.#delegate, this.locals);
   }
 
   #skip(templar: Templar): 'done' | undefined {
@@ -173,7 +185,7 @@ export class ItemExecutor {
   #holds(conditions: readonly Condition[]): boolean | Promise<boolean> {
     const { register } = this.job.task;
     if (register) this.locals.set(register, new Map(this.#execution.result));
-    const templar = templarFor(this.job, this.locals);
+    const templar = templarFor(this.job, this.locals, this.#delegate);
     return templar.settle(() => firstFalse(conditions, templar) === undefined);
   }
 
@@ -196,6 +208,7 @@ export class ItemExecutor {
     const { span, lineage } = this.job.task;
     execution.settleFailure(span);
     execution.noLog ||= lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
+    if (execution.noLog) execution.inclusions = execution.inclusions.map((one) => ({ ...one, label: HIDDEN_LABEL }));
     const { status } = execution;
     if (status === 'failed' && execution.effects.length > 0) execution.result.set('changed', false);
     if (status === 'failed') execution.ignored = (await this.#keyword('ignore_errors')) ?? false;
