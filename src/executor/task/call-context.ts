@@ -210,8 +210,10 @@ export class CallContext implements ActionContext {
     execution.assignments = [...execution.assignments, { values, level, delegate }];
     const isReadAgain =
       job.task.loop || call.retries > 0 || job.task.changedWhen.length + job.task.failedWhen.length > 0;
-    if (delegate !== undefined || !isReadAgain) return;
-    if (level === 'facts' || level === 'cacheable') {
+    if (!isReadAgain) return;
+    // As in Ansible, later items see what was set for a delegate. Not its facts: the next delegate may differ.
+    if (delegate !== undefined && (!job.task.loop || level === 'facts')) return;
+    if (delegate === undefined && (level === 'facts' || level === 'cacheable')) {
       const known = this.templar.scope.get('ansible_facts');
       locals.set('ansible_facts', new Map([...(isDict(known) ? known : []), ...factsNamespace(values)]));
     }
