@@ -28,7 +28,7 @@ export class ResultRecorder {
     const { register, lineage, isInclude } = this.task;
     const { status, ignored, result } = execution;
     const stats = run.stats.of(state.name);
-    const hosts = this.isShared ? this.manager.parts.hosts.activeInBatch : [state.name];
+    const hosts = this.isShared ? this.#sharers() : [state.name];
     if (status === 'skipped') stats.skipped++;
     else if (ignored) stats.ignored++;
     else if (status === 'unreachable') this.#lose(state);
@@ -53,6 +53,12 @@ export class ResultRecorder {
       for (const perform of effects) perform();
     }
     variables.forgetHostvars();
+  }
+
+  /** As in Ansible, hosts that have failed or ended are among them: others may still read their `hostvars`. */
+  #sharers(): string[] {
+    const { hosts, run } = this.manager.parts;
+    return hosts.batch.filter((name) => !run.unreachable.has(name));
   }
 
   #succeed(state: HostState, execution: Execution, hosts: readonly string[]): void {
