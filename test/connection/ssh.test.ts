@@ -328,13 +328,13 @@ describeWith(needs, 'ssh', () => {
     const shared = deploy(options('ControlMaster=auto', 'ControlPersist=60', 'ControlPath=/run/kept-%h'), {
       ansible_connection: 'openssh',
     });
-    const hosts = Object.fromEntries(Array.from({ length: 26 }, (_, index) => [fleetAddress(index), shared]));
+    const hosts = Object.fromEntries(Array.from({ length: 32 }, (_, index) => [fleetAddress(index), shared]));
     const { rc } = await play(lab.machine, hosts, [{ ping: {} }], {
-      prefix: ['prlimit', '--nofile=96'],
+      prefix: ['prlimit', '--nofile=128'],
       args: ['-f', '4'],
     });
     const stopAll = 'for master in /run/kept-*; do ssh -S $master -O exit host 2>&1; done | grep -c sent';
-    expect([rc, await lab.machine.sh(stopAll)]).toEqual([0, '26']);
+    expect([rc, await lab.machine.sh(stopAll)]).toEqual([0, '32']);
   });
 
   test('serves more hosts than it may have files open', async () => {

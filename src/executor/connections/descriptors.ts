@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.ts';
 import { runProgram } from '../../config/programs.ts';
 import type { Link } from '../../session/link.ts';
 
-/** So few connections fit under any limit, and asking for the limit costs a process. */
+/** So few connections fit under 256, the lowest limit in use, and asking for the limit costs a process. */
 const ALWAYS_FIT = 24;
 /** More than a connection needs, even one that runs a program with three pipes for each of two sessions. */
 const MOST_PER_LINK = 8;

@@ -19,9 +19,10 @@ export interface Target {
 export function delegateName({ task }: Job, templar: Templar): string | undefined {
   const { keywords } = task.lineage;
   const name = keywordValue(keywords, 'delegate_to', templar);
-  // Only a template that comes out empty is a mistake: the task would run on a host that was not meant.
-  if (name === undefined || keywords.delegate_to?.value === '') return undefined;
-  if (name !== '') return name;
+  if (name) return name;
+  // Only a template that comes out empty or none is a mistake: the task would run on a host that was not meant.
+  const written = keywords.delegate_to?.value;
+  if (!written || (name === undefined && templar.render(written) === undefined)) return undefined;
   const span = keywords.delegate_to?.span;
   throw new FettleError({
     code: 'empty-delegate',
