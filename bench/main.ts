@@ -31,7 +31,9 @@ const bin = flags.alone ? undefined : (flags.reference ?? onPath);
 const names = positionals.length > 0 ? positionals : known;
 
 /** Each exports `run(bench)`, and may export the Debian `packages` it needs and `prepare()`, which has the network. */
-const scenarios = await Promise.all(names.map((name) => import(join(folder, `${name}.ts`))));
+const scenarios = [];
+// One at a time: jiti hands a half-loaded file to the second of two that import it at once.
+for (const name of names) scenarios.push(await import(join(folder, `${name}.ts`)));
 await (flags.inside ? measure(scenarios[0]) : measureAll());
 
 async function measureAll() {
