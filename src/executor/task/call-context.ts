@@ -17,7 +17,7 @@ import { unknownModule } from './callee.ts';
 import { moduleResult } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
-import { type Assignment, type Execution, isSet, NO_EFFECTS } from './outcome.ts';
+import { type Assignment, type Execution, isSet } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
 import { hostRequest } from './target.ts';
 
@@ -44,7 +44,7 @@ export class CallContext implements ActionContext {
     this.#host = host;
     surroundings.execution.diffs = undefined;
     surroundings.execution.assignments = [];
-    surroundings.execution.effects = NO_EFFECTS;
+    surroundings.execution.effects = [];
   }
 
   get controller(): Controller {

@@ -1,3 +1,4 @@
+import { coreName } from '../../playbook/invocation.ts';
 import { ModuleFailure, type ModuleResult } from '../../plugin/module.ts';
 import { BadOption } from '../../plugin/options/options.ts';
 import { runModule } from '../../plugin/run-module.ts';
@@ -72,7 +73,7 @@ async function perform(context: CallContext): Promise<Dict> {
 
 /** Ansible decides these skips on the controller, and then registers no `failed`. */
 function isSkippedEarly(name: string, result: Dict): boolean {
-  const short = name.replace(/^ansible\.(builtin|legacy)\./, '');
+  const short = coreName(name);
   if (short === 'unarchive') return str(result.get('msg') ?? '').startsWith('skipped, since');
   return short === 'fetch' || short === 'script' || short === 'uri';
 }

@@ -26,8 +26,6 @@ export interface Inclusion {
   readonly label?: Value;
 }
 
-export const NO_EFFECTS: readonly (() => void)[] = [];
-
 /** What came of running a task, or one item of it, on one host. */
 export class Execution {
   /** What `register` gets. */
@@ -47,7 +45,7 @@ export class Execution {
   diffs: Outcome['diffs'];
   assignments: readonly Assignment[] = [];
   /** Changes to the inventory and the statistics. They too wait for the whole task to succeed. */
-  effects = NO_EFFECTS;
+  effects: readonly (() => void)[] = [];
   inclusions: readonly Inclusion[] = [];
   notify: readonly string[] = [];
 
