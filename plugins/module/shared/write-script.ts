@@ -51,10 +51,12 @@ const begin = shellFunction(
 trap 'rm -rf "$w" \${b:+"$b"} \${k:+"$k"}' EXIT`,
 );
 
+// When `exec` cannot open the file, most shells exit there and then, and bash returns. The trap runs either way.
+
 /** For content that anyone may read. It costs no fork. */
 const openPublic = shellFunction(
   'write_public',
-  sh`t=$w; umask 022; set -C; command exec 3>"$t" || exit 1; set +C
+  sh`t=$w; umask 022; set -C; exec 3>"$t" || exit 1; set +C
 h=/proc/self/fd/3; [ -f "$h" ] || h=$t`,
 );
 
@@ -62,7 +64,7 @@ h=/proc/self/fd/3; [ -f "$h" ] || h=$t`,
 const openPrivate = shellFunction(
   'write_private',
   sh`mkdir -m 700 "$w" && cd "$w" && [ -O . ] || exit 1
-t=./$1 h=./$1; set -C; command exec 3>"$t" || exit 1; set +C`,
+t=./$1 h=./$1; set -C; exec 3>"$t" || exit 1; set +C`,
 );
 
 const copyWhole = sh`{ cp -p "$d" "$h" && chmod u+w "$h" && : >"$h"; }`;
