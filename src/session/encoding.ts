@@ -19,10 +19,11 @@ export function exportsOf(variables: Iterable<readonly [string, string]>): strin
   return code;
 }
 
-/** Any bytes as one shell word that `printf %b` turns back into them. */
+/** Any bytes as one shell word that the session's `_f_write` turns back into them: octal escapes, and | for NUL. */
 export function bytesWord(bytes: Uint8Array): string {
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString('latin1');
-  return `'${text.replace(/[^\n -&(-[\]-~]/g, (byte) => `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
+  const spell = (byte: string) => (byte === '\0' ? '|' : `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  return `'${text.replace(/[^\n -&(-[\]-{}~]/g, spell)}'`;
 }
 
 /** Shells drop NUL bytes without a word, which would turn one path into another. */

@@ -55,10 +55,9 @@ export class HelloExchange extends Exchange<Greeting> {
 function parseGreeting([shell = '', system = '', environment = '']: readonly string[]): Greeting {
   const [pid, umask = '', ...cwd] = shell.slice(0, -1).split('\n');
   const [kernel = '', uid, gid] = system.split('\n', 3);
-  const otherTools = kernel === 'Linux' ? 'busybox' : 'bsd';
   const platform: Platform = {
     kernel,
-    tools: /coreutils/.test(system) ? 'gnu' : otherTools,
+    tools: toolsOf(kernel, system),
     uid: Number(uid),
     gid: Number(gid),
     umask: Number.parseInt(umask, 8),
@@ -66,6 +65,13 @@ function parseGreeting([shell = '', system = '', environment = '']: readonly str
     env: parseEnvironment(environment),
   };
   return { pid: Number(pid), platform };
+}
+
+/** From what `stat --version` said. The BSDs' stat answers with its usage, on Linux too; BusyBox may lack a stat. */
+function toolsOf(kernel: string, answer: string): Platform['tools'] {
+  if (answer.includes('coreutils')) return 'gnu';
+  if (answer.includes('[-f format')) return 'bsd';
+  return kernel === 'Linux' || answer.includes('BusyBox') ? 'busybox' : 'bsd';
 }
 
 /** From `env -0`, or from plain `env` where that is all there is. */

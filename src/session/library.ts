@@ -8,13 +8,23 @@ const basics = sh`
 case \${KSH_VERSION-} in
   Version*) echo 'fettle cannot work with ksh93; set ansible_shell_executable to bash or dash' >&2; exit 1 ;;
 esac
-exec 7<&0 8>&1 9>&2
+# Descriptors are copied with >&, even for reading: after <&, bash before 5.0 frees its input buffer twice.
+exec 7>&0 8>&1 9>&2
 _f_mark() { printf '\036%s%s;' "$_f_tag" "$1"; }
 # Data must pass through a builtin, never an argv, and some Korn shells have no printf builtin.
 case \${KSH_VERSION-} in
-  *KSH*) _f_write() { print -n -- "$1"; }; _f_text() { print -rn -- "$1"; } ;;
-  *) _f_write() { printf %b "$1"; }; _f_text() { printf %s "$1"; } ;;
+  *KSH*) _f_unescape() { print -n -- "$1"; }; _f_text() { print -rn -- "$1"; }
+    _f_after_nuls() { for _f_part do print -n -- "\\0000$_f_part" || return; done; } ;;
+  *) _f_unescape() { printf %b "$1"; }; _f_text() { printf %s "$1"; }
+    _f_after_nuls() { printf '\000%b' "$@"; } ;;
 esac
+# Prints a word from bytesWord. FreeBSD's %b stops at a NUL, so each NUL travels as a | and is printed by the format.
+_f_write() {
+  case $1 in
+    *'|'*) (IFS='|' _f_parts="$1|"; set -f; set -- $_f_parts; _f_unescape "$1" && shift && _f_after_nuls "$@") ;;
+    *) _f_unescape "$1" ;;
+  esac
+}
 # Sets _f_found to the program's path, without the fork that $(command -v) costs.
 _f_find() {
   _f_rest=$PATH:
@@ -124,7 +134,7 @@ _f_take() {
 _f_feed() {
   trap '' HUP TERM
   _f_mark G >&8
-  _f_take "$1" <&7 && (_f_mark A >&8) && read -r _f_line <&7 && [ "$_f_line" = "$_f_tag" ] && return
+  _f_take "$1" 0>&7 && (_f_mark A >&8) && read -r _f_line 0>&7 && [ "$_f_line" = "$_f_tag" ] && return
   kill -KILL $$
   kill -TERM 0
 }
@@ -184,7 +194,7 @@ _f_watch() {
     read -r _f_key _f_id || break
     case $_f_key in command | output | errors) eval "_f_$_f_key=\$_f_id" ;; *) _f_remark=1 ;; esac
   done
-  while read -r _f_line <&7; do
+  while read -r _f_line 0>&7; do
     case $_f_line in
       echo) _f_mark Q ;;
       stop) kill -KILL $_f_command ;;

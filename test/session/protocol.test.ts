@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { StepFailed } from '../../src/session/host.ts';
-import { sh, shellFunction, TASK_ENVIRONMENT } from '../../src/session/script.ts';
+import { printInput, sh, shellFunction, TASK_ENVIRONMENT } from '../../src/session/script.ts';
 import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { describeWith } from '../support/packages.ts';
@@ -41,6 +41,18 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       }
       expect((await host.run({ argv: ['cat'], stdin: everyByte })).stdout).toEqual(everyByte);
       expect((await host.run({ ...shell('cat >&2'), stdin: everyByte })).stderr).toEqual(everyByte);
+    });
+
+    test('carries NULs wherever they stand, and the characters that stand for them', async () => {
+      const host = open();
+      const pieces = fc.array(fc.constantFrom('\0', '|', '\\', '0', '%', '*', ' ', '\n', '-', 'c'), { maxLength: 8 });
+      const survives = async (characters) => {
+        const bytes = Buffer.from(characters.join(''));
+        expect((await host.probe(sh`cat`.withInput(bytes))).stdout).toEqual(bytes);
+        expect((await host.probe(sh`${printInput}`.withInput(bytes))).stdout).toEqual(bytes);
+      };
+      await fc.assert(fc.asyncProperty(pieces, survives), { seed: 1, numRuns: 40 });
+      await survives(Array(32 * 1024).fill('\0'));
     });
 
     test('does not run an upload that the script left unread', async () => {

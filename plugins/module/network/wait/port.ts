@@ -40,7 +40,7 @@ const NO_PROGRAM_RC = 127;
 /** sh cannot open a connection, but bash and nc can. The output starts with a + once there is one. */
 export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promise<string | undefined> {
   const { host: address, port, connectSeconds, listenSeconds } = attempt;
-  const listen = listenSeconds > 0 ? sh`timeout ${listenSeconds} cat <&3` : sh`:`;
+  const listen = listenSeconds > 0 ? sh`timeout ${listenSeconds} cat 0>&3` : sh`:`;
   const inBash = sh`exec 3<>${`/dev/tcp/${address}/${port}`} && printf + && ${listen}`;
   const seconds = Math.ceil(listenSeconds);
   const nc = sh`nc -w ${connectSeconds}`;
