@@ -3,22 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import ssh2 from 'ssh2';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { SshConfig } from '../../plugins/connection/ssh/config.ts';
-import { handshake } from '../../plugins/connection/ssh/handshake.ts';
-import { parseArguments } from '../../plugins/connection/ssh/syntax.ts';
 import { direct } from '../../plugins/connection/ssh/transport.ts';
-
-const context = {
-  signal: new AbortController().signal,
-  shared: (create) => create({ settings: { config: { env: {}, cwd: '/' } }, terminal: {} }),
-};
-
-/** Starts the server, and gives the configuration that reaches its port on `host`. */
-async function serve(server, host, ...args) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return new SshConfig(host, parseArguments(['-F', '/dev/null', `-p${server.address().port}`, ...args]), context);
-}
+import { logInTo, serve } from './loopback.ts';
 
 afterEach(() => {
   vi.useRealTimers();
@@ -33,12 +19,8 @@ test('a host whose keepalives are held up is lost only once it falls silent', as
       peer.on('session', (accept) => accept().on('exec', (start) => resolve(start())));
     });
   });
-  const config = await serve(server, '127.0.0.1', '-oServerAliveInterval=1', '-oServerAliveCountMax=2');
-  const hostKey = { verify: async () => {}, algorithms: () => ['ecdsa-sha2-nistp256'] };
-  const hop = { config, hostKey, identities: { usable: [], notes: [] }, timeout: 0 };
-  const transport = direct(config);
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-  const { client, lost } = await handshake(hop, async () => transport, context);
+  const { client, lost, transport } = await logInTo(server, '-oServerAliveInterval=1', '-oServerAliveCountMax=2');
   const channel = await new Promise((resolve) => client.exec('x', (_, stream) => resolve(stream)));
 
   // Nothing more reaches the server, as behind a long upload.

@@ -12,7 +12,6 @@ const SERVERS = {
   2204: ['KexAlgorithms sntrup761x25519-sha512@openssh.com'],
   2205: ['LogLevel VERBOSE', 'SetEnv TZ=FAR-14'],
   2206: ['MaxSessions 1'],
-  2207: ['RekeyLimit 16K'],
 };
 
 async function prepare(machine) {
@@ -314,14 +313,6 @@ describeWith(needs, 'ssh', () => {
     const { results } = await play(lab.machine, hosts, [task]);
     expect(Object.values(results)).toMatchObject(Array(5).fill(unreachable('Permission denied')));
     expect(lab.machine.read('/lab/attempts')).toBe('\n');
-  });
-
-  test('survives new keys in the middle of an upload', async () => {
-    await lab.machine.sh('head -c 300000 /dev/urandom >/lab/blob');
-    const { rc } = await play(lab.machine, { '127.0.0.1': { ansible_port: 2207 } }, [
-      { copy: 'src=/lab/blob dest=/lab/copy' },
-    ]);
-    expect([rc, await lab.machine.sh('cmp /lab/blob /lab/copy')]).toEqual([0, '']);
   });
 
   test("leaves the user's own ControlMasters running when it is short of files", async () => {

@@ -47,12 +47,13 @@ export async function startSshd(machine, { port = 22, settings = ['MaxStartups 2
   return { log: () => machine.read(`${file}.log`), stop: () => machine.sh(`kill $(cat ${file}.pid)`) };
 }
 
-/** Needs the package dropbear-bin. It has the same host key as sshd. */
-export async function startDropbear(machine, { port }) {
-  await machine.sh(`
+/** Needs the package dropbear-bin. It has the same host key as sshd. `env` is its environment. */
+export async function startDropbear(machine, { port, env = {} }) {
+  const code = `
     dropbearconvert openssh dropbear ${HOST_KEY} /run/dropbear.key
     dropbear -r /run/dropbear.key -p ${port} -P /run/dropbear.pid
-    until [ -s /run/dropbear.pid ]; do sleep 0.01; done`);
+    until [ -s /run/dropbear.pid ]; do sleep 0.01; done`;
+  await machine.sh(code, { env });
 }
 
 /** Listens on `port` and passes connections on to `to`, with a delay each way or with cuts: see relay.js. */

@@ -8,7 +8,7 @@ import type { SshConfig } from './config.ts';
 import { cannotConnect, DROPPED, NeedsOpenSsh } from './errors.ts';
 import type { HostKeyCheck } from './host-key.ts';
 import type { Identities } from './identities.ts';
-import { hookLogin, keepAliveOnData, prepareCommands } from './internals.ts';
+import { allowChatterInRekeys, hookLogin, keepAliveOnData, prepareCommands } from './internals.ts';
 import { matchesPattern } from './syntax.ts';
 import { notConnected, socketFailure, type Transport } from './transport.ts';
 
@@ -46,6 +46,7 @@ export async function handshake(hop: Hop, open: () => Promise<Transport>, contex
   try {
     const { client } = connection;
     await connection.logIn(open);
+    client.on('handshake', () => context.controller.log(4, 'the server renewed the session keys', hop.config.host));
     const forwardsAgent = forwardedAgent(hop.config) !== undefined && !hop.hostKey.isSuspect;
     if (!hop.isJump) prepareCommands(client, environmentFor(hop.config), forwardsAgent);
     const lost = connection.ended.then((error) =>
@@ -133,7 +134,10 @@ class ClientConnection {
       sock: transport.stream,
       // ssh2 takes any returned value, even a promise, for the verdict.
       hostVerifier: (key: Buffer, verdict: (accepted: boolean) => void) => {
-        this.#verify(key).then(verdict).catch(this.fail);
+        // When keys are exchanged again, the verdict must come at once. While ssh2 waits for one it reads on, and
+        // whatever it sends meanwhile is framed for its queue but written to the wire, which corrupts the stream.
+        if (this.#trustedKey) verdict(this.#trustedKey.equals(key));
+        else this.#verify(key).then(verdict).catch(this.fail);
       },
       authHandler: (_methods, _partial, use) => {
         try {
@@ -145,12 +149,11 @@ class ClientConnection {
       },
     });
     hookLogin(this.client, this.#authenticator);
+    allowChatterInRekeys(this.client);
     this.client.once('ready', () => keepAliveOnData(this.client, transport.stream));
   }
 
   async #verify(key: Buffer): Promise<boolean> {
-    // Keys are exchanged again from time to time.
-    if (this.#trustedKey) return this.#trustedKey.equals(key);
     if (this.#stage === 'over') return false;
     this.#stage = 'keyed';
     this.#allow(LOGIN_SECONDS);
@@ -177,6 +180,8 @@ function settingsOf({ config, hostKey }: Hop): ConnectConfig {
       serverHostKey: hostKey.algorithms(),
       cipher: allowedAlgorithms(config, 'ciphers'),
       hmac: allowedAlgorithms(config, 'macs'),
+      // ssh2 compresses on the one thread that all hosts share. A server that insists on it is left to ssh.
+      compress: ['none'],
     },
   };
 }

@@ -5,7 +5,12 @@ import type { Client, ParsedKey } from 'ssh2';
 
 type Signer = (data: Buffer, done: (signature: Buffer) => void) => void;
 
+type PayloadHandler = (payload: Buffer) => unknown;
+
 interface Protocol {
+  /** Gets each message between key exchanges. Every new decipher starts with it. */
+  _onPayload: PayloadHandler;
+  _decipher: { _onPayload: PayloadHandler };
   _handlers: {
     USERAUTH_PK_OK(protocol: Protocol): void;
     USERAUTH_FAILURE(protocol: Protocol, methods: string[], partial: boolean): void;
@@ -47,6 +52,26 @@ export function hookLogin(client: Client, hooks: LoginHooks): void {
     // ssh2 would have the server prove all its other keys, which costs both sides more than the login. But sshd holds
     // back its next reply until this message is acknowledged, and sending anything saves those 40 ms.
     protocol.ping();
+  };
+}
+
+const MESSAGE = { ignore: 2, unimplemented: 3, debug: 4, keyExchangeInit: 20 };
+const CHATTER: readonly unknown[] = [MESSAGE.ignore, MESSAGE.unimplemented, MESSAGE.debug];
+
+/**
+ * Strict key exchange forbids these messages in the first exchange alone, but ssh2 hangs up on them in later ones too.
+ * Servers may send them at any time, as keepalives, padding and notices. Call right after `connect`.
+ */
+export function allowChatterInRekeys(client: Client): void {
+  const protocol = internalsOf(client)._protocol;
+  const { _onPayload: betweenExchanges } = protocol;
+  protocol._onPayload = (payload) => {
+    const result = betweenExchanges(payload);
+    if (payload[0] === MESSAGE.keyExchangeInit) {
+      const { _onPayload: inExchange } = protocol._decipher;
+      protocol._decipher._onPayload = (next) => (CHATTER.includes(next[0]) ? undefined : inExchange(next));
+    }
+    return result;
   };
 }
 
