@@ -54,10 +54,11 @@ export class HelloExchange extends Exchange<Greeting> {
 
 function parseGreeting([shell = '', system = '', environment = '']: readonly string[]): Greeting {
   const [pid, umask = '', ...cwd] = shell.slice(0, -1).split('\n');
-  const [kernel = '', uid, gid] = system.split('\n', 3);
+  const [kernel = '', uid, gid, feature] = system.split('\n', 4);
   const platform: Platform = {
     kernel,
     tools: toolsOf(kernel, system),
+    selinux: feature === 'selinux',
     uid: Number(uid),
     gid: Number(gid),
     umask: Number.parseInt(umask, 8),

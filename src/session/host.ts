@@ -53,6 +53,8 @@ export interface Platform {
   /** `uname -s`. */
   readonly kernel: string;
   readonly tools: 'gnu' | 'busybox' | 'bsd';
+  /** Whether files have SELinux labels. */
+  readonly selinux: boolean;
   readonly uid: number;
   readonly gid: number;
   readonly umask: number;

@@ -95,6 +95,8 @@ _f_hello() {
     while read -r _f_key _f_real _f_id _f_rest; do
       case $_f_key in Uid:) echo "$_f_id" ;; Gid:) echo "$_f_id"; break ;; esac
     done </proc/self/status
+    # As for libselinux, it is off in a container that sees its files read-only or has no policy of its own.
+    if [ -w /sys/fs/selinux/context ] && [ -e /etc/selinux/config ]; then echo selinux; fi
   else
     uname -s; id -u; id -g
   fi
