@@ -17,10 +17,10 @@ export interface Archive {
   readonly members: readonly Member[];
   /** Whether `dest` differs from it, and for a zip archive under --diff, how. */
   compare(): Promise<{ isStale: boolean; report?: string }>;
-  /** Unpacks it, when run in `dest`. */
-  readonly unpack: Script;
-  /** The main command of `unpack`, for the result. */
-  readonly command: readonly string[];
+  /** False when `extra_opts` may put the members elsewhere than their names say. */
+  readonly isListedAsUnpacked: boolean;
+  /** The script that unpacks it when run in `dest`, and its main command, for the result. */
+  unpacking(): Promise<{ script: Script; command: readonly string[] }>;
 }
 
 export interface Member {
@@ -35,14 +35,6 @@ export interface Member {
 
 /** Whether the name could lead out of `dest`. */
 export const climbs = (name: string): boolean => name.split('/').includes('..');
-
-const TYPES: Record<string, Member['type']> = { '-': 'file', d: 'directory', l: 'link' };
-
-/** Reads the likes of `-rwxr-xr-x`, leaving out setuid, setgid and sticky bits. */
-export function parsePermissions(text: string): Pick<Member, 'type' | 'mode'> {
-  const bits = [...text.slice(1, 10)].map((letter) => (/[-ST]/.test(letter) ? 0 : 1));
-  return { type: TYPES[text.charAt(0)] ?? 'other', mode: Number.parseInt(bits.join(''), 2) };
-}
 
 export const statMembers = (host: ReadOnlyHost, members: readonly Member[], { dest }: Args) =>
   statPaths(
@@ -77,7 +69,7 @@ export async function isUnpacked(
 
   const links = members.filter(({ target }) => target !== undefined);
   const isLink = (name: string) => statuses.get(name)?.type === 'link';
-  // BusyBox's unzip, which gives no types, prints nothing for a link.
+  // BusyBox's unzip, for which members have no types, prints nothing for a link.
   const streamed = members
     .filter(({ name, type, target }) =>
       type === undefined ? !isLink(name) : type === 'file' || (type === 'link' && target === undefined),

@@ -24,7 +24,7 @@ import {
   wantsAttributes,
 } from '../../shared/index.ts';
 import { sourceOfFile } from '../copy/source.ts';
-import { type Archive, climbs } from './archive.ts';
+import { type Archive, climbs, statMembers } from './archive.ts';
 import { type Args, options } from './options.ts';
 import { openTar } from './tar.ts';
 import { openZip } from './zip.ts';
@@ -41,15 +41,20 @@ async function obtain(args: Args, scratch: Scratch, context: TaskContext): Promi
   return dest;
 }
 
-async function open(path: string, args: Args, context: TaskContext): Promise<Archive> {
+async function open(path: string, args: Args, scratch: Scratch, context: TaskContext): Promise<Archive> {
   const { host } = context;
-  const { rc, stdout } = await host.probe(sh`[ -f ${path} ] && [ -r ${path} ] || exit 66
-head -c 4 ${path} | od -An -tx1; case $(tar --version 2>/dev/null) in *GNU*) echo GNU;; esac`);
-  if (rc !== 0) throw new ModuleFailure(`Source '${args.src}' does not exist or is not readable`);
-  const [magic = '', flavour] = stdout.toString().replaceAll(' ', '').split('\n');
-  const asZip = () => openZip(context, path, args);
+  const [file, version] = await Promise.all([
+    readFile(host, path, { follow: true, extras: [sh`[ -f ${path} ] && head -c 4 ${path} | od -An -tx1`] }),
+    host.probe(sh`exec tar --version`),
+  ]);
+  if (file.status?.type !== 'file' || (file.status.size > 0 && !file.extras[0])) {
+    throw new ModuleFailure(`Source '${args.src}' does not exist or is not readable`);
+  }
+  const { size } = file.status;
+  const magic = file.extras[0]?.replace(/\s/g, '') ?? '';
+  const asZip = () => openZip(context, { path, size }, args, scratch);
   const asTar = async () => {
-    const archive = await openTar(host, path, magic, args, flavour === 'GNU');
+    const archive = await openTar(host, path, magic, args, version.stdout.toString());
     if (!archive.members.some(({ name }) => name)) throw new ModuleFailure('tar finds no members in it');
     return archive;
   };
@@ -60,8 +65,16 @@ head -c 4 ${path} | od -An -tx1; case $(tar --version 2>/dev/null) in *GNU*) ech
       : asTar().catch((error) => asZip().catch(() => Promise.reject(error))));
   } catch (error) {
     if (!(error instanceof ModuleFailure)) throw error;
-    throw new ModuleFailure(`Failed to find handler for "${args.src}": ${messageOf(error)}`);
+    throw new ModuleFailure(`Failed to find handler for "${args.src}": ${messageOf(error)}`, {}, error.diagnostic.hint);
   }
+}
+
+/** A program may change a name, or pass over a member, and still succeed. */
+async function missingMember(host: Host, { members, isListedAsUnpacked }: Archive, args: Args) {
+  const expected = isListedAsUnpacked ? members.filter(({ name }) => name && !climbs(name)) : [];
+  const statuses = await statMembers(host, expected, args);
+  const missing = expected.find(({ name }) => !statuses.has(name));
+  return missing && `the program reported no error, but ${missing.name} is not there`;
 }
 
 /** Unpacks the archive. With `keep_newer` that may turn out to change nothing. */
@@ -74,11 +87,14 @@ async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleR
     ).join();
   };
   const before = await versions();
-  const reply = await host.probe(sh`cd -P ${args.dest} && ${archive.unpack}`);
+  const { script, command } = await archive.unpacking();
+  const reply = await host.probe(sh`cd -P ${args.dest} && ${script}`);
   const [out, err] = [reply.stdout, reply.stderr].map(bytesToText);
-  const extract_results = { cmd: archive.command, rc: reply.rc, out, err };
-  if (reply.rc !== 0)
-    throw new ModuleFailure(`failed to unpack ${args.src} to ${args.dest}: ${err}`, { extract_results });
+  const extract_results = { cmd: command, rc: reply.rc, out, err };
+  const fault = reply.rc === 0 ? await missingMember(host, archive, args) : err;
+  if (fault !== undefined) {
+    throw new ModuleFailure(`failed to unpack ${args.src} to ${args.dest}: ${fault}`, { extract_results });
+  }
   return { changed: !args.keep_newer || before !== (await versions()), extract_results };
 }
 
@@ -114,7 +130,7 @@ async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Pr
   const { host, check } = context;
   if (check && args.src.includes('://')) return { skipped: true, msg: 'check mode does not download an archive' };
   const path = absolute(await obtain(args, scratch, context), await host.platform());
-  const archive = await open(path, args, context);
+  const archive = await open(path, args, scratch, context);
   const { handler } = archive;
   if (check && handler !== 'ZipArchive') {
     return {

@@ -9,8 +9,9 @@ import {
   textToBytes,
 } from 'fettle/plugin';
 import { inBatches } from '../../shared/index.ts';
-import { type Archive, climbs, isUnpacked, type Member, parsePermissions, statMembers } from './archive.ts';
+import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
+import { findsDifference } from './tar-diff.ts';
 
 const COMPRESSIONS = [
   { magic: '1f8b', handler: 'TgzArchive', flags: ['-z'] },
@@ -19,14 +20,21 @@ const COMPRESSIONS = [
   { magic: '28b52ffd', handler: 'TarZstdArchive', flags: [] },
 ];
 
-/** `path` and `args.dest` are absolute, and `start` is the file's first bytes in hex. Throws if tar cannot list it. */
+/** With these, the members go elsewhere than the listing says. */
+const REDIRECTING = /^(-[a-zA-Z]*[CPOs]|--(directory|absolute|to-))/;
+
+/**
+ * `path` and `args.dest` are absolute, `start` is the file's first bytes in hex, and `version` is what `tar --version`
+ * printed. Throws if tar cannot list it.
+ */
 export async function openTar(
   host: ReadOnlyHost,
   path: string,
   start: string,
   args: Args,
-  isGnu: boolean,
+  version: string,
 ): Promise<Archive> {
+  const isGnu = version.includes('GNU');
   const { handler = 'TarArchive', flags = [] } = COMPRESSIONS.find(({ magic }) => start.startsWith(magic)) ?? {};
   // What tar prints is read, except when it unpacks.
   const quietly = args.extra_opts.filter((option) => !/^(-v+|--verbose)$/.test(option));
@@ -40,10 +48,21 @@ export async function openTar(
     ...(action[0] === '-x' ? args.extra_opts : quietly),
     ...selection,
   ];
-  return { handler, ...(await (isGnu ? openWithGnu : openWithOther)(host, tar, args)) };
+  const opened = isGnu ? openWithGnu(host, tar, args) : openWithOther(host, tar, args, version.includes('bsdtar'));
+  return {
+    handler,
+    isListedAsUnpacked: !args.extra_opts.some((option) => REDIRECTING.test(option)),
+    ...(await opened),
+  };
 }
 
 type Tar = (action: readonly string[], selection: readonly string[]) => string[];
+
+type Opened = Pick<Archive, 'members' | 'compare' | 'unpacking'>;
+
+/** Escapes stand for bytes, not for characters. */
+const unescaped = (line: string) =>
+  bytesToText(Buffer.from(decodeEscapes(textToBytes(line).toString('latin1')), 'latin1'));
 
 const extracting = ({ keep_newer }: Args) => ['-x', ...(keep_newer ? ['--keep-newer-files'] : [])];
 
@@ -53,29 +72,23 @@ async function list(host: ReadOnlyHost, listing: readonly string[], { dest }: Ar
   return bytesToText(stdout).split('\n').slice(0, -1);
 }
 
-async function openWithGnu(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Omit<Archive, 'handler'>> {
+async function openWithGnu(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Opened> {
   const selection = [...args.exclude.map((pattern) => `--exclude=${pattern}`), '--', ...args.include];
-  // Escapes stand for bytes, not for characters.
-  const unescaped = (line: string) =>
-    bytesToText(Buffer.from(decodeEscapes(textToBytes(line).toString('latin1')), 'latin1'));
   const lines = await list(host, tar(['-t', '--show-transformed-names', '--quoting-style=escape'], selection), args);
   const command = tar(extracting(args), selection);
-  const isRoot = (await host.platform()).uid === 0;
   return {
     members: lines.map((line) => ({ name: unescaped(line).replace(/^\/+/, '') })),
-    compare: async () => ({ isStale: await gnuFindsDifference(host, tar(['--diff'], selection), args, isRoot) }),
-    unpack: sh`${command}`,
-    command,
+    compare: async () => ({ isStale: await findsDifference(host, tar(['--diff'], selection), args) }),
+    unpacking: async () => ({ script: sh`${command}`, command }),
   };
 }
 
-/** BusyBox's tar cannot compare, may have no --exclude, and lists names before --strip-components. */
-async function openWithOther(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Omit<Archive, 'handler'>> {
+/** BusyBox's tar cannot compare, may have no --exclude, and lists names before --strip-components. bsdtar `escapes` them. */
+async function openWithOther(host: ReadOnlyHost, tar: Tar, args: Args, escapes: boolean): Promise<Opened> {
   const included = ['--', ...args.include];
-  const [names, details] = await Promise.all([
-    list(host, tar(['-t'], included), args),
-    list(host, tar(['-tv'], included), args),
-  ]);
+  const listed = async (flag: string) =>
+    (await list(host, tar([flag], included), args)).map((line) => (escapes ? unescaped(line) : line));
+  const [names, details] = await Promise.all([listed('-t'), listed('-tv')]);
   const excluded = new Set(names.filter((name) => isExcluded(name, args.exclude)));
   const selection = excluded.size > 0 ? ['--', ...namesAround(names, excluded)] : included;
   const stripped = Number(/--strip(?:-components)?[= ](\d+)/.exec(args.extra_opts.join(' '))?.[1] ?? 0);
@@ -93,8 +106,7 @@ async function openWithOther(host: ReadOnlyHost, tar: Tar, args: Args): Promise<
       const statuses = await statMembers(host, named, args);
       return { isStale: !(await isUnpacked(host, named, statuses, sh`${tar(['-xO'], selection)}`, args)) };
     },
-    unpack: joinScripts([...making, sh`${command}`], ' && '),
-    command,
+    unpacking: async () => ({ script: joinScripts([...making, sh`${command}`], ' && '), command }),
   };
 }
 
@@ -115,34 +127,19 @@ function namesAround(names: readonly string[], excluded: ReadonlySet<string>): s
   return topmost.map((name) => name.replace(/\/$/, '').replace(/[*?[\\]/g, '\\$&'));
 }
 
+const TYPES: Record<string, Member['type']> = { '-': 'file', d: 'directory', l: 'link' };
+
+/** Reads the likes of `-rwxr-xr-x`, leaving out setuid, setgid and sticky bits. */
+function parsePermissions(line: string): Pick<Member, 'type' | 'mode'> {
+  if (!/^\S[-rwxsStT]{9}/.test(line)) throw new ModuleFailure(`fettle does not understand this line of tar: ${line}`);
+  const bits = [...line.slice(1, 10)].map((letter) => (/[-ST]/.test(letter) ? 0 : 1));
+  return { type: TYPES[line.charAt(0)] ?? 'other', mode: Number.parseInt(bits.join(''), 2) };
+}
+
 function parseMember(name: string, line: string): Member {
   const { type, mode } = parsePermissions(line);
   const arrow = line.indexOf(` ${name} -> `);
   if (arrow < 0) return { name, type, mode };
   // BusyBox shows a hard link as a file with an arrow.
   return type === 'link' ? { name, type, target: line.slice(arrow + ` ${name} -> `.length) } : { name, type: 'other' };
-}
-
-/** What the task itself sets, or only root could restore, is no reason to unpack again. */
-async function gnuFindsDifference(
-  host: ReadOnlyHost,
-  compare: readonly string[],
-  args: Args,
-  isRoot: boolean,
-): Promise<boolean> {
-  const { stdout, stderr } = await host.probe(sh`cd -P ${args.dest} && ${compare}`);
-  const has = (flag: string) => args.extra_opts.includes(flag);
-  const keepsOwners = isRoot && !has('--no-same-owner') && !has('-o');
-  const ignored = [
-    (!keepsOwners || args.owner !== undefined) && ': Uid differs',
-    (!keepsOwners || args.group !== undefined) && ': Gid differs',
-    (args.mode !== undefined || has('--no-same-permissions')) && ': Mode differs',
-    (has('--touch') || has('-m')) && ': Mod time differs',
-  ].filter((ending) => ending !== false);
-  const lines = bytesToText(stdout)
-    .split('\n')
-    .filter((line) => / differs?$|: Not linked to /.test(line));
-  // A name that --strip-components left empty is not missing.
-  const isMissing = /^tar: (?!: ).*: Cannot (stat|open|readlink)/m.test(bytesToText(stderr));
-  return isMissing || lines.some((line) => !ignored.some((ending) => line.endsWith(ending)));
 }

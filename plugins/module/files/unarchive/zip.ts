@@ -1,63 +1,104 @@
-import { bytesToText, fnmatch, ModuleFailure, type Platform, type Script, sh, type TaskContext } from 'fettle/plugin';
-import { type FileStatus, nameOf, operand } from '../../shared/index.ts';
-import { type Archive, climbs, isUnpacked, type Member, parsePermissions, statMembers } from './archive.ts';
+import { isAscii } from 'node:buffer';
+import { fnmatch, ModuleFailure, type Platform, type Script, sh, type TaskContext } from 'fettle/plugin';
+import { type FileStatus, flagsOf, nameOf, operand, type Scratch } from '../../shared/index.ts';
+import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
 import { itemize, type ZipMember } from './zip-diff.ts';
+import { readDirectory, UNIX, type ZipEntry } from './zip-directory.ts';
+import { hasSecondName, isInCodePage, mendedCopy, namesOf, needsMending, unknownCodePage } from './zip-names.ts';
 
 /** In the C locale unzip would mangle names that are not ASCII. */
 const UNZIP = sh`LC_ALL=C.UTF-8 unzip`;
 
-/** A line of `unzip -Z -T`, and one of `unzip -l`, which is all that BusyBox has. */
-const DETAILED = /^(\S{7,10}) +[\d.]+ (\S+) +(\d+) \S+ \S+ (\d{8}\.\d{6}) (.*)$/gm;
-const BRIEF = /^ *(\d+) +[\d-]{8,10} \d\d:\d\d {3}(.*)$/gm;
+const TYPES: Record<number, Member['type']> = { 4: 'directory', 8: 'file', 10: 'link' };
 
-function parseMembers(listing: string): ZipMember[] {
-  const folder = (name: string) => (name.endsWith('/') ? { type: 'directory' as const } : {});
-  return [
-    ...Array.from(listing.matchAll(DETAILED), ([, permissions = '', system, size, stamp, name = '']) => ({
-      name,
-      size: Number(size),
-      stamp,
-      ...(system === 'unx' && !permissions.startsWith('?') && parsePermissions(permissions)),
-      ...folder(name),
-    })),
-    ...Array.from(listing.matchAll(BRIEF), ([, size, name = '']) => ({ name, size: Number(size), ...folder(name) })),
-  ];
+/** With these, unzip chooses or renames members by rules of its own. */
+const RENAMING = /^-(\w*[LxdIfpctlvz]|:)/;
+
+/** Only Info-ZIP's unzip is known to restore types, modes and times. */
+function memberOf(entry: ZipEntry, name: string, isInfoZip: boolean): ZipMember {
+  const { system, unixMode, size, crc, time } = entry;
+  const type = isInfoZip && system === UNIX ? TYPES[unixMode >> 12] : undefined;
+  return {
+    name,
+    size,
+    crc,
+    time: isInfoZip ? time : undefined,
+    type: name.endsWith('/') ? 'directory' : type,
+    mode: type && unixMode & 0o777,
+  };
 }
 
-/** `path` and `args.dest` are absolute. Throws if unzip cannot list the file. */
-export async function openZip({ host, diff }: TaskContext, path: string, args: Args): Promise<Archive> {
-  const { include, exclude, extra_opts } = args;
-  const { stdout, stderr } =
-    await host.probe(sh`command -v unzip >/dev/null || { echo 'the host does not have the program unzip' >&2; exit 127; }
-listing=$(${UNZIP} -Z -T ${path} 2>/dev/null); if [ -n "$listing" ]; then printf '%s\n' "$listing"; else ${UNZIP} -l ${path}; fi`);
-  const listed = parseMembers(bytesToText(stdout));
-  if (listed.length === 0) throw new ModuleFailure(bytesToText(stderr) || 'unzip finds no members in it');
-  const matches = (patterns: readonly string[], { name }: Member) => patterns.some((pattern) => fnmatch(name, pattern));
-  const chosen = listed.filter(
-    (member) => (include.length === 0 || matches(include, member)) && !matches(exclude, member),
-  );
-  const unmatched = include.find((pattern) => !listed.some((member) => matches([pattern], member)));
+function choose(names: readonly string[], { include, exclude }: Args): (name: string) => boolean {
+  const unmatched = include.find((pattern) => !names.some((name) => fnmatch(name, pattern)));
   if (unmatched !== undefined) throw new ModuleFailure(`no member matches ${unmatched}`);
+  const matches = (patterns: readonly string[], name: string) => patterns.some((pattern) => fnmatch(name, pattern));
+  return (name) => (include.length === 0 || matches(include, name)) && !matches(exclude, name);
+}
+
+/** Info-ZIP drops control characters, and escapes others where the host lacks the locale, unless told not to. */
+function verbatimFlags(entries: readonly ZipEntry[]): string[] {
+  return flagsOf({
+    '-UU':
+      entries.some(({ rawName }) => !isAscii(rawName)) && !entries.some(isInCodePage) && !entries.some(hasSecondName),
+    '-^': entries.some(({ rawName }) => rawName.some((byte) => byte < 0x20)),
+  });
+}
+
+/** `path` and `args.dest` are absolute. Throws if the file is no zip archive, or the host cannot unpack it rightly. */
+export async function openZip(
+  { host, diff }: TaskContext,
+  { path, size }: { path: string; size: number },
+  args: Args,
+  scratch: Scratch,
+): Promise<Archive> {
+  const { include, exclude, extra_opts } = args;
+  const [directory, program] = await Promise.all([
+    readDirectory(host, path, size),
+    // Only Info-ZIP's unzip is zipinfo too, which then prints its usage.
+    host.probe(sh`command -v unzip >/dev/null || exit 127; exec unzip -Z >/dev/null`),
+  ]);
+  if (program.rc === 127) throw new ModuleFailure('the host does not have the program unzip');
+  const isInfoZip = program.rc === 0;
+  const { entries } = directory;
+  if (entries.length === 0) throw new ModuleFailure('it has no members');
+  const codePage = /(?:^| )-O ?(\S+)/.exec(extra_opts.join(' '))?.[1];
+  const names = await namesOf(host, entries, codePage);
+  const isChosen = choose(names, args);
+  const listed = entries.map((entry, i) => ({ entry, name: names[i] ?? '' })).filter(({ name }) => isChosen(name));
+  const unknown = listed.find(({ entry }) => isInCodePage(entry) && !codePage && !(isInfoZip && hasSecondName(entry)));
+  if (unknown) throw unknownCodePage(unknown.entry);
+  const chosen = listed.map(({ entry, name }) => memberOf(entry, name, isInfoZip));
   const members = extra_opts.includes('-j')
     ? withoutFolders(chosen)
     : chosen.map((member) => ({ ...member, name: member.name.replace(/^\/+/, '') }));
-  const isInfoZip = listed[0]?.stamp !== undefined;
-  const selection = [...extra_opts, path, ...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
-  const flags = ['-o', ...(args.keep_newer ? ['-u'] : []), '-d', args.dest];
+
+  const patterns = [...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
+  const selecting = (file: string) => [...(isInfoZip ? verbatimFlags(entries) : []), ...extra_opts, file, ...patterns];
+  let mended = entries.some(needsMending) ? undefined : path;
+  const mend = async () => {
+    if (mended) return mended;
+    mended = await scratch.newPath('.zip');
+    await host.apply(mendedCopy(path, mended, directory));
+    return mended;
+  };
   return {
     handler: 'ZipArchive',
     members,
+    isListedAsUnpacked: !extra_opts.some((option) => RENAMING.test(option)),
     async compare() {
       const statuses = await statMembers(host, members, args);
+      // The contents do not depend on the names, but what the patterns choose does.
+      const contents = sh`${UNZIP} -p ${selecting(patterns.length > 0 ? await mend() : path)}`;
       const isStale =
         (isInfoZip && hasOtherOwner(statuses, await host.platform(), args)) ||
-        !(await isUnpacked(host, members, statuses, sh`${UNZIP} -p ${selection}`, args));
-      const checksums = sh`${UNZIP} -v ${path}`;
-      return { isStale, report: diff ? await itemize(host, members, statuses, checksums, args, isStale) : undefined };
+        !(await isUnpacked(host, members, statuses, contents, args));
+      return { isStale, report: diff ? await itemize(host, members, statuses, args, isStale) : undefined };
     },
-    unpack: sh`${removeLinks(members)} && ${UNZIP} ${flags} ${selection}`,
-    command: ['unzip', ...flags, ...selection],
+    async unpacking() {
+      const words = ['-o', ...(args.keep_newer ? ['-u'] : []), '-d', args.dest, ...selecting(await mend())];
+      return { script: sh`${removeLinks(members)} && ${UNZIP} ${words}`, command: ['unzip', ...words] };
+    },
   };
 }
 
@@ -70,7 +111,7 @@ function hasOtherOwner(statuses: ReadonlyMap<string, FileStatus>, { uid }: Platf
 const withoutFolders = (members: readonly ZipMember[]) =>
   members.filter(({ type }) => type !== 'directory').map((member) => ({ ...member, name: nameOf(member.name) }));
 
-/** BusyBox's unzip will not replace a link, and does not list which members are links. */
+/** BusyBox's unzip will not replace a link. */
 function removeLinks(members: readonly Member[]): Script {
   const names = members
     .filter(({ name, type }) => type === undefined && !climbs(name))

@@ -1,0 +1,120 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { ModuleFailure } from 'fettle/plugin';
+import { describe, expect, test } from 'vitest';
+import { readDirectory } from '../../plugins/module/files/unarchive/zip-directory.ts';
+import { scratch } from '../support/cli.ts';
+import { describeWith } from '../support/packages.ts';
+import { TARGETS, workspace } from './support.ts';
+
+const MAKE_ZIP = `${import.meta.dirname}/fixtures/make-zip`;
+const TREE = 'mkdir -p s/a d; echo 1 >s/one; echo 2 >s/a/twö';
+
+/** A host on which the program is this shell code, in which $real is the real one. */
+function wrapping(program, code) {
+  const folder = scratch({ [program]: `#!/bin/sh\nreal=/usr/bin/${program}\n${code}\n` });
+  return { env: { PATH: `${folder}:/usr/bin:/bin` } };
+}
+
+const filesIn = (shell) => Buffer.from(shell('cd d; grep -r "" . | LC_ALL=C sort'), 'latin1').toString().split('\n');
+
+describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'libarchive-tools'] }, 'unarchive', () => {
+  test.each([
+    ['names itself by its path', 'exec $real "$@"'],
+    ['adds words of its own', 'echo "tar: this wrapper is going away" >&2; exec $real "$@"'],
+    ['loses the exit code', '$real "$@"; exit 0'],
+    ['hides the messages', 'case $1 in --diff) exec >/dev/null 2>&1; esac; exec $real "$@"'],
+    [
+      'speaks another language',
+      'case $1 in --diff) $real "$@" >/dev/null 2>&1 && exit; echo fehlt; exit 1; esac; exec $real "$@"',
+    ],
+    ['is bsdtar', 'exec bsdtar "$@"'],
+  ])('unpacks, rests and mends with a tar that %s', async (_, code) => {
+    const { run, shell } = workspace(`${TREE}; tar czf f s`, wrapping('tar', code));
+    const unpack = async () => (await run('unarchive', { src: 'f', dest: 'd' })).changed;
+    expect([await unpack(), await unpack()]).toEqual([true, false]);
+    shell('rm d/s/one');
+    expect([await unpack(), filesIn(shell)]).toEqual([true, ['./s/a/twö:2', './s/one:1']]);
+  });
+
+  test('excuses what the task sets, with a wrapped tar', async () => {
+    const { run } = workspace(`${TREE}; tar cf f s`, wrapping('tar', 'exec $real "$@"'));
+    const args = { src: 'f', dest: 'd', owner: 'daemon', extra_opts: ['--strip-components=1'] };
+    expect([(await run('unarchive', args)).changed, (await run('unarchive', args)).changed]).toEqual([true, false]);
+  });
+
+  test.each([
+    ['tar', 'tar cf f s', '[ "$1" = -x ] || exec $real "$@"'],
+    ['unzip', 'zip -qr - s >f', '[ "$1" = -o ] || exec $real "$@"'],
+  ])('fails when %s succeeds without unpacking', async (program, pack, code) => {
+    const { run } = workspace(`${TREE}; ${pack}`, wrapping(program, code));
+    await expect(run('unarchive', { src: 'f', dest: 'd' })).rejects.toThrow('reported no error, but s/ is not there');
+  });
+
+  describe.each(['gnu', 'busybox'])('zip archives, with %s', (target) => {
+    const NAMES = ['docs/menü.txt', 'docs/menö.txt', 'отчёт/表.txt'];
+    const UNPACKED = ['./docs/menö.txt:1', './docs/menü.txt:0', './отчёт/表.txt:2'];
+    const zipping = (kind, names) => `mkdir d; ${MAKE_ZIP} f.zip ${kind} ${names.map((name) => `'${name}'`).join(' ')}`;
+    const powerShell = [...NAMES, 'empty/'].map((name) => name.replace('/', '\\'));
+
+    test.each([
+      ['names in UTF-8 from Windows', zipping('windows', NAMES), {}, UNPACKED],
+      ['backslashes', zipping('windows', powerShell), {}, UNPACKED],
+      ['a choice among such names', zipping('windows', powerShell), { include: ['docs/*ü*'] }, ['./docs/menü.txt:0']],
+      ['a backslash from Unix', zipping('unix', ['a\\b']), {}, ['./a\\b:0']],
+      ['a control character', zipping('unix', ['Icon\r']), {}, ['./Icon\r:0']],
+      ['all but a name in a code page', zipping('code-page', ['a', 'menü']), { exclude: ['men*'] }, ['./a:0']],
+    ])('unpacks %s', async (_, given, args, files) => {
+      const { converge, shell } = workspace(given, TARGETS[target]());
+      await converge('unarchive', { src: 'f.zip', dest: 'd', owner: 'daemon', ...args });
+      expect([filesIn(shell), shell('find d -type f ! -user daemon')]).toEqual([files, '']);
+    });
+
+    test('refuses a name in an unknown code page, and unpacks nothing', async () => {
+      const { run, shell } = workspace(zipping('code-page', ['a', 'menü']), TARGETS[target]());
+      await expect(run('unarchive', { src: 'f.zip', dest: 'd' })).rejects.toThrow('men? is in a Windows code page');
+      expect(shell('ls d')).toBe('');
+    });
+  });
+
+  test.each([
+    ['the second name that an archive gives in UTF-8', `${MAKE_ZIP} f two-names menü`, '644'],
+    ['the sizes of zip64', 'echo 0 >menü; zip -q -fz f.zip menü; mv f.zip f', '644'],
+    ['the mode of a renamed member', `${MAKE_ZIP} f with-modes menü`, '755'],
+    [
+      'an archive that follows a program',
+      `${MAKE_ZIP} z with-modes menü; cat /bin/true z >f.zip; zip -qA f.zip; mv f.zip f`,
+      '755',
+    ],
+  ])('takes %s', async (_, given, mode) => {
+    const { converge, shell } = workspace(`mkdir d; ${given}`);
+    await converge('unarchive', { src: 'f', dest: 'd' });
+    expect([filesIn(shell), shell('stat -c %a d/*')]).toEqual([['./menü:0'], mode]);
+  });
+
+  test('keeps names on a host that has no UTF-8 locale', async () => {
+    const { converge, shell } = workspace(
+      `${TREE}; LC_ALL=C.UTF-8 zip -qr f.zip s`,
+      wrapping('unzip', 'LC_ALL=C exec $real "$@"'),
+    );
+    await converge('unarchive', { src: 'f.zip', dest: 'd' });
+    expect(filesIn(shell)).toEqual(['./s/a/twö:2', './s/one:1']);
+  });
+
+  test('reads a long directory, and answers a damaged one with a plain failure', async () => {
+    const { folder, host } = workspace(`${MAKE_ZIP} long unix $(seq -f %040g 2000); ${MAKE_ZIP} f two-names menü a`);
+    const read = async (name) => readDirectory(host, name, readFileSync(`${folder}/${name}`).length);
+    expect((await read('long')).entries.map(({ rawName }) => Number(rawName))).toEqual(
+      Array.from({ length: 2000 }, (_, i) => i + 1),
+    );
+    const whole = readFileSync(`${folder}/f`);
+    const damage = fc.array(fc.tuple(fc.nat(whole.length - 1), fc.nat(255)), { minLength: 1 });
+    const property = fc.asyncProperty(damage, async (changes) => {
+      const bytes = Buffer.from(whole);
+      for (const [at, byte] of changes) bytes[at] = byte;
+      writeFileSync(`${folder}/damaged`, bytes);
+      await read('damaged').catch((error) => expect(error).toBeInstanceOf(ModuleFailure));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 100 });
+  });
+});
