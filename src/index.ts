@@ -92,7 +92,7 @@ function execute(
     await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks });
     const results: EventOf<'result'>[] = [];
     if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(event));
-    return { ...(await new PlaybookExecutor(run).execute(playbooks)), results };
+    return { ...(await new PlaybookExecutor(run).execute(playbooks, { adHoc })), results };
   });
 }
 

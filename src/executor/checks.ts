@@ -12,7 +12,8 @@ import { ExitCode, FettleError } from '../values/diagnostic.ts';
 import { didYouMean } from '../values/suggest.ts';
 import { metaAction } from './meta.ts';
 import type { Run } from './run.ts';
-import { isCallable, unknownModule } from './task/callee.ts';
+import { isCallable } from './task/callee.ts';
+import { UnknownModule } from './unknown-module.ts';
 import { promptsOf } from './variables/prompts.ts';
 
 // What can be found wrong before the first connection, so that a run does not stop half-way for it.
@@ -21,18 +22,25 @@ export function tasksOf(play: Play): Task[] {
   return [...new Block(Object.values(play.sections).flat()).tasks(), ...play.handlers];
 }
 
-export function checkBeforeRun(run: Run, playbooks: readonly Playbook[]): void {
+export function checkBeforeRun(run: Run, playbooks: readonly Playbook[], { adHoc = false } = {}): void {
   warnOfPythonPlugins(run);
   for (const play of playbooks.flatMap(({ plays }) => plays)) {
     promptsOf(play);
     checkSliceable(run, play.lineage.keywords);
     const tasks = tasksOf(play);
     checkTasks(run, tasks);
-    for (const task of tasks) {
-      // Roles name other systems' modules under a condition, so this fails only a host that reaches it.
-      const missing = missingModule(run, task) ?? pythonAction(run, task);
-      if (missing) run.project.report({ ...missing.diagnostic, severity: 'warning' });
-    }
+    // An ad-hoc command has no earlier task to spare, and fails host by host as Ansible's does.
+    if (!adHoc) checkModules(run, tasks);
+  }
+}
+
+/** Ends the run for a module that cannot be found. One that has an excuse fails only a host that reaches it. */
+export function checkModules(run: Run, tasks: readonly Task[]): void {
+  for (const task of tasks) {
+    const missing = missingModule(run, task);
+    if (missing && !missing.isExcusedIn(task)) throw missing;
+    const doubt = missing ?? pythonAction(run, task);
+    if (doubt) run.project.report({ ...doubt.diagnostic, severity: 'warning' });
   }
 }
 
@@ -44,11 +52,11 @@ export function checkTasks(run: Run, tasks: readonly Task[]): void {
   }
 }
 
-export function missingModule({ project: { plugins } }: Run, { invocation, lineage }: Task): FettleError | undefined {
+export function missingModule({ project: { plugins } }: Run, { invocation, lineage }: Task): UnknownModule | undefined {
   const { action, span } = invocation;
   return typeof action !== 'string' || isCallable(plugins, action, lineage.collections)
     ? undefined
-    : unknownModule(plugins, action, span);
+    : new UnknownModule(plugins, action, span);
 }
 
 function pythonAction({ project: { plugins } }: Run, { invocation, lineage }: Task): FettleError | undefined {

@@ -9,7 +9,7 @@ import { TaskLoader } from '../playbook/task-loader.ts';
 import { ExitCode, FettleError } from '../values/diagnostic.ts';
 import { repr } from '../values/repr.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
-import { checkTasks } from './checks.ts';
+import { checkModules, checkTasks } from './checks.ts';
 import type { HostState } from './host-state.ts';
 import type { ResultRecorder } from './result-recorder.ts';
 import { Execution, type Inclusion } from './task/outcome.ts';
@@ -103,13 +103,16 @@ function identities(): (inclusion: Inclusion) => string {
 
 async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion) {
   const { run, variables } = manager.parts;
+  const handlersBefore = variables.play.handlers.length;
   const loaded = await loadIncluded(
     new TaskLoader(run.loadContext(), variables.play, task instanceof Handler),
     task,
     inclusion,
   );
+  const tasks = [...loaded.block.tasks(), ...variables.play.handlers.slice(handlersBefore)];
+  checkTasks(run, tasks);
+  checkModules(run, tasks);
   await manager.handlers.update();
-  checkTasks(run, loaded.block.tasks());
   return task instanceof Handler
     ? loaded
     : { ...loaded, block: loaded.block.filter((inner) => run.tags.includes(inner.lineage.tags)) };

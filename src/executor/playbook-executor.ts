@@ -25,10 +25,10 @@ export class PlaybookExecutor {
     this.#startAt = run.options.startAtTask;
   }
 
-  async execute(playbooks: readonly Playbook[]): Promise<Omit<RunResult, 'results'>> {
+  async execute(playbooks: readonly Playbook[], kind: { adHoc: boolean }): Promise<Omit<RunResult, 'results'>> {
     const { run } = this;
     const { project, stats, signal } = run;
-    checkBeforeRun(run, playbooks);
+    checkBeforeRun(run, playbooks, kind);
     await run.variables.loadCachedFacts({ flush: run.options.flushCache });
     for (const playbook of playbooks) {
       project.emit({ type: 'playbook-start', path: playbook.path ?? playbook.name, checkMode: run.check });

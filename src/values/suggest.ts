@@ -1,7 +1,7 @@
 /** The known name nearest to a mistyped one, if any is near enough to be worth offering. */
-export function closest(word: string, known: Iterable<string>): string | undefined {
+export function closest(word: string, known: Iterable<string>, mostEdits = 3): string | undefined {
   let best: string | undefined;
-  let limit = Math.min(3, Math.ceil(word.length / 3));
+  let limit = Math.min(mostEdits, Math.ceil(word.length / 3));
   for (const name of known) {
     if (name === word || Math.abs(name.length - word.length) > limit) continue;
     const edits = editDistance(word.toLowerCase(), name.toLowerCase());

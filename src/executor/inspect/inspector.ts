@@ -35,7 +35,7 @@ export class Inspector {
     return this.run.select(pattern);
   }
 
-  /** Loads the playbooks and all that they import. Unlike a run, it fails on a module that cannot be found. */
+  /** Loads the playbooks and all that they import. Unlike a run, it excuses no module that cannot be found. */
   async checkSyntax(sources: readonly PlaybookSource[]): Promise<Playbook[]> {
     const playbooks = await playbooksOf(this.run, sources);
     for (const task of playbooks.flatMap(({ plays }) => plays).flatMap(tasksOf)) {

@@ -12,8 +12,8 @@ import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList } from '../../values/value.ts';
 import { factsAsVariables, factsNamespace } from '../../vars/host-memory.ts';
 import type { HostRequest } from '../connections/request.ts';
+import { UnknownModule } from '../unknown-module.ts';
 import { searchPath } from '../variables/magic.ts';
-import { unknownModule } from './callee.ts';
 import { moduleResult } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
@@ -169,7 +169,7 @@ export class CallContext implements ActionContext {
     const { job, templar } = this;
     const { plugins } = job.run.project;
     const module = await plugins.find('module', name, job.task.lineage.collections);
-    if (!module) throw unknownModule(plugins, name, job.task.span);
+    if (!module) throw new UnknownModule(plugins, name, job.task.span);
     if (!module.readsAhead) job.rehearsal?.beforeEffect();
     const defaults = await templar.settle(() => defaultsFor(name, job, templar));
     const result = moduleResult(

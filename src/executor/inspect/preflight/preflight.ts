@@ -6,6 +6,7 @@ import type { Diagnostic, Span } from '../../../values/diagnostic.ts';
 import { fnmatch } from '../../../values/fnmatch.ts';
 import { positionsOf } from '../../../values/positions.ts';
 import { didYouMean } from '../../../values/suggest.ts';
+import { missingModule, tasksOf } from '../../checks.ts';
 import { HandlerIndex } from '../../handlers.ts';
 import { planPlay } from '../../play-plan.ts';
 import type { Run } from '../../run.ts';
@@ -44,6 +45,11 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
   }
   const [tasks, needPython, unchecked]: [Task[], Task[], Task[]] = [[], [], []];
   for (const play of plays) {
+    // A run refuses these whatever its tags say, and whatever errors they ignore.
+    for (const task of tasksOf(play)) {
+      const missing = missingModule(run, task);
+      if (missing && !missing.isExcusedIn(task)) findings.addError(missing);
+    }
     const survey = await Survey.of(run, play, findings.addError);
     const checking = { run, survey, findings, templates };
     await checkPlay(checking);
