@@ -70,6 +70,9 @@ function section({ names, plugin, specs, theirs }) {
   return [
     `## ${shortName(names[0])}`,
     prose(plugin.doc) + (others.length > 0 ? ` Also named ${others.map(code).join(', ')}.` : ''),
+    ...(plugin.fallback
+      ? [`[Ansible's Python module](python.md#where-a-built-in-module-stops) runs instead ${plugin.fallback.when}.`]
+      : []),
     ...(rows.length > 0 ? [table(['Option', 'Type or choices', 'Default', 'Meaning', 'Against Ansible'], rows)] : []),
   ];
 }

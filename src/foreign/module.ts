@@ -18,7 +18,7 @@ const CONTROL_CHARACTER = /[\0-\x06\x0b\x0e-\x1a\x1c-\x1f\x7f]/;
 
 /** A module that is not in fettle's own language. Its text says how it wants its arguments. */
 export function loadForeignModule(project: ForeignProject, file: PluginFile): RunModule<Dict> {
-  if (file.collection === 'ansible.builtin') refuseIfHalfAction(file);
+  if (file.collection === 'ansible.builtin' && !file.isFallback) refuseIfHalfAction(file);
   const bytes = project.files.readBytes(file.path);
   if (CONTROL_CHARACTER.test(bytes.toString('latin1', 0, 1024))) return programModule(file, bytes, undefined);
   const text = withUnixLines(bytesToText(bytes)).replace(OLD_IMPORT_MARKER, 'from ansible.module_utils.basic import *');

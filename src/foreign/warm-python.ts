@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { ModuleFailure } from '../plugin/module.ts';
+import { NoPython } from '../plugin/module.ts';
 import { type Host, type Program, Unreachable } from '../session/host.ts';
 import { sh } from '../session/script.ts';
 import { memoize } from '../values/memoize.ts';
@@ -168,7 +168,7 @@ class WarmPython {
       const reason = said || 'it was killed, or the connection was closed';
       return new Unreachable({ code: 'python-lost', summary: `the Python on the host ended: ${reason}` });
     }
-    return new ModuleFailure(
+    return new NoPython(
       `${this.choice.description}, which this module needs on the host, could not be started${said && `: ${said}`}`,
       { module_stdout: '', module_stderr: said, rc: 127 },
       'install it first (the package modules need no Python), or name it in ansible_python_interpreter',

@@ -8,6 +8,7 @@ export * from './cache.ts';
 export * from './callback.ts';
 export * from './catalog.ts';
 export * from './connection.ts';
+export { type Fallback, type PythonVersion, Unsupported } from './fallback.ts';
 export * from './inventory.ts';
 export type { Builtins } from './kinds.ts';
 export { defineLookup, type LookupContext, type LookupPlugin } from './lookup.ts';

@@ -5,6 +5,7 @@ import type { PlainObject } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import type { Controller } from './controller.ts';
 import type { Diff, Outcome } from './events.ts';
+import type { Fallback, PythonVersion } from './fallback.ts';
 import type { Options } from './options/options.ts';
 
 /** What a task registers. The engine adds `stdout_lines` and `stderr_lines`, and defaults `changed` to false. */
@@ -25,6 +26,9 @@ export class ModuleFailure extends FettleError {
     super({ code: 'module-failed', summary: msg, hint });
   }
 }
+
+/** The Python that a module needs could not be started on the host. */
+export class NoPython extends ModuleFailure {}
 
 export interface TaskContext {
   readonly controller: Controller;
@@ -54,6 +58,8 @@ export interface TaskContext {
   addDiff(diff: Diff | readonly Diff[]): void;
   /** Runs another module on the same host, with arguments as a task would give them. Failures are thrown. */
   runModule(name: string, args: Dict | PlainObject): Promise<Dict>;
+  /** Ansible's own version of the built-in module of this name, which is about to be run in its place. */
+  pythonVersionOf(name: string): PythonVersion | undefined;
 }
 
 export interface Endpoint {
@@ -100,6 +106,7 @@ interface ModuleBase<Args> {
   readonly options: Options<Args>;
   /** It runs Python on the host, which `--preflight` reports. */
   readonly needsPython?: boolean;
+  readonly fallback?: Fallback;
   /**
    * Its `probe` and `query` change nothing, it changes nothing on the controller, and it sets no facts. A loop may then
    * start it for several items at once, and drop it at its first `apply` or `run`.

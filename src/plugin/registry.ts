@@ -4,6 +4,7 @@ import { didYouMean } from '../values/suggest.ts';
 import type { PluginFinder } from './discovery/finder.ts';
 import type { PluginFile } from './discovery/plugin-files.ts';
 import { type Candidate, NameResolver } from './discovery/resolver.ts';
+import type { PythonVersion } from './fallback.ts';
 import type { Builtins, PluginKind, PluginKinds } from './kinds.ts';
 
 export { shortName } from './discovery/resolver.ts';
@@ -74,6 +75,22 @@ export class PluginRegistry {
       span,
       hint: didYouMean(name, known) ?? (known.length < 20 ? `there are ${known.join(', ')}` : undefined),
     });
+  }
+
+  /** Undefined unless the name leads to a built-in module. */
+  pythonVersionOf(name: string, collections: readonly string[] = []): PythonVersion | undefined {
+    const origin = this.#resolver.originOf(name, collections);
+    if (!origin) return undefined;
+    const { collection, file } = origin;
+    const candidates = file && [{ file: { ...file, isFallback: true }, name: file.name }];
+    return {
+      name: `${collection}.${origin.name}`,
+      installation:
+        collection === 'ansible.builtin'
+          ? 'install ansible-core on the controller'
+          : `run fettle-galaxy collection install ${collection}`,
+      load: candidates && (() => this.#load('module', candidates) as Promise<PluginKinds['module']>),
+    };
   }
 
   /** Those of the built-ins and of the project's own files; collections are not searched. */

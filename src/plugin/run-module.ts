@@ -1,6 +1,8 @@
+import { FettleError } from '../values/diagnostic.ts';
 import type { Dict } from '../values/value.ts';
 import { converge } from './converge.ts';
-import type { ModulePlugin, ModuleResult, TaskContext } from './module.ts';
+import { Unsupported } from './fallback.ts';
+import { ModuleFailure, type ModulePlugin, type ModuleResult, NoPython, type TaskContext } from './module.ts';
 import { expandPath } from './options/expand-path.ts';
 import type { Options } from './options/options.ts';
 
@@ -12,9 +14,32 @@ export async function runModule(
   name = 'this module',
 ): Promise<ModuleResult | Dict> {
   const parsed = await parseForHost(module.options, args, context, name);
-  if (!('run' in module)) return converge(module, parsed, context);
-  if (context.check && !module.supportsCheck) return { changed: false, skipped: true, msg: whySkipped(name) };
-  return module.run(parsed, context);
+  try {
+    if (!('run' in module)) return await converge(module, parsed, context);
+    if (context.check && !module.supportsCheck) return { changed: false, skipped: true, msg: whySkipped(name) };
+    return await module.run(parsed, context);
+  } catch (error) {
+    if (!(error instanceof Unsupported)) throw error;
+    const passedOn = module.fallback?.arguments ? module.fallback.arguments(args) : module.fallback && args;
+    return fallBack(error, passedOn, context, name);
+  }
+}
+
+/** It never throws Unsupported: a module that called this one may have changed something by now. */
+async function fallBack(refusal: Unsupported, args: Dict | undefined, context: TaskContext, name: string) {
+  const { summary, hint: remedy } = refusal.diagnostic;
+  const hintWith = (other?: string) => [remedy, other].filter(Boolean).join(', or ') || undefined;
+  const python = args && context.pythonVersionOf(name);
+  if (!python?.load || !args) {
+    const hint = hintWith(python && `${python.installation}, and its Python module will run instead`);
+    throw new FettleError({ code: refusal.code, summary, hint });
+  }
+  context.controller.log(3, `${summary}, so the Python module ${python.name} runs instead`, context.hostName);
+  return runModule(await python.load(), args, context, name).catch((error: unknown) => {
+    if (!(error instanceof NoPython)) throw error;
+    const hint = hintWith('install Python on the host, or name it in ansible_python_interpreter');
+    throw new ModuleFailure(`${summary}, and ${python.name} cannot run instead: ${error.message}`, error.fields, hint);
+  });
 }
 
 /** Ansible skips two of the modules on the controller, and in other words. */

@@ -61,4 +61,6 @@ const BSD: Collectors = {
   virtual: [bsd.virtual],
 };
 
+export const hasCollectors = (kernel: string): boolean => /^(Linux|Darwin|DragonFly|(Free|Net|Open)BSD)$/.test(kernel);
+
 export const collectorsFor = (kernel: string): Collectors => (kernel === 'Linux' ? LINUX : BSD);

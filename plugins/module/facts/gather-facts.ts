@@ -1,11 +1,20 @@
-import { type Dict, defineModule, defineOptions, isDict, str, type TaskContext } from 'fettle/plugin';
-import { setup, setupOptions } from './setup.ts';
+import { type Dict, defineModule, defineOptions, isDict, str, type TaskContext, type Value } from 'fettle/plugin';
+import { hasCollectors } from './collectors.ts';
+import { type SetupArgs, setup, setupOptions } from './setup.ts';
 
 const SETUP = /^(smart|(ansible\.(builtin|legacy)\.)?setup)$/;
 
 async function factModules({ templar, controller }: TaskContext): Promise<readonly string[]> {
   const chosen = await templar.settle(() => templar.variable('ansible_facts_modules'));
   return chosen ? [chosen].flat().flatMap((names) => str(names).split(/\s*,\s*/)) : controller.settings.factsModules;
+}
+
+async function factsFrom(name: string, args: SetupArgs, context: TaskContext): Promise<Value | undefined> {
+  if (!SETUP.test(name)) return (await context.runModule(name, {})).get('ansible_facts');
+  if (hasCollectors((await context.host.platform()).kernel)) return setup(args, context);
+  const { gather_subset, gather_timeout, filter, fact_path } = args;
+  const result = await context.runModule('ansible.builtin.setup', { gather_subset, gather_timeout, filter, fact_path });
+  return result.get('ansible_facts');
 }
 
 export default defineModule({
@@ -22,9 +31,7 @@ export default defineModule({
   async run(args, context) {
     const facts: Dict = new Map();
     for (const name of await factModules(context)) {
-      const found = SETUP.test(name)
-        ? await setup(args, context)
-        : (await context.runModule(name, {})).get('ansible_facts');
+      const found = await factsFrom(name, args, context);
       if (isDict(found)) for (const [key, value] of found) facts.set(key, value);
     }
     return { ansible_facts: facts };

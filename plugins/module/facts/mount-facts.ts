@@ -9,6 +9,7 @@ import {
   type Script,
   sh,
   type TaskContext,
+  Unsupported,
 } from 'fettle/plugin';
 import { parseEntry } from '../system/mounts/table.ts';
 import type { Facts } from './collector.ts';
@@ -124,6 +125,8 @@ async function run(args: Args, context: TaskContext) {
   const { timeout, sources, include_aggregate_mounts: aggregates } = args;
   if (timeout !== undefined && timeout <= 0) throw new ModuleFailure('timeout must be a positive number');
   if (sources?.includes('')) throw new ModuleFailure('sources contains an empty string');
+  const { kernel } = await context.host.platform();
+  if (kernel === 'AIX' || kernel === 'SunOS') throw new Unsupported(`fettle cannot read the mount tables of ${kernel}`);
   const survey = await surveyHost(context.host, { links: UUID_LINKS, outputs: { listing: listingScript(args) } });
   const [missing] = survey.lines('missing');
   if (missing) throw new ModuleFailure(`the host does not have the program ${missing}`);
@@ -154,6 +157,7 @@ async function run(args: Args, context: TaskContext) {
 export default defineModule({
   doc: 'Lists what is mounted and what fstab would mount, as the fact `mount_points`.',
   options,
+  fallback: { when: 'on AIX and Solaris' },
   supportsCheck: true,
   run,
 });

@@ -7,8 +7,10 @@ import {
   isDict,
   str,
   type TaskContext,
+  Unsupported,
 } from 'fettle/plugin';
 import { clockOf, microsecondsNow } from '../shared/clock.ts';
+import { hasCollectors } from './collectors.ts';
 import { gather } from './gather.ts';
 
 export const setupOptions = {
@@ -29,6 +31,8 @@ export const setupOptions = {
 
 const options = defineOptions(setupOptions);
 
+export type SetupArgs = ArgsOf<typeof options>;
+
 /** A pattern may leave out the prefix. */
 function keepMatching(facts: Dict, patterns: readonly string[]): Dict {
   if (patterns.length === 0 || patterns.includes('')) return facts;
@@ -42,8 +46,10 @@ async function interpreters({ hostTemplar, controller: { settings } }: TaskConte
   return chosen.startsWith('auto') ? settings.interpreterPythonFallback : [chosen.replace(/^\/usr\/bin\/env +/, '')];
 }
 
-export async function setup(args: ArgsOf<typeof options>, context: TaskContext): Promise<Dict> {
+export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict> {
   context.show('never');
+  const { kernel } = await context.host.platform();
+  if (!hasCollectors(kernel)) throw new Unsupported(`fettle cannot gather the facts of ${kernel}`);
   const subsets = args.gather_subset.length > 0 ? args.gather_subset.map((name) => name.trim()) : ['all'];
   const request = {
     factPath: args.fact_path,
@@ -60,6 +66,7 @@ export async function setup(args: ArgsOf<typeof options>, context: TaskContext):
 export default defineModule({
   doc: 'Gathers facts about the host.',
   options,
+  fallback: { when: 'on systems other than Linux, macOS and the BSDs' },
   supportsCheck: true,
   run: async (args, context) => ({ ansible_facts: await setup(args, context) }),
 });

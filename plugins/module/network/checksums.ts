@@ -1,6 +1,8 @@
-import { ModuleFailure } from 'fettle/plugin';
+import { ModuleFailure, Unsupported } from 'fettle/plugin';
 import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, SHA3_ALGORITHMS } from '../shared/index.ts';
 import { percentDecode } from './http/percent.ts';
+
+const ONLY_IN_PYTHON = /^(blake2[bs]|md4|md5-sha1|ripemd160|sha512_2(24|56)|sm3|whirlpool)$/i;
 
 export interface Checksum {
   readonly algorithm: ChecksumAlgorithm;
@@ -22,6 +24,7 @@ export async function resolveChecksum(
   }
   const algorithm = ALGORITHMS.find((known) => pythonName(known) === pythonName(name));
   if (!algorithm) {
+    if (ONLY_IN_PYTHON.test(name)) throw new Unsupported(`fettle does not support the checksum algorithm ${name}`);
     throw new ModuleFailure(
       `Could not hash with algorithm '${name}'. Available: ${ALGORITHMS.map(pythonName).join(', ')}`,
     );

@@ -124,6 +124,7 @@ function requestFailure(response: Response, fields: PlainObject): ModuleFailure 
 export default defineModule({
   doc: 'Downloads a file to the host.',
   options,
+  fallback: { when: 'for what a host without curl cannot do, and for rare checksum algorithms' },
   supportsCheck: true,
   async run(args, context) {
     const started = Date.now();

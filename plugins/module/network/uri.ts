@@ -1,6 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import {
   bytesToText,
+  type Dict,
   defineModule,
   dumpJson,
   expandPath,
@@ -167,4 +168,18 @@ function decode(content: Buffer, response: Response): string {
   }
 }
 
-export default defineModule({ doc: 'Makes an HTTP request from the host.', options, run });
+/** Ansible's action plugin would first send the controller's files to the host. */
+function unlessItSendsFiles(given: Dict): Dict | undefined {
+  const { src, remote_src, body_format } = options.parse(given);
+  return !remote_src && (src || body_format === 'form-multipart') ? undefined : given;
+}
+
+export default defineModule({
+  doc: 'Makes an HTTP request from the host.',
+  options,
+  fallback: {
+    when: 'for what a host without curl cannot do, unless the body comes from files on the controller',
+    arguments: unlessItSendsFiles,
+  },
+  run,
+});

@@ -8,6 +8,7 @@ import {
   type ModuleResult,
   type PlainObject,
   type TaskContext,
+  Unsupported,
 } from 'fettle/plugin';
 import { describeStatus, readFile, textOf } from '../shared/index.ts';
 import { knockFromController, knockFromHost } from './wait/port.ts';
@@ -132,6 +133,8 @@ async function lookAtPort(port: number, args: Args, context: TaskContext): Promi
 async function lookAtConnections(port: number, args: Args, { host }: TaskContext): Promise<Look> {
   const { addressesOf, checkStates, countConnections, readConnections } = await import('./wait/connections.ts');
   checkStates(args.active_connection_states);
+  const { kernel } = await host.platform();
+  if (kernel !== 'Linux') throw new Unsupported(`fettle does not support the state drained on ${kernel}`);
   const names = [args.host, ...(args.exclude_hosts ?? [])];
   const [local = [], ...excluded] = await Promise.all(names.map((name) => addressesOf(host, name)));
   const watched = { port, local, excluded: excluded.flat(), states: args.active_connection_states };
@@ -147,4 +150,12 @@ function timeoutMessage(args: Args): string {
   return `Timeout when waiting for ${path ? 'file ' : ''}${target}`;
 }
 
-export default defineModule({ doc: 'Waits for a port, a file or some time.', options, run });
+export default defineModule({
+  doc: 'Waits for a port, a file or some time.',
+  options,
+  fallback: {
+    when: 'for a port on a host with neither bash nor nc, and for `drained` on systems other than Linux',
+    option: 'port',
+  },
+  run,
+});

@@ -9,6 +9,7 @@ import {
   rstrip,
   sh,
   textToBytes,
+  Unsupported,
 } from 'fettle/plugin';
 import * as crontab from './cron/crontab.ts';
 import { readCronFile, readUserCrontab, type Store } from './cron/stores.ts';
@@ -116,8 +117,12 @@ function decide(store: Store, args: Args): Plan<Store> {
 export default defineModule({
   doc: 'Manages the jobs and variables of a crontab.',
   options,
-  read(host, args) {
+  fallback: { when: 'on AIX, HP-UX and Solaris' },
+  async read(host, args) {
     check(args);
+    const { kernel } = await host.platform();
+    if (['AIX', 'HP-UX', 'SunOS'].includes(kernel))
+      throw new Unsupported(`fettle does not support the crontab of ${kernel}`);
     return args.cron_file ? readCronFile(host, args.cron_file) : readUserCrontab(host, args.user);
   },
   decide,

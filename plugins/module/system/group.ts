@@ -12,9 +12,18 @@ import {
 import { surveyHost } from '../facts/survey.ts';
 import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { checkName, type Group, groupEntry, localEntry, parseGroup } from './accounts/database.ts';
-import { loginDefaults, remarks, TOOL_PROGRAMS, type Toolset, toolsetOf } from './accounts/tools.ts';
+import {
+  ACCOUNTS_FALLBACK,
+  loginDefaults,
+  refuseWith,
+  remarks,
+  requireAccountTools,
+  TOOL_PROGRAMS,
+  type Toolset,
+  toolsetOf,
+} from './accounts/tools.ts';
 import { putLine } from './lines.ts';
-import { flag, refuseOptions } from './steps.ts';
+import { flag } from './steps.ts';
 
 const options = defineOptions(
   {
@@ -47,10 +56,11 @@ interface State {
 const lookUp = ({ name, local }: Args) => (local ? sh`${localEntry} /etc/group ${name}` : sh`${groupEntry} ${name}`);
 
 async function read(host: ReadOnlyHost, args: Args): Promise<State> {
+  requireAccountTools(await host.platform());
   checkName(args.name);
   const survey = await surveyHost(host, { programs: TOOL_PROGRAMS, outputs: { group: lookUp(args) } });
   const group = parseGroup(survey.lines('group')[0], args.name);
-  const tools = toolsetOf(survey, await host.platform(), args.local);
+  const tools = toolsetOf(survey, args.local);
   const mustEdit = tools === 'busybox' && group && args.gid !== undefined && args.gid !== group.gid;
   return {
     group,
@@ -111,11 +121,18 @@ function planPresent(current: State, args: Args): Plan<State> {
 function decide(current: State, args: Args): Plan<State> {
   const { tools } = current;
   const { name, force, non_unique, gid_min, gid_max } = args;
-  if (tools !== 'shadow') refuseOptions({ force, non_unique, gid_min, gid_max }, `with the programs of ${tools}`);
+  if (tools !== 'shadow') refuseWith(tools, { force, non_unique, gid_min, gid_max });
   return {
     ...(args.state === 'absent' ? planAbsent(current, args) : planPresent(current, args)),
     explain: ({ message }) => new ModuleFailure(message, { name }),
   };
 }
 
-export default defineModule({ doc: 'Creates, renumbers and removes groups.', options, readsAhead: true, read, decide });
+export default defineModule({
+  doc: 'Creates, renumbers and removes groups.',
+  options,
+  fallback: ACCOUNTS_FALLBACK,
+  readsAhead: true,
+  read,
+  decide,
+});

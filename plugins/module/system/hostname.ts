@@ -8,6 +8,7 @@ import {
   type Script,
   type Step,
   sh,
+  Unsupported,
 } from 'fettle/plugin';
 import { assignments } from '../facts/collector.ts';
 import { NAME_OUTPUTS, nameFacts } from '../facts/common/platform.ts';
@@ -77,7 +78,7 @@ function strategyOf(survey: Survey, kernel: string, use: string | undefined): St
   const detected = kernel === 'Linux' ? (marked ?? 'debian') : kernel.toLowerCase();
   const name = !use || (use === 'debian' && marked === 'systemd') ? detected : use;
   const strategy = STRATEGIES[name];
-  if (!strategy) throw new ModuleFailure(`fettle does not support setting the host name on ${name}`);
+  if (!strategy) throw new Unsupported(`fettle does not support setting the host name on ${name}`);
   return strategy;
 }
 
@@ -133,4 +134,10 @@ function decide(current: State, { name }: Args): Plan<State> {
   };
 }
 
-export default defineModule({ doc: 'Sets the name of the host.', options, read, decide });
+export default defineModule({
+  doc: 'Sets the name of the host.',
+  options,
+  fallback: { when: 'on systems other than Linux, FreeBSD and OpenBSD' },
+  read,
+  decide,
+});

@@ -6,6 +6,7 @@ import {
   type Plan,
   type ReadOnlyHost,
   sh,
+  Unsupported,
 } from 'fettle/plugin';
 import { words } from '../facts/collector.ts';
 import { surveyHost } from '../facts/survey.ts';
@@ -29,12 +30,15 @@ interface State {
   readonly generated: readonly string[];
 }
 
+const OLD_UBUNTU = '/var/lib/locales/supported.d';
+
 async function read(host: ReadOnlyHost): Promise<State> {
   await host.platform();
   const [file, survey] = await Promise.all([
     readFile(host, '/etc/locale.gen', { content: true, follow: true }),
-    surveyHost(host, { files: SUPPORTED, outputs: { generated: sh`locale -a` } }),
+    surveyHost(host, { files: SUPPORTED, paths: [OLD_UBUNTU], outputs: { generated: sh`locale -a` } }),
   ]);
+  if (!file.status && survey.paths.has(OLD_UBUNTU)) throw new Unsupported(`fettle does not support ${OLD_UBUNTU}`);
   if (!file.status) throw new ModuleFailure('/etc/locale.gen is missing', {}, 'install the package locales');
   const supported = SUPPORTED.flatMap((path) => survey.value(path)?.split('\n') ?? []).map(words);
   return {
@@ -73,6 +77,7 @@ function decide(current: State, { name: names, state }: Args): Plan<State> {
 export default defineModule({
   doc: 'Generates and removes locales, on Debian, Ubuntu and Arch.',
   options,
+  fallback: { when: 'on an old Ubuntu, which has no /etc/locale.gen' },
   read,
   decide,
 });

@@ -8,6 +8,7 @@ import {
   type Step,
   sh,
   type TaskContext,
+  Unsupported,
 } from 'fettle/plugin';
 import { surveyHost } from '../facts/survey.ts';
 import { backupOption, type HostFile, operand, planWrite, readFile, textOf, withoutEndSlash } from '../shared/index.ts';
@@ -77,16 +78,17 @@ async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext)
     throw new ModuleFailure(`${empty} must not be empty`);
   }
   const { kernel } = await host.platform();
+  if (kernel === 'SunOS') throw new Unsupported('fettle does not support the vfstab of SunOS');
+  if (!onlyEditsFstab(args)) requireLinux(kernel, `the state ${args.state}`);
   const fstab = readFile(host, args.fstab ?? '/etc/fstab', { content: true, follow: true });
   if (onlyEditsFstab(args)) return { fstab: await fstab, isFromSource: false };
-  const [file, live] = await Promise.all([fstab, readLive(host, kernel, args)]);
+  const [file, live] = await Promise.all([fstab, readLive(host, args)]);
   return { fstab: file, ...live };
 }
 
 /** The kernel lists a mount under its real path. */
-async function readLive(host: ReadOnlyHost, kernel: string, args: Args): Promise<Omit<State, 'fstab'>> {
+async function readLive(host: ReadOnlyHost, args: Args): Promise<Omit<State, 'fstab'>> {
   const { path, src = '', state } = args;
-  requireLinux(kernel, `the state ${state}`);
   const bound = sh`[ ${src} -ef ${operand(path)} ] && echo bound`;
   const device = sh`case ${src} in /*) readlink -f ${src} ;; UUID=* | LABEL=* | PARTUUID=* | PARTLABEL=*) findfs ${src}; esac`;
   const survey = await surveyHost(host, {
@@ -189,4 +191,10 @@ function decide(current: State, args: Args): Plan<State> {
   };
 }
 
-export default defineModule({ doc: 'Mounts file systems and lists them in fstab.', options, read, decide });
+export default defineModule({
+  doc: 'Mounts file systems and lists them in fstab.',
+  options,
+  fallback: { when: 'to mount and unmount on systems other than Linux, and for every state on Solaris' },
+  read,
+  decide,
+});

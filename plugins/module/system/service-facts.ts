@@ -1,4 +1,4 @@
-import { defineModule, defineOptions, type PlainObject, sh } from 'fettle/plugin';
+import { defineModule, defineOptions, type PlainObject, sh, Unsupported } from 'fettle/plugin';
 import { words } from '../facts/collector.ts';
 import { type Survey, surveyHost } from '../facts/survey.ts';
 
@@ -90,8 +90,12 @@ function openrcServices(survey: Survey): Service[] {
 export default defineModule({
   doc: 'Lists the services of the host, with their states, as the fact `services`.',
   options: defineOptions({}),
+  fallback: { when: 'on AIX, FreeBSD and OpenBSD' },
   supportsCheck: true,
   async run(_, { host }) {
+    const { kernel } = await host.platform();
+    if (['AIX', 'FreeBSD', 'OpenBSD'].includes(kernel))
+      throw new Unsupported(`fettle cannot list the services of ${kernel}`);
     const survey = await surveyHost(host, { outputs: { services: BOTH } });
     const services = [...sysvServices(survey), ...openrcServices(survey), ...systemdServices(survey)];
     if (services.length === 0) return { skipped: true, msg: 'Failed to find any services.' };

@@ -1,11 +1,13 @@
 import {
   type ArgsOf,
   converge,
+  type Dict,
   defineModule,
   defineOptions,
   ModuleFailure,
   type ReadOnlyHost,
   type TaskContext,
+  Unsupported,
 } from 'fettle/plugin';
 import { INIT_NEEDS, managerByFiles, managerByProcess } from '../facts/common/managers.ts';
 import { surveyHost } from '../facts/survey.ts';
@@ -90,9 +92,19 @@ function withScripts(init: Init, request: ScriptRequest, context: TaskContext) {
   return converge({ read, decide: (service) => planService(service, init, request) }, request, context);
 }
 
+/** `use` is for Ansible's action plugin, and the state `running` is one that only fettle still accepts. */
+function forPython(given: Dict): Dict {
+  const passedOn = new Map([...given].filter(([name]) => name !== 'use'));
+  return passedOn.get('state') === 'running' ? passedOn.set('state', 'started') : passedOn;
+}
+
 export default defineModule({
   doc: "Starts, stops and enables a service with the host's own service manager.",
   options,
+  fallback: {
+    when: 'for managers other than systemd, OpenRC, init scripts and those of FreeBSD and OpenBSD, and for `arguments` on OpenBSD',
+    arguments: forPython,
+  },
   readsAhead: true,
   supportsCheck: true,
   async run(given, context) {
@@ -120,10 +132,10 @@ export default defineModule({
       case 'FreeBSD':
         return withScripts(freebsd, args, context);
       case 'OpenBSD':
-        if (args.arguments) throw new ModuleFailure('fettle does not support the option arguments on OpenBSD');
+        if (args.arguments) throw new Unsupported('fettle does not support the option arguments on OpenBSD');
         return withScripts(openbsd, args, context);
       default:
-        throw new ModuleFailure(`fettle does not support the services of ${manager}`, {}, 'use the command module');
+        throw new Unsupported(`fettle does not support the services of ${manager}`);
     }
   },
 });

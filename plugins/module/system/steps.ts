@@ -7,6 +7,7 @@ import {
   type StepFailed,
   sh,
   textToBytes,
+  Unsupported,
 } from 'fettle/plugin';
 
 /** For shell code that may start a daemon or hang. It cannot call shell functions. */
@@ -45,13 +46,17 @@ export function checkOneLine(values: Readonly<Record<string, string | undefined>
   if (name) throw new ModuleFailure(`${name} must not contain a line break`);
 }
 
-/** Refuses the first option that is given. */
-export function refuseOptions(options: Readonly<Record<string, unknown>>, reason: string): void {
+/** Refuses the first option that is given. Pass Unsupported if Ansible's own module can do better. */
+export function refuseOptions(
+  options: Readonly<Record<string, unknown>>,
+  reason: string,
+  Refusal: new (message: string) => Error = ModuleFailure,
+): void {
   const name = Object.keys(options).find((key) => options[key] !== undefined && options[key] !== false);
-  if (name) throw new ModuleFailure(`the option ${name} cannot be used ${reason}`);
+  if (name) throw new Refusal(`the option ${name} cannot be used ${reason}`);
 }
 
 /** The modules that work only on Linux say so before they change anything. */
 export function requireLinux(kernel: string, what: string): void {
-  if (kernel !== 'Linux') throw new ModuleFailure(`fettle does not support ${what} on ${kernel}, only on Linux`);
+  if (kernel !== 'Linux') throw new Unsupported(`fettle does not support ${what} on ${kernel}`);
 }

@@ -105,6 +105,7 @@ function decide(current: State, args: Args): Plan<State> {
 export default defineModule({
   doc: 'Sets a kernel setting, in a file and in the running kernel.',
   options,
+  fallback: { when: 'to change the running kernel, on systems other than Linux and FreeBSD' },
   readsAhead: true,
   read,
   decide,

@@ -121,4 +121,10 @@ function decide(current: State, { name, hwclock }: Args): Plan<State> {
   };
 }
 
-export default defineModule({ doc: 'Sets the time zone.', options, read, decide });
+export default defineModule({
+  doc: 'Sets the time zone.',
+  options,
+  fallback: { when: 'on systems other than Linux' },
+  read,
+  decide,
+});

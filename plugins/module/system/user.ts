@@ -22,9 +22,9 @@ import {
   wantedGroups,
 } from './accounts/read-user.ts';
 import { generateKey, keyResult } from './accounts/ssh-key.ts';
-import { remarks } from './accounts/tools.ts';
+import { ACCOUNTS_FALLBACK, refuseWith, remarks, requireAccountTools } from './accounts/tools.ts';
 import { options, type UserArgs } from './accounts/user-options.ts';
-import { checkOneLine, refuseOptions } from './steps.ts';
+import { checkOneLine } from './steps.ts';
 
 /** userdel and usermod refuse to work on an account that has processes, and our own shells would count. */
 function needsIdleAccount(state: UserState, args: UserArgs): boolean {
@@ -35,6 +35,7 @@ function needsIdleAccount(state: UserState, args: UserArgs): boolean {
 }
 
 async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): Promise<UserState> {
+  requireAccountTools(await host.platform());
   const { comment, home, shell, password, ssh_key_passphrase, umask } = args;
   for (const name of [args.name, args.group ?? [], wantedGroups(args) ?? []].flat()) checkName(name);
   checkFields({ comment, home, shell, password });
@@ -53,10 +54,9 @@ async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): P
 function refuseUnsupported({ tools, account }: UserState, args: UserArgs): void {
   if (tools === 'shadow') return;
   const { umask, uid_min, uid_max, seuser, non_unique } = args;
-  const reason = `with the programs of ${tools}`;
-  if (!account) refuseOptions({ umask, uid_min, uid_max, seuser, non_unique }, reason);
+  if (!account) refuseWith(tools, { umask, uid_min, uid_max, seuser, non_unique });
   const ageing = Object.entries(args).filter(([name]) => name.startsWith('password_expire_'));
-  if (tools === 'busybox') refuseOptions(Object.fromEntries(ageing), reason);
+  if (tools === 'busybox') refuseWith(tools, Object.fromEntries(ageing));
 }
 
 function warningsFor({ tools, key }: UserState, args: UserArgs): string[] {
@@ -126,6 +126,7 @@ function planAbsent(state: UserState, args: UserArgs): Plan<UserState> {
 export default defineModule({
   doc: 'Creates, changes and removes user accounts.',
   options,
+  fallback: ACCOUNTS_FALLBACK,
   readsAhead: true,
   read,
   decide: (state, args) => ({

@@ -2,6 +2,7 @@ import type { Addition } from '../../inventory/additions.ts';
 import type { ActionContext, VariableLevel } from '../../plugin/action.ts';
 import type { Controller } from '../../plugin/controller.ts';
 import type { Diff, Outcome } from '../../plugin/events.ts';
+import type { PythonVersion } from '../../plugin/fallback.ts';
 import { findFile } from '../../plugin/find-file.ts';
 import { type Approach, type Endpoint, ModuleFailure } from '../../plugin/module.ts';
 import { runModule } from '../../plugin/run-module.ts';
@@ -171,6 +172,7 @@ export class CallContext implements ActionContext {
     const module = await plugins.find('module', name, job.task.lineage.collections);
     if (!module) throw new UnknownModule(plugins, name, job.task.span);
     if (!module.readsAhead) job.rehearsal?.beforeEffect();
+    if (module.needsPython) this.controller.log(3, `the Python module ${name} does this task`, this.hostName);
     const defaults = await templar.settle(() => defaultsFor(name, job, templar));
     const result = moduleResult(
       await runModule(module, new Map([...(defaults ?? []), ...(isDict(args) ? args : fromPlain(args))]), this, name),
@@ -178,6 +180,12 @@ export class CallContext implements ActionContext {
     if (!isSet(result, 'failed')) return result;
     const fields = Object.fromEntries(Array.from(result, ([key, value]) => [str(key), value]));
     throw new ModuleFailure(str(result.get('msg') ?? `${name} failed`), fields);
+  }
+
+  pythonVersionOf(name: string): PythonVersion | undefined {
+    const { run, task, rehearsal } = this.job;
+    rehearsal?.beforeEffect();
+    return run.project.plugins.pythonVersionOf(name, task.lineage.collections);
   }
 
   /** Adds to the result what the call reported on the side, and takes the facts from it. */

@@ -8,6 +8,8 @@ export interface PluginFile {
   /** Its name without the extension; in a collection's subfolder, `folder.name`. */
   readonly name: string;
   readonly collection?: string;
+  /** It runs in place of a built-in module, which has done the work of its action plugin. */
+  readonly isFallback?: boolean;
 }
 
 /** A file of these kinds holds any number of plugins, under names of its choosing. */

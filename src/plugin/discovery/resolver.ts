@@ -34,6 +34,20 @@ export class NameResolver {
     ]);
   }
 
+  /** Where Ansible keeps the built-in module that a name leads to, and the file if that is installed. */
+  originOf(name: string, collections: readonly string[]) {
+    const [found] = this.resolve('module', name, collections);
+    const [key] =
+      Object.entries(this.builtins.module).find(
+        ([key, load]) => load === found && shortName(key) === shortName(name),
+      ) ?? [];
+    if (!key) return undefined;
+    const { collection, rest } = splitQualified(key) ?? { collection: 'ansible.builtin', rest: key };
+    const files =
+      collection === 'ansible.builtin' ? this.finder.inAnsibleCore() : this.finder.inCollection('module', collection);
+    return { collection, name: rest, file: files.find((file) => file.name === rest) };
+  }
+
   /** The names of built-ins and of the project's own files. */
   names(kind: PluginKind): string[] {
     const local = holdsMany(kind) ? [] : this.finder.local(kind).map(({ name }) => name);

@@ -67,6 +67,7 @@ function decide(found: Found, args: Args): Plan<Found> {
 export default defineModule({
   doc: 'Packs files on the host into an archive, or compresses one file.',
   options,
+  fallback: { when: 'on a host without the compressor or zip, and for a name with a newline in a zip archive' },
   supportsCheck: true,
   run(args, context) {
     const { host } = context;

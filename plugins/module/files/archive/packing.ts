@@ -1,4 +1,4 @@
-import { type Host, ModuleFailure, type Script, StepFailed, sh, textToBytes } from 'fettle/plugin';
+import { type Host, type Script, StepFailed, sh, textToBytes, Unsupported } from 'fettle/plugin';
 import {
   absolute,
   execChecksum,
@@ -19,7 +19,7 @@ const piped = (from: Script, to: Script) =>
 
 async function requireProgram(host: Host, program: string): Promise<void> {
   if ((await host.probe(sh`command -v ${program}`)).rc === 0) return;
-  throw new ModuleFailure(`archive needs the program ${program}, which the host does not have`);
+  throw new Unsupported(`archive needs the program ${program}, which the host does not have`, `install ${program}`);
 }
 
 async function checksumOfOutput(host: Host, script: Script): Promise<string> {
@@ -29,7 +29,7 @@ async function checksumOfOutput(host: Host, script: Script): Promise<string> {
 
 function nameList({ members }: Sources, separator: string): Buffer {
   const odd = members.find(({ name }) => name.includes(separator));
-  if (odd) throw new ModuleFailure(`zip cannot pack a name that holds a newline: ${odd.path}`);
+  if (odd) throw new Unsupported(`zip cannot pack a name that holds a newline: ${odd.path}`);
   return textToBytes(members.map(({ name }) => name + separator).join(''));
 }
 

@@ -1,5 +1,6 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
 import {
+  ENCODING_FALLBACK,
   editorOptions,
   insertLines,
   linesOf,
@@ -93,6 +94,7 @@ function placeFor(lines: readonly string[], { insertafter, insertbefore }: Args)
 export default defineModule({
   doc: 'Keeps a block of lines in a text file, between two marker lines.',
   options,
+  fallback: ENCODING_FALLBACK,
   readsAhead: true,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {

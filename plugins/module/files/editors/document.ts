@@ -2,12 +2,14 @@ import {
   type Codec,
   codecFor,
   type Diff,
+  type Fallback,
   ModuleFailure,
   type OptionSpecs,
   type PlainObject,
   type Plan,
   type ReadOnlyHost,
   type TaskContext,
+  Unsupported,
 } from 'fettle/plugin';
 import {
   attributeChanges,
@@ -78,6 +80,14 @@ export interface Document {
 
 const BOM = '\ufeff';
 
+const ONLY_IN_PYTHON =
+  /^((cp|ibm)[-_]?(037|273|424|437|500|7\d\d|85\d|86[^6]|875|1026|1125|1140)|utf[-_]?7|iso[-_]?2022.*|hz|johab)$/i;
+
+export const ENCODING_FALLBACK: Fallback = {
+  when: 'for the encodings of DOS, EBCDIC, UTF-7 and ISO 2022',
+  option: 'encoding',
+};
+
 export interface OpenOptions {
   readonly encoding?: string;
   /** The task's patterns and lines. One that mentions a carriage return or the mark gets to see them. */
@@ -89,6 +99,7 @@ export function openDocument(
   file: EditedFile,
   { encoding = 'utf-8', mentions = [], keepLineEnds }: OpenOptions,
 ): Document {
+  if (ONLY_IN_PYTHON.test(encoding)) throw new Unsupported(`fettle does not support the encoding ${encoding}`);
   const codec = exactCodec(encoding, file.content);
   const whole = file.content ? codec.decode(file.content) : '';
   const isMentioned = (what: RegExp) => mentions.some((text) => text !== undefined && what.test(text));

@@ -1,6 +1,7 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure, type Plan } from 'fettle/plugin';
 import {
   type EditedFile,
+  ENCODING_FALLBACK,
   editorOptions,
   insertLines,
   linesOf,
@@ -120,6 +121,7 @@ function planAbsent(file: EditedFile, args: Args): Plan<EditedFile> {
 export default defineModule({
   doc: 'Makes sure that one line is in a text file, or is not.',
   options,
+  fallback: ENCODING_FALLBACK,
   readsAhead: true,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {

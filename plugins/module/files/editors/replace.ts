@@ -1,5 +1,5 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
-import { editorOptions, openDocument, planEdit, readForEdit, textDiff } from './document.ts';
+import { ENCODING_FALLBACK, editorOptions, openDocument, planEdit, readForEdit, textDiff } from './document.ts';
 
 const options = defineOptions({
   ...editorOptions,
@@ -22,6 +22,7 @@ function sectionOf(text: string, { after, before }: Args): { start: number; end:
 export default defineModule({
   doc: 'Replaces every match of a pattern in a text file.',
   options,
+  fallback: ENCODING_FALLBACK,
   readsAhead: true,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {

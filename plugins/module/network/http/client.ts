@@ -1,4 +1,4 @@
-import { ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { type ReadOnlyHost, sh, Unsupported } from 'fettle/plugin';
 import { curl } from './curl.ts';
 import type { Client } from './exchange.ts';
 
@@ -13,5 +13,5 @@ export async function findClient(host: ReadOnlyHost, url: string): Promise<Clien
   if (/GNU Wget \d/.test(found)) return (await import('./wget.ts')).gnuWget;
   if (found.startsWith('python3')) return (await import('./python.ts')).python;
   if (found.includes('BusyBox')) return (await import('./wget.ts')).busyboxWget(found);
-  throw new ModuleFailure('the host has no curl, wget or python3, to make the request with', {}, 'install curl');
+  throw new Unsupported('the host has no curl, wget or python3, to make the request with', 'install curl');
 }

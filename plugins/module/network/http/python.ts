@@ -1,4 +1,4 @@
-import { ModuleFailure, textToBytes } from 'fettle/plugin';
+import { textToBytes, Unsupported } from 'fettle/plugin';
 import { type Client, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 /** Makes the one request that its standard input describes, and logs the answer's head as curl does. */
@@ -60,7 +60,7 @@ export const python: Client = {
   async command({ url, method, headers, body, credentials, saveTo, settings }, scratch) {
     const { ca_path, validate_certs, client_cert, client_key, ciphers, use_proxy, timeout } = settings;
     const feature = (['unix_socket', 'use_gssapi'] as const).find((name) => settings[name]);
-    if (feature) throw new ModuleFailure(`${feature} needs curl, which the host lacks`, {}, 'install curl on the host');
+    if (feature) throw new Unsupported(`${feature} needs curl, which the host lacks`, 'install curl on the host');
     const job = {
       ...{ url: url.replace(/[^!-~]+/g, encodeURI), method, headers: [...headers], save_to: saveTo },
       ...{ ca_path, validate_certs, client_cert, client_key, ciphers, use_proxy, timeout },

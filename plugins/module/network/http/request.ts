@@ -1,4 +1,4 @@
-import { basicAuthorization, ModuleFailure, repr, sh, type TaskContext } from 'fettle/plugin';
+import { basicAuthorization, ModuleFailure, repr, sh, type TaskContext, Unsupported } from 'fettle/plugin';
 import type { Scratch } from '../../shared/scratch.ts';
 import { findClient } from './client.ts';
 import { cookieHeader, cookiesFor, type Jar, keepCookies, valuesOf } from './cookies.ts';
@@ -58,7 +58,12 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
     jars.set(hostname, jar);
     if (isStepDown(url, hop.url)) hop = { ...hop, settings: { ...hop.settings, use_netrc: false } };
     const exchange = complete(hop, isSameSite(url, hop.url) ? credentials : undefined, cookiesFor(hop.url, jar));
-    const answer = await send(client, exchange, wanted.needsBody, scratch, context);
+    const answer = await send(client, exchange, wanted.needsBody, scratch, context).catch((error: unknown) => {
+      // Ansible's module would send the first request again.
+      throw redirects > 0 && error instanceof Unsupported
+        ? new ModuleFailure(error.message, {}, error.diagnostic.hint)
+        : error;
+    });
     keepCookies(answer, hostname, jar);
     const next = redirectOf(hop, answer, wanted.redirects ?? 'urllib2');
     if (!next || redirects === MOST_REDIRECTS) {

@@ -1,15 +1,16 @@
-import { ModuleFailure, type Reply, textToBytes } from 'fettle/plugin';
+import { ModuleFailure, type Reply, textToBytes, Unsupported } from 'fettle/plugin';
 import { type Answer, type Client, type Exchange, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 const NEEDS_CURL = 'install curl on the host';
 /** GNU wget's exit codes for an answer that is not a success: the server refused, or wanted credentials. */
 const ANSWERED = [0, 6, 8];
 
+const cannot = (client: string, feature: string) => `the host has only ${client}, which cannot be used for ${feature}`;
+
+/** Only for what shows before the first request, since Ansible's module would send that again. */
 function refuse(client: string, features: Readonly<Record<string, unknown>>): void {
   const feature = Object.keys(features).find((name) => features[name]);
-  if (feature) {
-    throw new ModuleFailure(`the host has only ${client}, which cannot be used for ${feature}`, {}, NEEDS_CURL);
-  }
+  if (feature) throw new Unsupported(cannot(client, feature), NEEDS_CURL);
 }
 
 function complaintOf({ rc, stderr }: Reply): string {
@@ -41,7 +42,9 @@ export const gnuWget: Client = {
       ciphers: settings.ciphers?.join(':'),
       timeout: settings.timeout,
     };
-    refuse('wget', { 'a value with a line break': Object.values(commands).some((value) => /[\r\n]/.test(`${value}`)) });
+    if (Object.values(commands).some((value) => /[\r\n]/.test(`${value}`))) {
+      throw new ModuleFailure(cannot('wget', 'a value with a line break'), {}, NEEDS_CURL);
+    }
     const lines = [
       ...Object.entries(commands).flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${value}\n`)),
       ...Array.from(headers, ([name, value]) => `header = ${name}: ${value}\n`),
@@ -97,9 +100,9 @@ export const busyboxWget = (help: string): Client => ({
 
   answer(reply: Reply, { settings }: Exchange): Answer {
     const log = reply.stderr.toString('latin1');
-    refuse("BusyBox's wget", {
-      'checking certificates': settings.validate_certs !== false && log.includes('validation not implemented'),
-    });
+    if (settings.validate_certs !== false && log.includes('validation not implemented')) {
+      throw new ModuleFailure(cannot("BusyBox's wget", 'checking certificates'), {}, NEEDS_CURL);
+    }
     const answer = lastAnswer(log, '  ', reply.stdout);
     return reply.rc === 0 || log.includes('server returned error') ? answer : noAnswer(complaintOf(reply));
   },

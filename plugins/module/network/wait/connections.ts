@@ -32,7 +32,7 @@ export async function addressesOf(host: ReadOnlyHost, name: string): Promise<str
 }
 
 export function readConnections(host: ReadOnlyHost): Promise<string> {
-  return host.query(sh`[ -r /proc/net/tcp ] || { echo 'state: drained needs a Linux host' >&2; exit 1; }
+  return host.query(sh`[ -r /proc/net/tcp ] || { echo 'state: drained needs /proc/net/tcp' >&2; exit 1; }
     cat /proc/net/tcp; cat /proc/net/tcp6 2>/dev/null; exit 0`);
 }
 

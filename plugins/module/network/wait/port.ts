@@ -1,4 +1,4 @@
-import { bytesToText, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { bytesToText, type ReadOnlyHost, sh, Unsupported } from 'fettle/plugin';
 
 export interface Attempt {
   readonly host: string;
@@ -54,7 +54,7 @@ export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promi
     elif command -v nc >/dev/null; then { ${withNc}; } ${limit}
     else exit ${NO_PROGRAM_RC}; fi
     exit 0`);
-  if (rc === NO_PROGRAM_RC) throw new ModuleFailure('wait_for needs bash or nc on the host, to try a port');
+  if (rc === NO_PROGRAM_RC) throw new Unsupported('wait_for needs bash or nc on the host, to try a port', 'install nc');
   const output = bytesToText(stdout);
   return output.startsWith('+') ? output.slice(1) : undefined;
 }

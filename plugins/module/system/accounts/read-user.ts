@@ -66,7 +66,7 @@ export async function readUser(host: ReadOnlyHost, args: UserArgs): Promise<User
       ...(needsShadow(args) && { shadow: sh`${localEntry} /etc/shadow ${name} || getent shadow ${name}` }),
     },
   });
-  const tools = toolsetOf(survey, await host.platform(), args.local);
+  const tools = toolsetOf(survey, args.local);
   return {
     tools,
     ...parseOutputs(survey, args),

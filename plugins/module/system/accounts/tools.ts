@@ -1,14 +1,32 @@
-import { bytesToText, ModuleFailure, type ModuleResult, type Platform, type Reply } from 'fettle/plugin';
+import {
+  bytesToText,
+  type Fallback,
+  ModuleFailure,
+  type ModuleResult,
+  type Platform,
+  type Reply,
+  Unsupported,
+} from 'fettle/plugin';
 import type { Survey } from '../../facts/survey.ts';
-import { requireLinux } from '../steps.ts';
+import { refuseOptions, requireLinux } from '../steps.ts';
 
 export type Toolset = 'shadow' | 'libuser' | 'busybox';
 
 /** Looked for at each task, since a play may install them. It costs no fork. */
 export const TOOL_PROGRAMS = ['useradd', 'luseradd', 'adduser'];
 
-export function toolsetOf({ programs }: Survey, { kernel }: Platform, local: boolean): Toolset {
-  requireLinux(kernel, 'managing users and groups');
+export const ACCOUNTS_FALLBACK: Fallback = {
+  when: "on systems other than Linux, and for options that BusyBox's programs lack",
+};
+
+export const requireAccountTools = ({ kernel }: Platform) => requireLinux(kernel, 'managing users and groups');
+
+/** Ansible's modules refuse the same options with libuser, but have ways of their own with BusyBox. */
+export function refuseWith(tools: Toolset, options: Readonly<Record<string, unknown>>): void {
+  refuseOptions(options, `with the programs of ${tools}`, tools === 'busybox' ? Unsupported : undefined);
+}
+
+export function toolsetOf({ programs }: Survey, local: boolean): Toolset {
   if (!programs.has('useradd') && programs.has('adduser')) return 'busybox';
   const needed = local ? 'luseradd' : 'useradd';
   if (programs.has(needed)) return local ? 'libuser' : 'shadow';

@@ -11,6 +11,7 @@ import { HandlerIndex } from '../../handlers.ts';
 import { planPlay } from '../../play-plan.ts';
 import type { Run } from '../../run.ts';
 import { type PlaybookSource, playbooksOf } from '../../sources.ts';
+import type { Callee } from '../../task/callee.ts';
 import { promptsOf } from '../../variables/prompts.ts';
 import { Survey } from '../survey.ts';
 import { FileChecks } from './files.ts';
@@ -23,11 +24,20 @@ export interface TaskPlace {
   readonly span: Span | undefined;
 }
 
+/** A built-in module that the project uses, and that leaves some cases to Ansible's Python module. */
+export interface ModuleFallback {
+  readonly module: string;
+  readonly when: string;
+  /** What to do, if the Python module is not installed. */
+  readonly installation?: string;
+}
+
 export interface Preflight {
   /** The project can run when none of them is an error. */
   readonly problems: readonly Diagnostic[];
   readonly taskCount: number;
   readonly needPython: readonly TaskPlace[];
+  readonly fallbacks: readonly ModuleFallback[];
   /** Includes and modules that only the run can name, so that nothing behind them was checked. */
   readonly unchecked: readonly TaskPlace[];
 }
@@ -44,6 +54,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     });
   }
   const [tasks, needPython, unchecked]: [Task[], Task[], Task[]] = [[], [], []];
+  const fallbacks = new Map<string, ModuleFallback>();
   for (const play of plays) {
     // A run refuses these whatever its tags say, and whatever errors they ignore.
     for (const task of tasksOf(play)) {
@@ -58,6 +69,8 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
       await files.check(checking, task, reach);
       tasks.push(task);
       if (callee?.module?.needsPython) needPython.push(task);
+      const fallback = callee && fallbackOf(run, task, callee);
+      if (fallback) fallbacks.set(fallback.module, fallback);
       if (task.invocation.action instanceof Template) unchecked.push(task);
     }
     unchecked.push(...survey.unfollowed);
@@ -68,8 +81,20 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     problems: findings.all,
     taskCount: placesOf(tasks).length,
     needPython: placesOf(needPython),
+    fallbacks: [...fallbacks.values()],
     unchecked: placesOf(unchecked),
   };
+}
+
+function fallbackOf(
+  { project }: Run,
+  { invocation, lineage }: Task,
+  { name, module }: Callee,
+): ModuleFallback | undefined {
+  const { when, option } = module?.fallback ?? {};
+  if (!when || (option && !invocation.args.has(option))) return undefined;
+  const python = project.plugins.pythonVersionOf(name, lineage.collections);
+  return python && { module: python.name, when, installation: python.load ? undefined : python.installation };
 }
 
 /** A task that several plays or includes use is listed once. */
