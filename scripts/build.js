@@ -3,6 +3,7 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
+import { precompileArguments } from './argument-validator.js';
 import { buildValidators } from './build-validators.js';
 import { esbuildJsYamlPatch } from './js-yaml-patch.js';
 import { esbuildSsh2Stubs } from './ssh2-stubs.js';
@@ -63,7 +64,7 @@ function writeModule(entry) {
 
 rmSync('dist', { recursive: true, force: true });
 const entries = { cli: './src/cli/main.ts', index: './src/index.ts', plugin: './src/plugin/index.ts' };
-await bundle('fettle', entries, [setLibrariesAside, esbuildJsYamlPatch]);
+await bundle('fettle', entries, [setLibrariesAside, esbuildJsYamlPatch, precompileArguments]);
 await Promise.all([
   ...Array.from(libraries, ([name, imported]) => bundle(name, imported, [esbuildSsh2Stubs])),
   build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/launcher.cjs', format: 'cjs' }),

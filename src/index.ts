@@ -1,7 +1,7 @@
 // The library API. The command line uses nothing else to run playbooks.
 
 import { builtins } from '../plugins/index.ts';
-import { checkOptions } from './executor/check-options.ts';
+import { badArgument, checkArguments } from './executor/api/check-arguments.ts';
 import type { EventBus } from './executor/events/bus.ts';
 import { attachCallbacks } from './executor/events/callbacks.ts';
 import type { Inspector } from './executor/inspect/inspector.ts';
@@ -33,11 +33,13 @@ const inventorySecrets = new WeakMap<Inventory, Secrets>();
 
 /** The plugins of one kind that fettle brings with it. Those of ansible.builtin have no prefix. */
 export function builtinNames(kind: PluginKind): string[] {
-  return Object.keys(builtins[kind]);
+  if (Object.hasOwn(builtins, kind)) return Object.keys(builtins[kind]);
+  throw badArgument(`kind must be one of ${Object.keys(builtins).join(', ')}`);
 }
 
 /** Settings, vaults, plugins and templates, without a run. */
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {
+  checkArguments({ options, projectOptions: options });
   return (await startProject(builtins, options)).project;
 }
 
@@ -46,6 +48,7 @@ export async function loadInventory(
   sources?: string | readonly string[],
   options?: ProjectOptions,
 ): Promise<Inventory> {
+  checkArguments({ sources });
   const project = await openProject(options);
   const inventory = await readInventory(project, typeof sources === 'string' ? [sources] : sources);
   inventorySecrets.set(inventory, project.secrets);
@@ -53,10 +56,11 @@ export async function loadInventory(
 }
 
 /** Resolves once every host is done, also when some failed. It rejects with a FettleError when the run cannot go on. */
-export function runPlaybook(
+export async function runPlaybook(
   playbooks: PlaybookSource | readonly PlaybookSource[],
   options: RunOptions = {},
 ): Promise<RunResult> {
+  checkArguments({ playbooks, options });
   return execute(options, { adHoc: false }, async (run) => {
     const loaded = await playbooksOf(run, playbooks);
     run.checkLimit();
@@ -65,7 +69,8 @@ export function runPlaybook(
 }
 
 /** Runs one module on the hosts that match a pattern. */
-export function runModule(call: ModuleCall, options: RunOptions = {}): Promise<RunResult> {
+export async function runModule(call: ModuleCall, options: RunOptions = {}): Promise<RunResult> {
+  checkArguments({ call, options });
   return execute(options, { adHoc: true }, async (run) => {
     run.checkLimit(call.pattern);
     return [await adHocPlaybook(run, call)];
@@ -73,7 +78,11 @@ export function runModule(call: ModuleCall, options: RunOptions = {}): Promise<R
 }
 
 /** Asks questions about playbooks that are answered without connecting to any host. */
-export function inspect<Answer>(options: RunOptions, ask: (inspector: Inspector) => Promise<Answer>): Promise<Answer> {
+export async function inspect<Answer>(
+  options: RunOptions,
+  ask: (inspector: Inspector) => Promise<Answer>,
+): Promise<Answer> {
+  checkArguments({ options, ask });
   return withRun(options, async (run) => {
     const { Inspector } = await import('./executor/inspect/inspector.ts');
     return ask(new Inspector(run));
@@ -97,7 +106,6 @@ function execute(
 }
 
 async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) => Promise<T>): Promise<T> {
-  checkOptions(options);
   const { project, bus } = await startProject(builtins, options);
   if (options.inventory) project.secrets.add([...(inventorySecrets.get(options.inventory)?.known ?? [])]);
   const close = () => project.close();

@@ -29,6 +29,11 @@ export type SettingValues = { readonly [Name in SettingName]: SettingValue<(type
 /** Command-line flags, or a program's choices. One that is undefined is not set. */
 export type SettingOverrides = { readonly [Name in SettingName]?: SettingValues[Name] | undefined };
 
+/** Those of a command's flags that are settings. */
+export function settingsAmong(flags: SettingOverrides): SettingOverrides {
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => Object.hasOwn(SETTINGS, name)));
+}
+
 export interface Settings extends SettingValues {
   /** What the values were read from: ansible.cfg, the environment and the working folder. */
   readonly config: Config;

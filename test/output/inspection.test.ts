@@ -92,7 +92,7 @@ describe('preflight', () => {
       '- {ping: , become: perhaps}\n- {ping: , connection: winrm}',
       ['error bad-keyword-value main.yml:1', 'error unknown-connection main.yml:2'],
     ],
-    ['nothing in tasks that the tags leave out', '- {pinng: , tags: never}', []],
+    ['nothing in tasks that the tags leave out', '- {ping: {dta: 1}, tags: never}', []],
   ])('reports %s', async (_, tasks, expected) => {
     const cwd = scratch({ ...ROLE, 'roles/web/tasks/main.yml': tasks });
     const { problems } = await inspect({ cwd, env: { HOME: cwd } }, (inspector) => inspector.preflight(['site.yml']));

@@ -1,3 +1,4 @@
+import { settingsAmong } from '../../config/settings.ts';
 import { openProject } from '../../index.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import { shortName } from '../../plugin/registry.ts';
@@ -58,7 +59,7 @@ export default function define(program: Program, io: Io): void {
       }
       const { playbookDir } = await io.configure(flags);
       // Documentation needs no vault, so nothing is asked for.
-      const settings = { ...flags, askVaultPass: false, vaultIdentityList: [], vaultPasswordFile: '' };
+      const settings = { ...settingsAmong(flags), askVaultPass: false, vaultIdentityList: [], vaultPasswordFile: '' };
       const project = await openProject({ settings, onEvent: io.onEvent });
       if (playbookDir) project.plugins.addFolder(playbookDir);
       const { kind = 'module' } = flags;

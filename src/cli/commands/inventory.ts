@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import type { Settings } from '../../config/settings.ts';
+import { type Settings, settingsAmong } from '../../config/settings.ts';
 import { loadExtraVars } from '../../executor/variables/extra-vars.ts';
 import { inspect, openProject } from '../../index.ts';
 import { selectHosts } from '../../inventory/patterns.ts';
@@ -61,7 +61,7 @@ async function run(group: string, flags: InventoryFlags, io: Io): Promise<void> 
   }
   if (flags.explain !== undefined) return explain(flags.explain, flags, settings, io);
   const project = await openProject({
-    settings: flags,
+    settings: settingsAmong(flags),
     terminal: io.terminal,
     secrets: io.secrets,
     onEvent: io.onEvent,

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { settingsAmong } from '../../config/settings.ts';
 import * as shared from '../flags.ts';
 import type { Io } from '../io.ts';
 import { type FlagValues, ownFlags, text, toggle } from '../program.ts';
@@ -37,7 +38,7 @@ export function projectOptions(flags: RunFlags, io: Io) {
   const { limit, extraVars, showSecrets } = flags;
   if (showSecrets) io.display.hide(undefined);
   return {
-    settings: flags,
+    settings: settingsAmong(flags),
     terminal: io.terminal,
     secrets: io.secrets,
     display: io.display,

@@ -1,5 +1,6 @@
 import { writtenText } from '../../playbook/fields.ts';
 import type { Playbook } from '../../playbook/playbook.ts';
+import { checkArguments } from '../api/check-arguments.ts';
 import { checkBeforeRun, missingModule, tasksOf } from '../checks.ts';
 import { planPlay } from '../play-plan.ts';
 import type { Run } from '../run.ts';
@@ -31,12 +32,14 @@ export class Inspector {
   constructor(private readonly run: Run) {}
 
   hosts(pattern: string): string[] {
+    checkArguments({ pattern });
     this.run.checkLimit(pattern);
     return this.run.select(pattern);
   }
 
   /** Loads the playbooks and all that they import. Unlike a run, it excuses no module that cannot be found. */
   async checkSyntax(sources: readonly PlaybookSource[]): Promise<Playbook[]> {
+    checkArguments({ playbooks: sources });
     const playbooks = await playbooksOf(this.run, sources);
     for (const task of playbooks.flatMap(({ plays }) => plays).flatMap(tasksOf)) {
       const missing = missingModule(this.run, task);
@@ -47,12 +50,14 @@ export class Inspector {
   }
 
   /** Every problem that can be found without a host. */
-  preflight(sources: readonly PlaybookSource[]): Promise<Preflight> {
-    return preflight(this.run, sources);
+  async preflight(sources: readonly PlaybookSource[]): Promise<Preflight> {
+    checkArguments({ playbooks: sources });
+    return preflight(this.run, [sources].flat());
   }
 
   /** Where a variable gets its value, in each play and for each of its hosts. */
   async explain(sources: readonly PlaybookSource[], variable: string): Promise<PlayExplanation[]> {
+    checkArguments({ playbooks: sources, variable });
     const { run } = this;
     const plays = (await playbooksOf(run, sources)).flatMap((playbook) => playbook.plays);
     run.checkLimit();
@@ -63,6 +68,7 @@ export class Inspector {
 
   /** The same outside any play, where only the inventory and extra vars count. */
   async explainInInventory(pattern: string, variable: string): Promise<HostExplanation[]> {
+    checkArguments({ pattern, variable });
     const { run } = this;
     await run.variables.enterFolder(run.variables.playFolder);
     const hosts = this.hosts(pattern).flatMap((name) => run.inventory.host(name) ?? []);
@@ -70,6 +76,7 @@ export class Inspector {
   }
 
   async list(sources: readonly PlaybookSource[]): Promise<PlaybookListing[]> {
+    checkArguments({ playbooks: sources });
     const { run } = this;
     const playbooks = await playbooksOf(run, sources);
     run.checkLimit();
