@@ -20,7 +20,7 @@ export async function sendRequest(url: URL, { body, ...options }: HttpRequest): 
   const request = await open(url, options);
   return new Promise((resolve, reject) => {
     const giveUp = () => {
-      const error = new Error(`no answer within ${options.timeout} seconds`);
+      const error = Object.assign(new Error(`no answer within ${options.timeout} seconds`), { code: 'ETIMEDOUT' });
       reject(error);
       request.destroy(error);
     };

@@ -181,6 +181,7 @@ export { isVault } from '../vault/keyring.ts';
 export * from '../config/authorities.ts';
 export { expandEnvironment, expandUser } from '../config/expand-path.ts';
 export * from '../config/http.ts';
+export { netrcLogin } from '../config/netrc.ts';
 export * from '../config/programs.ts';
 export { proxyFor } from '../config/proxy.ts';
 export { statusOf } from '../values/file-system.ts';

@@ -1,54 +1,19 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { unpack } from '../../src/galaxy/archive.ts';
 import { parseRole } from '../../src/galaxy/roles/requirement.ts';
 import { compareVersions, satisfies } from '../../src/galaxy/versions.ts';
 import { fromPlain } from '../../src/values/plain.ts';
-import { cli, execute, scratch } from '../support/cli.ts';
+import { execute, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
 import { listen } from '../support/ports.ts';
-import { collectionTarball, startGalaxy, tarball } from './server.ts';
-
-const role = (text, dependencies = '') => ({
-  'r/meta/main.yml': `dependencies: [${dependencies}]`,
-  'r/tasks/main.yml': text,
-});
-const ROLES = {
-  'acme.web': {
-    '1.9.0': role('old'),
-    '1.2.0': role('older'),
-    '1.10.0': role('new', '{role: acme.base, port: 1}, local'),
-  },
-  'acme.base': { v1: role('base') },
-};
-const COLLECTIONS = {
-  'acme.app': { '1.0.0': { 'acme.lib': '<2.0.0' }, '3.0.0-rc.1': {}, '2.0.0': { 'acme.lib': '>=2.0.0' } },
-  'acme.lib': { '1.0.0': {}, '1.2.0': {}, '2.0.0': {}, '1.10.0': {}, '2.1.0': {} },
-  'acme.old': { '1.0.0': { 'acme.lib': '>=1.0.0,<2.0.0' } },
-};
-
-async function serve(options = {}) {
-  const server = await startGalaxy({ roles: ROLES, collections: COLLECTIONS, ...options });
-  onTestFinished(server.stop);
-  return server;
-}
-
-async function project(files = {}, options = {}) {
-  const server = await serve(options);
-  const cwd = scratch(files);
-  const env = { ANSIBLE_GALAXY_SERVER: server.url };
-  const galaxy = (line, more = {}) => cli(['fettle-galaxy', ...line.split(' ')], { cwd, env: { ...env, ...more } });
-  const read = (path) => readFileSync(join(cwd, path), 'utf8');
-  const folder = '.ansible/collections/ansible_collections/acme';
-  const names = () => (existsSync(join(cwd, folder)) ? readdirSync(join(cwd, folder)) : []);
-  const installed = () => names().map((name) => `${name} ${read(`${folder}/${name}/README.md`)}`);
-  return { server, cwd, galaxy, read, installed };
-}
+import { project, role } from './project.ts';
+import { collectionTarball, tarball } from './server.ts';
 
 test('galaxy installs the newest role over several pages, with its dependencies', async () => {
   const { galaxy, read, cwd } = await project();
@@ -140,35 +105,6 @@ test('galaxy leaves alone the repository of the git hook that runs it', async ()
   await execute(['sh', '-c', commit], { cwd: join(cwd, 'web') });
   await galaxy(`install git+file://${cwd}/web,HEAD -p roles`, { GIT_INDEX_FILE: join(cwd, 'index') });
   expect([read('index'), read('roles/web/meta/main.yml')]).toEqual(['mine', '{}']);
-});
-
-test("galaxy asks each listed server, and sends a server's token to no other", async () => {
-  const mirror = await serve();
-  const intercept = ({ url }, response) =>
-    url.startsWith('/download') && response.writeHead(302, { location: mirror.url + url }).end();
-  const [empty, hub] = [await serve({ collections: {} }), await serve({ token: 'planted-token', intercept })];
-  const { galaxy, installed } = await project({
-    'ansible.cfg': `[galaxy]\nserver_list = a, hub\n[galaxy_server.a]\nurl = ${empty.url}\n[galaxy_server.hub]\nurl = ${hub.url}/api/`,
-  });
-  expect((await galaxy('collection install acme.lib')).stderr).toContain('401');
-  await galaxy('collection install acme.lib', { ANSIBLE_GALAXY_SERVER_HUB_TOKEN: 'planted-token' });
-  expect(installed()).toEqual(['lib 2.1.0']);
-  expect(new Set([...empty.requests, ...mirror.requests].map(({ headers }) => headers.authorization))).toEqual(
-    new Set([undefined]),
-  );
-});
-
-test('galaxy exchanges an OpenID token, and tries a busy server again', async () => {
-  let busy = 1;
-  const intercept = ({ url }, response) =>
-    url === '/sso'
-      ? response.end('{"access_token": "short-lived"}')
-      : busy-- > 0 && response.writeHead(429, { 'retry-after': 0 }).end();
-  const { server, galaxy, installed } = await project({}, { intercept });
-  const hub = { URL: server.url, AUTH_URL: `${server.url}/sso`, TOKEN: 'long-lived' };
-  const env = Object.entries(hub).map(([key, value]) => [`ANSIBLE_GALAXY_SERVER_HUB_${key}`, value]);
-  await galaxy('collection install acme.lib', { ANSIBLE_GALAXY_SERVER_LIST: 'hub', ...Object.fromEntries(env) });
-  expect([installed(), server.requests.at(-1).headers.authorization]).toEqual([['lib 2.1.0'], 'Bearer short-lived']);
 });
 
 test('galaxy goes through the proxy that the environment names', async () => {

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { basicAuthorization, type Controller, FettleError, messageOf, str } from 'fettle/plugin';
+import { basicAuthorization, type Controller, FettleError, messageOf, netrcLogin, str } from 'fettle/plugin';
 import type { UrlOptions } from '../url.ts';
 import { type Answer, exchange, LARGEST_BODY } from './exchange.ts';
 
@@ -65,28 +65,8 @@ function credentialsFor(url: URL, options: UrlOptions, { settings, secrets }: Co
   const user = options.username ?? decodeURIComponent(url.username);
   const password = options.password ?? decodeURIComponent(url.password);
   if (user !== '') return { header: basicAuthorization(user, password), atOnce: options.force_basic_auth };
-  const path = settings.config.path(settings.config.env.NETRC ?? '~/.netrc');
-  const entry =
-    options.use_netrc && existsSync(path) ? netrcEntry(readFileSync(path, 'utf8'), url.hostname) : undefined;
+  const entry = options.use_netrc ? netrcLogin(url.hostname, settings.config) : undefined;
   if (!entry) return undefined;
   secrets.add(entry.password);
   return { header: basicAuthorization(entry.login, entry.password), atOnce: true };
-}
-
-function netrcEntry(text: string, host: string): { login: string; password: string } | undefined {
-  const machines = new Map<string, Map<string, string>>();
-  const words = (text.replace(/^\s*#.*/gm, '').match(/"[^"]*"|\S+/g) ?? [])
-    .map((word) => word.replace(/^"(.*)"$/s, '$1'))
-    .values();
-  let fields = new Map<string, string>();
-  for (const word of words) {
-    const value = word === 'default' ? '' : (words.next().value ?? '');
-    if (word === 'machine' || word === 'default') {
-      fields = new Map();
-      machines.set(value, fields);
-    } else fields.set(word, value);
-  }
-  const found = machines.get(host) ?? machines.get('');
-  const [login, password] = [found?.get('login'), found?.get('password')];
-  return login && password ? { login, password } : undefined;
 }

@@ -4,7 +4,7 @@ import { type CollectionInfo, collectionsIn } from '../../galaxy/collections/met
 import { verifyCollection } from '../../galaxy/collections/verify.ts';
 import { installedVersion, metaFile, rolesIn } from '../../galaxy/roles/installed.ts';
 import { checkedName } from '../../galaxy/roles/requirement.ts';
-import { Servers } from '../../galaxy/server.ts';
+import { Servers } from '../../galaxy/servers.ts';
 import { galaxyError, type Workshop } from '../../galaxy/workshop.ts';
 import { FettleError } from '../../values/diagnostic.ts';
 import { dumpJson } from '../../values/json.ts';

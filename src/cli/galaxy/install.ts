@@ -4,7 +4,7 @@ import { parseCollection } from '../../galaxy/collections/requirement.ts';
 import { type Requirements, readRequirements } from '../../galaxy/requirements.ts';
 import { installRoles } from '../../galaxy/roles/install.ts';
 import { parseRole } from '../../galaxy/roles/requirement.ts';
-import { Servers } from '../../galaxy/server.ts';
+import { Servers } from '../../galaxy/servers.ts';
 import type { Workshop } from '../../galaxy/workshop.ts';
 import type { FlagValues } from '../program.ts';
 import { usageError } from '../usage-error.ts';

@@ -1,4 +1,5 @@
-import type { GalaxyServer, Servers } from '../server.ts';
+import type { GalaxyServer } from '../server.ts';
+import type { Servers } from '../servers.ts';
 import { compareVersions, isPinned, isPrerelease, satisfies } from '../versions.ts';
 import type { Workshop } from '../workshop.ts';
 import { type CollectionRequirement, parseCollection } from './requirement.ts';
@@ -20,7 +21,7 @@ export class CollectionSupplier implements Supplier {
   readonly #located = new Map<string, Promise<Candidate[]>>();
   /** A collection that is named by where it is comes from nowhere else. */
   readonly #fixed = new Map<string, Candidate>();
-  readonly #serverOf = new Map<string, GalaxyServer>();
+  readonly #sourceOf = new Map<string, string>();
   readonly #versions = new Map<string, Promise<Map<string, GalaxyServer>>>();
   readonly #releases = new Map<string, Promise<Candidate>>();
 
@@ -39,7 +40,7 @@ export class CollectionSupplier implements Supplier {
 
   async #needsFor(requirement: CollectionRequirement, by?: Candidate): Promise<Need[]> {
     const { type, location, version = '*', server } = requirement;
-    if (server) this.#serverOf.set(location, this.options.servers.named(server));
+    if (server) this.#sourceOf.set(location, server);
     if (type === 'galaxy') return [{ name: location, range: version, by }];
     const found = await remember(this.#located, `${location} ${version}`, () =>
       collectionsAt(requirement, this.workshop),
@@ -92,10 +93,10 @@ export class CollectionSupplier implements Supplier {
 
   /** A version comes from the first server that has it. */
   async #askServers(name: string): Promise<Map<string, GalaxyServer>> {
-    const own = this.#serverOf.get(name);
+    const answers = this.options.servers.answers((server) => versionsOn(server, name), this.#sourceOf.get(name));
     const offered = new Map<string, GalaxyServer>();
-    for (const server of own ? [own] : this.options.servers.usual) {
-      for (const version of await versionsOn(server, name)) if (!offered.has(version)) offered.set(version, server);
+    for await (const [server, versions] of answers) {
+      for (const version of versions) if (!offered.has(version)) offered.set(version, server);
     }
     return offered;
   }

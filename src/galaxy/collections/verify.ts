@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Servers } from '../server.ts';
+import type { Servers } from '../servers.ts';
 import { satisfies } from '../versions.ts';
 import { galaxyError, type Workshop } from '../workshop.ts';
 import { isLitter } from './build.ts';
@@ -45,8 +45,8 @@ async function publishedHash(
   servers: Servers,
   workshop: Workshop,
 ): Promise<string> {
-  for (const server of wanted.server ? [servers.named(wanted.server)] : servers.usual) {
-    if (!(await versionsOn(server, name)).includes(version)) continue;
+  for await (const [server, versions] of servers.answers((each) => versionsOn(each, name), wanted.server)) {
+    if (!versions.includes(version)) continue;
     const { fetch } = await releaseOn(server, name, version, workshop);
     return sha256Of(join((await fetch()).folder, MANIFEST));
   }

@@ -7,7 +7,8 @@ import { listAt, textAt } from '../data.ts';
 import { namesIn } from '../folders.ts';
 import { archiveOf, clone } from '../git.ts';
 import { download } from '../http.ts';
-import type { GalaxyServer, Servers } from '../server.ts';
+import type { GalaxyServer } from '../server.ts';
+import type { Servers } from '../servers.ts';
 import { compareVersions } from '../versions.ts';
 import { galaxyError, hideCredentials, type Workshop } from '../workshop.ts';
 import { metaFile } from './installed.ts';
@@ -48,11 +49,13 @@ async function fetchFiles({ src, scm, version }: RoleRequirement, options: Fetch
   return fromServers(src, version, options.servers, workshop);
 }
 
-async function fromServers(src: string, wanted: string | undefined, { usual }: Servers, workshop: Workshop) {
+async function fromServers(src: string, wanted: string | undefined, servers: Servers, workshop: Workshop) {
   const [, owner, name] = /^(.+)\.([^.]+)$/.exec(src) ?? [];
   if (!owner || !name) throw galaxyError('role-not-found', 'a role on a Galaxy server is named owner.role');
   workshop.say(`- downloading role '${name}', owned by ${owner}`);
-  for (const server of usual) {
+  // As in Ansible, a server that is up and then fails to find the role is not passed over.
+  for await (const [server, hasRoles] of servers.answers((each) => each.speaks('v1'))) {
+    if (!hasRoles) continue;
     const query = new URLSearchParams({ owner__username: owner, name });
     const [role] = listAt(await server.get('v1', `roles/?${query}`), 'results');
     if (role === undefined) continue;
@@ -60,7 +63,7 @@ async function fromServers(src: string, wanted: string | undefined, { usual }: S
     workshop.say(`- downloading role from ${url}`);
     return { folder: unpack((await server.download(url)).path, url, workshop), version };
   }
-  throw galaxyError('role-not-found', `it is not on ${usual.map(({ settings }) => settings.url).join(' or ')}`);
+  throw galaxyError('role-not-found', `it is not on ${servers.usual.map(({ settings }) => settings.url).join(' or ')}`);
 }
 
 async function chooseRelease(server: GalaxyServer, role: Value, wanted: string | undefined) {
