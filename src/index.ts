@@ -46,11 +46,13 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
 /** Reads inventory files, folders, programs and lists of hosts. By default, those of the `inventory` setting. */
 export async function loadInventory(
   sources?: string | readonly string[],
-  options?: ProjectOptions,
+  options: ProjectOptions = {},
 ): Promise<Inventory> {
-  checkArguments({ sources });
-  const project = await openProject(options);
-  const inventory = await readInventory(project, typeof sources === 'string' ? [sources] : sources);
+  checkArguments({ sources, options, projectOptions: options });
+  const { project, bus } = await startProject(builtins, options);
+  const inventory = await readInventory(project, typeof sources === 'string' ? [sources] : sources).catch((error) => {
+    throw bus.masked(error);
+  });
   inventorySecrets.set(inventory, project.secrets);
   return inventory;
 }
@@ -100,14 +102,15 @@ function execute(
     // Only now, since callbacks may lie beside a playbook or in a role.
     await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks });
     const results: EventOf<'result'>[] = [];
-    if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(event));
+    if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push({ ...event }));
     return { ...(await new PlaybookExecutor(run).execute(playbooks, { adHoc })), results };
   });
 }
 
 async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) => Promise<T>): Promise<T> {
   const { project, bus } = await startProject(builtins, options);
-  if (options.inventory) project.secrets.add([...(inventorySecrets.get(options.inventory)?.known ?? [])]);
+  const inherited = options.inventory && inventorySecrets.get(options.inventory);
+  if (inherited) project.secrets.addAll(inherited);
   const close = () => project.close();
   let run: Run | undefined;
   try {
@@ -115,6 +118,8 @@ async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) =
     // A task that waits for a Python lookup ends only when that Python does.
     run.signal.addEventListener('abort', close);
     return await work(run, bus);
+  } catch (error) {
+    throw bus.masked(error);
   } finally {
     await run?.close();
     run?.signal.removeEventListener('abort', close);

@@ -69,7 +69,7 @@ function read(file: string, context: ActionContext): Dict {
   const { files } = context.controller;
   const data = files.readData(file) ?? new Map();
   if (!isDict(data)) throw new ModuleFailure(`${file} must hold a mapping of variables`);
-  if (files.readSource(file).secret) context.hideResult();
+  if (files.isEncrypted(file)) context.hideResult();
   return data;
 }
 

@@ -95,7 +95,7 @@ export class DefaultOutput implements CallbackHandlers {
   result(outcome: EventOf<'result'>): void {
     if (!this.#isShown(outcome)) return;
     this.#banner(outcome.task);
-    const itemsSaidIt = outcome.looped && outcome.result.has('results');
+    const itemsSaidIt = outcome.looped;
     if (outcome.status === 'skipped') {
       this.#line(
         itemsSaidIt ? { ...outcome, result: without(outcome.result, ['results']) } : outcome,

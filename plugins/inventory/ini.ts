@@ -1,5 +1,6 @@
 import {
   bytesToText,
+  type Controller,
   type Dict,
   defineInventory,
   type Group,
@@ -26,7 +27,7 @@ export default defineInventory({
   doc: 'Reads hosts and groups from an INI file.',
   accepts: (source) => !isHostList(source) && !isToml(source),
   load(source, { controller, inventory }) {
-    new IniReader(inventory).read(controller.files.readSource(source));
+    new IniReader(inventory, controller.secrets).read(controller.files.readSource(source));
   },
 });
 
@@ -36,7 +37,10 @@ class IniReader {
   #group: Group;
   #section = 'hosts';
 
-  constructor(private readonly inventory: Inventory) {
+  constructor(
+    private readonly inventory: Inventory,
+    private readonly secrets: Controller['secrets'],
+  ) {
     this.#group = inventory.addGroup('ungrouped');
   }
 
@@ -92,11 +96,18 @@ class IniReader {
     if (entry === '---' || /(?<!:):$/.test(entry)) {
       throw malformed(`"${entry}" is not a host`, span, 'a YAML inventory needs a name that ends in .yml');
     }
-    addHosts(this.inventory, entry, this.#group, pairs.length > 0 ? variablesOf(pairs, span) : undefined);
+    addHosts(this.inventory, entry, this.#group, pairs.length > 0 ? this.#variables(pairs, span) : undefined);
+  }
+
+  #variables(pairs: readonly string[], span: Span): Dict {
+    const variables = variablesOf(pairs, span);
+    if (span.file.secret) this.secrets.addVariables(variables);
+    this.secrets.addPasswordVariables(variables);
+    return variables;
   }
 
   #readGroupVariable(text: string, span: Span): void {
-    this.inventory.setVariables(this.#group, variablesOf([text.replace(/\s*=\s*/, '=')], span));
+    this.inventory.setVariables(this.#group, this.#variables([text.replace(/\s*=\s*/, '=')], span));
   }
 }
 

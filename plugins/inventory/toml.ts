@@ -8,7 +8,10 @@ export default defineInventory({
   doc: 'Reads hosts and groups from a TOML file.',
   accepts: isToml,
   load(source, context) {
-    const groups = withTemplates(readToml(context.controller.files.readSource(source)));
+    const { files, secrets } = context.controller;
+    const file = files.readSource(source);
+    const groups = withTemplates(readToml(file));
+    if (file.secret) secrets.addVariables(groups);
     for (const [name, body] of table(groups, 'the file')) readGroup(str(name), table(body, str(name)), context);
   },
 });

@@ -29,6 +29,7 @@ export class Io {
   /** Loads the settings with these flags on top, and applies those of colour and logging. */
   async configure(overrides: SettingOverrides): Promise<Settings> {
     this.#settings = loadSettings({ overrides, report: this.report });
+    if (this.#settings.showSecrets) this.display.hide(undefined);
     await this.display.configure(this.#settings);
     return this.#settings;
   }

@@ -28,6 +28,7 @@ export interface ProjectOptions {
   readonly terminal?: Terminal;
   /** Strings to mask, besides those that the run comes across. */
   readonly secrets?: Secrets;
+  /** In place of the `show_secrets` setting. */
   readonly showSecrets?: boolean;
 }
 
@@ -38,10 +39,12 @@ export async function startProject(
   options: ProjectOptions,
 ): Promise<{ project: Project; bus: EventBus }> {
   const { env, cwd, onEvent, display, terminal = NO_TERMINAL, secrets = new Secrets(), showSecrets } = options;
-  const bus = new EventBus({ secrets, showSecrets });
+  const bus = new EventBus({ secrets });
   const report: Report = (diagnostic) => bus.emit({ type: 'diagnostic', diagnostic });
-  if (onEvent) bus.subscribe(onEvent);
+  // A copy holds its masked result as plain data, which `console.log` shows.
+  if (onEvent) bus.subscribe((event) => onEvent({ ...event }));
   const settings = loadSettings({ overrides: options.settings, env, cwd, report });
+  if (showSecrets ?? settings.showSecrets) bus.showSecrets();
   if (display) bus.subscribe((event) => printMessage(display, settings, event));
   const keyring = await openKeyring({ settings, terminal, secrets, report });
   return { project: new Project({ settings, builtins, keyring, secrets, terminal, emit: bus.emit }), bus };

@@ -1,27 +1,30 @@
-import { isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
+import { Vaulted } from '../values/deferred.ts';
 import { ExitCode, FettleError, type Report, type SourceFile } from '../values/diagnostic.ts';
 import { explainFailure, readWhole } from '../values/file-system.ts';
 import type { Secrets } from '../values/secrets.ts';
-import { bytesToText } from '../values/text.ts';
+import { bytesToText, textToBytes } from '../values/text.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
 import { loadYaml } from '../values/yaml/load.ts';
 import { isVault, type Keyring } from '../vault/keyring.ts';
 
-/** Keys and keystores are smaller. Spelling out a whole archive for the masker would take gigabytes. */
-const LARGEST_BINARY_SECRET = 1 << 20;
+/** Few files do, and only their data is searched. */
+const MAY_NAME_SECRETS = /!vault|ansible_\w*(?:pass|private_key)/;
 
 interface Cached {
   /** Tasks may write a file that a later task reads, so a cached one is used only while it is unchanged. */
   readonly version: string;
   readonly source: SourceFile;
   data?: Value;
+  /** Of a vault that is read only as data, the names of the variables are no secret. */
+  isTextMasked?: boolean;
 }
 
 export class FileLoader implements ProjectFiles {
   readonly #cache = new Map<string, Cached>();
+  readonly #plaintexts = new Map<string, string>();
   readonly #authored = new Set<string>();
   readonly #notYetIndexed: Value[] = [];
 
@@ -38,21 +41,38 @@ export class FileLoader implements ProjectFiles {
   };
 
   readBytes(path: string): Buffer {
-    return this.#read(path).bytes;
+    const { bytes, secret } = this.#read(path);
+    if (secret) this.secrets.addFile(bytes);
+    return bytes;
   }
 
   readSource(path: string): SourceFile {
-    return this.#cached(path).source;
+    const cached = this.#cached(path);
+    if (cached.source.secret && !cached.isTextMasked) this.secrets.addFile(textToBytes(cached.source.text));
+    cached.isTextMasked = true;
+    return cached.source;
   }
 
   readData(path: string): Value {
     const cached = this.#cached(path);
     if (cached.data === undefined) {
       cached.data = loadYaml(cached.source, { trusted: true, report: this.#reportDuplicateKey });
-      if (cached.source.secret) this.secrets.add(cached.data);
-      this.addAuthored(cached.data);
+      if (cached.source.secret) this.secrets.addVariables(cached.data);
+      if (MAY_NAME_SECRETS.test(cached.source.text)) this.#noteSecrets(cached.data);
+      this.#notYetIndexed.push(cached.data);
     }
     return cached.data;
+  }
+
+  /** Deriving a vault's key is slow by design, so each value is opened once. */
+  decrypt({ source, span }: Vaulted): string {
+    let text = this.#plaintexts.get(source);
+    if (text === undefined) {
+      text = bytesToText(this.keyring.decrypt(source, span));
+      this.secrets.add(text.trim());
+      this.#plaintexts.set(source, text);
+    }
+    return text;
   }
 
   isEncrypted(path: string): boolean {
@@ -69,6 +89,7 @@ export class FileLoader implements ProjectFiles {
 
   /** Notes data that the project's authors wrote somewhere other than in a data file, such as on the command line. */
   addAuthored(data: Value): void {
+    this.#noteSecrets(data);
     this.#notYetIndexed.push(data);
   }
 
@@ -79,6 +100,26 @@ export class FileLoader implements ProjectFiles {
       else if (isList(value) || isDict(value)) for (const item of value.values()) this.#notYetIndexed.push(item);
     }
     return this.#authored.has(text);
+  }
+
+  /** Password variables and `!vault` values are secrets even if no task reads them. */
+  #noteSecrets(data: Value): void {
+    const values = new Set([data]);
+    for (const value of values) {
+      if (value instanceof Vaulted) this.secrets.addLater(() => this.#openQuietly(value));
+      if (isDict(value)) this.secrets.addPasswordVariables(value);
+      if (!isList(value) && !isDict(value)) continue;
+      for (const item of value.values()) if (typeof item === 'object') values.add(item);
+    }
+  }
+
+  /** A run need not have the password of a value that it does not use. */
+  #openQuietly(value: Vaulted): void {
+    try {
+      this.decrypt(value);
+    } catch (error) {
+      if (!(error instanceof FettleError)) throw error;
+    }
   }
 
   #cached(path: string): Cached {
@@ -97,7 +138,6 @@ export class FileLoader implements ProjectFiles {
     const stored = readWhole(path);
     if (!isVault(stored)) return { bytes: stored, secret: false };
     const bytes = this.keyring.decrypt(stored, { file: { path, text: '', secret: true }, start: 0 });
-    if (bytes.length <= LARGEST_BINARY_SECRET || isUtf8(bytes)) this.secrets.add(bytesToText(bytes).trim());
     return { bytes, secret: true };
   }
 }

@@ -12,7 +12,6 @@ import { createTemplar } from '../template/templar.ts';
 import type { Vaulted } from '../values/deferred.ts';
 import { FettleError, type Report } from '../values/diagnostic.ts';
 import type { Secrets } from '../values/secrets.ts';
-import { bytesToText } from '../values/text.ts';
 import type { Keyring } from '../vault/keyring.ts';
 import { FileLoader } from './files.ts';
 import { loadPluginFile } from './plugins/load-file.ts';
@@ -37,7 +36,7 @@ export class Project implements Controller {
   readonly collections: Collections;
   readonly plugins: PluginRegistry;
   readonly #templates: TemplateEnvironment;
-  readonly #plaintexts = new Map<string, string>();
+  readonly #plaintexts = new Set<string>();
   readonly #closers: (() => void)[] = [];
 
   readonly report: Report = (diagnostic) => this.emit({ type: 'diagnostic', diagnostic });
@@ -64,7 +63,7 @@ export class Project implements Controller {
       isUsersOwn: (name) => Boolean(this.plugins.fileOf('filter', name) ?? this.plugins.fileOf('test', name)),
       pluginNames: (kind) => this.plugins.names(kind),
       decrypt: (value) => this.#decrypt(value),
-      isVaulted: (text) => [...this.#plaintexts.values()].includes(text),
+      isVaulted: (text) => this.#plaintexts.has(text),
       conceal: (secret) => this.secrets.add(secret),
       readTemplate: (path) => (existsSync(path) ? this.files.readSource(path) : undefined),
       extensions: settings.jinja2Extensions,
@@ -106,14 +105,9 @@ export class Project implements Controller {
     return found && bindLookup(found, this);
   }
 
-  /** Deriving a vault's key is slow by design, so each value is opened once. */
-  #decrypt({ source, span }: Vaulted): string {
-    let text = this.#plaintexts.get(source);
-    if (text === undefined) {
-      text = bytesToText(this.keyring.decrypt(source, span));
-      this.secrets.add(text.trim());
-      this.#plaintexts.set(source, text);
-    }
+  #decrypt(value: Vaulted): string {
+    const text = this.files.decrypt(value);
+    this.#plaintexts.add(text);
     return text;
   }
 }

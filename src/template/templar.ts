@@ -1,8 +1,8 @@
 import { Deferred, Expression, Template, Vaulted } from '../values/deferred.ts';
 import { FettleError, type Problem, type SourceFile, type Span } from '../values/diagnostic.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
-import { PASSWORD_VARIABLES } from '../values/secrets.ts';
-import { type Dict, isDict, isList, type List, type PyObject, type Value } from '../values/value.ts';
+import { PASSWORD_VARIABLES } from '../values/password-names.ts';
+import { type Dict, isDict, isInt, isList, type List, type PyObject, type Value } from '../values/value.ts';
 import { fileProgram, finalNewlines, type Program, programOf, runProgram } from './compile/program.ts';
 import { evaluateCondition, evaluateLoosely } from './condition.ts';
 import type { RenderFileOptions, Scope, Templar, TemplateEnvironment } from './contracts.ts';
@@ -87,7 +87,8 @@ export class Engine implements Templar {
 
   /** A password variable is kept out of the output from when it is read, even if no connection needs it. */
   noteVariable<Read extends Value | undefined>(name: Value, value: Read): Read {
-    if (typeof value === 'string' && PASSWORD_VARIABLES.has(name)) this.environment.conceal?.(value);
+    if (PASSWORD_VARIABLES.has(name) && (typeof value === 'string' || isInt(value)))
+      this.environment.conceal?.(String(value));
     return value;
   }
 

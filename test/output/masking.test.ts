@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { EventBus } from '../../src/executor/events/bus.ts';
-import { Masker } from '../../src/executor/events/masker.ts';
+import { Masker } from '../../src/executor/masking/masker.ts';
+import { replaceRanges } from '../../src/executor/masking/ranges.ts';
+import { StringSet } from '../../src/executor/masking/string-set.ts';
 import { fromPlain, toPlain } from '../../src/values/plain.ts';
 import { renderDiagnostic } from '../../src/values/render-diagnostic.ts';
 import { Secrets } from '../../src/values/secrets.ts';
@@ -43,6 +46,12 @@ describe('the masker', () => {
     ["masks other languages' JSON", ['a/b<c>d'], 'a\\/b<c>d a/b\\u003cc\\u003ed', '******** ********'],
     ['masks XML', ['a&b<c>d'], '<pw>a&amp;b&lt;c&gt;d</pw>', '<pw>********</pw>'],
     ['masks base64', ['hunter22'], 'pw: aHVudGVyMjI=', 'pw: ********'],
+    ['masks wrapped base64', ['correct-horse'], 'Y29ycmVj\ndC1ob3JzZQ==', '********\n********'],
+    ['masks what is left when quotes are taken off', ['ab"cd"ef'], 'abcdef', '********'],
+    ['masks a short password as a whole word', ['4711'], 'pin 4711, not 147110', 'pin ********, not 147110'],
+    ['leaves a short password that is a plain word', ['root'], '/root', '/root'],
+    ['masks the password of a URL by itself', ['pg://me:hunter22@db'], 'bad hunter22', 'bad ********'],
+    ['masks the password of a file by itself', ['USER=me\nDB_PASS="hunter22"'], 'bad hunter22', 'bad ********'],
     ['shows nothing of overlapping secrets', ['abcdefgh', 'efghijkl'], '<abcdefghijkl>', '<********>'],
     ['takes the longer of two with one prefix', ['secret', 'secret-tail'], 'secret-tail secret!', '******** ********!'],
   ])('%s', (_, secrets, text, masked) => {
@@ -69,7 +78,7 @@ describe('the masker', () => {
     expect(toPlain(events[0].result).diff[0].before).toEqual(shown);
   });
 
-  test('hides every occurrence of secrets that start alike, and nothing else', () => {
+  test('finds every occurrence of spellings that start alike, and nothing else', () => {
     const word = (minLength, maxLength) =>
       fc.string({ unit: fc.constantFrom('~', '~', '~', 'b'), minLength, maxLength, size: 'max' });
     const property = fc.property(fc.array(word(6, 30), { minLength: 1 }), word(0, 20), (secrets, filler) => {
@@ -78,15 +87,56 @@ describe('the masker', () => {
       for (const secret of secrets) {
         for (const at of expected.keys()) if (text.startsWith(secret, at)) expected.fill('*', at, at + secret.length);
       }
-      expect(new Masker(secretsOf(...secrets)).text(text, ({ length }) => '*'.repeat(length))).toBe(expected.join(''));
+      const set = new StringSet();
+      for (const secret of secrets) set.add(secret);
+      expect(replaceRanges(text, set.find(text), ({ length }) => '*'.repeat(length))).toBe(expected.join(''));
     });
     fc.assert(property, { seed: 1 });
   });
 
-  test('masks a large file whole, in base64, and by its escaped lines', () => {
-    const file = `${'filler\n'.repeat(10_000)}pw="a b"\nx`;
-    const masker = new Masker(secretsOf(file));
-    expect([file, btoa(file), 'pw=\\"a b\\"'].map((text) => masker.text(text))).toEqual(Array(3).fill('********'));
+  test('masks the lines of a large file, also when they are escaped or in base64', () => {
+    const rows = Array.from({ length: 10_000 }, (_, i) => `row("Zoë ${i}", ${i * 7919}, "/${i * 104_729}");\n`);
+    const file = Buffer.from(`${rows.join('')}short 1\n`);
+    const secrets = new Secrets();
+    secrets.addFile(file);
+    const masker = new Masker(secrets);
+    const row = rows[5000];
+    const forms = [file.toString(), JSON.stringify(row).replace('ë', '\\u00eb'), encodeURIComponent(row), 'short 1'];
+    for (const form of [...forms, file.toString('base64').replace(/.{76}/g, '$&\n')]) {
+      expect(masker.text(form)).not.toMatch(/row|Zo|\d{3}|short|\w{8}/);
+    }
+    expect(masker.text('a row of Zoë, short 12')).toBe('a row of Zoë, short 12');
+  });
+
+  test('masks a large binary file in base64', () => {
+    const [file, other] = [1, 2].map((seed) =>
+      createHash('shake256', { outputLength: 2 << 20 })
+        .update(`${seed}`)
+        .digest(),
+    );
+    const secrets = new Secrets();
+    secrets.addFile(file);
+    const masker = new Masker(secrets);
+    expect(masker.text(file.toString('base64'))).toMatch(/^\*{8}$/);
+    expect(masker.find(other.toString('base64', 0, 100_000))).toEqual([]);
+  });
+
+  test('masks a passphrase wherever it is folded or split, in text, in a list and in live output', () => {
+    const words = fc.array(fc.stringMatching(/^[x-z][x-z\d]{2,7}$/), { minLength: 2, maxLength: 6 });
+    const gaps = fc.array(fc.constantFrom(' ', '\n  ', '\\\n  \\ ', '\n# ', '", "', '\\n'), { minLength: 6 });
+    const property = fc.property(words, gaps, (phrase, between) => {
+      const text = `a: ${phrase.map((word, i) => word + between[i]).join('')}\nb: c\n`;
+      const { bus, events } = listen(secretsOf(phrase.join(' ')));
+      for (const line of text.split(/(?<=\n)/))
+        bus.emit({ type: 'output', task, host: 'a', stream: 'stdout', text: line });
+      bus.emit(result({ stdout: text, stdout_lines: text.split('\n'), cmd: ['echo', ...phrase, 'done'] }));
+      const shown = toPlain(events.pop().result);
+      expect(shown.cmd).toEqual(['echo', ...phrase.map(() => '********'), 'done']);
+      for (const output of [shown.stdout, shown.stdout_lines.join('\n'), events.map((event) => event.text).join('')]) {
+        expect(output).toMatch(/^a: [^x-z\d]*\nb: c\n$/);
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
   test('learns secrets that are added after it was used', () => {
@@ -127,7 +177,7 @@ describe('the bus', () => {
 
   test('masks a source excerpt and keeps its position', () => {
     const { bus, events } = listen(secretsOf('hunter2222'));
-    const span = { file: { path: 'f.yml', text: 'a: 1\npw: hunter2222 oops\n' }, start: 20, end: 24 };
+    const span = { file: { path: 'f.yml', text: 'a: 1\nab: hunter2222 oops\n' }, start: 20, end: 24 };
     bus.emit({
       type: 'diagnostic',
       diagnostic: { severity: 'error', code: 'x', summary: 'bad', span, hint: 'drop it' },
@@ -135,7 +185,7 @@ describe('the bus', () => {
     expect(renderDiagnostic(events[0].diagnostic).split('\n')).toEqual([
       '[ERROR]: bad',
       'Origin: f.yml:2:16',
-      '   2 | pw: ********** oops',
+      '   2 | ab: ********** oops',
       '     |                ^^^^ drop it',
     ]);
   });

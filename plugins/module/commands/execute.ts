@@ -36,8 +36,8 @@ type Args = Parsed<typeof executionOptions>;
 
 /** Python's errno for each way that a program can fail to start, which Ansible registers as `rc`. */
 const UNSTARTED = {
-  missing: { errno: 2, advice: 'was not found on the host, or the interpreter in its #! line was not' },
-  denied: { errno: 13, advice: 'is not executable' },
+  missing: { errno: 2, advice: 'No such file or directory (the program, or the interpreter in its #! line)' },
+  denied: { errno: 13, advice: 'Permission denied (it is not executable)' },
 };
 const NO_DIRECTORY_RC = 3;
 
@@ -82,7 +82,7 @@ function notStarted(why: NonNullable<Reply['unstarted']>, argv: string[], { chdi
     return new ModuleFailure('Unable to change directory before execution.', { ...notRun, rc: null }, hint);
   }
   const fields = { rc: UNSTARTED[why].errno, stdout: '', stderr: '', cmd: argv.map(shellQuote).join(' ') };
-  return new ModuleFailure('Error executing command.', fields, `${argv[0]} ${UNSTARTED[why].advice}`);
+  return new ModuleFailure('Error executing command.', fields, `${argv[0]}: ${UNSTARTED[why].advice}`);
 }
 
 /**

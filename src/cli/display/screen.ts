@@ -1,8 +1,10 @@
 import type { Settings } from '../../config/settings.ts';
-import { maskDiagnostic } from '../../executor/events/mask-event.ts';
-import { Masker } from '../../executor/events/masker.ts';
+import { maskDiagnostic } from '../../executor/masking/mask-diagnostic.ts';
+import { MASK, Masker } from '../../executor/masking/masker.ts';
+import { replaceRanges } from '../../executor/masking/ranges.ts';
 import type { Display, PrintOptions, Styled, Tone } from '../../plugin/callback.ts';
 import { type Diagnostic, diagnosticKey, messageOf } from '../../values/diagnostic.ts';
+import { isPlainWords, type Range } from '../../values/password-names.ts';
 import { renderDiagnostic } from '../../values/render-diagnostic.ts';
 import type { Secrets } from '../../values/secrets.ts';
 import { escapeControls, escapeWorkflowCommands } from './escape.ts';
@@ -49,7 +51,7 @@ export class Screen implements Display {
 
   /** Events arrive masked. This covers the rest: errors that end a run, and what `debug` would put in the log. */
   hide(secrets: Secrets | undefined): void {
-    this.#masker = secrets && new Masker(secrets);
+    this.#masker = secrets && Masker.of(secrets);
   }
 
   get hidesSecrets(): boolean {
@@ -62,7 +64,7 @@ export class Screen implements Display {
 
   print(message: string | readonly Styled[], { tone, stderr = false, only }: PrintOptions = {}): void {
     const plain = typeof message === 'string' ? message : message.map(({ text }) => text).join('');
-    if (only !== 'screen') this.#log?.add(escapeControls(this.mask(plain)), 'INFO');
+    if (only !== 'screen') this.#log?.add(escapeControls(this.#maskPrinted(plain)), 'INFO');
     if (only === 'log') return;
     const palette = stderr && !this.#colorsStderr ? undefined : this.#palette;
     const text = palette ? this.#paint(palette, message, tone) : this.#escape(plain);
@@ -118,6 +120,19 @@ export class Screen implements Display {
     this.#stdout.flush();
     this.#log?.writer.flush();
     return this.#stdout.failure ?? this.#log?.writer.failure;
+  }
+
+  /** Text that a callback printed, in which the names of JSON's fields must stay as they are. */
+  #maskPrinted(text: string): string {
+    const masker = this.#masker;
+    if (!masker) return text;
+    const isFieldName = ([start, end]: Range) =>
+      isPlainWords(text.slice(start, end)) && /^[\w.]*":/.test(text.slice(end));
+    return replaceRanges(
+      text,
+      masker.find(text).filter((range) => !isFieldName(range)),
+      () => MASK,
+    );
   }
 
   #paint(palette: Palette, message: string | readonly Styled[], usual: Tone | undefined): string {

@@ -35,14 +35,12 @@ export type RunFlags = FlagValues<typeof RUN_FLAGS>;
 
 /** The options that say which project, hosts and variables are meant. */
 export function projectOptions(flags: RunFlags, io: Io) {
-  const { limit, extraVars, showSecrets } = flags;
-  if (showSecrets) io.display.hide(undefined);
+  const { limit, extraVars } = flags;
   return {
     settings: settingsAmong(flags),
     terminal: io.terminal,
     secrets: io.secrets,
     display: io.display,
-    showSecrets,
     limit,
     extraVars,
   };

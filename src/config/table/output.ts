@@ -53,6 +53,7 @@ export const OUTPUT = {
     name: 'MAX_FILE_SIZE_FOR_DIFF',
     doc: 'Files of more bytes than this get no diff.',
   },
+  showSecrets: { type: 'bool', default: false, doc: 'Secrets are not masked, as with `--show-secrets`.' },
   progress: { type: 'bool', default: true, doc: 'On a terminal, a status line shows what the run is waiting for.' },
   logPath: { type: 'path', name: 'DEFAULT_LOG_PATH', doc: 'A file that output is appended to.' },
   logVerbosity: { type: 'int', doc: "The verbosity of that log, when it should be higher than the screen's." },

@@ -1,9 +1,10 @@
 import type { Emit, RunEvent } from '../../plugin/events.ts';
-import { type Diagnostic, diagnosticKey } from '../../values/diagnostic.ts';
-import { Secrets } from '../../values/secrets.ts';
-import { LiveLines } from './live-lines.ts';
-import { maskEvent, revealDebug } from './mask-event.ts';
-import { Masker } from './masker.ts';
+import { type Diagnostic, diagnosticKey, FettleError } from '../../values/diagnostic.ts';
+import type { Secrets } from '../../values/secrets.ts';
+import { LiveLines } from '../masking/live-lines.ts';
+import { maskDiagnostic } from '../masking/mask-diagnostic.ts';
+import { maskEvent, revealDebug } from '../masking/mask-event.ts';
+import { Masker } from '../masking/masker.ts';
 
 export interface Subscription {
   /** Receive unmasked what a `debug` task was asked to print. */
@@ -14,15 +15,26 @@ export interface Subscription {
 
 /** Carries a run's events to its listeners, and is the one place where their secrets are masked. */
 export class EventBus {
-  readonly #masker: Masker;
+  #masker: Masker | undefined;
   readonly #subscribers: (Subscription & { listener: Emit })[] = [];
   readonly #reported = new Set<string>();
   /** Messages from before the run began, kept for listeners that could not subscribe yet. */
   #early: RunEvent[] | undefined = [];
   #liveLines: LiveLines | undefined;
 
-  constructor({ secrets, showSecrets = false }: { secrets: Secrets; showSecrets?: boolean }) {
-    this.#masker = new Masker(showSecrets ? new Secrets() : secrets);
+  constructor({ secrets }: { secrets: Secrets }) {
+    this.#masker = Masker.of(secrets);
+  }
+
+  /** Turns masking off. */
+  showSecrets(): void {
+    this.#masker = undefined;
+  }
+
+  /** An error that ends the run, as a caller may see it. */
+  masked(error: unknown): unknown {
+    if (!this.#masker || !(error instanceof FettleError)) return error;
+    return new FettleError(maskDiagnostic(error.diagnostic, this.#masker), error.exitCode);
   }
 
   readonly emit: Emit = (event) => {
@@ -61,7 +73,9 @@ export class EventBus {
   }
 
   #mask(event: RunEvent): RunEvent {
-    return this.#masker.isIdle ? event : maskEvent(event, this.#masker);
+    const masker = this.#masker;
+    const quotesSource = event.type === 'diagnostic' || ('error' in event && event.error !== undefined);
+    return masker && (quotesSource || !masker.secrets.isEmpty) ? maskEvent(event, masker) : event;
   }
 
   #isRepeat(diagnostic: Diagnostic): boolean {

@@ -205,8 +205,9 @@ export class ItemExecutor {
   async #finish(): Promise<Execution> {
     const execution = this.#execution;
     const { settings } = this.job.run.project;
-    const { span, lineage } = this.job.task;
+    const { span, lineage, invocation } = this.job.task;
     execution.settleFailure(span);
+    execution.writtenArgs = invocation.args;
     execution.noLog ||= lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
     if (execution.noLog) execution.inclusions = execution.inclusions.map((one) => ({ ...one, label: HIDDEN_LABEL }));
     const { status } = execution;

@@ -9,6 +9,7 @@ import { str } from '../../values/repr.ts';
 import { splitLines } from '../../values/strings.ts';
 import { bytesToText } from '../../values/text.ts';
 import type { Dict, Value } from '../../values/value.ts';
+import { withoutValues } from './no-log.ts';
 
 /** Variables or facts that a task set. They are kept once the whole task has succeeded. */
 export interface Assignment {
@@ -38,6 +39,8 @@ export class Execution {
   /** Its retries ran out, but `failed_when` is false. As in Ansible, only the registered result says it failed. */
   excused = false;
   noLog = false;
+  /** Under no_log, a failure may name a program or path from these. */
+  writtenArgs: Dict | undefined;
   unpredictable = false;
   delegatedTo: string | undefined;
   delegateAddress: string | undefined;
@@ -101,7 +104,7 @@ export class Execution {
       diffs,
     } as const;
     if (!this.noLog) return event;
-    const hidden = error && { severity: error.severity, code: error.code, summary: HIDDEN_ERROR, span: error.span };
+    const hidden = error && withoutValues(error, result, this.writtenArgs);
     return { ...event, result: censor(result), error: hidden, show: undefined, diffs: undefined };
   }
 }
@@ -117,7 +120,6 @@ export const NO_TRACEBACK = '(traceback unavailable)';
 /** A `rescue` reads `ansible_failed_result.msg` whatever failed. */
 const NO_REASON = 'Task failed: Action failed: Unknown error.';
 export const HIDDEN_LABEL = '(censored due to no_log)';
-const HIDDEN_ERROR = 'the task failed; no_log hides why';
 const HIDDEN_RESULT = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
 export function censor(result: Dict): Dict {

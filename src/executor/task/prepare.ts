@@ -45,6 +45,7 @@ export function prepareCall(
   const keywords = constantKeywords.get(job.task) ?? renderKeywords(job, templar);
   const defaults = defaultsFor(callee.name, job, templar);
   const args = renderArguments(job, templar, { defaults, expressions: callee.expressions });
+  job.run.project.secrets.addPasswordVariables(args);
   return { ...keywords, callee, args, delegate, environment: renderEnvironment(job, templar) };
 }
 

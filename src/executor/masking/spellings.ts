@@ -1,26 +1,37 @@
 import { SHORTEST_SECRET } from '../../values/secrets.ts';
 import { textToBytes } from '../../values/text.ts';
+import { lettersOf } from './letters.ts';
 
 const XML_ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
-/** A longer secret is a file. Escaping all of it in every way would take seconds and gigabytes. */
-const LONGEST_VALUE = 1 << 16;
+/** Fewer letters would be found by chance, across the words of other text. */
+const FEWEST_LETTERS = { phrase: SHORTEST_SECRET, word: 12, line: 20 };
 
-/** The forms that a secret takes on its way to the output: trimmed, split into lines, escaped, quoted or encoded. */
-export function spellingsOf(secret: string): Set<string> {
-  const pieces = new Set([secret.trim(), ...secret.split(/[\r\n]+/).map((line) => line.trim())]);
-  const long = [...pieces].filter((piece) => piece.length >= SHORTEST_SECRET);
-  const written = long.length > 0 ? long : [secret];
-  const isFile = secret.length > LONGEST_VALUE;
-  const mayBeEscaped = (piece: string) => !/^[\w.-]+$/.test(piece) && (!isFile || isLineOfText(piece));
-  return new Set([
-    ...written.flatMap((piece) => (mayBeEscaped(piece) ? escapesOf(piece) : piece)),
-    ...base64Of(written[0] ?? secret),
-  ]);
+export interface Spellings {
+  /** Trimmed, split into lines or words, escaped, quoted or encoded. */
+  readonly exact: readonly string[];
+  /** Those that a fold or a split could break up, and that can be told by their letters alone. */
+  readonly breakable: readonly string[];
 }
 
-/** A lone surrogate stands for a byte that is not UTF-8. */
-const isLineOfText = (piece: string) => !/[\0\r\n\p{Surrogate}]/u.test(piece);
+/** The forms that a secret takes on its way to the output. */
+export function spellingsOf(secret: string): Spellings {
+  const whole = secret.trim().length >= SHORTEST_SECRET ? secret.trim() : secret;
+  const lines = /[\r\n]/.test(whole) ? whole.split(/[\r\n]+/).map((line) => line.trim()) : [];
+  const pieces = [whole, ...lines.filter((line) => line.length >= SHORTEST_SECRET)];
+  const encoded = base64Of(whole);
+  const asArguments = whole.replace(/\s+/g, '\n');
+  const exact = [...pieces.flatMap((piece) => (/^[\w.-]+$/.test(piece) ? piece : escapesOf(piece))), ...encoded];
+  const having = (fewest: number, texts: string[]) => texts.filter((text) => lettersOf(text).length >= fewest);
+  return {
+    exact: asArguments.length >= SHORTEST_SECRET ? [...exact, asArguments] : exact,
+    breakable: [
+      ...having(/[\s"'\\]/.test(whole) ? FEWEST_LETTERS.phrase : FEWEST_LETTERS.word, [whole]),
+      ...having(FEWEST_LETTERS.line, lines),
+      ...having(FEWEST_LETTERS.phrase, encoded),
+    ],
+  };
+}
 
 function escapesOf(text: string): string[] {
   const json = JSON.stringify(text).slice(1, -1);

@@ -1,10 +1,11 @@
+import type { Range } from '../../values/password-names.ts';
 import { isDict, type Value } from '../../values/value.ts';
 
 /** It differs from the usual mask, so that the diff still shows the line as changed. */
 const OLD_MASK = '********(old)';
 
 /** Gives the ranges of the known secrets in a text. */
-type Find = (text: string) => readonly (readonly [start: number, end: number])[];
+type Find = (text: string) => readonly Range[];
 
 /** The old side of a diff, without whatever stood where the new side has a secret. */
 export function withoutOldSecrets(before: Value, after: Value, find: Find): Value {

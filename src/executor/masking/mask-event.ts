@@ -1,11 +1,12 @@
 import { isBuiltinAction } from '../../plugin/callback.ts';
 import type { Diff, Outcome, RunEvent, TaskInfo } from '../../plugin/events.ts';
 import { asWritten } from '../../values/deferred.ts';
-import type { Diagnostic, SourceFile, Span } from '../../values/diagnostic.ts';
 import { type Dict, isDict, isList } from '../../values/value.ts';
+import { maskDiagnostic, maskSpan } from './mask-diagnostic.ts';
+import { maskDict, maskReplaced, maskResult, maskValue } from './mask-value.ts';
 import type { Masker } from './masker.ts';
 
-/** The event without its secrets. Names of hosts and of a result's own fields stay as they are. */
+/** The event without its secrets. Names of hosts, modules and fields stay as they are. */
 export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
   switch (event.type) {
     case 'play-start':
@@ -14,19 +15,17 @@ export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
         play: { ...event.play, name: masker.text(event.play.name), span: maskSpan(event.play.span, masker) },
       };
     case 'task-start':
-    case 'host-start': {
-      const task = masker.once(event.task, maskTask);
-      return task === event.task ? event : { ...event, task };
-    }
+    case 'host-start':
+      return { ...event, task: masker.once(event.task, maskTask) };
     case 'result':
       return maskOutcome(event, masker);
     case 'item-result':
-      return { ...maskOutcome(event, masker), label: masker.value(event.label) };
+      return maskOutcome(event, masker, { label: maskValue(event.label, masker, 'data') });
     case 'retry':
     case 'async':
       return maskOutcome(event, masker);
     case 'include': {
-      const label = event.label === undefined ? undefined : masker.value(event.label);
+      const label = event.label === undefined ? undefined : maskValue(event.label, masker, 'data');
       return { ...event, task: masker.once(event.task, maskTask), source: masker.text(event.source), label };
     }
     case 'notify':
@@ -38,7 +37,9 @@ export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
     case 'log':
       return { ...event, message: masker.text(event.message) };
     case 'stats': {
-      const custom = new Map(Array.from(event.stats.custom, ([host, data]) => [host, masker.dict(data)]));
+      const custom = new Map(
+        Array.from(event.stats.custom, ([host, data]) => [host, maskDict(data, masker, 'variables')]),
+      );
       return { ...event, stats: { ...event.stats, custom } };
     }
     case 'playbook-start':
@@ -73,52 +74,51 @@ function withAskedFor(masked: Dict, original: Dict): Dict {
   const [item, index] = [original.get('ansible_loop_var'), original.get('ansible_index_var')];
   const keys = [...original.keys()].filter((key) => key !== item && key !== index && !BOOKKEEPING.test(String(key)));
   const asked = original.has('msg') ? 'msg' : (keys[0] ?? item);
-  return asked === undefined ? masked : new Map(masked).set(asked, original.get(asked) ?? null);
+  if (asked === undefined) return masked;
+  // By place, since an expression that is the key may have been masked too.
+  const place = [...original.keys()].indexOf(asked);
+  return new Map([...masked].with(place, [asked, original.get(asked) ?? null]));
 }
 
-export function maskDiagnostic(diagnostic: Diagnostic, masker: Masker): Diagnostic {
-  const { summary, hint, span, related } = diagnostic;
-  return {
-    ...diagnostic,
-    summary: masker.text(summary),
-    hint: hint && masker.text(hint),
-    span: maskSpan(span, masker),
-    related: related?.map((step) => ({ summary: masker.text(step.summary), span: maskSpan(step.span, masker) })),
-  };
-}
-
-function maskOutcome<Event extends Omit<Outcome, 'status'>>(event: Event, masker: Masker): Event {
-  const { result, delegatedTo, error, diffs } = event;
-  const task = masker.once(event.task, maskTask);
-  if (task === event.task && !delegatedTo && !error && !diffs && !masker.finds(result)) return event;
+/** A result is masked when it is first read. Most are never printed, and some are very large. */
+function maskOutcome<Event extends Omit<Outcome, 'status'>>(event: Event, masker: Masker, more?: object): Event {
+  const { task, result, delegatedTo, delegateAddress, error, diffs } = event;
+  if (error || diffs) masker.secrets.openAll();
+  let masked: Dict | undefined;
   return {
     ...event,
-    task,
-    result: maskFields(result, masker),
+    ...more,
+    task: masker.once(task, maskTask),
+    get result() {
+      masked ??= maskResult(
+        result,
+        masker,
+        isBuiltinAction(task.action, 'set_fact', 'include_vars') ? 'variables' : 'fields',
+      );
+      return masked;
+    },
     delegatedTo: delegatedTo && masker.text(delegatedTo),
-    delegateAddress: event.delegateAddress && masker.text(event.delegateAddress),
+    delegateAddress: delegateAddress && masker.text(delegateAddress),
     error: error && maskDiagnostic(error, masker),
     diffs: diffs?.map((diff) => maskDiff(diff, masker)),
   };
 }
 
-function maskFields(result: Dict, masker: Masker): Dict {
-  const masked: Dict = new Map();
-  for (const [key, value] of result) masked.set(key, masker.value(value));
-  return masked;
-}
-
 function maskTask(task: TaskInfo, masker: Masker): TaskInfo {
-  const { name, args } = task;
-  const span = maskSpan(task.span, masker);
-  if (span === task.span && !masker.finds(name) && !(args && masker.finds(asWritten(args)))) return task;
-  return { ...task, name: masker.text(name), args: args && maskFields(asWritten(args), masker), span };
+  const { name, action, role, args } = task;
+  const isUnnamed = name === action || name === `${role} : ${action}`;
+  return {
+    ...task,
+    name: isUnnamed ? name : masker.text(name),
+    args: args && maskDict(asWritten(args), masker, 'variables'),
+    span: maskSpan(task.span, masker),
+  };
 }
 
 function maskDiff(diff: Diff, masker: Masker): Diff {
   const text = (part: string | undefined) => part && masker.text(part);
-  const side = (part: string | Dict | undefined) => (isDict(part) ? masker.dict(part) : text(part));
-  const [before, after] = [diff.before && masker.replaced(diff.before, diff.after ?? ''), side(diff.after)];
+  const side = (part: string | Dict | undefined) => (isDict(part) ? maskDict(part, masker, 'fields') : text(part));
+  const [before, after] = [diff.before && maskReplaced(diff.before, diff.after ?? '', masker), side(diff.after)];
   const onlySecretsDiffer = before === after && diff.before !== diff.after;
   return {
     before,
@@ -127,15 +127,4 @@ function maskDiff(diff: Diff, masker: Masker): Diff {
     afterHeader: text(diff.afterHeader),
     prepared: onlySecretsDiffer ? 'diff skipped: only secret values differ\n' : text(diff.prepared),
   };
-}
-
-function maskSpan(span: Span | undefined, masker: Masker): Span | undefined {
-  const file = span && masker.once(span.file, maskFile);
-  return span && file && file !== span.file ? { ...span, file } : span;
-}
-
-/** Character for character, so that positions in it hold. */
-function maskFile(file: SourceFile, masker: Masker): SourceFile {
-  const text = masker.text(file.text, (secret) => secret.replace(/[^\r\n]/g, '*'));
-  return text === file.text ? file : { ...file, text };
 }
