@@ -25,16 +25,21 @@ export class Machine {
     private readonly root = '',
   ) {}
 
-  /** A new throwaway root, which lasts until `stop`. */
-  static async throwaway() {
-    const holder = spawn(THROWAWAY_ROOT, ['sh', '-c', 'echo; exec cat'], {
+  /**
+   * A new throwaway root, which lasts until `stop`. `boot` is silent shell code that runs first. With `ownCgroup`, it
+   * and its daemons are in a control group that goes with the machine.
+   */
+  static async throwaway({ boot = '', ownCgroup = false } = {}) {
+    const holder = spawn(THROWAWAY_ROOT, ['sh', '-ec', `${boot}\necho; exec cat`], {
       cwd: '/',
+      env: { ...process.env, OWN_CGROUP: ownCgroup ? '1' : '' },
       stdio: ['pipe', 'pipe', 'inherit'],
     });
-    await once(holder.stdout, 'data');
+    const [greeting] = await Promise.race([once(holder.stdout, 'data'), once(holder.stdout, 'end')]);
+    if (!greeting) throw new Error('the throwaway root did not start');
     const childOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim();
     const init = childOf(childOf(holder.pid));
-    const namespaces = ['--mount', '--uts', '--ipc', '--net', '--pid'];
+    const namespaces = ['--mount', '--uts', '--ipc', '--net', '--pid', '--cgroup'];
     const machine = new Machine(['nsenter', '-t', init, ...namespaces, '--root', '--wd'], `/proc/${init}/root`);
     machine.stop = async () => {
       holder.stdin.end();
