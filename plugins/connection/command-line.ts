@@ -1,10 +1,5 @@
 import { type Connection, type Controller, type ProcessOptions, processChannel } from 'fettle/plugin';
-
-/** Node cannot make a terminal, but script(1) can. It has $SHELL read the command. */
-function onTerminal(line: string): string[] {
-  if (process.platform !== 'linux') return ['script', '-q', '/dev/null', '/bin/sh', '-c', line];
-  return ['env', 'SHELL=/bin/sh', 'script', '-qec', line, '/dev/null'];
-}
+import { onTerminal } from './on-terminal.ts';
 
 /** A connection that is only a command line: `prefix`, followed by the command to run on the host. */
 export function commandLineConnection(
