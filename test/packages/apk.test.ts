@@ -7,8 +7,10 @@ import { runTask } from '../support/module.ts';
 
 /** Debian has no apk, so this pins only the commands that are sent. `chosen` and `dependency` are installed. */
 const RECORDER = `#!/bin/sh
-if [ "$1" = info ]; then shift 2; for name; do [ "$name" = chosen ] || [ "$name" = dependency ] || exit 1; done; exit; fi
-echo "$@" >>"\${0%/*}/log"`;
+if [ "$1" = info ]; then
+  shift 2; for name; do case $name in chosen | dependency) ! grep -q "^del .*$name" "\${0%/*}/log" || exit 1;; *) exit 1; esac; done; exit
+fi
+echo "$@" >>"\${0%/*}/log"; echo 'OK: 5 MiB in 2 packages'`;
 
 test.each([
   ['runs nothing for what is there', { name: 'chosen' }, false, ''],
@@ -31,6 +33,20 @@ test.each([
   const host = localHost({ env: { PATH: `${folder}:${process.env.PATH}` } });
   await runTask(apk, { world: `${folder}/world`, ...args }, { host, check });
   expect(readFileSync(`${folder}/log`, 'utf8').trim()).toBe(commands);
+});
+
+test.each([
+  [
+    'a database that it cannot read',
+    'echo "ERROR: Unable to read database" >&2; exit 1',
+    { name: 'a', state: 'absent' },
+    'Unable to read',
+  ],
+  ['a package that stays', 'echo "OK: 5 MiB in 2 packages"', { name: 'a', state: 'absent' }, 'failed to remove a'],
+  ['an upgrade that says nothing', ':', { upgrade: true }, 'the answer of apk'],
+])('apk fails on %s', async (_, code, args, message) => {
+  const host = localHost({ env: { PATH: `${scratch({ apk: `#!/bin/sh\n${code}` })}:${process.env.PATH}` } });
+  await expect(runTask(apk, args, { host })).rejects.toThrow(message);
 });
 
 test('apk names the packages that changed', async () => {

@@ -68,6 +68,35 @@ describeWith({ packages: ['python3-pip', 'python3-venv', 'zip'] }, 'pip', () => 
     expect(result.changed, "an older Python's packages do not count").toBe(true);
   });
 
+  test('brings back a dependency, and sees that whatever pip.conf says', async () => {
+    const { folder, host, watch, common } = project();
+    const run = (args, on = host) => runTask(pip, { ...common, ...args }, { host: on });
+    await run({ name: 'zz-app' });
+    execFileSync('sh', ['-c', 'rm -r env/lib/*/site-packages/zz_lib*; printf "[global]\\nquiet = 1\\n" >pip.conf'], {
+      cwd: folder,
+    });
+    const environment = { ...Object.fromEntries(host.environment), PIP_CONFIG_FILE: `${folder}/pip.conf` };
+    expect(await run({ name: 'zz-app' }, localHost({ environment }))).toMatchObject({ changed: true });
+    expect(watch()).toBe('zz_app-1.0,zz_lib-1.0');
+    const before = host.roundTrips;
+    await run({ name: 'zz-app' });
+    expect(host.roundTrips - before).toBe(1);
+  });
+
+  test.each([
+    ['says nothing', 'exit 0', { name: 'a' }, 'the answer of pip'],
+    ['cannot list', '[ "$1" != freeze ]', { name: 'a', extra_args: '-q' }, "freeze --all' failed"],
+    [
+      'leaves a package',
+      `echo "Can't uninstall 'a'. No files were found to uninstall."`,
+      { name: 'a', state: 'absent' },
+      "Can't uninstall",
+    ],
+  ])('fails with a pip that %s', async (_, code, args, message) => {
+    const executable = `${scratch({ pip: `#!/bin/sh\n${code}` })}/pip`;
+    await expect(runTask(pip, { ...args, executable })).rejects.toThrow(message);
+  });
+
   test("looks at the host's Python without starting pip", async () => {
     const { host } = project();
     const templar = { settle: (work) => work(), variable: () => '/usr/bin/python3' };

@@ -4,10 +4,12 @@ import {
   defineOptions,
   ModuleFailure,
   type ModuleResult,
+  type ReadOnlyHost,
   sh,
   type TaskContext,
 } from 'fettle/plugin';
 import { flagsOf } from '../shared/index.ts';
+import { notUnderstood } from '../shared/not-understood.ts';
 import { off } from '../shared/specs.ts';
 import { cleanNames, commandFailure, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
 
@@ -52,24 +54,32 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
 
 const bareName = (spec: string) => spec.replace(/[@<>=~].*/, '');
 
-/** The specs that an installed package satisfies, and those that were asked for by name. */
-async function readRecords(names: readonly string[], { world }: Args, { host }: TaskContext) {
-  const [chosen, ...replies] = await Promise.all([
-    host.probe(sh`while read -r line; do printf '%s\n' $line; done <${world}`),
-    host.probe(sh`exec apk info --installed ${names}`),
-  ]);
-  if (replies[0].rc === NOT_FOUND_RC) throw missingProgram('apk', 'apk');
-  // apk prints the providers' names, so they cannot be matched with the specs: when one fails, each is asked for.
-  const isInstalled = async (name: string) =>
-    replies[0].rc === 0 || (await host.probe(sh`exec apk info --installed ${name}`)).rc === 0;
-  const answers = await Promise.all(names.map(isInstalled));
-  return { installed: names.filter((_, i) => answers[i]), chosen: linesOf(chosen.stdout.toString()).map(bareName) };
+/** The exit code is the number of specs that nothing satisfies. A database that cannot be read gives one too. */
+async function areInstalled(specs: readonly string[], host: ReadOnlyHost): Promise<boolean> {
+  const reply = await host.probe(sh`exec apk info --installed ${specs}`);
+  if (reply.rc === NOT_FOUND_RC) throw missingProgram('apk', 'apk');
+  const complaints = linesOf(reply.stderr.toString()).filter((line) => !line.startsWith('WARNING: '));
+  if (reply.rc > specs.length || (reply.rc !== 0 && complaints.length > 0)) {
+    throw commandFailure({ argv: ['apk', 'info', '--installed', ...specs] }, reply);
+  }
+  return reply.rc === 0;
+}
+
+/** apk prints the providers' names, so they cannot be matched with the specs: when one fails, each is asked for. */
+async function installedOf(specs: readonly string[], host: ReadOnlyHost): Promise<readonly string[]> {
+  if (specs.length === 0 || (await areInstalled(specs, host))) return specs;
+  const answers = specs.length > 1 ? await Promise.all(specs.map((spec) => areInstalled([spec], host))) : [];
+  return specs.filter((_, i) => answers[i]);
 }
 
 async function install(names: readonly string[], args: Args, context: TaskContext): Promise<ModuleResult> {
   const unchanged = { changed: false, msg: 'package(s) already installed' };
   if (names.length === 0) return unchanged;
-  const { installed, chosen } = await readRecords(names, args, context);
+  const [world, installed] = await Promise.all([
+    context.host.probe(sh`while read -r line; do printf '%s\n' $line; done <${args.world}`),
+    installedOf(names, context.host),
+  ]);
+  const chosen = linesOf(world.stdout.toString()).map(bareName);
   const missing = names.filter((name) => !installed.includes(name) || !chosen.includes(bareName(name)));
   const due = args.state === 'latest' ? names : missing;
   if (due.length === 0) return unchanged;
@@ -80,11 +90,14 @@ async function install(names: readonly string[], args: Args, context: TaskContex
 }
 
 async function remove(names: readonly string[], args: Args, context: TaskContext): Promise<ModuleResult> {
-  const { installed } = names.length > 0 ? await readRecords(names, args, context) : { installed: [] };
+  const installed = await installedOf(names, context.host);
   if (installed.length === 0) return { changed: false, msg: 'package(s) already removed' };
   const outcome = await apk(['del', '--purge', ...installed.map(bareName)], args, context);
   // apk succeeds even when other packages need one and it stays.
-  if (outcome.stdout.includes('not removed due to')) {
+  const stays = context.check
+    ? outcome.stdout.includes('not removed due to')
+    : (await installedOf(installed, context.host)).length > 0;
+  if (stays) {
     throw new ModuleFailure(`failed to remove ${installed.join(' ')} package(s)`, outcome);
   }
   return { ...outcome, changed: true, msg: `removed ${installed.join(' ')} package(s)` };
@@ -102,6 +115,8 @@ async function apk(words: readonly string[], args: Args, { host, check }: TaskCo
   const output = outputOf(reply);
   const packages = Array.from(output.stdout.matchAll(CHANGE), ([, name = '']) => name);
   if (reply.rc !== 0) throw commandFailure({ argv }, reply, { packages });
+  const isUnderstood = words[0] === 'update' || packages.length > 0 || /^OK: /m.test(output.stdout);
+  if (!isUnderstood) throw notUnderstood('apk', output.stdout + output.stderr);
   return { ...output, packages };
 }
 

@@ -1,4 +1,5 @@
 import { type PlainObject, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { notUnderstood } from '../shared/not-understood.ts';
 import { DpkgDatabase, isUnpacked } from './apt/dpkg.ts';
 import { RpmDatabase } from './rpm/database.ts';
 import { linesOf } from './tools.ts';
@@ -51,6 +52,7 @@ async function listPacman(host: ReadOnlyHost): Promise<Installed[]> {
   const records = (await host.query(sh`exec pacman -Qi`)).split('\n\n').filter((record) => record.trim());
   return records.map((record) => {
     const field = (name: string) => new RegExp(`^${name} +: (.*)`, 'm').exec(record)?.[1] ?? '';
+    if (!field('Name')) throw notUnderstood('pacman', record);
     const provides =
       field('Provides') === 'None'
         ? null

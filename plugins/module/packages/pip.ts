@@ -8,10 +8,12 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { underUmask } from '../network/umask.ts';
+import { notUnderstood } from '../shared/not-understood.ts';
+import { hasDependencies } from './pip/dependencies.ts';
 import { createVirtualenv, type Environment, readEnvironment } from './pip/environment.ts';
 import { type Args, options } from './pip/options.ts';
 import { parseSimple, requirementsOf } from './pip/requirements.ts';
-import { outputOf } from './tools.ts';
+import { commandFailure, outputOf } from './tools.ts';
 
 const VERBS = {
   present: ['install'],
@@ -63,15 +65,16 @@ function wordsOf(requirements: readonly string[], args: Args): string[] {
   return [...VERBS[args.state], ...extra, ...targets, ...(args.requirements ? ['-r', args.requirements] : [])];
 }
 
-/** What pip would print, if the installed packages' names and versions alone show that there is nothing to do. */
-function settledOutput(requirements: readonly string[], { installed }: Environment, args: Args) {
-  if (!installed || args.requirements || args.extra_args || args.editable) return undefined;
+/** What pip would print, if the installed packages' own records show that there is nothing to do. */
+function settledOutput(requirements: readonly string[], { installed, python }: Environment, args: Args) {
+  if (!installed || !python || args.requirements || args.extra_args || args.editable) return undefined;
   const lines = requirements.map((requirement) => {
     const wanted = parseSimple(requirement);
     if (!wanted) return undefined;
     const found = installed.get(wanted.name);
     if (args.state === 'absent' && !found) return `WARNING: Skipping ${requirement} as it is not installed.\n`;
     if (args.state !== 'present' || !found || (wanted.version ?? found.version) !== found.version) return undefined;
+    if (!hasDependencies(wanted.name, installed, python)) return undefined;
     return `Requirement already satisfied: ${requirement} in ${found.folder} (${found.version})\n`;
   });
   if (lines.includes(undefined)) return undefined;
@@ -83,6 +86,8 @@ async function call(argv: readonly string[], args: Args, { host }: TaskContext):
   const env = {
     LC_ALL: 'C.UTF-8',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
+    // What pip prints is read, whatever pip.conf says.
+    PIP_QUIET: '0',
     ...(args.break_system_packages && { PIP_BREAK_SYSTEM_PACKAGES: '1' }),
     ...(args.virtualenv && { PATH: `${args.virtualenv}/bin:${hostEnv.get('PATH')}` }),
   };
@@ -104,17 +109,33 @@ async function runPip(pip: readonly string[], requirements: readonly string[], a
       args.editable ||
       isQuiet(args) ||
       requirements.some((name) => /^(git|hg|svn|bzr)\+/.test(name)));
-  const freeze = async () => (needsList ? String((await call([...pip, 'freeze', '--all'], args, context)).stdout) : '');
-  const before = await freeze();
+  const before = needsList ? await freeze(pip, args, context) : '';
   const reply = await call(cmd, args, context);
   const { stdout, stderr } = outputOf(reply);
-  if (reply.rc !== 0) {
+  // pip succeeds even when it may not remove a package, as one that is outside the environment.
+  if (reply.rc !== 0 || (args.state === 'absent' && /^Can't uninstall /m.test(stdout))) {
     throw new ModuleFailure((stdout && `stdout: ${stdout}`) + (stderr && `\n:stderr: ${stderr}`), { cmd });
   }
   const changed = needsList
-    ? before !== (await freeze())
-    : args.state === 'forcereinstall' || /Successfully (un)?installed/.test(stdout);
+    ? before !== (await freeze(pip, args, context))
+    : args.state === 'forcereinstall' || saysChanged(stdout + stderr);
   return { changed, stdout, stderr };
+}
+
+async function freeze(pip: readonly string[], args: Args, context: TaskContext): Promise<string> {
+  const argv = [...pip, 'freeze', '--all'];
+  const reply = await call(argv, args, context);
+  if (reply.rc !== 0) throw commandFailure({ argv }, reply);
+  return reply.stdout.toString();
+}
+
+const NOTHING_TO_DO =
+  /Requirement already |Skipping .* as it is not installed|is already installed with|Ignoring .*: markers /;
+
+function saysChanged(output: string): boolean {
+  if (/Successfully (un)?installed|^Would install /m.test(output)) return true;
+  if (NOTHING_TO_DO.test(output)) return false;
+  throw notUnderstood('pip', output, 'with extra_args: --quiet, fettle compares the output of pip freeze instead');
 }
 
 const isQuiet = ({ extra_args = '' }: Args) => /(^|\s)(-q+|--quiet)\b/.test(extra_args);
@@ -123,10 +144,14 @@ async function wouldChange(pip: readonly string[], requirements: readonly string
   if (args.state === 'absent') {
     if (args.requirements) return true;
     const names = requirements.map((requirement) => requirement.replace(/[\s<>=!~[;].*/, ''));
-    return (await call([...pip, 'show', ...names], args, context)).rc === 0;
+    const argv = [...pip, 'show', ...names];
+    const reply = await call(argv, args, context);
+    if (reply.rc !== 0 && !reply.stderr.includes('Package(s) not found')) throw commandFailure({ argv }, reply);
+    return reply.rc === 0;
   }
   const trial = await call([...pip, ...wordsOf(requirements, args), '--dry-run'], args, context);
-  if (trial.rc === 0) return isQuiet(args) || /^Would install /m.test(trial.stdout.toString());
+  if (trial.rc === 0)
+    return isQuiet(args) || !NOTHING_TO_DO.test(trial.stdout.toString()) || saysChanged(trial.stdout.toString());
   // pip before 22.2 has no --dry-run, and an earlier task may be about to provide what is missing.
   return true;
 }

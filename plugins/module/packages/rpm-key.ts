@@ -10,7 +10,7 @@ import {
 } from 'fettle/plugin';
 import { readSource } from './downloads.ts';
 import { armor, hasId, type PublicKey, parseKeyId, parseKeys, tryParseKeys } from './openpgp.ts';
-import { missingProgram, NOT_FOUND_RC } from './tools.ts';
+import { checkAnswer } from './rpm/database.ts';
 
 export const options = defineOptions({
   key: { type: 'str', required: true, doc: 'A URL, a file on the host, or the id of a key that rpm has already.' },
@@ -29,12 +29,12 @@ interface State {
 }
 
 async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
-  const [{ rc, stdout }, data] = await Promise.all([
+  const [reply, data] = await Promise.all([
     host.probe(sh`exec rpm -q gpg-pubkey --qf '@%{NAME}-%{VERSION}-%{RELEASE}\n%{DESCRIPTION}\n'`),
     parseKeyId(args.key) ? undefined : readSource(args.key, args.validate_certs, context),
   ]);
-  if (rc === NOT_FOUND_RC) throw missingProgram('rpm', 'rpm_key');
-  const installed = stdout
+  checkAnswer(reply, reply.stdout.includes('@gpg-pubkey-'), 'rpm_key');
+  const installed = reply.stdout
     .toString()
     .split(/^@/m)
     .flatMap((record) => {

@@ -8,6 +8,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { flagsOf } from '../shared/index.ts';
+import { notUnderstood } from '../shared/not-understood.ts';
 import { off, on } from '../shared/specs.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
 import { firstProgram, isGlob, isRpmFile, missingProgram, outputOf } from './tools.ts';
@@ -176,7 +177,7 @@ interface Change {
 
 /** The packages in the lists of zypper's summary, such as <to-install> and <to-remove>. */
 function changesOf(xml: string): Change[] {
-  return [...xml.matchAll(/<to-([a-z-]+)>(.*?)<\/to-\1>/gs)].flatMap(([, action, list = '']) =>
+  const changes = [...xml.matchAll(/<to-([a-z-]+)>(.*?)<\/to-\1>/gs)].flatMap(([, action, list = '']) =>
     Array.from(list.matchAll(/<solvable [^>]*>/g), ([tag]): Change => {
       const attribute = (name: string) => unescapeXml(new RegExp(` ${name}="([^"]*)"`).exec(tag)?.[1] ?? '');
       const [name, old] = [attribute('name'), attribute('edition-old')];
@@ -184,6 +185,10 @@ function changesOf(xml: string): Change[] {
       return { kind: action === 'remove' ? 'removed' : 'installed', text: name };
     }),
   );
+  // zypper ends before its summary when no name needs anything.
+  const isIdle = xml.includes('</stream>') && !/ packages-to-change="[1-9]/.test(xml);
+  if (changes.length === 0 && !isIdle) throw notUnderstood('zypper', xml);
+  return changes;
 }
 
 function describeChanges(changes: readonly Change[]): string {

@@ -1,5 +1,6 @@
 import { ModuleFailure, type PlainObject, type Reply, sh, splitLines, type TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
+import { notUnderstood } from '../../shared/not-understood.ts';
 import { commandFailure, outputOf } from '../tools.ts';
 import type { Args } from './options.ts';
 import { runWhenUnlocked } from './run.ts';
@@ -21,7 +22,8 @@ const emptyDiff = ({ diff }: TaskContext) => (diff ? {} : { diff: {} });
 
 /** The same, for a caller that makes its own diff. */
 export async function runAptGet(words: readonly string[], args: Args, context: TaskContext) {
-  const argv = ['apt-get', '-y', ...settingsOf(args), ...flagsOf({ '--simulate': context.check }), ...words];
+  // A higher level in the host's apt.conf would leave out the totals.
+  const argv = ['apt-get', '-y', '-q=1', ...settingsOf(args), ...flagsOf({ '--simulate': context.check }), ...words];
   const reply = await runGuarded(argv, args, context);
   const output = outputOf(reply);
   if (reply.rc !== 0) {
@@ -29,7 +31,11 @@ export async function runAptGet(words: readonly string[], args: Args, context: T
     const gone = /^Package (\S+) is not available, but is referred to/m.exec(output.stdout)?.[1];
     throw gone ? new ModuleFailure(`No package matching '${gone}' is available`) : commandFailure({ argv }, reply);
   }
-  const changed = TOTALS.test(output.stdout) ? !NOTHING_TO_DO.test(output.stdout) : /^Del /m.test(output.stdout);
+  const isCleaning = words[0] === 'autoclean';
+  if (!(isCleaning ? /^Reading package lists/m : TOTALS).test(output.stdout)) {
+    throw notUnderstood('apt-get', output.stdout);
+  }
+  const changed = isCleaning ? /^Del /m.test(output.stdout) : !NOTHING_TO_DO.test(output.stdout);
   return { changed, ...output, summary: summaryOf(output.stdout) };
 }
 

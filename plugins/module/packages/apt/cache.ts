@@ -30,12 +30,12 @@ export async function isBare(
 type UpdateArgs = Parsed<typeof cacheRetryOptions> & { lock_timeout?: number };
 
 export async function updateCache(args: UpdateArgs, context: TaskContext): Promise<void> {
-  // By default apt-get only warns of a source that it cannot reach.
+  // By default apt-get only warns of a source that it cannot reach, and before version 2.2 it always does.
   const argv = ['apt-get', '-q', '-o', 'APT::Update::Error-Mode=any', 'update'];
   for (let attempt = 1; ; attempt++) {
     const reply = await runWhenUnlocked(argv, args.lock_timeout ?? 60, context);
-    if (reply.rc === 0) return;
     const cause = reply.stderr.toString().trim();
+    if (reply.rc === 0 && !/^W: (Failed to fetch|Some index files failed)/m.test(cause)) return;
     if (/^E: (Could not (get|open) lock|Unable to lock)/m.test(cause)) {
       throw new ModuleFailure(`Failed to lock apt for exclusive operation: ${cause}`);
     }

@@ -1,5 +1,6 @@
-import { type ReadOnlyHost, sh } from 'fettle/plugin';
-import { linesOf, missingProgram, NOT_FOUND_RC } from '../tools.ts';
+import { type ReadOnlyHost, StepFailed, sh } from 'fettle/plugin';
+import { notUnderstood } from '../../shared/not-understood.ts';
+import { linesOf, missingProgram, NOT_FOUND_RC, outputOf } from '../tools.ts';
 import { withoutArchitecture } from './spec.ts';
 
 /** A package that dpkg has a record of. */
@@ -17,6 +18,7 @@ export interface DpkgPackage {
 }
 
 const FORMAT = '${Package}\\t${Architecture}\\t${Version}\\t${Status}\\t${Section}\\t${Provides}\\n';
+const UNKNOWN_NAME_RC = 1;
 
 export class DpkgDatabase {
   private constructor(
@@ -26,14 +28,16 @@ export class DpkgDatabase {
 
   /** The records of the named packages, or of all. One program. */
   static async read(host: ReadOnlyHost, module: string, names?: readonly string[]): Promise<DpkgDatabase> {
-    // dpkg's own record tells the native architecture. Exit code 1 means that a name is unknown.
+    // dpkg's own record tells the native architecture, and that the query worked.
     const wanted = names ? ['dpkg', ...names.map(withoutArchitecture)] : [];
-    const text = await host.query(sh`dpkg-query -W -f ${FORMAT} -- ${wanted} || { rc=$?; [ $rc = 1 ] || exit $rc; }`, {
-      missingRc: NOT_FOUND_RC,
-    });
-    if (text === null) throw missingProgram('dpkg-query', module);
-    const rows = linesOf(text).map((line) => line.split('\t'));
+    const script = sh`exec dpkg-query -W -f ${FORMAT} -- ${wanted}`;
+    const reply = await host.probe(script);
+    if (reply.rc === NOT_FOUND_RC) throw missingProgram('dpkg-query', module);
+    if (reply.rc > (names ? UNKNOWN_NAME_RC : 0)) throw new StepFailed(script, reply);
+    const { stdout, stderr } = outputOf(reply);
+    const rows = linesOf(stdout).map((line) => line.split('\t'));
     const native = rows.find(([name]) => name === 'dpkg')?.[1] ?? '';
+    if (names && !native) throw notUnderstood('dpkg-query', stdout + stderr);
     return new DpkgDatabase(
       rows.map((row) => packageOf(row, native)),
       native,

@@ -109,5 +109,5 @@ export async function remove(specs: readonly Spec[], { database }: Records, args
   });
   if (present.length === 0) return { changed: false };
   const flags = flagsOf({ '--purge': args.purge, '--auto-remove': args.autoremove });
-  return aptGet(['-q', ...flags, 'remove', ...present.map(({ name }) => name)], args, context);
+  return aptGet([...flags, 'remove', ...present.map(({ name }) => name)], args, context);
 }

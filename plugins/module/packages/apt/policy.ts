@@ -1,4 +1,5 @@
 import { fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { notUnderstood } from '../../shared/not-understood.ts';
 import { isGlob, linesOf } from '../tools.ts';
 import type { Spec } from './spec.ts';
 
@@ -28,6 +29,8 @@ function parsePolicies(text: string): Map<string, Policy> {
     if (candidate) policy.candidate = candidate;
     if (version) policy.versions.push(version);
   }
+  // Without its candidate, an installed package would pass for the newest.
+  if (policies.size > (text.match(/^ {2}Candidate: /gm)?.length ?? 0)) throw notUnderstood('apt-cache', text);
   return policies;
 }
 

@@ -1,11 +1,15 @@
 import type { Reply, TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
+import { notUnderstood } from '../../shared/not-understood.ts';
 import { commandFailure, firstProgram, missingProgram, outputOf } from '../tools.ts';
 import { transactionFailure, unknownRepositories, unknownSpecs } from './failures.ts';
 import type { Args } from './options.ts';
 import { parseTransaction, type Row } from './transaction.ts';
 
 const PREFERRED = { auto: [], yum: [], dnf: ['dnf-3'], dnf4: ['dnf-3'], yum4: ['dnf-3'], dnf5: ['dnf5'] };
+
+/** What stands in place of the table, or an empty table's summary. yum has a sentence for each command. */
+const NOTHING_TO_DO = /^(Nothing to do|No [Pp]ackages |Transaction Summary:?\n(=+\n)?(\n|Skip))/m;
 
 export interface Transaction {
   readonly rows: readonly Row[];
@@ -42,11 +46,17 @@ export class Dnf {
 
   /** What changed, or what would with `isTrial`; and the specs that were skipped. */
   async transact(verb: string, specs: readonly string[], isTrial: boolean): Promise<Transaction> {
-    const { argv, reply } = await this.#run([verb, isTrial ? '--assumeno' : '-y'], [...this.#flags(verb), ...specs]);
+    // The host's own settings could hide the table, or colour it.
+    const plainly = this.isVersion5 ? [] : ['--debuglevel=2', '--color=never'];
+    const command = [verb, isTrial ? '--assumeno' : '-y', ...plainly];
+    const { argv, reply } = await this.#run(command, [...this.#flags(verb), ...specs]);
     const { stdout, stderr } = outputOf(reply);
     const wasDeclined = isTrial && /^(Operation aborted|Exiting on user command)/m.test(stderr + stdout);
     if (reply.rc !== 0 && !wasDeclined) throw transactionFailure(argv, reply);
-    return { rows: parseTransaction(stdout), skipped: unknownSpecs(stdout + stderr) };
+    const rows = parseTransaction(stdout);
+    if (rows.length === 0 && !NOTHING_TO_DO.test(`${stdout}\n${stderr}`))
+      throw notUnderstood(this.program, stdout + stderr);
+    return { rows, skipped: unknownSpecs(stdout + stderr) };
   }
 
   /** As in Ansible, a repository that the host does not have is passed over. The programs refuse its name. */

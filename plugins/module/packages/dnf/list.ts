@@ -2,14 +2,19 @@ import type { PlainObject } from 'fettle/plugin';
 import { linesOf } from '../tools.ts';
 import type { Dnf } from './dnf.ts';
 
-const FORMAT = '%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n';
+/** Plugins print lines of their own. */
+const MARK = 'package: ';
+const FORMAT = `${MARK}%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n`;
 
 /** The answer to dnf's `list` option. */
 export async function list(subject: string, dnf: Dnf): Promise<PlainObject[]> {
   const packages = async (...words: string[]) =>
-    linesOf(await dnf.query('repoquery', `--queryformat=${FORMAT}`, ...words)).map((row) => packageOf(row, dnf));
+    linesOf(await dnf.query('repoquery', `--queryformat=${FORMAT}`, ...words))
+      .filter((row) => row.startsWith(MARK))
+      .map((row) => packageOf(row.slice(MARK.length), dnf));
   if (subject === 'repos' || subject === 'repositories') {
-    const rows = linesOf(await dnf.query('repolist')).filter((row) => !row.startsWith('repo id'));
+    const lines = linesOf(await dnf.query('repolist'));
+    const rows = lines.slice(lines.findIndex((line) => line.startsWith('repo id')) + 1);
     return rows.map((row) => ({ repoid: row.split(' ')[0], state: 'enabled' }));
   }
   if (subject === 'updates' || subject === 'upgrades') return packages('--upgrades');

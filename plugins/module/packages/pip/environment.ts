@@ -10,6 +10,7 @@ import {
 } from 'fettle/plugin';
 import { underUmask } from '../../network/umask.ts';
 import { commandFailure, missingProgram, outputOf } from '../tools.ts';
+import type { Interpreter } from './dependencies.ts';
 import type { Args } from './options.ts';
 import { type Installed, parseInstalled } from './requirements.ts';
 
@@ -19,26 +20,36 @@ export interface Environment {
   readonly pip?: readonly string[];
   /** Undefined when only pip can tell. */
   readonly installed?: ReadonlyMap<string, Installed>;
+  readonly python?: Interpreter;
 }
 
+/** Prints the folder, the metadata directories in it, and their dependencies. */
 const listMetadata = (folder: Script) =>
-  sh`for entry in ${folder}/*.dist-info ${folder}/*.egg-info ${folder}/*.egg-link ${folder}/*.egg; do
+  sh`printf '%s\n' ${folder}
+  for entry in ${folder}/*.dist-info ${folder}/*.egg-info ${folder}/*.egg-link ${folder}/*.egg; do
     [ ! -e "$entry" ] || printf '%s\n' "$entry"
-  done`;
+  done
+  set -- ${folder}/*.dist-info/METADATA; [ ! -e "$1" ] || grep '^Requires-Dist:' /dev/null "$@"
+  set -- ${folder}/*.egg-info/requires.txt; [ ! -e "$1" ] || grep . /dev/null "$@"; :`;
+
+async function parseListing(listing: string, host: ReadOnlyHost) {
+  const version = /\/lib\w*\/python(\d+\.\d+)(?:\/site-packages)?$/m.exec(listing)?.[1];
+  return { installed: parseInstalled(listing), python: { version, kernel: (await host.platform()).kernel } };
+}
 
 /** One round trip, which starts no pip: that alone takes longer than most plays. */
 export async function readEnvironment(args: Args, context: TaskContext): Promise<Environment> {
   const { virtualenv, executable } = args;
   const { host } = context;
-  if (executable) return { pip: [executable], installed: await listPath(host, pythonBehind(executable)) };
+  if (executable) return { pip: [executable], ...(await listPath(host, pythonBehind(executable))) };
   if (virtualenv) return readVirtualenv(virtualenv, host);
   const python = await pythonOf(context);
-  const installed = await listPath(host, sh`${python}`);
-  return installed ? { pip: [...python, '-m', 'pip'], installed } : { pip: ['pip3'] };
+  const found = await listPath(host, sh`${python}`);
+  return found ? { pip: [...python, '-m', 'pip'], ...found } : { pip: ['pip3'] };
 }
 
 /**
- * This starts no process. An upgrade of the system leaves an older Python's packages behind, so a folder counts only
+ * This starts no Python. An upgrade of the system leaves an older Python's packages behind, so a folder counts only
  * if the environment's Python is a copy, or a link to the Python that the folder is named after.
  */
 async function readVirtualenv(path: string, host: ReadOnlyHost): Promise<Environment> {
@@ -55,17 +66,17 @@ async function readVirtualenv(path: string, host: ReadOnlyHost): Promise<Environ
   if (listing === null) return {};
   const [pip] = listing.split('\n', 1);
   if (!pip) throw new ModuleFailure(`Unable to find pip in the virtualenv, ${path}`);
-  const installed = parseInstalled(listing);
-  return { pip: [`${path}/bin/${pip}`], installed: installed.size > 0 ? installed : undefined };
+  const found = await parseListing(listing, host);
+  return { pip: [`${path}/bin/${pip}`], ...(found.installed.size > 0 && found) };
 }
 
 /** What a Python can import. Undefined unless pip is among it. */
-async function listPath(host: ReadOnlyHost, python: Script): Promise<Environment['installed']> {
+async function listPath(host: ReadOnlyHost, python: Script): Promise<Environment | undefined> {
   const { stdout } = await host.probe(sh`${TASK_ENVIRONMENT}
     ${python} -c 'import sys; print("\n".join(sys.path[1:]))' |
       while IFS= read -r folder; do ${listMetadata(sh`"$folder"`)}; done`);
-  const installed = parseInstalled(stdout.toString());
-  return installed.has('pip') ? installed : undefined;
+  const found = await parseListing(stdout.toString(), host);
+  return found.installed.has('pip') ? found : undefined;
 }
 
 /** Starts a command with the Python that a program's #! line names. A wrapper in another language names none. */

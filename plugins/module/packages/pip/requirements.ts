@@ -25,7 +25,7 @@ export function requirementsOf(names: readonly string[], version: string | undef
 }
 
 /** As PEP 503 has it. */
-const canonicalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
+export const canonicalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
 
 /** A name with at most an exact version, which is all that can be judged without pip. */
 export function parseSimple(requirement: string): { name: string; version?: string } | undefined {
@@ -36,11 +36,33 @@ export function parseSimple(requirement: string): { name: string; version?: stri
 export interface Installed {
   readonly version: string;
   readonly folder: string;
+  /** Its dependencies, each as PEP 508 writes one. */
+  readonly requires: readonly string[];
 }
 
-/** Packages by name, from the paths of the metadata directories, first on the path first. */
+/** By metadata directory. An egg's requires.txt puts the conditions in headings, such as `[extra:marker]`. */
+function parseRequires(listing: string): Map<string, string[]> {
+  const requires = new Map<string, string[]>();
+  const conditions = new Map<string, string>();
+  for (const [, path = '', line = ''] of listing.matchAll(
+    /^(.*?)\/(?:METADATA:Requires-Dist: *|requires\.txt:)(.*)/gm,
+  )) {
+    const [isHeading, extra, marker] = /^\[([^:]*):?(.*)\]/.exec(line) ?? [];
+    if (isHeading) conditions.set(path, `; extra == "${extra}"${marker && ` and (${marker})`}`);
+    else requires.set(path, [...(requires.get(path) ?? []), line.trim() + (conditions.get(path) ?? '')]);
+  }
+  return requires;
+}
+
+/** Packages by name, from the paths of the metadata directories, first on the path first, and grep's lines from them. */
 export function parseInstalled(listing: string): Map<string, Installed> {
-  const entries = listing.matchAll(/^(.*)\/([^/\n-]+)(?:-([^/\n-]+))?[^/\n]*\.(?:dist-info|egg-info|egg-link|egg)$/gm);
-  const found = Array.from(entries, ([, folder = '', name = '', version = '']) => ({ name, version, folder }));
-  return new Map(found.reverse().map(({ name, ...installed }) => [canonicalName(name), installed]));
+  const requires = parseRequires(listing);
+  const entries = listing.matchAll(
+    /^(.*)\/([^/:\n-]+)(?:-([^/\n-]+))?[^/:\n]*\.(?:dist-info|egg-info|egg-link|egg)$/gm,
+  );
+  const found = Array.from(entries, ([path, folder = '', name = '', version = '']) => {
+    const installed = { version, folder, requires: requires.get(path) ?? [] };
+    return [canonicalName(name), installed] as const;
+  });
+  return new Map(found.reverse());
 }

@@ -1,5 +1,6 @@
-import { fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
-import { isGlob, linesOf, missingProgram, NOT_FOUND_RC } from '../tools.ts';
+import { fnmatch, ModuleFailure, type ReadOnlyHost, type Reply, sh } from 'fettle/plugin';
+import { notUnderstood } from '../../shared/not-understood.ts';
+import { isGlob, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from '../tools.ts';
 import { compareRpmVersions } from './version.ts';
 
 export interface Rpm {
@@ -52,13 +53,31 @@ export class RpmDatabase {
 
   async #query(words: readonly string[]): Promise<Rpm[]> {
     const flags = [...(this.root === '/' ? [] : ['--root', this.root]), '--nodigest', '--nosignature', '--nomanifest'];
-    const { rc, stdout, stderr } = await this.host.probe(sh`exec rpm -q ${flags} --qf ${FORMAT} ${words}`);
-    if (rc === NOT_FOUND_RC) throw missingProgram('rpm', this.module);
-    // The exit code only counts the names that were not found, and a damaged database finds none.
-    const isDamaged = this.root === '/' && /cannot open Packages (database|index)/.test(stderr.toString());
-    if (isDamaged) throw new ModuleFailure(stderr.toString().trim());
-    return linesOf(stdout.toString()).flatMap(parseRow);
+    const reply = await this.host.probe(sh`exec rpm -q ${flags} --qf ${FORMAT} ${words}`);
+    // A root that is still to be filled has no database.
+    if (reply.rc !== 0 && reply.rc !== NOT_FOUND_RC && this.root !== '/' && !(await this.#hasDatabase())) return [];
+    const rpms = linesOf(reply.stdout.toString()).flatMap(parseRow);
+    if (words[0] === '-p' && reply.rc !== NOT_FOUND_RC) return rpms;
+    checkAnswer(reply, rpms.length > 0 || (words[0] === '-a' && reply.stdout.length === 0), this.module);
+    return rpms;
   }
+
+  async #hasDatabase(): Promise<boolean> {
+    return (await this.host.probe(sh`set -- ${this.root}"$(rpm -E %_dbpath)"/*; [ -e "$1" ]`)).rc === 0;
+  }
+}
+
+const NOT_INSTALLED =
+  /^(package .* is not installed|no package provides .*|error: file .*: No such file or directory)$/m;
+
+/** The exit code of `rpm -q` only counts the names that were not found, and a damaged database finds none. */
+export function checkAnswer(reply: Reply, wasRead: boolean, module: string): void {
+  if (reply.rc === NOT_FOUND_RC) throw missingProgram('rpm', module);
+  const { stdout, stderr } = outputOf(reply);
+  const isError = (line: string) => line.startsWith('error: ') && !NOT_INSTALLED.test(line);
+  if (reply.rc !== 0 && linesOf(stderr).some(isError)) throw new ModuleFailure(stderr.trim());
+  const isUnderstood = reply.rc === 0 ? wasRead : NOT_INSTALLED.test(`${stdout}\n${stderr}`);
+  if (!isUnderstood) throw notUnderstood('rpm', stdout + stderr);
 }
 
 function parseRow(line: string): Rpm[] {
