@@ -10,6 +10,7 @@ import {
   StepFailed,
   sh,
 } from 'fettle/plugin';
+import { notUnderstood } from '../shared/not-understood.ts';
 import { flag, needing } from './steps.ts';
 
 const options = defineOptions(
@@ -61,6 +62,11 @@ interface LinkGroup {
   readonly pathExists: boolean;
 }
 
+/** Where Debian, Red Hat and SUSE keep a file for each group. */
+const RECORDS = ['/var/lib/dpkg/alternatives', '/var/lib/alternatives', '/var/lib/rpm/alternatives'];
+const UNKNOWN_NAME_RC = 66;
+const MODE = /^\S+ - (?:status is )?(auto|manual)/m;
+
 /** Debian's and Red Hat's `--display` differ in small ways, and only Debian's names the links. */
 function parseDisplay(text: string): Omit<LinkGroup, 'pathExists'> {
   const links = new Map(
@@ -74,7 +80,7 @@ function parseDisplay(text: string): Omit<LinkGroup, 'pathExists'> {
       link: links.get(name),
     }));
   return {
-    isManual: / - (status is )?manual/.test(text.split('\n')[0] ?? ''),
+    isManual: MODE.exec(text)?.[1] === 'manual',
     link: /^ +link \S+ is (\/.*)$/m.exec(text)?.[1],
     chosen: /^ +link currently points to (.*)$/m.exec(text)?.[1],
     alternatives: Array.from(entries, ([, path = '', family, priority, lines = '']) => ({
@@ -87,14 +93,20 @@ function parseDisplay(text: string): Omit<LinkGroup, 'pathExists'> {
 }
 
 async function read(host: ReadOnlyHost, { name, path = '' }: Args): Promise<LinkGroup> {
+  // The exit code for a name that it does not know is that of any other error.
   const script = sh`${needing('update-alternatives')}
 [ ! -e ${path} ] || printf +
-exec update-alternatives --display ${name}`;
+update-alternatives --display ${name} && exit
+[ $? = 2 ] || exit 1
+for folder in ${RECORDS}; do [ ! -e "$folder"/${name} ] || exit 1; done
+exit ${UNKNOWN_NAME_RC}`;
   const reply = await host.probe(script);
-  // It exits with 2 for a name that it does not know.
-  if (reply.rc > 2) throw new StepFailed(script, reply);
+  if (reply.rc !== 0 && reply.rc !== UNKNOWN_NAME_RC) throw new StepFailed(script, reply);
   const text = reply.stdout.toString();
-  return { ...parseDisplay(text), pathExists: text.startsWith('+') };
+  const group = parseDisplay(text);
+  const isUnderstood = MODE.test(text) && group.alternatives.length === (text.match(/^\//gm)?.length ?? 0);
+  if (reply.rc === 0 && !isUnderstood) throw notUnderstood('update-alternatives', text.replace(/^\+/, ''));
+  return { ...group, pathExists: text.startsWith('+') };
 }
 
 function isRegistered(known: Alternative | undefined, { priority, subcommands }: Args): boolean {

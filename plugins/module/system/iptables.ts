@@ -12,23 +12,30 @@ interface Family {
   readonly policy?: string;
 }
 
-/** Higher exit codes mean that it could not look: no permission, no such table, or the lock is held. */
-const HIGHEST_NO_RC = 2;
+/** How it says that the rule or the chain is not there, or a chain or set that the rule names. */
+const NOT_THERE =
+  /does a matching rule exist|No chain\/target\/match by that name|(Chain|Set) .* does(n't| not) exist|Couldn't (load|find) target/;
+/** What version 1.8.9 says when asked to list a chain that is not there. */
+const NO_CHAIN = /chain `.*' in table `.*' is incompatible/;
+/** For a rule that it cannot make sense of. Adding the rule then fails too, unless an earlier task is still to help. */
+const BAD_RULE_RC = 2;
 
 async function readFamily(host: ReadOnlyHost, program: string, args: IptablesArgs): Promise<Family> {
   const { chain = '', table, wait, flush, policy, chain_management } = args;
   const rule = ruleWords(args, program === 'ip6tables');
   const command = sh`${program} -t ${table} ${wait ? ['-w', wait] : []}`;
-  const ask = async (question: Script) => {
+  const ask = async (question: Script, denials: readonly RegExp[]) => {
     const script = sh`${needing(program)}; exec ${command} ${question}`;
     const reply = await host.probe(script);
-    if (reply.rc > HIGHEST_NO_RC) throw new StepFailed(script, reply);
-    return reply.rc === 0 ? reply.stdout.toString() : undefined;
+    if (reply.rc === 0) return reply.stdout.toString();
+    const isMissing = reply.rc <= BAD_RULE_RC && denials.some((denial) => denial.test(reply.stderr.toString()));
+    if (isMissing || (reply.rc === BAD_RULE_RC && args.state === 'present')) return undefined;
+    throw new StepFailed(script, reply);
   };
   const isAboutRule = rule.length > 0 && !policy;
   const [listing, found] = await Promise.all([
-    !flush && (!isAboutRule || chain_management) ? ask(sh`-S ${chain}`) : '',
-    !flush && isAboutRule ? ask(sh`-C ${chain} ${rule}`) : undefined,
+    !flush && (!isAboutRule || chain_management) ? ask(sh`-S ${chain}`, [NOT_THERE, NO_CHAIN]) : '',
+    !flush && isAboutRule ? ask(sh`-C ${chain} ${rule}`, [NOT_THERE]) : undefined,
   ]);
   const current = /^-P \S+ (\S+)/.exec(listing ?? '')?.[1];
   return { command, rule, hasChain: listing !== undefined, hasRule: found !== undefined, policy: current };

@@ -11,6 +11,7 @@ import {
 import { words } from '../facts/collector.ts';
 import { surveyHost } from '../facts/survey.ts';
 import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
+import { notUnderstood } from '../shared/not-understood.ts';
 import { appendLines, linesWithEnds } from './lines.ts';
 import { supervised } from './steps.ts';
 
@@ -40,6 +41,7 @@ async function read(host: ReadOnlyHost): Promise<State> {
   ]);
   if (!file.status && survey.paths.has(OLD_UBUNTU)) throw new Unsupported(`fettle does not support ${OLD_UBUNTU}`);
   if (!file.status) throw new ModuleFailure('/etc/locale.gen is missing', {}, 'install the package locales');
+  if (!survey.lines('generated').includes('POSIX')) throw notUnderstood('locale', survey.output('generated'));
   const supported = SUPPORTED.flatMap((path) => survey.value(path)?.split('\n') ?? []).map(words);
   return {
     file,
@@ -60,7 +62,7 @@ function switchLine(text: string, name: string, line: string, isWanted: boolean)
 
 function decide(current: State, { name: names, state }: Args): Plan<State> {
   const { file, charsets, generated } = current;
-  const isGenerated = (name: string) => generated.map(normalised).includes(normalised(name));
+  const isGenerated = (name: string, listed = generated) => listed.map(normalised).includes(normalised(name));
   const result = { name: names, mechanism: 'glibc', ubuntu_mode: false };
   const unknown = names.filter((name) => !charsets.has(name) && !isGenerated(name));
   if (unknown.length > 0) {
@@ -71,7 +73,18 @@ function decide(current: State, { name: names, state }: Args): Plan<State> {
   const text = names
     .filter((name) => charsets.has(name))
     .reduce((edited, name) => switchLine(edited, name, `${name} ${charsets.get(name)}`, isWanted), textOf(file));
-  return { steps: [...planWrite(file, text).steps, supervised(sh`exec locale-gen`)], after: current, result };
+  return {
+    steps: [...planWrite(file, text).steps, supervised(sh`exec locale-gen`), sh`exec locale -a`],
+    after: current,
+    result,
+    // locale-gen succeeds even when it could not compile a locale.
+    finish(replies) {
+      const listed = String(replies.at(-1)?.stdout).split('\n');
+      const missing = isWanted ? names.filter((name) => !isGenerated(name, listed)) : [];
+      if (missing.length === 0) return {};
+      throw new ModuleFailure(`locale-gen did not generate ${missing.join(', ')}: ${replies.at(-2)?.stderr}`, result);
+    },
+  };
 }
 
 export default defineModule({

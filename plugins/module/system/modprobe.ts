@@ -93,10 +93,15 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
       '/proc/modules',
       ...(args.persistent === 'disabled' ? [] : [`${LOAD_FOLDER}/*.conf`, `${OPTIONS_FOLDER}/*.conf`]),
     ],
+    paths: ['/proc/self'],
     outputs: {
       'built-in': sh`read -r release </proc/sys/kernel/osrelease; cat "/lib/modules/$release/modules.builtin"`,
     },
   });
+  // A kernel that cannot load modules has no /proc/modules either.
+  if (!survey.paths.has('/proc/self')) {
+    throw new ModuleFailure('cannot tell which kernel modules are loaded, since /proc is not mounted');
+  }
   const edits = bootEdits(survey, args).map(async ([path, edit]) => {
     const file = await readFile(host, path, { content: true, follow: true });
     return { file, text: edit(textOf(file)) };

@@ -101,9 +101,15 @@ async function readLive(host: ReadOnlyHost, args: Args): Promise<Omit<State, 'fs
     },
   });
   const places = [withoutEndSlash(path), ...survey.lines('real')];
-  const live = parseMountInfo(survey.value('/proc/self/mountinfo') ?? '').findLast((mount) =>
-    places.includes(mount.path),
-  );
+  const mounts = parseMountInfo(survey.value('/proc/self/mountinfo') ?? '');
+  if (mounts.length === 0) {
+    throw new ModuleFailure(
+      'cannot tell what is mounted, since /proc/self/mountinfo cannot be read',
+      {},
+      'mount /proc',
+    );
+  }
+  const live = mounts.findLast((mount) => places.includes(mount.path));
   const sources = [src, ...survey.lines('device')];
   const isBound = survey.output('bound') !== '' || (live !== undefined && hidesOwnSource(live, src));
   return { live, isFromSource: isBound || sources.includes(live?.src ?? ''), caveats: survey.lines('caveats') };

@@ -1,4 +1,4 @@
-import { defineModule, defineOptions, type PlainObject, sh, Unsupported } from 'fettle/plugin';
+import { defineModule, defineOptions, ModuleFailure, type PlainObject, sh, Unsupported } from 'fettle/plugin';
 import { words } from '../facts/collector.ts';
 import { type Survey, surveyHost } from '../facts/survey.ts';
 
@@ -8,7 +8,7 @@ import { type Survey, surveyHost } from '../facts/survey.ts';
  */
 const SYSTEMD = sh`if [ -d /run/systemd/system ]; then
   list() { systemctl "$1" --all --no-legend --no-pager --plain --full '*.service'; }
-  units=$(list list-units); printf '%s\n' "$units"
+  units=$(list list-units) || section unanswered; printf '%s\n' "$units"
   section unit-files; files=$(list list-unit-files); printf '%s\n' "$files"
   section unloaded; set -f --; IFS='
 '
@@ -97,6 +97,8 @@ export default defineModule({
     if (['AIX', 'FreeBSD', 'OpenBSD'].includes(kernel))
       throw new Unsupported(`fettle cannot list the services of ${kernel}`);
     const survey = await surveyHost(host, { outputs: { services: BOTH } });
+    if (survey.outputs.has('unanswered'))
+      throw new ModuleFailure('systemd runs here, but systemctl cannot list its units');
     const services = [...sysvServices(survey), ...openrcServices(survey), ...systemdServices(survey)];
     if (services.length === 0) return { skipped: true, msg: 'Failed to find any services.' };
     return { ansible_facts: { services: Object.fromEntries(services.map((service) => [service.name, service])) } };

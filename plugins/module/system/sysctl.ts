@@ -7,9 +7,11 @@ import {
   parseBoolean,
   type ReadOnlyHost,
   type Script,
+  StepFailed,
   sh,
 } from 'fettle/plugin';
 import { words } from '../facts/collector.ts';
+import { NOT_FOUND_RC } from '../packages/tools.ts';
 import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { linesWithEnds, putLine, removeLines } from './lines.ts';
 import { checkOneLine, failedTo, needing, requireLinux } from './steps.ts';
@@ -58,10 +60,12 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
   const touchesKernel = args.reload || args.sysctl_set;
   const { kernel } = await host.platform();
   if (touchesKernel && kernel !== 'FreeBSD') requireLinux(kernel, 'the options reload and sysctl_set');
+  const asking = sh`${needing('sysctl')}; exec sysctl -n -- ${name}`;
   const [file, reply] = await Promise.all([
     readFile(host, args.sysctl_file, { content: true, follow: true }),
-    isPresent && touchesKernel ? host.probe(sh`exec sysctl -n -- ${name}`) : undefined,
+    isPresent && touchesKernel ? host.probe(asking) : undefined,
   ]);
+  if (reply?.rc === NOT_FOUND_RC) throw new StepFailed(asking, reply);
   return { file, live: reply && (reply.rc === 0 ? reply.stdout.toString() : null) };
 }
 
@@ -74,11 +78,14 @@ function edit(text: string, args: Args): string {
   return last?.slice(last.indexOf('=') + 1).trim() === value ? text : putLine(text, sets, `${name}=${value}`);
 }
 
-/** Some versions of sysctl report a value that the kernel refused, and still exit with 0. */
-function sysctl(flags: readonly string[]): Script {
+/** Some versions of sysctl report a value that the kernel refused, and still exit with 0. So any word on the task's own key is a failure. */
+function sysctl(flags: readonly string[], { name, ignoreerrors }: Args): Script {
+  const key = name.trim().replaceAll('/', '.');
+  const aboutKey = ignoreerrors ? sh`` : sh`case "$said " in *[!.a-z]${key}[!._a-z0-9]*) rc=1; esac`;
   return sh`${needing('sysctl')}
 said=$(sysctl ${flags} 2>&1 >/dev/null); rc=$?
 case $said in *'setting key '*': Invalid argument'* | *'setting key '*': Read-only file system'*) rc=1; esac
+${aboutKey}
 [ $rc = 0 ] || { printf %s "$said" >&2; exit 1; }`;
 }
 
@@ -92,8 +99,8 @@ function decide(current: State, args: Args): Plan<State> {
   const lenient = flagsOf({ [isLinux ? '-e' : '-i']: args.ignoreerrors });
   const sets = args.sysctl_set && isOff;
   const reloads = args.reload && (write || (isOff && !sets));
-  const setting = sets ? [sysctl([...lenient, '-w', '--', `${args.name.trim()}=${value}`])] : [];
-  const loading = reloads ? [sysctl([...lenient, isLinux ? '-p' : '-f', file.path])] : [];
+  const setting = sets ? [sysctl([...lenient, '-w', '--', `${args.name.trim()}=${value}`], args)] : [];
+  const loading = reloads ? [sysctl([...lenient, isLinux ? '-p' : '-f', file.path], args)] : [];
   return {
     // A value that the kernel refuses stays out of the file, where it would fail every later reload.
     steps: [...setting, ...(write?.steps ?? []), ...loading],

@@ -42,11 +42,15 @@ export interface Init {
 
 export interface Service {
   readonly isRunning: boolean;
+  /** Its script gave no status, so it may be running all the same. */
+  readonly isUnsure: boolean;
   readonly levels: readonly string[];
 }
 
 /** Some scripts answer `status` with success whatever they then say. */
 const SAYS_STOPPED = /stop|is dead |dead but |could not access pid file|inactive|not running/;
+/** By the LSB. Many scripts that have no `status` use the same codes, after their usage. */
+const STOPPED_RCS = ['1', '2', '3'];
 
 export async function readService(host: ReadOnlyHost, init: Init, request: ScriptRequest): Promise<Service> {
   const { name, state, pattern } = request;
@@ -58,28 +62,35 @@ export async function readService(host: ReadOnlyHost, init: Init, request: Scrip
     outputs: {
       exists: sh`${init.exists(name)} || exit 0; echo yes`,
       levels: init.levels(name),
-      status: state === undefined ? sh`:` : sh`{ ${status}; } && section succeeded`,
+      status:
+        state === undefined
+          ? sh`:`
+          : sh`{ ${status}; } ${state === 'stopped' ? sh`2>&1` : []}; rc=$?; section rc; echo $rc`,
     },
   });
   const isWanted = request.enabled || (state !== undefined && state !== 'stopped');
   if (survey.output('exists') === '' && (isWanted || !init.allowsMissing)) throw notFound(name);
   const said = survey.lines('status');
+  const [rc = ''] = survey.lines('rc');
+  if (pattern && state !== undefined && rc !== '0') throw new ModuleFailure('pattern needs a working ps on the host');
   const saysStopped = said.length === 1 && SAYS_STOPPED.test(said.join().replaceAll(name, '').toLowerCase());
   const isRunning = pattern
     ? // On a local connection, fettle's own command line can hold the pattern.
       said.some((line) => line.includes(pattern) && !line.includes('pattern='))
-    : survey.outputs.has('succeeded') && !saysStopped;
-  return { isRunning, levels: survey.lines('levels') };
+    : rc === '0' && !saysStopped;
+  const isStopped = !/usage/i.test(said.join()) && (saysStopped || STOPPED_RCS.includes(rc));
+  const isUnsure = !pattern && !isRunning && !isStopped && survey.output('exists') !== '';
+  return { isRunning, isUnsure, levels: survey.lines('levels') };
 }
 
 const argumentsOf = (request: ScriptRequest) => shellSplit(request.arguments ?? '');
 
-function actionSteps(init: Init, { isRunning }: Service, request: ScriptRequest): Command[] {
+function actionSteps(init: Init, { isRunning, isUnsure }: Service, request: ScriptRequest): Command[] {
   const { name, state, sleep } = request;
   const command = (action: Action) => sh`${init.control(name)} ${action} ${argumentsOf(request)}`;
   const step = (action: Action) => supervised(sh`exec ${command(action)}`);
   if (state !== 'restarted' || (init.knowsRestart && !sleep)) {
-    const action = actionFor(state, isRunning);
+    const action = actionFor(state, isRunning || (isUnsure && state === 'stopped'));
     return action ? [step(action)] : [];
   }
   // A script whose status is wrong must still be stopped, but one that really is stopped may complain.
@@ -97,7 +108,8 @@ export function planService(service: Service, init: Init, request: ScriptRequest
   const startsIn =
     runlevels.length > 0 ? runlevels.map((level) => service.levels.includes(level)) : [service.levels.length > 0];
   const switchesOver = enabled !== undefined && startsIn.includes(!enabled);
-  const action = actionFor(state, service.isRunning);
+  const stopsBlindly = service.isUnsure && state === 'stopped';
+  const action = actionFor(state, service.isRunning || stopsBlindly);
   const steps: Step[] = [
     ...(switchesOver ? [init.setEnabled(name, enabled, runlevels)] : []),
     ...actionSteps(init, service, request),
@@ -107,6 +119,7 @@ export function planService(service: Service, init: Init, request: ScriptRequest
     steps,
     switchesOver,
     after: service,
+    warnings: stopsBlindly ? [`${name} gives no status, so it is stopped at every run; set pattern to avoid that`] : [],
     result: { name, enabled, state: finalState(state) },
     explain: (failure) => failedTo(`${verbOf(failure.step)} service ${name}`)(failure),
   };

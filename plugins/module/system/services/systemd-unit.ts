@@ -1,6 +1,7 @@
 import { type Dict, ModuleFailure, type Plan, type ReadOnlyHost, type Script, type Step, sh } from 'fettle/plugin';
 import { surveyHost } from '../../facts/survey.ts';
 import { flagsOf } from '../../shared/index.ts';
+import { notUnderstood } from '../../shared/not-understood.ts';
 import { failedTo, supervised } from '../steps.ts';
 import { actionFor, finalState, notFound, type ServiceState } from './request.ts';
 
@@ -47,6 +48,11 @@ function parseProperties(text: string): Dict {
   );
 }
 
+const FILE_STATE =
+  /^((enabled|linked|masked)(-runtime)?|alias|static|indirect|disabled|generated|transient|bad|not-found)$/;
+/** Before version 253 there was no state for this. */
+const NO_UNIT_FILE = /unit file state.*: No such file or directory|^Unit .* (not found|not be found|does not exist)/m;
+
 /** The manager's own UnitFileState is not used: it stays stale until a reload when links are made by other means. */
 export async function readUnit(host: ReadOnlyHost, request: UnitRequest): Promise<Unit> {
   const { name, scope } = request;
@@ -54,8 +60,8 @@ export async function readUnit(host: ReadOnlyHost, request: UnitRequest): Promis
   if (wildcard) throw new ModuleFailure(`a unit's name cannot be a pattern, but ${name} has "${wildcard}"`);
   const command = systemctl({ scope });
   const asksFileState = request.enabled !== undefined || request.masked !== undefined;
-  const fileState = sh`state=$(${command} is-enabled -- ${name}); echo "$state"
-[ "$state" != indirect ] || { section enabling; ${command} is-enabled --full -- ${name}; }`;
+  const fileState = sh`state=$(${command} is-enabled -- ${name} 2>&1); echo "$state"
+case $state in *indirect) section enabling; ${command} is-enabled --full -- ${name}; esac`;
   const survey = await surveyHost(host, {
     programs: ['systemctl'],
     outputs: {
@@ -67,7 +73,11 @@ export async function readUnit(host: ReadOnlyHost, request: UnitRequest): Promis
   });
   if (!survey.programs.has('systemctl')) throw new ModuleFailure('the host does not have the program systemctl');
   // A unit that only enables others, or a template, is "indirect" either way. It is enabled when it has made links.
-  const said = survey.lines('enabling').length > 1 ? 'enabled' : survey.lines('file').at(-1);
+  const said =
+    survey.lines('enabling').length > 1 ? 'enabled' : survey.lines('file').findLast((line) => FILE_STATE.test(line));
+  if (asksFileState && said === undefined && !NO_UNIT_FILE.test(survey.output('file'))) {
+    throw notUnderstood('systemctl is-enabled', survey.output('file'));
+  }
   return {
     properties: parseProperties(survey.output('show')),
     fileState: said === 'not-found' ? undefined : said,
@@ -115,9 +125,11 @@ export function planUnit(unit: Unit, request: UnitRequest, check: boolean): Plan
     throw new ModuleFailure(`Service is in unknown state: ${unit.complaint}`, { status: unit.properties });
   }
   if (!exists(unit) && (state !== undefined || enabled !== undefined)) return planMissing(unit, request, check);
-  const isRunning = ['active', 'activating', 'reloading', 'refreshing', state === 'stopped' && 'deactivating'].includes(
-    `${activeState}`,
-  );
+  // A state that is not known to be the wanted one is acted on.
+  const isRunning =
+    state === 'stopped'
+      ? !['inactive', 'failed'].includes(`${activeState}`)
+      : ['active', 'activating', 'reloading', 'refreshing'].includes(`${activeState}`);
   const action = isKnown ? actionFor(state, isRunning) : undefined;
   const verbs = fileVerbs(unit, request);
   const command = (verb: string) => sh`${systemctl(request)} ${verb} -- ${name}`;
