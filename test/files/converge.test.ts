@@ -190,6 +190,12 @@ describeWith({ root: true, packages: ['rust-coreutils'] }, 'uutils', () => {
 });
 
 describeWith({ root: true, packages: ['zip', 'unzip'] }, 'Info-ZIP', () => {
+  test('archive does not remove what zip would leave out', async () => {
+    const { run, shell } = workspace('mkdir s; touch s/f; ln -s gone s/loose');
+    await expect(run('archive', { path: 's', dest: 'f.zip', format: 'zip', remove: true })).rejects.toThrow('loose');
+    expect(shell('ls s')).toBe('f\nloose');
+  });
+
   test('unarchive takes back a file that has another owner', async () => {
     const { converge, shell } = workspace('mkdir d; touch d/f; zip -qj f.zip d/f; chown daemon d/f');
     await converge('unarchive', { src: 'f.zip', dest: 'd' });

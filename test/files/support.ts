@@ -35,3 +35,9 @@ export function workspace(given = ':', hostOptions = {}) {
     converge: async (name, args) => expectConverges(await moduleNamed(name), args, { host, folder, watch: folder }),
   };
 }
+
+/** The options of a `localHost` on which the program is this shell code. $real is the program itself. */
+export function wrapping(program, code) {
+  const folder = scratch({ [program]: `#!/bin/sh\nreal=/usr/bin/${program}\n${code}\n` });
+  return { env: { PATH: `${folder}:/usr/bin:/bin` } };
+}

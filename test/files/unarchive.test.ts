@@ -3,18 +3,11 @@ import fc from 'fast-check';
 import { ModuleFailure } from 'fettle/plugin';
 import { describe, expect, test } from 'vitest';
 import { readDirectory } from '../../plugins/module/files/unarchive/zip-directory.ts';
-import { scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
-import { TARGETS, workspace } from './support.ts';
+import { TARGETS, workspace, wrapping } from './support.ts';
 
 const MAKE_ZIP = `${import.meta.dirname}/fixtures/make-zip`;
 const TREE = 'mkdir -p s/a d; echo 1 >s/one; echo 2 >s/a/twö';
-
-/** A host on which the program is this shell code, in which $real is the real one. */
-function wrapping(program, code) {
-  const folder = scratch({ [program]: `#!/bin/sh\nreal=/usr/bin/${program}\n${code}\n` });
-  return { env: { PATH: `${folder}:/usr/bin:/bin` } };
-}
 
 const filesIn = (shell) => Buffer.from(shell('cd d; grep -r "" . | LC_ALL=C sort'), 'latin1').toString().split('\n');
 

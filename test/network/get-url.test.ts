@@ -78,6 +78,20 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'g
     }
   });
 
+  test('does not take an error page for the file when curl hides its log', async () => {
+    const quiet = scratch({ curl: '#!/bin/sh\nexec /usr/bin/curl "$@" 2>/dev/null\n' });
+    const { host, folder, task } = await setting(`curl=${quiet}/curl`, { url: '/private' }, 'old');
+    await expect(runTask(getUrl, task, { host })).rejects.toThrow('the answer of curl: it gave no HTTP status');
+    expect(readFileSync(`${folder}/old`, 'utf8')).toBe('old');
+  });
+
+  test('refuses HTTPS with a BusyBox that would not say that it checks no certificate', async () => {
+    const old = scratch({ wget: '#!/bin/sh\necho "BusyBox v1.30.1 multi-call binary."\n' });
+    const { host, task } = await setting(`wget=${old}/wget`, { url: '/file' }, 'new');
+    const url = task.url.replace('http:', 'https:');
+    await expect(runTask(getUrl, { ...task, url }, { host })).rejects.toThrow('checking certificates');
+  });
+
   test('takes one round trip and no request when the checksum matches', async () => {
     const { host, task } = await setting('curl', { url: '/stalled', checksum: `md5:${digestOf('md5', 'old')}` }, 'old');
     await host.platform();

@@ -170,6 +170,18 @@ describeWith({ packages: ['git', 'gpg', 'gpg-agent'] }, 'git', () => {
     expect(run.mock.calls.map(([{ argv }]) => argv).join()).not.toContain('secret');
   });
 
+  test('does not take a remote whose HEAD is lost for an empty one', async () => {
+    const { run } = world('git -C origin symbolic-ref HEAD refs/heads/gone');
+    await expect(run({})).rejects.toThrow('names a branch that it does not have');
+  });
+
+  test.each(['status', 'ls-remote'])('fails when it does not understand git %s', async (verb) => {
+    const { run } = world();
+    await run({});
+    const folder = scratch({ git: `#!/bin/sh\n[ "$1" = ${verb} ] && echo other words || exec git "$@"\n` });
+    await expect(run({ executable: `${folder}/git` })).rejects.toThrow(`the answer of git ${verb}: other words`);
+  });
+
   test('gives ssh its options, and takes no version for an option', async () => {
     const { shell, run } = world();
     const args = { repo: 'ssh://127.0.0.1/app', key_file: '/my key', accept_newhostkey: true, ssh_opts: '-4' };

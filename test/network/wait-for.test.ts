@@ -38,6 +38,13 @@ describeWith({ packages: ['busybox'] }, 'wait_for', () => {
     });
   });
 
+  test('does not take a port that it could not try for a closed one', async () => {
+    const folder = scratch({ nc: '#!/bin/sh\necho "nc: invalid option -- w" >&2; exit 1\n' });
+    const options = { host: hostWith([`nc=${folder}/nc`]), endpoint: async () => ({ connection: 'ssh' }) };
+    const args = { port: await listen(greeter()), state: 'stopped' };
+    await expect(runTask(waitFor, args, options)).rejects.toThrow('cannot try a port on this host: nc: invalid');
+  });
+
   test('names the programs that a host lacks', async () => {
     const options = { host: hostWith([]), endpoint: async () => ({ connection: 'ssh' }) };
     await expect(runTask(waitFor, { port: await listen(greeter()) }, options)).rejects.toThrow('needs bash or nc');

@@ -59,7 +59,11 @@ async function remoteFragments(args: Args, { host }: TaskContext): Promise<Buffe
   const folder = await expandPath(host, args.src);
   const tree = await listTree(host, folder, { depth: 1, dereference: true });
   if (!tree) throw new ModuleFailure(`Source (${folder}) does not exist or is not a directory`);
-  if (/Permission denied/.test(tree.errors)) throw new ModuleFailure(`cannot read all of ${folder}: ${tree.errors}`);
+  // A link that leads nowhere is no fragment.
+  const problems = tree.errors
+    .split('\n')
+    .filter((line) => line && !/No such file|symbolic links|Not a directory/.test(line));
+  if (problems.length > 0) throw new ModuleFailure(`cannot read all of ${folder}: ${tree.errors}`);
   const files = tree.entries.flatMap(({ name, path, status: { type, size } }) =>
     type === 'file' ? { name, path, size } : [],
   );

@@ -55,13 +55,19 @@ function checkArgs({ dest, clone, archive, version, remote }: Args): void {
 
 async function clone(task: Task): Promise<Outcome> {
   const { args, context, git, dest, copy } = task;
-  const { target } = await readRemote(git, args.version, undefined);
+  const { target } = withTarget(await readRemote(git, args.version, undefined), args);
   if (context.check || !args.clone) return { changed: true, before: null, after: predict(target) };
   await copy.clone(target);
   if (args.verify_commit) await copy.verify(target);
   if (!args.bare) await copy.switchTo(target);
   if (await hasSubmodules(task)) await copy.updateSubmodules();
   return { changed: true, before: null, after: await git.ask(dest, 'rev-parse', '--quiet', '--verify', 'HEAD') };
+}
+
+/** git clones a repository whose HEAD names a missing branch with no more than a warning, and checks out nothing. */
+function withTarget(remote: Remote, { bare }: Args): Remote {
+  if (remote.target.kind !== 'empty' || remote.refs.size === 0 || bare) return remote;
+  throw new ModuleFailure("the remote's HEAD names a branch that it does not have", {}, 'set version');
 }
 
 const predict = (target: Target) => (target.kind === 'revision' ? target.name : (target.commit ?? null));
@@ -103,7 +109,7 @@ const comparable = (url: string) => url.replace(/^file:\/\/|\/+$/g, '');
 async function readRemoteFor({ branch }: Checkout, { args, git, dest }: Task): Promise<Remote> {
   const followed = args.version === 'HEAD' ? branch : null;
   const remote = await readRemote(git, followed ?? args.version, dest);
-  if (followed === null || remote.target.kind === 'branch') return remote;
+  if (followed === null || remote.target.kind === 'branch') return withTarget(remote, args);
   throw new ModuleFailure(`${dest} is on the branch ${followed}, which the remote does not have`, {}, 'set version');
 }
 

@@ -1,5 +1,6 @@
 import { bytesToText, joinScripts, type ReadOnlyHost, type Script, StepFailed, sh, shellFunction } from 'fettle/plugin';
 import { type ChecksumAlgorithm, execChecksum } from './checksum.ts';
+import { notUnderstood } from './not-understood.ts';
 import { absolute, joinPath, operand } from './paths.ts';
 import { type FileStatus, listFormat, parseStatus, STATUS_FIELDS } from './status.ts';
 
@@ -41,19 +42,25 @@ export async function listTree(host: ReadOnlyHost, root: string, options: TreeOp
 cd -P ${absolute(root, platform)} && exec find ${options.follow ? '-L' : []} . -mindepth 1 ${depth} -exec ${stat} {} +`;
   const reply = await host.probe(script);
   if (reply.rc === NO_FOLDER_RC) return null;
-  if (reply.rc === NOT_FOUND_RC) throw new StepFailed(script, reply);
+  const errors = bytesToText(reply.stderr);
+  // Each part that cannot be read is named, from the dot. Any other failure is that of find or stat as a whole.
+  if (reply.rc !== 0 && !/[ '"]\.[/:'"]/.test(errors))
+    throw new StepFailed(script, { ...reply, stdout: Buffer.alloc(0) });
   const entries = Array.from(parseListing(reply.stdout), ([found, status]) => {
     const name = found.slice('./'.length);
     return { name, path: joinPath(root, name), status };
   });
-  return { entries, errors: bytesToText(reply.stderr) };
+  return { entries, errors };
 }
 
 const RECORD = new RegExp(`((?:[^/]*/){${STATUS_FIELDS}})(.*?)//\\n`, 'gsy');
 
 function parseListing(output: Buffer): Map<string, FileStatus> {
-  const records = bytesToText(output).matchAll(RECORD);
-  return new Map(Array.from(records, ([, status = '', path = '']) => [path, parseStatus(status)]));
+  const text = bytesToText(output);
+  const records = [...text.matchAll(RECORD)];
+  const rest = text.slice(records.reduce((length, [record]) => length + record.length, 0));
+  if (rest) throw notUnderstood('stat', rest.slice(0, 200));
+  return new Map(records.map(([, status = '', path = '']) => [path, parseStatus(status)]));
 }
 
 /** Well below any system's limit, even if each character takes three bytes. */

@@ -72,7 +72,7 @@ export async function packedContent(
   return { producer: piped(plain, sh`${program} -c`), input: plain.input, checksum };
 }
 
-/** zip needs a file that it can seek in. */
+/** zip needs a file that it can seek in. Without -MM it leaves out what it cannot find, and succeeds. */
 async function zipped(
   host: Host,
   sources: Sources,
@@ -81,7 +81,7 @@ async function zipped(
 ): Promise<StreamedContent> {
   await requireProgram(host, 'zip');
   const path = await scratch.newPath('.zip');
-  const making = sh`cd -P ${joinPath(platform.cwd, sources.root)} && LC_ALL=C.UTF-8 zip -q -X -nw ${path} -@ >&2 && ${execChecksum} sha1 <${path}`;
+  const making = sh`cd -P ${joinPath(platform.cwd, sources.root)} && LC_ALL=C.UTF-8 zip -q -X -MM -nw ${path} -@ >&2 && ${execChecksum} sha1 <${path}`;
   const checksum = parseChecksum(await host.query(making.withInput(nameList(sources, '\n'))));
   return { producer: sh`exec cat ${path}`, checksum };
 }

@@ -1,4 +1,5 @@
 import { ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { notUnderstood } from '../../shared/not-understood.ts';
 import type { Git } from './git.ts';
 import type { Args } from './options.ts';
 import { parseRefs, type Refs } from './refs.ts';
@@ -40,6 +41,8 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
   if (failed) throw new ModuleFailure(`git cannot read ${dest}: ${failed.stderr.toString().trim()}`, { rc: failed.rc });
   const gitDir = location.stdout.toString().trimEnd();
   const [heading = '', ...changes] = (status?.stdout.toString() ?? '').trimEnd().split('\n');
+  // Unseen modifications would be overwritten.
+  if (status && !heading.startsWith('## ')) throw notUnderstood('git status', status.stdout.toString());
   const known = parseRefs(refs.stdout.toString());
   // A clone whose signature was refused has no files yet, which git reports as all of them being deleted.
   const isUnfilled =

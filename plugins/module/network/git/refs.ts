@@ -1,3 +1,4 @@
+import { notUnderstood } from '../../shared/not-understood.ts';
 import type { Git } from './git.ts';
 
 /** Full ref names with their object ids. An annotated tag is also there as `name^{}`, with its commit. */
@@ -24,6 +25,7 @@ export async function readRemote(git: Git, version: string, folder: string | und
   const words = ['ls-remote', '--symref', '--', git.publicUrl, 'HEAD', 'refs/heads/*', 'refs/tags/*'];
   const listing = (await git.run(folder, words)).stdout.toString();
   const refs = parseRefs(listing);
+  if (refs.size === 0 && /^(?!ref: )./m.test(listing)) throw notUnderstood('git ls-remote', listing);
   const defaultBranch = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listing)?.[1];
   return { refs, target: targetOf(version, refs, defaultBranch) };
 }

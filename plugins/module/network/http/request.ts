@@ -1,4 +1,5 @@
 import { basicAuthorization, ModuleFailure, repr, sh, type TaskContext, Unsupported } from 'fettle/plugin';
+import { notUnderstood } from '../../shared/not-understood.ts';
 import type { Scratch } from '../../shared/scratch.ts';
 import { findClient } from './client.ts';
 import { cookieHeader, cookiesFor, type Jar, keepCookies, valuesOf } from './cookies.ts';
@@ -95,6 +96,10 @@ async function send(
   });
   // This comes first, since it may refuse what the client did.
   const answer = client.answer(reply, exchange);
+  // An error page must not pass for the document. The log is not shown, since it holds the request's headers.
+  if (answer.status === null && /^http/i.test(exchange.url)) {
+    throw notUnderstood(command.argv[0] ?? '', 'it gave no HTTP status');
+  }
   return sufficientHead(reply.stderr.toString('latin1')) ?? answer;
 }
 

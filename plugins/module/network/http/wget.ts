@@ -3,7 +3,9 @@ import { type Answer, type Client, type Exchange, lastAnswer, noAnswer, pathOfBo
 
 const NEEDS_CURL = 'install curl on the host';
 /** GNU wget's exit codes for an answer that is not a success: the server refused, or wanted credentials. */
-const ANSWERED = [0, 6, 8];
+const REFUSED = [6, 8];
+
+const isRefusal = ({ status }: Answer) => status !== null && status >= 300;
 
 const cannot = (client: string, feature: string) => `the host has only ${client}, which cannot be used for ${feature}`;
 
@@ -63,7 +65,7 @@ export const gnuWget: Client = {
     // wget takes anything that is not HTTP for a document.
     if (reply.rc === 0 && answer.status === null && /^http/i.test(url)) return noAnswer('the answer is not HTTP');
     const isRedirect = Math.floor((answer.status ?? 0) / 100) === 3;
-    const isAnswered = reply.rc === 0 || isRedirect || (ANSWERED.includes(reply.rc) && answer.status !== null);
+    const isAnswered = reply.rc === 0 || isRedirect || (REFUSED.includes(reply.rc) && isRefusal(answer));
     return isAnswered ? answer : noAnswer(complaintOf(reply));
   },
 
@@ -85,6 +87,9 @@ export const busyboxWget = (help: string): Client => ({
       [`the method ${method}`]: method !== (body ? 'POST' : 'GET') && method !== 'HEAD',
       'certificates or ciphers of your own': settings.ca_path || settings.client_cert || settings.ciphers,
       unix_socket: settings.unix_socket,
+      // Later versions either check them, or say that they do not.
+      'checking certificates':
+        /^https/i.test(url) && settings.validate_certs !== false && /BusyBox v1\.([12]\d|3[01])\./.test(help),
     });
     const argv = [
       ...['wget', '-S', '-O', saveTo ?? '-', '-Y', settings.use_proxy === false ? 'off' : 'on'],
@@ -104,7 +109,9 @@ export const busyboxWget = (help: string): Client => ({
       throw new ModuleFailure(cannot("BusyBox's wget", 'checking certificates'), {}, NEEDS_CURL);
     }
     const answer = lastAnswer(log, '  ', reply.stdout);
-    return reply.rc === 0 || log.includes('server returned error') ? answer : noAnswer(complaintOf(reply));
+    return reply.rc === 0 || (log.includes('server returned error') && isRefusal(answer))
+      ? answer
+      : noAnswer(complaintOf(reply));
   },
 
   head: (log) => (/^writing to stdout/m.test(log) ? lastAnswer(log, '  ') : undefined),

@@ -1,4 +1,4 @@
-import { bytesToText, type ReadOnlyHost, sh, Unsupported } from 'fettle/plugin';
+import { bytesToText, ModuleFailure, type ReadOnlyHost, sh, Unsupported } from 'fettle/plugin';
 
 export interface Attempt {
   readonly host: string;
@@ -36,6 +36,10 @@ export async function knockFromController(attempt: Attempt, signal: AbortSignal)
 }
 
 const NO_PROGRAM_RC = 127;
+const SECOND_TRY = 'second-try';
+
+/** The program never tried the port: it does not know its arguments, or is a bash without /dev/tcp. */
+const UNTRIED = /usage|(invalid|illegal|unrecognized) option|can't execute|failed to run|No such file/i;
 
 /** sh cannot open a connection, but bash and nc can. The output starts with a + once there is one. */
 export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promise<string | undefined> {
@@ -45,16 +49,19 @@ export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promi
   const seconds = Math.ceil(listenSeconds);
   const nc = sh`nc -w ${connectSeconds}`;
   // Some builds of BusyBox's nc have no -z.
-  const withNc = sh`{ ${nc} -z ${address} ${port} || ${nc} ${address} ${port} -e true; } && printf + &&
+  const withNc = sh`{ ${nc} -z ${address} ${port} || { echo ${SECOND_TRY} >&2; ${nc} ${address} ${port} -e true; }; } && printf + &&
     ${seconds > 0 ? sh`sleep ${seconds} | timeout ${seconds} ${nc} ${address} ${port}` : sh`:`}`;
   const withBash = sh`timeout ${connectSeconds + listenSeconds} bash -c ${inBash.text}`;
   const limit = listenSeconds > 0 ? sh`| head -c ${MOST_BYTES}` : sh``;
-  const { rc, stdout } = await host.probe(sh`
+  const { rc, stdout, stderr } = await host.probe(sh`
     if command -v bash >/dev/null && command -v timeout >/dev/null; then ${withBash} ${limit}
     elif command -v nc >/dev/null; then { ${withNc}; } ${limit}
     else exit ${NO_PROGRAM_RC}; fi
     exit 0`);
   if (rc === NO_PROGRAM_RC) throw new Unsupported('wait_for needs bash or nc on the host, to try a port', 'install nc');
   const output = bytesToText(stdout);
-  return output.startsWith('+') ? output.slice(1) : undefined;
+  if (output.startsWith('+')) return output.slice(1);
+  const complaints = bytesToText(stderr).split(SECOND_TRY);
+  if (!complaints.every((complaint) => UNTRIED.test(complaint))) return undefined;
+  throw new ModuleFailure(`wait_for cannot try a port on this host: ${complaints[0]?.trim()}`);
 }

@@ -1,0 +1,18 @@
+import { describe, expect, test } from 'vitest';
+import { workspace, wrapping } from './support.ts';
+
+describe.each([
+  ['file', { path: 's', recurse: true, mode: 'go=' }],
+  ['find', { paths: 's' }],
+  ['assemble', { src: 's', dest: 'f' }],
+  ['copy', { src: 's', dest: 'd', remote_src: true }],
+])('%s does not see an empty directory', (module, args) => {
+  test.each([
+    ['lacks an option', 'echo "find: unknown predicate -mindepth" >&2; exit 1', 'unknown predicate'],
+    ['fails in silence', 'exit 1', 'exit code 1'],
+    ['prints something else', 'echo other words', 'other words'],
+  ])('when find %s', async (_, code, message) => {
+    const { run } = workspace('mkdir s; touch s/f', wrapping('find', code));
+    await expect(run(module, args)).rejects.toThrow(message);
+  });
+});
