@@ -1,14 +1,16 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
 import { Vaulted } from '../values/deferred.ts';
 import { ExitCode, FettleError, type Report, type SourceFile } from '../values/diagnostic.ts';
-import { explainFailure, readWhole } from '../values/file-system.ts';
+import { chunksOf, explainFailure, readWhole, statusOf } from '../values/file-system.ts';
 import type { Secrets } from '../values/secrets.ts';
 import { bytesToText, textToBytes } from '../values/text.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
 import { loadYaml } from '../values/yaml/load.ts';
 import { isVault, type Keyring } from '../vault/keyring.ts';
+
+const LARGEST_READ_WHOLE = 1 << 20;
 
 /** Few files do, and only their data is searched. */
 const MAY_NAME_SECRETS = /!vault|ansible_\w*(?:pass|private_key)/;
@@ -76,15 +78,8 @@ export class FileLoader implements ProjectFiles {
   }
 
   isEncrypted(path: string): boolean {
-    return explainFailure(path, () => {
-      const descriptor = openSync(path, 'r');
-      try {
-        const start = Buffer.alloc(64);
-        return isVault(start.subarray(0, readSync(descriptor, start)));
-      } finally {
-        closeSync(descriptor);
-      }
-    });
+    const [start = ''] = chunksOf(path, 64);
+    return isVault(start);
   }
 
   /** Notes data that the project's authors wrote somewhere other than in a data file, such as on the command line. */
@@ -135,9 +130,10 @@ export class FileLoader implements ProjectFiles {
   }
 
   #read(path: string): { bytes: Buffer; secret: boolean } {
-    const stored = readWhole(path);
-    if (!isVault(stored)) return { bytes: stored, secret: false };
-    const bytes = this.keyring.decrypt(stored, { file: { path, text: '', secret: true }, start: 0 });
+    const isLargeVault = (statusOf(path)?.size ?? 0) > LARGEST_READ_WHOLE && this.isEncrypted(path);
+    const stored = isLargeVault ? undefined : readWhole(path);
+    if (stored && !isVault(stored)) return { bytes: stored, secret: false };
+    const bytes = this.keyring.decrypt(stored ?? chunksOf(path), { file: { path, text: '', secret: true }, start: 0 });
     return { bytes, secret: true };
   }
 }

@@ -1,4 +1,14 @@
-import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import {
+  closeSync,
+  type Dirent,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { FettleError, messageOf } from './diagnostic.ts';
 
@@ -31,6 +41,18 @@ export function isFile(path: string): boolean {
 
 /** Reads a file that a user named. */
 export const readWhole = (path: string): Buffer => explainFailure(path, () => readFileSync(path));
+
+/** Reads a file a part at a time. Each chunk is overwritten by the next. */
+export function* chunksOf(path: string, size = 1 << 16): Generator<Buffer> {
+  const descriptor = explainFailure(path, () => openSync(path, 'r'));
+  try {
+    const buffer = Buffer.allocUnsafe(size);
+    const read = () => explainFailure(path, () => readSync(descriptor, buffer));
+    for (let length = read(); length > 0; length = read()) yield buffer.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 /** Turns a failure to read `path` into an error that says so in plain words. */
 export function explainFailure<T>(path: string, access: () => T): T {

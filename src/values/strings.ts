@@ -14,7 +14,11 @@ export function characters(text: string): string | string[] {
   return ASTRAL.test(text) ? [...text] : text;
 }
 
-export const textLength = (text: string): number => characters(text).length;
+export function textLength(text: string): number {
+  let length = text.length;
+  if (ASTRAL.test(text)) for (const _ of text.matchAll(new RegExp(ASTRAL, 'g'))) length--;
+  return length;
+}
 
 export function sliceText(text: string, start?: number, end?: number): string {
   const part = characters(text).slice(start, end);
@@ -26,15 +30,18 @@ function isStripped(character: string | undefined, chars: string | undefined): b
   return chars === undefined ? SPACE.test(character) : chars.includes(character);
 }
 
+/** Splitting a large text into characters is costly, and matters only when half of a pair could be stripped. */
+const unitsToStrip = (text: string, chars = '') => (/[\ud800-\udfff]/.test(chars) ? characters(text) : text);
+
 export function lstrip(text: string, chars?: string): string {
-  const units = chars === undefined ? text : characters(text);
+  const units = unitsToStrip(text, chars);
   let start = 0;
   while (isStripped(units[start], chars)) start++;
   return typeof units === 'string' ? units.slice(start) : units.slice(start).join('');
 }
 
 export function rstrip(text: string, chars?: string): string {
-  const units = chars === undefined ? text : characters(text);
+  const units = unitsToStrip(text, chars);
   let end = units.length;
   while (isStripped(units[end - 1], chars)) end--;
   return typeof units === 'string' ? units.slice(0, end) : units.slice(0, end).join('');

@@ -5,10 +5,23 @@ import { isUtf8 } from 'node:buffer';
 const VALID_RUN_OR_BYTE =
   /((?:[\0-\x7f]|[\xc2-\xdf][\x80-\xbf]|\xe0[\xa0-\xbf][\x80-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]{2}|\xed[\x80-\x9f][\x80-\xbf]|\xf0[\x90-\xbf][\x80-\xbf]{2}|[\xf1-\xf3][\x80-\xbf]{3}|\xf4[\x80-\x8f][\x80-\xbf]{2}){1,4096})|./gs;
 const ESCAPED_BYTE = /[\udc80-\udcff]/gu;
+/** Replacing takes many times the memory of the text that it works on. */
+const CHUNK = 1 << 16;
 
 export function bytesToText(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   if (isUtf8(buffer)) return buffer.toString();
+  const parts: string[] = [];
+  for (let start = 0, end = 0; start < buffer.length; start = end) {
+    end = start + CHUNK;
+    // A character has at most three bytes after its first, and must stay in one chunk.
+    for (let extra = 0; extra < 3 && ((buffer[end] ?? 0) & 0xc0) === 0x80; extra++) end++;
+    parts.push(withEscapes(buffer.subarray(start, end)));
+  }
+  return parts.join('');
+}
+
+function withEscapes(buffer: Buffer): string {
   return buffer
     .toString('latin1')
     .replace(VALID_RUN_OR_BYTE, (byte, run?: string) =>

@@ -1,6 +1,6 @@
 import { FettleError, type Span } from '../values/diagnostic.ts';
 import { unseal } from './cipher.ts';
-import { type Envelope, parseEnvelope } from './envelope.ts';
+import { type Envelope, parseEnvelope, type VaultText } from './envelope.ts';
 
 export { isVault } from './envelope.ts';
 
@@ -30,12 +30,12 @@ export class Keyring {
     this.#passwords.push(password);
   }
 
-  decrypt(vault: Uint8Array | string, span?: Span): Buffer {
+  decrypt(vault: VaultText, span?: Span): Buffer {
     return this.open(vault, span).plaintext;
   }
 
   /** Also tells the vault's label and the password that opened it. */
-  open(vault: Uint8Array | string, span?: Span): { plaintext: Buffer; password: Buffer; label?: string } {
+  open(vault: VaultText, span?: Span): { plaintext: Buffer; password: Buffer; label?: string } {
     try {
       return this.#tryPasswords(parseEnvelope(vault));
     } catch (error) {

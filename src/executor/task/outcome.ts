@@ -4,6 +4,7 @@ import { ModuleFailure } from '../../plugin/module.ts';
 import { StepFailed, Unreachable } from '../../session/host.ts';
 import { isTruthy } from '../../values/compare.ts';
 import { type Diagnostic, FettleError, messageOf, type Span } from '../../values/diagnostic.ts';
+import { listOnDemand } from '../../values/lazy-list.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import { splitLines } from '../../values/strings.ts';
@@ -144,13 +145,17 @@ function fieldsOf(error: unknown) {
   return { rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) };
 }
 
+/** Short lines take many times the memory of their text, and few playbooks read those of a large output. */
+const LONGEST_SPLIT_AT_ONCE = 8 << 20;
+
 export function withLines(result: Dict): Dict {
   for (const [stream, lines] of [
     ['stdout', 'stdout_lines'],
     ['stderr', 'stderr_lines'],
   ] as const) {
     const text = result.get(stream);
-    if (typeof text === 'string' && !result.has(lines)) result.set(lines, splitLines(text));
+    if (typeof text !== 'string' || result.has(lines)) continue;
+    result.set(lines, text.length > LONGEST_SPLIT_AT_ONCE ? listOnDemand(() => splitLines(text)) : splitLines(text));
   }
   return result;
 }
