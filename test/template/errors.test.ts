@@ -21,6 +21,7 @@ const mistakes = [
   ['a block that is not closed', 'a{% if port %}b', 'template-syntax', 5, undefined],
   ['the wrong end tag', '{% for a in db %}{% endif %}', 'template-syntax', 21, expect.stringContaining('endfor')],
   ["a shell's ${#list}", 'echo {{ port }} ${#list}', 'template-syntax', 18, expect.stringContaining('raw')],
+  ['a character by its name', '{% set a = "\\N{BULLET}" %}', 'template-syntax', 12, expect.stringContaining('\\u')],
   ['a loop over a number', '{% for a in port %}{% endfor %}', 'invalid-value', 13, undefined],
 ];
 

@@ -151,6 +151,14 @@ export class Lexer {
     if (type !== 'string') return token(type, text, start);
     const content = this.#withNewlines(text.slice(1, -1));
     const literal = tag === 'variable' && this.#syntax.literalBackslashes;
+    // JavaScript has no table of the characters' names.
+    if (!literal && /(?<!\\)(?:\\\\)*\\N\{/.test(content)) {
+      throw new SyntaxProblem(
+        '\\N{name} is not supported in a string',
+        start,
+        'write the character, or its \\u escape',
+      );
+    }
     return token(type, literal ? content : decodeEscapes(content), start);
   }
 
