@@ -2,7 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import type { Environment } from './expand-path.ts';
 
 /** Node has its own list of authorities, and knows nothing of those that the system's administrator added. */
-const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+const SYSTEM_BUNDLES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/ca-bundle.pem',
+  '/etc/ssl/cert.pem',
+];
 
 /**
  * The certificates to trust for TLS: those in `file`, or else in $SSL_CERT_FILE, or else the system's. Without `file`,

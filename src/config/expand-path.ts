@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { homeOf } from './accounts.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -17,9 +17,4 @@ export function expandEnvironment(text: string, env: Environment): string {
 
 export function expandUser(path: string, env: Environment): string {
   return path.replace(/^~([^/]*)/, (match, user: string) => (user ? homeOf(user) : (env.HOME ?? homedir())) ?? match);
-}
-
-function homeOf(user: string): string | undefined {
-  const accounts = readFileSync('/etc/passwd', 'utf8').split('\n');
-  return accounts.find((line) => line.startsWith(`${user}:`))?.split(':')[5];
 }

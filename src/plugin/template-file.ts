@@ -1,6 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, resolve } from 'node:path';
+import { nameOfUser } from '../config/accounts.ts';
 import type { RenderFileOptions, Templar } from '../template/contracts.ts';
 import { PyDateTime } from '../values/dates/datetime.ts';
 import { formatEpoch } from '../values/dates/strftime.ts';
@@ -76,6 +77,5 @@ function managedText(setting: string, modified: () => number): Value {
 
 function ownerOf(path: string): Value {
   const { uid } = statSync(path);
-  const accounts = readFileSync('/etc/passwd', 'utf8');
-  return new RegExp(`^([^:\\n]+):[^:\\n]*:${uid}:`, 'm').exec(accounts)?.[1] ?? uid;
+  return nameOfUser(uid) ?? uid;
 }

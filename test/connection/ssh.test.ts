@@ -277,6 +277,49 @@ describeWith(needs, 'ssh', () => {
     expect([rc, output.includes('pass phrase')]).toEqual([0, false]);
   });
 
+  describe('UseKeychain', () => {
+    const keychain = options('IgnoreUnknown=UseKeychain', 'UseKeychain=yes');
+    const host = (key, address) => withKey(key, { ansible_host: address, ansible_ssh_common_args: keychain });
+
+    function pingTwo(env) {
+      const inventory = inventoryOf(lab.machine, { a: host('locked', '127.5.0.1'), b: host('locked', '127.5.0.2') });
+      return inTerminal(['fettle', 'all', '-i', inventory, '-m', 'ping'], { cwd: '/', prefix: lab.machine.enter, env });
+    }
+
+    test('lets ssh find the passphrase, and asks nothing', async () => {
+      // Like Apple's ssh, this one knows the passphrase by itself.
+      lab.machine.write({
+        '/lab/apple/keychain': "#!/bin/sh\necho 'pass phrase'\n",
+        '/lab/apple/ssh': '#!/bin/sh\nSSH_ASKPASS=/lab/apple/keychain exec /usr/bin/ssh "$@"\n',
+      });
+      const run = pingTwo({ PATH: `/lab/apple:${process.env.PATH}` });
+      expect(await run.expect(/passphrase|pong/)).toBe('pong');
+      expect((await run.finished).rc).toBe(0);
+    });
+
+    test('asks once for all hosts when the keychain lacks it, and again after a slip', async () => {
+      const run = pingTwo();
+      for (const typed of ['slip', 'pass phrase']) {
+        await run.expect("passphrase for key '/keys/locked'");
+        run.type(`${typed}\r`);
+      }
+      const { rc, output } = await run.finished;
+      expect([rc, output.match(/passphrase/g).length]).toEqual([0, 2]);
+    });
+
+    testHosts(lab, whoami, [['has no bearing on a key that is not locked', host('rsa', '127.5.0.3'), as('deploy')]]);
+  });
+
+  test.each([
+    ['is long', `/lab/${'é'.repeat(50)}`],
+    ['has a space and a percent sign', '/lab/my 100%'],
+  ])("keeps the ssh program's sockets out of a TMPDIR that %s", async (_, folder) => {
+    lab.machine.write({ [`${folder}/.keep`]: '' });
+    const hosts = { '127.5.0.4': pat({ ansible_connection: 'openssh' }) };
+    const { results } = await play(lab.machine, hosts, [whoami], { env: { TMPDIR: folder } });
+    expect(results['127.5.0.4']).toMatchObject({ stdout: 'pat' });
+  });
+
   test('reaches 200 hosts through one connection to a bastion with the default MaxStartups', async () => {
     const host = (index) => deploy('-J 127.4.0.9:2205', { ansible_host: fleetAddress(index), ansible_port: 2203 });
     const hosts = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`h${index}`, host(index)]));

@@ -46,8 +46,12 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
   return { env: { SSH_ASKPASS: program, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: display }, close: () => server.close() };
 }
 
-async function askUser(prompt: string, { shared, signal }: ConnectContext): Promise<string | undefined> {
-  const prompts = shared(createPrompts);
+async function askUser(prompt: string, context: ConnectContext): Promise<string | undefined> {
+  const prompts = context.shared(createPrompts);
   if (!prompts.interactive) return isQuestion(prompt) ? 'no' : undefined;
+  const path = /^Enter passphrase for key '(.*)': $/.exec(prompt)?.[1];
+  const key = path && (await (await import('./identities.ts')).unlockForSsh(path, context));
+  if (key) return key.passphrase;
+  const { signal } = context;
   return prompts.inTurn(() => prompts.ask(prompt, { hidden: !isQuestion(prompt), signal }));
 }

@@ -18,7 +18,11 @@ const METHODS: Record<string, string> = {
 
 /** Presents one identity to ssh2, whose agent interface is the only one that can sign asynchronously. */
 class OneKey extends BaseAgent<ParsedKey> {
-  constructor(private readonly identity: Identity) {
+  constructor(
+    private readonly identity: Identity,
+    /** ssh2 would take any error for a reason to try the next key. */
+    private readonly handOver: (reason: NeedsOpenSsh) => void,
+  ) {
     super();
   }
 
@@ -27,9 +31,10 @@ class OneKey extends BaseAgent<ParsedKey> {
   }
 
   sign(_key: ParsedKey, data: Buffer, options: SigningRequestOptions | SignCallback, done?: SignCallback): void {
-    this.identity
-      .sign(data, typeof options === 'object' ? options : {})
-      .then((signature) => done?.(signature ? undefined : new Error('the key cannot sign'), signature), done);
+    this.identity.sign(data, typeof options === 'object' ? options : {}).then(
+      (signature) => done?.(signature ? undefined : new Error('the key cannot sign'), signature),
+      (error) => (error instanceof NeedsOpenSsh ? this.handOver(error) : done?.(error)),
+    );
   }
 }
 
@@ -83,7 +88,7 @@ export class Authenticator implements LoginHooks {
       if (this.#offered?.includes(method) === false) continue;
       if (method === 'publickey') {
         this.#key = this.#keys.shift();
-        if (this.#key) return { type: 'agent', username, agent: new OneKey(this.#key) };
+        if (this.#key) return { type: 'agent', username, agent: new OneKey(this.#key, this.attempt.fail) };
       } else if (!this.#offered) break;
       else if (this.#mayUse(method)) return this.#withSecret(method, username);
     }
@@ -155,7 +160,6 @@ export class Authenticator implements LoginHooks {
     const { config, identities } = this.attempt;
     if (config.flag('gssapiauthentication') && offered.includes('gssapi-with-mic')) return 'it may accept GSSAPI';
     if ((config.word('controlpath') ?? 'none') !== 'none') return 'ssh may have a connection to it open';
-    if (config.word('usekeychain') === 'yes') return "a key's passphrase may be in the keychain";
     if (this.#mayAsk && offered.includes('password')) return 'it wants a password from the terminal';
     return identities.beyondUs;
   }

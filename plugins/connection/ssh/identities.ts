@@ -117,7 +117,10 @@ function fromFile(file: KeyFile, given: Credentials, config: SshConfig, context:
     return undefined;
   }
   const sign: Identity['sign'] = async (data, { hash }) => {
-    if (!file.unlock(given.passphrase) && !config.flag('batchmode')) await askToUnlock(file, context);
+    if (!file.unlock(given.passphrase)) {
+      if (config.flag('usekeychain')) throw new NeedsOpenSsh(`the passphrase of ${file.name} may be in the keychain`);
+      if (!config.flag('batchmode')) await askToUnlock(file, context);
+    }
     if (!file.canSign) notes.push(`${file.name} needs its passphrase (add the key to ssh-agent)`);
     return file.sign(data, hash);
   };
@@ -134,4 +137,12 @@ async function askToUnlock(file: KeyFile, { shared, signal }: ConnectContext): P
       file.isGivenUp = !file.unlock(passphrase) && (!passphrase || attempt === PASSPHRASE_ATTEMPTS);
     }
   });
+}
+
+/** For the ssh program, which would ask again for each host. Undefined for a key that only ssh can read. */
+export async function unlockForSsh(path: string, context: ConnectContext): Promise<KeyFile | undefined> {
+  const file = context.shared(createKeyCache).files.get(path);
+  if (!file?.publicKey || !file.isEncrypted) return undefined;
+  await askToUnlock(file, context);
+  return file;
 }

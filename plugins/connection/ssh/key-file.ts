@@ -31,6 +31,7 @@ export class KeyFile {
   /** The user declined to give the passphrase. */
   isGivenUp = false;
   #privateKey?: KeyObject;
+  #passphrase?: string;
 
   constructor(
     private readonly text: string,
@@ -47,9 +48,17 @@ export class KeyFile {
     return this.#privateKey !== undefined;
   }
 
+  /** The one that unlocked it. */
+  get passphrase(): string | undefined {
+    return this.#passphrase;
+  }
+
   unlock(passphrase: string | undefined): boolean {
     const key = passphrase && !this.canSign ? parsed(this.text, passphrase) : undefined;
-    if (key) this.#privateKey = createPrivateKey(key.getPrivatePEM());
+    if (key) {
+      this.#privateKey = createPrivateKey(key.getPrivatePEM());
+      this.#passphrase = passphrase;
+    }
     return this.canSign;
   }
 

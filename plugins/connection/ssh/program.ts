@@ -10,8 +10,11 @@ import { paced } from './pacing.ts';
 import { parseArguments } from './syntax.ts';
 
 const SSH_FAILED = 255;
-/** A socket's path may have about a hundred bytes. */
-const LONGEST_FOLDER = 60;
+/**
+ * A socket's path may have 103 bytes on macOS, of which 42 go to the names below the folder. ssh would also split it at
+ * a space, and expand a % or $ in it.
+ */
+const FIT_FOR_SOCKETS = /^\/[\w./-]{0,60}$/;
 
 const options = (...settings: string[]) => settings.flatMap((setting) => ['-o', setting]);
 
@@ -44,7 +47,7 @@ export async function connectProgram(destination: SshDestination, context: Conne
   }
   const { settings, terminal } = context.controller;
   const config = knownConfig(destination, context);
-  const folder = mkdtempSync(join(tmpdir().length > LONGEST_FOLDER ? '/tmp' : tmpdir(), 'fettle-ssh-'));
+  const folder = mkdtempSync(join(FIT_FOR_SOCKETS.test(tmpdir()) ? tmpdir() : '/tmp', 'fettle-ssh-'));
   const master = join(folder, 'master');
   const askpass =
     password || passphrase || terminal.interactive ? await serveAskpass(folder, destination, context) : undefined;

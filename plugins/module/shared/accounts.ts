@@ -11,16 +11,18 @@ export const isId = (name: string): boolean => /^\d+$/.test(name);
 
 const userId = (name: string) => sh`exec id -u -- ${name}`;
 
-/** BusyBox may have no getent. */
+/** BusyBox may have no getent. macOS has none, and keeps most groups in Directory Services. */
 const groupId = (name: string) => sh`n=${name}
 while IFS=: read -r name _ id _; do [ "$name" != "$n" ] || { echo "$id"; exit; }; done </etc/group
-id=$(getent group "$n") && id=\${id#*:*:} && echo "\${id%%:*}"`;
+id=$(getent group "$n") && id=\${id#*:*:} && { echo "\${id%%:*}"; exit; }
+dscacheutil -q group -a name "$n" | while read -r key id; do [ "$key" != gid: ] || { echo "$id"; exit; }; done`;
 
 export async function lookUpIds(host: ReadOnlyHost, { owner, group }: FileAttributes): Promise<WantedIds> {
   const lookUp = async (script: (name: string) => Script, name: string | undefined) => {
     if (name === undefined || isId(name)) return undefined;
     const id = (await host.probe(script(name))).stdout.toString().trim();
-    return isId(id) ? Number(id) : null;
+    // macOS lists nobody as -2, and stat gives the same id without a sign.
+    return /^-?\d+$/.test(id) ? Number(id) >>> 0 : null;
   };
   const ids = await Promise.all([lookUp(userId, owner), lookUp(groupId, group)]);
   return { ownerId: ids[0], groupId: ids[1] };

@@ -1,10 +1,9 @@
+import { isPlainUserName } from '../../config/accounts.ts';
 import { expandEnvironment } from '../../config/expand-path.ts';
 import type { ReadOnlyHost } from '../../session/host.ts';
 import { sh } from '../../session/script.ts';
 
 const HOME = /^~([^/]*)/;
-/** Safe to put after a bare `~` in shell code. */
-const USER_NAME = /^[\w.][\w.@-]*$/;
 
 /** Python's expandvars: a name that is not set stays as written. */
 export function expandVariables(text: string, env: ReadonlyMap<string, string>): string {
@@ -24,7 +23,7 @@ export async function expandPath(host: ReadOnlyHost, path: string): Promise<stri
 
 /** The shell looks the user up without a fork. The answer is not kept, since a play may create or move the account. */
 async function homeOf(host: ReadOnlyHost, user: string): Promise<string | undefined> {
-  if (!USER_NAME.test(user)) return undefined;
+  if (!isPlainUserName(user)) return undefined;
   const home = await host.query(sh`eval ${`printf %s ~${user}`}`);
   return home.startsWith('~') ? undefined : home;
 }
