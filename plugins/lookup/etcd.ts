@@ -31,7 +31,16 @@ interface Node {
   readonly nodes?: readonly Node[];
 }
 
-type Reply = Node & { readonly node?: Node; readonly kvs?: readonly Node[]; readonly errorCode?: number };
+type Reply = Node & {
+  readonly node?: Node;
+  readonly kvs?: readonly Node[];
+  readonly errorCode?: number;
+  readonly header?: object;
+};
+
+/** Another server's JSON must not pass for a missing key or an empty value. */
+const isFromEtcd = (reply: Reply, version: string) =>
+  (version === 'v3' ? reply.header : (reply.errorCode ?? reply.node ?? reply.key)) !== undefined;
 
 export default defineLookup({
   doc: 'The values of keys in etcd. Under v2 a directory gives a dict, and a key that is not there gives "ENOENT".',
@@ -64,6 +73,7 @@ async function read(key: string, args: ArgsOf<typeof options>, { settings }: Con
       throw new Error(`HTTP error ${status} ${reason}`);
     }
     const reply: Reply = JSON.parse(body.toString());
+    if (!isFromEtcd(reply, version)) throw new Error("the answer is not etcd's");
     if (version === 'v3') return reply.kvs?.[0] ? Buffer.from(reply.kvs[0].value ?? '', 'base64').toString() : MISSING;
     return reply.errorCode === undefined ? valueOfNode(reply.node ?? reply) : MISSING;
   } catch (error) {

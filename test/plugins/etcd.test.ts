@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
+import { createServer } from 'node:http';
 import { runModule, toPlain } from 'fettle';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
-import { freePort } from '../support/ports.ts';
+import { freePort, listen } from '../support/ports.ts';
 
 describeWith({ packages: ['etcd-server'] }, 'the etcd lookup', () => {
   test('reads keys and directories from a real server, by either API', async () => {
@@ -35,4 +36,12 @@ describeWith({ packages: ['etcd-server'] }, 'the etcd lookup', () => {
     expect(await ask("'colour', 'absent', version='v3'")).toEqual(['teal', 'ENOENT']);
     expect(await ask("'colour'")).toMatch(/v1 API: HTTP error 404/);
   });
+});
+
+test.each(['v2', 'v3'])("the etcd lookup does not take another server's JSON for an answer, by %s", async (version) => {
+  const url = `http://127.0.0.1:${await listen(createServer((_, response) => response.end('{}')))}`;
+  const args = `msg="{{ query('etcd', 'a', version='${version}') }}"`;
+  const call = { pattern: 'localhost', module: 'debug', args };
+  const { results } = await runModule(call, { cwd: scratch(), env: { ANSIBLE_ETCD_URL: url } });
+  expect(toPlain(results[0].result).msg).toContain("the answer is not etcd's");
 });
