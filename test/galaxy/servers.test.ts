@@ -235,10 +235,10 @@ describe('trying again', () => {
     ['a dropped connection', /api/, (response) => response.destroy(), 1],
     ['an answer that breaks off', /v3/, cutShort, 1],
     ['a download that breaks off', /download/, cutShort, 1],
-    ['a server that does not answer', /v3/, () => {}, 1],
-    ['a download that stalls', /download/, (response) => response.write('x'), 1],
-  ])('gets past %s', async (_, path, answer, times) => {
-    const { galaxy, installed } = await listing({ hub: { url: (await faulty(path, answer, times)).url, timeout: 1 } });
+    ['a server that does not answer', /v3/, () => {}, 1, 2],
+    ['a download that stalls', /download/, (response) => response.write('x'), 1, 2],
+  ])('gets past %s', async (_, path, answer, times, timeout = 60) => {
+    const { galaxy, installed } = await listing({ hub: { url: (await faulty(path, answer, times)).url, timeout } });
     expect([(await galaxy(COLLECTION)).stdout, installed()]).toEqual([
       expect.stringContaining('Trying again'),
       ['lib 2.1.0'],
