@@ -9,6 +9,7 @@ import { openFactCache } from '../../src/project/fact-cache.ts';
 import { parseJson } from '../../src/values/json.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
+import { PATIENCE_MS } from '../support/patience.ts';
 import { freePort } from '../support/ports.ts';
 
 const FACTS = parseJson('{"ansible_name": "größe {{ x }}", "ratio": 1.0, "big": 12345678901234567890, "list": [null]}');
@@ -18,7 +19,7 @@ async function start(program, argumentsFor) {
   const port = await freePort();
   const child = spawn(program, argumentsFor(port).split(' '), { cwd: scratch(), stdio: 'ignore' });
   onTestFinished(() => void child.kill('SIGKILL'));
-  await vi.waitFor(() => once(connect(port, '127.0.0.1').end(), 'connect'), { timeout: 30_000, interval: 20 });
+  await vi.waitFor(() => once(connect(port, '127.0.0.1').end(), 'connect'), { timeout: PATIENCE_MS, interval: 20 });
   return port;
 }
 
@@ -62,7 +63,10 @@ function behavesAsServer(plugin, place) {
   test('forgets facts after the timeout', async () => {
     const cache = await open(plugin, await place(), { factCachingTimeout: 1 });
     await cache.set('a', FACTS);
-    await vi.waitFor(async () => expect((await cache.get(['a'])).size).toBe(0), { timeout: 30_000, interval: 100 });
+    await vi.waitFor(async () => expect((await cache.get(['a'])).size).toBe(0), {
+      timeout: PATIENCE_MS,
+      interval: 100,
+    });
   });
 
   test('keeps a host with a long name', async () => {

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isInSlice, splitIntoBatches } from '../../src/executor/batches.ts';
 import { controlsConnection } from '../../src/vars/host-memory.ts';
+import { withEnoughSeconds } from '../support/patience.ts';
+import { isRunning } from '../support/processes.ts';
 import { PLAY, play } from './support.ts';
 
 // Behaviour that the recorded cases cannot pin: what only older Ansible accepted, and where fettle differs on purpose.
@@ -122,11 +124,14 @@ test("keywords that do nothing on an import or in a role's meta are warned of", 
 });
 
 test('timeout ends the command on the host', async () => {
-  const { cwd, results } = await play({
-    'site.yml': `${PLAY}  tasks:\n    - {shell: echo $$ >pid; exec sleep 600, timeout: 1}\n`,
+  const pid = await withEnoughSeconds(async (seconds) => {
+    const { cwd, results } = await play({
+      'site.yml': `${PLAY}  tasks:\n    - {shell: echo $$ >new; mv new pid; exec sleep 600, timeout: ${seconds}}\n`,
+    });
+    expect(results[0].result.get('timedout').get('period')).toBe(seconds);
+    return Number(readFileSync(join(cwd, 'pid'), 'utf8'));
   });
-  expect(results[0].result.get('timedout').get('period')).toBe(1);
-  expect(() => process.kill(Number(readFileSync(join(cwd, 'pid'), 'utf8')), 0)).toThrow(/ESRCH/);
+  await expect.poll(() => isRunning(pid)).toBe(false);
 });
 
 test('a detached command outlives the run, and a later run reads its result', async () => {

@@ -44,7 +44,7 @@ describeWith({ packages: ['python3'] }, "the work of a collection's action plugi
     const files = { ...FILES, 'collections/ansible_collections/ansible/posix/plugins/modules/patch.py': hang };
     const stop = new AbortController();
     const running = play(files, [{ 'ansible.posix.patch': { src: 'given' } }], { signal: stop.signal });
-    await expect.poll(() => existsSync(note) && existsSync(readFileSync(note)), { timeout: 20_000 }).toBe(true);
+    await expect.poll(() => existsSync(note) && existsSync(readFileSync(note))).toBe(true);
     stop.abort();
     await running;
     expect(existsSync(readFileSync(note))).toBe(false);

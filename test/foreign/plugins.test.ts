@@ -18,7 +18,7 @@ describeWith({ packages: ['python3'] }, 'Python plugins', () => {
   test('share one Python, which ends with the run', async () => {
     const results = await play(filters('"pid": lambda _: os.getpid()'), [show('1 | pid')], { hosts: 'a,b' });
     expect(results[1].msg).toBe(results[0].msg);
-    await expect.poll(() => isRunning(results[0].msg), { timeout: 9000 }).toBe(false);
+    await expect.poll(() => isRunning(results[0].msg)).toBe(false);
   });
 
   test('are called once for each item, also when a slow call makes the template start again', async () => {

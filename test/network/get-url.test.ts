@@ -107,7 +107,7 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'g
     const args = { url: `http://127.0.0.1:${await listen(server)}/`, dest: `${host.tmp}/new` };
     await expect(runTask(getUrl, args, { host })).rejects.toThrow('stopped');
     await host.disconnect();
-    await expect.poll(() => readdirSync(host.tmp), { timeout: 30_000 }).toEqual([]);
+    await expect.poll(() => readdirSync(host.tmp)).toEqual([]);
   });
 
   test('replaces a link and not its target, and keeps a backup of a file', async () => {

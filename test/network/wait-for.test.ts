@@ -6,6 +6,7 @@ import waitFor from '../../plugins/module/network/wait-for.ts';
 import { scratch } from '../support/cli.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
+import { withEnoughSeconds } from '../support/patience.ts';
 import { listen } from '../support/ports.ts';
 import { hostWith } from './servers.ts';
 
@@ -28,8 +29,12 @@ describeWith({ packages: ['busybox'] }, 'wait_for', () => {
       const port = await listen(server);
       const options = { host: hostWith(programs), endpoint: async () => ({ connection }) };
       const wait = (args) => runTask(waitFor, { port, timeout: 0, ...args }, options);
-      expect(await wait({})).toMatchObject({ changed: false, port, state: 'started' });
-      await expect(wait({ state: 'stopped' })).rejects.toThrow(`Timeout when waiting for 127.0.0.1:${port} to stop.`);
+      expect(await wait({ timeout: 60 })).toMatchObject({ changed: false, port, state: 'started' });
+      await withEnoughSeconds((seconds) =>
+        expect(wait({ state: 'stopped', timeout: seconds - 1 })).rejects.toThrow(
+          `Timeout when waiting for 127.0.0.1:${port} to stop.`,
+        ),
+      );
       const greeting = { search_regex: 'READY (?P<n>\\d)', timeout: 30, sleep: 0 };
       expect(await wait(greeting)).toMatchObject({ match_groupdict: { n: '7' } });
       server.close();

@@ -5,13 +5,13 @@ import { runTasks } from './support.ts';
 
 const PLAY = { hosts: 'localhost', gather_facts: false, tasks: [{ debug: null }, { debug: null }] };
 
-async function runWith(start) {
+async function runWith(start, callbackTimeout = 60) {
   const cwd = scratch();
   const warnings = [];
   const { exitCode } = await runPlaybook(PLAY, {
     cwd,
     env: { HOME: cwd },
-    settings: { callbackTimeout: 1 },
+    settings: { callbackTimeout },
     callbacks: [{ doc: '', start }],
     onEvent: ({ diagnostic }) => diagnostic?.code.startsWith('callback-') && warnings.push(diagnostic.summary),
   });
@@ -39,9 +39,9 @@ test.each([
   ['gives no handlers', () => undefined, /must return an object/],
   ['throws on every result', () => ({ result: fail }), /"result": boom/],
   ['rejects', () => ({ stats: async () => fail() }), /"stats": boom/],
-  ['hangs', () => ({ other: () => new Promise(() => {}) }), /took over 1 s/],
-])('a callback that %s causes one warning, and the run succeeds', async (_, start, warning) => {
-  expect(await runWith(start)).toEqual({ exitCode: 0, warnings: [expect.stringMatching(warning)] });
+  ['hangs', () => ({ other: () => new Promise(() => {}) }), /took over 1 s/, 1],
+])('a callback that %s causes one warning, and the run succeeds', async (_, start, warning, seconds) => {
+  expect(await runWith(start, seconds)).toEqual({ exitCode: 0, warnings: [expect.stringMatching(warning)] });
 });
 
 test('the json callback gives a skipped include its own label', async () => {

@@ -137,9 +137,7 @@ describeWith({ packages: ['rabbitmq-server'] }, 'amqp', () => {
     const env = { ANSIBLE_CALLBACKS_ENABLED: 'amqp', AMQP_URL: url };
     const run = cli([...playbookArgs(), '--become-password-file', 'password'], { cwd, env });
     const first = () => messages.find(({ key }) => key === 'fettle.result');
-    await expect
-      .poll(first, { timeout: 30_000 })
-      .toMatchObject({ host: 'a', status: 'changed', result: { stdout: '********' } });
+    await expect.poll(first).toMatchObject({ host: 'a', status: 'changed', result: { stdout: '********' } });
     writeFileSync(join(cwd, 'go'), '');
 
     expect(await run).toMatchObject({ rc: 2, stderr: '' });

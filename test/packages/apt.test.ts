@@ -147,11 +147,12 @@ describeWith({ root: true, packages: ['curl', 'debconf'] }, 'apt', () => {
 
   test('waits for a lock', async () => {
     const { run, shell } = await debian(
-      `echo 'APT::Update::Pre-Invoke {"touch /run/held; sleep 1";};' >/etc/slow.conf`,
+      `echo 'APT::Update::Pre-Invoke {"touch /run/held; until [ -e /run/refused ]; do sleep 0.02; done; sleep 1";};' >/etc/slow.conf`,
     );
     await shell('apt-get -c /etc/slow.conf update >/dev/null 2>&1 & until [ -e /run/held ]; do sleep 0.02; done');
     const args = { update_cache: true, update_cache_retries: 1 };
     await expect(run({ ...args, lock_timeout: 0 })).rejects.toThrow(/^Failed to lock apt.*Could not get lock/);
+    await shell('touch /run/refused');
     expect(await run(args)).toHaveProperty('cache_update_time');
     await shell(`apt-get -o DPkg::Pre-Invoke::='touch /run/held2; sleep 2' install -y zz-extra >/dev/null 2>&1 &
       until [ -e /run/held2 ]; do sleep 0.02; done`);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { FettleError, runModule, runPlaybook, toPlain } from 'fettle';
 import { expect, test, vi } from 'vitest';
 import { scratch } from '../support/cli.ts';
+import { PATIENCE_MS } from '../support/patience.ts';
 import { isRunning, pidIn } from '../support/processes.ts';
 
 const local = (cwd, settings) => ({
@@ -65,7 +66,7 @@ test('an AbortSignal stops the command and ends the run with its stats', async (
     { command: 'touch after' },
   ];
   const running = runPlaybook(play(...tasks), { ...local(cwd), limit: 'a', signal: cancel.signal });
-  await vi.waitUntil(() => existsSync(join(cwd, 'pid')), { timeout: 30_000 });
+  await vi.waitUntil(() => existsSync(join(cwd, 'pid')), { timeout: PATIENCE_MS });
   cancel.abort();
   const { exitCode, stats } = await running;
   expect([exitCode, stats.hosts.get('a').ok, existsSync(join(cwd, 'after'))]).toEqual([99, 1, false]);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { vi } from 'vitest';
+import { PATIENCE_MS } from './patience.ts';
 
 /** A process that has ended but that nobody has reaped is not running. */
 export function isRunning(pid) {
@@ -17,5 +18,5 @@ export function pidIn(file) {
     if (!pid) throw new Error(`${file} is still empty`);
     return pid;
   };
-  return vi.waitFor(read, { timeout: 30_000, interval: 20 });
+  return vi.waitFor(read, { timeout: PATIENCE_MS, interval: 20 });
 }

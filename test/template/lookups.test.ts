@@ -6,6 +6,7 @@ import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
+import { withEnoughSeconds } from '../support/patience.ts';
 import { listen } from '../support/ports.ts';
 import { failureOf, setUp } from './support.ts';
 
@@ -129,9 +130,12 @@ test('url tells what went wrong at a proxy, whose password may hold any characte
   };
   const login = `ada:1#/?@%z%41@${address}`;
   expect(await failure(login, "'https://refused.invalid'")).toMatch(/the proxy answered 404/);
-  expect(await failure(login, "'https://silent.invalid', timeout=0.3")).toMatch(/no answer within/);
+  await withEnoughSeconds(async (seconds) => {
+    expect(await failure(login, `'https://silent.invalid', timeout=${seconds / 4}`)).toMatch(/no answer within/);
+    expect(logins.length).toBeGreaterThan(1);
+  });
   expect(await failure(`socks5://${login}`, "'https://refused.invalid'")).toMatch(/https_proxy is not/);
-  expect(logins).toEqual(['ada:1#/?@%zA', 'ada:1#/?@%zA']);
+  expect(new Set(logins)).toEqual(new Set(['ada:1#/?@%zA']));
 });
 
 test('hosts that make one password at once agree on it, and on its salt', async () => {
