@@ -206,6 +206,19 @@ describeWith(needs, 'ssh', () => {
         unreachable('Permission denied'),
       ],
       ['refuses an unknown key', deploy(knowing('none'), openssh), unreachable('Host key verification failed')],
+      [
+        'is given the password behind a jump host',
+        pat({ ...openssh, ansible_ssh_extra_args: '-J gate' }),
+        { stdout: 'pat' },
+      ],
+      [
+        'does not give it to a jump host that would take it',
+        pat({
+          ...openssh,
+          ansible_ssh_extra_args: options('ProxyCommand=ssh -W %h:%p -o PubkeyAuthentication=no pat@gate'),
+        }),
+        unreachable('Connection closed'),
+      ],
       ['ignores -tt', deploy('-tt', openssh), { stdout: 'deploy' }],
     ]);
 

@@ -3,8 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { type ConnectContext, quote } from 'fettle/plugin';
+import { askerHas } from './asker.ts';
 import { asksForPassword, type SshDestination } from './destination.ts';
 import { createPrompts } from './prompts.ts';
+
+/** An option that the ssh for the destination is always given. */
+export const ONE_PROMPT = 'NumberOfPasswordPrompts=1';
 
 /** Sends its ssh's id and prompt to the socket and prints the answer. No answer is a failure, which makes ssh give up. */
 const CLIENT = `
@@ -22,13 +26,15 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
   const socketPath = join(folder, 'ask');
   const program = join(folder, 'askpass');
   const line = [process.execPath, '-e', CLIENT, socketPath].map(quote).join(' ');
-  writeFileSync(program, `#!/bin/sh\nexec ${line} "$PPID $1"\n`, { mode: 0o700 });
+  writeFileSync(program, `#!/bin/sh\n${askerHas(ONE_PROMPT)} && id=$PPID || id=jump\nexec ${line} "$id $1"\n`, {
+    mode: 0o700,
+  });
   const gotPassword = new Set<string>();
   const answer = async (message: string) => {
-    const [, asker = '', prompt = ''] = /^(\d+) (.*)$/s.exec(message) ?? [];
+    const [, asker = '', prompt = ''] = /^(\d+|jump) (.*)$/s.exec(message) ?? [];
     if (destination.passphrase && /^Enter passphrase/.test(prompt)) return destination.passphrase;
     const isForPassword = !isQuestion(prompt) && asksForPassword(prompt, destination.passwordPrompt);
-    if (!destination.password || !isForPassword) return askUser(prompt, context);
+    if (!destination.password || !isForPassword || asker === 'jump') return askUser(prompt, context);
     // ssh would try a refused password again by another method.
     if (gotPassword.has(asker)) return undefined;
     gotPassword.add(asker);

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Channel, type ConnectContext, type Connection, processChannel, type Unreachable } from 'fettle/plugin';
-import { serveAskpass } from './askpass.ts';
+import { ONE_PROMPT, serveAskpass } from './askpass.ts';
 import { SshConfig } from './config.ts';
 import { refuseUnsafeNames, type SshDestination, sshArguments } from './destination.ts';
 import { cannotConnect, DENIED, DROPPED, NeedsOpenSsh } from './errors.ts';
@@ -53,7 +53,7 @@ export async function connectProgram(destination: SshDestination, context: Conne
     password || passphrase || terminal.interactive ? await serveAskpass(folder, destination, context) : undefined;
   const args = [
     ...sshArguments(destination),
-    ...options('NumberOfPasswordPrompts=1', 'RemoteCommand=none', 'EscapeChar=none'),
+    ...options(ONE_PROMPT, 'RemoteCommand=none', 'EscapeChar=none'),
     ...(password ? [] : options('PasswordAuthentication=no')),
     ...(config?.values.has('serveraliveinterval') === false
       ? options('ServerAliveInterval=30', 'ServerAliveCountMax=10')
