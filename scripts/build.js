@@ -70,6 +70,7 @@ await Promise.all([
   build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/launcher.cjs', format: 'cjs' }),
   buildValidators({ ...common, format: 'esm', splitting: true }),
 ]);
+cpSync('src/session/shell', 'dist/shell', { recursive: true });
 cpSync('src/foreign/python', 'dist/python', { recursive: true });
 warmCodeCache();
 for (const entry of ['index', 'plugin']) writeModule(entry);

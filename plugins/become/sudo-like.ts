@@ -1,4 +1,4 @@
-import { type BecomePlugin, type BecomeRequest, escapeRegExp } from 'fettle/plugin';
+import { type BecomePlugin, type BecomeRequest, escapeRegExp, sh } from 'fettle/plugin';
 
 /** -n on its own or among other flags that take no value. */
 const NEVER_ASK = /^(-[AbEHiknPSs]*)n([AbEHikPSs]*)$|^--non-interactive$/;
@@ -12,6 +12,17 @@ export const sudoMessages = {
   needsPassword: /password is required|authentication is required/,
   wrongPassword: /Sorry, try again/,
 };
+
+/** Rules that come from a directory server cannot be read here, and neither can any by a user other than root. */
+export const sudoLimitsTime = sh`
+  for folder in /etc /usr/local/etc; do
+    for file in $folder/sudoers $folder/sudoers.d/*; do [ ! -f "$file" ] || set -- "$@" "$file"; done
+  done
+  [ $# -gt 0 ] || exit 2
+  [ ! -r /etc/nsswitch.conf ] || while read -r line; do
+    case $line in sudoers:*ldap* | sudoers:*sss*) grep -qE 'command_timeout|TIMEOUT *=' "$@" || exit 2 ;; esac
+  done </etc/nsswitch.conf
+  exec grep -qE 'command_timeout|TIMEOUT *=' "$@"`;
 
 /** For a program that takes sudo's flags. `rest` gives what follows them. */
 export function withSudoFlags(

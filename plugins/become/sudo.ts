@@ -1,9 +1,10 @@
 import { defineBecome } from 'fettle/plugin';
-import { sudoMessages, withSudoFlags } from './sudo-like.ts';
+import { sudoLimitsTime, sudoMessages, withSudoFlags } from './sudo-like.ts';
 
 export default defineBecome({
   doc: 'Runs tasks as another user with sudo.',
   ...sudoMessages,
+  limitsTime: sudoLimitsTime,
 
   prepare(request) {
     const { user, variables, settings } = request;

@@ -1,9 +1,10 @@
 import { defineBecome } from 'fettle/plugin';
-import { sudoMessages, withSudoFlags } from './sudo-like.ts';
+import { sudoLimitsTime, sudoMessages, withSudoFlags } from './sudo-like.ts';
 
 export default defineBecome({
   doc: 'Runs tasks as another user with `sudo su -l`.',
   ...sudoMessages,
+  limitsTime: sudoLimitsTime,
   variantOf: 'sudo',
   prepare: (request) =>
     withSudoFlags('sudo', request, (argv) => ['su', '-l', request.user, '-c', request.commandLine(argv)]),

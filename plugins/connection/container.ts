@@ -1,4 +1,4 @@
-import type { Connection, Controller } from 'fettle/plugin';
+import { type Connection, type Controller, Script, sh } from 'fettle/plugin';
 import { commandLineConnection } from './command-line.ts';
 
 // A container's variables travel in its client's environment, which keeps them out of an argv. They go under other
@@ -15,6 +15,13 @@ const inTransit = (name: string) => (shellCanSet(name) ? `FETTLE_ENV_${name}` : 
 export const passVariables = (variables: Variables = {}): string[] =>
   Object.keys(variables).flatMap((name) => ['-e', inTransit(name)]);
 
+/** A channel's command needs a process group of its own, and crun leaves it in that of the engine. */
+const inOwnGroup = (command: string) => sh`
+  read -r status </proc/$$/stat
+  group=\${status##*) }; group=\${group#* * }
+  if [ "\${group%% *}" != $$ ] && command -v setsid >/dev/null; then exec setsid /bin/sh -c ${command}; fi
+  ${new Script(command)}`;
+
 /** `prefix` is a client's `exec`, with the flags from `passVariables`. */
 export function containerConnection(prefix: string[], controller: Controller, variables: Variables = {}): Connection {
   const env = Object.fromEntries(Object.entries(variables).map(([name, value]) => [inTransit(name), value]));
@@ -23,5 +30,5 @@ export function containerConnection(prefix: string[], controller: Controller, va
     .map((name) => `export ${name}="$${inTransit(name)}"; unset ${inTransit(name)}; `)
     .join('');
   const connection = commandLineConnection(prefix, controller, { env });
-  return { ...connection, open: (command, options) => connection.open(restore + command, options) };
+  return { ...connection, open: (command, options) => connection.open(restore + inOwnGroup(command).text, options) };
 }

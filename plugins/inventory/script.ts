@@ -10,6 +10,7 @@ import {
   isProgram,
   loadYaml,
   mapConcurrently,
+  readersOf,
   runProgram,
   str,
   typeName,
@@ -31,7 +32,7 @@ export default defineInventory({
     }
     const meta = listing.get('_meta');
     const hostvars = isDict(meta) && meta.has('hostvars') ? dictOf(meta.get('hostvars'), '_meta.hostvars') : undefined;
-    const limit = Math.min(MOST_CALLS_AT_ONCE, controller.settings.forks);
+    const limit = Math.min(MOST_CALLS_AT_ONCE, readersOf(controller.settings));
     await mapConcurrently([...hosts], limit, async (host) => {
       const variables = hostvars ? hostvars.get(host.name) : await ask(program, ['--host', host.name], controller);
       inventory.setVariables(host, dictOf(variables, `the variables of ${host.name}`));

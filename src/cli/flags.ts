@@ -87,5 +87,5 @@ export const TAG_FLAGS = {
 };
 
 export const FORKS_FLAGS = {
-  forks: integer('-f, --forks COUNT', 'how many hosts to work on at once (default: 50)', 1),
+  forks: integer('-f, --forks COUNT', 'how many hosts to work on at once (default: change 5, read 50)', 1),
 };

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { FettleError } from '../values/diagnostic.ts';
 import type { Config } from './config.ts';
+import { withoutInherited } from './inherited-descriptors.ts';
 
 const ANY_EXECUTE_BIT = 0o111;
 /** `#!`, ELF and Mach-O. */
@@ -34,7 +35,7 @@ export async function runProgram(
     env,
     cwd,
     signal,
-    stdio: interactive ? ['inherit', 'pipe', 'inherit'] : ['ignore'],
+    stdio: interactive ? withoutInherited('inherit', 'pipe', 'inherit') : withoutInherited('ignore', 'pipe', 'pipe'),
   });
   const stdout: Buffer[] = [];
   let stderr = '';

@@ -38,3 +38,9 @@ export interface Settings extends SettingValues {
   /** What the values were read from: ansible.cfg, the environment and the working folder. */
   readonly config: Config;
 }
+
+const READERS_BY_DEFAULT = 50;
+
+/** How many hosts may be logged in to and read at once. Unless `forks` is set, it bounds only those being changed. */
+export const readersOf = ({ forks, config }: Settings): number =>
+  config.origins.get('forks')?.from === 'default' ? READERS_BY_DEFAULT : forks;

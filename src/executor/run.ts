@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Settings } from '../config/settings.ts';
+import { readersOf, type Settings } from '../config/settings.ts';
 import { InventoryAdditions } from '../inventory/additions.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { parseLimit, selectHosts } from '../inventory/patterns.ts';
@@ -12,6 +12,7 @@ import type { Dict } from '../values/value.ts';
 import { flattenLayers } from '../vars/flatten.ts';
 import type { Layer } from '../vars/layer.ts';
 import { isInSlice } from './batches.ts';
+import { ChangeGate } from './change-gate.ts';
 import { Connections } from './connections/connections.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { Stats } from './stats.ts';
@@ -34,8 +35,7 @@ export class Run {
   readonly variables: VariableManager;
   readonly connections: Connections;
   readonly pool: WorkerPool;
-  /** Async tasks that the controller itself is carrying out. The run waits for them before it ends. */
-  readonly background: Promise<unknown>[] = [];
+  readonly gate: ChangeGate;
   /** Cleared when the user answers "continue". */
   stepping: boolean;
   readonly #limit: readonly string[] | undefined;
@@ -66,7 +66,8 @@ export class Run {
     this.additions = new InventoryAdditions(inventory);
     this.variables = new VariableManager(this, extraVars);
     this.connections = new Connections({ controller: project, plugins, emit, passwords, live });
-    this.pool = new WorkerPool(settings.forks);
+    this.pool = new WorkerPool(readersOf(settings));
+    this.gate = new ChangeGate(settings.forks);
     this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;
     for (const password of [passwords?.connection, passwords?.become]) project.secrets.add(password ?? null);
   }
@@ -117,7 +118,6 @@ export class Run {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled(this.background);
     await Promise.all([this.connections.close(), this.variables.close()]);
   }
 }

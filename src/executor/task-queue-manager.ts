@@ -40,7 +40,7 @@ export class TaskQueueManager implements Batch {
   constructor(readonly parts: BatchParts) {
     const { run, variables, hosts, gather, body } = parts;
     this.hosts = hosts.activeInBatch;
-    this.forks = run.pool.size;
+    this.forks = run.project.settings.forks;
     const play = new Block(gather ? [gather, body] : [body]);
     this.iterator = new PlayIterator(play, this.hosts, (step, state, within) => this.#admits(step, state, within));
     this.handlers = new HandlerIndex(variables.play.handlers, ({ lineage }) =>

@@ -117,7 +117,8 @@ async function execute({ parts: { strategy }, handlers }: TaskQueueManager, job:
   const { run, task, info, host } = job;
   run.project.emit({ type: 'host-start', task: info, host: host.name });
   const attempt = async (current: Job) => {
-    const execution = await new TaskExecutor(current).run();
+    const pass = run.gate.newPass();
+    const execution = await new TaskExecutor({ ...current, pass }).run().finally(pass.release);
     if (execution.notify.length > 0 && execution.status === 'changed') checkNotified(handlers, execution.notify, job);
     run.project.emit(execution.toEvent(host.name, info));
     return execution;

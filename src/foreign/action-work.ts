@@ -51,6 +51,8 @@ const PREPARE: Record<ReplacedAction, (task: Task) => unknown> = {
 export function withActionWork(action: ReplacedAction, name: string, module: RunModule<Dict>): RunModule<Dict> {
   return {
     ...module,
+    // What it lends to the host lasts only as long as the task.
+    async: undefined,
     async run(given, context) {
       const loans: Loan[] = [];
       const send = async (path: string) => {

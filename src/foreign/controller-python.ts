@@ -3,6 +3,7 @@ import { closeSync, constants, existsSync, openSync, readSync, rmSync } from 'no
 import { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
+import { withoutInherited } from '../config/inherited-descriptors.ts';
 import { keepEnd } from '../session/noise.ts';
 import { isUndefinedVariable, Undefined, UndefinedError } from '../template/undefined.ts';
 import { FettleError, messageOf } from '../values/diagnostic.ts';
@@ -45,7 +46,12 @@ export class ControllerPython {
     const python = core ? pythonOf(core) : 'python3';
     const { env, cwd } = settings.config;
     // Its own process group keeps Ctrl-C from it, and lets what its plugins start be ended with it.
-    const child = spawn(python, ['-B', ownPython('controller/fettle_plugins.py')], { env, cwd, detached: true });
+    const child = spawn(python, ['-B', ownPython('controller/fettle_plugins.py')], {
+      env,
+      cwd,
+      detached: true,
+      stdio: withoutInherited('pipe', 'pipe', 'pipe'),
+    });
     let said = '';
     child.stderr.on('data', (chunk) => {
       said = keepEnd(said, chunk);

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
 import type { RunModule, TaskContext } from '../plugin/module.ts';
+import { PRINTS_RESULT, readResult } from '../plugin/module-output.ts';
 import { quote, sh } from '../session/script.ts';
 import { FettleError } from '../values/diagnostic.ts';
 import { dumpJson } from '../values/json.ts';
@@ -10,7 +11,6 @@ import type { Dict } from '../values/value.ts';
 import { moduleArguments, UncheckedOptions } from './arguments.ts';
 import { copyToHost } from './host-copy.ts';
 import { choosePython, interpreterFor, shebangOf } from './interpreter.ts';
-import { readResult } from './result.ts';
 
 const JSON_ARGS_MARKER = '<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>';
 
@@ -34,6 +34,7 @@ export function programModule(file: PluginFile, bytes: Buffer, text: string | un
     needsPython,
     // As in Ansible, it runs in check mode too, and must look at _ansible_check_mode.
     supportsCheck: true,
+    async: 'detaches',
     async run(args, context) {
       const launcher = await launcherFor(shebang, context);
       const folder = await copyToHost(context, 'module', embedsArguments ? Buffer.alloc(0) : bytes, text === undefined);
@@ -44,7 +45,10 @@ export function programModule(file: PluginFile, bytes: Buffer, text: string | un
         cat >${embedsArguments ? program : argumentFile} || exit 126
         (${launcher} ${program} ${embedsArguments ? [] : argumentFile}) </dev/null`;
       const stdin = textToBytes(input(await moduleArguments(file.name, args, context, `${folder}/`)));
-      const { rc, stdout, stderr } = await context.host.run({ argv: ['/bin/sh', '-c', script.text], stdin });
+      const { rc, stdout, stderr } = await context.host.run(
+        { argv: ['/bin/sh', '-c', script.text], stdin },
+        PRINTS_RESULT,
+      );
       return readResult({ rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) }, context);
     },
   };

@@ -1,20 +1,23 @@
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
 import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
 import { ModuleFailure, type RunModule, type TaskContext } from '../plugin/module.ts';
+import { outputFields, readResult } from '../plugin/module-output.ts';
 import { dumpJson, tryParseJson } from '../values/json.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict } from '../values/value.ts';
 import { moduleArguments, UncheckedOptions } from './arguments.ts';
 import { choosePython, namedPython, shebangOf } from './interpreter.ts';
 import type { ForeignProject } from './project.ts';
-import { outputFields, readResult } from './result.ts';
 import { PythonSources, pythonSource } from './sources.ts';
-import { type PythonReply, runInPython } from './warm-python.ts';
+import { type PythonReply, runAsJob, runInPython } from './warm-python.ts';
 
 const sourcesOf = new WeakMap<ForeignProject, PythonSources>();
 
 /** An idle shell or Python of the user would make these fail. */
 const CHANGES_ACCOUNTS = /\b(userdel|usermod|deluser)\b/;
+
+/** It may drive a package manager through a library, or stop and start a service with a pause between. */
+const TRANSACTS = /^\s*(import|from) (apt|apt_pkg|dnf|libdnf5|yum|rpm)\b|\brestart(ed)?\b|module_utils\.yumdnf/m;
 
 /** A module that is built on AnsibleModule. */
 export function pythonModule(project: ForeignProject, file: PluginFile, text: string): RunModule<Dict> {
@@ -25,17 +28,20 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
   const changesAccounts = CHANGES_ACCOUNTS.test(text);
   const isCore = file.collection === undefined || file.collection === 'ansible.builtin';
   const name = isCore ? file.name : `${file.collection}.${file.name}`;
+  const delicate = TRANSACTS.test(text) ? `the module ${name}` : undefined;
   return {
     doc: `The Python module ${file.path}.`,
     options: new UncheckedOptions(),
     needsPython: true,
     supportsCheck: true,
+    async: 'detaches',
     async run(args, context) {
       const { host, signal } = context;
       const choice = await choosePython(shebang, context);
       const given = new Map([['ANSIBLE_MODULE_ARGS', await moduleArguments(name, args, context)]]);
-      const task = { bundle: sources.bundle(main), arguments: dumpJson(given), respawned: false };
+      const task = { bundle: sources.bundle(main), arguments: dumpJson(given), respawned: false, delicate };
       if (changesAccounts) await host.renewSessions();
+      if (context.async) return readResult(await runAsJob(host, choice, task), context);
       let reply = await runInPython(host, choice, task, signal);
       const other = readReport(reply, context).get('respawn');
       if (other) reply = await runInPython(host, namedPython([str(other)]), { ...task, respawned: true }, signal);

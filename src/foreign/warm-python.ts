@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { NoPython } from '../plugin/module.ts';
+import { PRINTS_RESULT } from '../plugin/module-output.ts';
 import { type Host, type Program, Unreachable } from '../session/host.ts';
 import { sh } from '../session/script.ts';
 import { memoize } from '../values/memoize.ts';
+import { bytesToText } from '../values/text.ts';
 import type { PythonChoice } from './interpreter.ts';
 import { splitIntoLines } from './lines.ts';
 import { ownPython } from './project.ts';
@@ -13,6 +15,8 @@ interface PythonTask {
   /** As JSON. */
   readonly arguments: string;
   readonly respawned: boolean;
+  /** As in an Errand. */
+  readonly delicate?: string;
 }
 
 export interface PythonReply {
@@ -31,6 +35,7 @@ const REPLY_MARK = '\x1efettle ';
 /** What a process reads as it starts, so that setting it in a fork would be too late. */
 const READ_AT_START = /^(_*PYTHON|LD_|DYLD_|LC_|OPENSSL_|PYENV_|(LANG|LANGUAGE|HOME)$)/;
 const SERVER_MODULES = ['fettle_sources', 'fettle_task', 'fettle_server'];
+const JOB_MODULES = ['fettle_sources', 'fettle_task', 'fettle_job'];
 
 const serverCode = memoize((names: readonly string[]) =>
   Buffer.from(JSON.stringify(names.map((name) => [name, readFileSync(ownPython(`host/${name}.py`), 'utf8')]))),
@@ -47,7 +52,7 @@ while len(code) < ${size}: code += os.read(0, ${size} - len(code)) or sys.exit()
 for name, text in json.loads(code.decode()):
     module = sys.modules[name] = type(sys)(name)
     exec(compile(text, name, "exec"), vars(module))
-module.main()`;
+module.main(code)`;
 
 const newPool = async () => new Map<string, Promise<WarmPython>>();
 
@@ -74,11 +79,32 @@ export async function runInPython(
       // Another task's attempt may fail for reasons of its own, such as its timeout.
       if (!known) throw error;
     });
-    const reply = known && python?.isSpent ? undefined : await python?.run(task, host.environment, signal);
+    const reply = await python?.run(task, host, { isNew: !known });
     if (reply) return reply;
     forget();
   }
 }
+
+/** Runs an async task in a Python of its own, which the host detaches. */
+export async function runAsJob(host: Host, choice: PythonChoice, { bundle, ...task }: PythonTask) {
+  const code = serverCode(JOB_MODULES);
+  const start = bootstrap(code.length);
+  const request = {
+    ...task,
+    module: bundle.main.name,
+    sources: bundle.sources.map(sourceRow),
+    environment: {},
+    bootstrap: start,
+  };
+  const stdin = Buffer.concat([code, Buffer.from(JSON.stringify(request))]);
+  const { rc, stdout, stderr } = await host.run(
+    { argv: ['/bin/sh', '-c', sh`${choice.command} -c ${start}`.text], stdin },
+    PRINTS_RESULT,
+  );
+  return { rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) };
+}
+
+const sourceRow = ({ name, path, text, isPackage }: PythonSource) => [name, path, text, isPackage];
 
 class WarmPython {
   readonly #sent = new Map<string, PythonSource>();
@@ -105,37 +131,31 @@ class WarmPython {
       splitIntoLines((line) => this.#receive(line)),
     );
     void program.ended.then((said) => {
-      this.#ending = this.#whyEnded((said || this.#noise).trim());
+      this.#ending = this.#whyEnded(said);
       for (const settle of this.#running.values()) settle(this.#ending);
     });
   }
 
-  get isSpent(): boolean {
-    return this.#isStale || this.program.hasEnded;
-  }
-
   /** Undefined when nothing ran, because the host has changed since this Python started. */
-  async run(task: PythonTask, environment: Host['environment'], signal: AbortSignal): Promise<PythonReply | undefined> {
-    signal.throwIfAborted();
-    if (this.#ending) throw this.#ending;
+  async run(
+    { delicate, ...task }: PythonTask,
+    host: Host,
+    { isNew }: { isNew: boolean },
+  ): Promise<PythonReply | undefined> {
+    if (this.#isStale) return undefined;
     const number = this.#count++;
-    const answer = new Promise<Message | Error>((resolve) => this.#running.set(number, resolve));
-    const release = this.program.hold();
-    const stop = () => {
-      this.#send({ stop: number });
-      // The host may never answer.
-      setTimeout(() => this.#running.get(number)?.(signal.reason), 3000).unref();
+    const start = () => {
+      const answer = new Promise<Message | Error>((resolve) => this.#running.set(number, resolve));
+      this.#send({ task: number, ...this.#describe(task), environment: Object.fromEntries(host.environment) });
+      return this.#ending ? Promise.resolve(this.#ending) : answer;
     };
-    signal.addEventListener('abort', stop);
-    this.#send({ task: number, ...this.#describe(task), environment: Object.fromEntries(environment) });
-    const message = await answer;
-    signal.removeEventListener('abort', stop);
-    this.#running.delete(number);
-    release();
+    const errand = { start, stop: () => this.#send({ stop: number }), delicate };
+    const message = await host.employ(this.program, errand).finally(() => this.#running.delete(number));
     if (this.#isStale && this.#running.size === 0) void this.program.close();
-    signal.throwIfAborted();
+    // One that ends as it starts would do so again.
+    if (!message && isNew && this.program.hasEnded) throw this.#whyEnded(await this.program.ended);
     if (message instanceof Error) throw message;
-    return message.task === undefined || message.stale ? undefined : { ...message, python: this.#python ?? '' };
+    return message?.task === undefined || message.stale ? undefined : { ...message, python: this.#python ?? '' };
   }
 
   #describe({ bundle, ...rest }: PythonTask): object {
@@ -144,7 +164,7 @@ class WarmPython {
     return {
       ...rest,
       module: bundle.main.name,
-      sources: unsent.map(({ name, path, text, isPackage }) => [name, path, text, isPackage]),
+      sources: unsent.map(sourceRow),
       preload: unsent.length > 0 ? bundle.preload : [],
     };
   }
@@ -163,7 +183,8 @@ class WarmPython {
     }
   }
 
-  #whyEnded(said: string): Error {
+  #whyEnded(errors: string): Error {
+    const said = (errors || this.#noise).trim();
     if (this.#python !== undefined) {
       const reason = said || 'it was killed, or the connection was closed';
       return new Unreachable({ code: 'python-lost', summary: `the Python on the host ended: ${reason}` });

@@ -1,5 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import type { Escalation } from '../session/login.ts';
+import type { Script } from '../session/script.ts';
 import type { HostVariables } from './host-variables.ts';
 
 export type { Escalation };
@@ -29,6 +30,8 @@ export interface BecomePlugin {
   /** What it says when it gives up for want of a password. */
   readonly needsPassword?: RegExp;
   readonly wrongPassword?: RegExp;
+  /** Run as the other user. It exits with 0 if the host limits how long a command may run, and 1 if it surely does not. */
+  readonly limitsTime?: Script;
 }
 
 export const defineBecome = (plugin: BecomePlugin): BecomePlugin => plugin;

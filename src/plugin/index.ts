@@ -25,6 +25,7 @@ export * from './options/spec.ts';
 
 // Working on a host.
 
+export { readersOf } from '../config/settings.ts';
 export * from '../session/channel.ts';
 export * from '../session/host.ts';
 export * from '../session/process-channel.ts';

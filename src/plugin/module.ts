@@ -41,6 +41,8 @@ export interface TaskContext {
   readonly check: boolean;
   readonly diff: boolean;
   readonly noLog: boolean;
+  /** Set under `async`. With `poll: 0`, the task is `unattended`. */
+  readonly async?: 'polled' | 'unattended';
   /** Aborted by the task's `timeout` and by Ctrl-C. `host` already obeys it. */
   readonly signal: AbortSignal;
   /** The folders where the task's own files are looked for, best first. */
@@ -108,10 +110,20 @@ interface ModuleBase<Args> {
   readonly needsPython?: boolean;
   readonly fallback?: Fallback;
   /**
+   * A module that `detaches` can be left to the host, as `poll: 0` needs: its last steps, if it has any, come with a
+   * Forecast, as those of `converge` do. A module with `read` and `decide` always does. Any other needs polling.
+   */
+  readonly async?: 'detaches' | 'never';
+  /**
    * Its `probe` and `query` change nothing, it changes nothing on the controller, and it sets no facts. A loop may then
    * start it for several items at once, and drop it at its first `apply` or `run`.
    */
   readonly readsAhead?: boolean;
+  /**
+   * Whether, with these arguments, no login can see what it changes, and nothing that it does depends on the login.
+   * Such tasks share a shell, where any other task gets a new one after a change.
+   */
+  isApartFromLogins?(args: Dict): boolean;
 }
 
 /** Brings a host to a state. `changed`, check mode, diff and retrying after a concurrent change are `converge`'s job. */

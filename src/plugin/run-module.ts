@@ -14,16 +14,25 @@ export async function runModule(
   name = 'this module',
 ): Promise<ModuleResult | Dict> {
   const parsed = await parseForHost(module.options, args, context, name);
+  if (context.async === 'unattended' && 'run' in module && module.async !== 'detaches') {
+    const refusal = new Unsupported(
+      `fettle's ${name} cannot be left to the host, as async with poll: 0 asks`,
+      'set poll above 0',
+    );
+    return fallBack(refusal, argumentsToPassOn(module, args), context, name);
+  }
   try {
     if (!('run' in module)) return await converge(module, parsed, context);
     if (context.check && !module.supportsCheck) return { changed: false, skipped: true, msg: whySkipped(name) };
     return await module.run(parsed, context);
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
-    const passedOn = module.fallback?.arguments ? module.fallback.arguments(args) : module.fallback && args;
-    return fallBack(error, passedOn, context, name);
+    return fallBack(error, module.fallback && argumentsToPassOn(module, args), context, name);
   }
 }
+
+const argumentsToPassOn = ({ fallback }: ModulePlugin, args: Dict) =>
+  fallback?.arguments ? fallback.arguments(args) : args;
 
 /** It never throws Unsupported: a module that called this one may have changed something by now. */
 async function fallBack(refusal: Unsupported, args: Dict | undefined, context: TaskContext, name: string) {

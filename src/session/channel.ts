@@ -12,6 +12,12 @@ export interface Channel {
   destroy(): void;
 }
 
+export interface OpenOptions {
+  readonly terminal: boolean;
+  /** The host has just answered, so input may follow the command without waiting to hear that it has started. */
+  readonly isAlive?: boolean;
+}
+
 /** An open way to run commands on one host. */
 export interface Connection {
   /** How many channels may be open at once. */
@@ -19,7 +25,9 @@ export interface Connection {
   /** Resolves when the link is gone, for connections that have one. The next use then connects again. */
   readonly lost?: Promise<unknown>;
   /** Has the account's login shell run `command`. Throws Unreachable, or ChannelRefused when too many are open. */
-  open(command: string, options: { terminal: boolean }): Promise<Channel>;
+  open(command: string, options: OpenOptions): Promise<Channel>;
+  /** Says that a channel may soon be wanted. Nothing may run on the host for it yet. */
+  prepare?(): void;
   close(): Promise<void>;
   /** Called before `close` when the next connection must log in afresh, for those whose login would outlast `close`. */
   expire?(): Promise<void>;

@@ -1,20 +1,33 @@
 import { bytesWord, exportsOf, refuseNul } from './encoding.ts';
 import { Exchange, Output, type Wire } from './exchange.ts';
 import type { Command, Reply } from './host.ts';
-import { quote } from './script.ts';
+import { quote, Script } from './script.ts';
 
 export type OutputHandler = (stream: 'stdout' | 'stderr', chunk: Buffer) => void;
+
+interface CommandHooks {
+  readonly onOutput?: OutputHandler;
+  /** Called if, after the command, a configuration file is newer than the session. Looking costs a millisecond. */
+  readonly onConfigurationChange?: () => void;
+}
 
 /** As in Ansible, a command is over once it has exited and whatever holds its pipes has been silent this long. */
 const LINGER_MS = 1000;
 /** A command that is no longer needed gets this long to end by itself, since a killed one costs a round trip more. */
 const STOP_GRACE_MS = 100;
 
-function requestFor({ argv, cwd, env = {}, stdin, joinsErrors }: Command, exports: string): string {
+/** Enters the command's folder, exports its variables and makes it the arguments. It calls `_f_refuse` if it cannot. */
+export function commandSetUp({ argv, cwd, env = {}, joinsErrors }: Command, exports = ''): Script {
   const folder = cwd && quote(cwd.startsWith('/') ? cwd : `./${cwd}`);
   const enter = folder ? `cd -P ${folder} 2>/dev/null || _f_refuse cwd 126;` : '';
-  const setUp = `${joinsErrors ? 'exec 2>&1;' : ''}${enter}${exports}${exportsOf(Object.entries(env))}set -- ${argv.map(quote).join(' ')}`;
-  return `_f_run ${quote(refuseNul(setUp))}${stdin ? ` ${bytesWord(stdin)}` : ''}`;
+  const variables = exports + exportsOf(Object.entries(env));
+  return new Script(
+    refuseNul(`${joinsErrors ? 'exec 2>&1;' : ''}${enter}${variables}set -- ${argv.map(quote).join(' ')}`),
+  );
+}
+
+function requestFor(command: Command, exports: string): string {
+  return `_f_run ${quote(commandSetUp(command, exports).text)}${command.stdin ? ` ${bytesWord(command.stdin)}` : ''}`;
 }
 
 type Unstarted = NonNullable<Reply['unstarted']>;
@@ -22,6 +35,13 @@ type Unstarted = NonNullable<Reply['unstarted']>;
 function whyUnstarted(reason: Unstarted, { argv, cwd }: Command): string {
   if (reason === 'cwd') return `cannot change to the directory ${cwd}`;
   return `${argv[0]}: ${reason === 'denied' ? 'permission denied' : 'command not found'}`;
+}
+
+/** `said` is the word that `_f_refuse` was given. */
+export function unstartedReply(said: string, command: Command): Reply {
+  const unstarted = said === 'cwd' || said === 'denied' ? said : 'missing';
+  const stderr = Buffer.from(whyUnstarted(unstarted, command));
+  return { rc: unstarted === 'missing' ? 127 : 126, stdout: Buffer.alloc(0), stderr, unstarted };
 }
 
 /** The program is there, but setsid says that it could not run it: the interpreter in its #! line is at fault. */
@@ -36,12 +56,12 @@ function interpreterFault({ rc, stdout, stderr }: Reply, { argv: [program] }: Co
 export class CommandExchange extends Exchange<Reply> {
   readonly request: string;
   readonly exclusive = true;
-  override readonly stopsItself = true;
+  override readonly work = { stop: () => void this.#wire?.stdin.write('#abort\n') };
   override mayBeRepeated = true;
   readonly #stdout = new Output();
   readonly #stderr = new Output();
   #rc = 255;
-  #unstarted: Reply['unstarted'];
+  #unstarted?: string;
   #wire?: Wire;
   #inHexErrors = false;
   #errorRelayEnded = false;
@@ -55,10 +75,10 @@ export class CommandExchange extends Exchange<Reply> {
   constructor(
     private readonly command: Command,
     exports: string,
-    private readonly onOutput?: OutputHandler,
+    private readonly hooks: CommandHooks,
   ) {
     super();
-    this.request = requestFor(command, exports);
+    this.request = `_f_is_doubted=${hooks.onConfigurationChange ? 1 : ''}; ${requestFor(command, exports)}`;
     this.errorListener = {
       data: (chunk) => {
         this.#receive('stderr', chunk);
@@ -82,7 +102,7 @@ export class CommandExchange extends Exchange<Reply> {
 
   #receive(stream: 'stdout' | 'stderr', chunk: Buffer): void {
     (stream === 'stdout' ? this.#stdout : this.#stderr).add(chunk);
-    this.onOutput?.(stream, chunk);
+    this.hooks.onOutput?.(stream, chunk);
     this.#linger?.refresh();
     if (this.#echo) this.#echo = 'disturbed';
   }
@@ -96,8 +116,9 @@ export class CommandExchange extends Exchange<Reply> {
   }
 
   marker(kind: string, value: string, wire: Wire): void {
-    if (kind === 'U') this.#unstarted = value === 'cwd' || value === 'denied' ? value : 'missing';
+    if (kind === 'U') this.#unstarted = value;
     else if (kind === 'X') this.#exited(Number(value), wire);
+    else if (kind === 'C') this.hooks.onConfigurationChange?.();
     else if (kind === 'F') this.#errorRelayEnded = true;
     else if (kind === 'Q') this.#echoed(wire);
     else if (kind === 'W') this.#complete(value ? 128 - this.#rc : this.#rc, wire);
@@ -146,11 +167,10 @@ export class CommandExchange extends Exchange<Reply> {
     let stderr = this.#stderr.take();
     if (this.#inHexErrors) {
       stderr = Buffer.from(stderr.toString('latin1').replace(/\s/g, ''), 'hex');
-      if (stderr.length > 0) this.onOutput?.('stderr', stderr);
+      if (stderr.length > 0) this.hooks.onOutput?.('stderr', stderr);
     }
     const unstarted = this.#unstarted ?? interpreterFault({ rc, stdout, stderr }, this.command);
-    if (unstarted) this.resolve({ rc, stdout, stderr: Buffer.from(whyUnstarted(unstarted, this.command)), unstarted });
-    else this.resolve({ rc, stdout, stderr });
+    this.resolve(unstarted === undefined ? { rc, stdout, stderr } : unstartedReply(unstarted, this.command));
     wire.finish();
   }
 

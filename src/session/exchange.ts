@@ -17,6 +17,12 @@ export interface Wire {
   throttle(paused: boolean): void;
 }
 
+/** Something that runs on the host until it is over or is stopped. */
+export interface Work {
+  /** Has the session's own shell stop it. Without this, another session must. */
+  stop?(): void;
+}
+
 /** The request did not run, and may be sent to another session. */
 export class NotRun extends Error {}
 
@@ -27,8 +33,8 @@ export abstract class Exchange<Result = unknown> {
   /** It reads from the channel itself. Shells read ahead, so no request may follow until it is over. */
   abstract readonly exclusive: boolean;
   readonly functions: readonly ShellFunction[] = [];
-  /** The host stops it unasked when the channel ends. */
-  readonly stopsItself: boolean = false;
+  /** What it has the host do, for one that goes on when the channel ends. */
+  readonly work?: Work;
   /** If it does not run, its sender tries another session. */
   mayBeRepeated = false;
   /** Set while it expects something on the channel's error stream. */
@@ -57,7 +63,6 @@ export abstract class Exchange<Result = unknown> {
 export class EchoExchange extends Exchange<void> {
   readonly request = '_f_mark E';
   readonly exclusive = true;
-  override readonly stopsItself = true;
 
   data(): void {}
 

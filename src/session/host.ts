@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { FettleError } from '../values/diagnostic.ts';
+import type { PlainObject } from '../values/plain.ts';
 import type { Script } from './script.ts';
 
 export interface Reply {
@@ -43,7 +44,38 @@ export interface Program {
   close(): Promise<void>;
 }
 
+/** What a task has a long-lived program do. It may change the host. */
+export interface Errand<Result> {
+  start(): Promise<Result>;
+  /** Called when the task is aborted, unless stopping could do harm. The errand should then end soon. */
+  stop(): void;
+  /** Names it, if it may be a package manager or a restart although no such process is to be seen. */
+  readonly delicate?: string;
+}
+
 export type Step = Script | Command;
+
+/**
+ * Says that some steps are the last of a module's work, and how a host that is left alone with them, under `async`,
+ * is to write the task's result.
+ */
+export interface Forecast {
+  /** When they succeed. `changed` is true unless it says otherwise. */
+  readonly result?: PlainObject;
+  /** When one fails. Its exit code and output are added, and `msg` is its errors unless it is given. */
+  readonly failure?: PlainObject;
+  /**
+   * What becomes of the last step's output. As `text` it is added, with the exit code. A `command` has its times added
+   * too, which makes the result complete. A `result` is the JSON result itself.
+   */
+  readonly output?: 'text' | 'command' | 'result';
+  /** Takes line breaks off the end of the output. */
+  readonly stripsOutput?: boolean;
+  readonly successCodes?: readonly number[];
+  /** Patterns for `grep -E`, which tell from the last step's output whether anything changed. */
+  readonly changedIf?: string;
+  readonly unchangedIf?: string;
+}
 
 /** A step exits with this code when what was read has changed since, so that the module reads and decides again. */
 export const STALE_RC = 75;
@@ -63,12 +95,18 @@ export interface Platform {
   readonly env: ReadonlyMap<string, string>;
 }
 
+/** The part of the platform that does not depend on the login. */
+export type System = Pick<Platform, 'kernel' | 'tools' | 'selinux'>;
+
 /** One output for each input, in the same order: undefined for one that must be read alone, in its turn. */
 export type ReadAll<Input, Output> = (host: ReadOnlyHost, inputs: readonly Input[]) => Promise<(Output | undefined)[]>;
 
 /** One host as one user, with the task's `environment` set. It connects when it is first used. */
 export interface ReadOnlyHost {
+  /** After a change to the host this waits for the new login. Ask for it after a read, or together with one. */
   platform(): Promise<Platform>;
+  /** Waits only for the first login. */
+  system(): Promise<System>;
   /** One round trip. Calls that are made together, as in Promise.all, share it. Any exit code is an answer. */
   probe(script: Script): Promise<Reply>;
   /** Like `probe`, giving standard output as text. A failure throws StepFailed, but `missingRc` gives null. */
@@ -78,8 +116,11 @@ export interface ReadOnlyHost {
   readTogether?<Input, Output>(readAll: ReadAll<Input, Output>, input: Input): Promise<Output | undefined>;
   /** A script's standard output in constant memory. A failure throws StepFailed at the end. */
   stream(script: Script): AsyncIterable<Buffer>;
-  /** Computes something about the host once for each connection and user, such as which provider it needs. */
-  once<T>(compute: (host: ReadOnlyHost) => Promise<T>): Promise<T>;
+  /**
+   * Computes something about the host once for each connection and user, such as which provider it needs. With
+   * `untilChange`, it is computed again after a task has changed the host.
+   */
+  once<T>(compute: (host: ReadOnlyHost) => Promise<T>, options?: { untilChange: boolean }): Promise<T>;
 }
 
 export interface Host extends ReadOnlyHost {
@@ -87,12 +128,16 @@ export interface Host extends ReadOnlyHost {
   readonly environment: ReadonlyMap<string, string>;
   /** The same host, whose work is also stopped by `signal`. */
   until(signal: AbortSignal): Host;
+  /** Waits until this host is one of those that may be changed now. `apply` and `run` do so themselves. */
+  awaitTurn(): Promise<void>;
   /** Runs the steps in order, in as few round trips as it can. The first failure stops it and throws StepFailed. */
-  apply(steps: readonly Step[]): Promise<Reply[]>;
+  apply(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]>;
   /** Any exit code is an answer. */
-  run(command: Command): Promise<Reply>;
-  /** Starts a program that outlives the task. It ends with the connection, or when sessions are renewed. */
+  run(command: Command, forecast?: Forecast): Promise<Reply>;
+  /** Starts a program that outlives the task. It ends with the connection, or after a task has changed the host. */
   spawn(script: Script, environment?: ReadonlyMap<string, string>): Promise<Program>;
+  /** Gives undefined, and starts nothing, if the program has ended or is no longer what a fresh login would give. */
+  employ<Result>(program: Program, errand: Errand<Result>): Promise<Result | undefined>;
   /** Ends the host's shells of every other user and renews this one at its next use: for changes to accounts. */
   renewSessions(): Promise<void>;
   /** Closes the connection; the next use opens a new one. */

@@ -1,21 +1,15 @@
+import { Account } from './account.ts';
 import { ChannelRefused, type Connection } from './channel.ts';
 import { NotRun } from './exchange.ts';
-import type { Greeting } from './hello.ts';
-import { type Platform, Unreachable } from './host.ts';
+import { type Reply, Unreachable } from './host.ts';
 import { type Login, logIn, NeedsTerminal } from './login.ts';
-import { sh } from './script.ts';
+import type { Script } from './script.ts';
 import { ScriptExchange } from './script-exchange.ts';
-import { Session } from './session.ts';
+import { LONG_IDLE_MS, Session } from './session.ts';
+import { Changes, Visit } from './visit.ts';
 
 /** Requests wait this long for a busy session before more are opened, since most are over sooner than one starts. */
 const PATIENCE_MS = 15;
-
-/** What is known about one user of a host, for as long as the connection lasts. */
-export interface Account {
-  platform?: Platform;
-  readonly computed: Map<unknown, Promise<unknown>>;
-  terminal: boolean;
-}
 
 /** A connection, or the attempt to make one. */
 interface Dial {
@@ -26,15 +20,10 @@ interface Dial {
 
 interface Waiter {
   readonly login: Login;
+  readonly visit: Visit;
   resolve(session: Session): void;
   reject(error: unknown): void;
 }
-
-/** Ends the process group of a session: politely, so that scripts remove their temporary files, then by force. */
-const killGroupOf = (pid: number) => sh`
-  if read -r stat </proc/${pid}/stat; then set -- \${stat##*) }; group=$3; else group=$(ps -o pgid= -p ${pid}); fi
-  group=\${group##* }
-  [ "$group" -gt 1 ] && _f_stop "$group"`;
 
 /** The connection to one host and the pool of sessions on it. It connects when first used, and again after a loss. */
 export class Link {
@@ -47,6 +36,8 @@ export class Link {
   readonly #holds = new Set<{ readonly session: Session }>();
   readonly #retired = new WeakSet<Session>();
   readonly #closing = new Set<Promise<void>>();
+  readonly #visits = new Set<Visit>();
+  #lastHeard = 0;
   #accounts = new Map<string, Account>();
   #waiters: Waiter[] = [];
   #growth?: NodeJS.Timeout;
@@ -54,6 +45,8 @@ export class Link {
   constructor(
     private readonly connect: (signal: AbortSignal) => Promise<Connection>,
     private readonly onRoundTrip: () => void = () => {},
+    /** Shared by the links that lead to one machine. */
+    private readonly changes = new Changes(),
   ) {}
 
   get isIdle(): boolean {
@@ -65,19 +58,40 @@ export class Link {
   account({ key }: Login): Account {
     let account = this.#accounts.get(key);
     if (!account) {
-      account = { computed: new Map(), terminal: false };
+      account = new Account();
       this.#accounts.set(key, account);
     }
     return account;
   }
 
-  /** A session for the caller alone, until it is released. It may still be starting. */
-  acquire(login: Login, signal: AbortSignal): Session | Promise<Session> {
-    signal.throwIfAborted();
-    return this.#takeIdle(login) ?? this.#openFirst(login) ?? this.#wait(login, signal);
+  /** Begins a task's use of the host, and ends the sessions that are too old for it, unless another task needs them. */
+  visit(isApartFromLogins: boolean): Visit {
+    const visit: Visit = new Visit(this.changes, isApartFromLogins, () => this.#visits.delete(visit));
+    for (const session of [...this.#idle, ...this.#dedicated]) {
+      if (!this.suits(session, visit) && !this.#isWorking(session) && !this.#isVisited(session)) void session.end();
+    }
+    this.#visits.add(visit);
+    return visit;
   }
 
-  #wait(login: Login, signal: AbortSignal): Promise<Session> {
+  /** Whether the session is as a fresh login would have been when the visit began. */
+  suits(session: Session, visit: Visit): boolean {
+    const isYoung = session.birth.time >= visit.startedAt - this.account(session.login).longestReuseMs;
+    return isYoung && session.birth.changes >= visit.since && !session.hasEnded && !this.#retired.has(session);
+  }
+
+  /** A change is under way, after which the next task will want a new session. */
+  expectRenewal(): void {
+    if (this.#dial?.established) void this.#dial.connection.then((connection) => connection.prepare?.());
+  }
+
+  /** A session for the caller alone, until it is released. It may still be starting. */
+  acquire(login: Login, visit: Visit, signal: AbortSignal): Session | Promise<Session> {
+    signal.throwIfAborted();
+    return this.#takeIdle(login, visit) ?? this.#openFirst(login, visit) ?? this.#wait(login, visit, signal);
+  }
+
+  #wait(login: Login, visit: Visit, signal: AbortSignal): Promise<Session> {
     let giveUp = () => {};
     return new Promise<Session>((resolve, reject) => {
       giveUp = () => {
@@ -85,7 +99,7 @@ export class Link {
         reject(signal.reason);
       };
       signal.addEventListener('abort', giveUp);
-      const waiter = { login, resolve, reject };
+      const waiter = { login, visit, resolve, reject };
       this.#waiters.push(waiter);
       this.#growSoon();
     }).finally(() => signal.removeEventListener('abort', giveUp));
@@ -103,12 +117,14 @@ export class Link {
     this.#holds.add(hold);
     return () => {
       this.#holds.delete(hold);
+      this.#lastHeard = Date.now();
       if (this.#retired.has(session) && !this.#isWorking(session)) void session.end();
     };
   }
 
   release(session: Session): void {
     if (!this.#sessions.has(session) || session.hasEnded) return;
+    this.#lastHeard = Date.now();
     if (this.#retired.has(session)) void session.end();
     else this.#idle.add(session);
     this.#growth?.refresh();
@@ -166,14 +182,18 @@ export class Link {
     return new NotRun();
   }
 
-  /** On the same connection as the victim: after a reboot, its id would be another process's. */
-  async #kill(login: Login, dial: Dial, pid: number): Promise<void> {
-    const killer = this.#open(login, dial);
+  /** On the given connection: after a reboot, the id of a process that is to be stopped would be another's. */
+  async #aside(login: Login, dial: Dial, script: Script): Promise<Reply> {
+    const session = this.#open(login, dial);
     try {
-      await killer.send(new ScriptExchange(killGroupOf(pid), ''));
+      return await session.send(new ScriptExchange(script, '', { isOwn: true }));
     } finally {
-      await killer.end();
+      void session.end();
     }
+  }
+
+  #isVisited(session: Session): boolean {
+    return [...this.#visits].some((visit) => visit.sessions.has(session));
   }
 
   #isBusy(session: Session): boolean {
@@ -212,24 +232,32 @@ export class Link {
   #open(login: Login, dial = this.#currentDial()): Session {
     const account = this.account(login);
     const { terminal } = account;
-    const opening = dial.connection.then((connection) => logIn(connection, login, terminal));
-    const session = new Session(login, terminal, opening, {
+    const wasUp = dial.established;
+    const isAlive = wasUp && Date.now() - this.#lastHeard < LONG_IDLE_MS;
+    const opening = dial.connection
+      .then((connection) => logIn(connection, login, { terminal, isAlive }))
+      // The link may have been lost unnoticed, and nothing has been asked of this session yet.
+      .catch((error) =>
+        Promise.reject(wasUp && this.#dial !== dial && error instanceof Unreachable ? new NotRun() : error),
+      );
+    const birth = { time: Date.now(), changes: this.changes.count };
+    const session = new Session(login, birth, terminal, opening, {
       onRoundTrip: this.onRoundTrip,
       onEnd: (error) => this.#onEnd(session, error),
-      kill: (pid) => this.#kill(login, dial, pid),
+      aside: (script) => this.#aside(login, dial, script),
     });
     this.#sessions.add(session);
-    const greeted = ({ platform }: Greeting) => {
-      account.platform = platform;
-      this.#serve();
-    };
-    session.greeting.then(greeted, () => {});
+    account.learnFrom(session);
+    session.greeting.then(
+      () => this.#serve(),
+      () => {},
+    );
     return session;
   }
 
   #serve(): void {
     this.#waiters = this.#waiters.filter((waiter) => {
-      const session = this.#takeIdle(waiter.login) ?? this.#openFirst(waiter.login);
+      const session = this.#takeIdle(waiter.login, waiter.visit) ?? this.#openFirst(waiter.login, waiter.visit);
       if (session) waiter.resolve(session);
       return !session;
     });
@@ -240,9 +268,9 @@ export class Link {
     if (this.#waiters.length > 0) this.#growth ??= setTimeout(() => this.#grow(), PATIENCE_MS);
   }
 
-  #takeIdle({ key }: Login): Session | undefined {
+  #takeIdle({ key }: Login, visit: Visit): Session | undefined {
     for (const session of this.#idle) {
-      if (session.login.key === key && !session.hasEnded && this.#idle.delete(session)) return session;
+      if (session.login.key === key && this.suits(session, visit) && this.#idle.delete(session)) return session;
     }
     return undefined;
   }
@@ -251,15 +279,18 @@ export class Link {
     return [...this.#sessions].filter((session) => session.login.key === key && this.#isBusy(session));
   }
 
-  #openFirst(login: Login): Session | undefined {
-    return this.#sessionsOf(login).length === 0 && this.#makeRoom() ? this.#open(login) : undefined;
+  /** One that is still logging in is waited for, even if it will not suit: its password may be wrong. */
+  #openFirst(login: Login, visit: Visit): Session | undefined {
+    const isWorthWaiting = this.#sessionsOf(login).some((session) => !session.isUp || this.suits(session, visit));
+    return !isWorthWaiting && this.#makeRoom() ? this.#open(login) : undefined;
   }
 
   /** At the limit, ends an idle session; its place is given away when it has gone. */
   #makeRoom(): boolean {
     // Long-lived programs never make way, so if only they are there, let the host say whether it has room.
     if (this.#sessions.size < this.#limit || this.#sessions.size === this.#dedicated.size) return true;
-    const [oldest] = this.#idle;
+    const idle = [...this.#idle];
+    const oldest = idle.find((session) => !this.#isVisited(session)) ?? idle[0];
     if (oldest && this.#closing.size === 0 && this.#idle.delete(oldest)) void oldest.end();
     return false;
   }

@@ -1,8 +1,9 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { FettleError } from '../values/diagnostic.ts';
-import type { Channel, Connection } from './channel.ts';
+import type { Channel, Connection, OpenOptions } from './channel.ts';
 import { Unreachable } from './host.ts';
 import { keepEnd } from './noise.ts';
+import type { Script } from './script.ts';
 
 /** A command that runs another as a different user. */
 export interface Escalation {
@@ -22,6 +23,8 @@ export interface Become {
   /** What it says when it gives up for want of a password. */
   readonly needsPassword?: RegExp;
   readonly wrongPassword?: RegExp;
+  /** Exits with 0 if the host limits how long the method's command may run, and with 1 if it surely does not. */
+  readonly limitsTime?: Script;
 }
 
 /** How to get from a connection to a POSIX shell of the right user. */
@@ -55,19 +58,20 @@ const onTerminal = (shell: string, announce: string) =>
   `stty raw -echo -iexten; ${announce}; dd bs=65536 2>/dev/null | { ${shell}; kill -HUP 0; }`;
 
 /** Gives a channel whose input goes to the shell. Unless a prompt may come first, it does not wait for the shell. */
-export async function logIn(connection: Connection, login: Login, terminal: boolean): Promise<Channel> {
+export async function logIn(connection: Connection, login: Login, options: OpenOptions): Promise<Channel> {
+  const { terminal } = options;
   const { executable, become } = login;
   const tag = randomTag();
   const promptText = `fettle-password-${tag}:`;
   const escalate = (argv: string[]): Escalation => become?.escalate(argv, promptText) ?? { argv };
   const direct = escalate([executable]);
-  if (!terminal && !direct.prompt) return connection.open(login.commandLine(direct.argv), { terminal });
+  if (!terminal && !direct.prompt) return connection.open(login.commandLine(direct.argv), options);
 
   // Two words, so that an error message that quotes the command is not taken for the announcement.
   const announce = `printf %s-%s ready ${tag}`;
   const start = terminal ? onTerminal(executable, announce) : `${announce}; exec ${executable}`;
   const { argv, prompt } = escalate([executable, '-c', start]);
-  const channel = await connection.open(login.commandLine(argv), { terminal });
+  const channel = await connection.open(login.commandLine(argv), options);
   try {
     await converse(channel, login, { ready: `ready-${tag}`, prompt, terminal });
     return channel;

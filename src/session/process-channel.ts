@@ -1,3 +1,4 @@
+import { withoutInherited } from '../config/inherited-descriptors.ts';
 import { messageOf } from '../values/diagnostic.ts';
 import type { Channel } from './channel.ts';
 import { Unreachable } from './host.ts';
@@ -18,7 +19,8 @@ export async function processChannel(argv: readonly string[], options: ProcessOp
   const { spawn } = await import('node:child_process');
   const [program = '', ...args] = argv;
   // Its own process group keeps Ctrl-C from reaching it before fettle has stopped its commands in order.
-  const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached: true });
+  const stdio = withoutInherited('pipe', 'pipe', 'pipe');
+  const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached: true, stdio });
   await new Promise((resolve, reject) => {
     child.on('spawn', resolve).on('error', (error) => reject(cannotStart(program, error)));
   });

@@ -1,7 +1,7 @@
 import { exportsOf } from './encoding.ts';
-import type { Command, Host, Platform, Program, ReadAll, Reply, Step } from './host.ts';
+import type { Host, Platform, Program, ReadAll, Reply, System } from './host.ts';
 import type { Script } from './script.ts';
-import { type Route, SessionHost, type TaskSetting } from './session-host.ts';
+import { type Route, SessionHost, type TaskSetting, type Visiting } from './session-host.ts';
 
 /** One of the users of a ReadBatch. Each method may throw, to stop it. */
 export interface BatchMember {
@@ -21,18 +21,18 @@ interface Collection {
 
 /** The reads of several items of a loop. They share one session, so those that are made together share a round trip. */
 export class ReadBatch {
-  #first?: Route & { exports: string; host: Host };
+  #first?: Visiting & { exports: string; host: Host };
   readonly #collections = new Map<unknown, Collection>();
   readonly #underWay = new Set<Promise<unknown>>();
   #isClosed = false;
 
   /** The first to ask decides where the batch goes. Undefined for one who asks for anything else, or too late. */
-  hostFor(route: Route, task: TaskSetting): Host | undefined {
+  hostFor(route: Visiting, task: TaskSetting): Host | undefined {
     const exports = exportsOf(task.environment);
     this.#first ??= { ...route, exports, host: new SessionHost(() => route, task) };
     const first = this.#first;
     const isSame = first.link === route.link && first.login.key === route.login.key && first.exports === exports;
-    return isSame && !this.#isClosed ? first.host : undefined;
+    return isSame && first.visit.since >= route.visit.since && !this.#isClosed ? first.host : undefined;
   }
 
   async collect<Input, Output>(host: Host, readAll: ReadAll<Input, Output>, input: Input) {
@@ -78,6 +78,10 @@ export class BatchedHost extends SessionHost {
     return this.member.hasLeft ? super.platform() : this.#read((host) => host.platform());
   }
 
+  override system(): Promise<System> {
+    return this.member.hasLeft ? super.system() : this.#read((host) => host.system());
+  }
+
   override probe(script: Script): Promise<Reply> {
     return this.member.hasLeft ? super.probe(script) : this.#read((host) => host.probe(script));
   }
@@ -99,12 +103,16 @@ export class BatchedHost extends SessionHost {
     return super.until(signal);
   }
 
-  override apply(steps: readonly Step[]): Promise<Reply[]> {
-    return this.#leave().then(() => super.apply(steps));
+  override awaitTurn(): Promise<void> {
+    return this.#leave().then(() => super.awaitTurn());
   }
 
-  override run(command: Command): Promise<Reply> {
-    return this.#leave().then(() => super.run(command));
+  override apply(...args: Parameters<Host['apply']>): Promise<Reply[]> {
+    return this.#leave().then(() => super.apply(...args));
+  }
+
+  override run(...args: Parameters<Host['run']>): Promise<Reply> {
+    return this.#leave().then(() => super.run(...args));
   }
 
   override spawn(...args: Parameters<Host['spawn']>): Promise<Program> {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Readable, type Writable } from 'node:stream';
 import { FettleError } from '../values/diagnostic.ts';
 import { bytesWord, refuseNul } from './encoding.ts';
-import { Exchange, Output, type Wire } from './exchange.ts';
+import { Exchange, Output, type Wire, type Work } from './exchange.ts';
 import { type Reply, StepFailed } from './host.ts';
 import { type Input, printInput, quote, type Script, type ShellFunction } from './script.ts';
 
@@ -47,25 +47,34 @@ async function* exactly(input: Input): AsyncGenerator<Uint8Array> {
   if (last) yield last;
 }
 
+interface ScriptOptions {
+  /** It is passed over if the one before it failed, and repeats its exit code. */
+  readonly chained?: boolean;
+  /** It is the protocol's own and no task's, so nobody tries to stop it. */
+  readonly isOwn?: boolean;
+  readonly onTransfer?: Progress;
+}
+
 export class ScriptExchange extends Exchange<Reply> {
   readonly request: string;
   readonly exclusive: boolean;
   override readonly functions: readonly ShellFunction[];
+  override readonly work?: Work;
   readonly #stdout = new Output();
   readonly #stderr = new Output();
   readonly #onTransfer?: Progress;
   #inErrors = false;
   #upload?: AbortController;
 
-  /** A `chained` script is passed over if the one before it failed, and repeats its exit code. */
   constructor(
     protected readonly script: Script,
     exports: string,
-    { chained, onTransfer }: { chained?: boolean; onTransfer?: Progress } = {},
+    { chained, isOwn, onTransfer }: ScriptOptions = {},
   ) {
     super();
     this.#onTransfer = onTransfer;
     this.mayBeRepeated = !chained;
+    this.work = isOwn ? undefined : {};
     this.functions = script.functions;
     const { input } = script;
     const args = refuseNul(`${quote(exports)} ${quote(script.text)}`);

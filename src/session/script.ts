@@ -95,3 +95,9 @@ _f_write "$_f_held" 2>/dev/null || { _f_write "$_f_held" 2>/dev/null | cat; retu
 export const TASK_ENVIRONMENT = new Script(
   'PATH=$_f_task_path; if [ -n "$_f_task_locale" ]; then LC_ALL=$_f_task_locale; else unset LC_ALL; fi',
 );
+
+/** Returns within a second of the end of the task's session or, under `async`, of its job. It can be trapped. */
+export const awaitEndOfTask = shellFunction(
+  'await_end_of_task',
+  sh`while kill -0 $$ || { [ -d "$_f_job" ] && [ $((_f_job_seconds -= 1)) -gt 0 ]; }; do sleep 1 & wait; done`,
+);

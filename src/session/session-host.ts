@@ -5,6 +5,8 @@ import { exportsOf } from './encoding.ts';
 import { NotRun } from './exchange.ts';
 import {
   type Command,
+  type Errand,
+  type Forecast,
   type Host,
   type Platform,
   type Program,
@@ -12,6 +14,7 @@ import {
   type Reply,
   type Step,
   StepFailed,
+  type System,
 } from './host.ts';
 import type { Link } from './link.ts';
 import type { Login } from './login.ts';
@@ -26,15 +29,38 @@ import {
 } from './script-exchange.ts';
 import type { Session } from './session.ts';
 import { SpawnExchange } from './spawn-exchange.ts';
+import { runErrand, type StopRequest } from './stopping.ts';
+import { type Visit, Visits } from './visit.ts';
 
 export interface Route {
   readonly link: Link;
   readonly login: Login;
 }
 
+export interface Visiting extends Route {
+  readonly visit: Visit;
+}
+
+/** Carries out an async task's steps, in place of its session. */
+export interface Detacher {
+  /** Shell code that comes before each of the task's scripts. */
+  readonly setUp: string;
+  takes(forecast: Forecast | undefined): boolean;
+  /** Gives the replies up to the first failure. It never does if the host has been left to end the task. */
+  carryOut(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]>;
+}
+
 export interface TaskSetting {
   readonly environment: ReadonlyMap<string, string>;
   readonly signal: AbortSignal;
+  /** Its owner ends them when the task is over. */
+  readonly visits?: Visits;
+  readonly detacher?: Detacher;
+  /** Whether the signal stands for Ctrl-C or SIGTERM, and not for a time limit. */
+  isInterrupted?(): boolean;
+  /** Asked before anything that can change the host. It gives a promise if the task must wait. */
+  takeTurn?(): Promise<void> | undefined;
+  onLeftRunning?: StopRequest['onLeftRunning'];
   onOutput?(stream: 'stdout' | 'stderr', text: string): void;
   onTransfer?: Progress;
 }
@@ -46,15 +72,23 @@ interface Lease {
   release(): void;
 }
 
+/** A change goes on when the link is lost, although nobody hears what it prints. */
+const OUTLIVE_THE_LINK = "trap '' HUP PIPE;";
+
+const sessionsOfPrograms = new WeakMap<Program, Session>();
+
 /** One task's view of a host. */
 export class SessionHost implements Host {
-  #route?: Promise<Route>;
+  #route?: Promise<Visiting>;
   #lease?: Lease;
+  protected readonly task: TaskSetting & { readonly visits: Visits };
 
   constructor(
     private readonly findRoute: () => Route | Promise<Route>,
-    protected readonly task: TaskSetting,
-  ) {}
+    task: TaskSetting,
+  ) {
+    this.task = { ...task, visits: task.visits ?? new Visits() };
+  }
 
   get environment(): ReadonlyMap<string, string> {
     return this.task.environment;
@@ -65,15 +99,23 @@ export class SessionHost implements Host {
   }
 
   async platform(): Promise<Platform> {
-    const { link, login } = await this.routed();
-    const platform = link.account(login).platform ?? (await this.#use((session) => session.greeting)).platform;
+    const { link, login, visit } = await this.routed();
+    const platform =
+      link.account(login).platformFor(visit) ?? (await this.#use((session) => session.greeting)).platform;
     const { environment } = this.task;
     return environment.size === 0 ? platform : { ...platform, env: new Map([...platform.env, ...environment]) };
   }
 
+  async system(): Promise<System> {
+    const { link, login } = await this.routed();
+    return link.account(login).system ?? this.platform();
+  }
+
   async probe(script: Script): Promise<Reply> {
     const ready = hasSmallStream(script) ? await withInputRead(script) : script;
-    return this.#use((session) => session.send(this.#exchangeFor(ready)));
+    return this.#use((session) =>
+      session.send(new ScriptExchange(ready, this.#exports(), { onTransfer: this.task.onTransfer })),
+    );
   }
 
   query(script: Script): Promise<string>;
@@ -101,19 +143,34 @@ export class SessionHost implements Host {
     }
   }
 
-  async once<T>(compute: (host: ReadOnlyHost) => Promise<T>): Promise<T> {
-    const { link, login } = await this.routed();
+  async once<T>(compute: (host: ReadOnlyHost) => Promise<T>, { untilChange } = { untilChange: false }): Promise<T> {
+    const { link, login, visit } = await this.routed();
     const { computed } = link.account(login);
-    const known = computed.get(compute) as Promise<T> | undefined;
+    const known = computed.get(compute);
     // Another task's attempt may fail for reasons of its own, such as its timeout.
-    if (known) return known.catch(() => compute(this));
-    const computing = compute(this);
-    computed.set(compute, computing);
-    computing.catch(() => computed.delete(compute));
-    return computing;
+    if (known && !(untilChange && known.since < visit.since))
+      return (known.value as Promise<T>).catch(() => compute(this));
+    const value = compute(this);
+    computed.set(compute, { value, since: visit.since });
+    value.catch(() => computed.delete(compute));
+    return value;
   }
 
-  async apply(steps: readonly Step[]): Promise<Reply[]> {
+  async awaitTurn(): Promise<void> {
+    const turn = this.task.takeTurn?.();
+    // Logging in need not wait.
+    if (turn) await Promise.all([turn, this.platform()]);
+    (await this.routed()).link.expectRenewal();
+  }
+
+  async apply(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]> {
+    const { detacher } = this.task;
+    if (steps.length > 0 && detacher?.takes(forecast)) {
+      const replies = await detacher.carryOut(steps, forecast);
+      return steps.slice(0, replies.length).map((step, index) => succeeded(step, replies[index] as Reply));
+    }
+    await this.awaitTurn();
+    this.task.visits.hasApplied = true;
     const replies: Reply[] = [];
     for (const batch of batchesOf(steps)) {
       if (Array.isArray(batch)) replies.push(...(await this.#applyScripts(batch)));
@@ -122,13 +179,21 @@ export class SessionHost implements Host {
     return replies;
   }
 
-  async run(command: Command): Promise<Reply> {
+  async run(command: Command, forecast?: Forecast): Promise<Reply> {
+    await this.awaitTurn();
     const { link, login } = await this.routed();
     // The command may be userdel or usermod, which an unprivileged user's idle shell would block or outlive.
     await link.retire(({ key, become }) => key !== login.key && become !== undefined && become.user !== 'root');
-    const onOutput = command.live ? this.#liveOutput() : undefined;
+    const { visits, detacher } = this.task;
+    // Only a command that is watched as it runs can be stopped when it has said enough.
+    if (detacher?.takes(forecast) && !command.stopWhen)
+      return (await detacher.carryOut([command], forecast))[0] as Reply;
+    const hooks = {
+      onOutput: command.live ? this.#liveOutput() : undefined,
+      onConfigurationChange: visits.doubtsCommands ? () => visits.noteChange() : undefined,
+    };
     const exports = command.withoutEnvironment ? '' : this.#exports();
-    return this.#use((session) => session.send(new CommandExchange(command, exports, onOutput)));
+    return this.#use((session) => session.send(new CommandExchange(command, exports, hooks)));
   }
 
   async spawn(script: Script, environment = this.task.environment): Promise<Program> {
@@ -138,7 +203,7 @@ export class SessionHost implements Host {
       const exchange = new SpawnExchange(script, exportsOf(environment));
       const streams = await session.send(exchange);
       release({ keep: true });
-      return {
+      const program: Program = {
         ...streams,
         ended: session.ended.then(() => exchange.said),
         get hasEnded() {
@@ -147,9 +212,27 @@ export class SessionHost implements Host {
         hold: () => link.hold(session),
         close: () => session.end(),
       };
+      sessionsOfPrograms.set(program, session);
+      return program;
     } catch (error) {
       release();
       throw error;
+    }
+  }
+
+  async employ<Result>(program: Program, errand: Errand<Result>): Promise<Result | undefined> {
+    const { link, visit } = await this.routed();
+    const session = sessionsOfPrograms.get(program);
+    if (!session || !link.suits(session, visit)) return undefined;
+    const release = program.hold();
+    try {
+      await this.awaitTurn();
+      this.task.visits.hasApplied = true;
+      const running = runErrand(errand, session, this.task.signal, () => this.#stopRequest());
+      this.task.visits.stopping = running.catch(() => {});
+      return await running;
+    } finally {
+      release();
     }
   }
 
@@ -161,17 +244,27 @@ export class SessionHost implements Host {
     await (await this.routed()).link.disconnect();
   }
 
-  protected routed(): Promise<Route> {
-    this.#route ??= (async () => this.findRoute())();
+  protected routed(): Promise<Visiting> {
+    this.#route ??= (async () => {
+      const route = await this.findRoute();
+      return { ...route, visit: this.task.visits.to(route.link) };
+    })();
     return this.#route;
   }
 
-  #exports(): string {
-    return exportsOf(this.task.environment);
+  #stopRequest(): StopRequest {
+    return { isInterrupt: this.task.isInterrupted?.() ?? false, onLeftRunning: this.task.onLeftRunning };
   }
 
-  #exchangeFor(script: Script, chained = false): ScriptExchange {
-    return new ScriptExchange(script, this.#exports(), { chained, onTransfer: this.task.onTransfer });
+  #exports(): string {
+    return (this.task.detacher?.setUp ?? '') + exportsOf(this.task.environment);
+  }
+
+  #stepExchange(script: Script, chained: boolean): ScriptExchange {
+    return new ScriptExchange(script, OUTLIVE_THE_LINK + this.#exports(), {
+      chained,
+      onTransfer: this.task.onTransfer,
+    });
   }
 
   #liveOutput(): OutputHandler | undefined {
@@ -184,7 +277,7 @@ export class SessionHost implements Host {
     const scripts: Script[] = [];
     for (const script of batch) scripts.push(hasSmallStream(script) ? await withInputRead(script) : script);
     return this.#use(async (session) => {
-      const steps = scripts.map((script, i) => ({ script, exchange: this.#exchangeFor(script, i > 0) }));
+      const steps = scripts.map((script, i) => ({ script, exchange: this.#stepExchange(script, i > 0) }));
       const answer = async ({ script, exchange }: (typeof steps)[number]) => ({
         script,
         reply: await session.send(exchange),
@@ -236,9 +329,12 @@ export class SessionHost implements Host {
   #newLease(): Lease & { release(options?: { keep: boolean }): void } {
     const { signal } = this.task;
     let held: { link: Link; session: Session } | undefined;
-    const stop = () => void held?.session.end(signal.reason);
-    const session = this.routed().then(async ({ link, login }) => {
-      held = { link, session: await link.acquire(login, signal) };
+    const stop = () => {
+      this.task.visits.stopping = held?.session.end(signal.reason, this.#stopRequest());
+    };
+    const session = this.routed().then(async ({ link, login, visit }) => {
+      held = { link, session: await link.acquire(login, visit, signal) };
+      visit.sessions.add(held.session);
       if (signal.aborted) throw signal.reason;
       signal.addEventListener('abort', stop);
       return held.session;

@@ -1,25 +1,29 @@
 import { textToBytes } from '../values/text.ts';
 import type { Channel } from './channel.ts';
-import { EchoExchange, type Exchange, NotRun, type Wire } from './exchange.ts';
+import { EchoExchange, type Exchange, NotRun, type Wire, type Work } from './exchange.ts';
 import { type Greeting, HelloExchange } from './hello.ts';
-import { Unreachable } from './host.ts';
+import { type Reply, Unreachable } from './host.ts';
 import { shellLibrary } from './library.ts';
 import { type Login, loginFailure, loginTimeout, randomTag } from './login.ts';
 import { type Listener, MarkerScanner, markerPrefix } from './markers.ts';
 import { keepEnd } from './noise.ts';
-import { quote } from './script.ts';
+import { quote, type Script } from './script.ts';
+import { delicateWork, killGroupOf, type StopRequest } from './stopping.ts';
+import { within } from './within.ts';
 
 /** How long a shell gets to end by itself once its input has ended. A stubborn command takes one second. */
 const GRACE_MS = 3000;
+/** Most scripts are over in this time, which is less than it takes to stop one. */
+const SCRIPT_MS = 50;
 /** A host can reboot in this time without the link noticing. A request that is then lost could not be sent again. */
-const LONG_IDLE_MS = 15_000;
+export const LONG_IDLE_MS = 15_000;
 
 interface SessionOwner {
   onRoundTrip(): void;
   /** Called once. It may replace the error that unanswered requests fail with. */
   onEnd(error: unknown): unknown;
-  /** Kills a shell that is busy with a script, from outside. */
-  kill(pid: number): Promise<void>;
+  /** Runs a script in another session of the same user and connection. */
+  aside(script: Script): Promise<Reply>;
 }
 
 interface Sent extends Listener {
@@ -37,12 +41,14 @@ export class Session {
   readonly #awaitingErrors: Sent[] = [];
   #count = 0;
   #lastReply?: number;
-  #hasWorked = false;
   #channel?: Channel;
   #flushDue = false;
   #noise = '';
   #pid?: number;
   #ending = false;
+  #isChannelClosed = false;
+  /** Something that must not be stopped is running, so the shell will not end soon. */
+  #isLeftRunning = false;
   #gone = () => {};
   /** Resolves when the shell is gone. */
   readonly ended = new Promise<void>((resolve) => {
@@ -51,6 +57,8 @@ export class Session {
 
   constructor(
     readonly login: Login,
+    /** When it was opened, and how many changes the host had had by then. */
+    readonly birth: { readonly time: number; readonly changes: number },
     private readonly terminal: boolean,
     private readonly opening: Promise<Channel>,
     private readonly owner: SessionOwner,
@@ -87,13 +95,22 @@ export class Session {
     return exchange.result;
   }
 
-  /** Stops whatever is running, then fails its requests with `error`. Resolves when the shell is gone. */
-  end(error: unknown = lostSession('it was closed')): Promise<void> {
+  /** Stops what is running if that is safe, then fails its requests with `error`. Resolves when the shell is gone. */
+  end(error: unknown = lostSession('it was closed'), request: StopRequest = { isInterrupt: false }): Promise<void> {
     if (!this.#ending) {
       this.#ending = true;
-      void this.#shutDown(error).then(this.#gone);
+      void this.#shutDown(error, request).then(this.#gone);
     }
     return this.ended;
+  }
+
+  /** Whether what the shell has started can be stopped without harm. If not, it is reported, and left to finish. */
+  async mayStop(request: StopRequest): Promise<boolean> {
+    const delicate = this.#pid && (await delicateWork(this.#pid, this.owner.aside, request));
+    if (!delicate) return true;
+    this.#isLeftRunning = true;
+    request.onLeftRunning?.(delicate);
+    return false;
   }
 
   /** Ends an idle session without waiting to hear that its shell is gone, which would cost a round trip. */
@@ -111,7 +128,10 @@ export class Session {
     };
     this.#scan(channel.stdout, new MarkerScanner(() => this.#sent[0], noise));
     this.#scan(channel.stderr, new MarkerScanner(() => this.#errorListener(), noise));
-    void channel.closed.then((lost) => this.end(lost ?? this.#whyClosed()));
+    void channel.closed.then((lost) => {
+      this.#isChannelClosed = true;
+      return this.end(lost ?? this.#whyClosed());
+    });
     const timer = setTimeout(() => this.end(loginTimeout(this.login, this.#hello.noise)), this.login.timeoutMs);
     const greeted = (greeting?: Greeting) => {
       clearTimeout(timer);
@@ -199,15 +219,12 @@ export class Session {
       exchange,
       prefix: markerPrefix(tag),
       data: (chunk) => exchange.data(chunk, wire),
-      marker: (kind, value) => (kind === 'Z' ? wire.abandon(new NotRun()) : exchange.marker(kind, value, wire)),
+      marker: (kind, value) => exchange.marker(kind, value, wire),
     };
     this.#sent.push(sent);
     exchange.dispatched?.(wire);
     if (exchange.errorListener && !this.terminal) this.#awaitingErrors.push(sent);
-    // A session's first request always runs, however often the files change.
-    const checksAge = exchange.mayBeRepeated && this.#hasWorked;
-    this.#hasWorked ||= exchange.mayBeRepeated;
-    return `{ ${this.#definitionsFor(exchange)}_f_tag=${tag}; ${checksAge ? '_f_leave_if_stale; ' : ''}${exchange.request}; }\n`;
+    return `{ ${this.#definitionsFor(exchange)}_f_tag=${tag}; ${exchange.request}; }\n`;
   }
 
   #definitionsFor({ functions }: Exchange): string {
@@ -221,22 +238,29 @@ export class Session {
     return code;
   }
 
-  async #shutDown(cause: unknown): Promise<void> {
+  async #shutDown(cause: unknown, request: StopRequest): Promise<void> {
     const nothingSent = cause instanceof Unreachable && this.#sent[0]?.exchange instanceof EchoExchange;
     const error = this.owner.onEnd(nothingSent ? new NotRun() : cause);
-    const unanswered = [...this.#sent.splice(0).map(({ exchange }) => exchange), ...this.#waiting.splice(0)];
-    const busy = !(error instanceof NotRun) && unanswered.some((exchange) => !exchange.stopsItself);
-    if (this.#channel) await this.#closeChannel(this.#channel, busy);
+    const sent = this.#sent.splice(0).map(({ exchange }) => exchange);
+    const unanswered = [...sent, ...this.#waiting.splice(0)];
+    const work = sent.findLast((exchange) => exchange.work)?.work;
+    if (this.#channel) await this.#closeChannel(this.#channel, work, request);
     else this.opening.then((channel) => channel.destroy(), ignore);
     for (const exchange of unanswered) exchange.fail(error);
   }
 
-  async #closeChannel(channel: Channel, busy: boolean): Promise<void> {
+  async #closeChannel(channel: Channel, work: Work | undefined, request: StopRequest): Promise<void> {
     channel.stdout.resume();
-    channel.stdin.end();
     const pid = this.#pid;
-    if (busy && pid && !(await within(50, channel.closed))) await within(GRACE_MS, this.owner.kill(pid));
-    if (this.#hello.begun) await within(GRACE_MS, channel.closed);
+    // A command's watcher must keep its input, for the order to stop.
+    if (!work?.stop) channel.stdin.end();
+    const isAtWork = work && !this.#isChannelClosed && (work.stop || !(await within(SCRIPT_MS, channel.closed)));
+    if (isAtWork && (await this.mayStop(request))) {
+      if (work.stop) work.stop();
+      else if (pid) await within(GRACE_MS, this.owner.aside(killGroupOf(pid)));
+    }
+    channel.stdin.end();
+    if (this.#hello.begun && !this.#isLeftRunning) await within(GRACE_MS, channel.closed);
     channel.destroy();
   }
 }
@@ -245,16 +269,4 @@ const ignore = () => {};
 
 function lostSession(reason: string): Unreachable {
   return new Unreachable({ code: 'session-lost', summary: `the shell on the host ended: ${reason}` });
-}
-
-/** Whether the work was over in time. */
-function within(milliseconds: number, work: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, milliseconds, false);
-    const done = () => {
-      clearTimeout(timer);
-      resolve(true);
-    };
-    work.then(done, done);
-  });
 }

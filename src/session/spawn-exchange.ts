@@ -10,7 +10,6 @@ export class SpawnExchange extends Exchange<Pick<Program, 'stdin' | 'stdout'>> {
   readonly request: string;
   readonly exclusive = true;
   override readonly functions: readonly ShellFunction[];
-  override readonly stopsItself = true;
   /** The end of what it wrote to standard error. */
   said = '';
   readonly #stdout = new PassThrough();

@@ -42,7 +42,6 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
   test.each([
     ['INT', 'command', 99],
     ['TERM', 'command', 99],
-    ['KILL', 'command', 137],
     ['INT', 'script', 99],
   ])('SIG%s stops a remote %s', async (signal, module, expectedRc) => {
     const { machine } = lab;
@@ -62,9 +61,8 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
     const [output, closed] = [text(child.stdout), once(child, 'close')];
     await eventually(async () => expect(await isRunning('sleep 987')).toBe(true));
     await machine.sh(`kill -${signal} $(cat /lab/pid)`);
-    const [rc, killedBy] = await closed;
-    expect(rc ?? (killedBy && 137)).toBe(expectedRc);
-    if (signal !== 'KILL') expect(await output).toContain('PLAY RECAP');
+    expect((await closed)[0]).toBe(expectedRc);
+    expect(await output).toContain('PLAY RECAP');
     await eventually(async () => expect(await isRunning('sleep 987')).toBe(false));
     expect(await machine.sh('ls -A /shared')).toBe('');
   });

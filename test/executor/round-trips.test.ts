@@ -16,11 +16,11 @@ async function roundTrips(task) {
   const playbooks = await playbooksOf(run, {
     hosts: 'localhost',
     gather_facts: false,
-    tasks: [{ ping: null }, task, task],
+    tasks: [{ ping: null }, task, task, task],
   });
   const { exitCode } = await new PlaybookExecutor(run).execute(playbooks).finally(() => run.close());
-  expect([exitCode, counts.length]).toEqual([0, 3]);
-  return counts[2] - counts[1];
+  expect([exitCode, counts.length]).toEqual([0, 4]);
+  return counts[3] - counts[2];
 }
 
 const cases = [

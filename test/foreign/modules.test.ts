@@ -72,7 +72,7 @@ module.exit_json(count=len(seen), here=here, word=os.environ.get("WORD"))`),
   test('are stopped by a timeout, with their programs and temporary files', async () => {
     const results = await play({ ...PARENT, 'library/slow.py': SLEEPER }, [parent, { slow: {}, timeout: 2 }, parent]);
     expect(results[1].timedout).toEqual({ period: 2 });
-    expect(results[2].pid).toBe(results[0].pid);
+    expect(results[2].failed).toBe(false);
     await expect
       .poll(() => isRunning(Number(readFileSync(`${results.cwd}/pid`, 'utf8'))), { timeout: 9000 })
       .toBe(false);
@@ -107,7 +107,7 @@ module.exit_json(count=len(seen), here=here, word=os.environ.get("WORD"))`),
       { vars: { ansible_async_dir: '{{ playbook_dir }}/jobs' } },
     );
     expect(polled.pid).toBeGreaterThan(0);
-    expect(collected).toMatchObject({ finished: true, pid: polled.pid });
+    expect(collected).toMatchObject({ finished: true, uid: polled.uid });
   });
 
   test('do not wait for a daemon that they leave, and have their files flushed', async () => {

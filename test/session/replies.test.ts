@@ -16,7 +16,7 @@ const garble = fc.array(fc.oneof(marker, fc.constantFrom(`${prefix}`, ';', '\n',
 const exchanges = [
   ['the greeting', () => new HelloExchange(false), 'E'],
   ['a script', () => new ScriptExchange(sh`true`, ''), 'E0'],
-  ['a command', () => new CommandExchange({ argv: ['true'] }, ''), 'W'],
+  ['a command', () => new CommandExchange({ argv: ['true'] }, '', {}), 'W'],
 ];
 
 for (const [what, open, ending] of exchanges) {

@@ -35,7 +35,7 @@ export async function connectBuiltIn(destination: SshDestination, context: Conne
   return {
     maxChannels: MAX_CHANNELS,
     lost: session.lost,
-    open: channelsOf(session),
+    ...channelsOf(session),
     close: async () => session.close(),
   };
 }

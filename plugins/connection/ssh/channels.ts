@@ -1,6 +1,7 @@
 import { type Channel, ChannelRefused, type Connection, Unreachable } from 'fettle/plugin';
 import type { ClientChannel } from 'ssh2';
 import type { LoggedIn } from './handshake.ts';
+import { SpareChannel } from './spare-channel.ts';
 
 /**
  * Opening a channel just as another ends can fail by chance, and nothing has been sent on it yet. sshd refuses it while
@@ -8,7 +9,8 @@ import type { LoggedIn } from './handshake.ts';
  */
 const ATTEMPTS = { refused: 2, closed: 5 };
 
-export function channelsOf({ client, lost }: LoggedIn): Connection['open'] {
+export function channelsOf({ client, lost }: LoggedIn): Pick<Connection, 'open' | 'prepare'> {
+  const spare = new SpareChannel(client);
   const open = new Set<(error: Unreachable) => void>();
   let loss: Unreachable | undefined;
   void lost.then((error) => {
@@ -42,7 +44,10 @@ export function channelsOf({ client, lost }: LoggedIn): Connection['open'] {
       });
     });
 
-  return async (command, options) => {
+  const openChannel: Connection['open'] = async (command, options) => {
+    const ready = options.isAlive && !options.terminal ? await spare.start(command) : void (await spare.discard());
+    if (loss) throw loss;
+    if (ready) return asChannel(ready);
     for (let attempt = 1; ; attempt++) {
       try {
         return await openOnce(command, options);
@@ -51,4 +56,6 @@ export function channelsOf({ client, lost }: LoggedIn): Connection['open'] {
       }
     }
   };
+
+  return { open: openChannel, prepare: () => loss ?? spare.prepare() };
 }

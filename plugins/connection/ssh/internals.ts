@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { Client, ParsedKey } from 'ssh2';
+import type { Client, ClientChannel, ParsedKey } from 'ssh2';
 
 // Everything that reaches past ssh2's public API is here. package.json pins its version, and the SSH tests cover each.
 
@@ -18,13 +18,26 @@ interface Protocol {
   };
   ping(): void;
   authPK(user: string, key: ParsedKey, algorithm?: string, sign?: Signer): void;
+  session(channel: number, window: number, packetSize: number): void;
   exec(channel: number, command: string, wantReply: boolean): void;
   env(channel: number, name: string, value: string, wantReply: boolean): void;
   openssh_agentForward(channel: number, wantReply: boolean): void;
 }
 
-const internalsOf = (client: Client) =>
-  client as unknown as { _protocol: Protocol; _agentFwdEnabled: boolean; _resetKA(): void };
+interface Internals {
+  _protocol: Protocol;
+  _agentFwdEnabled: boolean;
+  _remoteVer?: string;
+  _chanMgr: { add(onOpen: (error: Error | undefined, channel: ClientChannel) => void): number };
+  _resetKA(): void;
+}
+
+interface ChannelInternals {
+  outgoing: { id: number; window: number; state: string };
+  _callbacks: ((hasFailed: boolean) => void)[];
+}
+
+const internalsOf = (client: Client) => client as unknown as Internals;
 
 export interface LoginHooks {
   /** A key is about to be offered. "sign" saves the round trip that asks whether the server wants it. */
@@ -91,4 +104,39 @@ export function prepareCommands(client: Client, env: ReadonlyMap<string, string>
     for (const [name, value] of env) protocol.env(channel, name, value, false);
     exec.call(protocol, channel, command, wantReply);
   };
+}
+
+export const isOpenSsh = (client: Client): boolean => internalsOf(client)._remoteVer?.startsWith('OpenSSH') ?? false;
+
+/** As ssh2 has them for its own channels. */
+const WINDOW = 2 << 20;
+const PACKET_SIZE = 32 << 10;
+
+/** The first half of `client.exec`. */
+export function openSessionChannel(client: Client): Promise<ClientChannel> {
+  const { _chanMgr: channels, _protocol: protocol } = internalsOf(client);
+  return new Promise((resolve, reject) => {
+    const onOpen = (error: Error | undefined, channel: ClientChannel) => (error ? reject(error) : resolve(channel));
+    protocol.session(channels.add(Object.assign(onOpen, { type: 'session' })), WINDOW, PACKET_SIZE);
+  });
+}
+
+/** Every version of sshd allows at least twice this. */
+const WINDOW_ADVANCE = 64 << 10;
+
+/**
+ * The second half, without waiting for the answer; a refusal closes the channel. False if it is closed already. For
+ * OpenSSH only, which opens its window as it starts the command and before it reads on, so input can follow at once.
+ */
+export function startAtOnce(client: Client, channel: ClientChannel, command: string): boolean {
+  const { outgoing, _callbacks: awaitingAnswer } = channel as unknown as ChannelInternals;
+  if (outgoing.state !== 'open') return false;
+  const advance = outgoing.window === 0 ? WINDOW_ADVANCE : 0;
+  outgoing.window += advance;
+  awaitingAnswer.push((hasFailed) => {
+    if (hasFailed) channel.close();
+    else outgoing.window -= advance;
+  });
+  internalsOf(client)._protocol.exec(outgoing.id, command, true);
+  return true;
 }

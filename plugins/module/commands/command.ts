@@ -13,6 +13,7 @@ const options = defineOptions(
 export default defineModule({
   doc: 'Runs a program on the host, without a shell.',
   options,
+  async: 'detaches',
   supportsCheck: true,
 
   async run(args, context) {

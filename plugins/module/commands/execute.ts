@@ -1,5 +1,6 @@
 import {
   bytesToText,
+  type Forecast,
   ModuleFailure,
   type ModuleResult,
   type Parsed,
@@ -60,8 +61,11 @@ export async function execute(argv: string[], cmd: string | string[], args: Args
   }
 
   const stdin = args.stdin ? textToBytes(args.stdin + (args.stdin_add_newline ? '\n' : '')) : undefined;
+  const result = { changed: true, cmd, msg: '' };
+  const failure = { ...result, ...exitStatus(1), rc: undefined };
+  const forecast: Forecast = { result, failure, output: 'command', stripsOutput: args.strip_empty_ends };
   const { outcome: reply, ...times } = await timed(context, () =>
-    host.run({ argv, cwd: args.chdir, stdin, live: true }),
+    host.run({ argv, cwd: args.chdir, stdin, live: true }, forecast),
   );
   if (reply.unstarted) throw notStarted(reply.unstarted, argv, args, notRun);
   const text = (bytes: Buffer) => (args.strip_empty_ends ? rstrip(bytesToText(bytes), '\r\n') : bytesToText(bytes));

@@ -5,6 +5,7 @@ export default defineModule({
   options: defineOptions({
     data: { type: 'str', default: 'pong', doc: 'What to return as `ping`. The value "crash" fails the task.' },
   }),
+  async: 'detaches',
   supportsCheck: true,
 
   async run({ data }, { host }) {

@@ -62,6 +62,7 @@ async function defaultShell(context: TaskContext): Promise<string> {
 
 export default defineModule({
   doc: "Runs a command line on the host, without the task's environment.",
+  async: 'never',
   options,
   supportsCheck: true,
 

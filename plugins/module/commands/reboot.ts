@@ -88,6 +88,7 @@ async function awaitReturn(args: Args, context: TaskContext, hasRebooted: (host:
 
 export default defineModule({
   doc: 'Reboots the host and waits until it is back.',
+  async: 'never',
   options,
   supportsCheck: true,
 

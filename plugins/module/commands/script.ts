@@ -46,6 +46,7 @@ const saveAndRun = (name: string, folders: string[], needsExec: boolean, line: S
 
 export default defineModule({
   doc: 'Copies a script from the controller to the host, runs it there and removes it.',
+  async: 'never',
   options,
   supportsCheck: true,
 

@@ -9,6 +9,7 @@ const options = defineOptions(
 export default defineModule({
   doc: 'Runs a command line on the host, through a shell.',
   options,
+  async: 'detaches',
   supportsCheck: true,
 
   async run(args, context) {

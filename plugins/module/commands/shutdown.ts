@@ -39,6 +39,7 @@ async function shutdownLine({ delay, msg, search_paths }: ArgsOf<typeof options>
 
 export default defineModule({
   doc: 'Shuts the host down.',
+  async: 'never',
   options,
   supportsCheck: true,
 

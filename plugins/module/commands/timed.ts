@@ -6,6 +6,7 @@ export async function timed<T>(context: TaskContext, run: () => Promise<T>) {
   const { host } = context;
   const sharesClock = (await context.endpoint()).connection === 'local' && !host.environment.has('TZ');
   const clock = sharesClock ? undefined : await clockOf(host);
+  await host.awaitTurn();
   const sent = microsecondsNow();
   const [reading, outcome] = await Promise.all([clock?.read(host), run()]);
   const end = microsecondsNow();

@@ -10,6 +10,7 @@ const options = defineOptions({
 
 export default defineModule({
   doc: 'Waits until a new connection to the host works.',
+  async: 'never',
   options,
   supportsCheck: true,
 

@@ -27,6 +27,7 @@ export default defineModule({
       noEffect: 'They always run in order, so a later one wins.',
     },
   }),
+  async: 'detaches',
   supportsCheck: true,
   async run(args, context) {
     const facts: Dict = new Map();

@@ -157,6 +157,7 @@ async function run(args: Args, context: TaskContext) {
 export default defineModule({
   doc: 'Lists what is mounted and what fstab would mount, as the fact `mount_points`.',
   options,
+  async: 'detaches',
   fallback: { when: 'on AIX and Solaris' },
   supportsCheck: true,
   run,

@@ -66,6 +66,7 @@ export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict
 export default defineModule({
   doc: 'Gathers facts about the host.',
   options,
+  async: 'detaches',
   fallback: { when: 'on systems other than Linux, macOS and the BSDs' },
   supportsCheck: true,
   run: async (args, context) => ({ ansible_facts: await setup(args, context) }),

@@ -116,6 +116,7 @@ function writing(bytes: Buffer, context: TaskContext) {
 
 export default defineModule({
   doc: 'Makes one file out of a directory of fragments.',
+  async: 'never',
   options,
   supportsCheck: true,
   async run(args, context) {

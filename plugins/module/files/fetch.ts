@@ -87,6 +87,7 @@ async function store(
 
 export default defineModule({
   doc: 'Copies a file from the host to the controller.',
+  async: 'never',
   options,
   async run(args, context) {
     const { host } = context;

@@ -16,6 +16,7 @@ const PROBLEMS: Record<number, string> = {
 export default defineModule({
   doc: 'Reads a file from the host, as base64.',
   options,
+  async: 'detaches',
   supportsCheck: true,
   async run({ src }, { host }) {
     const { rc, stdout, stderr } = await host.probe(sh`f=${src}

@@ -14,6 +14,7 @@ const USUAL_FOLDERS = sh`"$TMPDIR" "$TEMP" "$TMP" /tmp /var/tmp /usr/tmp .`;
 export default defineModule({
   doc: 'Creates a temporary file or directory that only its owner can use.',
   options,
+  async: 'detaches',
   async run({ state, path, prefix, suffix }, { host }) {
     if (`${prefix}${suffix}`.includes('/'))
       throw new ModuleFailure('prefix and suffix cannot hold a slash', {}, 'use path');

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { codecFor, defineModule, defineOptions, openTemplateFile } from 'fettle/plugin';
+import { isApartFromLogins } from '../shared/apart-from-logins.ts';
 import { PERMISSION_BITS } from '../shared/index.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
@@ -41,8 +42,10 @@ const options = defineOptions({
 
 export default defineModule({
   doc: 'Renders a Jinja template on the controller and puts the result on the host.',
+  async: 'never',
   options,
   readsAhead: true,
+  isApartFromLogins,
   supportsCheck: true,
   async run(args, context) {
     const { file, templar, options: usual } = openTemplateFile(context, args.src, args.dest);

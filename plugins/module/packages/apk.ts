@@ -2,6 +2,7 @@ import {
   type ArgsOf,
   defineModule,
   defineOptions,
+  type Forecast,
   ModuleFailure,
   type ModuleResult,
   type ReadOnlyHost,
@@ -111,7 +112,9 @@ async function apk(words: readonly string[], args: Args, { host, check }: TaskCo
     args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null') ?? [];
   const argv = ['apk', ...words, ...repositories, ...flagsOf({ '--no-cache': args.no_cache, '--simulate': check })];
   const PATH = `${(await host.platform()).env.get('PATH')}:/usr/sbin:/sbin`;
-  const reply = await host.run({ argv, env: { LC_ALL: 'C', PATH }, live: true });
+  const forecast: Forecast | undefined =
+    words[0] === 'update' ? undefined : { output: 'text', changedIf: '^\\( *[0-9]+/' };
+  const reply = await host.run({ argv, env: { LC_ALL: 'C', PATH }, live: true }, forecast);
   const output = outputOf(reply);
   const packages = Array.from(output.stdout.matchAll(CHANGE), ([, name = '']) => name);
   if (reply.rc !== 0) throw commandFailure({ argv }, reply, { packages });
@@ -122,6 +125,7 @@ async function apk(words: readonly string[], args: Args, { host, check }: TaskCo
 
 export default defineModule({
   doc: 'Installs, upgrades and removes Alpine packages.',
+  async: 'detaches',
   options,
   supportsCheck: true,
   run,

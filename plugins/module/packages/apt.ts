@@ -99,7 +99,9 @@ async function upgradeAll(mode: Args['upgrade'], args: Args, context: TaskContex
 async function tidy(args: Args, context: TaskContext): Promise<Outcome> {
   const outcomes: Outcome[] = [];
   if (args.autoremove) {
-    outcomes.push(await aptGet([...flagsOf({ '--purge': args.purge }), 'autoremove'], args, context));
+    outcomes.push(
+      await aptGet([...flagsOf({ '--purge': args.purge }), 'autoremove'], args, context, { isLast: !args.autoclean }),
+    );
   }
   if (args.autoclean) outcomes.push(await aptGet(['autoclean'], args, context));
   return {
@@ -111,6 +113,7 @@ async function tidy(args: Args, context: TaskContext): Promise<Outcome> {
 
 export default defineModule({
   doc: 'Installs, upgrades and removes Debian packages.',
+  async: 'detaches',
   options,
   supportsCheck: true,
   run,

@@ -134,7 +134,11 @@ async function perform({ commands, notes = [] }: Work, { args, context, database
     throw new ModuleFailure('This command has to be run under the root user.', { results: [] });
   }
   const transactions: Transaction[] = [];
-  for (const [verb, specs] of due) transactions.push(await dnf.transact(verb, specs ?? [], context.check));
+  for (const [index, [verb, specs]] of due.entries()) {
+    // Alone, the host could tell neither of an earlier transaction's changes nor that a trial was only declined.
+    const isLast = index === due.length - 1 && !context.check && transactions.every(({ rows }) => rows.length === 0);
+    transactions.push(await dnf.transact(verb, specs ?? [], context.check, isLast));
+  }
   const rows = transactions.flatMap(({ rows }) => rows);
   const said = [
     ...notes,
@@ -150,6 +154,7 @@ async function perform({ commands, notes = [] }: Work, { args, context, database
 
 export default defineModule({
   doc: 'Installs, upgrades and removes RPM packages with dnf, dnf5 or yum.',
+  async: 'detaches',
   options,
   supportsCheck: true,
   run,

@@ -61,4 +61,10 @@ async function run(args: ArgsOf<typeof options>, context: TaskContext): Promise<
   return { ansible_facts: { packages } };
 }
 
-export default defineModule({ doc: 'Sets the fact packages to what is installed.', options, supportsCheck: true, run });
+export default defineModule({
+  doc: 'Sets the fact packages to what is installed.',
+  async: 'detaches',
+  options,
+  supportsCheck: true,
+  run,
+});

@@ -69,6 +69,7 @@ async function detect(context: TaskContext): Promise<string> {
 
 export default defineModule({
   doc: "Installs and removes packages with the host's own package manager, whose module takes any further options.",
+  async: 'detaches',
   options,
   supportsCheck: true,
   async run({ use, others }, context) {

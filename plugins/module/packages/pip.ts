@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import {
   defineModule,
+  type Forecast,
   ModuleFailure,
   type ModuleResult,
   type Reply,
@@ -81,7 +82,7 @@ function settledOutput(requirements: readonly string[], { installed, python }: E
   return args.state === 'absent' ? { stdout: '', stderr: lines.join('') } : { stdout: lines.join(''), stderr: '' };
 }
 
-async function call(argv: readonly string[], args: Args, { host }: TaskContext): Promise<Reply> {
+async function call(argv: readonly string[], args: Args, { host }: TaskContext, forecast?: Forecast): Promise<Reply> {
   const { env: hostEnv } = await host.platform();
   const env = {
     LC_ALL: 'C.UTF-8',
@@ -93,7 +94,7 @@ async function call(argv: readonly string[], args: Args, { host }: TaskContext):
   };
   // A name must not be mistaken for a directory that happens to be in the user's home.
   const cwd = args.chdir ?? hostEnv.get('TMPDIR') ?? '/tmp';
-  const reply = await host.run({ argv: underUmask(args.umask, argv), cwd, env, live: true });
+  const reply = await host.run({ argv: underUmask(args.umask, argv), cwd, env, live: true }, forecast);
   if (reply.unstarted === 'missing') {
     throw new ModuleFailure(`Unable to find any of ${argv[0]} to use.  pip needs to be installed.`);
   }
@@ -110,7 +111,8 @@ async function runPip(pip: readonly string[], requirements: readonly string[], a
       isQuiet(args) ||
       requirements.some((name) => /^(git|hg|svn|bzr)\+/.test(name)));
   const before = needsList ? await freeze(pip, args, context) : '';
-  const reply = await call(cmd, args, context);
+  const changedIf = isQuiet(args) ? undefined : 'Successfully (un)?installed';
+  const reply = await call(cmd, args, context, { result: { cmd }, output: 'text', changedIf });
   const { stdout, stderr } = outputOf(reply);
   // pip succeeds even when it may not remove a package, as one that is outside the environment.
   if (reply.rc !== 0 || (args.state === 'absent' && /^Can't uninstall /m.test(stdout))) {
@@ -156,4 +158,10 @@ async function wouldChange(pip: readonly string[], requirements: readonly string
   return true;
 }
 
-export default defineModule({ doc: 'Installs and removes Python packages.', options, supportsCheck: true, run });
+export default defineModule({
+  doc: 'Installs and removes Python packages.',
+  async: 'detaches',
+  options,
+  supportsCheck: true,
+  run,
+});

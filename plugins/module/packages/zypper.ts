@@ -2,6 +2,7 @@ import {
   type ArgsOf,
   defineModule,
   defineOptions,
+  type Forecast,
   ModuleFailure,
   type ModuleResult,
   shellSplit,
@@ -63,7 +64,13 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   if (args.update_cache && !context.check) await zypper(['refresh'], args, context);
   const words = await commandOf(names, args, context);
   if (!words) return fields;
-  let outcome = await zypper(words, args, context);
+  const forecast: Forecast = {
+    result: fields,
+    output: 'text',
+    successCodes: SUCCESS,
+    changedIf: ' packages-to-change="[1-9]',
+  };
+  let outcome = await zypper(words, args, context, forecast);
   const changes = changesOf(outcome.stdout);
   if (outcome.rc === UPDATED_ITSELF) {
     outcome = await zypper(words, args, context);
@@ -142,7 +149,7 @@ function flagsFor(verb: string, specs: readonly string[], args: Args, check: boo
   ];
 }
 
-async function zypper(words: readonly string[], args: Args, { host }: TaskContext) {
+async function zypper(words: readonly string[], args: Args, { host }: TaskContext, forecast?: Forecast) {
   if (!(await firstProgram(host, ['zypper']))) throw missingProgram('zypper', 'zypper');
   const globals = flagsOf({
     '--quiet': args.quiet,
@@ -157,7 +164,7 @@ async function zypper(words: readonly string[], args: Args, { host }: TaskContex
     ...shellSplit(args.extra_args_precommand ?? ''),
     ...words,
   ];
-  const reply = await host.run({ argv: cmd, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' } });
+  const reply = await host.run({ argv: cmd, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' } }, forecast);
   const outcome = { cmd, rc: reply.rc, ...outputOf(reply) };
   if (SUCCESS.includes(reply.rc) || (reply.rc === SCRIPT_FAILED && args.skip_post_errors)) return outcome;
   const messages = Array.from(outcome.stdout.matchAll(/<message [^>]*>([^<]*)</g), ([, text = '']) =>
@@ -201,6 +208,7 @@ function describeChanges(changes: readonly Change[]): string {
 
 export default defineModule({
   doc: 'Installs, upgrades and removes packages with zypper.',
+  async: 'detaches',
   options,
   supportsCheck: true,
   run,

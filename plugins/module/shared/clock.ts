@@ -47,5 +47,6 @@ class Clock {
 
 const newClock = async () => new Clock();
 
-/** One for each connection and user. A task that sets its own time zone shares it with no other. */
-export const clockOf = (host: Host): Promise<Clock> => (host.environment.has('TZ') ? newClock() : host.once(newClock));
+/** It is read again after a change, which may be of the time zone. A task that sets its own time zone shares it with no other. */
+export const clockOf = (host: Host): Promise<Clock> =>
+  host.environment.has('TZ') ? newClock() : host.once(newClock, { untilChange: true });

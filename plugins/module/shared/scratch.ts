@@ -1,9 +1,9 @@
-import { type Host, type Input, sh } from 'fettle/plugin';
+import { awaitEndOfTask, type Host, type Input, sh } from 'fettle/plugin';
 import { operand } from './paths.ts';
 
 /** Removes the folder if the session ends first, as it does when the controller is killed or the link is cut. */
 const WATCHER = sh`trap '' HUP PIPE TERM; trap 'kill -KILL $!; exit' USR1; trap 'rm -rf "$folder"' EXIT
-while kill -0 $$; do sleep 1 & wait; done`;
+${awaitEndOfTask}`;
 
 /** A private folder on the host for the length of a task. It costs nothing until it is first used. */
 export class Scratch {

@@ -33,6 +33,7 @@ function parseEntries(text: string, separator: string | undefined): Dict {
 export default defineModule({
   doc: 'Reads a name service database into the fact `getent_<database>`.',
   options,
+  async: 'detaches',
   supportsCheck: true,
   async run({ database, key, service, split: separator, fail_key }, { host }) {
     // Only glibc's getent knows "--".

@@ -89,6 +89,7 @@ function openrcServices(survey: Survey): Service[] {
 
 export default defineModule({
   doc: 'Lists the services of the host, with their states, as the fact `services`.',
+  async: 'detaches',
   options: defineOptions({}),
   fallback: { when: 'on AIX, FreeBSD and OpenBSD' },
   supportsCheck: true,

@@ -100,6 +100,7 @@ function forPython(given: Dict): Dict {
 
 export default defineModule({
   doc: "Starts, stops and enables a service with the host's own service manager.",
+  async: 'detaches',
   options,
   fallback: {
     when: 'for managers other than systemd, OpenRC, init scripts and those of FreeBSD and OpenBSD, and for `arguments` on OpenBSD',

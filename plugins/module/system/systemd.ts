@@ -29,6 +29,7 @@ export async function manageUnit(given: ArgsOf<typeof options>, context: TaskCon
 
 export default defineModule({
   doc: 'Starts, stops, enables and masks systemd units.',
+  async: 'detaches',
   options,
   readsAhead: true,
   supportsCheck: true,

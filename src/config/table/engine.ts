@@ -1,7 +1,12 @@
 import type { SettingSpecs } from '../spec.ts';
 
 export const ENGINE = {
-  forks: { type: 'int', default: 50, name: 'DEFAULT_FORKS', doc: 'How many hosts are worked on at once.' },
+  forks: {
+    type: 'int',
+    default: 5,
+    name: 'DEFAULT_FORKS',
+    doc: 'How many hosts are worked on at once. Left unset, it limits only steps that can change a host, and 50 hosts are read at once.',
+  },
   strategy: {
     type: 'str',
     default: 'linear',

@@ -66,8 +66,8 @@ export function resolveBecome({ name, plugin, configured }: BecomeMethod, source
     commandLine: (argv) => shell.commandLine(argv),
   });
   const escalate = isCode ? throughShell(direct, [...(words.exe ?? []), ...(words.flags ?? [])]) : direct;
-  const { needsTerminal, needsPassword, wrongPassword } = plugin;
-  return { method: name, user, password, escalate, needsTerminal, needsPassword, wrongPassword };
+  const { needsTerminal, needsPassword, wrongPassword, limitsTime } = plugin;
+  return { method: name, user, password, escalate, needsTerminal, needsPassword, wrongPassword, limitsTime };
 }
 
 /** On a remote host Ansible takes an unknown user or a missing sudo for the module's failure, which `failed_when` may judge. */

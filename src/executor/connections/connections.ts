@@ -8,7 +8,8 @@ import type { Host } from '../../session/host.ts';
 import { Link } from '../../session/link.ts';
 import type { Become, Login } from '../../session/login.ts';
 import { BatchedHost, type BatchMember } from '../../session/read-batch.ts';
-import { type Route, SessionHost } from '../../session/session-host.ts';
+import { type Route, SessionHost, type TaskSetting } from '../../session/session-host.ts';
+import { Changes, Visits } from '../../session/visit.ts';
 import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
 import { DescriptorBudget } from './descriptors.ts';
 import type { HostRequest } from './request.ts';
@@ -44,6 +45,8 @@ const SLOW_LOGIN_SECONDS = 60;
 export class Connections {
   roundTrips = 0;
   readonly #links = new Map<string, Link>();
+  /** By address: users who log in to one machine see each other's changes. */
+  readonly #changes = new Map<string, Changes>();
   readonly #methods = new Map<string, BecomeMethod>();
   readonly #descriptors: DescriptorBudget;
   readonly #context: Omit<ConnectContext, 'signal'>;
@@ -63,10 +66,20 @@ export class Connections {
   }
 
   host(request: HostRequest, member?: BatchMember): Host {
-    const { name, environment, signal, onOutput } = request;
-    const { live, emit } = this.options;
-    const onTransfer = (bytes: number, total: number) => emit({ type: 'transfer', host: name, bytes, total });
-    const task = { environment, signal, onTransfer, onOutput: live ? onOutput : undefined };
+    const { name, onOutput } = request;
+    const { live, emit, controller } = this.options;
+    const task: TaskSetting = {
+      ...request,
+      onOutput: live ? onOutput : undefined,
+      onTransfer: (bytes, total) => emit({ type: 'transfer', host: name, bytes, total }),
+      onLeftRunning: (what) =>
+        controller.report({
+          severity: 'warning',
+          code: 'left-running',
+          summary: `${what} is still running on ${name}, since stopping it half-way could do harm`,
+          hint: 'let it finish before you run the play again',
+        }),
+    };
     const findRoute = async () => this.#route(await this.#resolve(request));
     return member ? new BatchedHost(findRoute, task, member) : new SessionHost(findRoute, task);
   }
@@ -80,7 +93,10 @@ export class Connections {
 
   /** `meta: reset_connection`. */
   async reset(request: HostRequest): Promise<void> {
-    await this.host(request).disconnect();
+    const visits = new Visits();
+    await this.host({ ...request, visits })
+      .disconnect()
+      .finally(() => visits.end(false));
   }
 
   async close(): Promise<void> {
@@ -95,9 +111,17 @@ export class Connections {
       new Link(
         (signal) => this.#descriptors.admit(link, () => connect(signal)),
         () => this.roundTrips++,
+        this.#changesOf(plugin, destination),
       );
     this.#links.set(key, link);
     return { link, login };
+  }
+
+  #changesOf(plugin: ConnectionPlugin, destination: Destination): Changes {
+    const key = `${destination.address} ${plugin.endpoint?.(destination).port ?? ''}`;
+    const changes = this.#changes.get(key) ?? new Changes();
+    this.#changes.set(key, changes);
+    return changes;
   }
 
   async #resolve({ name, templar, keywords, cwd }: HostRequest): Promise<Way> {

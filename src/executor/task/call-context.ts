@@ -7,6 +7,8 @@ import { findFile } from '../../plugin/find-file.ts';
 import { type Approach, type Endpoint, ModuleFailure } from '../../plugin/module.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import type { Host } from '../../session/host.ts';
+import type { Detacher } from '../../session/session-host.ts';
+import type { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/contracts.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
@@ -26,6 +28,9 @@ export interface Surroundings {
   readonly templar: Templar;
   readonly locals: Dict;
   readonly execution: Execution;
+  readonly visits: Visits;
+  /** Set for the module of an async task. */
+  readonly detacher?: Detacher;
 }
 
 /** What an action or module is given for one call. */
@@ -40,9 +45,7 @@ export class CallContext implements ActionContext {
     readonly call: PreparedCall,
     readonly surroundings: Surroundings,
     readonly signal: AbortSignal,
-    host?: Host,
   ) {
-    this.#host = host;
     surroundings.execution.diffs = undefined;
     surroundings.execution.assignments = [];
     surroundings.execution.effects = [];
@@ -90,6 +93,10 @@ export class CallContext implements ActionContext {
 
   get noLog(): boolean {
     return this.call.noLog;
+  }
+
+  get async(): ActionContext['async'] {
+    return this.surroundings.detacher && (this.call.poll > 0 ? 'polled' : 'unattended');
   }
 
   get check(): boolean {
@@ -188,16 +195,24 @@ export class CallContext implements ActionContext {
     return run.project.plugins.pythonVersionOf(name, task.lineage.collections);
   }
 
-  /** Adds to the result what the call reported on the side, and takes the facts from it. */
+  /** Takes the facts and warnings from the result, and adds what the call reported on the side. */
   complete(result: Dict): Dict {
     const { execution } = this.surroundings;
     const facts = result.get('ansible_facts');
     if (isDict(facts) && !this.#setVariables) this.#assign(facts, 'facts');
     const returned = result.get('warnings');
     if (isList(returned)) for (const warning of returned) this.#report(str(warning));
-    if (this.#warnings) result.set('warnings', [...(isList(returned) ? returned : []), ...this.#warnings]);
-    if (execution.diffs && !result.has('diff')) result.set('diff', registeredDiff(execution.diffs, this.#diffIsList));
+    this.withAsides(result);
     execution.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
+    return result;
+  }
+
+  /** Adds the warnings and differences that the call reported on the side. */
+  withAsides(result: Dict): Dict {
+    const { diffs } = this.surroundings.execution;
+    const returned = result.get('warnings');
+    if (this.#warnings) result.set('warnings', [...(isList(returned) ? returned : []), ...this.#warnings]);
+    if (diffs && !result.has('diff')) result.set('diff', registeredDiff(diffs, this.#diffIsList));
     return result;
   }
 

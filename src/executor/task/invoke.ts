@@ -43,6 +43,8 @@ export async function invoke(job: Job, call: PreparedCall, surroundings: Surroun
   const { execution } = surroundings;
   const work = (signal: AbortSignal) => perform(new CallContext(job, call, surroundings, signal));
   const { signal } = job.run;
+  // Waiting for other hosts is not part of the task's time.
+  if (call.timeout > 0 && call.callee.module) await job.pass?.take();
   execution.result = await (call.timeout > 0
     ? withTimeout(call.timeout, signal, () => new TimedOut(call.timeout), work)
     : work(signal));
@@ -51,12 +53,10 @@ export async function invoke(job: Job, call: PreparedCall, surroundings: Surroun
 async function perform(context: CallContext): Promise<Dict> {
   const { call } = context;
   const { callee, args } = call;
+  if (call.async > 0 && (callee.action || callee.module.async === 'never')) {
+    throw new FettleError({ code: 'not-async', summary: `This action (${callee.name}) does not support async.` });
+  }
   if (callee.action) {
-    if (call.async > 0)
-      throw new FettleError({
-        code: 'not-async',
-        summary: `${callee.name} runs on the controller, so it cannot be async`,
-      });
     const warn = (message: string) => context.warn(message);
     const parsed = callee.action.options?.parse(args, {
       owner: callee.name,

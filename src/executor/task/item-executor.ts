@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { InventoryHost } from '../../inventory/host.ts';
 import type { Condition } from '../../playbook/fields.ts';
 import { type KeywordName, type KeywordValue, keywordValue } from '../../playbook/keywords.ts';
+import { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/contracts.ts';
 import { FettleError } from '../../values/diagnostic.ts';
 import { str } from '../../values/repr.ts';
@@ -117,26 +118,12 @@ export class ItemExecutor {
   }
 
   async #attempts(call: PreparedCall, templar: Templar): Promise<void> {
-    const { run, task, info, host } = this.job;
+    const { run, info, host } = this.job;
     const execution = this.#execution;
     execution.notify = call.notify;
     for (let attempt = 1; ; attempt++) {
-      execution.error = undefined;
-      try {
-        await invoke(this.job, call, { templar, locals: this.locals, execution });
-      } catch (error) {
-        run.signal.throwIfAborted();
-        if (this.job.rehearsal?.stoppedFor) throw error;
-        execution.failWith(error, task.span);
-        if (!isAnswer(error, call.callee) || execution.status === 'unreachable') return;
-      }
+      if (!(await this.#attempt(call, templar, attempt))) return;
       const { result } = execution;
-      // Skipped before the module had a say, as `uri` is in check mode: there is nothing for `until` to wait for.
-      if (result.has('skipped') && !result.has('failed')) return;
-      settleInvocation(result, call, this.job);
-      if (call.retries > 0) result.set('attempts', attempt);
-      if (task.register) this.locals.set(task.register, new Map(result));
-      if (task.changedWhen.length + task.failedWhen.length > 0 && !result.has('skipped')) await this.#overrule(call);
       if (call.retries === 0 || (await this.#isDone())) return;
       if (attempt > call.retries) {
         result.set('attempts', call.retries).set('failed', true);
@@ -157,6 +144,39 @@ export class ItemExecutor {
       });
       await sleep(call.delay * 1000, undefined, { signal: run.signal });
     }
+  }
+
+  /** Whether it ended in a result that `until` may judge. */
+  async #attempt(call: PreparedCall, templar: Templar, attempt: number): Promise<boolean> {
+    const { run, task } = this.job;
+    const execution = this.#execution;
+    const visits = new Visits(call.callee.module?.isApartFromLogins?.(call.args), task.changedWhen.length > 0);
+    execution.error = undefined;
+    let isAnswered = true;
+    try {
+      await invoke(this.job, call, { templar, locals: this.locals, execution, visits });
+    } catch (error) {
+      await visits.stopping;
+      if (run.signal.aborted || this.job.rehearsal?.stoppedFor) visits.end(false);
+      run.signal.throwIfAborted();
+      if (this.job.rehearsal?.stoppedFor) throw error;
+      execution.failWith(error, task.span);
+      isAnswered = isAnswer(error, call.callee) && execution.status !== 'unreachable';
+    }
+    const { result } = execution;
+    // A module knows better than `changed_when` whether its own steps ran.
+    if (!isAnswered || (visits.hasApplied && (isSet(result, 'changed') || isSet(result, 'failed'))))
+      visits.noteChange();
+    // Skipped before the module had a say, as `uri` is in check mode: there is nothing for `until` to wait for.
+    isAnswered &&= !result.has('skipped') || result.has('failed');
+    if (isAnswered) {
+      settleInvocation(result, call, this.job);
+      if (call.retries > 0) result.set('attempts', attempt);
+      if (task.register) this.locals.set(task.register, new Map(result));
+      if (task.changedWhen.length + task.failedWhen.length > 0 && !result.has('skipped')) await this.#overrule(call);
+    }
+    visits.end(isSet(result, 'changed') && !call.check);
+    return isAnswered;
   }
 
   async #overrule({ callee }: PreparedCall): Promise<void> {

@@ -3,6 +3,7 @@ import type { Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
 import type { Templar } from '../../template/contracts.ts';
 import type { Dict, Value } from '../../values/value.ts';
+import type { ChangePass } from '../change-gate.ts';
 import type { Run } from '../run.ts';
 import type { PlayVariables } from '../variables/play-variables.ts';
 import type { Callee } from './callee.ts';
@@ -17,6 +18,8 @@ export interface Job {
   readonly host: InventoryHost;
   /** Loaded once for all hosts, unless its name is a template or unknown. */
   readonly callee?: Callee;
+  /** Taken before the task's first step that can change the host. */
+  readonly pass?: ChangePass;
   /** Set for an item of a loop that is run together with others. */
   readonly rehearsal?: Rehearsal;
   /** Changes made in the debugger. An argument that is undefined was removed. */

@@ -1,5 +1,7 @@
 import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
+import type { Detacher } from '../../session/session-host.ts';
+import type { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/contracts.ts';
 import { isUndefinedVariable } from '../../template/undefined.ts';
 import { FettleError } from '../../values/diagnostic.ts';
@@ -91,10 +93,13 @@ interface Circumstances {
   readonly signal: AbortSignal;
   /** Whether commands' output is passed on as it appears. */
   readonly live?: boolean;
+  readonly visits?: Visits;
+  readonly detacher?: Detacher;
 }
 
 /** A delegate is connected to with its own variables. */
-export function hostRequest(job: Job, target: Target, { templar, locals, signal, live }: Circumstances): HostRequest {
+export function hostRequest(job: Job, target: Target, circumstances: Circumstances): HostRequest {
+  const { templar, locals, signal, live, visits, detacher } = circumstances;
   const { run, info, host } = job;
   const { delegate = host, environment } = target;
   if (environment instanceof FettleError) throw environment;
@@ -105,6 +110,10 @@ export function hostRequest(job: Job, target: Target, { templar, locals, signal,
     environment,
     cwd: job.play.play.folder,
     signal,
+    visits,
+    detacher,
+    isInterrupted: () => run.signal.aborted,
+    takeTurn: job.pass?.take,
     onOutput: live
       ? (stream, text) => run.project.emit({ type: 'output', task: info, host: host.name, stream, text })
       : undefined,

@@ -10,6 +10,7 @@ import {
   textToBytes,
   type Value,
 } from 'fettle/plugin';
+import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { checkChecksum, install } from './install.ts';
 import { type Args, options } from './options.ts';
 import { type Source, sourceOfBytes, sourceOfFile, statLocal } from './source.ts';
@@ -34,8 +35,10 @@ async function copyLocal(src: string, args: Args, context: TaskContext) {
 
 export default defineModule({
   doc: 'Copies a file, a directory or some text to the host.',
+  async: 'never',
   options,
   readsAhead: true,
+  isApartFromLogins,
   supportsCheck: true,
   async run(args, context) {
     const { src, content } = args;

@@ -1,4 +1,5 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
+import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import {
   ENCODING_FALLBACK,
   editorOptions,
@@ -96,6 +97,7 @@ export default defineModule({
   options,
   fallback: ENCODING_FALLBACK,
   readsAhead: true,
+  isApartFromLogins,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (!file.status && args.state === 'absent') {

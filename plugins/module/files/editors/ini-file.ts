@@ -1,4 +1,5 @@
 import { type ArgsOf, defineModule, defineOptions, escapeRegExp, ModuleFailure } from 'fettle/plugin';
+import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { backupOption, fileOptions, type HostFile, planWrite } from '../../shared/index.ts';
 import { asRegistered, linesOf, openDocument, readForEdit, textDiff, withLineEnd } from './document.ts';
 
@@ -158,6 +159,7 @@ export default defineModule({
   doc: 'Sets or removes one option or section of an INI file.',
   options,
   readsAhead: true,
+  isApartFromLogins,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (args.state === 'present' && !args.allow_no_value && valuesOf(args).length === 0) {

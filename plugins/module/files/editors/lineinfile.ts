@@ -1,4 +1,5 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure, type Plan } from 'fettle/plugin';
+import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import {
   type EditedFile,
   ENCODING_FALLBACK,
@@ -123,6 +124,7 @@ export default defineModule({
   options,
   fallback: ENCODING_FALLBACK,
   readsAhead: true,
+  isApartFromLogins,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     const plan = args.state === 'present' ? planPresent(file, args) : planAbsent(file, args);

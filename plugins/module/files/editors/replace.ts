@@ -1,4 +1,5 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
+import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { ENCODING_FALLBACK, editorOptions, openDocument, planEdit, readForEdit, textDiff } from './document.ts';
 
 const options = defineOptions({
@@ -24,6 +25,7 @@ export default defineModule({
   options,
   fallback: ENCODING_FALLBACK,
   readsAhead: true,
+  isApartFromLogins,
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (!file.status) throw new ModuleFailure(`Path ${file.path} does not exist !`, { rc: 257 });

@@ -82,6 +82,7 @@ async function synchronize(args: Args, context: TaskContext) {
 
 export default defineModule({
   doc: 'Mirrors files between the controller and the host with rsync.',
+  async: 'never',
   options,
   supportsCheck: true,
   async run(args, context) {

@@ -148,6 +148,7 @@ async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Pr
 
 export default defineModule({
   doc: 'Unpacks a tar or zip archive on the host, unless its files are already there.',
+  async: 'never',
   options,
   supportsCheck: true,
   async run(args, context) {

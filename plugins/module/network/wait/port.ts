@@ -1,4 +1,4 @@
-import { bytesToText, ModuleFailure, type ReadOnlyHost, sh, Unsupported } from 'fettle/plugin';
+import { bytesToText, ModuleFailure, type ReadOnlyHost, type Script, sh, Unsupported } from 'fettle/plugin';
 
 export interface Attempt {
   readonly host: string;
@@ -42,7 +42,7 @@ const SECOND_TRY = 'second-try';
 const UNTRIED = /usage|(invalid|illegal|unrecognized) option|can't execute|failed to run|No such file/i;
 
 /** sh cannot open a connection, but bash and nc can. The output starts with a + once there is one. */
-export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promise<string | undefined> {
+export function knockScript(attempt: Attempt): Script {
   const { host: address, port, connectSeconds, listenSeconds } = attempt;
   const listen = listenSeconds > 0 ? sh`timeout ${listenSeconds} cat 0>&3` : sh`:`;
   const inBash = sh`exec 3<>${`/dev/tcp/${address}/${port}`} && printf + && ${listen}`;
@@ -53,11 +53,15 @@ export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promi
     ${seconds > 0 ? sh`sleep ${seconds} | timeout ${seconds} ${nc} ${address} ${port}` : sh`:`}`;
   const withBash = sh`timeout ${connectSeconds + listenSeconds} bash -c ${inBash.text}`;
   const limit = listenSeconds > 0 ? sh`| head -c ${MOST_BYTES}` : sh``;
-  const { rc, stdout, stderr } = await host.probe(sh`
+  return sh`
     if command -v bash >/dev/null && command -v timeout >/dev/null; then ${withBash} ${limit}
     elif command -v nc >/dev/null; then { ${withNc}; } ${limit}
     else exit ${NO_PROGRAM_RC}; fi
-    exit 0`);
+    exit 0`;
+}
+
+export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promise<string | undefined> {
+  const { rc, stdout, stderr } = await host.probe(knockScript(attempt));
   if (rc === NO_PROGRAM_RC) throw new Unsupported('wait_for needs bash or nc on the host, to try a port', 'install nc');
   const output = bytesToText(stdout);
   if (output.startsWith('+')) return output.slice(1);

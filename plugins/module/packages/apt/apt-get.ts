@@ -1,4 +1,12 @@
-import { ModuleFailure, type PlainObject, type Reply, sh, splitLines, type TaskContext } from 'fettle/plugin';
+import {
+  type Forecast,
+  ModuleFailure,
+  type PlainObject,
+  type Reply,
+  sh,
+  splitLines,
+  type TaskContext,
+} from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
 import { notUnderstood } from '../../shared/not-understood.ts';
 import { commandFailure, outputOf } from '../tools.ts';
@@ -10,21 +18,34 @@ export type Outcome = { changed: boolean; stdout?: string; stderr?: string; msg?
 const TOTALS = /^\d+ upgraded, /m;
 const NOTHING_TO_DO = /^0 upgraded, 0 newly installed, 0 to remove.*\n(?!\d+ not fully installed)/m;
 
-/** Runs apt-get with the task's options, or has it simulate in check mode. */
-export async function aptGet(words: readonly string[], args: Args, context: TaskContext): Promise<Outcome> {
-  const { summary, ...outcome } = await runAptGet(words, args, context);
+/** Runs apt-get with the task's options, or has it simulate in check mode. Unless told otherwise, that ends the task. */
+export async function aptGet(
+  words: readonly string[],
+  args: Args,
+  context: TaskContext,
+  { isLast } = { isLast: true },
+): Promise<Outcome> {
+  const { summary, ...outcome } = await runAptGet(words, args, context, isLast ? forecastOf(words) : undefined);
   if (outcome.changed) context.addDiff({ prepared: summary });
   return { ...outcome, ...emptyDiff(context) };
+}
+
+function forecastOf([verb]: readonly string[]): Forecast {
+  const changedIf = verb === 'autoclean' ? '^Del ' : '^(Inst|Remv|Purg|Conf|Setting up|Removing|Purging) ';
+  return { output: 'text', changedIf };
 }
 
 /** Outside diff mode, Ansible registers an empty one. */
 const emptyDiff = ({ diff }: TaskContext) => (diff ? {} : { diff: {} });
 
 /** The same, for a caller that makes its own diff. */
-export async function runAptGet(words: readonly string[], args: Args, context: TaskContext) {
+export async function runAptGet(words: readonly string[], args: Args, context: TaskContext, forecast?: Forecast) {
   // A higher level in the host's apt.conf would leave out the totals.
-  const argv = ['apt-get', '-y', '-q=1', ...settingsOf(args), ...flagsOf({ '--simulate': context.check }), ...words];
-  const reply = await runGuarded(argv, args, context);
+  const flags = ['-q=1', ...settingsOf(args), ...flagsOf({ '--simulate': context.check })];
+  // Nobody will be there to try again.
+  const patience = context.async === 'unattended' ? ['-o', `DPkg::Lock::Timeout=${args.lock_timeout}`] : [];
+  const argv = ['apt-get', '-y', ...flags, ...patience, ...words];
+  const reply = await runGuarded(argv, args, context, forecast);
   const output = outputOf(reply);
   if (reply.rc !== 0) {
     // A name that only other packages mention. Playbooks look for Ansible's words.
@@ -40,9 +61,14 @@ export async function runAptGet(words: readonly string[], args: Args, context: T
 }
 
 /** Runs apt-get or dpkg under the task's `lock_timeout` and `policy_rc_d`. */
-export function runGuarded(argv: readonly string[], args: Args, context: TaskContext): Promise<Reply> {
+export function runGuarded(
+  argv: readonly string[],
+  args: Args,
+  context: TaskContext,
+  forecast?: Forecast,
+): Promise<Reply> {
   const guarded = args.policy_rc_d === undefined || context.check ? argv : withPolicyRcD(args.policy_rc_d, argv);
-  return runWhenUnlocked(guarded, args.lock_timeout, context);
+  return runWhenUnlocked(guarded, args.lock_timeout, context, forecast);
 }
 
 /** The lists of what is to change, which lie between apt's progress messages and its totals. */

@@ -61,7 +61,7 @@ async function installWithDpkg(
     '--force-depends': context.check && dependencies !== undefined,
   });
   const argv = ['dpkg', ...dpkgFlags(args), ...flags, '-i', ...paths];
-  const reply = await runGuarded(argv, args, context);
+  const reply = await runGuarded(argv, args, context, { output: 'text' });
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   const { stdout, stderr } = outputOf(reply);
   context.addDiff({ prepared: dependencies ? `${dependencies.summary}\n\n${stdout}` : stdout.trimEnd() });

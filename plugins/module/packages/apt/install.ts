@@ -32,16 +32,21 @@ export async function install(specs: readonly Spec[], records: Records, args: Ar
   const open = specs.filter((spec) => wantsNewest(spec, args) || !isSatisfied(spec, database));
   const targets = open.length > 0 ? await chooseTargets(open, args, context) : [];
   const flags = flagsOf({ '--only-upgrade': args.only_upgrade, '--fix-broken': args.state === 'fixed' });
+  const mark = () => markAsAsked(specs, records, context);
+  // A host that is left alone with apt-get does nothing after it.
+  if (context.async === 'unattended') await mark();
   const outcome: Outcome =
     targets.length > 0 || (args.state === 'fixed' && (await isBroken(context.host)))
       ? await aptGet([...installFlags(args), ...flags, 'install', ...targets], args, context)
       : { changed: false };
-  // As in Ansible, a package that is asked for stops being a mere dependency, and that does not count as a change.
-  const asked = specs.map(({ name }) => database.shortName(name)).filter((name) => records.automatic.includes(name));
-  if (asked.length > 0 && !context.check && (await context.host.platform()).uid === 0) {
-    await context.host.apply([sh`apt-mark manual ${asked}`]);
-  }
+  if (context.async !== 'unattended') await mark();
   return outcome;
+}
+
+/** As in Ansible, a package that is asked for stops being a mere dependency, and that does not count as a change. */
+async function markAsAsked(specs: readonly Spec[], { database, automatic }: Records, { host, check }: TaskContext) {
+  const asked = specs.map(({ name }) => database.shortName(name)).filter((name) => automatic.includes(name));
+  if (asked.length > 0 && !check && (await host.platform()).uid === 0) await host.apply([sh`apt-mark manual ${asked}`]);
 }
 
 /** As in Ansible, a version with wildcards stands for the newest that matches, even for present. */

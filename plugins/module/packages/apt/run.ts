@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Reply, TaskContext } from 'fettle/plugin';
+import type { Forecast, Reply, TaskContext } from 'fettle/plugin';
 
 /** English messages, since they are parsed; UTF-8, since packages such as PostgreSQL keep the locale they meet. */
 const APT_ENV = {
@@ -13,12 +13,17 @@ const APT_ENV = {
 const LOCKED = /^E: Could not get lock |^dpkg: error: .* locked by /m;
 
 /** apt-get can itself wait for only one of its three locks, and only since version 1.9. */
-export async function runWhenUnlocked(argv: readonly string[], seconds: number, { host, signal }: TaskContext) {
+export async function runWhenUnlocked(
+  argv: readonly string[],
+  seconds: number,
+  { host, signal }: TaskContext,
+  forecast?: Forecast,
+) {
   const deadline = Date.now() + seconds * 1000;
   // dpkg refuses to run without these, which apt-get adds by itself.
   const PATH = `${(await host.platform()).env.get('PATH') ?? '/usr/bin:/bin'}:/usr/sbin:/sbin`;
   for (;;) {
-    const reply: Reply = await host.run({ argv, env: { ...APT_ENV, PATH }, live: true });
+    const reply: Reply = await host.run({ argv, env: { ...APT_ENV, PATH }, live: true }, forecast);
     if (reply.rc === 0 || !LOCKED.test(reply.stderr.toString()) || Date.now() >= deadline) return reply;
     await sleep(1000, undefined, { signal });
   }

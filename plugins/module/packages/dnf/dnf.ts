@@ -1,4 +1,4 @@
-import type { Reply, TaskContext } from 'fettle/plugin';
+import type { Forecast, Reply, TaskContext } from 'fettle/plugin';
 import { flagsOf } from '../../shared/index.ts';
 import { notUnderstood } from '../../shared/not-understood.ts';
 import { commandFailure, firstProgram, missingProgram, outputOf } from '../tools.ts';
@@ -10,6 +10,12 @@ const PREFERRED = { auto: [], yum: [], dnf: ['dnf-3'], dnf4: ['dnf-3'], yum4: ['
 
 /** What stands in place of the table, or an empty table's summary. yum has a sentence for each command. */
 const NOTHING_TO_DO = /^(Nothing to do|No [Pp]ackages |Transaction Summary:?\n(=+\n)?(\n|Skip))/m;
+
+const FORECAST: Forecast = {
+  result: { msg: '', results: [] },
+  output: 'text',
+  unchangedIf: '^(Nothing to do|No [Pp]ackages )',
+};
 
 export interface Transaction {
   readonly rows: readonly Row[];
@@ -45,11 +51,11 @@ export class Dnf {
   }
 
   /** What changed, or what would with `isTrial`; and the specs that were skipped. */
-  async transact(verb: string, specs: readonly string[], isTrial: boolean): Promise<Transaction> {
+  async transact(verb: string, specs: readonly string[], isTrial: boolean, isLast = false): Promise<Transaction> {
     // The host's own settings could hide the table, or colour it.
     const plainly = this.isVersion5 ? [] : ['--debuglevel=2', '--color=never'];
     const command = [verb, isTrial ? '--assumeno' : '-y', ...plainly];
-    const { argv, reply } = await this.#run(command, [...this.#flags(verb), ...specs]);
+    const { argv, reply } = await this.#run(command, [...this.#flags(verb), ...specs], isLast ? FORECAST : undefined);
     const { stdout, stderr } = outputOf(reply);
     const wasDeclined = isTrial && /^(Operation aborted|Exiting on user command)/m.test(stderr + stdout);
     if (reply.rc !== 0 && !wasDeclined) throw transactionFailure(argv, reply);
@@ -60,14 +66,21 @@ export class Dnf {
   }
 
   /** As in Ansible, a repository that the host does not have is passed over. The programs refuse its name. */
-  async #run(command: readonly string[], words: readonly string[]): Promise<{ argv: string[]; reply: Reply }> {
+  async #run(
+    command: readonly string[],
+    words: readonly string[],
+    forecast?: Forecast,
+  ): Promise<{ argv: string[]; reply: Reply }> {
     const argv = [this.program, ...command, ...this.#settings(), ...words];
-    const reply = await this.context.host.run({ argv, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' }, live: true });
+    const reply = await this.context.host.run(
+      { argv, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' }, live: true },
+      forecast,
+    );
     const unknown = unknownRepositories(reply.stderr.toString()).filter((name) => !this.#unknown.has(name));
     if (reply.rc === 0 || unknown.length === 0) return { argv, reply };
     for (const name of unknown) this.#unknown.add(name);
     this.context.warn(`The host has no repository named ${unknown.join(' or ')}.`);
-    return this.#run(command, words);
+    return this.#run(command, words, forecast);
   }
 
   #settings(): string[] {

@@ -94,8 +94,9 @@ function actionSteps(init: Init, { isRunning, isUnsure }: Service, request: Scri
     return action ? [step(action)] : [];
   }
   // A script whose status is wrong must still be stopped, but one that really is stopped may complain.
-  const stop = isRunning ? step('stop') : supervised(sh`${command('stop')} || :`);
-  return [stop, ...(sleep ? [{ argv: ['sleep', String(sleep)] }] : []), step('start')];
+  const stop = isRunning ? sh`${command('stop')} || exit` : command('stop');
+  // One step, so that neither a lost link nor Ctrl-C can come between its halves.
+  return [supervised(sh`${stop}; ${sleep ? sh`sleep ${sleep};` : []} exec ${command('start')}`)];
 }
 
 export interface ServicePlan extends Plan<Service> {

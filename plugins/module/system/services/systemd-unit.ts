@@ -114,7 +114,12 @@ function planMissing(unit: Unit, request: UnitRequest, check: boolean): Plan<Uni
     throw notFound(request.name);
   };
   if (check || !request.masked) fail();
-  return { steps: [sh`${systemctl(request)} mask -- ${request.name}`], after: unit, finish: fail };
+  return {
+    steps: [sh`${systemctl(request)} mask -- ${request.name}`],
+    after: unit,
+    result: { failed: true, msg: notFound(request.name).message },
+    finish: fail,
+  };
 }
 
 export function planUnit(unit: Unit, request: UnitRequest, check: boolean): Plan<Unit> {

@@ -1,4 +1,7 @@
-"""The warm Python of a host. It reads requests as lines of JSON, forks for each task, and ends when its input does."""
+"""The warm Python of a host. It reads requests as lines of JSON, forks for each task, and ends when its input does.
+
+Tasks that are running then go on to their end: only the controller's order and SIGTERM stop them.
+"""
 
 import gc
 import json
@@ -15,11 +18,6 @@ import fettle_task
 REPLY_MARK = b"\n\x1efettle "
 # An interrupted module gets this long to remove its temporary files.
 GRACE_SECONDS = 1
-# A new login would see changes to these.
-LOGIN_FILES = """
-    /etc/group /etc/environment /etc/default/locale /etc/locale.conf /usr/lib/locale /etc/security/limits.conf
-    /etc/profile /etc/profile.d /etc/sudoers /etc/sudoers.d ~/.bashrc ~/.profile ~/.bash_profile
-""".split()
 
 
 class Task:
@@ -84,8 +82,8 @@ class Server:
         os.set_blocking(self.waker, False)
         signal.set_wakeup_fd(self.waker)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        for number in (signal.SIGHUP, signal.SIGTERM):
-            signal.signal(number, lambda *_: self.stop())
+        signal.signal(signal.SIGHUP, lambda *_: self.take_no_more())
+        signal.signal(signal.SIGTERM, lambda *_: self.stop())
         self.sources = fettle_sources.Sources()
         self.tasks = {}
         self.partial = []
@@ -108,8 +106,11 @@ class Server:
                     self.read_requests()
             self.reap()
 
-    def stop(self):
+    def take_no_more(self):
         self.stopping = True
+
+    def stop(self):
+        self.take_no_more()
         for task in list(self.tasks.values()):
             task.interrupt()
 
@@ -119,12 +120,12 @@ class Server:
             while data:
                 data = data[os.write(self.replies, data) :]
         except OSError:
-            self.stop()
+            self.take_no_more()
 
     def read_requests(self):
         chunk = os.read(self.requests, 1 << 20)
         if not chunk:
-            return self.stop()
+            return self.take_no_more()
         *ends, rest = chunk.split(b"\n")
         for end in ends:
             line, self.partial = b"".join(self.partial + [end]), []
@@ -143,7 +144,7 @@ class Server:
             self.start(request)
 
     def is_stale(self, request):
-        """Whether a Python that started now would differ: a library was installed, say. Once stale, always stale."""
+        """Whether a Python that started now would import other code, as after pip. Once stale, always stale."""
         now = surroundings()
         if self.surroundings is None:
             self.surroundings = now
@@ -188,20 +189,25 @@ class Server:
 def surroundings():
     # The site module of an old virtualenv has neither function.
     folders = getattr(site, "getsitepackages", list)() + [getattr(site, "getusersitepackages", str)()]
-    return [modified(path) for path in [sys.executable] + sys.path + folders + LOGIN_FILES]
+    return [modified(path) for path in [sys.executable] + sys.path + folders]
 
 
 def modified(path):
     try:
-        return os.stat(os.path.expanduser(path)).st_mtime_ns
+        return os.stat(path).st_mtime_ns
     except OSError:
         return None
 
 
-def main():
+def main(own_code):
     try:
         Server().serve()
         os._exit(0)
     except Forked as forked:
         request, report_descriptor = forked.args
-    fettle_task.run_and_exit(request, report_descriptor)
+
+    def deliver(report):
+        with open(report_descriptor, "w") as stream:
+            json.dump(report, stream)
+
+    fettle_task.run_and_exit(request, deliver)

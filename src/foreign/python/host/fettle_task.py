@@ -4,7 +4,6 @@ import atexit
 import contextlib
 import gc
 import importlib.util
-import json
 import os
 import sys
 import time
@@ -21,10 +20,10 @@ class Respawn(BaseException):
 respawned = False
 
 
-def run_and_exit(request, report_descriptor):
+def run_and_exit(request, deliver):
     """Ends as Python would, but takes apart only what the task made. The rest would cost more than most modules do."""
     inherited = set(map(id, sys.modules.values()))
-    rc = exit_code(request, report_descriptor)
+    rc = exit_code(request, deliver)
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
@@ -45,9 +44,9 @@ def is_sent(module):
     return isinstance(module, types.ModuleType) and isinstance(vars(module).get("__loader__"), Source)
 
 
-def exit_code(request, report_descriptor):
+def exit_code(request, deliver):
     try:
-        run(request, report_descriptor)
+        run(request, deliver)
         return 0
     except SystemExit as exit:
         if exit.code is None or isinstance(exit.code, int):
@@ -56,8 +55,8 @@ def exit_code(request, report_descriptor):
         return 1
 
 
-def run(request, report_descriptor):
-    """What the module's own output cannot say is written to the descriptor, as JSON."""
+def run(request, deliver):
+    """What the module's own output cannot say is given to `deliver`."""
     global respawned
     respawned = request["respawned"]
     os.environ.update(request["environment"])
@@ -77,8 +76,7 @@ def run(request, report_descriptor):
         if os.getpid() == process:
             report["secrets"] = secrets_of(instances)
             instances.clear()
-            with open(report_descriptor, "w") as stream:
-                json.dump(report, stream)
+            deliver(report)
 
 
 def run_as_main(name):

@@ -1,16 +1,22 @@
-import type { Diff } from '../plugin/events.ts';
-import { ModuleFailure, type TaskContext } from '../plugin/module.ts';
+import type { Forecast } from '../session/host.ts';
 import { isTruthy } from '../values/compare.ts';
 import { tryParseJson } from '../values/json.ts';
 import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type List, type Value } from '../values/value.ts';
+import type { Diff } from './events.ts';
+import { ModuleFailure, type TaskContext } from './module.ts';
 
 interface ModuleOutput {
   readonly rc: number;
   readonly stdout: string;
   readonly stderr: string;
 }
+
+export const PRINTS_RESULT: Forecast = {
+  output: 'result',
+  failure: { msg: 'the module ended without printing a result' },
+};
 
 /** With these a host could change the inventory, or pass for one that cannot be reached. */
 const NOT_FOR_MODULES = /^(_ansible_|(add_host|add_group|unreachable)$)/;

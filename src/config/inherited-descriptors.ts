@@ -1,0 +1,45 @@
+import { openSync, readdirSync, readFileSync } from 'node:fs';
+
+/** Node keeps the descriptors below this, and an unbroken run above it, from its children. */
+const FIRST_UNGUARDED = 16;
+const CLOSE_ON_EXEC = 0o2000000;
+
+type Stream = 'pipe' | 'inherit' | 'ignore';
+
+let covers: (number | 'ignore')[] | undefined;
+
+/**
+ * A child's `stdio`, with /dev/null in place of each descriptor that fettle's caller left open. Otherwise a daemon would
+ * keep the lock of a wrapper such as `flock 200`. On macOS, Node passes on none of them.
+ */
+export function withoutInherited<const Streams extends [Stream, Stream, Stream]>(...streams: Streams): Streams {
+  covers ??= process.platform === 'linux' ? coversFor(inheritedDescriptors()) : [];
+  return [...streams, ...covers] as unknown as Streams;
+}
+
+function coversFor(descriptors: readonly number[]): (number | 'ignore')[] {
+  if (descriptors.length === 0) return [];
+  const nothing = openSync('/dev/null', 'r');
+  const all = Array.from({ length: Math.max(...descriptors) + 1 }, (_, number) => number);
+  return all.slice(3).map((number) => (descriptors.includes(number) ? nothing : 'ignore'));
+}
+
+function inheritedDescriptors(): number[] {
+  const open = unlessGone(() => readdirSync('/proc/self/fdinfo'))?.map(Number) ?? [];
+  return open.filter((number) => number >= FIRST_UNGUARDED && survivesExec(number));
+}
+
+function survivesExec(descriptor: number): boolean {
+  const info = unlessGone(() => readFileSync(`/proc/self/fdinfo/${descriptor}`, 'latin1'));
+  const flags = /^flags:\s*(\d+)/m.exec(info ?? '')?.[1];
+  return flags !== undefined && (Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
+}
+
+/** The listing's own descriptor is closed by now, and a chroot may have no /proc. */
+function unlessGone<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
