@@ -35,8 +35,14 @@ export class FilePrints {
   find(text: Letters): Range[] {
     const { letters } = text;
     const ranges: Range[] = [];
+    const isPiece = (at: number) => at + PIECE <= letters.length && this.#has(letters, at, at + PIECE);
     for (let at = 0; at <= letters.length - SHORTEST_SECRET; at++) {
-      if (at + PIECE <= letters.length && this.#has(letters, at, at + PIECE)) extend(ranges, at, at + PIECE);
+      const start = at;
+      if (isPiece(at)) {
+        while (isPiece(at + PIECE)) at += PIECE;
+        // Pieces that touch become one range, so that a whole file makes few.
+        extend(ranges, start - (ranges.at(-1)?.[1] === start ? 1 : 0), at + PIECE);
+      }
       if (!this.#hasShortLines || !text.isBoundary(at)) continue;
       for (let end = at + SHORTEST_SECRET; end < at + PIECE && end <= letters.length; end++) {
         if (text.isBoundary(end) && this.#has(letters, at, end)) extend(ranges, at, end);

@@ -12,6 +12,8 @@ export const MASK = '********';
 /** A short password is masked as a whole word, unless that would mask words such as "root" everywhere. */
 const isUnlikelyWord = (password: string) => password.length >= 4 && !/^[A-Z]?[a-z]*$/.test(password);
 
+const WINDOW = 1 << 18;
+
 const maskers = new WeakMap<Secrets, Masker>();
 
 /** Finds a run's secrets in text, and keeps up with those that are added. */
@@ -83,18 +85,23 @@ export class Masker {
     return this.#masked.get(shared) as Shared;
   }
 
-  /** A backslash may be an escape or part of a secret, so a text with escapes is read both ways. */
+  /** A large text is read in windows that overlap, since each reading is a copy. */
   #findBroken(text: string): Range[] {
     const files = this.#files.isEmpty ? undefined : this.#files;
-    const read = unescaped(text);
-    const found = (read === text ? [text] : [text, read]).flatMap((reading) => {
-      const view = new Letters(reading);
-      return this.#breakable
-        .find(view.letters)
-        .concat(files?.find(view) ?? [])
-        .map((range) => view.inText(range));
-    });
-    return files ? found.concat(files.findEncoded(text)) : found;
+    const ranges = files?.findEncoded(text) ?? [];
+    for (let offset = 0; offset < text.length && (files || this.#breakable.longest > 0); offset += WINDOW) {
+      const window = text.slice(offset, offset + WINDOW + this.#breakable.longest * 4 + PIECE * 16);
+      // A backslash may be an escape or part of a secret, so a text with escapes is read both ways.
+      const read = unescaped(window);
+      for (const reading of read === window ? [window] : [window, read]) {
+        const view = new Letters(reading);
+        for (const range of this.#breakable.find(view.letters).concat(files?.find(view) ?? [])) {
+          const [start, end] = view.inText(range);
+          ranges.push([offset + start, offset + end]);
+        }
+      }
+    }
+    return ranges;
   }
 
   #catchUp(): void {

@@ -221,8 +221,9 @@ class PatternParser {
   }
 
   #fail(reason: string, hint?: string): never {
-    const shown = this.pattern.length > LONGEST_SHOWN ? `${this.pattern.slice(0, LONGEST_SHOWN)}...` : this.pattern;
-    throw regexError(`invalid regular expression '${shown}': ${reason} at position ${this.#at}`, hint);
+    // Whole or not at all: a secret that is cut short would not be masked.
+    const shown = this.pattern.length > LONGEST_SHOWN ? '' : ` '${this.pattern}'`;
+    throw regexError(`invalid regular expression${shown}: ${reason} at position ${this.#at}`, hint);
   }
 }
 
