@@ -194,3 +194,4 @@ export * from './find-file.ts';
 
 export * from '../values/concurrency.ts';
 export * from '../values/memoize.ts';
+export { TextBuilder } from '../values/text-builder.ts';

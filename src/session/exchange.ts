@@ -77,15 +77,18 @@ const LARGEST_OUTPUT = 256 * MIB;
 /** When all unfinished replies together hold this much, the large ones among them are refused. */
 const LARGEST_TOTAL = 768 * MIB;
 const ALWAYS_ALLOWED = 8 * MIB;
+const MOST_IN_CHUNKS = 4 * MIB;
 let heldByAll = 0;
 
 /** One stream of a reply, within limits, so that a host that floods its output fails alone. */
 export class Output {
   #chunks: Buffer[] = [];
+  /** Takes the place of the chunks once there are many, so that joining them never needs the memory twice. */
+  #room: Buffer | undefined;
   #size = 0;
 
   add(chunk: Buffer): void {
-    this.#chunks.push(chunk);
+    const start = this.#size;
     this.#size += chunk.length;
     heldByAll += chunk.length;
     if (this.#size > LARGEST_OUTPUT || (heldByAll > LARGEST_TOTAL && this.#size > ALWAYS_ALLOWED)) {
@@ -95,14 +98,26 @@ export class Output {
         hint: 'redirect its output to a file on the host, and fetch that',
       });
     }
+    if (this.#size > (this.#room?.length ?? MOST_IN_CHUNKS)) this.#grow(start);
+    if (this.#room) chunk.copy(this.#room, start);
+    else this.#chunks.push(chunk);
   }
 
   /** Gives the bytes and forgets them. */
   take(): Buffer {
-    const bytes = Buffer.concat(this.#chunks, this.#size);
+    const bytes = this.#room?.subarray(0, this.#size) ?? Buffer.concat(this.#chunks);
     heldByAll -= this.#size;
     this.#chunks = [];
+    this.#room = undefined;
     this.#size = 0;
     return bytes;
+  }
+
+  /** In large steps, since the system gives a page of memory only when it is written to. */
+  #grow(filled: number): void {
+    const room = Buffer.allocUnsafeSlow(Math.min(this.#size * 8, LARGEST_OUTPUT));
+    (this.#room ?? Buffer.concat(this.#chunks)).copy(room, 0, 0, filled);
+    this.#room = room;
+    this.#chunks = [];
   }
 }

@@ -1,16 +1,7 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
-import {
-  ENCODING_FALLBACK,
-  editorOptions,
-  insertLines,
-  linesOf,
-  openDocument,
-  planEdit,
-  readForEdit,
-  withLineEnd,
-  withoutLineEnd,
-} from './document.ts';
+import { ENCODING_FALLBACK, editorOptions, openDocument, planEdit, readForEdit } from './document.ts';
+import { insertLines, type Line, lastLine, lineAt, lineBefore, withLineEnd, withoutLineEnd } from './lines.ts';
 
 const options = defineOptions(
   {
@@ -48,48 +39,52 @@ const hasBlock = ({ state, block }: Args) => state === 'present' && block !== ''
 
 /** The text with the block as asked. */
 function withBlock(text: string, args: Args): string {
-  const lines = linesOf(text);
   const [opening = '', closing = ''] = [args.marker_begin, args.marker_end].map((mark) =>
     args.marker.replaceAll('{mark}', () => mark),
   );
-  const old = findBlock(lines, opening, closing);
+  const old = findBlock(text, opening, closing);
   if (!old && !hasBlock(args)) return text;
-  const at = old?.start ?? placeFor(lines, args);
-  const rest = old ? lines.toSpliced(at, old.end - at + 1) : lines;
-  if (!hasBlock(args)) return rest.join('');
+  const at = old?.start ?? placeFor(text, args);
+  const [head, rest] = [text.slice(0, at), text.slice(old?.end ?? at)];
+  if (!hasBlock(args)) return head + rest;
 
-  const isBlank = (line: string | undefined) => line === undefined || withoutLineEnd(line) === '';
+  const isBlank = (line: Line | undefined) => line === undefined || withoutLineEnd(line.text) === '';
   const block = [
-    args.prepend_newline && !isBlank(rest[at - 1]) ? '\n' : '',
+    args.prepend_newline && !isBlank(lineBefore(text, at)) ? '\n' : '',
     `${opening}\n${withLineEnd(args.block)}${closing}\n`,
-    args.append_newline && !isBlank(rest[at]) ? '\n' : '',
+    args.append_newline && !isBlank(lineAt(rest, 0)) ? '\n' : '',
   ].join('');
-  const isCrlf = old && lines[at]?.endsWith('\r\n');
-  return insertLines(rest, at, [isCrlf ? block.replace(/\r?\n/g, '\r\n') : block]).join('');
+  const isCrlf = old && lineAt(text, at)?.text.endsWith('\r\n');
+  return insertLines(head, at, isCrlf ? block.replace(/\r?\n/g, '\r\n') : block) + rest;
 }
 
 /** The last marker of each kind counts, in either order. */
-function findBlock(lines: readonly string[], ...markers: string[]): { start: number; end: number } | undefined {
-  const places = markers.map((marker) =>
-    lines.findLastIndex((line) => withoutLineEnd(line) === withoutLineEnd(marker)),
-  );
-  return places.includes(-1) ? undefined : { start: Math.min(...places), end: Math.max(...places) };
+function findBlock(text: string, ...markers: string[]): { start: number; end: number } | undefined {
+  const [one, other] = markers
+    .map(withoutLineEnd)
+    .map((marker) => lastLine(text, (line) => line.startsWith(marker) && withoutLineEnd(line) === marker));
+  return one && other && { start: Math.min(one.start, other.start), end: Math.max(one.end, other.end) };
 }
 
-function placeFor(lines: readonly string[], { insertafter, insertbefore }: Args): number {
+function placeFor(text: string, { insertafter, insertbefore }: Args): number {
   if (insertbefore === 'BOF') return 0;
   const pattern = insertafter ?? insertbefore;
-  if (pattern === undefined || insertafter === 'EOF') return lines.length;
+  if (pattern === undefined || insertafter === 'EOF') return text.length;
   const regex = compileRegex(pattern);
-  const seen = pattern.includes('\\r') ? lines : lines.map((line) => line.replace(/\r\n$/, '\n'));
-  let anchor = seen.findLastIndex((line) => regex.test(line));
+  const side = insertafter === undefined ? 'start' : 'end';
+  const asSeen = (part: string) => (pattern.includes('\\r') ? part : part.replaceAll('\r\n', '\n'));
   // With (?m) the pattern is matched against the whole text, and the first match counts.
-  if (/^\(\?[a-z]*m[a-z]*\)/.test(pattern)) {
-    const text = seen.join('');
-    const match = regex.search(text);
-    anchor = match ? text.slice(0, insertafter === undefined ? match.start : match.end).split('\n').length - 1 : -1;
+  if (!/^\(\?[a-z]*m[a-z]*\)/.test(pattern)) {
+    return lastLine(text, (line) => regex.test(asSeen(line)))?.[side] ?? text.length;
   }
-  return anchor < 0 ? lines.length : Math.min(lines.length, anchor + (insertafter === undefined ? 0 : 1));
+  const seen = asSeen(text);
+  const place = regex.search(seen)?.[side];
+  if (place === undefined) return text.length;
+  let anchor = lineAt(text, 0);
+  for (let end = seen.indexOf('\n'); anchor && end >= 0 && end < place; end = seen.indexOf('\n', end + 1)) {
+    anchor = lineAt(text, anchor.end);
+  }
+  return anchor?.[side] ?? text.length;
 }
 
 export default defineModule({

@@ -1,7 +1,18 @@
 import { type ArgsOf, defineModule, defineOptions, escapeRegExp, ModuleFailure } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { backupOption, fileOptions, type HostFile, planWrite } from '../../shared/index.ts';
-import { asRegistered, linesOf, openDocument, readForEdit, textDiff, withLineEnd } from './document.ts';
+import { asRegistered, type Edit, openDocument, readForEdit, textDiff } from './document.ts';
+import {
+  firstLine,
+  insertLines,
+  type Line,
+  lastLine,
+  lineAt,
+  linesOf,
+  removeLines,
+  replaceLines,
+  withLineEnd,
+} from './lines.ts';
 
 const valueOptions = {
   value: { type: 'str', doc: 'The value of the option.' },
@@ -56,44 +67,49 @@ function settingLine(option: string, value: string | undefined, { no_extra_space
   return value === undefined ? `${option}\n` : `${option}${no_extra_spaces ? '=' : ' = '}${value}\n`;
 }
 
-/** The range of the section's lines, with its heading. */
-function findSection(
-  lines: readonly string[],
-  { section, section_has_values = [] }: Args,
-): [number, number] | undefined {
-  const headings = lines.flatMap((line, i) => (line.startsWith('[') ? i : []));
-  const heading = new RegExp(`^\\[\\s*${escapeRegExp(section?.trim() ?? '')}\\s*]`);
-  const ranges = [0, ...headings].map((start, i): [number, number] => [start, headings[i] ?? lines.length]);
-  const named = section ? ranges.slice(1).filter(([start]) => heading.test(lines[start] ?? '')) : ranges.slice(0, 1);
-  return named.find((range) =>
-    section_has_values.every((condition) => {
-      const allowed = valuesOf(condition);
-      const settings = lines.slice(...range).map(settingReader(condition.option));
-      return settings.some((setting) => setting && (allowed.length === 0 || allowed.includes(setting.value)));
-    }),
-  );
+/** The range of each section with its heading. The first is what stands before any heading. */
+function* sectionsOf(text: string): Generator<[start: number, end: number]> {
+  let start = 0;
+  for (const { index } of text.matchAll(/(?<![^\n])\[/g)) {
+    yield [start, index];
+    start = index;
+  }
+  yield [start, text.length];
 }
 
-interface Edited {
-  readonly lines: readonly string[];
-  readonly message: string;
+function findSection(text: string, { section, section_has_values = [] }: Args): [number, number] | undefined {
+  const heading = new RegExp(`^\\[\\s*${escapeRegExp(section?.trim() ?? '')}\\s*]`);
+  const hasValues = (body: string) =>
+    section_has_values.every((condition) => {
+      const [allowed, read] = [valuesOf(condition), settingReader(condition.option)];
+      return firstLine(body, (line) => {
+        const setting = read(line);
+        return setting !== undefined && (allowed.length === 0 || allowed.includes(setting.value));
+      });
+    });
+  for (const range of sectionsOf(text)) {
+    const body = text.slice(...range);
+    if (!section) return hasValues(body) ? range : undefined;
+    if (heading.test(lineAt(body, 0)?.text ?? '') && hasValues(body)) return range;
+  }
+  return undefined;
 }
 
 /** Lines that already have a wanted value keep their places; with `exclusive`, the option's other lines are reused. */
-function withOption(section: readonly string[], option: string, args: Args): Edited {
+function withOption(section: string, option: string, args: Args): Edit {
   const read = settingReader(option);
-  const lines: (string | undefined)[] = [...section];
+  const replacements: [Line, string][] = [];
   const pending: (string | undefined)[] = valuesOf(args).length > 0 ? valuesOf(args) : [undefined];
-  const rewrite = (at: number, value: string | undefined) => {
-    const old = read(section[at] ?? '');
+  const rewrite = (at: Line, value: string | undefined) => {
+    const old = read(at.text);
     const line = settingLine(option, value === '' && args.allow_no_value ? undefined : value, args);
     const isAlike = args.ignore_spaces && old?.isActive && old.value === (value ?? '');
-    if (!isAlike && section[at] !== line.replace(/\n$/, '\r\n')) lines[at] = line;
+    if (!isAlike && at.text !== line.replace(/\n$/, '\r\n')) replacements.push([at, line]);
   };
 
-  const others: number[] = [];
-  for (const [at, line] of section.entries()) {
-    const setting = read(line);
+  const others: Line[] = [];
+  for (const at of linesOf(section)) {
+    const setting = read(at.text);
     if (!setting || !(setting.isActive || args.modify_inactive_option)) continue;
     const wanted = pending.findIndex((value) => value === undefined || value === setting.value);
     if (wanted < 0) others.push(at);
@@ -102,24 +118,28 @@ function withOption(section: readonly string[], option: string, args: Args): Edi
   // As in Ansible, allow_no_value turns exclusive off.
   for (const at of args.exclusive && !args.allow_no_value ? others : []) {
     if (pending.length > 0) rewrite(at, pending.shift());
-    else lines[at] = undefined;
+    else replacements.push([at, '']);
   }
-  const kept = lines.filter((line) => line !== undefined);
-  const end = kept.findLastIndex((line) => !/^[ \t]*([#;]|\r?\n?$)/.test(line)) + 1;
-  const added = pending.map((value) => settingLine(option, value, args));
-  return { lines: kept.toSpliced(end, 0, ...added), message: added.length > 0 ? 'option added' : 'option changed' };
+  const text = replaceLines(
+    section,
+    replacements.sort(([a], [b]) => a.start - b.start),
+  );
+  if (pending.length === 0) return { text, message: 'option changed' };
+  const end = lastLine(text, (line) => !/^[ \t]*([#;]|\r?\n?$)/.test(line))?.end ?? 0;
+  const added = pending.map((value) => settingLine(option, value, args)).join('');
+  return { text: insertLines(text, end, added), message: 'option added' };
 }
 
-function withoutOption(section: readonly string[], option: string, args: Args): Edited {
+function withoutOption(section: string, option: string, args: Args): Edit {
   const read = settingReader(option);
   const goes = (line: string) => {
     const setting = read(line);
-    return setting?.isActive && (args.exclusive || valuesOf(args).includes(setting.value));
+    return setting?.isActive === true && (args.exclusive || valuesOf(args).includes(setting.value));
   };
-  return { lines: section.filter((line) => !goes(line)), message: 'option changed' };
+  return { text: removeLines(section, goes).text, message: 'option changed' };
 }
 
-function newSection(args: Args): Edited {
+function newSection(args: Args): Edit {
   const { option, section_has_values = [] } = args;
   const linesFor = (name: string, values: readonly string[]) => {
     const bare = args.allow_no_value ? [settingLine(name, undefined, args)] : [];
@@ -130,25 +150,29 @@ function newSection(args: Args): Edited {
   const own = option ? linesFor(option, [args, ...alsoOwn].flatMap(valuesOf)) : [];
   const heading = args.section ? [`[${args.section}]\n`] : [];
   return {
-    lines: [...heading, ...required.flatMap((condition) => linesFor(condition.option, valuesOf(condition))), ...own],
+    text: [
+      ...heading,
+      ...required.flatMap((condition) => linesFor(condition.option, valuesOf(condition))),
+      ...own,
+    ].join(''),
     message: own.length > 0 ? 'section and option added' : 'only section added',
   };
 }
 
-function editIni(text: string, args: Args): { text: string; message: string } {
+function editIni(original: string, args: Args): Edit {
   const { option, state } = args;
   // Ansible starts a new file with a blank line, and ends a last line even if there is nothing else to do.
-  const lines = linesOf(withLineEnd(text));
-  const range = findSection(lines, args);
-  const [start, end] = range ?? (args.section ? [lines.length, lines.length] : [0, 0]);
-  const section = lines.slice(start, end);
-  let edited: Edited = { lines: section, message: 'OK' };
+  const text = withLineEnd(original);
+  const range = findSection(text, args);
+  const [start, end] = range ?? (args.section ? [text.length, text.length] : [0, 0]);
+  const section = text.slice(start, end);
+  let edited: Edit = { text: section, message: 'OK' };
   if (state === 'absent')
-    edited = option ? withoutOption(section, option, args) : { lines: [], message: 'section removed' };
+    edited = option ? withoutOption(section, option, args) : { text: '', message: 'section removed' };
   else if (!range) edited = newSection(args);
   else if (option) edited = withOption(section, option, args);
-  if (edited.lines.join('') === section.join('')) return { text: text && lines.join(''), message: 'OK' };
-  return { text: [...lines.slice(0, start), ...edited.lines, ...lines.slice(end)].join(''), message: edited.message };
+  if (edited.text === section) return { text: original && text, message: 'OK' };
+  return { text: text.slice(0, start) + edited.text + text.slice(end), message: edited.message };
 }
 
 /** The link itself, to be replaced by a file like the one that it leads to. */

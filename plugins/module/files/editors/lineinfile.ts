@@ -1,17 +1,25 @@
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure, type Plan } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import {
+  type Edit,
   type EditedFile,
   ENCODING_FALLBACK,
   editorOptions,
-  insertLines,
-  linesOf,
   openDocument,
   planEdit,
   readForEdit,
+} from './document.ts';
+import {
+  firstLine,
+  insertLines,
+  type Line,
+  lastLine,
+  lineAt,
+  removeLines,
+  replaceLines,
   withLineEnd,
   withoutLineEnd,
-} from './document.ts';
+} from './lines.ts';
 
 const options = defineOptions(
   {
@@ -62,30 +70,29 @@ function selector({ regexp, search_string }: Args): ((line: string) => boolean) 
   return search_string === undefined ? undefined : (line) => line.includes(search_string);
 }
 
-/** The lines with `line` among them, and what that took. */
-function withLine(lines: readonly string[], line: string, args: Args): { lines: readonly string[]; message: string } {
-  const find = (test: (line: string) => boolean) =>
-    args.firstmatch ? lines.findIndex(test) : lines.findLastIndex(test);
-  const isSame = (other: string) => withoutLineEnd(other) === withoutLineEnd(line);
-  const replaced = (at: number, text: string) => {
-    const end = lines[at]?.endsWith('\r\n') && !/[\r\n]$/.test(text) ? '\r\n' : '';
-    return { lines: lines.with(at, withLineEnd(text + end)), message: 'line replaced' };
+/** The text with `line` in it, and what that took. */
+function withLine(text: string, line: string, args: Args): Edit {
+  const find = (test: (line: string) => boolean) => (args.firstmatch ? firstLine : lastLine)(text, test);
+  const bare = withoutLineEnd(line);
+  const isSame = (other: string) => other.startsWith(bare) && withoutLineEnd(other) === bare;
+  const replaced = (old: Line, wanted: string) => {
+    const end = old.text.endsWith('\r\n') && !/[\r\n]$/.test(wanted) ? '\r\n' : '';
+    return { text: replaceLines(text, [[old, withLineEnd(wanted + end)]]), message: 'line replaced' };
   };
 
   const selects = selector(args);
-  const matched = selects ? find(selects) : -1;
-  if (matched >= 0)
-    return replaced(matched, args.backrefs ? expanded(line, lines[matched] ?? '', args.regexp ?? '') : line);
+  const matched = selects && find(selects);
+  if (matched) return replaced(matched, args.backrefs ? expanded(line, matched.text, args.regexp ?? '') : line);
 
   const pattern = args.insertafter ?? args.insertbefore ?? 'EOF';
   const isAnchor = ['BOF', 'EOF', ''].includes(pattern) ? undefined : matcher(pattern);
-  const anchor = isAnchor ? find((other) => !isSame(other) && isAnchor(other)) : -1;
-  const at = pattern === 'BOF' ? 0 : anchor < 0 ? lines.length : anchor + (args.insertafter === undefined ? 0 : 1);
+  const anchor = isAnchor && find((other) => !isSame(other) && isAnchor(other));
+  const at = pattern === 'BOF' ? 0 : (anchor?.[args.insertafter === undefined ? 'start' : 'end'] ?? text.length);
   // As in Ansible, with firstmatch the same line further down than the place for it does not count.
-  const existing = lines.slice(0, args.firstmatch && anchor >= 0 ? at + 1 : undefined).findLastIndex(isSame);
-  if (existing >= 0) return replaced(existing, line);
-  if (args.backrefs) return { lines, message: '' };
-  return { lines: insertLines(lines, at, [withLineEnd(line)]), message: 'line added' };
+  const existing = lastLine(text.slice(0, args.firstmatch && anchor ? lineAt(text, at)?.end : undefined), isSame);
+  if (existing) return replaced(existing, line);
+  if (args.backrefs) return { text, message: '' };
+  return { text: insertLines(text, at, withLineEnd(line)), message: 'line added' };
 }
 
 function expanded(line: string, matched: string, regexp: string): string {
@@ -101,8 +108,7 @@ function planPresent(file: EditedFile, args: Args): Plan<EditedFile> {
   if (!file.status && !args.create) throw new ModuleFailure(`Destination ${file.path} does not exist !`, { rc: 257 });
   if (!file.status && args.backrefs) return { steps: [], after: file, result: { msg: '' } };
   const document = open(file, args);
-  const { lines, message } = withLine(linesOf(document.text), args.line, args);
-  return planEdit(document, { text: lines.join(''), message }, args);
+  return planEdit(document, withLine(document.text, args.line, args), args);
 }
 
 function planAbsent(file: EditedFile, args: Args): Plan<EditedFile> {
@@ -111,11 +117,9 @@ function planAbsent(file: EditedFile, args: Args): Plan<EditedFile> {
   }
   if (!file.status) return { steps: [], after: file, result: { msg: 'file not present' } };
   const document = open(file, args);
-  const lines = linesOf(document.text);
   const selects = selector(args) ?? ((line) => withoutLineEnd(line) === args.line);
-  const kept = lines.filter((line) => !selects(line));
-  const found = lines.length - kept.length;
-  const plan = planEdit(document, { text: kept.join(''), message: `${found} line(s) removed` }, args);
+  const { text, count: found } = removeLines(document.text, selects);
+  const plan = planEdit(document, { text, message: `${found} line(s) removed` }, args);
   return { ...plan, result: { ...plan.result, found } };
 }
 
