@@ -10,12 +10,14 @@ import { Run } from './executor/run.ts';
 import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run-options.ts';
 import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/sources.ts';
 import { type ProjectOptions, startProject } from './executor/start.ts';
+import { Stats } from './executor/stats.ts';
 import type { Inventory } from './inventory/inventory.ts';
 import type { Playbook } from './playbook/playbook.ts';
 import type { EventOf } from './plugin/events.ts';
 import type { PluginKind } from './plugin/kinds.ts';
 import { loadInventory as readInventory } from './project/inventory.ts';
 import type { Project } from './project/project.ts';
+import { ExitCode } from './values/diagnostic.ts';
 import type { Secrets } from './values/secrets.ts';
 
 export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run-options.ts';
@@ -97,13 +99,20 @@ function execute(
   load: (run: Run) => Promise<Playbook[]>,
 ): Promise<RunResult> {
   const { display, callbacks, keepResults = !display } = options;
-  return withRun(options, async (run, bus) => {
+  let isLoaded = false;
+  const running = withRun(options, async (run, bus) => {
     const playbooks = await load(run);
+    isLoaded = true;
     // Only now, since callbacks may lie beside a playbook or in a role.
     await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks });
     const results: EventOf<'result'>[] = [];
     if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push({ ...event }));
     return { ...(await new PlaybookExecutor(run).execute(playbooks, { adHoc })), results };
+  });
+  return running.catch((error) => {
+    // An abort cuts loading short, wherever that had got to.
+    if (isLoaded || !options.signal?.aborted) throw error;
+    return { exitCode: ExitCode.interrupted, stats: new Stats(), roundTrips: 0, results: [] };
   });
 }
 

@@ -8,6 +8,7 @@ import {
   defineAction,
   defineOptions,
   FettleError,
+  interruptibly,
   isDict,
   ModuleFailure,
   mergeDeeply,
@@ -43,11 +44,13 @@ type Args = ArgsOf<typeof options>;
 export default defineAction({
   doc: 'Loads variables for the host from YAML or JSON files.',
   options,
-  run(args, context) {
+  async run(args, context) {
     const merges = (args.hash_behaviour ?? context.controller.settings.hashBehaviour) === 'merge';
     try {
       const files =
-        args.dir === undefined ? [context.findFile('vars', args.file?.trim() ?? '')] : filesIn(args.dir, args, context);
+        args.dir === undefined
+          ? [context.findFile('vars', args.file?.trim() ?? '')]
+          : await filesIn(args.dir, args, context);
       const loaded = files.map((file) => read(file, context));
       const all =
         loaded.length === 1 && loaded[0]
@@ -85,7 +88,7 @@ function mergedWithCurrent(variables: Dict, { templar }: ActionContext): Dict {
   );
 }
 
-function filesIn(dir: string, args: Args, { searchPath, controller }: ActionContext): string[] {
+async function filesIn(dir: string, args: Args, { searchPath, controller, signal }: ActionContext): Promise<string[]> {
   const { config } = controller.settings;
   const candidates = searchPath.flatMap((base) => [config.path(dir, join(base, 'vars')), config.path(dir, base)]);
   const root = candidates.find(existsSync);
@@ -100,9 +103,8 @@ function filesIn(dir: string, args: Args, { searchPath, controller }: ActionCont
   const roleMain = resolve(searchPath[0] ?? '', 'vars/main.yml');
   const isInRole = searchPath.length > 1 && existsSync(join(searchPath[0] ?? '', 'tasks'));
   // A role's vars/main.yml is loaded already, at its own level of precedence.
-  return walk(root, args.depth || Number.POSITIVE_INFINITY).filter(
-    (file) => !(isInRole && file === roleMain) && isWanted(file, args),
-  );
+  const files = walk(root, args.depth || Number.POSITIVE_INFINITY).filter((file) => !(isInRole && file === roleMain));
+  return interruptibly(signal, () => files.filter((file) => isWanted(file, args)));
 }
 
 /** A folder's own files come before those of its subfolders. */

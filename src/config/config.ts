@@ -30,6 +30,8 @@ export class Config {
     private readonly report: Report,
     /** The ansible.cfg in use. */
     readonly file?: { readonly path: string; readonly ini: IniFile },
+    /** Ends the programs that are run on the controller. */
+    readonly signal?: AbortSignal,
   ) {}
 
   /** Any setting: `read({ type: 'int', default: 5, env: ['MY_LIMIT'], ini: ['my_plugin.limit'] })`. */

@@ -10,13 +10,14 @@ export interface LoadSettingsOptions {
   readonly env?: Environment;
   readonly cwd?: string;
   readonly report: Report;
+  readonly signal?: AbortSignal;
 }
 
 /** Each setting comes from an override, or else the environment, ansible.cfg or its default. */
 export function loadSettings(options: LoadSettingsOptions): Settings {
   const { env = { ...process.env }, cwd = process.cwd(), report } = options;
   const overrides: Readonly<Record<string, SettingValue>> = options.overrides ?? {};
-  const config = new Config(env, cwd, report, readConfigFile(env, cwd, report));
+  const config = new Config(env, cwd, report, readConfigFile(env, cwd, report), options.signal);
   const resolve = (property: string, spec: SettingSpec): Resolved => {
     const given = overrides[property];
     if (given === undefined) return config.resolve(withNames(property, spec));

@@ -19,7 +19,7 @@ export function isProgram(path: string): boolean {
 }
 
 export interface ProgramOptions {
-  readonly config: Pick<Config, 'env' | 'cwd'>;
+  readonly config: Pick<Config, 'env' | 'cwd' | 'signal'>;
   /** It may talk to the user: it gets fettle's standard input and standard error. */
   readonly interactive?: boolean;
   readonly signal?: AbortSignal;
@@ -28,12 +28,12 @@ export interface ProgramOptions {
 /** Runs a program on the controller. If it fails, the error shows its standard error, and never its output. */
 export async function runProgram(
   [program, ...args]: readonly [string, ...string[]],
-  { config: { env, cwd }, interactive, signal }: ProgramOptions,
+  { config, interactive, signal = config.signal }: ProgramOptions,
 ): Promise<{ stdout: Buffer; stderr: string }> {
   const { spawn } = await import('node:child_process');
   const child = spawn(program, args, {
-    env,
-    cwd,
+    env: config.env,
+    cwd: config.cwd,
     signal,
     stdio: interactive ? withoutInherited('inherit', 'pipe', 'inherit') : withoutInherited('ignore', 'pipe', 'pipe'),
   });

@@ -111,6 +111,21 @@ export class HostState {
     this.#frame = isFailing ? unwind(role.parent) : role.parent;
   }
 
+  /**
+   * Goes back to the include that led into a file which has since been included again. Otherwise the `rescue` or
+   * `always` of each level could start the recursion afresh.
+   */
+  leaveRecursion(): void {
+    const includes: { frame: Frame; file: string | undefined }[] = [];
+    for (let frame = this.#frame; frame; frame = frame.parent) {
+      const step = frame.block[frame.section][frame.index];
+      if (step instanceof Task && step.isInclude) includes.unshift({ frame, file: step.span?.file.path });
+    }
+    const files = includes.map(({ file }) => file);
+    const firstRepeated = files.findIndex((file, at) => files.includes(file, at + 1));
+    this.#frame = includes[Math.max(0, firstRepeated - 1)]?.frame ?? this.#frame;
+  }
+
   end(): void {
     this.#frame = undefined;
   }

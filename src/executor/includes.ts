@@ -59,6 +59,7 @@ function failInclude(
   state: HostState,
   error: FettleError,
 ): void {
+  if (error.code === 'include-cycle' && !recorder.lost.has(state)) state.leaveRecursion();
   const execution = new Execution();
   execution.failWith(error, recorder.task.span);
   run.project.emit(execution.toEvent(state.name, recorder.info));

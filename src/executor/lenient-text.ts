@@ -9,9 +9,11 @@ export function lenientValue(value: Value, templar: Templar): Value {
   try {
     return templar.preview(value).value ?? null;
   } catch (error) {
-    if (error instanceof FettleError) return `<< error 1 - ${error.message} >>`;
+    if (error instanceof FettleError) return errorNote(error);
     throw error;
   }
 }
+
+export const errorNote = (error: FettleError): string => `<< error 1 - ${error.message} >>`;
 
 export const lenientText = (value: Value, templar: Templar): string => str(lenientValue(value, templar) ?? '');

@@ -99,6 +99,7 @@ export class Run {
       collections,
       report,
       recover,
+      signal: this.signal,
       readData: (path) => files.readData(path),
       isAction: (name, searched) => isCallable(plugins, name, searched),
       enterFolder: (folder) => plugins.addFolder(folder),

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Environment } from '../config/expand-path.ts';
 import { loadSettings } from '../config/load.ts';
 import type { SettingOverrides } from '../config/settings.ts';
@@ -36,16 +37,18 @@ const NO_TERMINAL: Terminal = { interactive: false, ask: async () => undefined }
 
 export async function startProject(
   builtins: Builtins,
-  options: ProjectOptions,
+  options: ProjectOptions & { readonly signal?: AbortSignal },
 ): Promise<{ project: Project; bus: EventBus }> {
   const { env, cwd, onEvent, display, terminal = NO_TERMINAL, secrets = new Secrets(), showSecrets } = options;
+  const { signal } = options;
+  if (signal) setMaxListeners(0, signal);
   const bus = new EventBus({ secrets });
   const report: Report = (diagnostic) => bus.emit({ type: 'diagnostic', diagnostic });
   // A copy holds its masked result as plain data, which `console.log` shows.
   if (onEvent) bus.subscribe((event) => onEvent({ ...event }));
-  const settings = loadSettings({ overrides: options.settings, env, cwd, report });
+  const settings = loadSettings({ overrides: options.settings, env, cwd, report, signal });
   if (showSecrets ?? settings.showSecrets) bus.showSecrets();
   if (display) bus.subscribe((event) => printMessage(display, settings, event));
   const keyring = await openKeyring({ settings, terminal, secrets, report });
-  return { project: new Project({ settings, builtins, keyring, secrets, terminal, emit: bus.emit }), bus };
+  return { project: new Project({ settings, builtins, keyring, secrets, terminal, emit: bus.emit, signal }), bus };
 }

@@ -1,15 +1,10 @@
-import { setImmediate as nextTick } from 'node:timers/promises';
-
-/** Work that never waits for a host must still let output, timers and Ctrl-C through. */
-const LONGEST_BUSY_MS = 25;
+import { breathe } from '../values/pacing/event-loop.ts';
 
 /** Workers are async jobs, not processes; this bounds how many run at once. */
 export class WorkerPool {
   #free: number;
   #waiting: (() => void)[] = [];
   #served = 0;
-  /** By Date, since `performance` takes milliseconds to load. */
-  #busySince = Date.now();
 
   constructor(readonly size: number) {
     this.#free = size;
@@ -26,7 +21,7 @@ export class WorkerPool {
         for (const item of queue) {
           if (errors.length > 0) break;
           await job(item);
-          if (Date.now() - this.#busySince > LONGEST_BUSY_MS) await this.#breathe();
+          await breathe();
         }
       } catch (error) {
         errors.push(error);
@@ -35,11 +30,6 @@ export class WorkerPool {
     };
     await Promise.all(Array.from({ length: Math.min(this.size, items.length) }, worker));
     if (errors.length > 0) throw errors[0];
-  }
-
-  async #breathe(): Promise<void> {
-    await nextTick();
-    this.#busySince = Date.now();
   }
 
   #release(): void {

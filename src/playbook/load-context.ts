@@ -1,6 +1,7 @@
 import type { Settings } from '../config/settings.ts';
 import type { Templar } from '../template/contracts.ts';
 import type { Report } from '../values/diagnostic.ts';
+import { breathe } from '../values/pacing/event-loop.ts';
 import type { Value } from '../values/value.ts';
 import type { Collections } from './collections.ts';
 import type { Lineage } from './lineage.ts';
@@ -11,6 +12,7 @@ export interface LoadContext {
   readonly settings: Settings;
   readonly collections: Collections;
   readonly report: Report;
+  readonly signal?: AbortSignal;
   readData(path: string): Value;
   isAction(name: string, collections: readonly string[]): boolean;
   /** Announces the folder of a playbook or a role, which may hold plugins. */
@@ -22,7 +24,11 @@ export interface LoadContext {
 }
 
 /** Loads one entry. Under `recover`, one that cannot be loaded gives undefined. */
-export async function loadOrRecover<T>({ recover }: LoadContext, load: () => T | Promise<T>): Promise<T | undefined> {
+export async function loadOrRecover<T>(
+  { recover, signal }: LoadContext,
+  load: () => T | Promise<T>,
+): Promise<T | undefined> {
+  await breathe(signal);
   try {
     return await load();
   } catch (error) {

@@ -47,7 +47,9 @@ export class Role {
 
   /** Nearest first. */
   get ancestors(): Role[] {
-    return this.parent ? [this.parent, ...this.parent.ancestors] : [];
+    const ancestors: Role[] = [];
+    for (let role = this.parent; role; role = role.parent) ancestors.push(role);
+    return ancestors;
   }
 
   /** At any depth, in the order they run. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STALE_RC, StepFailed } from '../session/host.ts';
+import { interruptibly } from '../values/pacing/pacer.ts';
 import { ModuleFailure, type ModuleResult, type Plan, type StateModule, type TaskContext } from './module.ts';
 
 const MOST_ATTEMPTS = 200;
@@ -12,7 +13,8 @@ export async function converge<Args, State>(
 ): Promise<ModuleResult> {
   const { host, check, signal } = context;
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-    const plan = module.decide(await module.read(host, args, context), args);
+    const state = await module.read(host, args, context);
+    const plan = await interruptibly(signal, () => module.decide(state, args));
     const changed = plan.steps.length > 0;
     let finished: ModuleResult | undefined;
     if (changed && !check) {

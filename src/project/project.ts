@@ -23,6 +23,8 @@ export interface ProjectParts {
   readonly secrets: Secrets;
   readonly terminal: Terminal;
   readonly emit: Emit;
+  /** Ends renders that take long. */
+  readonly signal?: AbortSignal;
 }
 
 /** Everything on the controller that a run draws on: settings, files, vaults, plugins and templates. */
@@ -41,7 +43,7 @@ export class Project implements Controller {
 
   readonly report: Report = (diagnostic) => this.emit({ type: 'diagnostic', diagnostic });
 
-  constructor({ settings, builtins, keyring, secrets, terminal, emit }: ProjectParts) {
+  constructor({ settings, builtins, keyring, secrets, terminal, emit, signal }: ProjectParts) {
     this.settings = settings;
     this.keyring = keyring;
     this.secrets = secrets;
@@ -69,6 +71,7 @@ export class Project implements Controller {
       extensions: settings.jinja2Extensions,
       isAuthored: (text) => this.files.isAuthored(text),
       report: this.report,
+      limit: { signal },
     };
   }
 

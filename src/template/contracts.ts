@@ -1,5 +1,6 @@
 import type { Expression, Template, Vaulted } from '../values/deferred.ts';
 import type { Problem, Report, SourceFile, Span } from '../values/diagnostic.ts';
+import type { Limit } from '../values/pacing/pacer.ts';
 import type { Dict, Keywords, List, Value } from '../values/value.ts';
 
 /** The variables that a template can see. */
@@ -9,6 +10,8 @@ export interface Scope {
   names(): Iterable<string>;
   /** Called before what may have an effect: a lookup, or a user's own filter or test. It may throw, to stop that. */
   readonly beforeEffect?: () => void;
+  /** What ends a render that takes long. */
+  readonly limit?: Limit;
 }
 
 /**
@@ -122,4 +125,6 @@ export interface TemplateEnvironment {
   /** The `jinja2_extensions` setting. */
   readonly extensions: readonly string[];
   readonly report: Report;
+  /** For scopes that have none of their own. */
+  readonly limit?: Limit;
 }

@@ -17,7 +17,7 @@ import { display, finalize, storable } from './runtime/finalize.ts';
 import { Frame, type Run } from './runtime/frame.ts';
 import { convertLazily, needsRendering } from './runtime/lazy.ts';
 import { Output } from './runtime/output.ts';
-import { settle } from './runtime/settle.ts';
+import { currentLimit, settle } from './runtime/settle.ts';
 import { fileSyntax, hasTags } from './syntax/options.ts';
 import { BLANK, hostViews, Undefined } from './undefined.ts';
 
@@ -40,7 +40,7 @@ export class Engine implements Templar {
   ) {}
 
   settle<T>(work: () => T): T | Promise<T> {
-    return settle(work, this.scope.beforeEffect);
+    return settle(work, this.scope.beforeEffect, this.scope.limit ?? currentLimit() ?? this.environment.limit);
   }
 
   render(value: Value): Value | undefined {
@@ -134,6 +134,7 @@ export class Engine implements Templar {
     const { scope } = this;
     return new Engine(this.environment, {
       beforeEffect: scope.beforeEffect,
+      limit: scope.limit,
       get: (name) => (variables.has(name) ? variables.get(name) : scope.get(name)),
       names: () => new Set([...scope.names(), ...[...variables.keys()].filter((key) => typeof key === 'string')]),
     });

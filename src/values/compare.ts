@@ -1,4 +1,5 @@
 import { toList, valueError } from './expect.ts';
+import { checkpoint } from './pacing/pacer.ts';
 import { compareText } from './strings.ts';
 import { type Dict, Float, isDict, isList, type List, PyObject, Tuple, typeName, type Value } from './value.ts';
 import { checkSize, Walk } from './walk.ts';
@@ -22,6 +23,7 @@ export function numeric(value: Value): number | bigint | undefined {
 export const equals = (a: Value, b: Value): boolean => areEqual(a, b);
 
 function areEqual(a: Value, b: Value, walk?: Walk): boolean {
+  checkpoint(1);
   if (typeof a === typeof b && typeof a !== 'object') return a === b;
   if (a instanceof PyObject || b instanceof PyObject) return objectEquals(a, b) || objectEquals(b, a) || a === b;
   const x = numeric(a);
@@ -54,6 +56,7 @@ function dictsEqual(a: Dict, b: Dict, walk = new Walk(a)): boolean {
 
 /** Python's ordering: negative, zero or positive, and NaN when a NaN is involved. Fails on types that have no order. */
 export function compare(a: Value, b: Value, operator = '<'): number {
+  checkpoint(1);
   if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
   if (typeof a === 'number' && typeof b === 'number') return a - b;
   const x = numeric(a);
@@ -131,6 +134,7 @@ function holdsOnlyHashable(items: Tuple, walk: Walk): boolean {
 export const hashKey = (value: Value): string => keyText(isList(value) || isDict(value) ? checkSize(value) : value);
 
 function keyText(value: Value): string {
+  checkpoint(1);
   if (typeof value === 'string') return `${value.length}"${value}`;
   if (isList(value)) return `${value instanceof Tuple ? '(' : '['}${value.map(keyText).join()}]`;
   if (isDict(value)) {

@@ -1,6 +1,7 @@
 // A list that holds another twice, sixty deep, is small but has no end. What reads a whole value counts as it goes.
 import { isProxy } from 'node:util/types';
 import { LazyDict } from './lazy-dict.ts';
+import { checkpoint } from './pacing/pacer.ts';
 import { limitError, TEMPLATE_LIMITS } from './template-limits.ts';
 import { type Dict, isDict, isList, type List, type Value } from './value.ts';
 
@@ -24,6 +25,7 @@ export class Walk {
   constructor(private readonly root?: Value) {}
 
   visit(values: number): void {
+    checkpoint(values);
     this.#left -= values;
     if (this.#left >= 0) return;
     if (this.root === undefined) throw tooLarge(TEMPLATE_LIMITS.values);

@@ -23,6 +23,7 @@ const DESCRIBES_HOST = new Set(['inventory_hostname', 'inventory_hostname_short'
 /** Finds a variable by searching shared layers, so that a task costs nothing for the variables it does not use. */
 export class LayeredScope implements Scope {
   beforeEffect: Scope['beforeEffect'];
+  limit: Scope['limit'];
 
   constructor(private readonly parts: ScopeParts) {}
 

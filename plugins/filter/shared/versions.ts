@@ -1,4 +1,4 @@
-import { compare, int, type List, type Value, valueError } from 'fettle/plugin';
+import { compare, FettleError, int, type List, type Value, valueError } from 'fettle/plugin';
 
 // Each scheme turns a version into a list that Python's ordering of lists sorts rightly.
 
@@ -70,7 +70,8 @@ export function compareVersions(a: string, b: string, scheme = looseVersion): nu
   const [x, y] = [scheme(a), scheme(b)];
   try {
     return compare(x, y);
-  } catch {
+  } catch (error) {
+    if (!(error instanceof FettleError)) throw error;
     throw valueError(`the versions '${a}' and '${b}' cannot be compared: one has a number where the other has text`);
   }
 }

@@ -8,6 +8,7 @@ import {
   defineModule,
   defineOptions,
   expandPath,
+  interruptibly,
   isVault,
   ModuleFailure,
   type Plan,
@@ -45,9 +46,15 @@ interface Fragment {
 }
 
 /** The fragments to use, in order. */
-function chosen(files: readonly Fragment[], { regexp = '', ignore_hidden, src }: Args): Fragment[] {
+async function chosen(
+  files: readonly Fragment[],
+  { regexp = '', ignore_hidden, src }: Args,
+  signal: AbortSignal,
+): Promise<Fragment[]> {
   const regex = compileRegex(regexp);
-  const fragments = files.filter(({ name }) => regex.test(name) && !(ignore_hidden && name.startsWith('.')));
+  const fragments = await interruptibly(signal, () =>
+    files.filter(({ name }) => regex.test(name) && !(ignore_hidden && name.startsWith('.'))),
+  );
   if (totalSize(fragments) > LARGEST) throw new ModuleFailure(`the fragments in ${src} are over the limit of 256 MB`);
   return fragments.sort((a, b) => compareText(a.name, b.name));
 }
@@ -55,7 +62,7 @@ function chosen(files: readonly Fragment[], { regexp = '', ignore_hidden, src }:
 const totalSize = (fragments: readonly Fragment[]) => fragments.reduce((sum, { size }) => sum + size, 0);
 
 /** One `cat` sends them all, and their sizes tell them apart. */
-async function remoteFragments(args: Args, { host }: TaskContext): Promise<Buffer[]> {
+async function remoteFragments(args: Args, { host, signal }: TaskContext): Promise<Buffer[]> {
   const folder = await expandPath(host, args.src);
   const tree = await listTree(host, folder, { depth: 1, dereference: true });
   if (!tree) throw new ModuleFailure(`Source (${folder}) does not exist or is not a directory`);
@@ -67,7 +74,7 @@ async function remoteFragments(args: Args, { host }: TaskContext): Promise<Buffe
   const files = tree.entries.flatMap(({ name, path, status: { type, size } }) =>
     type === 'file' ? { name, path, size } : [],
   );
-  const fragments = chosen(files, args);
+  const fragments = await chosen(files, args, signal);
   const replies = await host.apply(inBatches(fragments.map(({ path }) => path)).map((batch) => sh`exec cat ${batch}`));
   const all = Buffer.concat(replies.map(({ stdout }) => stdout));
   if (all.length !== totalSize(fragments))
@@ -79,14 +86,14 @@ async function remoteFragments(args: Args, { host }: TaskContext): Promise<Buffe
   });
 }
 
-function localFragments(args: Args, context: TaskContext): Buffer[] {
+async function localFragments(args: Args, context: TaskContext): Promise<Buffer[]> {
   const folder = context.findFile('files', args.src);
   const files = explainAccess(folder, () => readdirSync(folder)).flatMap((name) => {
     const path = joinPath(folder, name);
     const status = statSync(path, { throwIfNoEntry: false });
     return status?.isFile() ? { name, path, size: status.size } : [];
   });
-  return chosen(files, args).map(({ path }) => {
+  return (await chosen(files, args, context.signal)).map(({ path }) => {
     const bytes = explainAccess(path, () => readFileSync(path));
     return args.decrypt && isVault(bytes) ? context.controller.files.readBytes(path) : bytes;
   });
@@ -120,7 +127,7 @@ export default defineModule({
   options,
   supportsCheck: true,
   async run(args, context) {
-    const fragments = args.remote_src ? await remoteFragments(args, context) : localFragments(args, context);
+    const fragments = args.remote_src ? await remoteFragments(args, context) : await localFragments(args, context);
     const bytes = joined(fragments, args);
     const named = { dest: args.dest, src: args.src, checksum: checksumOf(bytes), md5sum: checksumOf(bytes, 'md5') };
     const result = await converge(writing(bytes, context), args, context);

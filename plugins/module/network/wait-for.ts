@@ -4,6 +4,7 @@ import {
   compileRegex,
   defineModule,
   defineOptions,
+  interruptibly,
   ModuleFailure,
   type ModuleResult,
   type PlainObject,
@@ -88,29 +89,29 @@ async function chooseLook(args: Args, context: TaskContext): Promise<Look | unde
   return state === 'drained' ? lookAtConnections(port, args, context) : lookAtPort(port, args, context);
 }
 
-function matcherOf({ search_regex }: Args): (text: string) => PlainObject | undefined {
+function matcherOf({ search_regex }: Args, signal: AbortSignal): (text: string) => Promise<PlainObject | undefined> {
   const pattern = search_regex ? compileRegex(search_regex, { multiline: true }) : undefined;
-  return (text) => {
+  return async (text) => {
     if (!pattern) return {};
-    const match = pattern.search(text);
+    const match = await interruptibly(signal, () => pattern.search(text));
     if (!match) return undefined;
     const named = Array.from(match.namedGroups(), ([name, group]) => [name, group ?? null] as const);
     return { match_groups: match.groups().map((group) => group ?? null), match_groupdict: new Map(named) };
   };
 }
 
-function lookAtFile(path: string, args: Args, { host }: TaskContext): Look {
-  const match = matcherOf(args);
+function lookAtFile(path: string, args: Args, { host, signal }: TaskContext): Look {
+  const match = matcherOf(args, signal);
   return async () => {
     const file = await readFile(host, path, { follow: true, content: !!args.search_regex && !waitsForEnd(args) });
     if (waitsForEnd(args)) return file.status ? undefined : {};
-    const groups = file.status ? match(textOf(file)) : undefined;
+    const groups = file.status ? await match(textOf(file)) : undefined;
     return groups && { ...groups, ...describeStatus(file.status) };
   };
 }
 
 async function lookAtPort(port: number, args: Args, context: TaskContext): Promise<Look> {
-  const match = matcherOf(args);
+  const match = matcherOf(args, context.signal);
   const isLocal = (await context.endpoint()).connection === 'local';
   // Most servers greet at once. One that is slower is given longer each time.
   let patience = args.search_regex && !waitsForEnd(args) ? 0.1 : 0;

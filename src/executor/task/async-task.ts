@@ -3,9 +3,10 @@ import { ModuleFailure, type ModulePlugin } from '../../plugin/module.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import type { Dict } from '../../values/value.ts';
 import { CallContext } from './call-context.ts';
-import { isAnswer, moduleResult, withTimeout } from './invoke.ts';
+import { isAnswer, moduleResult } from './invoke.ts';
 import { GRACE_SECONDS, JobRunner, tooSlow } from './job-runner.ts';
 import { Execution, isSet } from './outcome.ts';
+import { withTimeout } from './timeout.ts';
 
 /** The module reads and decides as usual, and the host carries out its steps alone. */
 export async function runAsync(module: ModulePlugin, context: CallContext): Promise<Dict> {

@@ -12,16 +12,7 @@ import type { Callee } from './callee.ts';
 import type { Job } from './job.ts';
 import { withLines } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
-
-class TimedOut extends ModuleFailure {
-  constructor(seconds: number) {
-    super(
-      `Timed out after ${seconds} second(s).`,
-      { timedout: { period: seconds } },
-      'raise "timeout", or set it to 0 for none',
-    );
-  }
-}
+import { TimedOut, withTaskTimeout } from './timeout.ts';
 
 /** What a module meets when it reads an option as a pattern, as words or as an encoding. */
 const BAD_VALUE = ['invalid-regex', 'unbalanced-quotes', 'invalid-value'];
@@ -42,12 +33,9 @@ export function isAnswer(error: unknown, { module }: Callee): boolean {
 export async function invoke(job: Job, call: PreparedCall, surroundings: Surroundings): Promise<void> {
   const { execution } = surroundings;
   const work = (signal: AbortSignal) => perform(new CallContext(job, call, surroundings, signal));
-  const { signal } = job.run;
   // Waiting for other hosts is not part of the task's time.
   if (call.timeout > 0 && call.callee.module) await job.pass?.take();
-  execution.result = await (call.timeout > 0
-    ? withTimeout(call.timeout, signal, () => new TimedOut(call.timeout), work)
-    : work(signal));
+  execution.result = await withTaskTimeout(job, call.timeout, work);
 }
 
 async function perform(context: CallContext): Promise<Dict> {
@@ -87,25 +75,3 @@ function toResult(returned: ModuleResult | Dict): Dict {
 }
 
 export const moduleResult = (returned: ModuleResult | Dict): Dict => withLines(toResult(returned));
-
-/** Aborting the signal stops the command on the host. Work that ignores it is left behind. */
-export async function withTimeout<T>(
-  seconds: number,
-  outer: AbortSignal,
-  reason: () => Error,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const limit = new AbortController();
-  const stopWithRun = () => limit.abort(outer.reason);
-  const timer = setTimeout(() => limit.abort(reason()), Math.min(seconds * 1000, 2 ** 31 - 1));
-  outer.addEventListener('abort', stopWithRun);
-  const stopped = new Promise<never>((_, reject) =>
-    limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
-  );
-  try {
-    return await Promise.race([stopped, work(limit.signal)]);
-  } finally {
-    clearTimeout(timer);
-    outer.removeEventListener('abort', stopWithRun);
-  }
-}

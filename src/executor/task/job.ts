@@ -8,6 +8,7 @@ import type { Run } from '../run.ts';
 import type { PlayVariables } from '../variables/play-variables.ts';
 import type { Callee } from './callee.ts';
 import type { Rehearsal } from './rehearsal.ts';
+import { renderLimit } from './timeout.ts';
 
 /** One task for one host. */
 export interface Job {
@@ -27,12 +28,11 @@ export interface Job {
 }
 
 /** With a delegate, the connection variables that the host does not set itself describe the delegate. */
-export function templarFor(
-  { run, play, task, host, rehearsal }: Omit<Job, 'info'>,
-  locals?: Dict,
-  delegate?: InventoryHost,
-): Templar {
+export function templarFor(job: Omit<Job, 'info'>, locals?: Dict, delegate?: InventoryHost): Templar {
+  const { run, play, task, host, rehearsal } = job;
   const scope = run.variables.scope({ host, play, lineage: task.lineage, delegate }, locals);
   scope.beforeEffect = rehearsal?.beforeEffect;
+  // What is rendered for the task as a whole has no host to fail.
+  if ('info' in job) scope.limit = renderLimit(job, scope);
   return run.project.templar(scope);
 }

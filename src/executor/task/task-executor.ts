@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Loop } from '../../playbook/task.ts';
 import { isUndefinedVariable } from '../../template/undefined.ts';
+import { breathe } from '../../values/pacing/event-loop.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { lenientValue } from '../lenient-text.ts';
+import { errorNote, lenientValue } from '../lenient-text.ts';
 import { withoutInvocation } from './invocation.ts';
 import { ItemExecutor } from './item-executor.ts';
 import { type Job, templarFor } from './job.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { Execution, HIDDEN_LABEL, isSet } from './outcome.ts';
 import { mayReadAhead, ReadAhead } from './read-ahead.ts';
+import { TimedOut } from './timeout.ts';
 
 /** Runs one task on one host, through all the items of its loop. It changes nothing in the run: its caller does. */
 export class TaskExecutor {
@@ -43,6 +45,7 @@ export class TaskExecutor {
     const items: Execution[] = [];
     const ahead = mayReadAhead(this.job, loop, plan) ? new ReadAhead(this.job, plan) : undefined;
     for (const [index, item] of plan.items.entries()) {
+      await breathe(run.signal);
       if (index > 0 && plan.pause > 0) await sleep(plan.pause * 1000, undefined, { signal: run.signal });
       const variables = loopVariables(plan, index);
       const done = ahead && (await ahead.take(index, this.#locals));
@@ -65,9 +68,14 @@ export class TaskExecutor {
     return summarise(items, task.isInclude);
   }
 
-  #label(label: Value): Value | Promise<Value> {
+  async #label(label: Value): Promise<Value> {
     const templar = templarFor(this.job, this.#locals);
-    return templar.settle(() => lenientValue(label, templar));
+    try {
+      return await templar.settle(() => lenientValue(label, templar));
+    } catch (error) {
+      if (error instanceof TimedOut) return errorNote(error);
+      throw error;
+    }
   }
 }
 

@@ -1,10 +1,13 @@
 // Rendering is synchronous, so one count of depth and work serves whichever render is under way.
+import { checkpoint } from '../../values/pacing/pacer.ts';
 import { limitError, TEMPLATE_LIMITS } from '../../values/template-limits.ts';
 
 let depth = 0;
 let steps = 0;
 
 export function spend(count: number): void {
+  // One step may hold much work, such as a copy of a long list.
+  checkpoint(32);
   steps += count;
   if (steps <= TEMPLATE_LIMITS.steps) return;
   throw limitError(`the template takes more than the limit of ${TEMPLATE_LIMITS.steps} steps`);

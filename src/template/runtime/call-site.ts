@@ -1,4 +1,5 @@
 import { FettleError } from '../../values/diagnostic.ts';
+import { checkpoint } from '../../values/pacing/pacer.ts';
 import { didYouMean } from '../../values/suggest.ts';
 import type { Keywords, List, Value } from '../../values/value.ts';
 import type { CallContext, Found, TemplateEnvironment, TemplateFunction } from '../contracts.ts';
@@ -109,6 +110,7 @@ export class CallSite implements CallContext {
   }
 
   apply(plugin: TemplateFunction<Value>, input: Value, args: List, keywords: Keywords): Value {
+    checkpoint(32);
     if (!plugin.acceptsUndefined) {
       const missing = input instanceof Undefined ? input : firstUndefined(args, keywords);
       if (missing) return missing;

@@ -3,6 +3,7 @@
 import { equals } from '../../values/compare.ts';
 import { FettleError } from '../../values/diagnostic.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
+import { type Limit, Pacer, Pause } from '../../values/pacing/pacer.ts';
 import { isDict, isList, PyObject, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
 import { isLazyList } from './lazy.ts';
@@ -72,6 +73,7 @@ interface Settling {
   /** Made when something first needs it. */
   journal?: Journal;
   readonly beforeEffect?: () => void;
+  readonly pacer: Pacer;
 }
 
 /** The `settle` whose work is running. */
@@ -83,6 +85,7 @@ export const effectGuard = (): (() => void) | undefined => current?.beforeEffect
 function attempt<T>(work: () => T, state: Settling): T | Suspension {
   const outer = current;
   current = state;
+  state.journal?.restart();
   try {
     return work();
   } catch (error) {
@@ -93,23 +96,38 @@ function attempt<T>(work: () => T, state: Settling): T | Suspension {
   }
 }
 
-export function settle<T>(work: () => T, beforeEffect = effectGuard()): T | Promise<T> {
-  const state = { beforeEffect };
-  const outcome = attempt(work, state);
-  return outcome instanceof Suspension ? replay(work, state, outcome) : outcome;
+/** Likewise, so that a task's timeout covers it. */
+export const currentLimit = (): Limit | undefined => current?.pacer.limit;
+
+export function settle<T>(work: () => T, beforeEffect = effectGuard(), limit = currentLimit()): T | Promise<T> {
+  const state = { beforeEffect, pacer: new Pacer(limit) };
+  const conclude = (outcome: T | Suspension) =>
+    outcome instanceof Suspension ? replay(work, state, outcome) : outcome;
+  const outcome = state.pacer.run(() => attempt(work, state));
+  return outcome instanceof Promise ? outcome.then(conclude) : conclude(outcome);
 }
 
 async function replay<T>(work: () => T, state: Settling, first: Suspension): Promise<T> {
   let detours = 0;
   for (let suspension = first; ; ) {
-    await suspension.until;
-    state.journal?.restart();
-    const outcome = attempt(work, state);
+    await unlessAborted(suspension.until, state.pacer.limit.signal);
+    const outcome = await state.pacer.run(() => attempt(work, state));
     if (!(outcome instanceof Suspension)) return outcome;
     const ignored = suspension.entry && outcome.entry && !state.journal?.used.includes(suspension.entry);
     if (ignored && !suspension.entry?.retired && ++detours > MOST_DETOURS) throw unstableError();
     suspension = outcome;
   }
+}
+
+/** A lookup or filter that is still at work is left behind. */
+function unlessAborted(waiting: Promise<unknown>, signal: AbortSignal | undefined): Promise<unknown> {
+  if (!signal) return waiting;
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(signal.reason);
+    signal.addEventListener('abort', stop);
+    if (signal.aborted) stop();
+    waiting.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
+  });
 }
 
 function unstableError(): FettleError {
@@ -146,6 +164,8 @@ async function fill(entry: Entry, promise: Promise<unknown>): Promise<void> {
     entry.answer = () => value;
   } catch (error) {
     entry.answer = () => {
+      // An async function gave way before its first await. The pacer hears of it now, and it is then called again.
+      entry.retired ||= error instanceof Pause;
       throw error;
     };
     if (!(error instanceof Suspension)) return;

@@ -1,5 +1,6 @@
 import { FettleError } from '../diagnostic.ts';
 import { MAX_NESTING } from '../limits.ts';
+import { checkpoint } from '../pacing/pacer.ts';
 import { repr } from '../repr.ts';
 import { compareText } from '../strings.ts';
 import { bytesToText } from '../text.ts';
@@ -40,6 +41,7 @@ class JsonWriter {
   }
 
   write(value: Value, depth: number): string {
+    checkpoint(8);
     if (typeof value === 'string') return this.#string(value);
     if (typeof value !== 'object' || value === null) return String(value);
     if (value instanceof Float) return this.#float(value);

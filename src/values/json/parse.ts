@@ -1,5 +1,6 @@
 import { FettleError, locate } from '../diagnostic.ts';
 import { MAX_NESTING } from '../limits.ts';
+import { checkpoint } from '../pacing/pacer.ts';
 import { type Dict, Float, int, type List, type Value } from '../value.ts';
 
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?/y;
@@ -53,6 +54,7 @@ export class JsonReader {
   }
 
   protected value(depth: number): Value {
+    checkpoint(8);
     const next = this.#peek();
     if (next === '"') return this.#string();
     if (next !== '{' && next !== '[') return this.#number() ?? this.#word();

@@ -12,7 +12,10 @@ const MOST_REMEMBERED = 40_000_000;
 /** The state of one match. Its choices are kept in lists and not on the stack, so the text may be of any length. */
 export class Backtracker {
   at = 0;
-  readonly #registers: Float64Array;
+  /** The steps that may be taken before `proceed` returns. A step that does more work takes off more. */
+  fuel = 0;
+  #next: Step | undefined;
+  readonly #registers: number[];
   readonly #choices: Step[] = [];
   /** For each choice, its place in the text and how many changes came before it. */
   readonly #marks: number[] = [];
@@ -22,8 +25,10 @@ export class Backtracker {
   constructor(
     readonly text: string,
     registerCount: number,
+    first: Step,
   ) {
-    this.#registers = new Float64Array(registerCount).fill(-1);
+    this.#next = first;
+    this.#registers = new Array(registerCount).fill(-1);
   }
 
   /** A register holds -1 until it is set. */
@@ -47,23 +52,27 @@ export class Backtracker {
     this.#marks.push(at, this.#changes.length);
   }
 
-  /** Whether the steps from `first` reach DONE. If so their choices are final; if not, nothing has changed. */
-  attempt(first: Step, at: number): boolean {
-    const [start, choices, changes] = [this.at, this.#choices.length, this.#changes.length];
-    this.at = at;
-    for (let step: Step | undefined = first; step; step = step(this) ?? this.#retreat(choices)) {
-      if (step !== DONE) continue;
-      this.#choices.length = choices;
-      this.#marks.length = 2 * choices;
-      return true;
-    }
-    this.#undo(changes);
-    this.at = start;
-    return false;
+  get openChoices(): number {
+    return this.#choices.length;
   }
 
-  #retreat(floor: number): Step | undefined {
-    if (this.#choices.length === floor) return undefined;
+  /** Makes all but the first `count` choices final. */
+  keepChoices(count: number): void {
+    this.#choices.length = count;
+    this.#marks.length = 2 * count;
+  }
+
+  /** Whether the steps reach DONE. Undefined when the fuel ran out first: call it again to go on. */
+  proceed(fuel: number): boolean | undefined {
+    this.fuel = fuel;
+    let step = this.#next;
+    while (step && step !== DONE && this.fuel-- > 0) step = step(this) ?? this.#retreat();
+    this.#next = step;
+    return step === undefined ? false : step === DONE || undefined;
+  }
+
+  #retreat(): Step | undefined {
+    if (this.#choices.length === 0) return undefined;
     this.#undo(this.#marks.pop() ?? 0);
     this.at = this.#marks.pop() ?? 0;
     return this.#choices.pop();

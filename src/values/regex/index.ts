@@ -1,16 +1,38 @@
 import { memoize } from '../memoize.ts';
-import { interpret } from './interpret.ts';
+import { checkpoint } from '../pacing/pacer.ts';
+import { harmlessness } from './cost.ts';
+import { type Interpreter, interpret } from './interpret.ts';
 import { parseReplacement, RegexMatch } from './match.ts';
 import { parsePattern } from './parse.ts';
-import { childrenOf, type Matcher, type Mode, type Node, type ParsedPattern, type RegexFlags } from './syntax.ts';
+import { execCarefully, finishSearch, watch } from './slow-match.ts';
+import {
+  childrenOf,
+  type Exec,
+  type Found,
+  type Matcher,
+  type Mode,
+  type Node,
+  type ParsedPattern,
+  type RegexFlags,
+} from './syntax.ts';
 import { isTranslatable, translate } from './translate.ts';
 
+export { interruptibly } from '../pacing/pacer.ts';
 export type { RegexFlags, RegexMatch };
 
 const FLAGS = ['ignoreCase', 'multiline', 'dotAll', 'verbose', 'ascii'] as const;
 /** V8 takes seconds to compile a much longer pattern, or refuses it. */
 const LONGEST_NATIVE = 20_000;
 const NOT_ASCII = /[^\0-\x7f]/;
+/** Watching V8 costs about as much as this many steps of the interpreter, and most matches need fewer. */
+const QUICK_STEPS = 1000;
+/** Until a pattern has been watched this often, setting up the interpreter would cost more than it saves. */
+const WATCHES_BEFORE_INTERPRETING = 32;
+
+/** Where matches are many, so many are found under one watch. */
+const BATCH = { after: 32, size: 1024, milliseconds: 20 };
+
+const execAtOnce: Exec = (regExp, text) => regExp.exec(text);
 
 /** Compiles a pattern in the dialect of Python's `re`. Recent patterns are remembered, so call it freely. */
 export function compileRegex(pattern: string, flags: RegexFlags = {}): Regex {
@@ -29,16 +51,20 @@ export const escapePattern = (text: string): string => text.replace(/[()[\]{}?*+
 export class Regex {
   readonly #parsed: ParsedPattern;
   readonly #matchers = new Map<string, Matcher>();
+  readonly #interpreters = new Map<string, Interpreter>();
+  readonly #isHarmless: (length: number) => boolean;
+  #watches = 0;
   #isNative: boolean;
   readonly #usesClasses: boolean;
   readonly #mayPreferEmpty: boolean;
 
   constructor(
     readonly pattern: string,
-    flags: RegexFlags,
+    private readonly flags: RegexFlags,
   ) {
     this.#parsed = parsePattern(pattern, flags);
     this.#isNative = pattern.length <= LONGEST_NATIVE && isTranslatable(this.#parsed.root);
+    this.#isHarmless = harmlessness(this.#parsed.root);
     this.#usesClasses = /\\[dwb]/i.test(pattern);
     this.#mayPreferEmpty = offersChoice(this.#parsed.root);
   }
@@ -72,6 +98,8 @@ export class Regex {
   *finditer(text: string): Generator<RegexMatch> {
     const asciiText = this.#isAscii(text);
     let match = this.#run('search', text, 0, asciiText);
+    let ahead: RegexMatch[] = [];
+    let singles = 0;
     while (match) {
       yield match;
       const { start, end } = match;
@@ -79,7 +107,11 @@ export class Regex {
       // After an empty match Python looks for a longer one at the same place, where JavaScript moves on.
       const longer = start === end && this.#mayPreferEmpty ? this.#run('advance', text, end, asciiText) : undefined;
       const step = start < end ? 0 : (text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
-      match = longer ?? this.#run('search', text, end + step, asciiText);
+      if (ahead.length === 0 && ++singles > BATCH.after && start < end) {
+        ahead = this.#searchAhead(text, end, asciiText);
+        singles = 0;
+      }
+      match = longer ?? ahead.pop() ?? this.#run('search', text, end + step, asciiText);
     }
   }
 
@@ -126,30 +158,71 @@ export class Regex {
     return this.#usesClasses && !NOT_ASCII.test(text);
   }
 
-  #matcher(mode: Mode, asciiText: boolean): Matcher {
-    const key = asciiText ? `ascii ${mode}` : mode;
-    let matcher = this.#matchers.get(key);
-    if (!matcher) {
-      matcher = (this.#isNative ? translate : interpret)(this.#parsed, mode, asciiText);
-      this.#matchers.set(key, matcher);
+  #run(mode: Mode, text: string, from: number, asciiText = this.#isAscii(text)): RegexMatch | undefined {
+    const isHarmless = this.#isNative && this.#isHarmless(text.length);
+    checkpoint(isHarmless ? 128 : undefined);
+    if (this.#isNative && (isHarmless || this.#watches++ < WATCHES_BEFORE_INTERPRETING)) {
+      return this.#runNatively(mode, text, from, asciiText, isHarmless ? execAtOnce : execCarefully);
     }
-    return matcher;
+    const { slots, start } = this.#engine(this.#interpreters, interpret, mode, asciiText);
+    const search = start(text, from);
+    const found = search(QUICK_STEPS);
+    if (found !== undefined) return this.#matchOf(found, slots);
+    if (this.#isNative) return this.#runNatively(mode, text, from, asciiText, execCarefully);
+    return this.#matchOf(finishSearch(search, JSON.stringify([mode, from, this.pattern, this.flags]), text), slots);
   }
 
-  #run(mode: Mode, text: string, from: number, asciiText = this.#isAscii(text)): RegexMatch | undefined {
+  /** The next matches that are quick to find, last first. They stop at an empty one, after which the rules differ. */
+  #searchAhead(text: string, from: number, asciiText: boolean): RegexMatch[] {
+    const matches: RegexMatch[] = [];
+    if (!this.#isNative || this.#isHarmless(text.length)) return matches;
+    checkpoint();
+    const { find, slots } = this.#engine(this.#matchers, translate, 'search', asciiText);
+    const next = (at: number) => this.#matchOf(find(text, at, execAtOnce), slots);
     try {
-      const { find, slots } = this.#matcher(mode, asciiText);
-      const found = find(text, from);
-      return found ? new RegexMatch(found, slots, this.#parsed) : undefined;
+      watch(BATCH.milliseconds, () => {
+        let match = next(from);
+        while (match && matches.push(match) < BATCH.size && match.text !== '') match = next(match.end);
+      });
     } catch (error) {
-      // V8 has limits that Python lacks: on the size of a pattern, and on a repeat over some millions of characters.
-      if (!this.#isNative || !(error instanceof RangeError || error instanceof SyntaxError)) throw error;
+      if (!isPastNativeLimit(error)) throw error;
+    }
+    return matches.reverse();
+  }
+
+  #runNatively(mode: Mode, text: string, from: number, asciiText: boolean, exec: Exec): RegexMatch | undefined {
+    try {
+      const { find, slots } = this.#engine(this.#matchers, translate, mode, asciiText);
+      return this.#matchOf(find(text, from, exec), slots);
+    } catch (error) {
+      if (!isPastNativeLimit(error)) throw error;
       this.#isNative = false;
-      this.#matchers.clear();
       return this.#run(mode, text, from, asciiText);
     }
   }
+
+  #engine<Engine>(
+    known: Map<string, Engine>,
+    make: (parsed: ParsedPattern, mode: Mode, asciiText: boolean) => Engine,
+    mode: Mode,
+    asciiText: boolean,
+  ): Engine {
+    const key = asciiText ? `ascii ${mode}` : mode;
+    let engine = known.get(key);
+    if (!engine) {
+      engine = make(this.#parsed, mode, asciiText);
+      known.set(key, engine);
+    }
+    return engine;
+  }
+
+  #matchOf(found: Found | null, slots: readonly number[]): RegexMatch | undefined {
+    return found ? new RegexMatch(found, slots, this.#parsed) : undefined;
+  }
 }
+
+/** V8 has limits that Python lacks: on the size of a pattern, and on a repeat over some millions of characters. */
+const isPastNativeLimit = (error: unknown) => error instanceof RangeError || error instanceof SyntaxError;
 
 /** Whether a first match that is empty can hide a longer one. */
 function offersChoice(node: Node): boolean {

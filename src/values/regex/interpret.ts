@@ -1,6 +1,7 @@
 // Runs the patterns that a RegExp cannot: those that it would read otherwise, and those that are too much for V8.
+// Unlike a RegExp, it can stop after any step and go on later.
 import { Backtracker, DONE, type Step } from './backtracker.ts';
-import { type Found, type Leaf, type Matcher, type Mode, type Node, type ParsedPattern, widthOf } from './syntax.ts';
+import { type Found, type Leaf, type Mode, type Node, type ParsedPattern, widthOf } from './syntax.ts';
 import { translateLeaf } from './translate.ts';
 
 type NodeOf<Kind> = Extract<Node, { kind: Kind }>;
@@ -25,23 +26,40 @@ const ENDINGS: Readonly<Record<Mode, Step>> = {
   advance: (run) => (run.at > run.get(startOf(0)) ? DONE : undefined),
 };
 
-export function interpret({ root, groupCount }: ParsedPattern, mode: Mode, asciiText: boolean): Matcher {
+/** A greedy repeat takes this many characters in one step. */
+const STRIDE = 256;
+
+/** Goes on for about so many steps. Undefined means that it needs more. */
+export type Search = (steps: number) => Found | null | undefined;
+
+export interface Interpreter {
+  readonly slots: readonly number[];
+  start(text: string, from: number): Search;
+}
+
+export function interpret({ root, groupCount }: ParsedPattern, mode: Mode, asciiText: boolean): Interpreter {
   const linker = new Linker(startOf(groupCount + 1), asciiText);
-  const first = linker.link({ kind: 'capture', index: 0, body: root }, ENDINGS[mode]);
+  const here = linker.link({ kind: 'capture', index: 0, body: root }, ENDINGS[mode]);
+  const hereOrLater: Step = (run) => {
+    if (run.at < run.text.length) run.offer(hereOrLater, after(run.text, run.at));
+    return here;
+  };
   const slots = Array.from({ length: groupCount + 1 }, (_, group) => group);
 
-  function find(text: string, from: number): Found | null {
-    const run = new Backtracker(text, linker.registerCount);
-    for (let index = from; index <= (mode === 'search' ? text.length : from); index = after(text, index)) {
-      if (!run.attempt(first, index)) continue;
+  function start(text: string, from: number): Search {
+    const run = new Backtracker(text, linker.registerCount, mode === 'search' ? hereOrLater : here);
+    run.at = from;
+    return (steps) => {
+      const matched = from <= text.length && run.proceed(steps);
+      if (!matched) return matched === undefined ? undefined : null;
+      const index = run.get(startOf(0));
       return Object.assign(
         slots.map((group) => groupText(run, group)),
         { 0: text.slice(index, run.at), index },
       );
-    }
-    return null;
+    };
   }
-  return { slots, find };
+  return { slots, start };
 }
 
 /** Turns nodes into steps, each of which knows the one after it. */
@@ -69,10 +87,8 @@ class Linker {
         const [ifSet, otherwise] = node.options.map((option) => this.link(option, next));
         return (run) => (run.get(endOf(node.index)) < 0 ? otherwise : ifSet);
       }
-      case 'atomic': {
-        const body = this.link(node.body, DONE);
-        return (run) => (run.attempt(body, run.at) ? next : undefined);
-      }
+      case 'atomic':
+        return this.#final((end) => this.link(node.body, end), next);
       case 'capture':
         return this.#capture(node, next);
       case 'look':
@@ -107,36 +123,65 @@ class Linker {
     };
   }
 
-  #look({ opening, body }: NodeOf<'look'>, next: Step): Step {
-    const origin = this.registerCount++;
-    const isBehind = opening.includes('<');
-    const reach = isBehind ? widthOf(body).most : 0;
-    const inside = this.link(body, (run) => (!isBehind || run.at === run.get(origin) ? DONE : undefined));
+  /** Once the steps that `link` makes have reached their end, the choices among them are final. */
+  #final(link: (end: Step) => Step, next: Step): Step {
+    const choices = this.registerCount++;
+    const inside = link((run) => {
+      run.keepChoices(run.get(choices));
+      return next;
+    });
     return (run) => {
-      const { at, text } = run;
-      run.set(origin, at);
-      let holds = false;
-      for (let [start, back] = [at, 0]; !holds && start >= 0 && back <= reach; start = before(text, start), back++) {
-        holds = run.attempt(inside, start);
-      }
-      run.at = at;
-      return holds === opening.endsWith('=') ? next : undefined;
+      run.set(choices, run.openChoices);
+      return inside;
     };
   }
 
+  #look({ opening, body }: NodeOf<'look'>, next: Step): Step {
+    const origin = this.registerCount++;
+    const link = (end: Step) => (opening.includes('<') ? this.#behind(body, origin, end) : this.link(body, end));
+    const goOn: Step = (run) => {
+      run.at = run.get(origin);
+      return next;
+    };
+    // For a negative one, a match of the body takes away the choice to go on.
+    const look = opening.endsWith('=') ? this.#final(link, goOn) : this.#final((end) => either(link(end), goOn), FAIL);
+    return (run) => {
+      run.set(origin, run.at);
+      return look;
+    };
+  }
+
+  /** Tries `body` from ever further back, until it ends at the place that `origin` holds. */
+  #behind(body: Node, origin: number, next: Step): Step {
+    // A character is one or two units of a string.
+    const reach = 2 * widthOf(body).most;
+    const inside = this.link(body, (run) => (run.at === run.get(origin) ? next : undefined));
+    const hereOrEarlier: Step = (run) => {
+      if (run.at > 0 && run.get(origin) - run.at < reach) run.offer(hereOrEarlier, before(run.text, run.at));
+      return inside;
+    };
+    return hereOrEarlier;
+  }
+
   /** A greedy repeat of one character keeps a single choice open, however long it is. */
-  #longestRun({ min, max = Number.POSITIVE_INFINITY }: NodeOf<'repeat'>, body: Leaf, next: Step): Step {
+  #longestRun({ min, max }: NodeOf<'repeat'>, body: Leaf, next: Step): Step {
     const passes = this.#leaf(body);
+    const stride = max === undefined ? STRIDE : max - min;
     const shortest = this.registerCount++;
     const shorten: Step = (run) => {
       if (run.at > run.get(shortest)) run.offer(shorten, before(run.text, run.at));
       return next;
     };
+    const extend: Step = (run) => {
+      let count = 0;
+      while (count < stride && passes(run)) count++;
+      run.fuel -= count;
+      return count === stride && max === undefined ? extend : shorten;
+    };
     return (run) => {
-      for (let count = 0; count < min; count++) if (!passes(run)) return undefined;
+      for (let count = 0; count < min; count++, run.fuel--) if (!passes(run)) return undefined;
       run.set(shortest, run.at);
-      for (let count = min; count < max && passes(run); ) count++;
-      return shorten;
+      return extend;
     };
   }
 
@@ -162,6 +207,8 @@ class Linker {
   }
 }
 
+const FAIL: Step = () => undefined;
+
 function either(first: Step, second: Step): Step {
   return (run) => {
     run.offer(second);
@@ -173,6 +220,7 @@ function reference({ index, flags }: NodeOf<'reference'>, next: Step): Step {
   const fold = (text: string) => (flags.ignoreCase ? text.toLowerCase() : text);
   return (run) => {
     const wanted = groupText(run, index);
+    run.fuel -= wanted?.length ?? 0;
     if (wanted === undefined || fold(run.text.slice(run.at, run.at + wanted.length)) !== fold(wanted)) return undefined;
     run.at += wanted.length;
     return next;

@@ -61,8 +61,11 @@ export interface Found extends ArrayLike<string | undefined> {
 export interface Matcher {
   /** For each of Python's groups, its place in what `find` gives. */
   readonly slots: readonly number[];
-  find(text: string, from: number): Found | null;
+  /** `exec` runs the RegExp. */
+  find(text: string, from: number, exec: Exec): Found | null;
 }
+
+export type Exec = (regExp: RegExp, text: string) => Found | null;
 
 export interface ParsedPattern {
   readonly root: Node;

@@ -1,7 +1,7 @@
 import { memoize } from '../memoize.ts';
 import { WHITESPACE } from '../strings.ts';
 import type { Category, Node, ParsedPattern, Range } from './syntax.ts';
-import { childrenOf, type Found, type Leaf, type Matcher, type Mode, widthOf } from './syntax.ts';
+import { childrenOf, type Exec, type Found, type Leaf, type Matcher, type Mode, widthOf } from './syntax.ts';
 
 const ANCHORS = { start: '^', end: '$', lineStart: '(?<=^|\\n)', lineEnd: '(?=\\n|$)', lastLineEnd: '(?=\\n?$)' };
 const ASCII_CLASSES = { d: '\\d', s: '\\t-\\r ', w: '\\w' };
@@ -21,16 +21,16 @@ export function translate(parsed: ParsedPattern, mode: Mode, asciiText: boolean)
     source,
     `u${mode === 'search' ? 'g' : 'y'}${parsed.ignoresCase === 'everywhere' ? 'i' : ''}`,
   );
-  return { slots: translator.slots, find: (text, from) => execute(regExp, text, from) };
+  return { slots: translator.slots, find: (text, from, exec) => execute(regExp, text, from, exec) };
 }
 
-function execute(regExp: RegExp, text: string, from: number): Found | null {
+function execute(regExp: RegExp, text: string, from: number, exec: Exec): Found | null {
   regExp.lastIndex = from;
-  let found = regExp.exec(text);
+  let found = exec(regExp, text);
   // V8 can find an empty match between the two halves of one character.
   while (found?.[0] === '' && (text.codePointAt(found.index - 1) ?? 0) > 0xffff) {
     regExp.lastIndex = found.index + 1;
-    found = regExp.exec(text);
+    found = exec(regExp, text);
   }
   return found;
 }

@@ -11,6 +11,7 @@ import {
 import { floatKey } from '../compare.ts';
 import { sourceText, Template, Vaulted } from '../deferred.ts';
 import type { Report, SourceFile, Span } from '../diagnostic.ts';
+import { checkpoint } from '../pacing/pacer.ts';
 import { positionsOf, setPositions } from '../positions.ts';
 import { didYouMean } from '../suggest.ts';
 import { type Dict, Float, isDict, isList, type List, type Value } from '../value.ts';
@@ -59,6 +60,7 @@ export class Composer {
 
   /** Templates in it are `live` in a trusted file, outside keys and `!unsafe`. */
   #node(live: boolean): Value {
+    checkpoint(8);
     const event = this.events[this.#next++];
     if (event?.type === EVENT_ID.ALIAS) return this.#alias(event);
     if (!event || !('tagStart' in event)) throw new Error('the YAML parser gave no node where one must be');

@@ -1,3 +1,4 @@
+import { checkpoint } from '../pacing/pacer.ts';
 import type { Value } from '../value.ts';
 import { Output } from './output.ts';
 import { type CollectionNode, type Node, type RepresentOptions, represent, type ScalarNode } from './represent.ts';
@@ -63,6 +64,7 @@ class Emitter {
   }
 
   #node(node: Node, place: Place): void {
+    checkpoint(8);
     if ('text' in node) this.#scalar(node, place);
     else this.#collection(node, place);
   }

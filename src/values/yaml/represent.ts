@@ -3,6 +3,7 @@ import { PyDate, PyDateTime } from '../dates/datetime.ts';
 import { sourceText, Template, Vaulted } from '../deferred.ts';
 import { FettleError } from '../diagnostic.ts';
 import { MAX_NESTING } from '../limits.ts';
+import { checkpoint } from '../pacing/pacer.ts';
 import { reprFloat } from '../repr.ts';
 import { type Dict, Float, isDict, isList, PyObject, type Value } from '../value.ts';
 import { plainScalarType } from './scalars.ts';
@@ -38,6 +39,7 @@ export interface RepresentOptions {
 
 /** The nodes that PyYAML's safe dumper makes of a value. */
 export function represent(value: Value, options: RepresentOptions, depth = 0): Node {
+  checkpoint(8);
   if (!isList(value) && !isDict(value)) return representOther(value, options, depth);
   if (depth >= MAX_NESTING) throw notYaml(`data nested more than ${MAX_NESTING} deep`);
   const items = isList(value) ? value : entriesOf(value, options).flat();

@@ -2,6 +2,7 @@ import {
   compileRegex,
   decodeBytes,
   fnmatch,
+  interruptibly,
   ModuleFailure,
   type Platform,
   type ReadOnlyHost,
@@ -72,12 +73,13 @@ export async function containsPattern(
   { path, status }: TreeEntry,
   pattern: string,
   args: Args,
+  signal: AbortSignal,
 ): Promise<boolean> {
   const regex = compileRegex(pattern);
   const matches = (bytes: Buffer) => {
     const text = decodeBytes(bytes, args.encoding).replace(/\r\n?/g, '\n');
-    if (args.read_whole_file) return regex.test(text);
-    return text !== '' && text.split(/(?<=\n)/).some((line) => regex.match(line));
+    if (args.read_whole_file) return interruptibly(signal, () => regex.test(text));
+    return text !== '' && interruptibly(signal, () => text.split(/(?<=\n)/).some((line) => regex.match(line)));
   };
   if (status.size <= LARGEST_AT_ONCE) {
     const { content } = await readFile(host, path, { content: LONGEST_TEXT });
@@ -86,7 +88,7 @@ export async function containsPattern(
   const canSplit = !args.read_whole_file && !/utf.?16/i.test(args.encoding ?? '');
   try {
     for await (const piece of wholeLines(host.stream(sh`exec cat <${path}`), canSplit, path))
-      if (matches(piece)) return true;
+      if (await matches(piece)) return true;
   } catch (error) {
     if (!(error instanceof StepFailed)) throw error;
   }

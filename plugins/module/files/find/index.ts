@@ -1,4 +1,4 @@
-import { defineModule, ModuleFailure, mapConcurrently, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { defineModule, interruptibly, ModuleFailure, mapConcurrently, type ReadOnlyHost, sh } from 'fettle/plugin';
 import {
   checksumPaths,
   groupBy,
@@ -38,7 +38,7 @@ async function hostTime(host: ReadOnlyHost): Promise<number> {
   return /^\d+\.\d+$/.test(text) ? Number(text) : Number.parseInt(text, 10) + 1;
 }
 
-async function search(host: ReadOnlyHost, args: Args) {
+async function search(host: ReadOnlyHost, args: Args, signal: AbortSignal) {
   const { contains, follow, limit = Number.POSITIVE_INFINITY } = args;
   const test = entryTest(args, await host.platform());
   const deepest = args.recurse ? args.depth || undefined : 1;
@@ -49,11 +49,13 @@ async function search(host: ReadOnlyHost, args: Args) {
     args.age === undefined ? 0 : hostTime(host),
   ]);
   const levels = trees.flatMap((tree) => (tree ? levelsOf(tree.entries) : []));
-  let found = levels.flatMap((level) =>
-    level.depth > (deepest ?? level.depth) ? [] : level.entries.filter((entry) => test(entry, now)),
+  let found = await interruptibly(signal, () =>
+    levels.flatMap((level) =>
+      level.depth > (deepest ?? level.depth) ? [] : level.entries.filter((entry) => test(entry, now)),
+    ),
   );
   if (contains !== undefined && args.file_type === 'file') {
-    const verdicts = await mapConcurrently(found, 64, (entry) => containsPattern(host, entry, contains, args));
+    const verdicts = await mapConcurrently(found, 64, (entry) => containsPattern(host, entry, contains, args, signal));
     found = found.filter((_, i) => verdicts[i]);
   }
   const last = found[limit - 1];
@@ -107,7 +109,7 @@ export default defineModule({
     const { host } = context;
     if (args.limit !== undefined && args.limit <= 0)
       throw new ModuleFailure(`limit cannot be ${args.limit} (use None for unlimited)`);
-    const { trees, found, examined } = await search(host, args);
+    const { trees, found, examined } = await search(host, args, context.signal);
     const summed = args.get_checksum
       ? found.filter(({ status }) => status.type === 'file').map(({ path }) => path)
       : [];

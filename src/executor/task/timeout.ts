@@ -1,0 +1,89 @@
+import { keywordValue } from '../../playbook/keywords.ts';
+import { ModuleFailure } from '../../plugin/module.ts';
+import type { Scope } from '../../template/contracts.ts';
+import { FettleError } from '../../values/diagnostic.ts';
+import type { Limit } from '../../values/pacing/pacer.ts';
+import { announceDeadline } from '../../values/pacing/slices.ts';
+import type { Job } from './job.ts';
+
+type TimedJob = Pick<Job, 'run' | 'task'>;
+
+export class TimedOut extends ModuleFailure {
+  constructor(seconds: number) {
+    super(
+      `Timed out after ${seconds} second(s).`,
+      { timedout: { period: seconds } },
+      'raise "timeout", or set it to 0 for none',
+    );
+  }
+}
+
+/** The signal of each job's module, while it runs under a timeout. */
+const underWay = new WeakMap<TimedJob, AbortSignal>();
+
+export function withTaskTimeout<T>(
+  job: TimedJob,
+  seconds: number,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  if (seconds <= 0) return work(job.run.signal);
+  const timed = (signal: AbortSignal) => {
+    underWay.set(job, signal);
+    return work(signal);
+  };
+  return withTimeout(seconds, job.run.signal, () => new TimedOut(seconds), timed).finally(() => underWay.delete(job));
+}
+
+/**
+ * As in Ansible, `timeout` starts with the module, and a slow lookup in an argument does not count. But an argument or
+ * a condition that computes for that long is stopped too.
+ */
+export function renderLimit(job: TimedJob, scope: Scope): Limit {
+  const { signal } = job.run;
+  return {
+    signal,
+    async timed(rest) {
+      const running = underWay.get(job);
+      if (running) return rest(running);
+      const seconds = await timeoutOf(job, scope);
+      return seconds > 0 ? withTimeout(seconds, signal, () => new TimedOut(seconds), rest) : rest(signal);
+    },
+  };
+}
+
+/** One that cannot be worked out yet counts as none. The task reports it when it is prepared. */
+async function timeoutOf({ run: { project }, task }: TimedJob, scope: Scope): Promise<number> {
+  const templar = project.templarWithoutLookups({ get: (name) => scope.get(name), names: () => scope.names() });
+  try {
+    const seconds = await templar.settle(() => keywordValue(task.lineage.keywords, 'timeout', templar));
+    return seconds ?? project.settings.taskTimeout;
+  } catch (error) {
+    if (error instanceof FettleError) return 0;
+    throw error;
+  }
+}
+
+/** Aborting the signal stops the command on the host. Work that ignores it is left behind. */
+export async function withTimeout<T>(
+  seconds: number,
+  outer: AbortSignal,
+  reason: () => Error,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  outer.throwIfAborted();
+  const limit = new AbortController();
+  const stopWithRun = () => limit.abort(outer.reason);
+  const timer = setTimeout(() => limit.abort(reason()), Math.min(seconds * 1000, 2 ** 31 - 1));
+  const withdraw = announceDeadline(limit.signal, seconds * 1000);
+  outer.addEventListener('abort', stopWithRun);
+  const stopped = new Promise<never>((_, reject) =>
+    limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
+  );
+  try {
+    return await Promise.race([stopped, work(limit.signal)]);
+  } finally {
+    clearTimeout(timer);
+    withdraw();
+    outer.removeEventListener('abort', stopWithRun);
+  }
+}
