@@ -18,7 +18,7 @@ export async function converge<Args, State>(
     const changed = plan.steps.length > 0;
     let finished: ModuleResult | undefined;
     if (changed && !check) {
-      const replies = await host.apply(plan.steps).catch((error) => unlessStale(error, plan));
+      const replies = await host.apply(plan.steps, { result: plan.result }).catch((error) => unlessStale(error, plan));
       if (!replies) {
         // Random waits spread out writers that keep colliding.
         await sleep(Math.random() * Math.min(attempt * 10, 250), undefined, { signal });

@@ -8,11 +8,13 @@ import {
   ModuleFailure,
   type ModuleResult,
   type PlainObject,
+  sh,
   type TaskContext,
   Unsupported,
 } from 'fettle/plugin';
 import { describeStatus, readFile, textOf } from '../shared/index.ts';
-import { knockFromController, knockFromHost } from './wait/port.ts';
+import { waitOnHost } from './wait/on-host.ts';
+import { knockFromController, knockFromHost, knockScript } from './wait/port.ts';
 
 export const options = defineOptions(
   {
@@ -56,6 +58,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const elapsed = () => (Date.now() - started) / 1000;
   const pause = (seconds: number) => sleep(Math.max(seconds, 0) * 1000, undefined, { signal: context.signal });
   const look = await chooseLook(args, context);
+  if (context.async === 'unattended') await leaveToHost(args, context);
   if (args.delay > 0) await pause(args.delay);
   if (!look) await pause(args.timeout);
   for (;;) {
@@ -70,6 +73,22 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
     }
     await pause(Math.min(args.sleep, args.timeout - elapsed()));
   }
+}
+
+async function leaveToHost(args: Args, { host }: TaskContext): Promise<void> {
+  const { state, port = null, path = null } = args;
+  if (args.search_regex || state === 'drained') {
+    throw new Unsupported("fettle's wait_for cannot leave search_regex or drained to the host", 'set poll above 0');
+  }
+  const attempt = port && { host: args.host, port, connectSeconds: args.connect_timeout, listenSeconds: 0 };
+  // This fails if the host has no way to try a port.
+  if (attempt) await knockFromHost(attempt, host);
+  const isThere = attempt ? sh`[ "$(${knockScript(attempt)})" = + ]` : path ? sh`[ -e ${path} ]` : undefined;
+  const isOver = isThere && waitsForEnd(args) ? sh`! ${isThere}` : isThere;
+  await host.apply([waitOnHost({ ...args, isOver })], {
+    result: { changed: false, state, port, path, search_regex: null, match_groups: [], match_groupdict: {} },
+    failure: { msg: args.msg ?? timeoutMessage(args) },
+  });
 }
 
 const waitsForEnd = ({ state }: Args) => state === 'stopped' || state === 'absent';
@@ -153,6 +172,7 @@ function timeoutMessage(args: Args): string {
 
 export default defineModule({
   doc: 'Waits for a port, a file or some time.',
+  async: 'detaches',
   options,
   fallback: {
     when: 'for a port on a host with neither bash nor nc, and for `drained` on systems other than Linux',

@@ -103,6 +103,7 @@ function skippedPaths(paths: readonly string[], trees: readonly (Tree | null)[])
 
 export default defineModule({
   doc: 'Lists the files that meet all of the criteria.',
+  async: 'detaches',
   options,
   supportsCheck: true,
   async run(args, context) {
