@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { sh } from 'fettle/plugin';
 import { expect, test, vi } from 'vitest';
-import { planWrite, readFile, resolveMode, Scratch } from '../../plugins/module/shared/index.ts';
+import { parseStatus, planWrite, readFile, resolveMode, Scratch } from '../../plugins/module/shared/index.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { THROWAWAY_ROOT } from '../support/machine.ts';
@@ -34,6 +34,32 @@ test.each([
   const before = host.roundTrips;
   const { changed } = await run(module, args, { templar });
   expect([changed, host.roundTrips - before]).toEqual([expected > 1, expected]);
+});
+
+test('a host without SELinux is sent nothing about labels', async () => {
+  const { run, host } = workspace(GIVEN);
+  const sent = [vi.spyOn(host, 'probe'), vi.spyOn(host, 'apply')];
+  for (const [module, args] of [
+    ['copy', { content: 'new', dest: 'f', backup: true }],
+    ['copy', { src: 's', dest: 'new/' }],
+    ['copy', { src: 's', dest: 'other', remote_src: true }],
+    ['file', { path: 'a/b', state: 'directory' }],
+  ]) {
+    expect(await run(module, { ...args, setype: '_default', seuser: 'system_u' })).toMatchObject({ changed: true });
+  }
+  const scripts = sent.flatMap(({ mock }) => mock.calls.flat(2));
+  const code = scripts.flatMap(({ text, functions }) => [text, ...functions.map(({ body }) => body.text)]).join('\n');
+  expect(code).toContain('mkdir');
+  expect(code).not.toMatch(/chcon|matchpathcon|findmnt|%C|stat -f/);
+});
+
+test.each([
+  ['', undefined],
+  ['?', undefined],
+  ['system_u:object_r:etc_t:s0:c1,c2', 'system_u:object_r:etc_t:s0:c1,c2'],
+  ['system_u:object_r:etc_t:SECRET REL A/B', 'system_u:object_r:etc_t:SECRET REL A/B'],
+])('a status that ends in %j has the label %j', (printed, label) => {
+  expect(parseStatus(`4/81a4/0/root/0/root/1/2/3/0/0/0/8/4096/0/0/${printed}|name`).label).toBe(label);
 });
 
 test('a symbolic mode means what it means to chmod', () => {
@@ -169,16 +195,6 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     const { run, shell } = workspace('mkdir -p d s/a; touch s/a/f s/g; chmod 555 s s/a; chown 65534 d', { wrapper });
     await run('copy', { src: 's', dest: 'd', remote_src: true });
     expect(shell('ls -A d; stat -c %a d/s d/s/a')).toBe('s\n555\n555');
-  });
-
-  test('where SELinux is on, a file system that has no labels of its own gets none', async () => {
-    const { run, host } = workspace('mkdir d', { wrapper: [THROWAWAY_ROOT] });
-    await host.apply([
-      sh`mount -t ramfs ramfs d && mount -t tmpfs tmpfs /sys/fs && mkdir /sys/fs/selinux && : >/sys/fs/selinux/enforce`,
-    ]);
-    const make = async (path) => (await run('file', { path, state: 'directory', setype: 'etc_t' })).changed;
-    expect([await make('d/new'), await make('d/new')]).toEqual([true, false]);
-    await expect(make('elsewhere')).rejects.toThrow('chcon');
   });
 
   test('a full disk leaves the old file, and a mounted file needs unsafe_writes', async () => {

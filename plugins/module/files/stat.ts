@@ -97,7 +97,11 @@ function describe(file: HostFile, args: Args): PlainObject {
     md5: md5?.slice(0, 32) || undefined,
     ...(args.get_mime && mimeFields(mime)),
     ...(args.get_attributes && flagFields(flags)),
-    selinux_context: args.get_selinux_context ? (file.label ? labelParts(file.label) : [null, null, null]) : undefined,
+    selinux_context: args.get_selinux_context
+      ? status.label
+        ? labelParts(status.label)
+        : [null, null, null]
+      : undefined,
   };
 }
 
@@ -133,7 +137,6 @@ export default defineModule({
     const file = await readFile(host, args.path, {
       follow: args.follow,
       checksum: args.get_checksum ? args.checksum_algorithm : undefined,
-      attributes: args.get_selinux_context ? {} : undefined,
       extras: extraScripts(args),
       statusFirst: true,
     });

@@ -87,7 +87,7 @@ export function decide(file: HostFile, args: Args): Plan<HostFile> {
     ? planRemove(file)
     : after === before
       ? planAttributes(file, args)
-      : planWrite(file, after, args);
+      : planWrite(file, after, { ...args, labelFrom: 'folder' });
   return { ...plan, result: { repo: args.name, state: args.state }, finish: undefined };
 }
 

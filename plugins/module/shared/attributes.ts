@@ -5,6 +5,7 @@ import {
   ModuleFailure,
   type PlainObject,
   type Plan,
+  type Platform,
   type Reply,
   type Script,
   type StepFailed,
@@ -15,7 +16,7 @@ import { chmodOperand, formatMode, resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
 import { operand } from './paths.ts';
 import type { HostFile } from './read.ts';
-import { labelNew, labelParts, wantedLabel } from './selinux.ts';
+import { labelCommand, labelNew, labelParts, wantedLabel } from './selinux.ts';
 import { describeStatus, type FileStatus, parseStatus, statFormat } from './status.ts';
 
 /** One attribute that differs, as a diff shows it, and the command that mends it when given paths. */
@@ -25,7 +26,10 @@ export interface AttributeChange extends Difference {
 }
 
 /** What `attributeChanges` needs to know of a file. */
-export type Attributed = Pick<HostFile, 'platform' | 'ownerId' | 'groupId' | 'flags' | 'label' | 'defaultLabel'>;
+export type Attributed = Pick<
+  HostFile,
+  'platform' | 'ownerId' | 'groupId' | 'flags' | 'hasFixedLabel' | 'defaultLabel'
+>;
 
 /** In the order in which to apply them. */
 export function attributeChanges(file: Attributed, status: FileStatus, wanted: FileAttributes): AttributeChange[] {
@@ -33,7 +37,11 @@ export function attributeChanges(file: Attributed, status: FileStatus, wanted: F
     idChange('owner', wanted.owner, file.ownerId, status.uid, status.owner),
     idChange('group', wanted.group, file.groupId, status.gid, status.group),
   ];
-  const changes = [labelChange(file, wanted), ...ownership, modeChange(file, status, wanted, ownership.some(Boolean))];
+  const changes = [
+    labelChange(file, status, wanted),
+    ...ownership,
+    modeChange(file, status, wanted, ownership.some(Boolean)),
+  ];
   const flags = status.type === 'link' ? undefined : flagsChange(file.flags ?? '', wanted.attributes);
   // An immutable file accepts no other change, so flags come off first and go on last.
   const ordered = wanted.attributes?.startsWith('-') ? [flags, ...changes] : [...changes, flags];
@@ -99,27 +107,31 @@ function flagsChange(current: string, wanted: string | undefined): AttributeChan
   return { name: 'attributes', before: current, after: wanted, command: ['chattr', argument] };
 }
 
-function labelChange({ label, defaultLabel = '' }: Attributed, wanted: FileAttributes): AttributeChange | undefined {
-  if (label === undefined) return undefined;
+function labelChange(
+  { hasFixedLabel, defaultLabel = '' }: Attributed,
+  { label }: FileStatus,
+  wanted: FileAttributes,
+): AttributeChange | undefined {
+  if (label === undefined || hasFixedLabel) return undefined;
   const before = labelParts(label);
   const after = wantedLabel(wanted)
     .map((part, i) => (part === '_default' ? labelParts(defaultLabel)[i] : part) ?? before[i])
     .filter((part) => part !== undefined);
   if (after.join(':') === label) return undefined;
-  return { name: 'secontext', before, after, command: ['chcon', '-h', after.join(':')] };
+  return { name: 'secontext', before, after, command: labelCommand(after) };
 }
 
-/** The SELinux label once the changes are made. */
-export function labelAfter(label: string | undefined, changes: readonly Difference[]): string | undefined {
-  const parts = changes.find(({ name }) => name === 'secontext')?.after;
-  return Array.isArray(parts) ? parts.join(':') : label;
-}
-
-/** Gives new files their flags and SELinux label, which cannot be compared beforehand. */
-export function markNew(paths: readonly string[], wanted: FileAttributes): Script[] {
+/** Gives new files their flags, which cannot be compared beforehand. */
+export function flagNew(paths: readonly string[], wanted: FileAttributes): Script[] {
   const flags = flagsChange('', wanted.attributes) && wanted.attributes?.replace(/^[+=]?/, '+');
-  return [...labelNew(paths, wanted), ...(flags ? [sh`chattr ${flags} ${paths}`] : [])];
+  return flags ? [sh`chattr ${flags} ${paths}`] : [];
 }
+
+/** Gives new files their SELinux label and their flags. */
+export const markNew = (platform: Platform, paths: readonly string[], wanted: FileAttributes): Script[] => [
+  ...labelNew(platform, paths, wanted),
+  ...flagNew(paths, wanted),
+];
 
 /** The argument for chown; undefined when neither is wanted. */
 export function ownership({ owner, group }: FileAttributes): string | undefined {
@@ -160,20 +172,20 @@ export function reportedStatus(replies: readonly Reply[]): string {
 
 /** One step that runs the scripts until one fails, and a `finish` that describes the file as they left it. */
 export function withStatusAfter(
-  { platform, realPath, label }: Pick<HostFile, 'platform' | 'realPath' | 'label'>,
+  { platform, realPath }: Pick<HostFile, 'platform' | 'realPath'>,
   scripts: readonly Script[],
 ): Pick<Plan<HostFile>, 'steps' | 'finish'> {
   const report = sh`printf ${STATUS_MARK} && exec stat ${statFormat(platform)} ${operand(realPath)}`;
   return {
     steps: [joinScripts([...scripts, report], ' && ')],
-    finish: (replies) => describeStatus(parseStatus(reportedStatus(replies)), label),
+    finish: (replies) => describeStatus(parseStatus(reportedStatus(replies))),
   };
 }
 
 /** The status once the changes are made. */
 function changedStatus(status: FileStatus, changes: readonly AttributeChange[], wanted: FileAttributes): FileStatus {
   const named = (name: string | undefined) => (name === undefined || isId(name) ? undefined : name);
-  const [uid, gid, mode] = ['owner', 'group', 'mode'].map(
+  const [uid, gid, mode, label] = ['owner', 'group', 'mode', 'secontext'].map(
     (name) => changes.find((change) => change.name === name)?.after,
   );
   return {
@@ -181,17 +193,18 @@ function changedStatus(status: FileStatus, changes: readonly AttributeChange[], 
     ...(uid !== undefined && { uid: Number(uid), owner: named(wanted.owner) }),
     ...(gid !== undefined && { gid: Number(gid), group: named(wanted.group) }),
     ...(mode !== undefined && { mode: Number.parseInt(String(mode), 8) }),
+    ...(Array.isArray(label) && { label: label.join(':') }),
   };
 }
 
 /** Gives a file that exists the wanted mode, owner, group, flags and label. Read it with the same `attributes`. */
 export function planAttributes(file: HostFile, wanted: FileAttributes): Plan<HostFile> {
   const { status } = file;
-  const result = describeStatus(status, file.label);
+  const result = describeStatus(status);
   const changes = status ? attributeChanges(file, status, wanted) : [];
   if (!status || changes.length === 0) return { steps: [], after: file, result };
   return {
-    ...withStatusAfter({ ...file, label: labelAfter(file.label, changes) }, applyChanges(changes, file.realPath)),
+    ...withStatusAfter(file, applyChanges(changes, file.realPath)),
     after: { ...file, status: changedStatus(status, changes, wanted) },
     result,
     diff: pathDiff(file.realPath, changes),

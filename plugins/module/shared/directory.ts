@@ -37,6 +37,6 @@ export function makeFolders(file: HostFile, folders: readonly string[], wanted: 
     sh`mkdir -p ${wanted.mode === undefined ? [] : ['-m', chmodOperand(mode)]} ${folders}`,
     ...(owners ? [sh`chown -h ${owners} ${folders}`] : []),
     ...(needsChmod ? [sh`chmod ${chmodOperand(mode)} ${folders.toReversed()}`] : []),
-    ...markNew(folders, wanted),
+    ...markNew(file.platform, folders, wanted),
   ];
 }

@@ -15,7 +15,15 @@ export * from './options.ts';
 export * from './paths.ts';
 export * from './read.ts';
 export * from './scratch.ts';
-export { labelParts } from './selinux.ts';
+export {
+  copyLabel,
+  keepLabel,
+  labelLikeParent,
+  labelNew,
+  labelOptions,
+  labelParts,
+  orDefaultLabel,
+} from './selinux.ts';
 export * from './status.ts';
 export * from './tree.ts';
 export * from './tree-attributes.ts';

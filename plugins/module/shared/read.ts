@@ -13,7 +13,7 @@ import { type ChecksumAlgorithm, checksumOf, execChecksum, parseChecksum } from 
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand } from './paths.ts';
 import { LARGEST_AHEAD, readMany } from './read-many.ts';
-import { describeLabel, labelParts } from './selinux.ts';
+import { describeLabel } from './selinux.ts';
 import { type FileStatus, parseStatus, statFormat } from './status.ts';
 
 export interface ReadOptions {
@@ -59,8 +59,8 @@ export interface HostFile extends WantedIds {
   readonly checksum?: string;
   /** From lsattr, when `attributes` are wanted. */
   readonly flags?: string;
-  /** Only where SELinux is on. */
-  readonly label?: string;
+  /** When a label is wanted: whether the file system gives one to all of its files, and the policy's for this path. */
+  readonly hasFixedLabel?: boolean;
   readonly defaultLabel?: string;
   /** What each of the `extras` printed, without its last newline. */
   readonly extras: readonly string[];
@@ -153,7 +153,7 @@ function describeScript(platform: Platform, path: string, options: ReadOptions, 
     ? [finding, sh`{ printf S; stat ${statFormat(platform)} "$p" || exit; printf '\0'; ${own} }`]
     : [sh`${own} ${finding}`];
   if (attributes) {
-    parts.push(describeLabel(attributes));
+    parts.push(...describeLabel(platform, attributes));
     if (attributes.attributes !== undefined) parts.push(sh`{ printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
   }
   const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
@@ -208,8 +208,8 @@ function parseReply(reply: Buffer, platform: Platform, asked: string, options: R
     content,
     checksum: content && options.checksum ? checksumOf(content, options.checksum) : field('H', parseChecksum),
     flags: field('A', (line) => (line.split(' ')[0] ?? '').replaceAll('-', '')),
-    label: field('X', (text) => (labelParts(text).length > 0 ? text : undefined)),
-    defaultLabel: fields.get('D'),
+    hasFixedLabel: fields.has('F'),
+    defaultLabel: field('D', (line) => line.trimEnd()),
     extras: options.extras?.map((_, i) => fields.get(String(i))?.replace(/\n$/, '') ?? '') ?? [],
   };
 }

@@ -1,5 +1,6 @@
 import { ModuleFailure, type PlainObject, type Platform } from 'fettle/plugin';
 import { formatMode, PERMISSION_BITS } from './mode.ts';
+import { labelParts } from './selinux.ts';
 
 export type FileType = 'file' | 'directory' | 'link' | 'fifo' | 'socket' | 'block' | 'character';
 
@@ -24,23 +25,29 @@ export interface FileStatus {
   readonly blockSize: number;
   /** A device file's number. */
   readonly deviceType: number;
+  /** Only where SELinux is on. */
+  readonly label?: string;
 }
 
 // Fields end in a slash, which no user's name holds. Shell code relies on the order of the first six.
+// The SELinux label follows them and ends in a bar, since the name of a level may hold a slash.
 const FORMATS: Record<Platform['tools'], string> = {
   gnu: '-c%s/%f/%u/%U/%g/%G/%h/%i/%d/%.9X/%.9Y/%.9Z/%b/%o/%t/%T/',
   busybox: '-c%s/%f/%u/%U/%g/%G/%h/%i/%d/%X %x/%Y %y/%Z %z/%b/%o/%t/%T/',
   bsd: '-f%z/%Xp/%u/%Su/%g/%Sg/%l/%i/%d/%.9Fa/%.9Fm/%.9Fc/%b/%k/%XHr/%XLr/',
 };
-export const STATUS_FIELDS = 16;
+const STATUS_FIELDS = 16;
+
+/** Matches one status. */
+export const STATUS_PATTERN = `(?:[^/]*/){${STATUS_FIELDS}}[^|]*\\|`;
 
 /** The argument that makes the host's `stat` print what `parseStatus` reads. */
-export const statFormat = ({ tools }: Platform): string => FORMATS[tools];
+export const statFormat = ({ tools, selinux }: Platform): string => `${FORMATS[tools]}${selinux ? '%C' : ''}|`;
 
 /** For many files: each status is followed by the path and two slashes. Looking up names would take most of the time. */
-export function listFormat({ tools }: Platform): string {
-  const format = FORMATS[tools];
-  return tools === 'bsd' ? `${format}%N//` : `${format.replace('%U', '%u').replace('%G', '%g')}%n//`;
+export function listFormat(platform: Platform): string {
+  const format = statFormat(platform);
+  return platform.tools === 'bsd' ? `${format}%N//` : `${format.replace('%U', '%u').replace('%G', '%g')}%n//`;
 }
 
 const TYPES: Record<number, FileType> = {
@@ -62,6 +69,7 @@ export function parseStatus(line: string): FileStatus {
   if (!type || fields.length <= STATUS_FIELDS || !/^\d+\/-?\d+$/.test(`${field(7)}/${field(8)}`)) {
     throw new ModuleFailure(`the host's stat gave an answer that fettle cannot read: ${line.slice(0, 200)}`);
   }
+  const [label = ''] = fields.slice(STATUS_FIELDS).join('/').split('|', 1);
   return {
     type,
     mode: hex(1) & PERMISSION_BITS,
@@ -79,6 +87,7 @@ export function parseStatus(line: string): FileStatus {
     blocks: Number(field(12)),
     blockSize: Number(field(13)),
     deviceType: (hex(14) << 8) | (hex(15) & 0xff) | ((hex(15) & ~0xff) << 12),
+    ...(label && labelParts(label).length > 0 && { label }),
   };
 }
 
@@ -97,8 +106,8 @@ export function stateOf(status: FileStatus | null): 'absent' | 'link' | 'directo
 }
 
 /** The fields that Ansible adds to every result which names a `path` or `dest` that exists. */
-export function describeStatus(status: FileStatus | null, secontext?: string): PlainObject {
+export function describeStatus(status: FileStatus | null): PlainObject {
   if (!status) return {};
-  const { uid, gid, size, owner = String(uid), group = String(gid) } = status;
+  const { uid, gid, size, label: secontext, owner = String(uid), group = String(gid) } = status;
   return { uid, gid, owner, group, mode: formatMode(status.mode), state: stateOf(status), size, secontext };
 }

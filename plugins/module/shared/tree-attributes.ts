@@ -2,8 +2,9 @@ import { joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { lookUpIds } from './accounts.ts';
 import { type Attributed, attributeChanges } from './attributes.ts';
 import type { FileAttributes } from './options.ts';
+import { operand } from './paths.ts';
 import { readFile } from './read.ts';
-import { NO_SELINUX, wantsLabel } from './selinux.ts';
+import { hasFixedLabel, wantsDefaultLabel, wantsLabel } from './selinux.ts';
 import type { FileStatus } from './status.ts';
 import { inBatches } from './tree.ts';
 
@@ -14,7 +15,7 @@ export interface Placed {
 
 /** What comparing any number of files with the wanted attributes needs, read once. */
 export interface Accounts extends Attributed {
-  /** Flags or SELinux labels are wanted, which a listing does not show. */
+  /** Flags or the policy's default labels are wanted, which a listing does not show. */
   readonly needsEachFile: boolean;
 }
 
@@ -23,11 +24,8 @@ export const wantsAttributes = (wanted: FileAttributes): boolean =>
 
 export async function readAccounts(host: ReadOnlyHost, wanted: FileAttributes): Promise<Accounts> {
   const platform = await host.platform();
-  const [ids, selinux] = await Promise.all([
-    lookUpIds(host, wanted),
-    wantsLabel(wanted) ? host.probe(NO_SELINUX) : undefined,
-  ]);
-  return { platform, ...ids, needsEachFile: wanted.attributes !== undefined || selinux?.rc === 1 };
+  const needsEachFile = wanted.attributes !== undefined || (platform.selinux && wantsDefaultLabel(wanted));
+  return { platform, ...(await lookUpIds(host, wanted)), needsEachFile };
 }
 
 /** A command, and one path to run it on. */
@@ -36,7 +34,19 @@ export interface PathCommand {
   readonly path: string;
 }
 
-/** The commands that give the files their attributes. It asks the host only if `needsEachFile`. */
+/** The devices, among those with a label to change, whose files all have the label of the mount. */
+async function fixedDevices(host: ReadOnlyHost, files: readonly Placed[], accounts: Accounts, wanted: FileAttributes) {
+  if (!accounts.platform.selinux || accounts.needsEachFile) return [];
+  const differs = ({ status }: Placed) =>
+    attributeChanges(accounts, status, wanted).some(({ name }) => name === 'secontext');
+  const samples = new Map(files.filter(differs).map(({ path, status }) => [status.device, path]));
+  const replies = await Promise.all(
+    Array.from(samples.values(), (path) => host.probe(sh`${hasFixedLabel} ${operand(path)}`)),
+  );
+  return [...samples.keys()].filter((_, i) => replies[i]?.rc === 0);
+}
+
+/** The commands that give the files their attributes. It asks the host only if `needsEachFile` or a label differs. */
 export async function attributeCommands(
   host: ReadOnlyHost,
   files: readonly Placed[],
@@ -46,12 +56,11 @@ export async function attributeCommands(
   const details = accounts.needsEachFile
     ? await Promise.all(files.map(({ path }) => readFile(host, path, { attributes: wanted })))
     : [];
-  return files.flatMap(({ path, status }, i) =>
-    attributeChanges(details[i] ?? accounts, details[i]?.status ?? status, wanted).map(({ command }) => ({
-      command,
-      path,
-    })),
-  );
+  const fixed = await fixedDevices(host, files, accounts, wanted);
+  return files.flatMap(({ path, status }, i) => {
+    const known = details[i] ?? { ...accounts, hasFixedLabel: fixed.includes(status.device) };
+    return attributeChanges(known, details[i]?.status ?? status, wanted).map(({ command }) => ({ command, path }));
+  });
 }
 
 /** chown clears setuid bits, so it comes before chmod; and an immutable file accepts no other change. */

@@ -2,7 +2,7 @@ import { bytesToText, joinScripts, type ReadOnlyHost, type Script, StepFailed, s
 import { type ChecksumAlgorithm, execChecksum } from './checksum.ts';
 import { notUnderstood } from './not-understood.ts';
 import { absolute, joinPath, operand } from './paths.ts';
-import { type FileStatus, listFormat, parseStatus, STATUS_FIELDS } from './status.ts';
+import { type FileStatus, listFormat, parseStatus, STATUS_PATTERN } from './status.ts';
 
 // Many files at once. A status from here has the ids of the owner and group, but not their names.
 
@@ -53,7 +53,7 @@ cd -P ${absolute(root, platform)} && exec find ${options.follow ? '-L' : []} . -
   return { entries, errors };
 }
 
-const RECORD = new RegExp(`((?:[^/]*/){${STATUS_FIELDS}})(.*?)//\\n`, 'gsy');
+const RECORD = new RegExp(`(${STATUS_PATTERN})(.*?)//\\n`, 'gsy');
 
 function parseListing(output: Buffer): Map<string, FileStatus> {
   const text = bytesToText(output);

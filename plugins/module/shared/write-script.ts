@@ -16,14 +16,15 @@ import { accountName, STATUS_MARK } from './attributes.ts';
 import { execChecksum } from './checksum.ts';
 import { chmodOperand } from './mode.ts';
 import { absolute, expandWord, joinPath, nameOf, parentOf } from './paths.ts';
-import { NO_SELINUX } from './selinux.ts';
+import { keepLabel, labelLikeParent } from './selinux.ts';
 import { type FileStatus, statFormat } from './status.ts';
+import type { Labelling } from './write-label.ts';
 
 /** Everything about replacing one file, decided. */
 export interface Replacement {
   readonly platform: Platform;
   readonly path: string;
-  /** The regular file being replaced, whose owner, ACL and label carry over. */
+  /** The regular file being replaced, whose owner and ACL carry over. */
   readonly old?: FileStatus;
   /** One command, which prints the new content. It may run in any folder. */
   readonly producer: Script;
@@ -31,6 +32,7 @@ export interface Replacement {
   readonly mode: number;
   readonly owner?: string;
   readonly group?: string;
+  readonly labelling: Labelling;
   readonly validate?: string;
   readonly backup?: boolean;
   readonly unsafeWrites?: boolean;
@@ -60,12 +62,11 @@ const openPublic = shellFunction(
 h=/proc/self/fd/3; [ -f "$h" ] || h=$t`,
 );
 
-/** `private NAME`. A umask would not do: a default ACL overrides it. Working inside pins the folder against a swap. */
-const openPrivate = shellFunction(
-  'write_private',
-  sh`mkdir -m 700 "$w" && cd "$w" && [ -O . ] || exit 1
-t=./$1 h=./$1; set -C; exec 3>"$t" || exit 1; set +C`,
-);
+/** A umask would not do: a default ACL overrides it. Working inside pins the folder against a swap. */
+const enterPrivate = shellFunction('write_enter', sh`mkdir -m 700 "$w" && cd "$w" && [ -O . ] || exit 1`);
+
+/** `private NAME` */
+const openPrivate = shellFunction('write_private', sh`t=./$1 h=./$1; set -C; exec 3>"$t" || exit 1; set +C`);
 
 const copyWhole = sh`{ cp -p "$d" "$h" && chmod u+w "$h" && : >"$h"; }`;
 
@@ -73,8 +74,7 @@ const copyWhole = sh`{ cp -p "$d" "$h" && chmod u+w "$h" && : >"$h"; }`;
 function inherit({ tools }: Platform): Script {
   if (tools === 'bsd') return sh`[ ! -r "$d" ] || ${copyWhole} || exit 1`;
   if (tools === 'busybox') {
-    return sh`if command -v getfacl >/dev/null; then getfacl -cp "$d" | setfacl --set-file=- "$h"; fi 2>/dev/null
-${NO_SELINUX} || chcon "$(stat -c %C "$d")" "$h" 2>/dev/null`;
+    return sh`if command -v getfacl >/dev/null; then getfacl -cp "$d" | setfacl --set-file=- "$h"; fi 2>/dev/null`;
   }
   return sh`[ ! -r "$d" ] ||
 cp --attributes-only --preserve=all --no-preserve=timestamps "$d" "$h" 2>/dev/null || ${copyWhole} || exit 1`;
@@ -139,7 +139,8 @@ printf '\n%s%s%s' ${STATUS_MARK} "$s" "\${made##*/}"`,
 );
 
 const rename = sh`{ [ ! -d "$d" ] || { echo "$d is a directory" >&2; exit 1; }; } && mv -f "$t" "$d"`;
-const defaultLabel = sh`${NO_SELINUX} || restorecon -F "$d" 2>/dev/null`;
+
+const orExit = (script: Script) => sh`${script} || exit 1`;
 
 export const scratchName = (): string => `.fettle-${randomBytes(8).toString('hex')}`;
 
@@ -147,12 +148,16 @@ const isPublic = (mode: number) => (mode & 0o044) === 0o044;
 
 /** One step that leaves the destination wholly old or wholly new, and nothing else behind. */
 export function replaceScript(job: Replacement): Script {
-  const { platform, old, validate, unsafeWrites, expected } = job;
+  const { platform, old, labelling, validate, unsafeWrites, expected } = job;
   const path = absolute(job.path, platform);
   const folder = parentOf(path);
-  const isOpen = isPublic(job.mode) && (!old || isPublic(old.mode)) && validate === undefined && !unsafeWrites;
-  // Some validators go by the extension.
-  const candidate = `new${posix.extname(path).replace(/^(?!\.\w{1,20}$).*/s, '')}`;
+  // Where SELinux is on, even a file that anyone may read is kept out of sight until it has its label.
+  const isOpen =
+    isPublic(job.mode) && (!old || isPublic(old.mode)) && validate === undefined && !unsafeWrites && !platform.selinux;
+  // The kernel's label goes by the name, and some validators go by the extension.
+  const candidate = labelling.isByKernel
+    ? nameOf(path)
+    : `new${posix.extname(path).replace(/^(?!\.\w{1,20}$).*/s, '')}`;
   const scratch = scratchName();
   const [owner, group] = (['owner', 'group'] as const).map((kind) =>
     job[kind] === undefined ? '' : accountName(kind, job[kind]),
@@ -161,24 +166,29 @@ export function replaceScript(job: Replacement): Script {
   const parts = [
     sh`${begin} ${path} ${joinPath(folder, scratch)}`,
     unsafeWrites && sh`[ -w ${folder} ] || w=\${TMPDIR:-/tmp}/${scratch}`,
-    isOpen ? sh`${openPublic}` : sh`${openPrivate} ${candidate}`,
+    isOpen ? sh`${openPublic}` : sh`${enterPrivate}`,
+    ...(labelling.isByKernel ? labelLikeParent(platform, ['.']) : []),
+    !isOpen && sh`${openPrivate} ${candidate}`,
     old && inherit(platform),
+    // No cp is trusted with the label: GNU's can succeed without setting it.
+    ...labelling.apply(sh`"$h"`, sh`"$d"`).map(orExit),
     sh`${job.producer} >&3 || exit 1`,
     sh`${settle} ${statFormat(platform)} ${job.size ?? ''} ${chmodOperand(job.mode)} ${owner ?? ''} ${group ?? ''} ${old ? `${old.uid}:${old.gid}` : ''}`,
     sh`exec 3>&-`,
     validate !== undefined && validation(validate, platform, joinPath(folder, scratch), candidate),
     job.backup && old && sh`${backup} ${`${path}.${randomInt(1000, 4_000_000)}`}`,
+    ...(job.backup ? keepLabel(old?.label, [sh`"$b"`]).map(orExit) : []),
     expected !== undefined && sh`[ ! -w ${folder} ] || ${lockScript}; ${unchanged} ${expected ?? ''}`,
     unsafeWrites ? sh`${rename} 2>/dev/null || ${overwrite(job)} || exit 1` : sh`${rename} || exit 1`,
-    !old && defaultLabel,
     sh`${finish} ${isOpen ? 'y' : ''}`,
   ];
   return joinScripts(parts.filter((part) => typeof part === 'object'));
 }
 
 /** Not atomic. The attributes come first, so that the new content is never more open than asked. */
-function overwrite({ platform, old, mode, owner, group }: Replacement): Script {
+function overwrite({ platform, old, mode, owner, group, labelling }: Replacement): Script {
   const steps = [
+    ...labelling.apply(sh`"$d"`, sh`"$d"`),
     owner !== undefined && owner !== old?.owner && sh`chown ${owner} "$d"`,
     group !== undefined && group !== old?.group && sh`chgrp ${group} "$d"`,
     mode !== old?.mode && sh`chmod ${chmodOperand(mode)} "$d"`,

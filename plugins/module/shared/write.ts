@@ -14,13 +14,14 @@ import {
   textToBytes,
   type Value,
 } from 'fettle/plugin';
-import { markNew, planAttributes, reportedStatus, unknownAccount } from './attributes.ts';
+import { flagNew, planAttributes, reportedStatus, unknownAccount } from './attributes.ts';
 import { checksumOf } from './checksum.ts';
 import { resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand, parentOf } from './paths.ts';
 import { type HostFile, textOf } from './read.ts';
-import { describeStatus, parseStatus, STATUS_FIELDS } from './status.ts';
+import { describeStatus, parseStatus, STATUS_PATTERN } from './status.ts';
+import { type LabelOptions, planLabel } from './write-label.ts';
 import { checkValidator, REFUSED_RC, replaceScript } from './write-script.ts';
 
 /** Content that is not in memory. Without a `checksum` it counts as different. */
@@ -36,7 +37,7 @@ export interface StreamedContent {
 
 export type Content = string | Uint8Array | StreamedContent;
 
-export interface WriteOptions extends FileAttributes {
+export interface WriteOptions extends FileAttributes, LabelOptions {
   readonly validate?: string;
   /** The message when `validate` refuses. By default it holds the command's exit code and errors. */
   readonly refusal?: string;
@@ -62,7 +63,7 @@ export function planWrite(file: HostFile, content: Content, options: WriteOption
   return {
     steps: [source.input ? step.withInput(source.input) : step],
     after: { ...file, content: bytes },
-    result: describeStatus(file.status, file.label),
+    result: describeStatus(file.status),
     diff: bytes && contentDiff(file, bytesToText(bytes)),
     finish: (replies) => written(file, mode, replies),
     explain: (failure) => refusal(failure, options) ?? unknownAccount(failure, options),
@@ -100,6 +101,7 @@ function writeStep(file: HostFile, source: StreamedContent, mode: number, option
     producer: source.producer ? sh`(cd ${platform.cwd} 2>/dev/null; ${source.producer})` : sh`${printInput}`,
     size: source.size,
     mode,
+    labelling: planLabel(file, options),
     validate,
     unsafeWrites: options.unsafe_writes,
     expected: options.overwrite ? undefined : status ? currentChecksum(file) : null,
@@ -108,7 +110,7 @@ function writeStep(file: HostFile, source: StreamedContent, mode: number, option
   const prepare = options.createParents ? sh`mkdir -p ${folder} || exit 1` : sh`{ echo ${missing} >&2; exit 1; }`;
   const unlock =
     status && options.attributes?.startsWith('-') ? [sh`chattr ${options.attributes} ${operand(path)} || exit 1`] : [];
-  const marks = markNew([joinPath(platform.cwd, path)], options).map((mark) => sh`${mark} || exit 1`);
+  const marks = flagNew([joinPath(platform.cwd, path)], options).map((mark) => sh`${mark} || exit 1`);
   return joinScripts([sh`[ -d ${folder} ] || ${prepare}`, ...unlock, replace, ...marks]);
 }
 
@@ -124,10 +126,10 @@ function checkReplaceable({ status, link, ancestor, path }: HostFile): void {
 
 function written(file: HostFile, mode: number, replies: readonly Reply[]): ModuleResult {
   const report = reportedStatus(replies);
-  const backup = report.split('/')[STATUS_FIELDS];
+  const backup = report.replace(new RegExp(STATUS_PATTERN), '');
   const folder = file.realPath.slice(0, file.realPath.lastIndexOf('/') + 1);
   return {
-    ...describeStatus({ ...parseStatus(report), mode }, file.label),
+    ...describeStatus({ ...parseStatus(report), mode }),
     backup_file: backup ? folder + backup : undefined,
   };
 }

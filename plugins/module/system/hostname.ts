@@ -105,7 +105,7 @@ function store(file: HostFile, { variable }: Strategy, name: string): readonly S
   const sets = (line: string) => line.trimStart().startsWith(`${variable}=`);
   const text = variable ? putLine(textOf(file), sets, `${variable}=${value}`) : `${name}\n`;
   // In a container the file is a mount point, which can only be overwritten.
-  return planWrite(file, text, { unsafe_writes: true, createParents: true }).steps;
+  return planWrite(file, text, { unsafe_writes: true, createParents: true, labelFrom: 'folder' }).steps;
 }
 
 function factsOf(survey: Survey, name: string) {

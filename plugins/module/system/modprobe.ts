@@ -116,7 +116,9 @@ function decide(current: State, { name, state, params }: Args): Plan<State> {
   return {
     steps: [
       ...(current.isLoaded === wanted ? [] : [sh`${needing('modprobe')}; ${command}`]),
-      ...current.edits.flatMap(({ file, text }) => planWrite(file, text, { createParents: true }).steps),
+      ...current.edits.flatMap(
+        ({ file, text }) => planWrite(file, text, { createParents: true, labelFrom: 'folder' }).steps,
+      ),
     ],
     after: { isLoaded: wanted, edits: [] },
     result,

@@ -178,7 +178,8 @@ function decide(current: State, args: Args): Plan<State> {
   const { fstab } = current;
   const { path, src, fstype, state, backup } = args;
   const text = editFstab(textOf(fstab), args);
-  const write = text === textOf(fstab) ? undefined : planWrite(fstab, text, { backup, createParents: true });
+  const write =
+    text === textOf(fstab) ? undefined : planWrite(fstab, text, { backup, createParents: true, labelFrom: 'folder' });
   const live = liveSteps(current, args, write !== undefined);
   const tidy = write && state === 'absent' ? [sh`[ ! -d ${operand(path)} ] || rmdir ${operand(path)}`] : [];
   const { opts, dump, passno } = entryOf(args);

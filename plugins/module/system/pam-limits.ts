@@ -61,7 +61,7 @@ function decide(file: HostFile, args: Args): Plan<HostFile> {
   const comment = args.comment || /#(.*)/.exec(old ?? '')?.[1];
   const line = [...key, args.value, ...(comment ? [`#${comment}`] : [])].join('\t');
   const text = putLine(textOf(file), matches, line);
-  const plan = planWrite(file, text, { backup: args.backup });
+  const plan = planWrite(file, text, { backup: args.backup, labelFrom: 'folder' });
   return {
     ...plan,
     result: { msg: `${line}\n` },

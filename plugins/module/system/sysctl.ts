@@ -92,7 +92,7 @@ ${aboutKey}
 function decide(current: State, args: Args): Plan<State> {
   const { file, live } = current;
   const text = edit(textOf(file), args);
-  const write = text === textOf(file) ? undefined : planWrite(file, text);
+  const write = text === textOf(file) ? undefined : planWrite(file, text, { labelFrom: 'real-path' });
   const value = wantedValue(args);
   const isOff = live === null ? !args.ignoreerrors : live !== undefined && words(live).join() !== words(value).join();
   const isLinux = file.platform.kernel === 'Linux';

@@ -79,7 +79,7 @@ const executing = (command: Script, step = command): Change => ({ steps: [step],
 
 function recordChange(record: HostFile, name: string): Change {
   const message = `Added 1 line and deleted ${linesWithEnds(textOf(record)).length} line(s) on ${record.path}`;
-  return { steps: planWrite(record, `${name}\n`).steps, message };
+  return { steps: planWrite(record, `${name}\n`, { labelFrom: 'folder' }).steps, message };
 }
 
 function zoneChanges({ survey, record }: State, name: string, isInUse: boolean): Change[] {

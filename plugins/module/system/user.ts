@@ -87,7 +87,7 @@ function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
     ...passwordSteps(state, args),
     ...ageingSteps(state, args),
     ...homeSteps(state, args),
-    ...(needsKey ? [generateKey(loadAccount(args), args)] : []),
+    ...(needsKey ? [generateKey(loadAccount(args), args, state.platform)] : []),
   ];
   const result = {
     name,

@@ -46,7 +46,9 @@ function removal({ sources: { members, present, dest }, file }: Found): Script[]
 
 function decide(found: Found, args: Args): Plan<Found> {
   const { sources, file, content } = found;
-  const plan = content ? planWrite(file, content, { ...args, overwrite: true }) : planAttributes(file, args);
+  const plan = content
+    ? planWrite(file, content, { ...args, overwrite: true, labelFrom: 'folder' })
+    : planAttributes(file, args);
   return {
     steps: [...plan.steps, ...(args.remove && content ? removal(found) : [])],
     after: found,

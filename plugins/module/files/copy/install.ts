@@ -15,6 +15,7 @@ import {
   type HostFile,
   hasContent,
   joinPath,
+  labelOptions,
   makeFolders,
   missingFolders,
   planWrite,
@@ -23,6 +24,7 @@ import {
   SMALL_FILE,
   type StreamedContent,
   unchangedDiff,
+  type WriteOptions,
 } from '../../shared/index.ts';
 import type { InstallArgs } from './options.ts';
 import type { Source } from './source.ts';
@@ -63,11 +65,26 @@ export async function readDestination(
   return file;
 }
 
+export const folderAttributes = (args: InstallArgs): FileAttributes => ({
+  ...labelOptions(args),
+  owner: args.owner,
+  group: args.group,
+  mode: args.directory_mode,
+});
+
+/** As in Ansible, a copy that takes the place of a link gets neither the link's SELinux label nor the default. */
+export const overLink = ({ status }: HostFile): WriteOptions =>
+  status?.type === 'link' ? { dropsLabel: true, labelFrom: 'folder' } : {};
+
 /** Writes the file, after the directories that a `dest` which ends in a slash asks for. */
-export function planInstall(file: HostFile, content: StreamedContent, args: InstallArgs): Plan<HostFile> {
-  const plan = planWrite(file, content, { ...args, overwrite: args.force, refusal: REFUSAL });
+export function planInstall(
+  file: HostFile,
+  content: StreamedContent,
+  args: InstallArgs & WriteOptions,
+): Plan<HostFile> {
+  const plan = planWrite(file, content, { ...args, ...overLink(file), overwrite: args.force, refusal: REFUSAL });
   if (!args.dest.endsWith('/') || file.link) return plan;
-  const attributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
+  const attributes = folderAttributes(args);
   return {
     ...plan,
     steps: [...asOneStep(makeFolders(file, missingFolders(file, args.dest), attributes)), ...plan.steps],

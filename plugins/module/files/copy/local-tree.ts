@@ -2,8 +2,8 @@ import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { bytesToText, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
-import { type FileAttributes, joinPath, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
-import { install, withModeOf } from './install.ts';
+import { type FileAttributes, joinPath, labelOptions, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
+import { folderAttributes, install, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
 import { explainAccess, onDisk, sourceOfFile, statLocal } from './source.ts';
 import { tarStream } from './tar-stream.ts';
@@ -93,15 +93,16 @@ export async function copyLocalTree(
   const single = another ? undefined : first;
   if (single && items.length === 1) return copyOnlyFile(single, joinPath(args.dest, ''), args, context);
   const filled = foldersWithFiles(items);
-  const folderAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
   const source: TreeSource = {
     items: items.filter((item) => item !== single),
     program: 'tar',
     setsModes: true,
+    label: labelOptions(args),
+    labelFrom: 'path',
     attributesOf(item, isThere): FileAttributes {
       if (item.type === 'file') return withModeOf(args, item.mode);
       // Ansible mends a directory that exists only if it copies no file into it.
-      return isThere && filled.has(item.name) ? {} : folderAttributes;
+      return isThere && filled.has(item.name) ? {} : folderAttributes(args);
     },
     fill(files, { tools }) {
       const archive = tarStream(files.map(({ item, place, mode }) => tarMember(item, place, mode)));

@@ -21,6 +21,7 @@ import {
   type HostFile,
   inBatches,
   joinPath,
+  labelOptions,
   listTree,
   nameOf,
   parentOf,
@@ -70,7 +71,12 @@ function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Ar
     throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
   if (args.checksum) checkChecksum(checksum, args.checksum);
   if (file.status && !args.force) return { steps: [], result: alreadyThere(src, file) };
-  const plan = planInstall(file, { ...contentAt(src), checksum }, withModeOf(args, status.mode));
+  // As in Ansible, a file that is replaced from the host gets the default SELinux label.
+  const plan = planInstall(
+    file,
+    { ...contentAt(src), checksum },
+    { ...withModeOf(args, status.mode), dropsLabel: true },
+  );
   return {
     ...plan,
     diff: undefined,
@@ -78,7 +84,19 @@ function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Ar
   };
 }
 
-async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow: boolean): Promise<Item[]> {
+/** Whether the file system stores an SELinux label for each file. One that stands for a whole mount is not copied. */
+async function storesLabels(host: ReadOnlyHost, path: string): Promise<boolean> {
+  const { selinux } = await host.platform();
+  return selinux && (await host.query(sh`exec findmnt -n -o OPTIONS -T ${path}`)).split(/[,\n]/).includes('seclabel');
+}
+
+async function listItems(
+  host: ReadOnlyHost,
+  src: string,
+  prefix: string,
+  follow: boolean,
+  keepsLabels: boolean,
+): Promise<Item[]> {
   const tree = await listTree(host, src, { follow, dereference: follow });
   if (!tree || tree.errors) throw new ModuleFailure(`cannot read all of ${src}: ${tree?.errors ?? 'it is gone'}`);
   const platform = await host.platform();
@@ -92,14 +110,14 @@ async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow
     Promise.all(ofType('link').map(async ({ path }) => [path, (await readFile(host, path)).link?.target] as const)),
   ]);
   const targets = new Map(links);
-  const itemOf = ({ name: inner, path, status: { type, mode, size } }: TreeEntry): Item => {
-    const name = joinPath(prefix, inner);
-    if (type === 'directory') return { type, name, mode };
-    if (type === 'link') return { type, name, target: targets.get(path) ?? '' };
+  const itemOf = ({ name: inner, path, status: { type, mode, size, label } }: TreeEntry): Item => {
+    const named = { name: joinPath(prefix, inner), sourceLabel: keepsLabels ? label : undefined };
+    if (type === 'directory') return { type, ...named, mode };
+    if (type === 'link') return { type, ...named, target: targets.get(path) ?? '' };
     if (type !== 'file') throw new ModuleFailure(`${path} is not a regular file`);
     return {
       type,
-      name,
+      ...named,
       path: absolute(path, platform),
       size,
       mode,
@@ -110,20 +128,29 @@ async function listItems(host: ReadOnlyHost, src: string, prefix: string, follow
   return tree.entries.map(itemOf);
 }
 
-/** As in Ansible, what is copied keeps its mode; `mode` is for the top directory alone, and `owner` for all that is under it. */
-async function copyFolder(src: string, { mode }: FileStatus, args: Args, context: TaskContext): Promise<ModuleResult> {
+/** As in Ansible, what is copied keeps its mode and SELinux label; `mode` is for the top directory alone, and `owner` for all that is under it. */
+async function copyFolder(
+  src: string,
+  { mode, label }: FileStatus,
+  args: Args,
+  context: TaskContext,
+): Promise<ModuleResult> {
   const { host } = context;
   const prefix = /(\/|(^|\/)\.\.?)$/.test(src) ? '' : nameOf(src);
   const copy = joinPath(args.dest, prefix);
+  const sourceLabel = (await storesLabels(host, src)) ? label : undefined;
   const [items, before, kept] = await Promise.all([
-    listItems(host, src, prefix, args.local_follow === true),
+    listItems(host, src, prefix, args.local_follow === true, sourceLabel !== undefined),
     readFile(host, args.dest),
     args.force ? undefined : readFile(host, copy),
   ]);
   if (kept?.status) return alreadyThere(src, kept);
   const owners = { owner: args.owner, group: args.group };
   const source: TreeSource = {
-    items: prefix ? [{ type: 'directory', name: prefix, mode }, ...items] : items,
+    items: prefix ? [{ type: 'directory', name: prefix, mode, sourceLabel }, ...items] : items,
+    rootLabel: prefix ? undefined : sourceLabel,
+    label: labelOptions({}),
+    labelFrom: 'folder',
     program: 'cp',
     setsModes: false,
     attributesOf: (item, isThere) => (isThere ? {} : { ...owners, mode: item.mode }),

@@ -7,6 +7,7 @@ import {
   type FileStatus,
   groupBy,
   inBatches,
+  labelLikeParent,
   nameOf,
   operand,
   ownership,
@@ -15,6 +16,7 @@ import {
   runGrouped,
   scratchName,
 } from '../../shared/index.ts';
+import { labelStaged } from './staged-labels.ts';
 
 // Many files are written at once, and each still appears whole or not at all: they are made in a private folder
 // inside the directory that they are for, and then renamed. A new directory is renamed with all that it holds.
@@ -28,16 +30,23 @@ export interface NewEntry<Item> {
   readonly mode?: number;
   /** The file that it replaces. */
   readonly old?: FileStatus;
+  /** The SELinux label that it takes from its source. */
+  readonly sourceLabel?: string;
 }
 
 export interface Staged<Item> extends NewEntry<Item> {
   /** Where it is made, relative to the root. */
   readonly place: string;
+  /** The private folder that the place is in. */
+  readonly stage: string;
 }
 
 /** Writes the files' content at their places. */
 export interface Filler<Item> {
   readonly setsModes: boolean;
+  /** The parts of the SELinux label that everything gets, and where a new file's other parts come from. */
+  readonly label: FileAttributes;
+  readonly labelFrom: 'path' | 'folder';
   fill(files: readonly Staged<Item>[], platform: Platform): Script;
 }
 
@@ -58,13 +67,17 @@ export function stagedCopy<Item>(
   const readOnly = stages
     .flatMap(({ held }) => held)
     .filter(({ isFolder, mode = 0o700 }) => isFolder && platform.uid !== 0 && !(mode & 0o200));
+  const byStage = platform.selinux ? [...groupBy(staged, ({ stage }) => stage).values()] : [];
+  const labels = byStage.flatMap((group) => labelStaged(root, group, filler, platform));
   const [step = sh``] = asOneStep([
     sh`cd -P ${root}`,
     sh`clean() { ${joinScripts(removals, '; ')}; }; trap clean EXIT`,
     ...forEach(stages, (batch) => sh`mkdir -m 700 ${batch}`),
+    ...inBatches(stages.map(({ place }) => place)).flatMap((batch) => labelLikeParent(platform, batch)),
     ...forEach(folders, (batch) => sh`mkdir ${batch}`),
     ...stages.flatMap(({ place, held }) => inherit(held, place, platform)),
     sh`{ ${filling}; }`,
+    ...labels,
     ...runGrouped(staged.flatMap((entry) => finishingCommands(entry, filler.setsModes, owners, platform))),
     ...forEach(readOnly, (batch) => sh`chmod u+w ${batch}`),
     ...stages.flatMap(({ parent, held }) => forEach(held, (batch) => sh`mv -f ${batch} ${`./${parent}/`}`)),
@@ -81,19 +94,21 @@ function forEach(entries: readonly { place: string }[], command: (places: string
 function layOut<Item>(entries: readonly NewEntry<Item>[]) {
   const scratch = scratchName();
   const stageOf = (parent: string) => posix.join(parent, scratch);
-  const newFolders = new Map<string, string>();
+  const newFolders = new Map<string, Staged<Item>>();
   const staged = entries.map((entry) => {
     const parent = parentOf(entry.name);
-    const place = `${newFolders.get(parent) ?? stageOf(parent)}/${nameOf(entry.name)}`;
-    if (entry.isFolder) newFolders.set(entry.name, place);
-    return { ...entry, place };
+    const folder = newFolders.get(parent);
+    const stage = folder?.stage ?? stageOf(parent);
+    const placed = { ...entry, stage, place: `${folder?.place ?? stage}/${nameOf(entry.name)}` };
+    if (entry.isFolder) newFolders.set(entry.name, placed);
+    return placed;
   });
   const topmost = staged.filter(({ name }) => !newFolders.has(parentOf(name)));
   const byParent = groupBy(topmost, ({ name }) => parentOf(name));
   return { staged, stages: Array.from(byParent, ([parent, held]) => ({ parent, place: stageOf(parent), held })) };
 }
 
-/** Makes empty files with the owner, ACL and label of those that they replace. */
+/** Makes empty files with the owner and ACL of those that they replace. */
 function inherit(group: readonly Staged<unknown>[], stage: string, { tools, uid }: Platform): Script[] {
   const replaced = tools === 'gnu' ? group.filter(({ old }) => old) : [];
   const readOnly = uid === 0 ? [] : replaced.filter(({ old }) => old && !(old.mode & 0o200));

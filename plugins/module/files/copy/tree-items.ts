@@ -15,6 +15,8 @@ import type { Filler, NewEntry } from './staging.ts';
 interface Named {
   /** Relative to the destination. */
   readonly name: string;
+  /** The SELinux label that a copy may take from it. */
+  readonly sourceLabel?: string;
 }
 
 export interface FileItem extends Named {
@@ -43,6 +45,8 @@ export type Item = FileItem | FolderItem | LinkItem;
 export interface TreeSource extends Filler<Item> {
   /** Each directory comes before what it holds. */
   readonly items: readonly Item[];
+  /** The SELinux label that the destination takes, if it has to be made. */
+  readonly rootLabel?: string;
   /** The program that `fill` needs. */
   readonly program: string;
   /** The attributes to give an item; `isThere` when it needs no copying. */
@@ -77,7 +81,7 @@ export class Sorting {
   ) {}
 
   async sort(force: boolean): Promise<this> {
-    for (const item of this.source.items) {
+    for (const item of this.source.items.map((given) => this.#labelled(given))) {
       const status = this.manifest.statuses.get(item.name);
       if (item.type === 'directory') this.#addFolder(item, status);
       else if (status && !force) continue;
@@ -87,9 +91,18 @@ export class Sorting {
     return this;
   }
 
+  /** As in Ansible, only a new directory, with all that it holds, takes the SELinux labels of its source. */
+  #labelled(item: Item): Item {
+    if (item.sourceLabel === undefined || item.type === 'directory') return item;
+    const { root, statuses } = this.manifest;
+    const parent = parentOf(item.name);
+    const isParentNew = parent === '.' ? !root.status : !statuses.has(parent);
+    return isParentNew ? item : { ...item, sourceLabel: undefined };
+  }
+
   #addFolder(item: FolderItem, status: FileStatus | undefined): void {
     const { root, statuses } = this.manifest;
-    const { name } = item;
+    const { name, sourceLabel } = item;
     const path = joinPath(root.path, name);
     const folder = statuses.get(`${name}/.`);
     if (status && !folder) throw new ModuleFailure(`${path} already exists, and is not a directory`);
@@ -97,19 +110,21 @@ export class Sorting {
     const wanted = this.source.attributesOf(item, folder !== undefined);
     const mode = wanted.mode === undefined ? undefined : newFolderMode(root, wanted.mode);
     if (folder) this.inPlace.push({ path: `${path}/.`, status: folder, wanted });
-    else this.staged.push({ item, name, isFolder: true, mode });
+    else this.staged.push({ item, name, isFolder: true, mode, sourceLabel });
   }
 
   async #addFile(item: FileItem, old: FileStatus | undefined): Promise<void> {
     const { root, checksums } = this.manifest;
-    const { name } = item;
+    const { name, sourceLabel } = item;
     const checksum = old?.type === 'file' && old.size === item.size ? checksums.get(name) : undefined;
     const isThere = checksum !== undefined && checksum === (await item.checksum());
     const wanted = this.source.attributesOf(item, isThere);
     if (old && isThere) this.inPlace.push({ path: joinPath(root.path, name), status: old, wanted });
     else if (!this.#canStage(item, old)) this.singly.push(item);
-    else
-      this.staged.push({ item, name, isFolder: false, mode: modeAfter({ ...root, status: old ?? null }, wanted), old });
+    else {
+      const mode = modeAfter({ ...root, status: old ?? null }, wanted);
+      this.staged.push({ item, name, isFolder: false, mode, old, sourceLabel });
+    }
   }
 
   /** Staging needs a UTF-8 name, and a way to carry the old file's attributes over. */

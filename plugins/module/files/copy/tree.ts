@@ -12,9 +12,11 @@ import {
   asOneStep,
   attributeCommands,
   checksumPaths,
+  copyLabel,
   type HostFile,
   hasContent,
   joinPath,
+  labelNew,
   makeFolders,
   missingFolders,
   operand,
@@ -25,7 +27,7 @@ import {
   runGrouped,
   statPaths,
 } from '../../shared/index.ts';
-import { comparisonWith, REFUSAL } from './install.ts';
+import { comparisonWith, folderAttributes, overLink, REFUSAL } from './install.ts';
 import type { Args } from './options.ts';
 import { stagedCopy } from './staging.ts';
 import { type FileItem, type LinkItem, Sorting, type TreeSource } from './tree-items.ts';
@@ -64,7 +66,7 @@ async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args) {
   return { root, staged: sorted.staged, mending: mending.flat(), singly, links };
 }
 
-function linkCommands({ item, file }: { item: LinkItem; file: HostFile }, args: Args): Script[] {
+function linkCommands({ item, file }: { item: LinkItem; file: HostFile }, source: TreeSource, args: Args): Script[] {
   if (file.link?.target === item.target) return [];
   if (file.status?.type === 'directory')
     throw new ModuleFailure(`refusing to replace the directory ${file.path} with a link`);
@@ -72,6 +74,8 @@ function linkCommands({ item, file }: { item: LinkItem; file: HostFile }, args: 
   return [
     sh`ln -sfn -- ${item.target} ${operand(file.path)}`,
     ...(owners ? [sh`chown -h ${owners} ${operand(file.path)}`] : []),
+    ...copyLabel(item.sourceLabel, [file.path]),
+    ...labelNew(file.platform, [file.path], source.label),
   ];
 }
 
@@ -84,6 +88,10 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
     const isThere = hasContent(file, { checksum });
     const options = {
       ...args,
+      ...source.label,
+      labelFrom: source.labelFrom,
+      sourceLabel: item.sourceLabel,
+      ...overLink(file),
       mode: undefined,
       ...source.attributesOf(item, isThere),
       overwrite: true,
@@ -91,13 +99,16 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
     };
     return planWrite(file, isThere ? { checksum } : item.content(), options);
   });
-  const rootAttributes = { owner: args.owner, group: args.group, mode: args.directory_mode };
+  const making = [
+    ...makeFolders(root, missingFolders(root, root.realPath), { ...folderAttributes(args), ...source.label }),
+    ...(root.status ? [] : copyLabel(source.rootLabel, [root.realPath])),
+  ];
   return {
     steps: [
-      ...asOneStep(makeFolders(root, missingFolders(root, root.realPath), rootAttributes)),
+      ...asOneStep(making),
       ...(staged.length > 0 ? [stagedCopy(absolute(args.dest, platform), staged, source, args, platform)] : []),
       ...writes.flatMap(({ steps }) => steps),
-      ...asOneStep([...links.flatMap((link) => linkCommands(link, args)), ...runGrouped(mending)]),
+      ...asOneStep([...links.flatMap((link) => linkCommands(link, source, args)), ...runGrouped(mending)]),
     ],
     after: found,
     explain: writes.find(({ explain }) => explain)?.explain,

@@ -147,6 +147,7 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
   const plan = planWrite(file, isEdited || !file.content ? document.save(edit.text) : file.content, {
     ...options,
     createParents: true,
+    labelFrom: 'real-path',
   });
   const changes = file.status ? attributeChanges(file, file.status, options) : newFileDifferences(file, options);
   const notes = [

@@ -1,4 +1,4 @@
-import { defineModule, ModuleFailure, type Plan, sh } from 'fettle/plugin';
+import { bytesToText, defineModule, ModuleFailure, type Plan, type StepFailed, sh } from 'fettle/plugin';
 import {
   chmodOperand,
   type Difference,
@@ -70,7 +70,7 @@ function planTouch(found: Survey, args: Args): Plan<Survey> {
     ...(args.mode === undefined ? [] : [sh`chmod ${chmodOperand(mode)} ${path}`]),
   ];
   const differences = [stateChange('absent', 'touch'), ...newAttributes(found, modeAfter(file, {}), mode)];
-  const marks = { scripts: markNew([path], args), differences: [] };
+  const marks = { scripts: markNew(file.platform, [path], args), differences: [] };
   const plan = planOf(found, file, result, [{ scripts, differences }, stampNew(found, [path]), marks]);
   return found.check ? { ...plan, diff: undefined } : plan;
 }
@@ -100,6 +100,11 @@ function removal({ path, status }: HostFile) {
   return sh`[ ! -h ${bare} ] || { echo ${message} >&2; exit 1; }; exec rm -rf ${bare}`;
 }
 
+/** As in Ansible, a failure describes the path too. */
+function withPath({ message, reply }: StepFailed, file: HostFile): ModuleFailure {
+  return refuse(file, message, { rc: reply.rc, stdout: bytesToText(reply.stdout), stderr: bytesToText(reply.stderr) });
+}
+
 const PLANNERS = {
   absent: planAbsent,
   directory: planFolder,
@@ -117,6 +122,9 @@ export default defineModule({
   decide(found, args) {
     if (args.recurse && found.state !== 'directory')
       throw refuse(found.file, "recurse option requires state to be 'directory'");
-    return { ...PLANNERS[found.state](found, args), explain: (failure) => unknownAccount(failure, args) };
+    return {
+      ...PLANNERS[found.state](found, args),
+      explain: (failure) => unknownAccount(failure, args) ?? withPath(failure, found.file),
+    };
   },
 });

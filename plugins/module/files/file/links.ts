@@ -2,6 +2,7 @@ import { type Plan, type Script, STALE_RC, sh } from 'fettle/plugin';
 import {
   type HostFile,
   joinPath,
+  labelNew,
   operand,
   ownership,
   parentOf,
@@ -59,12 +60,16 @@ function mendTarget(survey: Survey, args: Args): Work {
   return survey.check && !survey.file.status ? NO_WORK : mend(survey, args);
 }
 
-/** With `follow` off, only the link's owner and group can be set. */
+/** With `follow` off, only the link's owner, group and SELinux label can be set. */
 function ownLink(survey: Survey, args: Args, linking: Work): Work {
   if (linking === NO_WORK) return mend(survey, args);
   const owners = ownership(args);
   const { file, newOwners = [] } = survey;
-  return owners ? { scripts: [sh`chown -h ${owners} ${operand(file.path)}`], differences: newOwners } : NO_WORK;
+  const scripts = [
+    ...(owners ? [sh`chown -h ${owners} ${operand(file.path)}`] : []),
+    ...labelNew(file.platform, [file.path], args),
+  ];
+  return { scripts, differences: owners ? newOwners : [] };
 }
 
 /** Makes the link under another name and renames it, so that the path never stops existing. */

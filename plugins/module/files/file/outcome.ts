@@ -5,7 +5,6 @@ import {
   type Difference,
   describeStatus,
   type HostFile,
-  labelAfter,
   operand,
   pathDiff,
   runGrouped,
@@ -44,32 +43,25 @@ export function stampNew({ times, epochs }: Survey, paths: readonly string[]): W
 /** `shown` is the path that the result describes. */
 export function planOf(
   survey: Survey,
-  shown: Pick<HostFile, 'realPath' | 'status' | 'label'>,
+  shown: Pick<HostFile, 'realPath' | 'status'>,
   result: PlainObject,
   work: readonly Work[],
 ): Plan<Survey> {
   const scripts = work.flatMap((part) => part.scripts);
   const below = asOneStep(runGrouped(survey.below ?? []));
-  const described = { after: survey, result: { ...result, ...describeStatus(shown.status, shown.label) } };
+  const described = { after: survey, result: { ...result, ...describeStatus(shown.status) } };
   if (scripts.length + below.length === 0) {
     const diff = survey.diff ? unchangedDiff(shown.realPath) : undefined;
     return { after: survey, steps: [], result: { ...described.result, diff } };
   }
   const differences = work.flatMap((part) => part.differences);
-  const { realPath, label } = shown;
-  const { steps, finish } = withStatusAfter(
-    { ...survey.file, realPath, label: labelAfter(label, differences) },
-    scripts,
-  );
+  const { realPath } = shown;
+  const { steps, finish } = withStatusAfter({ ...survey.file, realPath }, scripts);
   return { ...described, steps: [...steps, ...below], finish, diff: pathDiff(realPath, differences) };
 }
 
 /** The path itself, even if it was read through a link. */
-export const unfollowed = ({ path, link, status, label }: HostFile) => ({
-  realPath: path,
-  status: link?.status ?? status,
-  label,
-});
+export const unfollowed = ({ path, link, status }: HostFile) => ({ realPath: path, status: link?.status ?? status });
 
 export function refuse(file: HostFile, message: string, fields: PlainObject = {}): ModuleFailure {
   return new ModuleFailure(message, { path: file.path, ...describeStatus(unfollowed(file).status), ...fields });

@@ -23,7 +23,7 @@ export function writeArchive(git: Git, dest: string, commit: string, args: Args,
     const words = ['--format', archiveFormat(archive), '--output', path, ...(prefix ? ['--prefix', prefix] : [])];
     await git.run(dest, ['archive', ...words, commit], 'Failed to perform archive operation');
     const checksum = await checksumOnHost(host, path, 'sha1');
-    const { result } = await place({ path, checksum }, archive, { createParents: true }, context);
+    const { result } = await place({ path, checksum }, archive, { createParents: true, labelFrom: 'folder' }, context);
     return result.changed === true;
   });
 }

@@ -21,7 +21,8 @@ export async function editKeyring(path: string, edit: (keys: PublicKey[]) => Pub
     const bytes = Buffer.concat(edit(keys).map((key) => key.bytes));
     const content = path.endsWith('.asc') ? armor(bytes) : bytes;
     // apt checks signatures as a user of its own, who must be able to read the file.
-    const plan = bytes.length > 0 ? planWrite(file, content, { defaultMode: '0644' }) : planRemove(file);
+    const plan =
+      bytes.length > 0 ? planWrite(file, content, { defaultMode: '0644', labelFrom: 'folder' }) : planRemove(file);
     return { ...plan, diff: undefined };
   };
   const read = (host: ReadOnlyHost) => readFile(host, path, { content: true, follow: true });

@@ -1,6 +1,6 @@
 import { ModuleFailure, type Step, sh } from 'fettle/plugin';
 import type { Account, Group } from './database.ts';
-import { createHome, makeParents } from './home.ts';
+import { createHome, labelHome, makeParents } from './home.ts';
 import { type Changes, type Memberships, PROVIDERS } from './providers.ts';
 import { loadAccount, type UserState, wantedGroups } from './read-user.ts';
 import type { UserArgs } from './user-options.ts';
@@ -28,7 +28,12 @@ export function creationSteps(state: UserState, args: UserArgs): Step[] {
     namesake: state.groups.find(({ name }) => name === args.name),
   };
   const parents = args.home && args.create_home ? [makeParents(args.home)] : [];
-  return [...parents, ...PROVIDERS[state.tools].create(user, args)];
+  const labels = args.create_home && !state.hasHomeParent ? labelHome(state.platform, args) : [];
+  return [
+    ...parents,
+    ...PROVIDERS[state.tools].create(user, args),
+    ...labels.map((label) => sh`${loadAccount(args)}; [ -n "$home" ] || exit 1; ${label}`),
+  ];
 }
 
 export function fieldChanges(state: UserState, account: Account, args: UserArgs): Changes {
@@ -64,7 +69,7 @@ export function modificationSteps(state: UserState, account: Account, args: User
   ];
 }
 
-export function homeSteps({ account, hasHome }: UserState, args: UserArgs): Step[] {
+export function homeSteps({ account, hasHome, platform }: UserState, args: UserArgs): Step[] {
   const isMissing = account && args.create_home && !hasHome && (args.home ?? account.home) !== '';
-  return isMissing ? [createHome(loadAccount(args), args)] : [];
+  return isMissing ? [createHome(loadAccount(args), args, platform)] : [];
 }

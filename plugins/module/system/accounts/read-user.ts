@@ -1,12 +1,13 @@
-import { type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { type Platform, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { type Survey, surveyHost } from '../../facts/survey.ts';
-import type { HostFile } from '../../shared/index.ts';
+import { type HostFile, parentOf } from '../../shared/index.ts';
 import { type Account, type Group, groupEntry, localEntry, parseAccount, parseGroup, passwdEntry } from './database.ts';
 import { describeKey, type KeyState, parseKey } from './ssh-key.ts';
 import { TOOL_PROGRAMS, type Toolset, toolsetOf } from './tools.ts';
 import type { UserArgs } from './user-options.ts';
 
 export interface UserState {
+  readonly platform: Platform;
   readonly tools: Toolset;
   readonly account?: Account;
   /** The fields of its line in /etc/shadow, when they were needed and could be read. */
@@ -15,6 +16,8 @@ export interface UserState {
   readonly groups: readonly Group[];
   /** Whether the home that it should have is there. */
   readonly hasHome: boolean;
+  /** Whether the folder that `home` goes in is there. */
+  readonly hasHomeParent: boolean;
   readonly key?: KeyState;
   /** /etc/passwd, where it may have to be edited: BusyBox has no usermod. */
   readonly passwd?: HostFile;
@@ -62,16 +65,19 @@ export async function readUser(host: ReadOnlyHost, args: UserArgs): Promise<User
     outputs: {
       ...accountOutputs(args),
       home: sh`[ -e ${home ?? sh`"$home"`} ] && echo yes`,
+      ...(home && { parent: sh`[ -d ${parentOf(home)} ] && echo yes` }),
       groups: groupsScript(args),
       ...(needsShadow(args) && { shadow: sh`${localEntry} /etc/shadow ${name} || getent shadow ${name}` }),
     },
   });
   const tools = toolsetOf(survey, args.local);
   return {
+    platform: await host.platform(),
     tools,
     ...parseOutputs(survey, args),
     shadow: survey.lines('shadow')[0]?.split(':'),
     groups: [...survey.lines('groups'), ...survey.lines('named')].flatMap((line) => parseGroup(line) ?? []),
     hasHome: survey.output('home') !== '',
+    hasHomeParent: !home || survey.output('parent') !== '',
   };
 }

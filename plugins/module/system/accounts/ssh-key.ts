@@ -1,6 +1,6 @@
-import { type PlainObject, type Script, sh, textToBytes } from 'fettle/plugin';
+import { type PlainObject, type Platform, type Script, sh, textToBytes } from 'fettle/plugin';
 import type { Survey } from '../../facts/survey.ts';
-import { scratchName } from '../../shared/index.ts';
+import { labelLikeParent, scratchName } from '../../shared/index.ts';
 import { flag, needing } from '../steps.ts';
 import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
 
@@ -45,7 +45,7 @@ export function keyResult(key: KeyState | undefined): PlainObject {
  * The pair is made in a private folder and moved into place, so a failure keeps an old key, and links that the user
  * has planted are replaced and not followed. With no terminal, ssh-keygen reads the passphrase from its input.
  */
-export function generateKey(load: Script, args: UserArgs): Script {
+export function generateKey(load: Script, args: UserArgs, platform: Platform): Script {
   const { name, ssh_key_passphrase: passphrase, ssh_key_comment: comment } = args;
   const keygen = sh`ssh-keygen -q -t ${args.ssh_key_type} ${flag('-b', args.ssh_key_bits || undefined)} -f key -C ${
     comment === DEFAULT_KEY_COMMENT ? sh`"ansible-generated on $(uname -n)"` : comment
@@ -58,6 +58,7 @@ case $key in "$home"/*) [ -d "$home" ] || { echo ${`User ${name} home directory 
 [ ! -d "$key" ] && [ ! -d "$key.pub" ] || { echo "$key or $key.pub is a directory" >&2; exit 1; }
 trap 'rm -rf "$scratch"' EXIT
 mkdir -m 700 "$scratch" && cd "$scratch" && [ -O . ] || exit
+${labelLikeParent(platform, ['.'])}
 unset DISPLAY WAYLAND_DISPLAY SSH_ASKPASS_REQUIRE
 ${passphrase ? sh`setsid ${keygen}` : sh`${keygen} -N ''`} >/dev/null || exit
 chown "$ids" key key.pub && mv -f key "$key" && mv -f key.pub "$key.pub"`;

@@ -13,12 +13,12 @@ export interface Store {
 
 export async function readCronFile(host: ReadOnlyHost, name: string): Promise<Store> {
   const file = await readFile(host, joinPath('/etc/cron.d', name), { content: true, follow: true });
-  // cron refuses a file that others can write.
+  // cron refuses a file that others can write, or whose SELinux label is not the default.
   const defaultMode = 0o644 & ~file.platform.umask;
   return {
     text: textOf(file),
     title: file.path,
-    write: (text) => (text === '' ? planRemove(file) : planWrite(file, text, { defaultMode })).steps,
+    write: (text) => (text === '' ? planRemove(file) : planWrite(file, text, { defaultMode, dropsLabel: true })).steps,
   };
 }
 

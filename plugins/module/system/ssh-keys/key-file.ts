@@ -1,5 +1,5 @@
 import { ModuleFailure, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
-import { type HostFile, operand, parentOf, planWrite, readFile } from '../../shared/index.ts';
+import { type HostFile, labelNew, operand, orDefaultLabel, parentOf, planWrite, readFile } from '../../shared/index.ts';
 import { type Account, parseAccount, passwdEntry } from '../accounts/database.ts';
 
 // Root edits this file in a folder that its user controls. So a link there is followed only to something that the
@@ -36,7 +36,7 @@ export async function readKeyFile(
   return { account, file };
 }
 
-function prepareFolder(path: string, { uid, gid }: Account, manage: boolean): Script {
+function prepareFolder({ path, platform }: HostFile, { uid, gid }: Account, manage: boolean): Script {
   const folder = operand(parentOf(path));
   const check = sh`if [ -h ${folder} ]; then
   owner() { ls -ldn "$@" ${folder} | { read -r _ _ id _; echo "$id"; }; }
@@ -45,8 +45,12 @@ function prepareFolder(path: string, { uid, gid }: Account, manage: boolean): Sc
   esac
 fi`;
   if (!manage) return sh`${check}; umask 022; mkdir -p ${folder}`;
+  // A folder that stayed without its label would be taken for a finished one at the next run.
+  const labels = labelNew(platform, [folder], orDefaultLabel()).map(
+    (label) => sh`&& { ${label} || { rmdir ${folder}; exit 1; }; }`,
+  );
   return sh`${check}
-[ -d ${folder} ] || mkdir -m 700 ${folder} || exit
+[ -d ${folder} ] || { mkdir -m 700 ${folder} ${labels}; } || exit
 cd ${folder} && chown ${`${uid}:${gid}`} . && chmod 700 .`;
 }
 
@@ -59,9 +63,9 @@ export function planKeyFile(
     file.link && !follow ? { ...file, realPath: file.path, status: file.link.status, content: undefined } : file;
   const owners = account && { owner: String(account.uid), group: String(account.gid) };
   // The checksum of a link that is being replaced would never match.
-  const plan = planWrite(target, text, { ...owners, mode: '0600', overwrite: target !== file });
+  const plan = planWrite(target, text, { ...owners, mode: '0600', overwrite: target !== file, labelFrom: 'real-path' });
   return {
-    steps: [...(account ? [prepareFolder(file.path, account, manage_dir)] : []), ...plan.steps],
+    steps: [...(account ? [prepareFolder(file, account, manage_dir)] : []), ...plan.steps],
     finish: plan.finish,
   };
 }

@@ -78,11 +78,13 @@ class Files:
         shutil.copyfile(src, dest)
         _take_owner(os.stat(src), dest)
         shutil.copystat(src, dest)
+        self.set_context_if_different(dest, self.selinux_context(src), False)
 
     def atomic_move(self, src, dest, unsafe_writes=False, keep_dest_attrs=True):
         src, dest = to_text(src), to_text(dest)
         previous = os.stat(dest) if os.path.exists(dest) else None
-        context = self.selinux_context(dest) if previous else self.selinux_default_context(dest)
+        keeps_context = previous and keep_dest_attrs
+        context = self.selinux_context(dest) if keeps_context else self.selinux_default_context(dest)
 
         def replace_with(path):
             if previous is None:

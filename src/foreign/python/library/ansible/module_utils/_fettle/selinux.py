@@ -11,7 +11,8 @@ class Labels:
     """The part of AnsibleModule that keeps SELinux contexts. A context is a list: user, role, type and level."""
 
     def selinux_enabled(self):
-        return os.path.exists("/sys/fs/selinux/enforce")
+        # It is off in a container that sees its files read-only or has no policy of its own.
+        return os.access("/sys/fs/selinux/context", os.W_OK) and os.path.exists("/etc/selinux/config")
 
     def selinux_mls_enabled(self):
         if not self.selinux_enabled():
@@ -59,9 +60,11 @@ class Labels:
             return changed
         if self.check_file_absent_if_check_mode(path):
             return True
+        is_special, mount_context = self.is_special_selinux_path(path)
+        context = mount_context if is_special else context
         current = self.selinux_context(path)
         wanted = [new or old for old, new in zip(current, list(context) + [None])]
-        # A file system without labels, such as NFS, gives one to all of its files.
+        # A file system that cannot hold labels does not list them.
         if wanted == current or _LABEL not in os.listxattr(path, follow_symlinks=False):
             return changed
 
