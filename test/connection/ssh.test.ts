@@ -225,7 +225,7 @@ describeWith(needs, 'ssh', () => {
     test('leaves no process or folder behind', async () => {
       await lab.machine.sh('rm -rf /tmp/fettle-ssh-*');
       expect((await play(lab.machine, { '127.0.0.1': openssh }, [whoami])).rc).toBe(0);
-      expect(await lab.machine.sh('sleep 0.2; ls /tmp | grep fettle-ssh- || pgrep -ax ssh || echo none')).toBe('none');
+      await expect.poll(() => lab.machine.sh('ls /tmp | grep fettle-ssh- || pgrep -ax ssh || echo none')).toBe('none');
     });
   });
 

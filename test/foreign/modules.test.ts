@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
+import { withEnoughSeconds } from '../support/patience.ts';
 import { isRunning, play, pythonModule } from './support.ts';
 
 const PARENT = { 'library/parent.py': pythonModule('module.exit_json(pid=os.getppid(), uid=os.getuid())') };
@@ -70,12 +71,13 @@ module.exit_json(count=len(seen), here=here, word=os.environ.get("WORD"))`),
   });
 
   test('are stopped by a timeout, with their programs and temporary files', async () => {
-    const results = await play({ ...PARENT, 'library/slow.py': SLEEPER }, [parent, { slow: {}, timeout: 2 }, parent]);
-    expect(results[1].timedout).toEqual({ period: 2 });
+    const results = await withEnoughSeconds(async (timeout) => {
+      const outcome = await play({ ...PARENT, 'library/slow.py': SLEEPER }, [parent, { slow: {}, timeout }, parent]);
+      expect([outcome[1].timedout, existsSync(`${outcome.cwd}/pid`)]).toEqual([{ period: timeout }, true]);
+      return outcome;
+    });
     expect(results[2].failed).toBe(false);
-    await expect
-      .poll(() => isRunning(Number(readFileSync(`${results.cwd}/pid`, 'utf8'))), { timeout: 9000 })
-      .toBe(false);
+    await expect.poll(() => isRunning(Number(readFileSync(`${results.cwd}/pid`, 'utf8')))).toBe(false);
     expect(readdirSync(`${results.cwd}/tmp`)).toEqual([]);
   });
 
@@ -87,7 +89,7 @@ module.exit_json(count=len(seen), here=here, word=os.environ.get("WORD"))`),
     await expect.poll(() => existsSync(`${folder}/pid`), { timeout: 60_000 }).toBe(true);
     cancel.abort();
     await running;
-    await expect.poll(() => isRunning(Number(readFileSync(`${folder}/pid`, 'utf8'))), { timeout: 9000 }).toBe(false);
+    await expect.poll(() => isRunning(Number(readFileSync(`${folder}/pid`, 'utf8')))).toBe(false);
   });
 
   test('can be async', async () => {
@@ -209,7 +211,7 @@ int main(int count, char **words) { FILE *f = fopen(words[1], "r"); for (int c; 
   test('the folder is removed after a timeout too', async () => {
     const results = await play({ ...FOLDER, 'library/slow': '#!/bin/sh\nsleep 100' }, [{ slow: {}, timeout: 1 }]);
     expect(results[0].timedout).toEqual({ period: 1 });
-    await expect.poll(() => readdirSync(`${results.cwd}/tmp`), { timeout: 9000 }).toEqual(['.keep']);
+    await expect.poll(() => readdirSync(`${results.cwd}/tmp`)).toEqual(['.keep']);
   });
 
   test('a script that was saved on Windows runs', async () => {
