@@ -9,6 +9,7 @@ import { withoutInvocation } from './invocation.ts';
 import { ItemExecutor } from './item-executor.ts';
 import { type Job, templarFor } from './job.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
+import { LoopFacts } from './loop-facts.ts';
 import { Execution, HIDDEN_LABEL, isSet } from './outcome.ts';
 import { mayReadAhead, ReadAhead } from './read-ahead.ts';
 import { TimedOut } from './timeout.ts';
@@ -43,6 +44,7 @@ export class TaskExecutor {
   async #loop(loop: Loop, plan: LoopPlan): Promise<Execution> {
     const { run, task, info, host } = this.job;
     const items: Execution[] = [];
+    const facts = new LoopFacts(run.project.settings.hashBehaviour === 'merge');
     const ahead = mayReadAhead(this.job, loop, plan) ? new ReadAhead(this.job, plan) : undefined;
     for (const [index, item] of plan.items.entries()) {
       await breathe(run.signal);
@@ -63,9 +65,10 @@ export class TaskExecutor {
         const event = execution.toEvent(host.name, info);
         run.project.emit({ ...event, type: 'item-result', result: withoutInvocation(event.result), label });
       }
+      facts.take(execution);
       if (stop) break;
     }
-    return summarise(items, task.isInclude);
+    return summarise(items, facts, task.isInclude);
   }
 
   async #label(label: Value): Promise<Value> {
@@ -79,7 +82,7 @@ export class TaskExecutor {
   }
 }
 
-function summarise(items: readonly Execution[], isInclude: boolean): Execution {
+function summarise(items: readonly Execution[], facts: LoopFacts, isInclude: boolean): Execution {
   const whole = new Execution();
   const results = items.map(({ result }) => result);
   const broken = items.filter(({ status }) => status === 'failed' || status === 'unreachable');
@@ -97,7 +100,7 @@ function summarise(items: readonly Execution[], isInclude: boolean): Execution {
   whole.excused = failed === true && broken.length === 0;
   whole.ignored = broken.length > 0 && broken.every(({ ignored }) => ignored);
   whole.noLog = items.some(({ noLog }) => noLog);
-  whole.assignments = items.flatMap(({ assignments }) => assignments);
+  whole.assignments = facts.assignments;
   whole.effects = items.flatMap(({ effects }) => effects);
   whole.inclusions = items.flatMap(({ inclusions }) => inclusions);
   whole.notify = items.flatMap(({ notify }) => notify);

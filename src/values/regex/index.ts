@@ -1,5 +1,6 @@
 import { memoize } from '../memoize.ts';
 import { checkpoint } from '../pacing/pacer.ts';
+import { TextBuilder } from '../text-builder.ts';
 import { harmlessness } from './cost.ts';
 import { type Interpreter, interpret } from './interpret.ts';
 import { parseReplacement, RegexMatch } from './match.ts';
@@ -133,13 +134,14 @@ export class Regex {
     count = 0,
   ): { text: string; count: number } {
     const fill = typeof replacement === 'string' ? parseReplacement(replacement, this.#parsed) : replacement;
-    let [result, at, made] = ['', 0, 0];
+    const result = new TextBuilder();
+    let [at, made] = [0, 0];
     for (const match of count < 0 ? [] : this.finditer(text)) {
-      result += text.slice(at, match.start) + (typeof fill === 'function' ? fill(match) : match.expand(fill));
+      result.add(text.slice(at, match.start), typeof fill === 'function' ? fill(match) : match.expand(fill));
       at = match.end;
       if (++made === count) break;
     }
-    return { text: result + text.slice(at), count: made };
+    return { text: result.add(text.slice(at)).text, count: made };
   }
 
   /** The text between matches, and each match's groups. */
