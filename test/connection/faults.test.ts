@@ -34,9 +34,10 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
     const run = new FaultRun(machine, 12);
     await run.prepare();
     await run.cut(1);
+    await run.runAgain();
     await run.kill(1);
     expect(run.problems).toEqual([]);
-    expect(run.cuts).toBeGreaterThan(8);
+    expect(Object.values(run.cuts)).not.toContain(0);
   });
 
   test.each([
