@@ -130,6 +130,7 @@ async function refuseLoop(host: ReadOnlyHost, path: string): Promise<void> {
 
 export default defineModule({
   doc: 'Describes a file: its type, owner, permissions, times and checksum.',
+  async: 'detaches',
   options,
   readsAhead: true,
   supportsCheck: true,

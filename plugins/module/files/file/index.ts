@@ -1,4 +1,5 @@
 import { bytesToText, defineModule, ModuleFailure, type Plan, type StepFailed, sh } from 'fettle/plugin';
+import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import {
   chmodOperand,
   type Difference,
@@ -118,6 +119,7 @@ export default defineModule({
   doc: 'Creates and removes directories and links, and sets the attributes of files.',
   options,
   readsAhead: true,
+  isApartFromLogins,
   read: survey,
   decide(found, args) {
     if (args.recurse && found.state !== 'directory')
