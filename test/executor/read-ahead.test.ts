@@ -76,7 +76,7 @@ describe('what was read ahead is dropped', () => {
 
   test('at no further round trip for a loop that changes everything', async () => {
     const run = await loop(['lineinfile: {path: a, line: "{{ item }}x"}', OVER_NAMES]);
-    expect([run.roundTrips, run.read('a')]).toEqual([17, 'a\nax\nbx\ncx\ndx\nex\nfx\n']);
+    expect([run.roundTrips, run.read('a')]).toEqual([12, 'a\nax\nbx\ncx\ndx\nex\nfx\n']);
   });
 
   test('for a file too large to be read ahead whole', async () => {

@@ -6,7 +6,7 @@ import { playbooksOf } from '../../src/executor/sources.ts';
 import { startProject } from '../../src/executor/start.ts';
 import { scratch } from '../support/cli.ts';
 
-/** The round trips of a task's second run, once the session is open. */
+/** The round trips of a task's second run, which needs a new session if the first made a change. */
 async function roundTrips(task) {
   const cwd = scratch({ 'source.j2': '{{ inventory_hostname }}\n', existing: 'line\n' });
   const counts = [];
@@ -16,11 +16,11 @@ async function roundTrips(task) {
   const playbooks = await playbooksOf(run, {
     hosts: 'localhost',
     gather_facts: false,
-    tasks: [{ ping: null }, task, task, task],
+    tasks: [{ ping: null }, task, task],
   });
   const { exitCode } = await new PlaybookExecutor(run).execute(playbooks).finally(() => run.close());
-  expect([exitCode, counts.length]).toEqual([0, 4]);
-  return counts[3] - counts[2];
+  expect([exitCode, counts.length]).toEqual([0, 3]);
+  return counts[2] - counts[1];
 }
 
 const cases = [

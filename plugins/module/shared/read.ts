@@ -5,6 +5,7 @@ import {
   type ReadOnlyHost,
   type Script,
   StepFailed,
+  type System,
   sh,
   shellFunction,
 } from 'fettle/plugin';
@@ -114,12 +115,9 @@ const LARGE_FILE = 1024 * 1024;
 
 /** One round trip; one more only to look up a wanted owner or group that the file does not have. */
 export async function readFile(host: ReadOnlyHost, path: string, options: ReadOptions = {}): Promise<HostFile> {
-  const platform = await host.platform();
-  const together =
-    options.extras?.length || options.statusFirst
-      ? undefined
-      : await host.readTogether?.(readMany, describeScript(platform, path, options, LARGEST_AHEAD));
-  const file = parseReply(together ?? (await readAlone(host, platform, path, options)), platform, path, options);
+  const system = await host.system();
+  const [reply, platform] = await Promise.all([describe(host, system, path, options), host.platform()]);
+  const file = parseReply(reply, platform, path, options);
   const { status } = file;
   const { owner = status?.owner, group = status?.group } = options.attributes ?? {};
   if (!status || (owner === status.owner && group === status.group)) return file;
@@ -130,13 +128,21 @@ export async function readFile(host: ReadOnlyHost, path: string, options: ReadOp
   return { ...file, ...(await lookUpIds(host, others)) };
 }
 
-function lastProgram(platform: Platform, { statusFirst, checksum }: ReadOptions): Script {
-  if (!statusFirst) return sh`exec stat ${statFormat(platform)} "$p"`;
+async function describe(host: ReadOnlyHost, system: System, path: string, options: ReadOptions): Promise<Buffer> {
+  const together =
+    options.extras?.length || options.statusFirst
+      ? undefined
+      : await host.readTogether?.(readMany, describeScript(system, path, options, LARGEST_AHEAD));
+  return together ?? readAlone(host, system, path, options);
+}
+
+function lastProgram(system: System, { statusFirst, checksum }: ReadOptions): Script {
+  if (!statusFirst) return sh`exec stat ${statFormat(system)} "$p"`;
   return checksum ? sh`${IS_READABLE_FILE} || exit 0; ${execChecksum} ${checksum} <"$p"` : sh`:`;
 }
 
-async function readAlone(host: ReadOnlyHost, platform: Platform, path: string, options: ReadOptions): Promise<Buffer> {
-  const script = sh`${describeScript(platform, path, options)} || exit 0; ${lastProgram(platform, options)}`;
+async function readAlone(host: ReadOnlyHost, system: System, path: string, options: ReadOptions): Promise<Buffer> {
+  const script = sh`${describeScript(system, path, options)} || exit 0; ${lastProgram(system, options)}`;
   let reply = await host.probe(script);
   // The file may have been removed while it was being read.
   if (reply.rc !== 0) reply = await host.probe(script);
@@ -145,15 +151,15 @@ async function readAlone(host: ReadOnlyHost, platform: Platform, path: string, o
 }
 
 /** Prints every field but the last, and fails if nothing is there. No more than `most` bytes of content are sent. */
-function describeScript(platform: Platform, path: string, options: ReadOptions, most = Infinity): Script {
+function describeScript(system: System, path: string, options: ReadOptions, most = Infinity): Script {
   const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
   const own = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
-  const finding = sh`${locate} ${statFormat(platform)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
+  const finding = sh`${locate} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
   const parts = options.statusFirst
-    ? [finding, sh`{ printf S; stat ${statFormat(platform)} "$p" || exit; printf '\0'; ${own} }`]
+    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$p" || exit; printf '\0'; ${own} }`]
     : [sh`${own} ${finding}`];
   if (attributes) {
-    parts.push(...describeLabel(platform, attributes));
+    parts.push(...describeLabel(system, attributes));
     if (attributes.attributes !== undefined) parts.push(sh`{ printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
   }
   const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);

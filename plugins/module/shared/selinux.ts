@@ -1,4 +1,4 @@
-import { type Platform, type Script, sh, shellFunction } from 'fettle/plugin';
+import { type Platform, type Script, type System, sh, shellFunction } from 'fettle/plugin';
 import type { FileAttributes } from './options.ts';
 import { operand } from './paths.ts';
 
@@ -32,7 +32,7 @@ export function orDefaultLabel(wanted: FileAttributes = {}): FileAttributes {
 }
 
 /** Prints the fields that `readFile` needs to compare the label of the path in $p. */
-export function describeLabel({ selinux }: Platform, wanted: FileAttributes): Script[] {
+export function describeLabel({ selinux }: System, wanted: FileAttributes): Script[] {
   if (!selinux || !wantsLabel(wanted)) return [];
   const policy = wantsDefaultLabel(wanted) ? sh`printf D; matchpathcon -n -- "$p" || exit; printf '\0'` : sh`:`;
   return [sh`if ${hasFixedLabel} "$p"; then printf 'F\0'; else ${policy}; fi`];

@@ -1,4 +1,4 @@
-import { ModuleFailure, type PlainObject, type Platform } from 'fettle/plugin';
+import { ModuleFailure, type PlainObject, type Platform, type System } from 'fettle/plugin';
 import { formatMode, PERMISSION_BITS } from './mode.ts';
 import { labelParts } from './selinux.ts';
 
@@ -42,7 +42,7 @@ const STATUS_FIELDS = 16;
 export const STATUS_PATTERN = `(?:[^/]*/){${STATUS_FIELDS}}[^|]*\\|`;
 
 /** The argument that makes the host's `stat` print what `parseStatus` reads. */
-export const statFormat = ({ tools, selinux }: Platform): string => `${FORMATS[tools]}${selinux ? '%C' : ''}|`;
+export const statFormat = ({ tools, selinux }: System): string => `${FORMATS[tools]}${selinux ? '%C' : ''}|`;
 
 /** For many files: each status is followed by the path and two slashes. Looking up names would take most of the time. */
 export function listFormat(platform: Platform): string {

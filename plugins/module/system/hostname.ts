@@ -90,7 +90,7 @@ interface State {
 
 async function read(host: ReadOnlyHost, { name, use }: Args): Promise<State> {
   if (!/^[^\s"'`$\\-][^\s"'`$\\]*$/.test(name)) throw new ModuleFailure(`"${name}" is not a host name`);
-  const { kernel } = await host.platform();
+  const { kernel } = await host.system();
   const readName = (path: string) => readFile(host, path, { content: true, follow: true });
   const [usual, survey] = await Promise.all([
     readName('/etc/hostname'),

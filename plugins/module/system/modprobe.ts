@@ -87,7 +87,7 @@ function bootEdits(survey: Survey, { name, params, persistent }: Args): [string,
 async function read(host: ReadOnlyHost, args: Args): Promise<State> {
   if (!/^\w[\w.:-]*$/.test(args.name)) throw new ModuleFailure(`"${args.name}" is not the name of a kernel module`);
   checkOneLine({ params: args.params.trim() });
-  requireLinux((await host.platform()).kernel, 'kernel modules');
+  requireLinux((await host.system()).kernel, 'kernel modules');
   const survey = await surveyHost(host, {
     files: [
       '/proc/modules',

@@ -77,7 +77,7 @@ async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext)
   if (empty && ['present', 'mounted', 'ephemeral'].includes(args.state)) {
     throw new ModuleFailure(`${empty} must not be empty`);
   }
-  const { kernel } = await host.platform();
+  const { kernel } = await host.system();
   if (kernel === 'SunOS') throw new Unsupported('fettle does not support the vfstab of SunOS');
   if (!onlyEditsFstab(args)) requireLinux(kernel, `the state ${args.state}`);
   const fstab = readFile(host, args.fstab ?? '/etc/fstab', { content: true, follow: true });

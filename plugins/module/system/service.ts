@@ -53,7 +53,7 @@ const DELEGATED = ['runit', 'svc', 'openwrt_init', 'launchd'];
 
 /** The manager to use, and the one to fall back on when process 1 is not a manager at all, as in most containers. */
 async function detect(host: ReadOnlyHost) {
-  const { kernel } = await host.platform();
+  const { kernel } = await host.system();
   const survey = await surveyHost(host, INIT_NEEDS);
   const installed = managerByFiles(survey, kernel);
   const isAsleep = installed === 'systemd' && !survey.paths.has('/run/systemd/system');

@@ -58,7 +58,7 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
   if (!/^[^=#;]+$/.test(name)) throw new ModuleFailure(`"${name}" is not the name of a kernel setting`);
   if (isPresent && wantedValue(args) === '') throw new ModuleFailure('value cannot be blank');
   const touchesKernel = args.reload || args.sysctl_set;
-  const { kernel } = await host.platform();
+  const { kernel } = await host.system();
   if (touchesKernel && kernel !== 'FreeBSD') requireLinux(kernel, 'the options reload and sysctl_set');
   const asking = sh`${needing('sysctl')}; exec sysctl -n -- ${name}`;
   const [file, reply] = await Promise.all([

@@ -37,7 +37,7 @@ interface State {
 }
 
 async function read(host: ReadOnlyHost, { name = '' }: Args): Promise<State> {
-  requireLinux((await host.platform()).kernel, 'setting the time zone');
+  requireLinux((await host.system()).kernel, 'setting the time zone');
   const zone = `${ZONES}/${name}`;
   const [record, survey] = await Promise.all([
     readFile(host, '/etc/timezone', { content: true, follow: true }),

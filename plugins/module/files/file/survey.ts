@@ -54,9 +54,9 @@ export async function survey(host: ReadOnlyHost, args: Args, context: TaskContex
 async function surveyPath(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<Survey> {
   const { check, diff } = context;
   if (args.src && args.state !== 'link' && args.state !== 'hard' && args.state !== undefined) throw srcNeedsLink(args);
-  const platform = await host.platform();
+  const system = await host.system();
   const times = wantedTimes(args);
-  const extras = times.map((time) => epochScript(time, platform));
+  const extras = times.map((time) => epochScript(time, system));
   const reading = { attributes: args, follow: args.follow, extras };
   const described = (file: HostFile) => ({ file, subject: file, times, epochs: file.extras, check, diff });
 

@@ -1,4 +1,4 @@
-import { Float, ModuleFailure, messageOf, type Platform, type Script, sh, strftime, strptime } from 'fettle/plugin';
+import { Float, ModuleFailure, messageOf, type Script, type System, sh, strftime, strptime } from 'fettle/plugin';
 import type { Difference, FileStatus } from '../../shared/index.ts';
 import type { Args } from './options.ts';
 
@@ -34,7 +34,7 @@ function parseTime(time: string, format: string): Moment {
 }
 
 /** Prints the time as seconds since 1970. Only the host knows its time zone. */
-export function epochScript({ moment }: WantedTime, { tools }: Platform): Script {
+export function epochScript({ moment }: WantedTime, { tools }: System): Script {
   if (!moment) return sh`:`;
   const format = '%Y-%m-%d %H:%M:%S';
   return sh`date ${tools === 'bsd' ? ['-j', '-f', format] : '-d'} ${strftime(format, moment)} +%s`;
