@@ -1,13 +1,19 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { toPlain } from 'fettle';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { PLAY, play } from './support.ts';
 
 const NAMES = ['a', 'b', 'c', 'd', 'e', 'f'];
 const FILES = Object.fromEntries(NAMES.map((name) => [name, `${name}\n`]));
 /** The round trip of the `ping` that starts the session. */
 const START = 1;
+
+// Work that seems to have taken a second gives way, which would split a batch on a machine that stalls.
+beforeEach(() => {
+  const clock = vi.spyOn(process, 'uptime').mockReturnValue(process.uptime());
+  return () => clock.mockRestore();
+});
 
 /** Runs one task, whose lines are given. `items` has each item's status, and `roundTrips` leaves out the start. */
 async function loop(lines, files = {}, options = {}) {

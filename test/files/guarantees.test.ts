@@ -8,6 +8,7 @@ import { cli, scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { THROWAWAY_ROOT } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
+import { PATIENCE_MS } from '../support/patience.ts';
 import { TARGETS, workspace } from './support.ts';
 
 const templar = { scope: new Map(), with: () => templar, settle: (work) => work(), renderFile: ({ text }) => text };
@@ -110,7 +111,7 @@ test('a scratch folder goes when its session is cut', async () => {
     await scratch.write(Buffer.from('x'));
     expect(readdirSync(folder)).toHaveLength(1);
     await host.disconnect();
-    await vi.waitFor(() => expect(readdirSync(folder)).toEqual([]), { timeout: 10_000 });
+    await vi.waitFor(() => expect(readdirSync(folder)).toEqual([]), { timeout: PATIENCE_MS });
   });
 });
 
@@ -167,7 +168,7 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
       { mode },
     );
     const applying = expect(host.apply(steps)).rejects.toThrow();
-    await vi.waitFor(() => shell('grep -rq secret .'), { timeout: 10_000 });
+    await vi.waitFor(() => shell('grep -rq secret .'), { timeout: PATIENCE_MS });
     const readable = shell(`setpriv --reuid=65534 --regid=65534 --clear-groups grep -rls secret ${folder} || :`);
     expect(readable !== '').toBe(mode === '0644');
     stream.destroy(new Error('cut'));
