@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { REPOSITORY } from '../support/cli.ts';
 import { builtCommand, Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
+import { PATIENCE_MS } from '../support/patience.ts';
 import { addUser, SSH_PACKAGES, startRelay, startSshd } from '../support/sshd.ts';
 import { FaultRun } from './faults.ts';
 import { dataFile, failed, inventoryOf, play, sshMachine, unreachable } from './fleet.ts';
@@ -26,7 +27,7 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
     machine.write({ '/lab/own-sshd': OWN_SSHD });
   });
   const isRunning = async (line) => (await lab.machine.execute(['pgrep', '-fx', line])).rc === 0;
-  const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 50 });
+  const eventually = (check) => vi.waitFor(check, { timeout: PATIENCE_MS, interval: 50 });
 
   test('cut links and a killed controller leave nothing half done', async () => {
     const machine = await Machine.throwaway();
@@ -82,7 +83,10 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'strace', 'procps'] }, 'w
   });
 
   test('a link that was lost between tasks is made again', async () => {
-    const drop = { shell: 'kill {{ server.stdout }}; sleep 0.3', delegate_to: 'localhost' };
+    const drop = {
+      shell: 'kill {{ server.stdout }}; while kill -0 {{ server.stdout }}; do sleep 0.05; done; sleep 0.3',
+      delegate_to: 'localhost',
+    };
     const { rc, results } = await play(lab.machine, { h: deploy }, [
       { command: '/lab/own-sshd', register: 'server' },
       drop,

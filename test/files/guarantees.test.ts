@@ -48,7 +48,7 @@ test('a host without SELinux is sent nothing about labels', async () => {
   ]) {
     expect(await run(module, { ...args, setype: '_default', seuser: 'system_u' })).toMatchObject({ changed: true });
   }
-  const scripts = sent.flatMap(({ mock }) => mock.calls.flat(2));
+  const scripts = sent.flatMap(({ mock }) => mock.calls.flatMap(([script]) => script));
   const code = scripts.flatMap(({ text, functions }) => [text, ...functions.map(({ body }) => body.text)]).join('\n');
   expect(code).toContain('mkdir');
   expect(code).not.toMatch(/chcon|matchpathcon|findmnt|%C|stat -f/);
