@@ -5,6 +5,7 @@ import { badArgument, checkArguments } from './executor/api/check-arguments.ts';
 import type { EventBus } from './executor/events/bus.ts';
 import { attachCallbacks } from './executor/events/callbacks.ts';
 import type { Inspector } from './executor/inspect/inspector.ts';
+import { withPlainResult } from './executor/masking/mask-event.ts';
 import { PlaybookExecutor } from './executor/playbook-executor.ts';
 import { Run } from './executor/run.ts';
 import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run-options.ts';
@@ -106,7 +107,7 @@ function execute(
     // Only now, since callbacks may lie beside a playbook or in a role.
     await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks });
     const results: EventOf<'result'>[] = [];
-    if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push({ ...event }));
+    if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(withPlainResult(event)));
     return { ...(await new PlaybookExecutor(run).execute(playbooks, { adHoc })), results };
   });
   return running.catch((error) => {

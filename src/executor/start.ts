@@ -12,6 +12,7 @@ import { Secrets } from '../values/secrets.ts';
 import { openKeyring } from '../vault/open-keyring.ts';
 import { EventBus } from './events/bus.ts';
 import { printMessage } from './events/messages.ts';
+import { withPlainResult } from './masking/mask-event.ts';
 
 export interface ProjectOptions {
   /** These beat the environment and ansible.cfg, as flags do. */
@@ -44,8 +45,7 @@ export async function startProject(
   if (signal) setMaxListeners(0, signal);
   const bus = new EventBus({ secrets });
   const report: Report = (diagnostic) => bus.emit({ type: 'diagnostic', diagnostic });
-  // A copy holds its masked result as plain data, which `console.log` shows.
-  if (onEvent) bus.subscribe((event) => onEvent({ ...event }));
+  if (onEvent) bus.subscribe((event) => onEvent(withPlainResult(event)));
   const settings = loadSettings({ overrides: options.settings, env, cwd, report, signal });
   if (showSecrets ?? settings.showSecrets) bus.showSecrets();
   if (display) bus.subscribe((event) => printMessage(display, settings, event));

@@ -64,7 +64,7 @@ export function planWrite(file: HostFile, content: Content, options: WriteOption
     steps: [source.input ? step.withInput(source.input) : step],
     after: { ...file, content: bytes },
     result: describeStatus(file.status),
-    diff: bytes && contentDiff(file, bytesToText(bytes)),
+    diff: bytes && contentDiff(file, bytes),
     finish: (replies) => written(file, mode, replies),
     explain: (failure) => refusal(failure, options) ?? unknownAccount(failure, options),
   };
@@ -142,8 +142,18 @@ function refusal({ reply }: StepFailed, options: WriteOptions): ModuleFailure | 
   return new ModuleFailure(summary, { exit_status: Number(rc), stdout, stderr });
 }
 
-export function contentDiff(file: HostFile, after: string, header = file.path): Diff {
-  return { before: textOf(file), after, beforeHeader: header, afterHeader: header };
+/** The texts are made only if the diff is shown. */
+export function contentDiff(file: HostFile, after: string | Buffer, header = file.path): Diff {
+  return {
+    get before() {
+      return textOf(file);
+    },
+    get after() {
+      return typeof after === 'string' ? after : bytesToText(after);
+    },
+    beforeHeader: header,
+    afterHeader: header,
+  };
 }
 
 /** Removes a file or a link, but not a directory. */

@@ -50,6 +50,13 @@ export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
   }
 }
 
+/**
+ * For a program that uses the library: the result as a plain property, which `console.log` shows. That of a whole loop
+ * still waits to be read, since masking it may rebuild every item's variables.
+ */
+export const withPlainResult = <Event extends RunEvent>(event: Event): Event =>
+  event.type === 'result' && event.looped ? event : { ...event };
+
 /** The masked event, with what a `debug` task was asked to print put back. */
 export function revealDebug(masked: RunEvent, original: RunEvent): RunEvent {
   if (masked.type !== 'result' && masked.type !== 'item-result') return masked;

@@ -122,18 +122,6 @@ function exactCodec(encoding: string, content: Buffer | undefined): Codec {
   return codecFor(encoding.replace(/.sig$/i, ''));
 }
 
-/** Lines end at LF alone, and keep their ends. */
-export const linesOf = (text: string): string[] => (text === '' ? [] : text.split(/(?<=\n)/));
-
-export const withoutLineEnd = (line: string): string => line.replace(/\r?\n$|\r$/, '');
-
-export const withLineEnd = (line: string): string => (line.endsWith('\n') ? line : `${line}\n`);
-
-/** The lines with more inserted before `at`. The line before them gets the end that it may lack. */
-export function insertLines(lines: readonly string[], at: number, added: readonly string[]): string[] {
-  return [...lines.slice(0, at).map(withLineEnd), ...added, ...lines.slice(at)];
-}
-
 export interface Edit {
   readonly text: string;
   /** What was done, for `msg`. */
