@@ -12,6 +12,7 @@ import {
   str,
   type TaskContext,
 } from 'fettle/plugin';
+import { askerHas } from '../../../connection/ssh/asker.ts';
 import { absolute, joinPath, Scratch } from '../../shared/index.ts';
 import { CHANGED, ownFlags, rsyncFlags, transport } from './command.ts';
 import { type Args, options } from './options.ts';
@@ -37,7 +38,10 @@ async function passwordEnvironment(
 ): Promise<Command['env']> {
   if (password === undefined) return undefined;
   const path = await scratch.newPath();
-  const program = '#!/bin/sh\ncase $1 in *assword*) printf "%s\\n" "$FETTLE_SSH_PASSWORD";; *) exit 1;; esac\n';
+  const program = `#!/bin/sh
+${askerHas('--server')} || exit 1
+case $1 in *assword*) printf '%s\\n' "$FETTLE_SSH_PASSWORD";; *) exit 1;; esac
+`;
   await origin.apply([sh`printf %s ${program} >${path} && chmod 700 ${path}`]);
   return { SSH_ASKPASS: path, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: ':0', FETTLE_SSH_PASSWORD: password };
 }
