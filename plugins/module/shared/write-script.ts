@@ -74,7 +74,9 @@ const copyWhole = sh`{ cp -p "$d" "$h" && chmod u+w "$h" && : >"$h"; }`;
 function inherit({ tools }: Platform): Script {
   if (tools === 'bsd') return sh`[ ! -r "$d" ] || ${copyWhole} || exit 1`;
   if (tools === 'busybox') {
-    return sh`if command -v getfacl >/dev/null; then getfacl -cp "$d" | setfacl --set-file=- "$h"; fi 2>/dev/null`;
+    return sh`if command -v getfacl >/dev/null && ! { getfacl -cp "$d" | setfacl --set-file=- "$h"; } 2>/dev/null; then
+  [ -z "$(getfacl -cps "$d" 2>/dev/null)" ] || { echo "cannot keep the ACL of $d" >&2; exit 1; }
+fi`;
   }
   return sh`[ ! -r "$d" ] ||
 cp --attributes-only --preserve=all --no-preserve=timestamps "$d" "$h" 2>/dev/null || ${copyWhole} || exit 1`;

@@ -65,17 +65,25 @@ function alreadyThere(src: string, { path, status }: HostFile): ModuleResult {
   return { msg: 'file already exists', src, dest: path, ...describeStatus(status) };
 }
 
+/** The source's mode, as in Ansible, except that the group and others may read or write only if they could before. */
+function replacingMode(source: number, old: number): number {
+  const mayExecute = (old & 0o044) >> 2;
+  return source & (old | 0o700 | mayExecute);
+}
+
 function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Args): Omit<Plan<HostFile>, 'after'> {
   const { path: src, checksum, content } = source;
   if (checksum === undefined)
     throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
   if (args.checksum) checkChecksum(checksum, args.checksum);
   if (file.status && !args.force) return { steps: [], result: alreadyThere(src, file) };
+  const old = file.status?.type === 'file' && file.checksum !== checksum ? file.status : undefined;
+  const inherited = old && replacingMode(status.mode, old.mode);
   // As in Ansible, a file that is replaced from the host gets the default SELinux label.
   const plan = planInstall(
     file,
     { ...contentAt(src), checksum },
-    { ...withModeOf(args, status.mode), dropsLabel: true },
+    { ...withModeOf({ ...args, mode: args.mode ?? inherited }, status.mode), dropsLabel: true },
   );
   return {
     ...plan,

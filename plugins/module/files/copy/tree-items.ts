@@ -132,6 +132,6 @@ export class Sorting {
     const { root, checksums } = this.manifest;
     if (!this.mayStage || size > LARGEST_STAGED || this.#linked.has(parentOf(name)) || /\p{Surrogate}/u.test(name))
       return false;
-    return !old || (old.type === 'file' && checksums.has(name) && root.platform.tools !== 'bsd');
+    return !old || (old.type === 'file' && checksums.has(name) && root.platform.tools === 'gnu');
   }
 }
