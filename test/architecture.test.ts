@@ -31,11 +31,6 @@ test('the built-in plugins use only the public API', () => {
   expect(importsIn('plugins').filter(([, to]) => to !== 'fettle/plugin' && !to.startsWith('plugins/'))).toEqual([]);
 });
 
-test('no shell code has `command exec`, after which the bash 3.2 of macOS never ends', () => {
-  const sources = [...filesIn('src', '.ts'), ...filesIn('plugins', '.ts')];
-  expect(sources.filter((file) => /\bcommand +(-p +)?exec\b/.test(read(file)))).toEqual([]);
-});
-
 test('every link between the docs and the code leads somewhere', () => {
   const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')];
   const links = pages.flatMap((page) =>

@@ -16,7 +16,7 @@ export const sudoMessages = {
 /** Rules that come from a directory server cannot be read here, and neither can any by a user other than root. */
 export const sudoLimitsTime = sh`
   for folder in /etc /usr/local/etc; do
-    for file in $folder/sudoers $folder/sudoers.d/*; do [ ! -f "$file" ] || set -- "$@" "$file"; done
+    for file in "$folder"/sudoers "$folder"/sudoers.d/*; do [ ! -f "$file" ] || set -- "$@" "$file"; done
   done
   [ $# -gt 0 ] || exit 2
   [ ! -r /etc/nsswitch.conf ] || while read -r line; do

@@ -25,7 +25,7 @@ export const makeTemporaryFile = (name: string, folders: readonly string[], need
   for fettle_parent in ${folders}; do
     fettle_dir=$(mktemp -d "$fettle_parent/fettle.XXXXXXXX" 2>/dev/null) || continue
     fettle_script=$fettle_dir/${name}
-    : >"$fettle_script" && chmod 700 "$fettle_script" && [ ${needsExec ? '-x' : '-w'} "$fettle_script" ] && break
+    : >"$fettle_script" && chmod 700 "$fettle_script" && test ${needsExec ? '-x' : '-w'} "$fettle_script" && break
     rm -rf "$fettle_dir"
     fettle_dir=
   done

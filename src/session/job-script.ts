@@ -37,11 +37,14 @@ const ESCAPES = ['\\', '"', ...Array.from({ length: 31 }, (_, index) => String.f
   })
   .join(';');
 
-/** Only `setsid -f` starts it without a `&`, which would leave SIGINT ignored. */
+/**
+ * Only `setsid -f` starts it without a `&`, which would leave SIGINT ignored. Without setsid, job control gives it a
+ * process group; FreeBSD's sh has that only in a shell that is no subshell.
+ */
 const DETACH = sh`
   if setsid -f true 2>/dev/null; then detach() { setsid -f "$@"; }
   elif command -v setsid >/dev/null; then detach() { setsid "$@" & }
-  else detach() { (set -m; nohup "$@" &); }
+  else detach() { /bin/sh -c 'set -m; nohup "$@" &' sh "$@"; }
   fi`;
 
 /** Prints nothing, or why the first command cannot start. Cut short, it leaves nothing behind and starts nothing. */
@@ -66,12 +69,14 @@ function whyUnstarted(command: Command): Script {
   return sh`_f_refuse() { echo "$1"; exit 1; }; ${TASK_ENVIRONMENT}; ${commandSetUp(command)}; _f_check_program "$1"`;
 }
 
+const definition = (name: string, body: Script) => new Script(`${name}() {\n${body}\n}`);
+
 function programOf(order: JobOrder, parcel: Parcel): string {
   const { steps, forecast, lateMessage } = order;
   const { result, failure, output = '', successCodes = [0], changedIf, unchangedIf } = forecast;
   const printing = (name: string, text: string) => {
     const { offset, size } = parcel.add(textToBytes(text));
-    return sh`${name}() { job_slice ${offset} ${size}; }`;
+    return definition(name, sh`job_slice ${offset} ${size}`);
   };
   const opening = (name: string, fields: PlainObject) => printing(name, dumpJson(fromPlain(fields)).slice(0, -1));
   const failing = (name: string, msg: string) => printing(name, dumpJson(fromPlain({ failed: true, msg })));
@@ -83,7 +88,7 @@ function programOf(order: JobOrder, parcel: Parcel): string {
   const changed = changedIf ? sh`grep -qE ${changedIf}` : unchangedIf ? sh`! grep -qE ${unchangedIf}` : sh`:`;
   const parts = [
     new Script(shellFile('job')),
-    ...Array.from(functions, ({ name, body }) => new Script(`${name}() {\n${body}\n}`)),
+    ...Array.from(functions, ({ name, body }) => definition(name, body)),
     jobVariables(order.folder, order.limitSeconds),
     sh`job_file=${order.file} job_dir=${order.dir} job_limit=${order.limitSeconds} _f_task_path=$2 _f_task_locale=$3`,
     sh`job_is_polled=${order.isPolled ? 'y' : ''} job_pause=${order.needsPause ? PAUSE_SECONDS : ''}`,

@@ -43,6 +43,7 @@ const LIST_PROCESSES = sh`
   done`;
 
 /** Ends the process group of a session. */
+// shellcheck disable=SC2086 The status is split into fields.
 export const killGroupOf = (pid: number) => sh`
   if read -r stat </proc/${pid}/stat; then set -- \${stat##*) }; group=$3; else group=$(ps -o pgid= -p ${pid}); fi
   group=\${group##* }

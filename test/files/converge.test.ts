@@ -5,6 +5,7 @@ import { ownFlags } from '../../plugins/module/files/synchronize/command.ts';
 import { scratch } from '../support/cli.ts';
 import { treeOf } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
+import { HAS_OTHER_TOOLS, IS_OTHER_SHELL } from '../support/shells.ts';
 import { TARGETS, workspace } from './support.ts';
 
 const TREE = 'mkdir -p s/a/b s/empty; echo 1 >s/one; echo 2 >s/a/b/two; chmod 750 s/one; ln -s one s/link';
@@ -71,10 +72,7 @@ const REFUSALS = [
   ['archive', 'to remove the directory that holds dest', TREE, { path: 's', dest: 's/f.tgz', remove: true }, 'can not be contained'],
 ];
 
-// bash runs the same programs as dash. ALL_CASES=1 adds it.
-for (const [target, hostOptions] of Object.entries(TARGETS).filter(
-  ([name]) => process.env.ALL_CASES || name !== 'bash',
-)) {
+for (const [target, hostOptions] of Object.entries(TARGETS).slice(0, IS_OTHER_SHELL ? 1 : undefined)) {
   describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'bzip2'] }, target, () => {
     test.each(ROWS)('%s %s', async (module, _, given, args, look, seen) => {
       const { converge, shell } = workspace(given, hostOptions());
@@ -123,12 +121,16 @@ for (const [target, hostOptions] of Object.entries(TARGETS).filter(
       expect([await unpack(), await unpack(), shell('stat -c %U d d/f')]).toEqual([true, false, 'daemon\ndaemon']);
     });
 
-    test('unarchive gives attributes through a link that was there, with a talkative tar', async () => {
-      const given = `${TREE}; tar cf f s/one; mkdir -p d/real; ln -s real d/s`;
-      const { run, shell } = workspace(given, hostOptions());
-      await run('unarchive', { src: 'f', dest: 'd', owner: 'daemon', extra_opts: ['-v'] });
-      expect(shell('stat -c %U d/real/one')).toBe('daemon');
-    });
+    // bsdtar refuses to unpack through a link.
+    test.skipIf(HAS_OTHER_TOOLS)(
+      'unarchive gives attributes through a link that was there, with a talkative tar',
+      async () => {
+        const given = `${TREE}; tar cf f s/one; mkdir -p d/real; ln -s real d/s`;
+        const { run, shell } = workspace(given, hostOptions());
+        await run('unarchive', { src: 'f', dest: 'd', owner: 'daemon', extra_opts: ['-v'] });
+        expect(shell('stat -c %U d/real/one')).toBe('daemon');
+      },
+    );
 
     test('stat gives the time of access from before it read the file', async () => {
       const { run } = workspace('echo text >f; touch -d @86400 f', hostOptions());

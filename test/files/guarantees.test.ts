@@ -9,6 +9,7 @@ import { localHost } from '../support/host.ts';
 import { THROWAWAY_ROOT } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { PATIENCE_MS } from '../support/patience.ts';
+import { HAS_OTHER_TOOLS } from '../support/shells.ts';
 import { TARGETS, workspace } from './support.ts';
 
 const templar = { scope: new Map(), with: () => templar, settle: (work) => work(), renderFile: ({ text }) => text };
@@ -140,7 +141,8 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     expect(started().slice(before).join(' ')).toBe(programs);
   });
 
-  test.each([
+  // FreeBSD's cp keeps no extended attributes.
+  test.skipIf(HAS_OTHER_TOOLS).each([
     ['one file', { content: 'new', dest: 'd/f' }],
     ['a tree', { src: 's/', dest: 'd' }],
   ])('replacing %s keeps the ACL and extended attributes', async (_, args) => {

@@ -12,7 +12,6 @@ export async function moduleNamed(name) {
 /** The options of a `localHost` for each kind of target. */
 export const TARGETS = {
   gnu: () => ({}),
-  bash: () => ({ shell: '/bin/bash' }),
   busybox() {
     const bin = scratch();
     execFileSync('busybox', ['--install', '-s', bin]);

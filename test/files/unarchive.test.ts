@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { ModuleFailure } from 'fettle/plugin';
 import { describe, expect, test } from 'vitest';
 import { readDirectory } from '../../plugins/module/files/unarchive/zip-directory.ts';
+import { scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
 import { TARGETS, workspace, wrapping } from './support.ts';
 
@@ -28,6 +29,24 @@ describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'lib
     expect([await unpack(), await unpack()]).toEqual([true, false]);
     shell('rm d/s/one');
     expect([await unpack(), filesIn(shell)]).toEqual([true, ['./s/a/twö:2', './s/one:1']]);
+  });
+
+  test('bsdtar takes names outside ASCII, in a pax archive, in a copied tree and to pack', async () => {
+    const { PATH } = TARGETS.busybox().env;
+    const env = { PATH: `${scratch({ tar: '#!/bin/sh\nexec /usr/bin/bsdtar "$@"' })}:${PATH}` };
+    const { converge, run, shell } = workspace(`${TREE}; LC_ALL=C.UTF-8 tar cf f --format=pax s`, { env });
+    const unpack = async () => (await run('unarchive', { src: 'f', dest: 'd' })).changed;
+    expect([await unpack(), await unpack(), filesIn(shell)]).toEqual([true, false, ['./s/a/twö:2', './s/one:1']]);
+    await converge('copy', { src: 's/', dest: 'copied' });
+    await converge('archive', { path: 'copied/', dest: 'packed.tgz' });
+    expect(shell('diff -r s copied; mkdir back; tar xf packed.tgz -C back; diff -r s back')).toBe('');
+  });
+
+  test("prefers gtar, as Ansible does, where tar is a BSD's", async () => {
+    const bin = scratch({ tar: '#!/bin/sh\nexec bsdtar "$@"', gtar: '#!/bin/sh\nexec /usr/bin/tar "$@"' });
+    const { run, shell } = workspace(`${TREE}; tar cf f s/one`, { env: { PATH: `${bin}:/usr/bin:/bin` } });
+    await run('unarchive', { src: 'f', dest: 'd', extra_opts: ['--transform=s/one/uno/'] });
+    expect(filesIn(shell)).toEqual(['./s/uno:1']);
   });
 
   test('excuses what the task sets, with a wrapped tar', async () => {

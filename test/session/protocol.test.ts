@@ -10,6 +10,7 @@ import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { describeWith } from '../support/packages.ts';
 import { isRunning, pidIn } from '../support/processes.ts';
+import { HAS_OTHER_TOOLS, HOST_SHELL, IS_OTHER_SHELL, SHELLS } from '../support/shells.ts';
 
 const everyByte = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
 const large = Buffer.concat(Array(1200).fill(everyByte));
@@ -23,7 +24,7 @@ function asSh(program) {
 }
 
 describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
-  describe.each(['/bin/dash', '/bin/bash', '/bin/busybox', '/bin/mksh'])('on %s', (program) => {
+  describe.each(IS_OTHER_SHELL ? [HOST_SHELL] : SHELLS)('on %s', (program) => {
     const open = (options = {}) => localHost({ shell: asSh(program), ...options });
 
     test('keeps output, errors and the exit code of a script apart', async () => {
@@ -74,7 +75,10 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       const host = open();
       expect(readable(await host.run(shell('echo a; echo b >&2; exit 137')))).toEqual([137, 'a\n', 'b\n']);
       expect(readable(await host.run(shell('kill -9 $$')))).toEqual([-9, '', '']);
-      expect((await host.run(shell('kill 0'))).rc).toBe(-15);
+    });
+
+    test.skipIf(HAS_OTHER_TOOLS)('gives a command a process group of its own, with setsid', async () => {
+      expect((await open().run({ argv: ['bash', '-c', 'kill 0'] })).rc).toBe(-15);
     });
 
     test('runs a script with no #! line, and reports one whose interpreter is missing', async () => {
@@ -82,12 +86,14 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       const host = open({ cwd });
       await host.query(sh`chmod +x plain`);
       expect(readable(await host.run({ argv: ['./plain'] }))).toEqual([0, 'ran\n', '']);
-      expect((await host.run({ argv: ['./crlf'] })).unstarted).toBe('missing');
+      // Only setsid's message tells this from the exit code of a program that ran.
+      const { rc, unstarted } = await host.run({ argv: ['./crlf'] });
+      expect([rc > 0, unstarted]).toEqual([true, HAS_OTHER_TOOLS ? undefined : 'missing']);
     });
 
-    test('gives a command three descriptors and no ignored signals', async () => {
+    test.skipIf(HAS_OTHER_TOOLS)('gives a command three descriptors and no ignored signals', async () => {
       const { stdout } = await open().run(
-        shell('cd /proc/$$; for n in 0 1 2 3 4 5 6 7 8 9; do [ -e fd/$n ] && echo $n; done; grep SigIgn status'),
+        shell('cd /proc/$$; for n in 0 1 2 3 4 5 6 7 8 9; do [ -e fd/$n ] && echo $n; done; exec grep SigIgn status'),
       );
       expect(stdout.toString()).toBe('0\n1\n2\nSigIgn:\t0000000000000000\n');
     });
@@ -130,12 +136,12 @@ describe('a host', () => {
     expect(readable(await host.run(shell('echo back')))).toEqual([0, 'back\n', '']);
   });
 
-  test('lets a command outlast an exported TMOUT', async () => {
+  test.skipIf(IS_OTHER_SHELL)('lets a command outlast an exported TMOUT', async () => {
     const host = localHost({ shell: '/bin/bash', env: { TMOUT: '0.05' } });
     expect(readable(await host.run(shell('sleep 0.3; echo $TMOUT')))).toEqual([0, '0.05\n', '']);
   });
 
-  test.each([
+  test.skipIf(HAS_OTHER_TOOLS).each([
     ['one that is not installed', { LANG: 'C.UTF-8', LC_TIME: 'xx_XX.UTF-8' }, 'C.utf8//C.utf8'],
     ['none', { LANG: '' }, '/C.UTF-8/'],
     ['one that works', { LANG: 'C.utf8' }, 'C.utf8//'],
@@ -147,8 +153,18 @@ describe('a host', () => {
   test('knows its platform', async () => {
     const cwd = scratch();
     const platform = await localHost({ cwd, env: { A: 'x\nB=y' }, environment: { C: 'z' } }).platform();
-    expect(platform).toMatchObject({ kernel: 'Linux', tools: 'gnu', uid: process.getuid(), cwd });
+    expect(platform).toMatchObject({
+      uid: process.getuid(),
+      cwd,
+      ...(!HAS_OTHER_TOOLS && { kernel: 'Linux', tools: 'gnu' }),
+    });
     expect(['A', 'B', 'C'].map((name) => platform.env.get(name))).toEqual(['x\nB=y', undefined, 'z']);
+  });
+
+  test("takes a stat that answers as FreeBSD's does for a BSD's tools, though /proc is there", async () => {
+    const bin = scratch({ stat: "#!/bin/sh\necho 'usage: stat [-FLnq] [-f format | -l | -r | -s | -x]' >&2; exit 1" });
+    const platform = await localHost({ env: { PATH: `${bin}:/usr/bin:/bin` } }).platform();
+    expect(platform).toMatchObject({ kernel: 'Linux', tools: 'bsd' });
   });
 
   test('starts, defines functions and answers requests made together in one round trip', async () => {

@@ -3,6 +3,7 @@ import { Link } from '../../src/session/link.ts';
 import { processChannel } from '../../src/session/process-channel.ts';
 import { quote } from '../../src/session/script.ts';
 import { SessionHost } from '../../src/session/session-host.ts';
+import { HOST_SHELL } from './shells.ts';
 
 interface LocalHostOptions {
   /** The session's shell. */
@@ -20,7 +21,9 @@ interface LocalHostOptions {
 
 /** A real Host on a local shell, closed when the test ends. `roundTrips` counts from its start. */
 export function localHost(options: LocalHostOptions = {}) {
-  const { shell = '/bin/sh', wrapper = [], cwd, env, environment = {}, onOutput } = options;
+  const { wrapper = [], cwd, env, environment = {}, onOutput } = options;
+  // A test that sets PATH has chosen its tools.
+  const shell = options.shell ?? (env?.PATH ? '/bin/sh' : HOST_SHELL);
   const connection = {
     maxChannels: 8,
     open: (command) => processChannel([...wrapper, '/bin/sh', '-c', command], { cwd, env: { ...process.env, ...env } }),

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { hostname, machine, userInfo } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { collectorsFor } from '../../plugins/module/facts/collectors.ts';
 import mountFacts from '../../plugins/module/facts/mount-facts.ts';
@@ -6,6 +7,7 @@ import setup from '../../plugins/module/facts/setup.ts';
 import { chooseSubsets } from '../../plugins/module/facts/subsets.ts';
 import { SECTION_MARK, Survey } from '../../plugins/module/facts/survey.ts';
 import { fromPlain, toPlain } from '../../src/values/plain.ts';
+import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
@@ -32,6 +34,21 @@ test('all facts take one round trip', async () => {
     ansible_kernel: execFileSync('uname', ['-r'], { encoding: 'utf8' }).trim(),
   });
   expect(host.roundTrips - before).toBe(1);
+});
+
+test('the facts that every system has are right, whatever its shell and tools', async () => {
+  const folder = scratch({ 'a.fact': '#!/bin/sh\necho \'{"b": 1}\'', 'c.fact': '[d]\ne=2' });
+  const facts = await gather(localHost({ env: { MARK: 'x y' } }), { fact_path: folder });
+  expect(facts).toMatchObject({
+    ansible_nodename: hostname(),
+    ansible_machine: machine(),
+    ansible_user_id: userInfo().username,
+    ansible_user_uid: userInfo().uid,
+    ansible_user_shell: userInfo().shell,
+    ansible_env: { MARK: 'x y' },
+    ansible_local: { a: { b: 1 }, c: { d: { e: '2' } } },
+    ansible_date_time: { epoch: expect.stringMatching(/^\d{10}$/) },
+  });
 });
 
 test.each(['Europe/Berlin', 'Australia/Sydney'])('date_time names the summer zone of %s', async (TZ) => {

@@ -67,7 +67,7 @@ function extraScripts({ path, follow, get_mime, get_attributes, get_md5 }: Args)
 elif [ -d ${p} ] && [ ! -u ${p} ] && [ ! -g ${p} ] && [ ! -k ${p} ]; then echo 'inode/directory; charset=binary'
 else file -b --mime-type --mime-encoding ${p}; fi`;
   return [
-    sh`for test in r w x; do [ -$test ${p} ] && printf $test; done`,
+    sh`[ -r ${p} ] && printf r; [ -w ${p} ] && printf w; [ -x ${p} ] && printf x`,
     follow ? sh`:` : sh`[ -h ${p} ] && readlink -f ${p}`,
     get_mime ? mime : sh`:`,
     get_attributes ? sh`[ ! -h ${p} ] && lsattr -vd ${p}` : sh`:`,

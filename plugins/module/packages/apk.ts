@@ -77,6 +77,7 @@ async function install(names: readonly string[], args: Args, context: TaskContex
   const unchanged = { changed: false, msg: 'package(s) already installed' };
   if (names.length === 0) return unchanged;
   const [world, installed] = await Promise.all([
+    // shellcheck disable=SC2086 A line may hold several names.
     context.host.probe(sh`while read -r line; do printf '%s\n' $line; done <${args.world}`),
     installedOf(names, context.host),
   ]);

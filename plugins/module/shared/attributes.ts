@@ -59,7 +59,7 @@ const lookupFailure = (kind: string, name: string) =>
 
 /** Ansible's message for a new file's unknown owner or group, which chown is the first to notice. */
 export function unknownAccount({ reply }: StepFailed, wanted: FileAttributes): ModuleFailure | undefined {
-  const word = /^chown: (?:invalid|unknown) (user|group)[: ]/m.exec(reply.stderr.toString())?.[1];
+  const word = /^chown: (?:invalid|unknown|.*: illegal) (user|group)[: ]/m.exec(reply.stderr.toString())?.[1];
   const kind = word === 'user' ? 'owner' : 'group';
   const name = word && wanted[kind];
   return name ? new ModuleFailure(lookupFailure(kind, name)) : undefined;
@@ -175,7 +175,7 @@ export function withStatusAfter(
   { platform, realPath }: Pick<HostFile, 'platform' | 'realPath'>,
   scripts: readonly Script[],
 ): Pick<Plan<HostFile>, 'steps' | 'finish'> {
-  const report = sh`printf ${STATUS_MARK} && exec stat ${statFormat(platform)} ${operand(realPath)}`;
+  const report = sh`printf %s ${STATUS_MARK} && exec stat ${statFormat(platform)} ${operand(realPath)}`;
   return {
     steps: [joinScripts([...scripts, report], ' && ')],
     finish: (replies) => describeStatus(parseStatus(reportedStatus(replies))),

@@ -16,7 +16,7 @@ export async function readMany(host: ReadOnlyHost, scripts: readonly Script[]): 
   const distinct = [...new Map(scripts.map((script) => [script.text, script])).values()];
   const end = randomBytes(12).toString('hex');
   const parts = distinct.map(
-    (script) => sh`if ${script}; then set -- "$@" "$p"; printf ${`${end}y`}; else printf ${`${end}n`}; fi`,
+    (script) => sh`if ${script}; then set -- "$@" "$p"; printf %s ${`${end}y`}; else printf %s ${`${end}n`}; fi`,
   );
   const statAll = sh`[ $# = 0 ] || exec stat ${statFormat(await host.platform())} "$@"`;
   const { rc, stdout } = await host.probe(joinScripts([...parts, statAll]));

@@ -104,7 +104,7 @@ const IS_READABLE_FILE = sh`[ -f "$p" ] && [ ! -h "$p" ] && [ -r "$p" ]`;
 /** `digest ALGORITHM SIZE` */
 const digest = shellFunction(
   'digest',
-  sh`${IS_READABLE_FILE} && { [ -z "$2" ] || [ $(wc -c <"$p") -eq "$2" ]; } || return 0
+  sh`${IS_READABLE_FILE} && { [ -z "$2" ] || [ "$(wc -c <"$p")" -eq "$2" ]; } || return 0
 printf H; (${execChecksum} "$1") <"$p" || exit; printf '\0'`,
 );
 
@@ -153,10 +153,10 @@ async function readAlone(host: ReadOnlyHost, system: System, path: string, optio
 /** Prints every field but the last, and fails if nothing is there. No more than `most` bytes of content are sent. */
 function describeScript(system: System, path: string, options: ReadOptions, most = Infinity): Script {
   const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
-  const own = extras.map((extra, i) => sh`printf ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
+  const own = extras.map((extra, i) => sh`printf %s ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
   const finding = sh`${locate} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
   const parts = options.statusFirst
-    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$p" || exit; printf '\0'; ${own} }`]
+    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$p" || exit; printf '\0'; ${own} :; }`]
     : [sh`${own} ${finding}`];
   if (attributes) {
     parts.push(...describeLabel(system, attributes));

@@ -45,9 +45,10 @@ export class Scratch {
     // /tmp is often small, and in memory.
     const usual = sh`parent=\${TMPDIR:-/var/tmp}; [ -w "$parent" ] || parent=/tmp`;
     const choose = this.parent ? sh`parent=${operand(this.parent)}` : usual;
+    // After any redirection but exec's, mksh keeps a copy of the old descriptor, and the reply would never end.
     const [made] = await this.host.apply([
       sh`${choose}; folder=$(mktemp -d "$parent/fettle-XXXXXXXXXX") || exit
-(${WATCHER}) </dev/null >/dev/null 2>&1 &
+(exec </dev/null >/dev/null 2>&1; ${WATCHER}) &
 printf '%s %s' $! "$folder"`,
     ]);
     const [watcher = '', ...path] = String(made?.stdout).split(' ');

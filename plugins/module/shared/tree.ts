@@ -119,7 +119,7 @@ const checksums = shellFunction(
   sh`a=$1; shift
 for f; do
   [ -f "$f" ] || [ ! -e "$f" ] || [ -d "$f" ] && continue
-  for f; do [ ! -f "$f" ] || (${execChecksum} "$a" "$f"); done
+  for one; do [ ! -f "$one" ] || (${execChecksum} "$a" "$one"); done
   return
 done
 (${execChecksum} "$a" "$@")`,

@@ -98,6 +98,7 @@ function writeStep(file: HostFile, source: StreamedContent, mode: number, option
     platform,
     path,
     old: status?.type === 'file' ? status : undefined,
+    // shellcheck disable=SC2164 The folder may be one that this user cannot enter.
     producer: source.producer ? sh`(cd ${platform.cwd} 2>/dev/null; ${source.producer})` : sh`${printInput}`,
     size: source.size,
     mode,

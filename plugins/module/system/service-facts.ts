@@ -14,8 +14,8 @@ const SYSTEMD = sh`if [ -d /run/systemd/system ]; then
 '
   for line in $files; do
     unit=\${line%% *}
-    case $unit in *@.service) continue; esac
-    case "$IFS$units" in *"$IFS$unit "*) ;; *) set -- "$@" "$unit"; printf '%s\n' "$unit"; esac
+    case $unit in (*@.service) continue; esac
+    case "$IFS$units" in (*"$IFS$unit "*) ;; (*) set -- "$@" "$unit"; printf '%s\n' "$unit"; esac
   done
   unset IFS; set +f
   section activity; [ $# = 0 ] || systemctl is-active -- "$@"

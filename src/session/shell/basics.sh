@@ -15,6 +15,7 @@ _f_mark() { printf '\036%s%s;' "$_f_tag" "$1"; }
 case ${KSH_VERSION-} in
   *KSH*)
     # Otherwise mksh expands braces, and closes what `exec` has opened in each program that it starts.
+    # shellcheck disable=SC3040
     set -o sh
     _f_text() { print -rn -- "$1"; }
     _f_unescape() { print -n -- "$1"; }

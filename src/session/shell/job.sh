@@ -27,6 +27,8 @@ job_now() {
   job_time="$1 $2.$job_fraction" job_micros=$3$job_fraction
 }
 
+# The shell's own arithmetic may have only 32 bits.
+# shellcheck disable=SC2003
 job_times() {
   job_start=$job_time job_delta=$job_micros
   job_now

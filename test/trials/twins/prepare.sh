@@ -1,3 +1,4 @@
+# shellcheck shell=sh disable=SC2012,SC2016
 # Runs on a twin, which has no network. It serves what roles would fetch: a package repository, downloads and git.
 set -e
 mirror=/run/mirror

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Runs on a twin. Prints what changed since the last time: files with their attributes and content, units and packages.
 mkdir -p /run/survey && cd /run/survey && touch state sums
 everything() {

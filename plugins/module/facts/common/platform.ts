@@ -14,6 +14,7 @@ fi`;
  * Prints the hosts entry of `$node`'s address, by a forward and a reverse lookup. When a short /etc/hosts comes first
  * and lists the name once, the shell can give the resolver's answer itself.
  */
+// shellcheck disable=SC2046 The answer is split into words.
 const REVERSE_LOOKUP = sh`from_hosts_file() {
   while read -r database source _; do [ "$database" = hosts: ] && break; done </etc/nsswitch.conf
   [ "$source" = files ] || return

@@ -108,7 +108,7 @@ export const devices: Collector = {
 };
 
 const LVM_REPORTS = sh`if [ -w /etc/lvm ] && have vgs; then
-  report() { section $1; $1 --noheadings --nosuffix --units g --separator , -o $2; }
+  report() { section "$1"; "$1" --noheadings --nosuffix --units g --separator , -o "$2"; }
   report vgs vg_name,vg_size,vg_free,lv_count,pv_count
   report lvs lv_name,lv_size,vg_name
   report pvs pv_name,pv_size,pv_free,vg_name

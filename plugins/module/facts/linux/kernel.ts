@@ -69,6 +69,7 @@ export const loadAverage: Collector = {
 };
 
 /** Only root can see process 1's root. Others go by the inode number that the file system gives its top folder. */
+// shellcheck disable=SC2046 The answer is split into words.
 const IS_CHROOT = sh`if [ -n "$debian_chroot" ]; then echo yes
 elif [ -d /proc/1/root/. ]; then [ / -ef /proc/1/root/. ] || echo yes
 else

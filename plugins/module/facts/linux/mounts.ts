@@ -12,6 +12,7 @@ const isListed = (device: string, type: string) => /^[/\\]|:\//.test(device) && 
 
 /** One `stat` measures the local file systems. Each remote one gets its own, in parallel, since a dead server hangs it. */
 function measure(timeout: number): Script {
+  // shellcheck disable=SC1003,SC2059 A format is what decodes the kernel's octal escapes.
   return sh`format=${SIZE_FORMAT}; set --
 while read -r device folder type _; do
   case $device in /* | '\'* | *:/*) ;; *) continue; esac

@@ -36,12 +36,12 @@ function nameList({ members }: Sources, separator: string): Buffer {
 /** Prints what is then compressed: a tar archive, or the one file. The same files always give the same bytes. */
 function uncompressed(sources: Sources, { format }: Args, { platform }: HostFile): Script {
   if (!sources.isArchive && format !== 'tar') return sh`cat <${sources.members[0]?.path ?? ''}`;
-  const enter = sh`cd -P ${absolute(sources.root, platform)}`;
+  const enter = sh`cd -P ${absolute(sources.root, platform)} || exit`;
   // Not every BusyBox can read the names from a file.
   if (sources.tar === 'busybox')
-    return sh`${enter} && tar -cf - --no-recursion -- ${sources.members.map(({ name }) => name)}`;
+    return sh`${enter}; tar -cf - --no-recursion -- ${sources.members.map(({ name }) => name)}`;
   const tar = sh`tar -cf - ${sources.tar === 'gnu' ? '--format=gnu' : []} --no-recursion --null -T -`;
-  return sh`${enter} && ${tar}`.withInput(nameList(sources, '\0'));
+  return sh`${enter}; ${tar}`.withInput(nameList(sources, '\0'));
 }
 
 /** What `dest` should hold. If it has the same files, however they were compressed, that is its own checksum. */

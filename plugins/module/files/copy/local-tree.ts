@@ -93,9 +93,12 @@ export async function copyLocalTree(
   const single = another ? undefined : first;
   if (single && items.length === 1) return copyOnlyFile(single, joinPath(args.dest, ''), args, context);
   const filled = foldersWithFiles(items);
+  const { tools, kernel } = await context.host.platform();
+  // A Mac may have GNU's tools beside its own tar, which cannot write into the files that they have prepared.
+  const tar = tools === 'gnu' && kernel !== 'Linux' ? 'gtar' : 'tar';
   const source: TreeSource = {
     items: items.filter((item) => item !== single),
-    program: 'tar',
+    program: tar,
     setsModes: true,
     label: labelOptions(args),
     labelFrom: 'path',
@@ -104,9 +107,9 @@ export async function copyLocalTree(
       // Ansible mends a directory that exists only if it copies no file into it.
       return isThere && filled.has(item.name) ? {} : folderAttributes(args);
     },
-    fill(files, { tools }) {
+    fill(files) {
       const archive = tarStream(files.map(({ item, place, mode }) => tarMember(item, place, mode)));
-      return sh`tar -x -o -p -m ${tools === 'gnu' ? '--overwrite' : []} -f -`.withInput(archive);
+      return sh`${tar} -x -o -p -m ${tools === 'gnu' ? '--overwrite' : []} -f -`.withInput(archive);
     },
   };
   // As in Ansible, a wholly empty directory is not copied.

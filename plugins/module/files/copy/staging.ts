@@ -70,6 +70,7 @@ export function stagedCopy<Item>(
   const byStage = platform.selinux ? [...groupBy(staged, ({ stage }) => stage).values()] : [];
   const labels = byStage.flatMap((group) => labelStaged(root, group, filler, platform));
   const [step = sh``] = asOneStep([
+    // shellcheck disable=SC2164 asOneStep stops at the first failure.
     sh`cd -P ${root}`,
     sh`clean() { ${joinScripts(removals, '; ')}; }; trap clean EXIT`,
     ...forEach(stages, (batch) => sh`mkdir -m 700 ${batch}`),

@@ -1,7 +1,6 @@
 import { Readable } from 'node:stream';
-import type { Input } from 'fettle/plugin';
+import { type Input, textToBytes } from 'fettle/plugin';
 import { Header } from 'tar/header';
-import { Pax } from 'tar/pax';
 
 export interface TarFile {
   readonly path: string;
@@ -20,7 +19,23 @@ function headerOf({ path, mode, size }: TarFile): Buffer {
   const header = new Header({ path, mode, size, type: 'File', uid: 0, gid: 0, mtime: new Date(0) });
   const block = Buffer.alloc(BLOCK);
   const needsLongName = header.encode(block);
-  return needsLongName ? Buffer.concat([new Pax({ path }).encode(), block]) : block;
+  return needsLongName ? Buffer.concat([...longName(path), block]) : block;
+}
+
+/** GNU's form holds plain bytes. bsdtar would convert a name in pax's form to the locale, and fail. */
+function longName(path: string): Buffer[] {
+  const name = textToBytes(`${path}\0`);
+  const block = Buffer.alloc(BLOCK);
+  new Header({
+    path: '././@LongLink',
+    type: 'NextFileHasLongPath',
+    size: name.length,
+    mode: 0,
+    uid: 0,
+    gid: 0,
+    mtime: new Date(0),
+  }).encode(block);
+  return [block, name, Buffer.alloc(padding(name.length))];
 }
 
 /** A tar archive of known size. Each file is read when its turn comes. */

@@ -78,7 +78,7 @@ export async function isUnpacked(
   const sum = async (script: Script) => parseChecksum(await host.query(sh`{ ${script}; } | ${execChecksum} sha1`));
   const [wanted, present, targets] = await Promise.all([
     sum(contents),
-    sum(sh`cd -P ${args.dest}; ${printing(streamed, isLink)}`),
+    sum(sh`cd -P ${args.dest} || exit; ${printing(streamed, isLink)}`),
     Promise.all(links.map(({ name }) => readFile(host, joinPath(args.dest, name)))),
   ]);
   return wanted === present && links.every(({ target }, i) => targets[i]?.link?.target === target);

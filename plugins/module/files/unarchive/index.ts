@@ -26,7 +26,7 @@ import {
 import { sourceOfFile } from '../copy/source.ts';
 import { type Archive, climbs, statMembers } from './archive.ts';
 import { type Args, options } from './options.ts';
-import { openTar } from './tar.ts';
+import { openTar, WHICH_TAR } from './tar.ts';
 import { openZip } from './zip.ts';
 
 /** The archive's path on the host, after sending or downloading it if need be. */
@@ -45,7 +45,7 @@ async function open(path: string, args: Args, scratch: Scratch, context: TaskCon
   const { host } = context;
   const [file, version] = await Promise.all([
     readFile(host, path, { follow: true, extras: [sh`[ -f ${path} ] && head -c 4 ${path} | od -An -tx1`] }),
-    host.probe(sh`exec tar --version`),
+    host.probe(WHICH_TAR),
   ]);
   if (file.status?.type !== 'file' || (file.status.size > 0 && !file.extras[0])) {
     throw new ModuleFailure(`Source '${args.src}' does not exist or is not readable`);

@@ -23,8 +23,11 @@ const COMPRESSIONS = [
 /** With these, the members go elsewhere than the listing says. */
 const REDIRECTING = /^(-[a-zA-Z]*[CPOs]|--(directory|absolute|to-))/;
 
+/** As in Ansible, gtar comes first: that is GNU tar's name on macOS and the BSDs. */
+export const WHICH_TAR = sh`for tar in gtar tar; do command -v "$tar" >/dev/null && break; done; echo "$tar"; exec "$tar" --version`;
+
 /**
- * `path` and `args.dest` are absolute, `start` is the file's first bytes in hex, and `version` is what `tar --version`
+ * `path` and `args.dest` are absolute, `start` is the file's first bytes in hex, and `version` is what WHICH_TAR
  * printed. Throws if tar cannot list it.
  */
 export async function openTar(
@@ -38,9 +41,13 @@ export async function openTar(
   const { handler = 'TarArchive', flags = [] } = COMPRESSIONS.find(({ magic }) => start.startsWith(magic)) ?? {};
   // What tar prints is read, except when it unpacks.
   const quietly = args.extra_opts.filter((option) => !/^(-v+|--verbose)$/.test(option));
+  const isBsd = version.includes('bsdtar');
+  // bsdtar converts the names of a pax archive to the locale, and fails on those that it cannot.
+  const locale = (await host.platform()).kernel === 'Darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
   // GNU tar finds the compression by itself, and would refuse a second opinion in extra_opts.
   const tar: Tar = (action, selection) => [
-    'tar',
+    ...(isBsd ? ['env', `LC_ALL=${locale}`] : []),
+    version.startsWith('gtar') ? 'gtar' : 'tar',
     ...action,
     ...(isGnu ? [] : flags),
     '-f',
@@ -48,7 +55,7 @@ export async function openTar(
     ...(action[0] === '-x' ? args.extra_opts : quietly),
     ...selection,
   ];
-  const opened = isGnu ? openWithGnu(host, tar, args) : openWithOther(host, tar, args, version.includes('bsdtar'));
+  const opened = isGnu ? openWithGnu(host, tar, args) : openWithOther(host, tar, args, isBsd);
   return {
     handler,
     isListedAsUnpacked: !args.extra_opts.some((option) => REDIRECTING.test(option)),

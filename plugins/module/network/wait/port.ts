@@ -52,10 +52,10 @@ export function knockScript(attempt: Attempt): Script {
   const withNc = sh`{ ${nc} -z ${address} ${port} || { echo ${SECOND_TRY} >&2; ${nc} ${address} ${port} -e true; }; } && printf + &&
     ${seconds > 0 ? sh`sleep ${seconds} | timeout ${seconds} ${nc} ${address} ${port}` : sh`:`}`;
   const withBash = sh`timeout ${connectSeconds + listenSeconds} bash -c ${inBash.text}`;
-  const limit = listenSeconds > 0 ? sh`| head -c ${MOST_BYTES}` : sh``;
+  const limited = (script: Script) => (listenSeconds > 0 ? sh`{ ${script}; } | head -c ${MOST_BYTES}` : script);
   return sh`
-    if command -v bash >/dev/null && command -v timeout >/dev/null; then ${withBash} ${limit}
-    elif command -v nc >/dev/null; then { ${withNc}; } ${limit}
+    if command -v bash >/dev/null && command -v timeout >/dev/null; then ${limited(withBash)}
+    elif command -v nc >/dev/null; then ${limited(withNc)}
     else exit ${NO_PROGRAM_RC}; fi
     exit 0`;
 }

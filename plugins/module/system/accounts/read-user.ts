@@ -37,7 +37,8 @@ export function loadAccount({ name, local }: UserArgs): Script {
 function groupsScript(args: UserArgs): Script {
   const named = sh`for name in ${args.name} ${args.group ?? []} ${wantedGroups(args) ?? []}; do ${groupEntry} "$name"; done`;
   // Without getent, a group that is given by its id is found only by listing them all.
-  if (args.groups) return sh`${args.local ? sh`` : sh`getent group || `}cat /etc/group; section named; ${named}`;
+  if (args.groups)
+    return sh`${args.local ? sh`cat /etc/group` : sh`getent group || cat /etc/group`}; section named; ${named}`;
   return sh`[ -n "$entry" ] && [ -z ${args.group ?? ''} ] || { have getent || cat /etc/group; section named; ${named}; }`;
 }
 

@@ -65,7 +65,7 @@ export async function readService(host: ReadOnlyHost, init: Init, request: Scrip
       status:
         state === undefined
           ? sh`:`
-          : sh`{ ${status}; } ${state === 'stopped' ? sh`2>&1` : []}; rc=$?; section rc; echo $rc`,
+          : sh`${state === 'stopped' ? sh`{ ${status}; } 2>&1` : sh`{ ${status}; }`}; rc=$?; section rc; echo $rc`,
     },
   });
   const isWanted = request.enabled || (state !== undefined && state !== 'stopped');

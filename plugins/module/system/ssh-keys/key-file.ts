@@ -1,4 +1,4 @@
-import { ModuleFailure, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { joinScripts, ModuleFailure, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { type HostFile, labelNew, operand, orDefaultLabel, parentOf, planWrite, readFile } from '../../shared/index.ts';
 import { type Account, parseAccount, passwdEntry } from '../accounts/database.ts';
 
@@ -38,6 +38,7 @@ export async function readKeyFile(
 
 function prepareFolder({ path, platform }: HostFile, { uid, gid }: Account, manage: boolean): Script {
   const folder = operand(parentOf(path));
+  // shellcheck disable=SC2012 It reads a number, and no name.
   const check = sh`if [ -h ${folder} ]; then
   owner() { ls -ldn "$@" ${folder} | { read -r _ _ id _; echo "$id"; }; }
   case $(owner) in 0 | "$(owner -L)") ;; *)
@@ -47,10 +48,10 @@ fi`;
   if (!manage) return sh`${check}; umask 022; mkdir -p ${folder}`;
   // A folder that stayed without its label would be taken for a finished one at the next run.
   const labels = labelNew(platform, [folder], orDefaultLabel()).map(
-    (label) => sh`&& { ${label} || { rmdir ${folder}; exit 1; }; }`,
+    (label) => sh`{ ${label} || { rmdir ${folder}; exit 1; }; }`,
   );
   return sh`${check}
-[ -d ${folder} ] || { mkdir -m 700 ${folder} ${labels}; } || exit
+[ -d ${folder} ] || { ${joinScripts([sh`mkdir -m 700 ${folder}`, ...labels], ' && ')}; } || exit
 cd ${folder} && chown ${`${uid}:${gid}`} . && chmod 700 .`;
 }
 
