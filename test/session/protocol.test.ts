@@ -9,6 +9,7 @@ import { printInput, sh, shellFunction, TASK_ENVIRONMENT } from '../../src/sessi
 import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { describeWith } from '../support/packages.ts';
+import { PATIENCE_MS } from '../support/patience.ts';
 import { isRunning, pidIn } from '../support/processes.ts';
 import { HAS_OTHER_TOOLS, HOST_SHELL, IS_OTHER_SHELL, SHELLS } from '../support/shells.ts';
 
@@ -68,7 +69,7 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       const input = { size: large.length + 1, open: () => Readable.from([large]) };
       const script = sh`trap 'rm -f part' EXIT; cat >part; cp part whole`.withInput(input);
       await expect(open({ cwd }).probe(script)).rejects.toMatchObject({ code: 'source-changed' });
-      await vi.waitFor(() => expect(readdirSync(cwd)).toEqual([]), 5000);
+      await vi.waitFor(() => expect(readdirSync(cwd)).toEqual([]), PATIENCE_MS);
     });
 
     test('tells death by a signal from a high exit code', async () => {
@@ -108,7 +109,7 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       const pid = await pidIn(join(cwd, 'pid'));
       abort.abort(new Error('enough'));
       await expect(running).rejects.toThrow('enough');
-      await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 5000);
+      await vi.waitFor(() => expect(isRunning(pid)).toBe(false), PATIENCE_MS);
     });
   });
 });
@@ -124,7 +125,7 @@ describe('a host', () => {
     const pid = await pidIn(join(cwd, 'pid'));
     abort.abort(new Error('enough'));
     await expect(running).rejects.toThrow('enough');
-    await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 5000);
+    await vi.waitFor(() => expect(isRunning(pid)).toBe(false), PATIENCE_MS);
   });
 
   test('carries on after a long pause in which its shell died unnoticed', async () => {
@@ -234,7 +235,7 @@ describe('a host', () => {
       ...shell('printf a; until [ -e go ]; do sleep 0.02; done'),
       live: true,
     });
-    await vi.waitFor(() => expect(seen).toEqual([['stdout', 'a']]), 5000);
+    await vi.waitFor(() => expect(seen).toEqual([['stdout', 'a']]), PATIENCE_MS);
     await localHost({ cwd }).apply([sh`touch go`]);
     expect((await running).rc).toBe(0);
   });
@@ -245,7 +246,7 @@ describe('a host', () => {
     expect(await text(host.stream(sh`head -c 5000000 /dev/zero`))).toHaveLength(5_000_000);
     await expect(text(host.stream(sh`echo a; exit 1`))).rejects.toThrow(StepFailed);
     for await (const _ of host.stream(sh`sh -c 'echo $$ >pid; exec yes'`)) break;
-    await vi.waitFor(() => expect(isRunning(Number(readFileSync(join(cwd, 'pid'), 'utf8')))).toBe(false), 5000);
+    await vi.waitFor(() => expect(isRunning(Number(readFileSync(join(cwd, 'pid'), 'utf8')))).toBe(false), PATIENCE_MS);
   });
 
   test('talks to a long-lived program beside other requests', async () => {
