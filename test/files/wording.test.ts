@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest';
+import { hostWith } from '../network/servers.ts';
 import { workspace, wrapping } from './support.ts';
+
+test('a flag does not count as off on a host that has no lsattr', async () => {
+  const { run, folder } = workspace('touch f');
+  const removing = run('file', { path: `${folder}/f`, attributes: '-i' }, { host: hostWith([]) });
+  await expect(removing).rejects.toThrow('needs the program lsattr');
+});
 
 describe.each([
   ['file', { path: 's', recurse: true, mode: 'go=' }],

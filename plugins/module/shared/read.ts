@@ -99,6 +99,9 @@ if [ -z "$1" ]; then printf C; cat "$p"; elif [ -r "$p" ]; then printf C; head -
 printf '\0'`,
 );
 
+/** Without it every flag would seem to be off already. Where it fails, the file system has no flags. */
+const NEEDS_LSATTR = sh`command -v lsattr >/dev/null || { echo 'attributes needs the program lsattr' >&2; exit 127; }`;
+
 const IS_READABLE_FILE = sh`[ -f "$p" ] && [ ! -h "$p" ] && [ -r "$p" ]`;
 
 /** `digest ALGORITHM SIZE` */
@@ -160,7 +163,8 @@ function describeScript(system: System, path: string, options: ReadOptions, most
     : [sh`${own} ${finding}`];
   if (attributes) {
     parts.push(...describeLabel(system, attributes));
-    if (attributes.attributes !== undefined) parts.push(sh`{ printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
+    if (attributes.attributes !== undefined)
+      parts.push(sh`{ ${NEEDS_LSATTR}; printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
   }
   const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
   if (checksum && !isContentEnough && !options.statusFirst) {
