@@ -91,24 +91,22 @@ function withAskedFor(masked: Dict, original: Dict): Dict {
 function maskOutcome<Event extends Omit<Outcome, 'status'>>(event: Event, masker: Masker, more?: object): Event {
   const { task, result, delegatedTo, delegateAddress, error, diffs } = event;
   if (error || diffs) masker.secrets.openAll();
-  let masked: Dict | undefined;
-  return {
+  const facts = isBuiltinAction(task.action, 'set_fact', 'include_vars') ? 'variables' : 'fields';
+  // What `debug` gives is always read, and an object with a getter is slow to copy.
+  let masked = isBuiltinAction(task.action, 'debug') ? maskResult(result, masker, facts) : undefined;
+  const shown = {
     ...event,
     ...more,
     task: masker.once(task, maskTask),
-    get result() {
-      masked ??= maskResult(
-        result,
-        masker,
-        isBuiltinAction(task.action, 'set_fact', 'include_vars') ? 'variables' : 'fields',
-      );
-      return masked;
-    },
+    result: masked,
     delegatedTo: delegatedTo && masker.text(delegatedTo),
     delegateAddress: delegateAddress && masker.text(delegateAddress),
     error: error && maskDiagnostic(error, masker),
     diffs: diffs?.map((diff) => maskDiff(diff, masker)),
   };
+  return masked
+    ? shown
+    : Object.defineProperty(shown, 'result', { get: () => (masked ??= maskResult(result, masker, facts)) });
 }
 
 function maskTask(task: TaskInfo, masker: Masker): TaskInfo {

@@ -19,6 +19,9 @@ const STRUCTURE: ReadonlySet<Value> = new Set(['ansible_loop_var', 'ansible_inde
 export function maskValue(value: Value, masker: Masker, keys: Keys): Value {
   if (typeof value === 'string') return masker.text(value);
   if (value === null || typeof value === 'boolean') return value;
+  // Each result of an extended loop holds the same list of all its items.
+  if (isList(value) && keys === 'data' && value.length > 100)
+    return masker.once(value, (list) => maskList(list, masker, keys));
   if (isList(value)) return maskList(value, masker, keys);
   if (isDict(value)) return isResult(value) ? maskResult(value, masker) : maskDict(value, masker, keys);
   const text = value instanceof Uint8Array ? bytesToText(value) : str(value);

@@ -88,8 +88,9 @@ export class Masker {
   /** A large text is read in windows that overlap, since each reading is a copy. */
   #findBroken(text: string): Range[] {
     const files = this.#files.isEmpty ? undefined : this.#files;
+    if (!files && text.length < this.#breakable.shortest) return [];
     const ranges = files?.findEncoded(text) ?? [];
-    for (let offset = 0; offset < text.length && (files || this.#breakable.longest > 0); offset += WINDOW) {
+    for (let offset = 0; offset < text.length; offset += WINDOW) {
       const window = text.slice(offset, offset + WINDOW + this.#breakable.longest * 4 + PIECE * 16);
       // A backslash may be an escape or part of a secret, so a text with escapes is read both ways.
       const read = unescaped(window);

@@ -17,6 +17,11 @@ export class StringSet {
   /** Rules out most positions in a text without building their prefix. */
   #mayStart: Uint8Array | undefined;
   #longest = 0;
+  #shortest = Infinity;
+
+  get shortest(): number {
+    return this.#shortest;
+  }
 
   get longest(): number {
     return this.#longest;
@@ -33,6 +38,7 @@ export class StringSet {
     }
     this.#mayStart ??= new Uint8Array(FILTER_SIZE);
     this.#mayStart[hashAt(string, 0)] = 1;
+    this.#shortest = Math.min(this.#shortest, string.length);
     this.#longest = Math.max(this.#longest, string.length);
   }
 
