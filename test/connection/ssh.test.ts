@@ -266,7 +266,7 @@ describeWith(needs, 'ssh', () => {
       '/usr/local/bin/date': '#!/bin/sh\necho "$1" >>/lab/dates; exec /bin/date "$@"',
       '/lab/dates': '',
     });
-    const task = { command: '/bin/date "+%F %T.%6N"' };
+    const task = { command: '/bin/date "+%F %T.%6N"', changed_when: false };
     const { results } = await play(lab.machine, { '127.0.0.1': { ansible_port: 2205 } }, [task, task], {
       gather_facts,
     });
