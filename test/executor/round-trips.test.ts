@@ -7,7 +7,7 @@ import { startProject } from '../../src/executor/start.ts';
 import { scratch } from '../support/cli.ts';
 
 /** The round trips of a task's second run, which needs a new session if the first made a change. */
-async function roundTrips(task) {
+async function roundTrips(task, earlier = task) {
   const cwd = scratch({ 'source.j2': '{{ inventory_hostname }}\n', existing: 'line\n' });
   const counts = [];
   const onEvent = ({ type }) => type === 'result' && counts.push(run.connections.roundTrips);
@@ -16,7 +16,7 @@ async function roundTrips(task) {
   const playbooks = await playbooksOf(run, {
     hosts: 'localhost',
     gather_facts: false,
-    tasks: [{ ping: null }, task, task],
+    tasks: [{ ping: null }, earlier, task],
   });
   const { exitCode } = await new PlaybookExecutor(run).execute(playbooks).finally(() => run.close());
   expect([exitCode, counts.length]).toEqual([0, 3]);
@@ -38,3 +38,12 @@ const cases = [
 for (const [what, task, expected] of cases) {
   test(`${what} takes ${expected} round trips`, async () => expect(await roundTrips(task)).toBe(expected));
 }
+
+test.each([
+  ['a loop of files', { file: { path: '{{ item }}' }, loop: ['existing', 'source.j2'] }],
+  ['a group', { group: { name: 'root' } }],
+  ['a user', { user: { name: 'root' } }],
+])('the login after a change adds no round trip to %s', async (_, task) => {
+  const unchanging = { ...task, check_mode: true };
+  expect(await roundTrips(unchanging, { command: 'true' })).toBe(await roundTrips(unchanging, { ping: null }));
+});

@@ -100,7 +100,7 @@ export default defineModule({
     }
     if (check) return { changed: true, elapsed: 0, rebooted: true };
 
-    const { kernel } = await host.platform();
+    const { kernel } = await host.system();
     const bootCommand =
       args.boot_time_command ?? (kernel === 'Linux' ? 'cat /proc/sys/kernel/random/boot_id' : 'sysctl kern.boottime');
     const before = await output(host, bootCommand);

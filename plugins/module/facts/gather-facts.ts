@@ -11,7 +11,7 @@ async function factModules({ templar, controller }: TaskContext): Promise<readon
 
 async function factsFrom(name: string, args: SetupArgs, context: TaskContext): Promise<Value | undefined> {
   if (!SETUP.test(name)) return (await context.runModule(name, {})).get('ansible_facts');
-  if (hasCollectors((await context.host.platform()).kernel)) return setup(args, context);
+  if (hasCollectors((await context.host.system()).kernel)) return setup(args, context);
   const { gather_subset, gather_timeout, filter, fact_path } = args;
   const result = await context.runModule('ansible.builtin.setup', { gather_subset, gather_timeout, filter, fact_path });
   return result.get('ansible_facts');

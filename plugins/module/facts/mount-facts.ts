@@ -125,7 +125,7 @@ async function run(args: Args, context: TaskContext) {
   const { timeout, sources, include_aggregate_mounts: aggregates } = args;
   if (timeout !== undefined && timeout <= 0) throw new ModuleFailure('timeout must be a positive number');
   if (sources?.includes('')) throw new ModuleFailure('sources contains an empty string');
-  const { kernel } = await context.host.platform();
+  const { kernel } = await context.host.system();
   if (kernel === 'AIX' || kernel === 'SunOS') throw new Unsupported(`fettle cannot read the mount tables of ${kernel}`);
   const survey = await surveyHost(context.host, { links: UUID_LINKS, outputs: { listing: listingScript(args) } });
   const [missing] = survey.lines('missing');

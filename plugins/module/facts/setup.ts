@@ -48,7 +48,7 @@ async function interpreters({ hostTemplar, controller: { settings } }: TaskConte
 
 export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict> {
   context.show('never');
-  const { kernel } = await context.host.platform();
+  const { kernel } = await context.host.system();
   if (!hasCollectors(kernel)) throw new Unsupported(`fettle cannot gather the facts of ${kernel}`);
   const subsets = args.gather_subset.length > 0 ? args.gather_subset.map((name) => name.trim()) : ['all'];
   const request = {

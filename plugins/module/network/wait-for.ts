@@ -153,7 +153,7 @@ async function lookAtPort(port: number, args: Args, context: TaskContext): Promi
 async function lookAtConnections(port: number, args: Args, { host }: TaskContext): Promise<Look> {
   const { addressesOf, checkStates, countConnections, readConnections } = await import('./wait/connections.ts');
   checkStates(args.active_connection_states);
-  const { kernel } = await host.platform();
+  const { kernel } = await host.system();
   if (kernel !== 'Linux') throw new Unsupported(`fettle does not support the state drained on ${kernel}`);
   const names = [args.host, ...(args.exclude_hosts ?? [])];
   const [local = [], ...excluded] = await Promise.all(names.map((name) => addressesOf(host, name)));

@@ -18,7 +18,7 @@ export async function readMany(host: ReadOnlyHost, scripts: readonly Script[]): 
   const parts = distinct.map(
     (script) => sh`if ${script}; then set -- "$@" "$p"; printf %s ${`${end}y`}; else printf %s ${`${end}n`}; fi`,
   );
-  const statAll = sh`[ $# = 0 ] || exec stat ${statFormat(await host.platform())} "$@"`;
+  const statAll = sh`[ $# = 0 ] || exec stat ${statFormat(await host.system())} "$@"`;
   const { rc, stdout } = await host.probe(joinScripts([...parts, statAll]));
   const replies = rc === 0 ? splitReplies(stdout, end) : [];
   const whole = replies.map((reply) => (reply.length < LARGEST_AHEAD ? reply : undefined));

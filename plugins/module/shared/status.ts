@@ -45,9 +45,9 @@ export const STATUS_PATTERN = `(?:[^/]*/){${STATUS_FIELDS}}[^|]*\\|`;
 export const statFormat = ({ tools, selinux }: System): string => `${FORMATS[tools]}${selinux ? '%C' : ''}|`;
 
 /** For many files: each status is followed by the path and two slashes. Looking up names would take most of the time. */
-export function listFormat(platform: Platform): string {
-  const format = statFormat(platform);
-  return platform.tools === 'bsd' ? `${format}%N//` : `${format.replace('%U', '%u').replace('%G', '%g')}%n//`;
+export function listFormat(system: System): string {
+  const format = statFormat(system);
+  return system.tools === 'bsd' ? `${format}%N//` : `${format.replace('%U', '%u').replace('%G', '%g')}%n//`;
 }
 
 const TYPES: Record<number, FileType> = {

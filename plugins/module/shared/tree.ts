@@ -32,14 +32,17 @@ export interface TreeOptions {
 const NOT_FOUND_RC = 127;
 const NO_FOLDER_RC = 66;
 
+/** Only a relative path waits for the login, to learn where it starts. */
+const forCd = async (host: ReadOnlyHost, path: string) =>
+  path.startsWith('/') ? path : absolute(path, await host.platform());
+
 /** Everything below a directory, in one round trip. Null when the path is not a directory. */
 export async function listTree(host: ReadOnlyHost, root: string, options: TreeOptions = {}): Promise<Tree | null> {
-  const platform = await host.platform();
   const depth = options.depth === undefined ? [] : ['-maxdepth', options.depth];
-  const stat = sh`stat ${options.dereference ? '-L' : []} ${listFormat(platform)}`;
+  const stat = sh`stat ${options.dereference ? '-L' : []} ${listFormat(await host.system())}`;
   const script = sh`[ -d ${root} ] || exit ${NO_FOLDER_RC}
 [ -x ${root} ] || { echo 'find: .: Permission denied' >&2; exit 1; }
-cd -P ${absolute(root, platform)} && exec find ${options.follow ? '-L' : []} . -mindepth 1 ${depth} -exec ${stat} {} +`;
+cd -P ${await forCd(host, root)} && exec find ${options.follow ? '-L' : []} . -mindepth 1 ${depth} -exec ${stat} {} +`;
   const reply = await host.probe(script);
   if (reply.rc === NO_FOLDER_RC) return null;
   const errors = bytesToText(reply.stderr);
@@ -90,7 +93,7 @@ async function askAbout(
 ): Promise<Buffer> {
   if (paths.length === 0) return Buffer.alloc(0);
   const calls = inBatches(paths).map((batch) => sh`${command} ${batch}`);
-  const script = sh`cd -P ${absolute(folder, await host.platform())} 2>/dev/null || exit 0; ${joinScripts(calls)}`;
+  const script = sh`cd -P ${await forCd(host, folder)} 2>/dev/null || exit 0; ${joinScripts(calls)}`;
   const reply = await host.probe(script);
   if (reply.rc === NOT_FOUND_RC) throw new StepFailed(script, reply);
   return reply.stdout;
@@ -103,7 +106,7 @@ export async function statPaths(
   paths: readonly string[],
 ): Promise<Map<string, FileStatus>> {
   const found = parseListing(
-    await askAbout(host, folder, sh`stat ${listFormat(await host.platform())} 2>/dev/null`, paths),
+    await askAbout(host, folder, sh`stat ${listFormat(await host.system())} 2>/dev/null`, paths),
   );
   const known = new Map<string, FileStatus>();
   for (const path of paths) {

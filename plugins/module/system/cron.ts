@@ -120,7 +120,7 @@ export default defineModule({
   fallback: { when: 'on AIX, HP-UX and Solaris' },
   async read(host, args) {
     check(args);
-    const { kernel } = await host.platform();
+    const { kernel } = await host.system();
     if (['AIX', 'HP-UX', 'SunOS'].includes(kernel))
       throw new Unsupported(`fettle does not support the crontab of ${kernel}`);
     return args.cron_file ? readCronFile(host, args.cron_file) : readUserCrontab(host, args.user);

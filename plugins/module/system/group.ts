@@ -56,7 +56,7 @@ interface State {
 const lookUp = ({ name, local }: Args) => (local ? sh`${localEntry} /etc/group ${name}` : sh`${groupEntry} ${name}`);
 
 async function read(host: ReadOnlyHost, args: Args): Promise<State> {
-  requireAccountTools(await host.platform());
+  requireAccountTools(await host.system());
   checkName(args.name);
   const survey = await surveyHost(host, { programs: TOOL_PROGRAMS, outputs: { group: lookUp(args) } });
   const group = parseGroup(survey.lines('group')[0], args.name);

@@ -34,7 +34,7 @@ interface State {
 const OLD_UBUNTU = '/var/lib/locales/supported.d';
 
 async function read(host: ReadOnlyHost): Promise<State> {
-  await host.platform();
+  await host.system();
   const [file, survey] = await Promise.all([
     readFile(host, '/etc/locale.gen', { content: true, follow: true }),
     surveyHost(host, { files: SUPPORTED, paths: [OLD_UBUNTU], outputs: { generated: sh`locale -a` } }),

@@ -94,7 +94,7 @@ export default defineModule({
   fallback: { when: 'on AIX, FreeBSD and OpenBSD' },
   supportsCheck: true,
   async run(_, { host }) {
-    const { kernel } = await host.platform();
+    const { kernel } = await host.system();
     if (['AIX', 'FreeBSD', 'OpenBSD'].includes(kernel))
       throw new Unsupported(`fettle cannot list the services of ${kernel}`);
     const survey = await surveyHost(host, { outputs: { services: BOTH } });

@@ -35,7 +35,7 @@ function needsIdleAccount(state: UserState, args: UserArgs): boolean {
 }
 
 async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): Promise<UserState> {
-  requireAccountTools(await host.platform());
+  requireAccountTools(await host.system());
   const { comment, home, shell, password, ssh_key_passphrase, umask } = args;
   for (const name of [args.name, args.group ?? [], wantedGroups(args) ?? []].flat()) checkName(name);
   checkFields({ comment, home, shell, password });

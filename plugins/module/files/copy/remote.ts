@@ -94,7 +94,7 @@ function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Ar
 
 /** Whether the file system stores an SELinux label for each file. One that stands for a whole mount is not copied. */
 async function storesLabels(host: ReadOnlyHost, path: string): Promise<boolean> {
-  const { selinux } = await host.platform();
+  const { selinux } = await host.system();
   return selinux && (await host.query(sh`exec findmnt -n -o OPTIONS -T ${path}`)).split(/[,\n]/).includes('seclabel');
 }
 

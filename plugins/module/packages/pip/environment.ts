@@ -34,7 +34,7 @@ const listMetadata = (folder: Script) =>
 
 async function parseListing(listing: string, host: ReadOnlyHost) {
   const version = /\/lib\w*\/python(\d+\.\d+)(?:\/site-packages)?$/m.exec(listing)?.[1];
-  return { installed: parseInstalled(listing), python: { version, kernel: (await host.platform()).kernel } };
+  return { installed: parseInstalled(listing), python: { version, kernel: (await host.system()).kernel } };
 }
 
 /** One round trip, which starts no pip: that alone takes longer than most plays. */

@@ -3,8 +3,8 @@ import {
   type Fallback,
   ModuleFailure,
   type ModuleResult,
-  type Platform,
   type Reply,
+  type System,
   Unsupported,
 } from 'fettle/plugin';
 import type { Survey } from '../../facts/survey.ts';
@@ -19,7 +19,7 @@ export const ACCOUNTS_FALLBACK: Fallback = {
   when: "on systems other than Linux, and for options that BusyBox's programs lack",
 };
 
-export const requireAccountTools = ({ kernel }: Platform) => requireLinux(kernel, 'managing users and groups');
+export const requireAccountTools = ({ kernel }: System) => requireLinux(kernel, 'managing users and groups');
 
 /** Ansible's modules refuse the same options with libuser, but have ways of their own with BusyBox. */
 export function refuseWith(tools: Toolset, options: Readonly<Record<string, unknown>>): void {

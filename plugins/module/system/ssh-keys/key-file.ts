@@ -22,7 +22,7 @@ export async function readKeyFile(
   const read = (at: string) => readFile(host, at, { content: true, follow: true });
   const guess = path ?? keyFileIn(user === 'root' ? '/root' : `/home/${user}`);
   const [entry, guessed] = await Promise.all([
-    host.platform().then(() => host.query(sh`${passwdEntry} ${user} || :`)),
+    host.system().then(() => host.query(sh`${passwdEntry} ${user} || :`)),
     read(guess).catch(() => undefined),
   ]);
   const account = parseAccount(entry, user);
