@@ -28,6 +28,8 @@ export async function lendToHost(context: TaskContext, name: string, bytes: Buff
     [ ${bytes.length} = 0 ] || head -c ${bytes.length} >"$fettle_script" || exit
     printf '%s\n' "$fettle_dir"
     read -r fettle_done`;
+  // Loans of tasks that wait for their turn would take all the channels of a shared link.
+  await context.host.awaitTurn();
   const keeper = await context.host.spawn(script, new Map());
   const release = keeper.hold();
   const end = async () => {

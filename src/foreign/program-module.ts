@@ -37,6 +37,8 @@ export function programModule(file: PluginFile, bytes: Buffer, text: string | un
     async: 'detaches',
     async run(args, context) {
       const launcher = await launcherFor(shebang, context);
+      // Nothing would remove the copy if the run ended during the wait.
+      await context.host.awaitTurn();
       const folder = await copyToHost(context, 'module', embedsArguments ? Buffer.alloc(0) : bytes, text === undefined);
       const [program, argumentFile] = [`${folder}/module`, `${folder}/args`];
       const script = sh`

@@ -67,7 +67,7 @@ export async function runInPython(
     ([name]) => READ_AT_START.test(name) || (name === 'PATH' && choice.usesPath),
   );
   const key = JSON.stringify([choice.command.text, atStart]);
-  for (;;) {
+  for (let attempt = 1; ; attempt++) {
     signal.throwIfAborted();
     const pool = await host.once(newPool);
     const known = pool.get(key);
@@ -79,7 +79,8 @@ export async function runInPython(
       // Another task's attempt may fail for reasons of its own, such as its timeout.
       if (!known) throw error;
     });
-    const reply = await python?.run(task, host, { isNew: !known });
+    // The first may have had to make way while the task waited for its turn.
+    const reply = await python?.run(task, host, { isNew: !known && attempt > 1 });
     if (reply) return reply;
     forget();
   }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { STALE_RC, StepFailed } from '../session/host.ts';
+import { type Reply, STALE_RC, StepFailed } from '../session/host.ts';
 import { interruptibly } from '../values/pacing/pacer.ts';
 import { ModuleFailure, type ModuleResult, type Plan, type StateModule, type TaskContext } from './module.ts';
 
@@ -18,7 +18,7 @@ export async function converge<Args, State>(
     const changed = plan.steps.length > 0;
     let finished: ModuleResult | undefined;
     if (changed && !check) {
-      const replies = await host.apply(plan.steps, { result: plan.result }).catch((error) => unlessStale(error, plan));
+      const replies = await applyPlan(plan, context).catch((error) => unlessStale(error, plan));
       if (!replies) {
         // Random waits spread out writers that keep colliding.
         await sleep(Math.random() * Math.min(attempt * 10, 250), undefined, { signal });
@@ -33,6 +33,14 @@ export async function converge<Args, State>(
   throw new ModuleFailure(
     `something else on the host kept changing this between read and write, ${MOST_ATTEMPTS} times`,
   );
+}
+
+/** A host that is left alone could not decide again about a file that has changed, so its writes are seen through. */
+async function applyPlan({ steps, result }: Plan<unknown>, { host, async }: TaskContext): Promise<Reply[]> {
+  const attended = async === 'unattended' ? steps.findLastIndex((step) => 'input' in step && step.input) + 1 : 0;
+  if (attended === 0) return host.apply(steps, { result });
+  const replies = await host.apply(steps.slice(0, attended));
+  return [...replies, ...(await host.apply(steps.slice(attended), { result }))];
 }
 
 function unlessStale(error: unknown, plan: Plan<unknown>): undefined {

@@ -1,5 +1,5 @@
 import { bytesWord, exportsOf, refuseNul } from './encoding.ts';
-import { Exchange, Output, type Wire } from './exchange.ts';
+import { Exchange, Output, type Wire, type Work } from './exchange.ts';
 import type { Command, Reply } from './host.ts';
 import { quote, Script } from './script.ts';
 
@@ -56,7 +56,7 @@ function interpreterFault({ rc, stdout, stderr }: Reply, { argv: [program] }: Co
 export class CommandExchange extends Exchange<Reply> {
   readonly request: string;
   readonly exclusive = true;
-  override readonly work = { stop: () => void this.#wire?.stdin.write('#abort\n') };
+  override readonly work: Work;
   override mayBeRepeated = true;
   readonly #stdout = new Output();
   readonly #stderr = new Output();
@@ -78,6 +78,7 @@ export class CommandExchange extends Exchange<Reply> {
     private readonly hooks: CommandHooks,
   ) {
     super();
+    this.work = { stop: () => void this.#wire?.stdin.write('#abort\n'), line: command.argv.join(' ') };
     this.request = `_f_is_doubted=${hooks.onConfigurationChange ? 1 : ''}; ${requestFor(command, exports)}`;
     this.errorListener = {
       data: (chunk) => {

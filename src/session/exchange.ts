@@ -21,6 +21,8 @@ export interface Wire {
 export interface Work {
   /** Has the session's own shell stop it. Without this, another session must. */
   stop?(): void;
+  /** Its command line as it began. A shell replaces itself with its last program, which hides the rest. */
+  readonly line?: string;
 }
 
 /** The request did not run, and may be sent to another session. */

@@ -134,7 +134,7 @@ export interface Host extends ReadOnlyHost {
   apply(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]>;
   /** Any exit code is an answer. */
   run(command: Command, forecast?: Forecast): Promise<Reply>;
-  /** Starts a program that outlives the task. It ends with the connection, or after a task has changed the host. */
+  /** Starts a program that outlives the task. It ends with the connection, after a change, or if its channel is needed. */
   spawn(script: Script, environment?: ReadonlyMap<string, string>): Promise<Program>;
   /** Gives undefined, and starts nothing, if the program has ended or is no longer what a fresh login would give. */
   employ<Result>(program: Program, errand: Errand<Result>): Promise<Result | undefined>;

@@ -33,7 +33,7 @@ export class Link {
   readonly #idle = new Set<Session>();
   readonly #dedicated = new Set<Session>();
   /** One entry for each piece of work that a long-lived program has in hand. */
-  readonly #holds = new Set<{ readonly session: Session }>();
+  readonly #holds = new Set<{ readonly session: Session; readonly endsAlone: boolean }>();
   readonly #retired = new WeakSet<Session>();
   readonly #closing = new Set<Promise<void>>();
   readonly #visits = new Set<Visit>();
@@ -108,12 +108,17 @@ export class Link {
   /** The session now runs a long-lived program, so nobody should wait for it. */
   dedicate(session: Session): void {
     this.#dedicated.add(session);
+    // It must not have to make way before the task that started it can give it work.
+    setImmediate(this.hold(session, { endsAlone: true }));
     this.#serve();
   }
 
-  /** A dedicated session is not ended by `retire` or `disconnect` until the returned function is called. */
-  hold(session: Session): () => void {
-    const hold = { session };
+  /**
+   * A dedicated session is not ended by `retire`, by `disconnect` or to make room until the returned function is
+   * called. With `endsAlone`, that will happen whether or not anyone gets another session.
+   */
+  hold(session: Session, { endsAlone } = { endsAlone: false }): () => void {
+    const hold = { session, endsAlone };
     this.#holds.add(hold);
     return () => {
       this.#holds.delete(hold);
@@ -177,7 +182,7 @@ export class Link {
     }
     if (!(error instanceof ChannelRefused)) return error;
     const others = this.#sessions.size - 1;
-    if (others === this.#dedicated.size) return new Unreachable({ code: 'channel-refused', summary: error.message });
+    if (others === this.#pinnedCount) return new Unreachable({ code: 'channel-refused', summary: error.message });
     this.#limit = Math.min(this.#limit, others);
     return new NotRun();
   }
@@ -190,6 +195,12 @@ export class Link {
     } finally {
       void session.end();
     }
+  }
+
+  /** Programs that nobody can wait for, since their tasks may be waiting too. */
+  get #pinnedCount(): number {
+    const pinned = [...this.#holds].filter(({ session, endsAlone }) => !endsAlone && this.#dedicated.has(session));
+    return new Set(pinned.map(({ session }) => session)).size;
   }
 
   #isVisited(session: Session): boolean {
@@ -285,13 +296,14 @@ export class Link {
     return !isWorthWaiting && this.#makeRoom() ? this.#open(login) : undefined;
   }
 
-  /** At the limit, ends an idle session; its place is given away when it has gone. */
+  /** At the limit, ends an idle session, or failing any shell a program at rest. Its place is given away when it has gone. */
   #makeRoom(): boolean {
-    // Long-lived programs never make way, so if only they are there, let the host say whether it has room.
-    if (this.#sessions.size < this.#limit || this.#sessions.size === this.#dedicated.size) return true;
-    const idle = [...this.#idle];
-    const oldest = idle.find((session) => !this.#isVisited(session)) ?? idle[0];
-    if (oldest && this.#closing.size === 0 && this.#idle.delete(oldest)) void oldest.end();
+    // If waiting is of no use, let the host say whether it has room.
+    if (this.#sessions.size < this.#limit || this.#sessions.size === this.#pinnedCount) return true;
+    const candidates = this.#sessions.size === this.#dedicated.size ? this.#dedicated : this.#idle;
+    const spare = [...candidates].filter((session) => !this.#isWorking(session));
+    const oldest = spare.find((session) => !this.#isVisited(session)) ?? spare[0];
+    if (oldest && this.#closing.size === 0 && candidates.delete(oldest)) void oldest.end();
     return false;
   }
 

@@ -1,7 +1,8 @@
 import { exportsOf } from './encoding.ts';
 import type { Host, Platform, Program, ReadAll, Reply, System } from './host.ts';
 import type { Script } from './script.ts';
-import { type Route, SessionHost, type TaskSetting, type Visiting } from './session-host.ts';
+import { SessionHost } from './session-host.ts';
+import type { Route, TaskSetting, Visiting } from './task-setting.ts';
 
 /** One of the users of a ReadBatch. Each method may throw, to stop it. */
 export interface BatchMember {

@@ -2,7 +2,6 @@ import { StringDecoder } from 'node:string_decoder';
 import { bytesToText } from '../values/text.ts';
 import { CommandExchange, type OutputHandler } from './command-exchange.ts';
 import { exportsOf } from './encoding.ts';
-import { NotRun } from './exchange.ts';
 import {
   type Command,
   type Errand,
@@ -16,61 +15,14 @@ import {
   StepFailed,
   type System,
 } from './host.ts';
-import type { Link } from './link.ts';
-import type { Login } from './login.ts';
+import { Leases } from './leases.ts';
 import { Script } from './script.ts';
-import {
-  hasSmallStream,
-  isUpload,
-  type Progress,
-  ScriptExchange,
-  StreamExchange,
-  withInputRead,
-} from './script-exchange.ts';
+import { hasSmallStream, isUpload, ScriptExchange, StreamExchange, withInputRead } from './script-exchange.ts';
 import type { Session } from './session.ts';
 import { SpawnExchange } from './spawn-exchange.ts';
-import { runErrand, type StopRequest } from './stopping.ts';
-import { type Visit, Visits } from './visit.ts';
-
-export interface Route {
-  readonly link: Link;
-  readonly login: Login;
-}
-
-export interface Visiting extends Route {
-  readonly visit: Visit;
-}
-
-/** Carries out an async task's steps, in place of its session. */
-export interface Detacher {
-  /** Shell code that comes before each of the task's scripts. */
-  readonly setUp: string;
-  takes(forecast: Forecast | undefined): boolean;
-  /** Gives the replies up to the first failure. It never does if the host has been left to end the task. */
-  carryOut(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]>;
-}
-
-export interface TaskSetting {
-  readonly environment: ReadonlyMap<string, string>;
-  readonly signal: AbortSignal;
-  /** Its owner ends them when the task is over. */
-  readonly visits?: Visits;
-  readonly detacher?: Detacher;
-  /** Whether the signal stands for Ctrl-C or SIGTERM, and not for a time limit. */
-  isInterrupted?(): boolean;
-  /** Asked before anything that can change the host. It gives a promise if the task must wait. */
-  takeTurn?(): Promise<void> | undefined;
-  onLeftRunning?: StopRequest['onLeftRunning'];
-  onOutput?(stream: 'stdout' | 'stderr', text: string): void;
-  onTransfer?: Progress;
-}
-
-/** A session that one task holds while it has requests open, so that requests made together share it. */
-interface Lease {
-  readonly session: Promise<Session>;
-  users: number;
-  release(): void;
-}
+import { runErrand } from './stopping.ts';
+import { type Route, stopRequestOf, type TaskSetting, type Visiting } from './task-setting.ts';
+import { Visits } from './visit.ts';
 
 /** A change goes on when the link is lost, although nobody hears what it prints. */
 const OUTLIVE_THE_LINK = "trap '' HUP PIPE;";
@@ -80,7 +32,7 @@ const sessionsOfPrograms = new WeakMap<Program, Session>();
 /** One task's view of a host. */
 export class SessionHost implements Host {
   #route?: Promise<Visiting>;
-  #lease?: Lease;
+  readonly #leases: Leases;
   protected readonly task: TaskSetting & { readonly visits: Visits };
 
   constructor(
@@ -88,6 +40,7 @@ export class SessionHost implements Host {
     task: TaskSetting,
   ) {
     this.task = { ...task, visits: task.visits ?? new Visits() };
+    this.#leases = new Leases(() => this.routed(), this.task);
   }
 
   get environment(): ReadonlyMap<string, string> {
@@ -101,7 +54,7 @@ export class SessionHost implements Host {
   async platform(): Promise<Platform> {
     const { link, login, visit } = await this.routed();
     const platform =
-      link.account(login).platformFor(visit) ?? (await this.#use((session) => session.greeting)).platform;
+      link.account(login).platformFor(visit) ?? (await this.#leases.use((session) => session.greeting)).platform;
     const { environment } = this.task;
     return environment.size === 0 ? platform : { ...platform, env: new Map([...platform.env, ...environment]) };
   }
@@ -113,7 +66,7 @@ export class SessionHost implements Host {
 
   async probe(script: Script): Promise<Reply> {
     const ready = hasSmallStream(script) ? await withInputRead(script) : script;
-    return this.#use((session) =>
+    return this.#leases.use((session) =>
       session.send(new ScriptExchange(ready, this.#exports(), { onTransfer: this.task.onTransfer })),
     );
   }
@@ -128,7 +81,7 @@ export class SessionHost implements Host {
 
   async *stream(script: Script): AsyncGenerator<Buffer> {
     // A session of its own, since the reader may use the host while the stream waits for it.
-    const { session, release } = await this.#ownSession();
+    const { session, release } = await this.#leases.ownSession();
     const exchange = new StreamExchange(script, this.#exports());
     let answered = false;
     const settle = () => {
@@ -160,7 +113,9 @@ export class SessionHost implements Host {
     const turn = this.task.takeTurn?.();
     // Logging in need not wait.
     if (turn) await Promise.all([turn, this.platform()]);
-    (await this.routed()).link.expectRenewal();
+    const { link, visit } = await this.routed();
+    if (turn) visit.startedAt = Date.now();
+    link.expectRenewal();
   }
 
   async apply(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]> {
@@ -193,12 +148,12 @@ export class SessionHost implements Host {
       onConfigurationChange: visits.doubtsCommands ? () => visits.noteChange() : undefined,
     };
     const exports = command.withoutEnvironment ? '' : this.#exports();
-    return this.#use((session) => session.send(new CommandExchange(command, exports, hooks)));
+    return this.#leases.use((session) => session.send(new CommandExchange(command, exports, hooks)));
   }
 
   async spawn(script: Script, environment = this.task.environment): Promise<Program> {
     const { link } = await this.routed();
-    const { session, release } = await this.#ownSession();
+    const { session, release } = await this.#leases.ownSession();
     try {
       const exchange = new SpawnExchange(script, exportsOf(environment));
       const streams = await session.send(exchange);
@@ -221,14 +176,15 @@ export class SessionHost implements Host {
   }
 
   async employ<Result>(program: Program, errand: Errand<Result>): Promise<Result | undefined> {
+    // Held during the wait, the program could keep its channel from a task whose turn it is.
+    await this.awaitTurn();
     const { link, visit } = await this.routed();
     const session = sessionsOfPrograms.get(program);
     if (!session || !link.suits(session, visit)) return undefined;
-    const release = program.hold();
+    const release = link.hold(session, { endsAlone: true });
     try {
-      await this.awaitTurn();
       this.task.visits.hasApplied = true;
-      const running = runErrand(errand, session, this.task.signal, () => this.#stopRequest());
+      const running = runErrand(errand, session, this.task.signal, () => stopRequestOf(this.task));
       this.task.visits.stopping = running.catch(() => {});
       return await running;
     } finally {
@@ -252,10 +208,6 @@ export class SessionHost implements Host {
     return this.#route;
   }
 
-  #stopRequest(): StopRequest {
-    return { isInterrupt: this.task.isInterrupted?.() ?? false, onLeftRunning: this.task.onLeftRunning };
-  }
-
   #exports(): string {
     return (this.task.detacher?.setUp ?? '') + exportsOf(this.task.environment);
   }
@@ -276,7 +228,7 @@ export class SessionHost implements Host {
   async #applyScripts(batch: readonly Script[]): Promise<Reply[]> {
     const scripts: Script[] = [];
     for (const script of batch) scripts.push(hasSmallStream(script) ? await withInputRead(script) : script);
-    return this.#use(async (session) => {
+    return this.#leases.use(async (session) => {
       const steps = scripts.map((script, i) => ({ script, exchange: this.#stepExchange(script, i > 0) }));
       const answer = async ({ script, exchange }: (typeof steps)[number]) => ({
         script,
@@ -284,67 +236,6 @@ export class SessionHost implements Host {
       });
       return (await Promise.all(steps.map(answer))).map(({ script, reply }) => succeeded(script, reply));
     });
-  }
-
-  /** Runs `work` on the task's session, and on another if it turns out that nothing of it ran. */
-  async #use<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    for (;;) {
-      this.task.signal.throwIfAborted();
-      this.#lease ??= this.#newLease();
-      const lease = this.#lease;
-      lease.users++;
-      try {
-        return await work(await lease.session);
-      } catch (error) {
-        if (!(error instanceof NotRun)) throw error;
-        if (this.#lease === lease) this.#lease = undefined;
-      } finally {
-        if (--lease.users === 0) {
-          if (this.#lease === lease) this.#lease = undefined;
-          lease.release();
-        }
-      }
-    }
-  }
-
-  /** A session that has started and that no other request shares. */
-  async #ownSession(): Promise<{ session: Session; release(options?: { keep: boolean }): void }> {
-    for (;;) {
-      this.task.signal.throwIfAborted();
-      const { session: acquiring, release } = this.#newLease();
-      try {
-        const session = await acquiring;
-        await session.greeting;
-        if (!session.hasEnded) return { session, release };
-      } catch (error) {
-        if (!(error instanceof NotRun)) {
-          release();
-          throw error;
-        }
-      }
-      release();
-    }
-  }
-
-  #newLease(): Lease & { release(options?: { keep: boolean }): void } {
-    const { signal } = this.task;
-    let held: { link: Link; session: Session } | undefined;
-    const stop = () => {
-      this.task.visits.stopping = held?.session.end(signal.reason, this.#stopRequest());
-    };
-    const session = this.routed().then(async ({ link, login, visit }) => {
-      held = { link, session: await link.acquire(login, visit, signal) };
-      visit.sessions.add(held.session);
-      if (signal.aborted) throw signal.reason;
-      signal.addEventListener('abort', stop);
-      return held.session;
-    });
-    const release = ({ keep } = { keep: false }) => {
-      signal.removeEventListener('abort', stop);
-      if (keep) held?.link.dedicate(held.session);
-      else held?.link.release(held.session);
-    };
-    return { session, users: 0, release };
   }
 }
 

@@ -255,7 +255,7 @@ export class Session {
     // A command's watcher must keep its input, for the order to stop.
     if (!work?.stop) channel.stdin.end();
     const isAtWork = work && !this.#isChannelClosed && (work.stop || !(await within(SCRIPT_MS, channel.closed)));
-    if (isAtWork && (await this.mayStop(request))) {
+    if (isAtWork && (await this.mayStop({ ...request, line: work.line }))) {
       if (work.stop) work.stop();
       else if (pid) await within(GRACE_MS, this.owner.aside(killGroupOf(pid)));
     }

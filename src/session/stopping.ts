@@ -11,6 +11,8 @@ export interface StopRequest {
   readonly isInterrupt: boolean;
   /** As in an Errand. */
   readonly delicate?: string;
+  /** As in Work. */
+  readonly line?: string;
   /** Gets a name such as "dpkg (process 812)", which holds none of the task's arguments. */
   readonly onLeftRunning?: (what: string) => void;
 }
@@ -53,7 +55,7 @@ export const killGroupOf = (pid: number) => sh`
 export async function delicateWork(
   pid: number,
   aside: (script: Script) => Promise<Reply>,
-  { isInterrupt, delicate }: StopRequest,
+  { isInterrupt, delicate, line = '' }: StopRequest,
 ): Promise<string | undefined> {
   if (isInterrupt && delicate) return delicate;
   let processes: HostProcess[] = [];
@@ -67,7 +69,9 @@ export async function delicateWork(
     below.find((process) => UNPACKS.test(programOf(process))) ??
     (isInterrupt ? below.find((process) => TRANSACTS.test(programOf(process))) : undefined);
   if (found) return `${programOf(found)} (process ${found.pid})`;
-  const restart = isInterrupt && below.find(({ line }) => RESTARTS.test(line));
+  if (!isInterrupt) return undefined;
+  const restart = below.find((process) => RESTARTS.test(process.line));
+  if (!restart && RESTARTS.test(line)) return 'a restart or installation';
   return restart ? `a restart or installation (process ${restart.pid})` : undefined;
 }
 

@@ -14,7 +14,8 @@ export class Changes {
 export class Visit {
   /** Its sessions must have been opened after the change with this number. */
   readonly since: number;
-  readonly startedAt = Date.now();
+  /** When the task began, or when its wait for other hosts ended. */
+  startedAt = Date.now();
   /** Those that it has used. They are kept until it ends, since what it left on the host may last only as they do. */
   readonly sessions = new Set<Session>();
 

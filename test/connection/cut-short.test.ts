@@ -107,6 +107,16 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'procps', 'python3'] }, '
       await expectFinished();
     });
 
+    test('after SIGINT in the second half of a restart, which is all that is left of its shell', async () => {
+      lab.machine.write({ '/lab/work': `${WORK}; ${DONE}` });
+      const { output } = await disturb(
+        { shell: 'echo stop; exec env start=now sh /lab/work' },
+        'kill -INT $(cat /lab/pid)',
+      );
+      expect(output).toMatch(/a restart.* is still running on h/);
+      await expectFinished();
+    });
+
     test('after a timeout, if it is writing to the package database', async () => {
       const { output } = await disturb({ ...tasks.apt, timeout: 8 }, ':');
       expect(output).toMatch(/dpkg \(process \d+\) is still running on h/);
@@ -161,14 +171,29 @@ describeWith({ root: true, packages: [...SSH_PACKAGES, 'procps', 'python3'] }, '
         { file: { path: '/proc/none', state: 'directory' }, async: 60, poll: 0 },
         { shell: 'sleep 985', async: 1, poll: 0 },
         { wait_for: { path: '/lab/never', timeout: 1 }, async: 60, poll: 0 },
+        // As in `sleep 2 && reboot`, which Ansible lets finish.
+        { shell: 'sleep 2 && echo late', async: 1, poll: 0 },
       ];
       const { steps } = await play(lab.machine, { h: deploy }, jobs);
       expect(await Promise.all(steps.map(({ h }) => statusOf(h)))).toMatchObject([
         failed('/proc/none'),
         failed('did not complete within the requested time - 1s'),
         failed('Timeout when waiting for file /lab/never'),
+        { stdout: 'late' },
       ]);
       expect((await lab.machine.execute(['pgrep', '-fx', 'sleep 985'])).stdout).toBe('');
+    });
+
+    test('a job that is over by the first poll succeeds, whatever its limit', async () => {
+      const { results } = await play(lab.machine, { h: deploy }, [{ command: 'sleep 2', async: 1, poll: 15 }]);
+      expect(results.h).toMatchObject({ rc: 0, finished: true });
+    });
+
+    test('edits of one file that nobody waits for all arrive', async () => {
+      const edit = { lineinfile: { path: '/lab/checked', line: '{{ item }}', create: true }, loop: ['a', 'b', 'c'] };
+      const { results } = await play(lab.machine, { h: deploy }, [{ ...edit, async: 60, poll: 0 }]);
+      expect(await statusOf(results.h.results[2])).toMatchObject({ changed: true, msg: 'line added' });
+      expect(lab.machine.read('/lab/checked')).toBe('a\nb\nc\n');
     });
 
     test('a module that cannot be detached is refused before it starts', async () => {

@@ -1,4 +1,4 @@
-import type { TaskSetting } from '../../session/session-host.ts';
+import type { TaskSetting } from '../../session/task-setting.ts';
 import type { Templar } from '../../template/contracts.ts';
 
 /** Variables beat these, and these beat settings. */

@@ -4,7 +4,7 @@ import { runModule } from '../../plugin/run-module.ts';
 import type { Dict } from '../../values/value.ts';
 import { CallContext } from './call-context.ts';
 import { isAnswer, moduleResult } from './invoke.ts';
-import { GRACE_SECONDS, JobRunner, tooSlow } from './job-runner.ts';
+import { JobRunner, tooSlow } from './job-runner.ts';
 import { Execution, isSet } from './outcome.ts';
 import { withTimeout } from './timeout.ts';
 
@@ -43,7 +43,7 @@ async function runLimited(module: ModulePlugin, outer: CallContext, runner: JobR
   };
   const late = () => new ModuleFailure(tooSlow(call.async));
   try {
-    return await withTimeout(call.async + GRACE_SECONDS, outer.signal, late, work);
+    return await withTimeout(runner.patience, outer.signal, late, work);
   } catch (error) {
     if (!isAnswer(error, call.callee)) throw error;
     const execution = new Execution();

@@ -7,7 +7,7 @@ import { findFile } from '../../plugin/find-file.ts';
 import { type Approach, type Endpoint, ModuleFailure } from '../../plugin/module.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import type { Host } from '../../session/host.ts';
-import type { Detacher } from '../../session/session-host.ts';
+import type { Detacher } from '../../session/task-setting.ts';
 import type { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/contracts.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';

@@ -5,10 +5,12 @@ import { unstartedReply } from '../../session/command-exchange.ts';
 import { type Forecast, type Host, type Reply, type Step, Unreachable } from '../../session/host.ts';
 import { jobVariables, KILLED_MESSAGE, launchScript } from '../../session/job-script.ts';
 import { Script, sh } from '../../session/script.ts';
-import type { Detacher } from '../../session/session-host.ts';
+import type { Detacher } from '../../session/task-setting.ts';
 
 /** How long past its limit a job's host may stay out of reach. */
-export const GRACE_SECONDS = 10;
+const GRACE_SECONDS = 10;
+/** How often Ansible's own watcher looks at a job. */
+const STEP_SECONDS = 5;
 /** An answer takes no longer than this, unless the link has gone without a word. */
 const SILENCE_MS = 15_000;
 const NOT_THERE_RC = 3;
@@ -17,6 +19,16 @@ const NOT_THERE_RC = 3;
 const CUT_SHORT: Forecast = { result: { failed: true, msg: 'the controller did not see the task through' } };
 
 export const tooSlow = (limit: number): string => `async task did not complete within the requested time - ${limit}s`;
+
+/**
+ * How long a job really gets. Ansible notices the limit only at its next poll, and its watcher only a step later, which
+ * `sleep 2 && reboot` with `async: 1` relies on.
+ */
+export function allowedSeconds(limit: number, poll: number): number {
+  const roundedUp = (step: number) => Math.ceil(limit / step) * step;
+  const watched = roundedUp(STEP_SECONDS) + STEP_SECONDS;
+  return poll > 0 ? Math.min(watched, roundedUp(poll)) : watched;
+}
 
 interface JobSetting {
   /** In seconds. A `poll` of zero means that nobody waits for the job. */
@@ -32,6 +44,9 @@ export class JobRunner implements Detacher {
   readonly setUp: string;
   /** Whether the host is at work on a step. */
   isRunning = false;
+  /** After so many seconds the controller gives up on the task. */
+  readonly patience: number;
+  readonly #allowed: number;
   readonly #startedAt = Date.now();
   #count = 0;
   #polls = 0;
@@ -47,7 +62,9 @@ export class JobRunner implements Detacher {
     private readonly host: Host,
     private readonly setting: JobSetting,
   ) {
-    this.setUp = jobVariables(job.folder, setting.limit + GRACE_SECONDS).text;
+    this.#allowed = allowedSeconds(setting.limit, setting.poll);
+    this.patience = this.#allowed + GRACE_SECONDS;
+    this.setUp = jobVariables(job.folder, this.patience).text;
   }
 
   /** Without polling, the steps that lead up to the last one are over before the task says that it has started. */
@@ -66,7 +83,7 @@ export class JobRunner implements Detacher {
       unfinished: job.unfinished,
       folder: job.folder,
       dir,
-      limitSeconds: Math.max(1, Math.ceil(setting.limit - this.#elapsed)),
+      limitSeconds: Math.max(1, Math.ceil(this.#allowed - this.#elapsed)),
       lateMessage: tooSlow(setting.limit),
       isPolled: !isHandedOver,
       needsPause: forecast !== undefined,
@@ -84,8 +101,9 @@ export class JobRunner implements Detacher {
   async poll<T>(ask: (host: Host) => Promise<T | undefined>): Promise<T> {
     const { limit, poll, signal, onPoll } = this.setting;
     // It looks sooner than `poll` asks at first, so that a short job does not wait out a whole interval.
-    for (let pause = 0.01; this.#elapsed < limit + GRACE_SECONDS; pause = Math.min(pause * 1.5, poll)) {
-      await sleep(pause * 1000, undefined, { signal });
+    for (let pause = 0.01; this.#elapsed < this.patience; pause = Math.min(pause * 1.5, poll)) {
+      // A job that ends just in time must be seen before the controller gives up.
+      await sleep(Math.min(pause, Math.max(1, this.#allowed - this.#elapsed)) * 1000, undefined, { signal });
       const answer = await this.#unlessUnreachable(ask);
       if (answer !== undefined) return answer;
       for (; this.#elapsed >= (this.#polls + 1) * poll; this.#polls++) onPoll();

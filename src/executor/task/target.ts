@@ -1,6 +1,6 @@
 import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
-import type { Detacher } from '../../session/session-host.ts';
+import type { Detacher } from '../../session/task-setting.ts';
 import type { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/contracts.ts';
 import { isUndefinedVariable } from '../../template/undefined.ts';

@@ -102,7 +102,8 @@ job_work() {
 job_watch() {
   echo $$ >"$job_dir/watch"
   job_how=late job_left=$job_limit
-  [ -z "$job_pause" ] || sleep "$job_pause"
+  # The work's pause does not count, and work that takes just as long as its limit is in time.
+  sleep 0.8
   while [ "$job_left" -gt 0 ]; do
     { [ -d "$job_dir" ] && [ ! -d "$job_dir/ended" ]; } || exit
     sleep 1

@@ -1,0 +1,44 @@
+import type { Forecast, Reply, Step } from './host.ts';
+import type { Link } from './link.ts';
+import type { Login } from './login.ts';
+import type { Progress } from './script-exchange.ts';
+import type { StopRequest } from './stopping.ts';
+import type { Visit, Visits } from './visit.ts';
+
+export interface Route {
+  readonly link: Link;
+  readonly login: Login;
+}
+
+export interface Visiting extends Route {
+  readonly visit: Visit;
+}
+
+/** Carries out an async task's steps, in place of its session. */
+export interface Detacher {
+  /** Shell code that comes before each of the task's scripts. */
+  readonly setUp: string;
+  takes(forecast: Forecast | undefined): boolean;
+  /** Gives the replies up to the first failure. It never does if the host has been left to end the task. */
+  carryOut(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]>;
+}
+
+export interface TaskSetting {
+  readonly environment: ReadonlyMap<string, string>;
+  readonly signal: AbortSignal;
+  /** Its owner ends them when the task is over. */
+  readonly visits?: Visits;
+  readonly detacher?: Detacher;
+  /** Whether the signal stands for Ctrl-C or SIGTERM, and not for a time limit. */
+  isInterrupted?(): boolean;
+  /** Asked before anything that can change the host. It gives a promise if the task must wait. */
+  takeTurn?(): Promise<void> | undefined;
+  onLeftRunning?: StopRequest['onLeftRunning'];
+  onOutput?(stream: 'stdout' | 'stderr', text: string): void;
+  onTransfer?: Progress;
+}
+
+export const stopRequestOf = ({ isInterrupted, onLeftRunning }: TaskSetting): StopRequest => ({
+  isInterrupt: isInterrupted?.() ?? false,
+  onLeftRunning,
+});
