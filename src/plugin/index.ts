@@ -28,6 +28,7 @@ export * from './options/spec.ts';
 export { readersOf } from '../config/settings.ts';
 export * from '../session/channel.ts';
 export * from '../session/host.ts';
+export { KORN_SHELL_SET_UP } from '../session/korn.ts';
 export * from '../session/process-channel.ts';
 export * from '../session/script.ts';
 export { AsyncJob } from './async-job.ts';

@@ -5,6 +5,7 @@ import { fromPlain, type PlainObject } from '../values/plain.ts';
 import { textToBytes } from '../values/text.ts';
 import { commandSetUp } from './command-exchange.ts';
 import type { Command, Forecast, Step } from './host.ts';
+import { KORN_SHELL_SET_UP } from './korn.ts';
 import { shellFile } from './library.ts';
 import { type Input, joinScripts, Script, sh, TASK_ENVIRONMENT } from './script.ts';
 
@@ -87,6 +88,7 @@ function programOf(order: JobOrder, parcel: Parcel): string {
   const functions = new Set(steps.flatMap((step) => (step instanceof Script ? step.functions : [])));
   const changed = changedIf ? sh`grep -qE ${changedIf}` : unchangedIf ? sh`! grep -qE ${unchangedIf}` : sh`:`;
   const parts = [
+    KORN_SHELL_SET_UP,
     new Script(shellFile('job')),
     ...Array.from(functions, ({ name, body }) => definition(name, body)),
     jobVariables(order.folder, order.limitSeconds),

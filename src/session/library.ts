@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { KORN_SHELL_SET_UP } from './korn.ts';
 
 // The host's side of the protocol, which docs/connections.md describes. It must run on any POSIX sh, and each fork
 // there is paid by every task. Descriptors 7, 8 and 9 are the channel's input, output and errors; no script or
@@ -15,6 +16,6 @@ let library: string | undefined;
 
 /** One braced group, so that none of it runs if it is cut short. */
 export function shellLibrary(): string {
-  library ??= `{ ${PARTS.map(shellFile).join('')}}\n`;
+  library ??= `{ ${KORN_SHELL_SET_UP}\n${PARTS.map(shellFile).join('')}}\n`;
   return library;
 }

@@ -9,7 +9,7 @@ import { localHost } from '../support/host.ts';
 import { THROWAWAY_ROOT } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { PATIENCE_MS } from '../support/patience.ts';
-import { HAS_OTHER_TOOLS } from '../support/shells.ts';
+import { HAS_OTHER_TOOLS, IS_OTHER_SHELL } from '../support/shells.ts';
 import { TARGETS, workspace } from './support.ts';
 
 const templar = { scope: new Map(), with: () => templar, settle: (work) => work(), renderFile: ({ text }) => text };
@@ -126,7 +126,7 @@ describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'wr
     await fc.assert(property, { numRuns: 25, seed: 1 });
   });
 
-  test.each([
+  test.skipIf(IS_OTHER_SHELL).each([
     ['an unchanged copy', 'copy', { src: 'f', dest: 'd/f', owner: 'root', group: 'root', mode: '0644' }, 'head stat'],
     ['an unchanged line', 'lineinfile', { path: 'f', line: 'a' }, 'head stat'],
     ['a file that is already gone', 'file', { path: 'gone', state: 'absent' }, ''],

@@ -79,7 +79,7 @@ const BASICS =
 /** A host that has the basic tools and `programs`, each given as name or name=path. Its temporary files go to `tmp`. */
 export function hostWith(programs, environment = {}, signal = undefined) {
   const [bin, tmp] = [scratch(), scratch()];
-  for (const program of [...BASICS.split(' '), ...programs]) {
+  for (const program of [...BASICS.split(' '), 'printf=/usr/bin/printf', ...programs]) {
     const [name, target = name] = program.split('=');
     symlinkSync(execFileSync('sh', ['-c', 'command -v "$0"', target], { encoding: 'utf8' }).trim(), `${bin}/${name}`);
   }

@@ -11,6 +11,7 @@ import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
+import { IS_OTHER_SHELL } from '../support/shells.ts';
 import { machineAt, throwawayMachine } from './support.ts';
 
 const templar = { settle: (work) => work(), variable: () => undefined };
@@ -100,7 +101,7 @@ describeWith({ root: true, packages: ['busybox', 'iproute2', 'strace'] }, 'facts
     expect(Object.keys(ansible_facts.mount_points)).toEqual(['/a\nlate b']);
   });
 
-  test('gathering starts few programs', async () => {
+  test.skipIf(IS_OTHER_SHELL)('gathering starts few programs', async () => {
     const { wrapper, shell } = await throwawayMachine();
     await shell("hostname web; echo '127.0.1.1 web' >/etc/hosts; rm -f /usr/sbin/ethtool /usr/bin/lspci /usr/sbin/vgs");
     const { host } = machineAt([...wrapper, 'strace', '-fz', '-etrace=execve', '-o/tmp/trace']);

@@ -1,6 +1,7 @@
 import {
   bytesToText,
   type Command,
+  KORN_SHELL_SET_UP,
   ModuleFailure,
   type Plan,
   type Script,
@@ -12,7 +13,7 @@ import {
 
 /** For shell code that may start a daemon or hang. It cannot call shell functions. */
 export function supervised(script: Script): Command {
-  return { argv: ['/bin/sh', '-c', `PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin\n${script}`] };
+  return { argv: ['/bin/sh', '-c', `${KORN_SHELL_SET_UP}\nPATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin\n${script}`] };
 }
 
 /** For code that may hold a secret: it is the shell's input and not an argument. */

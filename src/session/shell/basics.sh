@@ -12,16 +12,12 @@ trap : HUP PIPE
 _f_mark() { printf '\036%s%s;' "$_f_tag" "$1"; }
 
 # Data must pass through a builtin, never an argv, and some Korn shells have no printf builtin.
+_f_text() { printf %s "$1"; }
 case ${KSH_VERSION-} in
   *KSH*)
-    # Otherwise mksh expands braces, and closes what `exec` has opened in each program that it starts.
-    # shellcheck disable=SC3040
-    set -o sh
-    _f_text() { print -rn -- "$1"; }
     _f_unescape() { print -n -- "$1"; }
     _f_after_nuls() { for _f_part do print -n -- "\\0000$_f_part" || return; done; } ;;
   *)
-    _f_text() { printf %s "$1"; }
     _f_unescape() { printf %b "$1"; }
     _f_after_nuls() { printf '\000%b' "$@"; } ;;
 esac

@@ -15,7 +15,7 @@ _f_eval() {
 # If nobody is listening, what could not be printed must not stay in a buffer, and later scripts must be able to print.
 _f_reply() {
   _f_rc=$1
-  printf '\036%sS;%s\036%sE%s;' "$_f_tag" "$_f_errors" "$_f_tag" "$1" || { exec >/dev/null 8>&1; echo; }
+  { [ -z "$_f_errors" ] || { _f_mark S && _f_text "$_f_errors"; }; } && _f_mark "E$1" || { exec >/dev/null 8>&1; echo; }
 }
 
 _f_unless_failed() { [ "$_f_rc" = 0 ] || { _f_mark "E$_f_rc"; return 1; }; }
