@@ -2,7 +2,7 @@ import { sh } from './script.ts';
 
 /**
  * Makes mksh and OpenBSD's sh behave as other shells do. The session has run it; code for any other `sh` starts with it.
- * Without the options, mksh reads 0755 as decimal, expands braces, and hides from programs what `exec` has opened.
+ * Without the options, mksh reads 0755 as decimal, and hides from programs what `exec` has opened.
  * Their printf is a program, whose arguments every user can read, so plain text is printed by the builtin.
  */
 // shellcheck disable=SC3040

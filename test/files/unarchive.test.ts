@@ -49,6 +49,12 @@ describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'lib
     expect(filesIn(shell)).toEqual(['./s/uno:1']);
   });
 
+  test('takes a tar archive whose first name starts as a zip archive does', async () => {
+    const { run, shell } = workspace('mkdir d; echo 1 >PKG-INFO; tar cf f PKG-INFO');
+    await run('unarchive', { src: 'f', dest: 'd' });
+    expect(filesIn(shell)).toEqual(['./PKG-INFO:1']);
+  });
+
   test('excuses what the task sets, with a wrapped tar', async () => {
     const { run } = workspace(`${TREE}; tar cf f s`, wrapping('tar', 'exec $real "$@"'));
     const args = { src: 'f', dest: 'd', owner: 'daemon', extra_opts: ['--strip-components=1'] };

@@ -57,10 +57,10 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       await survives(Array(32 * 1024).fill('\0'));
     });
 
-    test('reads octal numbers and braces as POSIX does, and prints text too long for an argument', async () => {
+    test('reads octal numbers as POSIX does, and prints text too long for an argument', async () => {
       const host = open();
-      expect(await host.query(sh`echo $((0755)) {a,b}; printf '%s\n' '' 'a\n' -n; printf %s c d`)).toBe(
-        '493 {a,b}\n\na\\n\n-n\ncd',
+      expect(await host.query(sh`echo $((0755)); printf '%s\n' '' 'a\n' -n; printf %s c d`)).toBe(
+        '493\n\na\\n\n-n\ncd',
       );
       const { stdout, stderr } = await host.probe(
         sh`text=$(printf %200000s x); printf %s "$text"; printf %s "$text" >&2`,

@@ -41,6 +41,9 @@ async function obtain(args: Args, scratch: Scratch, context: TaskContext): Promi
   return dest;
 }
 
+/** bsdtar would take a program's zip archive for its own. A tar archive starts with a name, which may be PKG-INFO. */
+const ZIP_OR_PROGRAM = /^(504b0[357]|7f454c46|4d5a9000)/;
+
 async function open(path: string, args: Args, scratch: Scratch, context: TaskContext): Promise<Archive> {
   const { host } = context;
   const [file, version] = await Promise.all([
@@ -60,7 +63,7 @@ async function open(path: string, args: Args, scratch: Scratch, context: TaskCon
   };
   try {
     // A zip archive may follow a program that unpacks it.
-    return await (magic.startsWith('504b')
+    return await (ZIP_OR_PROGRAM.test(magic)
       ? asZip()
       : asTar().catch((error) => asZip().catch(() => Promise.reject(error))));
   } catch (error) {
