@@ -1,7 +1,7 @@
 // Each row runs in check mode, for real and again, on each kind of target.
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ownFlags } from '../../plugins/module/files/synchronize/command.ts';
+import { ownFlags, withoutQuiet } from '../../plugins/module/files/synchronize/command.ts';
 import { scratch } from '../support/cli.ts';
 import { treeOf } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
@@ -176,6 +176,11 @@ test.each([
   ['--rsh=ssh -p --delete', 3],
 ])('synchronize takes %s for %i of its options', (text, count) => {
   expect(ownFlags({ rsync_opts: [text] }, { env: new Map() })).toHaveLength(count);
+});
+
+test('synchronize takes only the flag for quiet, and no q in a value', () => {
+  const flags = ['-q', '--quiet', '-aqv', '-qf- q', '--exclude=q', '-T/q', 'q'];
+  expect(withoutQuiet(flags)).toEqual(['-av', '-f- q', '--exclude=q', '-T/q', 'q']);
 });
 
 describeWith({ root: true, packages: ['rust-coreutils'] }, 'uutils', () => {

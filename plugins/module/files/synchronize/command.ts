@@ -39,6 +39,13 @@ export function ownFlags({ rsync_opts }: Args, { env }: Platform): string[] {
   return rsync_opts.flatMap((text) => (isOneFlag(text) ? text : shellSplit(text))).map((word) => expandWord(word, env));
 }
 
+/** A quiet rsync does not list its changes. In a bundle such as `-avq`, what follows one of `efBMT@` is a value. */
+export function withoutQuiet(flags: readonly string[]): string[] {
+  return flags
+    .filter((flag) => !/^(--quiet|-q+)$/.test(flag))
+    .map((flag) => flag.replace(/^-[^-efBMT@]+/, (letters) => letters.replaceAll('q', '')));
+}
+
 const CONTAINER_TOOLS = new Set(['docker', 'podman']);
 
 /** rsync splits this itself: it knows quotes, doubled to stand for themselves, and no backslashes. */

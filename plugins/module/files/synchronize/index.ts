@@ -14,7 +14,7 @@ import {
 } from 'fettle/plugin';
 import { askerHas } from '../../../connection/ssh/asker.ts';
 import { absolute, joinPath, Scratch } from '../../shared/index.ts';
-import { CHANGED, ownFlags, rsyncFlags, transport } from './command.ts';
+import { CHANGED, ownFlags, rsyncFlags, transport, withoutQuiet } from './command.ts';
 import { type Args, options } from './options.ts';
 
 /** A path that already names another machine. */
@@ -74,7 +74,7 @@ async function synchronize(args: Args, context: TaskContext) {
   const flags = [
     ...rsyncFlags({ ...args, link_dest }, context.check),
     ...(way?.flags ?? remoteRsync),
-    ...ownFlags(args, await origin.platform()),
+    ...withoutQuiet(ownFlags(args, await origin.platform())),
   ];
   const argv = [program, ...flags, `--out-format=${CHANGED}%i %n%L`, src, dest];
   const reply = await Scratch.with(origin, undefined, async (scratch) =>
