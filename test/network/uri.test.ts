@@ -160,6 +160,13 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
     });
   });
 
+  test("sends no body with a BusyBox's wget that checks no certificate", async () => {
+    const task = { url: (await secureServer()).url, method: 'POST', body: 'private' };
+    const host = hostWith(['wget=busybox']);
+    // Only what is refused before the request counts as unsupported.
+    await expect(runTask(uri, task, { host })).rejects.toMatchObject({ diagnostic: { code: 'unsupported' } });
+  });
+
   test("does not wait for an endless body with BusyBox's wget", async () => {
     const args = { url: `${await webServer()}/endless`, timeout: 600 };
     expect(await runTask(uri, args, { host: hostWith(['wget=busybox']) })).toMatchObject({ status: 200 });

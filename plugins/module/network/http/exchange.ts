@@ -1,4 +1,4 @@
-import type { Command, Input, Reply } from 'fettle/plugin';
+import type { Command, Host, Input, Reply } from 'fettle/plugin';
 import type { Scratch } from '../../shared/scratch.ts';
 import type { RequestHeaders, RequestSettings } from './options.ts';
 
@@ -34,7 +34,7 @@ export interface Answer {
 
 /** A program on the host that can make a request. */
 export interface Client {
-  command(exchange: Exchange, scratch: Scratch): Promise<Command>;
+  command(exchange: Exchange, scratch: Scratch, host: Host): Promise<Command>;
   answer(reply: Reply, exchange: Exchange): Answer;
   /** The last answer without its body, once the log so far has all of its headers. */
   head?(log: string): Answer | undefined;

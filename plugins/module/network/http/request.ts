@@ -88,7 +88,7 @@ async function send(
     const head = needsBody && !exchange.body ? client.head?.(log) : undefined;
     return head?.status && isSuccess(head) && !needsBody?.(head) ? head : undefined;
   };
-  const [command, { env }] = await Promise.all([client.command(exchange, scratch), host.platform()]);
+  const [command, { env }] = await Promise.all([client.command(exchange, scratch, host), host.platform()]);
   const reply = await host.run({
     ...command,
     env: { ...proxyVariables(env), ...command.env },

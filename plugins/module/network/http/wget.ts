@@ -1,4 +1,4 @@
-import { ModuleFailure, type Reply, textToBytes, Unsupported } from 'fettle/plugin';
+import { type Host, ModuleFailure, type Reply, textToBytes, Unsupported } from 'fettle/plugin';
 import { type Answer, type Client, type Exchange, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 const NEEDS_CURL = 'install curl on the host';
@@ -77,9 +77,18 @@ const PLAIN_HEADERS = ['User-Agent', 'Accept-Encoding', 'If-Modified-Since', 'Ca
 /** Those that BusyBox's wget writes by itself. */
 const OWN_HEADERS = ['Content-Length', 'Connection'];
 
+const NO_CHECK = 'validation not implemented';
+
+/** It says so only as it sends a request, so one that holds nothing goes ahead of a body. */
+async function checksNone(wget: readonly string[], url: string, host: Host): Promise<boolean> {
+  const { stderr } = await host.run({ argv: [...wget, '--spider', '--', new URL(url).origin] });
+  return stderr.includes(NO_CHECK);
+}
+
 /** It takes everything as arguments, which every user of the host can read, so it gets only plain requests. */
 export const busyboxWget = (help: string): Client => ({
-  async command({ url, method, headers, body, credentials, saveTo, settings }, scratch) {
+  async command({ url, method, headers, body, credentials, saveTo, settings }, scratch, host) {
+    const needsCheck = /^https/i.test(url) && settings.validate_certs !== false;
     refuse("BusyBox's wget", {
       credentials: credentials || settings.use_gssapi,
       headers: [...headers.without([...PLAIN_HEADERS, ...OWN_HEADERS])].length > 0,
@@ -88,13 +97,16 @@ export const busyboxWget = (help: string): Client => ({
       'certificates or ciphers of your own': settings.ca_path || settings.client_cert || settings.ciphers,
       unix_socket: settings.unix_socket,
       // Later versions either check them, or say that they do not.
-      'checking certificates':
-        /^https/i.test(url) && settings.validate_certs !== false && /BusyBox v1\.([12]\d|3[01])\./.test(help),
+      'checking certificates': needsCheck && /BusyBox v1\.([12]\d|3[01])\./.test(help),
     });
-    const argv = [
-      ...['wget', '-S', '-O', saveTo ?? '-', '-Y', settings.use_proxy === false ? 'off' : 'on'],
+    const wget = [
+      ...['wget', '-Y', settings.use_proxy === false ? 'off' : 'on'],
       // A build without timeouts crashes when it is given one.
       ...(settings.timeout && help.includes('-T SEC') ? ['-T', String(settings.timeout)] : []),
+    ];
+    if (needsCheck && body) refuse("BusyBox's wget", { 'checking certificates': await checksNone(wget, url, host) });
+    const argv = [
+      ...[...wget, '-S', '-O', saveTo ?? '-'],
       ...(settings.validate_certs === false ? ['--no-check-certificate'] : []),
       ...(method === 'HEAD' ? ['--spider'] : []),
       ...(body ? ['--post-file', await pathOfBody(body, scratch)] : []),
@@ -105,7 +117,7 @@ export const busyboxWget = (help: string): Client => ({
 
   answer(reply: Reply, { settings }: Exchange): Answer {
     const log = reply.stderr.toString('latin1');
-    if (settings.validate_certs !== false && log.includes('validation not implemented')) {
+    if (settings.validate_certs !== false && log.includes(NO_CHECK)) {
       throw new ModuleFailure(cannot("BusyBox's wget", 'checking certificates'), {}, NEEDS_CURL);
     }
     const answer = lastAnswer(log, '  ', reply.stdout);
