@@ -219,3 +219,13 @@ if (process.env.FULL_BUSYBOX) {
     describeAccounts({ user: 'adduser -D -u 4101 -G ann', group: 'addgroup' }, { machine });
   });
 }
+
+describeWith({ root: true, packages: ['busybox'] }, 'a host with only adduser', () => {
+  test('refuses a date of expiry, and accepts an account that rightly has none', async () => {
+    const { run, shell } = await throwawayMachine({ busybox: '/bin/busybox' });
+    await shell('echo "#!/bin/sh" >/bin/adduser.new; chmod +x /bin/adduser.new; mv /bin/adduser.new /bin/adduser');
+    const refusal = { diagnostic: { code: 'unsupported' }, message: expect.stringContaining('expires') };
+    await expect(run('user', { name: 'root', expires: 86400 })).rejects.toMatchObject(refusal);
+    expect(await run('user', { name: 'root', expires: -1 })).toMatchObject({ changed: false });
+  });
+});

@@ -51,19 +51,20 @@ async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): P
   return { ...state, passwd: await readFile(host, '/etc/passwd', { content: true, follow: true }) };
 }
 
-function refuseUnsupported({ tools, account }: UserState, args: UserArgs): void {
+function refuseUnsupported({ tools, account, shadow }: UserState, args: UserArgs): void {
   if (tools === 'shadow') return;
   const { umask, uid_min, uid_max, seuser, non_unique } = args;
   if (!account) refuseWith(tools, { umask, uid_min, uid_max, seuser, non_unique });
   const ageing = Object.entries(args).filter(([name]) => name.startsWith('password_expire_'));
-  if (tools === 'busybox') refuseWith(tools, Object.fromEntries(ageing));
+  const staysUnlimited = (args.expires ?? -1) < 0 && Number(shadow?.[7] || -1) < 0;
+  const expires = staysUnlimited ? undefined : args.expires;
+  if (tools === 'busybox') refuseWith(tools, { ...Object.fromEntries(ageing), expires });
 }
 
-function warningsFor({ tools, key }: UserState, args: UserArgs): string[] {
+function warningsFor({ key }: UserState, args: UserArgs): string[] {
   const warnings = {
     'password does not look like a hash; make one with the password_hash filter': looksUnhashed(args.password ?? ''),
     'append has no effect without groups': args.append && !args.groups,
-    'expires has no effect with the programs of busybox': tools === 'busybox' && args.expires !== undefined,
     [`force replaces the SSH key ${key?.path}`]: args.force && key?.exists,
   };
   return Object.keys(warnings).filter((warning) => warnings[warning]);
