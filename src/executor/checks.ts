@@ -13,7 +13,7 @@ import { didYouMean } from '../values/suggest.ts';
 import { metaAction } from './meta.ts';
 import type { Run } from './run.ts';
 import { isCallable } from './task/callee.ts';
-import { UnknownModule } from './unknown-module.ts';
+import { isConditional, UnknownModule } from './unknown-module.ts';
 import { promptsOf } from './variables/prompts.ts';
 
 // What can be found wrong before the first connection, so that a run does not stop half-way for it.
@@ -30,7 +30,22 @@ export function checkBeforeRun(run: Run, playbooks: readonly Playbook[], { adHoc
     const tasks = tasksOf(play);
     checkTasks(run, tasks);
     // An ad-hoc command has no earlier task to spare, and fails host by host as Ansible's does.
-    if (!adHoc) checkModules(run, tasks);
+    if (adHoc) continue;
+    refuseCertainPythonAction(run, play);
+    checkModules(run, tasks);
+  }
+}
+
+/** Ansible can run it, so a run that may pass the task by, as one limited to other hosts does, gets only a warning. */
+function refuseCertainPythonAction(run: Run, play: Play): void {
+  const pattern = play.hosts.value;
+  if (typeof pattern !== 'string' || run.options.startAtTask !== undefined) return;
+  for (const task of new Block(Object.values(play.sections).flat()).tasks(['steps', 'always'])) {
+    // It may end the play.
+    if (task.action === 'meta') return;
+    if (isConditional(task) || task.loop || !run.tags.includes(task.lineage.tags)) continue;
+    const refusal = pythonAction(run, task);
+    if (refusal && run.select(pattern).length > 0) throw parseError({ ...refusal.diagnostic, span: task.span });
   }
 }
 

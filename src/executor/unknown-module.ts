@@ -9,6 +9,8 @@ export const STATEMENTS = ['meta', 'include', 'include_tasks', 'import_tasks', '
 
 const CORE = ['ansible.builtin', 'ansible.legacy'];
 
+export const isConditional = ({ lineage }: Task): boolean => lineage.when.some((condition) => condition !== true);
+
 export class UnknownModule extends FettleError {
   /** The module that the name is a slip for, if any. */
   readonly meant: string | undefined;
@@ -24,9 +26,9 @@ export class UnknownModule extends FettleError {
    * Roles name other systems' modules under `when`. And Ansible looks up a name given by `action` only when a host gets
    * there, by which time an included role may have brought it. A slip of the fingers has neither excuse.
    */
-  isExcusedIn({ lineage, fields }: Task): boolean {
-    const isGuarded = lineage.when.some((condition) => condition !== true);
-    return this.meant === undefined && (isGuarded || fields.has('action') || fields.has('local_action'));
+  isExcusedIn(task: Task): boolean {
+    const { fields } = task;
+    return this.meant === undefined && (isConditional(task) || fields.has('action') || fields.has('local_action'));
   }
 }
 

@@ -9,6 +9,7 @@ const FILES = {
   'roles/handling/tasks/main.yml': '[{debug: {msg: inner}}]',
   'roles/handling/handlers/main.yml': '[{name: unused, zzqq: }]',
   'roles/bringing/library/zzqq': '#!/bin/sh\n# WANT_JSON\necho {}\n',
+  'action_plugins/snake.py': '',
   'collections/ansible_collections/acme/tools/plugins/modules/widget.py': '',
 };
 
@@ -83,4 +84,22 @@ test('an ad-hoc command fails on each host', async () => {
   const options = { cwd, env: { HOME: cwd }, settings: { inventory: ['a,b'] } };
   const { exitCode, results } = await runModule({ pattern: 'all', module: 'pinng' }, options);
   expect([exitCode, ...results.map(({ error }) => error.code)]).toEqual([2, 'unknown-module', 'unknown-module']);
+});
+
+test('a Python action that the run is sure to reach ends it before it starts', async () => {
+  const { error, results } = await play(around('{snake: , ignore_errors: true}'));
+  expect([error?.code, error?.exitCode, results]).toEqual(['python-plugin', 4, []]);
+});
+
+test.each([
+  ['{snake: , when: false}'],
+  ['{snake: , tags: never}'],
+  ['{snake: , loop: []}'],
+  ['{block: [ping: ], rescue: [snake: ]}'],
+  ['ping:', '  handlers: [{name: unused, snake: }]'],
+  ['ping:', '- {hosts: nobody, tasks: [snake: ]}'],
+])('a Python action that may be passed by is only a warning: %s %s', async (task, after) => {
+  const { exitCode, said, warnings } = await play(around(task, after));
+  expect([exitCode, said]).toEqual([0, ['first', 'last']]);
+  expect(warnings.map(({ code }) => code)).toContain('python-plugin');
 });

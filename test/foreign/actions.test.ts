@@ -51,7 +51,7 @@ describeWith({ packages: ['python3'] }, "the work of a collection's action plugi
   });
 
   test('is never skipped for any other', async () => {
-    const [result] = await play(withAction('ansible/posix', 'novel'), [{ 'ansible.posix.novel': {} }]);
+    const [result] = await play(withAction('ansible/posix', 'novel'), [{ 'ansible.posix.novel': {}, when: '1 < 2' }]);
     expect(result.msg).toContain('cannot run the Python action plugin');
   });
 });
