@@ -77,7 +77,7 @@ const BOOKKEEPING = /^(changed|failed|skipped|ansible_loop|ansible_loop_var|ansi
 
 /** A loop's item rides along in each result, and was asked for only when nothing else is there. */
 function withAskedFor(masked: Dict, original: Dict): Dict {
-  if (original.get('skipped') === true || original.has('skip_reason')) return masked;
+  if (masked === original || original.get('skipped') === true || original.has('skip_reason')) return masked;
   const [item, index] = [original.get('ansible_loop_var'), original.get('ansible_index_var')];
   const keys = [...original.keys()].filter((key) => key !== item && key !== index && !BOOKKEEPING.test(String(key)));
   const asked = original.has('msg') ? 'msg' : (keys[0] ?? item);

@@ -24,6 +24,23 @@ export function harmlessness(root: Node): (length: number) => boolean {
   };
 }
 
+/** The longest plain text that every match holds. A text without it needs no search. */
+export function requiredText(root: Node): string {
+  let [longest, run] = ['', ''];
+  for (const item of root.kind === 'sequence' ? root.items : []) {
+    const character = onlyCharacterOf(item);
+    run = character === undefined ? '' : run + character;
+    if (run.length > longest.length) longest = run;
+  }
+  return longest;
+}
+
+function onlyCharacterOf(node: Node): string | undefined {
+  if (node.kind !== 'set' || node.negated || node.flags.ignoreCase || node.members.length !== 1) return undefined;
+  const [member] = node.members;
+  return typeof member === 'object' && member[0] === member[1] ? String.fromCodePoint(member[0]) : undefined;
+}
+
 function isAnchored(node: Node | undefined): boolean {
   return node?.kind === 'sequence' ? isAnchored(node.items[0]) : node?.kind === 'anchor' && node.at === 'start';
 }

@@ -1,7 +1,7 @@
 import { memoize } from '../memoize.ts';
 import { checkpoint } from '../pacing/pacer.ts';
 import { TextBuilder } from '../text-builder.ts';
-import { harmlessness } from './cost.ts';
+import { harmlessness, requiredText } from './cost.ts';
 import { type Interpreter, interpret } from './interpret.ts';
 import { parseReplacement, RegexMatch } from './match.ts';
 import { parsePattern } from './parse.ts';
@@ -54,6 +54,7 @@ export class Regex {
   readonly #matchers = new Map<string, Matcher>();
   readonly #interpreters = new Map<string, Interpreter>();
   readonly #isHarmless: (length: number) => boolean;
+  readonly #requiredText: string;
   #watches = 0;
   #isNative: boolean;
   readonly #usesClasses: boolean;
@@ -66,6 +67,7 @@ export class Regex {
     this.#parsed = parsePattern(pattern, flags);
     this.#isNative = pattern.length <= LONGEST_NATIVE && isTranslatable(this.#parsed.root);
     this.#isHarmless = harmlessness(this.#parsed.root);
+    this.#requiredText = requiredText(this.#parsed.root);
     this.#usesClasses = /\\[dwb]/i.test(pattern);
     this.#mayPreferEmpty = offersChoice(this.#parsed.root);
   }
@@ -162,7 +164,9 @@ export class Regex {
 
   #run(mode: Mode, text: string, from: number, asciiText = this.#isAscii(text)): RegexMatch | undefined {
     const isHarmless = this.#isNative && this.#isHarmless(text.length);
-    checkpoint(isHarmless ? 128 : undefined);
+    const isHopeless = !isHarmless && !text.includes(this.#requiredText, from);
+    checkpoint(isHarmless || isHopeless ? 128 : undefined);
+    if (isHopeless) return undefined;
     if (this.#isNative && (isHarmless || this.#watches++ < WATCHES_BEFORE_INTERPRETING)) {
       return this.#runNatively(mode, text, from, asciiText, isHarmless ? execAtOnce : execCarefully);
     }
