@@ -68,6 +68,15 @@ describeWith({ packages: ['python3-pip', 'python3-venv', 'zip'] }, 'pip', () => 
     expect(result.changed, "an older Python's packages do not count").toBe(true);
   });
 
+  test('understands a quiet flag in a bundle, and a file that requires nothing', async () => {
+    const { host, common } = project();
+    const run = (args, check = false) => runTask(pip, { ...common, ...args }, { host, check });
+    await run({ name: 'zz-lib' });
+    expect(await run({ name: 'zz-lib', extra_args: '-Uq' })).toMatchObject({ changed: false });
+    const requirements = `${scratch({ 'empty.txt': '# none\n' })}/empty.txt`;
+    expect(await run({ requirements }, true)).toMatchObject({ changed: false });
+  });
+
   test('brings back a dependency, and sees that whatever pip.conf says', async () => {
     const { folder, host, watch, common } = project();
     const run = (args, on = host) => runTask(pip, { ...common, ...args }, { host: on });

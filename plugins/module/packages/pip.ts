@@ -140,7 +140,7 @@ function saysChanged(output: string): boolean {
   throw notUnderstood('pip', output, 'with extra_args: --quiet, fettle compares the output of pip freeze instead');
 }
 
-const isQuiet = ({ extra_args = '' }: Args) => /(^|\s)(-q+|--quiet)\b/.test(extra_args);
+const isQuiet = ({ extra_args = '' }: Args) => /(^|\s)(-[UIvq]*q|--quiet\b)/.test(extra_args);
 
 async function wouldChange(pip: readonly string[], requirements: readonly string[], args: Args, context: TaskContext) {
   if (args.state === 'absent') {
@@ -152,10 +152,11 @@ async function wouldChange(pip: readonly string[], requirements: readonly string
     return reply.rc === 0;
   }
   const trial = await call([...pip, ...wordsOf(requirements, args), '--dry-run'], args, context);
-  if (trial.rc === 0)
-    return isQuiet(args) || !NOTHING_TO_DO.test(trial.stdout.toString()) || saysChanged(trial.stdout.toString());
   // pip before 22.2 has no --dry-run, and an earlier task may be about to provide what is missing.
-  return true;
+  if (trial.rc !== 0 || isQuiet(args)) return true;
+  const said = trial.stdout.toString();
+  const requiresNothing = args.requirements && /^(Looking in .*\n)*$/.test(said);
+  return !requiresNothing && (!NOTHING_TO_DO.test(said) || saysChanged(said));
 }
 
 export default defineModule({
