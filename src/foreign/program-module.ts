@@ -41,11 +41,13 @@ export function programModule(file: PluginFile, bytes: Buffer, text: string | un
       await context.host.awaitTurn();
       const folder = await copyToHost(context, 'module', embedsArguments ? Buffer.alloc(0) : bytes, text === undefined);
       const [program, argumentFile] = [`${folder}/module`, `${folder}/args`];
+      // Without the last line, bash gives its own process to the subshell, and a signal then runs no trap.
       const script = sh`
         trap ${sh`rm -rf ${folder}`.text} EXIT
         trap 'exit 143' HUP PIPE TERM
         cat >${embedsArguments ? program : argumentFile} || exit 126
-        (${launcher} ${program} ${embedsArguments ? [] : argumentFile}) </dev/null`;
+        (${launcher} ${program} ${embedsArguments ? [] : argumentFile}) </dev/null
+        exit`;
       const stdin = textToBytes(input(await moduleArguments(file.name, args, context, `${folder}/`)));
       const { rc, stdout, stderr } = await context.host.run(
         { argv: ['/bin/sh', '-c', script.text], stdin },

@@ -149,7 +149,7 @@ raise ValueError(AnsibleModule(dict(key=dict(no_log=True))).params["key"])`;
       'no Python',
       '',
       { ansible_python_interpreter: '/no/python' },
-      /^\/no\/python, which this module needs .*not found/,
+      /^\/no\/python, which this module needs .*(not found|No such file)/,
     ],
     ['no Python to discover', '', { ansible_interpreter_python_fallback: ['none'] }, /there is none of none/],
     [

@@ -116,7 +116,10 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
     ])('kills the process group of an aborted %s', async (_, start) => {
       const cwd = scratch();
       const abort = new AbortController();
-      const running = start(open({ cwd, signal: abort.signal }));
+      const host = open({ cwd, signal: abort.signal });
+      // Until the greeting has been read, the shell's id is not known.
+      await host.platform();
+      const running = start(host);
       const pid = await pidIn(join(cwd, 'pid'));
       abort.abort(new Error('enough'));
       await expect(running).rejects.toThrow('enough');
