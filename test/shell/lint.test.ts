@@ -76,6 +76,11 @@ test.for([
     /printf +['"]?%b.*\\0+(?![0-7])/,
     String.raw`printf %b 'a\0000b'`,
   ],
+  [
+    '`trap -` to undo the ignoring of SIGHUP, which bash 4.2 does not do in a subshell',
+    { test: (code) => /trap '' HUP$/m.test(code) && code.includes('trap - HUP') },
+    "trap '' HUP\n(trap - HUP)",
+  ],
 ])('no shell code has %s', ([, construct, example]) => {
   expect(construct.test(example)).toBe(true);
   const withoutComments = ({ code, whole = code }) => whole.replace(/^\s*#.*/gm, '');

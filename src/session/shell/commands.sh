@@ -28,7 +28,8 @@ _f_check_program() {
 
 # $1 enters the folder, exports the variables and sets the arguments.
 _f_exec() {
-  trap - HUP
+  # A signal that is caught has its default again after exec. `trap -` would leave it ignored in bash 4.2.
+  trap : HUP
   _f_pid command
   exec 2>&6 3>&- 4>&- 5>&- 6>&- 7>&- 9>&-
   eval "$1"
