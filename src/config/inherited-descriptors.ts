@@ -26,7 +26,16 @@ function coversFor(descriptors: readonly number[]): (number | 'ignore')[] {
 
 function inheritedDescriptors(): number[] {
   const open = unlessGone(() => readdirSync('/proc/self/fdinfo'))?.map(Number) ?? [];
-  return open.filter((number) => number >= FIRST_UNGUARDED && survivesExec(number));
+  const inherited = open.filter((number) => number >= FIRST_UNGUARDED && survivesExec(number));
+  if (inherited.length === 0) return [];
+  // A child copies its streams and each cover to numbers above the last, and fails to start if the limit forbids that.
+  const highest = openFilesLimit() - inherited.length - 4;
+  return inherited.filter((number) => number <= highest);
+}
+
+function openFilesLimit(): number {
+  const limits = unlessGone(() => readFileSync('/proc/self/limits', 'latin1'));
+  return Number(/^Max open files +(\d+)/m.exec(limits ?? '')?.[1] ?? Number.POSITIVE_INFINITY);
 }
 
 function survivesExec(descriptor: number): boolean {

@@ -387,7 +387,8 @@ describeWith(needs, 'ssh', () => {
   test('serves more hosts than it may have files open', async () => {
     const hosts = Object.fromEntries(Array.from({ length: 50 }, (_, index) => [fleetAddress(index), {}]));
     const { rc, results } = await play(lab.machine, hosts, [{ ping: {} }], {
-      prefix: ['prlimit', '--nofile=64'],
+      // The caller has left a descriptor open whose number is above the limit.
+      prefix: ['bash', '-c', 'exec prlimit --nofile=64 "$@" 200</dev/null', 'bash'],
       args: ['-f', '8'],
     });
     expect([rc, Object.keys(results).length]).toEqual([0, 50]);
