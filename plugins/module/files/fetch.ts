@@ -15,6 +15,7 @@ import {
 } from 'fettle/plugin';
 import { checksumOf, type HostFile, PERMISSION_BITS, readFile, scratchName } from '../shared/index.ts';
 import { accessFailure, checksumOfFile, explainAccess } from './copy/source.ts';
+import { keepLocalLabel } from './local-label.ts';
 
 const options = defineOptions(
   {
@@ -76,6 +77,7 @@ async function store(
     await pipeline(summed, createWriteStream(scratch, { flags: 'wx', mode: old ? 0o600 : 0o666 }));
     const checksum = hash.digest('hex');
     accept(checksum);
+    if (old) await keepLocalLabel(target, scratch);
     if (old) await chmod(scratch, old.mode & PERMISSION_BITS);
     renameSync(scratch, target);
     return checksum;

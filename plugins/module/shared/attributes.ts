@@ -16,7 +16,7 @@ import { chmodOperand, formatMode, resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
 import { operand } from './paths.ts';
 import type { HostFile } from './read.ts';
-import { labelCommand, labelNew, labelParts, wantedLabel } from './selinux.ts';
+import { knownLabel, labelCommand, labelNew, labelParts, wantedLabel, wantsLabel } from './selinux.ts';
 import { describeStatus, type FileStatus, parseStatus, statFormat } from './status.ts';
 
 /** One attribute that differs, as a diff shows it, and the command that mends it when given paths. */
@@ -108,11 +108,12 @@ function flagsChange(current: string, wanted: string | undefined): AttributeChan
 }
 
 function labelChange(
-  { hasFixedLabel, defaultLabel = '' }: Attributed,
-  { label }: FileStatus,
+  { platform, hasFixedLabel, defaultLabel = '' }: Attributed,
+  status: FileStatus,
   wanted: FileAttributes,
 ): AttributeChange | undefined {
-  if (label === undefined || hasFixedLabel) return undefined;
+  const label = wantsLabel(wanted) && !hasFixedLabel ? knownLabel(platform, status) : undefined;
+  if (label === undefined) return undefined;
   const before = labelParts(label);
   const after = wantedLabel(wanted)
     .map((part, i) => (part === '_default' ? labelParts(defaultLabel)[i] : part) ?? before[i])

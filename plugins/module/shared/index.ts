@@ -18,6 +18,7 @@ export * from './scratch.ts';
 export {
   copyLabel,
   keepLabel,
+  knownLabel,
   labelLikeParent,
   labelNew,
   labelOptions,

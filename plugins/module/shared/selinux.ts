@@ -1,4 +1,4 @@
-import { type Platform, type Script, type System, sh, shellFunction } from 'fettle/plugin';
+import { ModuleFailure, type Platform, type Script, type System, sh, shellFunction } from 'fettle/plugin';
 import type { FileAttributes } from './options.ts';
 import { operand } from './paths.ts';
 
@@ -41,6 +41,12 @@ export function describeLabel({ selinux }: System, wanted: FileAttributes): Scri
 /** Empty for anything else, such as the `<<none>>` of matchpathcon. The level may hold colons of its own. */
 export const labelParts = (text: string): string[] =>
   /^([^:]+):([^:]+):([^:]+)(?::(.+))?$/.exec(text)?.slice(1).filter(Boolean) ?? [];
+
+/** The label of a file that must keep or change it. Undefined where SELinux is off. */
+export function knownLabel({ selinux }: Platform, { label }: { readonly label?: string }): string | undefined {
+  if (!selinux || label !== undefined) return label;
+  throw new ModuleFailure("SELinux is on, but the host's stat does not show labels", {}, 'install GNU coreutils');
+}
 
 const PART_LETTERS = ['u', 'r', 't', 'l'];
 

@@ -1,7 +1,7 @@
 import { type Script, sh } from 'fettle/plugin';
 import type { FileAttributes } from './options.ts';
 import type { HostFile } from './read.ts';
-import { copyLabel, keepLabel, labelNew, orDefaultLabel } from './selinux.ts';
+import { copyLabel, keepLabel, knownLabel, labelNew, orDefaultLabel } from './selinux.ts';
 
 /** Ansible's modules differ in where a written file's SELinux label comes from. `seuser` and the like go on top. */
 export interface LabelOptions {
@@ -27,7 +27,7 @@ export function planLabel(file: HostFile, options: LabelOptions & FileAttributes
   const { platform, link, status } = file;
   const { labelFrom = 'path', dropsLabel, sourceLabel } = options;
   const replaced = link && file.realPath === file.path ? link.status : status;
-  const kept = dropsLabel || sourceLabel ? undefined : replaced?.label;
+  const kept = !replaced || dropsLabel || sourceLabel ? undefined : knownLabel(platform, replaced);
   const isNew = platform.selinux && !kept && !sourceLabel;
   const wanted = isNew && labelFrom !== 'folder' ? orDefaultLabel(options) : options;
   return {

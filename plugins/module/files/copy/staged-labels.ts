@@ -6,6 +6,7 @@ import {
   inBatches,
   joinPath,
   keepLabel,
+  knownLabel,
   labelNew,
   orDefaultLabel,
 } from '../../shared/index.ts';
@@ -26,7 +27,7 @@ export function labelStaged(
     );
   const takesDefault = ({ isFolder, old }: Staged<unknown>) => labelFrom === 'path' && !isFolder && !old;
   return [
-    ...byLabel(({ old, sourceLabel }) => (sourceLabel ? undefined : old?.label), keepLabel),
+    ...byLabel(({ old, sourceLabel }) => (old && !sourceLabel ? knownLabel(platform, old) : undefined), keepLabel),
     ...byLabel(({ sourceLabel }) => sourceLabel, copyLabel),
     ...labelEach(root, entries.filter(takesDefault), orDefaultLabel(label), platform),
     ...labelEach(
