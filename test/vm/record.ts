@@ -1,0 +1,23 @@
+// Records Ansible's answers in fixtures/: npx jiti test/vm/record.ts ANSIBLE_BIN [PLAYBOOK...]. It needs root.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { installPackages } from '../support/debian.ts';
+import { bootVm, VM_NEEDS } from '../support/vm.ts';
+import { fixtureOf, labelsAfter, PLAYBOOKS } from './labels.ts';
+
+const [bin, ...chosen] = process.argv.slice(2);
+if (!bin) throw new Error('name the folder that holds ansible-playbook');
+
+installPackages(VM_NEEDS.packages);
+const vm = await bootVm();
+try {
+  for (const name of chosen.length > 0 ? chosen : PLAYBOOKS) {
+    const { tasks, text } = await labelsAfter(vm, resolve(bin, 'ansible-playbook'), name);
+    mkdirSync(dirname(fixtureOf(name)), { recursive: true });
+    writeFileSync(fixtureOf(name), text);
+    console.log(`${name}: ${tasks.length} tasks`);
+    for (const { task, hosts } of tasks) if (hosts.vm.failed) console.log(`  ${task.name}: ${hosts.vm.msg}`);
+  }
+} finally {
+  await vm.stop();
+}
