@@ -9,7 +9,7 @@ export default defineConfig({
   plugins: [viteJsYamlPatch],
   resolve: {
     alias: [
-      { find: /^fettle\/plugin$/, replacement: source('src/plugin/index.ts') },
+      { find: /^fettle\/(\w+)$/, replacement: source('src/entries/$1.ts') },
       { find: /^fettle$/, replacement: source('src/index.ts') },
     ],
   },

@@ -1,4 +1,4 @@
-import type { Builtins } from 'fettle/plugin';
+import type { Builtins } from 'fettle/internal';
 import action from './action/index.ts';
 import become from './become/index.ts';
 import cache from './cache/index.ts';

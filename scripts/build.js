@@ -63,7 +63,7 @@ function writeModule(entry) {
 }
 
 rmSync('dist', { recursive: true, force: true });
-const entries = { cli: './src/cli/main.ts', index: './src/index.ts', plugin: './src/plugin/index.ts' };
+const entries = { cli: './src/cli/main.ts', index: './src/index.ts', plugin: './src/entries/plugin.ts' };
 await bundle('fettle', entries, [setLibrariesAside, esbuildJsYamlPatch, precompileArguments]);
 await Promise.all([
   ...Array.from(libraries, ([name, imported]) => bundle(name, imported, [esbuildSsh2Stubs])),

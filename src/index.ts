@@ -1,32 +1,32 @@
 // The library API. The command line uses nothing else to run playbooks.
 
 import { builtins } from '../plugins/index.ts';
-import { badArgument, checkArguments } from './executor/api/check-arguments.ts';
-import type { EventBus } from './executor/events/bus.ts';
-import { attachCallbacks } from './executor/events/callbacks.ts';
-import type { Inspector } from './executor/inspect/inspector.ts';
-import { withPlainResult } from './executor/masking/mask-event.ts';
+import { badArgument, checkArguments } from './api/check-arguments.ts';
+import { ExitCode } from './diagnostics/diagnostic.ts';
+import type { EventBus } from './events/bus.ts';
+import { attachCallbacks } from './events/callbacks.ts';
+import { withPlainResult } from './events/masking/mask-event.ts';
 import { PlaybookExecutor } from './executor/playbook-executor.ts';
-import { Run } from './executor/run.ts';
-import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run-options.ts';
-import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/sources.ts';
-import { type ProjectOptions, startProject } from './executor/start.ts';
-import { Stats } from './executor/stats.ts';
+import { Run } from './executor/run/run.ts';
+import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run/run-options.ts';
+import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/run/sources.ts';
+import { type ProjectOptions, startProject } from './executor/run/start.ts';
+import { Stats } from './executor/run/stats.ts';
+import type { Inspector } from './inspect/inspector.ts';
 import type { Inventory } from './inventory/inventory.ts';
 import type { Playbook } from './playbook/playbook.ts';
 import type { EventOf } from './plugin/events.ts';
 import type { PluginKind } from './plugin/kinds.ts';
 import { loadInventory as readInventory } from './project/inventory.ts';
 import type { Project } from './project/project.ts';
-import { ExitCode } from './values/diagnostic.ts';
-import type { Secrets } from './values/secrets.ts';
+import type { Secrets } from './secrets/secrets.ts';
 
-export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run-options.ts';
-export type { PlaybookSource } from './executor/sources.ts';
-export type { ProjectOptions } from './executor/start.ts';
+export { type Diagnostic, ExitCode, FettleError } from './diagnostics/diagnostic.ts';
+export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run/run-options.ts';
+export type { PlaybookSource } from './executor/run/sources.ts';
+export type { ProjectOptions } from './executor/run/start.ts';
 export type { Inventory } from './inventory/inventory.ts';
 export type * from './plugin/events.ts';
-export { type Diagnostic, ExitCode, FettleError } from './values/diagnostic.ts';
 export { type Json, type JsonObject, type PlainObject, toPlain } from './values/plain.ts';
 
 export type RunOptions = ProjectOptions & ExecutionOptions;
@@ -89,7 +89,7 @@ export async function inspect<Answer>(
 ): Promise<Answer> {
   checkArguments({ options, ask });
   return withRun(options, async (run) => {
-    const { Inspector } = await import('./executor/inspect/inspector.ts');
+    const { Inspector } = await import('./inspect/inspector.ts');
     return ask(new Inspector(run));
   });
 }

@@ -27,8 +27,21 @@ test('imports in src/ point down the table in docs/architecture.md', () => {
   expect(upward).toEqual([['src/index.ts', 'plugins/index.ts']]);
 });
 
-test('the built-in plugins use only the public API', () => {
-  expect(importsIn('plugins').filter(([, to]) => to !== 'fettle/plugin' && !to.startsWith('plugins/'))).toEqual([]);
+test('the built-in plugins reach src/ only through its entries', () => {
+  expect(importsIn('plugins').filter(([, to]) => !/^(fettle\/(plugin|internal)$|plugins\/)/.test(to))).toEqual([]);
+});
+
+test('no circle of imports joins two folders', () => {
+  const imported = new Map();
+  for (const [from, to] of [...importsIn('src'), ...importsIn('plugins')].map((pair) => pair.map(dirname))) {
+    if (from !== to) imported.set(from, (imported.get(from) ?? new Set()).add(to));
+  }
+  const reachesItself = (folder) => {
+    const reached = new Set(imported.get(folder));
+    for (const next of reached) for (const further of imported.get(next) ?? []) reached.add(further);
+    return reached.has(folder);
+  };
+  expect([...imported.keys()].filter(reachesItself)).toEqual([]);
 });
 
 test('every link between the docs and the code leads somewhere', () => {

@@ -1,4 +1,5 @@
-import { type Dict, defineAction, isList, ModuleFailure, splitPort, str, type Value } from 'fettle/plugin';
+import { splitPort } from 'fettle/internal';
+import { type Dict, defineAction, isList, ModuleFailure, str, type Value } from 'fettle/plugin';
 
 const NAME_KEYS = ['name', 'hostname', 'host'];
 const GROUP_KEYS = ['groups', 'groupname', 'group'];

@@ -1,12 +1,5 @@
-import {
-  type ActionContext,
-  defineAction,
-  defineOptions,
-  Expression,
-  isList,
-  isTruthy,
-  type Value,
-} from 'fettle/plugin';
+import { Expression } from 'fettle/internal';
+import { type ActionContext, defineAction, defineOptions, isList, isTruthy, type Value } from 'fettle/plugin';
 
 const options = defineOptions({
   that: { type: 'raw', required: true, doc: 'A condition, or a list of them, written like `when`.' },

@@ -1,4 +1,5 @@
-import { AsyncJob, defineAction, defineOptions, ModuleFailure, splitLines, str } from 'fettle/plugin';
+import { AsyncJob, splitLines } from 'fettle/internal';
+import { defineAction, defineOptions, ModuleFailure, str } from 'fettle/plugin';
 
 const options = defineOptions({
   jid: { type: 'str', required: true, doc: 'The `ansible_job_id` that the async task registered.' },

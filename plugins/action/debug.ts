@@ -1,13 +1,12 @@
+import { Expression, Template } from 'fettle/internal';
 import {
   type ActionContext,
   type ArgsOf,
   type Dict,
   defineAction,
   defineOptions,
-  Expression,
   ModuleFailure,
   type ModuleResult,
-  Template,
   type Value,
 } from 'fettle/plugin';
 

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
+import { mergeDeeply } from 'fettle/internal';
 import {
   type ActionContext,
   type ArgsOf,
@@ -11,7 +12,6 @@ import {
   interruptibly,
   isDict,
   ModuleFailure,
-  mergeDeeply,
   str,
 } from 'fettle/plugin';
 

@@ -1,4 +1,4 @@
-import type { ActionPlugin, Catalog } from 'fettle/plugin';
+import type { ActionPlugin, Catalog } from 'fettle/internal';
 
 const catalog: Catalog<ActionPlugin> = {
   add_host: () => import('./add-host.ts'),

@@ -1,4 +1,5 @@
-import { checkVariableName, defineAction, ModuleFailure, parseBoolean, repr } from 'fettle/plugin';
+import { checkVariableName, parseBoolean } from 'fettle/internal';
+import { defineAction, ModuleFailure, repr } from 'fettle/plugin';
 
 export default defineAction({
   doc: "Sets variables for the host, for the rest of the run. With `cacheable: true` they are kept with the host's facts too.",

@@ -1,4 +1,5 @@
-import { checkVariableName, defineAction, defineOptions, sourceText, str } from 'fettle/plugin';
+import { checkVariableName, sourceText } from 'fettle/internal';
+import { defineAction, defineOptions, str } from 'fettle/plugin';
 
 const options = defineOptions({
   data: { type: 'dict', required: true, doc: 'The figures, by name.' },

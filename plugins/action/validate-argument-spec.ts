@@ -1,3 +1,4 @@
+import { type OptionRules, type OptionSpec, type OptionSpecs, Options, parseBoolean } from 'fettle/internal';
 import {
   type Dict,
   defineAction,
@@ -5,11 +6,6 @@ import {
   isDict,
   isList,
   ModuleFailure,
-  type OptionRules,
-  type OptionSpec,
-  type OptionSpecs,
-  Options,
-  parseBoolean,
   str,
   toPlain,
   type Value,

@@ -1,4 +1,4 @@
-import type { BecomePlugin, Catalog } from 'fettle/plugin';
+import type { BecomePlugin, Catalog } from 'fettle/internal';
 
 export default {
   sudo: () => import('./sudo.ts'),

@@ -1,4 +1,5 @@
-import { type BecomeRequest, escapeRegExp } from 'fettle/plugin';
+import { escapeRegExp } from 'fettle/internal';
+import type { BecomeRequest } from 'fettle/plugin';
 
 /** The word for "password", since these programs prompt in the host's language. */
 const PASSWORD = (

@@ -1,4 +1,5 @@
-import { type BecomePlugin, type BecomeRequest, escapeRegExp, sh } from 'fettle/plugin';
+import { type BecomePlugin, escapeRegExp } from 'fettle/internal';
+import { type BecomeRequest, sh } from 'fettle/plugin';
 
 /** -n on its own or among other flags that take no value. */
 const NEVER_ASK = /^(-[AbEHiknPSs]*)n([AbEHikPSs]*)$|^--non-interactive$/;

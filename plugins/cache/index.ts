@@ -1,4 +1,4 @@
-import type { CachePlugin, Catalog } from 'fettle/plugin';
+import type { CachePlugin, Catalog } from 'fettle/internal';
 
 export default {
   jsonfile: () => import('./jsonfile.ts'),

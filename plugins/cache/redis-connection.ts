@@ -1,5 +1,6 @@
 import { createClient } from '@redis/client';
-import { type Controller, FettleError, type Settings, trustedAuthorities } from 'fettle/plugin';
+import { type Settings, trustedAuthorities } from 'fettle/internal';
+import { type Controller, FettleError } from 'fettle/plugin';
 import { askerOf } from './shared/server.ts';
 
 const SERVER =

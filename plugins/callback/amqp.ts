@@ -1,15 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'amqplib';
-import {
-  defineCallback,
-  describePlace,
-  dumpJson,
-  fromPlain,
-  type Plain,
-  type RunEvent,
-  type Span,
-  trustedAuthorities,
-} from 'fettle/plugin';
+import { describePlace, type Plain, type Span, trustedAuthorities } from 'fettle/internal';
+import { defineCallback, dumpJson, fromPlain, type RunEvent } from 'fettle/plugin';
 
 /** A span becomes "path:line:column": the text of its file stays on the controller. */
 function placed<Part extends { readonly span?: Span }>({ span, ...rest }: Part) {

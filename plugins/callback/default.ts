@@ -1,15 +1,5 @@
-import {
-  type CallbackContext,
-  type CallbackHandlers,
-  defineCallback,
-  type EventOf,
-  isBuiltinAction,
-  locate,
-  type Outcome,
-  printRecap,
-  str,
-  type TaskInfo,
-} from 'fettle/plugin';
+import { type CallbackHandlers, isBuiltinAction, locate, printRecap, type TaskInfo } from 'fettle/internal';
+import { type CallbackContext, defineCallback, type EventOf, type Outcome, str } from 'fettle/plugin';
 import { chosenFormat } from './shared/chosen-format.ts';
 import { type ResultFormat, toJson, trimDebug, without } from './shared/format.ts';
 import {

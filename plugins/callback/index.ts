@@ -1,4 +1,4 @@
-import { type CallbackPlugin, type Catalog, sharingFile } from 'fettle/plugin';
+import { type CallbackPlugin, type Catalog, sharingFile } from 'fettle/internal';
 
 export default {
   amqp: () => import('./amqp.ts'),

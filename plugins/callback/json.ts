@@ -1,3 +1,4 @@
+import type { RunStats } from 'fettle/internal';
 import {
   type Dict,
   defineCallback,
@@ -7,7 +8,6 @@ import {
   isDict,
   isList,
   type Outcome,
-  type RunStats,
 } from 'fettle/plugin';
 import { without } from './shared/format.ts';
 import { isLockstep, printLive } from './shared/outcome.ts';

@@ -1,13 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
-import {
-  compareText,
-  defineCallback,
-  type EventOf,
-  isBuiltinAction,
-  type Settings,
-  type TaskInfo,
-} from 'fettle/plugin';
+import { compareText, isBuiltinAction, type Settings, type TaskInfo } from 'fettle/internal';
+import { defineCallback, type EventOf } from 'fettle/plugin';
 import { shownFields, toJson } from './shared/format.ts';
 import { describeArguments, field } from './shared/outcome.ts';
 import { type PlayRecord, pathOf, Recorder } from './shared/recorder.ts';

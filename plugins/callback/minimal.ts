@@ -1,4 +1,5 @@
-import { type CallbackContext, type CallbackHandlers, defineCallback, type Outcome } from 'fettle/plugin';
+import type { CallbackHandlers } from 'fettle/internal';
+import { type CallbackContext, defineCallback, type Outcome } from 'fettle/plugin';
 import { chosenFormat } from './shared/chosen-format.ts';
 import { type ResultFormat, trimDebug } from './shared/format.ts';
 import {

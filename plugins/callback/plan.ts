@@ -1,15 +1,5 @@
-import {
-  type Display,
-  defineCallback,
-  type EventOf,
-  ExitCode,
-  isDrift,
-  nameSome,
-  plural,
-  type Styled,
-  shortPlace,
-  type Tone,
-} from 'fettle/plugin';
+import { ExitCode, isDrift, nameSome, plural, type Styled, shortPlace, type Tone } from 'fettle/internal';
+import { type Display, defineCallback, type EventOf } from 'fettle/plugin';
 import { Findings, textOf } from './shared/findings.ts';
 import { jsonFormat } from './shared/format.ts';
 import { printLive } from './shared/outcome.ts';

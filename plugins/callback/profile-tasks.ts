@@ -1,4 +1,5 @@
-import { defineCallback, type Settings } from 'fettle/plugin';
+import type { Settings } from 'fettle/internal';
+import { defineCallback } from 'fettle/plugin';
 import { type Cost, Profile } from './shared/profile.ts';
 import { pathOf } from './shared/recorder.ts';
 

@@ -1,14 +1,7 @@
 import { basename } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import {
-  type CallbackContext,
-  defineCallback,
-  type HostStats,
-  proxyFor,
-  type RunStats,
-  sendRequest,
-  trustedAuthorities,
-} from 'fettle/plugin';
+import { type HostStats, proxyFor, type RunStats, sendRequest, trustedAuthorities } from 'fettle/internal';
+import { type CallbackContext, defineCallback } from 'fettle/plugin';
 
 /** Slack cuts a longer attachment, so a large fleet is shown by its worst hosts. */
 const MOST_ROWS = 50;

@@ -1,6 +1,7 @@
 // Callbacks that are the default one with a twist, which many ansible.cfg files still name.
 
-import { type CallbackContext, defineCallback, type Settings, str } from 'fettle/plugin';
+import type { Settings } from 'fettle/internal';
+import { type CallbackContext, defineCallback, str } from 'fettle/plugin';
 import { DefaultOutput } from './default.ts';
 import { chosenFormat } from './shared/chosen-format.ts';
 import { jsonFormat, without } from './shared/format.ts';

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
-import { defineConnection, parseBoolean, Unreachable } from 'fettle/plugin';
+import { parseBoolean } from 'fettle/internal';
+import { defineConnection, Unreachable } from 'fettle/plugin';
 import { commandLineConnection, ownSetting } from './command-line.ts';
 
 export default defineConnection({

@@ -1,4 +1,5 @@
-import { type Connection, type Controller, type ProcessOptions, processChannel } from 'fettle/plugin';
+import type { ProcessOptions } from 'fettle/internal';
+import { type Connection, type Controller, processChannel } from 'fettle/plugin';
 import { onTerminal } from './on-terminal.ts';
 
 /** A connection that is only a command line: `prefix`, followed by the command to run on the host. */

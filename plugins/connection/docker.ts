@@ -1,4 +1,5 @@
-import { defineConnection, parseBoolean, shellSplit } from 'fettle/plugin';
+import { parseBoolean, shellSplit } from 'fettle/internal';
+import { defineConnection } from 'fettle/plugin';
 import { option, ownSetting } from './command-line.ts';
 import { containerConnection, passVariables } from './container.ts';
 

@@ -1,4 +1,4 @@
-import type { Catalog, ConnectionPlugin } from 'fettle/plugin';
+import type { Catalog, ConnectionPlugin } from 'fettle/internal';
 
 const ssh = () => import('./ssh.ts');
 

@@ -1,4 +1,5 @@
-import { defineConnection, FettleError, parseBoolean, shellSplit } from 'fettle/plugin';
+import { parseBoolean, shellSplit } from 'fettle/internal';
+import { defineConnection, FettleError } from 'fettle/plugin';
 import { commandLineConnection, option, ownSetting } from './command-line.ts';
 
 /** Each flag, with the endings of its variables (`ansible_kubectl_…`) and of its environment names (`K8S_AUTH_…`). */

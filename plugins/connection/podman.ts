@@ -1,4 +1,5 @@
-import { defineConnection, shellSplit } from 'fettle/plugin';
+import { shellSplit } from 'fettle/internal';
+import { defineConnection } from 'fettle/plugin';
 import { option, ownSetting } from './command-line.ts';
 import { containerConnection, passVariables } from './container.ts';
 

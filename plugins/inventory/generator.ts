@@ -1,14 +1,5 @@
-import {
-  type Dict,
-  defineInventory,
-  defineOptions,
-  equals,
-  expectDict,
-  expectList,
-  type Group,
-  type Inventory,
-  str,
-} from 'fettle/plugin';
+import type { Group, Inventory } from 'fettle/internal';
+import { type Dict, defineInventory, defineOptions, equals, expectDict, expectList, str } from 'fettle/plugin';
 import { configures, readPluginOptions } from './shared/plugin-file.ts';
 import { malformed } from './shared/source.ts';
 

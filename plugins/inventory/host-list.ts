@@ -1,4 +1,5 @@
-import { defineInventory, expandRanges, splitPort } from 'fettle/plugin';
+import { expandRanges, splitPort } from 'fettle/internal';
+import { defineInventory } from 'fettle/plugin';
 import { isHostList } from './shared/source.ts';
 
 function hostList(doc: string, expand: (name: string) => string[]) {

@@ -1,4 +1,4 @@
-import { type Catalog, type InventoryPlugin, sharingFile } from 'fettle/plugin';
+import { type Catalog, type InventoryPlugin, sharingFile } from 'fettle/internal';
 
 export default {
   ...sharingFile<InventoryPlugin>(['host_list', 'advanced_host_list'], () => import('./host-list.ts')),

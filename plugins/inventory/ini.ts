@@ -1,8 +1,4 @@
 import {
-  bytesToText,
-  type Controller,
-  type Dict,
-  defineInventory,
   type Group,
   type Inventory,
   type Positions,
@@ -12,8 +8,8 @@ import {
   setPositions,
   shellSplit,
   sourceLines,
-  type Value,
-} from 'fettle/plugin';
+} from 'fettle/internal';
+import { bytesToText, type Controller, type Dict, defineInventory, type Value } from 'fettle/plugin';
 import { addHosts } from './shared/add-hosts.ts';
 import { at, isHostList, isToml, malformed } from './shared/source.ts';
 import { withTemplates } from './shared/trust.ts';

@@ -1,19 +1,14 @@
+import { type Inventory, type InventoryHost, isProgram, mapConcurrently, readersOf, typeName } from 'fettle/internal';
 import {
   bytesToText,
   type Controller,
   type Dict,
   defineInventory,
-  type Inventory,
-  type InventoryHost,
   isDict,
   isList,
-  isProgram,
   loadYaml,
-  mapConcurrently,
-  readersOf,
   runProgram,
   str,
-  typeName,
   type Value,
 } from 'fettle/plugin';
 import { malformed } from './shared/source.ts';

@@ -1,14 +1,5 @@
-import {
-  type Dict,
-  defineInventory,
-  type Group,
-  type InventoryContext,
-  isDict,
-  positionsOf,
-  str,
-  typeName,
-  type Value,
-} from 'fettle/plugin';
+import { type Group, positionsOf, typeName } from 'fettle/internal';
+import { type Dict, defineInventory, type InventoryContext, isDict, str, type Value } from 'fettle/plugin';
 import { addHosts } from './shared/add-hosts.ts';
 import { at, isYaml, malformed } from './shared/source.ts';
 

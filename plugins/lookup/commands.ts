@@ -1,4 +1,5 @@
-import { bytesToText, defineLookup, type List, type LookupContext, rstrip, runProgram, str } from 'fettle/plugin';
+import { rstrip } from 'fettle/internal';
+import { bytesToText, defineLookup, type List, type LookupContext, runProgram, str } from 'fettle/plugin';
 import { linesOf } from './text-lines.ts';
 
 /** The output of each command, run in turn by sh in the playbook's folder. */

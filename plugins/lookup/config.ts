@@ -1,14 +1,5 @@
-import {
-  defineLookup,
-  defineOptions,
-  describeSettings,
-  didYouMean,
-  expectString,
-  fromPlain,
-  type Origin,
-  type SettingState,
-  valueError,
-} from 'fettle/plugin';
+import { describeSettings, didYouMean, type Origin, type SettingState } from 'fettle/internal';
+import { defineLookup, defineOptions, expectString, fromPlain, valueError } from 'fettle/plugin';
 
 const options = defineOptions(
   {

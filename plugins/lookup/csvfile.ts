@@ -1,14 +1,12 @@
+import { csvRows, decodeBytes, parseKeyValues } from 'fettle/internal';
 import {
   type ArgsOf,
-  csvRows,
-  decodeBytes,
   defineLookup,
   defineOptions,
   expectString,
   isList,
   type List,
   type LookupContext,
-  parseKeyValues,
   type Value,
   valueError,
 } from 'fettle/plugin';

@@ -1,10 +1,7 @@
+import { checkItems, compare, definedItems, Expression } from 'fettle/internal';
 import {
-  checkItems,
-  compare,
   type Dict,
-  definedItems,
   defineLookup,
-  Expression,
   expectDict,
   isDict,
   type List,

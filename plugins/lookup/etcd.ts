@@ -1,3 +1,4 @@
+import { messageOf } from 'fettle/internal';
 import {
   type ArgsOf,
   type Controller,
@@ -5,7 +6,6 @@ import {
   defineLookup,
   defineOptions,
   FettleError,
-  messageOf,
   str,
   type Value,
 } from 'fettle/plugin';

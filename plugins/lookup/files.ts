@@ -1,16 +1,6 @@
 import { basename, dirname } from 'node:path';
-import {
-  bytesToText,
-  defineLookup,
-  defineOptions,
-  expectString,
-  glob,
-  type LookupContext,
-  lstrip,
-  rstrip,
-  searchFile,
-  statusOf,
-} from 'fettle/plugin';
+import { glob, lstrip, rstrip, searchFile, statusOf } from 'fettle/internal';
+import { bytesToText, defineLookup, defineOptions, expectString, type LookupContext } from 'fettle/plugin';
 import { readFile } from './read-file.ts';
 
 const file = defineLookup({

@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
+import { checkSize, OMIT, parseBoolean, searchFile, Undefined } from 'fettle/internal';
 import {
-  checkSize,
   defineLookup,
   defineOptions,
   expectString,
@@ -9,11 +9,7 @@ import {
   isList,
   type List,
   type LookupContext,
-  OMIT,
-  parseBoolean,
-  searchFile,
   str,
-  Undefined,
   type Value,
 } from 'fettle/plugin';
 

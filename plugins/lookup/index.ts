@@ -1,5 +1,5 @@
-import type { Catalog, LookupPlugin } from 'fettle/plugin';
-import { fileOf } from '../shared-files.ts';
+import type { Catalog, LookupPlugin } from 'fettle/internal';
+import { fileOf } from '../shared/catalog-files.ts';
 
 const file = fileOf<LookupPlugin>();
 

@@ -1,12 +1,10 @@
+import { decodeBytes, didYouMean, IniFile } from 'fettle/internal';
 import {
   type ArgsOf,
   compileRegex,
-  decodeBytes,
   defineLookup,
   defineOptions,
-  didYouMean,
   expectString,
-  IniFile,
   isList,
   type List,
   type LookupContext,

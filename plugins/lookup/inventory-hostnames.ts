@@ -1,13 +1,5 @@
-import {
-  type Dict,
-  defineLookup,
-  expectDict,
-  Inventory,
-  type LookupContext,
-  selectHosts,
-  str,
-  toList,
-} from 'fettle/plugin';
+import { Inventory, selectHosts, toList } from 'fettle/internal';
+import { type Dict, defineLookup, expectDict, type LookupContext, str } from 'fettle/plugin';
 
 const inventories = new WeakMap<Dict, Inventory>();
 

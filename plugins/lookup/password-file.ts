@@ -14,7 +14,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { bytesToText, rstrip, textToBytes } from 'fettle/plugin';
+import { rstrip } from 'fettle/internal';
+import { bytesToText, textToBytes } from 'fettle/plugin';
 
 export interface StoredPassword {
   readonly password: string;

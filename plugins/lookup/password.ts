@@ -1,18 +1,13 @@
 import { randomInt } from 'node:crypto';
+import { checkItems, hashPassword, messageOf, PyRandom, parseKeyValues, randomSalt } from 'fettle/internal';
 import {
   type ArgsOf,
-  checkItems,
   defineLookup,
   defineOptions,
   expectString,
   FettleError,
-  hashPassword,
   isList,
   type LookupContext,
-  messageOf,
-  PyRandom,
-  parseKeyValues,
-  randomSalt,
   str,
   type Value,
   valueError,

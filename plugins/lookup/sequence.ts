@@ -1,17 +1,5 @@
-import {
-  type ArgsOf,
-  checkItems,
-  defineLookup,
-  defineOptions,
-  type Keywords,
-  type List,
-  parseInteger,
-  parseKeyValues,
-  percentFormat,
-  str,
-  type Value,
-  valueError,
-} from 'fettle/plugin';
+import { checkItems, type Keywords, parseInteger, parseKeyValues, percentFormat } from 'fettle/internal';
+import { type ArgsOf, defineLookup, defineOptions, type List, str, type Value, valueError } from 'fettle/plugin';
 
 const options = defineOptions({
   start: { type: 'int', default: 1, doc: 'The first number.' },

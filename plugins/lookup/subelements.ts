@@ -1,3 +1,4 @@
+import { parseBoolean, toList } from 'fettle/internal';
 import {
   type Dict,
   defineLookup,
@@ -7,9 +8,7 @@ import {
   isList,
   isTruthy,
   type List,
-  parseBoolean,
   repr,
-  toList,
   tuple,
   type Value,
   valueError,

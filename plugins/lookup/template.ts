@@ -1,4 +1,5 @@
-import { defineLookup, defineOptions, expectString, openTemplateFile } from 'fettle/plugin';
+import { openTemplateFile } from 'fettle/internal';
+import { defineLookup, defineOptions, expectString } from 'fettle/plugin';
 
 const NATIVE = 'A template that is one expression always gives its value, and text is never read as data.';
 

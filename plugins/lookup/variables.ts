@@ -1,4 +1,5 @@
-import { compileRegex, defineLookup, defineOptions, didYouMean, expectString, split, Undefined } from 'fettle/plugin';
+import { didYouMean, split, Undefined } from 'fettle/internal';
+import { compileRegex, defineLookup, defineOptions, expectString } from 'fettle/plugin';
 
 const env = defineLookup({
   doc: "Variables of the controller's environment.",

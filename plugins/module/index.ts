@@ -1,4 +1,4 @@
-import type { Catalog, ModulePlugin } from 'fettle/plugin';
+import type { Catalog, ModulePlugin } from 'fettle/internal';
 import commands from './commands/index.ts';
 import facts from './facts/index.ts';
 import files from './files/index.ts';

@@ -1,4 +1,4 @@
-import type { Catalog, ShellPlugin } from 'fettle/plugin';
+import type { Catalog, ShellPlugin } from 'fettle/internal';
 
 export default {
   sh: () => import('./sh.ts'),

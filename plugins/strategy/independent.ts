@@ -1,4 +1,5 @@
-import { type Batch, defineStrategy } from 'fettle/plugin';
+import type { Batch } from 'fettle/internal';
+import { defineStrategy } from 'fettle/plugin';
 
 /** Runs up to `width` hosts through the play, each at its own pace. */
 async function runHosts(batch: Batch, width: number): Promise<void> {

@@ -1,4 +1,4 @@
-import { type Catalog, type StrategyPlugin, sharingFile } from 'fettle/plugin';
+import { type Catalog, type StrategyPlugin, sharingFile } from 'fettle/internal';
 
 const catalog: Catalog<StrategyPlugin> = {
   ...sharingFile(['linear', 'debug'], () => import('./lockstep.ts')),

@@ -1,5 +1,5 @@
-import type { Catalog, TestPlugin } from 'fettle/plugin';
-import { fileOf } from '../shared-files.ts';
+import type { Catalog, TestPlugin } from 'fettle/internal';
+import { fileOf } from '../shared/catalog-files.ts';
 import jinja from './jinja/index.ts';
 
 const builtin = fileOf<TestPlugin>();

@@ -1,15 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import {
-  type Controller,
-  compareText,
-  type Dict,
-  defineVars,
-  FettleError,
-  isDict,
-  isTruthy,
-  typeName,
-} from 'fettle/plugin';
+import { compareText, typeName } from 'fettle/internal';
+import { type Controller, type Dict, defineVars, FettleError, isDict, isTruthy } from 'fettle/plugin';
 
 export default defineVars({
   doc: 'Reads group_vars/NAME and host_vars/NAME: a file, with or without an extension, or a folder of files.',

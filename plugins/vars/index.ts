@@ -1,4 +1,4 @@
-import type { Catalog, VarsPlugin } from 'fettle/plugin';
+import type { Catalog, VarsPlugin } from 'fettle/internal';
 
 export default {
   host_group_vars: () => import('./host-group-vars.ts'),

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { parseBoolean, toPlain } from 'fettle/plugin';
+import { toPlain } from 'fettle/plugin';
 import actions from '../../plugins/action/index.ts';
 import modules from '../../plugins/module/index.ts';
+import { parseBoolean } from '../../src/values/boolean.ts';
 
 export const RECORDED = new URL('ansible-options.jsonl', import.meta.url);
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { SETTINGS } from '../../src/config/settings.ts';
-import { splitKey, withNames, writtenDefault } from '../../src/config/spec.ts';
 import { NO_EFFECT } from '../../src/config/table/no-effect.ts';
+import { splitKey, withNames, writtenDefault } from '../../src/config/table/spec.ts';
 
 export const SETTINGS_PAGE = new URL('../../docs/settings.md', import.meta.url);
 const GENERATED = '<!-- npm run docs writes the rest of this page from src/config/table/. -->';

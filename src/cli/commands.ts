@@ -1,8 +1,8 @@
 import { loadSettings } from '../config/load.ts';
-import { ExitCode } from '../values/diagnostic.ts';
-import type { Io } from './io.ts';
-import { Program } from './program.ts';
-import { describeVersion } from './version.ts';
+import { ExitCode } from '../diagnostics/diagnostic.ts';
+import type { Io } from './frame/io.ts';
+import { Program } from './frame/program.ts';
+import { describeVersion } from './frame/version.ts';
 
 /** Declares a command's arguments, flags and action. */
 export type DefineCommand = (program: Program, io: Io) => void;

@@ -1,10 +1,10 @@
 import type { Command, Option } from 'commander';
+import { ExitCode, FettleError } from '../diagnostics/diagnostic.ts';
+import { shortName } from '../loader/registry.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
-import { shortName } from '../plugin/registry.ts';
-import { ExitCode, FettleError } from '../values/diagnostic.ts';
 import { COMMANDS, commandNamed, createProgram } from './commands.ts';
-import type { Io } from './io.ts';
-import { namesOf } from './program.ts';
+import type { Io } from './frame/io.ts';
+import { namesOf } from './frame/program.ts';
 
 // Each script only asks `fettle --complete WORDS...` for candidates, and offers file names when there are none.
 const SCRIPTS: Readonly<Record<string, (commands: string) => string>> = {

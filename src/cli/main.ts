@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { CommanderError } from 'commander';
-import { ExitCode, FettleError, messageOf } from '../values/diagnostic.ts';
+import { ExitCode, FettleError, messageOf } from '../diagnostics/diagnostic.ts';
 import { type CommandName, commandNamed, createProgram } from './commands.ts';
-import { Io } from './io.ts';
+import { Io } from './frame/io.ts';
+import { interruption } from './frame/terminal.ts';
 import { annotate } from './run/annotations.ts';
-import { interruption } from './terminal.ts';
 
 /** Python's argparse exits with this on a bad command line, and so does Ansible. */
 const USAGE_ERROR = 2;

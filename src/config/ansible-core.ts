@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entriesOf } from '../values/file-system.ts';
+import { entriesOf } from '../machine/file-system.ts';
 import type { Settings } from './settings.ts';
 
 const found = new WeakMap<Settings, string | undefined>();

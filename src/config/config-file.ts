@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { ExitCode, FettleError, type Report } from '../values/diagnostic.ts';
-import { IniFile } from '../values/ini.ts';
-import { type Environment, expandPath } from './expand-path.ts';
+import { ExitCode, FettleError, type Report } from '../diagnostics/diagnostic.ts';
+import { IniFile } from '../formats/ini.ts';
+import { type Environment, expandPath } from '../machine/expand-path.ts';
 
 const WORLD_WRITABLE = 0o002;
 

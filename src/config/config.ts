@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
+import { ExitCode, FettleError, type Problem, type Report, type Span } from '../diagnostics/diagnostic.ts';
+import type { IniFile } from '../formats/ini.ts';
+import { type Environment, expandPath } from '../machine/expand-path.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { ExitCode, FettleError, type Problem, type Report, type Span } from '../values/diagnostic.ts';
-import type { IniFile } from '../values/ini.ts';
-import { type Environment, expandPath } from './expand-path.ts';
-import { type SettingSource, type SettingValue, splitKey } from './spec.ts';
+import { type SettingSource, type SettingValue, splitKey } from './table/spec.ts';
 
 export type Origin =
   | { readonly from: 'flag' | 'default' }

@@ -1,7 +1,7 @@
 import type { Resolved } from './config.ts';
 import { SETTINGS, type SettingName, type Settings } from './settings.ts';
-import { type NamedSpec, withNames } from './spec.ts';
 import { NO_EFFECT } from './table/no-effect.ts';
+import { type NamedSpec, withNames } from './table/spec.ts';
 
 export interface SettingState extends Resolved {
   /** Its key in its table, such as `forks`. */

@@ -1,9 +1,9 @@
-import { ExitCode, FettleError, type Report } from '../values/diagnostic.ts';
+import { ExitCode, FettleError, type Report } from '../diagnostics/diagnostic.ts';
+import type { Environment } from '../machine/expand-path.ts';
 import { Config, type Resolved } from './config.ts';
 import { readConfigFile } from './config-file.ts';
-import type { Environment } from './expand-path.ts';
 import { SETTINGS, type SettingOverrides, type Settings } from './settings.ts';
-import { type SettingSpec, type SettingValue, withNames } from './spec.ts';
+import { type SettingSpec, type SettingValue, withNames } from './table/spec.ts';
 
 export interface LoadSettingsOptions {
   readonly overrides?: SettingOverrides;

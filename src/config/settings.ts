@@ -1,5 +1,4 @@
 import type { Config } from './config.ts';
-import type { SettingValue } from './spec.ts';
 import { CALLBACKS } from './table/callbacks.ts';
 import { COLORS } from './table/colors.ts';
 import { CONNECTION } from './table/connection.ts';
@@ -8,6 +7,7 @@ import { GALAXY } from './table/galaxy.ts';
 import { INVENTORY } from './table/inventory.ts';
 import { OUTPUT } from './table/output.ts';
 import { PATHS } from './table/paths.ts';
+import type { SettingValue } from './table/spec.ts';
 import { VAULT } from './table/vault.ts';
 
 /** Every setting that has an effect. The rest of Ansible's are in table/no-effect.ts. */

@@ -1,20 +1,20 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
+import { ExitCode, messageOf } from '../diagnostics/diagnostic.ts';
 import { Block } from '../playbook/block.ts';
 import type { Play } from '../playbook/play.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 import type { Task } from '../playbook/task.ts';
-import { ExitCode, messageOf } from '../values/diagnostic.ts';
 import { fnmatch } from '../values/fnmatch.ts';
-import { splitIntoBatches } from './batches.ts';
-import { checkBeforeRun } from './checks.ts';
-import { planPlay } from './play-plan.ts';
-import type { Run } from './run.ts';
-import type { RunResult } from './run-options.ts';
-import { TaskQueueManager } from './task-queue-manager.ts';
-import { PlayHosts } from './variables/play-hosts.ts';
-import { PlayVariables } from './variables/play-variables.ts';
-import { askPrompts } from './variables/prompts.ts';
+import { PlayHosts } from '../variables/play-hosts.ts';
+import { PlayVariables } from '../variables/play-variables.ts';
+import { checkBeforeRun } from './play/checks.ts';
+import { planPlay } from './play/play-plan.ts';
+import { askPrompts } from './play/prompts.ts';
+import { TaskQueueManager } from './play/task-queue-manager.ts';
+import { splitIntoBatches } from './run/batches.ts';
+import type { Run } from './run/run.ts';
+import type { RunResult } from './run/run-options.ts';
 
 /** Runs playbooks play by play, and plays batch by batch. */
 export class PlaybookExecutor {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { ReplacedAction } from '../plugin/discovery/replaced-actions.ts';
+import { loadYamlDocuments } from '../formats/yaml/load.ts';
+import type { ReplacedAction } from '../loader/replaced-actions.ts';
 import { searchFile } from '../plugin/find-file.ts';
 import { ModuleFailure, type RunModule, type TaskContext } from '../plugin/module.ts';
 import { defineOptions } from '../plugin/options/options.ts';
@@ -8,7 +9,6 @@ import { openTemplateFile } from '../plugin/template-file.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
-import { loadYamlDocuments } from '../values/yaml/load.ts';
 import { isVault } from '../vault/envelope.ts';
 import { type Loan, lendToHost } from './host-copy.ts';
 

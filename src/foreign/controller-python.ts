@@ -3,11 +3,11 @@ import { closeSync, constants, existsSync, openSync, readSync, rmSync } from 'no
 import { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
-import { withoutInherited } from '../config/inherited-descriptors.ts';
+import { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
+import { dumpJson, parseJson } from '../formats/json/index.ts';
+import { withoutInherited } from '../machine/inherited-descriptors.ts';
 import { keepEnd } from '../session/noise.ts';
-import { isUndefinedVariable, Undefined, UndefinedError } from '../template/undefined.ts';
-import { FettleError, messageOf } from '../values/diagnostic.ts';
-import { dumpJson, parseJson } from '../values/json.ts';
+import { isUndefinedVariable, Undefined, UndefinedError } from '../template/model/undefined.ts';
 import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type List, type Value } from '../values/value.ts';

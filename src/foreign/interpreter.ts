@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
+import { shellSplit } from '../formats/shlex.ts';
 import type { TaskContext } from '../plugin/module.ts';
 import { expandPath } from '../plugin/options/expand-path.ts';
 import { type Script, sh } from '../session/script.ts';
 import { str } from '../values/repr.ts';
-import { shellSplit } from '../values/shlex.ts';
 
 export interface PythonChoice {
   /** Shell code that becomes the Python once arguments are added. */

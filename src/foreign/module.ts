@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
-import { replacedAction } from '../plugin/discovery/replaced-actions.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import type { PluginFile } from '../loader/plugin-files.ts';
+import { replacedAction } from '../loader/replaced-actions.ts';
+import { isFile } from '../machine/file-system.ts';
 import type { RunModule } from '../plugin/module.ts';
-import { FettleError } from '../values/diagnostic.ts';
-import { isFile } from '../values/file-system.ts';
-import { bytesToText, textToBytes } from '../values/text.ts';
+import { bytesToText, textToBytes } from '../text/bytes.ts';
 import type { Dict } from '../values/value.ts';
 import { withActionWork } from './action-work.ts';
 import { programModule } from './program-module.ts';

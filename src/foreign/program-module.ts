@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
-import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { dumpJson } from '../formats/json/index.ts';
+import type { PluginFile } from '../loader/plugin-files.ts';
 import type { RunModule, TaskContext } from '../plugin/module.ts';
 import { PRINTS_RESULT, readResult } from '../plugin/module-output.ts';
 import { quote, sh } from '../session/script.ts';
-import { FettleError } from '../values/diagnostic.ts';
-import { dumpJson } from '../values/json.ts';
+import { bytesToText, textToBytes } from '../text/bytes.ts';
 import { str } from '../values/repr.ts';
-import { bytesToText, textToBytes } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
 import { moduleArguments, UncheckedOptions } from './arguments.ts';
 import { copyToHost } from './host-copy.ts';

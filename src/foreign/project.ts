@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import type { PluginRegistry } from '../loader/registry.ts';
 import type { Collections } from '../playbook/collections.ts';
 import type { Controller } from '../plugin/controller.ts';
-import type { PluginRegistry } from '../plugin/registry.ts';
 
 /** What modules and plugins in other languages need of the project. */
 export interface ForeignProject extends Controller {

@@ -1,8 +1,8 @@
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
-import type { PluginFile } from '../plugin/discovery/plugin-files.ts';
+import { dumpJson, tryParseJson } from '../formats/json/index.ts';
+import type { PluginFile } from '../loader/plugin-files.ts';
 import { ModuleFailure, type RunModule, type TaskContext } from '../plugin/module.ts';
 import { outputFields, readResult } from '../plugin/module-output.ts';
-import { dumpJson, tryParseJson } from '../values/json.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict } from '../values/value.ts';
 import { moduleArguments, UncheckedOptions } from './arguments.ts';

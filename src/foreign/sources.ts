@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
-import { isFile, isFolder } from '../values/file-system.ts';
-import { bytesToText } from '../values/text.ts';
+import { isFile, isFolder } from '../machine/file-system.ts';
+import { bytesToText } from '../text/bytes.ts';
 import { importsOf } from './imports.ts';
 import { type ForeignProject, ownPython } from './project.ts';
 

@@ -1,11 +1,11 @@
 // Values as JSON that keeps their types. Every object in it is a tag with its content; fettle_values.py is the other side.
 
-import { OMIT, Undefined } from '../template/undefined.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { MAX_NESTING } from '../diagnostics/limits.ts';
+import { OMIT, Undefined } from '../template/model/undefined.ts';
 import { PyDate, PyDateTime } from '../values/dates/datetime.ts';
 import { PyTimeDelta } from '../values/dates/timedelta.ts';
-import { FettleError } from '../values/diagnostic.ts';
 import { valueError } from '../values/expect.ts';
-import { MAX_NESTING } from '../values/limits.ts';
 import { str } from '../values/repr.ts';
 import {
   type Dict,

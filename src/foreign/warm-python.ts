@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { memoize } from '../helpers/memoize.ts';
 import { NoPython } from '../plugin/module.ts';
 import { PRINTS_RESULT } from '../plugin/module-output.ts';
 import { type Host, type Program, Unreachable } from '../session/host.ts';
 import { sh } from '../session/script.ts';
-import { memoize } from '../values/memoize.ts';
-import { bytesToText } from '../values/text.ts';
+import { bytesToText } from '../text/bytes.ts';
 import type { PythonChoice } from './interpreter.ts';
 import { splitIntoLines } from './lines.ts';
 import { ownPython } from './project.ts';

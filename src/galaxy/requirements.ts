@@ -1,11 +1,11 @@
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import { positionsOf } from '../values/positions.ts';
 import { str } from '../values/repr.ts';
 import { isDict, isList, type List, type Value } from '../values/value.ts';
 import { type CollectionRequirement, parseCollection } from './collections/requirement.ts';
-import { listAt, readData, textAt } from './data.ts';
 import { parseRole, type RoleRequirement } from './roles/requirement.ts';
-import { galaxyError } from './workshop.ts';
+import { listAt, readData, textAt } from './shared/data.ts';
+import { galaxyError } from './shared/workshop.ts';
 
 export interface Requirements {
   readonly roles: RoleRequirement[];

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { compileRegex } from '../values/regex/index.ts';
-import { galaxyError } from './workshop.ts';
+import { galaxyError } from './shared/workshop.ts';
 
 /** Files by path, with their text. A path that ends in a slash is a folder. */
 export type Skeleton = Readonly<Record<string, string>>;

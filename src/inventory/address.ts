@@ -1,4 +1,4 @@
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 
 const MOST_HOSTS_IN_RANGE = 1_000_000;
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';

@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.ts';
-import type { Report } from '../values/diagnostic.ts';
+import type { Report } from '../diagnostics/diagnostic.ts';
 
 /** The name with `_` for each character that a variable's name could not have there. */
 export function safeGroupName(name: string): string {

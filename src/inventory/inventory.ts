@@ -1,7 +1,7 @@
 import type { Settings } from '../config/settings.ts';
+import { FettleError, type Report } from '../diagnostics/diagnostic.ts';
+import { MAX_NESTING } from '../diagnostics/limits.ts';
 import { Template } from '../values/deferred.ts';
-import { FettleError, type Report } from '../values/diagnostic.ts';
-import { MAX_NESTING } from '../values/limits.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
 import { positionsOf, setPositions } from '../values/positions.ts';
 import { repr, str } from '../values/repr.ts';

@@ -1,4 +1,4 @@
-import { compareText } from '../values/strings.ts';
+import { compareText } from '../text/strings.ts';
 import { type Group, reachable } from './group.ts';
 
 /** The groups of a host. Hosts in the same groups share one, until a group changes. */

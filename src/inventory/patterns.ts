@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { FettleError } from '../values/diagnostic.ts';
-import { readWhole } from '../values/file-system.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { plural } from '../diagnostics/wording.ts';
+import { readWhole } from '../machine/file-system.ts';
 import { fnmatch, hasWildcard } from '../values/fnmatch.ts';
 import { compileRegex } from '../values/regex/index.ts';
-import { didYouMean } from '../values/suggest.ts';
-import { plural } from '../values/wording.ts';
 import { parseAddress } from './address.ts';
 import type { InventoryHost } from './host.ts';
 import type { Inventory } from './inventory.ts';

@@ -1,7 +1,7 @@
 import { join, parse } from 'node:path';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { Deferred } from '../values/deferred.ts';
-import { FettleError } from '../values/diagnostic.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
 import { isDict, type Value } from '../values/value.ts';
 import { Fields, writtenText } from './fields.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
 import type { Settings } from '../config/settings.ts';
-import { entriesOf } from '../values/file-system.ts';
+import { entriesOf } from '../machine/file-system.ts';
 
 const QUALIFIED_NAME = /^(\w+\.\w+)\.([\w.]+)$/;
 

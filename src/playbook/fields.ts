@@ -1,5 +1,5 @@
+import { ExitCode, FettleError, type Problem, type Span } from '../diagnostics/diagnostic.ts';
 import { Deferred, Expression } from '../values/deferred.ts';
-import { ExitCode, FettleError, type Problem, type Span } from '../values/diagnostic.ts';
 import { type Positions, positionsOf } from '../values/positions.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type List, typeName, type Value } from '../values/value.ts';

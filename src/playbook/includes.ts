@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { FettleError, type Report, type Span } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { isFile, isFolder } from '../machine/file-system.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
-import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
-import { isFile, isFolder } from '../values/file-system.ts';
 import { str } from '../values/repr.ts';
-import { didYouMean } from '../values/suggest.ts';
 import type { Dict } from '../values/value.ts';
 import { type Fields, type Located, parseError, writtenText } from './fields.ts';
 import { coreName, FREE_FORM, type Invocation } from './invocation.ts';

@@ -1,7 +1,7 @@
+import type { Span } from '../diagnostics/diagnostic.ts';
+import { closest } from '../diagnostics/suggest.ts';
+import { COMMAND_OPTIONS, parseKeyValues } from '../formats/key-value.ts';
 import { sourceText, Template } from '../values/deferred.ts';
-import type { Span } from '../values/diagnostic.ts';
-import { COMMAND_OPTIONS, parseKeyValues } from '../values/key-value.ts';
-import { closest } from '../values/suggest.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 import { type Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';
 import { ALLOWED, unknownKeyword } from './keywords.ts';

@@ -1,8 +1,8 @@
-import type { Templar } from '../template/contracts.ts';
+import type { FettleError, Span } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import type { Templar } from '../template/model/contracts.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import type { FettleError, Span } from '../values/diagnostic.ts';
 import { repr, str } from '../values/repr.ts';
-import { didYouMean } from '../values/suggest.ts';
 import { Float, isDict, isList, type Value } from '../values/value.ts';
 import { type Fields, parseError } from './fields.ts';
 

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
+import type { Layer } from '../scopes/layer.ts';
+import { checkVariableNames } from '../scopes/names.ts';
 import type { Value } from '../values/value.ts';
-import type { Layer } from '../vars/layer.ts';
-import { checkVariableNames } from '../vars/names.ts';
 import { type Condition, type Fields, type Located, parseError, writtenText } from './fields.ts';
 import { inheritKeywords, type Keywords } from './keywords.ts';
 import type { Role } from './role.ts';

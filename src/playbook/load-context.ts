@@ -1,7 +1,7 @@
 import type { Settings } from '../config/settings.ts';
-import type { Templar } from '../template/contracts.ts';
-import type { Report } from '../values/diagnostic.ts';
-import { breathe } from '../values/pacing/event-loop.ts';
+import type { Report } from '../diagnostics/diagnostic.ts';
+import { breathe } from '../pacing/event-loop.ts';
+import type { Templar } from '../template/model/contracts.ts';
 import type { Value } from '../values/value.ts';
 import type { Collections } from './collections.ts';
 import type { Lineage } from './lineage.ts';

@@ -1,5 +1,5 @@
+import type { Report, Span } from '../diagnostics/diagnostic.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import type { Report, Span } from '../values/diagnostic.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
 import type { Fields } from './fields.ts';
 

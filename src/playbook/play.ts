@@ -1,6 +1,6 @@
-import type { Span } from '../values/diagnostic.ts';
+import type { Span } from '../diagnostics/diagnostic.ts';
+import type { Layer } from '../scopes/layer.ts';
 import type { Dict, Value } from '../values/value.ts';
-import type { Layer } from '../vars/layer.ts';
 import { Block, type Step } from './block.ts';
 import { Fields, type Located, writtenText } from './fields.ts';
 import { FREE_FORM } from './invocation.ts';

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
-import { FettleError } from '../values/diagnostic.ts';
-import { isFile } from '../values/file-system.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { isFile } from '../machine/file-system.ts';
+import type { Layer } from '../scopes/layer.ts';
 import { isList, type Value } from '../values/value.ts';
-import type { Layer } from '../vars/layer.ts';
 import { playValidationTask } from './argument-specs.ts';
 import { Block } from './block.ts';
 import { collectionAt, splitQualified } from './collections.ts';

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { FettleError, type Report, type Span } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { isFile } from '../machine/file-system.ts';
+import type { Layer } from '../scopes/layer.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { FettleError, type Report, type Span } from '../values/diagnostic.ts';
-import { isFile } from '../values/file-system.ts';
 import { positionsOf, setPositions } from '../values/positions.ts';
 import { repr } from '../values/repr.ts';
-import { didYouMean } from '../values/suggest.ts';
 import { isDict, type Value } from '../values/value.ts';
-import type { Layer } from '../vars/layer.ts';
 import { validationTask } from './argument-specs.ts';
 import { Block } from './block.ts';
 import { Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { FettleError } from '../values/diagnostic.ts';
-import { isFile, isFolder } from '../values/file-system.ts';
-import { didYouMean } from '../values/suggest.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { isFile, isFolder } from '../machine/file-system.ts';
 import { splitQualified } from './collections.ts';
 import type { Located } from './fields.ts';
 import type { Lineage } from './lineage.ts';

@@ -1,5 +1,5 @@
+import type { Layer } from '../scopes/layer.ts';
 import type { Dict } from '../values/value.ts';
-import type { Layer } from '../vars/layer.ts';
 
 export interface RoleLocation {
   /** As banners show it: qualified for a role in a collection, otherwise as it was asked for. */

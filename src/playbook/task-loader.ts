@@ -1,6 +1,6 @@
-import { isUndefinedVariable } from '../template/undefined.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { isUndefinedVariable } from '../template/model/undefined.ts';
 import { Template } from '../values/deferred.ts';
-import { FettleError } from '../values/diagnostic.ts';
 import { str } from '../values/repr.ts';
 import { isList, type Value } from '../values/value.ts';
 import { Block, type Step } from './block.ts';

@@ -1,6 +1,6 @@
-import { ExitCode, type Span } from '../values/diagnostic.ts';
+import { ExitCode, type Span } from '../diagnostics/diagnostic.ts';
+import { checkVariableName } from '../scopes/names.ts';
 import type { Value } from '../values/value.ts';
-import { checkVariableName } from '../vars/names.ts';
 import { type Condition, type Fields, type Located, parseError, writtenText } from './fields.ts';
 import { coreName, type Invocation } from './invocation.ts';
 import { checkKeywords, inheritKeywords, type Keywords } from './keywords.ts';

@@ -1,9 +1,9 @@
+import { dumpJson } from '../formats/json/index.ts';
 import type { Host } from '../session/host.ts';
 import { sh } from '../session/script.ts';
-import { dumpJson } from '../values/json.ts';
+import { bytesToText, textToBytes } from '../text/bytes.ts';
 import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
-import { bytesToText, textToBytes } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
 import type { TaskContext } from './module.ts';
 import { readResult } from './module-output.ts';

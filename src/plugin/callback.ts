@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.ts';
-import type { Diagnostic } from '../values/diagnostic.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { EventOf, EventType, Outcome, RunEvent } from './events.ts';
 
 /** What a piece of text means. The `[colors]` settings choose the colour of each. */

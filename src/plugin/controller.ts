@@ -1,6 +1,6 @@
 import type { Settings } from '../config/settings.ts';
-import type { Report, SourceFile } from '../values/diagnostic.ts';
-import type { Secrets } from '../values/secrets.ts';
+import type { Report, SourceFile } from '../diagnostics/diagnostic.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Value } from '../values/value.ts';
 
 /** The project's files on the controller. Vault-encrypted ones are decrypted; each is read and parsed once. */

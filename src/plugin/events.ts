@@ -1,4 +1,4 @@
-import type { Diagnostic, Span } from '../values/diagnostic.ts';
+import type { Diagnostic, Span } from '../diagnostics/diagnostic.ts';
 import type { Dict, Value } from '../values/value.ts';
 
 export interface PlayInfo {

@@ -1,4 +1,4 @@
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Dict } from '../values/value.ts';
 import type { ModulePlugin } from './module.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { expandUser } from '../config/expand-path.ts';
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { expandUser } from '../machine/expand-path.ts';
 
 /** Where `name` may lie, best first. Paths are not normalised: `..` follows links, and a final slash has a meaning. */
 function candidates(searchPath: readonly string[], folder: string, name: string): string[] {

@@ -1,8 +1,8 @@
-import type { Templar } from '../template/contracts.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import type { Secrets } from '../secrets/secrets.ts';
+import type { Templar } from '../template/model/contracts.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { FettleError } from '../values/diagnostic.ts';
 import { repr, str } from '../values/repr.ts';
-import type { Secrets } from '../values/secrets.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
 
 /** The variables that say how a host is reached. Of several names the last that is set wins, as in Ansible. */

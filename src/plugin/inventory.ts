@@ -1,6 +1,6 @@
 import type { InventoryHost } from '../inventory/host.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { Templar } from '../template/contracts.ts';
+import type { Templar } from '../template/model/contracts.ts';
 import type { Dict } from '../values/value.ts';
 import type { Controller } from './controller.ts';
 import type { Options } from './options/options.ts';

@@ -1,4 +1,4 @@
-import type { FilterPlugin, TestPlugin } from '../template/contracts.ts';
+import type { FilterPlugin, TestPlugin } from '../template/model/contracts.ts';
 import type { ActionPlugin } from './action.ts';
 import type { BecomePlugin } from './become.ts';
 import type { CachePlugin } from './cache.ts';

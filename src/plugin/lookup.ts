@@ -1,5 +1,5 @@
-import type { Lookup, Templar } from '../template/contracts.ts';
-import { didYouMean } from '../values/suggest.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import type { Lookup, Templar } from '../template/model/contracts.ts';
 import { isList, type Keywords, type List } from '../values/value.ts';
 import type { Controller } from './controller.ts';
 import { findFile } from './find-file.ts';

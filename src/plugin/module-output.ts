@@ -1,6 +1,6 @@
+import { tryParseJson } from '../formats/json/index.ts';
 import type { Forecast } from '../session/host.ts';
 import { isTruthy } from '../values/compare.ts';
-import { tryParseJson } from '../values/json.ts';
 import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type List, type Value } from '../values/value.ts';

@@ -1,6 +1,6 @@
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Host, ReadOnlyHost, Reply, Step, StepFailed } from '../session/host.ts';
-import type { Templar } from '../template/contracts.ts';
-import { FettleError } from '../values/diagnostic.ts';
+import type { Templar } from '../template/model/contracts.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import type { Controller } from './controller.ts';

@@ -1,4 +1,4 @@
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Dict } from '../values/value.ts';
 import { converge } from './converge.ts';
 import { Unsupported } from './fallback.ts';

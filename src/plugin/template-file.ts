@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { nameOfUser } from '../config/accounts.ts';
-import type { RenderFileOptions, Templar } from '../template/contracts.ts';
+import type { SourceFile } from '../diagnostics/diagnostic.ts';
+import { nameOfUser } from '../machine/accounts.ts';
+import type { RenderFileOptions, Templar } from '../template/model/contracts.ts';
 import { PyDateTime } from '../values/dates/datetime.ts';
 import { formatEpoch } from '../values/dates/strftime.ts';
 import { sourceText } from '../values/deferred.ts';
-import type { SourceFile } from '../values/diagnostic.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { Controller } from './controller.ts';

@@ -1,5 +1,5 @@
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { FactCache } from '../plugin/cache.ts';
-import { FettleError } from '../values/diagnostic.ts';
 import type { Project } from './project.ts';
 
 const UNUSABLE = ['unknown-cache', 'python-plugin', 'cache-settings'];

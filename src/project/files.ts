@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
+import { ExitCode, FettleError, type Report, type SourceFile } from '../diagnostics/diagnostic.ts';
+import { loadYaml } from '../formats/yaml/load.ts';
+import { chunksOf, explainFailure, readWhole, statusOf } from '../machine/file-system.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
+import type { Secrets } from '../secrets/secrets.ts';
+import { bytesToText, textToBytes } from '../text/bytes.ts';
 import { Vaulted } from '../values/deferred.ts';
-import { ExitCode, FettleError, type Report, type SourceFile } from '../values/diagnostic.ts';
-import { chunksOf, explainFailure, readWhole, statusOf } from '../values/file-system.ts';
-import type { Secrets } from '../values/secrets.ts';
-import { bytesToText, textToBytes } from '../values/text.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
-import { loadYaml } from '../values/yaml/load.ts';
 import { isVault, type Keyring } from '../vault/keyring.ts';
 
 const LARGEST_READ_WHOLE = 1 << 20;

@@ -1,8 +1,8 @@
 import type { Inventory } from '../inventory/inventory.ts';
 import type { InventoryContext } from '../plugin/inventory.ts';
+import { flattenLayers } from '../scopes/flatten.ts';
+import { factsAsVariables, factsNamespace } from '../scopes/host-memory.ts';
 import type { Dict } from '../values/value.ts';
-import { flattenLayers } from '../vars/flatten.ts';
-import { factsAsVariables, factsNamespace } from '../vars/host-memory.ts';
 import { openFactCache } from './fact-cache.ts';
 import { InventoryVariables } from './inventory-variables.ts';
 import type { Project } from './project.ts';

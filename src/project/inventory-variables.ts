@@ -1,13 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Group } from '../inventory/group.ts';
 import type { InventoryHost } from '../inventory/host.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Membership } from '../inventory/membership.ts';
 import type { VariableReader, VarsPlugin } from '../plugin/vars.ts';
-import { FettleError } from '../values/diagnostic.ts';
+import type { Layer } from '../scopes/layer.ts';
 import type { Dict } from '../values/value.ts';
-import type { Layer } from '../vars/layer.ts';
 import type { Project } from './project.ts';
 
 type Target = InventoryHost | Group;

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Settings } from '../config/settings.ts';
+import { FettleError, type Problem } from '../diagnostics/diagnostic.ts';
 import type { InventoryAdditions } from '../inventory/additions.ts';
 import { Inventory } from '../inventory/inventory.ts';
 import type { InventoryContext } from '../plugin/inventory.ts';
-import { FettleError, type Problem } from '../values/diagnostic.ts';
+import { compareText } from '../text/strings.ts';
 import { compileRegex } from '../values/regex/index.ts';
-import { compareText } from '../values/strings.ts';
 import type { Dict } from '../values/value.ts';
 import { inventoryContext } from './inventory-context.ts';
 import type { Project } from './project.ts';

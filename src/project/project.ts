@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
+import { FettleError, type Report } from '../diagnostics/diagnostic.ts';
+import { PluginFinder } from '../loader/finder.ts';
+import { PluginRegistry } from '../loader/registry.ts';
 import { Collections } from '../playbook/collections.ts';
 import type { Controller, Terminal } from '../plugin/controller.ts';
-import { PluginFinder } from '../plugin/discovery/finder.ts';
 import type { Emit } from '../plugin/events.ts';
 import type { Builtins } from '../plugin/kinds.ts';
 import { bindLookup } from '../plugin/lookup.ts';
-import { PluginRegistry } from '../plugin/registry.ts';
-import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/contracts.ts';
+import type { Secrets } from '../secrets/secrets.ts';
+import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/model/contracts.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { Vaulted } from '../values/deferred.ts';
-import { FettleError, type Report } from '../values/diagnostic.ts';
-import type { Secrets } from '../values/secrets.ts';
 import type { Keyring } from '../vault/keyring.ts';
 import { FileLoader } from './files.ts';
-import { loadPluginFile } from './plugins/load-file.ts';
+import { loadPluginFile } from './load-plugin.ts';
 
 export interface ProjectParts {
   readonly settings: Settings;

@@ -1,4 +1,4 @@
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import { quote } from './script.ts';
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;

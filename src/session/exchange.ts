@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Listener } from './markers.ts';
 import type { ShellFunction } from './script.ts';
 

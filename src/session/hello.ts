@@ -1,4 +1,4 @@
-import { bytesToText } from '../values/text.ts';
+import { bytesToText } from '../text/bytes.ts';
 import { Exchange, Output, type Wire } from './exchange.ts';
 import type { Platform } from './host.ts';
 import { keepEnd } from './noise.ts';

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Script } from './script.ts';
 

@@ -1,8 +1,8 @@
 // Turns steps into a job that the host carries out alone: see shell/job.sh.
 import { Readable } from 'node:stream';
-import { dumpJson } from '../values/json.ts';
+import { dumpJson } from '../formats/json/index.ts';
+import { textToBytes } from '../text/bytes.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
-import { textToBytes } from '../values/text.ts';
 import { commandSetUp } from './command-exchange.ts';
 import type { Command, Forecast, Step } from './host.ts';
 import { KORN_SHELL_SET_UP } from './korn.ts';

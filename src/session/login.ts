@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Channel, Connection, OpenOptions } from './channel.ts';
 import { Unreachable } from './host.ts';
 import { keepEnd } from './noise.ts';

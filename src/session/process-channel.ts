@@ -1,5 +1,5 @@
-import { withoutInherited } from '../config/inherited-descriptors.ts';
-import { messageOf } from '../values/diagnostic.ts';
+import { messageOf } from '../diagnostics/diagnostic.ts';
+import { withoutInherited } from '../machine/inherited-descriptors.ts';
 import type { Channel } from './channel.ts';
 import { Unreachable } from './host.ts';
 import { keepEnd } from './noise.ts';

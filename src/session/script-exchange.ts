@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Readable, type Writable } from 'node:stream';
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import { bytesWord, refuseNul } from './encoding.ts';
 import { Exchange, Output, type Wire, type Work } from './exchange.ts';
 import { type Reply, StepFailed } from './host.ts';

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { bytesToText } from '../values/text.ts';
+import { bytesToText } from '../text/bytes.ts';
 import { CommandExchange, type OutputHandler } from './command-exchange.ts';
 import { exportsOf } from './encoding.ts';
 import {

@@ -1,4 +1,4 @@
-import { textToBytes } from '../values/text.ts';
+import { textToBytes } from '../text/bytes.ts';
 import type { Channel } from './channel.ts';
 import { EchoExchange, type Exchange, NotRun, type Wire, type Work } from './exchange.ts';
 import { type Greeting, HelloExchange } from './hello.ts';

@@ -1,15 +1,16 @@
 // Conditionals, including the `{{ }}` that older playbooks write inside them.
+
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import { isTruthy } from '../values/compare.ts';
 import { type Deferred, Expression, sourceText, type Template } from '../values/deferred.ts';
-import { FettleError } from '../values/diagnostic.ts';
 import { escapeCodePoint } from '../values/repr.ts';
 import { type Dict, typeName, type Value } from '../values/value.ts';
 import { programOf } from './compile/program.ts';
+import { Undefined } from './model/undefined.ts';
 import { spanOf, wholeOf } from './runtime/errors.ts';
 import { display } from './runtime/finalize.ts';
 import { Output } from './runtime/output.ts';
 import type { Engine } from './templar.ts';
-import { Undefined } from './undefined.ts';
 
 /** Text that means the same to Jinja whoever wrote it. */
 const HARMLESS = /^\s*(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|[Tt]rue|[Ff]alse)\s*$/;

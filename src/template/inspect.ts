@@ -1,8 +1,8 @@
+import type { SourceFile, Span } from '../diagnostics/diagnostic.ts';
 import { type Deferred, Expression } from '../values/deferred.ts';
-import type { SourceFile, Span } from '../values/diagnostic.ts';
 import { fileProgram, programOf } from './compile/program.ts';
 import { asTemplate } from './condition.ts';
-import type { RenderFileOptions } from './contracts.ts';
+import type { RenderFileOptions } from './model/contracts.ts';
 import type { PluginKind } from './runtime/call-site.ts';
 import { spanOf } from './runtime/errors.ts';
 import { fileSyntax } from './syntax/options.ts';

@@ -1,8 +1,8 @@
-import type { Problem } from '../values/diagnostic.ts';
+import type { Problem } from '../diagnostics/diagnostic.ts';
 import type { Value } from '../values/value.ts';
+import { Undefined } from './model/undefined.ts';
 import { finalize } from './runtime/finalize.ts';
 import { Output } from './runtime/output.ts';
-import { Undefined } from './undefined.ts';
 
 /** An output that writes a note, in Ansible's words, where a value is undefined. */
 export class ForgivingOutput extends Output {

@@ -1,25 +1,26 @@
+import { FettleError, type Problem, type SourceFile, type Span } from '../diagnostics/diagnostic.ts';
+import { PASSWORD_VARIABLES } from '../secrets/password-names.ts';
 import { Deferred, Expression, Template, Vaulted } from '../values/deferred.ts';
-import { FettleError, type Problem, type SourceFile, type Span } from '../values/diagnostic.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
-import { PASSWORD_VARIABLES } from '../values/password-names.ts';
 import { type Dict, isDict, isInt, isList, type List, type PyObject, type Value } from '../values/value.ts';
 import { fileProgram, finalNewlines, type Program, programOf, runProgram } from './compile/program.ts';
 import { evaluateCondition, evaluateLoosely } from './condition.ts';
-import type { RenderFileOptions, Scope, Templar, TemplateEnvironment } from './contracts.ts';
-import { runLookup } from './lookups.ts';
-import { NO_KEYWORDS } from './parameters.ts';
+import { runLookup } from './globals/lookups.ts';
+import type { RenderFileOptions, Scope, Templar, TemplateEnvironment } from './model/contracts.ts';
+import { NO_KEYWORDS } from './model/parameters.ts';
+import { BLANK, hostViews, Undefined } from './model/undefined.ts';
+import { Range } from './objects/range.ts';
 import { ForgivingOutput, note } from './preview.ts';
-import { Range } from './range.ts';
 import { enter, leave } from './runtime/budget.ts';
 import { CallSite } from './runtime/call-site.ts';
 import { located, type Origin, spanOf, undefinedOrThrow, wholeOf } from './runtime/errors.ts';
+import type { Evaluator } from './runtime/evaluator.ts';
 import { display, finalize, storable } from './runtime/finalize.ts';
 import { Frame, type Run } from './runtime/frame.ts';
 import { convertLazily, needsRendering } from './runtime/lazy.ts';
 import { Output } from './runtime/output.ts';
 import { currentLimit, settle } from './runtime/settle.ts';
 import { fileSyntax, hasTags } from './syntax/options.ts';
-import { BLANK, hostViews, Undefined } from './undefined.ts';
 
 export function createTemplar(environment: TemplateEnvironment, scope: Scope): Templar {
   return new Engine(environment, scope);
@@ -28,7 +29,7 @@ export function createTemplar(environment: TemplateEnvironment, scope: Scope): T
 /** Rendering a variable costs about as much as this many turns of a loop. */
 const STEPS_PER_TEMPLATE = 20;
 
-export class Engine implements Templar {
+export class Engine implements Evaluator {
   /** The templates that are being rendered, outermost first. Meeting one of them again is a cycle. */
   #active: Deferred[] | undefined;
 
@@ -85,7 +86,6 @@ export class Engine implements Templar {
     return defined === undefined ? defined : this.noteVariable(name, this.render(defined));
   }
 
-  /** A password variable is kept out of the output from when it is read, even if no connection needs it. */
   noteVariable<Read extends Value | undefined>(name: Value, value: Read): Read {
     if (PASSWORD_VARIABLES.has(name) && (typeof value === 'string' || isInt(value)))
       this.environment.conceal?.(String(value));
@@ -151,7 +151,6 @@ export class Engine implements Templar {
     return isList(results) ? results : [];
   }
 
-  /** A defined value as a template sees it: lists and dicts render their items as they are read. */
   resolve(value: Value): Value {
     if (isList(value) || isDict(value)) {
       return needsRendering(value) ? convertLazily(value, (item) => this.resolve(item)) : value;

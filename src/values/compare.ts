@@ -1,6 +1,6 @@
+import { checkpoint } from '../pacing/pacer.ts';
+import { compareText } from '../text/strings.ts';
 import { toList, valueError } from './expect.ts';
-import { checkpoint } from './pacing/pacer.ts';
-import { compareText } from './strings.ts';
 import { type Dict, Float, isDict, isList, type List, PyObject, Tuple, typeName, type Value } from './value.ts';
 import { checkSize, Walk } from './walk.ts';
 

@@ -1,4 +1,4 @@
-import type { Span } from './diagnostic.ts';
+import type { Span } from '../diagnostics/diagnostic.ts';
 import { type Dict, isDict, isList, PyObject, type Value } from './value.ts';
 
 /** A value in loaded data that is worked out when it is used. Rendering leaves none behind. */

@@ -1,4 +1,4 @@
-import { FettleError } from './diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import { type Dict, Float, isDict, isList, type List, PyObject, typeName, type Value } from './value.ts';
 
 /** An operation that its values do not allow. The template engine adds the place and the filter's name. */

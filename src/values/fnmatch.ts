@@ -1,5 +1,5 @@
+import { memoize } from '../helpers/memoize.ts';
 import { valueError } from './expect.ts';
-import { memoize } from './memoize.ts';
 
 const WILDCARD = /\*+|\?|\[(!?)(?<!\[(?=!))(.[^\]]*)\]|./gsu;
 /** That of the longest path. V8 cannot compile one that is much longer. */

@@ -1,7 +1,8 @@
 // Python's conversions between numbers and text. All rounding is exact, and ties go to the even digit.
+
+import { strip } from '../text/strings.ts';
 import { valueError } from './expect.ts';
 import { reprFloat } from './repr.ts';
-import { strip } from './strings.ts';
 import { int } from './value.ts';
 
 const PREFIX_BASES: Readonly<Record<string, number>> = { '0b': 2, '0o': 8, '0x': 16 };

@@ -1,4 +1,4 @@
-import type { Span } from './diagnostic.ts';
+import type { Span } from '../diagnostics/diagnostic.ts';
 import type { Dict, List, Value } from './value.ts';
 
 /** Where a loaded list or dict, and each of its entries, was written. A list's keys are its indexes. */

@@ -1,4 +1,4 @@
-import { checkCharacters } from './template-limits.ts';
+import { checkCharacters } from '../diagnostics/template-limits.ts';
 import { type Dict, Float, isList, type List, PyObject, Tuple, type Value } from './value.ts';
 import { Walk } from './walk.ts';
 

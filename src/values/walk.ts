@@ -1,8 +1,8 @@
 // A list that holds another twice, sixty deep, is small but has no end. What reads a whole value counts as it goes.
 import { isProxy } from 'node:util/types';
+import { limitError, TEMPLATE_LIMITS } from '../diagnostics/template-limits.ts';
+import { checkpoint } from '../pacing/pacer.ts';
 import { LazyDict } from './lazy-dict.ts';
-import { checkpoint } from './pacing/pacer.ts';
-import { limitError, TEMPLATE_LIMITS } from './template-limits.ts';
 import { type Dict, isDict, isList, type List, type Value } from './value.ts';
 
 /** Long text counts as several values. */

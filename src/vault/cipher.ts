@@ -1,4 +1,4 @@
-import { nodeCrypto } from '../values/node-crypto.ts';
+import { nodeCrypto } from '../helpers/node-crypto.ts';
 import { type Envelope, formatEnvelope } from './envelope.ts';
 
 // The format: PBKDF2 gives two keys and a counter; the padded text is encrypted with AES-256-CTR, then signed by HMAC.

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { FettleError } from '../values/diagnostic.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 
 const MARKER = '$ANSIBLE_VAULT';
 const STARTS_AS_VAULT = /^(?:\xef\xbb\xbf|\ufeff)?\$ANSIBLE_VAULT/;

@@ -1,4 +1,4 @@
-import { FettleError, type Span } from '../values/diagnostic.ts';
+import { FettleError, type Span } from '../diagnostics/diagnostic.ts';
 import { unseal } from './cipher.ts';
 import { type Envelope, parseEnvelope, type VaultText } from './envelope.ts';
 

@@ -1,7 +1,7 @@
 import { parse } from 'node:path';
 import type { Settings } from '../config/settings.ts';
-import { FettleError, type Report } from '../values/diagnostic.ts';
-import type { Secrets } from '../values/secrets.ts';
+import { FettleError, type Report } from '../diagnostics/diagnostic.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { isVault, Keyring } from './keyring.ts';
 import { readPasswordFile } from './password-source.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
-import { isProgram, runProgram } from '../config/programs.ts';
-import { FettleError } from '../values/diagnostic.ts';
-import { readWhole } from '../values/file-system.ts';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { readWhole } from '../machine/file-system.ts';
+import { isProgram, runProgram } from '../machine/programs.ts';
 
 /** The password in a file, or the one that a program prints. `-` means standard input. */
 export async function readPasswordFile(path: string, config: Config, args: readonly string[] = []): Promise<Buffer> {

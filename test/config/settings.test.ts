@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadSettings } from '../../src/config/load.ts';
-import { locate } from '../../src/values/diagnostic.ts';
-import { IniFile } from '../../src/values/ini.ts';
+import { locate } from '../../src/diagnostics/diagnostic.ts';
+import { IniFile } from '../../src/formats/ini.ts';
 import { cli, scratch } from '../support/cli.ts';
 
 function load(text, env = {}, overrides = {}) {

@@ -1,5 +1,5 @@
-import { locate } from 'fettle/plugin';
 import { expect, test } from 'vitest';
+import { locate } from '../../src/diagnostics/diagnostic.ts';
 import { PLAY, play } from './support.ts';
 
 const tasks = (text) => ({ 'site.yml': `${PLAY}  tasks:\n${text}` });

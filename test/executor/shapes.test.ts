@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { FettleError } from '../../src/diagnostics/diagnostic.ts';
 import { ALLOWED } from '../../src/playbook/keywords.ts';
-import { FettleError } from '../../src/values/diagnostic.ts';
 import { play } from './support.ts';
 
 /** Set FUZZ_RUNS for a longer search. */

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseNetrc } from '../../src/config/netrc.ts';
+import { parseNetrc } from '../../src/http/netrc.ts';
 import { freePort } from '../support/ports.ts';
 import { project, serve } from './project.ts';
 

@@ -3,13 +3,13 @@ import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { openProject } from 'fettle';
 import { expect, test } from 'vitest';
+import { describePlace } from '../../src/diagnostics/diagnostic.ts';
 import { InventoryAdditions } from '../../src/inventory/additions.ts';
 import { expandRanges } from '../../src/inventory/address.ts';
 import { Inventory } from '../../src/inventory/inventory.ts';
 import { selectHosts } from '../../src/inventory/patterns.ts';
 import { loadInventory } from '../../src/project/inventory.ts';
 import { InventoryVariables } from '../../src/project/inventory-variables.ts';
-import { describePlace } from '../../src/values/diagnostic.ts';
 import { positionsOf } from '../../src/values/positions.ts';
 import { cli, scratch } from '../support/cli.ts';
 

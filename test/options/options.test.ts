@@ -1,6 +1,7 @@
-import { defineModule, defineOptions, fromPlain, loadYaml, Options, toPlain } from 'fettle/plugin';
+import { defineModule, defineOptions, fromPlain, loadYaml, toPlain } from 'fettle/plugin';
 import { expect, test } from 'vitest';
-import { Secrets } from '../../src/values/secrets.ts';
+import { Options } from '../../src/plugin/options/options.ts';
+import { Secrets } from '../../src/secrets/secrets.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { runTask } from '../support/module.ts';

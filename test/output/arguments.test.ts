@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { TAG_FLAGS } from '../../src/cli/flags.ts';
-import { Program } from '../../src/cli/program.ts';
+import { TAG_FLAGS } from '../../src/cli/frame/flags.ts';
+import { Program } from '../../src/cli/frame/program.ts';
 import { RUN_FLAGS } from '../../src/cli/run/options.ts';
 
 async function parse(args) {

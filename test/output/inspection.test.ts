@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { locate } from '../../src/diagnostics/diagnostic.ts';
 import { inspect } from '../../src/index.ts';
-import { locate } from '../../src/values/diagnostic.ts';
 import { cli, scratch } from '../support/cli.ts';
 
 const ROLE = {

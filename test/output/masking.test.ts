@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { EventBus } from '../../src/executor/events/bus.ts';
-import { Masker } from '../../src/executor/masking/masker.ts';
-import { replaceRanges } from '../../src/executor/masking/ranges.ts';
-import { StringSet } from '../../src/executor/masking/string-set.ts';
+import { renderDiagnostic } from '../../src/diagnostics/render-diagnostic.ts';
+import { EventBus } from '../../src/events/bus.ts';
+import { Masker } from '../../src/events/masking/masker.ts';
+import { replaceRanges } from '../../src/events/masking/ranges.ts';
+import { StringSet } from '../../src/events/masking/string-set.ts';
+import { Secrets } from '../../src/secrets/secrets.ts';
 import { fromPlain, toPlain } from '../../src/values/plain.ts';
-import { renderDiagnostic } from '../../src/values/render-diagnostic.ts';
-import { Secrets } from '../../src/values/secrets.ts';
 
 function secretsOf(...texts) {
   const secrets = new Secrets();

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runPlaybook } from '../../src/index.ts';
-import { writtenPasswords } from '../../src/values/password-names.ts';
+import { writtenPasswords } from '../../src/secrets/password-names.ts';
 import { seal } from '../../src/vault/cipher.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { runTasks } from './support.ts';

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli, scratch } from '../support/cli.ts';
@@ -135,6 +135,7 @@ test('Python plugins of kinds that fettle cannot run are named before the first 
     env: { ANSIBLE_LOG_PATH: 'log' },
   });
   const [before] = readFileSync(join(cwd, 'log'), 'utf8').split('PLAY [all]');
-  expect([rc, before.match(/(?<=Python )\w+(?= plugin)/g).sort()]).toEqual([2, ['action', 'callback', 'connection']]);
+  expect([rc, before.match(/(?<=Python )\w+(?= plugin)/g).sort()]).toEqual([4, ['action', 'callback', 'connection']]);
+  expect(existsSync(join(cwd, 'ran'))).toBe(false);
   expect(before).toContain('port it to TypeScript');
 });

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { bytesToText, FettleError, fromPlain, isDict, runModule, textToBytes, toPlain } from 'fettle/plugin';
 import { expect } from 'vitest';
 import { loadSettings } from '../../src/config/load.ts';
-import { Secrets } from '../../src/values/secrets.ts';
+import { Secrets } from '../../src/secrets/secrets.ts';
 import { localHost } from './host.ts';
 
 let settings;

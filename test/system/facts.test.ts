@@ -5,7 +5,7 @@ import { collectorsFor } from '../../plugins/module/facts/collectors.ts';
 import mountFacts from '../../plugins/module/facts/mount-facts.ts';
 import setup from '../../plugins/module/facts/setup.ts';
 import { chooseSubsets } from '../../plugins/module/facts/subsets.ts';
-import { SECTION_MARK, Survey } from '../../plugins/module/facts/survey.ts';
+import { SECTION_MARK, Survey } from '../../src/toolkit/survey.ts';
 import { fromPlain, toPlain } from '../../src/values/plain.ts';
 import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { expect, test } from 'vitest';
+import { describePlace } from '../../src/diagnostics/diagnostic.ts';
 import { checkSyntax } from '../../src/template/inspect.ts';
 import { Expression, Template } from '../../src/values/deferred.ts';
-import { describePlace } from '../../src/values/diagnostic.ts';
 import { failureOf, setUp } from './support.ts';
 
 const place = (span) => basename(describePlace(span));

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { FettleError } from '../../src/diagnostics/diagnostic.ts';
 import { checkSyntax } from '../../src/template/inspect.ts';
 import { Template } from '../../src/values/deferred.ts';
-import { FettleError } from '../../src/values/diagnostic.ts';
 import { repr } from '../../src/values/repr.ts';
 import { generateTemplates, VARIABLES } from '../trials/templates/generator.ts';
 import { setUp } from './support.ts';

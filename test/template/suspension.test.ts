@@ -1,5 +1,7 @@
-import { defineFilter, LazyDict, Template } from 'fettle/plugin';
+import { defineFilter } from 'fettle/plugin';
 import { expect, test } from 'vitest';
+import { Template } from '../../src/values/deferred.ts';
+import { LazyDict } from '../../src/values/lazy-dict.ts';
 import { failureOf, setUp } from './support.ts';
 
 /** A slow filter that numbers its calls, and a quick one whose answer changes without saying so. */

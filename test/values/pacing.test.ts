@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { compileRegex, interruptibly } from 'fettle/plugin';
 import { afterEach, expect, test, vi } from 'vitest';
+import { checkpoint, Pause } from '../../src/pacing/pacer.ts';
+import { inSlice } from '../../src/pacing/slices.ts';
 import { remember, settle } from '../../src/template/runtime/settle.ts';
-import { checkpoint, Pause } from '../../src/values/pacing/pacer.ts';
-import { inSlice } from '../../src/values/pacing/slices.ts';
 import { harmlessness } from '../../src/values/regex/cost.ts';
 import { interpret } from '../../src/values/regex/interpret.ts';
 import { parsePattern } from '../../src/values/regex/parse.ts';

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { openProject } from 'fettle';
 import { expect, test } from 'vitest';
+import { FettleError } from '../../src/diagnostics/diagnostic.ts';
+import { IniFile } from '../../src/formats/ini.ts';
+import { parseJson } from '../../src/formats/json/index.ts';
+import { parseKeyValues } from '../../src/formats/key-value.ts';
+import { parsePythonLiteral } from '../../src/formats/literal.ts';
+import { shellSplit } from '../../src/formats/shlex.ts';
 import { selectHosts } from '../../src/inventory/patterns.ts';
 import { loadInventory } from '../../src/project/inventory.ts';
-import { FettleError } from '../../src/values/diagnostic.ts';
 import { fnmatch } from '../../src/values/fnmatch.ts';
-import { IniFile } from '../../src/values/ini.ts';
-import { parseJson } from '../../src/values/json.ts';
-import { parseKeyValues } from '../../src/values/key-value.ts';
-import { parsePythonLiteral } from '../../src/values/literal.ts';
-import { shellSplit } from '../../src/values/shlex.ts';
 import { scratch } from '../support/cli.ts';
 
 /** Set FUZZ_RUNS for a longer search. */

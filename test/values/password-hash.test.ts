@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hashPassword } from '../../src/values/password-hash.ts';
+import { hashPassword } from '../../src/secrets/password-hash.ts';
 
 const LONG = 'pässword '.repeat(9);
 

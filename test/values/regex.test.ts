@@ -1,6 +1,8 @@
 import fc from 'fast-check';
-import { compileRegex, escapePattern, FettleError, fnmatch } from 'fettle/plugin';
+import { compileRegex, FettleError } from 'fettle/plugin';
 import { expect, test } from 'vitest';
+import { fnmatch } from '../../src/values/fnmatch.ts';
+import { escapePattern } from '../../src/values/regex/index.ts';
 
 test.each([
   ['$ matches before a last line end', 'a$', 'a\na\n', 'a\n<a>\n'],

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { bytesToText, textToBytes } from '../../src/values/text.ts';
+import { bytesToText, textToBytes } from '../../src/text/bytes.ts';
 
 test('any bytes come back from text as they were', () => {
   const piece = fc.oneof(

@@ -1,16 +1,12 @@
 import { symlinkSync } from 'node:fs';
 import fc from 'fast-check';
-import {
-  COMMAND_OPTIONS,
-  fnmatch,
-  glob,
-  parseKeyValues,
-  parsePythonLiteral,
-  quote,
-  repr,
-  shellSplit,
-} from 'fettle/plugin';
+import { quote, repr } from 'fettle/plugin';
 import { describe, expect, test } from 'vitest';
+import { COMMAND_OPTIONS, parseKeyValues } from '../../src/formats/key-value.ts';
+import { parsePythonLiteral } from '../../src/formats/literal.ts';
+import { shellSplit } from '../../src/formats/shlex.ts';
+import { glob } from '../../src/machine/glob.ts';
+import { fnmatch } from '../../src/values/fnmatch.ts';
 import { scratch } from '../support/cli.ts';
 
 describe('parseKeyValues', () => {

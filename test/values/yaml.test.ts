@@ -1,19 +1,12 @@
 import fc from 'fast-check';
-import {
-  describePlace,
-  equals,
-  FettleError,
-  fromPlain,
-  loadYaml,
-  loadYamlDocuments,
-  positionsOf,
-  repr,
-  Template,
-  Vaulted,
-} from 'fettle/plugin';
+import { equals, FettleError, fromPlain, loadYaml, repr } from 'fettle/plugin';
 import { describe, expect, test } from 'vitest';
-import { spanWithin } from '../../src/values/span-within.ts';
-import { dumpYaml } from '../../src/values/yaml/dump.ts';
+import { describePlace } from '../../src/diagnostics/diagnostic.ts';
+import { spanWithin } from '../../src/diagnostics/span-within.ts';
+import { dumpYaml } from '../../src/formats/yaml/dump.ts';
+import { loadYamlDocuments } from '../../src/formats/yaml/load.ts';
+import { Template, Vaulted } from '../../src/values/deferred.ts';
+import { positionsOf } from '../../src/values/positions.ts';
 
 const load = (text, options = {}) => loadYaml({ path: 'f', text }, { trusted: true, ...options });
 const textAt = ({ file, start, end }) => file.text.slice(start, end);

@@ -1,4 +1,5 @@
-import { type Dict, dumpJson, FettleError, isDict, isList, parseJson, type Report, type Value } from 'fettle/plugin';
+import type { Report } from 'fettle/internal';
+import { type Dict, dumpJson, FettleError, isDict, isList, parseJson, type Value } from 'fettle/plugin';
 
 // Entries have the names and the form that Ansible gives them, so that both tools can share a cache.
 

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Controller, type Dict, type FactCache, FettleError, type Value, writeAtomically } from 'fettle/plugin';
+import { writeAtomically } from 'fettle/internal';
+import { type Controller, type Dict, type FactCache, FettleError, type Value } from 'fettle/plugin';
 import { entryName, readEntries, toEntry } from './entry.ts';
 
 export interface Format {

@@ -1,4 +1,5 @@
-import { FettleError, messageOf } from 'fettle/plugin';
+import { messageOf } from 'fettle/internal';
+import { FettleError } from 'fettle/plugin';
 
 export const DEFAULT_PREFIX = 'ansible_facts';
 

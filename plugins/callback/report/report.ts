@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { defineCallback, type EventOf, ExitCode, type RunStats, shortPlace } from 'fettle/plugin';
+import { ExitCode, type RunStats, shortPlace } from 'fettle/internal';
+import { defineCallback, type EventOf } from 'fettle/plugin';
 import { Findings, textOf } from '../shared/findings.ts';
 import { jsonFormat } from '../shared/format.ts';
 import { Recorder, type TaskRecord } from '../shared/recorder.ts';

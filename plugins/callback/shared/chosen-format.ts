@@ -1,4 +1,4 @@
-import type { Settings } from 'fettle/plugin';
+import type { Settings } from 'fettle/internal';
 import { jsonFormat, type ResultFormat } from './format.ts';
 import { yamlFormat } from './yaml-format.ts';
 

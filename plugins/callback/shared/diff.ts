@@ -1,4 +1,5 @@
-import { type Dict, type Diff, isDict, type Styled, type Tone } from 'fettle/plugin';
+import type { Diff, Styled, Tone } from 'fettle/internal';
+import { type Dict, isDict } from 'fettle/plugin';
 import type { ResultFormat } from './format.ts';
 import { matchingRuns } from './matching-lines.ts';
 

@@ -1,4 +1,5 @@
-import { type EventOf, type Outcome, type Styled, str } from 'fettle/plugin';
+import type { Styled } from 'fettle/internal';
+import { type EventOf, type Outcome, str } from 'fettle/plugin';
 import { renderDiffs } from './diff.ts';
 import type { ResultFormat } from './format.ts';
 import { field } from './outcome.ts';

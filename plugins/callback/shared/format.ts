@@ -1,4 +1,5 @@
-import { type Dict, dumpJson, isBuiltinAction, type Outcome, type Settings, type Value } from 'fettle/plugin';
+import { isBuiltinAction, type Settings } from 'fettle/internal';
+import { type Dict, dumpJson, type Outcome, type Value } from 'fettle/plugin';
 
 /** Ansible gives callbacks the status apart from the result, and shows warnings by themselves. */
 const NEVER_SHOWN = ['failed', 'skipped', 'warnings', 'deprecations', 'exception'];

@@ -1,18 +1,14 @@
 import {
   asWritten,
-  type CallbackContext,
-  type Display,
-  type EventOf,
   isBuiltinAction,
-  type Outcome,
   type PlayInfo,
   type PrintOptions,
   type Status,
   type Styled,
-  str,
   type TaskInfo,
   type Tone,
-} from 'fettle/plugin';
+} from 'fettle/internal';
+import { type CallbackContext, type Display, type EventOf, type Outcome, str } from 'fettle/plugin';
 import { renderDiffs } from './diff.ts';
 import type { ResultFormat } from './format.ts';
 

@@ -1,4 +1,5 @@
-import { type Display, formatEpoch, type TaskInfo } from 'fettle/plugin';
+import { formatEpoch, type TaskInfo } from 'fettle/internal';
+import type { Display } from 'fettle/plugin';
 
 export interface Cost {
   readonly name: string;

@@ -1,4 +1,5 @@
-import { type CallbackHandlers, type EventOf, locate, type PlayInfo, type Span, type TaskInfo } from 'fettle/plugin';
+import { type CallbackHandlers, locate, type PlayInfo, type Span, type TaskInfo } from 'fettle/internal';
+import type { EventOf } from 'fettle/plugin';
 
 /** Milliseconds since 1970. */
 export interface Period {

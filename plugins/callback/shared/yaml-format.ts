@@ -1,4 +1,5 @@
-import { type Dict, dumpYaml, isDict, isList, type Settings, type Value } from 'fettle/plugin';
+import type { Settings } from 'fettle/internal';
+import { type Dict, dumpYaml, isDict, isList, type Value } from 'fettle/plugin';
 import { type ResultFormat, shownFields } from './format.ts';
 
 const LINE_BREAK = /[\n\r\x1c-\x1e\x85\u2028\u2029]/;

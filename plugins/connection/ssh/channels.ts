@@ -1,4 +1,5 @@
-import { type Channel, ChannelRefused, type Connection, Unreachable } from 'fettle/plugin';
+import { ChannelRefused } from 'fettle/internal';
+import { type Channel, type Connection, Unreachable } from 'fettle/plugin';
 import type { ClientChannel } from 'ssh2';
 import type { LoggedIn } from './handshake.ts';
 import { SpareChannel } from './spare-channel.ts';

@@ -1,7 +1,8 @@
 import { isIPv6, SocketAddress } from 'node:net';
 import { hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type ConnectContext, type Controller, glob } from 'fettle/plugin';
+import { glob } from 'fettle/internal';
+import type { ConnectContext, Controller } from 'fettle/plugin';
 import { NeedsOpenSsh } from './errors.ts';
 import { FileCache } from './file-cache.ts';
 import { type Directive, directive, matchesList, parseDirective, type SshArguments } from './syntax.ts';

@@ -1,4 +1,5 @@
-import { type Controller, type Destination, type Endpoint, shellSplit, type Target } from 'fettle/plugin';
+import { type Destination, type Endpoint, shellSplit, type Target } from 'fettle/internal';
+import type { Controller } from 'fettle/plugin';
 import { cannotConnect } from './errors.ts';
 
 export interface SshDestination extends Destination {

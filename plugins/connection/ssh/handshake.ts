@@ -1,4 +1,5 @@
-import { type ConnectContext, messageOf, type Unreachable } from 'fettle/plugin';
+import { messageOf } from 'fettle/internal';
+import type { ConnectContext, Unreachable } from 'fettle/plugin';
 import type { ConnectConfig, Client as Ssh2Client } from 'ssh2';
 import Client from 'ssh2/lib/client.js';
 import { agentPath } from './agent.ts';

@@ -1,4 +1,5 @@
-import { type ConnectContext, messageOf } from 'fettle/plugin';
+import { messageOf } from 'fettle/internal';
+import type { ConnectContext } from 'fettle/plugin';
 import { allowedAlgorithms, keyTypeOf } from './algorithms.ts';
 import type { SshConfig } from './config.ts';
 import { cannotConnect, NeedsOpenSsh } from './errors.ts';

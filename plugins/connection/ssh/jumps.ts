@@ -1,4 +1,4 @@
-import { shellSplit } from 'fettle/plugin';
+import { shellSplit } from 'fettle/internal';
 import type { SshConfig } from './config.ts';
 import { NeedsOpenSsh } from './errors.ts';
 import { directive, parseArguments, type SshArguments } from './syntax.ts';

@@ -1,4 +1,4 @@
-import { escapeRegExp } from 'fettle/plugin';
+import { escapeRegExp } from 'fettle/internal';
 import { NeedsOpenSsh } from './errors.ts';
 
 /** One line of ssh_config, or one `-o`. */

@@ -1,6 +1,7 @@
 import { connect } from 'node:net';
 import { Duplex } from 'node:stream';
-import { messageOf, processChannel } from 'fettle/plugin';
+import { messageOf } from 'fettle/internal';
+import { processChannel } from 'fettle/plugin';
 import type { Client } from 'ssh2';
 import type { SshConfig } from './config.ts';
 import { cannotConnect } from './errors.ts';

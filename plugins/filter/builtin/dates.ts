@@ -1,13 +1,11 @@
+import { formatEpoch, parseFloatText, strptime } from 'fettle/internal';
 import {
   defineFilter,
   expectNumber,
   expectString,
-  formatEpoch,
   isTruthy,
   optional,
   PyDateTime,
-  parseFloatText,
-  strptime,
   type Value,
   valueError,
 } from 'fettle/plugin';

@@ -1,14 +1,10 @@
+import { definedEntries, definedItems, dictKey, didYouMean, getItem, typeName, Undefined } from 'fettle/internal';
 import {
   anyValue,
   type Dict,
-  definedEntries,
-  definedItems,
   defineFilter,
-  dictKey,
-  didYouMean,
   expectDict,
   expectString,
-  getItem,
   isDict,
   isList,
   isTruthy,
@@ -18,8 +14,6 @@ import {
   restArguments,
   str,
   tuple,
-  typeName,
-  Undefined,
   type Value,
   valueError,
 } from 'fettle/plugin';

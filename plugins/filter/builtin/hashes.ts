@@ -1,14 +1,6 @@
 import { createHash, getHashes } from 'node:crypto';
-import {
-  defineFilter,
-  expectString,
-  hashPassword,
-  optional,
-  str,
-  textToBytes,
-  type Value,
-  valueError,
-} from 'fettle/plugin';
+import { hashPassword } from 'fettle/internal';
+import { defineFilter, expectString, optional, str, textToBytes, type Value, valueError } from 'fettle/plugin';
 import { wholeNumber } from '../shared/conversions.ts';
 
 const ANSIBLE_UUID_NAMESPACE = Buffer.from('361e6d51faec444a9079341386da8e2e', 'hex');

@@ -1,6 +1,6 @@
+import { checkJsonSize, toList } from 'fettle/internal';
 import {
   bytesToText,
-  checkJsonSize,
   defineFilter,
   dumpJson,
   expectInt,
@@ -8,7 +8,6 @@ import {
   isTruthy,
   optional,
   parseJson,
-  toList,
   type Value,
   valueError,
 } from 'fettle/plugin';

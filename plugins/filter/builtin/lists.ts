@@ -1,16 +1,12 @@
+import { attributeGetter, checkItems, definedItems, isHashable, toList } from 'fettle/internal';
 import {
   anyValue,
-  attributeGetter,
-  checkItems,
-  definedItems,
   defineFilter,
   expectInt,
-  isHashable,
   isTruthy,
   type List,
   optional,
   restArguments,
-  toList,
   tuple,
   type Value,
   valueError,

@@ -1,14 +1,12 @@
+import { numeric, typeName, Undefined } from 'fettle/internal';
 import {
   anyValue,
   type CallContext,
   defineFilter,
   FettleError,
   isTruthy,
-  numeric,
   optional,
   str,
-  typeName,
-  Undefined,
   type Value,
 } from 'fettle/plugin';
 

@@ -1,19 +1,5 @@
-import {
-  defineFilter,
-  exactLog,
-  exactPow,
-  expectNumber,
-  expectString,
-  Float,
-  fixedDigits,
-  isTruthy,
-  optional,
-  parseFloatText,
-  roundFloat,
-  str,
-  truncateToInt,
-  valueError,
-} from 'fettle/plugin';
+import { exactLog, exactPow, fixedDigits, parseFloatText, roundFloat, truncateToInt } from 'fettle/internal';
+import { defineFilter, expectNumber, expectString, Float, isTruthy, optional, str, valueError } from 'fettle/plugin';
 
 /** The letter and the prefix of each power of 1024. */
 const UNITS = 'BKMGTPEZY';

@@ -1,18 +1,5 @@
-import {
-  anyValue,
-  defineFilter,
-  expectInt,
-  int,
-  isInt,
-  isIterable,
-  isTruthy,
-  optional,
-  PyRandom,
-  Range,
-  toList,
-  type Value,
-  valueError,
-} from 'fettle/plugin';
+import { isInt, isIterable, PyRandom, Range, toList } from 'fettle/internal';
+import { anyValue, defineFilter, expectInt, int, isTruthy, optional, type Value, valueError } from 'fettle/plugin';
 import { expectItems } from '../shared/sequences.ts';
 
 const wholeNumber = (value: Value) => BigInt(isInt(value) ? value : expectInt(value));

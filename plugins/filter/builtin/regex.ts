@@ -1,7 +1,7 @@
+import { escapePattern } from 'fettle/internal';
 import {
   compileRegex,
   defineFilter,
-  escapePattern,
   expectInt,
   expectString,
   isList,

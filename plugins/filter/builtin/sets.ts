@@ -1,4 +1,5 @@
-import { definedItems, defineFilter, type List, numeric, toList } from 'fettle/plugin';
+import { definedItems, numeric, toList } from 'fettle/internal';
+import { defineFilter, type List } from 'fettle/plugin';
 import { IntegerSet } from '../shared/integer-set.ts';
 import { without } from '../shared/merge.ts';
 import { distinct } from '../shared/sequences.ts';

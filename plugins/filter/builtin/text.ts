@@ -1,15 +1,11 @@
+import { decodeBytes, encodeText, repeatText, shellQuote, split } from 'fettle/internal';
 import {
-  decodeBytes,
   defineFilter,
-  encodeText,
   expectInt,
   expectString,
   isTruthy,
   optional,
-  repeatText,
   restKeywords,
-  shellQuote,
-  split,
   str,
   valueError,
 } from 'fettle/plugin';

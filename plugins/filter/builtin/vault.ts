@@ -1,14 +1,11 @@
+import { isVault, parseEnvelope, seal, unseal } from 'fettle/internal';
 import {
   bytesToText,
   defineFilter,
   expectString,
   isTruthy,
-  isVault,
   optional,
-  parseEnvelope,
-  seal,
   textToBytes,
-  unseal,
   type Value,
   valueError,
 } from 'fettle/plugin';

@@ -1,6 +1,6 @@
+import { checkSize, loadYamlDocuments, locate, PyObject, type SourceFile, toList, typeName } from 'fettle/internal';
 import {
   type CallContext,
-  checkSize,
   defineFilter,
   dumpYaml,
   expectDict,
@@ -10,13 +10,7 @@ import {
   FettleError,
   isTruthy,
   loadYaml,
-  loadYamlDocuments,
-  locate,
   optional,
-  PyObject,
-  type SourceFile,
-  toList,
-  typeName,
   type Value,
   valueError,
 } from 'fettle/plugin';

@@ -1,11 +1,9 @@
+import { attributeGetter, compare, dictKey, toList } from 'fettle/internal';
 import {
   anyValue,
-  attributeGetter,
-  compare,
   compileRegex,
   type Dict,
   defineFilter,
-  dictKey,
   expectDict,
   expectString,
   isDict,
@@ -16,7 +14,6 @@ import {
   optional,
   repr,
   restArguments,
-  toList,
   type Value,
   valueError,
 } from 'fettle/plugin';

@@ -1,4 +1,5 @@
-import { defineFilter, expectNumber, expectString, Float, optional, roundFloat, valueError } from 'fettle/plugin';
+import { roundFloat } from 'fettle/internal';
+import { defineFilter, expectNumber, expectString, Float, optional, valueError } from 'fettle/plugin';
 
 const DAY = 86_400_000;
 const calendar = { year: optional(expectNumber, 365), month: optional(expectNumber, 30) };

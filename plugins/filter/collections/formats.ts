@@ -1,14 +1,12 @@
+import { csvRows, IniFile, toList } from 'fettle/internal';
 import {
-  csvRows,
   type Dict,
   defineFilter,
   expectDict,
   expectString,
-  IniFile,
   isTruthy,
   optional,
   str,
-  toList,
   type Value,
   valueError,
 } from 'fettle/plugin';

@@ -1,14 +1,5 @@
-import {
-  anyValue,
-  defineFilter,
-  expectString,
-  int,
-  optional,
-  PyRandom,
-  str,
-  type Value,
-  valueError,
-} from 'fettle/plugin';
+import { PyRandom } from 'fettle/internal';
+import { anyValue, defineFilter, expectString, int, optional, str, type Value, valueError } from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
 import { Ip } from '../shared/ip.ts';
 

@@ -1,6 +1,5 @@
+import { checkItems, checkSize } from 'fettle/internal';
 import {
-  checkItems,
-  checkSize,
   defineFilter,
   expectString,
   fromPlain,

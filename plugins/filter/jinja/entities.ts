@@ -1,4 +1,4 @@
-import { decodeBytes } from 'fettle/plugin';
+import { decodeBytes } from 'fettle/internal';
 
 /** The names of U+00A0 to U+00FF, in order. */
 const LATIN1 = `nbsp iexcl cent pound curren yen brvbar sect uml copy ordf laquo not shy reg macr deg plusmn sup2 sup3 acute

@@ -2,23 +2,25 @@ import {
   checkJsonSize,
   compare,
   definedEntries,
+  isDefined,
+  isIterable,
+  Markup,
+  split,
+  toList,
+  withoutMarkup,
+} from 'fettle/internal';
+import {
   defineFilter,
   dumpJson,
   expectInt,
-  isDefined,
   isDict,
-  isIterable,
   isList,
   isTruthy,
-  Markup,
   optional,
-  split,
   str,
   textToBytes,
-  toList,
   type Value,
   valueError,
-  withoutMarkup,
 } from 'fettle/plugin';
 import { unescapeHtml } from './entities.ts';
 

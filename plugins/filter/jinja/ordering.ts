@@ -1,22 +1,24 @@
 import {
-  anyValue,
   attributeGetter,
   compare,
   definedEntries,
+  namedTuple,
+  pairsOf,
+  toList,
+  Undefined,
+  withoutMarkup,
+} from 'fettle/internal';
+import {
+  anyValue,
   defineFilter,
   equals,
   expectString,
   isTruthy,
   type List,
-  namedTuple,
   optional,
-  pairsOf,
   repr,
-  toList,
-  Undefined,
   type Value,
   valueError,
-  withoutMarkup,
 } from 'fettle/plugin';
 
 type Key = (item: Value) => Value;

@@ -1,4 +1,5 @@
-import { defineFilter, repr, splitLines, Tuple, textLength, type Value } from 'fettle/plugin';
+import { splitLines, Tuple, textLength } from 'fettle/internal';
+import { defineFilter, repr, type Value } from 'fettle/plugin';
 
 const WIDTH = 80;
 

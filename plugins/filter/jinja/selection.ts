@@ -1,16 +1,12 @@
+import { argumentError, attributeGetter, type Keywords, toList, Undefined } from 'fettle/internal';
 import {
   anyValue,
-  argumentError,
-  attributeGetter,
   defineFilter,
   expectString,
   isTruthy,
-  type Keywords,
   type List,
   restArguments,
   restKeywords,
-  toList,
-  Undefined,
   type Value,
 } from 'fettle/plugin';
 

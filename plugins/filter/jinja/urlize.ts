@@ -1,16 +1,5 @@
-import {
-  defineFilter,
-  expectInt,
-  expectString,
-  isTruthy,
-  Markup,
-  optional,
-  sliceText,
-  split,
-  textLength,
-  toList,
-  type Value,
-} from 'fettle/plugin';
+import { Markup, sliceText, split, textLength, toList } from 'fettle/internal';
+import { defineFilter, expectInt, expectString, isTruthy, optional, type Value } from 'fettle/plugin';
 
 const HOSTS = [
   '(?:https?://|www\\.)(?:[\\w%-]+\\.)*(?:[a-z]{2,63}|xn--[\\w%]{2,59})',

@@ -1,15 +1,5 @@
-import {
-  defineFilter,
-  expectInt,
-  expectString,
-  isTruthy,
-  optional,
-  sliceText,
-  splitLines,
-  strip,
-  textLength,
-  valueError,
-} from 'fettle/plugin';
+import { sliceText, splitLines, strip, textLength } from 'fettle/internal';
+import { defineFilter, expectInt, expectString, isTruthy, optional, valueError } from 'fettle/plugin';
 
 interface Wrapping {
   readonly width: number;

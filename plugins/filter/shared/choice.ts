@@ -1,4 +1,5 @@
-import { type Convert, didYouMean, repr, str, valueError } from 'fettle/plugin';
+import { type Convert, didYouMean } from 'fettle/internal';
+import { repr, str, valueError } from 'fettle/plugin';
 
 /** Accepts only the listed words. */
 export function oneOf<const Word extends string>(...words: Word[]): Convert<Word> {

@@ -1,4 +1,5 @@
-import { bytesToText, expectInt, parseInteger, str, type Value } from 'fettle/plugin';
+import { parseInteger } from 'fettle/internal';
+import { bytesToText, expectInt, str, type Value } from 'fettle/plugin';
 
 /** Any value as text. Unlike `str`, it decodes bytes. */
 export const textOf = (value: Value): string => (value instanceof Uint8Array ? bytesToText(value) : str(value));

@@ -1,4 +1,5 @@
-import { didYouMean, int, type Value, valueError } from 'fettle/plugin';
+import { didYouMean } from 'fettle/internal';
+import { int, type Value, valueError } from 'fettle/plugin';
 import { Ip, type IpVersion, isGlobal, isLoopback, isMulticast } from './ip.ts';
 
 /** An input of the ipaddr filters. */

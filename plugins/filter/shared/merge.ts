@@ -1,17 +1,5 @@
-import {
-  type Dict,
-  dictKey,
-  equals,
-  hashKey,
-  isDict,
-  isList,
-  isTruthy,
-  type List,
-  optional,
-  Tuple,
-  type Value,
-  Walk,
-} from 'fettle/plugin';
+import { dictKey, hashKey, Tuple, Walk } from 'fettle/internal';
+import { type Dict, equals, isDict, isList, isTruthy, type List, optional, type Value } from 'fettle/plugin';
 import { entryOf } from './choice.ts';
 
 type MergeLists = (weak: List, strong: List) => List;

@@ -1,16 +1,5 @@
-import {
-  type Dict,
-  dictKey,
-  hashKey,
-  isList,
-  type List,
-  PyObject,
-  toList,
-  Undefined,
-  type Value,
-  Walk,
-  wrongType,
-} from 'fettle/plugin';
+import { dictKey, hashKey, PyObject, toList, Undefined, Walk } from 'fettle/internal';
+import { type Dict, isList, type List, type Value, wrongType } from 'fettle/plugin';
 
 /** The items of a list, tuple or range; undefined for anything else, text and dicts included. */
 export function itemsOf(value: Value): List | undefined {

@@ -1,4 +1,5 @@
-import { compare, FettleError, int, type List, type Value, valueError } from 'fettle/plugin';
+import { compare } from 'fettle/internal';
+import { FettleError, int, type List, type Value, valueError } from 'fettle/plugin';
 
 // Each scheme turns a version into a list that Python's ordering of lists sorts rightly.
 

@@ -1,4 +1,5 @@
-import { type Dict, expandRanges, type Group, type Inventory, splitPort } from 'fettle/plugin';
+import { expandRanges, type Group, type Inventory, splitPort } from 'fettle/internal';
+import type { Dict } from 'fettle/plugin';
 
 /** Adds the hosts that an entry such as `web[1:3]:2222` stands for. */
 export function addHosts(inventory: Inventory, entry: string, group: Group, variables?: Dict): void {

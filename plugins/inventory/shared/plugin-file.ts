@@ -1,4 +1,5 @@
-import { type Controller, type Dict, isDict, type Options, positionsOf, setPositions } from 'fettle/plugin';
+import { type Options, positionsOf, setPositions } from 'fettle/internal';
+import { type Controller, type Dict, isDict } from 'fettle/plugin';
 import { isYaml } from './source.ts';
 
 /** The options in a plugin's YAML file. Ansible passes over keys that it does not know, so they only warn. */

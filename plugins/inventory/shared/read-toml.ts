@@ -1,15 +1,8 @@
 // smol-toml gives JavaScript's objects and dates. Those put keys such as 443 first, drop microseconds, and turn
 // 30 February into March. So it is shown stand-ins for numeric keys and for dates, on the same lines.
-import {
-  Float,
-  int,
-  PyDateTime,
-  PyTime,
-  parseTimestamp,
-  type SourceFile,
-  sourceLines,
-  type Value,
-} from 'fettle/plugin';
+
+import { PyTime, parseTimestamp, type SourceFile, sourceLines } from 'fettle/internal';
+import { Float, int, PyDateTime, type Value } from 'fettle/plugin';
 import { parse, TomlError } from 'smol-toml';
 import { malformed } from './source.ts';
 

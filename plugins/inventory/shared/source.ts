@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
-import { type Controller, FettleError, type Span } from 'fettle/plugin';
+import type { Span } from 'fettle/internal';
+import { type Controller, FettleError } from 'fettle/plugin';
 
 export const isHostList = (source: string): boolean => source.includes(',') && !existsSync(source);
 

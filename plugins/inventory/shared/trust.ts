@@ -1,4 +1,5 @@
-import { isDict, isList, type Span, sourceText, type Value } from 'fettle/plugin';
+import { type Span, sourceText } from 'fettle/internal';
+import { isDict, isList, type Value } from 'fettle/plugin';
 
 /** An inventory is the project's own writing, so the templates in its strings are live. Tuples become lists. */
 export function withTemplates(value: Value, span?: Span): Value {

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { basicAuthorization, type Controller, FettleError, messageOf, netrcLogin, str } from 'fettle/plugin';
-import type { UrlOptions } from '../url.ts';
+import { basicAuthorization, messageOf, netrcLogin } from 'fettle/internal';
+import { type Controller, FettleError, str } from 'fettle/plugin';
 import { type Answer, exchange, LARGEST_BODY } from './exchange.ts';
+import type { UrlOptions } from './options.ts';
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];

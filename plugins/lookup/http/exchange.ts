@@ -1,7 +1,7 @@
 // One request with the url lookup's options, and the whole of its answer.
 import type { IncomingHttpHeaders } from 'node:http';
-import { type Config, proxyFor, sendRequest, trustedAuthorities } from 'fettle/plugin';
-import type { UrlOptions } from '../url.ts';
+import { type Config, proxyFor, sendRequest, trustedAuthorities } from 'fettle/internal';
+import type { UrlOptions } from './options.ts';
 
 export interface Answer {
   readonly status: number;

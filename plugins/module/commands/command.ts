@@ -1,4 +1,5 @@
-import { defineModule, defineOptions, expandPath, ModuleFailure, shellSplit } from 'fettle/plugin';
+import { expandPath, shellSplit } from 'fettle/internal';
+import { defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
 import { execute, executionOptions, executionRules } from './execute.ts';
 
 const options = defineOptions(

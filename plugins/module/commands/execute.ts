@@ -1,14 +1,12 @@
+import { type Parsed, rstrip, shellQuote } from 'fettle/internal';
 import {
   bytesToText,
   type Forecast,
   ModuleFailure,
   type ModuleResult,
-  type Parsed,
   type ReadOnlyHost,
   type Reply,
-  rstrip,
   sh,
-  shellQuote,
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';

@@ -1,4 +1,4 @@
-import type { Catalog, ModulePlugin } from 'fettle/plugin';
+import type { Catalog, ModulePlugin } from 'fettle/internal';
 
 export default {
   command: () => import('./command.ts'),

@@ -1,3 +1,4 @@
+import { parseBoolean } from 'fettle/internal';
 import {
   bytesToText,
   type Command,
@@ -5,7 +6,6 @@ import {
   defineOptions,
   ModuleFailure,
   type ModuleResult,
-  parseBoolean,
   type Reply,
   type TaskContext,
   textToBytes,

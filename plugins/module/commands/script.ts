@@ -1,19 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import {
-  type ArgsOf,
-  defineModule,
-  defineOptions,
-  expandPath,
-  ModuleFailure,
-  makeTemporaryFile,
-  type ReadOnlyHost,
-  Script,
-  sh,
-  shellSplit,
-  temporaryFolders,
-  writtenWords,
-} from 'fettle/plugin';
+import { expandPath, makeTemporaryFile, shellSplit, temporaryFolders, writtenWords } from 'fettle/internal';
+import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type ReadOnlyHost, Script, sh } from 'fettle/plugin';
 import { runRaw } from './raw.ts';
 
 const options = defineOptions(

@@ -1,5 +1,5 @@
+import { clockOf, microsecondsNow } from 'fettle/internal';
 import { PyDateTime, PyTimeDelta, type TaskContext } from 'fettle/plugin';
-import { clockOf, microsecondsNow } from '../shared/clock.ts';
 
 /** Gives `start` and `end` by the host's clock. If that is not known yet, it is read in the command's round trip. */
 export async function timed<T>(context: TaskContext, run: () => Promise<T>) {

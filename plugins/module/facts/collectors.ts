@@ -1,6 +1,5 @@
 import { network as bsdNetwork } from './bsd/network.ts';
 import * as bsd from './bsd/system.ts';
-import type { Collector } from './collector.ts';
 import { dateTime } from './common/date-time.ts';
 import { fibreChannel, iscsi, nvme, sshHostKeys } from './common/identifiers.ts';
 import { local } from './common/local.ts';
@@ -17,6 +16,7 @@ import { apparmor, capabilities, chroot, cmdline, fips, loadAverage, selinux } f
 import { mounts } from './linux/mounts.ts';
 import { network } from './linux/network.ts';
 import { virtual } from './linux/virtual.ts';
+import type { Collector } from './shared/collector.ts';
 import type { SubsetName } from './subsets.ts';
 
 type Collectors = Readonly<Record<SubsetName, readonly Collector[]>>;

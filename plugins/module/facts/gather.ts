@@ -1,8 +1,8 @@
+import { Survey, surveyScript } from 'fettle/internal';
 import { type Dict, fromPlain, type ReadOnlyHost, type Script } from 'fettle/plugin';
-import type { Collector, Facts, Request } from './collector.ts';
 import { collectorsFor } from './collectors.ts';
+import type { Collector, Facts, Request } from './shared/collector.ts';
 import { chooseSubsets } from './subsets.ts';
-import { Survey, surveyScript } from './survey.ts';
 
 /** Nearly every host of a run asks the same question. */
 const prepared = new Map<string, { collectors: Collector[]; script: Script }>();

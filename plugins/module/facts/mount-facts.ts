@@ -1,3 +1,4 @@
+import { type Survey, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -12,9 +13,8 @@ import {
   Unsupported,
 } from 'fettle/plugin';
 import { parseEntry } from '../system/mounts/table.ts';
-import type { Facts } from './collector.ts';
 import { SIZE_FORMAT, sizesByFolder, UUID_LINKS, uuidFinder } from './linux/mounts.ts';
-import { type Survey, surveyHost } from './survey.ts';
+import type { Facts } from './shared/collector.ts';
 
 const options = defineOptions({
   devices: { type: 'list', elements: 'str', doc: 'Shell patterns for the devices or shares to keep.' },

@@ -1,3 +1,4 @@
+import { clockOf, microsecondsNow } from 'fettle/internal';
 import {
   type ArgsOf,
   type Dict,
@@ -9,7 +10,6 @@ import {
   type TaskContext,
   Unsupported,
 } from 'fettle/plugin';
-import { clockOf, microsecondsNow } from '../shared/clock.ts';
 import { hasCollectors } from './collectors.ts';
 import { gather } from './gather.ts';
 

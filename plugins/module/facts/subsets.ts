@@ -1,4 +1,5 @@
-import { closest, ModuleFailure } from 'fettle/plugin';
+import { closest } from 'fettle/internal';
+import { ModuleFailure } from 'fettle/plugin';
 
 interface Subset {
   /** Gathered unless `!min` is given. */

@@ -1,23 +1,30 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import {
-  type ArgsOf,
+  checksumOf,
   compareText,
+  decodeEscapes,
+  expandPath,
+  inBatches,
+  isVault,
+  joinPath,
+  listTree,
+} from 'fettle/internal';
+import {
+  type ArgsOf,
   compileRegex,
   converge,
-  decodeEscapes,
   defineModule,
   defineOptions,
-  expandPath,
+  type HostFile,
   interruptibly,
-  isVault,
   ModuleFailure,
   type Plan,
+  planWrite,
   type ReadOnlyHost,
   sh,
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
-import { checksumOf, type HostFile, inBatches, joinPath, listTree, planWrite } from '../shared/index.ts';
 import { comparisonWith, copyDiff, readDestination, withModeOf } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { explainAccess, sourceOfBytes } from './copy/source.ts';

@@ -3,17 +3,17 @@ import { createWriteStream, mkdirSync, realpathSync, renameSync, rmSync, statSyn
 import { chmod } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { checksumOf, expandPath, expandUser, PERMISSION_BITS, scratchName } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
-  expandPath,
-  expandUser,
+  type HostFile,
   ModuleFailure,
+  readFile,
   sh,
   type TaskContext,
 } from 'fettle/plugin';
-import { checksumOf, type HostFile, PERMISSION_BITS, readFile, scratchName } from '../shared/index.ts';
 import { accessFailure, checksumOfFile, explainAccess } from './copy/source.ts';
 import { keepLocalLabel } from './local-label.ts';
 

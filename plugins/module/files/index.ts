@@ -1,4 +1,4 @@
-import type { Catalog, ModulePlugin } from 'fettle/plugin';
+import type { Catalog, ModulePlugin } from 'fettle/internal';
 
 export default {
   'ansible.posix.synchronize': () => import('./synchronize/index.ts'),

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { ModuleFailure, messageOf } from 'fettle/plugin';
+import { messageOf } from 'fettle/internal';
+import { ModuleFailure } from 'fettle/plugin';
 
 const run = promisify(execFile);
 

@@ -1,15 +1,16 @@
 import { posix } from 'node:path';
+import { absolute, joinPath, labelParts, operand, type PlainObject, parentOf } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
-  type PlainObject,
   type ReadOnlyHost,
+  readFile,
   sh,
 } from 'fettle/plugin';
-import { absolute, type HostFile, joinPath, labelParts, operand, parentOf, readFile } from '../shared/index.ts';
-import { checksumAlgorithmOption, statusFields } from './status-fields.ts';
+import { checksumAlgorithmOption, statusFields } from './shared/status-fields.ts';
 
 const options = defineOptions({
   path: { type: 'path', required: true, aliases: ['dest', 'name'], doc: 'The file to describe.' },

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { absolute, describeStatus, parseStatus, scratchName, statFormat } from 'fettle/internal';
 import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
-import { absolute, describeStatus, parseStatus, scratchName, statFormat } from '../shared/index.ts';
 
 const options = defineOptions({
   state: { type: 'str', choices: ['file', 'directory'], default: 'file', doc: 'What to create.' },

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { codecFor, defineModule, defineOptions, openTemplateFile } from 'fettle/plugin';
+import { codecFor, openTemplateFile, PERMISSION_BITS } from 'fettle/internal';
+import { defineModule, defineOptions } from 'fettle/plugin';
 import { isApartFromLogins } from '../shared/apart-from-logins.ts';
-import { PERMISSION_BITS } from '../shared/index.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { sourceOfBytes, statLocal } from './copy/source.ts';

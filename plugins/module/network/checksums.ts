@@ -1,6 +1,6 @@
+import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, SHA3_ALGORITHMS } from 'fettle/internal';
 import { ModuleFailure, Unsupported } from 'fettle/plugin';
-import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, SHA3_ALGORITHMS } from '../shared/index.ts';
-import { percentDecode } from './http/percent.ts';
+import { percentDecode } from '../shared/http/percent.ts';
 
 const ONLY_IN_PYTHON = /^(blake2[bs]|md4|md5-sha1|ripemd160|sha512_2(24|56)|sm3|whirlpool)$/i;
 

@@ -1,23 +1,25 @@
 import { posix } from 'node:path';
+import { describeStatus, joinPath, type PlainObject, Scratch } from 'fettle/internal';
 import {
   type ArgsOf,
+  backupOption,
   converge,
   defineModule,
   defineOptions,
+  fileOptions,
   ModuleFailure,
   type ModuleResult,
-  type PlainObject,
+  planAttributes,
   type ReadOnlyHost,
+  readFile,
   sh,
   type TaskContext,
 } from 'fettle/plugin';
-import { backupOption, describeStatus, fileOptions, joinPath, planAttributes, readFile } from '../shared/index.ts';
-import { Scratch } from '../shared/scratch.ts';
+import { addCacheHeaders, checksumOnHost, place, withoutDiff } from '../shared/downloaded.ts';
+import { NO_ANSWER } from '../shared/http/exchange.ts';
+import { RequestHeaders, requestOptions } from '../shared/http/options.ts';
+import { describe, fileNameOf, isSuccess, type Response, request } from '../shared/http/request.ts';
 import { type Checksum, resolveChecksum } from './checksums.ts';
-import { addCacheHeaders, checksumOnHost, place, withoutDiff } from './downloaded.ts';
-import { NO_ANSWER } from './http/exchange.ts';
-import { RequestHeaders, requestOptions } from './http/options.ts';
-import { describe, fileNameOf, isSuccess, type Response, request } from './http/request.ts';
 
 export const options = defineOptions(
   {

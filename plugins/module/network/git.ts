@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { firstProgram, missingProgram } from 'fettle/internal';
 import { defineModule, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
-import { firstProgram, missingProgram } from '../packages/tools.ts';
 import { archiveFormat, writeArchive } from './git/archive.ts';
 import { type Checkout, readCheckout } from './git/checkout.ts';
 import { describeMove } from './git/diff.ts';

@@ -1,6 +1,5 @@
-import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { fileOptions } from '../shared/index.ts';
-import { requestOptions } from './http/options.ts';
+import { type ArgsOf, defineOptions, fileOptions } from 'fettle/plugin';
+import { requestOptions } from '../shared/http/options.ts';
 
 export const options = defineOptions(
   {

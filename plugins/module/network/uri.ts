@@ -1,30 +1,27 @@
 import { createReadStream, statSync } from 'node:fs';
+import { describeStatus, expandPath, joinPath, type PlainObject, Scratch, tryParseJson } from 'fettle/internal';
 import {
   bytesToText,
   type Dict,
   defineModule,
   dumpJson,
-  expandPath,
   isDict,
   isList,
   ModuleFailure,
   type ModuleResult,
-  type PlainObject,
   type ReadOnlyHost,
+  readFile,
   sh,
   str,
   type TaskContext,
   textToBytes,
-  tryParseJson,
 } from 'fettle/plugin';
-import { describeStatus, joinPath, readFile } from '../shared/index.ts';
-import { Scratch } from '../shared/scratch.ts';
-import { addCacheHeaders, checksumOnHost, place, readBytes } from './downloaded.ts';
-import { encodeForm, encodeMultipart } from './http/bodies.ts';
-import { cookieHeader } from './http/cookies.ts';
-import { type Answer, type Body, headerOf, NO_ANSWER } from './http/exchange.ts';
-import { RequestHeaders } from './http/options.ts';
-import { describe, fileNameOf, isSuccess, locationOf, type Response, request } from './http/request.ts';
+import { addCacheHeaders, checksumOnHost, place, readBytes } from '../shared/downloaded.ts';
+import { encodeForm, encodeMultipart } from '../shared/http/bodies.ts';
+import { cookieHeader } from '../shared/http/cookies.ts';
+import { type Answer, type Body, headerOf, NO_ANSWER } from '../shared/http/exchange.ts';
+import { RequestHeaders } from '../shared/http/options.ts';
+import { describe, fileNameOf, isSuccess, locationOf, type Response, request } from '../shared/http/request.ts';
 import { type Args, options } from './uri-options.ts';
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describeStatus, type PlainObject } from 'fettle/internal';
 import {
   type ArgsOf,
   compileRegex,
@@ -7,12 +8,12 @@ import {
   interruptibly,
   ModuleFailure,
   type ModuleResult,
-  type PlainObject,
+  readFile,
   sh,
   type TaskContext,
+  textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { describeStatus, readFile, textOf } from '../shared/index.ts';
 import { waitOnHost } from './wait/on-host.ts';
 import { knockFromController, knockFromHost, knockScript } from './wait/port.ts';
 

@@ -1,4 +1,14 @@
 import {
+  cleanNames,
+  commandFailure,
+  flagsOf,
+  linesOf,
+  missingProgram,
+  NOT_FOUND_RC,
+  notUnderstood,
+  outputOf,
+} from 'fettle/internal';
+import {
   type ArgsOf,
   defineModule,
   defineOptions,
@@ -9,10 +19,7 @@ import {
   sh,
   type TaskContext,
 } from 'fettle/plugin';
-import { flagsOf } from '../shared/index.ts';
-import { notUnderstood } from '../shared/not-understood.ts';
 import { off } from '../shared/specs.ts';
-import { cleanNames, commandFailure, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from './tools.ts';
 
 export const options = defineOptions({
   name: { type: 'list', elements: 'str', doc: 'Packages, each as apk add takes it: name, name=1.0 or name@tag.' },

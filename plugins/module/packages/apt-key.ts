@@ -1,3 +1,4 @@
+import { firstProgram } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -6,10 +7,9 @@ import {
   type ModuleResult,
   type TaskContext,
 } from 'fettle/plugin';
+import { readSource } from '../shared/downloads.ts';
 import { adding, editKeyring, fetchFromKeyserver, KEYRING_FOLDER, MAIN_KEYRING, readKeyrings } from './apt/keyrings.ts';
-import { readSource } from './downloads.ts';
-import { hasId, idOf, type PublicKey, parseKeyId, parseKeys } from './openpgp.ts';
-import { firstProgram } from './tools.ts';
+import { hasId, idOf, type PublicKey, parseKeyId, parseKeys } from './shared/openpgp.ts';
 
 export const options = defineOptions(
   {

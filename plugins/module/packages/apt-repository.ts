@@ -5,17 +5,21 @@ import {
   converge,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type ModuleResult,
   type Plan,
+  planRemove,
+  planWrite,
   type ReadOnlyHost,
+  readFile,
   sh,
   type TaskContext,
+  textOf,
 } from 'fettle/plugin';
-import { type HostFile, planRemove, planWrite, readFile, textOf } from '../shared/index.ts';
 import { cacheRetryOptions, updateCache } from './apt/cache.ts';
 import { fileNameFor, hasSource, parseEntry, tidied, withoutSource, withSourceEnabled } from './apt/sources.ts';
-import { combinePlans, readAll } from './many-files.ts';
+import { combinePlans, readAll } from './shared/many-files.ts';
 
 export const options = defineOptions({
   repo: { type: 'str', required: true, doc: 'A line of sources.list, or ppa:owner/name.' },

@@ -1,18 +1,21 @@
+import { isUrl } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type Plan,
+  planRemove,
+  planWrite,
   type ReadOnlyHost,
+  readFile,
   type TaskContext,
 } from 'fettle/plugin';
-import { type HostFile, planRemove, planWrite, readFile } from '../shared/index.ts';
+import { readSource } from '../shared/downloads.ts';
 import { list, unset } from '../shared/specs.ts';
-import { readSource } from './downloads.ts';
-import { combinePlans } from './many-files.ts';
-import { isArmored } from './openpgp.ts';
-import { isUrl } from './tools.ts';
+import { combinePlans } from './shared/many-files.ts';
+import { isArmored } from './shared/openpgp.ts';
 
 /** Each becomes the field of sources.list(5) that has its name. */
 const fields = {

@@ -1,3 +1,4 @@
+import { flagsOf, missingProgram, NOT_FOUND_RC } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -12,8 +13,6 @@ import {
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
-import { flagsOf } from '../shared/index.ts';
-import { missingProgram, NOT_FOUND_RC } from './tools.ts';
 
 export const options = defineOptions(
   {

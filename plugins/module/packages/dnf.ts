@@ -1,11 +1,11 @@
+import { cleanNames, isGlob, isRpmFile, isUrl } from 'fettle/internal';
 import { defineModule, fnmatch, ModuleFailure, type ModuleResult, type TaskContext } from 'fettle/plugin';
+import { withLocalCopies } from '../shared/downloads.ts';
 import { Dnf, type Transaction } from './dnf/dnf.ts';
 import { type Args, options } from './dnf/options.ts';
 import { describeRows, type Row } from './dnf/transaction.ts';
-import { withLocalCopies } from './downloads.ts';
 import { evrOf, matches, nevraOf, parseRange, type Rpm, RpmDatabase } from './rpm/database.ts';
 import { compareRpmVersions } from './rpm/version.ts';
-import { cleanNames, isGlob, isRpmFile, isUrl } from './tools.ts';
 
 interface Task {
   readonly args: Args;

@@ -1,4 +1,4 @@
-import type { Catalog, ModulePlugin } from 'fettle/plugin';
+import type { Catalog, ModulePlugin } from 'fettle/internal';
 
 const dnf = () => import('./dnf.ts');
 

@@ -1,8 +1,7 @@
-import { type PlainObject, type ReadOnlyHost, sh } from 'fettle/plugin';
-import { notUnderstood } from '../shared/not-understood.ts';
+import { linesOf, notUnderstood, type PlainObject } from 'fettle/internal';
+import { type ReadOnlyHost, sh } from 'fettle/plugin';
 import { DpkgDatabase, isUnpacked } from './apt/dpkg.ts';
 import { RpmDatabase } from './rpm/database.ts';
-import { linesOf } from './tools.ts';
 
 export type Installed = PlainObject & { readonly name: string };
 

@@ -1,3 +1,4 @@
+import { firstProgram } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -9,7 +10,6 @@ import {
   type Value,
 } from 'fettle/plugin';
 import { INVENTORIES } from './inventories.ts';
-import { firstProgram } from './tools.ts';
 
 const ALIASES: Readonly<Record<string, string>> = {
   dnf: 'rpm',

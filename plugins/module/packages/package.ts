@@ -1,15 +1,5 @@
-import {
-  type Dict,
-  defineModule,
-  fromPlain,
-  isDict,
-  ModuleFailure,
-  Options,
-  type PlainObject,
-  type Problem,
-  str,
-  type TaskContext,
-} from 'fettle/plugin';
+import { Options, type PlainObject, type Problem } from 'fettle/internal';
+import { type Dict, defineModule, fromPlain, isDict, ModuleFailure, str, type TaskContext } from 'fettle/plugin';
 
 interface Args {
   readonly use: string;

@@ -1,20 +1,17 @@
 import { posix } from 'node:path';
+import { commandFailure, notUnderstood, outputOf, shellSplit, underUmask } from 'fettle/internal';
 import {
   defineModule,
   type Forecast,
   ModuleFailure,
   type ModuleResult,
   type Reply,
-  shellSplit,
   type TaskContext,
 } from 'fettle/plugin';
-import { underUmask } from '../network/umask.ts';
-import { notUnderstood } from '../shared/not-understood.ts';
 import { hasDependencies } from './pip/dependencies.ts';
 import { createVirtualenv, type Environment, readEnvironment } from './pip/environment.ts';
 import { type Args, options } from './pip/options.ts';
 import { parseSimple, requirementsOf } from './pip/requirements.ts';
-import { commandFailure, outputOf } from './tools.ts';
 
 const VERBS = {
   present: ['install'],

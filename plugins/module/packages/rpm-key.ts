@@ -8,9 +8,9 @@ import {
   sh,
   type TaskContext,
 } from 'fettle/plugin';
-import { readSource } from './downloads.ts';
-import { armor, hasId, type PublicKey, parseKeyId, parseKeys, tryParseKeys } from './openpgp.ts';
+import { readSource } from '../shared/downloads.ts';
 import { checkAnswer } from './rpm/database.ts';
+import { armor, hasId, type PublicKey, parseKeyId, parseKeys, tryParseKeys } from './shared/openpgp.ts';
 
 export const options = defineOptions({
   key: { type: 'str', required: true, doc: 'A URL, a file on the host, or the id of a key that rpm has already.' },

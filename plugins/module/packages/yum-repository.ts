@@ -1,14 +1,19 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, type ReadOnlyHost } from 'fettle/plugin';
+import { joinPath } from 'fettle/internal';
 import {
+  type ArgsOf,
+  defineModule,
+  defineOptions,
   fileOptions,
   type HostFile,
-  joinPath,
+  ModuleFailure,
+  type Plan,
   planAttributes,
   planRemove,
   planWrite,
+  type ReadOnlyHost,
   readFile,
   textOf,
-} from '../shared/index.ts';
+} from 'fettle/plugin';
 import { list, text, unset } from '../shared/specs.ts';
 
 /** Each becomes the key of dnf.conf(5) or yum.conf(5) that has its name. */

@@ -1,18 +1,24 @@
 import {
+  firstProgram,
+  flagsOf,
+  isGlob,
+  isRpmFile,
+  missingProgram,
+  notUnderstood,
+  outputOf,
+  shellSplit,
+} from 'fettle/internal';
+import {
   type ArgsOf,
   defineModule,
   defineOptions,
   type Forecast,
   ModuleFailure,
   type ModuleResult,
-  shellSplit,
   type TaskContext,
 } from 'fettle/plugin';
-import { flagsOf } from '../shared/index.ts';
-import { notUnderstood } from '../shared/not-understood.ts';
 import { off, on } from '../shared/specs.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
-import { firstProgram, isGlob, isRpmFile, missingProgram, outputOf } from './tools.ts';
 
 export const options = defineOptions({
   name: {

@@ -1,3 +1,4 @@
+import { flag, needing, notUnderstood } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -10,8 +11,6 @@ import {
   StepFailed,
   sh,
 } from 'fettle/plugin';
-import { notUnderstood } from '../shared/not-understood.ts';
-import { flag, needing } from './steps.ts';
 
 const options = defineOptions(
   {

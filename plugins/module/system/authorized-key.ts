@@ -1,17 +1,18 @@
+import { checkOneLine, contentDiff, describeStatus, linesWithEnds, splitLines } from 'fettle/internal';
 import {
   type ArgsOf,
+  appendLines,
   bytesToText,
   defineModule,
   defineOptions,
   ModuleFailure,
   type Plan,
   type ReadOnlyHost,
-  splitLines,
+  removeLines,
   type TaskContext,
+  textOf,
 } from 'fettle/plugin';
-import { contentDiff, describeStatus, textOf } from '../shared/index.ts';
 import { checkName } from './accounts/database.ts';
-import { appendLines, linesWithEnds, removeLines } from './lines.ts';
 import {
   type AuthorizedKey,
   formatKeyLine,
@@ -20,7 +21,6 @@ import {
   parseKeyOptions,
 } from './ssh-keys/authorized-line.ts';
 import { type KeyFile, planKeyFile, readKeyFile } from './ssh-keys/key-file.ts';
-import { checkOneLine } from './steps.ts';
 
 const options = defineOptions({
   user: { type: 'str', required: true, doc: 'The account that the keys let in.' },
@@ -55,7 +55,7 @@ interface State extends KeyFile {
 
 async function keyText({ key, validate_certs }: Args, context: TaskContext): Promise<string> {
   if (!/^(https?|file):\/\//.test(key)) return key;
-  const { readSource } = await import('../packages/downloads.ts');
+  const { readSource } = await import('../shared/downloads.ts');
   return bytesToText(await readSource(key.trim().replace(/^file:\/\//, ''), validate_certs, context));
 }
 

@@ -1,19 +1,17 @@
 import { posix } from 'node:path';
+import { checkOneLine, lstrip, rstrip } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
-  lstrip,
   ModuleFailure,
   type Plan,
-  rstrip,
   sh,
   textToBytes,
   Unsupported,
 } from 'fettle/plugin';
 import * as crontab from './cron/crontab.ts';
 import { readCronFile, readUserCrontab, type Store } from './cron/stores.ts';
-import { checkOneLine } from './steps.ts';
 
 const options = defineOptions(
   {

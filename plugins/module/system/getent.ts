@@ -1,5 +1,5 @@
-import { bytesToText, type Dict, defineModule, defineOptions, ModuleFailure, sh, split } from 'fettle/plugin';
-import { flag, needing } from './steps.ts';
+import { flag, needing, split } from 'fettle/internal';
+import { bytesToText, type Dict, defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
 
 const options = defineOptions({
   database: { type: 'str', required: true, doc: 'The database to ask, such as `passwd` or `hosts`.' },

@@ -1,16 +1,20 @@
+import { flag, flagsOf, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   bytesToText,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type Plan,
+  planWrite,
+  putLine,
   type ReadOnlyHost,
+  readFile,
   type Script,
   sh,
+  textOf,
 } from 'fettle/plugin';
-import { surveyHost } from '../facts/survey.ts';
-import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
 import { checkName, type Group, groupEntry, localEntry, parseGroup } from './accounts/database.ts';
 import {
   ACCOUNTS_FALLBACK,
@@ -22,8 +26,6 @@ import {
   type Toolset,
   toolsetOf,
 } from './accounts/tools.ts';
-import { putLine } from './lines.ts';
-import { flag } from './steps.ts';
 
 const options = defineOptions(
   {

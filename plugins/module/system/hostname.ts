@@ -1,20 +1,23 @@
+import { Survey, surveyHost, surveyScript } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type Plan,
+  planWrite,
+  putLine,
   type ReadOnlyHost,
+  readFile,
   type Script,
   type Step,
   sh,
+  textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { assignments } from '../facts/collector.ts';
 import { NAME_OUTPUTS, nameFacts } from '../facts/common/platform.ts';
-import { Survey, surveyHost, surveyScript } from '../facts/survey.ts';
-import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
-import { putLine } from './lines.ts';
+import { assignments } from '../facts/shared/collector.ts';
 
 const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The name of the host.' },

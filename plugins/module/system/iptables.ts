@@ -1,7 +1,7 @@
+import { needing } from 'fettle/internal';
 import { defineModule, ModuleFailure, type Plan, type ReadOnlyHost, type Script, StepFailed, sh } from 'fettle/plugin';
 import { type IptablesArgs, options } from './iptables/options.ts';
 import { ruleWords } from './iptables/rule.ts';
-import { needing } from './steps.ts';
 
 /** What iptables or ip6tables says of the chain. */
 interface Family {

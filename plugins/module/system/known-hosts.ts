@@ -1,7 +1,18 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan, splitLines } from 'fettle/plugin';
+import { describeStatus, linesWithEnds, splitLines } from 'fettle/internal';
+import {
+  type ArgsOf,
+  appendLines,
+  defineModule,
+  defineOptions,
+  type HostFile,
+  ModuleFailure,
+  type Plan,
+  planWrite,
+  readFile,
+  removeLines,
+  textOf,
+} from 'fettle/plugin';
 import { type Entry, hashName, isAbout, isHashed, parseEntry } from '../../connection/ssh/known-hosts-format.ts';
-import { describeStatus, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
-import { appendLines, linesWithEnds, removeLines } from './lines.ts';
 
 const options = defineOptions(
   {

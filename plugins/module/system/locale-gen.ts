@@ -1,19 +1,20 @@
+import { linesWithEnds, notUnderstood, supervised, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
+  appendLines,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type Plan,
+  planWrite,
   type ReadOnlyHost,
+  readFile,
   sh,
+  textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { words } from '../facts/collector.ts';
-import { surveyHost } from '../facts/survey.ts';
-import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
-import { notUnderstood } from '../shared/not-understood.ts';
-import { appendLines, linesWithEnds } from './lines.ts';
-import { supervised } from './steps.ts';
+import { words } from '../facts/shared/collector.ts';
 
 const options = defineOptions({
   name: { type: 'list', elements: 'str', required: true, doc: 'The locales, such as `en_GB.UTF-8`.' },

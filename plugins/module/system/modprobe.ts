@@ -1,18 +1,27 @@
 import {
+  checkOneLine,
+  linesWithEnds,
+  needing,
+  requireLinux,
+  type Survey,
+  shellSplit,
+  surveyHost,
+} from 'fettle/internal';
+import {
   type ArgsOf,
+  appendLines,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type Plan,
+  planWrite,
   type ReadOnlyHost,
+  readFile,
   sh,
-  shellSplit,
+  textOf,
 } from 'fettle/plugin';
-import { words } from '../facts/collector.ts';
-import { type Survey, surveyHost } from '../facts/survey.ts';
-import { type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
-import { appendLines, linesWithEnds } from './lines.ts';
-import { checkOneLine, needing, requireLinux } from './steps.ts';
+import { words } from '../facts/shared/collector.ts';
 
 const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The kernel module.' },

@@ -1,18 +1,31 @@
 import {
+  failedTo,
+  linesWithEnds,
+  operand,
+  requireLinux,
+  supervisedPrivately,
+  surveyHost,
+  withoutEndSlash,
+} from 'fettle/internal';
+import {
   type ArgsOf,
+  backupOption,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type Plan,
+  planWrite,
+  putLine,
   type ReadOnlyHost,
+  readFile,
+  removeLines,
   type Step,
   sh,
   type TaskContext,
+  textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { surveyHost } from '../facts/survey.ts';
-import { backupOption, type HostFile, operand, planWrite, readFile, textOf, withoutEndSlash } from '../shared/index.ts';
-import { linesWithEnds, putLine, removeLines } from './lines.ts';
 import { mountAgain, mountNew, remount, remountExplicitly, unmount } from './mounts/commands.ts';
 import { secondPasswordCheck } from './mounts/password.ts';
 import {
@@ -23,7 +36,6 @@ import {
   parseMountInfo,
   parseTable,
 } from './mounts/table.ts';
-import { failedTo, requireLinux, supervisedPrivately } from './steps.ts';
 
 const DESCRIBED = ['src', 'fstype'] as const;
 

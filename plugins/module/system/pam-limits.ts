@@ -1,8 +1,18 @@
-import { type ArgsOf, defineModule, defineOptions, ModuleFailure, type Plan } from 'fettle/plugin';
-import { words } from '../facts/collector.ts';
-import { backupOption, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
-import { linesWithEnds, putLine } from './lines.ts';
-import { checkOneLine } from './steps.ts';
+import { checkOneLine, linesWithEnds } from 'fettle/internal';
+import {
+  type ArgsOf,
+  backupOption,
+  defineModule,
+  defineOptions,
+  type HostFile,
+  ModuleFailure,
+  type Plan,
+  planWrite,
+  putLine,
+  readFile,
+  textOf,
+} from 'fettle/plugin';
+import { words } from '../facts/shared/collector.ts';
 
 const options = defineOptions({
   domain: { type: 'str', required: true, doc: 'Whom the limit is for: a user, `@group`, `*` or a range of ids.' },

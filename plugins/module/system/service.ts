@@ -1,3 +1,4 @@
+import { flagsOf, refuseOptions, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   converge,
@@ -10,12 +11,9 @@ import {
   Unsupported,
 } from 'fettle/plugin';
 import { INIT_NEEDS, managerByFiles, managerByProcess } from '../facts/common/managers.ts';
-import { surveyHost } from '../facts/survey.ts';
-import { flagsOf } from '../shared/index.ts';
 import { type Init, planService, readService, type ScriptRequest } from './services/init-scripts.ts';
 import { freebsd, openbsd, openrc, sysv } from './services/inits.ts';
 import { scriptOptions, serviceOptions, sysvOptions, unitOptions } from './services/request.ts';
-import { refuseOptions } from './steps.ts';
 import { manageUnit } from './systemd.ts';
 import { planSysv } from './sysvinit.ts';
 

@@ -1,20 +1,31 @@
 import {
+  checkOneLine,
+  failedTo,
+  flagsOf,
+  linesWithEnds,
+  NOT_FOUND_RC,
+  needing,
+  parseBoolean,
+  requireLinux,
+} from 'fettle/internal';
+import {
   type ArgsOf,
   defineModule,
   defineOptions,
+  type HostFile,
   ModuleFailure,
   type Plan,
-  parseBoolean,
+  planWrite,
+  putLine,
   type ReadOnlyHost,
+  readFile,
+  removeLines,
   type Script,
   StepFailed,
   sh,
+  textOf,
 } from 'fettle/plugin';
-import { words } from '../facts/collector.ts';
-import { NOT_FOUND_RC } from '../packages/tools.ts';
-import { flagsOf, type HostFile, planWrite, readFile, textOf } from '../shared/index.ts';
-import { linesWithEnds, putLine, removeLines } from './lines.ts';
-import { checkOneLine, failedTo, needing, requireLinux } from './steps.ts';
+import { words } from '../facts/shared/collector.ts';
 
 const options = defineOptions(
   {

@@ -1,5 +1,5 @@
+import { flagsOf } from 'fettle/internal';
 import { type ArgsOf, converge, defineModule, defineOptions, sh, type TaskContext } from 'fettle/plugin';
-import { flagsOf } from '../shared/index.ts';
 import { serviceOptions, unitOptions } from './services/request.ts';
 import { IS_OFFLINE, planUnit, readUnit, systemctl } from './services/systemd-unit.ts';
 

@@ -1,20 +1,21 @@
+import { linesWithEnds, needing, requireLinux, type Survey, scratchName, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
   fromPlain,
+  type HostFile,
   ModuleFailure,
   type Plan,
+  planWrite,
   type ReadOnlyHost,
+  readFile,
   type Script,
   type Step,
   sh,
+  textOf,
 } from 'fettle/plugin';
-import { lastPart } from '../facts/collector.ts';
-import { type Survey, surveyHost } from '../facts/survey.ts';
-import { type HostFile, planWrite, readFile, scratchName, textOf } from '../shared/index.ts';
-import { linesWithEnds } from './lines.ts';
-import { needing, requireLinux } from './steps.ts';
+import { lastPart } from '../facts/shared/collector.ts';
 
 const options = defineOptions(
   {

@@ -1,3 +1,4 @@
+import { checkOneLine, Survey, surveyScript } from 'fettle/internal';
 import {
   bytesToText,
   defineModule,
@@ -5,10 +6,9 @@ import {
   type ModuleResult,
   type Plan,
   type ReadOnlyHost,
+  readFile,
   type TaskContext,
 } from 'fettle/plugin';
-import { Survey, surveyScript } from '../facts/survey.ts';
-import { readFile } from '../shared/index.ts';
 import { checkFields, checkName } from './accounts/database.ts';
 import { ageingSteps, looksUnhashed, passwordSteps } from './accounts/password.ts';
 import { creationSteps, fieldChanges, homeSteps, modificationSteps } from './accounts/plan-user.ts';
@@ -24,7 +24,6 @@ import {
 import { generateKey, keyResult } from './accounts/ssh-key.ts';
 import { ACCOUNTS_FALLBACK, refuseWith, remarks, requireAccountTools } from './accounts/tools.ts';
 import { options, type UserArgs } from './accounts/user-options.ts';
-import { checkOneLine } from './steps.ts';
 
 /** userdel and usermod refuse to work on an account that has processes, and our own shells would count. */
 function needsIdleAccount(state: UserState, args: UserArgs): boolean {

@@ -1,16 +1,14 @@
+import { contains, parseBoolean, toList } from 'fettle/internal';
 import {
   anyValue,
   compileRegex,
-  contains,
   defineTest,
   expectString,
   FettleError,
   Float,
   isTruthy,
   optional,
-  parseBoolean,
   str,
-  toList,
   type Value,
 } from 'fettle/plugin';
 import { oneOf } from '../../filter/shared/choice.ts';

@@ -1,4 +1,4 @@
-import { type Catalog, sharingFile, type TestPlugin } from 'fettle/plugin';
+import { type Catalog, sharingFile, type TestPlugin } from 'fettle/internal';
 
 const NAMES = [
   'defined undefined none boolean true false integer float number string mapping iterable sequence callable escaped',

@@ -1,24 +1,17 @@
 import {
-  anyValue,
   compare,
   contains,
-  defineTest,
-  equals,
-  Float,
   isDefined,
-  isDict,
   isInt,
   isIterable,
   isLowerCase,
   isUpperCase,
   Markup,
   numeric,
-  operate,
   PyObject,
-  str,
-  type Value,
   withoutMarkup,
-} from 'fettle/plugin';
+} from 'fettle/internal';
+import { anyValue, defineTest, equals, Float, isDict, operate, str, type Value } from 'fettle/plugin';
 
 const is = (what: string, run: (value: Value) => boolean) => defineTest({ doc: `Whether the value is ${what}.`, run });
 

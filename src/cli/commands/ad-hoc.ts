@@ -1,14 +1,14 @@
+import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { inspect, runModule } from '../../index.ts';
 import { isBuiltinAction } from '../../plugin/callback.ts';
-import { ExitCode, FettleError } from '../../values/diagnostic.ts';
-import { PLAYBOOK_DIR_FLAGS } from '../flags.ts';
-import type { Io } from '../io.ts';
-import { type FlagValues, integer, type Program, text, toggle } from '../program.ts';
+import { PLAYBOOK_DIR_FLAGS } from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { type FlagValues, integer, type Program, text, toggle } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
+import { announceSettings } from '../frame/version.ts';
 import { execute } from '../run/execute.ts';
 import { describeHosts } from '../run/listing.ts';
 import { projectOptions, RUN_FLAGS } from '../run/options.ts';
-import { usageError } from '../usage-error.ts';
-import { announceSettings } from '../version.ts';
 
 const FLAGS = {
   moduleName: text('-m, --module-name MODULE', 'the module to run (default: command)'),

@@ -1,16 +1,16 @@
 import { readFileSync, statSync } from 'node:fs';
-import { ExitCode, FettleError } from '../../values/diagnostic.ts';
-import { dumpJson } from '../../values/json.ts';
+import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
+import { dumpJson } from '../../formats/json/index.ts';
+import { dumpYaml } from '../../formats/yaml/dump.ts';
 import type { Value } from '../../values/value.ts';
-import { dumpYaml } from '../../values/yaml/dump.ts';
 import { definitions, sampleEnvironment, sampleFile } from '../config/definitions.ts';
 import { dumpLines, dumpRecords, withoutDefaults } from '../config/dump.ts';
 import { KINDS, select } from '../config/selection.ts';
 import { validate } from '../config/validate.ts';
-import { VERBOSITY_FLAGS } from '../flags.ts';
-import type { Io } from '../io.ts';
-import { choice, type FlagValues, type Program, text, toggle } from '../program.ts';
-import { usageError } from '../usage-error.ts';
+import { VERBOSITY_FLAGS } from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { choice, type FlagValues, type Program, text, toggle } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
 
 const COMMON = {
   file: text('-c, --config FILE', 'the ansible.cfg to read'),

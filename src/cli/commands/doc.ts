@@ -1,16 +1,16 @@
 import { settingsAmong } from '../../config/settings.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { dumpJson } from '../../formats/json/index.ts';
 import { openProject } from '../../index.ts';
+import { shortName } from '../../loader/registry.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
-import { shortName } from '../../plugin/registry.ts';
-import { dumpJson } from '../../values/json.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
-import { didYouMean } from '../../values/suggest.ts';
 import { type Library, pluginLibrary } from '../doc/library.ts';
 import { roleLibrary } from '../doc/roles.ts';
-import { MODULE_PATH_FLAGS, PLAYBOOK_DIR_FLAGS, VERBOSITY_FLAGS } from '../flags.ts';
-import type { Io } from '../io.ts';
-import { choice, type FlagValues, type Program, repeated, text, toggle } from '../program.ts';
-import { usageError } from '../usage-error.ts';
+import { MODULE_PATH_FLAGS, PLAYBOOK_DIR_FLAGS, VERBOSITY_FLAGS } from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { choice, type FlagValues, type Program, repeated, text, toggle } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
 
 const KINDS = [
   'module',

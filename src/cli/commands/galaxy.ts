@@ -1,12 +1,12 @@
 import type { SettingOverrides } from '../../config/settings.ts';
-import { inWorkshop, type Workshop } from '../../galaxy/workshop.ts';
+import { inWorkshop, type Workshop } from '../../galaxy/shared/workshop.ts';
+import type { Io } from '../frame/io.ts';
+import type { Program } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
 import { build, initCollection, initRole } from '../galaxy/create.ts';
 import * as flags from '../galaxy/flags.ts';
 import { listCollections, listRoles, removeRoles, verifyCollections } from '../galaxy/inspect.ts';
 import { download, install } from '../galaxy/install.ts';
-import type { Io } from '../io.ts';
-import type { Program } from '../program.ts';
-import { usageError } from '../usage-error.ts';
 
 const UNSUPPORTED = { role: ['search', 'info', 'import', 'delete', 'setup'], collection: ['publish'] };
 

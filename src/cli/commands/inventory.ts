@@ -1,23 +1,23 @@
 import { writeFileSync } from 'node:fs';
 import { type Settings, settingsAmong } from '../../config/settings.ts';
-import { loadExtraVars } from '../../executor/variables/extra-vars.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { dumpJson } from '../../formats/json/index.ts';
+import { dumpYaml } from '../../formats/yaml/dump.ts';
 import { inspect, openProject } from '../../index.ts';
 import { selectHosts } from '../../inventory/patterns.ts';
-import { dumpJson } from '../../values/json.ts';
-import { didYouMean } from '../../values/suggest.ts';
-import { textToBytes } from '../../values/text.ts';
+import { textToBytes } from '../../text/bytes.ts';
 import type { Dict } from '../../values/value.ts';
-import { dumpYaml } from '../../values/yaml/dump.ts';
-import * as shared from '../flags.ts';
+import { loadExtraVars } from '../../variables/extra-vars.ts';
+import * as shared from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { type FlagValues, ownFlags, type Program, text, toggle } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
+import { announceSettings } from '../frame/version.ts';
 import { forJson, toToml } from '../inventory/formats.ts';
 import { drawGraph } from '../inventory/graph.ts';
 import { jsonListing, tomlListing, yamlListing } from '../inventory/listing.ts';
 import { InventoryView } from '../inventory/view.ts';
-import type { Io } from '../io.ts';
-import { type FlagValues, ownFlags, type Program, text, toggle } from '../program.ts';
 import { projectOptions } from '../run/options.ts';
-import { usageError } from '../usage-error.ts';
-import { announceSettings } from '../version.ts';
 
 const FLAGS = {
   list: toggle('--list', 'print every group and host, as an inventory script would'),

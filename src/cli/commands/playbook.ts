@@ -1,14 +1,14 @@
 import { InvalidArgumentError } from 'commander';
+import { ExitCode } from '../../diagnostics/diagnostic.ts';
 import { inspect, runPlaybook } from '../../index.ts';
-import { ExitCode } from '../../values/diagnostic.ts';
-import { TAG_FLAGS } from '../flags.ts';
-import type { Io } from '../io.ts';
-import { type FlagValues, ownFlags, type Program, text, toggle } from '../program.ts';
+import { TAG_FLAGS } from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { type FlagValues, ownFlags, type Program, text, toggle } from '../frame/program.ts';
+import { announceSettings } from '../frame/version.ts';
 import { execute } from '../run/execute.ts';
 import { describePlaybook } from '../run/listing.ts';
 import { mergeSlices } from '../run/merge.ts';
 import { projectOptions, RUN_FLAGS } from '../run/options.ts';
-import { announceSettings } from '../version.ts';
 
 function parseSlice(value: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(value)?.slice(1).map(Number) ?? [];

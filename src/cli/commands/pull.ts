@@ -2,15 +2,15 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Settings } from '../../config/settings.ts';
+import { ExitCode } from '../../diagnostics/diagnostic.ts';
 import { runModule, runPlaybook } from '../../index.ts';
 import { formatEpoch } from '../../values/dates/strftime.ts';
-import { ExitCode } from '../../values/diagnostic.ts';
-import * as shared from '../flags.ts';
-import type { Io } from '../io.ts';
-import { type FlagValues, integer, type Program, text, toggle } from '../program.ts';
+import * as shared from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { type FlagValues, integer, type Program, text, toggle } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
 import { choosePlaybooks, localNames } from '../pull/local-names.ts';
 import { execute } from '../run/execute.ts';
-import { usageError } from '../usage-error.ts';
 
 const FLAGS = {
   url: text('-U, --url URL', 'the git repository that holds the playbooks'),

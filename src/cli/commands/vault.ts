@@ -1,6 +1,6 @@
-import { VAULT_FLAGS, VERBOSITY_FLAGS } from '../flags.ts';
-import type { Io } from '../io.ts';
-import { type Program, repeated, text, toggle } from '../program.ts';
+import { VAULT_FLAGS, VERBOSITY_FLAGS } from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { type Program, repeated, text, toggle } from '../frame/program.ts';
 import { create, edit } from '../vault/edit.ts';
 import { encryptString } from '../vault/encrypt-string.ts';
 import { decrypt, encrypt, rekey, view } from '../vault/files.ts';

@@ -1,7 +1,7 @@
 // What settings there are: for `fettle-config list` and `init`.
 import type { SettingState } from '../../config/describe.ts';
 import { SETTINGS } from '../../config/settings.ts';
-import { type NamedSpec, splitKey, withNames, writtenDefault } from '../../config/spec.ts';
+import { type NamedSpec, splitKey, withNames, writtenDefault } from '../../config/table/spec.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { Listing, Selection } from './selection.ts';

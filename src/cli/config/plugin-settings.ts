@@ -1,5 +1,5 @@
 import { SETTINGS } from '../../config/settings.ts';
-import { snakeCase } from '../../config/spec.ts';
+import { snakeCase } from '../../config/table/spec.ts';
 
 /** The rows of the settings tables that a plugin reads, by the plugin's own name for each. */
 type Rows = Readonly<Record<string, string>>;

@@ -1,8 +1,8 @@
 import { describeSettings, type SettingState } from '../../config/describe.ts';
 import type { Settings } from '../../config/settings.ts';
-import { serverSources } from '../../galaxy/server-settings.ts';
-import { shortName } from '../../plugin/registry.ts';
-import { compareText } from '../../values/strings.ts';
+import { serverSources } from '../../galaxy/servers/server-settings.ts';
+import { shortName } from '../../loader/registry.ts';
+import { compareText } from '../../text/strings.ts';
 import { isGeneral, PLUGIN_SETTINGS } from './plugin-settings.ts';
 
 /** Settings by the names that they are shown under, in order. */

@@ -1,8 +1,8 @@
 import { describeSettings, type SettingState } from '../../config/describe.ts';
 import type { Settings } from '../../config/settings.ts';
-import { splitKey } from '../../config/spec.ts';
-import type { Diagnostic } from '../../values/diagnostic.ts';
-import { didYouMean } from '../../values/suggest.ts';
+import { splitKey } from '../../config/table/spec.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
 
 /** An error for each key of ansible.cfg that is no setting, and a warning for each setting that has no effect. */
 export function validate(settings: Settings): Diagnostic[] {

@@ -1,7 +1,7 @@
 import { Chalk, type ChalkInstance } from 'chalk';
 import type { Settings } from '../../config/settings.ts';
+import type { Report } from '../../diagnostics/diagnostic.ts';
 import type { Tone } from '../../plugin/callback.ts';
-import type { Report } from '../../values/diagnostic.ts';
 
 export type Palette = Readonly<Record<Tone, (text: string) => string>>;
 

@@ -1,10 +1,10 @@
 import { describeSettings } from '../../config/describe.ts';
 import type { Settings } from '../../config/settings.ts';
 import { builtinNames } from '../../index.ts';
+import { type PluginRegistry, shortName } from '../../loader/registry.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import type { Options } from '../../plugin/options/options.ts';
 import type { OptionSpec } from '../../plugin/options/spec.ts';
-import { type PluginRegistry, shortName } from '../../plugin/registry.ts';
 import type { Project } from '../../project/project.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { PLUGIN_SETTINGS } from '../config/plugin-settings.ts';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { dictAt, readDict } from '../../galaxy/data.ts';
-import { namesIn } from '../../galaxy/folders.ts';
 import { metaFile } from '../../galaxy/roles/installed.ts';
+import { dictAt, readDict } from '../../galaxy/shared/data.ts';
+import { namesIn } from '../../galaxy/shared/folders.ts';
 import type { Collections } from '../../playbook/collections.ts';
 import type { Project } from '../../project/project.ts';
+import { compareText } from '../../text/strings.ts';
 import { str } from '../../values/repr.ts';
-import { compareText } from '../../values/strings.ts';
 import type { Dict } from '../../values/value.ts';
 import type { Documentation, Library } from './library.ts';
 import { toPage } from './render.ts';

@@ -1,9 +1,10 @@
 // Documentation that is written in Ansible's YAML form: in a Python plugin, or in a role's argument_specs.
-import { readWhole } from '../../values/file-system.ts';
-import { parsePythonLiteral } from '../../values/literal.ts';
+
+import { parsePythonLiteral } from '../../formats/literal.ts';
+import { loadYaml } from '../../formats/yaml/load.ts';
+import { readWhole } from '../../machine/file-system.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
-import { loadYaml } from '../../values/yaml/load.ts';
 import type { Entry, OptionDoc } from './entries.ts';
 
 /** The file is read, never run. Undefined when it has no DOCUMENTATION. */

@@ -1,11 +1,11 @@
 import { basename, resolve } from 'node:path';
 import { buildCollection } from '../../galaxy/collections/build.ts';
 import { COLLECTION_NAME } from '../../galaxy/collections/requirement.ts';
+import { galaxyError, type Workshop } from '../../galaxy/shared/workshop.ts';
 import { checkVacant, collectionSkeleton, copySkeleton, roleSkeleton, writeSkeleton } from '../../galaxy/skeleton.ts';
-import { galaxyError, type Workshop } from '../../galaxy/workshop.ts';
+import { flattenLayers } from '../../scopes/flatten.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
-import { flattenLayers } from '../../vars/flatten.ts';
-import type { FlagValues } from '../program.ts';
+import type { FlagValues } from '../frame/program.ts';
 import type { BUILD, COLLECTION_INIT } from './flags.ts';
 
 type InitFlags = FlagValues<typeof COLLECTION_INIT>;
@@ -50,7 +50,7 @@ export async function build(flags: FlagValues<typeof BUILD>, sources: string[], 
 
 async function renderer(own: PlainObject, { extraVars }: InitFlags, { secrets }: Workshop) {
   const { openProject } = await import('../../index.ts');
-  const { loadExtraVars } = await import('../../executor/variables/extra-vars.ts');
+  const { loadExtraVars } = await import('../../variables/extra-vars.ts');
   const project = await openProject({ secrets });
   const extra = flattenLayers(loadExtraVars(project, extraVars).toReversed(), 'replace');
   const templar = project.templar({ get: () => undefined, names: () => [] });

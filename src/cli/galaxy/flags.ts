@@ -1,5 +1,5 @@
-import { EXTRA_VARS_FLAGS, VERBOSITY_FLAGS } from '../flags.ts';
-import { choice, integer, repeated, text, toggle } from '../program.ts';
+import { EXTRA_VARS_FLAGS, VERBOSITY_FLAGS } from '../frame/flags.ts';
+import { choice, integer, repeated, text, toggle } from '../frame/program.ts';
 
 export const COMMON = {
   server: text('-s, --server SERVER', 'the URL of the Galaxy server, or its name in server_list'),

@@ -4,10 +4,10 @@ import { parseCollection } from '../../galaxy/collections/requirement.ts';
 import { type Requirements, readRequirements } from '../../galaxy/requirements.ts';
 import { installRoles } from '../../galaxy/roles/install.ts';
 import { parseRole } from '../../galaxy/roles/requirement.ts';
-import { Servers } from '../../galaxy/servers.ts';
-import type { Workshop } from '../../galaxy/workshop.ts';
-import type { FlagValues } from '../program.ts';
-import { usageError } from '../usage-error.ts';
+import { Servers } from '../../galaxy/servers/servers.ts';
+import type { Workshop } from '../../galaxy/shared/workshop.ts';
+import type { FlagValues } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
 import type { COLLECTION_INSTALL, DOWNLOAD, ROLE_INSTALL } from './flags.ts';
 import { collectionRoots, givenPaths } from './paths.ts';
 

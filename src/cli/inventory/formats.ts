@@ -1,5 +1,5 @@
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { sourceText, Vaulted } from '../../values/deferred.ts';
-import { FettleError } from '../../values/diagnostic.ts';
 import { toPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, Float, isDict, isList, type Value } from '../../values/value.ts';

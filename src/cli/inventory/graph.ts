@@ -1,7 +1,7 @@
 import type { Group } from '../../inventory/group.ts';
+import { compareText } from '../../text/strings.ts';
 import { Vaulted } from '../../values/deferred.ts';
 import { str } from '../../values/repr.ts';
-import { compareText } from '../../values/strings.ts';
 import type { Dict } from '../../values/value.ts';
 import type { InventoryView } from './view.ts';
 

@@ -6,10 +6,10 @@ import { openFactCache } from '../../project/fact-cache.ts';
 import { loadInventory } from '../../project/inventory.ts';
 import { InventoryVariables } from '../../project/inventory-variables.ts';
 import type { Project } from '../../project/project.ts';
+import { flattenLayers } from '../../scopes/flatten.ts';
+import { factsAsVariables } from '../../scopes/host-memory.ts';
+import type { Layer } from '../../scopes/layer.ts';
 import type { Dict } from '../../values/value.ts';
-import { flattenLayers } from '../../vars/flatten.ts';
-import { factsAsVariables } from '../../vars/host-memory.ts';
-import type { Layer } from '../../vars/layer.ts';
 
 export interface ViewOptions {
   /** Lowest precedence first. */

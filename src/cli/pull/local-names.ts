@@ -2,7 +2,7 @@ import { lookup, lookupService } from 'node:dns/promises';
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { usageError } from '../usage-error.ts';
+import { usageError } from '../frame/usage-error.ts';
 
 export interface LocalNames {
   readonly full: string;

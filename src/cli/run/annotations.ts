@@ -1,9 +1,9 @@
 import { relative, resolve } from 'node:path';
+import { locate, type Problem } from '../../diagnostics/diagnostic.ts';
+import { nameSome } from '../../diagnostics/wording.ts';
 import { defineCallback } from '../../plugin/callback.ts';
 import type { Outcome } from '../../plugin/events.ts';
-import { locate, type Problem } from '../../values/diagnostic.ts';
 import { str } from '../../values/repr.ts';
-import { nameSome } from '../../values/wording.ts';
 import { escapeControls } from '../display/escape.ts';
 import type { Screen } from '../display/screen.ts';
 

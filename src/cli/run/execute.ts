@@ -1,12 +1,12 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Settings } from '../../config/settings.ts';
+import { ExitCode, FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
 import type { RunOptions, RunResult } from '../../index.ts';
 import { type CallbackPlugin, isDrift } from '../../plugin/callback.ts';
 import type { Emit } from '../../plugin/events.ts';
-import { ExitCode, FettleError, messageOf } from '../../values/diagnostic.ts';
-import type { Io } from '../io.ts';
-import { interruption } from '../terminal.ts';
+import type { Io } from '../frame/io.ts';
+import { interruption } from '../frame/terminal.ts';
 import { annotations } from './annotations.ts';
 import { projectOptions, type RunFlags } from './options.ts';
 import { obtainPasswords } from './passwords.ts';

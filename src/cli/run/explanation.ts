@@ -1,10 +1,10 @@
 import type { Settings } from '../../config/settings.ts';
-import type { Definition, HostExplanation, PlayExplanation } from '../../executor/inspect/explain.ts';
+import { shortPlace } from '../../diagnostics/short-place.ts';
+import { nameSome } from '../../diagnostics/wording.ts';
+import { dumpJson } from '../../formats/json/index.ts';
+import type { Definition, HostExplanation, PlayExplanation } from '../../inspect/explain.ts';
 import { asWritten, Vaulted } from '../../values/deferred.ts';
-import { dumpJson } from '../../values/json.ts';
-import { shortPlace } from '../../values/short-place.ts';
 import { isDict, type Value } from '../../values/value.ts';
-import { nameSome } from '../../values/wording.ts';
 import type { Screen } from '../display/screen.ts';
 
 const MOST_HOSTS_NAMED = 8;

@@ -1,4 +1,4 @@
-import type { PlaybookListing, PlayListing } from '../../executor/inspect/inspector.ts';
+import type { PlaybookListing, PlayListing } from '../../inspect/inspector.ts';
 import { repr } from '../../values/repr.ts';
 
 export interface Listed {

@@ -1,9 +1,9 @@
+import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
+import { tryParseJson } from '../../formats/json/index.ts';
+import { readWhole } from '../../machine/file-system.ts';
 import type { Display } from '../../plugin/callback.ts';
 import type { HostStats } from '../../plugin/events.ts';
 import { printRecap } from '../../plugin/recap.ts';
-import { ExitCode, FettleError } from '../../values/diagnostic.ts';
-import { readWhole } from '../../values/file-system.ts';
-import { tryParseJson } from '../../values/json.ts';
 import { isDict, type Value } from '../../values/value.ts';
 
 interface SliceResult {

@@ -1,8 +1,8 @@
 import { InvalidArgumentError } from 'commander';
 import { settingsAmong } from '../../config/settings.ts';
-import * as shared from '../flags.ts';
-import type { Io } from '../io.ts';
-import { type FlagValues, ownFlags, text, toggle } from '../program.ts';
+import * as shared from '../frame/flags.ts';
+import type { Io } from '../frame/io.ts';
+import { type FlagValues, ownFlags, text, toggle } from '../frame/program.ts';
 
 /** What the ad-hoc and playbook commands both take. */
 export const RUN_FLAGS = {

@@ -1,6 +1,6 @@
 import type { Settings } from '../../config/settings.ts';
 import { readPasswordFile } from '../../vault/password-source.ts';
-import type { Io } from '../io.ts';
+import type { Io } from '../frame/io.ts';
 
 /** The connection and become passwords, from prompts or files. */
 export async function obtainPasswords(settings: Settings, { terminal, secrets }: Io) {

@@ -1,7 +1,7 @@
-import type { ModuleFallback, Preflight, TaskPlace } from '../../executor/inspect/preflight/preflight.ts';
-import { ExitCode } from '../../values/diagnostic.ts';
-import { shortPlace } from '../../values/short-place.ts';
-import { plural } from '../../values/wording.ts';
+import { ExitCode } from '../../diagnostics/diagnostic.ts';
+import { shortPlace } from '../../diagnostics/short-place.ts';
+import { plural } from '../../diagnostics/wording.ts';
+import type { ModuleFallback, Preflight, TaskPlace } from '../../inspect/preflight/preflight.ts';
 import type { Screen } from '../display/screen.ts';
 import { annotate } from './annotations.ts';
 

@@ -1,6 +1,6 @@
 import { type CallbackHandlers, defineCallback } from '../../plugin/callback.ts';
 import type { EventOf, TaskInfo } from '../../plugin/events.ts';
-import type { Io } from '../io.ts';
+import type { Io } from '../frame/io.ts';
 
 const REDRAW_MS = 100;
 /** A task or host that takes less than this is not worth a line. */

@@ -11,11 +11,11 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { FettleError } from '../../values/diagnostic.ts';
-import { readWhole } from '../../values/file-system.ts';
-import { shellSplit } from '../../values/shlex.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { shellSplit } from '../../formats/shlex.ts';
+import { readWhole } from '../../machine/file-system.ts';
 import { isTerminal } from '../display/writer.ts';
-import { usageError } from '../usage-error.ts';
+import { usageError } from '../frame/usage-error.ts';
 import { PRIVATE_MODE, placeOf, type Vault } from './vault.ts';
 
 export async function create(vault: Vault, path: string, { skipTtyCheck }: { skipTtyCheck?: boolean }): Promise<void> {

@@ -1,4 +1,4 @@
-import { usageError } from '../usage-error.ts';
+import { usageError } from '../frame/usage-error.ts';
 import { PRIVATE_MODE, STANDARD_STREAM, type Vault } from './vault.ts';
 
 interface StringFlags {

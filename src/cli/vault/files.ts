@@ -1,6 +1,6 @@
-import { FettleError } from '../../values/diagnostic.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { isVault } from '../../vault/envelope.ts';
-import { usageError } from '../usage-error.ts';
+import { usageError } from '../frame/usage-error.ts';
 import { PRIVATE_MODE, placeOf, STANDARD_STREAM, type Vault } from './vault.ts';
 
 type Output = { readonly output?: string };

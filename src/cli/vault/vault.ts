@@ -1,14 +1,14 @@
 import { buffer } from 'node:stream/consumers';
 import type { Settings } from '../../config/settings.ts';
-import { FettleError } from '../../values/diagnostic.ts';
-import { readWhole } from '../../values/file-system.ts';
-import { writeAtomically } from '../../values/write-atomically.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { readWhole } from '../../machine/file-system.ts';
+import { writeAtomically } from '../../machine/write-atomically.ts';
 import { seal } from '../../vault/cipher.ts';
 import type { Keyring, VaultPassword } from '../../vault/keyring.ts';
 import { openKeyring, vaultIdsOf } from '../../vault/open-keyring.ts';
 import { isTerminal } from '../display/writer.ts';
-import type { Io } from '../io.ts';
-import { usageError } from '../usage-error.ts';
+import type { Io } from '../frame/io.ts';
+import { usageError } from '../frame/usage-error.ts';
 
 /** In place of a path: standard input or output. */
 export const STANDARD_STREAM = '-';

@@ -1,4 +1,4 @@
-import type { SettingSpecs } from '../spec.ts';
+import type { SettingSpecs } from './spec.ts';
 
 /** The settings of particular callbacks. fettle-doc and fettle-config find them by the start of their names. */
 export const CALLBACKS = {

@@ -1,4 +1,4 @@
-import type { SettingSpecs } from '../spec.ts';
+import type { SettingSpecs } from './spec.ts';
 
 export const ENGINE = {
   forks: {

@@ -1,4 +1,4 @@
-import type { SettingSpecs } from '../spec.ts';
+import type { SettingSpecs } from './spec.ts';
 
 const SESSION = 'Each host has one connection and one shell for the whole run, and files travel through it.';
 const MODULES = 'Built-in modules run on the controller: they are not packed, copied to hosts or logged there.';

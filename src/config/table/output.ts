@@ -1,4 +1,4 @@
-import type { SettingSpecs } from '../spec.ts';
+import type { SettingSpecs } from './spec.ts';
 
 export const OUTPUT = {
   verbosity: { type: 'int', default: 0, name: 'DEFAULT_VERBOSITY', doc: 'As many times `-v`.' },

@@ -1,9 +1,9 @@
+import { FettleError, type Span } from '../../diagnostics/diagnostic.ts';
 import { toCondition, writtenText } from '../../playbook/fields.ts';
 import { checkIncludeArguments, includedFile } from '../../playbook/includes.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
-import type { Templar } from '../../template/contracts.ts';
+import type { Templar } from '../../template/model/contracts.ts';
 import { sourceText, Template } from '../../values/deferred.ts';
-import { FettleError, type Span } from '../../values/diagnostic.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { positionsOf, setPositions } from '../../values/positions.ts';
 import { type Dict, isDict, isList, typeName, type Value } from '../../values/value.ts';

@@ -1,14 +1,14 @@
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { coreName } from '../../playbook/invocation.ts';
 import { ModuleFailure, type ModuleResult } from '../../plugin/module.ts';
 import { BadOption } from '../../plugin/options/options.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import { StepFailed } from '../../session/host.ts';
-import { FettleError } from '../../values/diagnostic.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
+import type { Callee } from '../run/callee.ts';
 import { CallContext, type Surroundings } from './call-context.ts';
-import type { Callee } from './callee.ts';
 import type { Job } from './job.ts';
 import { withLines } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';

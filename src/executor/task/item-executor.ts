@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
 import type { Condition } from '../../playbook/fields.ts';
 import { type KeywordName, type KeywordValue, keywordValue } from '../../playbook/keywords.ts';
 import { Visits } from '../../session/visit.ts';
-import type { Templar } from '../../template/contracts.ts';
-import { FettleError } from '../../values/diagnostic.ts';
+import type { Templar } from '../../template/model/contracts.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
+import { type Callee, loadCallee } from '../run/callee.ts';
 import { includeArguments } from './arguments.ts';
-import { type Callee, loadCallee } from './callee.ts';
-import { settleInvocation, withoutInvocation } from './invocation.ts';
 import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { censor, Execution, HIDDEN_LABEL, isSet, NO_TRACEBACK } from './outcome.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
+import { settleInvocation, withoutInvocation } from './shown-invocation.ts';
 import { addressOf, delegateName } from './target.ts';
 
 /** The first of the conditions that is false. */

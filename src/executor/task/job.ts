@@ -1,12 +1,12 @@
 import type { InventoryHost } from '../../inventory/host.ts';
 import type { Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
-import type { Templar } from '../../template/contracts.ts';
+import type { Templar } from '../../template/model/contracts.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import type { ChangePass } from '../change-gate.ts';
-import type { Run } from '../run.ts';
-import type { PlayVariables } from '../variables/play-variables.ts';
-import type { Callee } from './callee.ts';
+import type { PlayVariables } from '../../variables/play-variables.ts';
+import type { Callee } from '../run/callee.ts';
+import type { ChangePass } from '../run/change-gate.ts';
+import type { Run } from '../run/run.ts';
 import type { Rehearsal } from './rehearsal.ts';
 import { renderLimit } from './timeout.ts';
 

@@ -1,7 +1,8 @@
 import { applyChange, type Change, changeBetween, sharedBy } from '../../values/change.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import type { Assignment, Execution } from './outcome.ts';
+import type { Assignment } from '../../variables/manager.ts';
+import type { Execution } from './outcome.ts';
 
 /** Reading one item's value rebuilds at most this many before it. */
 const LONGEST_CHAIN = 256;

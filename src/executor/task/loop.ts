@@ -1,10 +1,10 @@
+import { FettleError, type Report } from '../../diagnostics/diagnostic.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
 import type { Loop, Task } from '../../playbook/task.ts';
-import type { Templar } from '../../template/contracts.ts';
-import { FettleError, type Report } from '../../values/diagnostic.ts';
+import { checkVariableName } from '../../scopes/names.ts';
+import type { Templar } from '../../template/model/contracts.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { type Dict, isDict, isList, type List, typeName, type Value } from '../../values/value.ts';
-import { checkVariableName } from '../../vars/names.ts';
 
 export interface LoopPlan {
   readonly items: List;

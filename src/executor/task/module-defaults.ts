@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import { shortName } from '../../loader/registry.ts';
+import { isFile } from '../../machine/file-system.ts';
 import { splitQualified } from '../../playbook/collections.ts';
 import { Fields } from '../../playbook/fields.ts';
-import { shortName } from '../../plugin/registry.ts';
 import type { Project } from '../../project/project.ts';
-import type { Templar } from '../../template/contracts.ts';
+import type { Templar } from '../../template/model/contracts.ts';
 import { Deferred } from '../../values/deferred.ts';
-import { isFile } from '../../values/file-system.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
 import { renderMapping } from './arguments.ts';

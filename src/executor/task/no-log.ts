@@ -1,7 +1,8 @@
 // Under no_log, any of a task's arguments and output may be a secret, and messages quote both. So a failure is told in
 // fixed words, with nothing of the task but names that its author wrote out.
+
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { Template } from '../../values/deferred.ts';
-import type { Diagnostic } from '../../values/diagnostic.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isList, type Value } from '../../values/value.ts';
 

@@ -1,24 +1,16 @@
-import type { VariableLevel } from '../../plugin/action.ts';
+import { type Diagnostic, FettleError, messageOf, type Span } from '../../diagnostics/diagnostic.ts';
 import type { EventOf, Outcome, Status, TaskInfo } from '../../plugin/events.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import { StepFailed, Unreachable } from '../../session/host.ts';
+import { bytesToText } from '../../text/bytes.ts';
+import { splitLines } from '../../text/strings.ts';
 import { isTruthy } from '../../values/compare.ts';
-import { type Diagnostic, FettleError, messageOf, type Span } from '../../values/diagnostic.ts';
 import { listOnDemand } from '../../values/lazy-list.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
-import { splitLines } from '../../values/strings.ts';
-import { bytesToText } from '../../values/text.ts';
 import type { Dict, Value } from '../../values/value.ts';
+import type { Assignment } from '../../variables/manager.ts';
 import { withoutValues } from './no-log.ts';
-
-/** Variables or facts that a task set. They are kept once the whole task has succeeded. */
-export interface Assignment {
-  readonly values: Dict;
-  readonly level: VariableLevel | 'facts';
-  /** Under `delegate_facts`. */
-  readonly delegate: string | undefined;
-}
 
 /** A file or role that an include asked for. */
 export interface Inclusion {

@@ -1,12 +1,12 @@
 import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import type { Task } from '../../playbook/task.ts';
-import type { Templar } from '../../template/contracts.ts';
+import type { Templar } from '../../template/model/contracts.ts';
 import { needsRendering } from '../../template/runtime/lazy.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict } from '../../values/value.ts';
+import type { Callee } from '../run/callee.ts';
 import { renderArguments } from './arguments.ts';
-import type { Callee } from './callee.ts';
 import type { Job } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
 import { renderConnection, renderEnvironment, type Target } from './target.ts';

@@ -1,13 +1,13 @@
+import type { HostRequest } from '../../connections/request.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import type { Detacher } from '../../session/task-setting.ts';
 import type { Visits } from '../../session/visit.ts';
-import type { Templar } from '../../template/contracts.ts';
-import { isUndefinedVariable } from '../../template/undefined.ts';
-import { FettleError } from '../../values/diagnostic.ts';
+import type { Templar } from '../../template/model/contracts.ts';
+import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
-import type { HostRequest } from '../connections/request.ts';
 import { type Job, templarFor } from './job.ts';
 
 /** Where a task runs, and as whom. */

@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { breathe } from '../../pacing/event-loop.ts';
 import type { Loop } from '../../playbook/task.ts';
-import { isUndefinedVariable } from '../../template/undefined.ts';
-import { breathe } from '../../values/pacing/event-loop.ts';
+import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { errorNote, lenientValue } from '../lenient-text.ts';
-import { withoutInvocation } from './invocation.ts';
+import { errorNote, lenientValue } from '../run/lenient-text.ts';
 import { ItemExecutor } from './item-executor.ts';
 import { type Job, templarFor } from './job.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { LoopFacts } from './loop-facts.ts';
 import { Execution, HIDDEN_LABEL, isSet } from './outcome.ts';
 import { mayReadAhead, ReadAhead } from './read-ahead.ts';
+import { withoutInvocation } from './shown-invocation.ts';
 import { TimedOut } from './timeout.ts';
 
 /** Runs one task on one host, through all the items of its loop. It changes nothing in the run: its caller does. */

@@ -1,9 +1,9 @@
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import type { Limit } from '../../pacing/pacer.ts';
+import { announceDeadline } from '../../pacing/slices.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
-import type { Scope } from '../../template/contracts.ts';
-import { FettleError } from '../../values/diagnostic.ts';
-import type { Limit } from '../../values/pacing/pacer.ts';
-import { announceDeadline } from '../../values/pacing/slices.ts';
+import type { Scope } from '../../template/model/contracts.ts';
 import type { Job } from './job.ts';
 
 type TimedJob = Pick<Job, 'run' | 'task'>;

@@ -1,17 +1,17 @@
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { create } from 'tar';
+import { dumpJson } from '../../formats/json/index.ts';
+import { writeAtomically } from '../../machine/write-atomically.ts';
+import { compareText } from '../../text/strings.ts';
 import { fnmatch } from '../../values/fnmatch.ts';
-import { dumpJson } from '../../values/json.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
-import { compareText } from '../../values/strings.ts';
 import type { Dict } from '../../values/value.ts';
-import { writeAtomically } from '../../values/write-atomically.ts';
-import { dictAt, listAt, readDict, textAt } from '../data.ts';
-import { isInside, pathsIn } from '../folders.ts';
-import { isSemantic } from '../versions.ts';
-import { galaxyError, type Workshop } from '../workshop.ts';
+import { dictAt, listAt, readDict, textAt } from '../shared/data.ts';
+import { isInside, pathsIn } from '../shared/folders.ts';
+import { isSemantic } from '../shared/versions.ts';
+import { galaxyError, type Workshop } from '../shared/workshop.ts';
 import { sha256Of } from './checksums.ts';
 import { FILE_LIST, isBuilt, MANIFEST, readInfo, SOURCE_METADATA } from './metadata.ts';
 

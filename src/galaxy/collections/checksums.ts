@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { dictAt, listAt, readDict, textAt } from '../data.ts';
-import { isInside, pathsIn } from '../folders.ts';
+import { dictAt, listAt, readDict, textAt } from '../shared/data.ts';
+import { isInside, pathsIn } from '../shared/folders.ts';
 import { FILE_LIST, MANIFEST } from './metadata.ts';
 
 export const sha256Of = (path: string): string => createHash('sha256').update(readFileSync(path)).digest('hex');

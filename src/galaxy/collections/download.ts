@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { dumpYaml } from '../../formats/yaml/dump.ts';
+import { writeAtomically } from '../../machine/write-atomically.ts';
 import { fromPlain } from '../../values/plain.ts';
-import { writeAtomically } from '../../values/write-atomically.ts';
-import { dumpYaml } from '../../values/yaml/dump.ts';
-import type { Workshop } from '../workshop.ts';
+import type { Workshop } from '../shared/workshop.ts';
 import { archiveName, builtForm, pack } from './build.ts';
 import type { CollectionRequirement } from './requirement.ts';
 import { CollectionSupplier, type SupplyOptions } from './supplier.ts';

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { FettleError } from '../../values/diagnostic.ts';
-import { copyFolder, isInside, replaceFolder } from '../folders.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { InstallOptions } from '../roles/install.ts';
-import { galaxyError, type Workshop } from '../workshop.ts';
+import { copyFolder, isInside, replaceFolder } from '../shared/folders.ts';
+import { galaxyError, type Workshop } from '../shared/workshop.ts';
 import { builtForm } from './build.ts';
 import { collectionsIn } from './metadata.ts';
 import type { CollectionRequirement } from './requirement.ts';

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { str } from '../../values/repr.ts';
 import type { Dict } from '../../values/value.ts';
-import { dictAt, readDict, textAt } from '../data.ts';
-import { namesIn } from '../folders.ts';
-import { galaxyError } from '../workshop.ts';
+import { dictAt, readDict, textAt } from '../shared/data.ts';
+import { namesIn } from '../shared/folders.ts';
+import { galaxyError } from '../shared/workshop.ts';
 import { COLLECTION_NAME } from './requirement.ts';
 
 export const MANIFEST = 'MANIFEST.json';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Value } from '../../values/value.ts';
-import { listAt, textAt } from '../data.ts';
-import { galaxyError } from '../workshop.ts';
+import { listAt, textAt } from '../shared/data.ts';
+import { galaxyError } from '../shared/workshop.ts';
 
 export const COLLECTION_NAME = /^[a-z_]\w*\.[a-z_]\w*$/i;
 

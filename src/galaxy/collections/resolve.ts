@@ -1,5 +1,5 @@
-import { satisfies } from '../versions.ts';
-import { galaxyError } from '../workshop.ts';
+import { satisfies } from '../shared/versions.ts';
+import { galaxyError } from '../shared/workshop.ts';
 import type { Candidate } from './sources.ts';
 
 const MOST_ATTEMPTS = 20_000;

@@ -1,7 +1,7 @@
-import type { GalaxyServer } from '../server.ts';
-import type { Servers } from '../servers.ts';
-import { compareVersions, isPinned, isPrerelease, satisfies } from '../versions.ts';
-import type { Workshop } from '../workshop.ts';
+import type { GalaxyServer } from '../servers/server.ts';
+import type { Servers } from '../servers/servers.ts';
+import { compareVersions, isPinned, isPrerelease, satisfies } from '../shared/versions.ts';
+import type { Workshop } from '../shared/workshop.ts';
 import { type CollectionRequirement, parseCollection } from './requirement.ts';
 import { type Need, resolveVersions, type Supplier } from './resolve.ts';
 import { type Candidate, collectionsAt, releaseOn, versionsOn } from './sources.ts';

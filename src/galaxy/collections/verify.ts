@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Servers } from '../servers.ts';
-import { satisfies } from '../versions.ts';
-import { galaxyError, type Workshop } from '../workshop.ts';
+import type { Servers } from '../servers/servers.ts';
+import { satisfies } from '../shared/versions.ts';
+import { galaxyError, type Workshop } from '../shared/workshop.ts';
 import { isLitter } from './build.ts';
 import { alteredFiles, sha256Of, unlistedFiles } from './checksums.ts';
 import { type InstalledCollection, isBuilt, MANIFEST } from './metadata.ts';

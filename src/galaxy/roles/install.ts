@@ -1,13 +1,13 @@
 import { existsSync, lstatSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { dumpYaml } from '../../formats/yaml/dump.ts';
 import { formatEpoch } from '../../values/dates/strftime.ts';
-import { FettleError } from '../../values/diagnostic.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { isList } from '../../values/value.ts';
-import { dumpYaml } from '../../values/yaml/dump.ts';
-import { listAt, readData, readDict } from '../data.ts';
-import { copyFolder, namesIn, replaceFolder } from '../folders.ts';
-import { galaxyError, type Workshop } from '../workshop.ts';
+import { listAt, readData, readDict } from '../shared/data.ts';
+import { copyFolder, namesIn, replaceFolder } from '../shared/folders.ts';
+import { galaxyError, type Workshop } from '../shared/workshop.ts';
 import { type FetchOptions, fetchRole } from './fetch.ts';
 import { INSTALL_INFO, installedVersion, metaFile } from './installed.ts';
 import { canBeFetched, describeRole, parseRole, type RoleRequirement } from './requirement.ts';

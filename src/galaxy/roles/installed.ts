@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readDict, textAt } from '../data.ts';
-import { namesIn } from '../folders.ts';
+import { readDict, textAt } from '../shared/data.ts';
+import { namesIn } from '../shared/folders.ts';
 
 export const INSTALL_INFO = 'meta/.galaxy_install_info';
 

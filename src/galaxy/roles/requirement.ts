@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isDict, type Value } from '../../values/value.ts';
-import { textAt } from '../data.ts';
-import { galaxyError } from '../workshop.ts';
+import { textAt } from '../shared/data.ts';
+import { galaxyError } from '../shared/workshop.ts';
 
 export interface RoleRequirement {
   /** The folder that it is installed as. */

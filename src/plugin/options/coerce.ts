@@ -1,9 +1,9 @@
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { dumpJson, parseJson } from '../../formats/json/index.ts';
+import { parsePythonLiteral } from '../../formats/literal.ts';
+import { bytesToText } from '../../text/bytes.ts';
 import { parseBoolean } from '../../values/boolean.ts';
-import { FettleError } from '../../values/diagnostic.ts';
-import { dumpJson, parseJson } from '../../values/json.ts';
-import { parsePythonLiteral } from '../../values/literal.ts';
 import { str } from '../../values/repr.ts';
-import { bytesToText } from '../../values/text.ts';
 import { type Dict, Float, isDict, isInt, isList, type Value } from '../../values/value.ts';
 import type { OptionTypes } from './spec.ts';
 

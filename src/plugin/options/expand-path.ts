@@ -1,5 +1,5 @@
-import { isPlainUserName } from '../../config/accounts.ts';
-import { expandEnvironment } from '../../config/expand-path.ts';
+import { isPlainUserName } from '../../machine/accounts.ts';
+import { expandEnvironment } from '../../machine/expand-path.ts';
 import type { ReadOnlyHost } from '../../session/host.ts';
 import { sh } from '../../session/script.ts';
 

@@ -1,11 +1,11 @@
 import type { ValidateFunction } from 'ajv';
+import { FettleError, type Problem } from '../../diagnostics/diagnostic.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { parseBoolean } from '../../values/boolean.ts';
 import { equals } from '../../values/compare.ts';
-import { FettleError, type Problem } from '../../values/diagnostic.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { positionsOf } from '../../values/positions.ts';
 import { str } from '../../values/repr.ts';
-import type { Secrets } from '../../values/secrets.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
 import { COERCIONS } from './coerce.ts';
 import { type Fault, missingOptions, ruleFaults, schemaFaults, unknownOption } from './problems.ts';

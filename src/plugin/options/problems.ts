@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
+import { didYouMean } from '../../diagnostics/suggest.ts';
 import { repr, str } from '../../values/repr.ts';
-import { didYouMean } from '../../values/suggest.ts';
 import { typeName, type Value } from '../../values/value.ts';
 import type { OptionRules, OptionSpec, OptionSpecs } from './spec.ts';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Ajv, Options as AjvOptions, SchemaObject, ValidateFunction } from 'ajv';
-import { fnv1a } from '../../values/fnv.ts';
+import { fnv1a } from '../../helpers/fnv.ts';
 import type { OptionSpec, OptionSpecs, OptionTypes } from './spec.ts';
 
 export const AJV_OPTIONS: AjvOptions = {

@@ -1,11 +1,11 @@
 import { sourceText, Template } from '../../values/deferred.ts';
 import { expectDict, expectString, toList } from '../../values/expect.ts';
 import type { Keywords, List, Value } from '../../values/value.ts';
-import { argumentError, NO_KEYWORDS } from '../parameters.ts';
+import { argumentError, NO_KEYWORDS } from '../model/parameters.ts';
+import { BLANK } from '../model/undefined.ts';
 import { spanOf } from '../runtime/errors.ts';
 import type { Evaluate, Frame } from '../runtime/frame.ts';
 import type { Argument, Expr } from '../syntax/nodes.ts';
-import { BLANK } from '../undefined.ts';
 import type { Compiler } from './compiler.ts';
 import { choice, compileExpression, dictOf, listOf } from './expressions.ts';
 

@@ -1,9 +1,10 @@
 // `include`, `import` and `from`: statements that run another file.
 import { join } from 'node:path';
-import { FettleError, type SourceFile } from '../../values/diagnostic.ts';
+import { FettleError, type SourceFile } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
 import { expectString } from '../../values/expect.ts';
-import { didYouMean } from '../../values/suggest.ts';
 import { isList, type Value } from '../../values/value.ts';
+import { Undefined } from '../model/undefined.ts';
 import { enter, leave } from '../runtime/budget.ts';
 import { reachedFrom, spanOf } from '../runtime/errors.ts';
 import { display, TemplateObject } from '../runtime/finalize.ts';
@@ -11,7 +12,6 @@ import type { Execute, Frame, Run } from '../runtime/frame.ts';
 import { Output } from '../runtime/output.ts';
 import type { FromImport, Import, Include, Whole } from '../syntax/nodes.ts';
 import { inheritedSyntax } from '../syntax/options.ts';
-import { Undefined } from '../undefined.ts';
 import type { Compiler } from './compiler.ts';
 import { compileExpression } from './expressions.ts';
 import { assignName, compileTarget } from './names.ts';

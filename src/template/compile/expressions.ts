@@ -1,14 +1,14 @@
-import { add, applySign, joinText, type Operator, operate } from '../../values/arithmetic.ts';
 import { compare, contains, dictKey, equals, isTruthy } from '../../values/compare.ts';
+import { add, applySign, joinText, type Operator, operate } from '../../values/math/arithmetic.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, tuple, typeName, type Value } from '../../values/value.ts';
-import { describeMissing, findAttribute, findItem, sliceOf } from '../access.ts';
 import { CHANGING_METHODS, DICT_METHODS } from '../methods/containers.ts';
+import { BLANK, Undefined } from '../model/undefined.ts';
+import { describeMissing, findAttribute, findItem, sliceOf } from '../objects/access.ts';
 import { CallSite } from '../runtime/call-site.ts';
 import { type Extent, located, spanOf } from '../runtime/errors.ts';
 import type { Evaluate, Frame } from '../runtime/frame.ts';
 import type { Attribute, Comparator, Comparison, Expr, Slice, Whole } from '../syntax/nodes.ts';
-import { BLANK, Undefined } from '../undefined.ts';
 import { compileApplication, compileCall } from './calls.ts';
 import type { Compiler } from './compiler.ts';
 import { compileMacro } from './macros.ts';

@@ -2,6 +2,7 @@
 import { valueError } from '../../values/expect.ts';
 import type { Value } from '../../values/value.ts';
 import { Builtin } from '../methods/method.ts';
+import { Undefined, UndefinedError } from '../model/undefined.ts';
 import { enter, leave } from '../runtime/budget.ts';
 import { located } from '../runtime/errors.ts';
 import { TemplateObject } from '../runtime/finalize.ts';
@@ -9,7 +10,6 @@ import { type Execute, Frame, Layout } from '../runtime/frame.ts';
 import type { Output } from '../runtime/output.ts';
 import type { Block, Extends } from '../syntax/nodes.ts';
 import { SyntaxProblem } from '../syntax/options.ts';
-import { Undefined, UndefinedError } from '../undefined.ts';
 import type { Compiler } from './compiler.ts';
 import { compileFileUse } from './composition.ts';
 import { runProgram } from './program.ts';

@@ -1,12 +1,12 @@
-import { didYouMean } from '../../values/suggest.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
 import { type Keywords, type List, tuple, type Value } from '../../values/value.ts';
-import { argumentError } from '../parameters.ts';
+import { argumentError } from '../model/parameters.ts';
+import { Undefined } from '../model/undefined.ts';
 import { enter, leave } from '../runtime/budget.ts';
 import { TemplateObject } from '../runtime/finalize.ts';
 import type { Evaluate, Execute, Frame, Layout } from '../runtime/frame.ts';
 import type { Argument, Callable } from '../syntax/nodes.ts';
 import { SyntaxProblem } from '../syntax/options.ts';
-import { Undefined } from '../undefined.ts';
 import { type Compiler, nested } from './compiler.ts';
 import { compileExpression } from './expressions.ts';
 import { capture, compileScope } from './statements.ts';

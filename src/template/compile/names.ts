@@ -1,13 +1,13 @@
+import { didYouMean } from '../../diagnostics/suggest.ts';
 import { toList, valueError } from '../../values/expect.ts';
-import { didYouMean } from '../../values/suggest.ts';
 import type { Value } from '../../values/value.ts';
-import { GLOBALS, Namespace } from '../globals.ts';
+import { GLOBALS, Namespace } from '../globals/globals.ts';
+import { Undefined } from '../model/undefined.ts';
 import { type Extent, reachedFrom, spanOf, withStep } from '../runtime/errors.ts';
 import type { Evaluate, Frame, Layout, Run } from '../runtime/frame.ts';
 import { privateCopy } from '../runtime/lazy.ts';
 import type { Body, Expr, If, Name } from '../syntax/nodes.ts';
 import { SyntaxProblem } from '../syntax/options.ts';
-import { Undefined } from '../undefined.ts';
 
 /** Reads a name from the innermost scope that has set it. Every scope's names must be declared by now. */
 export function compileName(node: Name, layout: Layout, depth = 0): Evaluate {

@@ -1,6 +1,6 @@
+import type { SourceFile } from '../../diagnostics/diagnostic.ts';
+import { memoize } from '../../helpers/memoize.ts';
 import { type Deferred, Expression } from '../../values/deferred.ts';
-import type { SourceFile } from '../../values/diagnostic.ts';
-import { memoize } from '../../values/memoize.ts';
 import { located, type Origin, spanOf } from '../runtime/errors.ts';
 import { type Evaluate, type Execute, Frame, Layout, type Run } from '../runtime/frame.ts';
 import type { Output } from '../runtime/output.ts';

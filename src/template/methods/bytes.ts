@@ -1,9 +1,9 @@
-import { sameKind } from '../../values/arithmetic.ts';
-import { decodeBytes, encodeText } from '../../values/codecs.ts';
+import { decodeBytes, encodeText } from '../../formats/codecs.ts';
 import { expectString, valueError } from '../../values/expect.ts';
+import { sameKind } from '../../values/math/arithmetic.ts';
 import { isList, type Value } from '../../values/value.ts';
 import { checkSize } from '../../values/walk.ts';
-import { optional } from '../parameters.ts';
+import { optional } from '../model/parameters.ts';
 import { decodeStrictly, ENCODING_PARAMETERS } from './encoding.ts';
 import { type Builtin, bindMethod, type Method, methodsOn, methodTable } from './method.ts';
 import { TEXT_METHODS } from './text.ts';

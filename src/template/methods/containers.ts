@@ -1,10 +1,10 @@
+import { checkItems } from '../../diagnostics/template-limits.ts';
 import { compare, dictKey, equals, isTruthy } from '../../values/compare.ts';
 import { anyValue, expectInt, toList, valueError } from '../../values/expect.ts';
 import { repr } from '../../values/repr.ts';
-import { checkItems } from '../../values/template-limits.ts';
 import { type Dict, isDict, type Keywords, type List, pairsOf, tuple, type Value } from '../../values/value.ts';
-import { optional, restArguments, restKeywords } from '../parameters.ts';
-import { Undefined } from '../undefined.ts';
+import { optional, restArguments, restKeywords } from '../model/parameters.ts';
+import { Undefined } from '../model/undefined.ts';
 import { methodsOn, methodTable, none } from './method.ts';
 
 /** The methods that change their object. A template that names one works on its own copies of variables. */

@@ -1,8 +1,8 @@
-import { decodeBytes, encodeText } from '../../values/codecs.ts';
-import { FettleError } from '../../values/diagnostic.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { decodeBytes, encodeText } from '../../formats/codecs.ts';
 import { expectString, valueError } from '../../values/expect.ts';
 import { escapeCodePoint } from '../../values/repr.ts';
-import { optional } from '../parameters.ts';
+import { optional } from '../model/parameters.ts';
 
 export const ENCODING_PARAMETERS = {
   encoding: optional(expectString, 'utf-8'),

@@ -1,5 +1,5 @@
 import { type Keywords, type List, PyObject, type Value } from '../../values/value.ts';
-import { type Bound, bindArguments, binderOf, type Signature } from '../parameters.ts';
+import { type Bound, bindArguments, binderOf, type Signature } from '../model/parameters.ts';
 
 export type Method<Self> = (self: Self, args: List, keywords: Keywords) => Value;
 export type Methods<Self> = ReadonlyMap<string, Method<Self>>;

@@ -1,10 +1,10 @@
+import { checkIntegerBits } from '../../diagnostics/template-limits.ts';
 import { isTruthy } from '../../values/compare.ts';
 import { expectInt, toList, valueError } from '../../values/expect.ts';
 import { floatToRatio } from '../../values/numbers.ts';
 import { reprFloat } from '../../values/repr.ts';
-import { checkIntegerBits } from '../../values/template-limits.ts';
 import { Float, int, tuple, type Value } from '../../values/value.ts';
-import { optional } from '../parameters.ts';
+import { optional } from '../model/parameters.ts';
 import { bindMethod, methodsOn, methodTable } from './method.ts';
 
 const onInteger = methodsOn<number | bigint>();

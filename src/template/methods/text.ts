@@ -1,7 +1,5 @@
-import { capitalize, isLowerCase, isTitleCase, isUpperCase, swapCase, titleText } from '../../values/casing.ts';
-import { isTruthy } from '../../values/compare.ts';
-import { anyValue, expectDict, expectInt, expectString, toList, valueError } from '../../values/expect.ts';
-import { braceFormat } from '../../values/format/braces.ts';
+import { repeatText } from '../../diagnostics/template-limits.ts';
+import { capitalize, isLowerCase, isTitleCase, isUpperCase, swapCase, titleText } from '../../text/casing.ts';
 import {
   centerText,
   lstrip,
@@ -13,10 +11,12 @@ import {
   splitLines,
   strip,
   textLength,
-} from '../../values/strings.ts';
-import { repeatText } from '../../values/template-limits.ts';
+} from '../../text/strings.ts';
+import { isTruthy } from '../../values/compare.ts';
+import { anyValue, expectDict, expectInt, expectString, toList, valueError } from '../../values/expect.ts';
+import { braceFormat } from '../../values/format/braces.ts';
 import { type Dict, isDict, Tuple, tuple, type Value } from '../../values/value.ts';
-import { type Bound, optional, restArguments, restKeywords } from '../parameters.ts';
+import { type Bound, optional, restArguments, restKeywords } from '../model/parameters.ts';
 import { ENCODING_PARAMETERS, encodeString } from './encoding.ts';
 import { methodsOn, methodTable } from './method.ts';
 

@@ -1,6 +1,7 @@
 // Rendering is synchronous, so one count of depth and work serves whichever render is under way.
-import { checkpoint } from '../../values/pacing/pacer.ts';
-import { limitError, TEMPLATE_LIMITS } from '../../values/template-limits.ts';
+
+import { limitError, TEMPLATE_LIMITS } from '../../diagnostics/template-limits.ts';
+import { checkpoint } from '../../pacing/pacer.ts';
 
 let depth = 0;
 let steps = 0;

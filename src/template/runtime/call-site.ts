@@ -1,11 +1,11 @@
-import { FettleError } from '../../values/diagnostic.ts';
-import { checkpoint } from '../../values/pacing/pacer.ts';
-import { didYouMean } from '../../values/suggest.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { checkpoint } from '../../pacing/pacer.ts';
 import type { Keywords, List, Value } from '../../values/value.ts';
-import type { CallContext, Found, TemplateEnvironment, TemplateFunction } from '../contracts.ts';
-import type { Engine } from '../templar.ts';
-import { Undefined } from '../undefined.ts';
+import type { CallContext, Found, TemplateEnvironment, TemplateFunction } from '../model/contracts.ts';
+import { Undefined } from '../model/undefined.ts';
 import { type Extent, type Origin, spanOf, undefinedOrThrow } from './errors.ts';
+import type { Evaluator } from './evaluator.ts';
 import { effectGuard, remember, suspend } from './settle.ts';
 
 export type PluginKind = 'filter' | 'test' | 'lookup';
@@ -38,7 +38,7 @@ export class CallSite implements CallContext {
   #keywords: Keywords | undefined;
 
   constructor(
-    readonly templar: Engine,
+    readonly templar: Evaluator,
     readonly origin: Origin,
     readonly extent: Extent,
   ) {}

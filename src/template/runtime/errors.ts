@@ -1,9 +1,9 @@
+import { FettleError, type Problem, type SourceFile, type Span } from '../../diagnostics/diagnostic.ts';
+import { spanWithin } from '../../diagnostics/span-within.ts';
+import { limitError } from '../../diagnostics/template-limits.ts';
 import { Deferred } from '../../values/deferred.ts';
-import { FettleError, type Problem, type SourceFile, type Span } from '../../values/diagnostic.ts';
-import { spanWithin } from '../../values/span-within.ts';
-import { limitError } from '../../values/template-limits.ts';
 import type { Value } from '../../values/value.ts';
-import { Undefined, UndefinedError } from '../undefined.ts';
+import { Undefined, UndefinedError } from '../model/undefined.ts';
 
 /** Where a template's source came from. */
 export type Origin = Deferred | SourceFile;

@@ -1,14 +1,14 @@
+import { bytesToText } from '../../text/bytes.ts';
 import { valueError } from '../../values/expect.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { isNamedTuple } from '../../values/named-tuple.ts';
 import { str } from '../../values/repr.ts';
-import { bytesToText } from '../../values/text.ts';
 import { type Dict, isDict, isList, type List, PyObject, Tuple, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
-import { withoutMarkup } from '../markup.ts';
 import { Builtin } from '../methods/method.ts';
-import { Range } from '../range.ts';
-import { BLANK, OMIT, Undefined } from '../undefined.ts';
+import { BLANK, OMIT, Undefined } from '../model/undefined.ts';
+import { withoutMarkup } from '../objects/markup.ts';
+import { Range } from '../objects/range.ts';
 import { enter, leave } from './budget.ts';
 import { isLazyList } from './lazy.ts';
 

@@ -1,7 +1,7 @@
 import type { Value } from '../../values/value.ts';
 import type { Syntax } from '../syntax/options.ts';
-import type { Engine } from '../templar.ts';
 import type { Origin } from './errors.ts';
+import type { Evaluator } from './evaluator.ts';
 import type { Output } from './output.ts';
 
 export type Evaluate = (frame: Frame) => Value;
@@ -9,7 +9,7 @@ export type Execute = (frame: Frame, output: Output) => void;
 
 /** What one template shares with those that it includes, imports or extends. */
 export interface Render {
-  readonly engine: Engine;
+  readonly engine: Evaluator;
   readonly syntax: Syntax;
   readonly searchPath?: readonly string[];
   /** The private copies of variables, in a render that may change lists and dicts. */

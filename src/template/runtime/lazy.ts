@@ -3,7 +3,7 @@ import { Deferred } from '../../values/deferred.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
-import { hostViews } from '../undefined.ts';
+import { hostViews } from '../model/undefined.ts';
 
 type Convert = (item: Value) => Value;
 

@@ -2,7 +2,7 @@ import { equals } from '../../values/compare.ts';
 import { valueError } from '../../values/expect.ts';
 import type { List, Value } from '../../values/value.ts';
 import { Builtin } from '../methods/method.ts';
-import { Undefined } from '../undefined.ts';
+import { Undefined } from '../model/undefined.ts';
 import { TemplateObject } from './finalize.ts';
 
 /** The `loop` of a `for`. A filtered loop tests each item as late as it can, since the body may affect the test. */

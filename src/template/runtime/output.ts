@@ -1,6 +1,6 @@
-import { checkCharacters } from '../../values/template-limits.ts';
+import { checkCharacters } from '../../diagnostics/template-limits.ts';
 import type { Value } from '../../values/value.ts';
-import { Undefined } from '../undefined.ts';
+import { Undefined } from '../model/undefined.ts';
 import { display } from './finalize.ts';
 
 /** How much text is gathered before it is made into one piece. */

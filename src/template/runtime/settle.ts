@@ -1,9 +1,9 @@
 // Suspend and replay. A render that needs a slow answer is abandoned, and run again once the answer is in its journal.
 
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { type Limit, Pacer, Pause } from '../../pacing/pacer.ts';
 import { equals } from '../../values/compare.ts';
-import { FettleError } from '../../values/diagnostic.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
-import { type Limit, Pacer, Pause } from '../../values/pacing/pacer.ts';
 import { isDict, isList, PyObject, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
 import { isLazyList } from './lazy.ts';

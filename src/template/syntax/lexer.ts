@@ -1,5 +1,5 @@
-import { decodeEscapes } from '../../values/escapes.ts';
-import { escapeRegExp, rstrip, WHITESPACE } from '../../values/strings.ts';
+import { decodeEscapes } from '../../text/escapes.ts';
+import { escapeRegExp, rstrip, WHITESPACE } from '../../text/strings.ts';
 import { matchAt, scanCode } from './code-tokens.ts';
 import type { Token } from './nodes.ts';
 import { type Syntax, SyntaxProblem } from './options.ts';

@@ -1,5 +1,5 @@
 // The syntax tree. It has the shape of nunjucks' nodes, because the rules that fettle inherits build some of them.
-import type { Operator } from '../../values/arithmetic.ts';
+import type { Operator } from '../../values/math/arithmetic.ts';
 import type { Value } from '../../values/value.ts';
 
 /** The lexer reports everything on line 0, so a column is an offset into the source. */

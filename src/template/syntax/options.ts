@@ -1,8 +1,8 @@
-import { FettleError, type Span } from '../../values/diagnostic.ts';
-import { parsePythonLiteral } from '../../values/literal.ts';
-import { memoize } from '../../values/memoize.ts';
-import { didYouMean } from '../../values/suggest.ts';
-import type { RenderFileOptions } from '../contracts.ts';
+import { FettleError, type Span } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { parsePythonLiteral } from '../../formats/literal.ts';
+import { memoize } from '../../helpers/memoize.ts';
+import type { RenderFileOptions } from '../model/contracts.ts';
 
 export interface Syntax {
   readonly blockStart: string;

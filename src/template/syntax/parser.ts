@@ -1,4 +1,4 @@
-import { didYouMean } from '../../values/suggest.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
 import { ExpressionParser } from './expression-parser.ts';
 import { Lexer } from './lexer.ts';
 import type { Assignment, Body, Expr, Statement, Token, Whole } from './nodes.ts';

@@ -1,5 +1,5 @@
+import { escapeRegExp } from '../../text/strings.ts';
 import { valueError } from '../expect.ts';
-import { escapeRegExp } from '../strings.ts';
 import {
   clockSeconds,
   isValidMoment,

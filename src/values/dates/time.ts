@@ -1,5 +1,5 @@
+import { compareText } from '../../text/strings.ts';
 import { expectString, valueError, wrongType } from '../expect.ts';
-import { compareText } from '../strings.ts';
 import { PyObject, type Value } from '../value.ts';
 import { formatOffset, type Moment, pad } from './calendar.ts';
 import { DateMethod } from './method.ts';

@@ -1,8 +1,8 @@
+import { memoize } from '../../helpers/memoize.ts';
+import { textLength } from '../../text/strings.ts';
 import { expectInt, expectNumber, valueError, wrongType } from '../expect.ts';
-import { memoize } from '../memoize.ts';
 import { truncateToInt } from '../numbers.ts';
 import { ascii, repr, str } from '../repr.ts';
-import { textLength } from '../strings.ts';
 import { Float, isDict, isInt, isList, type List, Tuple, type Value } from '../value.ts';
 import { characterOf, type FormatSpec, formatFloat, formatInteger, formatText } from './spec.ts';
 

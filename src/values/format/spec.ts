@@ -1,9 +1,10 @@
 // Python's format specification, such as `>10`, `08.3f` or `,d`.
+
+import { checkCharacters, repeatText } from '../../diagnostics/template-limits.ts';
+import { sliceText, textLength } from '../../text/strings.ts';
 import { valueError } from '../expect.ts';
 import { fixedDigits, significantDigits } from '../numbers.ts';
 import { reprFloat, str } from '../repr.ts';
-import { sliceText, textLength } from '../strings.ts';
-import { checkCharacters, repeatText } from '../template-limits.ts';
 import { Float, isInt, PyObject, typeName, type Value } from '../value.ts';
 
 export interface FormatSpec {

@@ -1,6 +1,6 @@
-import { memoize } from '../memoize.ts';
-import { checkpoint } from '../pacing/pacer.ts';
-import { TextBuilder } from '../text-builder.ts';
+import { memoize } from '../../helpers/memoize.ts';
+import { checkpoint } from '../../pacing/pacer.ts';
+import { TextBuilder } from '../../text/text-builder.ts';
 import { harmlessness, requiredText } from './cost.ts';
 import { type Interpreter, interpret } from './interpret.ts';
 import { parseReplacement, RegexMatch } from './match.ts';
@@ -18,7 +18,7 @@ import {
 } from './syntax.ts';
 import { isTranslatable, translate } from './translate.ts';
 
-export { interruptibly } from '../pacing/pacer.ts';
+export { interruptibly } from '../../pacing/pacer.ts';
 export type { RegexFlags, RegexMatch };
 
 const FLAGS = ['ignoreCase', 'multiline', 'dotAll', 'verbose', 'ascii'] as const;

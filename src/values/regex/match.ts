@@ -1,4 +1,4 @@
-import { SIMPLE_ESCAPES } from '../escapes.ts';
+import { SIMPLE_ESCAPES } from '../../text/escapes.ts';
 import { type Found, type ParsedPattern, regexError } from './syntax.ts';
 
 const TEMPLATE_PIECE = /\\(?:g<([^>]*)>|(0[0-7]{0,2}|[0-3][0-7]{2})|(\d\d?)|(.?))|[^\\]+/gs;

@@ -1,5 +1,5 @@
-import { SIMPLE_ESCAPES } from '../escapes.ts';
-import { MAX_NESTING } from '../limits.ts';
+import { MAX_NESTING } from '../../diagnostics/limits.ts';
+import { SIMPLE_ESCAPES } from '../../text/escapes.ts';
 import { type Category, type Node, type ParsedPattern, type Range, type RegexFlags, regexError } from './syntax.ts';
 
 const FLAG_NAMES: Readonly<Record<string, keyof RegexFlags>> = {

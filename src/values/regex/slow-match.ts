@@ -1,9 +1,9 @@
 // Matches that may take long. Each is given a moment here, and is then finished beside the rest of the run.
 import { type Context, createContext, Script } from 'node:vm';
-import { FettleError } from '../diagnostic.ts';
-import { breathe, now } from '../pacing/event-loop.ts';
-import { type Pacer, Pause, runningPacer } from '../pacing/pacer.ts';
-import { hasDeadline, timeLeft } from '../pacing/slices.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { breathe, now } from '../../pacing/event-loop.ts';
+import { type Pacer, Pause, runningPacer } from '../../pacing/pacer.ts';
+import { hasDeadline, timeLeft } from '../../pacing/slices.ts';
 import type { Search } from './interpret.ts';
 import type { Found } from './syntax.ts';
 

@@ -1,4 +1,4 @@
-import { FettleError } from '../diagnostic.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 
 export interface RegexFlags {
   readonly ignoreCase?: boolean;

@@ -1,5 +1,5 @@
-import { memoize } from '../memoize.ts';
-import { WHITESPACE } from '../strings.ts';
+import { memoize } from '../../helpers/memoize.ts';
+import { WHITESPACE } from '../../text/strings.ts';
 import type { Category, Node, ParsedPattern, Range } from './syntax.ts';
 import { childrenOf, type Exec, type Found, type Leaf, type Matcher, type Mode, widthOf } from './syntax.ts';
 

@@ -3,9 +3,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { FettleError } from '../../../src/diagnostics/diagnostic.ts';
 import { checkSyntax } from '../../../src/template/inspect.ts';
 import { Expression, Template } from '../../../src/values/deferred.ts';
-import { FettleError } from '../../../src/values/diagnostic.ts';
 
 const script = fileURLToPath(new URL('corpus.py', import.meta.url));
 const corpus = JSON.parse(execFileSync(join(process.argv[2], 'python'), [script], { maxBuffer: 1 << 30 }));

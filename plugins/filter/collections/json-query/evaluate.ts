@@ -1,15 +1,5 @@
-import {
-  compare,
-  type Dict,
-  equals,
-  isDict,
-  isList,
-  isTruthy,
-  type List,
-  sliceOf,
-  type Value,
-  type Walk,
-} from 'fettle/plugin';
+import { compare, sliceOf, type Walk } from 'fettle/internal';
+import { type Dict, equals, isDict, isList, isTruthy, type List, type Value } from 'fettle/plugin';
 import { callFunction, jsonType } from './functions.ts';
 
 /** The tree that the jmespath library parses a query into. */

@@ -1,15 +1,5 @@
-import {
-  defineFilter,
-  expectString,
-  type List,
-  memoize,
-  messageOf,
-  parseJson,
-  tryParseJson,
-  type Value,
-  valueError,
-  Walk,
-} from 'fettle/plugin';
+import { memoize, messageOf, tryParseJson, Walk } from 'fettle/internal';
+import { defineFilter, expectString, type List, parseJson, type Value, valueError } from 'fettle/plugin';
 import jmespath from 'jmespath';
 import { evaluate, type Node } from './evaluate.ts';
 

@@ -1,6 +1,6 @@
 import { sh } from 'fettle/plugin';
-import { type Collector, type Facts, labelled } from '../collector.ts';
 import { interfaceFacts, ipv4Facts } from '../common/interfaces.ts';
+import { type Collector, type Facts, labelled } from '../shared/collector.ts';
 
 /** One paragraph of `ifconfig -a`. Unlike on Linux, `ipv4` is a list and `mtu` is text, as in Ansible. */
 function parseInterface(text: string) {

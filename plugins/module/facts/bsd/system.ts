@@ -1,6 +1,6 @@
+import type { Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { type Collector, type Facts, words } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import { type Collector, type Facts, words } from '../shared/collector.ts';
 
 export const distribution: Collector = {
   needs: { outputs: { release: sh`uname -r; have sw_vers && sw_vers -productVersion` } },

@@ -1,5 +1,5 @@
 import { sh } from 'fettle/plugin';
-import type { Collector } from '../collector.ts';
+import type { Collector } from '../shared/collector.ts';
 
 /** The host's clock, then its zone in January and in July, one of which is the daylight saving zone. */
 const CLOCK = sh`now=$(date '+%Y %m %d %H %M %S %A %w %W %s %z %N %Z'); echo "$now"

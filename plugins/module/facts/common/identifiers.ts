@@ -1,4 +1,4 @@
-import { assignments, type Collector, type Facts, words } from '../collector.ts';
+import { assignments, type Collector, type Facts, words } from '../shared/collector.ts';
 
 const KEY_FOLDERS = ['/etc/ssh', '/etc/openssh', '/etc'];
 const KEY_TYPES = ['dsa', 'rsa', 'ecdsa', 'ed25519'];

@@ -1,4 +1,4 @@
-import type { Facts } from '../collector.ts';
+import type { Facts } from '../shared/collector.ts';
 
 export type Ipv4 = { address: string; broadcast: string; netmask: string; network: string; prefix: string };
 export type Ipv6 = { address: string; prefix: string; scope: string };

@@ -1,5 +1,6 @@
-import { type Dict, FettleError, IniFile, sh, TASK_ENVIRONMENT, tryParseJson, type Value } from 'fettle/plugin';
-import { type Collector, lastPart } from '../collector.ts';
+import { IniFile, TASK_ENVIRONMENT, tryParseJson } from 'fettle/internal';
+import { type Dict, FettleError, sh, type Value } from 'fettle/plugin';
+import { type Collector, lastPart } from '../shared/collector.ts';
 
 const PREFIX = 'fact ';
 

@@ -1,6 +1,6 @@
+import type { Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { assignments, type Collector, labelled } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import { assignments, type Collector, labelled } from '../shared/collector.ts';
 
 type Release = (string | undefined)[];
 

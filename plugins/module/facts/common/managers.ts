@@ -1,6 +1,6 @@
+import type { Needs, Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { type Collector, lastPart, words } from '../collector.ts';
-import type { Needs, Survey } from '../survey.ts';
+import { type Collector, lastPart, words } from '../shared/collector.ts';
 
 /** Best first, where a host has several and its family does not decide. */
 const PACKAGE_MANAGERS: readonly (readonly [path: string, name: string])[] = [

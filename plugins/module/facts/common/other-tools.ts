@@ -1,5 +1,6 @@
-import { isDict, type Script, sh, str, tryParseJson } from 'fettle/plugin';
-import type { Collector } from '../collector.ts';
+import { tryParseJson } from 'fettle/internal';
+import { isDict, type Script, sh, str } from 'fettle/plugin';
+import type { Collector } from '../shared/collector.ts';
 
 /** The facts of another inventory tool, where it is installed. They keep its name as their prefix. */
 function toolFacts(tool: string, script: Script): Collector {

@@ -1,6 +1,6 @@
+import type { Survey } from 'fettle/internal';
 import { type Script, sh } from 'fettle/plugin';
-import { type Collector, type Facts, type Request, words } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import { type Collector, type Facts, type Request, words } from '../shared/collector.ts';
 
 /** Prints the system's release, version, machine and node name, one a line. Recent Linux needs no fork for it. */
 const UNAME = sh`k=/proc/sys/kernel

@@ -1,5 +1,5 @@
 import type { Dict } from 'fettle/plugin';
-import { type Collector, words } from '../collector.ts';
+import { type Collector, words } from '../shared/collector.ts';
 
 export const dns: Collector = {
   needs: { files: ['/etc/resolv.conf'] },

@@ -1,6 +1,6 @@
 import { sh } from 'fettle/plugin';
 import { passwdEntry } from '../../system/accounts/database.ts';
-import type { Collector } from '../collector.ts';
+import type { Collector } from '../shared/collector.ts';
 
 /** As in Ansible, the environment's idea of the user comes before the process's. */
 const ACCOUNT = sh`name=\${LOGNAME:-\${USER:-\${LNAME:-\${USERNAME:-$(id -un)}}}}; echo "$name"

@@ -1,6 +1,6 @@
-import { type Plain, sh } from 'fettle/plugin';
-import { type Collector, type Facts, lastPart } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import type { Plain, Survey } from 'fettle/internal';
+import { sh } from 'fettle/plugin';
+import { type Collector, type Facts, lastPart } from '../shared/collector.ts';
 
 const BLOCK = '/sys/class/block';
 const DISK_FILES = `removable queue/rotational queue/scheduler queue/logical_block_size queue/discard_granularity

@@ -1,6 +1,6 @@
+import type { Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { assignments, type Collector, words } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import { assignments, type Collector, words } from '../shared/collector.ts';
 
 const FAMILIES = {
   RedHat: `RedHat|RHEL|Fedora|CentOS|Scientific|SLC|Ascendos|CloudLinux|PSBM|OracleLinux|OVS|OEL|Amazon|Amzn|Virtuozzo|XenServer|Alibaba|EulerOS|openEuler|AlmaLinux|Rocky|TencentOS|EuroLinux|Kylin Linux Advanced Server|MIRACLE`,

@@ -1,5 +1,5 @@
-import { type Collector, type Facts, labelled } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import type { Survey } from 'fettle/internal';
+import { type Collector, type Facts, labelled } from '../shared/collector.ts';
 
 const PROCESSOR_LABELS = ['processor', 'vendor_id', 'model name', 'Processor', 'Vendor', 'cpu'];
 

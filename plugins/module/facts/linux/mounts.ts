@@ -1,7 +1,7 @@
+import type { Survey } from 'fettle/internal';
 import { int, type Script, sh } from 'fettle/plugin';
 import { parseMountInfo, parseTable } from '../../system/mounts/table.ts';
-import { type Collector, type Facts, lastPart, words } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import { type Collector, type Facts, lastPart, words } from '../shared/collector.ts';
 import { diskLinks } from './devices.ts';
 
 export const SIZE_FORMAT = '%S %b %a %c %d %n';

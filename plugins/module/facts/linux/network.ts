@@ -1,7 +1,7 @@
+import type { Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { type Collector, type Facts, labelled, lastPart, words } from '../collector.ts';
 import { type Ipv4, type Ipv6, interfaceFacts, ipv4Facts } from '../common/interfaces.ts';
-import type { Survey } from '../survey.ts';
+import { type Collector, type Facts, labelled, lastPart, words } from '../shared/collector.ts';
 
 const NET = '/sys/class/net';
 const FILES = `address mtu operstate type flags speed bridge/bridge_id bridge/stp_state bonding/slaves bonding/mode

@@ -1,5 +1,5 @@
-import type { Collector } from '../collector.ts';
-import type { Survey } from '../survey.ts';
+import type { Survey } from 'fettle/internal';
+import type { Collector } from '../shared/collector.ts';
 
 const DMI = '/sys/devices/virtual/dmi/id';
 const CONTAINERS = ['docker', 'lxc', 'podman', 'openvz', 'containerd'];

@@ -1,16 +1,17 @@
 import { posix } from 'node:path';
-import { converge, defineModule, ModuleFailure, type Plan, type Script, sh } from 'fettle/plugin';
+import { asOneStep, inBatches, joinPath, Scratch, type StreamedContent } from 'fettle/internal';
 import {
-  asOneStep,
+  converge,
+  defineModule,
   type HostFile,
-  inBatches,
-  joinPath,
+  ModuleFailure,
+  type Plan,
   planAttributes,
   planWrite,
   readFile,
-  Scratch,
-  type StreamedContent,
-} from '../../shared/index.ts';
+  type Script,
+  sh,
+} from 'fettle/plugin';
 import { type Args, options } from './options.ts';
 import { packedContent } from './packing.ts';
 import { findSources, type Sources } from './sources.ts';

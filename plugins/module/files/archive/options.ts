@@ -1,5 +1,4 @@
-import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { fileOptions } from '../../shared/index.ts';
+import { type ArgsOf, defineOptions, fileOptions } from 'fettle/plugin';
 
 export const options = defineOptions({
   path: { type: 'list', elements: 'path', required: true, doc: 'The files, directories or globs on the host to pack.' },

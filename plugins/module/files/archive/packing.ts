@@ -1,13 +1,5 @@
-import { type Host, type Script, StepFailed, sh, textToBytes, Unsupported } from 'fettle/plugin';
-import {
-  absolute,
-  execChecksum,
-  type HostFile,
-  joinPath,
-  parseChecksum,
-  type Scratch,
-  type StreamedContent,
-} from '../../shared/index.ts';
+import { absolute, execChecksum, joinPath, parseChecksum, type Scratch, type StreamedContent } from 'fettle/internal';
+import { type Host, type HostFile, type Script, StepFailed, sh, textToBytes, Unsupported } from 'fettle/plugin';
 import type { Args } from './options.ts';
 import type { Sources } from './sources.ts';
 

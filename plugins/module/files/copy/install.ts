@@ -1,31 +1,31 @@
 import {
-  bytesToText,
-  converge,
-  type Diff,
-  ModuleFailure,
-  type ModuleResult,
-  type Plan,
-  type ReadOnlyHost,
-  type TaskContext,
-} from 'fettle/plugin';
-import {
   asOneStep,
   checksumOf,
+  type Diff,
   type FileAttributes,
-  type HostFile,
   hasContent,
   joinPath,
   labelOptions,
   makeFolders,
   missingFolders,
-  planWrite,
   type ReadOptions,
-  readFile,
   SMALL_FILE,
   type StreamedContent,
   unchangedDiff,
   type WriteOptions,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import {
+  bytesToText,
+  converge,
+  type HostFile,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  planWrite,
+  type ReadOnlyHost,
+  readFile,
+  type TaskContext,
+} from 'fettle/plugin';
 import type { InstallArgs } from './options.ts';
 import type { Source } from './source.ts';
 

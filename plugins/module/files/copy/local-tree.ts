@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { type FileAttributes, joinPath, labelOptions, PERMISSION_BITS, parentOf } from 'fettle/internal';
 import { bytesToText, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
-import { type FileAttributes, joinPath, labelOptions, PERMISSION_BITS, parentOf } from '../../shared/index.ts';
 import { folderAttributes, install, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
 import { explainAccess, onDisk, sourceOfFile, statLocal } from './source.ts';

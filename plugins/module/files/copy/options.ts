@@ -1,5 +1,5 @@
-import { type ArgsOf, defineOptions, type OptionSpecs, type Parsed } from 'fettle/plugin';
-import { backupOption, fileOptions, validateOption } from '../../shared/index.ts';
+import type { OptionSpecs, Parsed } from 'fettle/internal';
+import { type ArgsOf, backupOption, defineOptions, fileOptions, validateOption } from 'fettle/plugin';
 
 /** The options of copy that template has too. */
 export const installOptions = {

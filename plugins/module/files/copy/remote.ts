@@ -1,38 +1,38 @@
 import {
-  converge,
-  expandPath,
-  joinScripts,
-  ModuleFailure,
-  type ModuleResult,
-  type Plan,
-  type ReadOnlyHost,
-  sh,
-  type TaskContext,
-} from 'fettle/plugin';
-import {
   absolute,
   asOneStep,
   attributeCommands,
   checksumOf,
   checksumPaths,
   describeStatus,
-  type FileStatus,
+  expandPath,
   groupBy,
-  type HostFile,
   inBatches,
   joinPath,
   labelOptions,
   listTree,
   nameOf,
   parentOf,
-  planAttributes,
   readAccounts,
-  readFile,
   runGrouped,
   SMALL_FILE,
   type StreamedContent,
   type TreeEntry,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import {
+  converge,
+  type FileStatus,
+  type HostFile,
+  joinScripts,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  planAttributes,
+  type ReadOnlyHost,
+  readFile,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { checkChecksum, planInstall, readDestination, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
 import { copyTree } from './tree.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
-import { type Controller, type Input, isVault, ModuleFailure, messageOf, textToBytes } from 'fettle/plugin';
-import { checksumOf, PERMISSION_BITS } from '../../shared/index.ts';
+import { checksumOf, type Input, isVault, messageOf, PERMISSION_BITS } from 'fettle/internal';
+import { type Controller, ModuleFailure, textToBytes } from 'fettle/plugin';
 
 /** Bytes on the controller that are to become a file on a host. */
 export interface Source {

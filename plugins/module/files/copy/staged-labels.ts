@@ -1,4 +1,3 @@
-import type { Platform, Script } from 'fettle/plugin';
 import {
   copyLabel,
   type FileAttributes,
@@ -9,7 +8,8 @@ import {
   knownLabel,
   labelNew,
   orDefaultLabel,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import type { Platform, Script } from 'fettle/plugin';
 import type { Filler, Staged } from './staging.ts';
 
 type Entries = readonly Staged<unknown>[];

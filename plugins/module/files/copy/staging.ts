@@ -1,10 +1,8 @@
 import { posix } from 'node:path';
-import { joinScripts, type Platform, type Script, sh } from 'fettle/plugin';
 import {
   asOneStep,
   chmodOperand,
   type FileAttributes,
-  type FileStatus,
   groupBy,
   inBatches,
   labelLikeParent,
@@ -15,7 +13,8 @@ import {
   parentOf,
   runGrouped,
   scratchName,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import { type FileStatus, joinScripts, type Platform, type Script, sh } from 'fettle/plugin';
 import { labelStaged } from './staged-labels.ts';
 
 // Many files are written at once, and each still appears whole or not at all: they are made in a private folder

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
-import { type Input, textToBytes } from 'fettle/plugin';
+import type { Input } from 'fettle/internal';
+import { textToBytes } from 'fettle/plugin';
 import { Header } from 'tar/header';
 
 export interface TarFile {

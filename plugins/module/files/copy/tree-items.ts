@@ -1,15 +1,13 @@
-import { ModuleFailure } from 'fettle/plugin';
 import {
   type FileAttributes,
-  type FileStatus,
-  type HostFile,
   joinPath,
   modeAfter,
   newFolderMode,
   type Placed,
   parentOf,
   type StreamedContent,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import { type FileStatus, type HostFile, ModuleFailure } from 'fettle/plugin';
 import type { Filler, NewEntry } from './staging.ts';
 
 interface Named {

@@ -1,19 +1,9 @@
 import {
-  converge,
-  ModuleFailure,
-  type Plan,
-  type ReadOnlyHost,
-  type Script,
-  sh,
-  type TaskContext,
-} from 'fettle/plugin';
-import {
   absolute,
   asOneStep,
   attributeCommands,
   checksumPaths,
   copyLabel,
-  type HostFile,
   hasContent,
   joinPath,
   labelNew,
@@ -21,12 +11,22 @@ import {
   missingFolders,
   operand,
   ownership,
-  planWrite,
   readAccounts,
-  readFile,
   runGrouped,
   statPaths,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import {
+  converge,
+  type HostFile,
+  ModuleFailure,
+  type Plan,
+  planWrite,
+  type ReadOnlyHost,
+  readFile,
+  type Script,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { comparisonWith, folderAttributes, overLink, REFUSAL } from './install.ts';
 import type { Args } from './options.ts';
 import { stagedCopy } from './staging.ts';

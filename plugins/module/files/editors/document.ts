@@ -1,32 +1,32 @@
 import {
+  attributeChanges,
   type Codec,
   codecFor,
   type Diff,
-  type Fallback,
-  ModuleFailure,
-  type OptionSpecs,
-  type PlainObject,
-  type Plan,
-  type ReadOnlyHost,
-  type TaskContext,
-  Unsupported,
-} from 'fettle/plugin';
-import {
-  attributeChanges,
-  backupOption,
   type Difference,
   differencesDiff,
+  type Fallback,
   type FileAttributes,
-  fileOptions,
-  type HostFile,
   modeAfter,
   newModeDifference,
-  planWrite,
-  readFile,
+  type OptionSpecs,
+  type PlainObject,
   readNewOwners,
-  validateOption,
   type WriteOptions,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import {
+  backupOption,
+  fileOptions,
+  type HostFile,
+  ModuleFailure,
+  type Plan,
+  planWrite,
+  type ReadOnlyHost,
+  readFile,
+  type TaskContext,
+  Unsupported,
+  validateOption,
+} from 'fettle/plugin';
 
 /** The options of lineinfile, blockinfile and replace. */
 export const editorOptions = {

@@ -1,6 +1,15 @@
-import { type ArgsOf, defineModule, defineOptions, escapeRegExp, ModuleFailure } from 'fettle/plugin';
+import { escapeRegExp } from 'fettle/internal';
+import {
+  type ArgsOf,
+  backupOption,
+  defineModule,
+  defineOptions,
+  fileOptions,
+  type HostFile,
+  ModuleFailure,
+  planWrite,
+} from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
-import { backupOption, fileOptions, type HostFile, planWrite } from '../../shared/index.ts';
 import { asRegistered, type Edit, openDocument, readForEdit, textDiff } from './document.ts';
 import {
   firstLine,

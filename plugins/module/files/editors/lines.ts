@@ -1,5 +1,5 @@
 // The editors work on places in one string. A list of a large file's lines would take several times its memory.
-import { TextBuilder } from 'fettle/plugin';
+import { TextBuilder } from 'fettle/internal';
 
 /** A line ends at LF alone, and `text` keeps that end. */
 export interface Line {

@@ -1,10 +1,7 @@
-import { bytesToText, defineModule, ModuleFailure, type Plan, type StepFailed, sh } from 'fettle/plugin';
-import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import {
   chmodOperand,
   type Difference,
   describeStatus,
-  type HostFile,
   makeFolders,
   markNew,
   missingFolders,
@@ -17,7 +14,9 @@ import {
   stateOf,
   unknownAccount,
   withoutEndSlash,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import { bytesToText, defineModule, type HostFile, ModuleFailure, type Plan, type StepFailed, sh } from 'fettle/plugin';
+import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { planHardLink, planSymbolicLink } from './links.ts';
 import { type Args, options } from './options.ts';
 import { mend, planOf, refuse, stampNew, stateChange } from './outcome.ts';

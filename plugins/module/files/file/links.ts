@@ -1,15 +1,15 @@
-import { type Plan, type Script, STALE_RC, sh } from 'fettle/plugin';
 import {
-  type HostFile,
   joinPath,
   labelNew,
   operand,
   ownership,
   parentOf,
+  STALE_RC,
   scratchName,
   stateOf,
   wantsAttributes,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import { type HostFile, type Plan, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 import { mend, NO_WORK, planOf, refuse, stateChange, unfollowed, type Work } from './outcome.ts';
 import type { Survey } from './survey.ts';

@@ -1,5 +1,4 @@
-import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { fileOptions } from '../../shared/index.ts';
+import { type ArgsOf, defineOptions, fileOptions } from 'fettle/plugin';
 
 const TIME_FORMAT = '%Y%m%d%H%M.%S';
 

@@ -1,16 +1,16 @@
-import { ModuleFailure, type PlainObject, type Plan, type Script, sh } from 'fettle/plugin';
 import {
   asOneStep,
   attributeChanges,
   type Difference,
   describeStatus,
-  type HostFile,
   operand,
+  type PlainObject,
   pathDiff,
   runGrouped,
   unchangedDiff,
   withStatusAfter,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import { type HostFile, ModuleFailure, type Plan, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 import type { Survey } from './survey.ts';
 import { timeChanges } from './times.ts';

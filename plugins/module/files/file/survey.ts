@@ -1,9 +1,7 @@
-import { ModuleFailure, type ReadOnlyHost, type Script, sh, type TaskContext } from 'fettle/plugin';
 import {
   attributeCommands,
   type Difference,
   groupBy,
-  type HostFile,
   joinPath,
   listTree,
   nameOf,
@@ -12,13 +10,21 @@ import {
   parentOf,
   type ReadOptions,
   readAccounts,
-  readFile,
   readNewOwners,
   stateOf,
   statPaths,
   type TreeEntry,
   wantsAttributes,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import {
+  type HostFile,
+  ModuleFailure,
+  type ReadOnlyHost,
+  readFile,
+  type Script,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import type { Args } from './options.ts';
 import { epochScript, timeChanges, type WantedTime, wantedTimes } from './times.ts';
 

@@ -1,5 +1,5 @@
-import { Float, ModuleFailure, messageOf, type Script, type System, sh, strftime, strptime } from 'fettle/plugin';
-import type { Difference, FileStatus } from '../../shared/index.ts';
+import { type Difference, messageOf, type System, strftime, strptime } from 'fettle/internal';
+import { type FileStatus, Float, ModuleFailure, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 type Moment = ReturnType<typeof strptime>;

@@ -1,16 +1,15 @@
+import { decodeBytes, nameOf, resolveMode, type TreeEntry, typeName } from 'fettle/internal';
 import {
   compileRegex,
-  decodeBytes,
   fnmatch,
   interruptibly,
   ModuleFailure,
   type Platform,
   type ReadOnlyHost,
+  readFile,
   StepFailed,
   sh,
-  typeName,
 } from 'fettle/plugin';
-import { nameOf, readFile, resolveMode, type TreeEntry } from '../../shared/index.ts';
 import type { Args } from './options.ts';
 
 const AGE_UNITS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };

@@ -1,15 +1,15 @@
-import { defineModule, interruptibly, ModuleFailure, mapConcurrently, type ReadOnlyHost, sh } from 'fettle/plugin';
 import {
   checksumPaths,
   groupBy,
   joinPath,
   listTree,
+  mapConcurrently,
   parentOf,
-  readFile,
   type Tree,
   type TreeEntry,
-} from '../../shared/index.ts';
-import { statusFields } from '../status-fields.ts';
+} from 'fettle/internal';
+import { defineModule, interruptibly, ModuleFailure, type ReadOnlyHost, readFile, sh } from 'fettle/plugin';
+import { statusFields } from '../shared/status-fields.ts';
 import { containsPattern, entryTest } from './criteria.ts';
 import { type Args, options } from './options.ts';
 

@@ -1,5 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { checksumAlgorithmOption } from '../status-fields.ts';
+import { checksumAlgorithmOption } from '../shared/status-fields.ts';
 
 export const options = defineOptions({
   paths: {

@@ -1,5 +1,5 @@
-import { type Approach, type Endpoint, ModuleFailure, type Platform, quote, shellSplit } from 'fettle/plugin';
-import { expandWord } from '../../shared/index.ts';
+import { type Approach, type Endpoint, expandWord, shellSplit } from 'fettle/internal';
+import { ModuleFailure, type Platform, quote } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 /** Starts each line of rsync's output that reports a change. */

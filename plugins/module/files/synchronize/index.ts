@@ -1,19 +1,17 @@
 import { posix } from 'node:path';
+import { absolute, expandPath, joinPath, Scratch, searchFile } from 'fettle/internal';
 import {
   bytesToText,
   type Command,
   defineModule,
-  expandPath,
   type Host,
   ModuleFailure,
   quote,
-  searchFile,
   sh,
   str,
   type TaskContext,
 } from 'fettle/plugin';
 import { askerHas } from '../../../connection/ssh/asker.ts';
-import { absolute, joinPath, Scratch } from '../../shared/index.ts';
 import { CHANGED, ownFlags, rsyncFlags, transport, withoutQuiet } from './command.ts';
 import { type Args, options } from './options.ts';
 

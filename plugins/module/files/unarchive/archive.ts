@@ -1,13 +1,5 @@
-import { joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
-import {
-  execChecksum,
-  type FileStatus,
-  inBatches,
-  joinPath,
-  parseChecksum,
-  readFile,
-  statPaths,
-} from '../../shared/index.ts';
+import { execChecksum, inBatches, joinPath, parseChecksum, statPaths } from 'fettle/internal';
+import { type FileStatus, joinScripts, type ReadOnlyHost, readFile, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 /** An archive on the host that one of its programs could list. */

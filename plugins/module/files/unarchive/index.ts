@@ -1,28 +1,28 @@
 import { posix } from 'node:path';
 import {
-  bytesToText,
-  defineModule,
-  expandPath,
-  type Host,
-  ModuleFailure,
-  type ModuleResult,
-  messageOf,
-  sh,
-  type TaskContext,
-} from 'fettle/plugin';
-import {
   absolute,
   asOneStep,
   attributeCommands,
   describeStatus,
+  expandPath,
   joinPath,
+  messageOf,
   readAccounts,
-  readFile,
   runGrouped,
   Scratch,
   statPaths,
   wantsAttributes,
-} from '../../shared/index.ts';
+} from 'fettle/internal';
+import {
+  bytesToText,
+  defineModule,
+  type Host,
+  ModuleFailure,
+  type ModuleResult,
+  readFile,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { sourceOfFile } from '../copy/source.ts';
 import { type Archive, climbs, statMembers } from './archive.ts';
 import { type Args, options } from './options.ts';

@@ -1,14 +1,5 @@
-import {
-  bytesToText,
-  decodeEscapes,
-  fnmatch,
-  joinScripts,
-  ModuleFailure,
-  type ReadOnlyHost,
-  sh,
-  textToBytes,
-} from 'fettle/plugin';
-import { inBatches } from '../../shared/index.ts';
+import { decodeEscapes, inBatches } from 'fettle/internal';
+import { bytesToText, fnmatch, joinScripts, ModuleFailure, type ReadOnlyHost, sh, textToBytes } from 'fettle/plugin';
 import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
 import { findsDifference } from './tar-diff.ts';

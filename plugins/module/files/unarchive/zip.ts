@@ -1,6 +1,14 @@
 import { isAscii } from 'node:buffer';
-import { fnmatch, ModuleFailure, type Platform, type Script, sh, type TaskContext } from 'fettle/plugin';
-import { type FileStatus, flagsOf, nameOf, operand, type Scratch } from '../../shared/index.ts';
+import { flagsOf, nameOf, operand, type Scratch } from 'fettle/internal';
+import {
+  type FileStatus,
+  fnmatch,
+  ModuleFailure,
+  type Platform,
+  type Script,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
 import { itemize, type ZipMember } from './zip-diff.ts';

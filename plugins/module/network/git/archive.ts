@@ -1,6 +1,6 @@
+import { Scratch } from 'fettle/internal';
 import { ModuleFailure, type TaskContext } from 'fettle/plugin';
-import { Scratch } from '../../shared/scratch.ts';
-import { checksumOnHost, place } from '../downloaded.ts';
+import { checksumOnHost, place } from '../../shared/downloaded.ts';
 import type { Git } from './git.ts';
 import type { Args } from './options.ts';
 

@@ -1,5 +1,5 @@
+import { notUnderstood } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
-import { notUnderstood } from '../../shared/not-understood.ts';
 import type { Git } from './git.ts';
 import type { Args } from './options.ts';
 import { parseRefs, type Refs } from './refs.ts';

@@ -1,5 +1,5 @@
+import { Scratch } from 'fettle/internal';
 import { ModuleFailure, type TaskContext } from 'fettle/plugin';
-import { Scratch } from '../../shared/scratch.ts';
 import type { Git } from './git.ts';
 
 /** What --diff shows when the checkout at `dest` moves from one commit to another. */

@@ -1,6 +1,6 @@
-import { ModuleFailure, quote, type Reply, type Script, sh, shellSplit, type TaskContext } from 'fettle/plugin';
-import { percentDecode } from '../http/percent.ts';
-import { underUmask } from '../umask.ts';
+import { shellSplit, underUmask } from 'fettle/internal';
+import { ModuleFailure, quote, type Reply, type Script, sh, type TaskContext } from 'fettle/plugin';
+import { percentDecode } from '../../shared/http/percent.ts';
 import type { Args } from './options.ts';
 
 /** Answers git's request for credentials from the environment. */

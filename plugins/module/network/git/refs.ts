@@ -1,4 +1,4 @@
-import { notUnderstood } from '../../shared/not-understood.ts';
+import { notUnderstood } from 'fettle/internal';
 import type { Git } from './git.ts';
 
 /** Full ref names with their object ids. An annotated tag is also there as `name^{}`, with its commit. */

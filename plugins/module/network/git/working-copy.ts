@@ -1,5 +1,5 @@
+import { flagsOf } from 'fettle/internal';
 import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
-import { flagsOf } from '../../shared/index.ts';
 import type { Checkout } from './checkout.ts';
 import type { Git } from './git.ts';
 import type { Args } from './options.ts';

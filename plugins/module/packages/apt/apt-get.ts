@@ -1,15 +1,5 @@
-import {
-  type Forecast,
-  ModuleFailure,
-  type PlainObject,
-  type Reply,
-  sh,
-  splitLines,
-  type TaskContext,
-} from 'fettle/plugin';
-import { flagsOf } from '../../shared/index.ts';
-import { notUnderstood } from '../../shared/not-understood.ts';
-import { commandFailure, outputOf } from '../tools.ts';
+import { commandFailure, flagsOf, notUnderstood, outputOf, type PlainObject, splitLines } from 'fettle/internal';
+import { type Forecast, ModuleFailure, type Reply, sh, type TaskContext } from 'fettle/plugin';
 import type { Args } from './options.ts';
 import { runWhenUnlocked } from './run.ts';
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ModuleFailure, type Parsed, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import type { Parsed } from 'fettle/internal';
+import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
 import { runWhenUnlocked } from './run.ts';
 
 export const cacheRetryOptions = {

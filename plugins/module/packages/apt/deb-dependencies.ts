@@ -1,5 +1,5 @@
+import { commandFailure } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, type Reply, sh, type TaskContext } from 'fettle/plugin';
-import { commandFailure } from '../tools.ts';
 import { settingsOf } from './apt-get.ts';
 import { type DpkgDatabase, namesIn } from './dpkg.ts';
 import type { Args } from './options.ts';

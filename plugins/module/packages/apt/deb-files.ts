@@ -1,7 +1,6 @@
+import { commandFailure, flagsOf, outputOf } from 'fettle/internal';
 import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
-import { flagsOf } from '../../shared/index.ts';
-import { withLocalCopies } from '../downloads.ts';
-import { commandFailure, outputOf } from '../tools.ts';
+import { withLocalCopies } from '../../shared/downloads.ts';
 import { aptGet, dpkgFlags, type Outcome, runAptGet, runGuarded } from './apt-get.ts';
 import { isBare, updateCache } from './cache.ts';
 import {

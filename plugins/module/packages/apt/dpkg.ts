@@ -1,6 +1,5 @@
+import { linesOf, missingProgram, NOT_FOUND_RC, notUnderstood, outputOf } from 'fettle/internal';
 import { type ReadOnlyHost, StepFailed, sh } from 'fettle/plugin';
-import { notUnderstood } from '../../shared/not-understood.ts';
-import { linesOf, missingProgram, NOT_FOUND_RC, outputOf } from '../tools.ts';
 import { withoutArchitecture } from './spec.ts';
 
 /** A package that dpkg has a record of. */

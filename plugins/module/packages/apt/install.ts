@@ -1,6 +1,5 @@
+import { flagsOf, isGlob } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
-import { flagsOf } from '../../shared/index.ts';
-import { isGlob } from '../tools.ts';
 import { aptGet, installFlags, type Outcome } from './apt-get.ts';
 import { isBare, updateCache } from './cache.ts';
 import { DpkgDatabase, isInstalled, isUnpacked } from './dpkg.ts';

@@ -1,8 +1,17 @@
-import { converge, ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
-import { type HostFile, planRemove, planWrite, readFile } from '../../shared/index.ts';
-import { readSource } from '../downloads.ts';
-import { readAll } from '../many-files.ts';
-import { armor, hasId, type PublicKey, parseKeys, tryParseKeys } from '../openpgp.ts';
+import {
+  converge,
+  type HostFile,
+  ModuleFailure,
+  planRemove,
+  planWrite,
+  type ReadOnlyHost,
+  readFile,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
+import { readSource } from '../../shared/downloads.ts';
+import { readAll } from '../shared/many-files.ts';
+import { armor, hasId, type PublicKey, parseKeys, tryParseKeys } from '../shared/openpgp.ts';
 
 export const MAIN_KEYRING = '/etc/apt/trusted.gpg';
 export const KEYRING_FOLDER = '/etc/apt/trusted.gpg.d';

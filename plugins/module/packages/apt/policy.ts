@@ -1,6 +1,5 @@
+import { isGlob, linesOf, notUnderstood } from 'fettle/internal';
 import { fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
-import { notUnderstood } from '../../shared/not-understood.ts';
-import { isGlob, linesOf } from '../tools.ts';
 import type { Spec } from './spec.ts';
 
 /** What apt could install of one package. A virtual package has no versions. */

@@ -1,6 +1,7 @@
-import { isDict, ModuleFailure, type ReadOnlyHost, sh, type TaskContext, tryParseJson } from 'fettle/plugin';
-import { readSource } from '../downloads.ts';
-import { hasId } from '../openpgp.ts';
+import { tryParseJson } from 'fettle/internal';
+import { isDict, ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import { readSource } from '../../shared/downloads.ts';
+import { hasId } from '../shared/openpgp.ts';
 import { adding, editKeyring, fetchFromKeyserver, KEYRING_FOLDER, readKeyrings } from './keyrings.ts';
 import { slug } from './sources.ts';
 

@@ -1,7 +1,5 @@
+import { commandFailure, firstProgram, flagsOf, missingProgram, notUnderstood, outputOf } from 'fettle/internal';
 import type { Forecast, Reply, TaskContext } from 'fettle/plugin';
-import { flagsOf } from '../../shared/index.ts';
-import { notUnderstood } from '../../shared/not-understood.ts';
-import { commandFailure, firstProgram, missingProgram, outputOf } from '../tools.ts';
 import { transactionFailure, unknownRepositories, unknownSpecs } from './failures.ts';
 import type { Args } from './options.ts';
 import { parseTransaction, type Row } from './transaction.ts';

@@ -1,5 +1,5 @@
+import { commandFailure, outputOf } from 'fettle/internal';
 import { ModuleFailure, type Reply } from 'fettle/plugin';
-import { commandFailure, outputOf } from '../tools.ts';
 
 /** The specs that dnf, dnf5 or yum says it has no package for. */
 export const unknownSpecs = (output: string): string[] =>

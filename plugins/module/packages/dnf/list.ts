@@ -1,5 +1,4 @@
-import type { PlainObject } from 'fettle/plugin';
-import { linesOf } from '../tools.ts';
+import { linesOf, type PlainObject } from 'fettle/internal';
 import type { Dnf } from './dnf.ts';
 
 /** Plugins print lines of their own. */

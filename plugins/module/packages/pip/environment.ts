@@ -1,15 +1,6 @@
 import { posix } from 'node:path';
-import {
-  ModuleFailure,
-  type ReadOnlyHost,
-  type Script,
-  sh,
-  shellSplit,
-  TASK_ENVIRONMENT,
-  type TaskContext,
-} from 'fettle/plugin';
-import { underUmask } from '../../network/umask.ts';
-import { commandFailure, missingProgram, outputOf } from '../tools.ts';
+import { commandFailure, missingProgram, outputOf, shellSplit, TASK_ENVIRONMENT, underUmask } from 'fettle/internal';
+import { ModuleFailure, type ReadOnlyHost, type Script, sh, type TaskContext } from 'fettle/plugin';
 import type { Interpreter } from './dependencies.ts';
 import type { Args } from './options.ts';
 import { type Installed, parseInstalled } from './requirements.ts';

@@ -1,6 +1,5 @@
+import { isGlob, linesOf, missingProgram, NOT_FOUND_RC, notUnderstood, outputOf } from 'fettle/internal';
 import { fnmatch, ModuleFailure, type ReadOnlyHost, type Reply, sh } from 'fettle/plugin';
-import { notUnderstood } from '../../shared/not-understood.ts';
-import { isGlob, linesOf, missingProgram, NOT_FOUND_RC, outputOf } from '../tools.ts';
 import { compareRpmVersions } from './version.ts';
 
 export interface Rpm {

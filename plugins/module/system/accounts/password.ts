@@ -1,5 +1,5 @@
+import { needing } from 'fettle/internal';
 import { type Script, sh, textToBytes } from 'fettle/plugin';
-import { needing } from '../steps.ts';
 import type { UserState } from './read-user.ts';
 import type { Toolset } from './tools.ts';
 import type { UserArgs } from './user-options.ts';

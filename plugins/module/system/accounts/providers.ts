@@ -1,7 +1,5 @@
-import { ModuleFailure, type Step, sh } from 'fettle/plugin';
-import { flagsOf, planWrite, textOf } from '../../shared/index.ts';
-import { putLine } from '../lines.ts';
-import { flag } from '../steps.ts';
+import { flag, flagsOf } from 'fettle/internal';
+import { ModuleFailure, planWrite, putLine, type Step, sh, textOf } from 'fettle/plugin';
 import type { Account, Group } from './database.ts';
 import type { UserState } from './read-user.ts';
 import { loginDefaults, type Toolset } from './tools.ts';

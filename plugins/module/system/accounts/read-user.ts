@@ -1,6 +1,5 @@
-import { type Platform, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
-import { type Survey, surveyHost } from '../../facts/survey.ts';
-import { type HostFile, parentOf } from '../../shared/index.ts';
+import { parentOf, type Survey, surveyHost } from 'fettle/internal';
+import { type HostFile, type Platform, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { type Account, type Group, groupEntry, localEntry, parseAccount, parseGroup, passwdEntry } from './database.ts';
 import { describeKey, type KeyState, parseKey } from './ssh-key.ts';
 import { TOOL_PROGRAMS, type Toolset, toolsetOf } from './tools.ts';

@@ -1,7 +1,5 @@
-import { type PlainObject, type Platform, type Script, sh, textToBytes } from 'fettle/plugin';
-import type { Survey } from '../../facts/survey.ts';
-import { labelLikeParent, scratchName } from '../../shared/index.ts';
-import { flag, needing } from '../steps.ts';
+import { flag, labelLikeParent, needing, type PlainObject, type Survey, scratchName } from 'fettle/internal';
+import { type Platform, type Script, sh, textToBytes } from 'fettle/plugin';
 import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
 
 export interface KeyState {

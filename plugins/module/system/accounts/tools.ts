@@ -1,14 +1,5 @@
-import {
-  bytesToText,
-  type Fallback,
-  ModuleFailure,
-  type ModuleResult,
-  type Reply,
-  type System,
-  Unsupported,
-} from 'fettle/plugin';
-import type { Survey } from '../../facts/survey.ts';
-import { refuseOptions, requireLinux } from '../steps.ts';
+import { type Fallback, refuseOptions, requireLinux, type Survey, type System } from 'fettle/internal';
+import { bytesToText, ModuleFailure, type ModuleResult, type Reply, Unsupported } from 'fettle/plugin';
 
 export type Toolset = 'shadow' | 'libuser' | 'busybox';
 

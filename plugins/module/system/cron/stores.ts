@@ -1,6 +1,16 @@
-import { bytesToText, type ReadOnlyHost, STALE_RC, type Step, StepFailed, sh, textToBytes } from 'fettle/plugin';
-import { checksumOf, execChecksum, joinPath, planRemove, planWrite, readFile, textOf } from '../../shared/index.ts';
-import { needing } from '../steps.ts';
+import { checksumOf, execChecksum, joinPath, needing, STALE_RC } from 'fettle/internal';
+import {
+  bytesToText,
+  planRemove,
+  planWrite,
+  type ReadOnlyHost,
+  readFile,
+  type Step,
+  StepFailed,
+  sh,
+  textOf,
+  textToBytes,
+} from 'fettle/plugin';
 
 /** Where a crontab is kept, and what it held when it was read. */
 export interface Store {

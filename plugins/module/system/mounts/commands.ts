@@ -1,6 +1,5 @@
+import { flag, operand } from 'fettle/internal';
 import { type Script, sh } from 'fettle/plugin';
-import { operand } from '../../shared/index.ts';
-import { flag } from '../steps.ts';
 import { hasPassword, mountWithPassword, namesPassword } from './password.ts';
 import type { MountEntry } from './table.ts';
 

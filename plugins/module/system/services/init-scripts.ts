@@ -1,15 +1,5 @@
-import {
-  type Command,
-  ModuleFailure,
-  type Plan,
-  type ReadOnlyHost,
-  type Script,
-  type Step,
-  sh,
-  shellSplit,
-} from 'fettle/plugin';
-import { surveyHost } from '../../facts/survey.ts';
-import { failedTo, supervised } from '../steps.ts';
+import { failedTo, shellSplit, supervised, surveyHost } from 'fettle/internal';
+import { type Command, ModuleFailure, type Plan, type ReadOnlyHost, type Script, type Step, sh } from 'fettle/plugin';
 import { type Action, actionFor, finalState, notFound, type ServiceState } from './request.ts';
 
 export interface ScriptRequest {

@@ -1,8 +1,5 @@
+import { failedTo, flagsOf, notUnderstood, supervised, surveyHost } from 'fettle/internal';
 import { type Dict, ModuleFailure, type Plan, type ReadOnlyHost, type Script, type Step, sh } from 'fettle/plugin';
-import { surveyHost } from '../../facts/survey.ts';
-import { flagsOf } from '../../shared/index.ts';
-import { notUnderstood } from '../../shared/not-understood.ts';
-import { failedTo, supervised } from '../steps.ts';
 import { actionFor, finalState, notFound, type ServiceState } from './request.ts';
 
 export interface Manager {

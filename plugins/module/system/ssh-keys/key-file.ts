@@ -1,5 +1,14 @@
-import { joinScripts, ModuleFailure, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
-import { type HostFile, labelNew, operand, orDefaultLabel, parentOf, planWrite, readFile } from '../../shared/index.ts';
+import { labelNew, operand, orDefaultLabel, parentOf } from 'fettle/internal';
+import {
+  type HostFile,
+  joinScripts,
+  ModuleFailure,
+  planWrite,
+  type ReadOnlyHost,
+  readFile,
+  type Script,
+  sh,
+} from 'fettle/plugin';
 import { type Account, parseAccount, passwdEntry } from '../accounts/database.ts';
 
 // Root edits this file in a folder that its user controls. So a link there is followed only to something that the

@@ -1,0 +1,123 @@
+import { openSync } from 'node:fs';
+import type { Interface } from 'node:readline';
+import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
+import type { Terminal } from '../../plugin/controller.ts';
+import { escapeControls } from '../display/escape.ts';
+import type { Screen } from '../display/screen.ts';
+import { isTerminal } from '../display/writer.ts';
+
+type Question = NonNullable<Parameters<Terminal['ask']>[1]>;
+
+export const interruption = () =>
+  new FettleError({ code: 'interrupted', summary: 'User interrupted execution' }, ExitCode.interrupted);
+
+/** Asks on the terminal, one question at a time. Without one, answers are lines of standard input, as for Ansible. */
+export class ConsoleTerminal implements Terminal {
+  /** Whether a prompt is on the screen. */
+  isAsking = false;
+  #turn: Promise<unknown> = Promise.resolve();
+  /** Lines that were typed or pasted ahead of their question. */
+  readonly #typedAhead: string[] = [];
+  #pipedLines: AsyncIterator<string> | undefined;
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly interrupter: AbortController,
+  ) {}
+
+  get interactive(): boolean {
+    return isTerminal('stdin');
+  }
+
+  ask(prompt: string, question: Question = {}): Promise<string | undefined> {
+    const answer = this.#turn.then(() => this.#ask(escapeControls(prompt), question));
+    this.#turn = answer.catch(() => {});
+    return answer;
+  }
+
+  async #ask(prompt: string, { hidden = false, signal }: Question): Promise<string | undefined> {
+    const stop = AbortSignal.any([this.interrupter.signal, ...(signal ? [signal] : [])]);
+    stop.throwIfAborted();
+    this.isAsking = true;
+    this.screen.flush();
+    try {
+      // A password is asked on the terminal even when standard input carries data.
+      const device = hidden || this.interactive ? openTerminal() : undefined;
+      return await (device ? this.#askOn(device, prompt, hidden, stop) : this.#askOnPipe(prompt, hidden, stop));
+    } finally {
+      this.isAsking = false;
+    }
+  }
+
+  async #askOn(device: Device, prompt: string, hidden: boolean, stop: AbortSignal): Promise<string | undefined> {
+    const [{ createInterface }, tty] = await Promise.all([import('node:readline'), import('node:tty')]);
+    const [input, output] = [new tty.ReadStream(device.input), new tty.WriteStream(device.output)];
+    const reader = createInterface({
+      input,
+      output: hidden ? undefined : output,
+      terminal: true,
+      historySize: 0,
+      prompt,
+    });
+    reader.on('SIGINT', () => this.interrupter.abort(interruption()));
+    if (hidden) output.write(prompt);
+    else reader.prompt();
+    const waits = this.#typedAhead.length === 0;
+    let answer: string | undefined;
+    try {
+      if (waits) await unlessAborted(this.#readLines(reader), stop);
+      answer = this.#typedAhead.shift();
+      return answer;
+    } finally {
+      if (hidden || !waits || answer === undefined) output.write('\n');
+      reader.close();
+      input.destroy();
+      output.destroy();
+    }
+  }
+
+  #readLines(reader: Interface): Promise<void> {
+    return new Promise((resolve) => {
+      reader.on('close', resolve).on('line', (line) => {
+        this.#typedAhead.push(line);
+        resolve();
+      });
+    });
+  }
+
+  async #askOnPipe(prompt: string, hidden: boolean, stop: AbortSignal): Promise<string | undefined> {
+    const { createInterface } = await import('node:readline');
+    this.#pipedLines ??= createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })[
+      Symbol.asyncIterator
+    ]();
+    this.screen.write(prompt, { stderr: hidden });
+    const line = await unlessAborted(this.#pipedLines.next(), stop);
+    if (hidden) this.screen.write('\n', { stderr: true });
+    return line.done ? undefined : line.value;
+  }
+}
+
+interface Device {
+  readonly input: number;
+  readonly output: number;
+}
+
+/** Undefined when the process has no terminal at all, as under cron. */
+function openTerminal(): Device | undefined {
+  for (const path of ['/dev/tty', ...(isTerminal('stdin') ? ['/dev/stdin'] : [])]) {
+    try {
+      return { input: openSync(path, 'r'), output: openSync(path, 'w') };
+    } catch {
+      // After setsid or su, standard input can be a terminal that /dev/tty does not reach.
+    }
+  }
+  return undefined;
+}
+
+function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason), { once: true });
+    promise.then(resolve, reject);
+  });
+}

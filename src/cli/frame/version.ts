@@ -1,0 +1,28 @@
+import manifest from '../../../package.json' with { type: 'json' };
+import type { Settings } from '../../config/settings.ts';
+import { repr } from '../../values/repr.ts';
+import type { Io } from './io.ts';
+
+/** Tools read the first line for the version of ansible-core, so it keeps Ansible's layout. */
+export function describeVersion(command: string, settings: Settings): string {
+  return [
+    `${command} [core ${settings.ansibleVersion}]`,
+    `  config file = ${settings.config.file?.path ?? 'None'}`,
+    `  configured module search path = ${repr([...settings.library])}`,
+    `  ansible collection location = ${settings.collectionsPath.join(':')}`,
+    `  executable location = ${process.argv[1]}`,
+    `  fettle version = ${manifest.version}`,
+    `  node version = ${process.versions.node} (${process.execPath})`,
+  ].join('\n');
+}
+
+/** What -v and -vv show before a run. */
+export function announceSettings(settings: Settings, { onEvent, name }: Io): void {
+  const path = settings.config.file?.path;
+  if (settings.verbosity > 1) onEvent({ type: 'log', verbosity: 2, message: describeVersion(name, settings) });
+  onEvent({
+    type: 'log',
+    verbosity: 1,
+    message: path ? `Using ${path} as config file` : 'No config file found; using defaults',
+  });
+}

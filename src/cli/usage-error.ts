@@ -1,6 +1,0 @@
-import { ExitCode, FettleError } from '../values/diagnostic.ts';
-
-/** Flags and arguments that are each valid, but make no sense as given. */
-export function usageError(summary: string, hint?: string): FettleError {
-  return new FettleError({ code: 'bad-usage', summary, hint }, ExitCode.badOptions);
-}

@@ -1,0 +1,183 @@
+import { type PluginRegistry, shortName } from '../loader/registry.ts';
+import type { ConnectContext, ConnectionPlugin, Destination } from '../plugin/connection.ts';
+import type { Controller } from '../plugin/controller.ts';
+import type { Emit } from '../plugin/events.ts';
+import { HostVariables } from '../plugin/host-variables.ts';
+import type { Endpoint } from '../plugin/module.ts';
+import type { Host } from '../session/host.ts';
+import { Link } from '../session/link.ts';
+import type { Become, Login } from '../session/login.ts';
+import { BatchedHost, type BatchMember } from '../session/read-batch.ts';
+import { SessionHost } from '../session/session-host.ts';
+import type { Route, TaskSetting } from '../session/task-setting.ts';
+import { Changes, Visits } from '../session/visit.ts';
+import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
+import { DescriptorBudget } from './descriptors.ts';
+import type { HostRequest } from './request.ts';
+
+interface ConnectionsOptions {
+  readonly controller: Controller;
+  readonly plugins: PluginRegistry;
+  readonly emit: Emit;
+  /** From prompts or password files. */
+  readonly passwords?: { readonly connection?: string; readonly become?: string };
+  /** Whether commands' output is passed on as it appears. */
+  readonly live?: boolean;
+}
+
+/** How one task reaches its host. */
+interface Way {
+  readonly connection: string;
+  readonly plugin: ConnectionPlugin;
+  readonly destination: Destination;
+  readonly login: Login;
+  /** What runs `shell` tasks. */
+  readonly executable: string;
+}
+
+/** `executable` may name any shell, but only these can hold a session. */
+const POSIX_SHELL = /(^|\/)(ba|da|a|mk)?sh$/;
+/** Ansible's allowance for a become prompt, beyond the connection timeout. */
+const LOGIN_EXTRA_SECONDS = 2;
+/** Without become, Ansible waits for ever for a shell with slow start-up files. */
+const SLOW_LOGIN_SECONDS = 60;
+
+/** The connections of one run. Each is opened when it is first used, and shared by all tasks that go the same way. */
+export class Connections {
+  roundTrips = 0;
+  readonly #links = new Map<string, Link>();
+  /** By address: users who log in to one machine see each other's changes. */
+  readonly #changes = new Map<string, Changes>();
+  readonly #methods = new Map<string, BecomeMethod>();
+  readonly #descriptors: DescriptorBudget;
+  readonly #context: Omit<ConnectContext, 'signal'>;
+
+  constructor(private readonly options: ConnectionsOptions) {
+    const { controller, passwords } = options;
+    for (const password of [passwords?.connection, passwords?.become]) controller.secrets.add(password ?? null);
+    this.#descriptors = new DescriptorBudget(controller.settings.config);
+    const shared = new Map<unknown, unknown>();
+    this.#context = {
+      controller,
+      shared<T>(create: (controller: Controller) => T): T {
+        if (!shared.has(create)) shared.set(create, create(controller));
+        return shared.get(create) as T;
+      },
+    };
+  }
+
+  host(request: HostRequest, member?: BatchMember): Host {
+    const { name, onOutput } = request;
+    const { live, emit, controller } = this.options;
+    const task: TaskSetting = {
+      ...request,
+      onOutput: live ? onOutput : undefined,
+      onTransfer: (bytes, total) => emit({ type: 'transfer', host: name, bytes, total }),
+      onLeftRunning: (what) =>
+        controller.report({
+          severity: 'warning',
+          code: 'left-running',
+          summary: `${what} is still running on ${name}, since stopping it half-way could do harm`,
+          hint: 'let it finish before you run the play again',
+        }),
+    };
+    const findRoute = async () => this.#route(await this.#resolve(request));
+    return member ? new BatchedHost(findRoute, task, member) : new SessionHost(findRoute, task);
+  }
+
+  async endpoint(request: HostRequest): Promise<Endpoint> {
+    const { connection, plugin, destination, login, executable } = await this.#resolve(request);
+    const become = login.become && { method: login.become.method, user: login.become.user };
+    const { address, user } = destination;
+    return { connection, address, user, sshArgs: [], become, executable, ...plugin.endpoint?.(destination) };
+  }
+
+  /** `meta: reset_connection`. */
+  async reset(request: HostRequest): Promise<void> {
+    const visits = new Visits();
+    await this.host({ ...request, visits })
+      .disconnect()
+      .finally(() => visits.end(false));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.#links.values(), (link) => link.close()));
+  }
+
+  #route({ connection, plugin, destination, login }: Way): Route {
+    const key = connection + JSON.stringify(destination);
+    const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
+    const link: Link =
+      this.#links.get(key) ??
+      new Link(
+        (signal) => this.#descriptors.admit(link, () => connect(signal)),
+        () => this.roundTrips++,
+        this.#changesOf(plugin, destination),
+      );
+    this.#links.set(key, link);
+    return { link, login };
+  }
+
+  #changesOf(plugin: ConnectionPlugin, destination: Destination): Changes {
+    const key = `${destination.address} ${plugin.endpoint?.(destination).port ?? ''}`;
+    const changes = this.#changes.get(key) ?? new Changes();
+    this.#changes.set(key, changes);
+    return changes;
+  }
+
+  async #resolve({ name, templar, keywords, cwd }: HostRequest): Promise<Way> {
+    const { controller, plugins, passwords } = this.options;
+    const { settings } = controller;
+    const variables = new HostVariables(templar, controller.secrets);
+    const names = await templar.settle(() => {
+      const becomes = variables.flag('ansible_become') ?? keywords.become ?? settings.become;
+      return {
+        connection: variables.text('ansible_connection') || keywords.connection || settings.transport,
+        shell: variables.text('ansible_shell_type') || 'sh',
+        method: becomes && (variables.text('ansible_become_method') || keywords.becomeMethod || settings.becomeMethod),
+      };
+    });
+    const plugin = await plugins.require('connection', names.connection);
+    const shell = await plugins.require('shell', names.shell);
+    const method = names.method ? await this.#becomeMethod(names.method) : undefined;
+    const user = keywords.remoteUser ?? settings.remoteUser;
+    const port = keywords.port ?? settings.remotePort;
+    const target = { name, variables, user, port, password: passwords?.connection, cwd };
+
+    return templar.settle(() => {
+      const destination = plugin.destination(target, controller);
+      const wanted =
+        method && resolveBecome(method, { variables, keywords, settings, shell, password: passwords?.become });
+      // As in Ansible, the login user does not become itself.
+      const become = wanted?.user === destination.user && !settings.becomeAllowSameUser ? undefined : wanted;
+      const executable = variables.text('ansible_shell_executable', 'ansible_executable') || settings.executable;
+      const sessionShell = POSIX_SHELL.test(executable) ? executable : '/bin/sh';
+      const seconds = (destination.timeout ?? settings.timeout) + LOGIN_EXTRA_SECONDS;
+      const login: Login = {
+        key: loginKey(sessionShell, become),
+        executable: sessionShell,
+        become,
+        commandLine: (argv) => shell.commandLine(argv),
+        refusal: shortName(names.connection) === 'local' ? undefined : remoteRefusal,
+        timeoutMs: (become ? seconds : Math.max(seconds, SLOW_LOGIN_SECONDS)) * 1000,
+      };
+      return { connection: shortName(names.connection), plugin, destination, login, executable };
+    });
+  }
+
+  async #becomeMethod(name: string): Promise<BecomeMethod> {
+    let method = this.#methods.get(name);
+    if (!method) {
+      const { plugins, controller } = this.options;
+      const plugin = await plugins.require('become', name);
+      method = configureMethod(plugin.variantOf ?? shortName(name), plugin, controller.settings);
+      controller.secrets.add(method.configured.password ?? null);
+      this.#methods.set(name, method);
+    }
+    return method;
+  }
+}
+
+function loginKey(shell: string, become?: Become): string {
+  return become ? [...become.escalate([shell], '').argv, become.password].join('\0') : shell;
+}

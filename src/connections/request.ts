@@ -1,0 +1,25 @@
+import type { TaskSetting } from '../session/task-setting.ts';
+import type { Templar } from '../template/model/contracts.ts';
+
+/** Variables beat these, and these beat settings. */
+export interface ConnectionKeywords {
+  readonly connection?: string;
+  readonly port?: number;
+  readonly remoteUser?: string;
+  readonly become?: boolean;
+  readonly becomeUser?: string;
+  readonly becomeMethod?: string;
+  readonly becomeFlags?: string;
+  readonly becomeExe?: string;
+}
+
+/** What one task needs of one host. */
+export interface HostRequest extends TaskSetting {
+  /** The host that is connected to, which for a delegated task is the delegate. */
+  readonly name: string;
+  /** Sees that host's variables. */
+  readonly templar: Templar;
+  readonly keywords: ConnectionKeywords;
+  /** The playbook's folder, where the local connection starts. */
+  readonly cwd?: string;
+}

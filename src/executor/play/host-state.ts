@@ -1,0 +1,162 @@
+import { Block, SECTIONS, type Section, type Step } from '../../playbook/block.ts';
+import { type Handler, Task } from '../../playbook/task.ts';
+
+/** A place in a block. Frames never change, so looking ahead costs a host nothing. */
+export interface Frame {
+  readonly parent: Frame | undefined;
+  readonly block: Block;
+  readonly section: Section;
+  /** Of the step in progress; -1 before the first. */
+  readonly index: number;
+  /** A failure carries on outwards once this `always` has run. */
+  readonly failing: boolean;
+  /** Where hosts have different steps here, each step's place among all of them. */
+  readonly ranks: readonly number[] | undefined;
+}
+
+export interface Place {
+  readonly task: Task;
+  readonly frame: Frame;
+}
+
+const enter = (block: Block, parent?: Frame, ranks?: readonly number[]): Frame => ({
+  parent,
+  block,
+  section: 'steps',
+  index: -1,
+  failing: false,
+  ranks,
+});
+
+/** One host's progress through a play. */
+export class HostState {
+  /** What tasks have notified. The names are matched to handlers at the next flush. */
+  readonly notifications = new Set<string>();
+  readonly dueHandlers = new Set<Handler>();
+  /** The identities of the roles that have run a task here. */
+  readonly rolesRun = new Set<string>();
+  #frame: Frame | undefined;
+  /** Where it was when it became unreachable. */
+  #suspended: Frame | undefined;
+
+  constructor(
+    readonly name: string,
+    /** Its position in the batch. */
+    readonly order: number,
+    play: Block,
+  ) {
+    this.#frame = enter(play);
+  }
+
+  /** The next task that `admits` lets through, without moving there. */
+  peek(admits: (step: Step, state: HostState, within: Block) => boolean): Place | undefined {
+    let frame = this.#frame;
+    while (frame) {
+      const steps = frame.block[frame.section];
+      let index = frame.index + 1;
+      let step = steps[index];
+      while (step && !admits(step, this, frame.block)) step = steps[++index];
+      if (step instanceof Task) return { task: step, frame: { ...frame, index } };
+      if (step) frame = enter(step, { ...frame, index });
+      else if (frame.section !== 'always') frame = { ...frame, section: 'always', index: -1 };
+      else frame = frame.failing ? unwind(frame.parent) : frame.parent;
+    }
+    return undefined;
+  }
+
+  moveTo({ frame }: Place): void {
+    this.#frame = frame;
+  }
+
+  /** Runs `block` next, then goes on after the current task. */
+  insert(block: Block): void {
+    this.#frame &&= enter(block, this.#frame);
+  }
+
+  /** Like `insert`, for this host's share of the blocks that one include brought in for all hosts. */
+  insertShare(share: readonly { block: Block; rank: number }[]): void {
+    const blocks = new Block(share.map(({ block }) => block));
+    this.#frame &&= enter(
+      blocks,
+      this.#frame,
+      share.map(({ rank }) => rank),
+    );
+  }
+
+  /** Moves on to the nearest `rescue` or `always`. True when some `rescue` will take the failure. */
+  fail(rescuable: boolean): boolean {
+    const pastRescue = (frame: Frame): Frame => (frame.section === 'steps' ? { ...frame, section: 'rescue' } : frame);
+    if (!rescuable) this.#frame = mapFrames(this.#frame, pastRescue);
+    const rescued = this.#nearest(canRescue) !== undefined;
+    this.#frame = unwind(this.#frame);
+    return rescued;
+  }
+
+  /** A host that is running `always` after a failure carries on afterwards, and an unreachable one from where it was. */
+  forgetFailure(): void {
+    this.#frame = mapFrames(this.#frame ?? this.#suspended, (frame) => ({ ...frame, failing: false }));
+    this.#suspended = undefined;
+  }
+
+  suspend(): void {
+    this.#suspended = this.#frame;
+    this.end();
+  }
+
+  /** Skips the rest of the role. A failure that was on its way out still is. */
+  leaveRole(): void {
+    const role = this.#nearest((frame) => frame.block.role !== undefined);
+    if (!role) return;
+    const isFailing = this.#nearest((frame) => frame === role || frame.failing) !== role;
+    this.#frame = isFailing ? unwind(role.parent) : role.parent;
+  }
+
+  /**
+   * Goes back to the include that led into a file which has since been included again. Otherwise the `rescue` or
+   * `always` of each level could start the recursion afresh.
+   */
+  leaveRecursion(): void {
+    const includes: { frame: Frame; file: string | undefined }[] = [];
+    for (let frame = this.#frame; frame; frame = frame.parent) {
+      const step = frame.block[frame.section][frame.index];
+      if (step instanceof Task && step.isInclude) includes.unshift({ frame, file: step.span?.file.path });
+    }
+    const files = includes.map(({ file }) => file);
+    const firstRepeated = files.findIndex((file, at) => files.includes(file, at + 1));
+    this.#frame = includes[Math.max(0, firstRepeated - 1)]?.frame ?? this.#frame;
+  }
+
+  end(): void {
+    this.#frame = undefined;
+  }
+
+  #nearest(matches: (frame: Frame) => boolean): Frame | undefined {
+    let frame = this.#frame;
+    while (frame && !matches(frame)) frame = frame.parent;
+    return frame;
+  }
+}
+
+const mapFrames = (frame: Frame | undefined, change: (frame: Frame) => Frame): Frame | undefined =>
+  frame && { ...change(frame), parent: mapFrames(frame.parent, change) };
+
+const canRescue = (frame: Frame) => frame.section === 'steps' && frame.block.rescue.length > 0;
+
+function unwind(from: Frame | undefined): Frame | undefined {
+  for (let frame = from; frame; frame = frame.parent) {
+    if (canRescue(frame)) return { ...frame, section: 'rescue', index: -1 };
+    if (frame.section !== 'always' && frame.block.always.length > 0) {
+      return { ...frame, section: 'always', index: -1, failing: true };
+    }
+  }
+  return undefined;
+}
+
+/** Numbers that sort places in the order of the play. */
+export function positionOf(frame: Frame): number[] {
+  const position: number[] = [];
+  for (let at: Frame | undefined = frame; at; at = at.parent) {
+    position.push(at.ranks?.[at.index] ?? at.index, SECTIONS.indexOf(at.section));
+  }
+  return position.reverse();
+}

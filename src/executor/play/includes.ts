@@ -1,0 +1,175 @@
+import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
+import { Block } from '../../playbook/block.ts';
+import { Fields } from '../../playbook/fields.ts';
+import { findTaskFile, includedFile, roleRequest } from '../../playbook/includes.ts';
+import { checkKeywords } from '../../playbook/keywords.ts';
+import type { Lineage } from '../../playbook/lineage.ts';
+import { openRole } from '../../playbook/role-loader.ts';
+import { Handler, type Task } from '../../playbook/task.ts';
+import { TaskLoader } from '../../playbook/task-loader.ts';
+import { repr } from '../../values/repr.ts';
+import { type Dict, isDict, type Value } from '../../values/value.ts';
+import { Execution, type Inclusion } from '../task/outcome.ts';
+import { checkModules, checkTasks } from './checks.ts';
+import type { HostState } from './host-state.ts';
+import type { ResultRecorder } from './result-recorder.ts';
+import type { TaskQueueManager } from './task-queue-manager.ts';
+
+const DEEPEST_INCLUDE = 1000;
+
+interface Group {
+  readonly inclusion: Inclusion;
+  readonly states: HostState[];
+}
+
+/** Loads what an include task asked for, once for all the hosts that asked for the same, and puts it next in their way. */
+export async function expandIncludes(manager: TaskQueueManager, recorder: ResultRecorder): Promise<void> {
+  const { run } = manager.parts;
+  const { task, info } = recorder;
+  const shares = new Map<HostState, { block: Block; rank: number }[]>();
+  for (const [rank, { inclusion, states }] of groupAlike(recorder.inclusions).entries()) {
+    try {
+      const { block, source } = await load(manager, task, inclusion);
+      run.project.emit({
+        type: 'include',
+        task: info,
+        source,
+        hosts: states.map(({ name }) => name),
+        label: inclusion.label,
+      });
+      for (const state of states) {
+        run.stats.of(state.name).ok++;
+        shares
+          .set(state, shares.get(state) ?? [])
+          .get(state)
+          ?.push({ block, rank });
+      }
+    } catch (error) {
+      // A file that is there but broken ends the run, as it would have before it began.
+      if (!(error instanceof FettleError) || error.exitCode !== ExitCode.error) throw error;
+      for (const state of states) failInclude(manager, recorder, state, error);
+    }
+  }
+  for (const [state, share] of shares) if (!recorder.lost.has(state)) state.insertShare(share);
+}
+
+function failInclude(
+  { parts: { run } }: TaskQueueManager,
+  recorder: ResultRecorder,
+  state: HostState,
+  error: FettleError,
+): void {
+  if (error.code === 'include-cycle' && !recorder.lost.has(state)) state.leaveRecursion();
+  const execution = new Execution();
+  execution.failWith(error, recorder.task.span);
+  run.project.emit(execution.toEvent(state.name, recorder.info));
+  recorder.record(state, execution);
+}
+
+/** In the order first seen. A host that asks for the same thing twice is in two groups. */
+function groupAlike(inclusions: ReadonlyMap<HostState, readonly Inclusion[]>): Group[] {
+  const groups = new Map<string, Group>();
+  const identify = identities();
+  for (const [state, asked] of [...inclusions].sort(([a], [b]) => a.order - b.order)) {
+    const repeats = new Map<string, number>();
+    for (const inclusion of asked) {
+      const identity = identify(inclusion);
+      repeats.set(identity, (repeats.get(identity) ?? 0) + 1);
+      const key = `${repeats.get(identity)} ${identity}`;
+      const group = groups.get(key) ?? { inclusion, states: [] };
+      groups.set(key, group);
+      group.states.push(state);
+    }
+  }
+  return [...groups.values()];
+}
+
+/** Every item of an extended loop carries the whole list, so each distinct list is spelt out only once. */
+function identities(): (inclusion: Inclusion) => string {
+  const numbers = new Map<Value, number>();
+  const numberOf = (list: Value) => {
+    if (!numbers.has(list)) {
+      const text = repr(list);
+      numbers.set(list, numbers.get(text) ?? numbers.size).set(text, numbers.get(list) ?? 0);
+    }
+    return numbers.get(list) ?? 0;
+  };
+  const brief = (dict: Dict): Value =>
+    Array.from(dict, ([key, value]) => [
+      key,
+      key === 'allitems' ? numberOf(value) : key === 'ansible_loop' && isDict(value) ? brief(value) : value,
+    ]);
+  return ({ args, variables }) => repr([[...args].filter(([key]) => key !== 'apply'), brief(variables)]);
+}
+
+async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion) {
+  const { run, variables } = manager.parts;
+  const handlersBefore = variables.play.handlers.length;
+  const loaded = await loadIncluded(
+    new TaskLoader(run.loadContext(), variables.play, task instanceof Handler),
+    task,
+    inclusion,
+  );
+  const tasks = [...loaded.block.tasks(), ...variables.play.handlers.slice(handlersBefore)];
+  checkTasks(run, tasks);
+  checkModules(run, tasks);
+  await manager.handlers.update();
+  return task instanceof Handler
+    ? loaded
+    : { ...loaded, block: loaded.block.filter((inner) => run.tags.includes(inner.lineage.tags)) };
+}
+
+/** The file or role that an include task names. A role's variables and handlers join the loader's play. */
+export async function loadIncluded(
+  loader: TaskLoader,
+  task: Task,
+  { args, variables }: Pick<Inclusion, 'args' | 'variables'>,
+): Promise<{ block: Block; source: string }> {
+  const lineage = await lineageInside(task, args, variables, loader);
+  const { span } = task.invocation;
+  if (task.action === 'include_tasks') {
+    const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader, { isDynamic: true });
+    return { block: new Block(await loader.file(path, lineage)), source: path.value };
+  }
+  const { request, isPublic } = roleRequest(
+    args,
+    span,
+    new Map([...(task.fields.mapping('vars')?.dict ?? []), ...variables]),
+  );
+  const opened = await openRole(request, lineage, loader);
+  const { block, handlers } = await opened.load();
+  loader.play.addRole(opened.role, { isPublic: isPublic ?? false });
+  loader.play.handlers.push(...handlers);
+  return { block, source: request.name.value };
+}
+
+async function lineageInside(task: Task, args: Dict, variables: Dict, loader: TaskLoader): Promise<Lineage> {
+  const { enclosing, span } = task;
+  if (enclosing.includeDepth >= DEEPEST_INCLUDE) {
+    throw new FettleError({
+      code: 'include-cycle',
+      summary: `includes are nested more than ${DEEPEST_INCLUDE} deep: ${[...enclosing.included, '...'].join(' -> ')}`,
+      span,
+      hint: 'an include that leads back to itself needs a "when" that becomes false',
+    });
+  }
+  const params =
+    variables.size > 0
+      ? [{ values: variables, origin: 'the loop of an include' }, ...enclosing.params]
+      : enclosing.params;
+  const included = [...new Set([...enclosing.included, ...enclosing.imports])];
+  const { collections } = task.lineage;
+  const lineage = {
+    ...enclosing,
+    params,
+    collections,
+    imports: [],
+    included,
+    includeDepth: enclosing.includeDepth + 1,
+  };
+  const apply = args.get('apply') ?? null;
+  if (apply === null) return lineage;
+  const fields = Fields.of('"apply"', { value: apply, span });
+  checkKeywords('block', fields);
+  return loader.descend(lineage, fields, 'vars under apply');
+}

@@ -1,0 +1,119 @@
+import { ALLOWED, type KeywordName } from '../../playbook/keywords.ts';
+import { Handler, type Task } from '../../playbook/task.ts';
+import type { TaskInfo } from '../../plugin/events.ts';
+import { asWritten } from '../../values/deferred.ts';
+import { fromPlain } from '../../values/plain.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import { type Execution, type Inclusion, isSet } from '../task/outcome.ts';
+import type { HostState } from './host-state.ts';
+import type { TaskQueueManager } from './task-queue-manager.ts';
+
+/** Acts on the results of one turn: variables, the recap, handlers, and where each host goes next. */
+export class ResultRecorder {
+  /** Hosts that failed or became unreachable in this turn. */
+  readonly lost = new Set<HostState>();
+  readonly inclusions = new Map<HostState, readonly Inclusion[]>();
+  readonly #effects = new Map<HostState, Execution['effects']>();
+
+  constructor(
+    private readonly manager: TaskQueueManager,
+    readonly task: Task,
+    readonly info: TaskInfo,
+    /** Under `run_once`, one host's variables are every host's. */
+    private readonly isShared: boolean,
+  ) {}
+
+  record(state: HostState, execution: Execution): void {
+    const { run } = this.manager.parts;
+    const { register, lineage, isInclude } = this.task;
+    const { status, ignored, result } = execution;
+    const stats = run.stats.of(state.name);
+    const hosts = this.isShared ? this.#sharers() : [state.name];
+    if (status === 'skipped') stats.skipped++;
+    else if (ignored) stats.ignored++;
+    else if (status === 'unreachable') this.#lose(state);
+    else if (status === 'failed') this.#fail(state, execution);
+    else this.#succeed(state, execution, hosts);
+
+    if (ignored || status === 'ok' || status === 'changed') {
+      // An include counts once for each file that it brings in.
+      if (ignored || !isInclude) stats.ok++;
+      if (isSet(result, 'changed')) stats.changed++;
+    }
+    if (status !== 'skipped' && lineage.role) state.rolesRun.add(lineage.role.parts.identity);
+    if (register) for (const host of hosts) run.variables.set(host, register, result);
+  }
+
+  /** Once every host has had its turn, so that all saw the same groups, and join them in their own order. */
+  applyEffects(): void {
+    const { additions, variables } = this.manager.parts.run;
+    additions.endTask();
+    if (this.#effects.size === 0) return;
+    for (const [, effects] of [...this.#effects].sort(([a], [b]) => a.order - b.order)) {
+      for (const perform of effects) perform();
+    }
+    variables.forgetHostvars();
+  }
+
+  /** As in Ansible, hosts that have failed or ended are among them: others may still read their `hostvars`. */
+  #sharers(): string[] {
+    const { hosts, run } = this.manager.parts;
+    return hosts.batch.filter((name) => !run.unreachable.has(name));
+  }
+
+  #succeed(state: HostState, execution: Execution, hosts: readonly string[]): void {
+    const { assignments, effects, inclusions, notify, status } = execution;
+    const { variables } = this.manager.parts.run;
+    for (const assignment of assignments) {
+      for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate]) {
+        variables.assign(host, assignment);
+      }
+    }
+    if (effects.length > 0) this.#effects.set(state, effects);
+    if (inclusions.length > 0) this.inclusions.set(state, inclusions);
+    if (status !== 'changed') return;
+    for (const name of notify) {
+      if (this.task instanceof Handler) this.manager.makeDue(state, name);
+      else state.notifications.add(name);
+    }
+  }
+
+  #lose(state: HostState): void {
+    const { run } = this.manager.parts;
+    run.stats.of(state.name).unreachable++;
+    state.suspend();
+    this.manager.remove(state, run.unreachable);
+    this.lost.add(state);
+  }
+
+  #fail(state: HostState, { result }: Execution): void {
+    const { run } = this.manager.parts;
+    // One include can fail for several of its files.
+    if (this.lost.has(state)) return;
+    this.lost.add(state);
+    const isRescued = this.manager.fail(state);
+    // Ansible counts a file or role that cannot be loaded as a failure even when it is rescued.
+    run.stats.of(state.name)[isRescued && !this.inclusions.has(state) ? 'rescued' : 'failed']++;
+    if (!isRescued) return;
+    run.variables.set(state.name, 'ansible_failed_task', describeTask(this.task, this.info));
+    run.variables.set(state.name, 'ansible_failed_result', result);
+  }
+}
+
+/** `ansible_failed_task`: the keywords as written, under the name that the banner showed. */
+function describeTask({ fields, invocation, lineage, name }: Task, info: TaskInfo): Dict {
+  const inherited = Array.from(ALLOWED.task, (key): [Value, Value] => [
+    key,
+    lineage.keywords[key as KeywordName]?.value ?? null,
+  ]);
+  const own = fromPlain({
+    name: name === undefined ? '' : lineage.role ? info.name.replace(`${lineage.role.name} : `, '') : info.name,
+    action: info.action,
+    args: invocation.args,
+    tags: [...lineage.tags],
+    when: lineage.when,
+    register: fields.get('register') ?? null,
+  });
+  const written = [...fields.dict].filter(([key]) => key !== invocation.action);
+  return new Map([...inherited, ...written, ...own].map(([key, value]) => [key, asWritten(value)]));
+}

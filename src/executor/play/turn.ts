@@ -1,0 +1,161 @@
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import type { InventoryHost } from '../../inventory/host.ts';
+import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
+import { Handler, type Task } from '../../playbook/task.ts';
+import type { TaskInfo } from '../../plugin/events.ts';
+import type { Templar } from '../../template/model/contracts.ts';
+import { Template } from '../../values/deferred.ts';
+import { type Callee, isCallable, loadCallee } from '../run/callee.ts';
+import { lenientText } from '../run/lenient-text.ts';
+import type { Run } from '../run/run.ts';
+import { type Job, templarFor } from '../task/job.ts';
+import type { Execution } from '../task/outcome.ts';
+import { TaskExecutor } from '../task/task-executor.ts';
+import type { HandlerIndex } from './handlers.ts';
+import type { HostState } from './host-state.ts';
+import { expandIncludes } from './includes.ts';
+import { runMeta } from './meta.ts';
+import type { NextTask } from './play-iterator.ts';
+import { ResultRecorder } from './result-recorder.ts';
+import type { TaskQueueManager } from './task-queue-manager.ts';
+
+/** Runs one task for the hosts that have reached it. */
+export async function runTurn(manager: TaskQueueManager, { task, states }: NextTask, lockstep: boolean): Promise<void> {
+  const { run, variables: play } = manager.parts;
+  const [leader] = states;
+  if (!leader) return;
+  run.signal.throwIfAborted();
+  if (task instanceof Handler) for (const state of states) state.dueHandlers.delete(task);
+
+  // The first host's variables decide what holds for the task as a whole.
+  const base = { run, play, task, host: hostOf(run, leader) };
+  await play.prepare(base.host)?.catch(unlessExpected);
+  const templar = templarFor(base);
+  const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
+  if (
+    run.stepping &&
+    !(task.implicit && task.action === 'meta') &&
+    !(await (await import('./step.ts')).confirmStep(run, info))
+  ) {
+    return;
+  }
+  const callee = await calleeOf(run, task);
+  const jobFor = (state: HostState): Job => ({ run, play, task, info, callee, host: hostOf(run, state) });
+  if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
+
+  if (!lockstep) warnOfLockstepKeywords(manager, task, { run_once: runOnce, any_errors_fatal: isFatal });
+  const isOnce = runOnce || callee?.action?.oncePerBatch === true;
+  const chosen = isOnce ? [leader] : states;
+  run.project.emit({ type: 'task-start', task: info, hosts: chosen.map((state) => state.name) });
+  const recorder = new ResultRecorder(manager, task, info, runOnce && lockstep);
+  const work = async (state: HostState) => {
+    run.signal.throwIfAborted();
+    recorder.record(state, await execute(manager, jobFor(state)));
+  };
+  if (throttle > 0) await manager.throttle(task, throttle).each(chosen, (state) => run.pool.each([state], work));
+  else await run.pool.each(chosen, work);
+  recorder.applyEffects();
+  if (task.isInclude) await expandIncludes(manager, recorder);
+
+  if (!lockstep) return;
+  // As in Ansible, only the host that ran a task for all can be rescued from its failure.
+  if (recorder.lost.size > 0 && (isFatal || isOnce)) manager.failOthers(recorder.lost, { mayRescue: !isOnce });
+  manager.enforceFailureLimit();
+}
+
+/** A host that a refresh has taken out of the inventory still finishes the play. */
+const hostOf = (run: Run, { name }: HostState): InventoryHost => run.variables.delegate(name);
+
+/** The host meets the same error again when it runs the task, and fails with it. */
+function unlessExpected(error: unknown): undefined {
+  if (error instanceof FettleError) return undefined;
+  throw error;
+}
+
+function describeTurn(run: Run, task: Task, templar: Templar) {
+  const { keywords, role, tags } = task.lineage;
+  const { settings } = run.project;
+  const keyword = <Name extends KeywordName>(name: Name) => keywordValue(keywords, name, templar);
+  const hidesArguments = keywords.no_log ? keywords.no_log.value !== false : settings.noLog;
+  const { action, args } = task.invocation;
+  const info: TaskInfo = {
+    id: run.idOf(task),
+    name: lenientTitle(task, templar),
+    action: lenientText(action, templar),
+    args: hidesArguments ? undefined : args,
+    role: role?.name,
+    isHandler: task instanceof Handler,
+    checkMode: (keywords.check_mode?.value instanceof Template ? undefined : keyword('check_mode')) ?? run.check,
+    tags,
+    span: task.span,
+  };
+  return {
+    info,
+    runOnce: keyword('run_once') ?? false,
+    throttle: keyword('throttle') ?? 0,
+    isFatal: keyword('any_errors_fatal') ?? settings.anyErrorsFatal,
+  };
+}
+
+function lenientTitle(task: Task, templar: Templar): string {
+  const name = task.name !== undefined && lenientText(task.name, templar);
+  if (name) return task.title(name);
+  const { action } = task.invocation;
+  return name === '' || action instanceof Template ? task.title(lenientText(action, templar)) : task.title();
+}
+
+function calleeOf({ project: { plugins } }: Run, task: Task): Promise<Callee | undefined> | undefined {
+  const { action } = task.invocation;
+  if (typeof action !== 'string' || task.isInclude || task.action === 'meta') return undefined;
+  return isCallable(plugins, action, task.lineage.collections)
+    ? loadCallee(plugins, action, task).catch(unlessExpected)
+    : undefined;
+}
+
+async function execute({ parts: { strategy }, handlers }: TaskQueueManager, job: Job): Promise<Execution> {
+  const { run, task, info, host } = job;
+  run.project.emit({ type: 'host-start', task: info, host: host.name });
+  const attempt = async (current: Job) => {
+    const pass = run.gate.newPass();
+    const execution = await new TaskExecutor({ ...current, pass }).run().finally(pass.release);
+    if (execution.notify.length > 0 && execution.status === 'changed') checkNotified(handlers, execution.notify, job);
+    run.project.emit(execution.toEvent(host.name, info));
+    return execution;
+  };
+  const debugsFailures = strategy.debugsFailures || run.project.settings.enableTaskDebugger;
+  if (!debugsFailures && !task.lineage.keywords.debugger) return attempt(job);
+  return (await import('./debugger.ts')).withDebugger(job, debugsFailures, attempt);
+}
+
+function checkNotified(handlers: HandlerIndex, names: readonly string[], { run: { project }, task, host }: Job): void {
+  for (const name of names.filter((name) => handlers.find(name).length === 0)) {
+    const problem = {
+      code: 'handler-not-found',
+      summary: `the task changed ${host.name}, but no handler is named "${name}" or listens to it`,
+      span: task.lineage.keywords.notify?.span,
+      hint:
+        didYouMean(name, handlers.names()) ?? `add it under "handlers"; a handler's name cannot use a host's variables`,
+    };
+    if (project.settings.errorOnMissingHandler) throw new FettleError(problem);
+    project.report({ ...problem, severity: 'warning' });
+  }
+}
+
+function warnOfLockstepKeywords(
+  { parts: { run, plan } }: TaskQueueManager,
+  task: Task,
+  used: Record<string, boolean>,
+): void {
+  const all = { ...used, max_fail_percentage: plan.maxFailPercentage !== undefined };
+  for (const [name, isUsed] of Object.entries(all)) {
+    if (!isUsed) continue;
+    const summary = `"${name}" has no effect under the ${plan.info.strategy} strategy, where hosts do not wait for each other`;
+    run.project.report({
+      severity: 'warning',
+      code: 'needs-lockstep',
+      summary,
+      span: task.lineage.keywords[name as KeywordName]?.span,
+    });
+  }
+}

@@ -1,0 +1,28 @@
+import type { PluginRegistry } from '../../loader/registry.ts';
+import type { Task } from '../../playbook/task.ts';
+import type { ActionPlugin } from '../../plugin/action.ts';
+import type { ModulePlugin } from '../../plugin/module.ts';
+import { STATEMENTS, UnknownModule } from './unknown-module.ts';
+
+/** What a task's action names. An action plugin takes the place of a module of the same name. */
+export type Callee = { readonly name: string; readonly expressions: readonly string[] } & (
+  | { readonly action: ActionPlugin; readonly module?: undefined }
+  | { readonly module: ModulePlugin; readonly action?: undefined }
+);
+
+export function isCallable(plugins: PluginRegistry, name: string, collections: readonly string[]): boolean {
+  const isStatement = STATEMENTS.includes(name.replace(/^ansible\.(builtin|legacy)\./, ''));
+  return isStatement || plugins.has('action', name, collections) || plugins.has('module', name, collections);
+}
+
+export async function loadCallee(
+  plugins: PluginRegistry,
+  name: string,
+  { lineage, invocation }: Task,
+): Promise<Callee> {
+  const action = await plugins.find('action', name, lineage.collections);
+  if (action) return { name, action, expressions: action.expressions ?? [] };
+  const module = await plugins.find('module', name, lineage.collections);
+  if (module) return { name, module, expressions: [] };
+  throw new UnknownModule(plugins, name, invocation.span);
+}

@@ -1,0 +1,141 @@
+import { setMaxListeners } from 'node:events';
+import { readersOf, type Settings } from '../../config/settings.ts';
+import { Connections } from '../../connections/connections.ts';
+import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { InventoryAdditions } from '../../inventory/additions.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { parseLimit, selectHosts } from '../../inventory/patterns.ts';
+import type { LoadContext } from '../../playbook/load-context.ts';
+import { splitTags, TagSelection } from '../../playbook/tags.ts';
+import { loadInventory, refreshInventory } from '../../project/inventory.ts';
+import type { Project } from '../../project/project.ts';
+import { flattenLayers } from '../../scopes/flatten.ts';
+import type { Layer } from '../../scopes/layer.ts';
+import type { Dict } from '../../values/value.ts';
+import { loadExtraVars } from '../../variables/extra-vars.ts';
+import { VariableManager } from '../../variables/manager.ts';
+import { PlayVariables } from '../../variables/play-variables.ts';
+import { isInSlice } from './batches.ts';
+import { isCallable } from './callee.ts';
+import { ChangeGate } from './change-gate.ts';
+import type { ExecutionOptions } from './run-options.ts';
+import { Stats } from './stats.ts';
+import { WorkerPool } from './worker-pool.ts';
+
+/** What the plays of one run share. */
+export class Run {
+  readonly check: boolean;
+  readonly diff: boolean;
+  readonly tags: TagSelection;
+  readonly signal: AbortSignal;
+  readonly stats = new Stats();
+  readonly failed = new Set<string>();
+  readonly unreachable = new Set<string>();
+  readonly additions: InventoryAdditions;
+  readonly variables: VariableManager;
+  readonly connections: Connections;
+  readonly pool: WorkerPool;
+  readonly gate: ChangeGate;
+  /** Cleared when the user answers "continue". */
+  stepping: boolean;
+  readonly #limit: readonly string[] | undefined;
+  readonly #ids = new WeakMap<object, string>();
+  readonly #idPrefix = `${randomHex(8)}-${randomHex(4)}-${randomHex(4)}-${randomHex(4)}-`;
+  #lastId = 0;
+
+  static async open(project: Project, options: ExecutionOptions): Promise<Run> {
+    const extraVars = loadExtraVars(project, options.extraVars);
+    const inventory = options.inventory ?? (await loadInventory(project, undefined, flatten(project, extraVars)));
+    return new Run(project, options, inventory, extraVars);
+  }
+
+  private constructor(
+    readonly project: Project,
+    readonly options: ExecutionOptions,
+    readonly inventory: Inventory,
+    extraVars: readonly Layer[],
+  ) {
+    const { settings, plugins, emit } = project;
+    const { tags, skipTags = settings.tagsSkip, passwords, live } = options;
+    this.check = options.check ?? false;
+    this.diff = options.diff ?? settings.diffAlways;
+    this.tags = new TagSelection(tagsToRun(tags, settings), skipTags.flatMap(splitTags));
+    this.signal = options.signal ?? new AbortController().signal;
+    setMaxListeners(0, this.signal);
+    this.stepping = options.step ?? false;
+    this.additions = new InventoryAdditions(inventory);
+    this.variables = new VariableManager(this, extraVars);
+    this.connections = new Connections({ controller: project, plugins, emit, passwords, live });
+    this.pool = new WorkerPool(readersOf(settings));
+    this.gate = new ChangeGate(settings.forks);
+    this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;
+    for (const password of [passwords?.connection, passwords?.become]) project.secrets.add(password ?? null);
+  }
+
+  /** The names of the hosts that a pattern selects, within the limit and the slice. */
+  select(pattern: string | readonly string[]): string[] {
+    const { slice } = this.options;
+    const names = selectHosts(this.inventory, pattern, this.#limit).map((host) => host.name);
+    return slice ? names.filter((name) => isInSlice(name, slice)) : names;
+  }
+
+  /** A limit that leaves nothing is a mistake. An empty inventory is not: the play may be for localhost. */
+  checkLimit(pattern = 'all'): void {
+    if (this.inventory.hosts.size === 0 || selectHosts(this.inventory, pattern, this.#limit).length > 0) return;
+    if (this.#limit === undefined || selectHosts(this.inventory, this.#limit).some((host) => host.implicit)) return;
+    const summary = `no host is left by the limit "${this.options.limit}"`;
+    throw new FettleError({ code: 'no-hosts', summary, hint: 'see the hosts with fettle-inventory --graph' });
+  }
+
+  refreshInventory(): Promise<void> {
+    return refreshInventory(this.project, this.inventory, this.additions, flatten(this.project, this.variables.extra));
+  }
+
+  loadContext(recover?: LoadContext['recover']): LoadContext {
+    const { project, variables } = this;
+    const { settings, collections, report, plugins, files } = project;
+    return {
+      settings,
+      collections,
+      report,
+      recover,
+      signal: this.signal,
+      readData: (path) => files.readData(path),
+      isAction: (name, searched) => isCallable(plugins, name, searched),
+      enterFolder: (folder) => plugins.addFolder(folder),
+      async templar(play, lineage) {
+        const playVariables = new PlayVariables(variables, play);
+        await playVariables.prepare();
+        return project.templar(variables.scope({ play: playVariables, lineage }));
+      },
+    };
+  }
+
+  /** An id in the form of a UUID for a play, task or role. */
+  idOf(thing: object): string {
+    const id = this.#ids.get(thing) ?? this.#idPrefix + (++this.#lastId).toString(16).padStart(12, '0');
+    this.#ids.set(thing, id);
+    return id;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.connections.close(), this.variables.close()]);
+  }
+}
+
+const flatten = ({ settings }: Project, strongestFirst: readonly Layer[]): Dict =>
+  flattenLayers(strongestFirst.toReversed(), settings.hashBehaviour);
+
+const randomHex = (digits: number) =>
+  Math.random()
+    .toString(16)
+    .slice(2, 2 + digits)
+    .padEnd(digits, '0');
+
+/** As in Ansible, `--tags "$EMPTY"` and an empty setting ask for a tag that no task has, and not for every task. */
+function tagsToRun(given: readonly string[] | undefined, { tagsRun, config }: Settings): string[] {
+  const written = given ?? tagsRun;
+  const from = given ? 'flag' : config.origins.get('tagsRun')?.from;
+  const tags = written.flatMap(splitTags);
+  return tags.length === 0 && (written.length > 0 || from === 'env' || from === 'file') ? [''] : tags;
+}

@@ -1,0 +1,55 @@
+import { loadYaml } from '../../formats/yaml/load.ts';
+import type { LoadContext } from '../../playbook/load-context.ts';
+import { loadPlaybook, type Playbook, playbookFromData } from '../../playbook/playbook.ts';
+import { sourceText } from '../../values/deferred.ts';
+import { fromPlain, type PlainObject } from '../../values/plain.ts';
+import { isDict, isList, type Value } from '../../values/value.ts';
+import type { Run } from './run.ts';
+import type { ModuleCall } from './run-options.ts';
+
+/** A playbook's path or qualified name, or one play written as an object, whose strings are templates as in YAML. */
+export type PlaybookSource = string | PlainObject;
+
+/** Plays that follow each other in the list make one playbook. */
+export async function playbooksOf(
+  run: Run,
+  sources: PlaybookSource | readonly PlaybookSource[],
+  recover?: LoadContext['recover'],
+) {
+  const context = run.loadContext(recover);
+  const playbooks: Playbook[] = [];
+  for (const source of [sources].flat()) {
+    if (typeof source === 'string') {
+      playbooks.push(await loadPlaybook(source, run.project.settings.config.cwd, context));
+      continue;
+    }
+    const play = fromPlain(source);
+    run.project.files.addAuthored(play);
+    const loaded = await playbookFromData('plays', [asSource(play)], run.variables.playFolder, context);
+    const last = playbooks.at(-1);
+    if (last && last.path === undefined) playbooks.splice(-1, 1, { ...last, plays: [...last.plays, ...loaded.plays] });
+    else playbooks.push(loaded);
+  }
+  return playbooks;
+}
+
+function asSource(value: Value): Value {
+  if (typeof value === 'string') return sourceText(value);
+  if (isList(value)) return value.map(asSource);
+  return isDict(value) ? new Map(Array.from(value, ([key, item]) => [key, asSource(item)])) : value;
+}
+
+export function adHocPlaybook(run: Run, { pattern, module, args, async, poll }: ModuleCall): Promise<Playbook> {
+  const task = fromPlain({
+    [module]: typeof args === 'string' ? parseArguments(run, args) : (args ?? null),
+    async,
+    poll: async ? poll : undefined,
+  });
+  const play = fromPlain({ name: 'Ansible Ad-Hoc', hosts: pattern, gather_facts: false, tasks: [task] });
+  return playbookFromData('__adhoc_playbook__', [play], run.variables.playFolder, run.loadContext());
+}
+
+function parseArguments({ project }: Run, text: string): Value {
+  if (!/^\s*\{\s*["}]/.test(text)) return sourceText(text);
+  return loadYaml({ path: '<arguments>', text, secret: true }, { trusted: true, report: project.report });
+}

@@ -1,0 +1,148 @@
+import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { missingModule, tasksOf } from '../../executor/play/checks.ts';
+import { HandlerIndex } from '../../executor/play/handlers.ts';
+import { planPlay } from '../../executor/play/play-plan.ts';
+import { promptsOf } from '../../executor/play/prompts.ts';
+import type { Callee } from '../../executor/run/callee.ts';
+import type { Run } from '../../executor/run/run.ts';
+import { type PlaybookSource, playbooksOf } from '../../executor/run/sources.ts';
+import { writtenText } from '../../playbook/fields.ts';
+import type { Play } from '../../playbook/play.ts';
+import type { Task } from '../../playbook/task.ts';
+import { Template } from '../../values/deferred.ts';
+import { fnmatch } from '../../values/fnmatch.ts';
+import { positionsOf } from '../../values/positions.ts';
+import { Survey } from '../outline/outline.ts';
+import { FileChecks } from './files.ts';
+import { Findings } from './findings.ts';
+import { type Checking, checkLineage, checkTask } from './tasks.ts';
+import { TemplateChecks } from './templates.ts';
+
+export interface TaskPlace {
+  readonly action: string;
+  readonly span: Span | undefined;
+}
+
+/** A built-in module that the project uses, and that leaves some cases to Ansible's Python module. */
+export interface ModuleFallback {
+  readonly module: string;
+  readonly when: string;
+  /** What to do, if the Python module is not installed. */
+  readonly installation?: string;
+}
+
+export interface Preflight {
+  /** The project can run when none of them is an error. */
+  readonly problems: readonly Diagnostic[];
+  readonly taskCount: number;
+  readonly needPython: readonly TaskPlace[];
+  readonly fallbacks: readonly ModuleFallback[];
+  /** Includes and modules that only the run can name, so that nothing behind them was checked. */
+  readonly unchecked: readonly TaskPlace[];
+}
+
+/** Finds everything that can be known to be wrong without a host. */
+export async function preflight(run: Run, sources: readonly PlaybookSource[]): Promise<Preflight> {
+  const findings = new Findings();
+  const templates = new TemplateChecks(run.project.plugins);
+  const files = new FileChecks();
+  const plays: Play[] = [];
+  for (const source of sources) {
+    await findings.attempt(async () => {
+      for (const playbook of await playbooksOf(run, source, findings.addError)) plays.push(...playbook.plays);
+    });
+  }
+  const [tasks, needPython, unchecked]: [Task[], Task[], Task[]] = [[], [], []];
+  const fallbacks = new Map<string, ModuleFallback>();
+  for (const play of plays) {
+    // A run refuses these whatever its tags say, and whatever errors they ignore.
+    for (const task of tasksOf(play)) {
+      const missing = missingModule(run, task);
+      if (missing && !missing.isExcusedIn(task)) findings.addError(missing);
+    }
+    const survey = await Survey.of(run, play, findings.addError);
+    const checking = { run, survey, findings, templates };
+    await checkPlay(checking);
+    for (const [task, reach] of survey.tasks) {
+      const callee = await checkTask(checking, task, reach);
+      await files.check(checking, task, reach);
+      tasks.push(task);
+      if (callee?.module?.needsPython) needPython.push(task);
+      const fallback = callee && fallbackOf(run, task, callee);
+      if (fallback) fallbacks.set(fallback.module, fallback);
+      if (task.invocation.action instanceof Template) unchecked.push(task);
+    }
+    unchecked.push(...survey.unfollowed);
+    await checkNotifications(checking);
+  }
+  templates.checkVariables(findings);
+  return {
+    problems: findings.all,
+    taskCount: placesOf(tasks).length,
+    needPython: placesOf(needPython),
+    fallbacks: [...fallbacks.values()],
+    unchecked: placesOf(unchecked),
+  };
+}
+
+function fallbackOf(
+  { project }: Run,
+  { invocation, lineage }: Task,
+  { name, module }: Callee,
+): ModuleFallback | undefined {
+  const { when, option } = module?.fallback ?? {};
+  if (!when || (option && !invocation.args.has(option))) return undefined;
+  const python = project.plugins.pythonVersionOf(name, lineage.collections);
+  return python && { module: python.name, when, installation: python.load ? undefined : python.installation };
+}
+
+/** A task that several plays or includes use is listed once. */
+function placesOf(tasks: readonly Task[]): TaskPlace[] {
+  const entries = tasks.map(({ action, span }) => [`${span?.file.path}:${span?.start}`, { action, span }] as const);
+  return [...new Map(entries).values()];
+}
+
+async function checkPlay(checking: Checking): Promise<void> {
+  const { run, survey, findings, templates } = checking;
+  const { play } = survey;
+  await findings.attempt(() => promptsOf(play));
+  await checkLineage(checking, play.lineage, 'sure');
+  const checkHosts = async () => {
+    for (const name of (await planPlay(run, play)).hosts) {
+      const layers = run.variables.scope({ host: run.inventory.host(name), play: survey.variables }).layers();
+      for (const { values } of layers) templates.addVariables(values);
+      const values = layers.find((layer) => layer.values.has('ansible_connection'))?.values;
+      const connection = values?.get('ansible_connection');
+      const span = values && positionsOf(values)?.valueSpan('ansible_connection');
+      if (typeof connection === 'string') {
+        await findings.attempt(() => run.project.plugins.require('connection', connection, span));
+      }
+    }
+  };
+  // An earlier play may be what defines this one's hosts.
+  await findings.attempt(checkHosts, play.hosts.value instanceof Template ? 'conditional' : 'sure');
+}
+
+async function checkNotifications({ run, survey, findings }: Checking): Promise<void> {
+  const { handlers } = survey.play;
+  const index = new HandlerIndex(handlers, ({ lineage }) => survey.templar(lineage));
+  await index.update();
+  const templated = handlers
+    .flatMap((handler) => [handler.name, ...handler.listen])
+    .filter((name) => name instanceof Template);
+  const patterns = templated.map((name) => `*${writtenText(name).replace(/\{\{.*?\}\}/gs, '*')}`);
+  const mayLackRole = survey.unfollowed.length > 0 || findings.all.some(({ code }) => code === 'role-not-found');
+
+  for (const [{ lineage }, reach] of survey.tasks) {
+    const { value = [], span } = lineage.keywords.notify ?? {};
+    for (const name of [value].flat().filter((each) => typeof each === 'string')) {
+      if (index.find(name).length > 0 || patterns.some((pattern) => fnmatch(name, pattern))) continue;
+      const hint = didYouMean(name, index.names());
+      const problem = { code: 'unknown-handler', summary: `there is no handler named "${name}"`, span, hint };
+      if (!run.project.settings.errorOnMissingHandler) findings.warn(problem);
+      else if (mayLackRole && !hint) findings.warn(problem, 'if no role that could not be checked has it');
+      else findings.add(problem, reach);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+import type { Problem } from '../../diagnostics/diagnostic.ts';
+import { checkTasks, missingModule } from '../../executor/play/checks.ts';
+import { type Callee, loadCallee } from '../../executor/run/callee.ts';
+import type { Run } from '../../executor/run/run.ts';
+import { toCondition, writtenText } from '../../playbook/fields.ts';
+import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
+import type { Lineage } from '../../playbook/lineage.ts';
+import type { Task } from '../../playbook/task.ts';
+import type { Options } from '../../plugin/options/options.ts';
+import { Deferred, Template } from '../../values/deferred.ts';
+import { positionsOf, setPositions } from '../../values/positions.ts';
+import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
+import type { Reach, Survey } from '../outline/outline.ts';
+import type { Findings } from './findings.ts';
+import { type TemplateChecks, templatesIn } from './templates.ts';
+
+/** What the checks of one play share. */
+export interface Checking {
+  readonly run: Run;
+  readonly survey: Survey;
+  readonly findings: Findings;
+  readonly templates: TemplateChecks;
+}
+
+const PLUGIN_KEYWORDS = { connection: 'connection', become_method: 'become', strategy: 'strategy' } as const;
+
+/** Gives what the task calls, when that is known and is a plugin. */
+export async function checkTask(checking: Checking, task: Task, reach: Reach): Promise<Callee | undefined> {
+  const { run, findings, templates } = checking;
+  await findings.attempt(() => checkTasks(run, [task]), reach);
+  await checkLineage(checking, task.lineage, reach);
+  const missing = missingModule(run, task);
+  if (missing) findings.addError(missing, reach);
+  const { action } = task.invocation;
+  const isPlugin = typeof action === 'string' && !missing && !task.isInclude && task.action !== 'meta';
+  const callee = isPlugin
+    ? await loadCallee(run.project.plugins, action, task).catch((error) =>
+        findings.addError(error, reach, task.invocation.span),
+      )
+    : undefined;
+
+  for (const source of templatesIn(sourcesOf(task, callee?.expressions ?? []))) {
+    for (const problem of templates.problemsOf(source)) {
+      findings.add({ ...problem, span: problem.span ?? task.span }, reach);
+    }
+  }
+  if (!callee) return undefined;
+  const { options } = callee.action ?? callee.module;
+  for (const problem of options ? optionProblems(run, task, options) : []) {
+    findings.add({ ...problem, span: problem.span ?? task.invocation.span }, reach);
+  }
+  return callee;
+}
+
+/** The keywords that a task or play has or inherits. */
+export async function checkLineage(
+  { run, survey, findings, templates }: Checking,
+  lineage: Lineage,
+  reach: Reach,
+): Promise<void> {
+  const keywords = Object.entries(lineage.keywords);
+  const written = [...keywords.map(([, keyword]) => keyword), ...lineage.environment, ...lineage.moduleDefaults];
+  for (const source of templatesIn([...lineage.when, ...written.map((located) => located?.value ?? null)])) {
+    for (const problem of templates.problemsOf(source)) findings.add(problem, reach);
+  }
+  for (const { values } of run.variables.scope({ play: survey.variables, lineage }).layers()) {
+    templates.addVariables(values);
+  }
+
+  for (const [name, keyword] of keywords) {
+    if (!keyword || !isConstant(keyword.value)) continue;
+    await findings.attempt(() => keywordValue(lineage.keywords, name as KeywordName, survey.templar(lineage)), reach);
+  }
+  for (const name of ['connection', 'become_method', 'strategy'] as const) {
+    const { value, span } = lineage.keywords[name] ?? {};
+    if (typeof value === 'string') {
+      await findings.attempt(() => run.project.plugins.require(PLUGIN_KEYWORDS[name], value, span), reach);
+    }
+  }
+}
+
+function sourcesOf({ invocation, loop, changedWhen, failedWhen, until }: Task, expressions: readonly string[]): Value {
+  const { action, args, spread } = invocation;
+  const asExpression = (value: Value, container: Dict | Value[], key: Value): Value => {
+    if (isList(value)) return value.map((item, i) => asExpression(item, value, i));
+    return value === null || isDict(value)
+      ? value
+      : toCondition(value, positionsOf(container)?.valueSpan(key) ?? invocation.span);
+  };
+  const given = Array.from(args, ([key, value]) =>
+    expressions.includes(String(key)) ? asExpression(value, args, key) : value,
+  );
+  const ofLoop = loop ? [loop.value, loop.label ?? null, ...loop.breakWhen] : [];
+  return [action, ...given, ...spread, ...ofLoop, ...changedWhen, ...failedWhen, ...until];
+}
+
+function isConstant(value: Value): boolean {
+  return isList(value) || isDict(value) ? [...value.values()].every(isConstant) : !(value instanceof Deferred);
+}
+
+/** Only what is wrong whatever the templates among the arguments turn out to be. */
+function optionProblems({ project }: Run, { invocation, lineage, action }: Task, options: Options<unknown>): Problem[] {
+  const { args, spread } = invocation;
+  const context = { owner: action, secrets: project.secrets };
+  const mayGetMore = spread.length > 0 || lineage.moduleDefaults.length > 0;
+  if (!mayGetMore && isConstant(args)) return options.validate(args, context).problems;
+
+  const mayVanish = (value: Value) => value instanceof Template && /\bomit\b/.test(writtenText(value));
+  const staying = new Set(
+    options
+      .checkNames(
+        only(args, (value) => !mayVanish(value)),
+        action,
+      )
+      .map(({ summary }) => summary),
+  );
+  const aboutNames = options
+    .checkNames(args, action)
+    .filter(({ code, summary }) => (code === 'missing-option' ? !mayGetMore : staying.has(summary)));
+  const { problems } = options.validate(only(args, isConstant), context);
+  return [...aboutNames, ...problems.filter(({ code }) => code !== 'missing-option' && code !== 'option-rule')];
+}
+
+function only(args: Dict, keep: (value: Value) => boolean): Dict {
+  const kept = new Map([...args].filter(([, value]) => keep(value)));
+  const positions = positionsOf(args);
+  if (positions) setPositions(kept, positions);
+  return kept;
+}

@@ -1,0 +1,130 @@
+import { splitQualified } from '../playbook/collections.ts';
+import type { Catalog } from '../plugin/catalog.ts';
+import type { Builtins, PluginKind } from '../plugin/kinds.ts';
+import type { PluginFinder } from './finder.ts';
+import { holdsMany, mentions, type PluginFile } from './plugin-files.ts';
+import { replacedAction } from './replaced-actions.ts';
+
+/** Somewhere a plugin may come from: a built-in's loader, or a user's file and the name to look for in it. */
+export type Candidate = Catalog<unknown>[string] | { readonly file: PluginFile; readonly name: string };
+
+const MOST_REDIRECTS = 10;
+
+export const shortName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
+
+/** Says which plugin a name means. */
+export class NameResolver {
+  readonly #builtins = new Map<PluginKind, Map<string, Candidate>>();
+
+  constructor(
+    private readonly builtins: Builtins,
+    private readonly finder: PluginFinder,
+    /** The `python_modules` setting. */
+    private readonly sentToPython: readonly string[],
+  ) {}
+
+  /** Best first. There are several only for filters and tests, whose files must be loaded to know for sure. */
+  resolve(kind: PluginKind, name: string, collections: readonly string[]): Candidate[] {
+    const qualified = splitQualified(name);
+    if (qualified?.collection === 'ansible.legacy') return this.#unqualified(kind, qualified.rest);
+    if (qualified) return this.#qualified(kind, qualified.collection, qualified.rest, 0);
+    return firstFound([
+      ...collections.map((collection) => () => this.resolve(kind, `${collection}.${name}`, [])),
+      () => this.#unqualified(kind, name),
+    ]);
+  }
+
+  /** Where Ansible keeps the built-in module that a name leads to, and the file if that is installed. */
+  originOf(name: string, collections: readonly string[]) {
+    const [found] = this.resolve('module', name, collections);
+    const [key] =
+      Object.entries(this.builtins.module).find(
+        ([key, load]) => load === found && shortName(key) === shortName(name),
+      ) ?? [];
+    if (!key) return undefined;
+    const { collection, rest } = splitQualified(key) ?? { collection: 'ansible.builtin', rest: key };
+    const files =
+      collection === 'ansible.builtin' ? this.finder.inAnsibleCore() : this.finder.inCollection('module', collection);
+    return { collection, name: rest, file: files.find((file) => file.name === rest) };
+  }
+
+  /** The names of built-ins and of the project's own files. */
+  names(kind: PluginKind): string[] {
+    const local = holdsMany(kind) ? [] : this.finder.local(kind).map(({ name }) => name);
+    return [...new Set([...this.#catalog(kind).keys(), ...local])];
+  }
+
+  #unqualified(kind: PluginKind, name: string): Candidate[] {
+    const own = [...among(this.finder.local(kind), kind, name), ...this.#builtIn(kind, name)];
+    // A user's module takes the place of a built-in action too, and a built-in of either kind ends the search.
+    if (kind === 'action' && own.length === 1 && typeof own[0] === 'function') {
+      return among(this.finder.local('module'), 'module', name).length > 0 ? [] : own;
+    }
+    if (own.length > 0 || holdsMany(kind) || this.#isNativeModule(kind, name)) return own;
+    return firstFound([
+      () => this.#qualified(kind, 'ansible.builtin', name, 0),
+      () => this.#formerlyBuiltIn(kind, name),
+    ]);
+  }
+
+  #formerlyBuiltIn(kind: PluginKind, name: string): Candidate[] {
+    if (kind === 'action' && among(this.finder.local('module'), 'module', name).length > 0) return [];
+    const homes = this.finder.homesOfShortNames();
+    // An action goes with the module of its own collection, not with a namesake in another.
+    const home = homes.find(
+      (collection) =>
+        among(this.finder.inCollection(kind === 'action' ? 'module' : kind, collection), kind, name).length > 0,
+    );
+    return home ? among(this.finder.inCollection(kind, home), kind, name) : [];
+  }
+
+  #qualified(kind: PluginKind, collection: string, rest: string, redirects: number): Candidate[] {
+    const isCore = collection === 'ansible.builtin';
+    const name = isCore ? rest : `${collection}.${rest}`;
+    const native = this.#builtIn(kind, name);
+    if (native.length > 0 || this.#isNativeModule(kind, name)) return native;
+    if (isCore) return kind === 'module' ? among(this.finder.inAnsibleCore(), kind, rest) : [];
+    const files = among(this.finder.inCollection(kind, collection), kind, holdsMany(kind) ? shortName(rest) : rest);
+    if (files.length > 0) return files;
+    const redirect = this.finder.routing(kind, collection, rest)?.get('redirect');
+    const target = typeof redirect === 'string' && redirects < MOST_REDIRECTS ? splitQualified(redirect) : undefined;
+    return target ? this.#qualified(kind, target.collection, target.rest, redirects + 1) : [];
+  }
+
+  #builtIn(kind: PluginKind, name: string): Candidate[] {
+    const load = this.#catalog(kind).get(name);
+    const isSent = kind === 'module' && this.sentToPython.some((sent) => shortName(sent) === shortName(name));
+    return load && !isSent ? [load] : [];
+  }
+
+  /** A native module does the work of its Python action plugin too, and a native action that of its module. */
+  #isNativeModule(kind: PluginKind, name: string): boolean {
+    const other = kind === 'action' ? 'module' : kind === 'module' ? 'action' : undefined;
+    return other !== undefined && this.#builtIn(other, name).length > 0;
+  }
+
+  #catalog(kind: PluginKind): Map<string, Candidate> {
+    let catalog = this.#builtins.get(kind);
+    if (catalog) return catalog;
+    catalog = new Map(Object.entries<Candidate>(this.builtins[kind]));
+    for (const [name, load] of catalog) if (!catalog.has(shortName(name))) catalog.set(shortName(name), load);
+    this.#builtins.set(kind, catalog);
+    return catalog;
+  }
+}
+
+function among(files: readonly PluginFile[], kind: PluginKind, name: string): Candidate[] {
+  if (holdsMany(kind)) return files.filter((file) => mentions(file, name)).map((file) => ({ file, name }));
+  // Ansible marks a deprecated plugin with an underscore.
+  const file = files.find((file) => file.name === name) ?? files.find((file) => file.name === `_${name}`);
+  const isReplaced = kind === 'action' && file?.path.endsWith('.py') && replacedAction(file);
+  return file && !isReplaced ? [{ file, name: file.name }] : [];
+}
+
+function firstFound(searches: readonly (() => Candidate[])[]): Candidate[] {
+  for (const search of searches) {
+    const found = search();
+    if (found.length > 0) return found;
+  }
+  return [];
+}

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createJiti } from 'jiti';
+import type { Settings } from '../config/settings.ts';
+import { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
+import * as pluginApi from '../entries/plugin.ts';
+import { holdsMany, type PluginFile } from '../loader/plugin-files.ts';
+import type { PluginKind } from '../plugin/kinds.ts';
+
+/** The methods by which a plugin of each kind is known: it must have one of them. */
+const METHODS: Readonly<Record<PluginKind, readonly string[]>> = {
+  action: ['run'],
+  become: ['prepare'],
+  cache: ['open'],
+  callback: ['start'],
+  connection: ['connect'],
+  filter: ['call'],
+  inventory: ['load'],
+  lookup: ['run'],
+  module: ['run', 'decide'],
+  shell: ['commandLine'],
+  strategy: ['run'],
+  test: ['call'],
+  vars: ['open'],
+};
+
+/** Loads a .ts or .js plugin. Its `fettle/plugin` is the running one, so there is nothing to install beside it. */
+export async function loadJavaScript(
+  kind: PluginKind,
+  file: PluginFile,
+  settings: Settings,
+): Promise<Map<string, unknown>> {
+  const { default: main, ...named } = await evaluate(file.path, settings);
+  const isPlugin = (value: unknown) =>
+    typeof value === 'object' && value !== null && METHODS[kind].some((name) => name in value);
+  const exported = holdsMany(kind) ? [...Object.entries(named), ...Object.entries(main ?? {})] : [];
+  const plugins = new Map([[file.name, main] as const, ...exported].filter(([, value]) => isPlugin(value)));
+  // A file among filters may be no more than their helper.
+  if (plugins.size > 0 || holdsMany(kind)) return plugins;
+  const define = `define${kind.charAt(0).toUpperCase()}${kind.slice(1)}`;
+  const hint = `end it with: export default ${define}({ ... }), importing ${define} from 'fettle/plugin'`;
+  throw new FettleError({ code: 'bad-plugin', summary: `${file.path} does not export a ${kind} plugin`, hint });
+}
+
+async function evaluate(path: string, settings: Settings): Promise<Record<string, unknown>> {
+  const jiti = createJiti(path, {
+    virtualModules: { 'fettle/plugin': pluginApi },
+    // The default is under /tmp, where another user could leave code for root to run.
+    fsCache: join(settings.home, 'fettle-cache'),
+    interopDefault: false,
+    moduleCache: false,
+  });
+  try {
+    const exported = Object(
+      await jiti.evalModule(readFileSync(path, 'utf8'), { filename: path, async: true, forceTranspile: true }),
+    );
+    return '__esModule' in exported ? { ...exported } : { default: exported };
+  } catch (error) {
+    throw new FettleError({ code: 'bad-plugin', summary: `cannot load the plugin ${path}: ${messageOf(error)}` });
+  }
+}

@@ -1,0 +1,42 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { extname } from 'node:path';
+import { FettleError } from '../diagnostics/diagnostic.ts';
+import { JAVASCRIPT, type PluginFile } from '../loader/plugin-files.ts';
+import type { PluginKind } from '../plugin/kinds.ts';
+import type { Project } from './project.ts';
+
+/** Loads a user's plugin by its language. */
+export async function loadPluginFile(
+  project: Project,
+  kind: PluginKind,
+  file: PluginFile,
+): Promise<ReadonlyMap<string, unknown>> {
+  if (isFettlePlugin(kind, file))
+    return (await import('./javascript-plugin.ts')).loadJavaScript(kind, file, project.settings);
+  if (kind === 'module') {
+    const { loadForeignModule } = await import('../foreign/module.ts');
+    return new Map([[file.name, loadForeignModule(project, file)]]);
+  }
+  if (kind === 'filter' || kind === 'test' || kind === 'lookup') {
+    return (await import('../foreign/template-plugins.ts')).loadPythonPlugins(project, kind, file);
+  }
+  throw unsupportedPlugin(kind, file);
+}
+
+/** A module that starts with #! is a program for the host, even when it is JavaScript. */
+export function isFettlePlugin(kind: PluginKind, { path }: PluginFile): boolean {
+  if (!JAVASCRIPT.includes(extname(path))) return false;
+  if (kind !== 'module') return true;
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(2)];
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return start.toString() !== '#!';
+}
+
+export function unsupportedPlugin(kind: PluginKind, { path }: PluginFile): FettleError {
+  return new FettleError({
+    code: 'python-plugin',
+    summary: `fettle cannot run the Python ${kind} plugin ${path}`,
+    hint: 'port it to TypeScript (docs/plugins.md): a .ts file of the same name beside it takes its place',
+  });
+}

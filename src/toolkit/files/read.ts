@@ -1,0 +1,220 @@
+import { type Platform, type ReadOnlyHost, StepFailed, type System } from '../../session/host.ts';
+import { joinScripts, type Script, sh, shellFunction } from '../../session/script.ts';
+import { bytesToText } from '../../text/bytes.ts';
+import { lookUpIds, type WantedIds } from './accounts.ts';
+import { type ChecksumAlgorithm, checksumOf, execChecksum, parseChecksum } from './checksum.ts';
+import type { FileAttributes } from './options.ts';
+import { joinPath, operand } from './paths.ts';
+import { LARGEST_AHEAD, readMany } from './read-many.ts';
+import { describeLabel } from './selinux.ts';
+import { type FileStatus, parseStatus, statFormat } from './status.ts';
+
+export interface ReadOptions {
+  /** Describe what a symbolic link leads to, so that a write goes through the link. */
+  readonly follow?: boolean;
+  /** Fetch a regular file's bytes: always, or up to this size. */
+  readonly content?: boolean | number;
+  readonly checksum?: ChecksumAlgorithm;
+  /** A file of any other size is known to differ, and may get no checksum. */
+  readonly expectedSize?: number;
+  /** What will be asked of the file, so that whatever is needed to compare it is read too. */
+  readonly attributes?: FileAttributes;
+  /** When the path is a directory, read this entry of it instead. */
+  readonly inside?: string;
+  /** Up to ten scripts of your own to run first, in the same shell. Their failures are ignored. */
+  readonly extras?: readonly Script[];
+  /**
+   * Take the status before anything reads the file and so changes its `atime`. `extras` then run only if it exists,
+   * and `content` cannot be had.
+   */
+  readonly statusFirst?: boolean;
+}
+
+/** A path on a host as it was when it was read. */
+export interface HostFile extends WantedIds {
+  readonly platform: Platform;
+  /** As asked for, joined with `inside` if that applied. */
+  readonly path: string;
+  /** What `status` describes and a write replaces: `path`, unless a link was followed. */
+  readonly realPath: string;
+  /** Null when nothing is there. */
+  readonly status: FileStatus | null;
+  /** Set when `path` itself is a symbolic link. */
+  readonly link?: { readonly target: string; readonly status: FileStatus };
+  /** When nothing is there: the nearest ancestor that exists. It is '' for the working directory. */
+  readonly ancestor?: {
+    readonly path: string;
+    readonly isSetgid: boolean;
+    readonly isClosed: boolean;
+    readonly isFile: boolean;
+  };
+  readonly content?: Buffer;
+  readonly checksum?: string;
+  /** From lsattr, when `attributes` are wanted. */
+  readonly flags?: string;
+  /** When a label is wanted: whether the file system gives one to all of its files, and the policy's for this path. */
+  readonly hasFixedLabel?: boolean;
+  readonly defaultLabel?: string;
+  /** What each of the `extras` printed, without its last newline. */
+  readonly extras: readonly string[];
+}
+
+// The reply is a series of fields: a letter, a value and a NUL. Content is the last field, and the status follows it.
+// With `statusFirst`, the checksum comes last in its place. No output is captured with $(...), and the last program
+// replaces the shell: each of those saves a fork in the commonest steps.
+
+/** `locate STAT-FORMAT PATH FOLLOW INSIDE` leaves the path in $p, or fails if nothing is there. */
+const locate = shellFunction(
+  'locate',
+  sh`p=$2
+if [ -n "$4" ] && [ -d "$p" ]; then p=$p/$4; printf 'I\0'; fi
+if [ -h "$p" ]; then
+  printf T; readlink "$p" || exit; printf '\0'
+  [ -n "$3" ] || return 0
+  printf L; stat "$1" "$p" || exit; printf '\0'
+  r=$(readlink -f "$p" && echo .) || return 1
+  p=\${r%??}; printf 'R%s\0' "$p"
+fi
+[ ! -e "$p" ] || return 0
+while case $p in */*) p=\${p%/*}; p=\${p:-/};; *) p=;; esac; [ ! -e "\${p:-.}" ] && [ -n "\${p#/}" ]; do :; done
+printf 'P%s\0' "$p"
+[ ! -g "\${p:-.}" ] || printf 'g\0'
+if [ -d "\${p:-.}" ]; then [ -x "\${p:-.}" ] || printf 'x\0'; else printf 'f\0'; fi
+return 1`,
+);
+
+/** `content BYTES` sends at most that many, or all. */
+const content = shellFunction(
+  'content',
+  sh`[ -f "$p" ] && [ ! -h "$p" ] || return 0
+if [ -z "$1" ]; then printf C; cat "$p"; elif [ -r "$p" ]; then printf C; head -c "$1" "$p"; else return 0; fi || exit
+printf '\0'`,
+);
+
+/** Without it every flag would seem to be off already. Where it fails, the file system has no flags. */
+const NEEDS_LSATTR = sh`command -v lsattr >/dev/null || { echo 'attributes needs the program lsattr' >&2; exit 127; }`;
+
+const IS_READABLE_FILE = sh`[ -f "$p" ] && [ ! -h "$p" ] && [ -r "$p" ]`;
+
+/** `digest ALGORITHM SIZE` */
+const digest = shellFunction(
+  'digest',
+  sh`${IS_READABLE_FILE} && { [ -z "$2" ] || [ "$(wc -c <"$p")" -eq "$2" ]; } || return 0
+printf H; (${execChecksum} "$1") <"$p" || exit; printf '\0'`,
+);
+
+/** Up to this size, sending a file costs less than summing it. */
+export const SMALL_FILE = 8 * 1024;
+/** From this size on, it pays to start a program that compares the sizes first. */
+const LARGE_FILE = 1024 * 1024;
+
+/** One round trip; one more only to look up a wanted owner or group that the file does not have. */
+export async function readFile(host: ReadOnlyHost, path: string, options: ReadOptions = {}): Promise<HostFile> {
+  const system = await host.system();
+  const [reply, platform] = await Promise.all([describe(host, system, path, options), host.platform()]);
+  const file = parseReply(reply, platform, path, options);
+  const { status } = file;
+  const { owner = status?.owner, group = status?.group } = options.attributes ?? {};
+  if (!status || (owner === status.owner && group === status.group)) return file;
+  const others = {
+    owner: owner === status.owner ? undefined : owner,
+    group: group === status.group ? undefined : group,
+  };
+  return { ...file, ...(await lookUpIds(host, others)) };
+}
+
+async function describe(host: ReadOnlyHost, system: System, path: string, options: ReadOptions): Promise<Buffer> {
+  const together =
+    options.extras?.length || options.statusFirst
+      ? undefined
+      : await host.readTogether?.(readMany, describeScript(system, path, options, LARGEST_AHEAD));
+  return together ?? readAlone(host, system, path, options);
+}
+
+function lastProgram(system: System, { statusFirst, checksum }: ReadOptions): Script {
+  if (!statusFirst) return sh`exec stat ${statFormat(system)} "$p"`;
+  return checksum ? sh`${IS_READABLE_FILE} || exit 0; ${execChecksum} ${checksum} <"$p"` : sh`:`;
+}
+
+async function readAlone(host: ReadOnlyHost, system: System, path: string, options: ReadOptions): Promise<Buffer> {
+  const script = sh`${describeScript(system, path, options)} || exit 0; ${lastProgram(system, options)}`;
+  let reply = await host.probe(script);
+  // The file may have been removed while it was being read.
+  if (reply.rc !== 0) reply = await host.probe(script);
+  if (reply.rc !== 0) throw new StepFailed(script, { ...reply, stdout: Buffer.alloc(0) });
+  return reply.stdout;
+}
+
+/** Prints every field but the last, and fails if nothing is there. No more than `most` bytes of content are sent. */
+function describeScript(system: System, path: string, options: ReadOptions, most = Infinity): Script {
+  const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
+  const own = extras.map((extra, i) => sh`printf %s ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
+  const finding = sh`${locate} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
+  const parts = options.statusFirst
+    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$p" || exit; printf '\0'; ${own} :; }`]
+    : [sh`${own} ${finding}`];
+  if (attributes) {
+    parts.push(...describeLabel(system, attributes));
+    if (attributes.attributes !== undefined)
+      parts.push(sh`{ ${NEEDS_LSATTR}; printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
+  }
+  const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
+  if (checksum && !isContentEnough && !options.statusFirst) {
+    parts.push(
+      sh`${digest} ${checksum} ${expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : ''}`,
+    );
+  }
+  // One byte more shows whether the file is past the limit.
+  const bytes = Math.min(most, limit === true ? Infinity : Number(limit) + 1);
+  if (limit !== false) parts.push(sh`${content} ${bytes === Infinity ? '' : bytes}`);
+  return joinScripts(parts, ' && ');
+}
+
+function splitFields(reply: Buffer, lastLetter: string): { fields: Map<string, string>; sent?: Buffer } {
+  const fields = new Map<string, string>();
+  const last = reply.lastIndexOf(0);
+  if (last < reply.length - 1) fields.set(lastLetter, bytesToText(reply.subarray(last + 1)));
+  for (let start = 0; start < last; ) {
+    const letter = String.fromCharCode(reply[start] ?? 0);
+    if (letter === 'C') return { fields, sent: reply.subarray(start + 1, last) };
+    const end = reply.indexOf(0, start);
+    fields.set(letter, bytesToText(reply.subarray(start + 1, end)));
+    start = end + 1;
+  }
+  return { fields };
+}
+
+function parseReply(reply: Buffer, platform: Platform, asked: string, options: ReadOptions): HostFile {
+  const { fields, sent } = splitFields(reply, options.statusFirst ? 'H' : 'S');
+  const content = sent && typeof options.content === 'number' && sent.length > options.content ? undefined : sent;
+  const field = <T>(letter: string, parse: (text: string) => T): T | undefined => {
+    const text = fields.get(letter);
+    return text === undefined ? undefined : parse(text);
+  };
+  const path = fields.has('I') ? joinPath(asked, options.inside ?? '') : asked;
+  return {
+    platform,
+    path,
+    realPath: fields.get('R') ?? path,
+    status: field('S', parseStatus) ?? null,
+    link: field('T', (target) => ({
+      target: target.slice(0, -1),
+      status: parseStatus(fields.get('L') ?? fields.get('S') ?? ''),
+    })),
+    ancestor: field('P', (found) => ({
+      path: found,
+      isSetgid: fields.has('g'),
+      isClosed: fields.has('x'),
+      isFile: fields.has('f'),
+    })),
+    content,
+    checksum: content && options.checksum ? checksumOf(content, options.checksum) : field('H', parseChecksum),
+    flags: field('A', (line) => (line.split(' ')[0] ?? '').replaceAll('-', '')),
+    hasFixedLabel: fields.has('F'),
+    defaultLabel: field('D', (line) => line.trimEnd()),
+    extras: options.extras?.map((_, i) => fields.get(String(i))?.replace(/\n$/, '') ?? '') ?? [],
+  };
+}
+
+/** A file's text, or '' when it is not there. Bytes that are not UTF-8 survive being written back. */
+export const textOf = (file: HostFile): string => (file.content ? bytesToText(file.content) : '');

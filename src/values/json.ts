@@ -1,2 +1,0 @@
-export { type DumpJsonOptions, dumpJson } from './json/dump.ts';
-export { parseJson, tryParseJson } from './json/parse.ts';
