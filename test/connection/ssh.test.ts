@@ -320,6 +320,18 @@ describeWith(needs, 'ssh', () => {
       expect([rc, output.match(/passphrase/g).length]).toEqual([0, 2]);
     });
 
+    test("asks for each host with an ssh whose own question cannot be told from a server's", async () => {
+      lab.machine.write({
+        '/lab/old/ssh': '#!/bin/sh\n[ "$1" = -V ] || exec /usr/bin/ssh "$@"\necho OpenSSH_8.4p1 >&2\n',
+      });
+      const run = pingTwo({ PATH: `/lab/old:${process.env.PATH}` });
+      for (const _host of ['a', 'b']) {
+        await run.expect(/passphrase|pong[\s\S]*pong/).then((seen) => expect(seen).toBe('passphrase'));
+        run.type('pass phrase\r');
+      }
+      expect((await run.finished).rc).toBe(0);
+    });
+
     testHosts(lab, whoami, [['has no bearing on a key that is not locked', host('rsa', '127.5.0.3'), as('deploy')]]);
   });
 

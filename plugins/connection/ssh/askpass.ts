@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -34,7 +35,7 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
     const [, asker = '', prompt = ''] = /^(\d+|jump) (.*)$/s.exec(message) ?? [];
     if (destination.passphrase && /^Enter passphrase/.test(prompt)) return destination.passphrase;
     const isForPassword = !isQuestion(prompt) && asksForPassword(prompt, destination.passwordPrompt);
-    if (!destination.password || !isForPassword || asker === 'jump') return askUser(prompt, context);
+    if (!destination.password || !isForPassword || asker === 'jump') return askUser(prompt, destination, context);
     // ssh would try a refused password again by another method.
     if (gotPassword.has(asker)) return undefined;
     gotPassword.add(asker);
@@ -52,11 +53,26 @@ export async function serveAskpass(folder: string, destination: SshDestination, 
   return { env: { SSH_ASKPASS: program, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: display }, close: () => server.close() };
 }
 
-async function askUser(prompt: string, context: ConnectContext): Promise<string | undefined> {
+/** Before 8.5, ssh passes a server's own prompt on unmarked, so a server could ask for a passphrase in ssh's words. */
+function marksServersPrompts({ program }: SshDestination, { controller }: ConnectContext): Promise<boolean> {
+  const { cwd, env } = controller.settings.config;
+  return new Promise((resolve) =>
+    execFile(program, ['-V'], { cwd, env }, (_error, _stdout, stderr) =>
+      resolve(/^OpenSSH_(8\.[5-9]|9\.|\d\d)/.test(stderr)),
+    ),
+  );
+}
+
+async function askUser(
+  prompt: string,
+  destination: SshDestination,
+  context: ConnectContext,
+): Promise<string | undefined> {
   const prompts = context.shared(createPrompts);
   if (!prompts.interactive) return isQuestion(prompt) ? 'no' : undefined;
   const path = /^Enter passphrase for key '(.*)': $/.exec(prompt)?.[1];
-  const key = path && (await (await import('./identities.ts')).unlockForSsh(path, context));
+  const isFromSsh = path && (await marksServersPrompts(destination, context));
+  const key = isFromSsh && (await (await import('./identities.ts')).unlockForSsh(path, context));
   if (key) return key.passphrase;
   const { signal } = context;
   return prompts.inTurn(() => prompts.ask(prompt, { hidden: !isQuestion(prompt), signal }));
