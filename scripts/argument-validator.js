@@ -5,7 +5,7 @@ import { createJiti } from 'jiti';
 export const precompileArguments = {
   name: 'precompile-arguments',
   setup(bundler) {
-    bundler.onLoad({ filter: /executor[\\/]api[\\/]validator\.ts$/ }, async ({ path }) => {
+    bundler.onLoad({ filter: /src[\\/]api[\\/]validator\.ts$/ }, async ({ path }) => {
       const { ajv, validate } = await createJiti(import.meta.url).import(path);
       return { contents: standaloneCode(ajv, validate) };
     });
