@@ -1,19 +1,19 @@
 // The library API. The command line uses nothing else to run playbooks.
 
 import { builtins } from '../plugins/index.ts';
-import { badArgument, checkArguments } from './api/check-arguments.ts';
 import { ExitCode } from './diagnostics/diagnostic.ts';
 import type { EventBus } from './events/bus.ts';
 import { attachCallbacks } from './events/callbacks.ts';
 import { withPlainResult } from './events/masking/mask-event.ts';
 import { PlaybookExecutor } from './executor/playbook-executor.ts';
+import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/run/playbook-sources.ts';
 import { Run } from './executor/run/run.ts';
 import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run/run-options.ts';
-import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/run/sources.ts';
-import { type ProjectOptions, startProject } from './executor/run/start.ts';
+import { type ProjectOptions, startProject } from './executor/run/start-project.ts';
 import { Stats } from './executor/run/stats.ts';
 import type { Inspector } from './inspect/inspector.ts';
 import type { Inventory } from './inventory/inventory.ts';
+import { badArgument, checkArguments } from './library-arguments/check-arguments.ts';
 import type { Playbook } from './playbook/playbook.ts';
 import type { EventOf } from './plugin/events.ts';
 import type { PluginKind } from './plugin/kinds.ts';
@@ -22,9 +22,9 @@ import type { Project } from './project/project.ts';
 import type { Secrets } from './secrets/secrets.ts';
 
 export { type Diagnostic, ExitCode, FettleError } from './diagnostics/diagnostic.ts';
+export type { PlaybookSource } from './executor/run/playbook-sources.ts';
 export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run/run-options.ts';
-export type { PlaybookSource } from './executor/run/sources.ts';
-export type { ProjectOptions } from './executor/run/start.ts';
+export type { ProjectOptions } from './executor/run/start-project.ts';
 export type { Inventory } from './inventory/inventory.ts';
 export type * from './plugin/events.ts';
 export { type Json, type JsonObject, type PlainObject, toPlain } from './values/plain.ts';

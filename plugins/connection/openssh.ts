@@ -1,12 +1,12 @@
 import { defineConnection } from 'fettle/plugin';
-import { sshDestination, sshEndpoint } from './ssh/destination.ts';
+import { sshDestination, sshDetails } from './ssh/destination.ts';
 import { withRetries } from './ssh/pacing.ts';
 import { connectProgram } from './ssh/program.ts';
 
 export default defineConnection({
   doc: "Connects with the system's ssh program.",
   destination: sshDestination,
-  endpoint: sshEndpoint,
+  connectionDetails: sshDetails,
   connect: (destination, context) =>
     withRetries(destination.retries, context.signal, () => connectProgram(destination, context)),
 });

@@ -1,12 +1,12 @@
 import { defineConnection } from 'fettle/plugin';
-import { sshDestination, sshEndpoint } from './ssh/destination.ts';
+import { sshDestination, sshDetails } from './ssh/destination.ts';
 import { NeedsOpenSsh } from './ssh/errors.ts';
 import { withRetries } from './ssh/pacing.ts';
 
 export default defineConnection({
   doc: 'Connects over SSH from within fettle, and hands over to the ssh program when a host needs that.',
   destination: sshDestination,
-  endpoint: sshEndpoint,
+  connectionDetails: sshDetails,
 
   connect(destination, context) {
     return withRetries(destination.retries, context.signal, async () => {

@@ -3,13 +3,13 @@ import type { ConnectContext, ConnectionPlugin, Destination } from '../plugin/co
 import type { Controller } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
 import { HostVariables } from '../plugin/host-variables.ts';
-import type { Endpoint } from '../plugin/module.ts';
+import type { ConnectionDetails } from '../plugin/module.ts';
 import type { Host } from '../session/host.ts';
 import { Link } from '../session/link.ts';
 import type { Become, Login } from '../session/login.ts';
 import { BatchedHost, type BatchMember } from '../session/read-batch.ts';
 import { SessionHost } from '../session/session-host.ts';
-import type { Route, TaskSetting } from '../session/task-setting.ts';
+import type { SessionSource, TaskSetting } from '../session/task-setting.ts';
 import { Changes, Visits } from '../session/visit.ts';
 import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
 import { DescriptorBudget } from './descriptors.ts';
@@ -26,7 +26,7 @@ interface ConnectionsOptions {
 }
 
 /** How one task reaches its host. */
-interface Way {
+interface ResolvedRequest {
   readonly connection: string;
   readonly plugin: ConnectionPlugin;
   readonly destination: Destination;
@@ -81,15 +81,15 @@ export class Connections {
           hint: 'let it finish before you run the play again',
         }),
     };
-    const findRoute = async () => this.#route(await this.#resolve(request));
-    return member ? new BatchedHost(findRoute, task, member) : new SessionHost(findRoute, task);
+    const findSource = async () => this.#sessionSource(await this.#resolve(request));
+    return member ? new BatchedHost(findSource, task, member) : new SessionHost(findSource, task);
   }
 
-  async endpoint(request: HostRequest): Promise<Endpoint> {
+  async connectionDetails(request: HostRequest): Promise<ConnectionDetails> {
     const { connection, plugin, destination, login, executable } = await this.#resolve(request);
     const become = login.become && { method: login.become.method, user: login.become.user };
     const { address, user } = destination;
-    return { connection, address, user, sshArgs: [], become, executable, ...plugin.endpoint?.(destination) };
+    return { connection, address, user, sshArgs: [], become, executable, ...plugin.connectionDetails?.(destination) };
   }
 
   /** `meta: reset_connection`. */
@@ -104,7 +104,7 @@ export class Connections {
     await Promise.all(Array.from(this.#links.values(), (link) => link.close()));
   }
 
-  #route({ connection, plugin, destination, login }: Way): Route {
+  #sessionSource({ connection, plugin, destination, login }: ResolvedRequest): SessionSource {
     const key = connection + JSON.stringify(destination);
     const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
     const link: Link =
@@ -119,13 +119,13 @@ export class Connections {
   }
 
   #changesOf(plugin: ConnectionPlugin, destination: Destination): Changes {
-    const key = `${destination.address} ${plugin.endpoint?.(destination).port ?? ''}`;
+    const key = `${destination.address} ${plugin.connectionDetails?.(destination).port ?? ''}`;
     const changes = this.#changes.get(key) ?? new Changes();
     this.#changes.set(key, changes);
     return changes;
   }
 
-  async #resolve({ name, templar, keywords, cwd }: HostRequest): Promise<Way> {
+  async #resolve({ name, templar, keywords, cwd }: HostRequest): Promise<ResolvedRequest> {
     const { controller, plugins, passwords } = this.options;
     const { settings } = controller;
     const variables = new HostVariables(templar, controller.secrets);

@@ -63,7 +63,7 @@ export { searchFile } from '../plugin/find-file.ts';
 export type { InventoryHost, InventoryPlugin } from '../plugin/inventory.ts';
 export type { Builtins } from '../plugin/kinds.ts';
 export type { LookupPlugin } from '../plugin/lookup.ts';
-export type { Approach, Endpoint, ModulePlugin } from '../plugin/module.ts';
+export type { ConnectionDetails, ModulePlugin, TransferEnds } from '../plugin/module.ts';
 export { expandPath } from '../plugin/options/expand-path.ts';
 export { Options } from '../plugin/options/options.ts';
 export type { OptionRules, OptionSpec, OptionSpecs, Parsed } from '../plugin/options/spec.ts';

@@ -61,7 +61,7 @@ export function withActionWork(action: ReplacedAction, name: string, module: Run
         return loan.path;
       };
       const args = new Map(given);
-      const isLocal = (await context.endpoint()).connection === 'local';
+      const isLocal = (await context.connectionDetails()).connection === 'local';
       try {
         await PREPARE[action]({ module: name, args, context, isLocal, send });
         return await module.run(args, context);

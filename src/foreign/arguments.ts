@@ -37,7 +37,7 @@ export async function moduleArguments(name: string, args: Dict, context: TaskCon
     _ansible_syslog_facility: settings.syslogFacility,
     _ansible_selinux_special_fs: settings.selinuxSpecialFs,
     _ansible_socket: null,
-    _ansible_shell_executable: (await context.endpoint()).executable ?? '/bin/sh',
+    _ansible_shell_executable: (await context.connectionDetails()).executable ?? '/bin/sh',
     _ansible_keep_remote_files: false,
     _ansible_tmpdir: tmpdir ?? null,
     _ansible_remote_tmp: await remoteTmpOf(context),

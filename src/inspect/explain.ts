@@ -12,7 +12,7 @@ import { Template } from '../values/deferred.ts';
 import { positionsOf } from '../values/positions.ts';
 import { isDict, type Value } from '../values/value.ts';
 import type { View } from '../variables/manager.ts';
-import { Survey } from './outline/outline.ts';
+import { Outline } from './outline/outline.ts';
 import { filesOf } from './preflight/files.ts';
 
 export interface Definition {
@@ -77,18 +77,18 @@ export async function explainIn(
 export async function explainPlay(run: Run, play: Play, name: string): Promise<PlayExplanation> {
   const { info, hosts } = await planPlay(run, play);
   // An include that cannot be loaded defines nothing; reporting it is preflight's job.
-  const survey = await Survey.of(run, play, () => {});
-  const candidates = new Set(Array.from(survey.tasks.keys(), ({ lineage }) => lineage));
+  const outline = await Outline.of(run, play, () => {});
+  const candidates = new Set(Array.from(outline.tasks.keys(), ({ lineage }) => lineage));
   const defines = (view: View) => definitionsIn(run.variables.scope(view).layers(), name)[0];
   // Tasks that agree on the strongest definition without a host agree on it with one.
   const lineages = new Map(
-    Array.from(candidates, (lineage) => [placeKey(defines({ play: survey.variables, lineage })), lineage]),
+    Array.from(candidates, (lineage) => [placeKey(defines({ play: outline.variables, lineage })), lineage]),
   );
 
   const explained: HostExplanation[] = [];
   for (const host of hosts.flatMap((hostName) => run.inventory.host(hostName) ?? [])) {
-    await survey.variables.prepare(host);
-    const view = { host, play: survey.variables };
+    await outline.variables.prepare(host);
+    const view = { host, play: outline.variables };
     const explanation = await explainIn(run, { ...view, lineage: play.lineage }, name);
     const winners = [...lineages.values()].flatMap((lineage) => defines({ ...view, lineage }) ?? []);
     explained.push({
@@ -96,20 +96,20 @@ export async function explainPlay(run: Run, play: Play, name: string): Promise<P
       narrower: winners.filter((winner) => placeKey(winner) !== placeKey(explanation.definitions[0])),
     });
   }
-  return { name: info.name, hosts: explained, atRunTime: await runTimeSources(run, survey, name) };
+  return { name: info.name, hosts: explained, atRunTime: await runTimeSources(run, outline, name) };
 }
 
 const placeKey = (definition: Definition | undefined) =>
   definition && `${definition.origin}:${definition.span?.file.path}:${definition.span?.start}`;
 
-async function runTimeSources(run: Run, survey: Survey, name: string): Promise<PlayExplanation['atRunTime']> {
-  const { play } = survey;
+async function runTimeSources(run: Run, outline: Outline, name: string): Promise<PlayExplanation['atRunTime']> {
+  const { play } = outline;
   const isFixed = run.variables.isFixed(name);
   const sources: { what: string; span: Span | undefined }[] = [];
-  for (const task of survey.tasks.keys()) {
+  for (const task of outline.tasks.keys()) {
     const { loop } = task;
     const isItem = loop && [loop.control.loop_var?.value ?? 'item', loop.control.index_var?.value].includes(name);
-    const what = isItem ? 'a loop sets it' : !isFixed && (await howTaskSets(run, survey, task, name));
+    const what = isItem ? 'a loop sets it' : !isFixed && (await howTaskSets(run, outline, task, name));
     if (what) sources.push({ what, span: task.span });
   }
   if (isFixed) return sources;
@@ -121,7 +121,7 @@ async function runTimeSources(run: Run, survey: Survey, name: string): Promise<P
       sources.push({ what: 'vars_files may choose a file that sets it', span });
     }
   }
-  for (const { span } of survey.unfollowed) {
+  for (const { span } of outline.unfollowed) {
     sources.push({ what: 'an include that could not be followed may set it', span });
   }
   if (name.startsWith('ansible_')) {
@@ -130,7 +130,7 @@ async function runTimeSources(run: Run, survey: Survey, name: string): Promise<P
   return sources;
 }
 
-async function howTaskSets({ project }: Run, survey: Survey, task: Task, name: string): Promise<string | undefined> {
+async function howTaskSets({ project }: Run, outline: Outline, task: Task, name: string): Promise<string | undefined> {
   const { action, register, invocation } = task;
   if (register === name) return 'register sets it';
   if (action === 'set_fact' || action === 'add_host') {
@@ -142,7 +142,7 @@ async function howTaskSets({ project }: Run, survey: Survey, task: Task, name: s
   if (action !== 'include_vars') return undefined;
   const into = invocation.args.get('name');
   if (typeof into === 'string') return into === name ? 'include_vars sets it' : undefined;
-  const files = invocation.args.has('dir') || into ? undefined : await filesOf(survey, task);
+  const files = invocation.args.has('dir') || into ? undefined : await filesOf(outline, task);
   const holder = files?.find(({ path }) => {
     const data = path === undefined ? null : project.files.readData(path);
     return isDict(data) && data.has(name);

@@ -1,8 +1,8 @@
-import { checkArguments } from '../api/check-arguments.ts';
 import { checkBeforeRun, missingModule, tasksOf } from '../executor/play/checks.ts';
 import { planPlay } from '../executor/play/play-plan.ts';
+import { type PlaybookSource, playbooksOf } from '../executor/run/playbook-sources.ts';
 import type { Run } from '../executor/run/run.ts';
-import { type PlaybookSource, playbooksOf } from '../executor/run/sources.ts';
+import { checkArguments } from '../library-arguments/check-arguments.ts';
 import { writtenText } from '../playbook/fields.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 import { explainIn, explainPlay, type HostExplanation, type PlayExplanation } from './explain.ts';

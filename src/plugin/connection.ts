@@ -1,7 +1,7 @@
 import type { Connection } from '../session/channel.ts';
 import type { Controller } from './controller.ts';
 import type { HostVariables } from './host-variables.ts';
-import type { Endpoint } from './module.ts';
+import type { ConnectionDetails } from './module.ts';
 
 /** A host as one task wants to reach it. */
 export interface Target {
@@ -42,7 +42,7 @@ export interface ConnectionPlugin<Where extends Destination = Destination> {
   /** Throws Unreachable. */
   connect(destination: Where, context: ConnectContext): Promise<Connection>;
   /** For modules that make their own connection to the host. */
-  endpoint?(destination: Where): Partial<Endpoint>;
+  connectionDetails?(destination: Where): Partial<ConnectionDetails>;
 }
 
 export function defineConnection<Where extends Destination>(plugin: ConnectionPlugin<Where>): ConnectionPlugin<Where> {

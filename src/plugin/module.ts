@@ -50,9 +50,9 @@ export interface TaskContext {
   /** A controller file or folder, looked for under `folder` ("files", "templates") too. Fails, naming where it looked. */
   findFile(folder: string, name: string): string;
   /** How `host` is reached. */
-  endpoint(): Promise<Endpoint>;
+  connectionDetails(): Promise<ConnectionDetails>;
   /** For a module such as synchronize, which makes a connection of its own to the host that the task is for. */
-  approach(): Promise<Approach>;
+  transferEnds(): Promise<TransferEnds>;
   warn(message: string): void;
   /** Whether this result is printed without -v, or not even with it. */
   show(when: NonNullable<Outcome['show']>): void;
@@ -64,7 +64,7 @@ export interface TaskContext {
   pythonVersionOf(name: string): PythonVersion | undefined;
 }
 
-export interface Endpoint {
+export interface ConnectionDetails {
   /** The connection plugin's short name. */
   readonly connection: string;
   readonly address: string;
@@ -79,12 +79,12 @@ export interface Endpoint {
   readonly become?: { readonly method: string; readonly user: string };
 }
 
-export interface Approach {
+export interface TransferEnds {
   /** Where the connection starts: the task's delegate, or else the controller. It is used without become. */
   readonly origin: Host;
   readonly isFromController: boolean;
   /** The task's own host, even if the task is delegated. Undefined when that is the origin itself. */
-  readonly target?: Endpoint;
+  readonly target?: ConnectionDetails;
 }
 
 export interface Plan<State> {

@@ -16,7 +16,7 @@ export class Leases {
   #lease?: Lease;
 
   constructor(
-    private readonly routed: () => Promise<Visiting>,
+    private readonly visiting: () => Promise<Visiting>,
     private readonly task: TaskSetting & { readonly visits: Visits },
   ) {}
 
@@ -66,7 +66,7 @@ export class Leases {
     const stop = () => {
       this.task.visits.stopping = held?.session.end(signal.reason, stopRequestOf(this.task));
     };
-    const session = this.routed().then(async ({ link, login, visit }) => {
+    const session = this.visiting().then(async ({ link, login, visit }) => {
       held = { link, session: await link.acquire(login, visit, signal) };
       visit.sessions.add(held.session);
       if (signal.aborted) throw signal.reason;

@@ -12,7 +12,7 @@ import { Changes, Visit } from './visit.ts';
 const PATIENCE_MS = 15;
 
 /** A connection, or the attempt to make one. */
-interface Dial {
+interface ConnectionAttempt {
   readonly connection: Promise<Connection>;
   readonly unwanted: AbortController;
   established: boolean;
@@ -27,7 +27,7 @@ interface Waiter {
 
 /** The connection to one host and the pool of sessions on it. It connects when first used, and again after a loss. */
 export class Link {
-  #dial?: Dial;
+  #attempt?: ConnectionAttempt;
   #limit = 1;
   readonly #sessions = new Set<Session>();
   readonly #idle = new Set<Session>();
@@ -82,7 +82,7 @@ export class Link {
 
   /** A change is under way, after which the next task will want a new session. */
   expectRenewal(): void {
-    if (this.#dial?.established) void this.#dial.connection.then((connection) => connection.prepare?.());
+    if (this.#attempt?.established) void this.#attempt.connection.then((connection) => connection.prepare?.());
   }
 
   /** A session for the caller alone, until it is released. It may still be starting. */
@@ -148,12 +148,12 @@ export class Link {
    * next connection may share a login that outlasts this one.
    */
   async disconnect({ keepLogin = false } = {}): Promise<void> {
-    const dial = this.#dial;
+    const attempt = this.#attempt;
     const busy = [...this.#sessions].filter((session) => this.#isWorking(session));
     this.#forget();
     await this.retire(() => true);
-    if (dial?.established && !keepLogin) await (await dial.connection).expire?.();
-    const closed = Promise.all(busy.map((session) => session.ended)).then(() => hangUp(dial));
+    if (attempt?.established && !keepLogin) await (await attempt.connection).expire?.();
+    const closed = Promise.all(busy.map((session) => session.ended)).then(() => hangUp(attempt));
     if (busy.length === 0) await closed;
   }
 
@@ -162,9 +162,9 @@ export class Link {
     for (const session of this.#idle) session.drop();
     await Promise.all([...this.#sessions].map((session) => session.end()));
     await Promise.all(this.#closing);
-    const dial = this.#dial;
+    const attempt = this.#attempt;
     this.#forget();
-    await hangUp(dial);
+    await hangUp(attempt);
   }
 
   #onEnd(session: Session, error: unknown): unknown {
@@ -188,8 +188,8 @@ export class Link {
   }
 
   /** On the given connection: after a reboot, the id of a process that is to be stopped would be another's. */
-  async #aside(login: Login, dial: Dial, script: Script): Promise<Reply> {
-    const session = this.#open(login, dial);
+  async #aside(login: Login, attempt: ConnectionAttempt, script: Script): Promise<Reply> {
+    const session = this.#open(login, attempt);
     try {
       return await session.send(new ScriptExchange(script, '', { isOwn: true }));
     } finally {
@@ -216,46 +216,46 @@ export class Link {
   }
 
   #forget(): void {
-    this.#dial = undefined;
+    this.#attempt = undefined;
     this.#accounts = new Map();
   }
 
-  #currentDial(): Dial {
-    if (this.#dial) return this.#dial;
+  #currentAttempt(): ConnectionAttempt {
+    if (this.#attempt) return this.#attempt;
     const unwanted = new AbortController();
-    const dial: Dial = { connection: this.connect(unwanted.signal), unwanted, established: false };
+    const attempt: ConnectionAttempt = { connection: this.connect(unwanted.signal), unwanted, established: false };
     const connected = (connection: Connection) => {
-      dial.established = true;
+      attempt.established = true;
       this.#limit = connection.maxChannels;
-      void connection.lost?.then(() => this.#dial === dial && this.#forget());
+      void connection.lost?.then(() => this.#attempt === attempt && this.#forget());
     };
     const failed = (error: unknown) => {
-      if (this.#dial !== dial) return;
+      if (this.#attempt !== attempt) return;
       this.#forget();
       // Otherwise each of them would wait out the timeout in turn.
       for (const { reject } of this.#waiters.splice(0)) reject(error);
     };
-    dial.connection.then(connected, failed);
-    this.#dial = dial;
-    return dial;
+    attempt.connection.then(connected, failed);
+    this.#attempt = attempt;
+    return attempt;
   }
 
-  #open(login: Login, dial = this.#currentDial()): Session {
+  #open(login: Login, attempt = this.#currentAttempt()): Session {
     const account = this.account(login);
     const { terminal } = account;
-    const wasUp = dial.established;
+    const wasUp = attempt.established;
     const isAlive = wasUp && Date.now() - this.#lastHeard < LONG_IDLE_MS;
-    const opening = dial.connection
+    const opening = attempt.connection
       .then((connection) => logIn(connection, login, { terminal, isAlive }))
       // The link may have been lost unnoticed, and nothing has been asked of this session yet.
       .catch((error) =>
-        Promise.reject(wasUp && this.#dial !== dial && error instanceof Unreachable ? new NotRun() : error),
+        Promise.reject(wasUp && this.#attempt !== attempt && error instanceof Unreachable ? new NotRun() : error),
       );
     const birth = { time: Date.now(), changes: this.changes.count };
     const session = new Session(login, birth, terminal, opening, {
       onRoundTrip: this.onRoundTrip,
       onEnd: (error) => this.#onEnd(session, error),
-      aside: (script) => this.#aside(login, dial, script),
+      aside: (script) => this.#aside(login, attempt, script),
     });
     this.#sessions.add(session);
     account.learnFrom(session);
@@ -322,8 +322,8 @@ export class Link {
   }
 }
 
-async function hangUp(dial: Dial | undefined): Promise<void> {
-  if (dial && !dial.established) dial.unwanted.abort();
-  const connection = await dial?.connection.catch(() => undefined);
+async function hangUp(attempt: ConnectionAttempt | undefined): Promise<void> {
+  if (attempt && !attempt.established) attempt.unwanted.abort();
+  const connection = await attempt?.connection.catch(() => undefined);
   await connection?.close();
 }

@@ -2,7 +2,7 @@ import { exportsOf } from './encoding.ts';
 import type { Host, Platform, Program, ReadAll, Reply, System } from './host.ts';
 import type { Script } from './script.ts';
 import { SessionHost } from './session-host.ts';
-import type { Route, TaskSetting, Visiting } from './task-setting.ts';
+import type { SessionSource, TaskSetting, Visiting } from './task-setting.ts';
 
 /** One of the users of a ReadBatch. Each method may throw, to stop it. */
 export interface BatchMember {
@@ -28,12 +28,12 @@ export class ReadBatch {
   #isClosed = false;
 
   /** The first to ask decides where the batch goes. Undefined for one who asks for anything else, or too late. */
-  hostFor(route: Visiting, task: TaskSetting): Host | undefined {
+  hostFor(source: Visiting, task: TaskSetting): Host | undefined {
     const exports = exportsOf(task.environment);
-    this.#first ??= { ...route, exports, host: new SessionHost(() => route, task) };
+    this.#first ??= { ...source, exports, host: new SessionHost(() => source, task) };
     const first = this.#first;
-    const isSame = first.link === route.link && first.login.key === route.login.key && first.exports === exports;
-    return isSame && first.visit.since >= route.visit.since && !this.#isClosed ? first.host : undefined;
+    const isSame = first.link === source.link && first.login.key === source.login.key && first.exports === exports;
+    return isSame && first.visit.since >= source.visit.since && !this.#isClosed ? first.host : undefined;
   }
 
   async collect<Input, Output>(host: Host, readAll: ReadAll<Input, Output>, input: Input) {
@@ -68,11 +68,11 @@ export class ReadBatch {
 /** A host that reads through its member's batch, and asks the member's leave for everything else. */
 export class BatchedHost extends SessionHost {
   constructor(
-    findRoute: () => Route | Promise<Route>,
+    findSource: () => SessionSource | Promise<SessionSource>,
     task: TaskSetting,
     private readonly member: BatchMember,
   ) {
-    super(findRoute, task);
+    super(findSource, task);
   }
 
   override platform(): Promise<Platform> {
@@ -130,7 +130,7 @@ export class BatchedHost extends SessionHost {
 
   async #read<T>(read: (host: Host) => Promise<T>): Promise<T> {
     const { batch } = this.member;
-    return batch.track(read(batch.hostFor(await this.routed(), this.task) ?? this.member.giveUp()));
+    return batch.track(read(batch.hostFor(await this.visiting(), this.task) ?? this.member.giveUp()));
   }
 
   async #leave(): Promise<void> {

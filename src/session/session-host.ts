@@ -21,7 +21,7 @@ import { hasSmallStream, isUpload, ScriptExchange, StreamExchange, withInputRead
 import type { Session } from './session.ts';
 import { SpawnExchange } from './spawn-exchange.ts';
 import { runErrand } from './stopping.ts';
-import { type Route, stopRequestOf, type TaskSetting, type Visiting } from './task-setting.ts';
+import { type SessionSource, stopRequestOf, type TaskSetting, type Visiting } from './task-setting.ts';
 import { Visits } from './visit.ts';
 
 /** A change goes on when the link is lost, although nobody hears what it prints. */
@@ -31,16 +31,16 @@ const sessionsOfPrograms = new WeakMap<Program, Session>();
 
 /** One task's view of a host. */
 export class SessionHost implements Host {
-  #route?: Promise<Visiting>;
+  #visiting?: Promise<Visiting>;
   readonly #leases: Leases;
   protected readonly task: TaskSetting & { readonly visits: Visits };
 
   constructor(
-    private readonly findRoute: () => Route | Promise<Route>,
+    private readonly findSource: () => SessionSource | Promise<SessionSource>,
     task: TaskSetting,
   ) {
     this.task = { ...task, visits: task.visits ?? new Visits() };
-    this.#leases = new Leases(() => this.routed(), this.task);
+    this.#leases = new Leases(() => this.visiting(), this.task);
   }
 
   get environment(): ReadonlyMap<string, string> {
@@ -48,11 +48,14 @@ export class SessionHost implements Host {
   }
 
   until(signal: AbortSignal): Host {
-    return new SessionHost(() => this.routed(), { ...this.task, signal: AbortSignal.any([this.task.signal, signal]) });
+    return new SessionHost(() => this.visiting(), {
+      ...this.task,
+      signal: AbortSignal.any([this.task.signal, signal]),
+    });
   }
 
   async platform(): Promise<Platform> {
-    const { link, login, visit } = await this.routed();
+    const { link, login, visit } = await this.visiting();
     const platform =
       link.account(login).platformFor(visit) ?? (await this.#leases.use((session) => session.greeting)).platform;
     const { environment } = this.task;
@@ -60,7 +63,7 @@ export class SessionHost implements Host {
   }
 
   async system(): Promise<System> {
-    const { link, login } = await this.routed();
+    const { link, login } = await this.visiting();
     return link.account(login).system ?? this.platform();
   }
 
@@ -97,7 +100,7 @@ export class SessionHost implements Host {
   }
 
   async once<T>(compute: (host: ReadOnlyHost) => Promise<T>, { untilChange } = { untilChange: false }): Promise<T> {
-    const { link, login, visit } = await this.routed();
+    const { link, login, visit } = await this.visiting();
     const { computed } = link.account(login);
     const known = computed.get(compute);
     // Another task's attempt may fail for reasons of its own, such as its timeout.
@@ -113,7 +116,7 @@ export class SessionHost implements Host {
     const turn = this.task.takeTurn?.();
     // Logging in need not wait.
     if (turn) await Promise.all([turn, this.platform()]);
-    const { link, visit } = await this.routed();
+    const { link, visit } = await this.visiting();
     if (turn) visit.startedAt = Date.now();
     link.expectRenewal();
   }
@@ -136,7 +139,7 @@ export class SessionHost implements Host {
 
   async run(command: Command, forecast?: Forecast): Promise<Reply> {
     await this.awaitTurn();
-    const { link, login } = await this.routed();
+    const { link, login } = await this.visiting();
     // The command may be userdel or usermod, which an unprivileged user's idle shell would block or outlive.
     await link.retire(({ key, become }) => key !== login.key && become !== undefined && become.user !== 'root');
     const { visits, detacher } = this.task;
@@ -152,7 +155,7 @@ export class SessionHost implements Host {
   }
 
   async spawn(script: Script, environment = this.task.environment): Promise<Program> {
-    const { link } = await this.routed();
+    const { link } = await this.visiting();
     const { session, release } = await this.#leases.ownSession();
     try {
       const exchange = new SpawnExchange(script, exportsOf(environment));
@@ -178,7 +181,7 @@ export class SessionHost implements Host {
   async employ<Result>(program: Program, errand: Errand<Result>): Promise<Result | undefined> {
     // Held during the wait, the program could keep its channel from a task whose turn it is.
     await this.awaitTurn();
-    const { link, visit } = await this.routed();
+    const { link, visit } = await this.visiting();
     const session = sessionsOfPrograms.get(program);
     if (!session || !link.suits(session, visit)) return undefined;
     const release = link.hold(session, { endsAlone: true });
@@ -193,19 +196,19 @@ export class SessionHost implements Host {
   }
 
   async renewSessions(): Promise<void> {
-    await (await this.routed()).link.retire(() => true);
+    await (await this.visiting()).link.retire(() => true);
   }
 
   async disconnect(): Promise<void> {
-    await (await this.routed()).link.disconnect();
+    await (await this.visiting()).link.disconnect();
   }
 
-  protected routed(): Promise<Visiting> {
-    this.#route ??= (async () => {
-      const route = await this.findRoute();
-      return { ...route, visit: this.task.visits.to(route.link) };
+  protected visiting(): Promise<Visiting> {
+    this.#visiting ??= (async () => {
+      const source = await this.findSource();
+      return { ...source, visit: this.task.visits.to(source.link) };
     })();
-    return this.#route;
+    return this.#visiting;
   }
 
   #exports(): string {

@@ -5,12 +5,13 @@ import type { Progress } from './script-exchange.ts';
 import type { StopRequest } from './stopping.ts';
 import type { Visit, Visits } from './visit.ts';
 
-export interface Route {
+/** Where a task gets its sessions: on which link, and logged in as whom. */
+export interface SessionSource {
   readonly link: Link;
   readonly login: Login;
 }
 
-export interface Visiting extends Route {
+export interface Visiting extends SessionSource {
   readonly visit: Visit;
 }
 

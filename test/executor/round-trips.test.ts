@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { builtins } from '../../plugins/index.ts';
 import { PlaybookExecutor } from '../../src/executor/playbook-executor.ts';
+import { playbooksOf } from '../../src/executor/run/playbook-sources.ts';
 import { Run } from '../../src/executor/run/run.ts';
-import { playbooksOf } from '../../src/executor/run/sources.ts';
-import { startProject } from '../../src/executor/run/start.ts';
+import { startProject } from '../../src/executor/run/start-project.ts';
 import { scratch } from '../support/cli.ts';
 
 /** The round trips of a task's second run, which needs a new session if the first made a change. */

@@ -27,7 +27,7 @@ describeWith({ packages: ['busybox'] }, 'wait_for', () => {
     test('sees a port open, greet and close', async () => {
       const server = greeter();
       const port = await listen(server);
-      const options = { host: hostWith(programs), endpoint: async () => ({ connection }) };
+      const options = { host: hostWith(programs), connectionDetails: async () => ({ connection }) };
       const wait = (args) => runTask(waitFor, { port, timeout: 0, ...args }, options);
       expect(await wait({ timeout: 60 })).toMatchObject({ changed: false, port, state: 'started' });
       await withEnoughSeconds((seconds) =>
@@ -45,13 +45,13 @@ describeWith({ packages: ['busybox'] }, 'wait_for', () => {
 
   test('does not take a port that it could not try for a closed one', async () => {
     const folder = scratch({ nc: '#!/bin/sh\necho "nc: invalid option -- w" >&2; exit 1\n' });
-    const options = { host: hostWith([`nc=${folder}/nc`]), endpoint: async () => ({ connection: 'ssh' }) };
+    const options = { host: hostWith([`nc=${folder}/nc`]), connectionDetails: async () => ({ connection: 'ssh' }) };
     const args = { port: await listen(greeter()), state: 'stopped' };
     await expect(runTask(waitFor, args, options)).rejects.toThrow('cannot try a port on this host: nc: invalid');
   });
 
   test('names the programs that a host lacks', async () => {
-    const options = { host: hostWith([]), endpoint: async () => ({ connection: 'ssh' }) };
+    const options = { host: hostWith([]), connectionDetails: async () => ({ connection: 'ssh' }) };
     await expect(runTask(waitFor, { port: await listen(greeter()) }, options)).rejects.toThrow('needs bash or nc');
   });
 

@@ -35,8 +35,8 @@ export async function runTask(module, args, { host = localHost(), folder = '/', 
       if (existsSync(resolve(folder, name))) return resolve(folder, name);
       throw new FettleError({ code: 'file-not-found', summary: `no file ${name}` });
     },
-    endpoint: async () => ({ connection: 'local', address: 'localhost', sshArgs: [] }),
-    approach: async () => ({ origin: await host, isFromController: true }),
+    connectionDetails: async () => ({ connection: 'local', address: 'localhost', sshArgs: [] }),
+    transferEnds: async () => ({ origin: await host, isFromController: true }),
     pythonVersionOf: () => undefined,
     show() {},
     warn: (message) => warnings.push(message),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { builtins } from '../../plugins/index.ts';
-import { startProject } from '../../src/executor/run/start.ts';
+import { startProject } from '../../src/executor/run/start-project.ts';
 import { Expression, Template } from '../../src/values/deferred.ts';
 import { repr } from '../../src/values/repr.ts';
 import { scratch } from '../support/cli.ts';

@@ -17,7 +17,7 @@ import { direct, type Transport, throughCommand, throughJump } from './transport
 const MAX_CHANNELS = 9;
 const MOST_JUMPS = 10;
 
-interface Route extends Credentials {
+interface HopOptions extends Credentials {
   readonly timeout: number;
   /** The jump hosts that are waiting for this hop. */
   readonly onwards: readonly string[];
@@ -40,19 +40,19 @@ export async function connectBuiltIn(destination: SshDestination, context: Conne
   };
 }
 
-async function reach(config: SshConfig, route: Route, context: ConnectContext): Promise<LoggedIn> {
+async function reach(config: SshConfig, options: HopOptions, context: ConnectContext): Promise<LoggedIn> {
   requireSupported(config);
   const hop: Hop = {
     config,
     hostKey: new HostKeyCheck(config, context),
-    identities: await findIdentities(config, route, context),
-    password: route.password,
-    passwordPrompt: route.passwordPrompt,
-    isJump: route.onwards.length > 0,
-    timeout: config.integer('connecttimeout') ?? route.timeout,
+    identities: await findIdentities(config, options, context),
+    password: options.password,
+    passwordPrompt: options.passwordPrompt,
+    isJump: options.onwards.length > 0,
+    timeout: config.integer('connecttimeout') ?? options.timeout,
   };
   const jump = jumpOf(config);
-  const bastion = jump && useBastion(jump, route, context);
+  const bastion = jump && useBastion(jump, options, context);
   try {
     const through = await bastion?.session;
     const command = through ? undefined : config.proxy('proxycommand');
@@ -82,7 +82,7 @@ interface Bastion {
 const createBastions = () => new Map<string, Bastion>();
 
 /** One connection to a jump host, shared by the hosts behind it and closed with the last of them. */
-function useBastion(jump: Jump, { timeout, onwards }: Route, context: ConnectContext) {
+function useBastion(jump: Jump, { timeout, onwards }: HopOptions, context: ConnectContext) {
   const key = JSON.stringify(jump);
   if (onwards.includes(key) || onwards.length >= MOST_JUMPS) {
     throw cannotConnect('jump-loop', `the jump host ${jump.destination} is configured to be reached through itself`);

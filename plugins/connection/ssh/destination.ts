@@ -1,4 +1,4 @@
-import { type Destination, type Endpoint, shellSplit, type Target } from 'fettle/internal';
+import { type ConnectionDetails, type Destination, shellSplit, type Target } from 'fettle/internal';
 import type { Controller } from 'fettle/plugin';
 import { cannotConnect } from './errors.ts';
 
@@ -72,7 +72,7 @@ export function sshArguments(destination: SshDestination): string[] {
   ];
 }
 
-export function sshEndpoint(destination: SshDestination): Partial<Endpoint> {
+export function sshDetails(destination: SshDestination): Partial<ConnectionDetails> {
   const { port, password, privateKeyFile } = destination;
   const sshArgs = sshArguments({ ...destination, port: undefined, user: undefined, privateKeyFile: undefined });
   return { connection: 'ssh', port, password, privateKeyFile, sshArgs };

@@ -31,7 +31,7 @@ const options = defineOptions(
 
 async function ansibleUsesTerminal(context: TaskContext): Promise<boolean> {
   const { controller, hostTemplar } = context;
-  if ((await context.endpoint()).connection !== 'ssh') return false;
+  if ((await context.connectionDetails()).connection !== 'ssh') return false;
   const own = await hostTemplar.settle(() => hostTemplar.variable('ansible_ssh_use_tty'));
   return parseBoolean(own ?? null) ?? controller.settings.sshUsetty;
 }
@@ -55,7 +55,7 @@ export async function runRaw(command: Command, context: TaskContext): Promise<Mo
 
 /** Ansible hands the line to ssh as it is, so there it is the login shell that reads it. */
 async function defaultShell(context: TaskContext): Promise<string> {
-  const { connection, become, executable = '/bin/sh' } = await context.endpoint();
+  const { connection, become, executable = '/bin/sh' } = await context.connectionDetails();
   if (become || connection !== 'ssh') return executable;
   return (await context.host.platform()).env.get('SHELL') ?? executable;
 }

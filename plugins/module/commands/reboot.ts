@@ -94,7 +94,7 @@ export default defineModule({
 
   async run(args, context) {
     const { host, check } = context;
-    if ((await context.endpoint()).connection === 'local') {
+    if ((await context.connectionDetails()).connection === 'local') {
       const msg = 'Running reboot with local connection would reboot the control node.';
       throw new ModuleFailure(msg, { elapsed: 0, ...NOT_REBOOTED });
     }

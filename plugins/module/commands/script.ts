@@ -56,7 +56,7 @@ export default defineModule({
     const line = chdir ? sh`cd ${chdir} && ${invocation}` : invocation;
     const program = saveAndRun(basename(source), await temporaryFolders(context), !executable, line);
     const stdin = decrypt ? controller.files.readBytes(source) : readFileSync(source);
-    const { executable: shell = '/bin/sh' } = await context.endpoint();
+    const { executable: shell = '/bin/sh' } = await context.connectionDetails();
     return runRaw({ argv: [shell, '-c', program.text], stdin }, context);
   },
 });

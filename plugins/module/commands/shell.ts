@@ -15,7 +15,7 @@ export default defineModule({
   async run(args, context) {
     const line = args.argv?.map(quote).join(' ') ?? args.cmd ?? '';
     if (line.trim() === '') throw new ModuleFailure('no command given', { rc: 256 });
-    const shell = args.executable || (await context.endpoint()).executable || '/bin/sh';
+    const shell = args.executable || (await context.connectionDetails()).executable || '/bin/sh';
     return execute([shell, '-c', line], args.argv ?? line, args, context);
   },
 });

@@ -45,7 +45,7 @@ export default defineModule({
 
   async run(args, context) {
     const { host, check } = context;
-    if (!check && (await context.endpoint()).connection === 'local') {
+    if (!check && (await context.connectionDetails()).connection === 'local') {
       const msg = 'Running shutdown with local connection would shutdown the control node.';
       throw new ModuleFailure(msg, { elapsed: 0, shutdown: false });
     }

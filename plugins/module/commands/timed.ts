@@ -4,7 +4,7 @@ import { PyDateTime, PyTimeDelta, type TaskContext } from 'fettle/plugin';
 /** Gives `start` and `end` by the host's clock. If that is not known yet, it is read in the command's round trip. */
 export async function timed<T>(context: TaskContext, run: () => Promise<T>) {
   const { host } = context;
-  const sharesClock = (await context.endpoint()).connection === 'local' && !host.environment.has('TZ');
+  const sharesClock = (await context.connectionDetails()).connection === 'local' && !host.environment.has('TZ');
   const clock = sharesClock ? undefined : await clockOf(host);
   await host.awaitTurn();
   const sent = microsecondsNow();

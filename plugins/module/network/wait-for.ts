@@ -132,7 +132,7 @@ function lookAtFile(path: string, args: Args, { host, signal }: TaskContext): Lo
 
 async function lookAtPort(port: number, args: Args, context: TaskContext): Promise<Look> {
   const match = matcherOf(args, context.signal);
-  const isLocal = (await context.endpoint()).connection === 'local';
+  const isLocal = (await context.connectionDetails()).connection === 'local';
   // Most servers greet at once. One that is slower is given longer each time.
   let patience = args.search_regex && !waitsForEnd(args) ? 0.1 : 0;
   return async (secondsLeft) => {

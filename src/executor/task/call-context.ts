@@ -5,7 +5,7 @@ import type { Controller } from '../../plugin/controller.ts';
 import type { Diff, Outcome } from '../../plugin/events.ts';
 import type { PythonVersion } from '../../plugin/fallback.ts';
 import { findFile } from '../../plugin/find-file.ts';
-import { type Approach, type Endpoint, ModuleFailure } from '../../plugin/module.ts';
+import { type ConnectionDetails, ModuleFailure, type TransferEnds } from '../../plugin/module.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import { factsAsVariables, factsNamespace } from '../../scopes/host-memory.ts';
 import type { Host } from '../../session/host.ts';
@@ -117,11 +117,11 @@ export class CallContext implements ActionContext {
     return this.#host;
   }
 
-  endpoint(): Promise<Endpoint> {
-    return this.job.run.connections.endpoint(this.#request());
+  connectionDetails(): Promise<ConnectionDetails> {
+    return this.job.run.connections.connectionDetails(this.#request());
   }
 
-  async approach(): Promise<Approach> {
+  async transferEnds(): Promise<TransferEnds> {
     const { job, call, signal } = this;
     const { connections } = job.run;
     job.rehearsal?.beforeEffect();
@@ -129,8 +129,8 @@ export class CallContext implements ActionContext {
     // The task's own templar describes the delegate wherever the host sets no connection variable.
     const templar = templarFor(job, this.surroundings.locals);
     const [direct, own] = await Promise.all([
-      this.endpoint(),
-      connections.endpoint(hostRequest(job, { ...call, delegate: undefined }, { templar, signal })),
+      this.connectionDetails(),
+      connections.connectionDetails(hostRequest(job, { ...call, delegate: undefined }, { templar, signal })),
     ]);
     const isFromController = !call.delegate || direct.connection === 'local';
     const controller = isFromController && { ansible_connection: 'local', ansible_shell_executable: '/bin/sh' };

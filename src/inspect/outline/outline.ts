@@ -20,7 +20,7 @@ import { PlayVariables } from '../../variables/play-variables.ts';
 export type Reach = 'sure' | 'conditional';
 
 /** Every task that a play could run, found without running any: dynamic includes are followed where they can be. */
-export class Survey {
+export class Outline {
   readonly tasks = new Map<Task, Reach>();
   /** Includes whose file or role only the run can name. */
   readonly unfollowed: Task[] = [];
@@ -28,16 +28,16 @@ export class Survey {
   readonly #includes: Record<Reach, Task[]> = { sure: [], conditional: [] };
   readonly #visited = new Set<string>();
 
-  static async of(run: Run, play: Play, onError: (error: unknown, reach: Reach) => void): Promise<Survey> {
-    const survey = new Survey(run, play, onError);
+  static async of(run: Run, play: Play, onError: (error: unknown, reach: Reach) => void): Promise<Outline> {
+    const outline = new Outline(run, play, onError);
     await run.variables.enterFolder(play.folder);
-    await survey.variables.prepare()?.catch((error) => onError(error, 'sure'));
-    survey.#add(tasksOf(play), 'sure');
+    await outline.variables.prepare()?.catch((error) => onError(error, 'sure'));
+    outline.#add(tasksOf(play), 'sure');
     // The surest way to a file is the one that counts, so it is taken first. The lists grow as they are read.
     for (const reach of ['sure', 'conditional'] as const) {
-      for (const task of survey.#includes[reach]) await survey.#follow(task, reach);
+      for (const task of outline.#includes[reach]) await outline.#follow(task, reach);
     }
-    return survey;
+    return outline;
   }
 
   private constructor(

@@ -10,7 +10,7 @@ import { Template } from '../../values/deferred.ts';
 import { positionsOf } from '../../values/positions.ts';
 import { type Dict, isDict } from '../../values/value.ts';
 import { searchPath } from '../../variables/magic.ts';
-import type { Reach, Survey } from '../outline/outline.ts';
+import type { Outline, Reach } from '../outline/outline.ts';
 import type { Checking } from './tasks.ts';
 
 /** The modules that read a file on the controller: the folder it is looked for in, and the options that name it. */
@@ -39,14 +39,14 @@ function sourceOption({ action, invocation: { args, spread }, lineage }: Task) {
 }
 
 /** The files that a task reads on the controller. Undefined when only the run can name them. */
-export async function filesOf(survey: Survey, task: Task): Promise<ControllerFile[] | undefined> {
+export async function filesOf(outline: Outline, task: Task): Promise<ControllerFile[] | undefined> {
   const source = sourceOption(task);
   if (!source) return [];
-  const names = (await survey.foresee(task, source.written))?.filter((name) => typeof name === 'string');
+  const names = (await outline.foresee(task, source.written))?.filter((name) => typeof name === 'string');
   return names?.map((text) => {
     const name =
       task.action === 'script' ? (/^\s*(?:"([^"]*)|'([^']*)|(\S*))/.exec(text)?.slice(1).join('') ?? '') : text.trim();
-    return { name, path: searchFile(searchPath(task.lineage, survey.play.folder), source.folder, name) };
+    return { name, path: searchFile(searchPath(task.lineage, outline.play.folder), source.folder, name) };
   });
 }
 
@@ -56,10 +56,10 @@ export class FileChecks {
   #mentioned = '';
 
   async check(checking: Checking, task: Task, reach: Reach): Promise<void> {
-    const { findings, survey } = checking;
+    const { findings, outline } = checking;
     const { args } = task.invocation;
     const source = sourceOption(task);
-    for (const { name, path } of (await filesOf(survey, task)) ?? []) {
+    for (const { name, path } of (await filesOf(outline, task)) ?? []) {
       if (path !== undefined) {
         if (isFile(path)) await findings.attempt(() => checkContent(checking, task, path, reach), reach);
         continue;

@@ -5,15 +5,15 @@ import { HandlerIndex } from '../../executor/play/handlers.ts';
 import { planPlay } from '../../executor/play/play-plan.ts';
 import { promptsOf } from '../../executor/play/prompts.ts';
 import type { Callee } from '../../executor/run/callee.ts';
+import { type PlaybookSource, playbooksOf } from '../../executor/run/playbook-sources.ts';
 import type { Run } from '../../executor/run/run.ts';
-import { type PlaybookSource, playbooksOf } from '../../executor/run/sources.ts';
 import { writtenText } from '../../playbook/fields.ts';
 import type { Play } from '../../playbook/play.ts';
 import type { Task } from '../../playbook/task.ts';
 import { Template } from '../../values/deferred.ts';
 import { fnmatch } from '../../values/fnmatch.ts';
 import { positionsOf } from '../../values/positions.ts';
-import { Survey } from '../outline/outline.ts';
+import { Outline } from '../outline/outline.ts';
 import { FileChecks } from './files.ts';
 import { Findings } from './findings.ts';
 import { type Checking, checkLineage, checkTask } from './tasks.ts';
@@ -61,10 +61,10 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
       const missing = missingModule(run, task);
       if (missing && !missing.isExcusedIn(task)) findings.addError(missing);
     }
-    const survey = await Survey.of(run, play, findings.addError);
-    const checking = { run, survey, findings, templates };
+    const outline = await Outline.of(run, play, findings.addError);
+    const checking = { run, outline, findings, templates };
     await checkPlay(checking);
-    for (const [task, reach] of survey.tasks) {
+    for (const [task, reach] of outline.tasks) {
       const callee = await checkTask(checking, task, reach);
       await files.check(checking, task, reach);
       tasks.push(task);
@@ -73,7 +73,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
       if (fallback) fallbacks.set(fallback.module, fallback);
       if (task.invocation.action instanceof Template) unchecked.push(task);
     }
-    unchecked.push(...survey.unfollowed);
+    unchecked.push(...outline.unfollowed);
     await checkNotifications(checking);
   }
   templates.checkVariables(findings);
@@ -104,13 +104,13 @@ function placesOf(tasks: readonly Task[]): TaskPlace[] {
 }
 
 async function checkPlay(checking: Checking): Promise<void> {
-  const { run, survey, findings, templates } = checking;
-  const { play } = survey;
+  const { run, outline, findings, templates } = checking;
+  const { play } = outline;
   await findings.attempt(() => promptsOf(play));
   await checkLineage(checking, play.lineage, 'sure');
   const checkHosts = async () => {
     for (const name of (await planPlay(run, play)).hosts) {
-      const layers = run.variables.scope({ host: run.inventory.host(name), play: survey.variables }).layers();
+      const layers = run.variables.scope({ host: run.inventory.host(name), play: outline.variables }).layers();
       for (const { values } of layers) templates.addVariables(values);
       const values = layers.find((layer) => layer.values.has('ansible_connection'))?.values;
       const connection = values?.get('ansible_connection');
@@ -124,17 +124,17 @@ async function checkPlay(checking: Checking): Promise<void> {
   await findings.attempt(checkHosts, play.hosts.value instanceof Template ? 'conditional' : 'sure');
 }
 
-async function checkNotifications({ run, survey, findings }: Checking): Promise<void> {
-  const { handlers } = survey.play;
-  const index = new HandlerIndex(handlers, ({ lineage }) => survey.templar(lineage));
+async function checkNotifications({ run, outline, findings }: Checking): Promise<void> {
+  const { handlers } = outline.play;
+  const index = new HandlerIndex(handlers, ({ lineage }) => outline.templar(lineage));
   await index.update();
   const templated = handlers
     .flatMap((handler) => [handler.name, ...handler.listen])
     .filter((name) => name instanceof Template);
   const patterns = templated.map((name) => `*${writtenText(name).replace(/\{\{.*?\}\}/gs, '*')}`);
-  const mayLackRole = survey.unfollowed.length > 0 || findings.all.some(({ code }) => code === 'role-not-found');
+  const mayLackRole = outline.unfollowed.length > 0 || findings.all.some(({ code }) => code === 'role-not-found');
 
-  for (const [{ lineage }, reach] of survey.tasks) {
+  for (const [{ lineage }, reach] of outline.tasks) {
     const { value = [], span } = lineage.keywords.notify ?? {};
     for (const name of [value].flat().filter((each) => typeof each === 'string')) {
       if (index.find(name).length > 0 || patterns.some((pattern) => fnmatch(name, pattern))) continue;

@@ -10,14 +10,14 @@ import type { Options } from '../../plugin/options/options.ts';
 import { Deferred, Template } from '../../values/deferred.ts';
 import { positionsOf, setPositions } from '../../values/positions.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
-import type { Reach, Survey } from '../outline/outline.ts';
+import type { Outline, Reach } from '../outline/outline.ts';
 import type { Findings } from './findings.ts';
 import { type TemplateChecks, templatesIn } from './templates.ts';
 
 /** What the checks of one play share. */
 export interface Checking {
   readonly run: Run;
-  readonly survey: Survey;
+  readonly outline: Outline;
   readonly findings: Findings;
   readonly templates: TemplateChecks;
 }
@@ -54,7 +54,7 @@ export async function checkTask(checking: Checking, task: Task, reach: Reach): P
 
 /** The keywords that a task or play has or inherits. */
 export async function checkLineage(
-  { run, survey, findings, templates }: Checking,
+  { run, outline, findings, templates }: Checking,
   lineage: Lineage,
   reach: Reach,
 ): Promise<void> {
@@ -63,13 +63,13 @@ export async function checkLineage(
   for (const source of templatesIn([...lineage.when, ...written.map((located) => located?.value ?? null)])) {
     for (const problem of templates.problemsOf(source)) findings.add(problem, reach);
   }
-  for (const { values } of run.variables.scope({ play: survey.variables, lineage }).layers()) {
+  for (const { values } of run.variables.scope({ play: outline.variables, lineage }).layers()) {
     templates.addVariables(values);
   }
 
   for (const [name, keyword] of keywords) {
     if (!keyword || !isConstant(keyword.value)) continue;
-    await findings.attempt(() => keywordValue(lineage.keywords, name as KeywordName, survey.templar(lineage)), reach);
+    await findings.attempt(() => keywordValue(lineage.keywords, name as KeywordName, outline.templar(lineage)), reach);
   }
   for (const name of ['connection', 'become_method', 'strategy'] as const) {
     const { value, span } = lineage.keywords[name] ?? {};

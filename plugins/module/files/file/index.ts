@@ -20,9 +20,9 @@ import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { planHardLink, planSymbolicLink } from './links.ts';
 import { type Args, options } from './options.ts';
 import { mend, planOf, refuse, stampNew, stateChange } from './outcome.ts';
-import { type Survey, survey } from './survey.ts';
+import { type PathState, readState } from './read.ts';
 
-function planFile(found: Survey, args: Args): Plan<Survey> {
+function planFile(found: PathState, args: Args): Plan<PathState> {
   const { file } = found;
   const state = stateOf(file.status);
   if (state !== 'file' && state !== 'hard') {
@@ -32,11 +32,11 @@ function planFile(found: Survey, args: Args): Plan<Survey> {
   return planOf(found, file, { path: file.realPath }, [mend(found, args)]);
 }
 
-function newAttributes({ check, newOwners = [] }: Survey, usualMode: number, mode: number): Difference[] {
+function newAttributes({ check, newOwners = [] }: PathState, usualMode: number, mode: number): Difference[] {
   return check ? [] : [...newOwners, ...newModeDifference(usualMode, mode)];
 }
 
-function planFolder(found: Survey, args: Args): Plan<Survey> {
+function planFolder(found: PathState, args: Args): Plan<PathState> {
   const { file } = found;
   const path = file.realPath;
   if (file.status?.type === 'directory') return planOf(found, file, { path }, [mend(found, args)]);
@@ -51,7 +51,7 @@ function planFolder(found: Survey, args: Args): Plan<Survey> {
   return planOf(found, file, { path }, [making, stampNew(found, folders)]);
 }
 
-function planTouch(found: Survey, args: Args): Plan<Survey> {
+function planTouch(found: PathState, args: Args): Plan<PathState> {
   const { file } = found;
   const result = { dest: file.path };
   if (file.status) {
@@ -75,7 +75,7 @@ function planTouch(found: Survey, args: Args): Plan<Survey> {
   return found.check ? { ...plan, diff: undefined } : plan;
 }
 
-function planAbsent(found: Survey): Plan<Survey> {
+function planAbsent(found: PathState): Plan<PathState> {
   const { file, contents } = found;
   const { path, status } = file;
   const absent = { path, state: 'absent' };
@@ -119,7 +119,7 @@ export default defineModule({
   options,
   readsAhead: true,
   isApartFromLogins,
-  read: survey,
+  read: readState,
   decide(found, args) {
     if (args.recurse && found.state !== 'directory')
       throw refuse(found.file, "recurse option requires state to be 'directory'");

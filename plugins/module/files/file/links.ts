@@ -12,22 +12,22 @@ import {
 import { type HostFile, type Plan, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 import { mend, NO_WORK, planOf, refuse, stateChange, unfollowed, type Work } from './outcome.ts';
-import type { Survey } from './survey.ts';
+import type { PathState } from './read.ts';
 
-export function planSymbolicLink(survey: Survey, args: Args): Plan<Survey> {
-  const { file, subject } = survey;
+export function planSymbolicLink(found: PathState, args: Args): Plan<PathState> {
+  const { file, subject } = found;
   const src = args.src ?? file.link?.target;
   if (src === undefined) throw refuse(file, 'src is required for creating new symlinks');
-  if (!args.force && !survey.sourceExists) {
+  if (!args.force && !found.sourceExists) {
     throw refuse(file, `src file does not exist, use 'force=yes' if you really want to create the link: ${src}`, {
       src,
     });
   }
   const linking = file.link?.target === src ? NO_WORK : makeSymbolicLink(file, src, args.force);
-  const isDangling = args.follow && (!survey.sourceExists || !subject.status);
-  const attributes = args.follow ? mendTarget(survey, args) : ownLink(survey, args, linking);
+  const isDangling = args.follow && (!found.sourceExists || !subject.status);
+  const attributes = args.follow ? mendTarget(found, args) : ownLink(found, args, linking);
   return {
-    ...planOf(survey, unfollowed(file), { dest: file.path, src }, [linking, attributes]),
+    ...planOf(found, unfollowed(file), { dest: file.path, src }, [linking, attributes]),
     warnings:
       isDangling && wantsAttributes(args)
         ? [`${file.path} leads nowhere, so it gets no attributes. Set follow to false to give them to the link itself.`]
@@ -56,15 +56,15 @@ function makeSymbolicLink(file: HostFile, src: string, force: boolean): Work {
 }
 
 /** In check mode Ansible looks no further than a missing link, so its owner may be a user whom the play has yet to add. */
-function mendTarget(survey: Survey, args: Args): Work {
-  return survey.check && !survey.file.status ? NO_WORK : mend(survey, args);
+function mendTarget(found: PathState, args: Args): Work {
+  return found.check && !found.file.status ? NO_WORK : mend(found, args);
 }
 
 /** With `follow` off, only the link's owner, group and SELinux label can be set. */
-function ownLink(survey: Survey, args: Args, linking: Work): Work {
-  if (linking === NO_WORK) return mend(survey, args);
+function ownLink(found: PathState, args: Args, linking: Work): Work {
+  if (linking === NO_WORK) return mend(found, args);
   const owners = ownership(args);
-  const { file, newOwners = [] } = survey;
+  const { file, newOwners = [] } = found;
   const scripts = [
     ...(owners ? [sh`chown -h ${owners} ${operand(file.path)}`] : []),
     ...labelNew(file.platform, [file.path], args),
@@ -81,18 +81,18 @@ function replaceWith(link: (name: string) => Script, { path, platform }: HostFil
 if [ -d ${path} ]; then mv ${flag} ${scratch} ${operand(path)}; else mv -f ${scratch} ${operand(path)}; fi && trap - EXIT`;
 }
 
-export function planHardLink(survey: Survey, args: Args): Plan<Survey> {
-  const { file, subject } = survey;
+export function planHardLink(found: PathState, args: Args): Plan<PathState> {
+  const { file, subject } = found;
   const { src = null } = args;
   const before = stateOf(unfollowed(file).status);
   const result = { dest: file.path, src };
   if (src === null) {
     if (before !== 'hard') throw refuse(file, 'src is required for creating new hardlinks');
-    return planOf(survey, file, result, [mend(survey, args)]);
+    return planOf(found, file, result, [mend(found, args)]);
   }
   if (!subject.status) throw refuse(file, 'src does not exist', result);
   const isLinked = file.status?.inode === subject.status.inode && file.status.device === subject.status.device;
-  if (isLinked) return planOf(survey, file, result, [mend(survey, args)]);
+  if (isLinked) return planOf(found, file, result, [mend(found, args)]);
   if (before === 'directory' || (before !== 'absent' && before !== 'link' && !args.force)) {
     const what = before === 'hard' ? 'different hard link' : before;
     throw refuse(file, `Cannot link, ${what} exists at destination`, result);
@@ -100,5 +100,5 @@ export function planHardLink(survey: Survey, args: Args): Plan<Survey> {
   const link = (name: string) => sh`ln ${operand(subject.realPath)} ${name}`;
   const script = before === 'absent' ? link(operand(file.path)) : replaceWith(link, file);
   const linking = { scripts: [script], differences: before === 'hard' ? [] : [stateChange(before, 'hard')] };
-  return planOf(survey, file, result, [linking, mendTarget(survey, args)]);
+  return planOf(found, file, result, [linking, mendTarget(found, args)]);
 }

@@ -12,7 +12,7 @@ import {
 } from 'fettle/internal';
 import { type HostFile, ModuleFailure, type Plan, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
-import type { Survey } from './survey.ts';
+import type { PathState } from './read.ts';
 import { timeChanges } from './times.ts';
 
 /** Some of what a task does, and how its diff shows that. */
@@ -26,7 +26,7 @@ export const NO_WORK: Work = { scripts: [], differences: [] };
 export const stateChange = (before: string, after: string): Difference => ({ name: 'state', before, after });
 
 /** The attributes and times that an existing `subject` lacks. */
-export function mend({ subject, times, epochs }: Survey, args: Args): Work {
+export function mend({ subject, times, epochs }: PathState, args: Args): Work {
   const { status, realPath } = subject;
   if (!status) return NO_WORK;
   const changes = [...attributeChanges(subject, status, args), ...timeChanges(status, times, epochs)];
@@ -34,7 +34,7 @@ export function mend({ subject, times, epochs }: Survey, args: Args): Work {
 }
 
 /** The times of a file that has just been made. Those that are the present need no command. */
-export function stampNew({ times, epochs }: Survey, paths: readonly string[]): Work {
+export function stampNew({ times, epochs }: PathState, paths: readonly string[]): Work {
   const changes = timeChanges(null, times, epochs);
   const dated = changes.filter((_, i) => times[i]?.moment);
   return { scripts: dated.map(({ command }) => sh`${command} ${paths.map(operand)}`), differences: changes };
@@ -42,21 +42,21 @@ export function stampNew({ times, epochs }: Survey, paths: readonly string[]): W
 
 /** `shown` is the path that the result describes. */
 export function planOf(
-  survey: Survey,
+  found: PathState,
   shown: Pick<HostFile, 'realPath' | 'status'>,
   result: PlainObject,
   work: readonly Work[],
-): Plan<Survey> {
+): Plan<PathState> {
   const scripts = work.flatMap((part) => part.scripts);
-  const below = asOneStep(runGrouped(survey.below ?? []));
-  const described = { after: survey, result: { ...result, ...describeStatus(shown.status) } };
+  const below = asOneStep(runGrouped(found.below ?? []));
+  const described = { after: found, result: { ...result, ...describeStatus(shown.status) } };
   if (scripts.length + below.length === 0) {
-    const diff = survey.diff ? unchangedDiff(shown.realPath) : undefined;
-    return { after: survey, steps: [], result: { ...described.result, diff } };
+    const diff = found.diff ? unchangedDiff(shown.realPath) : undefined;
+    return { after: found, steps: [], result: { ...described.result, diff } };
   }
   const differences = work.flatMap((part) => part.differences);
   const { realPath } = shown;
-  const { steps, finish } = withStatusAfter({ ...survey.file, realPath }, scripts);
+  const { steps, finish } = withStatusAfter({ ...found.file, realPath }, scripts);
   return { ...described, steps: [...steps, ...below], finish, diff: pathDiff(realPath, differences) };
 }
 

@@ -1,4 +1,4 @@
-import { type Approach, type Endpoint, expandWord, shellSplit } from 'fettle/internal';
+import { type ConnectionDetails, expandWord, shellSplit, type TransferEnds } from 'fettle/internal';
 import { ModuleFailure, type Platform, quote } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
@@ -54,8 +54,8 @@ const rshOf = (words: readonly string[]) =>
 
 /** How rsync reaches the target, and what goes before a path there. */
 export function transport(
-  target: Endpoint,
-  { isFromController }: Approach,
+  target: ConnectionDetails,
+  { isFromController }: TransferEnds,
   args: Args,
 ): { flags: string[]; prefix: string } {
   const { address, become, connection } = target;
@@ -91,7 +91,7 @@ export function transport(
 }
 
 /** rsync's own stream is the only one, so there is no way to give a password. */
-function becomeRsync({ method, user }: NonNullable<Endpoint['become']>): string {
+function becomeRsync({ method, user }: NonNullable<ConnectionDetails['become']>): string {
   if (method === 'sudo' || method === 'doas') return `${method} -n -u ${quote(user)} rsync`;
   throw new ModuleFailure(`synchronize cannot become another user by ${method}`, {}, 'use sudo, or set rsync_path');
 }

@@ -61,22 +61,27 @@ async function locate(args: Args, origin: Host, searchPath: readonly string[], p
 }
 
 async function synchronize(args: Args, context: TaskContext) {
-  const approach = await context.approach();
-  const { target, isFromController } = approach;
-  const origin = target ? approach.origin : context.host;
+  const ends = await context.transferEnds();
+  const { target, isFromController } = ends;
+  const origin = target ? ends.origin : context.host;
   const usesDaemon = [args.src, args.dest].some((path) => path.startsWith('rsync://'));
-  const way = target && !usesDaemon ? transport(target, approach, args) : undefined;
-  const { src, dest, link_dest } = await locate(args, origin, isFromController ? context.searchPath : [], way?.prefix);
+  const remoteShell = target && !usesDaemon ? transport(target, ends, args) : undefined;
+  const { src, dest, link_dest } = await locate(
+    args,
+    origin,
+    isFromController ? context.searchPath : [],
+    remoteShell?.prefix,
+  );
   const program = str((await context.templar.settle(() => context.templar.variable('ansible_rsync_path'))) ?? 'rsync');
-  const remoteRsync = !way && args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : [];
+  const remoteRsync = !remoteShell && args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : [];
   const flags = [
     ...rsyncFlags({ ...args, link_dest }, context.check),
-    ...(way?.flags ?? remoteRsync),
+    ...(remoteShell?.flags ?? remoteRsync),
     ...withoutQuiet(ownFlags(args, await origin.platform())),
   ];
   const argv = [program, ...flags, `--out-format=${CHANGED}%i %n%L`, src, dest];
   const reply = await Scratch.with(origin, undefined, async (scratch) =>
-    origin.run({ argv, env: await passwordEnvironment(origin, scratch, way && target?.password) }),
+    origin.run({ argv, env: await passwordEnvironment(origin, scratch, remoteShell && target?.password) }),
   );
   if (reply.unstarted) throw new ModuleFailure(`synchronize needs the program ${program} where the transfer starts`);
   return { cmd: argv.map(quote).join(' '), reply };

@@ -3,7 +3,7 @@ import type { SchemaObject } from 'ajv';
 import { SETTINGS } from '../config/settings.ts';
 import type { SettingSpec } from '../config/table/spec.ts';
 import type { ExecutionOptions, ModuleCall } from '../executor/run/run-options.ts';
-import type { ProjectOptions } from '../executor/run/start.ts';
+import type { ProjectOptions } from '../executor/run/start-project.ts';
 import type { Sort } from './sorts.ts';
 
 const sort = (name: Sort, description: string): SchemaObject => ({ sort: name, description });

@@ -28,7 +28,7 @@ import {
 import type { Args } from './options.ts';
 import { epochScript, timeChanges, type WantedTime, wantedTimes } from './times.ts';
 
-export interface Survey {
+export interface PathState {
   /** As asked, or else as found. */
   readonly state: NonNullable<Args['state']>;
   readonly file: HostFile;
@@ -48,8 +48,8 @@ export interface Survey {
   readonly diff: boolean;
 }
 
-export async function survey(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<Survey> {
-  const found = await surveyPath(host, args, context);
+export async function readState(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<PathState> {
+  const found = await readPath(host, args, context);
   const { file, state } = found;
   const isMade = state === 'link' ? !args.follow : !file.status && (state === 'directory' || state === 'touch');
   return isMade && context.diff && !context.check
@@ -57,7 +57,7 @@ export async function survey(host: ReadOnlyHost, args: Args, context: TaskContex
     : found;
 }
 
-async function surveyPath(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<Survey> {
+async function readPath(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<PathState> {
   const { check, diff } = context;
   if (args.src && args.state !== 'link' && args.state !== 'hard' && args.state !== undefined) throw srcNeedsLink(args);
   const system = await host.system();
@@ -74,16 +74,16 @@ async function surveyPath(host: ReadOnlyHost, args: Args, context: TaskContext):
     return { ...described(file), state: 'absent', contents };
   }
   if (args.src !== undefined && (args.state === 'link' || args.state === 'hard')) {
-    return { ...(await surveyLink(host, { ...args, src: args.src }, reading)), state: args.state, times, check, diff };
+    return { ...(await readLink(host, { ...args, src: args.src }, reading)), state: args.state, times, check, diff };
   }
   const [file, below] = await Promise.all([
     readFile(host, args.path, reading),
-    args.recurse ? surveyBelow(host, args, times, extras) : undefined,
+    args.recurse ? readBelow(host, args, times, extras) : undefined,
   ]);
   const found = stateOf(file.link?.status ?? file.status);
   const state = args.state ?? (found === 'absent' ? (args.recurse ? 'directory' : 'file') : found);
   if (args.src && state !== 'link' && state !== 'hard') throw srcNeedsLink(args);
-  if (args.src) return surveyPath(host, { ...args, state }, context);
+  if (args.src) return readPath(host, { ...args, state }, context);
   return { ...described(file), state, below, sourceExists: true };
 }
 
@@ -91,7 +91,7 @@ const srcNeedsLink = ({ path }: Args) =>
   new ModuleFailure("src option requires state to be 'link' or 'hard'", { path });
 
 /** Not through a link, which is removed alone. As in Ansible, a link to a directory counts among the directories. */
-async function listContents(host: ReadOnlyHost, path: string): Promise<Survey['contents']> {
+async function listContents(host: ReadOnlyHost, path: string): Promise<PathState['contents']> {
   const tree = (await host.probe(sh`[ -h ${path} ]`)).rc === 0 ? null : await listTree(host, path);
   if (!tree) return undefined;
   const entries = walkOrder(tree.entries);
@@ -113,7 +113,7 @@ function walkOrder(entries: readonly TreeEntry[]): TreeEntry[] {
 /** Where a symbolic link's target is, seen from the working directory. */
 const targetPath = (path: string, src: string): string => joinPath(path.slice(0, path.lastIndexOf('/') + 1), src);
 
-async function surveyLink(host: ReadOnlyHost, args: Args & { src: string }, reading: ReadOptions) {
+async function readLink(host: ReadOnlyHost, args: Args & { src: string }, reading: ReadOptions) {
   const { path, src, state } = args;
   const source = state === 'hard' ? src : targetPath(path, src);
   const extras = [...(reading.extras ?? []), sh`[ -e ${source} ] && echo y`];
@@ -125,7 +125,7 @@ async function surveyLink(host: ReadOnlyHost, args: Args & { src: string }, read
   return { file, subject: subject ?? file, epochs: file.extras, sourceExists: file.extras.at(-1) === 'y' };
 }
 
-async function surveyBelow(
+async function readBelow(
   host: ReadOnlyHost,
   args: Args,
   times: readonly WantedTime[],
