@@ -1,12 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { viteJsYamlPatch } from './scripts/js-yaml-patch.js';
 import { PATIENCE_MS } from './test/support/patience.ts';
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
-  plugins: [viteJsYamlPatch],
   resolve: {
     alias: [
       { find: /^fettle\/(\w+)$/, replacement: source('src/entries/$1.ts') },
@@ -15,6 +13,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: 'scripts/apply-patches.js',
     testTimeout: 120_000,
     hookTimeout: 300_000,
     expect: { poll: { timeout: PATIENCE_MS } },

@@ -5,19 +5,16 @@ import { pathToFileURL } from 'node:url';
 import { Ajv } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { build } from 'esbuild';
+import { swapModule } from './swap-module.js';
 
-/** Makes defineOptions keep what it is given. */
-const recordSpecs = {
-  name: 'record-specs',
-  setup(bundler) {
-    bundler.onLoad({ filter: /plugin[\\/]options[\\/]options\.ts$/ }, ({ path }) => ({
-      loader: 'ts',
-      contents: `${readFileSync(path, 'utf8').replace('export function defineOptions', 'function define')}
-        export const defined = [];
-        export const defineOptions = (specs, rules) => (defined.push(specs), define(specs, rules));`,
-    }));
-  },
-};
+const OPTIONS = 'src/plugin/options/options.ts';
+
+/** Stands in for that file, with a defineOptions that keeps what it is given. */
+const RECORDING_OPTIONS = `
+  export * from ${JSON.stringify(resolve(OPTIONS))};
+  import { defineOptions as define } from ${JSON.stringify(resolve(OPTIONS))};
+  export const defined = [];
+  export const defineOptions = (specs, rules) => (defined.push(specs), define(specs, rules));`;
 
 /** Loads every source file that defines options. */
 async function loadDefinitions(buildOptions) {
@@ -27,7 +24,7 @@ async function loadDefinitions(buildOptions) {
     .filter((file) => file.endsWith('.ts') && readFileSync(file, 'utf8').includes('defineOptions('));
   const contents = [
     ...files.map((file, i) => `export * as file${i} from ${JSON.stringify(file)};`),
-    "export { defined } from './src/plugin/options/options.ts';",
+    `export { defined } from './${OPTIONS}';`,
     "export * from './src/plugin/options/validator.ts';",
   ].join('\n');
   const outdir = 'dist/definitions';
@@ -37,7 +34,7 @@ async function loadDefinitions(buildOptions) {
     stdin: { contents, resolveDir: '.' },
     outdir,
     packages: 'external',
-    plugins: [recordSpecs],
+    plugins: [swapModule(OPTIONS, RECORDING_OPTIONS)],
   });
   const definitions = await import(pathToFileURL(resolve(outdir, 'stdin.js')));
   rmSync(outdir, { recursive: true });

@@ -3,9 +3,10 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
+import applyPatches from './apply-patches.js';
 import { precompileArguments } from './argument-validator.js';
 import { buildValidators } from './build-validators.js';
-import { esbuildJsYamlPatch } from './js-yaml-patch.js';
+import { licencesOf } from './licences.js';
 import { esbuildSsh2Stubs } from './ssh2-stubs.js';
 import { warmCodeCache } from './warm-code-cache.js';
 
@@ -22,10 +23,12 @@ const common = {
   logLevel: 'warning',
 };
 
+const metafiles = [];
+
 /** Writes a function for src/launcher.ts to call. `entries` maps names to what they import. */
-function bundle(name, entries, plugins) {
+async function bundle(name, entries, plugins) {
   const lazily = Object.entries(entries).map(([entry, path]) => `'${entry}': () => require('${path}')`);
-  return build({
+  const { metafile } = await build({
     ...common,
     stdin: { contents: `module.exports = { ${lazily} };`, resolveDir: '.' },
     outfile: `dist/${name}.bundle.js`,
@@ -36,10 +39,12 @@ function bundle(name, entries, plugins) {
     minify: !process.argv.includes('--readable'),
     lineLimit: 200,
     legalComments: 'linked',
+    metafile: true,
     banner: { js: '(function (module, require, __filename, __dirname) { "use strict";' },
     footer: { js: '})' },
     plugins,
   });
+  metafiles.push(metafile);
 }
 
 const libraries = new Map();
@@ -62,14 +67,16 @@ function writeModule(entry) {
   writeFileSync(`dist/${entry}.js`, `import launcher from './launcher.cjs';\n\n${exported}\n`);
 }
 
+applyPatches();
 rmSync('dist', { recursive: true, force: true });
 const entries = { cli: './src/cli/main.ts', index: './src/index.ts', plugin: './src/entries/plugin.ts' };
-await bundle('fettle', entries, [setLibrariesAside, esbuildJsYamlPatch, precompileArguments]);
+await bundle('fettle', entries, [setLibrariesAside, await precompileArguments()]);
 await Promise.all([
   ...Array.from(libraries, ([name, imported]) => bundle(name, imported, [esbuildSsh2Stubs])),
   build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/launcher.cjs', format: 'cjs' }),
   buildValidators({ ...common, format: 'esm', splitting: true }),
 ]);
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafiles));
 cpSync('src/session/shell', 'dist/shell', { recursive: true });
 cpSync('src/foreign/python', 'dist/python', { recursive: true });
 warmCodeCache();

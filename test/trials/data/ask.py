@@ -1,5 +1,11 @@
 """Answers a JSON list of questions on standard input with Python's repr of each result, or null where it fails."""
-import ast, fnmatch, json, re, shlex, sys
+
+import ast
+import fnmatch
+import json
+import re
+import shlex
+import sys
 
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.splitter import parse_kv
@@ -18,7 +24,12 @@ def render(expression, variables):
 def regex(pattern, text):
     compiled = re.compile(pattern)
     found = compiled.search(text)
-    return [compiled.sub(r"<\g<0>>", text), found and found.group(), bool(compiled.match(text)), bool(compiled.fullmatch(text))]
+    return [
+        compiled.sub(r"<\g<0>>", text),
+        found and found.group(),
+        bool(compiled.match(text)),
+        bool(compiled.fullmatch(text)),
+    ]
 
 
 KINDS = {

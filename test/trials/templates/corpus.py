@@ -1,4 +1,5 @@
 """Lists every template in the installed collections, and whether Jinja2 parses it: .j2 files, and strings in YAML."""
+
 import json
 import pathlib
 import sys

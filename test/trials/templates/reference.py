@@ -1,4 +1,5 @@
 """Asks ansible-core, through its public Templar, what each template on standard input gives."""
+
 import json
 import sys
 

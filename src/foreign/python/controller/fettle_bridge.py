@@ -1,5 +1,6 @@
 """Messages to and from the controller: lines of JSON, each [kind, number of the call, content]."""
 
+import io
 import json
 import os
 import queue
@@ -12,7 +13,7 @@ from fettle_values import UndefinedValue, tag, untag
 _current = threading.local()
 _answers = {}
 _writing = threading.Lock()
-_replies = None
+_replies: "io.BufferedWriter"
 
 
 def connect():

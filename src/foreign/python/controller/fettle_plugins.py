@@ -1,6 +1,6 @@
 """The controller's Python, which runs filter, test and lookup plugins. It ends when its input does."""
 
-import importlib
+import importlib.machinery
 import importlib.util
 import os
 import queue
@@ -35,7 +35,7 @@ class Plugins:
         if self.setup["core"]:
             self.prepare_core()
         else:
-            importlib.import_module("ansible").__version__ = self.setup["version"]
+            vars(importlib.import_module("ansible"))["__version__"] = self.setup["version"]
             importlib.import_module("ansible.errors")
             sys.modules["ansible_collections"] = types.ModuleType("ansible_collections")
             sys.modules["ansible_collections"].__path__ = self.setup["collections"]
@@ -47,8 +47,7 @@ class Plugins:
         for name in ("display", "verbose", "warning", "deprecated", "error"):
             setattr(display.Display, name, getattr(Display, name))
         display.Display().verbosity = Display.verbosity
-        from ansible.plugins import loader
-
+        loader = importlib.import_module("ansible.plugins.loader")
         # Before 2.15, importing it was enough.
         if hasattr(loader, "init_plugin_loader"):
             loader.init_plugin_loader([os.path.dirname(root) for root in self.setup["collections"]])
@@ -60,6 +59,7 @@ class Plugins:
         if collection:
             return importlib.import_module("ansible_collections.%s.plugins.%s.%s" % (collection, kind, name))
         spec = importlib.util.spec_from_file_location("fettle_%s_%d_%s" % (kind, len(sys.modules), name), path)
+        assert spec and isinstance(spec.loader, importlib.machinery.SourceFileLoader)
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
         return module
@@ -78,8 +78,7 @@ class Plugins:
         if not self.setup["core"]:
             return self.import_file("lookup", path, name, collection).LookupModule
         # ansible-core's loader is what reads a plugin's options from its documentation.
-        from ansible.plugins.loader import lookup_loader
-
+        lookup_loader = importlib.import_module("ansible.plugins.loader").lookup_loader
         if not collection:
             lookup_loader.add_directory(os.path.dirname(path))
 
@@ -114,7 +113,7 @@ def jinja_argument(kind):
     if kind != "context":
         return environment if kind == "environment" else jinja2.nodes.EvalContext(environment)
     context = Variables()
-    context.environment, context.parent, context.vars, context.get_all = environment, context, {}, context.copy
+    vars(context).update(environment=environment, parent=context, vars={}, get_all=context.copy)
     return context
 
 

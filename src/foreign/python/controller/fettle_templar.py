@@ -38,8 +38,9 @@ class Variables(dict):
         return Variables(copy.deepcopy(self.own(), memo))
 
     __copy__ = copy
-    get = resolve = Mapping.get
-    keys, items, values = Mapping.keys, Mapping.items, Mapping.values
+    # dict's own methods would see only what has been fetched.
+    get = resolve = Mapping.get  # pyright: ignore[reportAssignmentType]
+    keys, items, values = Mapping.keys, Mapping.items, Mapping.values  # pyright: ignore[reportAssignmentType]
 
 
 class HostVariables(Mapping):

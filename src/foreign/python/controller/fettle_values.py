@@ -31,7 +31,8 @@ class Undefined:
 
 def _datetime(fields):
     *clock, offset = fields
-    return datetime.datetime(*clock, None if offset is None else datetime.timezone(datetime.timedelta(seconds=offset)))
+    zone = None if offset is None else datetime.timezone(datetime.timedelta(seconds=offset))
+    return datetime.datetime(*clock, tzinfo=zone)
 
 
 _READERS = {
@@ -61,10 +62,8 @@ def tag(value):
         return {"bytes": base64.b64encode(value).decode()}
     if isinstance(value, datetime.datetime):
         offset = value.utcoffset()
-        return {
-            "datetime": [getattr(value, name) for name in _CLOCK]
-            + [None if offset is None else int(offset.total_seconds())]
-        }
+        seconds = None if offset is None else int(offset.total_seconds())
+        return {"datetime": [getattr(value, name) for name in _CLOCK] + [seconds]}
     if isinstance(value, datetime.date):
         return {"date": [value.year, value.month, value.day]}
     if isinstance(value, datetime.timedelta):

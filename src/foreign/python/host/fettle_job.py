@@ -18,7 +18,11 @@ def main(own_code):
             subprocess.run([report["respawn"], "-c", request["bootstrap"]], input=again)
         elif "crash" in report:
             crash = report["crash"]
-            failure = {"failed": True, "msg": "the module crashed: " + crash["summary"], "exception": crash["traceback"]}
+            failure = {
+                "failed": True,
+                "msg": "the module crashed: " + crash["summary"],
+                "exception": crash["traceback"],
+            }
             print(json.dumps(failure))
 
     fettle_task.run_and_exit(request, act_on)

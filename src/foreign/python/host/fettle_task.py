@@ -34,7 +34,7 @@ def run_and_exit(request, deliver):
         while variables:
             variables.popitem()
     gc.collect()
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+    for stream in filter(None, (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)):
         with contextlib.suppress(Exception):
             stream.flush()
     os._exit(rc)
@@ -81,6 +81,7 @@ def run(request, deliver):
 
 def run_as_main(name):
     spec = importlib.util.find_spec(name)
+    assert spec and spec.origin and isinstance(spec.loader, Source)
     main = sys.modules["__main__"] = importlib.util.module_from_spec(spec)
     main.__name__ = "__main__"
     sys.argv = [spec.origin]
@@ -90,8 +91,7 @@ def run_as_main(name):
 def hand_over(arguments, instances):
     """Gives the arguments as Ansible's guide to unit tests does, and notes each AnsibleModule that is made."""
     basic = importlib.import_module("ansible.module_utils.basic")
-    basic._ANSIBLE_ARGS = arguments.encode()
-    basic._ANSIBLE_PROFILE = "legacy"
+    vars(basic).update(_ANSIBLE_ARGS=arguments.encode(), _ANSIBLE_PROFILE="legacy")
     initialise = basic.AnsibleModule.__init__
 
     def note_and_initialise(self, *args, **kwargs):

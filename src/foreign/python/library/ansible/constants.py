@@ -1,4 +1,4 @@
-"""What plugins look at to warn of their own deprecated options, of which fettle notes none. Settings need ansible-core."""
+"""What plugins read to warn of their deprecated options, of which fettle notes none. Settings need ansible-core."""
 
 import types
 

@@ -1,1 +1,1 @@
-from ansible import __version__
+from ansible import __version__  # noqa: F401

@@ -1,4 +1,5 @@
 """AnsibleModule. Older modules import * from here, and count on the standard modules that come with it."""
+# ruff: noqa: E401, F401
 
 import atexit, copy, datetime, errno, fcntl, grp, hashlib, json, locale, os, platform, pwd, re, select, shlex, shutil
 import signal, stat, subprocess, sys, syslog, tempfile, time, traceback, types
@@ -6,9 +7,8 @@ from collections.abc import KeysView, Mapping, MutableMapping, MutableSequence, 
 from functools import reduce
 
 from ansible.module_utils._fettle.attributes import Attributes as _Attributes
-from ansible.module_utils._fettle.commands import Commands as _Commands, without_url_passwords as _without_url_passwords
+from ansible.module_utils._fettle.commands import without_url_passwords as _without_url_passwords
 from ansible.module_utils._fettle.files import Files as _Files
-from ansible.module_utils._fettle.selinux import Labels as _Labels
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.common.file import is_executable
 from ansible.module_utils.common.locale import get_best_parsable_locale
@@ -36,7 +36,7 @@ from ansible.module_utils.parsing.convert_bool import BOOLEANS, BOOLEANS_FALSE, 
 from ansible.module_utils.pycompat24 import get_exception
 from ansible.module_utils.six import PY2, PY3, b, binary_type, integer_types, iteritems, string_types, text_type
 
-_ANSIBLE_ARGS = None
+_ANSIBLE_ARGS = b""
 _LOOKS_LIKE_PASSWORD = re.compile(r"(^|[-_\s])pass([-_\s]?(word|phrase|wrd|wd))?($|[-_\s])", re.IGNORECASE)
 
 AVAILABLE_HASH_ALGORITHMS = {name: getattr(hashlib, name) for name in hashlib.algorithms_guaranteed}
@@ -45,24 +45,6 @@ FILE_COMMON_ARGUMENTS = {
     "mode": {"type": "raw"},
     "attributes": {"type": "str", "aliases": ["attr"]},
     "unsafe_writes": {"type": "bool", "default": False, "fallback": (env_fallback, ["ANSIBLE_UNSAFE_WRITES"])},
-}
-
-# Each internal argument, with the attribute that holds it and its value when it is not given.
-_INTERNAL = {
-    "check_mode": ("check_mode", False),
-    "no_log": ("no_log", False),
-    "debug": ("_debug", False),
-    "diff": ("_diff", False),
-    "verbosity": ("_verbosity", 0),
-    "version": ("ansible_version", None),
-    "module_name": ("_name", "module"),
-    "syslog_facility": ("_syslog_facility", "LOG_USER"),
-    "selinux_special_fs": ("_selinux_special_fs", []),
-    "socket": ("_socket_path", None),
-    "shell_executable": ("_shell", "/bin/sh"),
-    "keep_remote_files": ("_keep_remote_files", False),
-    "tmpdir": ("_tmpdir", None),
-    "remote_tmp": ("_remote_tmp", "~/.ansible/tmp"),
 }
 
 
@@ -93,7 +75,7 @@ def missing_required_lib(library, reason=None, url=None):
     return " ".join(filter(None, sentences))
 
 
-class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
+class AnsibleModule(_Files, _Attributes):
     def __init__(
         self,
         argument_spec,
@@ -110,18 +92,14 @@ class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
     ):
         for name, spec in FILE_COMMON_ARGUMENTS.items() if add_file_common_args else ():
             argument_spec.setdefault(name, spec)
-        self.argument_spec, self.supports_check_mode, self.bypass_checks = (
-            argument_spec,
-            supports_check_mode,
-            bypass_checks,
-        )
+        self.argument_spec = argument_spec
+        self.supports_check_mode, self.bypass_checks = supports_check_mode, bypass_checks
         self.mutually_exclusive, self.required_together = mutually_exclusive, required_together
         self.required_one_of, self.required_if, self.required_by = required_one_of, required_if, required_by
         self.aliases = {alias: name for name, spec in argument_spec.items() for alias in spec.get("aliases") or []}
         self.cleanup_files, self.run_command_environ_update, self.no_log_values = [], {}, set()
         self._load_params()
-        for name, (attribute, default) in _INTERNAL.items():
-            setattr(self, attribute, self.params.pop("_ansible_" + name, default))
+        self._take_internal_arguments(self.params)
         self.no_log = self.no_log or no_log
         self._set_locale()
         self._validate()
@@ -144,14 +122,9 @@ class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
             os.environ.update(LANG=usable, LC_ALL=usable, LC_MESSAGES=usable)
 
     def _validate(self):
-        rules = (
-            self.mutually_exclusive,
-            self.required_together,
-            self.required_one_of,
-            self.required_if,
-            self.required_by,
-        )
-        result = self.validation_result = ArgumentSpecValidator(self.argument_spec, *rules).validate(self.params)
+        rules = self.mutually_exclusive, self.required_together, self.required_one_of, self.required_if
+        validator = ArgumentSpecValidator(self.argument_spec, *rules, self.required_by)
+        result = self.validation_result = validator.validate(self.params)
         self.params.update(result.validated_parameters)
         self.no_log_values.update(result._no_log_values)
         for warning in result._warnings:
@@ -159,10 +132,8 @@ class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
         for deprecation in result._deprecations:
             deprecate(**deprecation)
         for error in result.errors:
-            prefix = (
-                "Unsupported parameters for (%s) module: " % self._name if isinstance(error, UnsupportedError) else ""
-            )
-            self.fail_json(msg=prefix + error.msg)
+            prefix = "Unsupported parameters for (%s) module: " % self._name
+            self.fail_json(msg=prefix + error.msg if isinstance(error, UnsupportedError) else error.msg)
 
     def warn(self, warning, help_text=None):
         warn(warning)
@@ -208,15 +179,7 @@ class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
         except TypeError as error:
             self.fail_json(msg=str(error))
 
-    def exit_json(self, **kwargs):
-        self._finish(kwargs, 0)
-
-    def fail_json(self, msg, exception=None, **kwargs):
-        if isinstance(exception, str):
-            kwargs["exception"] = exception
-        self._finish({**kwargs, "failed": True, "msg": str(msg) if isinstance(msg, BaseException) else msg}, 1)
-
-    def _finish(self, result, rc):
+    def _report(self, result):
         self.do_cleanup_files()
         self.add_path_info(result)
         result.setdefault("invocation", {"module_args": self.params})
@@ -224,4 +187,3 @@ class AnsibleModule(_Commands, _Files, _Attributes, _Labels):
             given = result.get(key) or []
             result[key] = list(noted) + (given if isinstance(given, list) else [given])
         print("\n" + jsonify(remove_values(result, self.no_log_values)))
-        sys.exit(rc)

@@ -1,5 +1,5 @@
 import sys
-from ast import literal_eval
+from ast import literal_eval  # noqa: F401
 
 
 def get_exception():

@@ -136,7 +136,8 @@ class _Moves(types.ModuleType):
 class _MovesImporter:
     def find_spec(self, name, path=None, target=None):
         is_moved = name.startswith(_PREFIX) and name[len(_PREFIX) :] in _MOVED_MODULES
-        return importlib.machinery.ModuleSpec(name, self) if is_moved else None
+        # Any object with these methods is a loader, and importlib.abc is slow to import.
+        return importlib.machinery.ModuleSpec(name, self) if is_moved else None  # pyright: ignore[reportArgumentType]
 
     def create_module(self, spec):
         return None
@@ -146,5 +147,5 @@ class _MovesImporter:
 
 
 moves = sys.modules[_PREFIX[:-1]] = _Moves(_PREFIX[:-1])
-moves.urllib = sys.modules[_PREFIX + "urllib"] = _Moves(_PREFIX + "urllib")
+vars(moves)["urllib"] = sys.modules[_PREFIX + "urllib"] = _Moves(_PREFIX + "urllib")
 sys.meta_path.append(_MovesImporter())

@@ -15,7 +15,7 @@ import urllib.request
 import urllib.response
 from urllib.parse import ParseResult, unquote, urlparse, urlunparse
 
-from ansible.module_utils.common.text.converters import to_bytes, to_native, to_text
+from ansible.module_utils.common.text.converters import to_bytes, to_native, to_text  # noqa: F401
 
 urllib_error, urllib_request = urllib.error, urllib.request
 HAS_SSL, HAS_GSSAPI = True, False
@@ -82,17 +82,17 @@ class _Redirects(urllib.request.HTTPRedirectHandler):
 
     http_error_308 = urllib.request.HTTPRedirectHandler.http_error_302
 
-    def redirect_request(self, request, stream, code, msg, headers, url):
-        method = request.get_method()
+    def redirect_request(self, req, fp, code, msg, headers, newurl):
+        method = req.get_method()
         if self.policy in ("urllib2", "urllib"):
-            return super().redirect_request(request, stream, 307 if code == 308 else code, msg, headers, url)
+            return super().redirect_request(req, fp, 307 if code == 308 else code, msg, headers, newurl)
         if self.policy not in ("all", "yes", True) and not (self.policy == "safe" and method in ("GET", "HEAD")):
-            raise urllib.error.HTTPError(request.full_url, code, msg, headers, stream)
+            raise urllib.error.HTTPError(req.full_url, code, msg, headers, fp)
         if code in (307, 308):
-            return urllib.request.Request(url, request.data, request.headers, method=method)
-        kept = {name: value for name, value in request.headers.items() if not name.lower().startswith("content-")}
+            return urllib.request.Request(newurl, req.data, req.headers, method=method)
+        kept = {name: value for name, value in req.headers.items() if not name.lower().startswith("content-")}
         keeps_method = method == "HEAD" or (code == 301 and method != "POST")
-        return urllib.request.Request(url, headers=kept, method=method if keeps_method else "GET")
+        return urllib.request.Request(newurl, headers=kept, method=method if keeps_method else "GET")
 
 
 class _UnixSocketHandler(urllib.request.HTTPHandler):
@@ -100,15 +100,15 @@ class _UnixSocketHandler(urllib.request.HTTPHandler):
         super().__init__()
         self.path = path
 
-    def http_open(self, request):
-        def connect(host, timeout):
+    def http_open(self, req):
+        def connect(host, timeout=None, **options):
             connection = http.client.HTTPConnection(host, timeout=timeout)
             connection.sock = socket.socket(socket.AF_UNIX)
             connection.sock.settimeout(timeout)
             connection.sock.connect(self.path)
             return connection
 
-        return self.do_open(connect, request)
+        return self.do_open(connect, req)
 
 
 _DEFAULTS = dict(
@@ -147,9 +147,8 @@ class Request:
     """Requests that share options and cookies."""
 
     def __init__(self, headers=None, **options):
-        vars(self).update(
-            {**_DEFAULTS, "cookies": http.cookiejar.CookieJar(), **_given(options), "headers": headers or {}}
-        )
+        vars(self).update({**_DEFAULTS, "cookies": http.cookiejar.CookieJar(), **_given(options)})
+        self.headers = headers or {}
 
     def open(self, method, url, data=None, headers=None, **options):
         options = {**vars(self), **_given(options), "headers": {**self.headers, **(headers or {})}}
@@ -158,9 +157,8 @@ class Request:
         url, credentials = _credentials(url, options)
         request = urllib.request.Request(url, to_bytes(data, nonstring="passthru"), method=method.upper())
         _add_headers(request, credentials, options)
-        response = urllib.request.build_opener(*_handlers(url, credentials, options)).open(
-            request, None, options["timeout"]
-        )
+        opener = urllib.request.build_opener(*_handlers(url, credentials, options))
+        response = opener.open(request, None, options["timeout"])
         if options["decompress"] and response.headers.get("Content-Encoding", "").lower() == "gzip":
             body = io.BytesIO(gzip.decompress(response.read()))
             response = urllib.response.addinfourl(body, response.headers, response.url, response.code)
@@ -188,7 +186,7 @@ class Request:
         return self.open("PATCH", url, data, **kwargs)
 
 
-def _credentials(url, options):
+def _credentials(url: str, options):
     """The URL without them, and the user, the password and whether to send them unasked."""
     parts = urlparse(url)
     if options["url_username"]:
@@ -197,7 +195,7 @@ def _credentials(url, options):
         bare = urlunparse(parts._replace(netloc=parts.netloc.rpartition("@")[2]))
         return bare, (unquote(parts.username), unquote(parts.password or ""), options["force_basic_auth"])
     try:
-        entry = options["use_netrc"] and netrc.netrc(os.environ.get("NETRC")).authenticators(parts.hostname)
+        entry = options["use_netrc"] and netrc.netrc(os.environ.get("NETRC")).authenticators(parts.hostname or "")
     except (OSError, netrc.NetrcParseError):
         entry = None
     return url, entry and (entry[0], entry[2], True)
@@ -258,9 +256,8 @@ def open_url(
     **options,
 ):
     options.update(use_proxy=use_proxy, force=force, last_mod_time=last_mod_time, timeout=timeout)
-    return Request().open(
-        method or ("POST" if data else "GET"), url, data, headers, validate_certs=validate_certs, **options
-    )
+    method = method or ("POST" if data else "GET")
+    return Request().open(method, url, data, headers, validate_certs=validate_certs, **options)
 
 
 def fetch_url(
@@ -287,15 +284,9 @@ def fetch_url(
         response = open_url(url, data, headers, method, use_proxy, force, last_mod_time, timeout, **options)
     except urllib.error.HTTPError as error:
         body = error.read() if error.fp else ""
-        return error, {
-            **_header_fields(error.headers),
-            "url": url,
-            "msg": str(error),
-            "body": body,
-            "status": error.code,
-        }
+        return error, dict(_header_fields(error.headers), url=url, msg=str(error), body=body, status=error.code)
     except (ConnectionError, ValueError) as error:
-        module.fail_json(msg=str(error), url=url, status=-1)
+        return module.fail_json(msg=str(error), url=url, status=-1)
     except (OSError, http.client.HTTPException) as error:
         kind = "Request failed" if isinstance(error, urllib.error.URLError) else "Connection failure"
         return None, {"url": url, "status": -1, "msg": "%s: %s" % (kind, error)}
@@ -318,7 +309,7 @@ def fetch_file(module, url, *args, **kwargs):
     """The path of a temporary file that holds the download."""
     response, info = fetch_url(module, url, *args, **kwargs)
     if response is None or info["status"] not in (200, None):
-        module.fail_json(msg="Failure downloading %s, %s" % (url, info["msg"]))
+        return module.fail_json(msg="Failure downloading %s, %s" % (url, info["msg"]))
     name = os.path.basename(urlparse(url).path)[-100:]
     with tempfile.NamedTemporaryFile(dir=module.tmpdir, suffix="-" + name, delete=False) as file:
         for block in iter(lambda: response.read(1 << 16), b""):

@@ -1,1 +1,1 @@
-from json import JSONDecoder as AnsibleJSONDecoder, JSONEncoder as AnsibleJSONEncoder
+from json import JSONDecoder as AnsibleJSONDecoder, JSONEncoder as AnsibleJSONEncoder  # noqa: F401

@@ -27,6 +27,7 @@ class AnsiblePlugin:
     def get_options(self, hostvars=None):
         if self._options is None:
             self.set_options(var_options=hostvars)
+        assert self._options is not None
         return self._options
 
     def get_option(self, option, hostvars=None):
@@ -61,8 +62,8 @@ def _fragment(name):
 def _candidates(name, spec, direct, variables):
     """Strongest first. Within one kind of source, the last that is listed wins."""
     yield from map(direct.get, [name, *spec.get("aliases", [])])
-    for entry in reversed(spec.get("vars", [])) if variables is not None else ():
-        yield variables.get(entry["name"])
+    if variables is not None:
+        yield from (variables.get(entry["name"]) for entry in reversed(spec.get("vars", [])))
     for entry in reversed(spec.get("env", [])):
         yield os.environ.get(entry["name"])
     for entry in reversed(spec.get("ini", [])):
@@ -76,7 +77,8 @@ def _option(name, spec, direct, variables):
         if spec.get("required") and not name.startswith("_"):
             raise AnsibleOptionsError("the option %s is required" % name)
         return None
-    kind = _TYPES.get(spec.get("type"), spec.get("type"))
+    declared: str = spec.get("type", "raw")
+    kind = _TYPES.get(declared, declared)
     if kind == "list" and isinstance(value, str):
         value = [item.strip() for item in value.split(",")]
     value = DEFAULT_TYPE_VALIDATORS.get(kind, lambda given: given)(value)

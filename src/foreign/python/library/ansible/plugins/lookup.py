@@ -8,7 +8,7 @@ class LookupBase(AnsiblePlugin):
         self._loader, self._templar, self._display = loader, templar, Display()
 
     def get_basedir(self, variables):
-        return variables.get("role_path") or self._loader.get_basedir()
+        return variables.get("role_path") or (self._loader and self._loader.get_basedir())
 
     def find_file_in_search_path(self, myvars, subdir, needle, ignore_missing=False):
         path = ask("find", [subdir, needle])

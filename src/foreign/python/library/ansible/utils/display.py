@@ -1,1 +1,1 @@
-from fettle_display import Display
+from fettle_display import Display  # noqa: F401

@@ -3,9 +3,9 @@ import os
 import pwd
 import stat
 
-from ansible.module_utils._fettle.commands import expand_path
+from ansible.module_utils._fettle.commands import Commands, expand_path
 from ansible.module_utils._fettle.modes import resolve_mode
-from ansible.module_utils.common.text.converters import to_text
+from ansible.module_utils._fettle.selinux import Labels
 
 
 def _name_of(look_up, number):
@@ -15,7 +15,7 @@ def _name_of(look_up, number):
         return str(number)
 
 
-class Attributes:
+class Attributes(Commands, Labels):
     """The part of AnsibleModule that sets owners, modes and flags."""
 
     def load_file_common_arguments(self, params, path=None):
@@ -33,9 +33,6 @@ class Attributes:
         ]
         return dict(arguments, path=path, secontext=context)
 
-    def check_file_absent_if_check_mode(self, file_path):
-        return self.check_mode and not os.path.exists(file_path)
-
     def user_and_group(self, path, expand=True):
         status = os.lstat(expand_path(path) if expand else path)
         return status.st_uid, status.st_gid
@@ -50,26 +47,21 @@ class Attributes:
     set_file_attributes_if_different = set_directory_attributes_if_different = set_fs_attributes_if_different
 
     def set_owner_if_different(self, path, owner, changed, diff=None, expand=True):
-        return (
-            owner is not None and self._set_id(expand_path(path) if expand else path, "owner", owner, diff) or changed
-        )
+        return owner is not None and self._set_id(path, "owner", owner, diff, expand) or changed
 
     def set_group_if_different(self, path, group, changed, diff=None, expand=True):
-        return (
-            group is not None and self._set_id(expand_path(path) if expand else path, "group", group, diff) or changed
-        )
+        return group is not None and self._set_id(path, "group", group, diff, expand) or changed
 
-    def _set_id(self, path, what, name, diff):
+    def _set_id(self, path, what, name, diff, expand):
+        path = expand_path(path) if expand else path
         if self.check_file_absent_if_check_mode(path):
             return True
         is_owner = what == "owner"
         try:
             wanted = int(name) if str(name).isdigit() else (pwd.getpwnam if is_owner else grp.getgrnam)(name)[2]
         except KeyError:
-            failure = (
-                "chown failed: failed to look up user %s" if is_owner else "chgrp failed: failed to look up group %s"
-            )
-            self.fail_json(path=path, msg=failure % name)
+            program, kind = ("chown", "user") if is_owner else ("chgrp", "group")
+            self.fail_json(path=path, msg="%s failed: failed to look up %s %s" % (program, kind, name))
         current = self.user_and_group(path, False)[0 if is_owner else 1]
         ids = (wanted, -1) if is_owner else (-1, wanted)
         return current != wanted and self._change(path, what, current, wanted, diff, lambda: os.lchown(path, *ids))
@@ -111,17 +103,6 @@ class Attributes:
             return changed
         command = [self.get_bin_path("chattr", required=True), request, path]
         return self._change(path, "attributes", flags, request, diff, lambda: self.run_command(command, check_rc=True))
-
-    def _change(self, path, what, before, after, diff, apply):
-        if diff is not None:
-            diff.setdefault("before", {})[what] = before
-            diff.setdefault("after", {})[what] = after
-        try:
-            if not self.check_mode:
-                apply()
-        except OSError as error:
-            self.fail_json(path=path, msg="could not set the %s of %s: %s" % (what, to_text(path), error.strerror))
-        return True
 
     def add_path_info(self, kwargs):
         """Ansible's quirk: a result whose `path` or `dest` exists is given that file's details, over its own."""

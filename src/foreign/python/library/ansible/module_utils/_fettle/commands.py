@@ -4,6 +4,7 @@ import selectors
 import shlex
 import subprocess
 
+from ansible.module_utils._fettle.base import Base
 from ansible.module_utils.common.process import get_bin_path
 from ansible.module_utils.common.text.converters import to_bytes, to_text
 
@@ -36,7 +37,7 @@ def expand_path(path):
     return os.path.expanduser(os.path.expandvars(path))
 
 
-class Commands:
+class Commands(Base):
     """The part of AnsibleModule that runs programs."""
 
     def get_bin_path(self, arg, required=False, opt_dirs=None):
@@ -69,9 +70,8 @@ class Commands:
     ):
         if not isinstance(args, (list, tuple, str, bytes)):
             self.fail_json(rc=257, cmd=args, msg="Argument 'args' to run_command must be list or string")
-        words = (
-            to_text(args) if isinstance(args, (str, bytes)) else [to_text(word) for word in args if word is not None]
-        )
+        is_line = isinstance(args, (str, bytes))
+        words = to_text(args) if is_line else [to_text(word) for word in args if word is not None]
         if use_unsafe_shell:
             line = words if isinstance(words, str) else " ".join(map(shlex.quote, words))
             argv, executable = [executable or self._shell, "-c", line], None
@@ -128,10 +128,10 @@ def _communicate(process, given, prompt):
     given = memoryview(given)
     with selectors.PollSelector() as selector:
         for stream in received:
-            selector.register(stream, selectors.EVENT_READ)
+            selector.register(stream, selectors.EVENT_READ, stream)
         if given:
             os.set_blocking(process.stdin.fileno(), False)
-            selector.register(process.stdin, selectors.EVENT_WRITE)
+            selector.register(process.stdin, selectors.EVENT_WRITE, process.stdin)
         while selector.get_map():
             had_ended = process.poll() is not None
             ready = selector.select(1)
@@ -145,7 +145,7 @@ def _communicate(process, given, prompt):
                     received[key.fileobj] += more
                 if not more:
                     selector.unregister(key.fileobj)
-                    key.fileobj.close()
+                    key.data.close()
             if prompt and re.search(prompt, received[process.stdout], re.MULTILINE):
                 process.kill()
                 return 257, bytes(received[process.stdout]), b"The command asked for input, and there was none to give"

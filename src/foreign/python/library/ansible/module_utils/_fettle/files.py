@@ -10,12 +10,13 @@ import time
 
 from ansible.module_utils._fettle.commands import expand_path
 from ansible.module_utils._fettle.modes import current_umask
+from ansible.module_utils._fettle.selinux import Labels
 from ansible.module_utils.common.text.converters import to_text
 
 _CANNOT_RENAME = (errno.EPERM, errno.EXDEV, errno.EACCES, errno.ETXTBSY, errno.EBUSY)
 
 
-class Files:
+class Files(Labels):
     """The part of AnsibleModule that copies, replaces and removes files."""
 
     @property

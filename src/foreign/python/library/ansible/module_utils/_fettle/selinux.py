@@ -1,5 +1,6 @@
 import os
 
+from ansible.module_utils._fettle.base import Base
 from ansible.module_utils._fettle.commands import expand_path
 from ansible.module_utils.common.text.converters import to_bytes, to_text
 from ansible.module_utils.facts.utils import get_file_lines
@@ -7,7 +8,7 @@ from ansible.module_utils.facts.utils import get_file_lines
 _LABEL = "security.selinux"
 
 
-class Labels:
+class Labels(Base):
     """The part of AnsibleModule that keeps SELinux contexts. A context is a list: user, role, type and level."""
 
     def selinux_enabled(self):
@@ -37,7 +38,7 @@ class Labels:
 
         label = ctypes.c_char_p()
         failed = ctypes.CDLL("libselinux.so.1").matchpathcon(to_bytes(path), mode, ctypes.byref(label))
-        return self.selinux_initial_context() if failed else to_text(label.value).split(":", 3)
+        return self.selinux_initial_context() if failed or not label.value else to_text(label.value).split(":", 3)
 
     def find_mount_point(self, path):
         import pathlib
@@ -60,15 +61,14 @@ class Labels:
             return changed
         if self.check_file_absent_if_check_mode(path):
             return True
-        is_special, mount_context = self.is_special_selinux_path(path)
-        context = mount_context if is_special else context
+        _, mount_context = self.is_special_selinux_path(path)
         current = self.selinux_context(path)
-        wanted = [new or old for old, new in zip(current, list(context) + [None])]
+        wanted = [new or old for old, new in zip(current, [*(mount_context or context), None])]
         # A file system that cannot hold labels does not list them.
         if wanted == current or _LABEL not in os.listxattr(path, follow_symlinks=False):
             return changed
 
         def relabel():
-            os.setxattr(path, _LABEL, to_bytes(":".join(wanted)) + b"\0", follow_symlinks=False)
+            os.setxattr(path, _LABEL, to_bytes(":".join(filter(None, wanted))) + b"\0", follow_symlinks=False)
 
         return self._change(path, "secontext", current, wanted, diff, relabel)

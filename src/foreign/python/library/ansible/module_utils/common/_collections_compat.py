@@ -1,1 +1,1 @@
-from collections.abc import *
+from collections.abc import *  # noqa: F403  # pyright: ignore[reportWildcardImportFromLibrary]

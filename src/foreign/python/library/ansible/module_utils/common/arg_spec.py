@@ -40,8 +40,8 @@ class ArgumentSpecValidator:
         required_by=None,
     ):
         self.argument_spec = argument_spec
-        self._rules = dict(zip(_LATE_RULES, (required_together, required_one_of, required_if, required_by)))
-        self._rules["mutually_exclusive"] = mutually_exclusive
+        self._rules = {"mutually_exclusive": mutually_exclusive}
+        self._rules.update(zip(_LATE_RULES, (required_together, required_one_of, required_if, required_by)))
 
     def validate(self, parameters, *args, **kwargs):
         result = ValidationResult(parameters)

@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Hashable, Mapping, MutableMapping, Sequence
+from collections.abc import Hashable, Mapping, MutableMapping, Sequence  # noqa: F401
 
 
 def is_string(seq):

@@ -49,5 +49,6 @@ def recursive_diff(dict1, dict2):
     right = {key: item for key, item in dict2.items() if key not in dict1}
     for key in (key for key in dict1 if key in dict2 and dict1[key] != dict2[key]):
         pair = dict1[key], dict2[key]
-        left[key], right[key] = recursive_diff(*pair) if all(isinstance(side, dict) for side in pair) else pair
+        are_dicts = all(isinstance(side, dict) for side in pair)
+        left[key], right[key] = (are_dicts and recursive_diff(*pair)) or pair
     return (left, right) if left or right else None

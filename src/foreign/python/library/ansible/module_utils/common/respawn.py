@@ -16,9 +16,9 @@ def respawn_module(interpreter_path):
 
 
 def probe_interpreters_for_module(interpreter_paths, module_name=None, module_names=None, env=None):
-    code = "import " + ", ".join(module_names or [module_name])
+    code = "import %s" % (", ".join(module_names) if module_names else module_name)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": dict(os.environ, **(env or {}))}
-    for path in filter(os.path.exists, interpreter_paths):
-        if subprocess.call([path, "-c", code], **quiet) == 0:
+    for path in interpreter_paths:
+        if os.path.exists(path) and subprocess.call([path, "-c", code], **quiet) == 0:
             return path
     return None

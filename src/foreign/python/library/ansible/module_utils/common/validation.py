@@ -146,7 +146,7 @@ def check_type_float(value):
     try:
         return float(value)
     except (TypeError, ValueError):
-        raise _cannot(value, "a float")
+        raise _cannot(value, "a float") from None
 
 
 def check_type_path(value):
@@ -161,14 +161,14 @@ def check_type_bytes(value):
     try:
         return human_to_bytes(value)
     except ValueError:
-        raise _cannot(value, "a Byte value")
+        raise _cannot(value, "a Byte value") from None
 
 
 def check_type_bits(value):
     try:
         return human_to_bytes(value, isbits=True)
     except ValueError:
-        raise _cannot(value, "a Bit value")
+        raise _cannot(value, "a Bit value") from None
 
 
 def check_type_jsonarg(value):

@@ -10,6 +10,14 @@ class Version:
         if vstring:
             self.parse(vstring)
 
+    def parse(self, vstring):
+        self.vstring = vstring
+        parts = re.findall(r"\d+|[a-z]+|[^\da-z.]+", vstring)
+        self.version = [int(part) if part.isdigit() else part for part in parts]
+
+    def _key(self) -> tuple:
+        return tuple(self.version)
+
     def __str__(self):
         return self.vstring
 
@@ -27,13 +35,7 @@ class Version:
 
 
 class LooseVersion(Version):
-    def parse(self, vstring):
-        self.vstring = vstring
-        parts = re.findall(r"\d+|[a-z]+|[^\da-z.]+", vstring)
-        self.version = [int(part) if part.isdigit() else part for part in parts]
-
-    def _key(self):
-        return self.version
+    """Compares runs of digits as numbers, and the rest as text."""
 
 
 class StrictVersion(Version):
