@@ -5,7 +5,6 @@ import {
   isDefined,
   isIterable,
   Markup,
-  split,
   toList,
   withoutMarkup,
 } from 'fettle/internal';
@@ -22,7 +21,6 @@ import {
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { unescapeHtml } from './entities.ts';
 
 function percentEncode(value: Value, inQuery: boolean): string {
   const bytes = value instanceof Uint8Array ? Buffer.from(value) : textToBytes(str(value));
@@ -42,18 +40,6 @@ function attribute([key, value]: [Value, Value]): string {
   return `${Markup.escape(key).text}="${Markup.escape(value).text}"`;
 }
 
-/** An opener that is never closed ends the search, which keeps the work linear. */
-function withoutSpans(text: string, opener: string, closer: string): string {
-  let kept = '';
-  for (let at = 0; ; ) {
-    const start = text.indexOf(opener, at);
-    const end = start < 0 ? -1 : text.indexOf(closer, start);
-    if (end < 0) return kept + text.slice(at);
-    kept += text.slice(at, start);
-    at = end + closer.length;
-  }
-}
-
 /** By the keys' own order, so 80 comes before 443, where `to_json` would sort them as text. */
 function withSortedKeys(value: Value): Value {
   if (isList(value)) return value.map(withSortedKeys);
@@ -71,11 +57,6 @@ export default {
   e: escapeFilter,
   forceescape: defineFilter({ doc: 'As `escape`, even if it is escaped already.', input: str, run: Markup.escape }),
   safe: defineFilter({ doc: 'Marks text as needing no escaping.', input: str, run: (text) => new Markup(text) }),
-  striptags: defineFilter({
-    doc: 'The text of some HTML, without tags and with single spaces.',
-    input: str,
-    run: (html) => unescapeHtml(split(withoutSpans(withoutSpans(html, '<!--', '-->'), '<', '>')).join(' ')),
-  }),
   tojson: defineFilter({
     doc: 'JSON with sorted keys that is safe inside HTML.',
     parameters: { indent: optional((indent) => (typeof indent === 'string' ? indent : expectInt(indent))) },

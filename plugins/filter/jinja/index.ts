@@ -13,8 +13,9 @@ export default {
   ...file('batch count first items join last length list reverse slice sum', () => import('./sequences.ts')),
   ...file('map reject rejectattr select selectattr', () => import('./selection.ts')),
   ...file('dictsort groupby max min sort', () => import('./ordering.ts')),
-  ...file('e escape forceescape safe striptags tojson urlencode xmlattr', () => import('./html.ts')),
+  ...file('e escape forceescape safe tojson urlencode xmlattr', () => import('./html.ts')),
   pprint: () => import('./pprint.ts'),
+  striptags: () => import('./striptags.ts'),
   urlize: () => import('./urlize.ts'),
   wordwrap: () => import('./wordwrap.ts'),
 } satisfies Catalog<FilterPlugin>;
