@@ -1,18 +1,19 @@
 // Builds dist/: one bundle for fettle, one for each large library, and the launcher that loads them.
 // With --readable it keeps names, for profiles and stack traces.
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import applyPatches from './apply-patches.js';
 import { precompileArguments } from './argument-validator.js';
 import { buildValidators } from './build-validators.js';
+import { copyHostCode } from './host-code.js';
 import { licencesOf } from './licences.js';
 import { esbuildSsh2Stubs } from './ssh2-stubs.js';
 import { warmCodeCache } from './warm-code-cache.js';
 
 /** Most runs need few of these, and would pay for reading the rest. */
 const LARGE_LIBRARIES =
-  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|bcryptjs|jmespath|smol-toml|ipaddr\.js)(?=\/|$)/;
+  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|bcryptjs|jmespath|entities|smol-toml|ipaddr\.js)(?=\/|$)/;
 
 const common = {
   bundle: true,
@@ -77,7 +78,6 @@ await Promise.all([
   buildValidators({ ...common, format: 'esm', splitting: true }),
 ]);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafiles));
-cpSync('src/session/shell', 'dist/shell', { recursive: true });
-cpSync('src/foreign/python', 'dist/python', { recursive: true });
+copyHostCode();
 warmCodeCache();
 for (const entry of ['index', 'plugin']) writeModule(entry);
