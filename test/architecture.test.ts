@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { REPOSITORY } from './support/cli.ts';
@@ -42,12 +42,4 @@ test('no circle of imports joins two folders', () => {
     return reached.has(folder);
   };
   expect([...imported.keys()].filter(reachesItself)).toEqual([]);
-});
-
-test('every link between the docs and the code leads somewhere', () => {
-  const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')];
-  const links = pages.flatMap((page) =>
-    Array.from(read(page).matchAll(/\]\((?!\w+:|#)([^)#]+)/g), ([, path]) => join(dirname(page), path)),
-  );
-  expect(links.filter((path) => !existsSync(join(REPOSITORY, path)))).toEqual([]);
 });

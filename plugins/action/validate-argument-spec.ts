@@ -14,7 +14,7 @@ import {
 const options = defineOptions({
   argument_spec: { type: 'dict', required: true, doc: "The options, written as in a role's meta/argument_specs.yml." },
   provided_arguments: { type: 'dict', doc: 'Values to check. The rest come from variables of the same names.' },
-  validate_args_context: { type: 'dict', doc: 'Registered as it is, to say what was checked.' },
+  validate_args_context: { type: 'dict', doc: 'A note of what is being checked. It is copied into the result.' },
 });
 
 export default defineAction({

@@ -5,12 +5,17 @@ export const REFERENCE_PAGE = new URL('../../docs/module-reference.md', import.m
 
 const INTRODUCTION = `# Module reference
 
-Every built-in module, with its options set against those of ansible-core 2.20.3 and the collections of Ansible 13.4.0.
-\`npm run docs\` writes this page from the modules' own option specs, and \`fettle-doc NAME\` shows the same in a terminal.
-[Modules](modules.md) says what each needs on a host, and what it was tested on.
+This page lists every built-in module and its options. \`fettle-doc NAME\` shows the same in a terminal, and
+[modules](modules.md) says what each needs on a host. \`npm run docs\` writes the page from the modules' own declarations.
 
-No option is ignored silently. One that is **refused** fails the task by name before anything changes. One with
-**no effect** concerns something that fettle does not have or need, and its row says what.`;
+The options are compared with those of ansible-core 2.20.3 and the collections of Ansible 13.4.0. The first table counts
+the options that Ansible documents for each module, and names those that fettle treats differently. None is ignored silently:
+
+- A **missing** option is one that fettle does not know.
+- A **refused** option fails the task, with an error that names it, before anything changes.
+- An option with **no effect** is about something that fettle does not have or need. Its row says what.
+
+In a module's own table, "Same" means that Ansible documents the option with the same default.`;
 
 const code = (value) =>
   `\`${typeof value === 'string' && value.trim() === value && value ? value : dumpJson(fromPlain(value))}\``;
@@ -44,9 +49,11 @@ function againstAnsible(name, spec, theirs) {
   if (spec.deprecated) return `Deprecated: ${prose(spec.deprecated)}`;
   if (!theirs) return '';
   const their = theirs.find((their) => namesOf(their.option, their).some((key) => namesOf(name, spec).includes(key)));
-  if (!their) return 'Not in its documentation';
+  if (!their) return "Not in Ansible's documentation";
   if (isSame(spec.default, their.default)) return 'Same';
-  return their.default === undefined ? 'It documents no default' : `It documents the default ${code(their.default)}`;
+  return their.default === undefined
+    ? 'Ansible documents no default'
+    : `Ansible documents the default ${code(their.default)}`;
 }
 
 function optionRows(specs, theirs, prefix = '') {
@@ -73,7 +80,9 @@ function section({ names, plugin, specs, theirs }) {
     ...(plugin.fallback
       ? [`[Ansible's Python module](python.md#where-a-built-in-module-stops) runs instead ${plugin.fallback.when}.`]
       : []),
-    ...(rows.length > 0 ? [table(['Option', 'Type or choices', 'Default', 'Meaning', 'Against Ansible'], rows)] : []),
+    ...(rows.length > 0
+      ? [table(['Option', 'Type or choices', 'Default', 'Meaning', 'Compared with Ansible'], rows)]
+      : []),
   ];
 }
 

@@ -21,7 +21,8 @@ function tables() {
   const settable = named(SETTINGS).filter(({ env, ini }) => env.length + ini.length > 0);
   const ignored = named(NO_EFFECT);
   const reasons = [...new Set(ignored.map(({ doc }) => doc))];
-  const keysWith = (reason) => ignored.filter(({ doc }) => doc === reason).map(keysOf);
+  const keysWith = (reason) =>
+    ignored.filter(({ doc }) => doc === reason).map((spec) => keysOf(spec) || code(spec.env));
   return `
 ## Settings
 
@@ -30,6 +31,8 @@ function tables() {
 ${settable.map(row).join('\n')}
 
 ## Settings that have no effect
+
+fettle accepts these settings, so an existing ansible.cfg needs no editing, but they change nothing.
 
 | Why | Settings |
 | --- | --- |

@@ -11,6 +11,13 @@ test('docs/settings.md is current', () => {
   expect(readFileSync(SETTINGS_PAGE, 'utf8'), 'run: npm run docs').toBe(renderSettings());
 });
 
+test('docs/settings.md names every setting that has no effect', () => {
+  const page = renderSettings();
+  const isNamed = ({ ini, env }) =>
+    [...ini.map((key) => key.split('.')[1]), ...env].some((name) => page.includes(`${name}\``));
+  expect(named(NO_EFFECT).filter((spec) => !isNamed(spec))).toEqual([]);
+});
+
 test('no two settings share a name or a key', () => {
   const names = [...named(SETTINGS), ...named(NO_EFFECT)].flatMap(({ name, ini }) => [name, ...ini]);
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);

@@ -22,7 +22,7 @@ const options = defineOptions({
   sources: {
     type: 'list',
     elements: 'str',
-    doc: "Where to look, best first: files in fstab's format, `mount` for that program, `dynamic`, `static`, or the default, `all`.",
+    doc: "Where to look, in order of preference. Each is the path of a file in fstab's format, `mount` to run that program, `dynamic`, `static` or `all`. The default is `all`.",
   },
   mount_binary: { type: 'str', default: 'mount', doc: 'The program that lists mounts, where no file does.' },
   timeout: { type: 'float', doc: 'Seconds to wait for each mount. Without it there is no limit.' },

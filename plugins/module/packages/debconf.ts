@@ -16,7 +16,12 @@ import {
 
 export const options = defineOptions(
   {
-    name: { type: 'str', required: true, aliases: ['pkg'], doc: 'The package. Alone, it only reads the answers.' },
+    name: {
+      type: 'str',
+      required: true,
+      aliases: ['pkg'],
+      doc: 'The package. With no question, the task only reads its answers.',
+    },
     question: { type: 'str', aliases: ['selection', 'setting'], doc: 'The question to answer.' },
     value: { type: 'raw', aliases: ['answer'], doc: 'The answer. For multiselect, a list.' },
     vtype: {

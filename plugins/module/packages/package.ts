@@ -30,7 +30,7 @@ const options = new ForwardedOptions({
   use: {
     type: 'str',
     default: 'auto',
-    doc: "The manager's module. Otherwise ansible_package_use, or the pkg_mgr fact.",
+    doc: 'The module to use, such as apt. The default is the variable ansible_package_use, or else the fact pkg_mgr.',
   },
 });
 

@@ -69,7 +69,7 @@ const keys = {
 
 export const options = defineOptions({
   name: { ...text("The repository's id, which names its section."), required: true },
-  description: text("The repository's name key. Needed when it is present."),
+  description: text("What is written as `name` in the repository's section. It is required when state is present."),
   state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether the section exists.' },
   file: text('The file, without .repo. Named after the repository otherwise.'),
   reposdir: { type: 'path', default: '/etc/yum.repos.d', doc: 'The directory of the file.' },

@@ -52,7 +52,11 @@ const options = defineOptions(
     fstype: { type: 'str', doc: 'The type of the file system.' },
     opts: { type: 'str', doc: 'The mount options; `defaults` when omitted.' },
     opts_no_log: { type: 'bool', default: false, doc: 'Keep `opts` out of the output.' },
-    boot: { type: 'bool', default: true, doc: 'Otherwise `noauto` is added to the options in fstab.' },
+    boot: {
+      type: 'bool',
+      default: true,
+      doc: 'Mount it at boot. When false, `noauto` is added to the options in fstab.',
+    },
     dump: { type: 'str', default: '0', doc: 'The fifth field of fstab.' },
     passno: { type: 'str', default: '0', doc: 'The sixth field of fstab: the order of checks at boot.' },
     fstab: { type: 'str', doc: 'The file to use in place of /etc/fstab.' },

@@ -11,7 +11,7 @@ export const CONNECTION = {
   remotePort: { type: 'int', name: 'DEFAULT_REMOTE_PORT', doc: 'The port to connect to.' },
   privateKeyFile: { type: 'path', name: 'DEFAULT_PRIVATE_KEY_FILE', doc: 'The private key to log in with.' },
   privateKey: { type: 'str', ini: [], secret: true, doc: 'The text of a private key to log in with.' },
-  privateKeyPassphrase: { type: 'str', ini: [], secret: true, doc: 'The passphrase of that key.' },
+  privateKeyPassphrase: { type: 'str', ini: [], secret: true, doc: 'The passphrase of the private key.' },
   askPass: { type: 'bool', default: false, name: 'DEFAULT_ASK_PASS', doc: 'Ask for the connection password.' },
   connectionPasswordFile: {
     type: 'path',
@@ -44,7 +44,11 @@ export const CONNECTION = {
     ini: ['ssh_connection.ssh_common_args'],
     doc: 'More options for ssh, such as a jump host.',
   },
-  sshExtraArgs: { type: 'str', ini: ['ssh_connection.ssh_extra_args'], doc: 'Still more options for ssh.' },
+  sshExtraArgs: {
+    type: 'str',
+    ini: ['ssh_connection.ssh_extra_args'],
+    doc: 'More options for ssh, which are used together with `ssh_common_args`.',
+  },
   sshExecutable: {
     type: 'str',
     default: 'ssh',
@@ -120,7 +124,7 @@ export const CONNECTION = {
     type: 'str',
     name: 'DEFAULT_BECOME_FLAGS',
     ini: ['privilege_escalation.become_flags'],
-    doc: "The flags of that program, in place of the plugin's own.",
+    doc: "The flags for the become program, in place of the plugin's own.",
   },
   becomeAskPass: {
     type: 'bool',

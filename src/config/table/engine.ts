@@ -5,7 +5,7 @@ export const ENGINE = {
     type: 'int',
     default: 5,
     name: 'DEFAULT_FORKS',
-    doc: 'How many hosts are worked on at once. Left unset, it limits only steps that can change a host, and 50 hosts are read at once.',
+    doc: 'How many hosts are worked on at once. If you do not set it, 5 hosts are changed at once, and up to 50 are read.',
   },
   strategy: {
     type: 'str',
@@ -18,7 +18,7 @@ export const ENGINE = {
     default: 'implicit',
     choices: ['explicit', 'implicit', 'smart'],
     name: 'DEFAULT_GATHERING',
-    doc: 'When a play without `gather_facts` gathers: always, never, or only for hosts with no facts yet.',
+    doc: 'Whether a play without `gather_facts` gathers facts: `implicit` always does, `explicit` never does, and `smart` does for hosts that have none yet.',
   },
   factsModules: { type: 'list', default: ['smart'], doc: 'The modules that gather facts; `smart` means `setup`.' },
   injectFactsAsVars: {
@@ -46,7 +46,7 @@ export const ENGINE = {
     choices: ['all', 'bottom', 'top'],
     doc: "Which playbooks' folders supply group_vars and host_vars when one imports another.",
   },
-  playbookDir: { type: 'path', doc: "Stands for the playbook's folder in commands that have no playbook." },
+  playbookDir: { type: 'path', doc: "The folder that counts as the playbook's in commands that have no playbook." },
   anyErrorsFatal: {
     type: 'bool',
     default: false,
@@ -74,7 +74,7 @@ export const ENGINE = {
     choices: ['error', 'ignore', 'warn'],
     name: 'DUPLICATE_YAML_DICT_KEY',
     env: ['ANSIBLE_DUPLICATE_YAML_DICT_KEY'],
-    doc: 'What a key that is written twice in one YAML mapping causes.',
+    doc: 'What happens when a key is written twice in one YAML mapping.',
   },
   noLog: {
     type: 'bool',
@@ -158,7 +158,7 @@ export const ENGINE = {
     default: ['fuse', 'nfs', 'vboxsf', 'ramfs', '9p', 'vfat'],
     name: 'DEFAULT_SELINUX_SPECIAL_FS',
     ini: ['selinux.special_context_filesystems'],
-    doc: "File systems on which ansible-core's module_utils leave SELinux contexts as mounted.",
+    doc: 'File systems on which Python modules set no SELinux label. Built-in modules always use the default list.',
   },
   interpreterPython: {
     type: 'str',

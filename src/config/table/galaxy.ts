@@ -11,7 +11,7 @@ export const GALAXY = {
     type: 'list',
     default: [],
     ini: ['galaxy.server_list'],
-    doc: 'Servers to use in its place, each described by a [galaxy_server.NAME] section.',
+    doc: 'Servers to use in place of `server`. Each is described by a [galaxy_server.NAME] section.',
   },
   galaxyServerTimeout: {
     type: 'int',
@@ -54,7 +54,7 @@ export const GALAXY = {
     type: 'list',
     default: ['^.git$', '^.*/.git_keep$'],
     ini: ['galaxy.role_skeleton_ignore'],
-    doc: 'Regular expressions for the paths that it leaves out.',
+    doc: 'Regular expressions for the paths in the skeleton that are not copied.',
   },
   galaxyCollectionSkeleton: {
     type: 'path',
@@ -65,6 +65,6 @@ export const GALAXY = {
     type: 'list',
     default: ['^.git$', '^.*/.git_keep$'],
     ini: ['galaxy.collection_skeleton_ignore'],
-    doc: 'Regular expressions for the paths that it leaves out.',
+    doc: 'Regular expressions for the paths in the skeleton that are not copied.',
   },
 } as const satisfies SettingSpecs;

@@ -65,7 +65,7 @@ export const INVENTORY = {
     default: 'warning',
     choices: ['error', 'ignore', 'warning'],
     ini: ['inventory.host_pattern_mismatch'],
-    doc: 'What a host pattern that matches nothing causes.',
+    doc: 'What happens when a host pattern matches nothing.',
   },
   forceValidGroupNames: {
     type: 'str',
@@ -73,7 +73,7 @@ export const INVENTORY = {
     choices: ['always', 'ignore', 'never', 'silently'],
     name: 'TRANSFORM_INVALID_GROUP_CHARS',
     env: ['ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS'],
-    doc: 'Characters that are not valid in a group name: kept or replaced by `_`, with a warning or without.',
+    doc: 'What happens to characters that are not valid in a group name. `always` and `silently` replace them with `_`, and `never` and `ignore` keep them. `always` and `never` also warn.',
   },
   inventoryScriptStderr: {
     type: 'bool',
@@ -138,7 +138,7 @@ export const INVENTORY = {
     type: 'str',
     name: 'CACHE_PLUGIN_PREFIX',
     env: ['ANSIBLE_CACHE_PLUGIN_PREFIX'],
-    doc: "Put before each host's name in the cache. Servers use `ansible_facts` when it is not set.",
+    doc: "The text before each host's name in the cache. If it is not set, Redis and memcached use `ansible_facts`.",
   },
   factCachingTimeout: {
     type: 'int',

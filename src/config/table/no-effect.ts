@@ -1,11 +1,12 @@
 import type { SettingSpecs } from './spec.ts';
 
-const SESSION = 'Each host has one connection and one shell for the whole run, and files travel through it.';
-const MODULES = 'Built-in modules run on the controller: they are not packed, copied to hosts or logged there.';
+const SESSION = 'fettle keeps one connection to each host for the whole run, and sends files through its shell.';
+const MODULES =
+  'Built-in modules run on the controller, so they are not packed, copied to hosts or logged there. Python modules are not left on hosts either.';
 const TEMPLATES = 'Templates always keep the types of values, refuse undefined variables and never render data.';
-const PYTHON = "It tunes Ansible's Python process or its plugin loader.";
+const PYTHON = "The setting tunes Ansible's own Python process or its plugin loader.";
 const DEVICES = 'There are no connections to network devices or Windows.';
-const OUTPUT = 'fettle has no such output.';
+const OUTPUT = 'fettle does not have the output that the setting controls.';
 const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
 const CONDITIONALS = 'A conditional that is not a boolean is always accepted, with a warning.';
 const INVENTORY = 'As in Ansible, no built-in inventory plugin keeps a cache.';

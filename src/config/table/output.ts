@@ -1,7 +1,12 @@
 import type { SettingSpecs } from './spec.ts';
 
 export const OUTPUT = {
-  verbosity: { type: 'int', default: 0, name: 'DEFAULT_VERBOSITY', doc: 'As many times `-v`.' },
+  verbosity: {
+    type: 'int',
+    default: 0,
+    name: 'DEFAULT_VERBOSITY',
+    doc: 'How much is printed. 2 is the same as `-vv`.',
+  },
   verboseToStderr: { type: 'bool', default: false, doc: 'Verbose messages go to standard error.' },
   stdoutCallback: {
     type: 'str',
@@ -29,7 +34,10 @@ export const OUTPUT = {
     doc: 'Ad-hoc commands use the configured callbacks too.',
   },
   callbackResultFormat: { type: 'str', default: 'json', choices: ['json', 'yaml'], doc: 'How results are shown.' },
-  callbackFormatPretty: { type: 'bool', doc: 'Results are always laid out over several lines, or never.' },
+  callbackFormatPretty: {
+    type: 'bool',
+    doc: 'True always spreads a result over several lines, and false never does. If it is not set, the format and the verbosity decide.',
+  },
   callbackResultIndentation: { type: 'int', default: 4, doc: 'Spaces for each level of a result.' },
   displayOkHosts: { type: 'bool', default: true, doc: 'Hosts where nothing changed are shown.' },
   displaySkippedHosts: { type: 'bool', default: true, doc: 'Hosts that skip a task are shown.' },
@@ -56,7 +64,10 @@ export const OUTPUT = {
   showSecrets: { type: 'bool', default: false, doc: 'Secrets are not masked, as with `--show-secrets`.' },
   progress: { type: 'bool', default: true, doc: 'On a terminal, a status line shows what the run is waiting for.' },
   logPath: { type: 'path', name: 'DEFAULT_LOG_PATH', doc: 'A file that output is appended to.' },
-  logVerbosity: { type: 'int', doc: "The verbosity of that log, when it should be higher than the screen's." },
+  logVerbosity: {
+    type: 'int',
+    doc: "The verbosity of the file in `log_path`, when it should be higher than the screen's.",
+  },
   deprecationWarnings: { type: 'bool', default: true, doc: 'Deprecation warnings are shown.' },
   localhostWarning: { type: 'bool', default: true, doc: 'Warn when the only host is the implicit localhost.' },
   editor: { type: 'str', default: 'vi', env: ['EDITOR', 'ANSIBLE_EDITOR'], doc: 'The editor of `fettle-vault`.' },

@@ -38,12 +38,12 @@ export const PATHS = {
     default: [],
     env: ['FETTLE_PYTHON_MODULES'],
     ini: ['fettle.python_modules'],
-    doc: 'Modules to run in their Python version, from ansible-core or a collection, in place of the native one.',
+    doc: 'Modules to run in their Python version, from ansible-core or a collection, in place of the built-in one.',
   },
   pluginFiltersCfg: {
     type: 'path',
     env: [],
-    doc: 'fettle rejects no module by name, so it warns while this is set.',
+    doc: 'In Ansible, a file that lists forbidden modules. fettle does not read it, and warns while this is set.',
   },
   library: {
     type: 'pathspec',

@@ -7,7 +7,10 @@ const options = defineOptions({
   regexp: { type: 'str', required: true, doc: 'The pattern to replace. `^` and `$` match at each line.' },
   replace: { type: 'str', default: '', doc: 'What to put in its place; `\\1` and `\\g<name>` stand for groups.' },
   after: { type: 'str', doc: 'Replace only after the first match of this pattern, in which `.` matches a newline.' },
-  before: { type: 'str', doc: 'Replace only before this pattern: its next match with `after`, and else its last.' },
+  before: {
+    type: 'str',
+    doc: 'Replace only before this pattern. With `after`, its first match after that counts. Otherwise its last match does.',
+  },
 });
 type Args = ArgsOf<typeof options>;
 

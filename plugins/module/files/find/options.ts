@@ -27,14 +27,20 @@ export const options = defineOptions({
   read_whole_file: { type: 'bool', default: false, doc: 'Search for `contains` anywhere in the whole text.' },
   encoding: { type: 'str', doc: 'The encoding of the files, for `contains`.' },
   file_type: { type: 'str', choices: ['any', 'directory', 'file', 'link'], default: 'file', doc: 'The kind to find.' },
-  age: { type: 'str', doc: 'The least age, in s, m, h, d or w. Negative for the most.' },
+  age: {
+    type: 'str',
+    doc: 'Find files at least this old, in s, m, h, d or w. A negative age, such as -2d, finds files at most that old.',
+  },
   age_stamp: {
     type: 'str',
     choices: ['atime', 'ctime', 'mtime'],
     default: 'mtime',
-    doc: 'The time that `age` goes by.',
+    doc: 'Which of the times of a file `age` is compared with.',
   },
-  size: { type: 'str', doc: 'The least size of a file, in b, k, m, g or t. Negative for the most.' },
+  size: {
+    type: 'str',
+    doc: 'Find files at least this large, in b, k, m, g or t. A negative size, such as -1m, finds files at most that large.',
+  },
   mode: { type: 'raw', doc: 'Permissions to match, as text in octal or symbolic form.' },
   exact_mode: { type: 'bool', default: true, doc: 'Match all of `mode` exactly, and not just any of its bits.' },
   recurse: { type: 'bool', default: false, doc: 'Search the directories below too.' },

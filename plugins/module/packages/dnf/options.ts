@@ -12,7 +12,7 @@ export const options = defineOptions(
     state: {
       type: 'str',
       choices: ['absent', 'present', 'installed', 'removed', 'latest'],
-      doc: 'present when omitted, or absent with autoremove. latest with the name * upgrades everything.',
+      doc: 'The default is present, or absent if autoremove is set. latest with the name * upgrades everything.',
     },
     list: { type: 'str', doc: 'Only report: installed, available, updates, repos, or the packages that match a name.' },
     update_cache: { ...off("Check the repositories' metadata first."), aliases: ['expire-cache'] },
@@ -26,7 +26,9 @@ export const options = defineOptions(
     update_only: off('Leave out packages that are not installed yet.'),
     security: off('With latest, take only security updates.'),
     bugfix: off('With latest, take only bug fixes.'),
-    allow_downgrade: off('Replace a newer version. Otherwise it counts as what was asked for.'),
+    allow_downgrade: off(
+      'Downgrade a package whose installed version is newer than the one named. Otherwise the newer version is accepted.',
+    ),
     allowerasing: off('Remove packages that stand in the way.'),
     autoremove: off('Remove dependencies that nothing needs any more.'),
     install_weak_deps: on('Install recommended packages too.'),
