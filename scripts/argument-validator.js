@@ -4,7 +4,7 @@ import standaloneCode from 'ajv/dist/standalone/index.js';
 import { createJiti } from 'jiti';
 import { swapModule } from './swap-module.js';
 
-const VALIDATOR = 'src/api/validator.ts';
+const VALIDATOR = 'src/library-arguments/validator.ts';
 
 export async function precompileArguments() {
   const { ajv, validate } = await createJiti(import.meta.url).import(resolve(VALIDATOR));
