@@ -1,6 +1,5 @@
-import { rstrip } from 'fettle/internal';
+import { rstrip, splitLines } from 'fettle/internal';
 import { bytesToText, defineLookup, type List, type LookupContext, runProgram, str } from 'fettle/plugin';
-import { linesOf } from './text-lines.ts';
 
 /** The output of each command, run in turn by sh in the playbook's folder. */
 async function outputs(terms: List, { controller, templar, warn }: LookupContext): Promise<string[]> {
@@ -22,6 +21,6 @@ export default {
   }),
   lines: defineLookup({
     doc: 'The lines of output of shell commands, run on the controller.',
-    run: async (terms, _, context) => (await outputs(terms, context)).flatMap(linesOf),
+    run: async (terms, _, context) => (await outputs(terms, context)).flatMap((text) => splitLines(text, 'ascii')),
   }),
 };

@@ -1,8 +1,8 @@
 import type { Keywords } from 'fettle/internal';
+import { splitLines } from 'fettle/internal';
 import { bytesToText, defineLookup, expectString, fromPlain, type LookupContext, type Value } from 'fettle/plugin';
 import { download } from './http/download.ts';
 import { options } from './http/options.ts';
-import { linesOf } from './text-lines.ts';
 
 /** The options that a variable, the environment or ansible.cfg can set, each with its name there. */
 const CONFIGURABLE = [
@@ -35,6 +35,6 @@ export default defineLookup({
     const args = context.optionsWith(configured(context));
     const texts = [];
     for (const url of terms.map(expectString)) texts.push(bytesToText(await download(url, args, context.controller)));
-    return args.split_lines ? texts.flatMap(linesOf) : texts;
+    return args.split_lines ? texts.flatMap((text) => splitLines(text, 'ascii')) : texts;
   },
 });

@@ -32,7 +32,7 @@ export class DescriptorBudget {
 
   async #makeRoom(): Promise<void> {
     this.#limit ??= runProgram(['/bin/sh', '-c', 'ulimit -n'], { config: this.config }).then(
-      ({ stdout }) => Number(String(stdout)) || Number.POSITIVE_INFINITY,
+      ({ stdout }) => Number(stdout) || Number.POSITIVE_INFINITY,
     );
     const allowed = (await this.#limit) - KEPT_FREE;
     if (this.#links.size * MOST_PER_LINK < allowed) return;

@@ -78,6 +78,7 @@ export { mergeDeeply } from '../scopes/scope.ts';
 export { hashPassword, randomSalt } from '../secrets/password-hash.ts';
 export { ChannelRefused } from '../session/channel.ts';
 export { STALE_RC, type System } from '../session/host.ts';
+export { KORN_SHELL_SET_UP } from '../session/korn.ts';
 export type { ProcessOptions } from '../session/process-channel.ts';
 export { type Input, TASK_ENVIRONMENT } from '../session/script.ts';
 export type { FilterPlugin, Templar, TestPlugin } from '../template/model/contracts.ts';
@@ -88,6 +89,7 @@ export { Markup, withoutMarkup } from '../template/objects/markup.ts';
 export { Range } from '../template/objects/range.ts';
 export { capitalize, isLowerCase, isUpperCase } from '../text/casing.ts';
 export { decodeEscapes } from '../text/escapes.ts';
+export { linesOf, linesWithEnds, splitLines } from '../text/lines.ts';
 export {
   centerText,
   compareText,
@@ -98,13 +100,24 @@ export {
   rstrip,
   sliceText,
   split,
-  splitLines,
   strip,
   textLength,
   WHITESPACE,
 } from '../text/strings.ts';
-export { TextBuilder } from '../text/text-builder.ts';
 export { clockOf, microsecondsNow } from '../toolkit/clock.ts';
+export {
+  eachLine,
+  firstLine,
+  insertLines,
+  type Line,
+  lastLine,
+  lineAt,
+  lineBefore,
+  replaceLines,
+  withLineEnd,
+  withoutLineEnd,
+} from '../toolkit/edit-lines.ts';
+export { commandFailure, failedTo, notUnderstood, outputOf } from '../toolkit/failures.ts';
 export {
   attributeChanges,
   type Difference,
@@ -155,31 +168,8 @@ export {
 export { contentDiff, hasContent, modeAfter, type StreamedContent, type WriteOptions } from '../toolkit/files/write.ts';
 export { scratchName } from '../toolkit/files/write-script.ts';
 export { flagsOf } from '../toolkit/flags.ts';
-export { linesWithEnds } from '../toolkit/lines.ts';
-export { notUnderstood } from '../toolkit/not-understood.ts';
-export {
-  checkOneLine,
-  failedTo,
-  flag,
-  needing,
-  refuseOptions,
-  requireLinux,
-  supervised,
-  supervisedPrivately,
-} from '../toolkit/steps.ts';
+export { firstProgram, missingProgram, NOT_FOUND_RC, needing } from '../toolkit/programs.ts';
 export { type Needs, Survey, surveyHost, surveyScript } from '../toolkit/survey.ts';
-export {
-  cleanNames,
-  commandFailure,
-  firstProgram,
-  isGlob,
-  isRpmFile,
-  isUrl,
-  linesOf,
-  missingProgram,
-  NOT_FOUND_RC,
-  outputOf,
-} from '../toolkit/tools.ts';
 export { underUmask } from '../toolkit/umask.ts';
 export { parseBoolean } from '../values/boolean.ts';
 export { compare, contains, dictKey, hashKey, isHashable, numeric } from '../values/compare.ts';

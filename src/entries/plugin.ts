@@ -39,10 +39,11 @@ export {
   type Host,
   type Platform,
   type ReadOnlyHost,
-  type Reply,
   type Step,
   StepFailed,
 } from '../session/host.ts';
+
+export { Reply } from '../session/reply.ts';
 
 // Shell code.
 
@@ -50,12 +51,12 @@ export { joinScripts, quote, Script, sh, shellFunction } from '../session/script
 
 // Files on a host.
 
+export { appendLines, putLine, removeLines } from '../toolkit/edit-lines.ts';
 export { planAttributes } from '../toolkit/files/attributes.ts';
 export { backupOption, fileOptions, validateOption } from '../toolkit/files/options.ts';
 export { type HostFile, readFile, textOf } from '../toolkit/files/read.ts';
 export type { FileStatus } from '../toolkit/files/status.ts';
 export { planRemove, planWrite } from '../toolkit/files/write.ts';
-export { appendLines, putLine, removeLines } from '../toolkit/lines.ts';
 
 // Errors.
 

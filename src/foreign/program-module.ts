@@ -5,7 +5,7 @@ import type { PluginFile } from '../loader/plugin-files.ts';
 import type { RunModule, TaskContext } from '../plugin/module.ts';
 import { PRINTS_RESULT, readResult } from '../plugin/module-output.ts';
 import { quote, sh } from '../session/script.ts';
-import { bytesToText, textToBytes } from '../text/bytes.ts';
+import { textToBytes } from '../text/bytes.ts';
 import { str } from '../values/repr.ts';
 import type { Dict } from '../values/value.ts';
 import { moduleArguments, UncheckedOptions } from './arguments.ts';
@@ -53,7 +53,7 @@ export function programModule(file: PluginFile, bytes: Buffer, text: string | un
         { argv: ['/bin/sh', '-c', script.text], stdin },
         PRINTS_RESULT,
       );
-      return readResult({ rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) }, context);
+      return readResult({ rc, stdout, stderr }, context);
     },
   };
 }

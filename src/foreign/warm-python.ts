@@ -4,7 +4,6 @@ import { NoPython } from '../plugin/module.ts';
 import { PRINTS_RESULT } from '../plugin/module-output.ts';
 import { type Host, type Program, Unreachable } from '../session/host.ts';
 import { sh } from '../session/script.ts';
-import { bytesToText } from '../text/bytes.ts';
 import type { PythonChoice } from './interpreter.ts';
 import { splitIntoLines } from './lines.ts';
 import { ownPython } from './project.ts';
@@ -102,7 +101,7 @@ export async function runAsJob(host: Host, choice: PythonChoice, { bundle, ...ta
     { argv: ['/bin/sh', '-c', sh`${choice.command} -c ${start}`.text], stdin },
     PRINTS_RESULT,
   );
-  return { rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) };
+  return { rc, stdout, stderr };
 }
 
 const sourceRow = ({ name, path, text, isPackage }: PythonSource) => [name, path, text, isPackage];

@@ -1,7 +1,7 @@
 import { dumpJson } from '../formats/json/index.ts';
 import type { Host } from '../session/host.ts';
 import { sh } from '../session/script.ts';
-import { bytesToText, textToBytes } from '../text/bytes.ts';
+import { textToBytes } from '../text/bytes.ts';
 import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
 import type { Dict } from '../values/value.ts';
@@ -58,7 +58,7 @@ export class AsyncJob {
   async status(host: Host = this.context.host): Promise<Dict | undefined> {
     const { rc, stdout } = await host.probe(sh`exec cat -- ${this.file}`);
     if (rc !== 0) return undefined;
-    const recorded = readResult({ rc, stdout: bytesToText(stdout), stderr: '' }, this.context);
+    const recorded = readResult({ rc, stdout, stderr: '' }, this.context);
     const isOver = !(recorded.has('started') && !recorded.get('finished'));
     return new Map([['stdout', ''], ['stderr', ''], ...(isOver ? recorded : []), ...this.describe(isOver)]);
   }

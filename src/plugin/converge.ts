@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { interruptibly } from '../pacing/pacer.ts';
-import { type Reply, STALE_RC, StepFailed } from '../session/host.ts';
+import { STALE_RC, StepFailed } from '../session/host.ts';
+import type { Reply } from '../session/reply.ts';
 import { ModuleFailure, type ModuleResult, type Plan, type StateModule, type TaskContext } from './module.ts';
 
 const MOST_ATTEMPTS = 200;

@@ -1,5 +1,6 @@
 import { FettleError } from '../diagnostics/diagnostic.ts';
-import type { Host, ReadOnlyHost, Reply, Step, StepFailed } from '../session/host.ts';
+import type { Host, ReadOnlyHost, Step, StepFailed } from '../session/host.ts';
+import type { Reply } from '../session/reply.ts';
 import type { Templar } from '../template/model/contracts.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';

@@ -1,6 +1,7 @@
 import { bytesWord, exportsOf, refuseNul } from './encoding.ts';
 import { Exchange, Output, type Wire, type Work } from './exchange.ts';
-import type { Command, Reply } from './host.ts';
+import type { Command } from './host.ts';
+import { Reply, type Unstarted } from './reply.ts';
 import { quote, Script } from './script.ts';
 
 export type OutputHandler = (stream: 'stdout' | 'stderr', chunk: Buffer) => void;
@@ -30,8 +31,6 @@ function requestFor(command: Command, exports: string): string {
   return `_f_run ${quote(commandSetUp(command, exports).text)}${command.stdin ? ` ${bytesWord(command.stdin)}` : ''}`;
 }
 
-type Unstarted = NonNullable<Reply['unstarted']>;
-
 function whyUnstarted(reason: Unstarted, { argv, cwd }: Command): string {
   if (reason === 'cwd') return `cannot change to the directory ${cwd}`;
   return `${argv[0]}: ${reason === 'denied' ? 'permission denied' : 'command not found'}`;
@@ -41,15 +40,15 @@ function whyUnstarted(reason: Unstarted, { argv, cwd }: Command): string {
 export function unstartedReply(said: string, command: Command): Reply {
   const unstarted = said === 'cwd' || said === 'denied' ? said : 'missing';
   const stderr = Buffer.from(whyUnstarted(unstarted, command));
-  return { rc: unstarted === 'missing' ? 127 : 126, stdout: Buffer.alloc(0), stderr, unstarted };
+  return new Reply(unstarted === 'missing' ? 127 : 126, Buffer.alloc(0), stderr, unstarted);
 }
 
 /** The program is there, but setsid says that it could not run it: the interpreter in its #! line is at fault. */
-function interpreterFault({ rc, stdout, stderr }: Reply, { argv: [program] }: Command): Unstarted | undefined {
-  if ((rc !== 126 && rc !== 127) || stdout.length > 0) return undefined;
-  const [, said] = /^setsid:(.*)\n$/.exec(stderr.toString()) ?? [];
+function interpreterFault(reply: Reply, { argv: [program] }: Command): Unstarted | undefined {
+  if ((reply.rc !== 126 && reply.rc !== 127) || reply.stdoutBytes.length > 0) return undefined;
+  const [, said] = /^setsid:(.*)\n$/.exec(reply.stderr) ?? [];
   if (!said?.replaceAll("'", '').includes(` ${program}: `)) return undefined;
-  return rc === 126 ? 'denied' : 'missing';
+  return reply.rc === 126 ? 'denied' : 'missing';
 }
 
 /** A supervised command. The orders that it writes are read by `_f_watch` on the host. */
@@ -170,8 +169,9 @@ export class CommandExchange extends Exchange<Reply> {
       stderr = Buffer.from(stderr.toString('latin1').replace(/\s/g, ''), 'hex');
       if (stderr.length > 0) this.hooks.onOutput?.('stderr', stderr);
     }
-    const unstarted = this.#unstarted ?? interpreterFault({ rc, stdout, stderr }, this.command);
-    this.resolve(unstarted === undefined ? { rc, stdout, stderr } : unstartedReply(unstarted, this.command));
+    const reply = new Reply(rc, stdout, stderr);
+    const unstarted = this.#unstarted ?? interpreterFault(reply, this.command);
+    this.resolve(unstarted === undefined ? reply : unstartedReply(unstarted, this.command));
     wire.finish();
   }
 

@@ -1,16 +1,8 @@
 import type { Readable, Writable } from 'node:stream';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { PlainObject } from '../values/plain.ts';
+import type { Reply } from './reply.ts';
 import type { Script } from './script.ts';
-
-export interface Reply {
-  /** Negative when a signal ended a command: -9 for SIGKILL. */
-  readonly rc: number;
-  readonly stdout: Buffer;
-  readonly stderr: Buffer;
-  /** Why a command could not be started: its program is missing or not executable, or `cwd` cannot be entered. */
-  readonly unstarted?: 'missing' | 'denied' | 'cwd';
-}
 
 /**
  * A supervised program: it can be timed out, and may leave a daemon behind. That costs several forks more than a
@@ -149,8 +141,10 @@ export class StepFailed extends FettleError {
     readonly step: Step,
     readonly reply: Reply,
   ) {
-    const said = reply.stderr.toString().trim() || reply.stdout.toString().trim().slice(-2000);
-    super({ code: 'step-failed', summary: said || `a command on the host failed with exit code ${reply.rc}` });
+    super({
+      code: 'step-failed',
+      summary: reply.complaint || `a command on the host failed with exit code ${reply.rc}`,
+    });
   }
 }
 

@@ -1,8 +1,9 @@
 import { Account } from './account.ts';
 import { ChannelRefused, type Connection } from './channel.ts';
 import { NotRun } from './exchange.ts';
-import { type Reply, Unreachable } from './host.ts';
+import { Unreachable } from './host.ts';
 import { type Login, logIn, NeedsTerminal } from './login.ts';
+import type { Reply } from './reply.ts';
 import type { Script } from './script.ts';
 import { ScriptExchange } from './script-exchange.ts';
 import { LONG_IDLE_MS, Session } from './session.ts';

@@ -1,5 +1,6 @@
 import { exportsOf } from './encoding.ts';
-import type { Host, Platform, Program, ReadAll, Reply, System } from './host.ts';
+import type { Host, Platform, Program, ReadAll, System } from './host.ts';
+import type { Reply } from './reply.ts';
 import type { Script } from './script.ts';
 import { SessionHost } from './session-host.ts';
 import type { SessionSource, TaskSetting, Visiting } from './task-setting.ts';

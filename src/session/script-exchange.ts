@@ -3,7 +3,8 @@ import { Readable, type Writable } from 'node:stream';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import { bytesWord, refuseNul } from './encoding.ts';
 import { Exchange, Output, type Wire, type Work } from './exchange.ts';
-import { type Reply, StepFailed } from './host.ts';
+import { StepFailed } from './host.ts';
+import { Reply } from './reply.ts';
 import { type Input, printInput, quote, type Script, type ShellFunction } from './script.ts';
 
 /** Larger input costs two more round trips. Bash reads a request one byte at a time, so this cannot be much more. */
@@ -101,7 +102,7 @@ export class ScriptExchange extends Exchange<Reply> {
     else if (kind === 'G') this.#send(wire.stdin).catch(wire.abandon);
     else if (kind === 'A') wire.stdin.write(`${wire.tag}\n`);
     else if (kind === 'E') {
-      this.resolve({ rc: Number(value), stdout: this.#stdout.take(), stderr: this.#stderr.take() });
+      this.resolve(new Reply(Number(value), this.#stdout.take(), this.#stderr.take()));
       wire.finish();
     }
   }

@@ -1,5 +1,4 @@
 import { StringDecoder } from 'node:string_decoder';
-import { bytesToText } from '../text/bytes.ts';
 import { CommandExchange, type OutputHandler } from './command-exchange.ts';
 import { exportsOf } from './encoding.ts';
 import {
@@ -10,12 +9,12 @@ import {
   type Platform,
   type Program,
   type ReadOnlyHost,
-  type Reply,
   type Step,
   StepFailed,
   type System,
 } from './host.ts';
 import { Leases } from './leases.ts';
+import type { Reply } from './reply.ts';
 import { Script } from './script.ts';
 import { hasSmallStream, isUpload, ScriptExchange, StreamExchange, withInputRead } from './script-exchange.ts';
 import type { Session } from './session.ts';
@@ -79,7 +78,7 @@ export class SessionHost implements Host {
   async query(script: Script, options?: { missingRc: number }): Promise<string | null> {
     const reply = await this.probe(script);
     if (reply.rc === options?.missingRc) return null;
-    return bytesToText(succeeded(script, reply).stdout);
+    return succeeded(script, reply).stdout;
   }
 
   async *stream(script: Script): AsyncGenerator<Buffer> {

@@ -1,7 +1,8 @@
 // Whether what a session runs may be stopped. It goes by the host's processes and not by the task's module, since
 // `command: apt-get upgrade` and a script that restarts a service can do as much harm half-way as the modules can.
 import { posix } from 'node:path';
-import type { Errand, Reply } from './host.ts';
+import type { Errand } from './host.ts';
+import type { Reply } from './reply.ts';
 import { type Script, sh } from './script.ts';
 import type { Session } from './session.ts';
 import { within } from './within.ts';
@@ -60,7 +61,7 @@ export async function delicateWork(
   if (isInterrupt && delicate) return delicate;
   let processes: HostProcess[] = [];
   const listing = aside(LIST_PROCESSES).then(({ stdout }) => {
-    processes = parseProcesses(stdout.toString());
+    processes = parseProcesses(stdout);
   });
   await within(LISTING_MS, listing);
   if (processes.length === 0) return isInterrupt ? 'the task, whose processes could not be listed,' : undefined;

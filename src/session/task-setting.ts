@@ -1,6 +1,7 @@
-import type { Forecast, Reply, Step } from './host.ts';
+import type { Forecast, Step } from './host.ts';
 import type { Link } from './link.ts';
 import type { Login } from './login.ts';
+import type { Reply } from './reply.ts';
 import type { Progress } from './script-exchange.ts';
 import type { StopRequest } from './stopping.ts';
 import type { Visit, Visits } from './visit.ts';

@@ -1,4 +1,4 @@
-// Python's str, where it differs from JavaScript's: its whitespace, its line ends, and counting by code point.
+// Python's str, where it differs from JavaScript's: its whitespace, and counting by code point.
 import { repeatText } from '../diagnostics/template-limits.ts';
 
 /** The characters of `str.isspace`, for use inside a regular expression's brackets. */
@@ -6,7 +6,6 @@ export const WHITESPACE = '\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u
 
 const SPACE = new RegExp(`[${WHITESPACE}]`);
 const WORD = new RegExp(`[^${WHITESPACE}]+`, 'g');
-const LINE_END = /\r\n|[\n-\r\x1c-\x1e\x85\u2028\u2029]/g;
 const ASTRAL = /[\ud800-\udbff][\udc00-\udfff]/;
 
 /** The text in a form whose indexes and length count code points. */
@@ -48,17 +47,6 @@ export function rstrip(text: string, chars?: string): string {
 }
 
 export const strip = (text: string, chars?: string): string => lstrip(rstrip(text, chars), chars);
-
-export function splitLines(text: string, keepEnds = false): string[] {
-  const lines: string[] = [];
-  let start = 0;
-  for (const { index, 0: ending } of text.matchAll(LINE_END)) {
-    lines.push(text.slice(start, keepEnds ? index + ending.length : index));
-    start = index + ending.length;
-  }
-  if (start < text.length) lines.push(text.slice(start));
-  return lines;
-}
 
 /** Without a separator, splits at runs of whitespace. A negative `limit` is no limit. */
 export function split(text: string, separator?: string, limit = -1): string[] {

@@ -36,7 +36,7 @@ class Clock {
   read(host: Host): Promise<Reading | undefined> {
     const askedAt = microsecondsNow();
     this.#reading ??= host.probe(sh`exec date '+%s %z'`).then(
-      ({ stdout }) => readingOf(String(stdout), askedAt),
+      ({ stdout }) => readingOf(stdout, askedAt),
       () => {
         this.#reading = undefined;
         return undefined;

@@ -1,5 +1,6 @@
 import type { ReadOnlyHost } from '../session/host.ts';
 import { joinScripts, type Script, sh } from '../session/script.ts';
+import { linesOf } from '../text/lines.ts';
 
 /**
  * What a collector needs from the host. The needs of all collectors become one script, in which one program reads
@@ -69,7 +70,7 @@ export class Survey {
   }
 
   lines(name: string): string[] {
-    return this.output(name).split('\n').filter(Boolean);
+    return linesOf(this.output(name));
   }
 
   /** A file's text without the space around it; undefined when it is missing, unreadable or empty. */

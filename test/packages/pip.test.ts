@@ -123,6 +123,6 @@ describeWith({ packages: ['python3-pip', 'python3-venv', 'zip'] }, 'pip', () => 
   test('names a missing program', async () => {
     const { host, common } = project();
     const args = { ...common, name: 'zz-lib', virtualenv_command: 'no-virtualenv' };
-    await expect(runTask(pip, args, { host })).rejects.toThrow('needs the program no-virtualenv');
+    await expect(runTask(pip, args, { host })).rejects.toThrow('does not have the program no-virtualenv');
   });
 });

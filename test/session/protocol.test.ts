@@ -41,8 +41,8 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       for (const bytes of [Buffer.alloc(0), Buffer.from('-n'), everyByte, large]) {
         expect((await host.probe(sh`cat`.withInput(bytes))).stdout.equals(bytes)).toBe(true);
       }
-      expect((await host.run({ argv: ['cat'], stdin: everyByte })).stdout).toEqual(everyByte);
-      expect((await host.run({ ...shell('cat >&2'), stdin: everyByte })).stderr).toEqual(everyByte);
+      expect((await host.run({ argv: ['cat'], stdin: everyByte })).stdoutBytes).toEqual(everyByte);
+      expect((await host.run({ ...shell('cat >&2'), stdin: everyByte })).stderrBytes).toEqual(everyByte);
     });
 
     test('carries NULs wherever they stand, and the characters that stand for them', async () => {
@@ -50,8 +50,8 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
       const pieces = fc.array(fc.constantFrom('\0', '|', '\\', '0', '%', '*', ' ', '\n', '-', 'c'), { maxLength: 8 });
       const survives = async (characters) => {
         const bytes = Buffer.from(characters.join(''));
-        expect((await host.probe(sh`cat`.withInput(bytes))).stdout).toEqual(bytes);
-        expect((await host.probe(sh`${printInput}`.withInput(bytes))).stdout).toEqual(bytes);
+        expect((await host.probe(sh`cat`.withInput(bytes))).stdoutBytes).toEqual(bytes);
+        expect((await host.probe(sh`${printInput}`.withInput(bytes))).stdoutBytes).toEqual(bytes);
       };
       await fc.assert(fc.asyncProperty(pieces, survives), { seed: 1, numRuns: 40 });
       await survives(Array(32 * 1024).fill('\0'));

@@ -1,4 +1,5 @@
 import type { Diff, Styled, Tone } from 'fettle/internal';
+import { linesWithEnds } from 'fettle/internal';
 import { type Dict, isDict } from 'fettle/plugin';
 import type { ResultFormat } from './format.ts';
 import { matchingRuns } from './matching-lines.ts';
@@ -21,16 +22,13 @@ function unified({ before, after, beforeHeader, afterHeader }: Diff, format: Res
   const asText = (side: string | Dict = '') => (isDict(side) ? format.document(side) : side);
   const [old, current] = [asText(before), asText(after)];
   if (old === current) return [];
-  const [oldLines, currentLines] = [linesOf(old), linesOf(current)];
+  const [oldLines, currentLines] = [linesWithEnds(old), linesWithEnds(current)];
   return [
     beforeHeader ? `--- before: ${beforeHeader}` : '--- before',
     afterHeader ? `+++ after: ${afterHeader}` : '+++ after',
     ...hunksOf(oldLines, currentLines, context).flatMap((hunk) => hunkLines(hunk, oldLines, currentLines, context)),
   ];
 }
-
-/** Each with its line break, so that a last line without one differs. */
-const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 type Range = readonly [start: number, end: number];
 

@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { splitLines } from 'fettle/internal';
 import { FileCache } from './file-cache.ts';
 import { type Entry, hashName, isAbout, isHashed, parseEntry } from './known-hosts-format.ts';
 import { typeOfKey } from './wire-format.ts';
@@ -33,7 +34,7 @@ class KnownHostsFile {
     private readonly path: string,
   ) {
     this.endsInNewline = text === '' || text.endsWith('\n');
-    if (text !== '') for (const line of text.replace(/\n$/, '').split('\n')) this.add(line);
+    for (const line of splitLines(text, 'unix')) this.add(line);
   }
 
   add(line: string): void {

@@ -1,4 +1,4 @@
-import { splitLines, Tuple, textLength } from 'fettle/internal';
+import { linesWithEnds, Tuple, textLength } from 'fettle/internal';
 import { defineFilter, repr, type Value } from 'fettle/plugin';
 
 const WIDTH = 80;
@@ -18,7 +18,7 @@ function fill(line: string, room: number, allowance: number): string[] {
 
 /** Long text becomes adjacent literals. */
 function literals(text: string, indent: number, allowance: number): string[] {
-  const lines = splitLines(text, true);
+  const lines = linesWithEnds(text, 'unicode');
   return lines.flatMap((line, at) => fill(line, WIDTH - indent, at === lines.length - 1 ? allowance : 0)).map(repr);
 }
 

@@ -1,6 +1,5 @@
 import { type Parsed, rstrip, shellQuote } from 'fettle/internal';
 import {
-  bytesToText,
   type Forecast,
   ModuleFailure,
   type ModuleResult,
@@ -66,7 +65,7 @@ export async function execute(argv: string[], cmd: string | string[], args: Args
     host.run({ argv, cwd: args.chdir, stdin, live: true }, forecast),
   );
   if (reply.unstarted) throw notStarted(reply.unstarted, argv, args, notRun);
-  const text = (bytes: Buffer) => (args.strip_empty_ends ? rstrip(bytesToText(bytes), '\r\n') : bytesToText(bytes));
+  const text = (output: string) => (args.strip_empty_ends ? rstrip(output, '\r\n') : output);
   return {
     ...notRun,
     changed: true,

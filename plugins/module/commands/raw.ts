@@ -1,12 +1,11 @@
 import { parseBoolean } from 'fettle/internal';
 import {
-  bytesToText,
   type Command,
   defineModule,
   defineOptions,
   ModuleFailure,
   type ModuleResult,
-  type Reply,
+  Reply,
   type TaskContext,
   textToBytes,
 } from 'fettle/plugin';
@@ -40,7 +39,7 @@ async function ansibleUsesTerminal(context: TaskContext): Promise<boolean> {
 function refusalAsReply(error: unknown, joinsErrors: boolean): Reply {
   if (!(error instanceof ModuleFailure)) throw error;
   const [said, nothing] = [textToBytes(String(error.fields.module_stderr)), Buffer.alloc(0)];
-  return { rc: Number(error.fields.rc), stdout: joinsErrors ? said : nothing, stderr: joinsErrors ? nothing : said };
+  return new Reply(Number(error.fields.rc), joinsErrors ? said : nothing, joinsErrors ? nothing : said);
 }
 
 /** For `raw` and `script`. Playbooks count on what Ansible's terminal does to their output: CRLF, and errors in `stdout`. */
@@ -49,8 +48,8 @@ export async function runRaw(command: Command, context: TaskContext): Promise<Mo
   const { rc, stdout, stderr } = await context.host
     .run({ ...command, joinsErrors, live: true })
     .catch((error) => refusalAsReply(error, joinsErrors));
-  const text = joinsErrors ? bytesToText(stdout).replaceAll('\n', '\r\n') : bytesToText(stdout);
-  return { rc, stdout: text, stderr: bytesToText(stderr), changed: true, ...exitStatus(rc) };
+  const text = joinsErrors ? stdout.replaceAll('\n', '\r\n') : stdout;
+  return { rc, stdout: text, stderr, changed: true, ...exitStatus(rc) };
 }
 
 /** Ansible hands the line to ssh as it is, so there it is the login shell that reads it. */

@@ -47,7 +47,7 @@ const NOT_REBOOTED = { rebooted: false };
 
 async function output(host: Host, line: string): Promise<string> {
   const [reply] = await host.apply([{ argv: ['/bin/sh', '-c', line] }]);
-  return reply?.stdout.toString().trim() ?? '';
+  return reply?.stdout.trim() ?? '';
 }
 
 /** The programs that may reboot the host, best first, each with the rest of its command line. */

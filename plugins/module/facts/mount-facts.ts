@@ -1,4 +1,4 @@
-import { type Survey, surveyHost } from 'fettle/internal';
+import { missingProgram, type Survey, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -129,7 +129,7 @@ async function run(args: Args, context: TaskContext) {
   if (kernel === 'AIX' || kernel === 'SunOS') throw new Unsupported(`fettle cannot read the mount tables of ${kernel}`);
   const survey = await surveyHost(context.host, { links: UUID_LINKS, outputs: { listing: listingScript(args) } });
   const [missing] = survey.lines('missing');
-  if (missing) throw new ModuleFailure(`the host does not have the program ${missing}`);
+  if (missing) throw missingProgram(missing);
   const listed = listedMounts(survey, args);
   // The answer has a line for each folder, so a name with a line break could pose as another's answer.
   const folders = listed.map(({ facts }) => facts.mount).filter((folder) => !folder.includes('\n'));

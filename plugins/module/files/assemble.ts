@@ -7,6 +7,7 @@ import {
   inBatches,
   isVault,
   joinPath,
+  linesOf,
   listTree,
 } from 'fettle/internal';
 import {
@@ -74,16 +75,14 @@ async function remoteFragments(args: Args, { host, signal }: TaskContext): Promi
   const tree = await listTree(host, folder, { depth: 1, dereference: true });
   if (!tree) throw new ModuleFailure(`Source (${folder}) does not exist or is not a directory`);
   // A link that leads nowhere is no fragment.
-  const problems = tree.errors
-    .split('\n')
-    .filter((line) => line && !/No such file|symbolic links|Not a directory/.test(line));
+  const problems = linesOf(tree.errors).filter((line) => !/No such file|symbolic links|Not a directory/.test(line));
   if (problems.length > 0) throw new ModuleFailure(`cannot read all of ${folder}: ${tree.errors}`);
   const files = tree.entries.flatMap(({ name, path, status: { type, size } }) =>
     type === 'file' ? { name, path, size } : [],
   );
   const fragments = await chosen(files, args, signal);
   const replies = await host.apply(inBatches(fragments.map(({ path }) => path)).map((batch) => sh`exec cat ${batch}`));
-  const all = Buffer.concat(replies.map(({ stdout }) => stdout));
+  const all = Buffer.concat(replies.map(({ stdoutBytes }) => stdoutBytes));
   if (all.length !== totalSize(fragments))
     throw new ModuleFailure(`the fragments in ${folder} changed while they were read`);
   let end = 0;

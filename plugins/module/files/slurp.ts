@@ -19,12 +19,12 @@ export default defineModule({
   async: 'detaches',
   supportsCheck: true,
   async run({ src }, { host }) {
-    const { rc, stdout, stderr } = await host.probe(sh`f=${src}
+    const { rc, stdoutBytes, stderr } = await host.probe(sh`f=${src}
 [ -e "$f" ] || exit 66; [ ! -d "$f" ] || exit 67; [ -r "$f" ] || exit 68
 exec head -c ${LARGEST + 1} <"$f"`);
     if (rc !== 0) throw new ModuleFailure(`${PROBLEMS[rc] ?? `Unable to slurp file (${stderr})`}: ${src}`);
-    if (stdout.length > LARGEST)
+    if (stdoutBytes.length > LARGEST)
       throw new ModuleFailure(`${src} is larger than 256 MB`, {}, 'use fetch, which streams');
-    return { content: stdout.toString('base64'), source: src, encoding: 'base64' };
+    return { content: stdoutBytes.toString('base64'), source: src, encoding: 'base64' };
   },
 });

@@ -125,8 +125,7 @@ function flagFields(output: string): PlainObject {
 /** A link that cannot be resolved leads either into a missing directory, or round in a circle. */
 async function refuseLoop(host: ReadOnlyHost, path: string): Promise<void> {
   const { stderr } = await host.probe(sh`exec stat -L ${operand(path)}`);
-  if (/levels of symbolic links|link loop/.test(stderr.toString()))
-    throw new ModuleFailure('Too many levels of symbolic links');
+  if (/levels of symbolic links|link loop/.test(stderr)) throw new ModuleFailure('Too many levels of symbolic links');
 }
 
 export default defineModule({

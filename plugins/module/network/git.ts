@@ -31,7 +31,7 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
     args.executable ?? firstProgram(host, ['git']),
     args.dest ? readCheckout(host, git, dest, args) : null,
   ]);
-  if (!program) throw missingProgram('git', 'git');
+  if (!program) throw missingProgram('git');
 
   const task = { args, context, git, dest, copy: new WorkingCopy(git, dest, args, context) };
   const outcome = checkout ? await update(checkout, task) : await clone(task);

@@ -1,5 +1,4 @@
 import {
-  cleanNames,
   commandFailure,
   flagsOf,
   linesOf,
@@ -20,6 +19,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { off } from '../shared/specs.ts';
+import { cleanNames } from './shared/names.ts';
 
 export const options = defineOptions({
   name: { type: 'list', elements: 'str', doc: 'Packages, each as apk add takes it: name, name=1.0 or name@tag.' },
@@ -65,8 +65,8 @@ const bareName = (spec: string) => spec.replace(/[@<>=~].*/, '');
 /** The exit code is the number of specs that nothing satisfies. A database that cannot be read gives one too. */
 async function areInstalled(specs: readonly string[], host: ReadOnlyHost): Promise<boolean> {
   const reply = await host.probe(sh`exec apk info --installed ${specs}`);
-  if (reply.rc === NOT_FOUND_RC) throw missingProgram('apk', 'apk');
-  const complaints = linesOf(reply.stderr.toString()).filter((line) => !line.startsWith('WARNING: '));
+  if (reply.rc === NOT_FOUND_RC) throw missingProgram('apk');
+  const complaints = linesOf(reply.stderr).filter((line) => !line.startsWith('WARNING: '));
   if (reply.rc > specs.length || (reply.rc !== 0 && complaints.length > 0)) {
     throw commandFailure({ argv: ['apk', 'info', '--installed', ...specs] }, reply);
   }
@@ -88,7 +88,7 @@ async function install(names: readonly string[], args: Args, context: TaskContex
     context.host.probe(sh`while read -r line; do printf '%s\n' $line; done <${args.world}`),
     installedOf(names, context.host),
   ]);
-  const chosen = linesOf(world.stdout.toString()).map(bareName);
+  const chosen = linesOf(world.stdout).map(bareName);
   const missing = names.filter((name) => !installed.includes(name) || !chosen.includes(bareName(name)));
   const due = args.state === 'latest' ? names : missing;
   if (due.length === 0) return unchanged;

@@ -1,4 +1,4 @@
-import { cleanNames, flagsOf } from 'fettle/internal';
+import { flagsOf } from 'fettle/internal';
 import { defineModule, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
 import { aptGet, installFlags, type Outcome } from './apt/apt-get.ts';
 import { isBare, readCacheTime, updateCache } from './apt/cache.ts';
@@ -6,6 +6,7 @@ import { install, readRecords, remove } from './apt/install.ts';
 import { type Args, options } from './apt/options.ts';
 import { expandWildcards } from './apt/policy.ts';
 import { parseSpec } from './apt/spec.ts';
+import { cleanNames } from './shared/names.ts';
 
 type Cache = { cache_updated: boolean; cache_update_time: number };
 

@@ -1,4 +1,3 @@
-import { isUrl } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -12,7 +11,7 @@ import {
   readFile,
   type TaskContext,
 } from 'fettle/plugin';
-import { readSource } from '../shared/downloads.ts';
+import { isUrl, readSource } from '../shared/downloads.ts';
 import { list, unset } from '../shared/specs.ts';
 import { combinePlans } from './shared/many-files.ts';
 import { isArmored } from './shared/openpgp.ts';

@@ -57,12 +57,12 @@ async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext)
     host.query(sh`exec debconf-show ${name}`, { missingRc: NOT_FOUND_RC }),
     vtype === 'password' ? host.probe(sh`printf 'GET %s\n' ${question} | debconf-communicate ${name}`) : undefined,
   ]);
-  if (listing === null) throw missingProgram('debconf-show', 'debconf');
+  if (listing === null) throw missingProgram('debconf-show');
   const rows = [...listing.matchAll(/^([* ]) (\S+):(.*)$/gm)];
   return {
     answers: new Map(rows.map(([, , key = '', answer = '']) => [key, answer.trim()])),
     seen: new Set(rows.flatMap(([, mark, key = '']) => (mark === '*' ? key : []))),
-    password: /^0 ?(.*)/.exec(stored?.stdout.toString() ?? '')?.[1],
+    password: /^0 ?(.*)/.exec(stored?.stdout ?? '')?.[1],
   };
 }
 

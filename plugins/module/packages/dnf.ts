@@ -1,11 +1,11 @@
-import { cleanNames, isGlob, isRpmFile, isUrl } from 'fettle/internal';
 import { defineModule, fnmatch, ModuleFailure, type ModuleResult, type TaskContext } from 'fettle/plugin';
-import { withLocalCopies } from '../shared/downloads.ts';
+import { isUrl, withLocalCopies } from '../shared/downloads.ts';
 import { Dnf, type Transaction } from './dnf/dnf.ts';
 import { type Args, options } from './dnf/options.ts';
 import { describeRows, type Row } from './dnf/transaction.ts';
 import { evrOf, matches, nevraOf, parseRange, type Rpm, RpmDatabase } from './rpm/database.ts';
 import { compareRpmVersions } from './rpm/version.ts';
+import { cleanNames, isGlob, isRpmFile } from './shared/names.ts';
 
 interface Task {
   readonly args: Args;
@@ -32,7 +32,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const joined = names.find((name) => /^[\w.+-]+( +[\w.+-]+)+$/.test(name) && !isRpmFile(name));
   if (joined) throw new ModuleFailure(`"${joined}" is several names`, {}, 'give a list, or separate them with commas');
   const state = args.state ?? (args.autoremove ? 'absent' : 'present');
-  const task = { args, context, database: new RpmDatabase(context.host, 'dnf', args.installroot) };
+  const task = { args, context, database: new RpmDatabase(context.host, args.installroot) };
   if (args.update_cache && !context.check) {
     const dnf = await Dnf.find(args, context);
     await dnf.query('clean', 'expire-cache');

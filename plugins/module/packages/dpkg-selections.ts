@@ -22,7 +22,7 @@ export const options = defineOptions({
 type Args = ArgsOf<typeof options>;
 
 async function read(host: ReadOnlyHost, { name, selection }: Args): Promise<string> {
-  const record = (await DpkgDatabase.read(host, 'dpkg_selections', [name])).find(name);
+  const record = (await DpkgDatabase.read(host, [name])).find(name);
   if (!record || record.selection === 'unknown') {
     throw new ModuleFailure(`Failed to find package '${name}' to perform selection '${selection}'.`);
   }

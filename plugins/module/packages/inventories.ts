@@ -12,12 +12,12 @@ export interface Inventory {
 }
 
 async function listApt(host: ReadOnlyHost): Promise<Installed[]> {
-  const installed = (await DpkgDatabase.read(host, 'package_facts')).packages.filter(isUnpacked);
+  const installed = (await DpkgDatabase.read(host)).packages.filter(isUnpacked);
   const [sources, policies] = await Promise.all([
     host.probe(sh`exec apt-cache policy`),
     host.probe(sh`exec apt-cache policy -- ${installed.map(({ name }) => name)}`),
   ]);
-  const origins = parseOrigins(sources.stdout.toString(), policies.stdout.toString());
+  const origins = parseOrigins(sources.stdout, policies.stdout);
   return installed.map(({ name, version, architecture: arch, section: category }) => ({
     name,
     version,
@@ -90,7 +90,7 @@ export const INVENTORIES: Readonly<Record<string, Inventory>> = {
   pacman: { program: 'pacman', list: listPacman },
   rpm: {
     program: 'rpm',
-    list: async (host) => (await new RpmDatabase(host, 'package_facts').all()).map((rpm) => ({ ...rpm })),
+    list: async (host) => (await new RpmDatabase(host).all()).map((rpm) => ({ ...rpm })),
   },
   pkg: { program: 'pkg', list: listPkg },
   pkg_info: byLine(['pkg_info', '-a'], /^(?<name>\S+?)-(?<version>\d\S*)/),

@@ -125,7 +125,7 @@ async function freeze(pip: readonly string[], args: Args, context: TaskContext):
   const argv = [...pip, 'freeze', '--all'];
   const reply = await call(argv, args, context);
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
-  return reply.stdout.toString();
+  return reply.stdout;
 }
 
 const NOTHING_TO_DO =
@@ -151,7 +151,7 @@ async function wouldChange(pip: readonly string[], requirements: readonly string
   const trial = await call([...pip, ...wordsOf(requirements, args), '--dry-run'], args, context);
   // pip before 22.2 has no --dry-run, and an earlier task may be about to provide what is missing.
   if (trial.rc !== 0 || isQuiet(args)) return true;
-  const said = trial.stdout.toString();
+  const said = trial.stdout;
   const requiresNothing = args.requirements && /^(Looking in .*\n)*$/.test(said);
   return !requiresNothing && (!NOTHING_TO_DO.test(said) || saysChanged(said));
 }

@@ -33,7 +33,7 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
     host.probe(sh`exec rpm -q gpg-pubkey --qf '@%{NAME}-%{VERSION}-%{RELEASE}\n%{DESCRIPTION}\n'`),
     parseKeyId(args.key) ? undefined : readSource(args.key, args.validate_certs, context),
   ]);
-  checkAnswer(reply, reply.stdout.includes('@gpg-pubkey-'), 'rpm_key');
+  checkAnswer(reply, reply.stdout.includes('@gpg-pubkey-'));
   const installed = reply.stdout
     .toString()
     .split(/^@/m)

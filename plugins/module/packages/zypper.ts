@@ -1,13 +1,4 @@
-import {
-  firstProgram,
-  flagsOf,
-  isGlob,
-  isRpmFile,
-  missingProgram,
-  notUnderstood,
-  outputOf,
-  shellSplit,
-} from 'fettle/internal';
+import { firstProgram, flagsOf, missingProgram, notUnderstood, outputOf, shellSplit } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -19,6 +10,7 @@ import {
 } from 'fettle/plugin';
 import { off, on } from '../shared/specs.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
+import { isGlob, isRpmFile } from './shared/names.ts';
 
 export const options = defineOptions({
   name: {
@@ -127,7 +119,7 @@ async function commandOf(names: readonly string[], args: Args, context: TaskCont
 async function unfulfilled(wishes: { spec: string; isWanted: boolean }[], args: Args, { host }: TaskContext) {
   const root = /(?:^|\s)(?:-R|--root|--installroot)[ =]+(\S+)/.exec(args.extra_args_precommand ?? '')?.[1];
   const specs = wishes.map(({ spec }) => spec).filter((spec) => !isRpmFile(spec));
-  const installed = await new RpmDatabase(host, 'zypper', root).matching(specs);
+  const installed = await new RpmDatabase(host, root).matching(specs);
   return wishes.filter(({ spec, isWanted }) => {
     const rpms = installed.get(spec) ?? [];
     return isWanted
@@ -156,7 +148,7 @@ function flagsFor(verb: string, specs: readonly string[], args: Args, check: boo
 }
 
 async function zypper(words: readonly string[], args: Args, { host }: TaskContext, forecast?: Forecast) {
-  if (!(await firstProgram(host, ['zypper']))) throw missingProgram('zypper', 'zypper');
+  if (!(await firstProgram(host, ['zypper']))) throw missingProgram('zypper');
   const globals = flagsOf({
     '--quiet': args.quiet,
     '--no-gpg-checks': args.disable_gpg_check,

@@ -1,7 +1,9 @@
-import { isUrl, Scratch } from 'fettle/internal';
+import { Scratch } from 'fettle/internal';
 import { sh, type TaskContext } from 'fettle/plugin';
 import { readBytes } from './downloaded.ts';
 import { expectSuccess, fetchBytes, request } from './http/request.ts';
+
+export const isUrl = (name: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(name);
 
 const TIMEOUT = 30;
 

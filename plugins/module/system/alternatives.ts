@@ -1,4 +1,4 @@
-import { flag, needing, notUnderstood } from 'fettle/internal';
+import { needing, notUnderstood } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -101,7 +101,7 @@ for folder in ${RECORDS}; do [ ! -e "$folder"/${name} ] || exit 1; done
 exit ${UNKNOWN_NAME_RC}`;
   const reply = await host.probe(script);
   if (reply.rc !== 0 && reply.rc !== UNKNOWN_NAME_RC) throw new StepFailed(script, reply);
-  const text = reply.stdout.toString();
+  const text = reply.stdout;
   const group = parseDisplay(text);
   const isUnderstood = MODE.test(text) && group.alternatives.length === (text.match(/^\//gm)?.length ?? 0);
   if (reply.rc === 0 && !isUnderstood) throw notUnderstood('update-alternatives', text.replace(/^\+/, ''));
@@ -127,7 +127,7 @@ function install(group: LinkGroup, known: Alternative | undefined, args: Args, p
     one.link ? ['--slave', one.link, one.name, one.path] : [],
   );
   return {
-    script: sh`update-alternatives --install ${link} ${name} ${path} ${priority} ${flag('--family', family)} ${followers}`,
+    script: sh`update-alternatives --install ${link} ${name} ${path} ${priority} ${flagsOf({ '--family': family })} ${followers}`,
     message: `Install alternative '${path}' for '${name}'.`,
   };
 }

@@ -1,4 +1,4 @@
-import { checkOneLine, contentDiff, describeStatus, linesWithEnds, splitLines } from 'fettle/internal';
+import { contentDiff, describeStatus, linesWithEnds, splitLines } from 'fettle/internal';
 import {
   type ArgsOf,
   appendLines,
@@ -13,6 +13,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { checkName } from './accounts/database.ts';
+import { checkOneLine } from './shared/refusals.ts';
 import {
   type AuthorizedKey,
   formatKeyLine,

@@ -1,5 +1,6 @@
+import { splitLines } from 'fettle/internal';
 import { posix } from 'node:path';
-import { checkOneLine, lstrip, rstrip } from 'fettle/internal';
+import { lstrip, rstrip } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -12,6 +13,7 @@ import {
 } from 'fettle/plugin';
 import * as crontab from './cron/crontab.ts';
 import { readCronFile, readUserCrontab, type Store } from './cron/stores.ts';
+import { checkOneLine } from './shared/refusals.ts';
 
 const options = defineOptions(
   {
@@ -85,7 +87,7 @@ const BACKUP = sh`copy=$(mktemp "\${TMPDIR:-/tmp}/crontabXXXXXXXX") && cat >"$co
 
 function decide(store: Store, args: Args): Plan<Store> {
   const { cron_file } = args;
-  const before = crontab.parseCrontab(store.text);
+  const before = splitLines(store.text, 'unix');
   const lines = edit(before, args);
   const isUnfinished = store.text !== '' && !store.text.endsWith('\n');
   const result = {
@@ -101,7 +103,7 @@ function decide(store: Store, args: Args): Plan<Store> {
     steps: [...(args.backup ? [BACKUP.withInput(textToBytes(store.text))] : []), ...store.write(text)],
     after: { ...store, text },
     result: removes ? { cron_file, state: 'absent' } : result,
-    finish: ([backup]) => ({ backup_file: args.backup ? backup?.stdout.toString() : undefined }),
+    finish: ([backup]) => ({ backup_file: args.backup ? backup?.stdout : undefined }),
     diff: {
       before: store.text,
       after: text,

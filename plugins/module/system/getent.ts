@@ -1,5 +1,5 @@
-import { flag, needing, split } from 'fettle/internal';
-import { bytesToText, type Dict, defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
+import { linesOf, needing, split } from 'fettle/internal';
+import { type Dict, defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
 
 const options = defineOptions({
   database: { type: 'str', required: true, doc: 'The database to ask, such as `passwd` or `hosts`.' },
@@ -23,7 +23,7 @@ const MESSAGES = new Map([
 /** A key's value is the rest of its fields, or a list of those when it has several entries. */
 function parseEntries(text: string, separator: string | undefined): Dict {
   const entries = new Map<string, string[][]>();
-  for (const line of text.split('\n').filter(Boolean)) {
+  for (const line of linesOf(text)) {
     const [key = '', ...fields] = split(line, separator);
     entries.set(key, [...(entries.get(key) ?? []), fields]);
   }
@@ -40,14 +40,14 @@ export default defineModule({
     const option = [database, key].find((word) => word?.startsWith('-'));
     if (option) throw new ModuleFailure(`"${option}" is neither a database nor a key`);
     const { rc, stdout, stderr } = await host.probe(
-      sh`${needing('getent')}; exec getent ${flag('-s', service)} ${database} ${key ?? []}`,
+      sh`${needing('getent')}; exec getent ${flagsOf({ '-s': service })} ${database} ${key ?? []}`,
     );
     const facts = (entries: Dict) => ({ [`getent_${database}`]: entries });
     if (rc === 0) {
       const usual = COLON_SEPARATED.includes(database) ? ':' : undefined;
-      return { ansible_facts: facts(parseEntries(bytesToText(stdout), separator || usual)) };
+      return { ansible_facts: facts(parseEntries(stdout, separator || usual)) };
     }
-    const msg = MESSAGES.get(rc) ?? bytesToText(stderr);
+    const msg = MESSAGES.get(rc) ?? stderr;
     if (rc !== NOT_FOUND_RC || fail_key) throw new ModuleFailure(msg);
     return { ansible_facts: facts(new Map([[key ?? null, null]])), msg };
   },

@@ -1,7 +1,6 @@
-import { flag, flagsOf, surveyHost } from 'fettle/internal';
+import { flagsOf, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
-  bytesToText,
   defineModule,
   defineOptions,
   type HostFile,
@@ -72,10 +71,10 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
 }
 
 function create(tools: Toolset, { name, gid, system, non_unique, gid_min, gid_max }: Args): Script {
-  if (tools === 'busybox') return sh`addgroup ${flag('-g', gid)} ${flagsOf({ '-S': system })} ${name}`;
-  if (tools === 'libuser') return sh`lgroupadd ${flag('-g', gid)} ${flagsOf({ '-r': system })} ${name}`;
+  if (tools === 'busybox') return sh`addgroup ${flagsOf({ '-g': gid, '-S': system })} ${name}`;
+  if (tools === 'libuser') return sh`lgroupadd ${flagsOf({ '-g': gid, '-r': system })} ${name}`;
   const range = loginDefaults({ GID_MIN: gid_min, GID_MAX: gid_max });
-  return sh`groupadd ${flag('-g', gid)} ${flagsOf({ '-o': non_unique, '-r': system })} ${range} ${name}`;
+  return sh`groupadd ${flagsOf({ '-g': gid, '-o': non_unique, '-r': system })} ${range} ${name}`;
 }
 
 function renumber({ tools, file }: State, { name, non_unique }: Args, gid: number) {
@@ -114,7 +113,7 @@ function planPresent(current: State, args: Args): Plan<State> {
     result: group && describe(group),
     async finish(replies, host) {
       if (group) await host.renewSessions();
-      const found = parseGroup(bytesToText(replies.at(-1)?.stdout ?? Buffer.of()));
+      const found = parseGroup(replies.at(-1)?.stdout ?? '');
       return { ...describe(found), ...remarks(replies.slice(0, -1)) };
     },
   };

@@ -27,8 +27,8 @@ async function readFamily(host: ReadOnlyHost, program: string, args: IptablesArg
   const ask = async (question: Script, denials: readonly RegExp[]) => {
     const script = sh`${needing(program)}; exec ${command} ${question}`;
     const reply = await host.probe(script);
-    if (reply.rc === 0) return reply.stdout.toString();
-    const isMissing = reply.rc <= BAD_RULE_RC && denials.some((denial) => denial.test(reply.stderr.toString()));
+    if (reply.rc === 0) return reply.stdout;
+    const isMissing = reply.rc <= BAD_RULE_RC && denials.some((denial) => denial.test(reply.stderr));
     if (isMissing || (reply.rc === BAD_RULE_RC && args.state === 'present')) return undefined;
     throw new StepFailed(script, reply);
   };

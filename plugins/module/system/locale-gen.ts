@@ -1,4 +1,4 @@
-import { linesWithEnds, notUnderstood, supervised, surveyHost } from 'fettle/internal';
+import { linesWithEnds, notUnderstood, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   appendLines,
@@ -15,6 +15,7 @@ import {
   Unsupported,
 } from 'fettle/plugin';
 import { words } from '../facts/shared/collector.ts';
+import { supervised } from './shared/supervised.ts';
 
 const options = defineOptions({
   name: { type: 'list', elements: 'str', required: true, doc: 'The locales, such as `en_GB.UTF-8`.' },

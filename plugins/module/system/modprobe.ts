@@ -1,12 +1,4 @@
-import {
-  checkOneLine,
-  linesWithEnds,
-  needing,
-  requireLinux,
-  type Survey,
-  shellSplit,
-  surveyHost,
-} from 'fettle/internal';
+import { linesWithEnds, needing, type Survey, shellSplit, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   appendLines,
@@ -22,6 +14,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { words } from '../facts/shared/collector.ts';
+import { checkOneLine, requireLinux } from './shared/refusals.ts';
 
 const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The kernel module.' },

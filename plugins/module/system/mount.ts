@@ -1,12 +1,4 @@
-import {
-  failedTo,
-  linesWithEnds,
-  operand,
-  requireLinux,
-  supervisedPrivately,
-  surveyHost,
-  withoutEndSlash,
-} from 'fettle/internal';
+import { failedTo, linesWithEnds, operand, surveyHost, withoutEndSlash } from 'fettle/internal';
 import {
   type ArgsOf,
   backupOption,
@@ -36,6 +28,8 @@ import {
   parseMountInfo,
   parseTable,
 } from './mounts/table.ts';
+import { requireLinux } from './shared/refusals.ts';
+import { supervisedPrivately } from './shared/supervised.ts';
 
 const DESCRIBED = ['src', 'fstype'] as const;
 

@@ -1,4 +1,4 @@
-import { checkOneLine, linesWithEnds } from 'fettle/internal';
+import { linesWithEnds } from 'fettle/internal';
 import {
   type ArgsOf,
   backupOption,
@@ -13,6 +13,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { words } from '../facts/shared/collector.ts';
+import { checkOneLine } from './shared/refusals.ts';
 
 const options = defineOptions({
   domain: { type: 'str', required: true, doc: 'Whom the limit is for: a user, `@group`, `*` or a range of ids.' },

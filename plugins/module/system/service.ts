@@ -1,4 +1,4 @@
-import { flagsOf, refuseOptions, surveyHost } from 'fettle/internal';
+import { flagsOf, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   converge,
@@ -14,6 +14,7 @@ import { INIT_NEEDS, managerByFiles, managerByProcess } from '../facts/common/ma
 import { type Init, planService, readService, type ScriptRequest } from './services/init-scripts.ts';
 import { freebsd, openbsd, openrc, sysv } from './services/inits.ts';
 import { scriptOptions, serviceOptions, sysvOptions, unitOptions } from './services/request.ts';
+import { refuseOptions } from './shared/refusals.ts';
 import { manageUnit } from './systemd.ts';
 import { planSysv } from './sysvinit.ts';
 
@@ -72,8 +73,8 @@ async function chooseManager(use: string, host: ReadOnlyHost): Promise<string> {
 
 function withSystemd(args: Args, context: TaskContext) {
   const { pattern, sleep, runlevel } = args;
-  const unused = flagsOf({ pattern, sleep, arguments: args.arguments, runlevel: runlevel !== 'default' });
-  for (const option of unused) context.warn(`Ignoring "${option}" as it is not used in "systemd"`);
+  const unused = { pattern, sleep, arguments: args.arguments, runlevel: runlevel !== 'default' };
+  for (const [option, value] of Object.entries(unused)) if (value) context.warn(`Ignoring "${option}" as it is not used in "systemd"`);
   return manageUnit(args, context);
 }
 

@@ -1,13 +1,4 @@
-import {
-  checkOneLine,
-  failedTo,
-  flagsOf,
-  linesWithEnds,
-  NOT_FOUND_RC,
-  needing,
-  parseBoolean,
-  requireLinux,
-} from 'fettle/internal';
+import { failedTo, flagsOf, linesWithEnds, NOT_FOUND_RC, needing, parseBoolean } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -26,6 +17,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { words } from '../facts/shared/collector.ts';
+import { checkOneLine, requireLinux } from './shared/refusals.ts';
 
 const options = defineOptions(
   {
@@ -77,7 +69,7 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
     isPresent && touchesKernel ? host.probe(asking) : undefined,
   ]);
   if (reply?.rc === NOT_FOUND_RC) throw new StepFailed(asking, reply);
-  return { file, live: reply && (reply.rc === 0 ? reply.stdout.toString() : null) };
+  return { file, live: reply && (reply.rc === 0 ? reply.stdout : null) };
 }
 
 function edit(text: string, args: Args): string {

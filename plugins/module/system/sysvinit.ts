@@ -1,4 +1,4 @@
-import { bytesToText, defineModule, defineOptions, type Plan, type Reply } from 'fettle/plugin';
+import { defineModule, defineOptions, type Plan, type Reply } from 'fettle/plugin';
 import { planService, readService, type ScriptRequest, type Service } from './services/init-scripts.ts';
 import { sysv } from './services/inits.ts';
 import { scriptOptions, serviceOptions, sysvOptions } from './services/request.ts';
@@ -16,7 +16,7 @@ const options = defineOptions(
 
 function outcome(changed: boolean, reply?: Reply) {
   if (!reply) return { changed, rc: null, stdout: null, stderr: null };
-  return { changed, rc: reply.rc, stdout: bytesToText(reply.stdout), stderr: bytesToText(reply.stderr) };
+  return { changed, rc: reply.rc, stdout: reply.stdout, stderr: reply.stderr };
 }
 
 export function planSysv(service: Service, request: ScriptRequest): Plan<Service> {

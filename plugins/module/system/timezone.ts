@@ -1,4 +1,4 @@
-import { linesWithEnds, needing, requireLinux, type Survey, scratchName, surveyHost } from 'fettle/internal';
+import { linesWithEnds, needing, type Survey, scratchName, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -16,6 +16,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { lastPart } from '../facts/shared/collector.ts';
+import { requireLinux } from './shared/refusals.ts';
 
 const options = defineOptions(
   {

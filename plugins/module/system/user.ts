@@ -1,6 +1,5 @@
-import { checkOneLine, Survey, surveyScript } from 'fettle/internal';
+import { Survey, surveyScript } from 'fettle/internal';
 import {
-  bytesToText,
   defineModule,
   ModuleFailure,
   type ModuleResult,
@@ -24,6 +23,7 @@ import {
 import { generateKey, keyResult } from './accounts/ssh-key.ts';
 import { ACCOUNTS_FALLBACK, refuseWith, remarks, requireAccountTools } from './accounts/tools.ts';
 import { options, type UserArgs } from './accounts/user-options.ts';
+import { checkOneLine } from './shared/refusals.ts';
 
 /** userdel and usermod refuse to work on an account that has processes, and our own shells would count. */
 function needsIdleAccount(state: UserState, args: UserArgs): boolean {
@@ -106,7 +106,7 @@ function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
     async finish(replies, host) {
       // A shell keeps the groups and the home that it started with.
       if (account && changes.length > 0) await host.renewSessions();
-      const survey = new Survey(bytesToText(replies.at(-1)?.stdout ?? Buffer.of()));
+      const survey = new Survey(replies.at(-1)?.stdout ?? '');
       return { ...result, ...describe(parseOutputs(survey, args)), ...remarks(replies.slice(0, -1)) };
     },
   };

@@ -34,12 +34,12 @@ export function dumpRecords({ base, kinds }: Selection): Value {
 
 export function dumpLines({ base, kinds }: Selection): Styled[] {
   const pluginLines = (plugins: Listings) =>
-    [...plugins].flatMap(([name, listing]) => [heading(name, ':', '_'), ...linesOf(listing)]);
+    [...plugins].flatMap(([name, listing]) => [heading(name, ':', '_'), ...listingLines(listing)]);
   if (!base) return [...kinds.values()].flatMap(pluginLines);
   return [
-    ...linesOf(base.general),
+    ...listingLines(base.general),
     { text: '\nGALAXY_SERVERS:\n\n' },
-    ...[...base.servers].flatMap(([name, listing]) => [heading(name, '', '='), ...linesOf(listing)]),
+    ...[...base.servers].flatMap(([name, listing]) => [heading(name, '', '='), ...listingLines(listing)]),
     ...[...kinds].flatMap(([kind, plugins]) =>
       plugins.size > 0 ? [heading(kind.toUpperCase(), ':', '='), ...pluginLines(plugins)] : [],
     ),
@@ -50,7 +50,7 @@ const heading = (name: string, ending: string, rule: string): Styled => ({
   text: `\n${name}${ending}\n${rule.repeat(name.length)}\n`,
 });
 
-function linesOf(listing: Listing): Styled[] {
+function listingLines(listing: Listing): Styled[] {
   return Array.from(listing, ([name, state]) => ({
     text: `${name}(${originOf(state)}) = ${str(shown(state))}\n`,
     tone: state.origin.from === 'default' ? 'ok' : 'changed',

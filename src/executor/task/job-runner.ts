@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AsyncJob } from '../../plugin/async-job.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import { unstartedReply } from '../../session/command-exchange.ts';
-import { type Forecast, type Host, type Reply, type Step, Unreachable } from '../../session/host.ts';
+import { type Forecast, type Host, type Step, Unreachable } from '../../session/host.ts';
 import { jobVariables, KILLED_MESSAGE, launchScript } from '../../session/job-script.ts';
+import { Reply } from '../../session/reply.ts';
 import { Script, sh } from '../../session/script.ts';
 import type { Detacher } from '../../session/task-setting.ts';
 
@@ -88,7 +89,7 @@ export class JobRunner implements Detacher {
       isPolled: !isHandedOver,
       needsPause: forecast !== undefined,
     });
-    const unstarted = String((await this.host.apply([launch]))[0]?.stdout).trim();
+    const unstarted = (await this.host.apply([launch]))[0]?.stdout.trim();
     const [first] = steps;
     if (unstarted && first && !(first instanceof Script)) return [unstartedReply(unstarted, first)];
     this.isRunning = true;
@@ -133,10 +134,10 @@ export class JobRunner implements Detacher {
       if (how === undefined) return undefined;
       if (how === 'late' || how === 'killed') return how;
       // The outputs may be too large to come within the time for an answer.
-      const read = async (name: string) => (await this.host.probe(sh`exec cat ${dir}/${name}`)).stdout;
+      const read = async (name: string) => (await this.host.probe(sh`exec cat ${dir}/${name}`)).stdoutBytes;
       const reply = async (rc: string, index: number) => {
         const [stdout, stderr] = await Promise.all([read(`${index + 1}.out`), read(`${index + 1}.err`)]);
-        return { rc: Number(rc), stdout, stderr };
+        return new Reply(Number(rc), stdout, stderr);
       };
       return Promise.all(how.split(' ').map(reply));
     });

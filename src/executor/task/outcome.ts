@@ -2,8 +2,7 @@ import { type Diagnostic, FettleError, messageOf, type Span } from '../../diagno
 import type { EventOf, Outcome, Status, TaskInfo } from '../../plugin/events.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import { StepFailed, Unreachable } from '../../session/host.ts';
-import { bytesToText } from '../../text/bytes.ts';
-import { splitLines } from '../../text/strings.ts';
+import { splitLines } from '../../text/lines.ts';
 import { isTruthy } from '../../values/compare.ts';
 import { listOnDemand } from '../../values/lazy-list.ts';
 import { fromPlain } from '../../values/plain.ts';
@@ -134,7 +133,7 @@ function fieldsOf(error: unknown) {
   if (error instanceof ModuleFailure) return error.fields;
   if (!(error instanceof StepFailed)) return {};
   const { rc, stdout, stderr } = error.reply;
-  return { rc, stdout: bytesToText(stdout), stderr: bytesToText(stderr) };
+  return { rc, stdout, stderr };
 }
 
 /** Short lines take many times the memory of their text, and few playbooks read those of a large output. */

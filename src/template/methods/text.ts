@@ -1,5 +1,6 @@
 import { repeatText } from '../../diagnostics/template-limits.ts';
 import { capitalize, isLowerCase, isTitleCase, isUpperCase, swapCase, titleText } from '../../text/casing.ts';
+import { linesWithEnds, splitLines } from '../../text/lines.ts';
 import {
   centerText,
   lstrip,
@@ -8,7 +9,6 @@ import {
   rstrip,
   sliceText,
   split,
-  splitLines,
   strip,
   textLength,
 } from '../../text/strings.ts';
@@ -162,7 +162,9 @@ export const TEXT_METHODS = methodTable({
   rsplit: method(splitting, (text, { sep, maxsplit }) => rsplit(text, sep, maxsplit)),
   rstrip: method(stripping, (text, { chars }) => rstrip(text, chars)),
   split: method(splitting, (text, { sep, maxsplit }) => split(text, sep, maxsplit)),
-  splitlines: method({ keepends: optional(isTruthy, false) }, (text, { keepends }) => splitLines(text, keepends)),
+  splitlines: method({ keepends: optional(isTruthy, false) }, (text, { keepends }) =>
+    (keepends ? linesWithEnds : splitLines)(text, 'unicode'),
+  ),
   startswith: affixTest('startsWith'),
   strip: method(stripping, (text, { chars }) => strip(text, chars)),
   swapcase: simple(swapCase),

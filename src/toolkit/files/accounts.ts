@@ -21,7 +21,7 @@ dscacheutil -q group -a name "$n" | while read -r key id; do [ "$key" != gid: ] 
 export async function lookUpIds(host: ReadOnlyHost, { owner, group }: FileAttributes): Promise<WantedIds> {
   const lookUp = async (script: (name: string) => Script, name: string | undefined) => {
     if (name === undefined || isId(name)) return undefined;
-    const id = (await host.probe(script(name))).stdout.toString().trim();
+    const id = (await host.probe(script(name))).stdout.trim();
     // macOS lists nobody as -2, and stat gives the same id without a sign.
     return /^-?\d+$/.test(id) ? Number(id) >>> 0 : null;
   };

@@ -1,6 +1,7 @@
 import type { Diff } from '../../plugin/events.ts';
 import { ModuleFailure, type Plan } from '../../plugin/module.ts';
-import type { Platform, Reply, StepFailed } from '../../session/host.ts';
+import type { Platform, StepFailed } from '../../session/host.ts';
+import type { Reply } from '../../session/reply.ts';
 import { joinScripts, type Script, sh } from '../../session/script.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { isId } from './accounts.ts';
@@ -51,7 +52,7 @@ const lookupFailure = (kind: string, name: string) =>
 
 /** Ansible's message for a new file's unknown owner or group, which chown is the first to notice. */
 export function unknownAccount({ reply }: StepFailed, wanted: FileAttributes): ModuleFailure | undefined {
-  const word = /^chown: (?:invalid|unknown|.*: illegal) (user|group)[: ]/m.exec(reply.stderr.toString())?.[1];
+  const word = /^chown: (?:invalid|unknown|.*: illegal) (user|group)[: ]/m.exec(reply.stderr)?.[1];
   const kind = word === 'user' ? 'owner' : 'group';
   const name = word && wanted[kind];
   return name ? new ModuleFailure(lookupFailure(kind, name)) : undefined;
@@ -159,7 +160,7 @@ export const STATUS_MARK = 'fettle-status:';
 
 /** What follows the mark in the last reply that has one. */
 export function reportedStatus(replies: readonly Reply[]): string {
-  const output = replies.findLast(({ stdout }) => stdout.includes(STATUS_MARK))?.stdout.toString() ?? '';
+  const output = replies.findLast(({ stdout }) => stdout.includes(STATUS_MARK))?.stdout ?? '';
   return output.slice(output.lastIndexOf(STATUS_MARK) + STATUS_MARK.length);
 }
 

@@ -20,8 +20,8 @@ export async function readMany(host: ReadOnlyHost, scripts: readonly Script[]): 
     (script) => sh`if ${script}; then set -- "$@" "$p"; printf %s ${`${end}y`}; else printf %s ${`${end}n`}; fi`,
   );
   const statAll = sh`[ $# = 0 ] || exec stat ${statFormat(await host.system())} "$@"`;
-  const { rc, stdout } = await host.probe(joinScripts([...parts, statAll]));
-  const replies = rc === 0 ? splitReplies(stdout, end) : [];
+  const { rc, stdoutBytes } = await host.probe(joinScripts([...parts, statAll]));
+  const replies = rc === 0 ? splitReplies(stdoutBytes, end) : [];
   const whole = replies.map((reply) => (reply.length < LARGEST_AHEAD ? reply : undefined));
   const byText = new Map(distinct.map(({ text }, index) => [text, whole[index]]));
   return scripts.map(({ text }) => byText.get(text));

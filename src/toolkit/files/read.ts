@@ -141,8 +141,8 @@ async function readAlone(host: ReadOnlyHost, system: System, path: string, optio
   let reply = await host.probe(script);
   // The file may have been removed while it was being read.
   if (reply.rc !== 0) reply = await host.probe(script);
-  if (reply.rc !== 0) throw new StepFailed(script, { ...reply, stdout: Buffer.alloc(0) });
-  return reply.stdout;
+  if (reply.rc !== 0) throw new StepFailed(script, reply.withoutStdout());
+  return reply.stdoutBytes;
 }
 
 /** Prints every field but the last, and fails if nothing is there. No more than `most` bytes of content are sent. */

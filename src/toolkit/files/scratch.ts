@@ -52,7 +52,7 @@ export class Scratch {
 (exec </dev/null >/dev/null 2>&1; ${WATCHER}) &
 printf '%s %s' $! "$folder"`,
     ]);
-    const [watcher = '', ...path] = String(made?.stdout).split(' ');
+    const [watcher = '', ...path] = made?.stdout.split(' ') ?? [];
     return { path: path.join(' '), watcher };
   }
 }

@@ -1,7 +1,8 @@
 import { type ReadOnlyHost, StepFailed } from '../../session/host.ts';
 import { joinScripts, type Script, sh, shellFunction } from '../../session/script.ts';
 import { bytesToText } from '../../text/bytes.ts';
-import { notUnderstood } from '../not-understood.ts';
+import { notUnderstood } from '../failures.ts';
+import { NOT_FOUND_RC } from '../programs.ts';
 import { type ChecksumAlgorithm, execChecksum } from './checksum.ts';
 import { absolute, joinPath, operand } from './paths.ts';
 import { type FileStatus, listFormat, parseStatus, STATUS_PATTERN } from './status.ts';
@@ -31,7 +32,6 @@ export interface TreeOptions {
   readonly depth?: number;
 }
 
-const NOT_FOUND_RC = 127;
 const NO_FOLDER_RC = 66;
 
 /** Only a relative path waits for the login, to learn where it starts. */
@@ -47,11 +47,10 @@ export async function listTree(host: ReadOnlyHost, root: string, options: TreeOp
 cd -P ${await forCd(host, root)} && exec find ${options.follow ? '-L' : []} . -mindepth 1 ${depth} -exec ${stat} {} +`;
   const reply = await host.probe(script);
   if (reply.rc === NO_FOLDER_RC) return null;
-  const errors = bytesToText(reply.stderr);
+  const errors = reply.stderr;
   // Each part that cannot be read is named, from the dot. Any other failure is that of find or stat as a whole.
-  if (reply.rc !== 0 && !/[ '"]\.[/:'"]/.test(errors))
-    throw new StepFailed(script, { ...reply, stdout: Buffer.alloc(0) });
-  const entries = Array.from(parseListing(reply.stdout), ([found, status]) => {
+  if (reply.rc !== 0 && !/[ '"]\.[/:'"]/.test(errors)) throw new StepFailed(script, reply.withoutStdout());
+  const entries = Array.from(parseListing(reply.stdoutBytes), ([found, status]) => {
     const name = found.slice('./'.length);
     return { name, path: joinPath(root, name), status };
   });
@@ -98,7 +97,7 @@ async function askAbout(
   const script = sh`cd -P ${await forCd(host, folder)} 2>/dev/null || exit 0; ${joinScripts(calls)}`;
   const reply = await host.probe(script);
   if (reply.rc === NOT_FOUND_RC) throw new StepFailed(script, reply);
-  return reply.stdout;
+  return reply.stdoutBytes;
 }
 
 /** The status of each of the paths that exists. Relative ones start at `folder`. */

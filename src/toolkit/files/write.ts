@@ -1,6 +1,7 @@
 import type { Diff } from '../../plugin/events.ts';
 import { ModuleFailure, type ModuleResult, type Plan } from '../../plugin/module.ts';
-import type { Reply, StepFailed } from '../../session/host.ts';
+import type { StepFailed } from '../../session/host.ts';
+import type { Reply } from '../../session/reply.ts';
 import { type Input, joinScripts, printInput, type Script, sh } from '../../session/script.ts';
 import { bytesToText, textToBytes } from '../../text/bytes.ts';
 import type { Value } from '../../values/value.ts';
@@ -126,9 +127,9 @@ function written(file: HostFile, mode: number, replies: readonly Reply[]): Modul
 }
 
 function refusal({ reply }: StepFailed, options: WriteOptions): ModuleFailure | undefined {
-  const [, stdout, rc] = /^(.*)\n(\d+)$/s.exec(bytesToText(reply.stdout)) ?? [];
+  const [, stdout, rc] = /^(.*)\n(\d+)$/s.exec(reply.stdout) ?? [];
   if (reply.rc !== REFUSED_RC || rc === undefined) return undefined;
-  const stderr = bytesToText(reply.stderr).slice(0, -1);
+  const stderr = reply.stderr.slice(0, -1);
   const summary = options.refusal ?? `failed to validate: rc:${rc} error:${stderr}`;
   return new ModuleFailure(summary, { exit_status: Number(rc), stdout, stderr });
 }

@@ -1,4 +1,12 @@
-import { absolute, execChecksum, joinPath, parseChecksum, type Scratch, type StreamedContent } from 'fettle/internal';
+import {
+  absolute,
+  execChecksum,
+  firstProgram,
+  joinPath,
+  parseChecksum,
+  type Scratch,
+  type StreamedContent,
+} from 'fettle/internal';
 import { type Host, type HostFile, type Script, StepFailed, sh, textToBytes, Unsupported } from 'fettle/plugin';
 import type { Args } from './options.ts';
 import type { Sources } from './sources.ts';
@@ -10,7 +18,7 @@ const piped = (from: Script, to: Script) =>
   sh`{ status=$({ { (${from}); echo $? >&4; } | (${to}) >&5; } 4>&1) && [ "$status" = 0 ]; } 5>&1`;
 
 async function requireProgram(host: Host, program: string): Promise<void> {
-  if ((await host.probe(sh`command -v ${program}`)).rc === 0) return;
+  if (await firstProgram(host, [program])) return;
   throw new Unsupported(`archive needs the program ${program}, which the host does not have`, `install ${program}`);
 }
 

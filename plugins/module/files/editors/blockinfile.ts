@@ -1,7 +1,7 @@
+import { insertLines, type Line, lastLine, lineAt, lineBefore, withLineEnd, withoutLineEnd } from 'fettle/internal';
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { ENCODING_FALLBACK, editorOptions, openDocument, planEdit, readForEdit } from './document.ts';
-import { insertLines, type Line, lastLine, lineAt, lineBefore, withLineEnd, withoutLineEnd } from './lines.ts';
 
 const options = defineOptions(
   {

@@ -1,4 +1,14 @@
-import { escapeRegExp } from 'fettle/internal';
+import {
+  eachLine,
+  escapeRegExp,
+  firstLine,
+  insertLines,
+  type Line,
+  lastLine,
+  lineAt,
+  replaceLines,
+  withLineEnd,
+} from 'fettle/internal';
 import {
   type ArgsOf,
   backupOption,
@@ -8,20 +18,10 @@ import {
   type HostFile,
   ModuleFailure,
   planWrite,
+  removeLines,
 } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { asRegistered, type Edit, openDocument, readForEdit, textDiff } from './document.ts';
-import {
-  firstLine,
-  insertLines,
-  type Line,
-  lastLine,
-  lineAt,
-  linesOf,
-  removeLines,
-  replaceLines,
-  withLineEnd,
-} from './lines.ts';
 
 const valueOptions = {
   value: { type: 'str', doc: 'The value of the option.' },
@@ -117,7 +117,7 @@ function withOption(section: string, option: string, args: Args): Edit {
   };
 
   const others: Line[] = [];
-  for (const at of linesOf(section)) {
+  for (const at of eachLine(section)) {
     const setting = read(at.text);
     if (!setting || !(setting.isActive || args.modify_inactive_option)) continue;
     const wanted = pending.findIndex((value) => value === undefined || value === setting.value);
@@ -145,7 +145,7 @@ function withoutOption(section: string, option: string, args: Args): Edit {
     const setting = read(line);
     return setting?.isActive === true && (args.exclusive || valuesOf(args).includes(setting.value));
   };
-  return { text: removeLines(section, goes).text, message: 'option changed' };
+  return { text: removeLines(section, goes), message: 'option changed' };
 }
 
 function newSection(args: Args): Edit {

@@ -1,4 +1,22 @@
-import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure, type Plan } from 'fettle/plugin';
+import {
+  firstLine,
+  insertLines,
+  type Line,
+  lastLine,
+  lineAt,
+  replaceLines,
+  withLineEnd,
+  withoutLineEnd,
+} from 'fettle/internal';
+import {
+  type ArgsOf,
+  compileRegex,
+  defineModule,
+  defineOptions,
+  ModuleFailure,
+  type Plan,
+  removeLines,
+} from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import {
   type Edit,
@@ -9,17 +27,6 @@ import {
   planEdit,
   readForEdit,
 } from './document.ts';
-import {
-  firstLine,
-  insertLines,
-  type Line,
-  lastLine,
-  lineAt,
-  removeLines,
-  replaceLines,
-  withLineEnd,
-  withoutLineEnd,
-} from './lines.ts';
 
 const options = defineOptions(
   {
@@ -118,7 +125,8 @@ function planAbsent(file: EditedFile, args: Args): Plan<EditedFile> {
   if (!file.status) return { steps: [], after: file, result: { msg: 'file not present' } };
   const document = open(file, args);
   const selects = selector(args) ?? ((line) => withoutLineEnd(line) === args.line);
-  const { text, count: found } = removeLines(document.text, selects);
+  let found = 0;
+  const text = removeLines(document.text, (line) => selects(line) && ++found > 0);
   const plan = planEdit(document, { text, message: `${found} line(s) removed` }, args);
   return { ...plan, result: { ...plan.result, found } };
 }

@@ -15,7 +15,7 @@ import {
   unknownAccount,
   withoutEndSlash,
 } from 'fettle/internal';
-import { bytesToText, defineModule, type HostFile, ModuleFailure, type Plan, type StepFailed, sh } from 'fettle/plugin';
+import { defineModule, type HostFile, ModuleFailure, type Plan, type StepFailed, sh } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { planHardLink, planSymbolicLink } from './links.ts';
 import { type Args, options } from './options.ts';
@@ -102,7 +102,7 @@ function removal({ path, status }: HostFile) {
 
 /** As in Ansible, a failure describes the path too. */
 function withPath({ message, reply }: StepFailed, file: HostFile): ModuleFailure {
-  return refuse(file, message, { rc: reply.rc, stdout: bytesToText(reply.stdout), stderr: bytesToText(reply.stderr) });
+  return refuse(file, message, { rc: reply.rc, stdout: reply.stdout, stderr: reply.stderr });
 }
 
 const PLANNERS = {

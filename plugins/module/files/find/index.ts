@@ -2,6 +2,7 @@ import {
   checksumPaths,
   groupBy,
   joinPath,
+  linesOf,
   listTree,
   mapConcurrently,
   parentOf,
@@ -88,7 +89,7 @@ function skippedPaths(paths: readonly string[], trees: readonly (Tree | null)[])
   const warnings: string[] = [];
   for (const [i, path] of paths.entries()) {
     const others: string[] = [];
-    for (const line of (trees[i]?.errors ?? `'${path}' is not a directory`).split('\n').filter(Boolean)) {
+    for (const line of linesOf(trees[i]?.errors ?? `'${path}' is not a directory`)) {
       const [isClosed, name] = CLOSED_FOLDER.exec(line) ?? [];
       const folder = name ? joinPath(path, name) : path;
       if (isClosed) skipped.set(folder, `[Errno 13] Permission denied: '${folder}'`);

@@ -1,16 +1,6 @@
 import { posix } from 'node:path';
-import { absolute, expandPath, joinPath, Scratch, searchFile } from 'fettle/internal';
-import {
-  bytesToText,
-  type Command,
-  defineModule,
-  type Host,
-  ModuleFailure,
-  quote,
-  sh,
-  str,
-  type TaskContext,
-} from 'fettle/plugin';
+import { absolute, expandPath, joinPath, linesOf, Scratch, searchFile } from 'fettle/internal';
+import { type Command, defineModule, type Host, ModuleFailure, quote, sh, str, type TaskContext } from 'fettle/plugin';
 import { askerHas } from '../../../connection/ssh/asker.ts';
 import { CHANGED, ownFlags, rsyncFlags, transport, withoutQuiet } from './command.ts';
 import { type Args, options } from './options.ts';
@@ -97,14 +87,14 @@ export default defineModule({
     if (!args.src || !args.dest) throw new ModuleFailure('src and dest must not be empty');
     const { cmd, reply } = await synchronize(args, context);
     const { rc } = reply;
-    if (rc !== 0) throw new ModuleFailure(bytesToText(reply.stderr), { rc, cmd });
-    const output = bytesToText(reply.stdout);
+    if (rc !== 0) throw new ModuleFailure(reply.stderr, { rc, cmd });
+    const output = reply.stdout;
     const msg = output.replaceAll(CHANGED, '');
     // With link_dest every file is listed, and an unchanged one has no letter after its kind.
     const changed = args.link_dest
       ? new RegExp(`^created directory|^${CHANGED}(?![.h]. {9})`, 'm').test(output)
       : output.includes(CHANGED);
     if (changed) context.addDiff({ prepared: msg });
-    return { changed, msg, rc, cmd, stdout_lines: msg.split('\n').filter(Boolean) };
+    return { changed, msg, rc, cmd, stdout_lines: linesOf(msg) };
   },
 });

@@ -14,7 +14,6 @@ import {
   wantsAttributes,
 } from 'fettle/internal';
 import {
-  bytesToText,
   defineModule,
   type Host,
   ModuleFailure,
@@ -57,7 +56,7 @@ async function open(path: string, args: Args, scratch: Scratch, context: TaskCon
   const magic = file.extras[0]?.replace(/\s/g, '') ?? '';
   const asZip = () => openZip(context, { path, size }, args, scratch);
   const asTar = async () => {
-    const archive = await openTar(host, path, magic, args, version.stdout.toString());
+    const archive = await openTar(host, path, magic, args, version.stdout);
     if (!archive.members.some(({ name }) => name)) throw new ModuleFailure('tar finds no members in it');
     return archive;
   };
@@ -92,7 +91,7 @@ async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleR
   const before = await versions();
   const { script, command } = await archive.unpacking();
   const reply = await host.probe(sh`cd -P ${args.dest} && ${script}`);
-  const [out, err] = [reply.stdout, reply.stderr].map(bytesToText);
+  const { stdout: out, stderr: err } = reply;
   const extract_results = { cmd: command, rc: reply.rc, out, err };
   const fault = reply.rc === 0 ? await missingMember(host, archive, args) : err;
   if (fault !== undefined) {

@@ -1,4 +1,5 @@
-import { bytesToText, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { linesOf } from 'fettle/internal';
+import { type ReadOnlyHost, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 /** The exit code of `tar --diff` for differences alone. */
@@ -9,8 +10,6 @@ const EMPTY_NAME = /^[^:]*: : Warning: Cannot stat: /;
 
 /** Remarks on the archive, which say nothing of the files. */
 const REMARK = /^[^:]*: (Removing leading |Ignoring unknown extended header |A lone zero block |Record size = )/;
-
-const linesOf = (bytes: Buffer) => bytesToText(bytes).split('\n').filter(Boolean);
 
 /** What the task itself sets, or only root could restore, is no reason to unpack again. */
 function excusedEndings(args: Args, isRoot: boolean): string[] {

@@ -66,8 +66,8 @@ const extracting = ({ keep_newer }: Args) => ['-x', ...(keep_newer ? ['--keep-ne
 
 async function list(host: ReadOnlyHost, listing: readonly string[], { dest }: Args): Promise<string[]> {
   const { rc, stdout, stderr } = await host.probe(sh`cd -P ${dest} && ${listing}`);
-  if (rc !== 0) throw new ModuleFailure(bytesToText(stderr));
-  return bytesToText(stdout).split('\n').slice(0, -1);
+  if (rc !== 0) throw new ModuleFailure(stderr);
+  return stdout.split('\n').slice(0, -1);
 }
 
 async function openWithGnu(host: ReadOnlyHost, tar: Tar, args: Args): Promise<Opened> {

@@ -68,7 +68,7 @@ async function editedFiles(host: ReadOnlyHost, files: readonly ZipMember[], { de
   const loops = inBatches(files.map(({ name }) => name)).map(
     (batch) => sh`for f in ${batch}; do gzip -1 <"$f" | tail -c 8; done`,
   );
-  const { stdout: ends } = await host.probe(sh`cd -P ${dest} || exit; ${joinScripts(loops)}`);
+  const { stdoutBytes: ends } = await host.probe(sh`cd -P ${dest} || exit; ${joinScripts(loops)}`);
   const differs = ({ crc }: ZipMember, i: number) => ends.readUInt32LE(i * 8) !== crc;
   return new Set(ends.length === files.length * 8 ? files.filter(differs).map(({ name }) => name) : []);
 }

@@ -49,9 +49,9 @@ const TAIL_SIZE = 128 * 1024;
 const damaged = () => new ModuleFailure('it is not a zip archive, or it is damaged');
 
 async function lastBytes(host: ReadOnlyHost, path: string, count: number): Promise<Buffer> {
-  const { rc, stdout, stderr } = await host.probe(sh`exec tail -c ${count} ${path}`);
-  if (rc !== 0) throw new ModuleFailure(`cannot read it: ${stderr.toString().trim()}`);
-  return stdout;
+  const { rc, stdoutBytes, stderr } = await host.probe(sh`exec tail -c ${count} ${path}`);
+  if (rc !== 0) throw new ModuleFailure(`cannot read it: ${stderr.trim()}`);
+  return stdoutBytes;
 }
 
 /** One round trip, or two for an archive of over a thousand members. */

@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { flagsOf, nameOf, operand, type Scratch } from 'fettle/internal';
+import { flagsOf, missingProgram, NOT_FOUND_RC, nameOf, needing, operand, type Scratch } from 'fettle/internal';
 import {
   type FileStatus,
   fnmatch,
@@ -64,9 +64,9 @@ export async function openZip(
   const [directory, program] = await Promise.all([
     readDirectory(host, path, size),
     // Only Info-ZIP's unzip is zipinfo too, which then prints its usage.
-    host.probe(sh`command -v unzip >/dev/null || exit 127; exec unzip -Z >/dev/null`),
+    host.probe(sh`${needing('unzip')}; exec unzip -Z >/dev/null`),
   ]);
-  if (program.rc === 127) throw new ModuleFailure('the host does not have the program unzip');
+  if (program.rc === NOT_FOUND_RC) throw missingProgram('unzip');
   const isInfoZip = program.rc === 0;
   const { entries } = directory;
   if (entries.length === 0) throw new ModuleFailure('it has no members');

@@ -38,12 +38,12 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
   ]);
   if (location.rc === NO_CHECKOUT_RC) return null;
   const failed = [location, status].find((reply) => reply && reply.rc !== 0);
-  if (failed) throw new ModuleFailure(`git cannot read ${dest}: ${failed.stderr.toString().trim()}`, { rc: failed.rc });
-  const gitDir = location.stdout.toString().trimEnd();
-  const [heading = '', ...changes] = (status?.stdout.toString() ?? '').trimEnd().split('\n');
+  if (failed) throw new ModuleFailure(`git cannot read ${dest}: ${failed.stderr.trim()}`, { rc: failed.rc });
+  const gitDir = location.stdout.trimEnd();
+  const [heading = '', ...changes] = (status?.stdout ?? '').trimEnd().split('\n');
   // Unseen modifications would be overwritten.
-  if (status && !heading.startsWith('## ')) throw notUnderstood('git status', status.stdout.toString());
-  const known = parseRefs(refs.stdout.toString());
+  if (status && !heading.startsWith('## ')) throw notUnderstood('git status', status.stdout);
+  const known = parseRefs(refs.stdout);
   // A clone whose signature was refused has no files yet, which git reports as all of them being deleted.
   const isUnfilled =
     changes.length > 0 &&
@@ -53,7 +53,7 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
     gitDir: gitDir.startsWith('/') ? gitDir : `${dest}/${gitDir}`,
     commit: isUnfilled ? null : (known.get('HEAD') ?? null),
     branch: isUnfilled ? null : (/^## (\S+?)(?:\.\.\.|$)/.exec(heading)?.[1] ?? null),
-    url: url.rc === 0 ? url.stdout.toString().trimEnd() : null,
+    url: url.rc === 0 ? url.stdout.trimEnd() : null,
     refs: known,
     isModified: changes.length > 0 && !isUnfilled,
     hasSubmodules: submodules.rc === 0,

@@ -15,7 +15,7 @@ export async function describeMove(
     const { rc, stdout } = await context.host.probe(
       git.script(folder, ['diff', '--no-ext-diff', before, after ?? 'HEAD', '--']),
     );
-    return rc === 0 ? stdout.toString() : undefined;
+    return rc === 0 ? stdout : undefined;
   };
   const diff =
     (await diffIn(dest)) ?? (after === null ? undefined : await inCopyWith(after, git, dest, context, diffIn));

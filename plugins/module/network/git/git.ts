@@ -47,7 +47,7 @@ export class Git {
   /** Null when git answers with a failure. */
   async ask(folder: string, ...words: string[]): Promise<string | null> {
     const { rc, stdout } = await this.context.host.probe(this.script(folder, words));
-    return rc === 0 ? stdout.toString().trimEnd() : null;
+    return rc === 0 ? stdout.trimEnd() : null;
   }
 
   /** Supervised, since git may wait on the network or start daemons. A `failure` that ends in a colon gets its words. */
@@ -55,7 +55,7 @@ export class Git {
     const argv = [...this.#program, ...words];
     const reply = await this.context.host.run({ argv: underUmask(this.args.umask, argv), cwd, env: this.#env });
     if (reply.rc === 0) return reply;
-    const [stdout, stderr] = [reply.stdout.toString(), reply.stderr.toString()];
+    const [stdout, stderr] = [reply.stdout, reply.stderr];
     const fields = { cmd: argv.map(quote).join(' '), rc: reply.rc, stdout, stderr };
     if (failure && !failure.endsWith(':')) throw new ModuleFailure(failure, fields, stderr.trim() || undefined);
     throw new ModuleFailure(`${failure ?? ''} ${stderr}`.trim(), fields);

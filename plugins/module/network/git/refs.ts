@@ -23,7 +23,7 @@ export interface Remote {
 
 export async function readRemote(git: Git, version: string, folder: string | undefined): Promise<Remote> {
   const words = ['ls-remote', '--symref', '--', git.publicUrl, 'HEAD', 'refs/heads/*', 'refs/tags/*'];
-  const listing = (await git.run(folder, words)).stdout.toString();
+  const listing = (await git.run(folder, words)).stdout;
   const refs = parseRefs(listing);
   if (refs.size === 0 && /^(?!ref: )./m.test(listing)) throw notUnderstood('git ls-remote', listing);
   const defaultBranch = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listing)?.[1];

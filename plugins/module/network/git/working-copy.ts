@@ -96,7 +96,7 @@ export class WorkingCopy {
     const isAnnotated = (await this.git.ask(this.dest, 'cat-file', '-t', revision)) === 'tag';
     const failure = `Failed to verify GPG signature of commit/tag "${this.args.version}"`;
     const { stderr } = await this.#run([isAnnotated ? 'verify-tag' : 'verify-commit', '--raw', revision], failure);
-    const fingerprint = /^\[GNUPG:\] VALIDSIG .* (\w+)$/m.exec(stderr.toString())?.[1] ?? '';
+    const fingerprint = /^\[GNUPG:\] VALIDSIG .* (\w+)$/m.exec(stderr)?.[1] ?? '';
     if (allowed.length > 0 && !allowed.includes(fingerprint)) {
       throw new ModuleFailure(`The gpg_allowlist does not include the public key "${fingerprint}" for this commit`);
     }

@@ -61,11 +61,10 @@ export function knockScript(attempt: Attempt): Script {
 }
 
 export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promise<string | undefined> {
-  const { rc, stdout, stderr } = await host.probe(knockScript(attempt));
+  const { rc, stdout: output, stderr } = await host.probe(knockScript(attempt));
   if (rc === NO_PROGRAM_RC) throw new Unsupported('wait_for needs bash or nc on the host, to try a port', 'install nc');
-  const output = bytesToText(stdout);
   if (output.startsWith('+')) return output.slice(1);
-  const complaints = bytesToText(stderr).split(SECOND_TRY);
+  const complaints = stderr.split(SECOND_TRY);
   if (!complaints.every((complaint) => UNTRIED.test(complaint))) return undefined;
   throw new ModuleFailure(`wait_for cannot try a port on this host: ${complaints[0]?.trim()}`);
 }

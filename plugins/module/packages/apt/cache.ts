@@ -35,7 +35,7 @@ export async function updateCache(args: UpdateArgs, context: TaskContext): Promi
   const argv = ['apt-get', '-q', '-o', 'APT::Update::Error-Mode=any', 'update'];
   for (let attempt = 1; ; attempt++) {
     const reply = await runWhenUnlocked(argv, args.lock_timeout ?? 60, context);
-    const cause = reply.stderr.toString().trim();
+    const cause = reply.stderr.trim();
     if (reply.rc === 0 && !/^W: (Failed to fetch|Some index files failed)/m.test(cause)) return;
     if (/^E: (Could not (get|open) lock|Unable to lock)/m.test(cause)) {
       throw new ModuleFailure(`Failed to lock apt for exclusive operation: ${cause}`);

@@ -26,8 +26,8 @@ const FORMAT = '${Package}:${Architecture}\\t${Version}\\t${Pre-Depends}, ${Depe
 
 export async function describeFile(host: ReadOnlyHost, path: string): Promise<DebFile> {
   const reply = await host.probe(sh`exec dpkg-deb --showformat ${FORMAT} -W ${path}`);
-  if (reply.rc !== 0) throw new ModuleFailure(`Unable to install package: ${reply.stderr.toString().trim()}`);
-  const [name = '', version = '', wants = '', replaces = ''] = reply.stdout.toString().split('\t');
+  if (reply.rc !== 0) throw new ModuleFailure(`Unable to install package: ${reply.stderr.trim()}`);
+  const [name = '', version = '', wants = '', replaces = ''] = reply.stdout.split('\t');
   return { path, name, version, wants: namesIn(wants), replaces: namesIn(replaces) };
 }
 
@@ -74,16 +74,17 @@ async function simulate(targets: readonly string[], args: Args, context: TaskCon
 }
 
 const installationsIn = ({ stdout }: Reply): Dependency[] =>
-  Array.from(
-    stdout.toString().matchAll(/^Inst (\S+) (\[\S+\] )?\((\S+)/gm),
-    ([, name = '', installed, version = '']) => ({ name, version, isNew: !installed }),
-  );
+  Array.from(stdout.matchAll(/^Inst (\S+) (\[\S+\] )?\((\S+)/gm), ([, name = '', installed, version = '']) => ({
+    name,
+    version,
+    isNew: !installed,
+  }));
 
-const removalsIn = ({ stdout }: Reply): string[] => stdout.toString().match(/(?<=^(?:Remv|Purg) )[^\s:]+/gm) ?? [];
+const removalsIn = ({ stdout }: Reply): string[] => stdout.match(/(?<=^(?:Remv|Purg) )[^\s:]+/gm) ?? [];
 
 function refusalOf(files: readonly DebFile[], argv: readonly string[], reply: Reply): ModuleFailure | undefined {
   if (reply.rc !== 0) {
-    const unmet = /Depends: (.*?) but /.exec(reply.stdout.toString())?.[1];
+    const unmet = /Depends: (.*?) but /.exec(reply.stdout)?.[1];
     return unmet ? new ModuleFailure(`Dependency is not satisfiable: ${unmet}\n`) : commandFailure({ argv }, reply);
   }
   const replaced = files.flatMap(({ replaces }) => replaces);

@@ -20,7 +20,7 @@ export async function installDebFiles(list: string, args: Args, context: TaskCon
   const sources = list.split(',').map((source) => source.trim());
   return withLocalCopies(sources, { suffix: '.deb' }, context, async (paths) => {
     const [database, ...files] = await Promise.all([
-      DpkgDatabase.read(context.host, 'apt'),
+      DpkgDatabase.read(context.host),
       ...paths.map((path) => describeFile(context.host, path)),
     ]);
     const needed = files.filter(({ name, version }) => {

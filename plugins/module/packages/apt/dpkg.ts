@@ -26,12 +26,12 @@ export class DpkgDatabase {
   ) {}
 
   /** The records of the named packages, or of all. One program. */
-  static async read(host: ReadOnlyHost, module: string, names?: readonly string[]): Promise<DpkgDatabase> {
+  static async read(host: ReadOnlyHost, names?: readonly string[]): Promise<DpkgDatabase> {
     // dpkg's own record tells the native architecture, and that the query worked.
     const wanted = names ? ['dpkg', ...names.map(withoutArchitecture)] : [];
     const script = sh`exec dpkg-query -W -f ${FORMAT} -- ${wanted}`;
     const reply = await host.probe(script);
-    if (reply.rc === NOT_FOUND_RC) throw missingProgram('dpkg-query', module);
+    if (reply.rc === NOT_FOUND_RC) throw missingProgram('dpkg-query');
     if (reply.rc > (names ? UNKNOWN_NAME_RC : 0)) throw new StepFailed(script, reply);
     const { stdout, stderr } = outputOf(reply);
     const rows = linesOf(stdout).map((line) => line.split('\t'));

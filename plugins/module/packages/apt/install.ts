@@ -1,5 +1,6 @@
-import { flagsOf, isGlob } from 'fettle/internal';
+import { flagsOf } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import { isGlob } from '../shared/names.ts';
 import { aptGet, installFlags, type Outcome } from './apt-get.ts';
 import { isBare, updateCache } from './cache.ts';
 import { DpkgDatabase, isInstalled, isUnpacked } from './dpkg.ts';
@@ -19,10 +20,10 @@ export async function readRecords(host: ReadOnlyHost, specs: readonly Spec[]): P
   const names = specs.map(({ name }) => name);
   const patterns = names.flatMap((name) => ['-e', `Package: ${withoutArchitecture(name)}`]);
   const [database, marks] = await Promise.all([
-    DpkgDatabase.read(host, 'apt', names),
+    DpkgDatabase.read(host, names),
     host.probe(sh`exec grep -sxF -A2 ${patterns} /var/lib/apt/extended_states`),
   ]);
-  const stanzas = marks.stdout.toString().matchAll(/^Package: (.*)\nArchitecture: (.*)\nAuto-Installed: 1$/gm);
+  const stanzas = marks.stdout.matchAll(/^Package: (.*)\nArchitecture: (.*)\nAuto-Installed: 1$/gm);
   return { database, automatic: Array.from(stanzas, ([, name, arch]) => database.shortName(`${name}:${arch}`)) };
 }
 
@@ -65,7 +66,7 @@ async function chooseTargets(specs: readonly Spec[], args: Args, context: TaskCo
   const read = () => readPolicies(host, names, args.default_release);
   const [known, database, needsLists] = await Promise.all([
     read(),
-    DpkgDatabase.read(host, 'apt'),
+    DpkgDatabase.read(host),
     isBare(args, context),
   ]);
   const policies = needsLists ? await updateCache(args, context).then(read) : known;

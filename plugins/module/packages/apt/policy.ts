@@ -1,5 +1,6 @@
-import { isGlob, linesOf, notUnderstood } from 'fettle/internal';
+import { linesOf, notUnderstood } from 'fettle/internal';
 import { fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { isGlob } from '../shared/names.ts';
 import type { Spec } from './spec.ts';
 
 /** What apt could install of one package. A virtual package has no versions. */

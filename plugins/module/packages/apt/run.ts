@@ -24,7 +24,7 @@ export async function runWhenUnlocked(
   const PATH = `${(await host.platform()).env.get('PATH') ?? '/usr/bin:/bin'}:/usr/sbin:/sbin`;
   for (;;) {
     const reply: Reply = await host.run({ argv, env: { ...APT_ENV, PATH }, live: true }, forecast);
-    if (reply.rc === 0 || !LOCKED.test(reply.stderr.toString()) || Date.now() >= deadline) return reply;
+    if (reply.rc === 0 || !LOCKED.test(reply.stderr) || Date.now() >= deadline) return reply;
     await sleep(1000, undefined, { signal });
   }
 }

@@ -1,4 +1,5 @@
 // The one-line format of sources.list(5).
+import { splitLines } from 'fettle/internal';
 
 interface Entry {
   /** With single spaces, and without its comment. */
@@ -17,10 +18,8 @@ export function parseEntry(line: string): Entry | undefined {
 const formatEntry = ({ source, enabled, comment }: Entry) =>
   `${enabled ? '' : '# '}${source}${comment ? ` # ${comment}` : ''}`;
 
-const linesOf = (text: string) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
-
 export function hasSource(text: string, sources: readonly string[], enabled: boolean): boolean {
-  return linesOf(text).some((line) => {
+  return splitLines(text, 'unix').some((line) => {
     const entry = parseEntry(line);
     return entry?.enabled === enabled && sources.includes(entry.source);
   });
@@ -28,7 +27,7 @@ export function hasSource(text: string, sources: readonly string[], enabled: boo
 
 /** As in Ansible, every source in the file is written back with single spaces. Other lines stay as they are. */
 function rewrite(text: string, edit: (entry: Entry) => Entry | undefined): string {
-  const lines = linesOf(text).flatMap((line) => {
+  const lines = splitLines(text, 'unix').flatMap((line) => {
     const entry = parseEntry(line);
     const edited = entry && edit(entry);
     return entry ? (edited ? formatEntry(edited) : []) : line;

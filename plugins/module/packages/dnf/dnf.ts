@@ -33,7 +33,7 @@ export class Dnf {
   static async find(args: Args, context: TaskContext): Promise<Dnf> {
     // Where both are installed, dnf is a link to dnf5.
     const program = await firstProgram(context.host, [...PREFERRED[args.use_backend], 'dnf5', 'dnf', 'yum']);
-    if (!program) throw missingProgram('dnf or yum', 'dnf');
+    if (!program) throw missingProgram('dnf or yum');
     return new Dnf(program, args, context);
   }
 
@@ -45,7 +45,7 @@ export class Dnf {
   async query(verb: string, ...words: string[]): Promise<string> {
     const { argv, reply } = await this.#run([verb, '-y', '-q'], words);
     if (reply.rc !== 0) throw commandFailure({ argv }, reply, { results: [] });
-    return reply.stdout.toString();
+    return reply.stdout;
   }
 
   /** What changed, or what would with `isTrial`; and the specs that were skipped. */
@@ -74,7 +74,7 @@ export class Dnf {
       { argv, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' }, live: true },
       forecast,
     );
-    const unknown = unknownRepositories(reply.stderr.toString()).filter((name) => !this.#unknown.has(name));
+    const unknown = unknownRepositories(reply.stderr).filter((name) => !this.#unknown.has(name));
     if (reply.rc === 0 || unknown.length === 0) return { argv, reply };
     for (const name of unknown) this.#unknown.add(name);
     this.context.warn(`The host has no repository named ${unknown.join(' or ')}.`);
@@ -124,7 +124,7 @@ export class Dnf {
       '--bugfix': args.bugfix && verb === 'upgrade',
       '--downloadonly': args.download_only,
       [`${isVersion5 ? '--setopt=destdir' : '--downloaddir'}=${args.download_dir}`]:
-        args.download_only && args.download_dir,
+        args.download_only && Boolean(args.download_dir),
     });
   }
 }

@@ -66,7 +66,7 @@ async function listPath(host: ReadOnlyHost, python: Script): Promise<Environment
   const { stdout } = await host.probe(sh`${TASK_ENVIRONMENT}
     ${python} -c 'import sys; print("\n".join(sys.path[1:]))' |
       while IFS= read -r folder; do ${listMetadata(sh`"$folder"`)}; done`);
-  const found = await parseListing(stdout.toString(), host);
+  const found = await parseListing(stdout, host);
   return found.installed.has('pip') ? found : undefined;
 }
 
@@ -96,7 +96,7 @@ export async function createVirtualenv(args: Args, context: TaskContext) {
   ];
   const reply = await context.host.run({ argv: underUmask(args.umask, argv), cwd: args.chdir });
   if (reply.unstarted === 'missing') {
-    throw missingProgram(argv[0] ?? '', 'pip', 'set virtualenv_command: python3 -m venv');
+    throw missingProgram(argv[0] ?? '', 'set virtualenv_command: python3 -m venv');
   }
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   const { pip = [`${path}/bin/pip`] } = await readVirtualenv(path, context.host);

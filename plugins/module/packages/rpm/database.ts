@@ -1,5 +1,6 @@
-import { isGlob, linesOf, missingProgram, NOT_FOUND_RC, notUnderstood, outputOf } from 'fettle/internal';
+import { linesOf, missingProgram, NOT_FOUND_RC, notUnderstood, outputOf } from 'fettle/internal';
 import { fnmatch, ModuleFailure, type ReadOnlyHost, type Reply, sh } from 'fettle/plugin';
+import { isGlob } from '../shared/names.ts';
 import { compareRpmVersions } from './version.ts';
 
 export interface Rpm {
@@ -20,7 +21,6 @@ export const nevraOf = (rpm: Rpm): string => `${rpm.name}-${evrOf(rpm)}.${rpm.ar
 export class RpmDatabase {
   constructor(
     private readonly host: ReadOnlyHost,
-    private readonly module: string,
     private readonly root = '/',
   ) {}
 
@@ -55,9 +55,9 @@ export class RpmDatabase {
     const reply = await this.host.probe(sh`exec rpm -q ${flags} --qf ${FORMAT} ${words}`);
     // A root that is still to be filled has no database.
     if (reply.rc !== 0 && reply.rc !== NOT_FOUND_RC && this.root !== '/' && !(await this.#hasDatabase())) return [];
-    const rpms = linesOf(reply.stdout.toString()).flatMap(parseRow);
+    const rpms = linesOf(reply.stdout).flatMap(parseRow);
     if (words[0] === '-p' && reply.rc !== NOT_FOUND_RC) return rpms;
-    checkAnswer(reply, rpms.length > 0 || (words[0] === '-a' && reply.stdout.length === 0), this.module);
+    checkAnswer(reply, rpms.length > 0 || (words[0] === '-a' && reply.stdout.length === 0));
     return rpms;
   }
 
@@ -70,8 +70,8 @@ const NOT_INSTALLED =
   /^(package .* is not installed|no package provides .*|error: file .*: No such file or directory)$/m;
 
 /** The exit code of `rpm -q` only counts the names that were not found, and a damaged database finds none. */
-export function checkAnswer(reply: Reply, wasRead: boolean, module: string): void {
-  if (reply.rc === NOT_FOUND_RC) throw missingProgram('rpm', module);
+export function checkAnswer(reply: Reply, wasRead: boolean): void {
+  if (reply.rc === NOT_FOUND_RC) throw missingProgram('rpm');
   const { stdout, stderr } = outputOf(reply);
   const isError = (line: string) => line.startsWith('error: ') && !NOT_INSTALLED.test(line);
   if (reply.rc !== 0 && linesOf(stderr).some(isError)) throw new ModuleFailure(stderr.trim());

@@ -15,9 +15,9 @@ export const curl: Client = {
     return { argv: ['curl', '-q', '--config', '-'], stdin: textToBytes(settings.map(configLine).join('')) };
   },
 
-  answer({ rc, stdout, stderr }) {
-    const log = stderr.toString('latin1');
-    if (rc === 0) return lastAnswer(log, '< ', stdout);
+  answer({ rc, stdoutBytes, stderrBytes }) {
+    const log = stderrBytes.toString('latin1');
+    if (rc === 0) return lastAnswer(log, '< ', stdoutBytes);
     // The log holds the request's headers too, so only curl's own complaint may leave this function.
     const complaint = /^curl: (?:\(\d+\) )?(.*)/m.exec(log)?.[1] ?? `curl ended with exit code ${rc}`;
     const cause = /^\* +(?:connect to .* failed|Immediate connect fail for \S+): (.*)/m.exec(log)?.[1];

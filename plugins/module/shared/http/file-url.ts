@@ -20,9 +20,9 @@ export const fileReader: Client = {
     return { argv: ['sh', '-c', script.text] };
   },
 
-  answer({ rc, stdout, stderr }, { url }) {
-    const log = stderr.toString().trim();
-    if (rc === 0) return { status: null, reason: '', headers: [['content-length', log]], body: stdout };
+  answer({ rc, stdoutBytes, stderr }, { url }) {
+    const log = stderr.trim();
+    if (rc === 0) return { status: null, reason: '', headers: [['content-length', log]], body: stdoutBytes };
     return noAnswer(ERRORS[rc] ? `<urlopen error [Errno ${rc}] ${ERRORS[rc]}: ${repr(pathOf(url))}>` : log);
   },
 };

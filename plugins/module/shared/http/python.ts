@@ -24,9 +24,9 @@ export const python: Client = {
     return { argv: ['python3', '-Ic', program], stdin: textToBytes(JSON.stringify(job).replace(/[^ -~]/g, escaped)) };
   },
 
-  answer({ rc, stdout, stderr }) {
-    const log = stderr.toString('latin1');
-    if (rc === 0) return lastAnswer(log, '< ', stdout);
+  answer({ rc, stdoutBytes, stderrBytes }) {
+    const log = stderrBytes.toString('latin1');
+    if (rc === 0) return lastAnswer(log, '< ', stdoutBytes);
     return noAnswer(/^python: (.*)/m.exec(log)?.[1] ?? `python3 ended with exit code ${rc}`);
   },
 

@@ -99,7 +99,7 @@ async function send(
   if (answer.status === null && /^http/i.test(exchange.url)) {
     throw notUnderstood(command.argv[0] ?? '', 'it gave no HTTP status');
   }
-  return sufficientHead(reply.stderr.toString('latin1')) ?? answer;
+  return sufficientHead(reply.stderrBytes.toString('latin1')) ?? answer;
 }
 
 /** Ansible reads these in either case, which curl and wget do not; and it ignores all_proxy, which curl obeys. */

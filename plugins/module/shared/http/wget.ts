@@ -16,7 +16,7 @@ function refuse(client: string, features: Readonly<Record<string, unknown>>): vo
 }
 
 function complaintOf({ rc, stderr }: Reply): string {
-  const lines = stderr.toString().split('\n');
+  const lines = stderr.split('\n');
   const said = lines.filter(
     (line) => /^\S/.test(line) && /error|fail|unable|wget:|closed|No data|certificate/i.test(line),
   );
@@ -61,7 +61,7 @@ export const gnuWget: Client = {
   },
 
   answer(reply, { url }) {
-    const answer = lastAnswer(reply.stderr.toString('latin1'), '  ', reply.stdout);
+    const answer = lastAnswer(reply.stderrBytes.toString('latin1'), '  ', reply.stdoutBytes);
     // wget takes anything that is not HTTP for a document.
     if (reply.rc === 0 && answer.status === null && /^http/i.test(url)) return noAnswer('the answer is not HTTP');
     const isRedirect = Math.floor((answer.status ?? 0) / 100) === 3;
@@ -116,11 +116,11 @@ export const busyboxWget = (help: string): Client => ({
   },
 
   answer(reply: Reply, { settings }: Exchange): Answer {
-    const log = reply.stderr.toString('latin1');
+    const log = reply.stderrBytes.toString('latin1');
     if (settings.validate_certs !== false && log.includes(NO_CHECK)) {
       throw new ModuleFailure(cannot("BusyBox's wget", 'checking certificates'), {}, NEEDS_CURL);
     }
-    const answer = lastAnswer(log, '  ', reply.stdout);
+    const answer = lastAnswer(log, '  ', reply.stdoutBytes);
     return reply.rc === 0 || (log.includes('server returned error') && isRefusal(answer))
       ? answer
       : noAnswer(complaintOf(reply));

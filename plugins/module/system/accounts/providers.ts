@@ -1,4 +1,4 @@
-import { flag, flagsOf } from 'fettle/internal';
+import { flagsOf } from 'fettle/internal';
 import { ModuleFailure, planWrite, putLine, type Step, sh, textOf } from 'fettle/plugin';
 import type { Account, Group } from './database.ts';
 import type { UserState } from './read-user.ts';
@@ -32,7 +32,7 @@ export interface UserProvider {
 }
 
 function fieldFlags({ uid, gid, comment, home, shell }: Omit<Changes, 'gid'> & { gid?: number | string }) {
-  return [flag('-u', uid), flag('-g', gid), flag('-c', comment), flag('-d', home), flag('-s', shell)];
+  return flagsOf({ '-u': uid, '-g': gid, '-c': comment, '-d': home, '-s': shell });
 }
 
 const shadow: UserProvider = {
@@ -43,17 +43,15 @@ const shadow: UserProvider = {
       '-N': namesake && primaryGroup === undefined,
       '-r': system,
       [create_home ? '-m' : '-M']: true,
+'-G': groups.join(',') || undefined,
+'-k': create_home && args.skeleton,
+'-Z': args.seuser,
     });
-    const more = [
-      flag('-G', groups.join(',') || undefined),
-      flag('-k', create_home ? args.skeleton : undefined),
-      loginDefaults({ UMASK: args.umask, UID_MIN: args.uid_min, UID_MAX: args.uid_max }),
-      flag('-Z', args.seuser),
-    ];
-    return [sh`useradd ${fieldFlags({ ...args, gid: primaryGroup })} ${flags} ${more} ${args.name}`];
+    const defaults = loginDefaults({ UMASK: args.umask, UID_MIN: args.uid_min, UID_MAX: args.uid_max });
+    return [sh`useradd ${fieldFlags({ ...args, gid: primaryGroup })} ${flags} ${defaults} ${args.name}`];
   },
   modify(changes, { name, non_unique, move_home }) {
-    const flags = flagsOf({ '-o': non_unique && changes.uid !== undefined, '-m': move_home && changes.home });
+    const flags = flagsOf({ '-o': non_unique && changes.uid !== undefined, '-m': move_home && Boolean(changes.home) });
     return [sh`usermod ${fieldFlags(changes)} ${flags} ${name}`];
   },
   regroup: ({ join, leave, all }, name) => [
@@ -64,14 +62,14 @@ const shadow: UserProvider = {
 
 const libuser: UserProvider = {
   create({ primaryGroup, groups }, args) {
-    const flags = [flagsOf({ '-r': args.system, '-M': !args.create_home }), flag('-k', args.skeleton)];
+    const flags = flagsOf({ '-r': args.system, '-M': !args.create_home, '-k': args.skeleton });
     return [
       sh`luseradd ${fieldFlags({ ...args, gid: primaryGroup })} ${flags} ${args.name}`,
       ...libuser.regroup({ join: groups, leave: [], all: groups }, args.name),
     ];
   },
   modify: (changes, { name, move_home }) => [
-    sh`lusermod ${fieldFlags(changes)} ${flagsOf({ '-m': move_home && changes.home })} ${name}`,
+    sh`lusermod ${fieldFlags(changes)} ${flagsOf({ '-m': move_home && Boolean(changes.home) })} ${name}`,
   ],
   regroup: ({ join, leave }, name) => [
     ...join.map((group) => sh`lgroupmod -M ${name} ${group}`),
@@ -82,15 +80,7 @@ const libuser: UserProvider = {
 
 const busybox: UserProvider = {
   create({ primaryGroup, groups, namesake }, args) {
-    const flags = [
-      flag('-u', args.uid),
-      flag('-G', primaryGroup ?? namesake?.name),
-      flag('-g', args.comment),
-      flag('-h', args.home),
-      flag('-s', args.shell),
-      flag('-k', args.skeleton),
-      flagsOf({ '-S': args.system, '-H': !args.create_home }),
-    ];
+    const flags = flagsOf({ '-u': args.uid, '-G': primaryGroup ?? namesake?.name, '-g': args.comment, '-h': args.home, '-s': args.shell, '-k': args.skeleton, '-S': args.system, '-H': !args.create_home });
     return [
       sh`adduser -D ${flags} ${args.name}`,
       ...busybox.regroup({ join: groups, leave: [], all: groups }, args.name),
@@ -106,7 +96,7 @@ const busybox: UserProvider = {
     // Like usermod, this leaves a shared home such as / alone.
     const handOver = sh`[ "$(stat -c %u ${home})" != ${account.uid} ] || find ${home} -xdev -user ${account.uid} -exec chown -h ${uid} {} +`;
     return [
-      ...(move_home && changes.home ? [move] : []),
+      ...(move_home && Boolean(changes.home) ? [move] : []),
       ...planWrite(
         passwd,
         putLine(textOf(passwd), (line) => line.startsWith(`${name}:`), entry),

@@ -1,4 +1,4 @@
-import { flag, labelLikeParent, needing, type PlainObject, type Survey, scratchName } from 'fettle/internal';
+import { labelLikeParent, needing, type PlainObject, type Survey, scratchName } from 'fettle/internal';
 import { type Platform, type Script, sh, textToBytes } from 'fettle/plugin';
 import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
 
@@ -45,7 +45,7 @@ export function keyResult(key: KeyState | undefined): PlainObject {
  */
 export function generateKey(load: Script, args: UserArgs, platform: Platform): Script {
   const { name, ssh_key_passphrase: passphrase, ssh_key_comment: comment } = args;
-  const keygen = sh`ssh-keygen -q -t ${args.ssh_key_type} ${flag('-b', args.ssh_key_bits || undefined)} -f key -C ${
+  const keygen = sh`ssh-keygen -q -t ${args.ssh_key_type} ${flagsOf({ '-b': args.ssh_key_bits || undefined })} -f key -C ${
     comment === DEFAULT_KEY_COMMENT ? sh`"ansible-generated on $(uname -n)"` : comment
   }`;
   const script = sh`${needing('ssh-keygen')}

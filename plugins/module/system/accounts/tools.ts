@@ -1,5 +1,6 @@
-import { type Fallback, refuseOptions, requireLinux, type Survey, type System } from 'fettle/internal';
-import { bytesToText, ModuleFailure, type ModuleResult, type Reply, Unsupported } from 'fettle/plugin';
+import { type Fallback, missingProgram, type Survey, type System } from 'fettle/internal';
+import { type ModuleResult, type Reply, Unsupported } from 'fettle/plugin';
+import { refuseOptions, requireLinux } from '../shared/refusals.ts';
 
 export type Toolset = 'shadow' | 'libuser' | 'busybox';
 
@@ -21,17 +22,13 @@ export function toolsetOf({ programs }: Survey, local: boolean): Toolset {
   if (!programs.has('useradd') && programs.has('adduser')) return 'busybox';
   const needed = local ? 'luseradd' : 'useradd';
   if (programs.has(needed)) return local ? 'libuser' : 'shadow';
-  throw new ModuleFailure(
-    `the host does not have the program ${needed}`,
-    {},
-    `install ${local ? 'libuser' : 'shadow-utils (passwd on Debian)'}`,
-  );
+  throw missingProgram(needed, `install ${local ? 'libuser' : 'shadow-utils (passwd on Debian)'}`);
 }
 
 /** What the programs said, as far as they said anything. */
 export function remarks(replies: readonly Reply[]): ModuleResult {
   const said = (stream: 'stdout' | 'stderr') =>
-    replies.map((reply) => bytesToText(reply[stream]).replace(/[^\n]$/, '$&\n')).join('') || undefined;
+    replies.map((reply) => reply[stream].replace(/[^\n]$/, '$&\n')).join('') || undefined;
   return { stdout: said('stdout'), stderr: said('stderr') };
 }
 

@@ -4,10 +4,6 @@ import { ModuleFailure } from 'fettle/plugin';
 
 const MARK = '#Ansible: ';
 
-export function parseCrontab(text: string): string[] {
-  return text === '' ? [] : text.replace(/\n$/, '').split('\n');
-}
-
 /** cron ignores a last line that does not end in a line break. */
 export function formatCrontab(lines: readonly string[]): string {
   const text = lines.slice(0, lines.findLastIndex((line) => line !== '') + 1).join('\n');

@@ -1,6 +1,5 @@
 import { checksumOf, execChecksum, joinPath, needing, STALE_RC } from 'fettle/internal';
 import {
-  bytesToText,
   planRemove,
   planWrite,
   type ReadOnlyHost,
@@ -55,18 +54,18 @@ export async function readUserCrontab(host: ReadOnlyHost, user: string | undefin
   const list = sh`${needing('crontab')}; ${choose}; exec crontab "$@" -l`;
   const reply = await host.probe(list);
   // A crontab that could not be read must not be taken for an empty one, and replaced.
-  const isMissing = reply.rc === 1 && reply.stdout.length === 0 && NO_CRONTAB.test(bytesToText(reply.stderr));
+  const isMissing = reply.rc === 1 && reply.stdout.length === 0 && NO_CRONTAB.test(reply.stderr);
   if (reply.rc !== 0 && !isMissing) throw new StepFailed(list, reply);
   // crontab has no lock of its own, so our runs on one host take turns by locking their home folder.
   const install = sh`${choose}
 if [ -d "$HOME" ] && [ -r "$HOME" ] && command -v flock >/dev/null; then exec 3<"$HOME"; flock -w 20 3 2>/dev/null; fi
 case $(crontab "$@" -l </dev/null 2>/dev/null | ${execChecksum} sha1) in
-  *${checksumOf(reply.stdout)}*) crontab "$@" - ;;
+  *${checksumOf(reply.stdoutBytes)}*) crontab "$@" - ;;
   '') exit 1 ;;
   *) exit ${STALE_RC}
 esac`;
   return {
-    text: bytesToText(reply.stdout).replace(HEADER, ''),
+    text: reply.stdout.replace(HEADER, ''),
     title: user ? `crontab for user "${user}"` : 'crontab',
     write: (text) => [install.withInput(textToBytes(text))],
   };

@@ -1,4 +1,4 @@
-import { flag, operand } from 'fettle/internal';
+import { operand } from 'fettle/internal';
 import { type Script, sh } from 'fettle/plugin';
 import { hasPassword, mountWithPassword, namesPassword } from './password.ts';
 import type { MountEntry } from './table.ts';
@@ -39,7 +39,7 @@ export interface Listing {
 function mountListed({ path, fstab, entry }: Listing, more: readonly string[] = []): Script {
   const merged = entry && { ...entry, opts: [entry.opts, ...more].join(',') };
   if (merged && hasPassword(merged)) return mountWithPassword(merged);
-  return sh`mount ${flag('-T', fstab)} ${flag('-o', more.join(',') || undefined)} -- ${path}`;
+  return sh`mount ${flagsOf({ '-T': fstab, '-o': more.join(',') || undefined })} -- ${path}`;
 }
 
 /** When the new options need a fresh mount and that fails, the old line of fstab is mounted again. */

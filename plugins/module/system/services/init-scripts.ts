@@ -1,5 +1,6 @@
-import { failedTo, shellSplit, supervised, surveyHost } from 'fettle/internal';
+import { failedTo, shellSplit, surveyHost } from 'fettle/internal';
 import { type Command, ModuleFailure, type Plan, type ReadOnlyHost, type Script, type Step, sh } from 'fettle/plugin';
+import { supervised } from '../shared/supervised.ts';
 import { type Action, actionFor, finalState, notFound, type ServiceState } from './request.ts';
 
 export interface ScriptRequest {

@@ -1,5 +1,6 @@
-import { failedTo, flagsOf, notUnderstood, supervised, surveyHost } from 'fettle/internal';
+import { failedTo, flagsOf, missingProgram, notUnderstood, surveyHost } from 'fettle/internal';
 import { type Dict, ModuleFailure, type Plan, type ReadOnlyHost, type Script, type Step, sh } from 'fettle/plugin';
+import { supervised } from '../shared/supervised.ts';
 import { actionFor, finalState, notFound, type ServiceState } from './request.ts';
 
 export interface Manager {
@@ -68,7 +69,7 @@ case $state in *indirect) section enabling; ${command} is-enabled --full -- ${na
       script: sh`[ -f ${`/etc/init.d/${name.replace(/\.service$/, '')}`} ] && echo yes`,
     },
   });
-  if (!survey.programs.has('systemctl')) throw new ModuleFailure('the host does not have the program systemctl');
+  if (!survey.programs.has('systemctl')) throw missingProgram('systemctl');
   // A unit that only enables others, or a template, is "indirect" either way. It is enabled when it has made links.
   const said =
     survey.lines('enabling').length > 1 ? 'enabled' : survey.lines('file').findLast((line) => FILE_STATE.test(line));

@@ -1,5 +1,6 @@
-// The editors work on places in one string. A list of a large file's lines would take several times its memory.
-import { TextBuilder } from 'fettle/internal';
+// Edits of a file's text. They work on places in one string: a list of a large file's lines would take
+// several times its memory.
+import { TextBuilder } from '../text/text-builder.ts';
 
 /** A line ends at LF alone, and `text` keeps that end. */
 export interface Line {
@@ -20,7 +21,7 @@ export function lineBefore(text: string, end: number): Line | undefined {
   return start < end ? { start, end, text: text.slice(start, end) } : undefined;
 }
 
-export function* linesOf(text: string): Generator<Line> {
+export function* eachLine(text: string): Generator<Line> {
   for (let line = lineAt(text, 0); line; line = lineAt(text, line.end)) yield line;
 }
 
@@ -57,14 +58,27 @@ export function replaceLines(text: string, replacements: Iterable<readonly [Line
   return edited.add(text.slice(copied)).text;
 }
 
-export function removeLines(text: string, goes: (line: string) => boolean): { text: string; count: number } {
-  let count = 0;
-  function* removals(): Generator<[Line, string]> {
-    for (const line of linesOf(text)) {
-      if (!goes(line.text)) continue;
-      count++;
-      yield [line, ''];
-    }
+/** The text with each line that matches replaced by what `replacement` then gives. */
+function replaceMatching(text: string, matches: (line: string) => boolean, replacement: () => string): string {
+  function* replacements(): Generator<[Line, string]> {
+    for (const line of eachLine(text)) if (matches(line.text)) yield [line, replacement()];
   }
-  return { text: replaceLines(text, removals()), count };
+  return replaceLines(text, replacements());
+}
+
+/** The text with more lines at its end. They are given without line ends. */
+export function appendLines(text: string, lines: readonly string[]): string {
+  return lines.length === 0 ? text : insertLines(text, text.length, `${lines.join('\n')}\n`);
+}
+
+/** The text without the lines that match. `matches` gets each line with its end. */
+export function removeLines(text: string, matches: (line: string) => boolean): string {
+  return replaceMatching(text, matches, () => '');
+}
+
+/** Puts `wanted` in place of the first line that matches and drops the others, or else adds it at the end. */
+export function putLine(text: string, matches: (line: string) => boolean, wanted: string): string {
+  let found = 0;
+  const edited = replaceMatching(text, matches, () => (found++ === 0 ? `${wanted}\n` : ''));
+  return found > 0 ? edited : appendLines(text, [wanted]);
 }

@@ -1,0 +1,30 @@
+// Programs that failed, or gave an answer that makes no sense.
+import { ModuleFailure, type Plan } from '../plugin/module.ts';
+import type { Command } from '../session/host.ts';
+import type { Reply } from '../session/reply.ts';
+import type { PlainObject } from '../values/plain.ts';
+
+/** A reply's text, as fields of a result. */
+export const outputOf = ({ stdout, stderr }: Reply) => ({ stdout, stderr });
+
+/** Fails with a reply's exit code and output beside the message. */
+export const replyFailure = (message: string, reply: Reply, fields: PlainObject = {}): ModuleFailure =>
+  new ModuleFailure(message, { rc: reply.rc, ...outputOf(reply), ...fields });
+
+export const commandFailure = ({ argv }: Command, reply: Reply, fields?: PlainObject): ModuleFailure =>
+  replyFailure(`'${argv.join(' ')}' failed: ${reply.complaint}`, reply, fields);
+
+/** A plan's `explain`, which puts what was being done before the program's own words. */
+export function failedTo(what: string): NonNullable<Plan<unknown>['explain']> {
+  return ({ message, reply }) => replyFailure(`Unable to ${what}: ${message}`, reply);
+}
+
+/** For an answer that fits none of the known ones. Taking it for "nothing to do" would report success for a guess. */
+export function notUnderstood(
+  program: string,
+  said: string,
+  hint = `the host's ${program} may be a wrapper, or be set to print less or in another language`,
+): ModuleFailure {
+  const shown = said.trim().slice(-1000) || 'it printed nothing';
+  return new ModuleFailure(`fettle does not understand the answer of ${program}: ${shown}`, {}, hint);
+}
