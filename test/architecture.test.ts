@@ -48,7 +48,8 @@ test('no circle of imports joins two folders', () => {
 
 test("no code turns a reply's bytes into text by a way that loses some", () => {
   // Latin-1 and base64 lose nothing.
-  const lossy = /(?:stdout|stderr)Bytes(?:\s*\.toString\((?!'latin1'|'base64')|\})|String\([\w.?]*(?:stdout|stderr)Bytes\)/;
+  const lossy =
+    /(?:stdout|stderr)Bytes(?:\s*\.toString\((?!'latin1'|'base64')|\})|String\([\w.?]*(?:stdout|stderr)Bytes\)/;
   const files = [...filesIn('src', '.ts'), ...filesIn('plugins', '.ts')];
   expect(files.filter((file) => lossy.test(read(file)))).toEqual([]);
 });

@@ -39,7 +39,7 @@ describeWith({ packages: ['busybox', 'mksh'] }, 'the session protocol', () => {
     test('carries any bytes, inline and as an upload', async () => {
       const host = open();
       for (const bytes of [Buffer.alloc(0), Buffer.from('-n'), everyByte, large]) {
-        expect((await host.probe(sh`cat`.withInput(bytes))).stdout.equals(bytes)).toBe(true);
+        expect((await host.probe(sh`cat`.withInput(bytes))).stdoutBytes.equals(bytes)).toBe(true);
       }
       expect((await host.run({ argv: ['cat'], stdin: everyByte })).stdoutBytes).toEqual(everyByte);
       expect((await host.run({ ...shell('cat >&2'), stdin: everyByte })).stderrBytes).toEqual(everyByte);

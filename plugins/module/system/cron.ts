@@ -1,6 +1,5 @@
-import { splitLines } from 'fettle/internal';
 import { posix } from 'node:path';
-import { lstrip, rstrip } from 'fettle/internal';
+import { lstrip, rstrip, splitLines } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,

@@ -1,4 +1,4 @@
-import { flagsOf, surveyHost } from 'fettle/internal';
+import { surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   converge,
@@ -74,7 +74,8 @@ async function chooseManager(use: string, host: ReadOnlyHost): Promise<string> {
 function withSystemd(args: Args, context: TaskContext) {
   const { pattern, sleep, runlevel } = args;
   const unused = { pattern, sleep, arguments: args.arguments, runlevel: runlevel !== 'default' };
-  for (const [option, value] of Object.entries(unused)) if (value) context.warn(`Ignoring "${option}" as it is not used in "systemd"`);
+  for (const [option, value] of Object.entries(unused))
+    if (value) context.warn(`Ignoring "${option}" as it is not used in "systemd"`);
   return manageUnit(args, context);
 }
 

@@ -64,11 +64,7 @@ async function chooseTargets(specs: readonly Spec[], args: Args, context: TaskCo
   const { host } = context;
   const names = specs.map(({ name }) => name);
   const read = () => readPolicies(host, names, args.default_release);
-  const [known, database, needsLists] = await Promise.all([
-    read(),
-    DpkgDatabase.read(host),
-    isBare(args, context),
-  ]);
+  const [known, database, needsLists] = await Promise.all([read(), DpkgDatabase.read(host), isBare(args, context)]);
   const policies = needsLists ? await updateCache(args, context).then(read) : known;
   return specs.flatMap((spec) => {
     // apt would take an unknown name for a regular expression, and install whatever matches.

@@ -43,9 +43,9 @@ const shadow: UserProvider = {
       '-N': namesake && primaryGroup === undefined,
       '-r': system,
       [create_home ? '-m' : '-M']: true,
-'-G': groups.join(',') || undefined,
-'-k': create_home && args.skeleton,
-'-Z': args.seuser,
+      '-G': groups.join(',') || undefined,
+      '-k': create_home && args.skeleton,
+      '-Z': args.seuser,
     });
     const defaults = loginDefaults({ UMASK: args.umask, UID_MIN: args.uid_min, UID_MAX: args.uid_max });
     return [sh`useradd ${fieldFlags({ ...args, gid: primaryGroup })} ${flags} ${defaults} ${args.name}`];
@@ -80,7 +80,16 @@ const libuser: UserProvider = {
 
 const busybox: UserProvider = {
   create({ primaryGroup, groups, namesake }, args) {
-    const flags = flagsOf({ '-u': args.uid, '-G': primaryGroup ?? namesake?.name, '-g': args.comment, '-h': args.home, '-s': args.shell, '-k': args.skeleton, '-S': args.system, '-H': !args.create_home });
+    const flags = flagsOf({
+      '-u': args.uid,
+      '-G': primaryGroup ?? namesake?.name,
+      '-g': args.comment,
+      '-h': args.home,
+      '-s': args.shell,
+      '-k': args.skeleton,
+      '-S': args.system,
+      '-H': !args.create_home,
+    });
     return [
       sh`adduser -D ${flags} ${args.name}`,
       ...busybox.regroup({ join: groups, leave: [], all: groups }, args.name),
@@ -96,7 +105,7 @@ const busybox: UserProvider = {
     // Like usermod, this leaves a shared home such as / alone.
     const handOver = sh`[ "$(stat -c %u ${home})" != ${account.uid} ] || find ${home} -xdev -user ${account.uid} -exec chown -h ${uid} {} +`;
     return [
-      ...(move_home && Boolean(changes.home) ? [move] : []),
+      ...(move_home && changes.home ? [move] : []),
       ...planWrite(
         passwd,
         putLine(textOf(passwd), (line) => line.startsWith(`${name}:`), entry),
