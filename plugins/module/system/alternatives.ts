@@ -1,4 +1,4 @@
-import { needing, notUnderstood } from 'fettle/internal';
+import { flagsOf, needing, notUnderstood } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,

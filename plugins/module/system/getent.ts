@@ -1,4 +1,4 @@
-import { linesOf, needing, split } from 'fettle/internal';
+import { flagsOf, linesOf, needing, split } from 'fettle/internal';
 import { type Dict, defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
 
 const options = defineOptions({

@@ -1,4 +1,4 @@
-import { labelLikeParent, needing, type PlainObject, type Survey, scratchName } from 'fettle/internal';
+import { flagsOf, labelLikeParent, needing, type PlainObject, type Survey, scratchName } from 'fettle/internal';
 import { type Platform, type Script, sh, textToBytes } from 'fettle/plugin';
 import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
 

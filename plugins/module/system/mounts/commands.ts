@@ -1,4 +1,4 @@
-import { operand } from 'fettle/internal';
+import { flagsOf, operand } from 'fettle/internal';
 import { type Script, sh } from 'fettle/plugin';
 import { hasPassword, mountWithPassword, namesPassword } from './password.ts';
 import type { MountEntry } from './table.ts';
