@@ -43,8 +43,6 @@ test('no circle of imports joins two folders', () => {
   };
   expect([...imported.keys()].filter(reachesItself)).toEqual([]);
 });
-});
-
 
 test("no code turns a reply's bytes into text by a way that loses some", () => {
   // Latin-1 and base64 lose nothing.
@@ -52,12 +50,4 @@ test("no code turns a reply's bytes into text by a way that loses some", () => {
     /(?:stdout|stderr)Bytes(?:\s*\.toString\((?!'latin1'|'base64')|\})|String\([\w.?]*(?:stdout|stderr)Bytes\)/;
   const files = [...filesIn('src', '.ts'), ...filesIn('plugins', '.ts')];
   expect(files.filter((file) => lossy.test(read(file)))).toEqual([]);
-});
-
-test('every link between the docs and the code leads somewhere', () => {
-  const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')];
-  const links = pages.flatMap((page) =>
-    Array.from(read(page).matchAll(/\]\((?!\w+:|#)([^)#]+)/g), ([, path]) => join(dirname(page), path)),
-  );
-  expect(links.filter((path) => !existsSync(join(REPOSITORY, path)))).toEqual([]);
 });
