@@ -34,7 +34,7 @@ export function surveyScript(needs: readonly Needs[]): Script {
     PREAMBLE,
     ...using('files', (words) => `head -n 999999 /dev/null ${words}`),
     ...using('links', (words) => `QUOTING_STYLE=literal ls -ldn ${words}`),
-    ...using('paths', (words) => `for p in ${words}; do [ -e "$p" ] && echo "$p"; done`),
+    ...using('paths', (words) => `for p in ${words}; do [ -e "$p" ] && printf '%s\\n' "$p"; done`),
     ...using('programs', (words) => `for p in ${words}; do have $p && echo $p; done`),
     ...[...outputs].flatMap(([name, script]) => [sh`section ${name}`, script]),
     sh`exit 0`,

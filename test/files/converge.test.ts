@@ -132,6 +132,14 @@ for (const [target, hostOptions] of Object.entries(TARGETS).slice(0, IS_OTHER_SH
       },
     );
 
+    test('stat gives an MD5 beside the checksum', async () => {
+      const { run } = workspace('printf abc >f', hostOptions());
+      expect((await run('stat', { path: 'f', get_md5: true })).stat).toMatchObject({
+        md5: '900150983cd24fb0d6963f7d28e17f72',
+        checksum: 'a9993e364706816aba3e25717850c26c9cd0d89d',
+      });
+    });
+
     test('stat gives the time of access from before it read the file', async () => {
       const { run } = workspace('echo text >f; touch -d @86400 f', hostOptions());
       expect((await run('stat', { path: 'f' })).stat).toMatchObject({ atime: 86_400, checksum: expect.any(String) });

@@ -74,7 +74,7 @@ export async function secureServer() {
 }
 
 const BASICS =
-  'sh setsid stat cat rm mv cp mkdir mktemp chmod chown date readlink head dd id uname env sleep timeout wc gzip sha1sum sha256sum md5sum';
+  'sh setsid stat cat rm mv cp mkdir mktemp chmod chown date readlink head dd id uname env sleep wc gzip sha1sum sha256sum md5sum';
 
 /** A host that has the basic tools and `programs`, each given as name or name=path. Its temporary files go to `tmp`. */
 export function hostWith(programs, environment = {}, signal = undefined) {

@@ -21,8 +21,8 @@ const greeter = () =>
 describeWith({ packages: ['busybox'] }, 'wait_for', () => {
   describe.each([
     ['from the controller', 'local', []],
-    ['with bash', 'ssh', ['bash']],
-    ["with BusyBox's nc", 'ssh', ['nc=busybox', 'true=/bin/true']],
+    ['with bash', 'ssh', ['bash', 'timeout']],
+    ["with BusyBox's nc, and no timeout", 'ssh', ['bash', 'nc=busybox', 'true=/bin/true']],
   ])('%s', (_, connection, programs) => {
     test('sees a port open, greet and close', async () => {
       const server = greeter();

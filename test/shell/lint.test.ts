@@ -81,6 +81,7 @@ test.for([
     { test: (code) => /trap '' HUP$/m.test(code) && code.includes('trap - HUP') },
     "trap '' HUP\n(trap - HUP)",
   ],
+  ['`md5sum` or its kin by name, which macOS lacks: use `execChecksum`', /\b(md5|sha\d+)sum\b/, 'md5sum <f'],
 ])('no shell code has %s', ([, construct, example]) => {
   expect(construct.test(example)).toBe(true);
   const withoutComments = ({ code, whole = code }) => whole.replace(/^\s*#.*/gm, '');

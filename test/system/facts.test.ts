@@ -52,6 +52,11 @@ test('the facts that every system has are right, whatever its shell and tools', 
   });
 });
 
+test("a domain user's name keeps its backslash", async () => {
+  const facts = await gather(localHost({ env: { LOGNAME: 'CORP\\nick' } }), { filter: 'user_id' });
+  expect(facts.ansible_user_id).toBe('CORP\\nick');
+});
+
 test.each(['Europe/Berlin', 'Australia/Sydney'])('date_time names the summer zone of %s', async (TZ) => {
   const { ansible_date_time: now } = await gather(localHost({ env: { TZ } }), { filter: 'date_time' });
   expect(now.tz_dst).toBe(TZ.startsWith('Europe') ? 'CEST' : 'AEDT');

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { absolute, joinPath, labelParts, operand, type PlainObject, parentOf } from 'fettle/internal';
+import { absolute, execChecksum, joinPath, labelParts, operand, type PlainObject, parentOf } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -72,7 +72,7 @@ else file -b --mime-type --mime-encoding ${p}; fi`;
     follow ? sh`:` : sh`[ -h ${p} ] && readlink -f ${p}`,
     get_mime ? mime : sh`:`,
     get_attributes ? sh`[ ! -h ${p} ] && lsattr -vd ${p}` : sh`:`,
-    get_md5 ? sh`[ -f ${p} ] && md5sum <${p}` : sh`:`,
+    get_md5 ? sh`[ -f ${p} ] && (${execChecksum} md5) <${p}` : sh`:`,
   ];
 }
 

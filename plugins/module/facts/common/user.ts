@@ -3,7 +3,7 @@ import { passwdEntry } from '../../system/accounts/database.ts';
 import type { Collector } from '../shared/collector.ts';
 
 /** As in Ansible, the environment's idea of the user comes before the process's. */
-const ACCOUNT = sh`name=\${LOGNAME:-\${USER:-\${LNAME:-\${USERNAME:-$(id -un)}}}}; echo "$name"
+const ACCOUNT = sh`name=\${LOGNAME:-\${USER:-\${LNAME:-\${USERNAME:-$(id -un)}}}}; printf '%s\n' "$name"
 ${passwdEntry} "$name" || ${passwdEntry} "$(id -un)"`;
 
 export const user: Collector = {

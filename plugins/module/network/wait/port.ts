@@ -48,9 +48,11 @@ export function knockScript(attempt: Attempt): Script {
   const inBash = sh`exec 3<>${`/dev/tcp/${address}/${port}`} && printf + && ${listen}`;
   const seconds = Math.ceil(listenSeconds);
   const nc = sh`nc -w ${connectSeconds}`;
+  // macOS has no `timeout`.
+  const listenWithNc = sh`{ sleep ${seconds} | ${nc} ${address} ${port} & sleep ${seconds}; kill $!; }`;
   // Some builds of BusyBox's nc have no -z.
   const withNc = sh`{ ${nc} -z ${address} ${port} || { echo ${SECOND_TRY} >&2; ${nc} ${address} ${port} -e true; }; } && printf + &&
-    ${seconds > 0 ? sh`sleep ${seconds} | timeout ${seconds} ${nc} ${address} ${port}` : sh`:`}`;
+    ${seconds > 0 ? listenWithNc : sh`:`}`;
   const withBash = sh`timeout ${connectSeconds + listenSeconds} bash -c ${inBash.text}`;
   const limited = (script: Script) => (listenSeconds > 0 ? sh`{ ${script}; } | head -c ${MOST_BYTES}` : script);
   return sh`
