@@ -5,50 +5,29 @@ import type { InventoryHost } from './host.ts';
 import type { Inventory } from './inventory.ts';
 
 /** A change that a task asks for. */
-export interface Addition {
-  /** False when the inventory is that way already. */
-  readonly isChange: boolean;
-  perform(): void;
-}
+export type Addition = { readonly host: string } & (
+  | { readonly kind: 'host'; readonly groups: readonly string[]; readonly variables: Dict }
+  | { readonly kind: 'membership'; readonly group: string; readonly parents: readonly string[] }
+);
 
 /** What `add_host` and `group_by` do to an inventory. It outlives `meta: refresh_inventory`. */
 export class InventoryAdditions {
-  readonly #history: (() => void)[] = [];
+  readonly #history: Addition[] = [];
   /** What the task in progress has asked for so far. Asking again is no change. */
   readonly #asked = new Set<string>();
 
   constructor(private readonly inventory: Inventory) {}
 
-  host(name: string, groups: readonly string[], variables: Dict): Addition {
-    const { inventory } = this;
-    const known = inventory.hosts.get(name);
-    const lacking = [
-      ...(known ? [] : [['host', name]]),
-      ...[...variables].filter(([key, value]) => !holds(known, key, value)).map((entry) => ['variable', name, entry]),
-      ...groups.filter((group) => !this.#isMember(known, group)).map((group) => ['member', name, group]),
-    ];
-    return this.#addition(lacking, () => {
-      const host = inventory.hosts.get(name) ?? inventory.addHost(name, inventory.all);
-      if ([...variables].some(([key, value]) => !holds(host, key, value))) inventory.setVariables(host, variables);
-      for (const group of groups) inventory.join(host, inventory.addGroup(group));
-    });
+  /** False when the inventory is that way already. It changes nothing yet. */
+  propose(addition: Addition): boolean {
+    const askedBefore = this.#asked.size;
+    for (const wish of this.#lacking(addition)) this.#asked.add(repr(wish));
+    return this.#asked.size > askedBefore;
   }
 
-  membership(hostName: string, groupName: string, parents: readonly string[]): Addition {
-    const { inventory } = this;
-    const known = inventory.findGroup(groupName);
-    const isBelow = (parent: string) => known && inventory.findGroup(parent)?.children.has(known);
-    const lacking = [
-      ...(this.#isMember(inventory.host(hostName), groupName) ? [] : [['member', hostName, groupName]]),
-      ...parents.filter((parent) => !isBelow(parent)).map((parent) => ['child', groupName, parent]),
-    ];
-    return this.#addition(lacking, () => {
-      const host = inventory.host(hostName);
-      if (!host) return; // gone since a refresh
-      const group = inventory.addGroup(groupName);
-      for (const parent of parents) inventory.addChild(inventory.addGroup(parent), group);
-      inventory.join(host, group);
-    });
+  perform(addition: Addition): void {
+    this.#apply(addition);
+    this.#history.push(addition);
   }
 
   endTask(): void {
@@ -56,26 +35,43 @@ export class InventoryAdditions {
   }
 
   replay(): void {
-    for (const change of this.#history) this.#apply(change);
+    for (const addition of this.#history) this.#apply(addition);
   }
 
-  #isMember(host: InventoryHost | undefined, group: string): boolean {
-    return host !== undefined && this.inventory.findGroup(group)?.hosts.has(host) === true;
+  #lacking(addition: Addition): Value[] {
+    const { inventory } = this;
+    const name = addition.host;
+    const host = addition.kind === 'host' ? inventory.hosts.get(name) : inventory.host(name);
+    const membership = (group: string) =>
+      host && inventory.findGroup(group)?.hosts.has(host) ? [] : [['member', name, group]];
+    if (addition.kind === 'host') {
+      const variables = [...addition.variables].filter(([key, value]) => !holds(host, key, value));
+      return [
+        ...(host ? [] : [['host', name]]),
+        ...variables.map((entry) => ['variable', name, entry]),
+        ...addition.groups.flatMap(membership),
+      ];
+    }
+    const group = inventory.findGroup(addition.group);
+    const parents = addition.parents.filter((parent) => !(group && inventory.findGroup(parent)?.children.has(group)));
+    return [...membership(addition.group), ...parents.map((parent) => ['child', addition.group, parent])];
   }
 
-  #addition(lacking: readonly Value[], change: () => void): Addition {
-    const askedBefore = this.#asked.size;
-    for (const wish of lacking) this.#asked.add(repr(wish));
-    const perform = () => {
-      this.#apply(change);
-      this.#history.push(change);
-    };
-    return { isChange: this.#asked.size > askedBefore, perform };
-  }
-
-  #apply(change: () => void): void {
-    change();
-    this.inventory.reconcile();
+  #apply(addition: Addition): void {
+    const { inventory } = this;
+    if (addition.kind === 'host') {
+      const { host: name, variables, groups } = addition;
+      const host = inventory.hosts.get(name) ?? inventory.addHost(name, inventory.all);
+      if ([...variables].some(([key, value]) => !holds(host, key, value))) inventory.setVariables(host, variables);
+      for (const group of groups) inventory.join(host, inventory.addGroup(group));
+    } else {
+      const host = inventory.host(addition.host);
+      if (!host) return; // gone since a refresh
+      const group = inventory.addGroup(addition.group);
+      for (const parent of addition.parents) inventory.addChild(inventory.addGroup(parent), group);
+      inventory.join(host, group);
+    }
+    inventory.reconcile();
   }
 }
 

@@ -104,7 +104,7 @@ test('inventory: layers are shared, know their lines, and follow changes', async
   expect(variables.groupLayers(a)).toBe(variables.groupLayers(b));
 
   expect(inventory.hostNamesByGroup.get('extra')).toBeUndefined();
-  new InventoryAdditions(inventory).membership('a', 'extra', ['all']).perform();
+  new InventoryAdditions(inventory).perform({ kind: 'membership', host: 'a', group: 'extra', parents: ['all'] });
   expect(places()).toEqual(['hosts:5:1', 'group_vars/extra.yml:2:1', 'hosts:2:11']);
   expect(inventory.hostNamesByGroup.get('extra')).toEqual(['a']);
 });

@@ -5,9 +5,9 @@ import { fromPlain } from '../../values/plain.ts';
 import { repr } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { lenientValue } from '../run/lenient-text.ts';
-import type { Run } from '../run/run.ts';
+import type { TaskServices } from '../run/task-services.ts';
 import { type Job, templarFor } from '../task/job.ts';
-import type { Execution } from '../task/outcome.ts';
+import { isBroken, resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
 
 const HELP = `p EXPRESSION               print it: task, task.args, task_vars, host, result._result, or any variable
 task.args['name'] = VALUE  change an argument
@@ -22,43 +22,46 @@ const ASSIGNMENT = /^(task\.args|task_vars)\[\s*(['"])(.+?)\2\s*\]\s*=\s*(.+)$/;
 const DELETION = /^del[\s(]+task\.args\[\s*(['"])(.+?)\1\s*\]\)?$/;
 
 /** Hosts take turns at the prompt. */
-const prompts = new WeakMap<Run, Promise<unknown>>();
+const prompts = new WeakMap<TaskServices, Promise<unknown>>();
 
 /** Runs a task, and opens the debugger after each attempt that calls for it. */
 export async function withDebugger(
   job: Job,
   debugsFailures: boolean,
-  attempt: (job: Job) => Promise<Execution>,
-): Promise<Execution> {
+  attempt: (job: Job) => Promise<TaskOutcome>,
+): Promise<TaskOutcome> {
   const current = { ...job, overrides: { args: new Map(), variables: new Map() } };
   for (;;) {
-    const execution = await attempt(current);
-    if (!(await isWanted(job, execution, debugsFailures))) return execution;
-    const session = (prompts.get(job.run) ?? Promise.resolve()).then(() => new Session(current, execution).converse());
-    prompts.set(job.run, session);
-    if ((await session) === 'continue') return execution;
+    const outcome = await attempt(current);
+    if (!(await isWanted(job, outcome, debugsFailures))) return outcome;
+    const session = (prompts.get(job.services) ?? Promise.resolve()).then(() =>
+      new Session(current, outcome).converse(),
+    );
+    prompts.set(job.services, session);
+    if ((await session) === 'continue') return outcome;
   }
 }
 
-async function isWanted(job: Job, { status, ignored }: Execution, debugsFailures: boolean): Promise<boolean> {
+async function isWanted(job: Job, outcome: TaskOutcome, debugsFailures: boolean): Promise<boolean> {
+  const status = statusOf(outcome);
   const templar = templarFor(job);
   const when = await templar.settle(() => keywordValue(job.task.lineage.keywords, 'debugger', templar));
-  const counts = !(ignored && job.run.project.settings.taskDebuggerIgnoreErrors);
-  if (when === undefined) return debugsFailures && counts && (status === 'failed' || status === 'unreachable');
+  const counts = !(outcome.ignored && job.services.project.settings.taskDebuggerIgnoreErrors);
+  if (when === undefined) return debugsFailures && counts && isBroken(outcome);
   return when === 'always' || (when === `on_${status}` && (status !== 'failed' || counts));
 }
 
 class Session {
   constructor(
     private readonly job: Job & Required<Pick<Job, 'overrides'>>,
-    private readonly execution: Execution,
+    private readonly outcome: TaskOutcome,
   ) {}
 
   async converse(): Promise<'continue' | 'redo'> {
-    const { run, host, info } = this.job;
+    const { services, host, info } = this.job;
     for (;;) {
       const line = (
-        await run.project.terminal.ask(`[${host.name}] TASK: ${info.name} (debug)> `, { signal: run.signal })
+        await services.project.terminal.ask(`[${host.name}] TASK: ${info.name} (debug)> `, { signal: services.signal })
       )?.trim();
       if (line === 'c' || line === 'continue') return 'continue';
       if (line === 'r' || line === 'redo') return 'redo';
@@ -70,10 +73,10 @@ class Session {
       }
       try {
         const answer = await this.#obey(line);
-        if (answer !== undefined) run.project.log(0, answer);
+        if (answer !== undefined) services.project.log(0, answer);
       } catch (error) {
         if (!(error instanceof FettleError)) throw error;
-        run.project.log(0, `*** ${error.message}`);
+        services.project.log(0, `*** ${error.message}`);
       }
     }
   }
@@ -98,11 +101,11 @@ class Session {
   async #evaluate(source: string): Promise<Value> {
     const { task, info, host, overrides } = this.job;
     const variables = templarFor(this.job, overrides.variables);
-    const { result } = this.execution.toEvent(host.name, info);
+    const { result } = resultEvent(this.outcome, this.job, host.name);
     return variables.settle(() => {
       const args: Dict = new Map();
       for (const [key, value] of new Map([...task.invocation.args, ...overrides.args])) {
-        if (value !== undefined && !this.execution.noLog) args.set(key, lenientValue(value, variables));
+        if (value !== undefined && !this.outcome.noLog) args.set(key, lenientValue(value, variables));
       }
       const names = fromPlain({
         task: { name: info.name, action: info.action, args },

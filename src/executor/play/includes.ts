@@ -9,7 +9,7 @@ import { Handler, type Task } from '../../playbook/task.ts';
 import { TaskLoader } from '../../playbook/task-loader.ts';
 import { repr } from '../../values/repr.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
-import { Execution, type Inclusion } from '../task/outcome.ts';
+import { failureOf, type Inclusion, newOutcome, resultEvent } from '../task/outcome.ts';
 import { checkModules, checkTasks } from './checks.ts';
 import type { HostState } from './host-state.ts';
 import type { ResultRecorder } from './result-recorder.ts';
@@ -60,10 +60,9 @@ function failInclude(
   error: FettleError,
 ): void {
   if (error.code === 'include-cycle' && !recorder.lost.has(state)) state.leaveRecursion();
-  const execution = new Execution();
-  execution.failWith(error, recorder.task.span);
-  run.project.emit(execution.toEvent(state.name, recorder.info));
-  recorder.record(state, execution);
+  const outcome = { ...newOutcome(), ...failureOf(error, recorder.task.span) };
+  run.project.emit(resultEvent(outcome, recorder, state.name));
+  recorder.record(state, outcome);
 }
 
 /** In the order first seen. A host that asks for the same thing twice is in two groups. */
@@ -99,7 +98,7 @@ function identities(): (inclusion: Inclusion) => string {
       key,
       key === 'allitems' ? numberOf(value) : key === 'ansible_loop' && isDict(value) ? brief(value) : value,
     ]);
-  return ({ args, variables }) => repr([[...args].filter(([key]) => key !== 'apply'), brief(variables)]);
+  return ({ args, variables }) => repr([[...args], brief(variables)]);
 }
 
 async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion) {
@@ -125,7 +124,7 @@ export async function loadIncluded(
   task: Task,
   { args, variables }: Pick<Inclusion, 'args' | 'variables'>,
 ): Promise<{ block: Block; source: string }> {
-  const lineage = await lineageInside(task, args, variables, loader);
+  const lineage = await lineageInside(task, variables, loader);
   const { span } = task.invocation;
   if (task.action === 'include_tasks') {
     const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader, { isDynamic: true });
@@ -143,7 +142,7 @@ export async function loadIncluded(
   return { block, source: request.name.value };
 }
 
-async function lineageInside(task: Task, args: Dict, variables: Dict, loader: TaskLoader): Promise<Lineage> {
+async function lineageInside(task: Task, variables: Dict, loader: TaskLoader): Promise<Lineage> {
   const { enclosing, span } = task;
   if (enclosing.includeDepth >= DEEPEST_INCLUDE) {
     throw new FettleError({
@@ -167,7 +166,7 @@ async function lineageInside(task: Task, args: Dict, variables: Dict, loader: Ta
     included,
     includeDepth: enclosing.includeDepth + 1,
   };
-  const apply = args.get('apply') ?? null;
+  const apply = task.invocation.args.get('apply') ?? null;
   if (apply === null) return lineage;
   const fields = Fields.of('"apply"', { value: apply, span });
   checkKeywords('block', fields);

@@ -43,15 +43,15 @@ const ACTIONS: Readonly<Record<string, MetaAction>> = {
   },
   reset_connection: {
     unconditional: true,
-    async run(_, __, job) {
+    async run({ parts: { run } }, _, job) {
       const templar = templarFor(job);
       const delegate = await templar.settle(() => delegateName(job, templar));
       const target = await templar.settle(() => ({
-        delegate: delegate === undefined ? undefined : job.run.variables.delegate(delegate),
+        delegate: delegate === undefined ? undefined : run.variables.delegate(delegate),
         connection: renderConnection(job, templar),
         environment: new Map(),
       }));
-      await job.run.connections.reset(hostRequest(job, target, { templar, signal: job.run.signal }));
+      await run.connections.reset(hostRequest(job, target, { templar, signal: run.signal }));
     },
   },
 };
@@ -86,7 +86,13 @@ export async function runMeta(
 ) {
   for (const state of states) {
     const job = jobFor(state);
-    const { run, play, task, info, host } = job;
+    const {
+      services: { project },
+      play,
+      task,
+      info,
+      host,
+    } = job;
     await play.prepare(host);
     const templar = templarFor(job);
     const name = str((await templar.settle(() => templar.render(task.invocation.args.get(FREE_FORM) ?? ''))) ?? '');
@@ -94,13 +100,13 @@ export async function runMeta(
     const unmet = action.unconditional ? undefined : await templar.settle(() => firstFalse(task.lineage.when, templar));
     if (action.unconditional && task.lineage.when.length > 0) {
       const summary = `"meta: ${name}" runs whatever its "when" says`;
-      run.project.report({ severity: 'warning', code: 'unconditional-meta', summary, span: task.span });
+      project.report({ severity: 'warning', code: 'unconditional-meta', summary, span: task.span });
     }
-    if (!task.implicit) run.project.emit({ type: 'task-start', task: info, hosts: [host.name] });
+    if (!task.implicit) project.emit({ type: 'task-start', task: info, hosts: [host.name] });
     if (unmet === undefined) await action.run(manager, state, job);
     else {
       const result = skippedResult(unmet);
-      run.project.emit({
+      project.emit({
         type: 'result',
         host: host.name,
         task: info,

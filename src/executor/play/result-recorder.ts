@@ -4,7 +4,7 @@ import type { TaskInfo } from '../../plugin/events.ts';
 import { asWritten } from '../../values/deferred.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { type Execution, type Inclusion, isSet } from '../task/outcome.ts';
+import { type Inclusion, isSet, statusOf, type TaskOutcome } from '../task/outcome.ts';
 import type { HostState } from './host-state.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
 
@@ -13,7 +13,7 @@ export class ResultRecorder {
   /** Hosts that failed or became unreachable in this turn. */
   readonly lost = new Set<HostState>();
   readonly inclusions = new Map<HostState, readonly Inclusion[]>();
-  readonly #effects = new Map<HostState, Execution['effects']>();
+  readonly #updates = new Map<HostState, TaskOutcome['updates']>();
 
   constructor(
     private readonly manager: TaskQueueManager,
@@ -23,17 +23,18 @@ export class ResultRecorder {
     private readonly isShared: boolean,
   ) {}
 
-  record(state: HostState, execution: Execution): void {
+  record(state: HostState, outcome: TaskOutcome): void {
     const { run } = this.manager.parts;
     const { register, lineage, isInclude } = this.task;
-    const { status, ignored, result } = execution;
+    const { ignored, result } = outcome;
+    const status = statusOf(outcome);
     const stats = run.stats.of(state.name);
     const hosts = this.isShared ? this.#sharers() : [state.name];
     if (status === 'skipped') stats.skipped++;
     else if (ignored) stats.ignored++;
     else if (status === 'unreachable') this.#lose(state);
-    else if (status === 'failed') this.#fail(state, execution);
-    else this.#succeed(state, execution, hosts);
+    else if (status === 'failed') this.#fail(state, outcome);
+    else this.#succeed(state, outcome, hosts);
 
     if (ignored || status === 'ok' || status === 'changed') {
       // An include counts once for each file that it brings in.
@@ -45,12 +46,15 @@ export class ResultRecorder {
   }
 
   /** Once every host has had its turn, so that all saw the same groups, and join them in their own order. */
-  applyEffects(): void {
-    const { additions, variables } = this.manager.parts.run;
+  applyUpdates(): void {
+    const { additions, stats, variables } = this.manager.parts.run;
     additions.endTask();
-    if (this.#effects.size === 0) return;
-    for (const [, effects] of [...this.#effects].sort(([a], [b]) => a.order - b.order)) {
-      for (const perform of effects) perform();
+    if (this.#updates.size === 0) return;
+    for (const [, updates] of [...this.#updates].sort(([a], [b]) => a.order - b.order)) {
+      for (const update of updates) {
+        if (update.kind === 'stats') stats.addCustom(update);
+        else additions.perform(update);
+      }
     }
     variables.forgetHostvars();
   }
@@ -61,17 +65,17 @@ export class ResultRecorder {
     return hosts.batch.filter((name) => !run.unreachable.has(name));
   }
 
-  #succeed(state: HostState, execution: Execution, hosts: readonly string[]): void {
-    const { assignments, effects, inclusions, notify, status } = execution;
+  #succeed(state: HostState, outcome: TaskOutcome, hosts: readonly string[]): void {
+    const { assignments, updates, inclusions, notify } = outcome;
     const { variables } = this.manager.parts.run;
     for (const assignment of assignments) {
       for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate]) {
         variables.assign(host, assignment);
       }
     }
-    if (effects.length > 0) this.#effects.set(state, effects);
+    if (updates.length > 0) this.#updates.set(state, updates);
     if (inclusions.length > 0) this.inclusions.set(state, inclusions);
-    if (status !== 'changed') return;
+    if (statusOf(outcome) !== 'changed') return;
     for (const name of notify) {
       if (this.task instanceof Handler) this.manager.makeDue(state, name);
       else state.notifications.add(name);
@@ -86,7 +90,7 @@ export class ResultRecorder {
     this.lost.add(state);
   }
 
-  #fail(state: HostState, { result }: Execution): void {
+  #fail(state: HostState, { result }: TaskOutcome): void {
     const { run } = this.manager.parts;
     // One include can fail for several of its files.
     if (this.lost.has(state)) return;

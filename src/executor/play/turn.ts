@@ -10,7 +10,7 @@ import { type Callee, isCallable, loadCallee } from '../run/callee.ts';
 import { lenientText } from '../run/lenient-text.ts';
 import type { Run } from '../run/run.ts';
 import { type Job, templarFor } from '../task/job.ts';
-import type { Execution } from '../task/outcome.ts';
+import { resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
 import { TaskExecutor } from '../task/task-executor.ts';
 import type { HandlerIndex } from './handlers.ts';
 import type { HostState } from './host-state.ts';
@@ -29,7 +29,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   if (task instanceof Handler) for (const state of states) state.dueHandlers.delete(task);
 
   // The first host's variables decide what holds for the task as a whole.
-  const base = { run, play, task, host: hostOf(run, leader) };
+  const base = { services: run.services, play, task, host: hostOf(run, leader) };
   await play.prepare(base.host)?.catch(unlessExpected);
   const templar = templarFor(base);
   const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
@@ -41,7 +41,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
     return;
   }
   const callee = await calleeOf(run, task);
-  const jobFor = (state: HostState): Job => ({ run, play, task, info, callee, host: hostOf(run, state) });
+  const jobFor = (state: HostState): Job => ({ ...base, info, callee, host: hostOf(run, state) });
   if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
 
   if (!lockstep) warnOfLockstepKeywords(manager, task, { run_once: runOnce, any_errors_fatal: isFatal });
@@ -55,7 +55,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   };
   if (throttle > 0) await manager.throttle(task, throttle).each(chosen, (state) => run.pool.each([state], work));
   else await run.pool.each(chosen, work);
-  recorder.applyEffects();
+  recorder.applyUpdates();
   if (task.isInclude) await expandIncludes(manager, recorder);
 
   if (!lockstep) return;
@@ -113,22 +113,26 @@ function calleeOf({ project: { plugins } }: Run, task: Task): Promise<Callee | u
     : undefined;
 }
 
-async function execute({ parts: { strategy }, handlers }: TaskQueueManager, job: Job): Promise<Execution> {
-  const { run, task, info, host } = job;
+async function execute({ parts: { run, strategy }, handlers }: TaskQueueManager, job: Job): Promise<TaskOutcome> {
+  const { task, info, host } = job;
   run.project.emit({ type: 'host-start', task: info, host: host.name });
   const attempt = async (current: Job) => {
     const pass = run.gate.newPass();
-    const execution = await new TaskExecutor({ ...current, pass }).run().finally(pass.release);
-    if (execution.notify.length > 0 && execution.status === 'changed') checkNotified(handlers, execution.notify, job);
-    run.project.emit(execution.toEvent(host.name, info));
-    return execution;
+    const outcome = await new TaskExecutor({ ...current, pass }).run().finally(pass.release);
+    if (outcome.notify.length > 0 && statusOf(outcome) === 'changed') checkNotified(handlers, outcome.notify, job);
+    run.project.emit(resultEvent(outcome, job, host.name));
+    return outcome;
   };
   const debugsFailures = strategy.debugsFailures || run.project.settings.enableTaskDebugger;
   if (!debugsFailures && !task.lineage.keywords.debugger) return attempt(job);
   return (await import('./debugger.ts')).withDebugger(job, debugsFailures, attempt);
 }
 
-function checkNotified(handlers: HandlerIndex, names: readonly string[], { run: { project }, task, host }: Job): void {
+function checkNotified(
+  handlers: HandlerIndex,
+  names: readonly string[],
+  { services: { project }, task, host }: Job,
+): void {
   for (const name of names.filter((name) => handlers.find(name).length === 0)) {
     const problem = {
       code: 'handler-not-found',

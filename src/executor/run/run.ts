@@ -20,6 +20,7 @@ import { isCallable } from './callee.ts';
 import { ChangeGate } from './change-gate.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { Stats } from './stats.ts';
+import type { TaskServices } from './task-services.ts';
 import { WorkerPool } from './worker-pool.ts';
 
 /** What the plays of one run share. */
@@ -34,6 +35,7 @@ export class Run {
   readonly additions: InventoryAdditions;
   readonly variables: VariableManager;
   readonly connections: Connections;
+  readonly services: TaskServices;
   readonly pool: WorkerPool;
   readonly gate: ChangeGate;
   /** Cleared when the user answers "continue". */
@@ -66,6 +68,8 @@ export class Run {
     this.additions = new InventoryAdditions(inventory);
     this.variables = new VariableManager(this, extraVars);
     this.connections = new Connections({ controller: project, plugins, emit, passwords, live });
+    const { variables, connections, additions, signal, check, diff } = this;
+    this.services = { project, variables, connections, additions, signal, check, diff };
     this.pool = new WorkerPool(readersOf(settings));
     this.gate = new ChangeGate(settings.forks);
     this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;

@@ -3,6 +3,15 @@ import { mergeDeeply } from '../../scopes/scope.ts';
 import { operate } from '../../values/math/arithmetic.ts';
 import { type Dict, isDict, typeName, type Value } from '../../values/value.ts';
 
+/** What `set_stats` adds to the recap. */
+export interface CustomStats {
+  readonly kind: 'stats';
+  /** Undefined for figures of the whole run. */
+  readonly host?: string;
+  readonly data: Dict;
+  readonly aggregate: boolean;
+}
+
 /** The recap. A host is in it from its first result. */
 export class Stats implements RunStats {
   readonly hosts = new Map<string, HostStats>();
@@ -17,7 +26,7 @@ export class Stats implements RunStats {
     return stats;
   }
 
-  addCustom(host: string | undefined, data: Dict, aggregate: boolean): void {
+  addCustom({ host, data, aggregate }: CustomStats): void {
     const owner = host ?? '_run';
     const totals = new Map(this.custom.get(owner));
     for (const [name, value] of data) {

@@ -75,7 +75,8 @@ export function includeArguments(job: Job, templar: Templar): { args: Dict; resu
     const hint = 'write it out under the include; its values can be templates';
     throw new FettleError({ code: 'templated-apply', summary: '"apply" cannot come from a template', span, hint });
   }
-  const options = new Map([...args].filter(([key]) => key !== FREE_FORM && key !== 'file' && key !== 'apply'));
+  args.delete('apply');
+  const options = new Map([...args].filter(([key]) => key !== FREE_FORM && key !== 'file'));
   const include = action === 'include_tasks' ? includedFile(args, span) : undefined;
   return { args, result: fromPlain({ changed: job.task.loop ? undefined : false, include, include_args: options }) };
 }

@@ -5,7 +5,7 @@ import type { Dict } from '../../values/value.ts';
 import { CallContext } from './call-context.ts';
 import { isAnswer, moduleResult } from './invoke.ts';
 import { JobRunner, tooSlow } from './job-runner.ts';
-import { Execution, isSet } from './outcome.ts';
+import { failureOf, isSet } from './outcome.ts';
 import { withTimeout } from './timeout.ts';
 
 /** The module reads and decides as usual, and the host carries out its steps alone. */
@@ -46,9 +46,7 @@ async function runLimited(module: ModulePlugin, outer: CallContext, runner: JobR
     return await withTimeout(runner.patience, outer.signal, late, work);
   } catch (error) {
     if (!isAnswer(error, call.callee)) throw error;
-    const execution = new Execution();
-    execution.failWith(error, undefined);
-    return execution.result;
+    return failureOf(error).result;
   }
 }
 
@@ -64,8 +62,8 @@ function announce(
   state: 'poll' | 'ok' | 'failed',
   job: AsyncJob,
   result: Dict,
-  { job: { run, info, host }, call }: CallContext,
+  { job: { services, info, host }, call }: CallContext,
 ): void {
   const shown = call.noLog ? job.describe(state !== 'poll') : result;
-  run.project.emit({ type: 'async', task: info, host: host.name, state, jobId: job.id, result: shown });
+  services.project.emit({ type: 'async', task: info, host: host.name, state, jobId: job.id, result: shown });
 }

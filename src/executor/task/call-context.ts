@@ -21,14 +21,14 @@ import { UnknownModule } from '../run/unknown-module.ts';
 import { moduleResult } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
-import { type Execution, isSet } from './outcome.ts';
+import { isSet, type TaskOutcome } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
 import { hostRequest } from './target.ts';
 
 export interface Surroundings {
   readonly templar: Templar;
   readonly locals: Dict;
-  readonly execution: Execution;
+  readonly outcome: TaskOutcome;
   readonly visits: Visits;
   /** Set for the module of an async task. */
   readonly detacher?: Detacher;
@@ -47,24 +47,23 @@ export class CallContext implements ActionContext {
     readonly surroundings: Surroundings,
     readonly signal: AbortSignal,
   ) {
-    surroundings.execution.diffs = undefined;
-    surroundings.execution.assignments = [];
-    surroundings.execution.effects = [];
+    surroundings.outcome.diffs = undefined;
+    surroundings.outcome.assignments = [];
+    surroundings.outcome.updates = [];
   }
 
   get controller(): Controller {
-    return this.job.run.project;
+    return this.job.services.project;
   }
 
   get inventory(): ActionContext['inventory'] {
-    const { additions } = this.job.run;
-    const propose = ({ isChange, perform }: Addition) => {
-      this.#onSuccess(perform);
-      return isChange;
+    const propose = (addition: Addition) => {
+      this.#onSuccess(addition);
+      return this.job.services.additions.propose(addition);
     };
     return {
-      addHost: (...args) => propose(additions.host(...args)),
-      addToGroup: (...args) => propose(additions.membership(...args)),
+      addHost: (host, groups, variables) => propose({ kind: 'host', host, groups, variables }),
+      addToGroup: (host, group, parents) => propose({ kind: 'membership', host, group, parents }),
     };
   }
 
@@ -113,17 +112,17 @@ export class CallContext implements ActionContext {
   }
 
   get host(): Host {
-    this.#host ??= this.job.run.connections.host(this.#request(), this.job.rehearsal);
+    this.#host ??= this.job.services.connections.host(this.#request(), this.job.rehearsal);
     return this.#host;
   }
 
   connectionDetails(): Promise<ConnectionDetails> {
-    return this.job.run.connections.connectionDetails(this.#request());
+    return this.job.services.connections.connectionDetails(this.#request());
   }
 
   async transferEnds(): Promise<TransferEnds> {
     const { job, call, signal } = this;
-    const { connections } = job.run;
+    const { connections } = job.services;
     job.rehearsal?.beforeEffect();
     const request = this.#request();
     // The task's own templar describes the delegate wherever the host sets no connection variable.
@@ -150,19 +149,19 @@ export class CallContext implements ActionContext {
   }
 
   addDiff(diff: Diff | readonly Diff[]): void {
-    const { execution } = this.surroundings;
+    const { outcome } = this.surroundings;
     const diffs = [diff].flat();
     if (!this.diff || diffs.length === 0) return;
-    this.#diffIsList = Array.isArray(diff) || execution.diffs !== undefined;
-    execution.diffs = [...(execution.diffs ?? []), ...diffs];
+    this.#diffIsList = Array.isArray(diff) || outcome.diffs !== undefined;
+    outcome.diffs = [...(outcome.diffs ?? []), ...diffs];
   }
 
   hideResult(): void {
-    this.surroundings.execution.noLog = true;
+    this.surroundings.outcome.noLog = true;
   }
 
   show(when: NonNullable<Outcome['show']>): void {
-    this.surroundings.execution.show = when;
+    this.surroundings.outcome.show = when;
   }
 
   setVariables(variables: Dict, level: VariableLevel): void {
@@ -171,12 +170,12 @@ export class CallContext implements ActionContext {
   }
 
   setStats(data: Dict, { perHost, aggregate }: { perHost: boolean; aggregate: boolean }): void {
-    this.#onSuccess(() => this.job.run.stats.addCustom(perHost ? this.hostName : undefined, data, aggregate));
+    this.#onSuccess({ kind: 'stats', host: perHost ? this.hostName : undefined, data, aggregate });
   }
 
   async runModule(name: string, args: Dict | PlainObject): Promise<Dict> {
     const { job, templar } = this;
-    const { plugins } = job.run.project;
+    const { plugins } = job.services.project;
     const module = await plugins.find('module', name, job.task.lineage.collections);
     if (!module) throw new UnknownModule(plugins, name, job.task.span);
     if (!module.readsAhead) job.rehearsal?.beforeEffect();
@@ -191,35 +190,35 @@ export class CallContext implements ActionContext {
   }
 
   pythonVersionOf(name: string): PythonVersion | undefined {
-    const { run, task, rehearsal } = this.job;
+    const { services, task, rehearsal } = this.job;
     rehearsal?.beforeEffect();
-    return run.project.plugins.pythonVersionOf(name, task.lineage.collections);
+    return services.project.plugins.pythonVersionOf(name, task.lineage.collections);
   }
 
   /** Takes the facts and warnings from the result, and adds what the call reported on the side. */
   complete(result: Dict): Dict {
-    const { execution } = this.surroundings;
+    const { outcome } = this.surroundings;
     const facts = result.get('ansible_facts');
     if (isDict(facts) && !this.#setVariables) this.#assign(facts, 'facts');
     const returned = result.get('warnings');
     if (isList(returned)) for (const warning of returned) this.#report(str(warning));
     this.withAsides(result);
-    execution.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
+    outcome.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
     return result;
   }
 
   /** Adds the warnings and differences that the call reported on the side. */
   withAsides(result: Dict): Dict {
-    const { diffs } = this.surroundings.execution;
+    const { diffs } = this.surroundings.outcome;
     const returned = result.get('warnings');
     if (this.#warnings) result.set('warnings', [...(isList(returned) ? returned : []), ...this.#warnings]);
     if (diffs && !result.has('diff')) result.set('diff', registeredDiff(diffs, this.#diffIsList));
     return result;
   }
 
-  #onSuccess(effect: () => void): void {
-    const { execution } = this.surroundings;
-    execution.effects = [...execution.effects, effect];
+  #onSuccess(update: TaskOutcome['updates'][number]): void {
+    const { outcome } = this.surroundings;
+    outcome.updates = [...outcome.updates, update];
   }
 
   #report(summary: string): void {
@@ -228,10 +227,10 @@ export class CallContext implements ActionContext {
   }
 
   #assign(values: Dict, level: Assignment['level']): void {
-    const { execution, locals } = this.surroundings;
+    const { outcome, locals } = this.surroundings;
     const { job, call } = this;
     const delegate = call.delegateFacts ? call.delegate?.name : undefined;
-    execution.assignments = [...execution.assignments, { values, level, delegate }];
+    outcome.assignments = [...outcome.assignments, { values, level, delegate }];
     const isReadAgain =
       job.task.loop || call.retries > 0 || job.task.changedWhen.length + job.task.failedWhen.length > 0;
     if (!isReadAgain) return;
@@ -242,13 +241,13 @@ export class CallContext implements ActionContext {
       locals.set('ansible_facts', new Map([...(isDict(known) ? known : []), ...factsNamespace(values)]));
     }
     for (const [name, value] of level === 'facts' ? factsAsVariables(values) : values) {
-      if (!job.run.variables.isFixed(str(name))) locals.set(name, value);
+      if (!job.services.variables.isFixed(str(name))) locals.set(name, value);
     }
   }
 
   #request(): HostRequest {
     const { job, call, signal } = this;
-    return hostRequest(job, call, { ...this.surroundings, signal, live: job.run.options.live && !call.noLog });
+    return hostRequest(job, call, { ...this.surroundings, signal, live: !call.noLog });
   }
 }
 

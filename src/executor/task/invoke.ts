@@ -29,13 +29,13 @@ export function isAnswer(error: unknown, { module }: Callee): boolean {
   return (error instanceof ModuleFailure && !(error instanceof TimedOut)) || error instanceof StepFailed;
 }
 
-/** Calls the task's action or module once, and leaves the outcome in `surroundings.execution`. */
+/** Calls the task's action or module once, and leaves the outcome in `surroundings.outcome`. */
 export async function invoke(job: Job, call: PreparedCall, surroundings: Surroundings): Promise<void> {
-  const { execution } = surroundings;
+  const { outcome } = surroundings;
   const work = (signal: AbortSignal) => perform(new CallContext(job, call, surroundings, signal));
   // Waiting for other hosts is not part of the task's time.
   if (call.timeout > 0 && call.callee.module) await job.pass?.take();
-  execution.result = await withTaskTimeout(job, call.timeout, work);
+  outcome.result = await withTaskTimeout(job, call.timeout, work);
 }
 
 async function perform(context: CallContext): Promise<Dict> {

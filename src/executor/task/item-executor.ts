@@ -11,7 +11,17 @@ import { type Callee, loadCallee } from '../run/callee.ts';
 import { includeArguments } from './arguments.ts';
 import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
-import { censor, Execution, HIDDEN_LABEL, isSet, NO_TRACEBACK } from './outcome.ts';
+import {
+  censor,
+  failureOf,
+  HIDDEN_LABEL,
+  isSet,
+  NO_TRACEBACK,
+  newOutcome,
+  settleFailure,
+  statusOf,
+  type TaskOutcome,
+} from './outcome.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
 import { settleInvocation, withoutInvocation } from './shown-invocation.ts';
 import { addressOf, delegateName } from './target.ts';
@@ -31,7 +41,7 @@ export function skippedResult(condition: Condition): Dict {
 
 /** Runs a task once, for one item: its condition, its attempts, and the verdict of changed_when and failed_when. */
 export class ItemExecutor {
-  readonly #execution = new Execution();
+  readonly #outcome = newOutcome();
   #delegate: InventoryHost | undefined;
 
   constructor(
@@ -39,7 +49,7 @@ export class ItemExecutor {
     private readonly locals: Dict,
   ) {}
 
-  async run(): Promise<Execution> {
+  async run(): Promise<TaskOutcome> {
     const { task } = this.job;
     try {
       // Conditions see the delegate, but a false one excuses a `delegate_to` that cannot be worked out.
@@ -51,36 +61,40 @@ export class ItemExecutor {
       if (named) await this.#showDelegate(named);
       await this.#attempts(await templar.settle(() => prepareCall(this.job, callee, this.#delegate, templar)), templar);
     } catch (error) {
-      this.job.run.signal.throwIfAborted();
+      this.job.services.signal.throwIfAborted();
       if (this.job.rehearsal?.stoppedFor) throw error;
-      this.#execution.failWith(error, task.span);
+      this.#failWith(error);
     }
     return this.#finish();
   }
 
   /** As `run`, for a job with a rehearsal. The result of an item that was stopped means nothing. */
-  rehearse(): Promise<Execution> {
-    return this.run().catch((error) => (this.job.rehearsal?.stoppedFor ? this.#execution : Promise.reject(error)));
+  rehearse(): Promise<TaskOutcome> {
+    return this.run().catch((error) => (this.job.rehearsal?.stoppedFor ? this.#outcome : Promise.reject(error)));
   }
 
   /** For an error that came before the first item. */
-  async fail(error: unknown, { unlessSkipped }: { unlessSkipped: boolean }): Promise<Execution> {
-    this.job.run.signal.throwIfAborted();
+  async fail(error: unknown, { unlessSkipped }: { unlessSkipped: boolean }): Promise<TaskOutcome> {
+    this.job.services.signal.throwIfAborted();
     const skipped = unlessSkipped && (await this.#quietly((templar) => this.#skip(templar)));
-    if (!skipped) this.#execution.failWith(error, this.job.task.span);
+    if (!skipped) this.#failWith(error);
     return this.#finish();
   }
 
   async shouldBreak(conditions: readonly Condition[]): Promise<boolean> {
     const verdict = await this.#judge(conditions, 'break_when_result');
-    this.#execution.settleFailure(this.job.task.span);
+    settleFailure(this.#outcome, this.job.task.span);
     return verdict ?? true;
   }
 
+  #failWith(error: unknown): void {
+    Object.assign(this.#outcome, failureOf(error, this.job.task.span));
+  }
+
   async #findCallee(templar: Templar): Promise<Callee> {
-    const { run, task } = this.job;
+    const { services, task } = this.job;
     const name = await templar.settle(() => templar.render(task.invocation.action));
-    return loadCallee(run.project.plugins, str(name ?? ''), task);
+    return loadCallee(services.project.plugins, str(name ?? ''), task);
   }
 
   /** Gives its name as written: `localhost` and `127.0.0.1` are one host, which has the name that was used first. */
@@ -88,7 +102,7 @@ export class ItemExecutor {
     const templar = templarFor(this.job, this.locals);
     try {
       const name = await templar.settle(() => delegateName(this.job, templar));
-      if (name !== undefined) this.#delegate = this.job.run.variables.delegate(name);
+      if (name !== undefined) this.#delegate = this.job.services.variables.delegate(name);
       return name;
     } catch (error) {
       if (error instanceof FettleError) return error;
@@ -98,72 +112,72 @@ export class ItemExecutor {
 
   async #showDelegate(name: string): Promise<void> {
     if (!this.#delegate || name === this.job.host.name) return;
-    this.#execution.delegatedTo = name;
-    this.#execution.delegateAddress = await addressOf(this.job, this.#delegate, this.locals);
+    this.#outcome.delegatedTo = name;
+    this.#outcome.delegateAddress = await addressOf(this.job, this.#delegate, this.locals);
   }
 
   #skip(templar: Templar): 'done' | undefined {
     const condition = firstFalse(this.job.task.lineage.when, templar);
     if (condition === undefined) return undefined;
-    this.#execution.result = skippedResult(condition);
+    this.#outcome.result = skippedResult(condition);
     return 'done';
   }
 
   #include(templar: Templar): 'done' | undefined {
     if (!this.job.task.isInclude) return undefined;
     const { args, result } = includeArguments(this.job, templar);
-    this.#execution.result = result;
-    this.#execution.inclusions = [{ args, variables: new Map() }];
+    this.#outcome.result = result;
+    this.#outcome.inclusions = [{ args, variables: new Map() }];
     return 'done';
   }
 
   async #attempts(call: PreparedCall, templar: Templar): Promise<void> {
-    const { run, info, host } = this.job;
-    const execution = this.#execution;
-    execution.notify = call.notify;
+    const { services, info, host } = this.job;
+    const outcome = this.#outcome;
+    outcome.notify = call.notify;
     for (let attempt = 1; ; attempt++) {
       if (!(await this.#attempt(call, templar, attempt))) return;
-      const { result } = execution;
+      const { result } = outcome;
       if (call.retries === 0 || (await this.#isDone())) return;
       if (attempt > call.retries) {
         result.set('attempts', call.retries).set('failed', true);
-        execution.excused = result.get('failed_when_result') === false;
+        outcome.excused = result.get('failed_when_result') === false;
         return;
       }
       const shown = new Map(call.noLog ? censor(result) : withoutInvocation(result)).set('retries', call.retries + 1);
       const retriesLeft = call.retries + 1 - attempt;
-      run.project.emit({
+      services.project.emit({
         type: 'retry',
         task: info,
         host: host.name,
-        delegatedTo: execution.delegatedTo,
-        delegateAddress: execution.delegateAddress,
+        delegatedTo: outcome.delegatedTo,
+        delegateAddress: outcome.delegateAddress,
         retriesLeft,
         result: shown,
-        show: call.noLog ? undefined : execution.show,
+        show: call.noLog ? undefined : outcome.show,
       });
-      await sleep(call.delay * 1000, undefined, { signal: run.signal });
+      await sleep(call.delay * 1000, undefined, { signal: services.signal });
     }
   }
 
   /** Whether it ended in a result that `until` may judge. */
   async #attempt(call: PreparedCall, templar: Templar, attempt: number): Promise<boolean> {
-    const { run, task } = this.job;
-    const execution = this.#execution;
+    const { services, task } = this.job;
+    const outcome = this.#outcome;
     const visits = new Visits(call.callee.module?.isApartFromLogins?.(call.args), task.changedWhen.length > 0);
-    execution.error = undefined;
+    outcome.error = undefined;
     let isAnswered = true;
     try {
-      await invoke(this.job, call, { templar, locals: this.locals, execution, visits });
+      await invoke(this.job, call, { templar, locals: this.locals, outcome, visits });
     } catch (error) {
       await visits.stopping;
-      if (run.signal.aborted || this.job.rehearsal?.stoppedFor) visits.end(false);
-      run.signal.throwIfAborted();
+      if (services.signal.aborted || this.job.rehearsal?.stoppedFor) visits.end(false);
+      services.signal.throwIfAborted();
       if (this.job.rehearsal?.stoppedFor) throw error;
-      execution.failWith(error, task.span);
-      isAnswered = isAnswer(error, call.callee) && execution.status !== 'unreachable';
+      this.#failWith(error);
+      isAnswered = isAnswer(error, call.callee) && statusOf(outcome) !== 'unreachable';
     }
-    const { result } = execution;
+    const { result } = outcome;
     // A module knows better than `changed_when` whether its own steps ran.
     if (!isAnswered || (visits.hasApplied && (isSet(result, 'changed') || isSet(result, 'failed'))))
       visits.noteChange();
@@ -181,7 +195,7 @@ export class ItemExecutor {
 
   async #overrule({ callee }: PreparedCall): Promise<void> {
     const { changedWhen, failedWhen } = this.job.task;
-    const { result, error } = this.#execution;
+    const { result, error } = this.#outcome;
     if (changedWhen.length > 0) {
       const changed = await this.#judge(changedWhen, 'changed_when_result');
       if (changed === undefined) return;
@@ -198,13 +212,13 @@ export class ItemExecutor {
 
   #isDone(): boolean | Promise<boolean> {
     const { until } = this.job.task;
-    return until.length > 0 ? this.#holds(until) : !isSet(this.#execution.result, 'failed');
+    return until.length > 0 ? this.#holds(until) : !isSet(this.#outcome.result, 'failed');
   }
 
   /** Conditions see the task's own result under its `register` name. */
   #holds(conditions: readonly Condition[]): boolean | Promise<boolean> {
     const { register } = this.job.task;
-    if (register) this.locals.set(register, new Map(this.#execution.result));
+    if (register) this.locals.set(register, new Map(this.#outcome.result));
     const templar = templarFor(this.job, this.locals, this.#delegate);
     return templar.settle(() => firstFalse(conditions, templar) === undefined);
   }
@@ -215,32 +229,31 @@ export class ItemExecutor {
       return await this.#holds(conditions);
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
-      this.#execution.error = error.diagnostic;
-      this.#execution.excused = false;
-      this.#execution.result.set('failed', true).set(errorKey, error.message);
+      this.#outcome.error = error.diagnostic;
+      this.#outcome.excused = false;
+      this.#outcome.result.set('failed', true).set(errorKey, error.message);
       return undefined;
     }
   }
 
-  async #finish(): Promise<Execution> {
-    const execution = this.#execution;
-    const { settings } = this.job.run.project;
-    const { span, lineage, invocation } = this.job.task;
-    execution.settleFailure(span);
-    execution.writtenArgs = invocation.args;
-    execution.noLog ||= lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
-    if (execution.noLog) execution.inclusions = execution.inclusions.map((one) => ({ ...one, label: HIDDEN_LABEL }));
-    const { status } = execution;
-    if (status === 'failed' && execution.effects.length > 0) execution.result.set('changed', false);
-    if (status === 'failed') execution.ignored = (await this.#keyword('ignore_errors')) ?? false;
-    if (status === 'unreachable') execution.ignored = (await this.#keyword('ignore_unreachable')) ?? false;
-    return execution;
+  async #finish(): Promise<TaskOutcome> {
+    const outcome = this.#outcome;
+    const { settings } = this.job.services.project;
+    const { span, lineage } = this.job.task;
+    settleFailure(outcome, span);
+    outcome.noLog ||= lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
+    if (outcome.noLog) outcome.inclusions = outcome.inclusions.map((one) => ({ ...one, label: HIDDEN_LABEL }));
+    const status = statusOf(outcome);
+    if (status === 'failed' && outcome.updates.length > 0) outcome.result.set('changed', false);
+    if (status === 'failed') outcome.ignored = (await this.#keyword('ignore_errors')) ?? false;
+    if (status === 'unreachable') outcome.ignored = (await this.#keyword('ignore_unreachable')) ?? false;
+    return outcome;
   }
 
   /** When it cannot be worked out, the result is hidden. */
   async #noLog(): Promise<boolean> {
     const { keywords } = this.job.task.lineage;
-    const { noLog } = this.job.run.project.settings;
+    const { noLog } = this.job.services.project.settings;
     return (await this.#quietly((templar) => keywordValue(keywords, 'no_log', templar) ?? noLog)) ?? true;
   }
 

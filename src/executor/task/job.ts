@@ -6,13 +6,13 @@ import type { Dict, Value } from '../../values/value.ts';
 import type { PlayVariables } from '../../variables/play-variables.ts';
 import type { Callee } from '../run/callee.ts';
 import type { ChangePass } from '../run/change-gate.ts';
-import type { Run } from '../run/run.ts';
+import type { TaskServices } from '../run/task-services.ts';
 import type { Rehearsal } from './rehearsal.ts';
 import { renderLimit } from './timeout.ts';
 
 /** One task for one host. */
 export interface Job {
-  readonly run: Run;
+  readonly services: TaskServices;
   readonly play: PlayVariables;
   readonly task: Task;
   readonly info: TaskInfo;
@@ -29,10 +29,10 @@ export interface Job {
 
 /** With a delegate, the connection variables that the host does not set itself describe the delegate. */
 export function templarFor(job: Omit<Job, 'info'>, locals?: Dict, delegate?: InventoryHost): Templar {
-  const { run, play, task, host, rehearsal } = job;
-  const scope = run.variables.scope({ host, play, lineage: task.lineage, delegate }, locals);
+  const { services, play, task, host, rehearsal } = job;
+  const scope = services.variables.scope({ host, play, lineage: task.lineage, delegate }, locals);
   scope.beforeEffect = rehearsal?.beforeEffect;
   // What is rendered for the task as a whole has no host to fail.
   if ('info' in job) scope.limit = renderLimit(job, scope);
-  return run.project.templar(scope);
+  return services.project.templar(scope);
 }

@@ -2,7 +2,7 @@ import { applyChange, type Change, changeBetween, sharedBy } from '../../values/
 import { LazyDict } from '../../values/lazy-dict.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { Assignment } from '../../variables/manager.ts';
-import type { Execution } from './outcome.ts';
+import type { TaskOutcome } from './outcome.ts';
 
 /** Reading one item's value rebuilds at most this many before it. */
 const LONGEST_CHAIN = 256;
@@ -34,7 +34,7 @@ export class LoopFacts {
   }
 
   /** Takes an item's assignments, once its result has been shown. */
-  take(item: Execution): void {
+  take(item: TaskOutcome): void {
     const facts = item.result.get('ansible_facts');
     const own = item.assignments.find(({ values, level }) => values === facts && level !== 'facts');
     const compact = own && this.#compact(own.values);

@@ -15,7 +15,7 @@ import type { Job } from './job.ts';
 const SAME_MODULE: Readonly<Record<string, string>> = { gather_facts: 'setup', systemd: 'systemd_service', yum: 'dnf' };
 
 /** The arguments that `module_defaults` gives a module. An inner entry for a name replaces an outer one whole. */
-export function defaultsFor(module: string, { task, run }: Job, templar: Templar): Dict | undefined {
+export function defaultsFor(module: string, { task, services }: Job, templar: Templar): Dict | undefined {
   const { moduleDefaults, collections } = task.lineage;
   if (moduleDefaults.length === 0) return undefined;
   const [forGroups, forModule] = [new Map<string, Dict>(), new Map<string, Dict>()];
@@ -24,7 +24,7 @@ export function defaultsFor(module: string, { task, run }: Job, templar: Templar
     const entries = Fields.of('"module_defaults"', { value: written, span });
     for (const key of entries.keys()) {
       const group = /^group\/(.*)/.exec(key)?.[1];
-      if (!(group ? isInGroup(run.project, module, group, collections) : isSameModule(key, module))) continue;
+      if (!(group ? isInGroup(services.project, module, group, collections) : isSameModule(key, module))) continue;
       const given = entries.located(key);
       const args = renderMapping(given.value ?? new Map(), templar, `the defaults of ${key}`, given.span);
       (group ? forGroups : forModule).set(shortName(key), args);

@@ -1,5 +1,6 @@
 import { type Diagnostic, FettleError, messageOf, type Span } from '../../diagnostics/diagnostic.ts';
-import type { EventOf, Outcome, Status, TaskInfo } from '../../plugin/events.ts';
+import type { Addition } from '../../inventory/additions.ts';
+import type { EventOf, Outcome, Status } from '../../plugin/events.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import { StepFailed, Unreachable } from '../../session/host.ts';
 import { splitLines } from '../../text/lines.ts';
@@ -9,96 +10,116 @@ import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { Assignment } from '../../variables/manager.ts';
+import type { CustomStats } from '../run/stats.ts';
+import type { Job } from './job.ts';
 import { withoutValues } from './no-log.ts';
 
 /** A file or role that an include asked for. */
 export interface Inclusion {
+  /** Without `apply`, which stays as it is written in the task. */
   readonly args: Dict;
   /** The loop's variables, which the included tasks see. */
   readonly variables: Dict;
   readonly label?: Value;
 }
 
-/** What came of running a task, or one item of it, on one host. */
-export class Execution {
+/**
+ * What came of running a task, or one item of it, on one host. It is plain data, and all that a task can change in the
+ * run: a copy that is read back from a file does the same to the run as the original.
+ */
+export interface TaskOutcome {
   /** What `register` gets. */
-  result: Dict = new Map();
+  result: Dict;
   /** For a loop: its items' results, as callbacks get them. */
-  shownItems: Dict[] | undefined;
-  error: Diagnostic | undefined;
+  shownItems?: Dict[];
+  error?: Diagnostic;
   /** Its failure is ignored. */
-  ignored = false;
+  ignored: boolean;
   /** Its retries ran out, but `failed_when` is false. As in Ansible, only the registered result says it failed. */
-  excused = false;
-  noLog = false;
-  /** Under no_log, a failure may name a program or path from these. */
-  writtenArgs: Dict | undefined;
-  unpredictable = false;
-  delegatedTo: string | undefined;
-  delegateAddress: string | undefined;
-  show: Outcome['show'];
-  diffs: Outcome['diffs'];
-  assignments: readonly Assignment[] = [];
-  /** Changes to the inventory and the statistics. They too wait for the whole task to succeed. */
-  effects: readonly (() => void)[] = [];
-  inclusions: readonly Inclusion[] = [];
-  notify: readonly string[] = [];
+  excused: boolean;
+  noLog: boolean;
+  unpredictable: boolean;
+  delegatedTo?: string;
+  delegateAddress?: string;
+  show?: Outcome['show'];
+  diffs?: Outcome['diffs'];
+  /** These take effect only if the whole task succeeds. */
+  assignments: readonly Assignment[];
+  updates: readonly (Addition | CustomStats)[];
+  inclusions: readonly Inclusion[];
+  notify: readonly string[];
+}
 
-  get status(): Status {
-    const { result } = this;
-    if (isSet(result, 'unreachable')) return 'unreachable';
-    if (isSet(result, 'failed') && !this.excused) return 'failed';
-    if (isSet(result, 'skipped')) return 'skipped';
-    return isSet(result, 'changed') ? 'changed' : 'ok';
-  }
+export const newOutcome = (): TaskOutcome => ({
+  result: new Map(),
+  ignored: false,
+  excused: false,
+  noLog: false,
+  unpredictable: false,
+  assignments: [],
+  updates: [],
+  inclusions: [],
+  notify: [],
+});
 
-  /** Ends it with the result that an error stands for. Anything but a FettleError is a fault of fettle or a plugin. */
-  failWith(error: unknown, span: Span | undefined): void {
-    const diagnostic = error instanceof FettleError ? error.diagnostic : unexpected(error);
-    this.error = { ...diagnostic, span: diagnostic.span ?? span };
-    const msg = diagnostic.summary;
-    if (error instanceof Unreachable) this.result = fromPlain({ changed: false, msg, unreachable: true });
-    else this.result = withLines(fromPlain({ changed: false, ...fieldsOf(error), failed: true, msg }));
-  }
+export function statusOf({ result, excused }: TaskOutcome): Status {
+  if (isSet(result, 'unreachable')) return 'unreachable';
+  if (isSet(result, 'failed') && !excused) return 'failed';
+  if (isSet(result, 'skipped')) return 'skipped';
+  return isSet(result, 'changed') ? 'changed' : 'ok';
+}
 
-  /** Gives a failure that was returned, not thrown, what a thrown one has; or takes it from one that was overruled. */
-  settleFailure(span: Span | undefined): void {
-    const { status } = this;
-    if (status !== 'failed' && status !== 'unreachable' && !this.excused) {
-      this.error = undefined;
-      this.result.delete('exception');
-      return;
-    }
-    const summary = str(this.result.get('msg') || 'the task failed');
-    if (this.excused) this.error = undefined;
-    else this.error ??= { severity: 'error', code: 'task-failed', summary, span };
-    if (!this.result.has('msg')) this.result.set('msg', NO_REASON);
-    if (!this.result.has('exception')) this.result.set('exception', NO_TRACEBACK);
-  }
+export const isBroken = (outcome: TaskOutcome): boolean => ['failed', 'unreachable'].includes(statusOf(outcome));
 
-  /** As callbacks may see it. */
-  toEvent(host: string, task: TaskInfo): EventOf<'result'> {
-    const { status, delegatedTo, unpredictable, ignored, shownItems, error, show, diffs } = this;
-    const result = shownItems ? new Map(this.result).set('results', shownItems) : this.result;
-    const event = {
-      type: 'result',
-      host,
-      task,
-      status,
-      delegatedTo,
-      delegateAddress: status === 'unreachable' ? undefined : this.delegateAddress,
-      unpredictable,
-      ignored,
-      looped: shownItems !== undefined,
-      result,
-      error,
-      show,
-      diffs,
-    } as const;
-    if (!this.noLog) return event;
-    const hidden = error && withoutValues(error, result, this.writtenArgs);
-    return { ...event, result: censor(result), error: hidden, show: undefined, diffs: undefined };
+/** The result that an error stands for. Anything but a FettleError is a fault of fettle or a plugin. */
+export function failureOf(error: unknown, span?: Span): Pick<TaskOutcome, 'result' | 'error'> {
+  const diagnostic = error instanceof FettleError ? error.diagnostic : unexpected(error);
+  const msg = diagnostic.summary;
+  const result =
+    error instanceof Unreachable
+      ? fromPlain({ changed: false, msg, unreachable: true })
+      : withLines(fromPlain({ changed: false, ...fieldsOf(error), failed: true, msg }));
+  return { result, error: { ...diagnostic, span: diagnostic.span ?? span } };
+}
+
+/** Gives a failure that was returned, not thrown, what a thrown one has; or takes it from one that was overruled. */
+export function settleFailure(outcome: TaskOutcome, span: Span | undefined): void {
+  const { result, excused } = outcome;
+  if (!isBroken(outcome) && !excused) {
+    outcome.error = undefined;
+    result.delete('exception');
+    return;
   }
+  const summary = str(result.get('msg') || 'the task failed');
+  if (excused) outcome.error = undefined;
+  else outcome.error ??= { severity: 'error', code: 'task-failed', summary, span };
+  if (!result.has('msg')) result.set('msg', NO_REASON);
+  if (!result.has('exception')) result.set('exception', NO_TRACEBACK);
+}
+
+/** As callbacks may see it. */
+export function resultEvent(outcome: TaskOutcome, job: Pick<Job, 'task' | 'info'>, host: string): EventOf<'result'> {
+  const { delegatedTo, unpredictable, ignored, shownItems, error, show, diffs } = outcome;
+  const status = statusOf(outcome);
+  const result = shownItems ? new Map(outcome.result).set('results', shownItems) : outcome.result;
+  const event = {
+    type: 'result',
+    host,
+    task: job.info,
+    status,
+    delegatedTo,
+    delegateAddress: status === 'unreachable' ? undefined : outcome.delegateAddress,
+    unpredictable,
+    ignored,
+    looped: shownItems !== undefined,
+    result,
+    error,
+    show,
+    diffs,
+  } as const;
+  if (!outcome.noLog) return event;
+  const hidden = error && withoutValues(error, result, job.task.invocation.args);
+  return { ...event, result: censor(result), error: hidden, show: undefined, diffs: undefined };
 }
 
 export const isSet = (result: Dict, key: string): boolean => {

@@ -45,13 +45,13 @@ export function prepareCall(
   const keywords = constantKeywords.get(job.task) ?? renderKeywords(job, templar);
   const defaults = defaultsFor(callee.name, job, templar);
   const args = renderArguments(job, templar, { defaults, expressions: callee.expressions });
-  job.run.project.secrets.addPasswordVariables(args);
+  job.services.project.secrets.addPasswordVariables(args);
   return { ...keywords, callee, args, delegate, environment: renderEnvironment(job, templar) };
 }
 
 function renderKeywords(job: Job, templar: Templar): CallKeywords {
-  const { run, task } = job;
-  const { settings } = run.project;
+  const { services, task } = job;
+  const { settings } = services.project;
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(task.lineage.keywords, name, templar);
   const delay = keyword('delay') ?? 5;
   // It is used once there is a result, but a faulty one should stop the task before it changes anything.
@@ -60,8 +60,8 @@ function renderKeywords(job: Job, templar: Templar): CallKeywords {
     connection: renderConnection(job, templar),
     delegateFacts: keyword('delegate_facts') ?? false,
     noLog: keyword('no_log') ?? settings.noLog,
-    check: keyword('check_mode') ?? run.check,
-    diff: keyword('diff') ?? run.diff,
+    check: keyword('check_mode') ?? services.check,
+    diff: keyword('diff') ?? services.diff,
     notify: keyword('notify')?.flat().map(str) ?? [],
     retries: Math.max(0, keyword('retries') ?? (task.until.length > 0 ? 3 : 0)),
     delay: delay < 0 ? 1 : delay,

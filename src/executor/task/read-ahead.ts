@@ -4,7 +4,7 @@ import type { Dict } from '../../values/value.ts';
 import { ItemExecutor } from './item-executor.ts';
 import type { Job } from './job.ts';
 import { type LoopPlan, loopVariables } from './loop.ts';
-import type { Execution } from './outcome.ts';
+import { isBroken, statusOf, type TaskOutcome } from './outcome.ts';
 import { EarlyLocals, Rehearsal } from './rehearsal.ts';
 
 const FIRST_WINDOW = 16;
@@ -13,18 +13,18 @@ const LARGEST_WINDOW = 64;
 /** These tie an item to the clock, to another host or to the item before it. */
 const KEYWORDS_AGAINST = ['async', 'timeout', 'retries', 'delegate_to'] as const;
 
-export function mayReadAhead({ task, callee, run }: Job, loop: Loop, plan: LoopPlan): boolean {
+export function mayReadAhead({ task, callee, services }: Job, loop: Loop, plan: LoopPlan): boolean {
   return (
     callee?.module?.readsAhead === true &&
     plan.pause === 0 &&
     loop.breakWhen.length + task.until.length === 0 &&
-    run.project.settings.taskTimeout === 0 &&
+    services.project.settings.taskTimeout === 0 &&
     KEYWORDS_AGAINST.every((name) => task.lineage.keywords[name] === undefined)
   );
 }
 
 export interface ItemDone {
-  readonly execution: Execution;
+  readonly outcome: TaskOutcome;
   /** The variables as the item left them. */
   readonly locals: Dict;
 }
@@ -49,8 +49,8 @@ export class ReadAhead {
   }
 
   /** Call with the outcome of each item. */
-  note({ status }: Execution): void {
-    if (this.#window === 1 && status === 'ok') this.#window = 2;
+  note(outcome: TaskOutcome): void {
+    if (this.#window === 1 && statusOf(outcome) === 'ok') this.#window = 2;
   }
 
   /** The results that are what running in turn would have given. */
@@ -60,12 +60,11 @@ export class ReadAhead {
     const attempts = await Promise.all(items.map((item, offset) => this.#attempt(item, start + offset, locals)));
     const valid: ItemDone[] = [];
     for (const { rehearsal, ...done } of attempts) {
-      const isBroken = done.execution.status === 'failed' || done.execution.status === 'unreachable';
       this.#isHopeless = rehearsal.stoppedFor === 'other';
       // The first item's failure may be the link's or the login's, which the next item must try afresh.
-      if (rehearsal.stoppedFor || (isBroken && !rehearsal.isInTurn)) break;
+      if (rehearsal.stoppedFor || (isBroken(done.outcome) && !rehearsal.isInTurn)) break;
       valid.push(done);
-      if (rehearsal.hasLeft || isBroken) break;
+      if (rehearsal.hasLeft || isBroken(done.outcome)) break;
     }
     this.#window = valid.length === count ? Math.min(count * 2, LARGEST_WINDOW) : 1;
     return valid;
@@ -75,7 +74,7 @@ export class ReadAhead {
     const { register } = this.job.task;
     const own = new Map([...shared, ...loopVariables(this.plan, index)]);
     const early = register && !rehearsal.isInTurn ? new EarlyLocals(own, register, rehearsal) : undefined;
-    const execution = await new ItemExecutor({ ...this.job, rehearsal }, early ?? own).rehearse();
-    return { rehearsal, execution, locals: early?.known() ?? own };
+    const outcome = await new ItemExecutor({ ...this.job, rehearsal }, early ?? own).rehearse();
+    return { rehearsal, outcome, locals: early?.known() ?? own };
   }
 }

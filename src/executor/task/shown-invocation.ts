@@ -11,9 +11,9 @@ const HIDDEN = 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER';
  * As in Ansible, only a loop's items register `invocation`, by which a later loop can tell what each was about.
  * That loop prints it in its labels, so a task with `no_log` registers none.
  */
-export function settleInvocation(result: Dict, call: PreparedCall, { task, run }: Job): void {
+export function settleInvocation(result: Dict, call: PreparedCall, { task, services }: Job): void {
   if (!task.loop || !task.register || call.async > 0 || call.noLog) {
-    if (call.noLog || run.project.settings.verbosity < 3) result.delete('invocation');
+    if (call.noLog || services.project.settings.verbosity < 3) result.delete('invocation');
     return;
   }
   const options = call.callee.module?.options;

@@ -63,14 +63,14 @@ export function renderConnection(job: Job, templar: Templar): Target['connection
 
 const NO_ENVIRONMENT: ReadonlyMap<string, string> = new Map();
 
-export function renderEnvironment({ task, run }: Job, templar: Templar): Target['environment'] {
+export function renderEnvironment({ task, services }: Job, templar: Templar): Target['environment'] {
   if (task.lineage.environment.length === 0) return NO_ENVIRONMENT;
   const environment = new Map<string, string>();
   for (const { value, span } of task.lineage.environment) {
     try {
       for (const part of [templar.render(value) ?? null].flat()) {
         if (isDict(part)) for (const [name, setting] of part) environment.set(str(name), str(setting));
-        else if (part) run.project.report({ ...NOT_A_MAPPING, span });
+        else if (part) services.project.report({ ...NOT_A_MAPPING, span });
       }
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
@@ -91,7 +91,7 @@ interface Circumstances {
   readonly templar: Templar;
   readonly locals?: Dict;
   readonly signal: AbortSignal;
-  /** Whether commands' output is passed on as it appears. */
+  /** Whether commands' output may be passed on as it appears, if the run asks for that. */
   readonly live?: boolean;
   readonly visits?: Visits;
   readonly detacher?: Detacher;
@@ -100,7 +100,7 @@ interface Circumstances {
 /** A delegate is connected to with its own variables. */
 export function hostRequest(job: Job, target: Target, circumstances: Circumstances): HostRequest {
   const { templar, locals, signal, live, visits, detacher } = circumstances;
-  const { run, info, host } = job;
+  const { services, info, host } = job;
   const { delegate = host, environment } = target;
   if (environment instanceof FettleError) throw environment;
   return {
@@ -112,10 +112,10 @@ export function hostRequest(job: Job, target: Target, circumstances: Circumstanc
     signal,
     visits,
     detacher,
-    isInterrupted: () => run.signal.aborted,
+    isInterrupted: () => services.signal.aborted,
     takeTurn: job.pass?.take,
     onOutput: live
-      ? (stream, text) => run.project.emit({ type: 'output', task: info, host: host.name, stream, text })
+      ? (stream, text) => services.project.emit({ type: 'output', task: info, host: host.name, stream, text })
       : undefined,
   };
 }

@@ -9,7 +9,7 @@ import { ItemExecutor } from './item-executor.ts';
 import { type Job, templarFor } from './job.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { LoopFacts } from './loop-facts.ts';
-import { Execution, HIDDEN_LABEL, isSet } from './outcome.ts';
+import { HIDDEN_LABEL, isBroken, isSet, newOutcome, resultEvent, statusOf, type TaskOutcome } from './outcome.ts';
 import { mayReadAhead, ReadAhead } from './read-ahead.ts';
 import { withoutInvocation } from './shown-invocation.ts';
 import { TimedOut } from './timeout.ts';
@@ -23,7 +23,7 @@ export class TaskExecutor {
     this.#locals = new Map(job.overrides?.variables);
   }
 
-  async run(): Promise<Execution> {
+  async run(): Promise<TaskOutcome> {
     const { task, play, host } = this.job;
     const once = new ItemExecutor(this.job, this.#locals);
     let plan: LoopPlan;
@@ -33,7 +33,7 @@ export class TaskExecutor {
       if (!task.loop) return await once.run();
       const { loop } = task;
       const templar = templarFor(this.job, this.#locals);
-      plan = await templar.settle(() => planLoop(task, loop, templar, this.job.run.project.report));
+      plan = await templar.settle(() => planLoop(task, loop, templar, this.job.services.project.report));
     } catch (error) {
       // A false condition excuses a list that is not defined.
       return once.fail(error, { unlessSkipped: task.loop !== undefined && isUndefinedVariable(error) });
@@ -41,31 +41,31 @@ export class TaskExecutor {
     return this.#loop(task.loop, plan);
   }
 
-  async #loop(loop: Loop, plan: LoopPlan): Promise<Execution> {
-    const { run, task, info, host } = this.job;
-    const items: Execution[] = [];
-    const facts = new LoopFacts(run.project.settings.hashBehaviour === 'merge');
+  async #loop(loop: Loop, plan: LoopPlan): Promise<TaskOutcome> {
+    const { services, task, host } = this.job;
+    const items: TaskOutcome[] = [];
+    const facts = new LoopFacts(services.project.settings.hashBehaviour === 'merge');
     const ahead = mayReadAhead(this.job, loop, plan) ? new ReadAhead(this.job, plan) : undefined;
     for (const [index, item] of plan.items.entries()) {
-      await breathe(run.signal);
-      if (index > 0 && plan.pause > 0) await sleep(plan.pause * 1000, undefined, { signal: run.signal });
+      await breathe(services.signal);
+      if (index > 0 && plan.pause > 0) await sleep(plan.pause * 1000, undefined, { signal: services.signal });
       const variables = loopVariables(plan, index);
       const done = ahead && (await ahead.take(index, this.#locals));
       for (const [name, value] of done?.locals ?? variables) this.#locals.set(name, value);
       const executor = new ItemExecutor(this.job, this.#locals);
-      const execution = done?.execution ?? (await executor.run());
-      ahead?.note(execution);
+      const outcome = done?.outcome ?? (await executor.run());
+      ahead?.note(outcome);
       const stop = loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen));
-      for (const [name, value] of variables) execution.result.set(name, value);
-      if (task.register) this.#locals.set(task.register, execution.result);
-      const label = execution.noLog ? HIDDEN_LABEL : loop.label === undefined ? item : await this.#label(loop.label);
-      items.push(execution);
-      execution.inclusions = execution.inclusions.map(({ args }) => ({ args, variables, label }));
-      if (execution.inclusions.length === 0) {
-        const event = execution.toEvent(host.name, info);
-        run.project.emit({ ...event, type: 'item-result', result: withoutInvocation(event.result), label });
+      for (const [name, value] of variables) outcome.result.set(name, value);
+      if (task.register) this.#locals.set(task.register, outcome.result);
+      const label = outcome.noLog ? HIDDEN_LABEL : loop.label === undefined ? item : await this.#label(loop.label);
+      items.push(outcome);
+      outcome.inclusions = outcome.inclusions.map(({ args }) => ({ args, variables, label }));
+      if (outcome.inclusions.length === 0) {
+        const event = resultEvent(outcome, this.job, host.name);
+        services.project.emit({ ...event, type: 'item-result', result: withoutInvocation(event.result), label });
       }
-      facts.take(execution);
+      facts.take(outcome);
       if (stop) break;
     }
     return summarise(items, facts, task.isInclude);
@@ -82,26 +82,26 @@ export class TaskExecutor {
   }
 }
 
-function summarise(items: readonly Execution[], facts: LoopFacts, isInclude: boolean): Execution {
-  const whole = new Execution();
+function summarise(items: readonly TaskOutcome[], facts: LoopFacts, isInclude: boolean): TaskOutcome {
+  const whole = newOutcome();
   const results = items.map(({ result }) => result);
-  const broken = items.filter(({ status }) => status === 'failed' || status === 'unreachable');
-  const skipped = items.every(({ status }) => status === 'skipped');
-  const unreachable = broken.some(({ status }) => status === 'unreachable') || undefined;
-  const failed = items.some(({ status, excused }) => status === 'failed' || excused) || undefined;
+  const broken = items.filter(isBroken);
+  const skipped = items.every((item) => statusOf(item) === 'skipped');
+  const lost = broken.find((item) => statusOf(item) === 'unreachable');
+  const failed = items.some((item) => statusOf(item) === 'failed' || item.excused) || undefined;
   const changed = !isInclude && results.some((result) => isSet(result, 'changed'));
   const msg = failed ? 'One or more items failed' : skipped ? 'All items skipped' : 'All items completed';
   const why = items.length === 0 ? { skipped_reason: 'No items in the list' } : { msg };
   const warnings = results.flatMap((result) => result.get('warnings') ?? []);
-  whole.result = fromPlain({ results, skipped, failed, unreachable, changed, ...why });
+  whole.result = fromPlain({ results, skipped, failed, unreachable: lost && true, changed, ...why });
   if (warnings.length > 0) whole.result.set('warnings', warnings);
   whole.shownItems = results.map(withoutInvocation);
-  whole.delegatedTo = broken.find(({ status }) => status === 'unreachable')?.delegatedTo;
+  whole.delegatedTo = lost?.delegatedTo;
   whole.excused = failed === true && broken.length === 0;
   whole.ignored = broken.length > 0 && broken.every(({ ignored }) => ignored);
   whole.noLog = items.some(({ noLog }) => noLog);
   whole.assignments = facts.assignments;
-  whole.effects = items.flatMap(({ effects }) => effects);
+  whole.updates = items.flatMap(({ updates }) => updates);
   whole.inclusions = items.flatMap(({ inclusions }) => inclusions);
   whole.notify = items.flatMap(({ notify }) => notify);
   return whole;

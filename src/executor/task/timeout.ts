@@ -6,7 +6,7 @@ import { ModuleFailure } from '../../plugin/module.ts';
 import type { Scope } from '../../template/model/contracts.ts';
 import type { Job } from './job.ts';
 
-type TimedJob = Pick<Job, 'run' | 'task'>;
+type TimedJob = Pick<Job, 'services' | 'task'>;
 
 export class TimedOut extends ModuleFailure {
   constructor(seconds: number) {
@@ -26,12 +26,14 @@ export function withTaskTimeout<T>(
   seconds: number,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  if (seconds <= 0) return work(job.run.signal);
+  if (seconds <= 0) return work(job.services.signal);
   const timed = (signal: AbortSignal) => {
     underWay.set(job, signal);
     return work(signal);
   };
-  return withTimeout(seconds, job.run.signal, () => new TimedOut(seconds), timed).finally(() => underWay.delete(job));
+  return withTimeout(seconds, job.services.signal, () => new TimedOut(seconds), timed).finally(() =>
+    underWay.delete(job),
+  );
 }
 
 /**
@@ -39,7 +41,7 @@ export function withTaskTimeout<T>(
  * a condition that computes for that long is stopped too.
  */
 export function renderLimit(job: TimedJob, scope: Scope): Limit {
-  const { signal } = job.run;
+  const { signal } = job.services;
   return {
     signal,
     async timed(rest) {
@@ -52,7 +54,7 @@ export function renderLimit(job: TimedJob, scope: Scope): Limit {
 }
 
 /** One that cannot be worked out yet counts as none. The task reports it when it is prepared. */
-async function timeoutOf({ run: { project }, task }: TimedJob, scope: Scope): Promise<number> {
+async function timeoutOf({ services: { project }, task }: TimedJob, scope: Scope): Promise<number> {
   const templar = project.templarWithoutLookups({ get: (name) => scope.get(name), names: () => scope.names() });
   try {
     const seconds = await templar.settle(() => keywordValue(task.lineage.keywords, 'timeout', templar));

@@ -98,11 +98,7 @@ export class Outline {
     const loader = new TaskLoader(this.run.loadContext(recover), this.play, task instanceof Handler);
     const handlersBefore = this.play.handlers.length;
     try {
-      const apply = task.invocation.args.get('apply') ?? null;
-      const { block, source } = await loadIncluded(loader, task, {
-        args: new Map(args).set('apply', apply),
-        variables: new Map(),
-      });
+      const { block, source } = await loadIncluded(loader, task, { args, variables: new Map() });
       const key = [source, args.get('tasks_from'), task.action === 'include_tasks' && task.lineage.role?.path].join(
         '\0',
       );

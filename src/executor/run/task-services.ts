@@ -1,0 +1,16 @@
+import type { Connections } from '../../connections/connections.ts';
+import type { InventoryAdditions } from '../../inventory/additions.ts';
+import type { Project } from '../../project/project.ts';
+import type { VariableManager } from '../../variables/manager.ts';
+
+/** What a task may use of its run. With these it cannot set a variable or change the inventory: its outcome does. */
+export interface TaskServices {
+  readonly project: Project;
+  readonly variables: Pick<VariableManager, 'scope' | 'delegate' | 'isFixed'>;
+  readonly connections: Pick<Connections, 'host' | 'connectionDetails'>;
+  readonly additions: Pick<InventoryAdditions, 'propose'>;
+  readonly signal: AbortSignal;
+  /** For a task that has no keyword of its own. */
+  readonly check: boolean;
+  readonly diff: boolean;
+}
