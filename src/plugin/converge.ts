@@ -37,14 +37,14 @@ export async function converge<Args, State>(
 }
 
 /** A host that is left alone could not decide again about a file that has changed, so its writes are seen through. */
-async function applyPlan({ steps, result }: Plan<unknown>, { host, async }: TaskContext): Promise<Reply[]> {
+async function applyPlan({ steps, result }: Plan, { host, async }: TaskContext): Promise<Reply[]> {
   const attended = async === 'unattended' ? steps.findLastIndex((step) => 'input' in step && step.input) + 1 : 0;
   if (attended === 0) return host.apply(steps, { result });
   const replies = await host.apply(steps.slice(0, attended));
   return [...replies, ...(await host.apply(steps.slice(attended), { result }))];
 }
 
-function unlessStale(error: unknown, plan: Plan<unknown>): undefined {
+function unlessStale(error: unknown, plan: Plan): undefined {
   if (!(error instanceof StepFailed)) throw error;
   // A supervised program's exit codes are its own.
   if (error.reply.rc === STALE_RC && !('argv' in error.step)) return undefined;

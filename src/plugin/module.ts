@@ -88,11 +88,11 @@ export interface TransferEnds {
   readonly target?: ConnectionDetails;
 }
 
-export interface Plan<State> {
+export interface Plan<State = unknown> {
   /** Empty when the host is already as asked. */
   readonly steps: readonly Step[];
-  /** The state once the steps have run. */
-  readonly after: State;
+  /** The state once the steps have run. Only a module's own tests have a use for it. */
+  readonly after?: State;
   /** Registered beside `changed`, also in check mode. */
   readonly result?: ModuleResult;
   /** Fields that only the steps' replies can give. Not called in check mode. */
@@ -131,7 +131,7 @@ interface ModuleBase<Args> {
 export interface StateModule<Args, State> extends ModuleBase<Args> {
   /** Changes nothing, and should take one round trip. */
   read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State>;
-  decide(current: State, args: Args): Plan<State>;
+  decide(current: State, args: Args): Plan;
 }
 
 /** Has no state to compare. */

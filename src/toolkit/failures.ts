@@ -15,7 +15,7 @@ export const commandFailure = ({ argv }: Command, reply: Reply, fields?: PlainOb
   replyFailure(`'${argv.join(' ')}' failed: ${reply.complaint}`, reply, fields);
 
 /** A plan's `explain`, which puts what was being done before the program's own words. */
-export function failedTo(what: string): NonNullable<Plan<unknown>['explain']> {
+export function failedTo(what: string): NonNullable<Plan['explain']> {
   return ({ message, reply }) => replyFailure(`Unable to ${what}: ${message}`, reply);
 }
 

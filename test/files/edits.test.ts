@@ -20,7 +20,11 @@ test.each(['lineinfile', 'blockinfile', 'replace', 'ini_file'])('%s edits as Ans
       { ...FILE, content: Buffer.from(row.before) },
       module.options.parse({ path: '/f', ...row.args }),
     );
-    return { ...row, after: String(plan.after.content), msg: plan.result.msg };
+    return {
+      ...row,
+      after: plan.steps.length > 0 ? String(plan.steps[0].input ?? '') : row.before,
+      msg: plan.result.msg,
+    };
   });
   expect(own.length).toBeGreaterThan(0);
   expect(answers).toEqual(own);

@@ -14,6 +14,6 @@ export default defineModule({
   },
   decide(current, { path, email }) {
     const steps = current === email ? [] : [sh`git config --file ${path} -- user.email ${email}`];
-    return { steps, after: email, result: { email }, diff: { before: `${current}\n`, after: `${email}\n` } };
+    return { steps, result: { email }, diff: { before: `${current}\n`, after: `${email}\n` } };
   },
 });

@@ -120,7 +120,7 @@ function writing(bytes: Buffer, context: TaskContext) {
   return {
     read: (host: ReadOnlyHost, args: Args) =>
       readDestination(host, { ...args, force: true }, undefined, comparisonWith(source, context)),
-    decide(file: HostFile, args: Args): Plan<HostFile> {
+    decide(file: HostFile, args: Args): Plan {
       const plan = planWrite(file, bytes, { ...withModeOf(args, source.mode), overwrite: true });
       return { ...plan, diff: args.remote_src ? undefined : copyDiff(file, bytes, undefined, context) };
     },

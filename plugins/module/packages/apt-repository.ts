@@ -96,7 +96,7 @@ async function wantedOf({ repo, codename }: Args, host: ReadOnlyHost): Promise<W
 const readFiles = (host: ReadOnlyHost, paths: readonly string[]) =>
   Promise.all(paths.map((path) => readFile(host, path, { content: true, follow: true })));
 
-function decide(files: readonly HostFile[], sources: string[], home: string, args: Args): Plan<HostFile[]> {
+function decide(files: readonly HostFile[], sources: string[], home: string, args: Args): Plan {
   const [source = ''] = sources;
   const isAnywhere = (enabled: boolean) =>
     files.some((file) => hasSource(textOf(file), enabled ? sources : [source], enabled));

@@ -82,7 +82,7 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
   return { source, keyFiles, key };
 }
 
-function decide(state: State, args: Args): Plan<State> {
+function decide(state: State, args: Args): Plan {
   const { source, keyFiles, key } = state;
   const key_filename = keyFiles.at(-1)?.path ?? (/^\/\S+$/.test(args.signed_by ?? '') ? args.signed_by : null);
   const repo = args.state === 'present' ? stanzaOf({ ...args, signed_by: key_filename ?? args.signed_by }) : null;
@@ -94,7 +94,6 @@ function decide(state: State, args: Args): Plan<State> {
   const result = { ...plan.result, repo, dest: source.path, key_filename };
   return {
     steps,
-    after: { ...state, source: plan.after },
     result,
     explain: plan.explain,
     finish: plan.steps.length > 0 ? plan.finish : undefined,

@@ -81,10 +81,10 @@ function isAnswered({ answers, seen, password }: State, question: string, args: 
   return args.vtype === 'multiselect' ? choicesOf(current) === choicesOf(wanted) : current === wanted;
 }
 
-function decide(state: State, args: Args): Plan<State> {
+function decide(state: State, args: Args): Plan {
   const { name, question, vtype } = args;
   if (!question || isAnswered(state, question, args)) {
-    return { steps: [], after: state, result: { msg: '', current: new Map(state.answers) } };
+    return { steps: [], result: { msg: '', current: new Map(state.answers) } };
   }
   const shown = vtype === 'password' ? HIDDEN : answerOf(args);
   // As in Ansible, the other answers are reported only beside a question that is new.
@@ -93,7 +93,6 @@ function decide(state: State, args: Args): Plan<State> {
   const line = textToBytes(`${name} ${question} ${vtype} ${answerOf(args)}\n`);
   return {
     steps: [sh`exec debconf-set-selections ${flagsOf({ '-u': args.unseen })}`.withInput(line)],
-    after: { ...state, answers: new Map(state.answers).set(question, shown) },
     result: { msg: '', current: fromPlain({ [question]: shown }), previous },
     diff: { before: previous, after: new Map(previous).set(question, shown) },
   };

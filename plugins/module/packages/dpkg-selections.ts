@@ -29,9 +29,9 @@ async function read(host: ReadOnlyHost, { name, selection }: Args): Promise<stri
   return record.selection;
 }
 
-function decide(before: string, { name, selection: after }: Args): Plan<string> {
+function decide(before: string, { name, selection: after }: Args): Plan {
   const steps = before === after ? [] : [sh`printf '%s %s\n' ${name} ${after} | dpkg --set-selections`];
-  return { steps, after, result: { before, after } };
+  return { steps, result: { before, after } };
 }
 
 export default defineModule({

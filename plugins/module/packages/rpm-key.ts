@@ -44,14 +44,13 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
   return { installed, given: data ? parseKeys(data, 'key') : [] };
 }
 
-function decide(state: State, args: Args): Plan<State> {
+function decide(state: State, args: Args): Plan {
   const { installed, given } = state;
   checkFingerprints(given, args.fingerprint ?? []);
   const ids = given.length > 0 ? given.map(({ fingerprints }) => fingerprints[0]) : [parseKeyId(args.key) ?? ''];
   const found = installed.filter(({ key }) => ids.some((id) => hasId(key, id)));
   if (args.state === 'absent') {
-    const steps = found.length > 0 ? [sh`exec rpm --erase --allmatches ${found.map(({ name }) => name)}`] : [];
-    return { steps, after: { given, installed: installed.filter((entry) => !found.includes(entry)) } };
+    return { steps: found.length > 0 ? [sh`exec rpm --erase --allmatches ${found.map(({ name }) => name)}`] : [] };
   }
   if (given.length === 0 && found.length === 0) {
     throw new ModuleFailure('When importing a key, a valid file must be given');
@@ -62,7 +61,7 @@ function decide(state: State, args: Args): Plan<State> {
       Buffer.from(armor(bytes)),
     ),
   );
-  return { steps, after: { given, installed: [...installed, ...missing.map((key) => ({ name: '', key }))] } };
+  return { steps };
 }
 
 /** Every key in the file must be vouched for, or a second one could ride in beside the expected one. */

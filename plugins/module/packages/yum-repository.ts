@@ -84,7 +84,7 @@ function read(host: ReadOnlyHost, args: Args): Promise<HostFile> {
   return readFile(host, path, { content: true, follow: true, attributes: args });
 }
 
-export function decide(file: HostFile, args: Args): Plan<HostFile> {
+export function decide(file: HostFile, args: Args): Plan {
   const before = textOf(file);
   const after = withSection(before, args.name, args.state === 'present' ? sectionOf(args) : '');
   const isEmptied = after !== before && !/^\[/m.test(after);

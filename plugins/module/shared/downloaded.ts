@@ -32,7 +32,7 @@ export function addCacheHeaders(headers: RequestHeaders, existing: HostFile | un
 }
 
 /** As in Ansible, a download shows none. */
-export const withoutDiff = <State>(plan: Plan<State>): Plan<State> => ({ ...plan, diff: undefined });
+export const withoutDiff = (plan: Plan): Plan => ({ ...plan, diff: undefined });
 
 /** Moves a finished download into place, atomically, unless the destination has that content already. */
 export async function place(

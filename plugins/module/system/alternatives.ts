@@ -167,12 +167,11 @@ function diffOf(group: LinkGroup, known: Alternative | undefined, args: Args) {
   return { before: fromPlain(before || {}), after: fromPlain(state === 'absent' ? { state } : after) };
 }
 
-function decide(group: LinkGroup, args: Args): Plan<LinkGroup> {
+function decide(group: LinkGroup, args: Args): Plan {
   const known = group.alternatives.find(({ path }) => path === args.path);
   const changes = changesFor(group, known, args);
   return {
     steps: changes.map(({ script }) => script),
-    after: group,
     result: { msg: changes.map(({ message }) => message).join(' ') },
     diff: diffOf(group, known, args),
   };

@@ -105,15 +105,15 @@ function edit(text: string, keys: readonly AuthorizedKey[], { state, exclusive }
   return [...distinct.values()].reduce(withKey, exclusive ? removeLines(text, (line) => !isNamed(line)) : text);
 }
 
-function decide(current: State, args: Args): Plan<State> {
+function decide(current: State, args: Args): Plan {
   const { file, keys } = current;
   const text = edit(textOf(file), keys, args);
   const echoed = { comment: null, key_options: null, path: null, ...args, keyfile: file.path };
   // As in Ansible, a result that names a path describes the file.
   const result = { ...echoed, ...(args.path && describeStatus(file.status)) };
-  if (text === textOf(file)) return { steps: [], after: current, result };
+  if (text === textOf(file)) return { steps: [], result };
   const { steps, finish } = planKeyFile(current, text, args);
-  return { steps, after: current, result, finish: args.path ? finish : undefined, diff: contentDiff(file, text) };
+  return { steps, result, finish: args.path ? finish : undefined, diff: contentDiff(file, text) };
 }
 
 export default defineModule({

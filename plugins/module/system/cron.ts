@@ -84,7 +84,7 @@ function edit(lines: readonly string[], args: Args): string[] {
 
 const BACKUP = sh`copy=$(mktemp "\${TMPDIR:-/tmp}/crontabXXXXXXXX") && cat >"$copy" && printf %s "$copy"`;
 
-function decide(store: Store, args: Args): Plan<Store> {
+function decide(store: Store, args: Args): Plan {
   const { cron_file } = args;
   const before = splitLines(store.text, 'unix');
   const lines = edit(before, args);
@@ -94,13 +94,12 @@ function decide(store: Store, args: Args): Plan<Store> {
     envs: crontab.variableNames(lines),
     cron_file: cron_file || undefined,
   };
-  if (!isUnfinished && lines.join('\n') === before.join('\n')) return { steps: [], after: store, result };
+  if (!isUnfinished && lines.join('\n') === before.join('\n')) return { steps: [], result };
   const removes = cron_file && lines.every((line) => line.trim() === '');
   const text = removes ? '' : crontab.formatCrontab(lines);
   const isIgnoredName = cron_file && !/^[\w-]+$/.test(posix.basename(cron_file));
   return {
     steps: [...(args.backup ? [BACKUP.withInput(textToBytes(store.text))] : []), ...store.write(text)],
-    after: { ...store, text },
     result: removes ? { cron_file, state: 'absent' } : result,
     finish: ([backup]) => ({ backup_file: args.backup ? backup?.stdout : undefined }),
     diff: {

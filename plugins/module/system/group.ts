@@ -89,18 +89,17 @@ function renumber({ tools, file }: State, { name, non_unique }: Args, gid: numbe
   return planWrite(file, putLine(textOf(file), isOwn, fields.with(2, String(gid)).join(':'))).steps;
 }
 
-function planAbsent({ group, tools }: State, { name, state, force }: Args): Plan<State> {
+function planAbsent({ group, tools }: State, { name, state, force }: Args): Plan {
   const result = { name, state };
-  if (!group) return { steps: [], after: { tools }, result };
+  if (!group) return { steps: [], result };
   const program = { shadow: 'groupdel', libuser: 'lgroupdel', busybox: 'delgroup' }[tools];
   return {
     steps: [sh`${program} ${flagsOf({ '-f': force })} ${name}`],
-    after: { tools },
     finish: (replies) => ({ ...result, ...remarks(replies) }),
   };
 }
 
-function planPresent(current: State, args: Args): Plan<State> {
+function planPresent(current: State, args: Args): Plan {
   const { group, tools } = current;
   const { name, state, gid, system } = args;
   const describe = (found?: Group) => ({ name, state, system, gid: found?.gid });
@@ -108,7 +107,6 @@ function planPresent(current: State, args: Args): Plan<State> {
   const steps = group ? renumbering : [create(tools, args)];
   return {
     steps: steps.length > 0 ? [...steps, lookUp(args)] : [],
-    after: { tools, group: { name, gid: gid ?? group?.gid ?? -1, members: group?.members ?? [] } },
     // As in Ansible, check mode says no more of creating or removing a group than that it is a change.
     result: group && describe(group),
     async finish(replies, host) {
@@ -119,7 +117,7 @@ function planPresent(current: State, args: Args): Plan<State> {
   };
 }
 
-function decide(current: State, args: Args): Plan<State> {
+function decide(current: State, args: Args): Plan {
   const { tools } = current;
   const { name, force, non_unique, gid_min, gid_max } = args;
   if (tools !== 'shadow') refuseWith(tools, { force, non_unique, gid_min, gid_max });

@@ -116,21 +116,20 @@ function factsOf(survey: Survey, name: string) {
   return { ansible_hostname: name.split('.')[0], ansible_nodename: name, ansible_fqdn: fqdn, ansible_domain: domain };
 }
 
-function decide(current: State, { name }: Args): Plan<State> {
+function decide(current: State, { name }: Args): Plan {
   const { survey, strategy, file } = current;
   const stored = strategy.variable
     ? assignments(textOf(file)).get(strategy.variable)
     : /^[^#\s]\S*/m.exec(textOf(file))?.[0];
   const running = strategy.rename ? nameFacts(survey).nodename : stored;
   const result = { name, ansible_facts: factsOf(survey, name) };
-  if (stored === name && running === name) return { steps: [], after: current, result };
+  if (stored === name && running === name) return { steps: [], result };
   return {
     steps: [
       ...(strategy.rename ? [strategy.rename(name)] : []),
       ...(strategy.isManaged || stored === name ? [] : store(file, strategy, name)),
       surveyScript([{ outputs: NAME_OUTPUTS }]),
     ],
-    after: current,
     result,
     finish: (replies) => ({ ansible_facts: factsOf(new Survey(String(replies.at(-1)?.stdout)), name) }),
     diff: { before: `hostname = ${(running === name ? stored : running) ?? ''}\n`, after: `hostname = ${name}\n` },

@@ -60,13 +60,12 @@ function changesFor({ rule, hasChain, hasRule, policy: current }: Family, args: 
   return rule.length === 0 || hasRule ? creation : [...creation, [...place, ...rule]];
 }
 
-function decide(families: readonly Family[], args: IptablesArgs): Plan<readonly Family[]> {
+function decide(families: readonly Family[], args: IptablesArgs): Plan {
   const { ip_version, table, chain = null, flush, state, chain_management, wait = null } = args;
   const rule = families[0]?.rule.join(' ');
   const saysNothing = !rule && !flush && !args.policy && !chain_management;
   return {
     steps: families.flatMap((family) => changesFor(family, args).map((words) => sh`${family.command} ${words}`)),
-    after: families,
     result: { ip_version, table, chain, flush, rule, state, chain_management, wait },
     warnings: saysNothing ? ['the task gives no rule; creating or deleting the chain needs chain_management'] : [],
   };

@@ -86,10 +86,10 @@ function edit(text: string, args: Args): string {
   );
 }
 
-function decide(file: HostFile, args: Args): Plan<HostFile> {
+function decide(file: HostFile, args: Args): Plan {
   const text = edit(textOf(file), args);
   const result = { key: null, ...args, ...describeStatus(file.status) };
-  if (text === textOf(file)) return { steps: [], after: file, result };
+  if (text === textOf(file)) return { steps: [], result };
   const diff = {
     before: textOf(file),
     after: text,

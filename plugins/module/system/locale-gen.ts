@@ -62,7 +62,7 @@ function switchLine(text: string, name: string, line: string, isWanted: boolean)
   return lines.map((other) => (isOwn(other) ? other.replace(/^#?\s*/, isWanted ? '' : '# ') : other)).join('');
 }
 
-function decide(current: State, { name: names, state }: Args): Plan<State> {
+function decide(current: State, { name: names, state }: Args): Plan {
   const { file, charsets, generated } = current;
   const isGenerated = (name: string, listed = generated) => listed.map(normalised).includes(normalised(name));
   const result = { name: names, mechanism: 'glibc', ubuntu_mode: false };
@@ -71,13 +71,12 @@ function decide(current: State, { name: names, state }: Args): Plan<State> {
     throw new ModuleFailure(`these locales are not available on the host: ${unknown.join(', ')}`, result);
   }
   const isWanted = state === 'present';
-  if (names.every((name) => isGenerated(name) === isWanted)) return { steps: [], after: current, result };
+  if (names.every((name) => isGenerated(name) === isWanted)) return { steps: [], result };
   const text = names
     .filter((name) => charsets.has(name))
     .reduce((edited, name) => switchLine(edited, name, `${name} ${charsets.get(name)}`, isWanted), textOf(file));
   return {
     steps: [...planWrite(file, text).steps, supervised(sh`exec locale-gen`), sh`exec locale -a`],
-    after: current,
     result,
     // locale-gen succeeds even when it could not compile a locale.
     finish(replies) {

@@ -111,7 +111,7 @@ async function read(host: ReadOnlyHost, args: Args): Promise<State> {
   return { isLoaded: isLoaded(survey, args.name), edits: await Promise.all(edits) };
 }
 
-function decide(current: State, { name, state, params }: Args): Plan<State> {
+function decide(current: State, { name, state, params }: Args): Plan {
   const wanted = state === 'present';
   const command = wanted ? sh`modprobe ${name} ${shellSplit(params)}` : sh`modprobe -r ${name}`;
   const result = { name, params, state };
@@ -122,7 +122,6 @@ function decide(current: State, { name, state, params }: Args): Plan<State> {
         ({ file, text }) => planWrite(file, text, { createParents: true, labelFrom: 'folder' }).steps,
       ),
     ],
-    after: { isLoaded: wanted, edits: [] },
     result,
     explain: ({ message, reply }) => new ModuleFailure(message, { ...result, rc: reply.rc }),
   };

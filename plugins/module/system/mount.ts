@@ -184,7 +184,7 @@ function liveSteps({ fstab, live, isFromSource }: State, args: Args, fstabChange
   return scripts[state].map(supervisedPrivately);
 }
 
-function decide(current: State, args: Args): Plan<State> {
+function decide(current: State, args: Args): Plan {
   const { fstab } = current;
   const { path, src, fstype, state, backup } = args;
   const text = editFstab(textOf(fstab), args);
@@ -196,7 +196,6 @@ function decide(current: State, args: Args): Plan<State> {
   const verb = state === 'absent' || state === 'unmounted' ? 'unmount' : 'mount';
   return {
     steps: [...live, ...(write?.steps ?? []), ...tidy],
-    after: current,
     warnings: live.length > 0 && verb === 'mount' ? current.caveats : [],
     result: {
       ...{ name: path, src, fstype, dump, passno, fstab: fstab.path, backup_file: '' },

@@ -62,13 +62,13 @@ function keepsValue(old: string, { value, limit_item, use_min, use_max }: Args):
   return old === value || (use_min && now <= wanted) || (use_max && now >= wanted);
 }
 
-function decide(file: HostFile, args: Args): Plan<HostFile> {
+function decide(file: HostFile, args: Args): Plan {
   check(args);
   const key = [args.domain, args.limit_type, args.limit_item];
   const fieldsOf = (line: string) => words(line.split('#')[0]);
   const matches = (line: string) => fieldsOf(line).slice(0, 3).join(' ') === key.join(' ');
   const old = linesWithEnds(textOf(file)).findLast(matches);
-  if (old && keepsValue(fieldsOf(old)[3] ?? '', args)) return { steps: [], after: file, result: { msg: old } };
+  if (old && keepsValue(fieldsOf(old)[3] ?? '', args)) return { steps: [], result: { msg: old } };
   const comment = args.comment || /#(.*)/.exec(old ?? '')?.[1];
   const line = [...key, args.value, ...(comment ? [`#${comment}`] : [])].join('\t');
   const text = putLine(textOf(file), matches, line);

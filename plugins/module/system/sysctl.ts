@@ -92,7 +92,7 @@ ${aboutKey}
 [ $rc = 0 ] || { printf %s "$said" >&2; exit 1; }`;
 }
 
-function decide(current: State, args: Args): Plan<State> {
+function decide(current: State, args: Args): Plan {
   const { file, live } = current;
   const text = edit(textOf(file), args);
   const write = text === textOf(file) ? undefined : planWrite(file, text, { labelFrom: 'real-path' });
@@ -107,7 +107,6 @@ function decide(current: State, args: Args): Plan<State> {
   return {
     // A value that the kernel refuses stays out of the file, where it would fail every later reload.
     steps: [...setting, ...(write?.steps ?? []), ...loading],
-    after: current,
     explain: (failure) => (write?.steps.includes(failure.step) ? undefined : failedTo('load the settings')(failure)),
   };
 }

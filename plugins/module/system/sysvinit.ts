@@ -19,7 +19,7 @@ function outcome(changed: boolean, reply?: Reply) {
   return { changed, rc: reply.rc, stdout: reply.stdout, stderr: reply.stderr };
 }
 
-export function planSysv(service: Service, request: ScriptRequest): Plan<Service> {
+export function planSysv(service: Service, request: ScriptRequest): Plan {
   const { name, state, runlevels } = request;
   const plan = planService(service, sysv, request);
   const { switchesOver } = plan;

@@ -106,7 +106,7 @@ function clockChange({ survey }: State, isLocal: boolean): Change {
   return executing(command, sh`${needing('hwclock')}; ${command}`);
 }
 
-function decide(current: State, { name, hwclock }: Args): Plan<State> {
+function decide(current: State, { name, hwclock }: Args): Plan {
   const zone = name && zoneInUse(current, name);
   const clock = hwclock && (/^LOCAL$/m.test(current.survey.value('/etc/adjtime') ?? '') ? 'local' : 'UTC');
   const ofZone = name ? zoneChanges(current, name, zone === name) : [];
@@ -115,7 +115,6 @@ function decide(current: State, { name, hwclock }: Args): Plan<State> {
   return {
     // The clock comes last, since a local one is set by the zone in use. Ansible's `msg` names it first.
     steps: [...ofZone, ...ofClock].flatMap(({ steps }) => steps),
-    after: current,
     // Ansible returns the diff whether or not it was asked for.
     result: { diff },
     diff,

@@ -75,7 +75,7 @@ function describe({ account, key }: Pick<UserState, 'account' | 'key'>): ModuleR
   return { uid, group: gid, comment, home, shell, ...keyResult(key) };
 }
 
-function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
+function planPresent(state: UserState, args: UserArgs): Plan {
   const { account, key } = state;
   const { name, append, move_home, create_home, system } = args;
   refuseUnsupported(state, args);
@@ -99,7 +99,6 @@ function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
   };
   return {
     steps: steps.length > 0 ? [...steps, surveyScript([{ outputs: accountOutputs(args) }])] : [],
-    after: state,
     warnings: warningsFor(state, args),
     // As in Ansible, check mode says no more of creating or removing an account than that it is a change.
     result: account && result,
@@ -112,13 +111,12 @@ function planPresent(state: UserState, args: UserArgs): Plan<UserState> {
   };
 }
 
-function planAbsent(state: UserState, args: UserArgs): Plan<UserState> {
+function planAbsent(state: UserState, args: UserArgs): Plan {
   const { name, force, remove } = args;
   const result = { name, state: 'absent' };
-  if (!state.account) return { steps: [], after: state, result };
+  if (!state.account) return { steps: [], result };
   return {
     steps: [PROVIDERS[state.tools].remove(args)],
-    after: { ...state, account: undefined },
     finish: (replies) => ({ ...result, force, remove, ...remarks(replies) }),
   };
 }

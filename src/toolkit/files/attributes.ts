@@ -168,7 +168,7 @@ export function reportedStatus(replies: readonly Reply[]): string {
 export function withStatusAfter(
   { platform, realPath }: Pick<HostFile, 'platform' | 'realPath'>,
   scripts: readonly Script[],
-): Pick<Plan<HostFile>, 'steps' | 'finish'> {
+): Pick<Plan, 'steps' | 'finish'> {
   const report = sh`printf %s ${STATUS_MARK} && exec stat ${statFormat(platform)} ${operand(realPath)}`;
   return {
     steps: [joinScripts([...scripts, report], ' && ')],
@@ -176,30 +176,14 @@ export function withStatusAfter(
   };
 }
 
-/** The status once the changes are made. */
-function changedStatus(status: FileStatus, changes: readonly AttributeChange[], wanted: FileAttributes): FileStatus {
-  const named = (name: string | undefined) => (name === undefined || isId(name) ? undefined : name);
-  const [uid, gid, mode, label] = ['owner', 'group', 'mode', 'secontext'].map(
-    (name) => changes.find((change) => change.name === name)?.after,
-  );
-  return {
-    ...status,
-    ...(uid !== undefined && { uid: Number(uid), owner: named(wanted.owner) }),
-    ...(gid !== undefined && { gid: Number(gid), group: named(wanted.group) }),
-    ...(mode !== undefined && { mode: Number.parseInt(String(mode), 8) }),
-    ...(Array.isArray(label) && { label: label.join(':') }),
-  };
-}
-
 /** Gives a file that exists the wanted mode, owner, group, flags and label. Read it with the same `attributes`. */
-export function planAttributes(file: HostFile, wanted: FileAttributes): Plan<HostFile> {
+export function planAttributes(file: HostFile, wanted: FileAttributes): Plan {
   const { status } = file;
   const result = describeStatus(status);
   const changes = status ? attributeChanges(file, status, wanted) : [];
-  if (!status || changes.length === 0) return { steps: [], after: file, result };
+  if (!status || changes.length === 0) return { steps: [], result };
   return {
     ...withStatusAfter(file, applyChanges(changes, file.realPath)),
-    after: { ...file, status: changedStatus(status, changes, wanted) },
     result,
     diff: pathDiff(file.realPath, changes),
   };

@@ -44,7 +44,7 @@ export interface WriteOptions extends FileAttributes, LabelOptions {
  * Gives a file its content and attributes, atomically; the plan is empty when it has them. Read the file with
  * `content` or `checksum: 'sha1'`, and with the same `attributes`. The result describes the file, with `backup_file`.
  */
-export function planWrite(file: HostFile, content: Content, options: WriteOptions = {}): Plan<HostFile> {
+export function planWrite(file: HostFile, content: Content, options: WriteOptions = {}): Plan {
   const wanted = typeof content === 'string' ? textToBytes(content) : content;
   if (hasContent(file, wanted)) return planAttributes(file, options);
   const bytes = wanted instanceof Uint8Array ? Buffer.from(wanted.buffer, wanted.byteOffset, wanted.length) : undefined;
@@ -53,7 +53,6 @@ export function planWrite(file: HostFile, content: Content, options: WriteOption
   const step = writeStep(file, source, mode, options);
   return {
     steps: [source.input ? step.withInput(source.input) : step],
-    after: { ...file, content: bytes },
     result: describeStatus(file.status),
     diff: bytes && contentDiff(file, bytes),
     finish: (replies) => written(file, mode, replies),
@@ -149,11 +148,10 @@ export function contentDiff(file: HostFile, after: string | Buffer, header = fil
 }
 
 /** Removes a file or a link, but not a directory. */
-export function planRemove(file: HostFile): Plan<HostFile> {
-  if (!file.status && !file.link) return { steps: [], after: file };
+export function planRemove(file: HostFile): Plan {
+  if (!file.status && !file.link) return { steps: [] };
   return {
     steps: [sh`rm -f ${operand(file.path)}`],
-    after: { ...file, status: null, link: undefined, content: undefined, checksum: undefined },
     diff: file.content && contentDiff(file, ''),
   };
 }

@@ -45,14 +45,13 @@ function removal({ sources: { members, present, dest }, file }: Found): Script[]
   ]);
 }
 
-function decide(found: Found, args: Args): Plan<Found> {
+function decide(found: Found, args: Args): Plan {
   const { sources, file, content } = found;
   const plan = content
     ? planWrite(file, content, { ...args, overwrite: true, labelFrom: 'folder' })
     : planAttributes(file, args);
   return {
     steps: [...plan.steps, ...(args.remove && content ? removal(found) : [])],
-    after: found,
     finish: plan.steps.length > 0 ? plan.finish : undefined,
     result: {
       ...plan.result,

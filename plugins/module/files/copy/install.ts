@@ -77,11 +77,7 @@ export const overLink = ({ status }: HostFile): WriteOptions =>
   status?.type === 'link' ? { dropsLabel: true, labelFrom: 'folder' } : {};
 
 /** Writes the file, after the directories that a `dest` which ends in a slash asks for. */
-export function planInstall(
-  file: HostFile,
-  content: StreamedContent,
-  args: InstallArgs & WriteOptions,
-): Plan<HostFile> {
+export function planInstall(file: HostFile, content: StreamedContent, args: InstallArgs & WriteOptions): Plan {
   const plan = planWrite(file, content, { ...args, ...overLink(file), overwrite: args.force, refusal: REFUSAL });
   if (!args.dest.endsWith('/') || file.link) return plan;
   const attributes = folderAttributes(args);
@@ -118,20 +114,19 @@ export async function install(
     return { file, shown, checksum: file.checksum === undefined ? undefined : await summing };
   };
   const noDiff = context.diff ? undefined : [];
-  const decide = (found: Awaited<ReturnType<typeof read>>): Plan<typeof found> => {
+  const decide = (found: Awaited<ReturnType<typeof read>>): Plan => {
     const { file, checksum } = found;
-    if (file.status && !args.force) return { steps: [], after: found, result: { dest: file.path, src: origin.path } };
+    if (file.status && !args.force) return { steps: [], result: { dest: file.path, src: origin.path } };
     if (hasContent(file, { checksum })) {
       const plan = planInstall(file, { checksum }, args);
       const diff = noDiff ?? (plan.diff ? undefined : unchangedDiff(file.realPath));
-      return { ...plan, after: found, result: { ...plan.result, dest: file.path, path: file.path, checksum, diff } };
+      return { ...plan, result: { ...plan.result, dest: file.path, path: file.path, checksum, diff } };
     }
     const input = source.open();
     const bytes = input instanceof Uint8Array ? input : undefined;
     const plan = planInstall(file, { input, size: source.size }, args);
     return {
       ...plan,
-      after: found,
       // In check mode Ansible gives no more than this.
       result: { diff: noDiff },
       diff: context.diff ? [copyDiff(found.shown, bytes, origin.path, context)] : undefined,

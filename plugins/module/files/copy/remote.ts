@@ -51,11 +51,11 @@ export async function copyRemote(written: string, args: Args, context: TaskConte
     return { source, file };
   };
   let folder: FileStatus | undefined;
-  const decide = (found: { source: HostFile; file: HostFile }): Plan<typeof found> => {
+  const decide = (found: { source: HostFile; file: HostFile }): Plan => {
     const { status } = found.source;
     if (!status) throw new ModuleFailure(`Source ${src} not found`);
     folder = status.type === 'directory' ? status : undefined;
-    return { ...(folder ? { steps: [] } : planFile(found.source, status, found.file, args)), after: found };
+    return folder ? { steps: [] } : planFile(found.source, status, found.file, args);
   };
   const result = await converge({ read, decide }, args, context);
   return folder ? copyFolder(src, folder, args, context) : result;
@@ -71,7 +71,7 @@ function replacingMode(source: number, old: number): number {
   return source & (old | 0o700 | mayExecute);
 }
 
-function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Args): Omit<Plan<HostFile>, 'after'> {
+function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Args): Plan {
   const { path: src, checksum, content } = source;
   if (checksum === undefined)
     throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
@@ -194,7 +194,7 @@ function mendFolder(copy: string, args: Args, context: TaskContext): Promise<Mod
   };
   const decide = (found: Awaited<ReturnType<typeof read>>) => {
     const plan = planAttributes(found.root, args);
-    return { ...plan, steps: [...asOneStep(runGrouped(found.commands)), ...plan.steps], after: found, diff: undefined };
+    return { ...plan, steps: [...asOneStep(runGrouped(found.commands)), ...plan.steps], diff: undefined };
   };
   return converge({ read, decide }, args, context);
 }

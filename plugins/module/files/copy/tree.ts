@@ -81,7 +81,7 @@ function linkCommands({ item, file }: { item: LinkItem; file: HostFile }, source
 
 type Found = Awaited<ReturnType<typeof readTree>>;
 
-function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
+function planTree(found: Found, source: TreeSource, args: Args): Plan {
   const { root, staged, mending, singly, links } = found;
   const { platform } = root;
   const writes = singly.map(({ item, file, checksum }) => {
@@ -110,7 +110,6 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan<Found> {
       ...writes.flatMap(({ steps }) => steps),
       ...asOneStep([...links.flatMap((link) => linkCommands(link, source, args)), ...runGrouped(mending)]),
     ],
-    after: found,
     explain: writes.find(({ explain }) => explain)?.explain,
   };
 }

@@ -96,7 +96,7 @@ export default defineModule({
   read: (host, args, context) => readForEdit(host, args, context),
   decide(file, args) {
     if (!file.status && args.state === 'absent') {
-      return { steps: [], after: file, result: { msg: `File ${file.path} not present` } };
+      return { steps: [], result: { msg: `File ${file.path} not present` } };
     }
     if (!file.status && !args.create) throw new ModuleFailure(`Path ${file.path} does not exist !`, { rc: 257 });
     const document = openDocument(file, { encoding: args.encoding, keepLineEnds: true });

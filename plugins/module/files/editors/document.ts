@@ -129,7 +129,7 @@ export interface Edit {
 }
 
 /** Writes the edited text, or only mends the attributes if it is the same. */
-export function planEdit(document: Document, edit: Edit, options: WriteOptions): Plan<EditedFile> {
+export function planEdit(document: Document, edit: Edit, options: WriteOptions): Plan {
   const { file, text: before } = document;
   const isEdited = edit.text !== before || !file.content;
   const plan = planWrite(file, isEdited || !file.content ? document.save(edit.text) : file.content, {
@@ -148,7 +148,6 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
   const diff = file.status || file.newOwners ? [content, attributes] : content;
   return {
     ...plan,
-    after: { ...file, ...plan.after },
     result: {
       msg: notes.filter(Boolean).join(' and '),
       diff: Array.isArray(diff) ? diff.map(asRegistered) : asRegistered(diff),

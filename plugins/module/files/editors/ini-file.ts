@@ -204,11 +204,11 @@ export default defineModule({
     const isEdited = text !== document.text;
     const diff = textDiff(document, text);
     const result = { msg: message, path: file.path, diff: asRegistered(diff) };
-    if (!file.status && !isEdited) return { steps: [], after: file, result };
+    if (!file.status && !isEdited) return { steps: [], result };
     const plan = planWrite(isEdited && !args.follow ? asLink(file) : file, document.save(text), {
       ...args,
       createParents: true,
     });
-    return { ...plan, after: { ...file, ...plan.after }, result: { ...plan.result, ...result }, diff };
+    return { ...plan, result: { ...plan.result, ...result }, diff };
   },
 });

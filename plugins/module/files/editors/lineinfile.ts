@@ -109,20 +109,20 @@ function expanded(line: string, matched: string, regexp: string): string {
 const open = (file: EditedFile, { encoding, regexp, search_string, line }: Args) =>
   openDocument(file, { encoding, mentions: [regexp, search_string, line] });
 
-function planPresent(file: EditedFile, args: Args): Plan<EditedFile> {
+function planPresent(file: EditedFile, args: Args): Plan {
   if (args.backrefs && args.regexp === undefined) throw new ModuleFailure('regexp is required with backrefs=true');
   if (args.line === undefined) throw new ModuleFailure('line is required with state=present');
   if (!file.status && !args.create) throw new ModuleFailure(`Destination ${file.path} does not exist !`, { rc: 257 });
-  if (!file.status && args.backrefs) return { steps: [], after: file, result: { msg: '' } };
+  if (!file.status && args.backrefs) return { steps: [], result: { msg: '' } };
   const document = open(file, args);
   return planEdit(document, withLine(document.text, args.line, args), args);
 }
 
-function planAbsent(file: EditedFile, args: Args): Plan<EditedFile> {
+function planAbsent(file: EditedFile, args: Args): Plan {
   if ((args.regexp ?? args.search_string ?? args.line) === undefined) {
     throw new ModuleFailure('one of line, search_string, or regexp is required with state=absent');
   }
-  if (!file.status) return { steps: [], after: file, result: { msg: 'file not present' } };
+  if (!file.status) return { steps: [], result: { msg: 'file not present' } };
   const document = open(file, args);
   const selects = selector(args) ?? ((line) => withoutLineEnd(line) === args.line);
   let found = 0;

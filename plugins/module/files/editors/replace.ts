@@ -40,7 +40,7 @@ export default defineModule({
     const section = sectionOf(text, args);
     if (!section) {
       const msg = `Pattern for before/after params did not match the given file: ${args.after ?? ''}(?P<subsection>.*${args.after && args.before ? '?' : ''})${args.before ?? ''}`;
-      return { steps: [], after: file, result: { msg, rc: 0 } };
+      return { steps: [], result: { msg, rc: 0 } };
     }
     const replaced = compileRegex(args.regexp, { multiline: true }).subn(
       args.replace,

@@ -22,7 +22,7 @@ import { type Args, options } from './options.ts';
 import { mend, planOf, refuse, stampNew, stateChange } from './outcome.ts';
 import { type PathState, readState } from './read.ts';
 
-function planFile(found: PathState, args: Args): Plan<PathState> {
+function planFile(found: PathState, args: Args): Plan {
   const { file } = found;
   const state = stateOf(file.status);
   if (state !== 'file' && state !== 'hard') {
@@ -36,7 +36,7 @@ function newAttributes({ check, newOwners = [] }: PathState, usualMode: number, 
   return check ? [] : [...newOwners, ...newModeDifference(usualMode, mode)];
 }
 
-function planFolder(found: PathState, args: Args): Plan<PathState> {
+function planFolder(found: PathState, args: Args): Plan {
   const { file } = found;
   const path = file.realPath;
   if (file.status?.type === 'directory') return planOf(found, file, { path }, [mend(found, args)]);
@@ -51,7 +51,7 @@ function planFolder(found: PathState, args: Args): Plan<PathState> {
   return planOf(found, file, { path }, [making, stampNew(found, folders)]);
 }
 
-function planTouch(found: PathState, args: Args): Plan<PathState> {
+function planTouch(found: PathState, args: Args): Plan {
   const { file } = found;
   const result = { dest: file.path };
   if (file.status) {
@@ -75,14 +75,13 @@ function planTouch(found: PathState, args: Args): Plan<PathState> {
   return found.check ? { ...plan, diff: undefined } : plan;
 }
 
-function planAbsent(found: PathState): Plan<PathState> {
+function planAbsent(found: PathState): Plan {
   const { file, contents } = found;
   const { path, status } = file;
   const absent = { path, state: 'absent' };
-  if (!status) return { steps: [], after: found, result: absent };
+  if (!status) return { steps: [], result: absent };
   return {
     steps: [removal(file)],
-    after: found,
     result: found.check ? { ...absent, ...describeStatus(status) } : absent,
     diff: pathDiff(path, [
       stateChange(stateOf(status), 'absent'),

@@ -14,7 +14,7 @@ import type { Args } from './options.ts';
 import { mend, NO_WORK, planOf, refuse, stateChange, unfollowed, type Work } from './outcome.ts';
 import type { PathState } from './read.ts';
 
-export function planSymbolicLink(found: PathState, args: Args): Plan<PathState> {
+export function planSymbolicLink(found: PathState, args: Args): Plan {
   const { file, subject } = found;
   const src = args.src ?? file.link?.target;
   if (src === undefined) throw refuse(file, 'src is required for creating new symlinks');
@@ -81,7 +81,7 @@ function replaceWith(link: (name: string) => Script, { path, platform }: HostFil
 if [ -d ${path} ]; then mv ${flag} ${scratch} ${operand(path)}; else mv -f ${scratch} ${operand(path)}; fi && trap - EXIT`;
 }
 
-export function planHardLink(found: PathState, args: Args): Plan<PathState> {
+export function planHardLink(found: PathState, args: Args): Plan {
   const { file, subject } = found;
   const { src = null } = args;
   const before = stateOf(unfollowed(file).status);

@@ -46,18 +46,18 @@ export function planOf(
   shown: Pick<HostFile, 'realPath' | 'status'>,
   result: PlainObject,
   work: readonly Work[],
-): Plan<PathState> {
+): Plan {
   const scripts = work.flatMap((part) => part.scripts);
   const below = asOneStep(runGrouped(found.below ?? []));
-  const described = { after: found, result: { ...result, ...describeStatus(shown.status) } };
+  const described = { ...result, ...describeStatus(shown.status) };
   if (scripts.length + below.length === 0) {
     const diff = found.diff ? unchangedDiff(shown.realPath) : undefined;
-    return { after: found, steps: [], result: { ...described.result, diff } };
+    return { steps: [], result: { ...described, diff } };
   }
   const differences = work.flatMap((part) => part.differences);
   const { realPath } = shown;
   const { steps, finish } = withStatusAfter({ ...found.file, realPath }, scripts);
-  return { ...described, steps: [...steps, ...below], finish, diff: pathDiff(realPath, differences) };
+  return { steps: [...steps, ...below], result: described, finish, diff: pathDiff(realPath, differences) };
 }
 
 /** The path itself, even if it was read through a link. */

@@ -1,12 +1,4 @@
-import {
-  bytesToText,
-  type HostFile,
-  ModuleFailure,
-  type Plan,
-  type ReadOnlyHost,
-  type Script,
-  sh,
-} from 'fettle/plugin';
+import { bytesToText, ModuleFailure, type Plan, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 
 /** The content of each regular file among `patterns`, which may hold wildcards. Two programs, however many files. */
 export async function readAll(host: ReadOnlyHost, patterns: Script, attempts = 3): Promise<Map<string, Buffer>> {
@@ -29,9 +21,6 @@ export async function readAll(host: ReadOnlyHost, patterns: Script, attempts = 3
 }
 
 /** One plan for several files. */
-export function combinePlans(plans: readonly Plan<HostFile>[]): Plan<HostFile[]> {
-  return {
-    steps: plans.flatMap(({ steps }) => steps),
-    after: plans.map(({ after }) => after),
-  };
+export function combinePlans(plans: readonly Plan[]): Plan {
+  return { steps: plans.flatMap(({ steps }) => steps) };
 }

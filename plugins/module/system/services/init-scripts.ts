@@ -90,7 +90,7 @@ function actionSteps(init: Init, { isRunning, isUnsure }: Service, request: Scri
   return [supervised(sh`${stop}; ${sleep ? sh`sleep ${sleep};` : []} exec ${command('start')}`)];
 }
 
-export interface ServicePlan extends Plan<Service> {
+export interface ServicePlan extends Plan {
   /** Whether the first step changes the run levels. Any others start or stop the service. */
   readonly switchesOver: boolean;
 }
@@ -110,7 +110,6 @@ export function planService(service: Service, init: Init, request: ScriptRequest
   return {
     steps,
     switchesOver,
-    after: service,
     warnings: stopsBlindly ? [`${name} gives no status, so it is stopped at every run; set pattern to avoid that`] : [],
     result: { name, enabled, state: finalState(state) },
     explain: (failure) => failedTo(`${verbOf(failure.step)} service ${name}`)(failure),

@@ -107,27 +107,26 @@ function fileVerbs(unit: Unit, { enabled, masked }: UnitRequest): string[] {
 }
 
 /** As in Ansible, a unit that does not exist can be masked, and the rest of the task then fails. */
-function planMissing(unit: Unit, request: UnitRequest, check: boolean): Plan<Unit> {
+function planMissing(request: UnitRequest, check: boolean): Plan {
   const fail = () => {
     throw notFound(request.name);
   };
   if (check || !request.masked) fail();
   return {
     steps: [sh`${systemctl(request)} mask -- ${request.name}`],
-    after: unit,
     result: { failed: true, msg: notFound(request.name).message },
     finish: fail,
   };
 }
 
-export function planUnit(unit: Unit, request: UnitRequest, check: boolean): Plan<Unit> {
+export function planUnit(unit: Unit, request: UnitRequest, check: boolean): Plan {
   const { name, state, enabled } = request;
   const activeState = unit.properties.get('ActiveState');
   const isKnown = activeState !== undefined;
   if (state !== undefined && !isKnown && !unit.isOffline && (exists(unit) || request.scope === 'user')) {
     throw new ModuleFailure(`Service is in unknown state: ${unit.complaint}`, { status: unit.properties });
   }
-  if (!exists(unit) && (state !== undefined || enabled !== undefined)) return planMissing(unit, request, check);
+  if (!exists(unit) && (state !== undefined || enabled !== undefined)) return planMissing(request, check);
   // A state that is not known to be the wanted one is acted on.
   const isRunning =
     state === 'stopped'
@@ -139,7 +138,6 @@ export function planUnit(unit: Unit, request: UnitRequest, check: boolean): Plan
   const steps: Step[] = [...verbs.map(command), ...(action ? [supervised(command(action))] : [])];
   return {
     steps,
-    after: unit,
     result: { name, enabled, state: finalState(state), status: unit.properties },
     warnings:
       state !== undefined && !isKnown ? [`systemd is offline here, so the state of ${name} was left alone`] : [],
