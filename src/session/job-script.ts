@@ -5,7 +5,6 @@ import { textToBytes } from '../text/bytes.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
 import { commandSetUp } from './command-exchange.ts';
 import type { Command, Forecast, Step } from './host.ts';
-import { KORN_SHELL_SET_UP } from './korn.ts';
 import { shellFile } from './library.ts';
 import { type Input, joinScripts, Script, sh, TASK_ENVIRONMENT } from './script.ts';
 
@@ -88,8 +87,7 @@ function programOf(order: JobOrder, parcel: Parcel): string {
   const functions = new Set(steps.flatMap((step) => (step instanceof Script ? step.functions : [])));
   const changed = changedIf ? sh`grep -qE ${changedIf}` : unchangedIf ? sh`! grep -qE ${unchangedIf}` : sh`:`;
   const parts = [
-    KORN_SHELL_SET_UP,
-    new Script(shellFile('job')),
+    new Script(shellFile('korn') + shellFile('job')),
     ...Array.from(functions, ({ name, body }) => definition(name, body)),
     jobVariables(order.folder, order.limitSeconds),
     sh`job_file=${order.file} job_dir=${order.dir} job_limit=${order.limitSeconds} _f_task_path=$2 _f_task_locale=$3`,

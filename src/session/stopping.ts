@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import type { Errand } from './host.ts';
 import type { Reply } from './reply.ts';
-import { type Script, sh } from './script.ts';
+import { type Script, sh, taskFunction } from './script.ts';
 import type { Session } from './session.ts';
 import { within } from './within.ts';
 
@@ -35,22 +35,8 @@ const LISTING_MS = 2500;
 /** A program that was told to stop gets this long to say that it has. */
 const ANSWER_MS = 3000;
 
-const LIST_PROCESSES = sh`
-  ps -A -ww -o pid= -o ppid= -o args= 2>/dev/null && exit
-  for process in /proc/[0-9]*; do
-    read -r status <"$process/stat" || continue
-    parent=\${status##*) ? }
-    printf '%s %s ' "\${process#/proc/}" "\${parent%% *}"
-    tr '\0\n' '  ' <"$process/cmdline"
-    echo
-  done`;
-
 /** Ends the process group of a session. */
-// shellcheck disable=SC2086 The status is split into fields.
-export const killGroupOf = (pid: number) => sh`
-  if read -r stat </proc/${pid}/stat; then set -- \${stat##*) }; group=$3; else group=$(ps -o pgid= -p ${pid}); fi
-  group=\${group##* }
-  [ "$group" -gt 1 ] && _f_stop "$group"`;
+export const killGroupOf = (pid: number) => sh`${taskFunction('kill_group_of')} ${pid}`;
 
 /** Names what, below the shell `pid`, must be left to finish. `aside` runs a script in another session. */
 export async function delicateWork(
@@ -60,7 +46,7 @@ export async function delicateWork(
 ): Promise<string | undefined> {
   if (isInterrupt && delicate) return delicate;
   let processes: HostProcess[] = [];
-  const listing = aside(LIST_PROCESSES).then(({ stdout }) => {
+  const listing = aside(sh`${taskFunction('list_processes')}`).then(({ stdout }) => {
     processes = parseProcesses(stdout);
   });
   await within(LISTING_MS, listing);

@@ -7,7 +7,7 @@ import { REPOSITORY } from '../support/cli.ts';
 
 const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8');
 
-const projectFiles = () =>
+export const projectFiles = () =>
   execFileSync('git', ['ls-files', '--cached', '--others', '--exclude-standard'], { cwd: REPOSITORY, encoding: 'utf8' })
     .split('\n')
     .filter((path) => path && existsSync(join(REPOSITORY, path)));

@@ -1,17 +1,14 @@
 import { ModuleFailure } from '../../plugin/module.ts';
 import type { Platform, System } from '../../session/host.ts';
-import { type Script, sh, shellFunction } from '../../session/script.ts';
+import { type Script, sh, shellFunctions } from '../../session/script.ts';
 import type { FileAttributes } from './options.ts';
 import { operand } from './paths.ts';
 
 // A label is user:role:type:level. Where SELinux is off, nothing here adds to a script. chcon is always given the
 // parts one by one: it then leaves alone a label that is already right, which a confined user may not set again.
 
-/** `has_fixed_label PATH` succeeds on the file systems whose files all have the label of the mount. */
-export const hasFixedLabel = shellFunction(
-  'has_fixed_label',
-  sh`case $(stat -f -c %T "$1" 2>/dev/null) in fuse*|nfs*|vboxsf|ramfs|v9fs|msdos) ;; *) return 1;; esac`,
-);
+const labels = shellFunctions(import.meta.dirname, 'label');
+export const hasFixedLabel = labels('is_fixed');
 
 export const wantedLabel = ({ seuser, serole, setype, selevel }: FileAttributes) => [seuser, serole, setype, selevel];
 
@@ -58,32 +55,6 @@ const chconFlags = (parts: readonly (string | undefined)[]): string[] =>
 /** The command that gives paths this label. */
 export const labelCommand = (parts: readonly string[]): string[] => ['chcon', '-h', ...chconFlags(parts)];
 
-/** `take_label LETTERS LABEL PATH...` sets the parts of the label that the letters name. */
-const takeLabel = shellFunction(
-  'take_label',
-  sh`letters=$1 rest=$2:; shift 2
-case $rest in *:*:*:*) ;; *) return 0;; esac
-set -- -- "$@"
-for letter in u r t l; do
-  if [ "$letter" = l ]; then part=\${rest%:}; else part=\${rest%%:*} rest=\${rest#*:}; fi
-  case $letters in *"$letter"*) [ -z "$part" ] || set -- "-$letter" "$part" "$@";; esac
-done
-[ "$1" = -- ] || said=$(chcon -h "$@" 2>&1) ||
-  case $said in *'Operation not supported') ;; *) echo "$said" >&2; return 1;; esac`,
-);
-
-/** `take_labels LETTERS PATH...` reads a label for each path. Neighbours with the same label share one chcon. */
-const takeLabels = shellFunction(
-  'take_labels',
-  sh`named=$1 shared=; shift
-for each; do
-  read -r label || { echo "cannot look up the SELinux label for $each" >&2; return 1; }
-  if [ "$label" != "$shared" ]; then ${takeLabel} "$named" "$shared" "$@" || return; shared=$label; set --; fi
-  set -- "$@" "$each"
-done
-${takeLabel} "$named" "$shared" "$@"`,
-);
-
 type Path = string | Script;
 
 const asOperand = (path: Path) => (typeof path === 'string' ? operand(path) : path);
@@ -105,7 +76,7 @@ export function labelNew(
   const flags = chconFlags(parts);
   const operands = paths.map(asOperand);
   const commands = [
-    ...(defaults ? [sh`matchpathcon -n -- ${destinations} | ${takeLabels} ${defaults} ${operands}`] : []),
+    ...(defaults ? [sh`matchpathcon -n -- ${destinations} | ${labels('take_each')} ${defaults} ${operands}`] : []),
     ...(flags.length > 0 ? [sh`chcon -h ${flags} ${operands}`] : []),
   ];
   return commands.map((command) => sh`{ ${hasFixedLabel} ${asOperand(first)} || ${command}; }`);
@@ -117,17 +88,11 @@ export const keepLabel = (label: string | undefined, paths: readonly Path[]): Sc
 
 /** Gives copies the label of their source, unless their file system cannot hold labels. */
 export const copyLabel = (label: string | Script | undefined, paths: readonly Path[]): Script[] =>
-  label === undefined ? [] : [sh`${takeLabel} ${PART_LETTERS.join('')} ${label} ${paths.map(asOperand)}`];
-
-/** `like_parent FOLDER...` */
-const likeParent = shellFunction(
-  'like_parent',
-  sh`for each; do ${takeLabel} t "$(stat -c %C "$each/..")" "$each" 2>/dev/null; done; return 0`,
-);
+  label === undefined ? [] : [sh`${labels('take')} ${PART_LETTERS.join('')} ${label} ${paths.map(asOperand)}`];
 
 /**
  * The kernel labels a new path by its name and its folder's type. After this, what is made in these scratch folders is
  * labelled as if it were made beside them, provided that the user may relabel a folder.
  */
 export const labelLikeParent = ({ selinux }: Platform, folders: readonly Path[]): Script[] =>
-  selinux ? [sh`${likeParent} ${folders.map(asOperand)}`] : [];
+  selinux ? [sh`${labels('like_parent')} ${folders.map(asOperand)}`] : [];

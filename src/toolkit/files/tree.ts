@@ -1,9 +1,9 @@
 import { type ReadOnlyHost, StepFailed } from '../../session/host.ts';
-import { joinScripts, type Script, sh, shellFunction } from '../../session/script.ts';
+import { joinScripts, type Script, sh } from '../../session/script.ts';
 import { bytesToText } from '../../text/bytes.ts';
 import { notUnderstood } from '../failures.ts';
 import { NOT_FOUND_RC } from '../programs.ts';
-import { type ChecksumAlgorithm, execChecksum } from './checksum.ts';
+import { type ChecksumAlgorithm, checksumFiles } from './checksum.ts';
 import { absolute, joinPath, operand } from './paths.ts';
 import { type FileStatus, listFormat, parseStatus, STATUS_PATTERN } from './status.ts';
 
@@ -117,18 +117,6 @@ export async function statPaths(
   return known;
 }
 
-/** `checksums ALGORITHM FILE...`. Opening a pipe or a device could block, so then each file is taken alone. */
-const checksums = shellFunction(
-  'checksums',
-  sh`a=$1; shift
-for f; do
-  [ -f "$f" ] || [ ! -e "$f" ] || [ -d "$f" ] && continue
-  for one; do [ ! -f "$one" ] || (${execChecksum} "$a" "$one"); done
-  return
-done
-(${execChecksum} "$a" "$@")`,
-);
-
 /** The checksum of each of the paths that is a readable file. Relative ones start at `folder`. */
 export async function checksumPaths(
   host: ReadOnlyHost,
@@ -136,7 +124,7 @@ export async function checksumPaths(
   paths: readonly string[],
   algorithm: ChecksumAlgorithm = 'sha1',
 ): Promise<Map<string, string>> {
-  const output = bytesToText(await askAbout(host, folder, sh`${checksums} ${algorithm}`, paths));
+  const output = bytesToText(await askAbout(host, folder, sh`${checksumFiles} ${algorithm}`, paths));
   const start = /(\\?)([0-9a-f]+) [ *]?/y;
   const known = new Map<string, string>();
   let at = 0;

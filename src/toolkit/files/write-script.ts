@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { shellSplit } from '../../formats/shlex.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import { type Platform, STALE_RC } from '../../session/host.ts';
-import { joinScripts, quote, type Script, sh, shellFunction, TASK_ENVIRONMENT } from '../../session/script.ts';
+import { joinScripts, quote, type Script, sh, shellFunctions, TASK_ENVIRONMENT } from '../../session/script.ts';
 import { accountName, STATUS_MARK } from './attributes.ts';
 import { execChecksum } from './checksum.ts';
 import { chmodOperand } from './mode.ts';
@@ -35,104 +35,9 @@ export interface Replacement {
 /** The validator's own exit code is then the last line of standard output, and a dot guards the end of its errors. */
 export const REFUSED_RC = 65;
 
-// The functions share these variables: $d the destination, $w what to remove at the end, $t the new file, $h a name
-// for it that nobody can redirect, $s its status, $b the backup, $k the lock once it is held. Descriptor 3 writes $t.
+const stage = shellFunctions(import.meta.dirname, 'write', [execChecksum]);
 
-/** `begin DESTINATION SCRATCH` */
-const begin = shellFunction(
-  'write_begin',
-  sh`d=$1 w=$2 b= k=
-trap 'rm -rf "$w" \${b:+"$b"} \${k:+"$k"}' EXIT`,
-);
-
-// When `exec` cannot open the file, most shells exit there and then, and bash returns. The trap runs either way.
-
-/** For content that anyone may read. It costs no fork. */
-const openPublic = shellFunction(
-  'write_public',
-  sh`t=$w; umask 022; set -C; exec 3>"$t" || exit 1; set +C
-h=/proc/self/fd/3; [ -f "$h" ] || h=$t`,
-);
-
-/** A umask would not do: a default ACL overrides it. Working inside pins the folder against a swap. */
-const enterPrivate = shellFunction('write_enter', sh`mkdir -m 700 "$w" && cd "$w" && [ -O . ] || exit 1`);
-
-/** `private NAME` */
-const openPrivate = shellFunction('write_private', sh`t=./$1 h=./$1; set -C; exec 3>"$t" || exit 1; set +C`);
-
-const copyWhole = sh`{ cp -p "$d" "$h" && chmod u+w "$h" && : >"$h"; }`;
-
-/** This comes before the content, since writing drops the capabilities that belonged to the old content. */
-function inherit({ tools }: Platform): Script {
-  if (tools === 'bsd') return sh`[ ! -r "$d" ] || ${copyWhole} || exit 1`;
-  if (tools === 'busybox') {
-    return sh`if command -v getfacl >/dev/null && ! { getfacl -cp "$d" | setfacl --set-file=- "$h"; } 2>/dev/null; then
-  [ -z "$(getfacl -cps "$d" 2>/dev/null)" ] || { echo "cannot keep the ACL of $d" >&2; exit 1; }
-fi`;
-  }
-  return sh`[ ! -r "$d" ] ||
-cp --attributes-only --preserve=all --no-preserve=timestamps "$d" "$h" 2>/dev/null || ${copyWhole} || exit 1`;
-}
-
-/**
- * `settle STAT-FORMAT SIZE MODE OWNER GROUP OLD-UID:OLD-GID` checks that all of the content came, and mends only what
- * differs. The old owner is kept as far as the user may. No cp is trusted with that: uutils' succeeds without doing it.
- */
-const settle = shellFunction(
-  'write_settle',
-  sh`s=$(stat -L "$1" "$h") || exit 1
-[ -z "$2" ] || [ "\${s%%/*}" = "$2" ] || { echo "the new $d has \${s%%/*} bytes instead of $2" >&2; exit 1; }
-u=\${s#*/*/}; g=\${u#*/*/}
-if [ -n "$6" ] && [ "$6" != "\${u%%/*}:\${g%%/*}" ]; then
-  { chown "$6" "$h" || chgrp "\${6#*:}" "$h"; } 2>/dev/null; s=$(stat -L "$1" "$h") || exit 1
-fi
-o=
-case \${s#*/*/} in "$4"/*) ;; *) case \${s#*/*/*/} in "$4"/*) ;; *) o=$4;; esac;; esac
-case \${s#*/*/*/*/} in "$5"/*) ;; *) case \${s#*/*/*/*/*/} in "$5"/*) ;; *) o=$o\${5:+:$5};; esac;; esac
-m=\${s#*/}; m=$((0x\${m%%/*} & 07777))
-if [ -n "$o" ]; then
-  chown "$o" "$h" && s=$(stat -L "$1" "$h") || exit 1
-  m=$((m & ~06000))
-fi
-[ "$m" -eq $(($3)) ] || chmod "$3" "$h" || exit 1`,
-);
-
-/** `backup PREFIX` */
-const backup = shellFunction('write_backup', sh`b=$1.$(date +%Y-%m-%d@%H:%M:%S)~ && cp -p "$d" "$b" || exit 1`);
-
-/**
- * `lock FILE`. Not every host has flock, so the lock is a file. It is held for a checksum and a rename; one that
- * stays the same for 15 s was left by a process that was killed.
- */
-const lock = shellFunction(
-  'write_lock',
-  sh`n=0 seen=; set -C
-until [ ! -e "$1" ] && [ ! -h "$1" ] && { k=$1; echo "$w" || :; } 2>/dev/null >"$1"; do
-  holder=; [ ! -f "$1" ] || { read -r holder <"$1"; } 2>/dev/null
-  if [ "$holder" = "$seen" ]; then n=$((n + 1)); else n=0 seen=$holder; fi
-  [ "$n" -le 310 ] || { echo "cannot create the lock $1" >&2; exit 1; }
-  [ "$n" -ne 300 ] || rm -f "$1"
-  sleep 0.05 2>/dev/null || sleep 1
-done
-set +C`,
-);
-
-/** `unchanged SHA1`, or without one: still missing. */
-const unchanged = shellFunction(
-  'write_unchanged',
-  sh`if [ -z "$1" ]; then [ -e "$d" ] || return 0
-elif [ -f "$d" ]; then case $(${execChecksum} sha1 <"$d") in *"$1"*) return;; '') exit 1;; esac; fi
-exit ${STALE_RC}`,
-);
-
-/** `finish SCRATCH-IS-GONE`. The new file is in place, so the backup stays. */
-const finish = shellFunction(
-  'write_finish',
-  sh`made=$b b=; [ -z "$1" ] || [ -n "$k" ] || trap - EXIT
-printf '\n%s%s%s' ${STATUS_MARK} "$s" "\${made##*/}"`,
-);
-
-const rename = sh`{ [ ! -d "$d" ] || { echo "$d is a directory" >&2; exit 1; }; } && mv -f "$t" "$d"`;
+const RENAME = sh`mv -f "$new_file" "$destination"`;
 
 const orExit = (script: Script) => sh`${script} || exit 1`;
 
@@ -156,25 +61,27 @@ export function replaceScript(job: Replacement): Script {
   const [owner, group] = (['owner', 'group'] as const).map((kind) =>
     job[kind] === undefined ? '' : accountName(kind, job[kind]),
   );
-  const lockScript = sh`${lock} ${joinPath(folder, `.${[...nameOf(path)].slice(0, 50).join('')}.fettle-lock`)}`;
+  const lockScript = sh`${stage('lock')} ${joinPath(folder, `.${[...nameOf(path)].slice(0, 50).join('')}.fettle-lock`)}`;
   const parts = [
-    sh`${begin} ${path} ${joinPath(folder, scratch)}`,
-    unsafeWrites && sh`[ -w ${folder} ] || w=\${TMPDIR:-/tmp}/${scratch}`,
-    isOpen ? sh`${openPublic}` : sh`${enterPrivate}`,
+    sh`${stage('begin')} ${path} ${joinPath(folder, scratch)}`,
+    unsafeWrites && sh`[ -w ${folder} ] || scratch=\${TMPDIR:-/tmp}/${scratch}`,
+    sh`${isOpen ? stage('open_public') : stage('enter_private')}`,
     ...(labelling.isByKernel ? labelLikeParent(platform, ['.']) : []),
-    !isOpen && sh`${openPrivate} ${candidate}`,
-    old && inherit(platform),
+    !isOpen && sh`${stage('open_private')} ${candidate}`,
+    old && sh`${stage(`inherit_${platform.tools}`)}`,
     // No cp is trusted with the label: GNU's can succeed without setting it.
-    ...labelling.apply(sh`"$h"`, sh`"$d"`).map(orExit),
+    ...labelling.apply(sh`"$pinned"`, sh`"$destination"`).map(orExit),
     sh`${job.producer} >&3 || exit 1`,
-    sh`${settle} ${statFormat(platform)} ${job.size ?? ''} ${chmodOperand(job.mode)} ${owner ?? ''} ${group ?? ''} ${old ? `${old.uid}:${old.gid}` : ''}`,
+    sh`${stage('settle')} ${statFormat(platform)} ${job.size ?? ''} ${chmodOperand(job.mode)} ${owner ?? ''} ${group ?? ''} ${old ? `${old.uid}:${old.gid}` : ''}`,
     sh`exec 3>&-`,
     validate !== undefined && validation(validate, platform, joinPath(folder, scratch), candidate),
-    job.backup && old && sh`${backup} ${`${path}.${randomInt(1000, 4_000_000)}`}`,
-    ...(job.backup ? keepLabel(old?.label, [sh`"$b"`]).map(orExit) : []),
-    expected !== undefined && sh`[ ! -w ${folder} ] || ${lockScript}; ${unchanged} ${expected ?? ''}`,
-    unsafeWrites ? sh`${rename} 2>/dev/null || ${overwrite(job)} || exit 1` : sh`${rename} || exit 1`,
-    sh`${finish} ${isOpen ? 'y' : ''}`,
+    job.backup && old && sh`${stage('back_up')} ${`${path}.${randomInt(1000, 4_000_000)}`}`,
+    ...(job.backup ? keepLabel(old?.label, [sh`"$backup_file"`]).map(orExit) : []),
+    expected !== undefined &&
+      sh`[ ! -w ${folder} ] || ${lockScript}; ${stage('is_unchanged')} ${expected ?? ''} || exit ${STALE_RC}`,
+    sh`${stage('refuse_directory')}`,
+    orExit(unsafeWrites ? sh`${RENAME} 2>/dev/null || ${overwrite(job)}` : RENAME),
+    sh`${stage('finish')} ${STATUS_MARK}`,
   ];
   return joinScripts(parts.filter((part) => typeof part === 'object'));
 }
@@ -182,17 +89,14 @@ export function replaceScript(job: Replacement): Script {
 /** Not atomic. The attributes come first, so that the new content is never more open than asked. */
 function overwrite({ platform, old, mode, owner, group, labelling }: Replacement): Script {
   const steps = [
-    ...labelling.apply(sh`"$d"`, sh`"$d"`),
-    owner !== undefined && owner !== old?.owner && sh`chown ${owner} "$d"`,
-    group !== undefined && group !== old?.group && sh`chgrp ${group} "$d"`,
-    mode !== old?.mode && sh`chmod ${chmodOperand(mode)} "$d"`,
-    sh`cat "$t" >"$d"`,
-    sh`s=$(stat ${statFormat(platform)} "$d")`,
-  ];
-  return sh`{ ${joinScripts(
-    steps.filter((step) => step !== false),
-    ' && ',
-  )}; }`;
+    ...labelling.apply(sh`"$destination"`, sh`"$destination"`),
+    owner !== undefined && owner !== old?.owner && sh`chown ${owner} "$destination"`,
+    group !== undefined && group !== old?.group && sh`chgrp ${group} "$destination"`,
+    mode !== old?.mode && sh`chmod ${chmodOperand(mode)} "$destination"`,
+    sh`cat "$new_file" >"$destination"`,
+    sh`new_status=$(stat ${statFormat(platform)} "$destination")`,
+  ].filter((step) => step !== false);
+  return sh`{ ${joinScripts(steps, ' && ')}; }`;
 }
 
 export function checkValidator(command: string): void {
@@ -206,7 +110,7 @@ function validation(command: string, { cwd, env }: Platform, scratch: string, ca
     const file =
       /\s/.test(word) && quote(scratch) !== scratch
         ? sh`${quote(joinPath(scratch, candidate))}`
-        : sh`"$w"/${candidate}`;
+        : sh`"$scratch"/${candidate}`;
     const pieces = expandWord(word, env)
       .split(/(%[s%])/)
       .map((piece) => (piece === '%s' ? file : sh`${piece === '%%' ? '%' : piece}`));

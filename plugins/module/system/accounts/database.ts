@@ -1,27 +1,10 @@
-import { ModuleFailure, sh, shellFunction } from 'fettle/plugin';
+import { shellFunctions } from 'fettle/internal';
+import { ModuleFailure } from 'fettle/plugin';
 
-/** `localEntry FILE NAME` prints a name's line of /etc/passwd, /etc/group or /etc/shadow, without a fork. */
-export const localEntry = shellFunction(
-  'local_entry',
-  sh`[ -r "$1" ] || return 2
-while IFS= read -r entry || [ -n "$entry" ]; do
-  case $entry in "$2":*) printf '%s\n' "$entry"; return; esac
-done <"$1"
-return 2`,
-);
-
-/** `passwdEntry NAME` prints an account's line, asking the name service (on macOS, `id`) for one that is not local. */
-export const passwdEntry = shellFunction(
-  'passwd_entry',
-  sh`${localEntry} /etc/passwd "$1" || getent passwd "$1" 2>/dev/null ||
-  { [ -x /usr/bin/dscl ] && id -P "$1" 2>/dev/null | cut -d: -f1-4,8- | grep .; }`,
-);
-
-/** `groupEntry NAME` prints a group's line, asking the name service for one that is not local. */
-export const groupEntry = shellFunction(
-  'group_entry',
-  sh`${localEntry} /etc/group "$1" || getent group "$1" 2>/dev/null`,
-);
+const account = shellFunctions(import.meta.dirname, 'account');
+export const localEntry = account('local_entry');
+export const passwdEntry = account('passwd_entry');
+export const groupEntry = account('group_entry');
 
 export interface Account {
   readonly name: string;
