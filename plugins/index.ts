@@ -3,6 +3,7 @@ import action from './action/index.ts';
 import become from './become/index.ts';
 import cache from './cache/index.ts';
 import callback from './callback/index.ts';
+import collections from './collections/index.ts';
 import connection from './connection/index.ts';
 import filter from './filter/index.ts';
 import inventory from './inventory/index.ts';
@@ -27,4 +28,5 @@ export const builtins: Builtins = {
   strategy,
   test,
   vars,
+  collections,
 };

@@ -1,6 +1,6 @@
 // The library API. The command line uses nothing else to run playbooks.
 
-import { builtins } from '../plugins/index.ts';
+import { builtins } from './builtins.ts';
 import { ExitCode } from './diagnostics/diagnostic.ts';
 import type { EventBus } from './events/bus.ts';
 import { attachCallbacks } from './events/callbacks.ts';
@@ -36,8 +36,9 @@ const inventorySecrets = new WeakMap<Inventory, Secrets>();
 
 /** The plugins of one kind that fettle brings with it. Those of ansible.builtin have no prefix. */
 export function builtinNames(kind: PluginKind): string[] {
-  if (Object.hasOwn(builtins, kind)) return Object.keys(builtins[kind]);
-  throw badArgument(`kind must be one of ${Object.keys(builtins).join(', ')}`);
+  const kinds = Object.keys(builtins).filter((key) => key !== 'collections');
+  if (kinds.includes(kind)) return Object.keys(builtins[kind]);
+  throw badArgument(`kind must be one of ${kinds.join(', ')}`);
 }
 
 /** Settings, vaults, plugins and templates, without a run. */

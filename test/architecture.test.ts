@@ -19,12 +19,12 @@ const importsIn = (folder) =>
   );
 
 test('imports in src/ point down the table in docs/architecture.md', () => {
-  const parts = Array.from(read('docs/architecture.md').matchAll(/^\| `([\w.]+)` \|/gm), ([, part]) => part);
+  const parts = Array.from(read('docs/architecture.md').matchAll(/^\| `([\w.-]+)` \|/gm), ([, part]) => part);
   const level = (path) => (path.startsWith('src/') ? parts.indexOf(path.split('/')[1]) : -1);
   const upward = importsIn('src').filter(
     ([from, to]) => to !== 'package.json' && (level(from) < 0 || level(to) < level(from)),
   );
-  expect(upward).toEqual([['src/index.ts', 'plugins/index.ts']]);
+  expect(upward).toEqual([['src/builtins.ts', 'plugins/index.ts']]);
 });
 
 test('the built-in plugins reach src/ only through its entries', () => {

@@ -8,6 +8,7 @@ const firstOf = (args: Dict, keys: readonly string[]) => keys.map((key) => args.
 
 export default defineAction({
   doc: 'Adds a host (`name`) to the inventory and to `groups` for the rest of the run. Other arguments become its variables.',
+  setsArguments: true,
   oncePerBatch: true,
   run(args, { inventory }) {
     const address = firstOf(args, NAME_KEYS);

@@ -1,4 +1,4 @@
-import { type CallbackHandlers, isBuiltinAction, locate, printRecap, type TaskInfo } from 'fettle/internal';
+import { type CallbackHandlers, locate, printRecap, type TaskInfo } from 'fettle/internal';
 import { type CallbackContext, defineCallback, type EventOf, type Outcome, str } from 'fettle/plugin';
 import { chosenFormat } from './shared/chosen-format.ts';
 import { type ResultFormat, toJson, trimDebug, without } from './shared/format.ts';
@@ -95,7 +95,7 @@ export class DefaultOutput implements CallbackHandlers {
       this.#failure(outcome, `fatal: [${hostLabel(outcome)}]: UNREACHABLE!`, 'unreachable');
     } else if (outcome.status === 'failed') {
       // Ansible trims a debug task's result to its message first, and so forgets that it had items.
-      if (!itemsSaidIt || isBuiltinAction(outcome.task.action, 'debug')) {
+      if (!itemsSaidIt || outcome.task.gives === 'message') {
         this.#failure(outcome, `fatal: [${hostLabel(outcome)}]: FAILED!`, 'error');
       }
     } else if (!itemsSaidIt) {

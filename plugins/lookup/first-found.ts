@@ -46,9 +46,12 @@ function candidates(term: Value, search: Search): string[] {
   return paths.flatMap((path) => files.map((file) => (isAbsolute(file) || path === '' ? file : `${path}/${file}`)));
 }
 
+const folderFor = (action: string) =>
+  action.includes('template') ? 'templates' : action.includes('var') ? 'vars' : 'files';
+
 function firstFound(names: string[], { templar, searchPath, inLoop }: LookupContext): List {
   // Ansible's quirk: only as a loop does it look under files/, templates/ or vars/, whichever suits the task.
-  const folder = inLoop ? str(templar.variable('ansible_first_found_folder') ?? 'files') : '.';
+  const folder = inLoop ? folderFor(str(templar.variable('ansible_first_found_action') ?? '')) : '.';
   for (const name of names) {
     const path = searchFile(searchPath, folder, name);
     if (path !== undefined) return [resolve(path)];

@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 import { ExitCode, FettleError } from '../diagnostics/diagnostic.ts';
-import { shortName } from '../loader/registry.ts';
+import { shortName } from '../playbook/collections.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
 import { COMMANDS, commandNamed, createProgram } from './commands.ts';
 import type { Io } from './frame/io.ts';

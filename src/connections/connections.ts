@@ -1,4 +1,5 @@
-import { type PluginRegistry, shortName } from '../loader/registry.ts';
+import type { PluginRegistry } from '../loader/registry.ts';
+import { shortName } from '../playbook/collections.ts';
 import type { ConnectContext, ConnectionPlugin, Destination } from '../plugin/connection.ts';
 import type { Controller } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';

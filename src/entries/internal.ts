@@ -42,7 +42,9 @@ export { statusOf } from '../machine/file-system.ts';
 export { glob } from '../machine/glob.ts';
 export { isProgram } from '../machine/programs.ts';
 export { writeAtomically } from '../machine/write-atomically.ts';
+export { coreName } from '../playbook/collections.ts';
 export type { ActionPlugin } from '../plugin/action.ts';
+export type { ActionWork, ActionWorkTask } from '../plugin/action-work.ts';
 export { AsyncJob } from '../plugin/async-job.ts';
 export type { BecomePlugin } from '../plugin/become.ts';
 export type { CachePlugin } from '../plugin/cache.ts';
@@ -55,7 +57,7 @@ export {
   type Styled,
   type Tone,
 } from '../plugin/callback.ts';
-export { type Catalog, sharingFile } from '../plugin/catalog.ts';
+export { type Catalog, sharingFile, withTraits } from '../plugin/catalog.ts';
 export type { ConnectionPlugin, Destination, Target } from '../plugin/connection.ts';
 export type { Diff, HostStats, PlayInfo, RunStats, Status, TaskInfo } from '../plugin/events.ts';
 export type { Fallback } from '../plugin/fallback.ts';

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { PluginFile } from '../loader/plugin-files.ts';
-import { replacedAction } from '../loader/replaced-actions.ts';
 import { isFile } from '../machine/file-system.ts';
 import type { RunModule } from '../plugin/module.ts';
 import { bytesToText, textToBytes } from '../text/bytes.ts';
@@ -24,8 +23,8 @@ export function loadForeignModule(project: ForeignProject, file: PluginFile): Ru
   const text = withUnixLines(bytesToText(bytes)).replace(OLD_IMPORT_MARKER, 'from ansible.module_utils.basic import *');
   if (!IMPORTS_MODULE_UTILS.test(text)) return programModule(file, textToBytes(text), text);
   const module = pythonModule(project, file, text);
-  const action = replacedAction(file);
-  return action ? withActionWork(action, file.name, module) : module;
+  const work = project.plugins.catalogued.actionWorkFor(file);
+  return work ? withActionWork(work, file.name, module) : module;
 }
 
 /** Without its action plugin, ansible-core's copy would take `src` from the host instead of the controller. */

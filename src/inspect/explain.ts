@@ -133,22 +133,29 @@ async function runTimeSources(run: Run, outline: Outline, name: string): Promise
 async function howTaskSets({ project }: Run, outline: Outline, task: Task, name: string): Promise<string | undefined> {
   const { action, register, invocation } = task;
   if (register === name) return 'register sets it';
-  if (action === 'set_fact' || action === 'add_host') {
+  const { setsArguments, controllerFile: file } = (await actionOf(project, task)) ?? {};
+  if (setsArguments) {
     if (invocation.args.has(name)) return `${action} sets it`;
     const isOpen =
       invocation.spread.length > 0 || [...invocation.args.keys()].some((key) => writtenText(key).includes('{{'));
     return isOpen ? `${action} may set it` : undefined;
   }
-  if (action !== 'include_vars') return undefined;
-  const into = invocation.args.get('name');
-  if (typeof into === 'string') return into === name ? 'include_vars sets it' : undefined;
-  const files = invocation.args.has('dir') || into ? undefined : await filesOf(outline, task);
+  if (file?.holds !== 'variables') return undefined;
+  const into = file.under ? invocation.args.get(file.under) : undefined;
+  if (typeof into === 'string') return into === name ? `${action} sets it` : undefined;
+  const files = into ? undefined : await filesOf(outline, task, file);
   const holder = files?.find(({ path }) => {
     const data = path === undefined ? null : project.files.readData(path);
     return isDict(data) && data.has(name);
   });
-  if (holder) return `include_vars sets it from ${holder.name}`;
-  return files && ![...invocation.args.values()].some((value) => value instanceof Template)
+  if (holder) return `${action} sets it from ${holder.name}`;
+  return files?.length && ![...invocation.args.values()].some((value) => value instanceof Template)
     ? undefined
-    : 'include_vars may set it';
+    : `${action} may set it`;
+}
+
+/** One that cannot be loaded is for `--preflight` to report. */
+async function actionOf({ plugins }: Run['project'], { invocation, lineage }: Task) {
+  const found = plugins.find('action', writtenText(invocation.action), lineage.collections);
+  return Promise.resolve(found).catch((error) => (error instanceof FettleError ? undefined : Promise.reject(error)));
 }

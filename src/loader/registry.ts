@@ -3,11 +3,10 @@ import { didYouMean } from '../diagnostics/suggest.ts';
 import type { PythonVersion } from '../plugin/fallback.ts';
 import type { Builtins, PluginKind, PluginKinds } from '../plugin/kinds.ts';
 import type { Found } from '../template/model/contracts.ts';
+import { Catalogued } from './catalogued.ts';
 import type { PluginFinder } from './finder.ts';
 import type { PluginFile } from './plugin-files.ts';
 import { type Candidate, NameResolver } from './resolver.ts';
-
-export { shortName } from './resolver.ts';
 
 /** The plugins of a user's file, by name. A kind with one to a file gives it under `file.name`. */
 export type LoadPluginFile = (kind: PluginKind, file: PluginFile) => Promise<ReadonlyMap<string, unknown>>;
@@ -20,6 +19,7 @@ interface Entry {
 
 /** Finds plugins by the names that playbooks use, and loads each when it is first needed. */
 export class PluginRegistry {
+  readonly catalogued: Catalogued;
   readonly #resolver: NameResolver;
   readonly #entries = new Map<string, Entry>();
   readonly #files = new Map<string, Promise<ReadonlyMap<string, unknown>>>();
@@ -30,7 +30,8 @@ export class PluginRegistry {
     private readonly loadFile: LoadPluginFile,
     sentToPython: readonly string[],
   ) {
-    this.#resolver = new NameResolver(builtins, finder, sentToPython);
+    this.catalogued = new Catalogued(builtins);
+    this.#resolver = new NameResolver(builtins, this.catalogued, finder, sentToPython);
   }
 
   /** A playbook's or role's folder, whose plugins can be used from now on. */

@@ -1,16 +1,14 @@
-import { splitQualified } from '../playbook/collections.ts';
-import type { Catalog } from '../plugin/catalog.ts';
+import { shortName, splitQualified } from '../playbook/collections.ts';
+import type { CatalogEntry } from '../plugin/catalog.ts';
 import type { Builtins, PluginKind } from '../plugin/kinds.ts';
+import { type Catalogued, withShortNames } from './catalogued.ts';
 import type { PluginFinder } from './finder.ts';
 import { holdsMany, mentions, type PluginFile } from './plugin-files.ts';
-import { replacedAction } from './replaced-actions.ts';
 
 /** Somewhere a plugin may come from: a built-in's loader, or a user's file and the name to look for in it. */
-export type Candidate = Catalog<unknown>[string] | { readonly file: PluginFile; readonly name: string };
+export type Candidate = CatalogEntry<unknown> | { readonly file: PluginFile; readonly name: string };
 
 const MOST_REDIRECTS = 10;
-
-export const shortName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 /** Says which plugin a name means. */
 export class NameResolver {
@@ -18,6 +16,7 @@ export class NameResolver {
 
   constructor(
     private readonly builtins: Builtins,
+    private readonly catalogued: Catalogued,
     private readonly finder: PluginFinder,
     /** The `python_modules` setting. */
     private readonly sentToPython: readonly string[],
@@ -55,10 +54,10 @@ export class NameResolver {
   }
 
   #unqualified(kind: PluginKind, name: string): Candidate[] {
-    const own = [...among(this.finder.local(kind), kind, name), ...this.#builtIn(kind, name)];
+    const own = [...this.#among(this.finder.local(kind), kind, name), ...this.#builtIn(kind, name)];
     // A user's module takes the place of a built-in action too, and a built-in of either kind ends the search.
     if (kind === 'action' && own.length === 1 && typeof own[0] === 'function') {
-      return among(this.finder.local('module'), 'module', name).length > 0 ? [] : own;
+      return this.#among(this.finder.local('module'), 'module', name).length > 0 ? [] : own;
     }
     if (own.length > 0 || holdsMany(kind) || this.#isNativeModule(kind, name)) return own;
     return firstFound([
@@ -68,14 +67,14 @@ export class NameResolver {
   }
 
   #formerlyBuiltIn(kind: PluginKind, name: string): Candidate[] {
-    if (kind === 'action' && among(this.finder.local('module'), 'module', name).length > 0) return [];
+    if (kind === 'action' && this.#among(this.finder.local('module'), 'module', name).length > 0) return [];
     const homes = this.finder.homesOfShortNames();
     // An action goes with the module of its own collection, not with a namesake in another.
     const home = homes.find(
       (collection) =>
-        among(this.finder.inCollection(kind === 'action' ? 'module' : kind, collection), kind, name).length > 0,
+        this.#among(this.finder.inCollection(kind === 'action' ? 'module' : kind, collection), kind, name).length > 0,
     );
-    return home ? among(this.finder.inCollection(kind, home), kind, name) : [];
+    return home ? this.#among(this.finder.inCollection(kind, home), kind, name) : [];
   }
 
   #qualified(kind: PluginKind, collection: string, rest: string, redirects: number): Candidate[] {
@@ -83,8 +82,12 @@ export class NameResolver {
     const name = isCore ? rest : `${collection}.${rest}`;
     const native = this.#builtIn(kind, name);
     if (native.length > 0 || this.#isNativeModule(kind, name)) return native;
-    if (isCore) return kind === 'module' ? among(this.finder.inAnsibleCore(), kind, rest) : [];
-    const files = among(this.finder.inCollection(kind, collection), kind, holdsMany(kind) ? shortName(rest) : rest);
+    if (isCore) return kind === 'module' ? this.#among(this.finder.inAnsibleCore(), kind, rest) : [];
+    const files = this.#among(
+      this.finder.inCollection(kind, collection),
+      kind,
+      holdsMany(kind) ? shortName(rest) : rest,
+    );
     if (files.length > 0) return files;
     const redirect = this.finder.routing(kind, collection, rest)?.get('redirect');
     const target = typeof redirect === 'string' && redirects < MOST_REDIRECTS ? splitQualified(redirect) : undefined;
@@ -104,21 +107,18 @@ export class NameResolver {
   }
 
   #catalog(kind: PluginKind): Map<string, Candidate> {
-    let catalog = this.#builtins.get(kind);
-    if (catalog) return catalog;
-    catalog = new Map(Object.entries<Candidate>(this.builtins[kind]));
-    for (const [name, load] of catalog) if (!catalog.has(shortName(name))) catalog.set(shortName(name), load);
+    const catalog = this.#builtins.get(kind) ?? withShortNames(Object.entries<Candidate>(this.builtins[kind]));
     this.#builtins.set(kind, catalog);
     return catalog;
   }
-}
 
-function among(files: readonly PluginFile[], kind: PluginKind, name: string): Candidate[] {
-  if (holdsMany(kind)) return files.filter((file) => mentions(file, name)).map((file) => ({ file, name }));
-  // Ansible marks a deprecated plugin with an underscore.
-  const file = files.find((file) => file.name === name) ?? files.find((file) => file.name === `_${name}`);
-  const isReplaced = kind === 'action' && file?.path.endsWith('.py') && replacedAction(file);
-  return file && !isReplaced ? [{ file, name: file.name }] : [];
+  #among(files: readonly PluginFile[], kind: PluginKind, name: string): Candidate[] {
+    if (holdsMany(kind)) return files.filter((file) => mentions(file, name)).map((file) => ({ file, name }));
+    // Ansible marks a deprecated plugin with an underscore.
+    const file = files.find((file) => file.name === name) ?? files.find((file) => file.name === `_${name}`);
+    const isReplaced = kind === 'action' && file?.path.endsWith('.py') && this.catalogued.actionWorkFor(file);
+    return file && !isReplaced ? [{ file, name: file.name }] : [];
+  }
 }
 
 function firstFound(searches: readonly (() => Candidate[])[]): Candidate[] {

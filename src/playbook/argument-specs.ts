@@ -12,23 +12,24 @@ import type { Task } from './task.ts';
 import type { TaskLoader } from './task-loader.ts';
 
 /** The task that checks a role's variables against its argument spec, if the entry point has one. */
-export function validationTask(specs: Fields | undefined, entry: string, lineage: Lineage): Task[] {
+export function validationTask(specs: Fields | undefined, entry: string, lineage: Lineage, loader: TaskLoader): Task[] {
   const spec = specs?.mapping(entry);
   if (!spec) return [];
   const description = spec.get('short_description');
   const name = `Validating arguments against arg spec '${entry}'${description ? ` - ${writtenText(description)}` : ''}`;
   const context = { type: 'role', name: lineage.role?.name, argument_spec_name: entry, path: lineage.role?.path };
-  return [specTask(name, spec, context, lineage)];
+  return [specTask(name, spec, context, lineage, loader)];
 }
 
-function specTask(name: string, spec: Fields, context: PlainObject, lineage: Lineage): Task {
+function specTask(name: string, spec: Fields, context: PlainObject, lineage: Lineage, loader: TaskLoader): Task {
   const args = fromPlain({
     argument_spec: withoutProse(spec.get('options') ?? new Map()),
     provided_arguments: lineage.role?.parts.params[0]?.values ?? new Map(),
     validate_args_context: context,
   });
   const tags = [...lineage.tags, 'always'];
-  return implicitTask({ name, action: 'validate_argument_spec', args, span: spec.span }, { ...lineage, tags });
+  const action = loader.context.serving('argument-specs');
+  return implicitTask({ name, action, args, span: spec.span }, { ...lineage, tags });
 }
 
 /** Descriptions, and defaults that are templates, only document the role: rendering them could fail. */
@@ -72,5 +73,5 @@ export async function playValidationTask(play: Play, loader: TaskLoader): Promis
     });
   }
   const context = { type: 'play', name: entry, argument_spec_name: entry, path: file };
-  return [specTask(`Validating arguments against arg spec ${entry}`, spec, context, play.lineage)];
+  return [specTask(`Validating arguments against arg spec ${entry}`, spec, context, play.lineage, loader)];
 }

@@ -6,6 +6,17 @@ import { entriesOf } from '../machine/file-system.ts';
 
 const QUALIFIED_NAME = /^(\w+\.\w+)\.([\w.]+)$/;
 
+/** The two spellings of Ansible's own collection. */
+export const CORE_COLLECTIONS = ['ansible.builtin', 'ansible.legacy'];
+
+/** The one name that all spellings of a plugin of Ansible's own come to. Any other name stays as it is. */
+export function coreName(name: string): string {
+  const collection = CORE_COLLECTIONS.find((each) => name.startsWith(each) && name[each.length] === '.');
+  return collection ? name.slice(collection.length + 1) : name;
+}
+
+export const shortName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
+
 /** Splits `namespace.collection.rest`; undefined for any other name. */
 export function splitQualified(name: string): { collection: string; rest: string } | undefined {
   const [, collection, rest] = QUALIFIED_NAME.exec(name) ?? [];

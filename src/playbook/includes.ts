@@ -7,7 +7,7 @@ import { Template } from '../values/deferred.ts';
 import { str } from '../values/repr.ts';
 import type { Dict } from '../values/value.ts';
 import { type Fields, type Located, parseError, writtenText } from './fields.ts';
-import { coreName, FREE_FORM, type Invocation } from './invocation.ts';
+import { actionName, FREE_FORM, type Invocation } from './invocation.ts';
 import { ALLOWED } from './keywords.ts';
 import type { Lineage } from './lineage.ts';
 import { reportOldSyntax } from './old-syntax.ts';
@@ -24,7 +24,7 @@ const ROLE_OPTIONS = [
 ];
 
 export function checkIncludeArguments({ action, args, span }: Pick<Invocation, 'action' | 'args' | 'span'>): void {
-  const name = coreName(action);
+  const name = actionName(action);
   const known = [
     ...(name.endsWith('_role') ? ROLE_OPTIONS : FILE_OPTIONS),
     ...(name.startsWith('include') ? ['apply'] : []),
@@ -109,7 +109,7 @@ export function roleRequest(
  * inside, and `key=value` words after the name are variables.
  */
 export function translateOldInclude(fields: Fields, invocation: Invocation, report: Report) {
-  if (coreName(invocation.action) !== 'include') return { fields, invocation };
+  if (actionName(invocation.action) !== 'include') return { fields, invocation };
   reportOldSyntax(report, '"include"', 'include_tasks or import_tasks', invocation.span);
   const inline = new Map(invocation.args);
   const args: Dict = new Map([['file', inline.get('file') ?? inline.get(FREE_FORM) ?? null]]);

@@ -3,6 +3,7 @@ import { closest } from '../diagnostics/suggest.ts';
 import { COMMAND_OPTIONS, parseKeyValues } from '../formats/key-value.ts';
 import { sourceText, Template } from '../values/deferred.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
+import { coreName } from './collections.ts';
 import { type Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';
 import { ALLOWED, unknownKeyword } from './keywords.ts';
 
@@ -19,29 +20,30 @@ export interface Invocation {
 
 export const FREE_FORM = '_raw_params';
 
-/** In their text only a few `key=value` words are options; the rest is the command line. */
-const COMMANDS = new Set(['command', 'shell', 'raw', 'script', 'win_command', 'win_shell']);
-/** For these a lone template is a file or a word, not a mapping of arguments. */
-const TAKE_TEXT = new Set([
-  'meta',
-  'include',
-  'include_vars',
-  'include_tasks',
-  'import_tasks',
-  'include_role',
-  'import_role',
-]);
+/**
+ * What a task's text is, apart from its `key=value` words. In a `command-line` only a few such words are options. For a
+ * `word`, such as a file's name, a lone template gives that word; otherwise it would give a mapping of arguments.
+ */
+export type FreeForm = 'command-line' | 'word';
 
-/** The name of one of Ansible's own actions, without `ansible.builtin.` and the like. */
-export const coreName = (action: string | Template): string =>
-  writtenText(action).replace(/^ansible\.(builtin|legacy|windows)\./, '');
+/** These are the executor's own work, and no plugin's. */
+export const STATEMENTS = ['meta', 'include', 'include_tasks', 'import_tasks', 'include_role', 'import_role'];
+
+/** An action as it is written, without `ansible.builtin.` and the like. */
+export const actionName = (action: string | Template): string => coreName(writtenText(action));
+
+type FreeFormOf = (name: string) => FreeForm | undefined;
 
 const isKeyword = (key: string) => ALLOWED.handler.has(key) || key.startsWith('with_') || key === 'static';
 
 /** The keys of a task that are not keywords. There should be one: the module. */
 export const actionKeys = (fields: Fields): string[] => fields.keys().filter((key) => !isKeyword(key));
 
-export function parseInvocation(fields: Fields, isAction: (name: string) => boolean): Invocation {
+export function parseInvocation(
+  fields: Fields,
+  isAction: (name: string) => boolean,
+  freeFormOf: FreeFormOf,
+): Invocation {
   const named = ['action', 'local_action'].filter((key) => fields.has(key));
   const [key, ...others] = [...named, ...actionKeys(fields)];
   if (key === undefined) {
@@ -51,8 +53,9 @@ export function parseInvocation(fields: Fields, isAction: (name: string) => bool
   if (others.length > 0) {
     throw tooManyActions(fields, [key, ...others], (name) => named.includes(name) || isAction(name));
   }
-  const call: Named = named.length > 0 ? splitAction(fields.located(key)) : { action: key, given: fields.located(key) };
-  const own = parseArguments(call.action, call.given);
+  const call: Named =
+    named.length > 0 ? splitAction(fields.located(key), freeFormOf) : { action: key, given: fields.located(key) };
+  const own = parseArguments(call.action, call.given, freeFormOf);
   const spread = call.spread ?? own.spread;
   const extra = fields.located('args');
   if (extra.value instanceof Template) return { ...own, span: fields.keySpan(key), spread: [extra.value, ...spread] };
@@ -84,7 +87,7 @@ interface Named {
 }
 
 /** `action: copy src=a dest=b`, or a mapping with a `module` key. */
-function splitAction({ value, span }: Located<Value>): Named {
+function splitAction({ value, span }: Located<Value>, freeFormOf: FreeFormOf): Named {
   const line = (isDict(value) ? value.get('module') : value) ?? null;
   if (typeof line !== 'string' && !(line instanceof Template)) {
     throw wrongShape('"action"', 'a module with its arguments, or a mapping with a "module" key', { value, span });
@@ -92,25 +95,29 @@ function splitAction({ value, span }: Located<Value>): Named {
   const [, name = '', rest = ''] = /^\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)$/s.exec(writtenText(line)) ?? [];
   const action = pieceOf(line, name);
   if (!isDict(value)) return { action, given: { value: pieceOf(line, rest), span } };
-  const inline = parseArguments(action, { value: pieceOf(line, rest), span }).args;
-  const nested = parseArguments(action, { value: value.get('args') ?? null, span });
+  const inline = parseArguments(action, { value: pieceOf(line, rest), span }, freeFormOf).args;
+  const nested = parseArguments(action, { value: value.get('args') ?? null, span }, freeFormOf);
   const own = [...value].filter(([key]) => key !== 'module' && key !== 'args');
   return { action, given: { value: new Map([...own, ...inline, ...nested.args]), span }, spread: nested.spread };
 }
 
-export function parseArguments(action: string | Template, given: Located<Value>): Omit<Invocation, 'span'> {
+export function parseArguments(
+  action: string | Template,
+  given: Located<Value>,
+  freeFormOf?: FreeFormOf,
+): Omit<Invocation, 'span'> {
   const { value, span } = given;
   if (value === null || isDict(value)) return { action, args: value ?? new Map(), spread: [] };
   if (isList(value)) throw wrongShape(`the arguments of ${writtenText(action)}`, 'a mapping or key=value text', given);
-  const name = coreName(action);
-  const isCommand = COMMANDS.has(name);
+  const name = actionName(action);
+  const form = STATEMENTS.includes(name) ? 'word' : freeFormOf?.(name);
   const { options, rest: freeForm } = parseKeyValues(writtenText(value), {
-    only: isCommand ? COMMAND_OPTIONS : undefined,
+    only: form === 'command-line' ? COMMAND_OPTIONS : undefined,
     span,
   });
   const args: Dict = new Map(Array.from(options, ([key, text]) => [key, pieceOf(value, text)]));
   const rest = freeForm ? pieceOf(value, freeForm) : undefined;
-  if (rest instanceof Template && !isCommand && !TAKE_TEXT.has(name) && /^\{\{.*\}\}\s*$/s.test(rest.source)) {
+  if (rest instanceof Template && !form && /^\{\{.*\}\}\s*$/s.test(rest.source)) {
     return { action, args, spread: [rest] };
   }
   if (rest !== undefined) args.set(FREE_FORM, rest);

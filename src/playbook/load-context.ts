@@ -4,8 +4,12 @@ import { breathe } from '../pacing/event-loop.ts';
 import type { Templar } from '../template/model/contracts.ts';
 import type { Value } from '../values/value.ts';
 import type { Collections } from './collections.ts';
+import type { FreeForm } from './invocation.ts';
 import type { Lineage } from './lineage.ts';
 import type { Play } from './play.ts';
+
+/** Work for which Ansible calls a module that nobody named: the implicit tasks, and the checkout of a pull. */
+export type Purpose = 'facts' | 'argument-specs' | 'checkout';
 
 /** What loading a playbook needs from the project and the run around it. */
 export interface LoadContext {
@@ -15,6 +19,9 @@ export interface LoadContext {
   readonly signal?: AbortSignal;
   readData(path: string): Value;
   isAction(name: string, collections: readonly string[]): boolean;
+  freeFormOf(name: string): FreeForm | undefined;
+  /** The name of the module or action for this purpose. */
+  serving(purpose: Purpose): string;
   /** Announces the folder of a playbook or a role, which may hold plugins. */
   enterFolder(folder: string): void;
   /** Sees the variables that do not depend on a host. */

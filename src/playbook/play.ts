@@ -90,7 +90,7 @@ export class Play {
   }
 
   /** It runs whatever tags are chosen, unless the play has tags of its own. */
-  gatherTask(): Task {
+  gatherTask(action: string): Task {
     const given = ['gather_subset', 'gather_timeout', 'fact_path'].filter((key) => this.fields.get(key) !== undefined);
     const args: Dict = new Map(given.map((key) => [key, this.fields.located(key).value]));
     const { tags, keywords } = this.lineage;
@@ -99,7 +99,7 @@ export class Play {
       tags: tags.length > 0 ? tags : ['always'],
       keywords: { ...keywords, run_once: undefined },
     };
-    return implicitTask({ name: 'Gathering Facts', action: 'gather_facts', args, span: this.fields.span }, lineage);
+    return implicitTask({ name: 'Gathering Facts', action, args, span: this.fields.span }, lineage);
   }
 }
 

@@ -7,7 +7,7 @@ import { playValidationTask } from './argument-specs.ts';
 import { Block } from './block.ts';
 import { collectionAt, splitQualified } from './collections.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
-import { coreName, FREE_FORM, parseArguments } from './invocation.ts';
+import { actionName, FREE_FORM, parseArguments } from './invocation.ts';
 import { checkKeywords } from './keywords.ts';
 import { enterFile, type Lineage, NO_LINEAGE, varsOf } from './lineage.ts';
 import { type LoadContext, loadOrRecover } from './load-context.ts';
@@ -84,7 +84,7 @@ async function loadPlays(
   for (const entry of locatedItems(document.value, document.span)) {
     await loadOrRecover(context, async () => {
       const fields = modernise(Fields.of('a play', entry, PLAY_HINT), context.report);
-      const importKey = fields.keys().find((key) => ['import_playbook', 'include'].includes(coreName(key)));
+      const importKey = fields.keys().find((key) => ['import_playbook', 'include'].includes(actionName(key)));
       if (importKey) plays.push(...(await importPlaybook(fields, importKey, folder, importer, context)));
       else plays.push(await loadPlay(fields, folder, importer, context));
     });
@@ -94,7 +94,7 @@ async function loadPlays(
 
 async function importPlaybook(fields: Fields, key: string, folder: string, importer: Importer, context: LoadContext) {
   const { span } = fields.located(key);
-  if (coreName(key) === 'include') reportOldSyntax(context.report, '"include"', 'import_playbook', span);
+  if (actionName(key) === 'include') reportOldSyntax(context.report, '"include"', 'import_playbook', span);
   const inline = new Map(parseArguments('include', fields.located(key)).args);
   const file = inline.get(FREE_FORM);
   if (!file) throw wrongShape(`"${key}"`, 'the name of a playbook', fields.located(key));

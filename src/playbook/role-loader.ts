@@ -110,7 +110,7 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
     const [tasksFile, handlersFile] = [files.find('tasks'), files.find('handlers')];
     const specs = files.mapping('meta', 'argument_specs').mapping('argument_specs') ?? meta.mapping('argument_specs');
     const validation =
-      include?.validate === false ? [] : validationTask(specs, include?.files.tasks ?? 'main', lineage);
+      include?.validate === false ? [] : validationTask(specs, include?.files.tasks ?? 'main', lineage, loader);
     const tasks = tasksFile ? await loader.file({ value: tasksFile, span: name.span }, lineage) : [];
     const handlers = handlersFile
       ? await loader.handlers((inner) => inner.file({ value: handlersFile, span: name.span }, lineage))

@@ -6,7 +6,7 @@ import { isList, type Value } from '../values/value.ts';
 import { Block, type Step } from './block.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
 import { checkIncludeArguments, findTaskFile, includedFile, roleRequest, translateOldInclude } from './includes.ts';
-import { actionKeys, coreName, type Invocation, parseInvocation } from './invocation.ts';
+import { actionKeys, actionName, type Invocation, parseInvocation } from './invocation.ts';
 import { ALLOWED, checkKeywords, unknownKeyword } from './keywords.ts';
 import { enterFile, inherit, type Lineage, varsOf } from './lineage.ts';
 import { type LoadContext, loadOrRecover } from './load-context.ts';
@@ -134,14 +134,14 @@ export class TaskLoader {
   }
 
   async #task(written: Fields, outer: Lineage): Promise<Step> {
-    const { report } = this.context;
+    const { report, isAction, freeFormOf } = this.context;
     const given = this.#withoutStrangers(written, outer);
-    const parsed = parseInvocation(given, (name) => this.context.isAction(name, outer.collections));
+    const parsed = parseInvocation(given, (name) => isAction(name, outer.collections), freeFormOf);
     const { fields, invocation } = translateOldInclude(given, parsed, report);
     const misplaced = [...(this.inHandlers ? [] : ['listen']), 'static'].find((key) => fields.has(key));
     if (misplaced) throw unknownKeyword('task', fields, misplaced);
     const Kind = this.inHandlers ? Handler : Task;
-    switch (coreName(invocation.action)) {
+    switch (actionName(invocation.action)) {
       case 'import_tasks':
       case 'import_role':
         return this.#import(fields, invocation, outer);
@@ -183,7 +183,7 @@ export class TaskLoader {
 
   async #import(fields: Fields, invocation: Invocation, outer: Lineage): Promise<Block> {
     checkIncludeArguments(invocation);
-    const action = coreName(invocation.action);
+    const action = actionName(invocation.action);
     const [loop] = loopKeys(fields);
     if (loop) {
       const hint = `use ${action.replace('import', 'include')}, which can be looped over`;

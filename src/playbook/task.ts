@@ -2,7 +2,7 @@ import { ExitCode, type Span } from '../diagnostics/diagnostic.ts';
 import { checkVariableName } from '../scopes/names.ts';
 import type { Value } from '../values/value.ts';
 import { type Condition, type Fields, type Located, parseError, writtenText } from './fields.ts';
-import { coreName, type Invocation } from './invocation.ts';
+import { actionName, type Invocation } from './invocation.ts';
 import { checkKeywords, inheritKeywords, type Keywords } from './keywords.ts';
 import type { Lineage } from './lineage.ts';
 
@@ -46,7 +46,7 @@ export class Task {
     this.lineage = lineage;
     this.enclosing = enclosing;
     this.implicit = implicit;
-    this.action = coreName(invocation.action);
+    this.action = actionName(invocation.action);
     this.name = fields.get('name') || undefined;
     this.register = parseRegister(fields);
     this.loop = parseLoop(fields);

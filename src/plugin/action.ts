@@ -1,6 +1,7 @@
 import type { Dict } from '../values/value.ts';
 import type { ModuleResult, TaskContext } from './module.ts';
 import type { Options } from './options/options.ts';
+import type { Traits } from './traits.ts';
 
 /** Which level of precedence variables go to. A cacheable fact is also kept with the host's gathered facts. */
 export type VariableLevel = 'set_fact' | 'cacheable' | 'include_vars';
@@ -25,13 +26,17 @@ export interface ActionContext extends TaskContext {
 }
 
 /** It takes the place of a module of the same name, which it can still reach through `runModule`. */
-export interface ActionPlugin<Args = unknown> {
+export interface ActionPlugin<Args = unknown> extends Traits {
   /** One sentence, for `fettle-doc`. */
   readonly doc: string;
   /** Without them, `run` gets the task's arguments as a dict, whatever their names. */
   readonly options?: Options<Args>;
   /** Options written as expressions, like `when`. They arrive as Expression values, for the templar. */
   readonly expressions?: readonly string[];
+  /** Its arguments become variables of the same names, which `--explain` reports. */
+  readonly setsArguments?: boolean;
+  /** The names of its arguments may be templates too. */
+  readonly rendersKeys?: boolean;
   /** Runs for the first host of a batch only. */
   readonly oncePerBatch?: boolean;
   run(args: Args, context: ActionContext): ModuleResult | Dict | Promise<ModuleResult | Dict>;

@@ -1,5 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { coreName } from '../playbook/collections.ts';
 import type { EventOf, EventType, Outcome, RunEvent } from './events.ts';
 
 /** What a piece of text means. The `[colors]` settings choose the colour of each. */
@@ -77,10 +78,10 @@ export function defineCallback(callback: CallbackPlugin): CallbackPlugin {
 
 /** Whether a task's action, as written, is one of these modules of ansible.builtin. */
 export function isBuiltinAction(action: string, ...names: string[]): boolean {
-  return names.includes(action.startsWith('ansible.') ? action.replace(/^ansible\.(builtin|legacy)\./, '') : action);
+  return names.includes(coreName(action));
 }
 
 /** Whether a result says that the host differs from the playbook. Changes to the inventory in memory do not. */
 export function isDrift({ status, task }: Outcome): boolean {
-  return status === 'changed' && !isBuiltinAction(task.action, 'add_host', 'group_by');
+  return status === 'changed' && task.gives !== 'inventory';
 }

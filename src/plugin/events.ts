@@ -1,5 +1,6 @@
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.ts';
 import type { Dict, Value } from '../values/value.ts';
+import type { NameTraits } from './traits.ts';
 
 export interface PlayInfo {
   readonly id: string;
@@ -15,6 +16,8 @@ export interface TaskInfo {
   readonly name: string;
   /** As written in the task. */
   readonly action: string;
+  /** What its result holds, if that is not news from the host. */
+  readonly gives?: NameTraits['gives'];
   /** As written, not rendered. Absent under no_log. */
   readonly args?: Dict;
   readonly role?: string;

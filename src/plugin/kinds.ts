@@ -1,5 +1,6 @@
 import type { FilterPlugin, TestPlugin } from '../template/model/contracts.ts';
 import type { ActionPlugin } from './action.ts';
+import type { ActionWork } from './action-work.ts';
 import type { BecomePlugin } from './become.ts';
 import type { CachePlugin } from './cache.ts';
 import type { CallbackPlugin } from './callback.ts';
@@ -10,6 +11,7 @@ import type { LookupPlugin } from './lookup.ts';
 import type { ModulePlugin } from './module.ts';
 import type { ShellPlugin } from './shell.ts';
 import type { StrategyPlugin } from './strategy.ts';
+import type { NameTraits } from './traits.ts';
 import type { VarsPlugin } from './vars.ts';
 
 /** Every kind of plugin, with its contract. */
@@ -30,4 +32,10 @@ export interface PluginKinds {
 }
 
 export type PluginKind = keyof PluginKinds;
-export type Builtins = { readonly [Kind in PluginKind]: Catalog<PluginKinds[Kind]> };
+export type Builtins = { readonly [Kind in PluginKind]: Catalog<PluginKinds[Kind]> } & {
+  /** For the modules of collections that fettle has no version of. `actionWork` may name a whole collection. */
+  readonly collections: {
+    readonly traits: Readonly<Record<string, NameTraits>>;
+    readonly actionWork: Catalog<ActionWork>;
+  };
+};

@@ -8,12 +8,14 @@ import type { Controller } from './controller.ts';
 import type { Diff, Outcome } from './events.ts';
 import type { Fallback, PythonVersion } from './fallback.ts';
 import type { Options } from './options/options.ts';
+import type { Traits } from './traits.ts';
 
 /** What a task registers. The engine adds `stdout_lines` and `stderr_lines`, and defaults `changed` to false. */
 export type ModuleResult = PlainObject & {
   readonly changed?: boolean;
   readonly failed?: boolean;
-  readonly skipped?: boolean;
+  /** A skip that Ansible decides on the controller is `early`. It registers no `failed`, and `until` does not retry it. */
+  readonly skipped?: boolean | 'early';
   readonly msg?: PlainObject[string];
 };
 
@@ -103,7 +105,7 @@ export interface Plan<State = unknown> {
   readonly warnings?: readonly string[];
 }
 
-interface ModuleBase<Args> {
+interface ModuleBase<Args> extends Traits {
   /** One sentence, for `fettle-doc`. */
   readonly doc: string;
   readonly options: Options<Args>;
@@ -116,8 +118,8 @@ interface ModuleBase<Args> {
    */
   readonly async?: 'detaches' | 'never';
   /**
-   * Its `probe` and `query` change nothing, it changes nothing on the controller, and it sets no facts. A loop may then
-   * start it for several items at once, and drop it at its first `apply` or `run`.
+   * Its reads are pure: its `probe` and `query` change nothing, it changes nothing on the controller, and it sets no
+   * facts. It may then be started before its turn, as in a loop, and dropped at its first `apply` or `run`.
    */
   readonly readsAhead?: boolean;
   /**
@@ -125,6 +127,8 @@ interface ModuleBase<Args> {
    * Such tasks share a shell, where any other task gets a new one after a change.
    */
   isApartFromLogins?(args: Dict): boolean;
+  /** What a loop's items register as `invocation`, on top of their arguments. With `false` they register none. */
+  readonly invocation?: PlainObject | false;
 }
 
 /** Brings a host to a state. `changed`, check mode, diff and retrying after a concurrent change are `converge`'s job. */
@@ -138,6 +142,8 @@ export interface StateModule<Args, State> extends ModuleBase<Args> {
 export interface RunModule<Args> extends ModuleBase<Args> {
   /** Otherwise it is skipped in check mode. */
   readonly supportsCheck?: boolean;
+  /** Makes that an `early` skip, with this message. `name` is the module's, as the task wrote it. */
+  earlyCheckSkip?(name: string): string;
   run(args: Args, context: TaskContext): Promise<ModuleResult | Dict>;
 }
 

@@ -2,7 +2,14 @@ import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Dict } from '../values/value.ts';
 import { converge } from './converge.ts';
 import { Unsupported } from './fallback.ts';
-import { ModuleFailure, type ModulePlugin, type ModuleResult, NoPython, type TaskContext } from './module.ts';
+import {
+  ModuleFailure,
+  type ModulePlugin,
+  type ModuleResult,
+  NoPython,
+  type RunModule,
+  type TaskContext,
+} from './module.ts';
 import { expandPath } from './options/expand-path.ts';
 import type { Options } from './options/options.ts';
 
@@ -23,7 +30,7 @@ export async function runModule(
   }
   try {
     if (!('run' in module)) return await converge(module, parsed, context);
-    if (context.check && !module.supportsCheck) return { changed: false, skipped: true, msg: whySkipped(name) };
+    if (context.check && !module.supportsCheck) return skipInCheckMode(module, name);
     return await module.run(parsed, context);
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
@@ -51,12 +58,9 @@ async function fallBack(refusal: Unsupported, args: Dict | undefined, context: T
   });
 }
 
-/** Ansible skips two of the modules on the controller, and in other words. */
-function whySkipped(name: string): string {
-  const short = name.replace(/^ansible\.(builtin|legacy)\./, '');
-  if (short === 'fetch') return 'check mode not (yet) supported for this module';
-  if (short === 'uri') return `This action (${name}) does not support check mode.`;
-  return `remote module (${name}) does not support check mode`;
+function skipInCheckMode({ earlyCheckSkip }: RunModule<unknown>, name: string): ModuleResult {
+  const msg = earlyCheckSkip?.(name) ?? `remote module (${name}) does not support check mode`;
+  return { changed: false, skipped: earlyCheckSkip ? 'early' : true, msg };
 }
 
 /** Parsing is synchronous, so the few arguments with paths to expand are parsed again once the host has answered. */

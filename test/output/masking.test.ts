@@ -193,7 +193,9 @@ describe('the bus', () => {
   test('reveals what debug was asked for, but not its loop item', () => {
     const { bus, events } = listen(secretsOf('hunter22'), { revealsDebug: true });
     const fields = { pw: 'hunter22', item: 'hunter22', ansible_loop_var: 'item' };
-    bus.emit(result(fields, { type: 'item-result', label: 'hunter22', task: { ...task, action: 'debug' } }));
+    bus.emit(
+      result(fields, { type: 'item-result', label: 'hunter22', task: { ...task, action: 'debug', gives: 'message' } }),
+    );
     expect(toPlain(events[0].result)).toEqual({ ...fields, item: '********' });
     expect(events[0].label).toBe('********');
   });

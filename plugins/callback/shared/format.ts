@@ -1,4 +1,4 @@
-import { isBuiltinAction, type Settings } from 'fettle/internal';
+import type { Settings } from 'fettle/internal';
 import { type Dict, dumpJson, type Outcome, type Value } from 'fettle/plugin';
 
 /** Ansible gives callbacks the status apart from the result, and shows warnings by themselves. */
@@ -28,7 +28,7 @@ export function shownFields(result: Dict, verbosity: number): Dict {
 
 /** A `debug` task shows only its message, or else its variable. */
 export function trimDebug({ task, result }: Pick<Outcome, 'task' | 'result'>): Dict {
-  if (!isBuiltinAction(task.action, 'debug')) return result;
+  if (task.gives !== 'message') return result;
   const message = result.get('msg');
   return message === undefined ? without(result, HIDDEN_FOR_DEBUG) : new Map([['msg', message]]);
 }

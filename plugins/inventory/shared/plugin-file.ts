@@ -1,4 +1,4 @@
-import { type Options, positionsOf, setPositions } from 'fettle/internal';
+import { coreName, type Options, positionsOf, setPositions } from 'fettle/internal';
 import { type Controller, type Dict, isDict } from 'fettle/plugin';
 import { isYaml } from './source.ts';
 
@@ -22,7 +22,7 @@ function readPluginFile(source: string, controller: Controller): Dict {
 /** The plugin that a source names in its `plugin` key, or else an empty string. */
 export function pluginName(source: string, controller: Controller): string {
   const name = readPluginFile(source, controller).get('plugin');
-  return typeof name === 'string' ? name.replace(/^ansible\.(builtin|legacy)\./, '') : '';
+  return typeof name === 'string' ? coreName(name) : '';
 }
 
 export const configures = (name: string) => (source: string, controller: Controller) =>

@@ -13,6 +13,7 @@ const options = defineOptions(
 
 export default defineModule({
   doc: 'Runs a program on the host, without a shell.',
+  invocation: { _uses_shell: false },
   options,
   async: 'detaches',
   supportsCheck: true,

@@ -1,12 +1,13 @@
 import type { Catalog, ModulePlugin } from 'fettle/internal';
+import { withTraits } from 'fettle/internal';
 
 export default {
-  command: () => import('./command.ts'),
+  command: withTraits(() => import('./command.ts'), { freeForm: 'command-line' }),
   ping: () => import('./ping.ts'),
-  raw: () => import('./raw.ts'),
+  raw: withTraits(() => import('./raw.ts'), { freeForm: 'command-line' }),
   reboot: () => import('./reboot.ts'),
-  script: () => import('./script.ts'),
-  shell: () => import('./shell.ts'),
+  script: withTraits(() => import('./script.ts'), { freeForm: 'command-line' }),
+  shell: withTraits(() => import('./shell.ts'), { freeForm: 'command-line' }),
   wait_for_connection: () => import('./wait-for-connection.ts'),
   'community.general.shutdown': () => import('./shutdown.ts'),
 } satisfies Catalog<ModulePlugin>;

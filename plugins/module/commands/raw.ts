@@ -61,6 +61,7 @@ async function defaultShell(context: TaskContext): Promise<string> {
 
 export default defineModule({
   doc: "Runs a command line on the host, without the task's environment.",
+  invocation: false,
   async: 'never',
   options,
   supportsCheck: true,

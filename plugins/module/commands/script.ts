@@ -34,6 +34,8 @@ const saveAndRun = (name: string, folders: string[], needsExec: boolean, line: S
 
 export default defineModule({
   doc: 'Copies a script from the controller to the host, runs it there and removes it.',
+  controllerFile: { folder: 'files', options: ['cmd', '_raw_params'], isFirstWord: true },
+  invocation: false,
   async: 'never',
   options,
   supportsCheck: true,
@@ -42,13 +44,13 @@ export default defineModule({
     const { cmd, chdir, executable = '', creates, removes, decrypt } = args;
     const { host, check, controller } = context;
     const reason = await reasonToSkip(host, args);
-    if (reason) return { skipped: true, msg: reason };
+    if (reason) return { skipped: 'early', msg: reason };
     if (chdir && !chdir.startsWith('/')) {
       throw new ModuleFailure(`chdir ${chdir} must be an absolute path for a Unix-aware remote node`);
     }
     const [word = ''] = writtenWords(cmd);
     const source = context.findFile('files', shellSplit(word)[0] ?? '');
-    if (check && !creates && !removes) return { skipped: true, msg: 'Check mode is not supported for this task.' };
+    if (check && !creates && !removes) return { skipped: 'early', msg: 'Check mode is not supported for this task.' };
     if (check) return { changed: true };
 
     // As in Ansible, the interpreter and the arguments are shell code.

@@ -8,6 +8,7 @@ const options = defineOptions(
 
 export default defineModule({
   doc: 'Runs a command line on the host, through a shell.',
+  invocation: { _uses_shell: true },
   options,
   async: 'detaches',
   supportsCheck: true,

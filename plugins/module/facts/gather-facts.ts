@@ -1,8 +1,7 @@
+import { coreName } from 'fettle/internal';
 import { type Dict, defineModule, defineOptions, isDict, str, type TaskContext, type Value } from 'fettle/plugin';
 import { hasCollectors } from './collectors.ts';
 import { type SetupArgs, setup, setupOptions } from './setup.ts';
-
-const SETUP = /^(smart|(ansible\.(builtin|legacy)\.)?setup)$/;
 
 async function factModules({ templar, controller }: TaskContext): Promise<readonly string[]> {
   const chosen = await templar.settle(() => templar.variable('ansible_facts_modules'));
@@ -10,7 +9,7 @@ async function factModules({ templar, controller }: TaskContext): Promise<readon
 }
 
 async function factsFrom(name: string, args: SetupArgs, context: TaskContext): Promise<Value | undefined> {
-  if (!SETUP.test(name)) return (await context.runModule(name, {})).get('ansible_facts');
+  if (name !== 'smart' && coreName(name) !== 'setup') return (await context.runModule(name, {})).get('ansible_facts');
   if (hasCollectors((await context.host.system()).kernel)) return setup(args, context);
   const { gather_subset, gather_timeout, filter, fact_path } = args;
   const result = await context.runModule('ansible.builtin.setup', { gather_subset, gather_timeout, filter, fact_path });

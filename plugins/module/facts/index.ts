@@ -1,7 +1,12 @@
 import type { Catalog, ModulePlugin } from 'fettle/internal';
+import { withTraits } from 'fettle/internal';
 
 export default {
-  gather_facts: () => import('./gather-facts.ts'),
+  gather_facts: withTraits(() => import('./gather-facts.ts'), {
+    serves: 'facts',
+    aliasOf: 'setup',
+    gathersEnvironment: true,
+  }),
   mount_facts: () => import('./mount-facts.ts'),
-  setup: () => import('./setup.ts'),
+  setup: withTraits(() => import('./setup.ts'), { gathersEnvironment: true }),
 } satisfies Catalog<ModulePlugin>;

@@ -89,6 +89,7 @@ async function store(
 
 export default defineModule({
   doc: 'Copies a file from the host to the controller.',
+  earlyCheckSkip: () => 'check mode not (yet) supported for this module',
   async: 'never',
   options,
   async run(args, context) {

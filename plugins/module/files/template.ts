@@ -42,6 +42,7 @@ const options = defineOptions({
 
 export default defineModule({
   doc: 'Renders a Jinja template on the controller and puts the result on the host.',
+  controllerFile: { folder: 'templates', options: ['src'], holds: 'template' },
   async: 'never',
   options,
   readsAhead: true,

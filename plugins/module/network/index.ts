@@ -1,8 +1,9 @@
 import type { Catalog, ModulePlugin } from 'fettle/internal';
+import { withTraits } from 'fettle/internal';
 
 export default {
   get_url: () => import('./get-url.ts'),
-  git: () => import('./git.ts'),
+  git: withTraits(() => import('./git.ts'), { serves: 'checkout' }),
   uri: () => import('./uri.ts'),
   wait_for: () => import('./wait-for.ts'),
 } satisfies Catalog<ModulePlugin>;

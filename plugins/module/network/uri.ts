@@ -173,6 +173,7 @@ function unlessItSendsFiles(given: Dict): Dict | undefined {
 
 export default defineModule({
   doc: 'Makes an HTTP request from the host.',
+  earlyCheckSkip: (name) => `This action (${name}) does not support check mode.`,
   options,
   fallback: {
     when: 'for what a host without curl cannot do, unless the body comes from files on the controller',

@@ -1,4 +1,5 @@
 import type { Catalog, ModulePlugin } from 'fettle/internal';
+import { withTraits } from 'fettle/internal';
 
 const dnf = () => import('./dnf.ts');
 
@@ -15,7 +16,7 @@ export default {
   package_facts: () => import('./package-facts.ts'),
   pip: () => import('./pip.ts'),
   rpm_key: () => import('./rpm-key.ts'),
-  yum: dnf,
+  yum: withTraits(dnf, { aliasOf: 'dnf' }),
   yum_repository: () => import('./yum-repository.ts'),
   'community.general.apk': () => import('./apk.ts'),
   'community.general.zypper': () => import('./zypper.ts'),

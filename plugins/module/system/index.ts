@@ -1,4 +1,5 @@
 import type { Catalog, ModulePlugin } from 'fettle/internal';
+import { withTraits } from 'fettle/internal';
 
 export default {
   cron: () => import('./cron.ts'),
@@ -9,7 +10,7 @@ export default {
   known_hosts: () => import('./known-hosts.ts'),
   service: () => import('./service.ts'),
   service_facts: () => import('./service-facts.ts'),
-  systemd: () => import('./systemd.ts'),
+  systemd: withTraits(() => import('./systemd.ts'), { aliasOf: 'systemd_service' }),
   systemd_service: () => import('./systemd.ts'),
   sysvinit: () => import('./sysvinit.ts'),
   user: () => import('./user.ts'),

@@ -1,4 +1,4 @@
-import { surveyHost } from 'fettle/internal';
+import { coreName, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   converge,
@@ -61,9 +61,8 @@ async function detect(host: ReadOnlyHost) {
 }
 
 async function chooseManager(use: string, host: ReadOnlyHost): Promise<string> {
-  const named = use
-    .toLowerCase()
-    .replace(/^(ansible\.(builtin|legacy)|community\.general)\./, '')
+  const named = coreName(use.toLowerCase())
+    .replace(/^community\.general\./, '')
     .replace(/_service$/, '');
   const isKnown = (name: string) => NATIVE.includes(name) || DELEGATED.includes(name);
   if (isKnown(named)) return named;

@@ -1,6 +1,7 @@
+import { catalogued } from '../../builtins.ts';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { inspect, runModule } from '../../index.ts';
-import { isBuiltinAction } from '../../plugin/callback.ts';
+import { coreName } from '../../playbook/collections.ts';
 import { PLAYBOOK_DIR_FLAGS } from '../frame/flags.ts';
 import type { Io } from '../frame/io.ts';
 import { type FlagValues, integer, type Program, text, toggle } from '../frame/program.ts';
@@ -45,8 +46,8 @@ async function run(pattern: string, flags: FlagValues<typeof FLAGS>, io: Io): Pr
     return ExitCode.ok;
   }
   const { moduleName: module, moduleArgs: args, pollInterval: poll } = settings;
-  if (!args && isBuiltinAction(module, 'command', 'shell', 'raw', 'script')) throw missingArguments(module, pattern);
-  if (isBuiltinAction(module, 'import_playbook')) throw usageError('a playbook is run by fettle-playbook');
+  if (!args && catalogued().traitsOf(module).freeForm === 'command-line') throw missingArguments(module, pattern);
+  if (coreName(module) === 'import_playbook') throw usageError('a playbook is run by fettle-playbook');
 
   const callbacks = [...(flags.oneLine ? ['oneline'] : []), ...(flags.callbackTreeDir ? ['tree'] : [])];
   const call = { pattern, module, args, async: flags.background, poll };

@@ -2,7 +2,7 @@ import { settingsAmong } from '../../config/settings.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { dumpJson } from '../../formats/json/index.ts';
 import { openProject } from '../../index.ts';
-import { shortName } from '../../loader/registry.ts';
+import { shortName } from '../../playbook/collections.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { type Library, pluginLibrary } from '../doc/library.ts';

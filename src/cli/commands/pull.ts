@@ -1,9 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { catalogued } from '../../builtins.ts';
 import type { Settings } from '../../config/settings.ts';
 import { ExitCode } from '../../diagnostics/diagnostic.ts';
 import { runModule, runPlaybook } from '../../index.ts';
+import { coreName } from '../../playbook/collections.ts';
 import { formatEpoch } from '../../values/dates/strftime.ts';
 import * as shared from '../frame/flags.ts';
 import type { Io } from '../frame/io.ts';
@@ -38,6 +40,8 @@ const FLAGS = {
   ...shared.VERBOSITY_FLAGS,
 };
 
+const CHECKOUT = catalogued().serving('checkout');
+
 type PullFlags = FlagValues<typeof FLAGS>;
 
 export default function define(program: Program, io: Io): void {
@@ -50,9 +54,9 @@ export default function define(program: Program, io: Io): void {
 
 async function pull(playbooks: string[], flags: PullFlags, io: Io): Promise<number> {
   const settings = await io.configure(flags);
-  const { url, repositoryKind = 'git' } = flags;
+  const { url, repositoryKind = CHECKOUT } = flags;
   if (!url) throw usageError('name the repository with -U');
-  if (!/^(ansible\.\w+\.)?git$/.test(repositoryKind)) {
+  if (coreName(repositoryKind) !== CHECKOUT) {
     throw usageError(`fettle-pull does not support ${repositoryKind}`);
   }
   const names = await localNames();
@@ -96,7 +100,7 @@ async function updateCheckout(repo: string, dest: string, flags: PullFlags, sett
   const noVault = { vaultIdentityList: [], vaultPasswordFile: '', askVaultPass: false };
   const overrides = { ...noVault, inventory: ['localhost,'], transport: 'local', verbosity: flags.verbosity };
   const { display, secrets, signal } = io;
-  const call = { pattern: 'localhost', module: 'ansible.builtin.git', args };
+  const call = { pattern: 'localhost', module: `ansible.builtin.${CHECKOUT}`, args };
   const { exitCode, stats } = await runModule(call, { settings: overrides, display, secrets, signal });
   return { exitCode, changed: Boolean(stats.hosts.get('localhost')?.changed) };
 }

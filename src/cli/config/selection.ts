@@ -1,7 +1,7 @@
 import { describeSettings, type SettingState } from '../../config/describe.ts';
 import type { Settings } from '../../config/settings.ts';
 import { serverSources } from '../../galaxy/servers/server-settings.ts';
-import { shortName } from '../../loader/registry.ts';
+import { shortName } from '../../playbook/collections.ts';
 import { compareText } from '../../text/strings.ts';
 import { isGeneral, PLUGIN_SETTINGS } from './plugin-settings.ts';
 

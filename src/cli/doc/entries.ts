@@ -1,7 +1,8 @@
 import { describeSettings } from '../../config/describe.ts';
 import type { Settings } from '../../config/settings.ts';
 import { builtinNames } from '../../index.ts';
-import { type PluginRegistry, shortName } from '../../loader/registry.ts';
+import type { PluginRegistry } from '../../loader/registry.ts';
+import { shortName } from '../../playbook/collections.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import type { Options } from '../../plugin/options/options.ts';
 import type { OptionSpec } from '../../plugin/options/spec.ts';

@@ -1,4 +1,4 @@
-import { shortName } from '../../loader/registry.ts';
+import { shortName } from '../../playbook/collections.ts';
 import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import type { Entry, OptionDoc } from './entries.ts';
 

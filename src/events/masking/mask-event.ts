@@ -1,4 +1,3 @@
-import { isBuiltinAction } from '../../plugin/callback.ts';
 import type { Diff, Outcome, RunEvent, TaskInfo } from '../../plugin/events.ts';
 import { asWritten } from '../../values/deferred.ts';
 import { type Dict, isDict, isList } from '../../values/value.ts';
@@ -60,7 +59,7 @@ export const withPlainResult = <Event extends RunEvent>(event: Event): Event =>
 /** The masked event, with what a `debug` task was asked to print put back. */
 export function revealDebug(masked: RunEvent, original: RunEvent): RunEvent {
   if (masked.type !== 'result' && masked.type !== 'item-result') return masked;
-  if (!('result' in original) || masked.error || !isBuiltinAction(masked.task.action, 'debug')) return masked;
+  if (!('result' in original) || masked.error || masked.task.gives !== 'message') return masked;
   if (masked.type === 'item-result' || !masked.looped) {
     return { ...masked, result: withAskedFor(masked.result, original.result) };
   }
@@ -91,9 +90,9 @@ function withAskedFor(masked: Dict, original: Dict): Dict {
 function maskOutcome<Event extends Omit<Outcome, 'status'>>(event: Event, masker: Masker, more?: object): Event {
   const { task, result, delegatedTo, delegateAddress, error, diffs } = event;
   if (error || diffs) masker.secrets.openAll();
-  const facts = isBuiltinAction(task.action, 'set_fact', 'include_vars') ? 'variables' : 'fields';
-  // What `debug` gives is always read, and an object with a getter is slow to copy.
-  let masked = isBuiltinAction(task.action, 'debug') ? maskResult(result, masker, facts) : undefined;
+  const facts = task.gives === 'variables' ? 'variables' : 'fields';
+  // A message is always read, and an object with a getter is slow to copy.
+  let masked = task.gives === 'message' ? maskResult(result, masker, facts) : undefined;
   const shown = {
     ...event,
     ...more,

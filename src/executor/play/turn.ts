@@ -75,14 +75,16 @@ function unlessExpected(error: unknown): undefined {
 
 function describeTurn(run: Run, task: Task, templar: Templar) {
   const { keywords, role, tags } = task.lineage;
-  const { settings } = run.project;
+  const { settings, plugins } = run.project;
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(keywords, name, templar);
   const hidesArguments = keywords.no_log ? keywords.no_log.value !== false : settings.noLog;
-  const { action, args } = task.invocation;
+  const { args } = task.invocation;
+  const action = lenientText(task.invocation.action, templar);
   const info: TaskInfo = {
     id: run.idOf(task),
     name: lenientTitle(task, templar),
-    action: lenientText(action, templar),
+    action,
+    gives: plugins.catalogued.traitsOf(action).gives,
     args: hidesArguments ? undefined : args,
     role: role?.name,
     isHandler: task instanceof Handler,

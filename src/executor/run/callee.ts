@@ -1,8 +1,10 @@
 import type { PluginRegistry } from '../../loader/registry.ts';
+import { coreName } from '../../playbook/collections.ts';
+import { STATEMENTS } from '../../playbook/invocation.ts';
 import type { Task } from '../../playbook/task.ts';
 import type { ActionPlugin } from '../../plugin/action.ts';
 import type { ModulePlugin } from '../../plugin/module.ts';
-import { STATEMENTS, UnknownModule } from './unknown-module.ts';
+import { UnknownModule } from './unknown-module.ts';
 
 /** What a task's action names. An action plugin takes the place of a module of the same name. */
 export type Callee = { readonly name: string; readonly expressions: readonly string[] } & (
@@ -11,7 +13,7 @@ export type Callee = { readonly name: string; readonly expressions: readonly str
 );
 
 export function isCallable(plugins: PluginRegistry, name: string, collections: readonly string[]): boolean {
-  const isStatement = STATEMENTS.includes(name.replace(/^ansible\.(builtin|legacy)\./, ''));
+  const isStatement = STATEMENTS.includes(coreName(name));
   return isStatement || plugins.has('action', name, collections) || plugins.has('module', name, collections);
 }
 

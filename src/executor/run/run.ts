@@ -106,6 +106,8 @@ export class Run {
       signal: this.signal,
       readData: (path) => files.readData(path),
       isAction: (name, searched) => isCallable(plugins, name, searched),
+      freeFormOf: (name) => plugins.catalogued.traitsOf(name).freeForm,
+      serving: (purpose) => plugins.catalogued.serving(purpose),
       enterFolder: (folder) => plugins.addFolder(folder),
       async templar(play, lineage) {
         const playVariables = new PlayVariables(variables, play);

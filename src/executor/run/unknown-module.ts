@@ -1,13 +1,9 @@
 import { ExitCode, FettleError, type Span } from '../../diagnostics/diagnostic.ts';
 import { closest } from '../../diagnostics/suggest.ts';
 import type { PluginRegistry } from '../../loader/registry.ts';
-import { splitQualified } from '../../playbook/collections.ts';
+import { CORE_COLLECTIONS, splitQualified } from '../../playbook/collections.ts';
+import { STATEMENTS } from '../../playbook/invocation.ts';
 import type { Task } from '../../playbook/task.ts';
-
-/** These are the executor's own work, and no plugin's. */
-export const STATEMENTS = ['meta', 'include', 'include_tasks', 'import_tasks', 'include_role', 'import_role'];
-
-const CORE = ['ansible.builtin', 'ansible.legacy'];
 
 export const isConditional = ({ lineage }: Task): boolean => lineage.when.some((condition) => condition !== true);
 
@@ -34,7 +30,7 @@ export class UnknownModule extends FettleError {
 
 function whereToGet(name: string): string {
   const collection = splitQualified(name)?.collection;
-  return collection && !CORE.includes(collection)
+  return collection && !CORE_COLLECTIONS.includes(collection)
     ? `is ${collection} installed? fettle-galaxy collection install ${collection}`
     : 'check its spelling, or put it in library/';
 }
@@ -50,7 +46,7 @@ function nearMiss(plugins: PluginRegistry, name: string): string | undefined {
   }
   const { collection, rest } = qualified;
   const native = known.flatMap((each) => splitQualified(each) ?? []);
-  const siblings = CORE.includes(collection)
+  const siblings = CORE_COLLECTIONS.includes(collection)
     ? known
     : [
         ...native.filter((each) => each.collection === collection).map((each) => each.rest),
@@ -58,7 +54,7 @@ function nearMiss(plugins: PluginRegistry, name: string): string | undefined {
       ];
   const sibling = slipFor(rest, siblings);
   if (sibling) return `${collection}.${sibling}`;
-  const collections = [...CORE, ...native.map((each) => each.collection)];
+  const collections = [...CORE_COLLECTIONS, ...native.map((each) => each.collection)];
   const home = collections.includes(collection) ? undefined : slipFor(collection, collections);
   return home && `${home}.${rest}`;
 }

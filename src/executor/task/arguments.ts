@@ -13,11 +13,13 @@ interface Treatment {
   readonly defaults?: Dict | undefined;
   /** Options that are passed on as expressions. */
   readonly expressions?: readonly string[];
+  readonly rendersKeys?: boolean;
   /** An option that is passed on as it was written. */
   readonly unrendered?: string;
 }
 
-export function renderArguments(job: Job, templar: Templar, { defaults, expressions, unrendered }: Treatment): Dict {
+export function renderArguments(job: Job, templar: Templar, treatment: Treatment): Dict {
+  const { defaults, expressions, rendersKeys, unrendered } = treatment;
   const { args, spread } = job.task.invocation;
   const rendered: Dict = new Map(defaults);
   for (const template of spread) {
@@ -26,9 +28,7 @@ export function renderArguments(job: Job, templar: Templar, { defaults, expressi
   }
   for (const [written, value] of job.overrides ? new Map([...args, ...job.overrides.args]) : args) {
     if (value === undefined) continue;
-    // set_fact is the one place where Ansible renders a key.
-    const key =
-      job.task.action === 'set_fact' && typeof written === 'string' ? templar.render(sourceText(written)) : written;
+    const key = rendersKeys && typeof written === 'string' ? templar.render(sourceText(written)) : written;
     const isExpression = typeof key === 'string' && expressions?.includes(key);
     const span = isExpression ? positionsOf(args)?.valueSpan(written) : undefined;
     const result = isExpression ? asExpressions(value, span) : key === unrendered ? value : templar.render(value);
@@ -37,7 +37,7 @@ export function renderArguments(job: Job, templar: Templar, { defaults, expressi
     if (result === undefined) rendered.delete(key);
     else rendered.set(key, result);
   }
-  const positions = job.task.action === 'set_fact' ? undefined : positionsOf(args);
+  const positions = rendersKeys ? undefined : positionsOf(args);
   if (positions) setPositions(rendered, positions);
   return rendered;
 }

@@ -1,5 +1,4 @@
 import { FettleError } from '../../diagnostics/diagnostic.ts';
-import { coreName } from '../../playbook/invocation.ts';
 import { ModuleFailure, type ModuleResult } from '../../plugin/module.ts';
 import { BadOption } from '../../plugin/options/options.ts';
 import { runModule } from '../../plugin/run-module.ts';
@@ -54,21 +53,13 @@ async function perform(context: CallContext): Promise<Dict> {
     return context.complete(toResult(await callee.action.run(parsed ?? args, context)));
   }
   if (call.async > 0) return context.complete(await (await import('./async-task.ts')).runAsync(callee.module, context));
-  const result = moduleResult(await runModule(callee.module, args, context, callee.name));
-  if (result.has('skipped') && isSkippedEarly(callee.name, result)) result.delete('failed');
-  return context.complete(result);
-}
-
-/** Ansible decides these skips on the controller, and then registers no `failed`. */
-function isSkippedEarly(name: string, result: Dict): boolean {
-  const short = coreName(name);
-  if (short === 'unarchive') return str(result.get('msg') ?? '').startsWith('skipped, since');
-  return short === 'fetch' || short === 'script' || short === 'uri';
+  return context.complete(moduleResult(await runModule(callee.module, args, context, callee.name)));
 }
 
 function toResult(returned: ModuleResult | Dict): Dict {
   const result = isDict(returned) ? new Map(returned) : fromPlain(returned);
   if (!result.has('changed')) result.set('changed', false);
+  if (!isDict(returned) && returned.skipped === 'early') return result.set('skipped', true);
   // A result that gives no verdict is judged by its exit code.
   if (!result.has('failed')) result.set('failed', result.has('rc') && str(result.get('rc') ?? 0) !== '0');
   return result;

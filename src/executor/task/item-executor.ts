@@ -181,7 +181,7 @@ export class ItemExecutor {
     // A module knows better than `changed_when` whether its own steps ran.
     if (!isAnswered || (visits.hasApplied && (isSet(result, 'changed') || isSet(result, 'failed'))))
       visits.noteChange();
-    // Skipped before the module had a say, as `uri` is in check mode: there is nothing for `until` to wait for.
+    // After an early skip there is nothing for `until` to wait for.
     isAnswered &&= !result.has('skipped') || result.has('failed');
     if (isAnswered) {
       settleInvocation(result, call, this.job);

@@ -57,8 +57,7 @@ function renderList({ value, span }: Loop, templar: Templar): List {
 function lookUp({ action }: Task, lookup: string, { value, span }: Loop, templar: Templar): List {
   if (!lookup.endsWith('first_found')) return templar.query(lookup, value, span);
   // As a loop, first_found looks in the folder that suits the action.
-  const folder = action.includes('template') ? 'templates' : action.includes('var') ? 'vars' : 'files';
-  return templar.with(new Map([['ansible_first_found_folder', folder]])).query(lookup, value, span);
+  return templar.with(new Map([['ansible_first_found_action', action]])).query(lookup, value, span);
 }
 
 export function loopVariables({ items, itemVariable, indexVariable, extended }: LoopPlan, index: number): Dict {

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { shortName } from '../../loader/registry.ts';
 import { isFile } from '../../machine/file-system.ts';
-import { splitQualified } from '../../playbook/collections.ts';
+import { coreName, shortName, splitQualified } from '../../playbook/collections.ts';
 import { Fields } from '../../playbook/fields.ts';
 import type { Project } from '../../project/project.ts';
 import type { Templar } from '../../template/model/contracts.ts';
@@ -10,9 +9,6 @@ import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
 import { renderMapping } from './arguments.ts';
 import type { Job } from './job.ts';
-
-/** Names under which one module takes the same defaults. */
-const SAME_MODULE: Readonly<Record<string, string>> = { gather_facts: 'setup', systemd: 'systemd_service', yum: 'dnf' };
 
 /** The arguments that `module_defaults` gives a module. An inner entry for a name replaces an outer one whole. */
 export function defaultsFor(module: string, { task, services }: Job, templar: Templar): Dict | undefined {
@@ -24,7 +20,10 @@ export function defaultsFor(module: string, { task, services }: Job, templar: Te
     const entries = Fields.of('"module_defaults"', { value: written, span });
     for (const key of entries.keys()) {
       const group = /^group\/(.*)/.exec(key)?.[1];
-      if (!(group ? isInGroup(services.project, module, group, collections) : isSameModule(key, module))) continue;
+      if (
+        !(group ? isInGroup(services.project, module, group, collections) : isSameModule(services.project, key, module))
+      )
+        continue;
       const given = entries.located(key);
       const args = renderMapping(given.value ?? new Map(), templar, `the defaults of ${key}`, given.span);
       (group ? forGroups : forModule).set(shortName(key), args);
@@ -33,10 +32,9 @@ export function defaultsFor(module: string, { task, services }: Job, templar: Te
   return new Map([...forGroups.values(), ...forModule.values()].flatMap((args) => [...args]));
 }
 
-function isSameModule(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((name) => splitQualified(name)?.collection.replace('.legacy', '.builtin'));
-  const canonical = (name: string) =>
-    Object.hasOwn(SAME_MODULE, shortName(name)) ? SAME_MODULE[shortName(name)] : shortName(name);
+function isSameModule({ plugins }: Project, a: string, b: string): boolean {
+  const [first, second] = [a, b].map((name) => (coreName(name) === name ? splitQualified(name)?.collection : 'core'));
+  const canonical = (name: string) => plugins.catalogued.traitsOf(shortName(name)).aliasOf ?? shortName(name);
   return canonical(a) === canonical(b) && (!first || !second || first === second);
 }
 
@@ -57,7 +55,7 @@ function isInGroup(
     seen.add(id);
     const qualify = (name: string) => (splitQualified(name) ? name : `${owner}.${name}`);
     return membersOf(project, owner, shortName(group)).some(({ value, span }) => {
-      if (!isDict(value)) return isSameModule(qualify(str(value)), module);
+      if (!isDict(value)) return isSameModule(project, qualify(str(value)), module);
       const extended = new Fields(value, span).mapping('metadata')?.oneOrMore('extend_group') ?? [];
       return extended.some((other) => isInGroup(project, module, qualify(str(other.value)), searched, seen));
     });

@@ -16,31 +16,29 @@ export function settleInvocation(result: Dict, call: PreparedCall, { task, servi
     if (call.noLog || services.project.settings.verbosity < 3) result.delete('invocation');
     return;
   }
-  const options = call.callee.module?.options;
+  const { options, invocation = {} } = call.callee.module ?? {};
   // A module in another language gives its own: only it knows which of its options are secret.
-  if (!options || Object.keys(options.specs).length === 0 || task.action === 'raw' || task.action === 'script') return;
+  if (!options || Object.keys(options.specs).length === 0 || !invocation) return;
   const failed = result.get('failed') ?? false;
   result.delete('failed');
-  result.set('invocation', fromPlain({ module_args: describeArguments(options, call.args, task.action) }));
+  result.set('invocation', fromPlain({ module_args: describeArguments(options, call.args, invocation) }));
   result.set('failed', failed);
 }
 
 /** Those given, under the names they were given by; then the defaults; then null for every other option. */
-function describeArguments(options: Options<unknown>, args: Dict, action: string): Dict {
+function describeArguments(options: Options<unknown>, args: Dict, fixed: PlainObject): Dict {
   const { values, problems } = options.validate(args);
   // A misspelt name may be that of a secret.
   if (problems.length > 0) return new Map();
   const { freeForm } = options.rules;
-  const described = new Map([...args, ...fromPlain(values as PlainObject)]);
-  if (action === 'command' || action === 'shell') described.set('_uses_shell', action === 'shell');
+  const described = new Map([...args, ...fromPlain({ ...(values as PlainObject), ...fixed })]);
   for (const [name, spec] of Object.entries(options.specs)) {
     if (spec.deprecated && !args.has(name)) continue;
     if (holdsSecret(spec)) {
       const keys = [name, ...(spec.aliases ?? []), ...(name === freeForm ? ['_raw_params'] : [])];
       for (const key of keys.filter((key) => described.has(key))) described.set(key, HIDDEN);
     }
-    // A file's text is left out, since it is often a secret that nobody marked.
-    const isLeftOut = (name === 'content' && action === 'copy') || (name === freeForm && args.has('_raw_params'));
+    const isLeftOut = name === freeForm && args.has('_raw_params');
     if (isLeftOut || !described.has(name)) described.set(name, null);
   }
   return described;

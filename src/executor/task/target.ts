@@ -75,7 +75,8 @@ export function renderEnvironment({ task, services }: Job, templar: Templar): Ta
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
       // A play's environment often builds on ansible_env, which this very task is about to gather.
-      if (!(isUndefinedVariable(error) && ['setup', 'gather_facts'].includes(task.action))) return error;
+      const { gathersEnvironment } = services.project.plugins.catalogued.traitsOf(task.action);
+      if (!(isUndefinedVariable(error) && gathersEnvironment)) return error;
     }
   }
   return environment;

@@ -66,7 +66,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     await checkPlay(checking);
     for (const [task, reach] of outline.tasks) {
       const callee = await checkTask(checking, task, reach);
-      await files.check(checking, task, reach);
+      await files.check(checking, task, reach, (callee?.action ?? callee?.module)?.controllerFile);
       tasks.push(task);
       if (callee?.module?.needsPython) needPython.push(task);
       const fallback = callee && fallbackOf(run, task, callee);

@@ -35,6 +35,9 @@ async function copyLocal(src: string, args: Args, context: TaskContext) {
 
 export default defineModule({
   doc: 'Copies a file, a directory or some text to the host.',
+  controllerFile: { folder: 'files', options: ['src'], onlyWith: { remote_src: false } },
+  // A file's text is often a secret that nobody marked.
+  invocation: { content: null },
   async: 'never',
   options,
   readsAhead: true,

@@ -150,6 +150,7 @@ async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Pr
 
 export default defineModule({
   doc: 'Unpacks a tar or zip archive on the host, unless its files are already there.',
+  controllerFile: { folder: 'files', options: ['src'], onlyWith: { remote_src: false, copy: true } },
   async: 'never',
   options,
   supportsCheck: true,
@@ -157,7 +158,7 @@ export default defineModule({
     const { host } = context;
     const { creates, dest, src } = args;
     const folder = await readFile(host, dest, { follow: true, extras: [sh`[ -e ${creates ?? ''} ] && echo y`] });
-    if (folder.extras[0]) return { skipped: true, msg: `skipped, since ${creates} exists` };
+    if (folder.extras[0]) return { skipped: 'early', msg: `skipped, since ${creates} exists` };
     if (folder.status?.type !== 'directory') throw new ModuleFailure(`dest '${dest}' must be an existing dir`);
     const settled = { ...args, dest: absolute(dest, folder.platform) };
     const result = await Scratch.with(host, undefined, (scratch) => unarchive(settled, scratch, context));

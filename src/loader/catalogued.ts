@@ -1,0 +1,43 @@
+import { coreName, shortName } from '../playbook/collections.ts';
+import type { Purpose } from '../playbook/load-context.ts';
+import type { Builtins } from '../plugin/kinds.ts';
+import type { NameTraits } from '../plugin/traits.ts';
+import type { PluginFile } from './plugin-files.ts';
+
+const NO_TRAITS: NameTraits = {};
+
+/** What the catalogs say about modules and actions. It loads none of them. */
+export class Catalogued {
+  readonly #traits: Map<string, NameTraits>;
+
+  constructor(private readonly builtins: Builtins) {
+    const { action, module, collections } = builtins;
+    const own = [action, module].flatMap(Object.entries).filter(([, entry]) => entry.traits);
+    this.#traits = withShortNames([
+      ...own.map(([name, { traits }]) => [name, traits] as const),
+      ...Object.entries(collections.traits),
+    ]);
+  }
+
+  traitsOf(name: string): NameTraits {
+    return this.#traits.get(coreName(name)) ?? NO_TRAITS;
+  }
+
+  serving(purpose: Purpose): string {
+    for (const [name, { serves }] of this.#traits) if (serves === purpose) return name;
+    throw new Error(`no built-in plugin serves for ${purpose}`);
+  }
+
+  /** The loader of what stands in for the Python action plugin of a collection's module. */
+  actionWorkFor({ collection = '', name }: PluginFile) {
+    const { actionWork } = this.builtins.collections;
+    return actionWork[`${collection}.${name}`] ?? actionWork[collection];
+  }
+}
+
+/** A catalog's entries, each also under its short name unless another has that. */
+export function withShortNames<Entry>(entries: readonly (readonly [string, Entry])[]): Map<string, Entry> {
+  const named = new Map(entries);
+  for (const [name, entry] of entries) if (!named.has(shortName(name))) named.set(shortName(name), entry);
+  return named;
+}
