@@ -31,6 +31,12 @@ test('the built-in plugins reach src/ only through its entries', () => {
   expect(importsIn('plugins').filter(([, to]) => !/^(fettle\/(plugin|internal)$|plugins\/)/.test(to))).toEqual([]);
 });
 
+test('no family of modules imports from another', () => {
+  const familyOf = (path) => /^plugins\/module\/(?!shared\/)(\w+)\//.exec(path)?.[1];
+  const across = ([from, to]) => familyOf(to) && familyOf(from) !== familyOf(to) && from !== 'plugins/module/index.ts';
+  expect(importsIn('plugins').filter(across)).toEqual([]);
+});
+
 test('no circle of imports joins two folders', () => {
   const imported = new Map();
   for (const [from, to] of [...importsIn('src'), ...importsIn('plugins')].map((pair) => pair.map(dirname))) {

@@ -1,4 +1,4 @@
-import { describeSettings, didYouMean, type Origin, type SettingState } from 'fettle/internal';
+import { describeSettings, didYouMean, type Origin, type SettingState, settingBehind } from 'fettle/internal';
 import { defineLookup, defineOptions, expectString, fromPlain, valueError } from 'fettle/plugin';
 
 const options = defineOptions(
@@ -16,31 +16,10 @@ const options = defineOptions(
   { requiredTogether: [['plugin_type', 'plugin_name']] },
 );
 
-/** The keys of ansible.cfg for the plugins' options that are named otherwise there. */
-const KEYS = new Map([
-  ['port', 'remote_port'],
-  ['reconnection_retries', 'retries'],
-  ['ssh_transfer_method', 'transfer_method'],
-  ['use_tty', 'usetty'],
-  ['world_readable_temp', 'allow_world_readable_tmpfiles'],
-]);
-
-/** The setting behind a plugin's option, found by the keys that ansible.cfg could have for it. */
-function pluginSetting(
-  known: Iterable<SettingState>,
-  type: string,
-  plugin: string,
-  option: string,
-): SettingState | undefined {
-  const key = KEYS.get(option) ?? option;
-  const keys = new Map([
-    ['connection', [`${plugin}_connection.${key}`, `defaults.${key}`]],
-    ['become', [`privilege_escalation.${key}`]],
-    ['shell', [`defaults.${key}`]],
-    ['callback', [`callback_${plugin}.${key}`, `defaults.callback_${key}`, `defaults.${key}`]],
-    ['cache', [`defaults.fact_caching${key === '_uri' ? '_connection' : key}`]],
-  ]).get(type);
-  const setting = [...known].find(({ spec }) => keys?.some((name) => spec.ini.includes(name)));
+/** The setting behind a plugin's option. */
+function pluginSetting(known: Iterable<SettingState>, type: string, plugin: string, option: string) {
+  const wanted = settingBehind(type, plugin, option);
+  const setting = [...known].find(({ property }) => property === wanted);
   if (!setting || setting.value !== undefined) return setting;
   const usual = { become_exe: plugin, become_flags: plugin === 'sudo' ? '-H -S -n' : '' }[option];
   return { ...setting, value: usual ?? (option.endsWith('_args') ? '' : undefined) };

@@ -2,6 +2,7 @@
 
 export { Config, type Origin } from '../config/config.ts';
 export { describeSettings, type SettingState } from '../config/describe.ts';
+export { settingBehind } from '../config/plugin-settings.ts';
 export { readersOf, type Settings } from '../config/settings.ts';
 export {
   describePlace,
@@ -30,6 +31,7 @@ export { groupBy } from '../helpers/group-by.ts';
 export { memoize } from '../helpers/memoize.ts';
 export { trustedAuthorities } from '../http/authorities.ts';
 export { basicAuthorization, sendRequest } from '../http/client.ts';
+export { type CookieJar, cookieHeader, cookiesFor, cookieValues, keepCookies } from '../http/cookies.ts';
 export { netrcLogin } from '../http/netrc.ts';
 export { proxyFor } from '../http/proxy.ts';
 export { expandRanges, splitPort } from '../inventory/address.ts';
@@ -73,6 +75,7 @@ export { printRecap } from '../plugin/recap.ts';
 export type { ShellPlugin } from '../plugin/shell.ts';
 export type { Batch, StrategyPlugin } from '../plugin/strategy.ts';
 export { openTemplateFile } from '../plugin/template-file.ts';
+export { blockOptions, commentOptions, expressionOptions, syntaxOf } from '../plugin/template-options.ts';
 export { makeTemporaryFile, temporaryFolders } from '../plugin/temporary-folder.ts';
 export type { VarsPlugin } from '../plugin/vars.ts';
 export { checkVariableName } from '../scopes/names.ts';
@@ -106,7 +109,7 @@ export {
   textLength,
   WHITESPACE,
 } from '../text/strings.ts';
-export { clockOf, microsecondsNow } from '../toolkit/clock.ts';
+export { clockOf } from '../toolkit/clock.ts';
 export {
   eachLine,
   firstLine,
@@ -175,6 +178,7 @@ export { type Needs, Survey, surveyHost, surveyScript } from '../toolkit/survey.
 export { underUmask } from '../toolkit/umask.ts';
 export { parseBoolean } from '../values/boolean.ts';
 export { compare, contains, dictKey, hashKey, isHashable, numeric } from '../values/compare.ts';
+export { microsecondsNow } from '../values/dates/calendar.ts';
 export { formatEpoch, strftime } from '../values/dates/strftime.ts';
 export { strptime } from '../values/dates/strptime.ts';
 export { PyTime } from '../values/dates/time.ts';

@@ -1,10 +1,9 @@
 import type { Host } from '../session/host.ts';
 import { sh } from '../session/script.ts';
+import { microsecondsNow } from '../values/dates/calendar.ts';
 
 /** `date` gives whole seconds, and clocks that are kept in step still differ a little. */
 const SAME_CLOCK_SECONDS = 5;
-
-export const microsecondsNow = (): number => Math.round((performance.timeOrigin + performance.now()) * 1000);
 
 interface Reading {
   /** How many seconds the host's wall clock is ahead of UTC on the controller, if its answer made sense. */

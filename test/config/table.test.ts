@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { named, renderSettings, SETTINGS_PAGE } from '../../scripts/docs/settings.ts';
-import { PLUGIN_SETTINGS } from '../../src/cli/config/plugin-settings.ts';
+import { PLUGIN_SETTINGS } from '../../src/config/plugin-settings.ts';
 import { SETTINGS } from '../../src/config/settings.ts';
 import { NO_EFFECT } from '../../src/config/table/no-effect.ts';
 import { REPOSITORY } from '../support/cli.ts';

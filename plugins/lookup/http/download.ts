@@ -1,6 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { basicAuthorization, messageOf, netrcLogin } from 'fettle/internal';
+import {
+  basicAuthorization,
+  type CookieJar,
+  cookieHeader,
+  cookiesFor,
+  keepCookies,
+  messageOf,
+  netrcLogin,
+} from 'fettle/internal';
 import { type Controller, FettleError, str } from 'fettle/plugin';
 import { type Answer, exchange, LARGEST_BODY } from './exchange.ts';
 import type { UrlOptions } from './options.ts';
@@ -25,7 +33,7 @@ export async function download(address: string, options: UrlOptions, controller:
 async function follow(first: URL, options: UrlOptions, controller: Controller): Promise<Answer> {
   const { env } = controller.settings.config;
   const credentials = credentialsFor(first, options, controller);
-  const cookies = new Map<string, string>();
+  const jar: CookieJar = new Map();
   let url = first;
   for (let redirects = 0; ; redirects++) {
     // Credentials and cookies go only to the site that they were given for.
@@ -34,14 +42,14 @@ async function follow(first: URL, options: UrlOptions, controller: Controller): 
       ...(redirects > 0 ? options.unredirected_headers : []),
       ...(sameSite ? [] : ['authorization', 'cookie']),
     ]);
-    if (sameSite && cookies.size > 0) headers.cookie ??= [...cookies.values()].join('; ');
+    const cookies = cookiesFor(url.href, jar);
+    if (sameSite && cookies.size > 0) headers.cookie ??= cookieHeader(cookies);
     const authorized = credentials && sameSite ? { authorization: credentials.header, ...headers } : undefined;
     let answer = await exchange(url, credentials?.atOnce && authorized ? authorized : headers, options, env);
     const isChallenge = answer.status === 401 && /\bbasic\b/i.test(answer.headers['www-authenticate'] ?? '');
     if (isChallenge && authorized && !credentials?.atOnce) answer = await exchange(url, authorized, options, env);
     const { location, 'set-cookie': offered = [] } = answer.headers;
-    for (const [pair = ''] of sameSite ? offered.map((cookie) => cookie.split(';')) : [])
-      cookies.set(pair.replace(/=.*/, ''), pair);
+    if (sameSite) keepCookies(offered, url.hostname, jar);
     const follows = REDIRECTS.includes(answer.status) && !options.follow_redirects.startsWith('no');
     if (!follows || !location || redirects === MOST_REDIRECTS) return answer;
     url = new URL(location, url);

@@ -12,7 +12,7 @@ import {
   type TaskContext,
   Unsupported,
 } from 'fettle/plugin';
-import { parseEntry } from '../system/mounts/table.ts';
+import { parseEntry } from '../shared/mount-table.ts';
 import { SIZE_FORMAT, sizesByFolder, UUID_LINKS, uuidFinder } from './linux/mounts.ts';
 import type { Facts } from './shared/collector.ts';
 

@@ -1,17 +1,24 @@
 import { basename } from 'node:path';
-import { codecFor, openTemplateFile, PERMISSION_BITS } from 'fettle/internal';
+import {
+  blockOptions,
+  codecFor,
+  commentOptions,
+  expressionOptions,
+  openTemplateFile,
+  PERMISSION_BITS,
+  syntaxOf,
+} from 'fettle/internal';
 import { defineModule, defineOptions } from 'fettle/plugin';
 import { isApartFromLogins } from '../shared/apart-from-logins.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { sourceOfBytes, statLocal } from './copy/source.ts';
 
-const delimiter = (usual: string, what: string) => ({ type: 'str', default: usual, doc: `What ${what}.` }) as const;
-
 const options = defineOptions({
   src: { type: 'str', required: true, doc: 'The template on the controller.' },
-  trim_blocks: { type: 'bool', default: true, doc: 'Drop the newline after a block tag.' },
-  lstrip_blocks: { type: 'bool', default: false, doc: 'Drop the spaces before a block tag.' },
+  ...expressionOptions,
+  ...blockOptions,
+  ...commentOptions,
   newline_sequence: {
     type: 'str',
     default: '\n',
@@ -19,12 +26,6 @@ const options = defineOptions({
     doc: 'The line end to write.',
   },
   output_encoding: { type: 'str', default: 'utf-8', doc: 'The encoding to write. The template itself is UTF-8.' },
-  block_start_string: delimiter('{%', 'opens a block tag'),
-  block_end_string: delimiter('%}', 'closes a block tag'),
-  variable_start_string: delimiter('{{', 'opens an expression'),
-  variable_end_string: delimiter('}}', 'closes an expression'),
-  comment_start_string: delimiter('{#', 'opens a comment'),
-  comment_end_string: delimiter('#}', 'closes a comment'),
   ...installOptions,
   decrypt: { ...decryptOption.decrypt, noEffect: 'A template that is a vault is always decrypted, as in Ansible.' },
   remote_src: {
@@ -54,15 +55,8 @@ export default defineModule({
     const text = await templar.settle(() =>
       templar.renderFile(file, {
         ...usual,
-        trimBlocks: args.trim_blocks,
-        lstripBlocks: args.lstrip_blocks,
+        ...syntaxOf(args),
         newlineSequence: args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n'),
-        blockStart: args.block_start_string,
-        blockEnd: args.block_end_string,
-        variableStart: args.variable_start_string,
-        variableEnd: args.variable_end_string,
-        commentStart: args.comment_start_string,
-        commentEnd: args.comment_end_string,
       }),
     );
     const mode = args.mode === 'preserve' ? statLocal(path).mode & PERMISSION_BITS : undefined;

@@ -1,5 +1,13 @@
 import { createReadStream, statSync } from 'node:fs';
-import { describeStatus, expandPath, joinPath, type PlainObject, Scratch, tryParseJson } from 'fettle/internal';
+import {
+  cookieHeader,
+  describeStatus,
+  expandPath,
+  joinPath,
+  type PlainObject,
+  Scratch,
+  tryParseJson,
+} from 'fettle/internal';
 import {
   bytesToText,
   type Dict,
@@ -18,7 +26,6 @@ import {
 } from 'fettle/plugin';
 import { addCacheHeaders, checksumOnHost, place, readBytes } from '../shared/downloaded.ts';
 import { encodeForm, encodeMultipart } from '../shared/http/bodies.ts';
-import { cookieHeader } from '../shared/http/cookies.ts';
 import { type Answer, type Body, headerOf, NO_ANSWER } from '../shared/http/exchange.ts';
 import { RequestHeaders } from '../shared/http/options.ts';
 import { describe, fileNameOf, isSuccess, locationOf, type Response, request } from '../shared/http/request.ts';

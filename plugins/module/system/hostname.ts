@@ -16,8 +16,8 @@ import {
   textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { NAME_OUTPUTS, nameFacts } from '../facts/common/platform.ts';
-import { assignments } from '../facts/shared/collector.ts';
+import { assignments } from '../shared/fields.ts';
+import { NAME_OUTPUTS, nameFacts } from '../shared/host-names.ts';
 
 const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The name of the host.' },

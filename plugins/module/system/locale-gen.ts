@@ -14,7 +14,7 @@ import {
   textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { words } from '../facts/shared/collector.ts';
+import { words } from '../shared/fields.ts';
 import { supervised } from './shared/supervised.ts';
 
 const options = defineOptions({

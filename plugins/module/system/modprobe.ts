@@ -13,7 +13,7 @@ import {
   sh,
   textOf,
 } from 'fettle/plugin';
-import { words } from '../facts/shared/collector.ts';
+import { words } from '../shared/fields.ts';
 import { checkOneLine, requireLinux } from './shared/refusals.ts';
 
 const options = defineOptions({

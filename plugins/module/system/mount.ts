@@ -18,8 +18,6 @@ import {
   textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { mountAgain, mountNew, remount, remountExplicitly, unmount } from './mounts/commands.ts';
-import { secondPasswordCheck } from './mounts/password.ts';
 import {
   formatEntry,
   type LiveMount,
@@ -27,7 +25,9 @@ import {
   parseEntry,
   parseMountInfo,
   parseTable,
-} from './mounts/table.ts';
+} from '../shared/mount-table.ts';
+import { mountAgain, mountNew, remount, remountExplicitly, unmount } from './mounts/commands.ts';
+import { secondPasswordCheck } from './mounts/password.ts';
 import { requireLinux } from './shared/refusals.ts';
 import { supervisedPrivately } from './shared/supervised.ts';
 

@@ -12,7 +12,7 @@ import {
   readFile,
   textOf,
 } from 'fettle/plugin';
-import { words } from '../facts/shared/collector.ts';
+import { words } from '../shared/fields.ts';
 import { checkOneLine } from './shared/refusals.ts';
 
 const options = defineOptions({

@@ -1,6 +1,6 @@
 import { type PlainObject, type Survey, surveyHost } from 'fettle/internal';
 import { defineModule, defineOptions, ModuleFailure, sh, Unsupported } from 'fettle/plugin';
-import { words } from '../facts/shared/collector.ts';
+import { words } from '../shared/fields.ts';
 
 /**
  * Unit files that are not loaded are asked about together, in the order in which they were listed. A pattern takes half

@@ -10,7 +10,7 @@ import {
   type TaskContext,
   Unsupported,
 } from 'fettle/plugin';
-import { INIT_NEEDS, managerByFiles, managerByProcess } from '../facts/common/managers.ts';
+import { INIT_NEEDS, managerByFiles, managerByProcess } from '../shared/init-system.ts';
 import { type Init, planService, readService, type ScriptRequest } from './services/init-scripts.ts';
 import { freebsd, openbsd, openrc, sysv } from './services/inits.ts';
 import { scriptOptions, serviceOptions, sysvOptions, unitOptions } from './services/request.ts';

@@ -1,4 +1,4 @@
-import { linesWithEnds, needing, type Survey, scratchName, surveyHost } from 'fettle/internal';
+import { linesWithEnds, nameOf, needing, type Survey, scratchName, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -15,7 +15,6 @@ import {
   sh,
   textOf,
 } from 'fettle/plugin';
-import { lastPart } from '../facts/shared/collector.ts';
 import { requireLinux } from './shared/refusals.ts';
 
 const options = defineOptions(
@@ -65,7 +64,7 @@ async function read(host: ReadOnlyHost, { name = '' }: Args): Promise<State> {
 }
 
 const programIn = (survey: Survey, name: string) =>
-  survey.lines('places').find((path) => lastPart(path) === name) ?? name;
+  survey.lines('places').find((path) => nameOf(path) === name) ?? name;
 
 function zoneInUse({ survey }: State, wanted: string): string {
   const linked = survey.links.get(LOCALTIME)?.split('/zoneinfo/')[1];

@@ -1,9 +1,9 @@
 import { describeSettings, type SettingState } from '../../config/describe.ts';
+import { isGeneral, PLUGIN_SETTINGS } from '../../config/plugin-settings.ts';
 import type { Settings } from '../../config/settings.ts';
 import { serverSources } from '../../galaxy/servers/server-settings.ts';
 import { shortName } from '../../playbook/collections.ts';
 import { compareText } from '../../text/strings.ts';
-import { isGeneral, PLUGIN_SETTINGS } from './plugin-settings.ts';
 
 /** Settings by the names that they are shown under, in order. */
 export type Listing = ReadonlyMap<string, SettingState>;

@@ -1,4 +1,5 @@
 import { describeSettings } from '../../config/describe.ts';
+import { PLUGIN_SETTINGS } from '../../config/plugin-settings.ts';
 import type { Settings } from '../../config/settings.ts';
 import { builtinNames } from '../../index.ts';
 import type { PluginRegistry } from '../../loader/registry.ts';
@@ -8,7 +9,6 @@ import type { Options } from '../../plugin/options/options.ts';
 import type { OptionSpec } from '../../plugin/options/spec.ts';
 import type { Project } from '../../project/project.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { PLUGIN_SETTINGS } from '../config/plugin-settings.ts';
 import { pluginListing } from '../config/selection.ts';
 import { pythonEntry } from './written.ts';
 

@@ -8,7 +8,15 @@ import { positionsOf } from '../../values/positions.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
 import { COERCIONS } from './coerce.ts';
-import { type Fault, missingOptions, ruleFaults, schemaFaults, unknownOption } from './problems.ts';
+import {
+  badChoice,
+  badType,
+  type Fault,
+  missingOptions,
+  readSchemaErrors,
+  ruleFaults,
+  unknownOption,
+} from './problems.ts';
 import type { OptionRules, OptionSpec, OptionSpecs, OptionTypes, Parsed } from './spec.ts';
 import { validatorOf } from './validator.ts';
 
@@ -37,6 +45,9 @@ export function defineOptions<const Specs extends OptionSpecs>(
 ): Options<Parsed<Specs>> {
   return new Options(specs, rules);
 }
+
+/** Stands in for a value that is not of its option's type. */
+const UNCONVERTED = Symbol('unconverted');
 
 /** Worked out at first use, so that defining options costs nothing at start-up. */
 interface Index {
@@ -76,9 +87,7 @@ export class Options<Args> {
       values[name] = this.#convert(name, spec, value, context, inner);
       if (written !== undefined) faults.push(...noteUse(name, spec, written, context));
     }
-    this.#validator ??= validatorOf(this.specs);
-    if (!this.#validator(values)) faults.push(...schemaFaults(this.#validator.errors ?? [], this.specs, given));
-    faults.push(...ruleFaults(this.rules, given, values));
+    faults.push(...this.#valueFaults(values, given), ...ruleFaults(this.rules, given, values));
     problems.push(...faults.map((fault) => this.#place(fault, args)));
     return { values, problems: [...problems.map((problem) => foundIn(problem, context)), ...inner] };
   }
@@ -138,11 +147,26 @@ export class Options<Args> {
     return given;
   }
 
-  /** What cannot be converted becomes null, which the schema then refuses. */
+  /** One fault for all that is missing, then one for each option that is wrong. `given` holds the values as written. */
+  #valueFaults(values: Record<string, unknown>, given: ReadonlyMap<string, Value>): Fault[] {
+    this.#validator ??= validatorOf(this.specs);
+    const errors = this.#validator(values) ? undefined : readSchemaErrors(this.#validator.errors ?? []);
+    const faults = missingOptions(errors?.missing ?? []);
+    for (const [name, spec] of this.#indexed().entries) {
+      const [value, written] = [values[name], given.get(name) ?? null];
+      if (value === UNCONVERTED) faults.push(badType(name, spec, written));
+      else if (spec.type === 'list' && Array.isArray(value) && value.includes(UNCONVERTED))
+        faults.push(badType(name, spec, written, value.indexOf(UNCONVERTED)));
+      else if (errors?.unlisted.has(name)) faults.push(badChoice(name, spec, written));
+    }
+    return faults;
+  }
+
   #convert(name: string, spec: OptionSpec, value: Value, context: ParseContext, problems: Problem[]): unknown {
     const nested = this.#indexed().nested.get(spec);
     const convertOne = (type: keyof OptionTypes, item: Value) => {
-      const converted = COERCIONS[type](item) ?? null;
+      const converted = COERCIONS[type](item);
+      if (converted === undefined) return UNCONVERTED;
       if (nested && isDict(converted)) {
         const within = [...(context.within ?? []), name];
         const inner = nested.validate(converted, { ...context, owner: `the option ${name}`, within });
@@ -155,7 +179,7 @@ export class Options<Args> {
     };
     if (spec.type !== 'list') return convertOne(spec.type, value);
     const items = value === '' && spec.keepsEmptyText ? [value] : COERCIONS.list(value);
-    return items?.map((item) => convertOne(spec.elements ?? 'raw', item)) ?? null;
+    return items?.map((item) => convertOne(spec.elements ?? 'raw', item)) ?? UNCONVERTED;
   }
 
   #place({ option, ...problem }: Fault, args: Dict): Problem {

@@ -2,7 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { repr, str } from '../../values/repr.ts';
 import { typeName, type Value } from '../../values/value.ts';
-import type { OptionRules, OptionSpec, OptionSpecs } from './spec.ts';
+import type { OptionRules, OptionSpec } from './spec.ts';
 
 // Where playbooks are known to match on Ansible's message, the summary keeps its key words.
 
@@ -32,22 +32,18 @@ export function missingOptions(names: readonly string[]): Fault[] {
   return [{ code: 'missing-option', summary: `missing required arguments: ${names.toSorted().join(', ')}` }];
 }
 
-/** One fault for all that is missing, then one for each option that is wrong. `given` holds the values as written. */
-export function schemaFaults(errors: ErrorObject[], specs: OptionSpecs, given: ReadonlyMap<string, Value>): Fault[] {
-  const missing = errors.filter(({ keyword }) => keyword === 'required').map(({ params }) => params.missingProperty);
-  const faults = new Map<string, Fault>();
-  for (const { keyword, instancePath } of errors) {
-    const [, escaped = '', index] = instancePath.split('/');
-    const name = escaped.replaceAll('~1', '/').replaceAll('~0', '~');
-    const spec = specs[name];
-    if (!spec || faults.has(name)) continue;
-    const value = given.get(name) ?? null;
-    faults.set(name, keyword === 'enum' ? badChoice(name, spec, value) : badType(name, spec, value, index));
-  }
-  return [...missingOptions(missing), ...faults.values()];
+/** The options that ajv found to be missing, and those whose value is none of the choices. */
+export function readSchemaErrors(errors: readonly ErrorObject[]): { missing: string[]; unlisted: Set<string> } {
+  const nameIn = (path: string) => (path.split('/')[1] ?? '').replaceAll('~1', '/').replaceAll('~0', '~');
+  return {
+    missing: errors.filter(({ keyword }) => keyword === 'required').map(({ params }) => params.missingProperty),
+    unlisted: new Set(
+      errors.filter(({ keyword }) => keyword === 'enum').map(({ instancePath }) => nameIn(instancePath)),
+    ),
+  };
 }
 
-function badChoice(option: string, { type, choices = [], secret }: OptionSpec, value: Value): Fault {
+export function badChoice(option: string, { type, choices = [], secret }: OptionSpec, value: Value): Fault {
   const names = choices.map(str);
   const howMany = type === 'list' ? 'one or more' : 'one';
   const summary = `value of ${option} must be ${howMany} of: ${names.join(', ')}`;
@@ -58,13 +54,14 @@ function badChoice(option: string, { type, choices = [], secret }: OptionSpec, v
 
 const LONGEST_SHOWN = 80;
 
-function badType(option: string, spec: OptionSpec, value: Value, index: string | undefined): Fault {
+/** `index` is that of a list's item. */
+export function badType(option: string, spec: OptionSpec, value: Value, index?: number): Fault {
   const text = repr(value);
   const shown = spec.secret || text.length > LONGEST_SHOWN ? '' : ` ${text}`;
   const summary =
     index === undefined
       ? `argument '${option}' is of type ${typeName(value)} and we were unable to convert${shown} to ${spec.type}`
-      : `item ${Number(index) + 1} of argument '${option}' cannot be converted to ${spec.elements}`;
+      : `item ${index + 1} of argument '${option}' cannot be converted to ${spec.elements}`;
   return { code: 'invalid-option', option, summary, hint: spec.type === 'bool' ? 'use true or false' : undefined };
 }
 

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Ajv, Options as AjvOptions, SchemaObject, ValidateFunction } from 'ajv';
 import { fnv1a } from '../../helpers/fnv.ts';
-import type { OptionSpec, OptionSpecs, OptionTypes } from './spec.ts';
+import type { OptionSpecs } from './spec.ts';
 
 export const AJV_OPTIONS: AjvOptions = {
   allErrors: true,
@@ -14,32 +14,16 @@ export const AJV_OPTIONS: AjvOptions = {
   validateSchema: false,
 };
 
-const JSON_TYPES: Record<keyof OptionTypes, string | undefined> = {
-  str: 'string',
-  path: 'string',
-  json: 'string',
-  bool: 'boolean',
-  int: 'integer',
-  bytes: 'integer',
-  bits: 'integer',
-  float: 'number',
-  dict: 'object',
-  list: 'array',
-  raw: undefined,
-};
-
-/** The schema of the coerced options. Nested options have a schema of their own. */
+/** What is required, and the choices. Coercion decides the types, and nested options have a schema of their own. */
 export function schemaOf(specs: OptionSpecs): SchemaObject {
   const entries = Object.entries(specs);
+  const choices = entries.flatMap(([name, { type, choices }]) =>
+    choices?.length ? [[name, type === 'list' ? { items: { enum: choices } } : { enum: choices }]] : [],
+  );
   return {
     required: entries.filter(([, spec]) => spec.required).map(([name]) => name),
-    properties: Object.fromEntries(entries.map(([name, spec]) => [name, propertyOf(spec)])),
+    properties: Object.fromEntries(choices),
   };
-}
-
-function propertyOf({ type, elements = 'raw', choices }: OptionSpec): SchemaObject {
-  const item = { type: JSON_TYPES[type === 'list' ? elements : type], enum: choices?.length ? choices : undefined };
-  return type === 'list' ? { type: 'array', items: item } : item;
 }
 
 /** Where the build puts a schema's validator, beside the bundle. */

@@ -55,7 +55,8 @@ export function momentAt(epoch: number, offset: number, microsecond = 0): Moment
   };
 }
 
-export const epochNow = (): number => (performance.timeOrigin + performance.now()) / 1000;
+export const microsecondsNow = (): number => Math.round((performance.timeOrigin + performance.now()) * 1000);
+export const epochNow = (): number => microsecondsNow() / 1e6;
 
 /** `momentAt` for a time with a fraction. Without an offset, it is what the controller's clock shows. */
 export function momentOfEpoch(epoch: number, offset?: number): Moment {

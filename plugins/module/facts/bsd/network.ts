@@ -1,6 +1,7 @@
 import { sh } from 'fettle/plugin';
+import { labelled } from '../../shared/fields.ts';
 import { interfaceFacts, ipv4Facts } from '../common/interfaces.ts';
-import { type Collector, type Facts, labelled } from '../shared/collector.ts';
+import type { Collector, Facts } from '../shared/collector.ts';
 
 /** One paragraph of `ifconfig -a`. Unlike on Linux, `ipv4` is a list and `mtu` is text, as in Ansible. */
 function parseInterface(text: string) {

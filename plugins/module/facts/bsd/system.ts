@@ -1,6 +1,7 @@
 import type { Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { type Collector, type Facts, words } from '../shared/collector.ts';
+import { words } from '../../shared/fields.ts';
+import type { Collector, Facts } from '../shared/collector.ts';
 
 export const distribution: Collector = {
   needs: { outputs: { release: sh`uname -r; have sw_vers && sw_vers -productVersion` } },

@@ -1,4 +1,5 @@
-import { assignments, type Collector, type Facts, words } from '../shared/collector.ts';
+import { assignments, words } from '../../shared/fields.ts';
+import type { Collector, Facts } from '../shared/collector.ts';
 
 const KEY_FOLDERS = ['/etc/ssh', '/etc/openssh', '/etc'];
 const KEY_TYPES = ['dsa', 'rsa', 'ecdsa', 'ed25519'];

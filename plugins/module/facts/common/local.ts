@@ -1,6 +1,6 @@
-import { IniFile, TASK_ENVIRONMENT, tryParseJson } from 'fettle/internal';
+import { IniFile, nameOf, TASK_ENVIRONMENT, tryParseJson } from 'fettle/internal';
 import { type Dict, FettleError, sh, type Value } from 'fettle/plugin';
-import { type Collector, lastPart } from '../shared/collector.ts';
+import type { Collector } from '../shared/collector.ts';
 
 const PREFIX = 'fact ';
 
@@ -32,7 +32,7 @@ done`,
       const failure = survey.outputs.get(`failure ${path}`);
       const value = failure ? complain(`Failure executing fact script (${path}), ${failure}`) : parseFact(path, text);
       const usable = value === undefined ? complain(`the local fact ${path} is neither JSON nor INI`) : value;
-      facts.set(lastPart(path).slice(0, -'.fact'.length), usable);
+      facts.set(nameOf(path).slice(0, -'.fact'.length), usable);
     }
     return { local: facts };
   },

@@ -1,6 +1,7 @@
 import type { Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { assignments, type Collector, labelled } from '../shared/collector.ts';
+import { assignments, labelled } from '../../shared/fields.ts';
+import type { Collector } from '../shared/collector.ts';
 
 type Release = (string | undefined)[];
 

@@ -1,5 +1,6 @@
 import type { Dict } from 'fettle/plugin';
-import { type Collector, words } from '../shared/collector.ts';
+import { words } from '../../shared/fields.ts';
+import type { Collector } from '../shared/collector.ts';
 
 export const dns: Collector = {
   needs: { files: ['/etc/resolv.conf'] },

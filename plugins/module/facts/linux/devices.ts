@@ -1,6 +1,7 @@
 import type { Plain, Survey } from 'fettle/internal';
+import { nameOf } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { type Collector, type Facts, lastPart } from '../shared/collector.ts';
+import type { Collector, Facts } from '../shared/collector.ts';
 
 const BLOCK = '/sys/class/block';
 const DISK_FILES = `removable queue/rotational queue/scheduler queue/logical_block_size queue/discard_granularity
@@ -19,7 +20,7 @@ function indexOf(pairs: Iterable<readonly [device: string, name: string]>): Inde
 /** The names that the links in /dev/disk/by-`kind` give each device. */
 export function diskLinks({ links }: Survey, kind: string): Index {
   const own = [...links].filter(([path]) => path.startsWith(`/dev/disk/by-${kind}/`));
-  return indexOf(own.map(([path, target]) => [lastPart(target), lastPart(path)]));
+  return indexOf(own.map(([path, target]) => [nameOf(target), nameOf(path)]));
 }
 
 function linksOf(survey: Survey): Links {

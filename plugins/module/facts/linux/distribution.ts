@@ -1,6 +1,7 @@
 import type { Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
-import { assignments, type Collector, words } from '../shared/collector.ts';
+import { assignments, words } from '../../shared/fields.ts';
+import type { Collector } from '../shared/collector.ts';
 
 const FAMILIES = {
   RedHat: `RedHat|RHEL|Fedora|CentOS|Scientific|SLC|Ascendos|CloudLinux|PSBM|OracleLinux|OVS|OEL|Amazon|Amzn|Virtuozzo|XenServer|Alibaba|EulerOS|openEuler|AlmaLinux|Rocky|TencentOS|EuroLinux|Kylin Linux Advanced Server|MIRACLE`,

@@ -1,5 +1,6 @@
 import type { Survey } from 'fettle/internal';
-import { type Collector, type Facts, labelled } from '../shared/collector.ts';
+import { labelled } from '../../shared/fields.ts';
+import type { Collector, Facts } from '../shared/collector.ts';
 
 const PROCESSOR_LABELS = ['processor', 'vendor_id', 'model name', 'Processor', 'Vendor', 'cpu'];
 

@@ -1,5 +1,6 @@
 import { type Dict, Float, sh } from 'fettle/plugin';
-import { assignments, type Collector, words } from '../shared/collector.ts';
+import { assignments, words } from '../../shared/fields.ts';
+import type { Collector } from '../shared/collector.ts';
 
 export const selinux: Collector = {
   needs: { files: ['/sys/fs/selinux/enforce', '/sys/fs/selinux/policyvers', '/etc/selinux/config'] },

@@ -1,7 +1,9 @@
 import type { Survey } from 'fettle/internal';
+import { nameOf } from 'fettle/internal';
 import { int, type Script, sh } from 'fettle/plugin';
-import { parseMountInfo, parseTable } from '../../system/mounts/table.ts';
-import { type Collector, type Facts, lastPart, words } from '../shared/collector.ts';
+import { words } from '../../shared/fields.ts';
+import { parseMountInfo, parseTable } from '../../shared/mount-table.ts';
+import type { Collector, Facts } from '../shared/collector.ts';
 import { diskLinks } from './devices.ts';
 
 export const SIZE_FORMAT = '%S %b %a %c %d %n';
@@ -50,7 +52,7 @@ export function sizesByFolder(survey: Survey): Map<string, Facts> {
 /** It needs UUID_LINKS. */
 export function uuidFinder(survey: Survey): (device: string) => string | undefined {
   const uuids = diskLinks(survey, 'uuid');
-  return (device) => uuids[lastPart(survey.links.get(device) ?? device)]?.[0];
+  return (device) => uuids[nameOf(survey.links.get(device) ?? device)]?.[0];
 }
 
 export const mounts: Collector = {

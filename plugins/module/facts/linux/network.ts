@@ -1,7 +1,9 @@
 import type { Survey } from 'fettle/internal';
+import { nameOf } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
+import { labelled, words } from '../../shared/fields.ts';
 import { type Ipv4, type Ipv6, interfaceFacts, ipv4Facts } from '../common/interfaces.ts';
-import { type Collector, type Facts, labelled, lastPart, words } from '../shared/collector.ts';
+import type { Collector, Facts } from '../shared/collector.ts';
 
 const NET = '/sys/class/net';
 const FILES = `address mtu operstate type flags speed bridge/bridge_id bridge/stp_state bonding/slaves bonding/mode
@@ -70,7 +72,7 @@ function linkFacts(survey: Survey, name: string): Interface {
 function bridgeFacts(survey: Survey, name: string): Facts {
   return {
     type: 'bridge',
-    interfaces: [...survey.paths].filter((path) => path.startsWith(`${NET}/${name}/brif/`)).map(lastPart),
+    interfaces: [...survey.paths].filter((path) => path.startsWith(`${NET}/${name}/brif/`)).map(nameOf),
     id: survey.value(`${NET}/${name}/bridge/bridge_id`),
     stp: survey.value(`${NET}/${name}/bridge/stp_state`) === '1',
   };

@@ -1,7 +1,15 @@
-import { basicAuthorization, notUnderstood, type Scratch } from 'fettle/internal';
+import {
+  basicAuthorization,
+  type CookieJar,
+  cookieHeader,
+  cookiesFor,
+  cookieValues,
+  keepCookies,
+  notUnderstood,
+  type Scratch,
+} from 'fettle/internal';
 import { ModuleFailure, repr, sh, type TaskContext, Unsupported } from 'fettle/plugin';
 import { findClient } from './client.ts';
-import { cookieHeader, cookiesFor, type Jar, keepCookies, valuesOf } from './cookies.ts';
 import {
   type Answer,
   type Body,
@@ -45,7 +53,7 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
   const { url, credentials } = splitCredentials(wanted.url.trim(), wanted.settings);
   if (credentials) context.controller.secrets.add(credentials.password);
   const client = await findClient(context.host, url);
-  const jars = new Map<string, Jar>();
+  const jars = new Map<string, CookieJar>();
   let hop: Exchange = {
     ...wanted,
     url,
@@ -54,7 +62,7 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
   };
   for (let redirects = 0; ; redirects++) {
     const { hostname } = new URL(hop.url);
-    const jar: Jar = jars.get(hostname) ?? new Map();
+    const jar: CookieJar = jars.get(hostname) ?? new Map();
     jars.set(hostname, jar);
     if (isStepDown(url, hop.url)) hop = { ...hop, settings: { ...hop.settings, use_netrc: false } };
     const exchange = complete(hop, isSameSite(url, hop.url) ? credentials : undefined, cookiesFor(hop.url, jar));
@@ -64,10 +72,14 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
         ? new ModuleFailure(error.message, {}, error.diagnostic.hint)
         : error;
     });
-    keepCookies(answer, hostname, jar);
+    keepCookies(
+      answer.headers.flatMap(([name, text]) => (name === 'set-cookie' ? text : [])),
+      hostname,
+      jar,
+    );
     const next = redirectOf(hop, answer, wanted.redirects ?? 'urllib2');
     if (!next || redirects === MOST_REDIRECTS) {
-      const cookies = new Map([...jars.values()].flatMap((each) => [...valuesOf(each)]));
+      const cookies = new Map([...jars.values()].flatMap((each) => [...cookieValues(each)]));
       const last = next ? { ...answer, reason: ENDLESS + answer.reason } : await decompress(answer, hop, context);
       return { ...last, url: hop.url, redirected: hop.url !== url, cookies };
     }

@@ -1,7 +1,7 @@
 import { flagsOf, operand } from 'fettle/internal';
 import { type Script, sh } from 'fettle/plugin';
+import type { MountEntry } from '../../shared/mount-table.ts';
 import { hasPassword, mountWithPassword, namesPassword } from './password.ts';
-import type { MountEntry } from './table.ts';
 
 function mountExplicitly(entry: MountEntry): Script {
   if (hasPassword(entry)) return mountWithPassword(entry);

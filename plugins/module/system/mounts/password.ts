@@ -1,6 +1,6 @@
 // Any user can read a program's arguments, so a share's password travels in the environment or in a private file.
 import { type Script, sh } from 'fettle/plugin';
-import { formatEntry, type MountEntry } from './table.ts';
+import { formatEntry, type MountEntry } from '../../shared/mount-table.ts';
 
 const SHARES = ['cifs', 'smb3'];
 /** A comma belongs to the value when it is doubled or in quotes. */

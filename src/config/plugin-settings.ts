@@ -1,5 +1,5 @@
-import { SETTINGS } from '../../config/settings.ts';
-import { snakeCase } from '../../config/table/spec.ts';
+import { SETTINGS } from './settings.ts';
+import { snakeCase } from './table/spec.ts';
 
 /** The rows of the settings tables that a plugin reads, by the plugin's own name for each. */
 type Rows = Readonly<Record<string, string>>;
@@ -81,6 +81,17 @@ export const PLUGIN_SETTINGS: Readonly<Record<string, Readonly<Record<string, Ro
   },
   vars: { host_group_vars: { _valid_extensions: 'yamlValidExtensions', stage: 'varsPluginStage' } },
 };
+
+/** A plugin that is not listed has the options of this one of its kind. */
+const TYPICAL = new Map(
+  Object.entries({ become: 'sudo', cache: 'jsonfile', callback: 'default', connection: 'ssh', shell: 'sh' }),
+);
+
+/** The row of the settings tables that a plugin's option reads. */
+export function settingBehind(kind: string, plugin: string, option: string): string | undefined {
+  const plugins = PLUGIN_SETTINGS[kind];
+  return (plugins?.[plugin] ?? plugins?.[TYPICAL.get(kind) ?? ''])?.[option];
+}
 
 /** Plugins read these too, but Ansible counts them among the general settings. */
 const SHARED = new Set([

@@ -1,22 +1,20 @@
-import type { Answer } from './exchange.ts';
-
 /** One host's cookies, by name. */
-export type Jar = Map<string, { readonly value: string; readonly isSecure: boolean }>;
+export type CookieJar = Map<string, { readonly value: string; readonly isSecure: boolean }>;
 
-export const valuesOf = (jar: Jar): Map<string, string> =>
+export const cookieValues = (jar: CookieJar): Map<string, string> =>
   new Map(Array.from(jar, ([name, { value }]) => [name, value]));
 
 /** A cookie marked Secure goes only over HTTPS. */
-export const cookiesFor = (url: string, jar: Jar): Map<string, string> =>
-  valuesOf(/^https:/i.test(url) ? jar : new Map([...jar].filter(([, { isSecure }]) => !isSecure)));
+export const cookiesFor = (url: string, jar: CookieJar): Map<string, string> =>
+  cookieValues(/^https:/i.test(url) ? jar : new Map([...jar].filter(([, { isSecure }]) => !isSecure)));
 
 export const cookieHeader = (cookies: ReadonlyMap<string, string>): string =>
   Array.from(cookies, ([name, value]) => `${name}=${value}`).join('; ');
 
-/** Brings one host's cookies up to date with its answer. */
-export function keepCookies({ headers }: Answer, hostname: string, jar: Jar): void {
-  for (const [header, text] of headers) {
-    const [, name, value = ''] = (header === 'set-cookie' && /^([^=;]+)=([^;]*)/.exec(text)) || [];
+/** Brings one host's cookies up to date with the `Set-Cookie` headers of its answer. */
+export function keepCookies(offered: readonly string[], hostname: string, jar: CookieJar): void {
+  for (const text of offered) {
+    const [, name, value = ''] = /^([^=;]+)=([^;]*)/.exec(text) ?? [];
     if (!name || !isFor(hostname, text)) continue;
     if (hasExpired(text)) jar.delete(name.trim());
     else jar.set(name.trim(), { value: value.trim(), isSecure: /;\s*secure\s*(;|$)/i.test(text) });
