@@ -3,11 +3,14 @@ import { resolve } from 'node:path';
 import {
   type ActionWork,
   type ActionWorkTask,
+  blockOptions,
+  expressionOptions,
   isVault,
   loadYamlDocuments,
   openTemplateFile,
   parseBoolean,
   searchFile,
+  syntaxOf,
 } from 'fettle/internal';
 import { defineOptions, isDict, isList, ModuleFailure, str, type TaskContext, type Value } from 'fettle/plugin';
 
@@ -50,12 +53,8 @@ async function findKubernetesFiles({ args, context, send }: ActionWorkTask): Pro
 const templateOptions = defineOptions({
   path: { type: 'str', required: true, doc: 'The template, on the controller.' },
   newline_sequence: { type: 'str', doc: 'What ends its lines, which YAML does not mind.' },
-  block_start_string: { type: 'str', doc: 'In place of `{%`.' },
-  block_end_string: { type: 'str', doc: 'In place of `%}`.' },
-  variable_start_string: { type: 'str', doc: 'In place of `{{`.' },
-  variable_end_string: { type: 'str', doc: 'In place of `}}`.' },
-  trim_blocks: { type: 'bool', default: true, doc: 'Remove the newline that follows a tag.' },
-  lstrip_blocks: { type: 'bool', default: false, doc: 'Remove the spaces before a tag.' },
+  ...expressionOptions,
+  ...blockOptions,
 });
 
 /** Replaces k8s's `template` with the `definition` that it renders to. */
@@ -75,17 +74,7 @@ async function renderDefinitions({ args, context }: ActionWorkTask): Promise<voi
 async function render(entry: Value, context: TaskContext): Promise<Value[]> {
   const given = templateOptions.parse(isDict(entry) ? entry : { path: str(entry) }, { owner: 'template' });
   const { file, templar, options } = openTemplateFile(context, given.path);
-  const text = await templar.settle(() =>
-    templar.renderFile(file, {
-      ...options,
-      blockStart: given.block_start_string,
-      blockEnd: given.block_end_string,
-      variableStart: given.variable_start_string,
-      variableEnd: given.variable_end_string,
-      trimBlocks: given.trim_blocks,
-      lstripBlocks: given.lstrip_blocks,
-    }),
-  );
+  const text = await templar.settle(() => templar.renderFile(file, { ...options, ...syntaxOf(given) }));
   // What it rendered may hold secrets, which an error about its YAML must not quote.
   return loadYamlDocuments({ path: `${file.path}, as rendered`, text, secret: true });
 }

@@ -72,6 +72,7 @@ export { expandPath } from '../plugin/options/expand-path.ts';
 export { Options } from '../plugin/options/options.ts';
 export type { OptionRules, OptionSpec, OptionSpecs, Parsed } from '../plugin/options/spec.ts';
 export { printRecap } from '../plugin/recap.ts';
+export { registeredDiff } from '../plugin/registered-diff.ts';
 export type { ShellPlugin } from '../plugin/shell.ts';
 export type { Batch, StrategyPlugin } from '../plugin/strategy.ts';
 export { openTemplateFile } from '../plugin/template-file.ts';

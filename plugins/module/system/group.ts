@@ -14,7 +14,8 @@ import {
   sh,
   textOf,
 } from 'fettle/plugin';
-import { checkName, type Group, groupEntry, localEntry, parseGroup } from './accounts/database.ts';
+import { groupEntry, localEntry } from '../shared/account-entries.ts';
+import { checkName, type Group, parseGroup } from './accounts/database.ts';
 import {
   ACCOUNTS_FALLBACK,
   loginDefaults,

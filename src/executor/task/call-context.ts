@@ -6,6 +6,7 @@ import type { Diff, Outcome } from '../../plugin/events.ts';
 import type { PythonVersion } from '../../plugin/fallback.ts';
 import { findFile } from '../../plugin/find-file.ts';
 import { type ConnectionDetails, ModuleFailure, type TransferEnds } from '../../plugin/module.ts';
+import { registeredDiff } from '../../plugin/registered-diff.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import { factsAsVariables, factsNamespace } from '../../scopes/host-memory.ts';
 import type { Host } from '../../session/host.ts';
@@ -212,7 +213,10 @@ export class CallContext implements ActionContext {
     const { diffs } = this.surroundings.outcome;
     const returned = result.get('warnings');
     if (this.#warnings) result.set('warnings', [...(isList(returned) ? returned : []), ...this.#warnings]);
-    if (diffs && !result.has('diff')) result.set('diff', registeredDiff(diffs, this.#diffIsList));
+    if (diffs && !result.has('diff')) {
+      const registered = diffs.map(registeredDiff);
+      result.set('diff', fromPlain(this.#diffIsList ? registered : (registered[0] ?? null)));
+    }
     return result;
   }
 
@@ -249,11 +253,4 @@ export class CallContext implements ActionContext {
     const { job, call, signal } = this;
     return hostRequest(job, call, { ...this.surroundings, signal, live: !call.noLog });
   }
-}
-
-function registeredDiff(diffs: readonly Diff[], asList: boolean) {
-  const registered = diffs.map(({ beforeHeader, afterHeader, ...sides }) =>
-    fromPlain({ ...sides, before_header: beforeHeader, after_header: afterHeader }),
-  );
-  return asList ? registered : (registered[0] ?? null);
 }

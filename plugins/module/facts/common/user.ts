@@ -1,5 +1,5 @@
 import { sh } from 'fettle/plugin';
-import { passwdEntry } from '../../system/accounts/database.ts';
+import { passwdEntry } from '../../shared/account-entries.ts';
 import type { Collector } from '../shared/collector.ts';
 
 /** As in Ansible, the environment's idea of the user comes before the process's. */

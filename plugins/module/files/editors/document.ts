@@ -10,8 +10,8 @@ import {
   modeAfter,
   newModeDifference,
   type OptionSpecs,
-  type PlainObject,
   readNewOwners,
+  registeredDiff,
   type WriteOptions,
 } from 'fettle/internal';
 import {
@@ -150,7 +150,8 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
     ...plan,
     result: {
       msg: notes.filter(Boolean).join(' and '),
-      diff: Array.isArray(diff) ? diff.map(asRegistered) : asRegistered(diff),
+      // Ansible's editors register a `diff` even when nothing changes, and an empty one without --diff.
+      diff: Array.isArray(diff) ? diff.map(registeredDiff) : registeredDiff(diff),
     },
     finish: async (replies, host) => ({ backup_file: (await plan.finish?.(replies, host))?.backup_file }),
     diff,
@@ -160,11 +161,6 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
 export function textDiff({ file, text }: Document, edited: string, header = `${file.path} (content)`): Diff {
   const [before, after] = file.showsDiff ? [text, edited] : ['', ''];
   return { before, after, beforeHeader: header, afterHeader: header };
-}
-
-/** Ansible's editors register a `diff` even when nothing changes, and an empty one without --diff. */
-export function asRegistered({ before, after, beforeHeader, afterHeader }: Diff): PlainObject {
-  return { before, after, before_header: beforeHeader, after_header: afterHeader };
 }
 
 function newFileDifferences(file: EditedFile, options: WriteOptions): Difference[] {

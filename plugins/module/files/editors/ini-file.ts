@@ -6,6 +6,7 @@ import {
   type Line,
   lastLine,
   lineAt,
+  registeredDiff,
   replaceLines,
   withLineEnd,
 } from 'fettle/internal';
@@ -21,7 +22,7 @@ import {
   removeLines,
 } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
-import { asRegistered, type Edit, openDocument, readForEdit, textDiff } from './document.ts';
+import { type Edit, openDocument, readForEdit, textDiff } from './document.ts';
 
 const valueOptions = {
   value: { type: 'str', doc: 'The value of the option.' },
@@ -203,7 +204,7 @@ export default defineModule({
     const { text, message } = editIni(document.text, args);
     const isEdited = text !== document.text;
     const diff = textDiff(document, text);
-    const result = { msg: message, path: file.path, diff: asRegistered(diff) };
+    const result = { msg: message, path: file.path, diff: registeredDiff(diff) };
     if (!file.status && !isEdited) return { steps: [], result };
     const plan = planWrite(isEdited && !args.follow ? asLink(file) : file, document.save(text), {
       ...args,

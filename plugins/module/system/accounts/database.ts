@@ -1,10 +1,4 @@
-import { shellFunctions } from 'fettle/internal';
 import { ModuleFailure } from 'fettle/plugin';
-
-const account = shellFunctions(import.meta.dirname, 'account');
-export const localEntry = account('local_entry');
-export const passwdEntry = account('passwd_entry');
-export const groupEntry = account('group_entry');
 
 export interface Account {
   readonly name: string;

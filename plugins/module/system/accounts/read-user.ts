@@ -1,6 +1,7 @@
 import { parentOf, type Survey, surveyHost } from 'fettle/internal';
 import { type HostFile, type Platform, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
-import { type Account, type Group, groupEntry, localEntry, parseAccount, parseGroup, passwdEntry } from './database.ts';
+import { groupEntry, localEntry, passwdEntry } from '../../shared/account-entries.ts';
+import { type Account, type Group, parseAccount, parseGroup } from './database.ts';
 import { describeKey, type KeyState, parseKey } from './ssh-key.ts';
 import { TOOL_PROGRAMS, type Toolset, toolsetOf } from './tools.ts';
 import type { UserArgs } from './user-options.ts';

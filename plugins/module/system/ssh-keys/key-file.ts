@@ -9,7 +9,8 @@ import {
   type Script,
   sh,
 } from 'fettle/plugin';
-import { type Account, parseAccount, passwdEntry } from '../accounts/database.ts';
+import { passwdEntry } from '../../shared/account-entries.ts';
+import { type Account, parseAccount } from '../accounts/database.ts';
 
 // Root edits this file in a folder that its user controls. So a link there is followed only to something that the
 // link's owner owns too: otherwise a user could have root read, or hand over, any file on the host.
