@@ -3,11 +3,14 @@ import type { Layer } from '../scopes/layer.ts';
 import { checkVariableNames } from '../scopes/names.ts';
 import type { Value } from '../values/value.ts';
 import { type Condition, type Fields, type Located, parseError, writtenText } from './fields.ts';
+import { idWithin, ROOT_ID } from './ids.ts';
 import { inheritKeywords, type Keywords } from './keywords.ts';
 import type { Role } from './role.ts';
 
 /** Everything that a task takes from the play, roles, blocks and files around it, with its own keywords on top. */
 export interface Lineage {
+  /** The id of the innermost of them. */
+  readonly id: string;
   readonly keywords: Keywords;
   /** These add up, outermost first. */
   readonly when: readonly Condition[];
@@ -30,6 +33,7 @@ export interface Lineage {
 }
 
 export const NO_LINEAGE: Lineage = {
+  id: ROOT_ID,
   keywords: {},
   when: [],
   tags: [],
@@ -43,6 +47,9 @@ export const NO_LINEAGE: Lineage = {
   included: [],
   includeDepth: 0,
 };
+
+/** The lineage of one part of something, such as an entry of a list or the `rescue` of a block. */
+export const within = (outer: Lineage, step: string | number): Lineage => ({ ...outer, id: idWithin(outer.id, step) });
 
 /** Shares the outer list when there is nothing to add, which is nearly always. */
 function joined<T>(first: readonly T[], second: readonly T[]): readonly T[] {

@@ -4,7 +4,7 @@ import type { Dict, Value } from '../values/value.ts';
 import { Block, type Step } from './block.ts';
 import { Fields, type Located, writtenText } from './fields.ts';
 import { FREE_FORM } from './invocation.ts';
-import { type Lineage, NO_LINEAGE } from './lineage.ts';
+import { type Lineage, NO_LINEAGE, within } from './lineage.ts';
 import { exportsOf, type Role, type RoleLayers } from './role.ts';
 import { type Handler, Task } from './task.ts';
 
@@ -79,14 +79,12 @@ export class Play {
   /** The play as one block, with handlers flushed after each part. With `forceHandlers`, also after a failure. */
   compile({ forceHandlers }: { forceHandlers: boolean }): Block {
     const { preTasks, roles, tasks, postTasks } = this.sections;
-    const flush = () =>
-      implicitTask(
-        { action: 'meta', args: new Map([[FREE_FORM, 'flush_handlers']]), span: this.fields.span },
-        NO_LINEAGE,
-      );
-    const part = (steps: readonly Step[]) =>
-      forceHandlers ? new Block(steps, { always: [flush()] }) : new Block([...steps, flush()]);
-    return new Block([part(preTasks), part([...roles, ...tasks]), part(postTasks)]);
+    const flush = { action: 'meta', args: new Map([[FREE_FORM, 'flush_handlers']]), span: this.fields.span };
+    const parts = [preTasks, [...roles, ...tasks], postTasks].map((steps, index) => {
+      const last = implicitTask(flush, within({ ...NO_LINEAGE, id: this.lineage.id }, index));
+      return forceHandlers ? new Block(steps, { always: [last] }) : new Block([...steps, last]);
+    });
+    return new Block(parts);
   }
 
   /** It runs whatever tags are chosen, unless the play has tags of its own. */
@@ -110,7 +108,8 @@ interface ImplicitTask {
   readonly span: Span | undefined;
 }
 
-export function implicitTask({ name, action, args, span }: ImplicitTask, lineage: Lineage): Task {
+export function implicitTask({ name, action, args, span }: ImplicitTask, outer: Lineage): Task {
+  const lineage = within(outer, action);
   const fields = new Fields(new Map(name ? [['name', name]] : []), span);
   return new Task({ fields, invocation: { action, args, spread: [], span }, lineage, implicit: true });
 }

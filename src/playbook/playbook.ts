@@ -9,7 +9,7 @@ import { collectionAt, splitQualified } from './collections.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
 import { actionName, FREE_FORM, parseArguments } from './invocation.ts';
 import { checkKeywords } from './keywords.ts';
-import { enterFile, type Lineage, NO_LINEAGE, varsOf } from './lineage.ts';
+import { enterFile, type Lineage, NO_LINEAGE, varsOf, within } from './lineage.ts';
 import { type LoadContext, loadOrRecover } from './load-context.ts';
 import { modernise, reportOldSyntax } from './old-syntax.ts';
 import { Play } from './play.ts';
@@ -31,22 +31,23 @@ interface Importer {
   readonly vars: readonly Layer[];
 }
 
-const TOP: Importer = { lineage: NO_LINEAGE, vars: [] };
+const top = (key: string): Importer => ({ lineage: within(NO_LINEAGE, key), vars: [] });
 const PLAY_HINT = 'a play looks like "- hosts: all" with "tasks:" under it';
 
-/** `name` is a path, or the qualified name of a playbook in a collection. */
-export async function loadPlaybook(name: string, folder: string, context: LoadContext): Promise<Playbook> {
+/** `name` is a path, or the qualified name of a playbook in a collection. `key` sets its ids apart from others'. */
+export async function loadPlaybook(name: string, key: string, folder: string, context: LoadContext): Promise<Playbook> {
   const path = findPlaybook({ value: name, span: undefined }, folder, context);
-  return { name, path: path.value, plays: await loadFile(path, TOP, context) };
+  return { name, path: path.value, plays: await loadFile(path, top(key), context) };
 }
 
 export async function playbookFromData(
   name: string,
+  key: string,
   plays: Value,
   folder: string,
   context: LoadContext,
 ): Promise<Playbook> {
-  return { name, plays: await loadPlays(name, { value: plays, span: undefined }, folder, TOP, context) };
+  return { name, plays: await loadPlays(name, { value: plays, span: undefined }, folder, top(key), context) };
 }
 
 function findPlaybook({ value: name, span }: Located<string>, folder: string, context: LoadContext): Located<string> {
@@ -81,12 +82,13 @@ async function loadPlays(
   context.collections.addPlaybookFolder(folder);
   context.enterFolder(folder);
   const plays: Play[] = [];
-  for (const entry of locatedItems(document.value, document.span)) {
+  for (const [index, entry] of locatedItems(document.value, document.span).entries()) {
+    const outer = { ...importer, lineage: within(importer.lineage, index) };
     await loadOrRecover(context, async () => {
       const fields = modernise(Fields.of('a play', entry, PLAY_HINT), context.report);
       const importKey = fields.keys().find((key) => ['import_playbook', 'include'].includes(actionName(key)));
-      if (importKey) plays.push(...(await importPlaybook(fields, importKey, folder, importer, context)));
-      else plays.push(await loadPlay(fields, folder, importer, context));
+      if (importKey) plays.push(...(await importPlaybook(fields, importKey, folder, outer, context)));
+      else plays.push(await loadPlay(fields, folder, outer, context));
     });
   }
   return plays;
@@ -134,8 +136,10 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
   play.lineage = await loader.descend(importer.lineage, fields.without(['vars']), '');
 
   const opened = [];
-  for (const entry of fields.list('roles')) {
-    const role = await loadOrRecover(context, () => openRoleEntry(entry, play.lineage, loader));
+  for (const [index, entry] of fields.list('roles').entries()) {
+    const role = await loadOrRecover(context, () =>
+      openRoleEntry(entry, within(play.lineage, `role ${index}`), loader),
+    );
     if (!role) continue;
     play.addRole(role.role, { isPublic: !context.settings.privateRoleVars });
     opened.push(role);
@@ -144,10 +148,10 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
   for (const role of opened) {
     roles.push((await loadOrRecover(context, role.load)) ?? { block: new Block([]), handlers: [] });
   }
-  const own = await loader.handlers((inner) => inner.list(fields.list('handlers'), play.lineage));
+  const own = await loader.handlers((inner) => inner.list(fields.list('handlers'), within(play.lineage, 'handlers')));
   play.handlers = [...roles.flatMap(({ handlers }) => handlers), ...own, ...play.handlers];
 
-  const section = (key: string) => loader.list(fields.list(key), play.lineage);
+  const section = (key: string) => loader.list(fields.list(key), within(play.lineage, key));
   play.sections = {
     preTasks: [...(await playValidationTask(play, loader)), ...(await section('pre_tasks'))],
     roles: roles.map(({ block }) => block),

@@ -12,7 +12,7 @@ import { validationTask } from './argument-specs.ts';
 import { Block } from './block.ts';
 import { Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';
 import { ALLOWED } from './keywords.ts';
-import { type Lineage, varsOf } from './lineage.ts';
+import { type Lineage, varsOf, within } from './lineage.ts';
 import { modernise } from './old-syntax.ts';
 import { Role } from './role.ts';
 import { dataFilesUnder, findRole, findRoleFile } from './role-search.ts';
@@ -80,6 +80,7 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
   warnOfUnusedMeta(meta, context.report);
   const role = new Role({
     ...location,
+    id: outer.id,
     parent: outer.role,
     included: include !== undefined,
     identity: repr([location.name, location.path, request.distinction, include !== undefined]),
@@ -98,8 +99,8 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
     collections: location.collection ? [location.collection, ...named] : named,
   };
   const dependencies: OpenedRole[] = [];
-  for (const entry of meta.list('dependencies')) {
-    const dependency = await openRoleEntry(entry, lineage, loader);
+  for (const [index, entry] of meta.list('dependencies').entries()) {
+    const dependency = await openRoleEntry(entry, within(lineage, `dependency ${index}`), loader);
     dependencies.push(dependency);
     role.dependencies.push(dependency.role);
   }
@@ -113,7 +114,9 @@ export async function openRole(request: RoleRequest, outer: Lineage, loader: Tas
       include?.validate === false ? [] : validationTask(specs, include?.files.tasks ?? 'main', lineage, loader);
     const tasks = tasksFile ? await loader.file({ value: tasksFile, span: name.span }, lineage) : [];
     const handlers = handlersFile
-      ? await loader.handlers((inner) => inner.file({ value: handlersFile, span: name.span }, lineage))
+      ? await loader.handlers((inner) =>
+          inner.file({ value: handlersFile, span: name.span }, within(lineage, 'handlers')),
+        )
       : [];
     return {
       block: new Block([...before.map(({ block }) => block), new Block([...validation, ...tasks], { role })]),

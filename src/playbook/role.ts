@@ -10,6 +10,7 @@ export interface RoleLocation {
 }
 
 export interface RoleParts extends RoleLocation {
+  readonly id: string;
   /** The role that depends on this one, or whose task included it. */
   readonly parent: Role | undefined;
   /** Brought in by include_role or import_role. */

@@ -8,7 +8,7 @@ import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape
 import { checkIncludeArguments, findTaskFile, includedFile, roleRequest, translateOldInclude } from './includes.ts';
 import { actionKeys, actionName, type Invocation, parseInvocation } from './invocation.ts';
 import { ALLOWED, checkKeywords, unknownKeyword } from './keywords.ts';
-import { enterFile, inherit, type Lineage, varsOf } from './lineage.ts';
+import { enterFile, inherit, type Lineage, varsOf, within } from './lineage.ts';
 import { type LoadContext, loadOrRecover } from './load-context.ts';
 import { modernise } from './old-syntax.ts';
 import type { Play } from './play.ts';
@@ -41,8 +41,8 @@ export class TaskLoader {
 
   async list(entries: readonly Located<Value>[], outer: Lineage): Promise<Step[]> {
     const steps: Step[] = [];
-    for (const entry of entries) {
-      const step = await loadOrRecover(this.context, () => this.#step(entry, outer));
+    for (const [index, entry] of entries.entries()) {
+      const step = await loadOrRecover(this.context, () => this.#step(entry, within(outer, index)));
       if (step) steps.push(step);
     }
     return steps;
@@ -128,7 +128,7 @@ export class TaskLoader {
       });
     }
     const lineage = await this.descend(outer, fields, 'block vars');
-    const section = (key: string) => this.list(fields.list(key), lineage);
+    const section = (key: string) => this.list(fields.list(key), within(lineage, key));
     const [steps, rescue, always] = [await section('block'), await section('rescue'), await section('always')];
     return new Block(steps, { rescue, always, isExplicit: true });
   }

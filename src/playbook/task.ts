@@ -55,6 +55,11 @@ export class Task {
     this.until = fields.conditions('until');
   }
 
+  /** The same in every run of the playbook. */
+  get id(): string {
+    return this.lineage.id;
+  }
+
   get span(): Span | undefined {
     return this.fields.span;
   }

@@ -69,7 +69,7 @@ const MAGIC: Table = {
   ansible_role_names: ({ play }) => play && [...new Set([...dependencies(play.play), ...names(play.play.roles)])],
   role_name: ({ lineage }) => lineage?.role?.parts.shortName,
   role_path: ({ lineage }) => lineage?.role?.path,
-  role_uuid: ({ lineage, manager }) => lineage?.role && manager.run.idOf(lineage.role),
+  role_uuid: ({ lineage }) => lineage?.role?.parts.id,
   ansible_role_name: ({ lineage }) => lineage?.role?.name,
   ansible_collection_name: ({ lineage }) => lineage?.role && (lineage.role.parts.collection ?? null),
   ansible_parent_role_names: (source) => includers(source)?.map((role) => role.name),

@@ -45,7 +45,6 @@ interface RunFacts {
   readonly diff: boolean;
   readonly tags: TagSelection;
   readonly options: { readonly limit?: string };
-  idOf(thing: object): string;
 }
 
 /** Knows where every variable of a run lives, and in which order those places count. */

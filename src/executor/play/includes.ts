@@ -1,9 +1,10 @@
+import { relative } from 'node:path';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { Block } from '../../playbook/block.ts';
 import { Fields } from '../../playbook/fields.ts';
 import { findTaskFile, includedFile, roleRequest } from '../../playbook/includes.ts';
 import { checkKeywords } from '../../playbook/keywords.ts';
-import type { Lineage } from '../../playbook/lineage.ts';
+import { type Lineage, within } from '../../playbook/lineage.ts';
 import { openRole } from '../../playbook/role-loader.ts';
 import { Handler, type Task } from '../../playbook/task.ts';
 import { TaskLoader } from '../../playbook/task-loader.ts';
@@ -27,9 +28,10 @@ export async function expandIncludes(manager: TaskQueueManager, recorder: Result
   const { run } = manager.parts;
   const { task, info } = recorder;
   const shares = new Map<HostState, { block: Block; rank: number }[]>();
+  const taken = new Map<string, number>();
   for (const [rank, { inclusion, states }] of groupAlike(recorder.inclusions).entries()) {
     try {
-      const { block, source } = await load(manager, task, inclusion);
+      const { block, source } = await load(manager, task, inclusion, taken);
       run.project.emit({
         type: 'include',
         task: info,
@@ -72,9 +74,7 @@ function groupAlike(inclusions: ReadonlyMap<HostState, readonly Inclusion[]>): G
   for (const [state, asked] of [...inclusions].sort(([a], [b]) => a.order - b.order)) {
     const repeats = new Map<string, number>();
     for (const inclusion of asked) {
-      const identity = identify(inclusion);
-      repeats.set(identity, (repeats.get(identity) ?? 0) + 1);
-      const key = `${repeats.get(identity)} ${identity}`;
+      const key = numbered(identify(inclusion), repeats);
       const group = groups.get(key) ?? { inclusion, states: [] };
       groups.set(key, group);
       group.states.push(state);
@@ -101,13 +101,14 @@ function identities(): (inclusion: Inclusion) => string {
   return ({ args, variables }) => repr([[...args], brief(variables)]);
 }
 
-async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion) {
+async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion, taken: Map<string, number>) {
   const { run, variables } = manager.parts;
   const handlersBefore = variables.play.handlers.length;
   const loaded = await loadIncluded(
     new TaskLoader(run.loadContext(), variables.play, task instanceof Handler),
     task,
     inclusion,
+    taken,
   );
   const tasks = [...loaded.block.tasks(), ...variables.play.handlers.slice(handlersBefore)];
   checkTasks(run, tasks);
@@ -118,28 +119,41 @@ async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion)
     : { ...loaded, block: loaded.block.filter((inner) => run.tags.includes(inner.lineage.tags)) };
 }
 
-/** The file or role that an include task names. A role's variables and handlers join the loader's play. */
+/**
+ * The file or role that an include task names. A role's variables and handlers join the loader's play. `taken` keeps
+ * ids apart when hosts include one file with different items.
+ */
 export async function loadIncluded(
   loader: TaskLoader,
   task: Task,
-  { args, variables }: Pick<Inclusion, 'args' | 'variables'>,
+  { args, variables, index = 0 }: Inclusion,
+  taken = new Map<string, number>(),
 ): Promise<{ block: Block; source: string }> {
   const lineage = await lineageInside(task, variables, loader);
   const { span } = task.invocation;
+  // Ids go by the item's position and not its value, which may be secret, or differ from run to run.
+  const inside = (source: string) => within(lineage, numbered(`${index} ${source}`, taken));
   if (task.action === 'include_tasks') {
     const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader, { isDynamic: true });
-    return { block: new Block(await loader.file(path, lineage)), source: path.value };
+    const steps = await loader.file(path, inside(relative(lineage.role?.path ?? loader.play.folder, path.value)));
+    return { block: new Block(steps), source: path.value };
   }
   const { request, isPublic } = roleRequest(
     args,
     span,
     new Map([...(task.fields.mapping('vars')?.dict ?? []), ...variables]),
   );
-  const opened = await openRole(request, lineage, loader);
+  const opened = await openRole(request, inside(JSON.stringify([request.name.value, request.include?.files])), loader);
   const { block, handlers } = await opened.load();
   loader.play.addRole(opened.role, { isPublic: isPublic ?? false });
   loader.play.handlers.push(...handlers);
   return { block, source: request.name.value };
+}
+
+/** Tells repeats of a key apart. */
+function numbered(key: string, taken: Map<string, number>): string {
+  taken.set(key, (taken.get(key) ?? 0) + 1);
+  return `${taken.get(key)} ${key}`;
 }
 
 async function lineageInside(task: Task, variables: Dict, loader: TaskLoader): Promise<Lineage> {

@@ -53,7 +53,7 @@ function renderKeywords(run: Run, play: Play, templar: Templar) {
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(keywords, name, templar);
   const pattern = [templar.render(play.hosts.value) ?? []].flat().flat().map(str);
   const info: PlayInfo = {
-    id: run.idOf(play),
+    id: play.lineage.id,
     name: play.fields.get('name') ? lenientText(play.name, templar) : pattern.join(','),
     strategy: keyword('strategy') ?? settings.strategy,
     checkMode: (keywords.check_mode?.value instanceof Template ? undefined : keyword('check_mode')) ?? run.check,

@@ -81,7 +81,7 @@ function describeTurn(run: Run, task: Task, templar: Templar) {
   const { args } = task.invocation;
   const action = lenientText(task.invocation.action, templar);
   const info: TaskInfo = {
-    id: run.idOf(task),
+    id: task.id,
     name: lenientTitle(task, templar),
     action,
     gives: plugins.catalogued.traitsOf(action).gives,

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { loadYaml } from '../../formats/yaml/load.ts';
 import type { LoadContext } from '../../playbook/load-context.ts';
 import { loadPlaybook, type Playbook, playbookFromData } from '../../playbook/playbook.ts';
@@ -18,14 +19,17 @@ export async function playbooksOf(
 ) {
   const context = run.loadContext(recover);
   const playbooks: Playbook[] = [];
-  for (const source of [sources].flat()) {
+  for (const [index, source] of [sources].flat().entries()) {
     if (typeof source === 'string') {
-      playbooks.push(await loadPlaybook(source, run.project.settings.config.cwd, context));
+      // Without its folder, so that ids do not depend on where the project lies.
+      playbooks.push(
+        await loadPlaybook(source, `${index} ${basename(source)}`, run.project.settings.config.cwd, context),
+      );
       continue;
     }
     const play = fromPlain(source);
     run.project.files.addAuthored(play);
-    const loaded = await playbookFromData('plays', [asSource(play)], run.variables.playFolder, context);
+    const loaded = await playbookFromData('plays', `${index}`, [asSource(play)], run.variables.playFolder, context);
     const last = playbooks.at(-1);
     if (last && last.path === undefined) playbooks.splice(-1, 1, { ...last, plays: [...last.plays, ...loaded.plays] });
     else playbooks.push(loaded);
@@ -46,7 +50,7 @@ export function adHocPlaybook(run: Run, { pattern, module, args, async, poll }: 
     poll: async ? poll : undefined,
   });
   const play = fromPlain({ name: 'Ansible Ad-Hoc', hosts: pattern, gather_facts: false, tasks: [task] });
-  return playbookFromData('__adhoc_playbook__', [play], run.variables.playFolder, run.loadContext());
+  return playbookFromData('__adhoc_playbook__', module, [play], run.variables.playFolder, run.loadContext());
 }
 
 function parseArguments({ project }: Run, text: string): Value {

@@ -41,9 +41,6 @@ export class Run {
   /** Cleared when the user answers "continue". */
   stepping: boolean;
   readonly #limit: readonly string[] | undefined;
-  readonly #ids = new WeakMap<object, string>();
-  readonly #idPrefix = `${randomHex(8)}-${randomHex(4)}-${randomHex(4)}-${randomHex(4)}-`;
-  #lastId = 0;
 
   static async open(project: Project, options: ExecutionOptions): Promise<Run> {
     const extraVars = loadExtraVars(project, options.extraVars);
@@ -117,13 +114,6 @@ export class Run {
     };
   }
 
-  /** An id in the form of a UUID for a play, task or role. */
-  idOf(thing: object): string {
-    const id = this.#ids.get(thing) ?? this.#idPrefix + (++this.#lastId).toString(16).padStart(12, '0');
-    this.#ids.set(thing, id);
-    return id;
-  }
-
   async close(): Promise<void> {
     await Promise.all([this.connections.close(), this.variables.close()]);
   }
@@ -131,12 +121,6 @@ export class Run {
 
 const flatten = ({ settings }: Project, strongestFirst: readonly Layer[]): Dict =>
   flattenLayers(strongestFirst.toReversed(), settings.hashBehaviour);
-
-const randomHex = (digits: number) =>
-  Math.random()
-    .toString(16)
-    .slice(2, 2 + digits)
-    .padEnd(digits, '0');
 
 /** As in Ansible, `--tags "$EMPTY"` and an empty setting ask for a tag that no task has, and not for every task. */
 function tagsToRun(given: readonly string[] | undefined, { tagsRun, config }: Settings): string[] {

@@ -20,6 +20,8 @@ export interface Inclusion {
   readonly args: Dict;
   /** The loop's variables, which the included tasks see. */
   readonly variables: Dict;
+  /** The position of its item in the loop. */
+  readonly index?: number;
   readonly label?: Value;
 }
 

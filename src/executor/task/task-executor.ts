@@ -60,7 +60,7 @@ export class TaskExecutor {
       if (task.register) this.#locals.set(task.register, outcome.result);
       const label = outcome.noLog ? HIDDEN_LABEL : loop.label === undefined ? item : await this.#label(loop.label);
       items.push(outcome);
-      outcome.inclusions = outcome.inclusions.map(({ args }) => ({ args, variables, label }));
+      outcome.inclusions = outcome.inclusions.map(({ args }) => ({ args, variables, index, label }));
       if (outcome.inclusions.length === 0) {
         const event = resultEvent(outcome, this.job, host.name);
         services.project.emit({ ...event, type: 'item-result', result: withoutInvocation(event.result), label });
