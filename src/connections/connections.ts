@@ -1,6 +1,14 @@
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { PluginRegistry } from '../loader/registry.ts';
 import { shortName } from '../playbook/collections.ts';
-import type { ConnectContext, ConnectionPlugin, Destination } from '../plugin/connection.ts';
+import type {
+  ConnectContext,
+  ConnectionPlugin,
+  CustomConnectionPlugin,
+  CustomSession,
+  Destination,
+  PosixConnectionPlugin,
+} from '../plugin/connection.ts';
 import type { Controller } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
 import { HostVariables } from '../plugin/host-variables.ts';
@@ -13,8 +21,9 @@ import { SessionHost } from '../session/session-host.ts';
 import type { SessionSource, TaskSetting } from '../session/task-setting.ts';
 import { Changes, Visits } from '../session/visit.ts';
 import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
+import { CustomSessions } from './custom-sessions.ts';
 import { DescriptorBudget } from './descriptors.ts';
-import type { HostRequest } from './request.ts';
+import type { ConnectionKeywords, HostRequest } from './request.ts';
 
 interface ConnectionsOptions {
   readonly controller: Controller;
@@ -27,14 +36,15 @@ interface ConnectionsOptions {
 }
 
 /** How one task reaches its host. */
-interface ResolvedRequest {
-  readonly connection: string;
-  readonly plugin: ConnectionPlugin;
-  readonly destination: Destination;
-  readonly login: Login;
-  /** What runs `shell` tasks. */
-  readonly executable: string;
-}
+type ResolvedRequest = { readonly connection: string; readonly destination: Destination } & (
+  | {
+      readonly plugin: PosixConnectionPlugin;
+      readonly login: Login;
+      /** What runs `shell` tasks. */
+      readonly executable: string;
+    }
+  | { readonly plugin: CustomConnectionPlugin; readonly login?: undefined; readonly executable?: undefined }
+);
 
 /** `executable` may name any shell, but only these can hold a session. */
 const POSIX_SHELL = /(^|\/)(ba|da|a|mk)?sh$/;
@@ -47,6 +57,7 @@ const SLOW_LOGIN_SECONDS = 60;
 export class Connections {
   roundTrips = 0;
   readonly #links = new Map<string, Link>();
+  readonly #custom = new CustomSessions();
   /** By address: users who log in to one machine see each other's changes. */
   readonly #changes = new Map<string, Changes>();
   readonly #methods = new Map<string, BecomeMethod>();
@@ -86,15 +97,34 @@ export class Connections {
     return member ? new BatchedHost(findSource, task, member) : new SessionHost(findSource, task);
   }
 
+  /** An unknown connection is reported when it is used. */
+  async sessionKind(request: Pick<HostRequest, 'templar' | 'keywords'>): Promise<string> {
+    const { controller, plugins } = this.options;
+    const variables = new HostVariables(request.templar, controller.secrets);
+    const name = await request.templar.settle(() => this.#connectionName(variables, request.keywords));
+    return (await plugins.find('connection', name))?.sessionKind ?? 'posix';
+  }
+
+  async customSession(request: HostRequest): Promise<CustomSession> {
+    const resolved = await this.#resolve(request);
+    if (resolved.login) throw wrongSession(`the ${resolved.connection} connection gives only a POSIX shell`);
+    const { plugin, destination } = resolved;
+    await request.takeTurn?.();
+    const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
+    return this.#custom.get(keyOf(resolved), request.signal, connect);
+  }
+
   async connectionDetails(request: HostRequest): Promise<ConnectionDetails> {
     const { connection, plugin, destination, login, executable } = await this.#resolve(request);
-    const become = login.become && { method: login.become.method, user: login.become.user };
+    const become = login?.become && { method: login.become.method, user: login.become.user };
     const { address, user } = destination;
     return { connection, address, user, sshArgs: [], become, executable, ...plugin.connectionDetails?.(destination) };
   }
 
   /** `meta: reset_connection`. */
   async reset(request: HostRequest): Promise<void> {
+    const resolved = await this.#resolve(request);
+    if (!resolved.login) return this.#custom.close(keyOf(resolved));
     const visits = new Visits();
     await this.host({ ...request, visits })
       .disconnect()
@@ -102,11 +132,13 @@ export class Connections {
   }
 
   async close(): Promise<void> {
-    await Promise.all(Array.from(this.#links.values(), (link) => link.close()));
+    await Promise.all([this.#custom.closeAll(), ...Array.from(this.#links.values(), (link) => link.close())]);
   }
 
-  #sessionSource({ connection, plugin, destination, login }: ResolvedRequest): SessionSource {
-    const key = connection + JSON.stringify(destination);
+  #sessionSource(resolved: ResolvedRequest): SessionSource {
+    if (!resolved.login) throw wrongSession(`the ${resolved.connection} connection gives no POSIX shell`);
+    const { plugin, destination, login } = resolved;
+    const key = keyOf(resolved);
     const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
     const link: Link =
       this.#links.get(key) ??
@@ -126,6 +158,10 @@ export class Connections {
     return changes;
   }
 
+  #connectionName(variables: HostVariables, keywords: ConnectionKeywords): string {
+    return variables.text('ansible_connection') || keywords.connection || this.options.controller.settings.transport;
+  }
+
   async #resolve({ name, templar, keywords, cwd }: HostRequest): Promise<ResolvedRequest> {
     const { controller, plugins, passwords } = this.options;
     const { settings } = controller;
@@ -133,17 +169,23 @@ export class Connections {
     const names = await templar.settle(() => {
       const becomes = variables.flag('ansible_become') ?? keywords.become ?? settings.become;
       return {
-        connection: variables.text('ansible_connection') || keywords.connection || settings.transport,
+        connection: this.#connectionName(variables, keywords),
         shell: variables.text('ansible_shell_type') || 'sh',
         method: becomes && (variables.text('ansible_become_method') || keywords.becomeMethod || settings.becomeMethod),
       };
     });
     const plugin = await plugins.require('connection', names.connection);
-    const shell = await plugins.require('shell', names.shell);
-    const method = names.method ? await this.#becomeMethod(names.method) : undefined;
+    const connection = shortName(names.connection);
     const user = keywords.remoteUser ?? settings.remoteUser;
     const port = keywords.port ?? settings.remotePort;
     const target = { name, variables, user, port, password: passwords?.connection, cwd };
+    if (isCustom(plugin)) {
+      if (names.method)
+        throw wrongSession(`"become" needs a POSIX shell, which the ${connection} connection does not give`);
+      return { connection, plugin, destination: await templar.settle(() => plugin.destination(target, controller)) };
+    }
+    const shell = await plugins.require('shell', names.shell);
+    const method = names.method ? await this.#becomeMethod(names.method) : undefined;
 
     return templar.settle(() => {
       const destination = plugin.destination(target, controller);
@@ -159,10 +201,10 @@ export class Connections {
         executable: sessionShell,
         become,
         commandLine: (argv) => shell.commandLine(argv),
-        refusal: shortName(names.connection) === 'local' ? undefined : remoteRefusal,
+        refusal: connection === 'local' ? undefined : remoteRefusal,
         timeoutMs: (become ? seconds : Math.max(seconds, SLOW_LOGIN_SECONDS)) * 1000,
       };
-      return { connection: shortName(names.connection), plugin, destination, login, executable };
+      return { connection, plugin, destination, login, executable };
     });
   }
 
@@ -178,6 +220,11 @@ export class Connections {
     return method;
   }
 }
+
+const isCustom = (plugin: ConnectionPlugin): plugin is CustomConnectionPlugin =>
+  (plugin.sessionKind ?? 'posix') !== 'posix';
+const keyOf = ({ connection, destination }: ResolvedRequest) => connection + JSON.stringify(destination);
+const wrongSession = (summary: string) => new FettleError({ code: 'wrong-session', summary });
 
 function loginKey(shell: string, become?: Become): string {
   return become ? [...become.escalate([shell], '').argv, become.password].join('\0') : shell;

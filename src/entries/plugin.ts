@@ -6,7 +6,7 @@ export { type ActionContext, defineAction } from '../plugin/action.ts';
 export { type BecomeRequest, defineBecome } from '../plugin/become.ts';
 export { defineCache, type FactCache } from '../plugin/cache.ts';
 export { type CallbackContext, type Display, defineCallback } from '../plugin/callback.ts';
-export { type ConnectContext, defineConnection } from '../plugin/connection.ts';
+export { type ConnectContext, type CustomSession, defineConnection } from '../plugin/connection.ts';
 export type { Controller } from '../plugin/controller.ts';
 export type { EventOf, Outcome, RunEvent } from '../plugin/events.ts';
 export { defineInventory, type InventoryContext } from '../plugin/inventory.ts';

@@ -1,4 +1,5 @@
 import type { Connection } from '../session/channel.ts';
+import type { Reply } from '../session/reply.ts';
 import type { Controller } from './controller.ts';
 import type { HostVariables } from './host-variables.ts';
 import type { ConnectionDetails } from './module.ts';
@@ -33,17 +34,37 @@ export interface Destination {
   readonly timeout?: number;
 }
 
-/** Opens byte streams to commands on a host. */
-export interface ConnectionPlugin<Where extends Destination = Destination> {
+/** A session that is not a POSIX shell, such as a router's command line. A kind adds the methods that its modules need. */
+export interface CustomSession {
+  /** Runs a line in the host's own language. Calls may overlap, as when several hosts delegate to one. */
+  run(line: string, signal: AbortSignal): Promise<Reply>;
+  /** Resolves when the session is gone. The next task then connects again. */
+  readonly lost?: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+interface ConnectionBase<Where, Opened> {
   /** One sentence, for `fettle-doc`. */
   readonly doc: string;
   /** Called for every task, so it must be quick. Tasks whose destinations are equal share a connection. */
   destination(target: Target, controller: Controller): Where;
   /** Throws Unreachable. */
-  connect(destination: Where, context: ConnectContext): Promise<Connection>;
+  connect(destination: Where, context: ConnectContext): Promise<Opened>;
   /** For modules that make their own connection to the host. */
   connectionDetails?(destination: Where): Partial<ConnectionDetails>;
 }
+
+/** Opens byte streams to commands on a host, over which fettle starts POSIX shells. */
+export interface PosixConnectionPlugin<Where = Destination> extends ConnectionBase<Where, Connection> {
+  readonly sessionKind?: 'posix';
+}
+
+/** Opens a session of its own kind, for the modules that name that kind in `runsOn`. */
+export interface CustomConnectionPlugin<Where = Destination> extends ConnectionBase<Where, CustomSession> {
+  readonly sessionKind: string;
+}
+
+export type ConnectionPlugin<Where = Destination> = PosixConnectionPlugin<Where> | CustomConnectionPlugin<Where>;
 
 export function defineConnection<Where extends Destination>(plugin: ConnectionPlugin<Where>): ConnectionPlugin<Where> {
   return plugin;

@@ -4,6 +4,7 @@ import type { Reply } from '../session/reply.ts';
 import type { Templar } from '../template/model/contracts.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
+import type { CustomSession } from './connection.ts';
 import type { Controller } from './controller.ts';
 import type { Diff, Outcome } from './events.ts';
 import type { Fallback, PythonVersion } from './fallback.ts';
@@ -37,7 +38,12 @@ export interface TaskContext {
   readonly controller: Controller;
   /** The inventory name of the host that the task is for; `host` is its delegate, if it has one. */
   readonly hostName: string;
+  /** The host's POSIX shell. It fails when it is used on a host with another kind of session. */
   readonly host: Host;
+  /** `posix`, or the `sessionKind` of the host's connection plugin. Asking does not connect. */
+  sessionKind(): Promise<string>;
+  /** The session of a host that has no POSIX shell. Any use of it counts as a change, for which it waits its turn. */
+  session<Session extends CustomSession = CustomSession>(): Promise<Session>;
   readonly templar: Templar;
   /** The variables of `host`: the same as `templar`, unless the task is delegated. */
   readonly hostTemplar: Templar;
@@ -109,6 +115,8 @@ interface ModuleBase<Args> extends Traits {
   /** One sentence, for `fettle-doc`. */
   readonly doc: string;
   readonly options: Options<Args>;
+  /** The kinds of session that it can work with. The default is `['posix']`. */
+  readonly runsOn?: readonly string[] | 'any';
   /** It runs Python on the host, which `--preflight` reports. */
   readonly needsPython?: boolean;
   readonly fallback?: Fallback;

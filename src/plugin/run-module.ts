@@ -20,7 +20,8 @@ export async function runModule(
   context: TaskContext,
   name = 'this module',
 ): Promise<ModuleResult | Dict> {
-  const parsed = await parseForHost(module.options, args, context, name);
+  const kind = await requireSession(module, context, name);
+  const parsed = await parseForHost(module.options, args, context, name, kind);
   if (context.async === 'unattended' && 'run' in module && module.async !== 'detaches') {
     const refusal = new Unsupported(
       `fettle's ${name} cannot be left to the host, as async with poll: 0 asks`,
@@ -36,6 +37,21 @@ export async function runModule(
     if (!(error instanceof Unsupported)) throw error;
     return fallBack(error, module.fallback && argumentsToPassOn(module, args), context, name);
   }
+}
+
+/** Gives the host's kind of session, if the module can work with it. */
+export async function requireSession(
+  { runsOn = ['posix'] }: Pick<ModulePlugin, 'runsOn'>,
+  context: TaskContext,
+  name: string,
+): Promise<string> {
+  const kind = await context.sessionKind();
+  if (runsOn === 'any' || runsOn.includes(kind)) return kind;
+  throw new FettleError({
+    code: 'wrong-session',
+    summary: `${name} needs a ${runsOn.join(' or ')} session, but this host's connection gives a ${kind} session`,
+    hint: 'use a module for this kind of host, or leave the host out with "when" or "delegate_to"',
+  });
 }
 
 const argumentsToPassOn = ({ fallback }: ModulePlugin, args: Dict) =>
@@ -64,7 +80,13 @@ function skipInCheckMode({ earlyCheckSkip }: RunModule<unknown>, name: string): 
 }
 
 /** Parsing is synchronous, so the few arguments with paths to expand are parsed again once the host has answered. */
-async function parseForHost<Args>(options: Options<Args>, args: Dict, context: TaskContext, owner: string) {
+async function parseForHost<Args>(
+  options: Options<Args>,
+  args: Dict,
+  context: TaskContext,
+  owner: string,
+  kind: string,
+) {
   const paths: string[] = [];
   const parsed = options.parse(args, {
     owner,
@@ -75,7 +97,7 @@ async function parseForHost<Args>(options: Options<Args>, args: Dict, context: T
       return path;
     },
   });
-  if (paths.length === 0) return parsed;
+  if (paths.length === 0 || kind !== 'posix') return parsed;
   const expanded = await Promise.all(paths.map((path) => expandPath(context.host, path)));
   return options.parse(args, { owner, expandPath: (path) => expanded[paths.indexOf(path)] ?? path });
 }

@@ -35,6 +35,7 @@ export async function runTask(module, args, { host = localHost(), folder = '/', 
       if (existsSync(resolve(folder, name))) return resolve(folder, name);
       throw new FettleError({ code: 'file-not-found', summary: `no file ${name}` });
     },
+    sessionKind: async () => 'posix',
     connectionDetails: async () => ({ connection: 'local', address: 'localhost', sshArgs: [] }),
     transferEnds: async () => ({ origin: await host, isFromController: true }),
     pythonVersionOf: () => undefined,

@@ -8,6 +8,7 @@ import {
   Reply,
   type TaskContext,
   textToBytes,
+  Unsupported,
 } from 'fettle/plugin';
 import { exitStatus } from './execute.ts';
 
@@ -45,10 +46,14 @@ function refusalAsReply(error: unknown, joinsErrors: boolean): Reply {
 /** For `raw` and `script`. Playbooks count on what Ansible's terminal does to their output: CRLF, and errors in `stdout`. */
 export async function runRaw(command: Command, context: TaskContext): Promise<ModuleResult> {
   const joinsErrors = await ansibleUsesTerminal(context);
-  const { rc, stdout, stderr } = await context.host
+  const reply = await context.host
     .run({ ...command, joinsErrors, live: true })
     .catch((error) => refusalAsReply(error, joinsErrors));
-  const text = joinsErrors ? stdout.replaceAll('\n', '\r\n') : stdout;
+  return resultOf(reply, joinsErrors);
+}
+
+function resultOf({ rc, stdout, stderr }: Reply, isFromTerminal = false): ModuleResult {
+  const text = isFromTerminal ? stdout.replaceAll('\n', '\r\n') : stdout;
   return { rc, stdout: text, stderr, changed: true, ...exitStatus(rc) };
 }
 
@@ -62,6 +67,7 @@ async function defaultShell(context: TaskContext): Promise<string> {
 export default defineModule({
   doc: "Runs a command line on the host, without the task's environment.",
   invocation: false,
+  runsOn: 'any',
   async: 'never',
   options,
   supportsCheck: true,
@@ -70,6 +76,10 @@ export default defineModule({
     const { host, check } = context;
     if (host.environment.size > 0) context.warn('raw module does not support the environment keyword');
     if (check) return { skipped: true };
+    if ((await context.sessionKind()) !== 'posix') {
+      if (executable) throw new Unsupported('raw takes "executable" only on a host with a POSIX shell');
+      return resultOf(await (await context.session()).run(cmd, context.signal));
+    }
     const shell = executable || (await defaultShell(context));
     return runRaw({ argv: [shell, '-c', cmd], withoutEnvironment: true }, context);
   },

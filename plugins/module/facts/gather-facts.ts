@@ -10,7 +10,8 @@ async function factModules({ templar, controller }: TaskContext): Promise<readon
 
 async function factsFrom(name: string, args: SetupArgs, context: TaskContext): Promise<Value | undefined> {
   if (name !== 'smart' && coreName(name) !== 'setup') return (await context.runModule(name, {})).get('ansible_facts');
-  if (hasCollectors((await context.host.system()).kernel)) return setup(args, context);
+  const isPosix = (await context.sessionKind()) === 'posix';
+  if (isPosix && hasCollectors((await context.host.system()).kernel)) return setup(args, context);
   const { gather_subset, gather_timeout, filter, fact_path } = args;
   const result = await context.runModule('ansible.builtin.setup', { gather_subset, gather_timeout, filter, fact_path });
   return result.get('ansible_facts');
@@ -27,6 +28,7 @@ export default defineModule({
     },
   }),
   async: 'detaches',
+  runsOn: 'any',
   supportsCheck: true,
   async run(args, context) {
     const facts: Dict = new Map();

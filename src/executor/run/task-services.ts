@@ -7,7 +7,7 @@ import type { VariableManager } from '../../variables/manager.ts';
 export interface TaskServices {
   readonly project: Project;
   readonly variables: Pick<VariableManager, 'scope' | 'delegate' | 'isFixed'>;
-  readonly connections: Pick<Connections, 'host' | 'connectionDetails'>;
+  readonly connections: Pick<Connections, 'host' | 'sessionKind' | 'customSession' | 'connectionDetails'>;
   readonly additions: Pick<InventoryAdditions, 'propose'>;
   readonly signal: AbortSignal;
   /** For a task that has no keyword of its own. */

@@ -1,6 +1,6 @@
 import { AsyncJob } from '../../plugin/async-job.ts';
 import { ModuleFailure, type ModulePlugin } from '../../plugin/module.ts';
-import { runModule } from '../../plugin/run-module.ts';
+import { requireSession, runModule } from '../../plugin/run-module.ts';
 import type { Dict } from '../../values/value.ts';
 import { CallContext } from './call-context.ts';
 import { isAnswer, moduleResult } from './invoke.ts';
@@ -11,6 +11,7 @@ import { withTimeout } from './timeout.ts';
 /** The module reads and decides as usual, and the host carries out its steps alone. */
 export async function runAsync(module: ModulePlugin, context: CallContext): Promise<Dict> {
   const { call, signal, host } = context;
+  await requireSession({ runsOn: ['posix'] }, context, `${call.callee.name} with async`);
   const job = await AsyncJob.open(context, `j${Math.floor(Math.random() * 1e12)}.${process.pid}`);
   await host.awaitTurn();
   const onPoll = () => announce('poll', job, job.describe(false), context);

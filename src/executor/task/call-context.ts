@@ -1,6 +1,7 @@
 import type { HostRequest } from '../../connections/request.ts';
 import type { Addition } from '../../inventory/additions.ts';
 import type { ActionContext, VariableLevel } from '../../plugin/action.ts';
+import type { CustomSession } from '../../plugin/connection.ts';
 import type { Controller } from '../../plugin/controller.ts';
 import type { Diff, Outcome } from '../../plugin/events.ts';
 import type { PythonVersion } from '../../plugin/fallback.ts';
@@ -24,7 +25,7 @@ import { type Job, templarFor } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
 import { isSet, type TaskOutcome } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
-import { hostRequest } from './target.ts';
+import { hostRequest, hostTemplar } from './target.ts';
 
 export interface Surroundings {
   readonly templar: Templar;
@@ -89,7 +90,7 @@ export class CallContext implements ActionContext {
   }
 
   get hostTemplar(): Templar {
-    return this.#request().templar;
+    return hostTemplar(this.job, this.call, this.surroundings);
   }
 
   get noLog(): boolean {
@@ -115,6 +116,17 @@ export class CallContext implements ActionContext {
   get host(): Host {
     this.#host ??= this.job.services.connections.host(this.#request(), this.job.rehearsal);
     return this.#host;
+  }
+
+  sessionKind(): Promise<string> {
+    const { job, call, surroundings } = this;
+    const templar = hostTemplar(job, call, surroundings);
+    return job.services.connections.sessionKind({ templar, keywords: call.connection });
+  }
+
+  session<Session extends CustomSession>(): Promise<Session> {
+    this.job.rehearsal?.beforeEffect();
+    return this.job.services.connections.customSession(this.#request()) as Promise<Session>;
   }
 
   connectionDetails(): Promise<ConnectionDetails> {

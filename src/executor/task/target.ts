@@ -99,14 +99,22 @@ interface Circumstances {
 }
 
 /** A delegate is connected to with its own variables. */
+export function hostTemplar(
+  job: Job,
+  { delegate }: Target,
+  { templar, locals }: Omit<Circumstances, 'signal'>,
+): Templar {
+  return delegate && delegate !== job.host ? templarFor({ ...job, host: delegate }, locals) : templar;
+}
+
 export function hostRequest(job: Job, target: Target, circumstances: Circumstances): HostRequest {
-  const { templar, locals, signal, live, visits, detacher } = circumstances;
+  const { signal, live, visits, detacher } = circumstances;
   const { services, info, host } = job;
   const { delegate = host, environment } = target;
   if (environment instanceof FettleError) throw environment;
   return {
     name: delegate.name,
-    templar: delegate === host ? templar : templarFor({ ...job, host: delegate }, locals),
+    templar: hostTemplar(job, target, circumstances),
     keywords: target.connection,
     environment,
     cwd: job.play.play.folder,
