@@ -129,16 +129,12 @@ def describe(error):
     families = [kind.__name__ for kind in type(error).__mro__]
     is_deliberate = "AnsibleError" in families or isinstance(error, UndefinedValue)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if os.path.isfile(frame.filename)]
-    places = [
-        "%s:%d" % (frame.filename, frame.lineno)
-        for frame in frames
-        if os.path.dirname(frame.filename) != os.path.dirname(__file__)
-    ]
+    theirs = [frame for frame in frames if os.path.dirname(frame.filename) != os.path.dirname(__file__)]
     return {
         "message": str(error) if is_deliberate else "%s: %s" % (families[0], error),
         "undefined": "AnsibleUndefinedVariable" in families or isinstance(error, UndefinedValue),
         "missing": error.name if isinstance(error, ImportError) else None,
-        "place": places[-1] if places and not is_deliberate else None,
+        "place": "%s:%d" % (theirs[-1].filename, theirs[-1].lineno) if theirs and not is_deliberate else None,
     }
 
 

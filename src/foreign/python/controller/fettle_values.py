@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping
 _CLOCK = ("year", "month", "day", "hour", "minute", "second", "microsecond")
 
 
-class UndefinedValue(Exception):
-    pass
+class UndefinedValue(Exception): ...
 
 
 class Undefined:
@@ -70,6 +69,5 @@ def tag(value):
         return {"timedelta": value // datetime.timedelta(microseconds=1)}
     if isinstance(value, Iterable):
         return [tag(item) for item in value]
-    raise TypeError(
-        "a template cannot hold a value of type %s; convert it, with str() for example" % type(value).__name__
-    )
+    kind = type(value).__name__
+    raise TypeError("a template cannot hold a value of type %s; convert it, with str() for example" % kind)

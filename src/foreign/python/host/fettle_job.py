@@ -17,12 +17,7 @@ def main(own_code):
             again = own_code + json.dumps(dict(request, respawned=True)).encode()
             subprocess.run([report["respawn"], "-c", request["bootstrap"]], input=again)
         elif "crash" in report:
-            crash = report["crash"]
-            failure = {
-                "failed": True,
-                "msg": "the module crashed: " + crash["summary"],
-                "exception": crash["traceback"],
-            }
-            print(json.dumps(failure))
+            msg = "the module crashed: " + report["crash"]["summary"]
+            print(json.dumps({"failed": True, "msg": msg, "exception": report["crash"]["traceback"]}))
 
     fettle_task.run_and_exit(request, act_on)

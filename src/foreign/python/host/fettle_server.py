@@ -60,9 +60,8 @@ class Task:
             if pipe in self.open:
                 self.read(pipe)
             os.close(pipe)
-        stdout, stderr, report = (
-            b"".join(self.received[pipe]).decode("utf-8", "surrogateescape") for pipe in self.pipes
-        )
+        received = (b"".join(self.received[pipe]) for pipe in self.pipes)
+        stdout, stderr, report = (data.decode("utf-8", "surrogateescape") for data in received)
         rc = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
         return {"task": self.number, "rc": rc, "stdout": stdout, "stderr": stderr, "report": report}
 

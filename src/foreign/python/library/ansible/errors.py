@@ -6,44 +6,34 @@ class AnsibleError(Exception):
         self.message, self.obj, self.orig_exc = str(message), obj, orig_exc
 
 
-class AnsibleRuntimeError(AnsibleError):
-    pass
+class AnsibleRuntimeError(AnsibleError): ...
 
 
-class AnsibleAssertionError(AnsibleError, AssertionError):
-    pass
+class AnsibleAssertionError(AnsibleError, AssertionError): ...
 
 
-class AnsibleOptionsError(AnsibleError):
-    pass
+class AnsibleOptionsError(AnsibleError): ...
 
 
-class AnsibleParserError(AnsibleError):
-    pass
+class AnsibleParserError(AnsibleError): ...
 
 
-class AnsibleFileNotFound(AnsibleRuntimeError):
-    pass
+class AnsibleFileNotFound(AnsibleRuntimeError): ...
 
 
-class AnsibleConnectionFailure(AnsibleRuntimeError):
-    pass
+class AnsibleConnectionFailure(AnsibleRuntimeError): ...
 
 
-class AnsibleTypeError(AnsibleRuntimeError, TypeError):
-    pass
+class AnsibleTypeError(AnsibleRuntimeError, TypeError): ...
 
 
-class AnsibleTemplateError(AnsibleRuntimeError):
-    pass
+class AnsibleTemplateError(AnsibleRuntimeError): ...
 
 
-class AnsibleUndefinedVariable(AnsibleTemplateError):
-    pass
+class AnsibleUndefinedVariable(AnsibleTemplateError): ...
 
 
-class AnsibleTemplatePluginError(AnsibleTemplateError):
-    pass
+class AnsibleTemplatePluginError(AnsibleTemplateError): ...
 
 
 AnsibleFilterError = AnsibleLookupError = AnsibleTemplatePluginError

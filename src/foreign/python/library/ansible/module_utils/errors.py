@@ -1,5 +1,4 @@
-class AnsibleFallbackNotFound(Exception):
-    pass
+class AnsibleFallbackNotFound(Exception): ...
 
 
 class AnsibleValidationError(Exception):
@@ -8,8 +7,7 @@ class AnsibleValidationError(Exception):
         return self.args[0]
 
 
-class UnsupportedError(AnsibleValidationError):
-    pass
+class UnsupportedError(AnsibleValidationError): ...
 
 
 class AnsibleValidationErrorMultiple(AnsibleValidationError):

@@ -3,6 +3,7 @@
 import importlib
 import importlib.machinery
 import io
+import operator
 import sys
 import types
 
@@ -13,6 +14,7 @@ MAXSIZE = sys.maxsize
 StringIO, BytesIO = io.StringIO, io.BytesIO
 unichr, print_, exec_, callable, next = chr, print, exec, callable, next
 advance_iterator, iterbytes = next, iter
+viewitems, viewkeys, viewvalues = map(operator.methodcaller, ("items", "keys", "values"))
 __path__ = []
 
 
@@ -26,18 +28,6 @@ def iterkeys(d):
 
 def itervalues(d):
     return iter(d.values())
-
-
-def viewitems(d):
-    return d.items()
-
-
-def viewkeys(d):
-    return d.keys()
-
-
-def viewvalues(d):
-    return d.values()
 
 
 def b(s):

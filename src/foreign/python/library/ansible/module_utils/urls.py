@@ -21,20 +21,16 @@ urllib_error, urllib_request = urllib.error, urllib.request
 HAS_SSL, HAS_GSSAPI = True, False
 
 
-class ConnectionError(Exception):
-    pass
+class ConnectionError(Exception): ...
 
 
-class ProxyError(ConnectionError):
-    pass
+class ProxyError(ConnectionError): ...
 
 
-class SSLValidationError(ConnectionError):
-    pass
+class SSLValidationError(ConnectionError): ...
 
 
-class NoSSLError(SSLValidationError):
-    pass
+class NoSSLError(SSLValidationError): ...
 
 
 def url_argument_spec():
@@ -273,10 +269,8 @@ def fetch_url(
     **options,
 ):
     """The response, or None, and a dict about it. A failure to connect has the status -1."""
-    shared = (
-        "validate_certs url_username url_password force_basic_auth follow_redirects client_cert client_key use_gssapi"
-    )
-    options = {**{name: module.params.get(name) for name in shared.split()}, **_given(options)}
+    shared = "validate_certs url_username url_password force_basic_auth follow_redirects client_cert client_key"
+    options = {**{name: module.params.get(name) for name in [*shared.split(), "use_gssapi"]}, **_given(options)}
     options["http_agent"] = module.params.get("http_agent") or "ansible-httpget"
     cookies = options.setdefault("cookies", http.cookiejar.CookieJar())
     use_proxy = module.params.get("use_proxy", True) if use_proxy is None else use_proxy

@@ -27,10 +27,8 @@ class Attributes(Commands, Labels):
             path = os.path.realpath(path)
         labels = ["seuser", "serole", "setype", "selevel"]
         arguments = {name: params.get(name) for name in ["mode", "owner", "group", "attributes"] + labels}
-        defaults = self.selinux_default_context(path)
-        context = [
-            default if params.get(name) == "_default" else params.get(name) for name, default in zip(labels, defaults)
-        ]
+        defaults = zip(labels, self.selinux_default_context(path))
+        context = [default if arguments[name] == "_default" else arguments[name] for name, default in defaults]
         return dict(arguments, path=path, secontext=context)
 
     def user_and_group(self, path, expand=True):
@@ -110,18 +108,14 @@ class Attributes(Commands, Labels):
         if not isinstance(path, (str, bytes)) or not os.path.exists(path):
             return kwargs
         status = os.lstat(path)
-        kinds = [
-            ("link", stat.S_ISLNK(status.st_mode)),
-            ("directory", os.path.isdir(path)),
-            ("hard", status.st_nlink > 1),
-        ]
+        kinds = {"link": stat.S_ISLNK(status.st_mode), "directory": os.path.isdir(path), "hard": status.st_nlink > 1}
         kwargs.update(
             uid=status.st_uid,
             gid=status.st_gid,
             owner=_name_of(pwd.getpwuid, status.st_uid),
             group=_name_of(grp.getgrgid, status.st_gid),
             mode="0%03o" % stat.S_IMODE(status.st_mode),
-            state=next((kind for kind, holds in kinds if holds), "file"),
+            state=next((kind for kind, holds in kinds.items() if holds), "file"),
             size=status.st_size,
         )
         if self.selinux_enabled():

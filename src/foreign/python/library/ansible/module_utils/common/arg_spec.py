@@ -123,9 +123,8 @@ class _Level:
         def note(kind, given, version, date, collection_name):
             if given in self.values and (version or date):
                 message = "%s '%s' is deprecated. See the module docs for more information" % (kind, given)
-                self.result._deprecations.append(
-                    dict(msg=message, version=version, date=date, collection_name=collection_name)
-                )
+                details = dict(msg=message, version=version, date=date, collection_name=collection_name)
+                self.result._deprecations.append(details)
 
         note("Param", name, *map(spec.get, ("removed_in_version", "removed_at_date", "removed_from_collection")))
         for alias in spec.get("deprecated_aliases") or []:
@@ -166,10 +165,8 @@ class _Level:
         if isinstance(value, list):
             strangers = ", ".join(to_text(item) for item in value if item not in choices)
             if strangers:
-                self.fail(
-                    "value of %s must be one or more of: %s. Got no match for: %s%s"
-                    % (name, listed, strangers, self.where)
-                )
+                words = name, listed, strangers, self.where
+                self.fail("value of %s must be one or more of: %s. Got no match for: %s%s" % words)
         elif value not in choices:
             # YAML made a boolean of a choice such as `yes`, and the conversion made "True" of that.
             spellings = BOOLEANS_TRUE if value == "True" else BOOLEANS_FALSE if value == "False" else frozenset()
@@ -192,7 +189,6 @@ class _Level:
 
 def _strings_in(value):
     if isinstance(value, (Mapping, list, tuple)):
-        return [
-            text for item in (value.values() if isinstance(value, Mapping) else value) for text in _strings_in(item)
-        ]
+        items = value.values() if isinstance(value, Mapping) else value
+        return [text for item in items for text in _strings_in(item)]
     return [] if value is None or value == "" or isinstance(value, bool) else [to_text(value)]

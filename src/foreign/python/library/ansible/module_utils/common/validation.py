@@ -53,9 +53,8 @@ def check_required_by(requirements, parameters, options_context=None):
 
 
 def check_required_arguments(argument_spec, parameters, options_context=None):
-    missing = sorted(
-        name for name, spec in (argument_spec or {}).items() if spec.get("required") and name not in parameters
-    )
+    specs = argument_spec or {}
+    missing = sorted(name for name, spec in specs.items() if spec.get("required") and name not in parameters)
     if missing:
         _fail("missing required arguments: " + ", ".join(missing), options_context)
     return []
@@ -65,17 +64,10 @@ def check_required_if(requirements, parameters, options_context=None):
     for name, value, needed, *rest in requirements or []:
         one_is_enough = bool(rest and rest[0])
         missing = [other for other in needed if other not in parameters]
-        if (
-            name in parameters
-            and parameters[name] == value
-            and missing
-            and not (one_is_enough and len(missing) < len(needed))
-        ):
-            how_many = "any" if one_is_enough else "all"
-            _fail(
-                "%s is %s but %s of the following are missing: %s" % (name, value, how_many, ", ".join(missing)),
-                options_context,
-            )
+        is_met = not missing or (one_is_enough and len(missing) < len(needed))
+        if name in parameters and parameters[name] == value and not is_met:
+            words = name, value, "any" if one_is_enough else "all", ", ".join(missing)
+            _fail("%s is %s but %s of the following are missing: %s" % words, options_context)
     return []
 
 
