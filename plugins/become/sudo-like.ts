@@ -1,4 +1,4 @@
-import { type BecomePlugin, escapeRegExp } from 'fettle/internal';
+import { type BecomePlugin, escapeRegExp, shellFunctions } from 'fettle/internal';
 import { type BecomeRequest, sh } from 'fettle/plugin';
 
 /** -n on its own or among other flags that take no value. */
@@ -14,16 +14,8 @@ export const sudoMessages = {
   wrongPassword: /Sorry, try again/,
 };
 
-/** Rules that come from a directory server cannot be read here, and neither can any by a user other than root. */
-export const sudoLimitsTime = sh`
-  for folder in /etc /usr/local/etc; do
-    for file in "$folder"/sudoers "$folder"/sudoers.d/*; do [ ! -f "$file" ] || set -- "$@" "$file"; done
-  done
-  [ $# -gt 0 ] || exit 2
-  [ ! -r /etc/nsswitch.conf ] || while read -r line; do
-    case $line in sudoers:*ldap* | sudoers:*sss*) grep -qE 'command_timeout|TIMEOUT *=' "$@" || exit 2 ;; esac
-  done </etc/nsswitch.conf
-  exec grep -qE 'command_timeout|TIMEOUT *=' "$@"`;
+const sudo = shellFunctions(import.meta.dirname, 'sudo');
+export const sudoLimitsTime = sh`${sudo('limits_time')}`;
 
 /** For a program that takes sudo's flags. `rest` gives what follows them. */
 export function withSudoFlags(

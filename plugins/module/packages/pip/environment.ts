@@ -1,5 +1,13 @@
 import { posix } from 'node:path';
-import { commandFailure, missingProgram, outputOf, shellSplit, TASK_ENVIRONMENT, underUmask } from 'fettle/internal';
+import {
+  commandFailure,
+  missingProgram,
+  outputOf,
+  shellFunctions,
+  shellSplit,
+  TASK_ENVIRONMENT,
+  underUmask,
+} from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, type Script, sh, type TaskContext } from 'fettle/plugin';
 import type { Interpreter } from './dependencies.ts';
 import type { Args } from './options.ts';
@@ -14,14 +22,7 @@ export interface Environment {
   readonly python?: Interpreter;
 }
 
-/** Prints the folder, the metadata directories in it, and their dependencies. */
-const listMetadata = (folder: Script) =>
-  sh`printf '%s\n' ${folder}
-  for entry in ${folder}/*.dist-info ${folder}/*.egg-info ${folder}/*.egg-link ${folder}/*.egg; do
-    [ ! -e "$entry" ] || printf '%s\n' "$entry"
-  done
-  set -- ${folder}/*.dist-info/METADATA; [ ! -e "$1" ] || grep '^Requires-Dist:' /dev/null "$@"
-  set -- ${folder}/*.egg-info/requires.txt; [ ! -e "$1" ] || grep . /dev/null "$@"; :`;
+const pipCode = shellFunctions(import.meta.dirname, 'pip');
 
 async function parseListing(listing: string, host: ReadOnlyHost) {
   const version = /\/lib\w*\/python(\d+\.\d+)(?:\/site-packages)?$/m.exec(listing)?.[1];
@@ -39,21 +40,9 @@ export async function readEnvironment(args: Args, context: TaskContext): Promise
   return found ? { pip: [...python, '-m', 'pip'], ...found } : { pip: ['pip3'] };
 }
 
-/**
- * This starts no Python. An upgrade of the system leaves an older Python's packages behind, so a folder counts only
- * if the environment's Python is a copy, or a link to the Python that the folder is named after.
- */
+/** This starts no Python. */
 async function readVirtualenv(path: string, host: ReadOnlyHost): Promise<Environment> {
-  const listing = await host.query(
-    sh`venv=${path} home=; [ -e "$venv/bin/activate" ] || exit 3
-      for pip in pip3 pip ''; do [ ! -e "$venv/bin/$pip" ] || break; done; echo "$pip"
-      [ ! -r "$venv/pyvenv.cfg" ] || while read -r key sign value; do [ "$key" != home ] || home=$value; done <"$venv/pyvenv.cfg"
-      for folder in "$venv"/lib*/*; do
-        [ ! -h "$venv/bin/python" ] || [ "$venv/bin/python" -ef "$home/\${folder##*/}" ] || continue
-        ${listMetadata(sh`"$folder/site-packages"`)}
-      done`,
-    { missingRc: 3 },
-  );
+  const listing = await host.query(sh`${pipCode('list_virtualenv')} ${path}`, { missingRc: 3 });
   if (listing === null) return {};
   const [pip] = listing.split('\n', 1);
   if (!pip) throw new ModuleFailure(`Unable to find pip in the virtualenv, ${path}`);
@@ -65,7 +54,7 @@ async function readVirtualenv(path: string, host: ReadOnlyHost): Promise<Environ
 async function listPath(host: ReadOnlyHost, python: Script): Promise<Environment | undefined> {
   const { stdout } = await host.probe(sh`${TASK_ENVIRONMENT}
     ${python} -c 'import sys; print("\n".join(sys.path[1:]))' |
-      while IFS= read -r folder; do ${listMetadata(sh`"$folder"`)}; done`);
+      while IFS= read -r folder; do ${pipCode('list_metadata')} "$folder"; done`);
   const found = await parseListing(stdout, host);
   return found.installed.has('pip') ? found : undefined;
 }
