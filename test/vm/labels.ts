@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 /** None depends on another. */
-export const PLAYBOOKS = ['files', 'trees', 'system', 'python'];
+export const PLAYBOOKS = ['files', 'trees', 'system', 'keys', 'python'];
 
 export const PROJECT = fileURLToPath(new URL('project', import.meta.url));
 

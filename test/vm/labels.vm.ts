@@ -83,6 +83,26 @@ describeWith(VM_NEEDS, 'a host that enforces SELinux', () => {
     expect(label).toBe('staff_u:object_r:etc_t:s0:c1\n');
   });
 
+  test('apt_key and git keep the label of a file that they replace, which Ansible loses', async () => {
+    const label = 'staff_u:object_r:public_content_t:s0:c1';
+    const keyring = (name) => `/usr/share/keyrings/debian-archive-bookworm-${name}.gpg`;
+    await vm.shell(`set -e; cd /srv; cp ${keyring('automatic')} kept.gpg; touch kept.tar; chcon ${label} kept.*
+      git init -q origin; git -C origin -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m a`);
+    const results = await vm.run(
+      { apt_key: { file: keyring('stable'), keyring: '/srv/kept.gpg' } },
+      { git: { repo: '/srv/origin', dest: '/srv/clone', archive: '/srv/kept.tar' } },
+    );
+    expect(results.map(({ changed }) => changed)).toEqual([true, true]);
+    expect(await vm.shell('test -s /srv/kept.tar && stat -c %C /srv/kept.*')).toBe(`${label}\n${label}\n`);
+  });
+
+  test('timezone labels the link that it makes where timedatectl fails', async () => {
+    await vm.shell('mkdir /opt/failing; ln -s /bin/false /opt/failing/timedatectl');
+    const environment = { PATH: '/opt/failing:/usr/sbin:/usr/bin' };
+    expect(await vm.thrice({ 'community.general.timezone': { name: 'Asia/Tokyo' }, environment })).toEqual(CONVERGES);
+    expect(await vm.shell('stat -c %C /etc/localtime')).toBe(await vm.shell('matchpathcon -n /etc/localtime'));
+  });
+
   test('a path for which the policy has no default is labelled by its folder', async () => {
     const [result] = await vm.run({ copy: { content: 'new', dest: '/tmp/copy' } });
     expect(result.secontext).toBe((await vm.shell('touch /tmp/touch; stat -c %C /tmp/touch')).trim());

@@ -1,10 +1,20 @@
-import { linesWithEnds, nameOf, needing, type Survey, scratchName, surveyHost } from 'fettle/internal';
+import {
+  labelNew,
+  linesWithEnds,
+  nameOf,
+  needing,
+  orDefaultLabel,
+  type Survey,
+  scratchName,
+  surveyHost,
+} from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
   fromPlain,
   type HostFile,
+  joinScripts,
   ModuleFailure,
   type Plan,
   planWrite,
@@ -85,7 +95,12 @@ function recordChange(record: HostFile, name: string): Change {
 
 function zoneChanges({ survey, record }: State, name: string, isInUse: boolean): Change[] {
   const scratch = `/etc/${scratchName()}`;
-  const link = sh`ln -s ${`${ZONES}/${name}`} ${scratch} && mv -f ${scratch} ${LOCALTIME} || { rm -f ${scratch}; exit 1; }`;
+  const linking = [
+    sh`ln -s ${`${ZONES}/${name}`} ${scratch}`,
+    ...labelNew(record.platform, [scratch], orDefaultLabel(), [LOCALTIME]),
+    sh`mv -f ${scratch} ${LOCALTIME}`,
+  ];
+  const link = sh`${joinScripts(linking, ' && ')} || { rm -f ${scratch}; exit 1; }`;
   if (survey.paths.has(SYSTEMD)) {
     const command = sh`${programIn(survey, 'timedatectl')} set-timezone ${name}`;
     // A container can have systemd and still no timedated.

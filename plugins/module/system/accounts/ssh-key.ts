@@ -1,4 +1,12 @@
-import { flagsOf, labelLikeParent, needing, type PlainObject, type Survey, scratchName } from 'fettle/internal';
+import {
+  copyLabel,
+  flagsOf,
+  labelLikeParent,
+  needing,
+  type PlainObject,
+  type Survey,
+  scratchName,
+} from 'fettle/internal';
 import { type Platform, type Script, sh, textToBytes } from 'fettle/plugin';
 import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
 
@@ -39,6 +47,12 @@ export function keyResult(key: KeyState | undefined): PlainObject {
     : {};
 }
 
+/** As in Ansible, a private key keeps the SELinux label of the one that it replaces, and a public key does not. */
+function keepKeyLabel({ selinux }: Platform): Script[] {
+  const keep = copyLabel(sh`"$(stat -c %C "$key")"`, ['key']);
+  return selinux ? [sh`[ ! -f "$key" ] || [ -h "$key" ] || ${keep} || exit`] : [];
+}
+
 /**
  * The pair is made in a private folder and moved into place, so a failure keeps an old key, and links that the user
  * has planted are replaced and not followed. With no terminal, ssh-keygen reads the passphrase from its input.
@@ -59,6 +73,7 @@ mkdir -m 700 "$scratch" && cd "$scratch" && [ -O . ] || exit
 ${labelLikeParent(platform, ['.'])}
 unset DISPLAY WAYLAND_DISPLAY SSH_ASKPASS_REQUIRE
 ${passphrase ? sh`setsid ${keygen}` : sh`${keygen} -N ''`} >/dev/null || exit
+${keepKeyLabel(platform)}
 chown "$ids" key key.pub && mv -f key "$key" && mv -f key.pub "$key.pub"`;
   return passphrase ? script.withInput(textToBytes(`${passphrase}\n${passphrase}\n`)) : script;
 }
