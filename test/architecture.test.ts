@@ -37,6 +37,13 @@ test('no family of modules imports from another', () => {
   expect(importsIn('plugins').filter(across)).toEqual([]);
 });
 
+test('a task is run without the Run, and waits and asks only through the gate', () => {
+  expect(importsIn('src/executor/task').filter(([, to]) => to === 'src/executor/run/run.ts')).toEqual([]);
+  const files = ['src/executor', 'plugins/module', 'plugins/action'].flatMap((folder) => filesIn(folder, '.ts'));
+  const direct = files.filter((file) => /setTimeout as |terminal\.ask\(/.test(read(file)));
+  expect(direct).toEqual(['src/executor/run/gate.ts']);
+});
+
 test('no circle of imports joins two folders', () => {
   const imported = new Map();
   for (const [from, to] of [...importsIn('src'), ...importsIn('plugins')].map((pair) => pair.map(dirname))) {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type ActionContext, defineAction, defineOptions, PyDateTime, str } from 'fettle/plugin';
 
 const options = defineOptions(
@@ -44,17 +43,14 @@ async function ask(heading: string, echo: boolean, context: ActionContext): Prom
     context.warn('Not waiting for an answer, since there is no terminal to ask on');
     return '';
   }
-  const answer = (await terminal.ask(`${heading}\n`, { hidden: !echo, signal: context.signal })) ?? '';
+  const answer = (await context.prompt(`${heading}\n`, { hidden: !echo })) ?? '';
   if (!echo) secrets.add(answer);
   return answer;
 }
 
-async function wait(
-  seconds: number,
-  heading: string | undefined,
-  { controller, signal }: ActionContext,
-): Promise<void> {
+async function wait(seconds: number, heading: string | undefined, context: ActionContext): Promise<void> {
+  const { controller } = context;
   controller.log(0, `Pausing for ${seconds} seconds`);
   if (heading) controller.log(0, heading);
-  await sleep(seconds * 1000, undefined, { signal });
+  await context.wait(seconds);
 }

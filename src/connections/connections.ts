@@ -109,7 +109,7 @@ export class Connections {
     const resolved = await this.#resolve(request);
     if (resolved.login) throw wrongSession(`the ${resolved.connection} connection gives only a POSIX shell`);
     const { plugin, destination } = resolved;
-    await request.takeTurn?.();
+    await request.beforeEffect({ kind: 'session' });
     const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
     return this.#custom.get(keyOf(resolved), request.signal, connect);
   }
@@ -124,7 +124,10 @@ export class Connections {
   /** `meta: reset_connection`. */
   async reset(request: HostRequest): Promise<void> {
     const resolved = await this.#resolve(request);
-    if (!resolved.login) return this.#custom.close(keyOf(resolved));
+    if (!resolved.login) {
+      await request.beforeEffect({ kind: 'logout' });
+      return this.#custom.close(keyOf(resolved));
+    }
     const visits = new Visits();
     await this.host({ ...request, visits })
       .disconnect()

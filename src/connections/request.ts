@@ -20,6 +20,8 @@ export interface HostRequest extends TaskSetting {
   /** Sees that host's variables. */
   readonly templar: Templar;
   readonly keywords: ConnectionKeywords;
+  /** No task of a run can have a host without it. */
+  readonly beforeEffect: NonNullable<TaskSetting['beforeEffect']>;
   /** The playbook's folder, where the local connection starts. */
   readonly cwd?: string;
 }

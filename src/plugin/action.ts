@@ -21,6 +21,8 @@ export interface ActionContext extends TaskContext {
   /** Later items of a loop see them at once; later tasks do if this one succeeds. */
   setVariables(variables: Dict, level: VariableLevel): void;
   setStats(data: Dict, how: { perHost: boolean; aggregate: boolean }): void;
+  /** Asks the person running fettle for one line. Undefined when there is no input. */
+  prompt(text: string, options?: { hidden?: boolean }): Promise<string | undefined>;
   /** Treats the result as `no_log` does. */
   hideResult(): void;
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { interruptibly } from '../pacing/pacer.ts';
 import { STALE_RC, StepFailed } from '../session/host.ts';
 import type { Reply } from '../session/reply.ts';
@@ -22,7 +21,7 @@ export async function converge<Args, State>(
       const replies = await applyPlan(plan, context).catch((error) => unlessStale(error, plan));
       if (!replies) {
         // Random waits spread out writers that keep colliding.
-        await sleep(Math.random() * Math.min(attempt * 10, 250), undefined, { signal });
+        await context.wait(Math.random() * Math.min(attempt / 100, 0.25));
         continue;
       }
       finished = await plan.finish?.(replies, host);

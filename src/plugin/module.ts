@@ -62,6 +62,10 @@ export interface TaskContext {
   connectionDetails(): Promise<ConnectionDetails>;
   /** For a module such as synchronize, which makes a connection of its own to the host that the task is for. */
   transferEnds(): Promise<TransferEnds>;
+  /** Rejects when `signal` is aborted. */
+  wait(seconds: number): Promise<void>;
+  /** Call it before writing a file on the controller. It throws if the run does not allow that. */
+  beforeWriting(path: string): void;
   warn(message: string): void;
   /** Whether this result is printed without -v, or not even with it. */
   show(when: NonNullable<Outcome['show']>): void;

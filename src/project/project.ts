@@ -62,7 +62,7 @@ export class Project implements Controller {
       filter: (name) => this.plugins.find('filter', name),
       test: (name) => this.plugins.find('test', name),
       lookup: (name) => this.#lookup(name),
-      isUsersOwn: (name) => Boolean(this.plugins.fileOf('filter', name) ?? this.plugins.fileOf('test', name)),
+      isUsersOwn: (kind, name) => this.plugins.fileOf(kind, name) !== undefined,
       pluginNames: (kind) => this.plugins.names(kind),
       decrypt: (value) => this.#decrypt(value),
       isVaulted: (text) => this.#plaintexts.has(text),

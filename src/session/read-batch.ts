@@ -1,5 +1,5 @@
 import { exportsOf } from './encoding.ts';
-import type { Host, Platform, Program, ReadAll, System } from './host.ts';
+import type { Host, Platform, ReadAll, System } from './host.ts';
 import type { Reply } from './reply.ts';
 import type { Script } from './script.ts';
 import { SessionHost } from './session-host.ts';
@@ -10,8 +10,8 @@ export interface BatchMember {
   readonly batch: ReadBatch;
   /** Whether it has been allowed a change, and so has left the batch. */
   readonly hasLeft: boolean;
-  /** It is about to do something other than read. */
-  beforeChange(): void;
+  /** It is about to go on alone. An effect makes it leave too, through the task's `beforeEffect`. */
+  leave(): void;
   /** It needs another connection, user or environment than the batch has. */
   giveUp(): never;
 }
@@ -66,7 +66,7 @@ export class ReadBatch {
   }
 }
 
-/** A host that reads through its member's batch, and asks the member's leave for everything else. */
+/** A host that reads through its member's batch, until the member has left it. */
 export class BatchedHost extends SessionHost {
   constructor(
     findSource: () => SessionSource | Promise<SessionSource>,
@@ -91,51 +91,27 @@ export class BatchedHost extends SessionHost {
   async readTogether<Input, Output>(readAll: ReadAll<Input, Output>, input: Input): Promise<Output | undefined> {
     if (this.member.hasLeft) return undefined;
     const output = await this.#read((host) => this.member.batch.collect(host, readAll, input));
-    if (output === undefined) await this.#leave();
+    if (output === undefined) this.member.leave();
     return output;
   }
 
   override async *stream(script: Script): AsyncGenerator<Buffer> {
-    await this.#leave();
+    this.member.leave();
     yield* super.stream(script);
   }
 
   override until(signal: AbortSignal): Host {
-    this.member.beforeChange();
+    this.member.leave();
     return super.until(signal);
   }
 
-  override awaitTurn(): Promise<void> {
-    return this.#leave().then(() => super.awaitTurn());
-  }
-
-  override apply(...args: Parameters<Host['apply']>): Promise<Reply[]> {
-    return this.#leave().then(() => super.apply(...args));
-  }
-
-  override run(...args: Parameters<Host['run']>): Promise<Reply> {
-    return this.#leave().then(() => super.run(...args));
-  }
-
-  override spawn(...args: Parameters<Host['spawn']>): Promise<Program> {
-    return this.#leave().then(() => super.spawn(...args));
-  }
-
-  override renewSessions(): Promise<void> {
-    return this.#leave().then(() => super.renewSessions());
-  }
-
-  override disconnect(): Promise<void> {
-    return this.#leave().then(() => super.disconnect());
+  protected override async visiting(): Promise<Visiting> {
+    if (this.member.hasLeft) await this.member.batch.close();
+    return super.visiting();
   }
 
   async #read<T>(read: (host: Host) => Promise<T>): Promise<T> {
     const { batch } = this.member;
     return batch.track(read(batch.hostFor(await this.visiting(), this.task) ?? this.member.giveUp()));
-  }
-
-  async #leave(): Promise<void> {
-    this.member.beforeChange();
-    await this.member.batch.close();
   }
 }

@@ -20,7 +20,7 @@ import { hasSmallStream, isUpload, ScriptExchange, StreamExchange, withInputRead
 import type { Session } from './session.ts';
 import { SpawnExchange } from './spawn-exchange.ts';
 import { runErrand } from './stopping.ts';
-import { type SessionSource, stopRequestOf, type TaskSetting, type Visiting } from './task-setting.ts';
+import { type HostEffect, type SessionSource, stopRequestOf, type TaskSetting, type Visiting } from './task-setting.ts';
 import { Visits } from './visit.ts';
 
 /** A change goes on when the link is lost, although nobody hears what it prints. */
@@ -111,49 +111,34 @@ export class SessionHost implements Host {
     return value;
   }
 
-  async awaitTurn(): Promise<void> {
-    const turn = this.task.takeTurn?.();
-    // Logging in need not wait.
-    if (turn) await Promise.all([turn, this.platform()]);
-    const { link, visit } = await this.visiting();
-    if (turn) visit.startedAt = Date.now();
-    link.expectRenewal();
+  awaitTurn(): Promise<void> {
+    return this.#beforeChange({ kind: 'turn' });
   }
 
   async apply(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]> {
-    const { detacher } = this.task;
-    if (steps.length > 0 && detacher?.takes(forecast)) {
+    const detacher = steps.length > 0 ? this.#detacherFor(forecast) : undefined;
+    await this.#beforeChange({ kind: 'steps', steps, detached: detacher !== undefined });
+    if (detacher) {
       const replies = await detacher.carryOut(steps, forecast);
       return steps.slice(0, replies.length).map((step, index) => succeeded(step, replies[index] as Reply));
     }
-    await this.awaitTurn();
-    this.task.visits.hasApplied = true;
     const replies: Reply[] = [];
     for (const batch of batchesOf(steps)) {
       if (Array.isArray(batch)) replies.push(...(await this.#applyScripts(batch)));
-      else replies.push(succeeded(batch, await this.run(batch)));
+      else replies.push(succeeded(batch, await this.#run(batch)));
     }
     return replies;
   }
 
   async run(command: Command, forecast?: Forecast): Promise<Reply> {
-    await this.awaitTurn();
-    const { link, login } = await this.visiting();
-    // The command may be userdel or usermod, which an unprivileged user's idle shell would block or outlive.
-    await link.retire(({ key, become }) => key !== login.key && become !== undefined && become.user !== 'root');
-    const { visits, detacher } = this.task;
     // Only a command that is watched as it runs can be stopped when it has said enough.
-    if (detacher?.takes(forecast) && !command.stopWhen)
-      return (await detacher.carryOut([command], forecast))[0] as Reply;
-    const hooks = {
-      onOutput: command.live ? this.#liveOutput() : undefined,
-      onConfigurationChange: visits.doubtsCommands ? () => visits.noteChange() : undefined,
-    };
-    const exports = command.withoutEnvironment ? '' : this.#exports();
-    return this.#leases.use((session) => session.send(new CommandExchange(command, exports, hooks)));
+    const detacher = command.stopWhen ? undefined : this.#detacherFor(forecast);
+    await this.#beforeChange({ kind: 'command', command, detached: detacher !== undefined });
+    return this.#run(command, detacher && (() => detacher.carryOut([command], forecast)));
   }
 
   async spawn(script: Script, environment = this.task.environment): Promise<Program> {
+    await this.task.beforeEffect?.({ kind: 'program', script });
     const { link } = await this.visiting();
     const { session, release } = await this.#leases.ownSession();
     try {
@@ -179,13 +164,12 @@ export class SessionHost implements Host {
 
   async employ<Result>(program: Program, errand: Errand<Result>): Promise<Result | undefined> {
     // Held during the wait, the program could keep its channel from a task whose turn it is.
-    await this.awaitTurn();
+    await this.#beforeChange({ kind: 'errand' });
     const { link, visit } = await this.visiting();
     const session = sessionsOfPrograms.get(program);
     if (!session || !link.suits(session, visit)) return undefined;
     const release = link.hold(session, { endsAlone: true });
     try {
-      this.task.visits.hasApplied = true;
       const running = runErrand(errand, session, this.task.signal, () => stopRequestOf(this.task));
       this.task.visits.stopping = running.catch(() => {});
       return await running;
@@ -195,10 +179,12 @@ export class SessionHost implements Host {
   }
 
   async renewSessions(): Promise<void> {
+    await this.task.beforeEffect?.({ kind: 'logout' });
     await (await this.visiting()).link.retire(() => true);
   }
 
   async disconnect(): Promise<void> {
+    await this.task.beforeEffect?.({ kind: 'logout' });
     await (await this.visiting()).link.disconnect();
   }
 
@@ -208,6 +194,34 @@ export class SessionHost implements Host {
       return { ...source, visit: this.task.visits.to(source.link) };
     })();
     return this.#visiting;
+  }
+
+  async #beforeChange(effect: HostEffect): Promise<void> {
+    const turn = this.task.beforeEffect?.(effect);
+    // Logging in need not wait.
+    if (turn) await Promise.all([turn, this.platform()]);
+    const { link, visit } = await this.visiting();
+    if (turn) visit.startedAt = Date.now();
+    link.expectRenewal();
+  }
+
+  #detacherFor(forecast: Forecast | undefined) {
+    const { detacher } = this.task;
+    return detacher?.takes(forecast) ? detacher : undefined;
+  }
+
+  async #run(command: Command, detach?: () => Promise<Reply[]>): Promise<Reply> {
+    const { link, login } = await this.visiting();
+    // The command may be userdel or usermod, which an unprivileged user's idle shell would block or outlive.
+    await link.retire(({ key, become }) => key !== login.key && become !== undefined && become.user !== 'root');
+    if (detach) return (await detach())[0] as Reply;
+    const { visits } = this.task;
+    const hooks = {
+      onOutput: command.live ? this.#liveOutput() : undefined,
+      onConfigurationChange: visits.doubtsCommands ? () => visits.noteChange() : undefined,
+    };
+    const exports = command.withoutEnvironment ? '' : this.#exports();
+    return this.#leases.use((session) => session.send(new CommandExchange(command, exports, hooks)));
   }
 
   #exports(): string {

@@ -1,7 +1,8 @@
-import type { Forecast, Step } from './host.ts';
+import type { Command, Forecast, Step } from './host.ts';
 import type { Link } from './link.ts';
 import type { Login } from './login.ts';
 import type { Reply } from './reply.ts';
+import type { Script } from './script.ts';
 import type { Progress } from './script-exchange.ts';
 import type { StopRequest } from './stopping.ts';
 import type { Visit, Visits } from './visit.ts';
@@ -25,6 +26,20 @@ export interface Detacher {
   carryOut(steps: readonly Step[], forecast?: Forecast): Promise<Reply[]>;
 }
 
+/** What a task does to a host, other than read it. What is `detached` goes on to be launched by further steps. */
+export type HostEffect =
+  | { readonly kind: 'steps'; readonly steps: readonly Step[]; readonly detached: boolean }
+  | { readonly kind: 'command'; readonly command: Command; readonly detached: boolean }
+  /** A long-lived program starts. It changes nothing until it is given an errand. */
+  | { readonly kind: 'program'; readonly script: Script }
+  | { readonly kind: 'errand' }
+  /** A module gets a session that is not a POSIX shell, where reads cannot be told from changes. */
+  | { readonly kind: 'session' }
+  /** Sessions or the connection are ended. */
+  | { readonly kind: 'logout' }
+  /** Nothing yet: the task is about to change the host, and wants to do any waiting now. */
+  | { readonly kind: 'turn' };
+
 export interface TaskSetting {
   readonly environment: ReadonlyMap<string, string>;
   readonly signal: AbortSignal;
@@ -33,8 +48,8 @@ export interface TaskSetting {
   readonly detacher?: Detacher;
   /** Whether the signal stands for Ctrl-C or SIGTERM, and not for a time limit. */
   isInterrupted?(): boolean;
-  /** Asked before anything that can change the host. It gives a promise if the task must wait. */
-  takeTurn?(): Promise<void> | undefined;
+  /** It may throw, and gives a promise if the task must wait. */
+  beforeEffect?(effect: HostEffect): Promise<void> | undefined;
   onLeftRunning?: StopRequest['onLeftRunning'];
   onOutput?(stream: 'stdout' | 'stderr', text: string): void;
   onTransfer?: Progress;

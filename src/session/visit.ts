@@ -40,8 +40,6 @@ interface Visitable {
 
 /** The visits of one call of a module or action. */
 export class Visits {
-  /** Whether it has done more than read and run commands. */
-  hasApplied = false;
   /** After an abort: settles once the host's work has been stopped, or left to finish. */
   stopping?: Promise<unknown>;
   #hasChanged = false;

@@ -13,6 +13,7 @@ import type { Project } from '../project/project.ts';
 import { HostMemory } from '../scopes/host-memory.ts';
 import type { Layer } from '../scopes/layer.ts';
 import { firstIn, LayeredScope, mergeDeeply } from '../scopes/scope.ts';
+import type { BeforeEffect } from '../template/model/contracts.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { fallbackVariables, magicVariables, searchPath } from './magic.ts';
@@ -45,6 +46,7 @@ interface RunFacts {
   readonly diff: boolean;
   readonly tags: TagSelection;
   readonly options: { readonly limit?: string };
+  readonly gate: { readonly pass: BeforeEffect };
 }
 
 /** Knows where every variable of a run lives, and in which order those places count. */
@@ -99,6 +101,7 @@ export class VariableManager {
       fallback: fallbackVariables(source),
       mergeDicts: this.#merges,
     });
+    scope.beforeEffect = this.run.gate.pass;
     return scope;
   }
 

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { bytesToText, FettleError, fromPlain, isDict, runModule, textToBytes, toPlain } from 'fettle/plugin';
 import { expect } from 'vitest';
 import { loadSettings } from '../../src/config/load.ts';
@@ -39,6 +40,8 @@ export async function runTask(module, args, { host = localHost(), folder = '/', 
     connectionDetails: async () => ({ connection: 'local', address: 'localhost', sshArgs: [] }),
     transferEnds: async () => ({ origin: await host, isFromController: true }),
     pythonVersionOf: () => undefined,
+    wait: (seconds) => sleep(Math.max(seconds, 0) * 1000, undefined, { signal: context.signal }),
+    beforeWriting() {},
     show() {},
     warn: (message) => warnings.push(message),
     addDiff: (diff) => diffs.push(...toPlain(fromPlain([diff].flat()))),

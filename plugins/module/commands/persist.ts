@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { FettleError, type Host, type TaskContext } from 'fettle/plugin';
 
 interface Patience {
@@ -7,9 +6,6 @@ interface Patience {
   readonly attemptTimeout: number;
   readonly pause: number;
 }
-
-export const pause = (seconds: number, { signal }: TaskContext): Promise<void> =>
-  sleep(Math.max(seconds, 0) * 1000, undefined, { signal });
 
 export const secondsSince = (start: number): number => Math.floor((Date.now() - start) / 1000);
 
@@ -25,7 +21,7 @@ export async function persist(
     if (!failure) return undefined;
     context.controller.log(3, `still waiting: ${failure.message}`, context.hostName);
     await context.host.disconnect();
-    await pause(Math.min(patience.pause, (deadline - Date.now()) / 1000), context);
+    await context.wait(Math.min(patience.pause, (deadline - Date.now()) / 1000));
     if (Date.now() >= deadline) return failure;
   }
 }

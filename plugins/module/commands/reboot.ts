@@ -7,7 +7,7 @@ import {
   quote,
   type TaskContext,
 } from 'fettle/plugin';
-import { pause, persist, secondsSince } from './persist.ts';
+import { persist, secondsSince } from './persist.ts';
 import { bringDown, findIn, shutdownTime } from './power.ts';
 
 const options = defineOptions({
@@ -112,7 +112,7 @@ export default defineModule({
       throw new ModuleFailure(`Reboot command failed. Error was: '${said}'`, NOT_REBOOTED);
     }
     await host.disconnect();
-    await pause(args.post_reboot_delay, context);
+    await context.wait(args.post_reboot_delay);
     const failure = await awaitReturn(
       args,
       context,

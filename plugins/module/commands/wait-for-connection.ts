@@ -1,5 +1,5 @@
 import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
-import { pause, persist, secondsSince } from './persist.ts';
+import { persist, secondsSince } from './persist.ts';
 
 const options = defineOptions({
   connect_timeout: { type: 'int', default: 5, doc: 'Seconds that one attempt may take, beyond the `timeout` setting.' },
@@ -17,7 +17,7 @@ export default defineModule({
   async run({ connect_timeout, delay, sleep, timeout }, context) {
     if (context.check) return { skipped: true };
     const start = Date.now();
-    await pause(delay, context);
+    await context.wait(delay);
     await context.host.disconnect();
     const attemptTimeout = Math.min(connect_timeout + context.controller.settings.timeout, Math.max(timeout, 1));
     const failure = await persist(context, { timeout, attemptTimeout, pause: sleep }, (host) => host.query(sh`:`));

@@ -109,6 +109,7 @@ export default defineModule({
     if (old?.size === (content?.length ?? status.size) && (await checksumOfFile(dest)) === remote_checksum) {
       return { file: src, dest, checksum: remote_checksum, md5sum: await md5() };
     }
+    context.beforeWriting(dest);
     const checksum = await store(content ? [content] : host.stream(sh`exec cat <${src}`), dest, (received) => {
       if (!args.validate_checksum || received === remote_checksum) return;
       throw new ModuleFailure('checksum mismatch', { file: src, dest, checksum: received, remote_checksum });

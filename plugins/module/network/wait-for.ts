@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describeStatus, type PlainObject } from 'fettle/internal';
 import {
   type ArgsOf,
@@ -57,11 +56,10 @@ type Look = (secondsLeft: number) => Promise<PlainObject | undefined>;
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const started = Date.now();
   const elapsed = () => (Date.now() - started) / 1000;
-  const pause = (seconds: number) => sleep(Math.max(seconds, 0) * 1000, undefined, { signal: context.signal });
   const look = await chooseLook(args, context);
   if (context.async === 'unattended') await leaveToHost(args, context);
-  if (args.delay > 0) await pause(args.delay);
-  if (!look) await pause(args.timeout);
+  if (args.delay > 0) await context.wait(args.delay);
+  if (!look) await context.wait(args.timeout);
   for (;;) {
     const found = look ? await look(args.timeout - elapsed()) : {};
     if (found) {
@@ -72,7 +70,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
     if (elapsed() >= args.timeout) {
       throw new ModuleFailure(args.msg ?? timeoutMessage(args), { elapsed: Math.floor(elapsed()) });
     }
-    await pause(Math.min(args.sleep, args.timeout - elapsed()));
+    await context.wait(Math.min(args.sleep, args.timeout - elapsed()));
   }
 }
 

@@ -61,7 +61,7 @@ class Session {
     const { services, host, info } = this.job;
     for (;;) {
       const line = (
-        await services.project.terminal.ask(`[${host.name}] TASK: ${info.name} (debug)> `, { signal: services.signal })
+        await this.job.gate.prompt(`[${host.name}] TASK: ${info.name} (debug)> `, { signal: services.signal })
       )?.trim();
       if (line === 'c' || line === 'continue') return 'continue';
       if (line === 'r' || line === 'redo') return 'redo';

@@ -1,7 +1,6 @@
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { Fields, parseError } from '../../playbook/fields.ts';
 import type { Play } from '../../playbook/play.ts';
-import type { Project } from '../../project/project.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { parseBoolean } from '../../values/boolean.ts';
 import { Template } from '../../values/deferred.ts';
@@ -34,7 +33,6 @@ export function promptsOf(play: Play): Fields[] {
 
 /** The answers to a play's `vars_prompt`. An extra var of the same name replaces its prompt. */
 export async function askPrompts(run: Run, play: Play): Promise<Dict> {
-  const { project, signal } = run;
   const answers: Dict = new Map();
   for (const written of promptsOf(play)) {
     const templar = await playTemplar(run, play, answers);
@@ -44,21 +42,21 @@ export async function askPrompts(run: Run, play: Play): Promise<Dict> {
       value: (await templar.settle(() => templar.render(written.dict))) ?? null,
       span: written.span,
     });
-    const answer = await ask(name, prompt, project, signal);
+    const answer = await ask(name, prompt, run);
     answers.set(name, prompt.get('encrypt') ? await hash(answer, prompt, templar) : answer);
   }
   return answers;
 }
 
-async function ask(name: string, prompt: Fields, project: Project, signal: AbortSignal): Promise<string> {
+async function ask(name: string, prompt: Fields, { project, gate, signal }: Run): Promise<string> {
   const fallback = prompt.get('default');
   const hidden = parseBoolean(prompt.get('private') ?? true) !== false;
   const question = `${str(prompt.get('prompt') ?? name)}${fallback === undefined ? '' : ` [${str(fallback)}]`}: `;
-  let typed = project.terminal.interactive ? await project.terminal.ask(question, { hidden, signal }) : undefined;
+  let typed = project.terminal.interactive ? await gate.prompt(question, { hidden, signal }) : undefined;
   while (typed !== undefined && parseBoolean(prompt.get('confirm') ?? false)) {
-    if (typed === (await project.terminal.ask(`confirm ${question}`, { hidden, signal }))) break;
+    if (typed === (await gate.prompt(`confirm ${question}`, { hidden, signal }))) break;
     project.log(0, 'The two answers differ. Try again.');
-    typed = await project.terminal.ask(question, { hidden, signal });
+    typed = await gate.prompt(question, { hidden, signal });
   }
   if (typed === undefined) {
     const summary = `there is no terminal to ask for "${name}" on, so it takes its default`;

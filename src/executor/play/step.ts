@@ -5,7 +5,7 @@ import type { Run } from '../run/run.ts';
 /** Asks whether to run a task, for --step. */
 export async function confirmStep(run: Run, { name, isHandler }: TaskInfo): Promise<boolean> {
   const prompt = `Perform task: ${isHandler ? 'HANDLER' : 'TASK'}: ${name} (N)o/(y)es/(c)ontinue: `;
-  const answer = (await run.project.terminal.ask(prompt, { signal: run.signal }))?.trim().toLowerCase();
+  const answer = (await run.gate.prompt(prompt, { signal: run.signal }))?.trim().toLowerCase();
   if (answer === undefined) {
     throw new FettleError(
       { code: 'no-terminal', summary: '--step has no input to read its answers from' },

@@ -29,7 +29,11 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   if (task instanceof Handler) for (const state of states) state.dueHandlers.delete(task);
 
   // The first host's variables decide what holds for the task as a whole.
-  const base = { services: run.services, play, task, host: hostOf(run, leader) };
+  const baseFor = (state: HostState) => {
+    const gate = run.gate.within({ taskId: task.id, host: state.name });
+    return { services: run.services, play, task, gate, host: hostOf(run, state) };
+  };
+  const base = baseFor(leader);
   await play.prepare(base.host)?.catch(unlessExpected);
   const templar = templarFor(base);
   const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
@@ -41,7 +45,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
     return;
   }
   const callee = await calleeOf(run, task);
-  const jobFor = (state: HostState): Job => ({ ...base, info, callee, host: hostOf(run, state) });
+  const jobFor = (state: HostState): Job => ({ ...baseFor(state), info, callee });
   if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
 
   if (!lockstep) warnOfLockstepKeywords(manager, task, { run_once: runOnce, any_errors_fatal: isFatal });
@@ -119,8 +123,8 @@ async function execute({ parts: { run, strategy }, handlers }: TaskQueueManager,
   const { task, info, host } = job;
   run.project.emit({ type: 'host-start', task: info, host: host.name });
   const attempt = async (current: Job) => {
-    const pass = run.gate.newPass();
-    const outcome = await new TaskExecutor({ ...current, pass }).run().finally(pass.release);
+    const { hook, release } = run.forks.newPlace();
+    const outcome = await new TaskExecutor({ ...current, gate: job.gate.within({}, hook) }).run().finally(release);
     if (outcome.notify.length > 0 && statusOf(outcome) === 'changed') checkNotified(handlers, outcome.notify, job);
     run.project.emit(resultEvent(outcome, job, host.name));
     return outcome;

@@ -17,7 +17,8 @@ import { VariableManager } from '../../variables/manager.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
 import { isInSlice } from './batches.ts';
 import { isCallable } from './callee.ts';
-import { ChangeGate } from './change-gate.ts';
+import { Forks } from './forks.ts';
+import { Gate, type Hook } from './gate.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { Stats } from './stats.ts';
 import type { TaskServices } from './task-services.ts';
@@ -37,15 +38,17 @@ export class Run {
   readonly connections: Connections;
   readonly services: TaskServices;
   readonly pool: WorkerPool;
-  readonly gate: ChangeGate;
+  readonly forks: Forks;
+  readonly gate: Gate;
   /** Cleared when the user answers "continue". */
   stepping: boolean;
   readonly #limit: readonly string[] | undefined;
 
-  static async open(project: Project, options: ExecutionOptions): Promise<Run> {
+  /** `hooks` hear of every effect from here on. */
+  static async open(project: Project, options: ExecutionOptions, hooks: readonly Hook[] = []): Promise<Run> {
     const extraVars = loadExtraVars(project, options.extraVars);
     const inventory = options.inventory ?? (await loadInventory(project, undefined, flatten(project, extraVars)));
-    return new Run(project, options, inventory, extraVars);
+    return new Run(project, options, inventory, extraVars, hooks);
   }
 
   private constructor(
@@ -53,6 +56,7 @@ export class Run {
     readonly options: ExecutionOptions,
     readonly inventory: Inventory,
     extraVars: readonly Layer[],
+    hooks: readonly Hook[],
   ) {
     const { settings, plugins, emit } = project;
     const { tags, skipTags = settings.tagsSkip, passwords, live } = options;
@@ -68,7 +72,8 @@ export class Run {
     const { variables, connections, additions, signal, check, diff } = this;
     this.services = { project, variables, connections, additions, signal, check, diff };
     this.pool = new WorkerPool(readersOf(settings));
-    this.gate = new ChangeGate(settings.forks);
+    this.forks = new Forks(settings.forks);
+    this.gate = new Gate(project.terminal, hooks);
     this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;
     for (const password of [passwords?.connection, passwords?.become]) project.secrets.add(password ?? null);
   }
@@ -89,6 +94,7 @@ export class Run {
   }
 
   refreshInventory(): Promise<void> {
+    this.gate.pass({ kind: 'plugin', name: 'inventory' });
     return refreshInventory(this.project, this.inventory, this.additions, flatten(this.project, this.variables.extra));
   }
 

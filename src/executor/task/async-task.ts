@@ -15,7 +15,8 @@ export async function runAsync(module: ModulePlugin, context: CallContext): Prom
   const job = await AsyncJob.open(context, `j${Math.floor(Math.random() * 1e12)}.${process.pid}`);
   await host.awaitTurn();
   const onPoll = () => announce('poll', job, job.describe(false), context);
-  const runner = new JobRunner(job, host, { limit: call.async, poll: call.poll, signal, onPoll });
+  const wait = (seconds: number) => context.wait(seconds);
+  const runner = new JobRunner(job, host, { limit: call.async, poll: call.poll, wait, onPoll });
   try {
     const own = await runLimited(module, context, runner);
     if (call.poll <= 0) {

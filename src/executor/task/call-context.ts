@@ -6,7 +6,7 @@ import type { Controller } from '../../plugin/controller.ts';
 import type { Diff, Outcome } from '../../plugin/events.ts';
 import type { PythonVersion } from '../../plugin/fallback.ts';
 import { findFile } from '../../plugin/find-file.ts';
-import { type ConnectionDetails, ModuleFailure, type TransferEnds } from '../../plugin/module.ts';
+import { type ConnectionDetails, ModuleFailure, type ModulePlugin, type TransferEnds } from '../../plugin/module.ts';
 import { registeredDiff } from '../../plugin/registered-diff.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import { factsAsVariables, factsNamespace } from '../../scopes/host-memory.ts';
@@ -19,6 +19,7 @@ import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList } from '../../values/value.ts';
 import { searchPath } from '../../variables/magic.ts';
 import type { Assignment } from '../../variables/manager.ts';
+import type { Gate } from '../run/gate.ts';
 import { UnknownModule } from '../run/unknown-module.ts';
 import { moduleResult } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
@@ -32,6 +33,7 @@ export interface Surroundings {
   readonly locals: Dict;
   readonly outcome: TaskOutcome;
   readonly visits: Visits;
+  readonly gate: Gate;
   /** Set for the module of an async task. */
   readonly detacher?: Detacher;
 }
@@ -125,7 +127,6 @@ export class CallContext implements ActionContext {
   }
 
   session<Session extends CustomSession>(): Promise<Session> {
-    this.job.rehearsal?.beforeEffect();
     return this.job.services.connections.customSession(this.#request()) as Promise<Session>;
   }
 
@@ -136,7 +137,6 @@ export class CallContext implements ActionContext {
   async transferEnds(): Promise<TransferEnds> {
     const { job, call, signal } = this;
     const { connections } = job.services;
-    job.rehearsal?.beforeEffect();
     const request = this.#request();
     // The task's own templar describes the delegate wherever the host sets no connection variable.
     const templar = templarFor(job, this.surroundings.locals);
@@ -147,13 +147,30 @@ export class CallContext implements ActionContext {
     const isFromController = !call.delegate || direct.connection === 'local';
     const controller = isFromController && { ansible_connection: 'local', ansible_shell_executable: '/bin/sh' };
     const plain = fromPlain({ ansible_become: false, ...controller });
-    const origin = connections.host({ ...request, templar: request.templar.with(plain) });
+    const origin = connections.host({ ...request, templar: request.templar.with(plain) }, job.rehearsal);
     const isOrigin = call.delegate?.name === this.hostName || (isFromController && own.connection === 'local');
     return { origin, isFromController, target: isOrigin ? undefined : own };
   }
 
   findFile(folder: string, name: string): string {
     return findFile(this.searchPath, folder, name);
+  }
+
+  wait(seconds: number): Promise<void> {
+    return this.surroundings.gate.wait(seconds, this.signal);
+  }
+
+  prompt(text: string, { hidden = false } = {}): Promise<string | undefined> {
+    return this.surroundings.gate.prompt(text, { hidden, signal: this.signal });
+  }
+
+  beforeWriting(path: string): void {
+    this.surroundings.gate.pass({ kind: 'write', path });
+  }
+
+  /** A plugin can reach past its context, so calling one is an effect unless it has promised not to. */
+  beforeCalling(name: string, module?: ModulePlugin, args?: Dict): void {
+    if (!module?.readsAhead) this.surroundings.gate.pass({ kind: 'plugin', name, args });
   }
 
   warn(message: string): void {
@@ -191,20 +208,19 @@ export class CallContext implements ActionContext {
     const { plugins } = job.services.project;
     const module = await plugins.find('module', name, job.task.lineage.collections);
     if (!module) throw new UnknownModule(plugins, name, job.task.span);
-    if (!module.readsAhead) job.rehearsal?.beforeEffect();
+    const given = isDict(args) ? args : fromPlain(args);
+    this.beforeCalling(name, module, given);
     if (module.needsPython) this.controller.log(3, `the Python module ${name} does this task`, this.hostName);
     const defaults = await templar.settle(() => defaultsFor(name, job, templar));
-    const result = moduleResult(
-      await runModule(module, new Map([...(defaults ?? []), ...(isDict(args) ? args : fromPlain(args))]), this, name),
-    );
+    const result = moduleResult(await runModule(module, new Map([...(defaults ?? []), ...given]), this, name));
     if (!isSet(result, 'failed')) return result;
     const fields = Object.fromEntries(Array.from(result, ([key, value]) => [str(key), value]));
     throw new ModuleFailure(str(result.get('msg') ?? `${name} failed`), fields);
   }
 
   pythonVersionOf(name: string): PythonVersion | undefined {
-    const { services, task, rehearsal } = this.job;
-    rehearsal?.beforeEffect();
+    const { services, task } = this.job;
+    this.beforeCalling(name);
     return services.project.plugins.pythonVersionOf(name, task.lineage.collections);
   }
 

@@ -33,7 +33,7 @@ export async function invoke(job: Job, call: PreparedCall, surroundings: Surroun
   const { outcome } = surroundings;
   const work = (signal: AbortSignal) => perform(new CallContext(job, call, surroundings, signal));
   // Waiting for other hosts is not part of the task's time.
-  if (call.timeout > 0 && call.callee.module) await job.pass?.take();
+  if (call.timeout > 0 && call.callee.module) await surroundings.gate.admit({ kind: 'turn' });
   outcome.result = await withTaskTimeout(job, call.timeout, work);
 }
 
@@ -43,6 +43,7 @@ async function perform(context: CallContext): Promise<Dict> {
   if (call.async > 0 && (callee.action || callee.module.async === 'never')) {
     throw new FettleError({ code: 'not-async', summary: `This action (${callee.name}) does not support async.` });
   }
+  context.beforeCalling(callee.name, callee.module, args);
   if (callee.action) {
     const warn = (message: string) => context.warn(message);
     const parsed = callee.action.options?.parse(args, {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
 import type { Condition } from '../../playbook/fields.ts';
@@ -156,7 +155,7 @@ export class ItemExecutor {
         result: shown,
         show: call.noLog ? undefined : outcome.show,
       });
-      await sleep(call.delay * 1000, undefined, { signal: services.signal });
+      await this.job.gate.wait(call.delay, services.signal);
     }
   }
 
@@ -165,10 +164,14 @@ export class ItemExecutor {
     const { services, task } = this.job;
     const outcome = this.#outcome;
     const visits = new Visits(call.callee.module?.isApartFromLogins?.(call.args), task.changedWhen.length > 0);
+    let hasApplied = false;
+    const gate = this.job.gate.within({ delegate: call.delegate?.name, check: call.check }, ({ kind }) => {
+      hasApplied ||= kind === 'steps' || kind === 'errand';
+    });
     outcome.error = undefined;
     let isAnswered = true;
     try {
-      await invoke(this.job, call, { templar, locals: this.locals, outcome, visits });
+      await invoke(this.job, call, { templar, locals: this.locals, outcome, visits, gate });
     } catch (error) {
       await visits.stopping;
       if (services.signal.aborted || this.job.rehearsal?.stoppedFor) visits.end(false);
@@ -179,8 +182,7 @@ export class ItemExecutor {
     }
     const { result } = outcome;
     // A module knows better than `changed_when` whether its own steps ran.
-    if (!isAnswered || (visits.hasApplied && (isSet(result, 'changed') || isSet(result, 'failed'))))
-      visits.noteChange();
+    if (!isAnswered || (hasApplied && (isSet(result, 'changed') || isSet(result, 'failed')))) visits.noteChange();
     // After an early skip there is nothing for `until` to wait for.
     isAnswered &&= !result.has('skipped') || result.has('failed');
     if (isAnswered) {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AsyncJob } from '../../plugin/async-job.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import { unstartedReply } from '../../session/command-exchange.ts';
@@ -35,7 +34,7 @@ interface JobSetting {
   /** In seconds. A `poll` of zero means that nobody waits for the job. */
   readonly limit: number;
   readonly poll: number;
-  readonly signal: AbortSignal;
+  wait(seconds: number): Promise<void>;
   /** Called once in each interval of `poll`. */
   onPoll(): void;
 }
@@ -100,11 +99,11 @@ export class JobRunner implements Detacher {
 
   /** Asks until there is an answer, on a new connection after a loss: the job may be restarting the network. */
   async poll<T>(ask: (host: Host) => Promise<T | undefined>): Promise<T> {
-    const { limit, poll, signal, onPoll } = this.setting;
+    const { limit, poll, wait, onPoll } = this.setting;
     // It looks sooner than `poll` asks at first, so that a short job does not wait out a whole interval.
     for (let pause = 0.01; this.#elapsed < this.patience; pause = Math.min(pause * 1.5, poll)) {
       // A job that ends just in time must be seen before the controller gives up.
-      await sleep(Math.min(pause, Math.max(1, this.#allowed - this.#elapsed)) * 1000, undefined, { signal });
+      await wait(Math.min(pause, Math.max(1, this.#allowed - this.#elapsed)));
       const answer = await this.#unlessUnreachable(ask);
       if (answer !== undefined) return answer;
       for (; this.#elapsed >= (this.#polls + 1) * poll; this.#polls++) onPoll();

@@ -5,7 +5,7 @@ import type { Templar } from '../../template/model/contracts.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { PlayVariables } from '../../variables/play-variables.ts';
 import type { Callee } from '../run/callee.ts';
-import type { ChangePass } from '../run/change-gate.ts';
+import type { Gate } from '../run/gate.ts';
 import type { TaskServices } from '../run/task-services.ts';
 import type { Rehearsal } from './rehearsal.ts';
 import { renderLimit } from './timeout.ts';
@@ -19,8 +19,7 @@ export interface Job {
   readonly host: InventoryHost;
   /** Loaded once for all hosts, unless its name is a template or unknown. */
   readonly callee?: Callee;
-  /** Taken before the task's first step that can change the host. */
-  readonly pass?: ChangePass;
+  readonly gate: Gate;
   /** Set for an item of a loop that is run together with others. */
   readonly rehearsal?: Rehearsal;
   /** Changes made in the debugger. An argument that is undefined was removed. */
@@ -29,9 +28,9 @@ export interface Job {
 
 /** With a delegate, the connection variables that the host does not set itself describe the delegate. */
 export function templarFor(job: Omit<Job, 'info'>, locals?: Dict, delegate?: InventoryHost): Templar {
-  const { services, play, task, host, rehearsal } = job;
+  const { services, play, task, host, gate } = job;
   const scope = services.variables.scope({ host, play, lineage: task.lineage, delegate }, locals);
-  scope.beforeEffect = rehearsal?.beforeEffect;
+  scope.beforeEffect = gate.pass;
   // What is rendered for the task as a whole has no host to fail.
   if ('info' in job) scope.limit = renderLimit(job, scope);
   return services.project.templar(scope);

@@ -74,7 +74,8 @@ export class ReadAhead {
     const { register } = this.job.task;
     const own = new Map([...shared, ...loopVariables(this.plan, index)]);
     const early = register && !rehearsal.isInTurn ? new EarlyLocals(own, register, rehearsal) : undefined;
-    const outcome = await new ItemExecutor({ ...this.job, rehearsal }, early ?? own).rehearse();
+    const gate = this.job.gate.within({}, rehearsal.hook);
+    const outcome = await new ItemExecutor({ ...this.job, rehearsal, gate }, early ?? own).rehearse();
     return { rehearsal, outcome, locals: early?.known() ?? own };
   }
 }

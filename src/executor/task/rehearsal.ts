@@ -2,6 +2,9 @@
 // none of them has an effect or looks at an earlier one's result. One that is about to is stopped, and run in its turn.
 import type { BatchMember, ReadBatch } from '../../session/read-batch.ts';
 import type { Dict, Value } from '../../values/value.ts';
+import type { Effect, Hook } from '../run/gate.ts';
+
+const ON_THE_HOST: readonly Effect['kind'][] = ['turn', 'steps', 'command', 'program', 'errand', 'logout'];
 
 /** Stops an item that cannot be run out of turn. It is not a FettleError, so no template or module swallows it. */
 class OutOfTurn extends Error {}
@@ -18,7 +21,13 @@ export class Rehearsal implements BatchMember {
     readonly isInTurn: boolean,
   ) {}
 
-  beforeChange(): void {
+  /** An effect on the host waits for the others' reads. No other can, so it stops even the item in turn. */
+  readonly hook: Hook = ({ kind }) => {
+    if (ON_THE_HOST.includes(kind)) this.leave();
+    else if (!this.hasLeft) this.giveUp();
+  };
+
+  leave(): void {
     if (!this.isInTurn || this.stoppedFor) this.#stop('change');
     this.hasLeft = true;
   }
@@ -27,11 +36,6 @@ export class Rehearsal implements BatchMember {
   beforeWarning(): void {
     if (!this.isInTurn) this.#stop('change');
   }
-
-  /** For code that we know nothing of. Even the item in turn stops, since the others are about to read. */
-  readonly beforeEffect = (): void => {
-    if (!this.hasLeft) this.giveUp();
-  };
 
   giveUp(): never {
     return this.#stop('other');

@@ -8,6 +8,7 @@ import type { Templar } from '../../template/model/contracts.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
+import type { Gate } from '../run/gate.ts';
 import { type Job, templarFor } from './job.ts';
 
 /** Where a task runs, and as whom. */
@@ -94,6 +95,8 @@ interface Circumstances {
   readonly signal: AbortSignal;
   /** Whether commands' output may be passed on as it appears, if the run asks for that. */
   readonly live?: boolean;
+  /** The call's own, in place of the job's. */
+  readonly gate?: Gate;
   readonly visits?: Visits;
   readonly detacher?: Detacher;
 }
@@ -108,7 +111,7 @@ export function hostTemplar(
 }
 
 export function hostRequest(job: Job, target: Target, circumstances: Circumstances): HostRequest {
-  const { signal, live, visits, detacher } = circumstances;
+  const { signal, live, visits, detacher, gate = job.gate } = circumstances;
   const { services, info, host } = job;
   const { delegate = host, environment } = target;
   if (environment instanceof FettleError) throw environment;
@@ -122,7 +125,7 @@ export function hostRequest(job: Job, target: Target, circumstances: Circumstanc
     visits,
     detacher,
     isInterrupted: () => services.signal.aborted,
-    takeTurn: job.pass?.take,
+    beforeEffect: gate.admit,
     onOutput: live
       ? (stream, text) => services.project.emit({ type: 'output', task: info, host: host.name, stream, text })
       : undefined,

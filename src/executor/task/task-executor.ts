@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { breathe } from '../../pacing/event-loop.ts';
 import type { Loop } from '../../playbook/task.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
@@ -42,13 +41,13 @@ export class TaskExecutor {
   }
 
   async #loop(loop: Loop, plan: LoopPlan): Promise<TaskOutcome> {
-    const { services, task, host } = this.job;
+    const { services, task, host, gate } = this.job;
     const items: TaskOutcome[] = [];
     const facts = new LoopFacts(services.project.settings.hashBehaviour === 'merge');
     const ahead = mayReadAhead(this.job, loop, plan) ? new ReadAhead(this.job, plan) : undefined;
     for (const [index, item] of plan.items.entries()) {
       await breathe(services.signal);
-      if (index > 0 && plan.pause > 0) await sleep(plan.pause * 1000, undefined, { signal: services.signal });
+      if (index > 0 && plan.pause > 0) await gate.wait(plan.pause, services.signal);
       const variables = loopVariables(plan, index);
       const done = ahead && (await ahead.take(index, this.#locals));
       for (const [name, value] of done?.locals ?? variables) this.#locals.set(name, value);

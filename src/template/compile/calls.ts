@@ -39,7 +39,6 @@ export function compileApplication(node: Application, compiler: Compiler): Evalu
     const { origin, render } = frame.run;
     if (site?.templar !== render.engine || site.origin !== origin) site = siteOf(frame, extent);
     const { environment } = site.templar;
-    site.announce(name);
     try {
       if (found?.environment !== environment) {
         found = { environment, plugin: kind === 'filter' ? site.findFilter(name) : site.findTest(name) };

@@ -18,7 +18,10 @@ export function runLookup(site: CallSite, name: string, terms: List, keywords: K
   const options = new Map([...keywords].filter(([key, value]) => value !== OMIT || key === 'default'));
   const caller = { templar: site.templar, inLoop, warn: (message: string) => site.warn('lookup', message) };
   try {
-    return site.remember(name, [given, [...options]], () => lookup.call(given, options, caller));
+    return site.remember(name, [given, [...options]], () => {
+      site.beforeEffect({ kind: 'lookup', name });
+      return lookup.call(given, options, caller);
+    });
   } catch (error) {
     throw located(error, site.origin, site.extent, `the lookup '${name}'`);
   }

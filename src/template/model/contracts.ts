@@ -3,13 +3,21 @@ import type { Limit } from '../../pacing/pacer.ts';
 import type { Expression, Template, Vaulted } from '../../values/deferred.ts';
 import type { Dict, Keywords, List, Value } from '../../values/value.ts';
 
+/** What may have an effect in a template: any lookup, and a user's own filter or test. */
+export interface TemplateEffect {
+  readonly kind: 'lookup' | 'filter' | 'test';
+  readonly name: string;
+}
+
+export type BeforeEffect = (effect: TemplateEffect) => void;
+
 /** The variables that a template can see. */
 export interface Scope {
   /** The value as it was defined: it may hold templates, which the templar renders as they are reached. */
   get(name: string): Value | undefined;
   names(): Iterable<string>;
-  /** Called before what may have an effect: a lookup, or a user's own filter or test. It may throw, to stop that. */
-  readonly beforeEffect?: () => void;
+  /** It may throw, to stop the effect. */
+  readonly beforeEffect?: BeforeEffect;
   /** What ends a render that takes long. */
   readonly limit?: Limit;
 }
@@ -112,7 +120,7 @@ export interface TemplateEnvironment {
   test(name: string): Found<TestPlugin>;
   lookup(name: string): Found<Lookup>;
   /** Whether a filter or test of this name comes from the user's files. */
-  isUsersOwn?(name: string): boolean;
+  isUsersOwn?(kind: 'filter' | 'test', name: string): boolean;
   /** For suggestions. */
   pluginNames(kind: 'filter' | 'test' | 'lookup'): Iterable<string>;
   decrypt(value: Vaulted): string;

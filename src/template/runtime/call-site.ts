@@ -2,7 +2,7 @@ import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { checkpoint } from '../../pacing/pacer.ts';
 import type { Keywords, List, Value } from '../../values/value.ts';
-import type { CallContext, Found, TemplateEnvironment, TemplateFunction } from '../model/contracts.ts';
+import type { CallContext, Found, TemplateEffect, TemplateEnvironment, TemplateFunction } from '../model/contracts.ts';
 import { Undefined } from '../model/undefined.ts';
 import { type Extent, type Origin, spanOf, undefinedOrThrow } from './errors.ts';
 import type { Evaluator } from './evaluator.ts';
@@ -28,6 +28,20 @@ function loaded<Plugin>(environment: TemplateEnvironment, key: string, find: () 
 function unknownPlugin(environment: TemplateEnvironment, kind: PluginKind, name: string): FettleError {
   const hint = didYouMean(name, environment.pluginNames(kind));
   return new FettleError({ code: `unknown-${kind}`, summary: `there is no ${kind} named '${name}'`, hint });
+}
+
+/** It is kept for later renders, so each call asks the site that makes it. */
+function guarded<Result extends Value>(
+  plugin: TemplateFunction<Result>,
+  effect: TemplateEffect,
+): TemplateFunction<Result> {
+  return {
+    ...plugin,
+    call(input, args, keywords, site) {
+      if (site instanceof CallSite) site.beforeEffect(effect);
+      return plugin.call(input, args, keywords, site);
+    },
+  };
 }
 
 /** One call of a filter, test or global function, at one place in a template. */
@@ -74,9 +88,9 @@ export class CallSite implements CallContext {
 
   findFilter(name: string): TemplateFunction<Value> {
     const { environment } = this.templar;
-    const filter = loaded(environment, `filter ${name}`, () => environment.filter(name));
+    const filter = this.#find('filter', name, () => environment.filter(name));
     if (filter) return filter;
-    const test = loaded(environment, `test ${name}`, () => environment.test(name));
+    const test = this.#find('test', name, () => environment.test(name));
     if (!test) throw unknownPlugin(environment, 'filter', name);
     return {
       ...test,
@@ -90,23 +104,29 @@ export class CallSite implements CallContext {
 
   findTest(name: string): TemplateFunction<boolean> {
     const { environment } = this.templar;
-    const test = loaded(environment, `test ${name}`, () => environment.test(name));
+    const test = this.#find('test', name, () => environment.test(name));
     if (!test) throw unknownPlugin(environment, 'test', name);
     return test;
   }
 
   findLookup(name: string) {
     const { environment } = this.templar;
-    effectGuard()?.();
     const lookup = loaded(environment, `lookup ${name}`, () => environment.lookup(name));
     if (!lookup) throw unknownPlugin(environment, 'lookup', name);
     return lookup;
   }
 
-  /** Call before a filter or test runs. Nothing is known of what a user's own does. A test may be written as a filter. */
-  announce(name: string): void {
-    const beforeEffect = effectGuard();
-    if (beforeEffect && this.templar.environment.isUsersOwn?.(name)) beforeEffect();
+  beforeEffect(effect: TemplateEffect): void {
+    (effectGuard() ?? this.templar.scope.beforeEffect)?.(effect);
+  }
+
+  /** Nothing is known of what a user's own filter or test does, when it is loaded or when it is called. */
+  #find<Result extends Value>(kind: 'filter' | 'test', name: string, find: () => Found<TemplateFunction<Result>>) {
+    const { environment } = this.templar;
+    const isUsersOwn = environment.isUsersOwn?.(kind, name);
+    if (isUsersOwn) this.beforeEffect({ kind, name });
+    const plugin = loaded(environment, `${kind} ${name}`, find);
+    return plugin && isUsersOwn ? guarded(plugin, { kind, name }) : plugin;
   }
 
   apply(plugin: TemplateFunction<Value>, input: Value, args: List, keywords: Keywords): Value {
@@ -126,7 +146,6 @@ export class CallSite implements CallContext {
   #last: { key: string; plugin: TemplateFunction<Value> } | undefined;
 
   filter(name: string, input: Value, args: List, keywords: Keywords): Value {
-    this.announce(name);
     if (this.#last?.key !== name) this.#last = { key: name, plugin: this.findFilter(name) };
     try {
       return this.apply(this.#last.plugin, input, args, keywords);
@@ -138,7 +157,6 @@ export class CallSite implements CallContext {
   #lastTest: { key: string; plugin: TemplateFunction<Value> } | undefined;
 
   test(name: string, input: Value, args: List, keywords: Keywords): boolean {
-    this.announce(name);
     if (this.#lastTest?.key !== name) this.#lastTest = { key: name, plugin: this.findTest(name) };
     const result = this.apply(this.#lastTest.plugin, input, args, keywords);
     return result instanceof Undefined ? result.fail() : Boolean(result);

@@ -6,6 +6,7 @@ import { equals } from '../../values/compare.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { isDict, isList, PyObject, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
+import type { BeforeEffect } from '../model/contracts.ts';
 import { isLazyList } from './lazy.ts';
 
 /** Not an Error: it is caught a few frames up, and a stack trace would cost more than the replay. */
@@ -72,7 +73,7 @@ function looksSame(a: Value, b: Value, walk = new Walk(a)): boolean {
 interface Settling {
   /** Made when something first needs it. */
   journal?: Journal;
-  readonly beforeEffect?: () => void;
+  readonly beforeEffect?: BeforeEffect;
   readonly pacer: Pacer;
 }
 
@@ -80,7 +81,7 @@ interface Settling {
 let current: Settling | undefined;
 
 /** It belongs to the `settle` and not to a templar, so that it also covers what `hostvars` renders for other hosts. */
-export const effectGuard = (): (() => void) | undefined => current?.beforeEffect;
+export const effectGuard = (): BeforeEffect | undefined => current?.beforeEffect;
 
 function attempt<T>(work: () => T, state: Settling): T | Suspension {
   const outer = current;
@@ -99,8 +100,8 @@ function attempt<T>(work: () => T, state: Settling): T | Suspension {
 /** Likewise, so that a task's timeout covers it. */
 export const currentLimit = (): Limit | undefined => current?.pacer.limit;
 
-export function settle<T>(work: () => T, beforeEffect = effectGuard(), limit = currentLimit()): T | Promise<T> {
-  const state = { beforeEffect, pacer: new Pacer(limit) };
+export function settle<T>(work: () => T, beforeEffect?: BeforeEffect, limit = currentLimit()): T | Promise<T> {
+  const state = { beforeEffect: effectGuard() ?? beforeEffect, pacer: new Pacer(limit) };
   const conclude = (outcome: T | Suspension) =>
     outcome instanceof Suspension ? replay(work, state, outcome) : outcome;
   const outcome = state.pacer.run(() => attempt(work, state));

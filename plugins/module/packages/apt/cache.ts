@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Parsed } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
 import { runWhenUnlocked } from './run.ts';
@@ -45,6 +44,6 @@ export async function updateCache(args: UpdateArgs, context: TaskContext): Promi
     }
     context.warn(`Fetching the package lists failed, and is tried again: ${cause}`);
     const seconds = Math.min(2 ** (attempt - 1), args.update_cache_retry_max_delay) + Math.random();
-    await sleep(seconds * 1000, undefined, { signal: context.signal });
+    await context.wait(seconds);
   }
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Forecast, Reply, TaskContext } from 'fettle/plugin';
 
 /** English messages, since they are parsed; UTF-8, since packages such as PostgreSQL keep the locale they meet. */
@@ -16,15 +15,16 @@ const LOCKED = /^E: Could not get lock |^dpkg: error: .* locked by /m;
 export async function runWhenUnlocked(
   argv: readonly string[],
   seconds: number,
-  { host, signal }: TaskContext,
+  context: TaskContext,
   forecast?: Forecast,
 ) {
+  const { host } = context;
   const deadline = Date.now() + seconds * 1000;
   // dpkg refuses to run without these, which apt-get adds by itself.
   const PATH = `${(await host.platform()).env.get('PATH') ?? '/usr/bin:/bin'}:/usr/sbin:/sbin`;
   for (;;) {
     const reply: Reply = await host.run({ argv, env: { ...APT_ENV, PATH }, live: true }, forecast);
     if (reply.rc === 0 || !LOCKED.test(reply.stderr) || Date.now() >= deadline) return reply;
-    await sleep(1000, undefined, { signal });
+    await context.wait(1);
   }
 }

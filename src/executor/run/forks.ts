@@ -1,12 +1,16 @@
+import type { Effect, Hook } from './gate.ts';
+
 /** One task's place among those that may change their hosts. It keeps the place through all its items and retries. */
-export interface ChangePass {
-  /** Gives a promise only if the task must wait. */
-  take(): Promise<void> | undefined;
+interface Place {
+  /** Takes the place at the task's first change. */
+  readonly hook: Hook;
   release(): void;
 }
 
+const CHANGES: readonly Effect['kind'][] = ['turn', 'steps', 'command', 'errand', 'session'];
+
 /** Bounds how many hosts are being changed at once, so that a restart does not take a whole fleet down. */
-export class ChangeGate {
+export class Forks {
   #free: number;
   readonly #waiting = new Set<() => void>();
 
@@ -14,7 +18,7 @@ export class ChangeGate {
     this.#free = size;
   }
 
-  newPass(): ChangePass {
+  newPlace(): Place {
     let state: 'new' | 'waiting' | 'in' | 'over' = 'new';
     let turn: Promise<void> | undefined;
     let admit = () => {};
@@ -38,7 +42,7 @@ export class ChangeGate {
       this.#waiting.delete(admit);
       state = 'over';
     };
-    return { take, release };
+    return { hook: ({ kind }) => (CHANGES.includes(kind) ? take() : undefined), release };
   }
 
   #passOn(): void {
