@@ -28,7 +28,7 @@ export function commandSetUp({ argv, cwd, env = {}, joinsErrors }: Command, expo
 }
 
 function requestFor(command: Command, exports: string): string {
-  return `_f_run ${quote(commandSetUp(command, exports).text)}${command.stdin ? ` ${bytesWord(command.stdin)}` : ''}`;
+  return `_f_run_command ${quote(commandSetUp(command, exports).text)}${command.stdin ? ` ${bytesWord(command.stdin)}` : ''}`;
 }
 
 function whyUnstarted(reason: Unstarted, { argv, cwd }: Command): string {
@@ -78,7 +78,7 @@ export class CommandExchange extends Exchange<Reply> {
   ) {
     super();
     this.work = { stop: () => void this.#wire?.stdin.write('#abort\n'), line: command.argv.join(' ') };
-    this.request = `_f_is_doubted=${hooks.onConfigurationChange ? 1 : ''}; ${requestFor(command, exports)}`;
+    this.request = `_f_checks_configuration=${hooks.onConfigurationChange ? 1 : ''}; ${requestFor(command, exports)}`;
     this.errorListener = {
       data: (chunk) => {
         this.#receive('stderr', chunk);

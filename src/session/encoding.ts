@@ -19,7 +19,7 @@ export function exportsOf(variables: Iterable<readonly [string, string]>): strin
   return code;
 }
 
-/** Any bytes as one shell word that the session's `_f_write` turns back into them: octal escapes, and | for NUL. */
+/** Any bytes as one shell word that the session's `_f_print_bytes` turns back into them: octal escapes, and | for NUL. */
 export function bytesWord(bytes: Uint8Array): string {
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString('latin1');
   const spell = (byte: string) => (byte === '\0' ? '|' : `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);

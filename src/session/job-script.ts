@@ -110,7 +110,7 @@ function programOf(order: JobOrder, parcel: Parcel): string {
 
 /** For `awaitEndOfTask`. */
 export const jobVariables = (folder: string, seconds: number): Script =>
-  sh`_f_job=${folder} _f_job_seconds=${seconds};`;
+  sh`_f_job_folder=${folder} _f_job_seconds=${seconds};`;
 
 function codeOf(step: Step): Script {
   if (step instanceof Script) return sh`trap 'exit 143' TERM; ${step}`;

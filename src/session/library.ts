@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 // The host's side of the protocol, which docs/connections.md describes. It must run on any POSIX sh, and each fork
 // there is paid by every task. Descriptors 7, 8 and 9 are the channel's input, output and errors; no script or
-// command inherits them. Names start with _f so that they stay clear of scripts' own.
+// command inherits them. Names start with _f_, for fettle, so that they stay clear of scripts' own.
 const PARTS = ['korn', 'basics', 'locale', 'hello', 'scripts', 'commands'];
 
 const files = new Map<string, string>();

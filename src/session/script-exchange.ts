@@ -79,11 +79,11 @@ export class ScriptExchange extends Exchange<Reply> {
     this.functions = script.functions;
     const { input } = script;
     const args = refuseNul(`${quote(exports)} ${quote(script.text)}`);
-    let call = `_f_script ${args}`;
+    let call = `_f_run_script ${args}`;
     this.exclusive = input !== undefined && (isUpload(script) || !(input instanceof Uint8Array));
-    if (input && this.exclusive) call = `_f_upload ${args} ${sizeOf(input)}`;
+    if (input && this.exclusive) call = `_f_run_with_upload ${args} ${sizeOf(input)}`;
     else if (input instanceof Uint8Array) {
-      call = `${script.functions.includes(printInput) ? '_f_holding' : '_f_inline'} ${args} ${bytesWord(input)}`;
+      call = `${script.functions.includes(printInput) ? '_f_run_holding' : '_f_run_with_input'} ${args} ${bytesWord(input)}`;
     }
     this.request = chained ? `_f_unless_failed && ${call}` : call;
   }

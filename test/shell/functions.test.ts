@@ -57,3 +57,12 @@ test('each function that the source names is defined, and each that is defined i
   const chosenByPlatform = ['gnu', 'bsd', 'busybox'].map((tools) => `fettle_write_inherit_${tools}`);
   expect(new Set([...named, ...called, ...chosenByPlatform])).toEqual(new Set(defined.keys()));
 });
+
+test("each name of the session's that the source uses is known to the session's shell code", () => {
+  const namesIn = (ending) =>
+    projectFiles()
+      .filter((path) => isShipped(path) && path.endsWith(ending))
+      .flatMap((path) => readFileSync(join(REPOSITORY, path), 'utf8').match(/\b_f_\w+/g) ?? []);
+  const known = new Set(namesIn('.sh'));
+  expect(namesIn('.ts').filter((name) => !known.has(name))).toEqual([]);
+});

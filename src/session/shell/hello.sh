@@ -7,8 +7,8 @@ _f_hello() {
   _f_mark N
   if [ -r /proc/self/task/$$/status ]; then
     echo Linux
-    while read -r _f_key _f_real _f_id _f_rest; do
-      case $_f_key in Uid:) echo "$_f_id" ;; Gid:) echo "$_f_id"; break ;; esac
+    while read -r _f_field _f_real_id _f_effective_id _f_other_ids; do
+      case $_f_field in Uid:) echo "$_f_effective_id" ;; Gid:) echo "$_f_effective_id"; break ;; esac
     done </proc/self/status
     # As for libselinux, it is off in a container that sees its files read-only or has no policy of its own.
     if [ -w /sys/fs/selinux/context ] && [ -e /etc/selinux/config ]; then echo selinux; fi

@@ -81,7 +81,7 @@ job_end() {
     rm -f "$job_dir/input" "$job_dir/job"
     echo "$job_how" >"$job_dir/ended/new" && mv "$job_dir/ended/new" "$job_dir/how"
   else
-    rm -rf "$_f_job"
+    rm -rf "$_f_job_folder"
   fi
 }
 

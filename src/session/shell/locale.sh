@@ -9,9 +9,9 @@ case $LANG$LC_ALL$LC_CTYPE$LC_COLLATE$LC_MESSAGES$LC_MONETARY$LC_NUMERIC$LC_PAPE
     fi ;;
   C.UTF-8 | C.UTF-8C.UTF-8) ;;
   *)
-    if _f_find locale && [ -n "$(exec "$_f_found" 2>&1 >/dev/null </dev/null)" ]; then
+    if _f_find_program locale && [ -n "$(exec "$_f_program" 2>&1 >/dev/null </dev/null)" ]; then
       _f_locales=C.utf8
-      [ -d /usr/lib/locale/C.utf8 ] || _f_locales=$(exec "$_f_found" -a 2>/dev/null </dev/null)
+      [ -d /usr/lib/locale/C.utf8 ] || _f_locales=$(exec "$_f_program" -a 2>/dev/null </dev/null)
       case $_f_locales in
         *C.utf8*) LANG=C.utf8 ;;
         *en_US.utf8*) LANG=en_US.utf8 ;;

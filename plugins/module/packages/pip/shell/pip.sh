@@ -13,7 +13,8 @@ fettle_pip_list_metadata() {
 fettle_pip_list_virtualenv() {
   venv=$1 home=; [ -e "$venv/bin/activate" ] || return 3
   for pip in pip3 pip ''; do [ ! -e "$venv/bin/$pip" ] || break; done; echo "$pip"
-  [ ! -r "$venv/pyvenv.cfg" ] || while read -r key _ value; do [ "$key" != home ] || home=$value; done <"$venv/pyvenv.cfg"
+  [ ! -r "$venv/pyvenv.cfg" ] ||
+    while read -r key _ value; do [ "$key" != home ] || home=$value; done <"$venv/pyvenv.cfg"
   for folder in "$venv"/lib*/*; do
     [ ! -h "$venv/bin/python" ] || [ "$venv/bin/python" -ef "$home/${folder##*/}" ] || continue
     fettle_pip_list_metadata "$folder/site-packages"
