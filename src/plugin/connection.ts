@@ -37,7 +37,7 @@ export interface Destination {
 /** A session that is not a POSIX shell, such as a router's command line. A kind adds the methods that its modules need. */
 export interface CustomSession {
   /** Runs a line in the host's own language. Calls may overlap, as when several hosts delegate to one. */
-  run(line: string, signal: AbortSignal): Promise<Reply>;
+  run(line: string, signal: AbortSignal): Promise<Pick<Reply, 'rc' | 'stdout' | 'stderr'>>;
   /** Resolves when the session is gone. The next task then connects again. */
   readonly lost?: Promise<unknown>;
   close(): Promise<void>;

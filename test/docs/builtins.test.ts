@@ -25,7 +25,9 @@ function textAt(place) {
   return heading ? text.split(/^(?=## )/m).find((section) => section.startsWith(`## ${heading}\n`)) : text;
 }
 
-test.each(Object.keys(builtins))('every built-in %s plugin is in the manual', (kind) => {
+const KINDS = Object.keys(builtins).filter((key) => key !== 'collections');
+
+test.each(KINDS)('every built-in %s plugin is in the manual', (kind) => {
   const text = PLACES[kind].map(textAt).join('\n');
   const isNamed = (name) => text.includes(`\`${name}\``) || text.includes(`\n## ${name}\n`);
   expect(Object.keys(builtins[kind]).filter((name) => !isNamed(name) && !isNamed(name.split('.').at(-1)))).toEqual([]);

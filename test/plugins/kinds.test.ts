@@ -109,6 +109,26 @@ test('plugins are found in roles and collections, under redirects, and before bu
   expect([said, stderr]).toEqual([['own ping, pong, asked, moved, role, collection'], '']);
 });
 
+test("a user's module declares a file on the controller and an early skip", async () => {
+  const files = {
+    'library/banner.ts': plugin(
+      'Module',
+      `{ doc: '', options: defineOptions({ from: { type: 'str', doc: '' } }),
+        controllerFile: { folder: 'banners', options: ['from'] }, run: async () => ({ skipped: 'early' }) }`,
+      ', defineOptions',
+    ),
+    'banners/here.txt': '',
+    'site.yml': `${PLAY}  tasks:
+    - {banner: from=here.txt, register: r, until: false, delay: 0}
+    - banner: from=absent.txt
+    - debug: msg="{{ r.skipped }} {{ r.failed is defined }} {{ r.attempts is defined }}"
+`,
+  };
+  expect((await run(files)).said).toEqual(['True False False']);
+  const { stdout, stderr } = await run(files, ['-i', 'web1,', '--preflight']);
+  expect((stdout + stderr).match(/the file ".*" was not found/g)).toEqual(['the file "absent.txt" was not found']);
+});
+
 const faulty = [
   ['has a syntax error', 'export default {', /cannot load the plugin .*library\/broken\.ts/],
   ['exports nothing', 'export const a = 1;', /does not export a module plugin[\s\S]*defineModule/],

@@ -35,12 +35,12 @@ export default defineConnection({
       device.stdin.write(line + '\\n');
       const { done, value } = await answers.next();
       if (done) throw await lost.then(() => new Unreachable({ code: 'lost', summary: 'the switch hung up' }));
-      return { rc: value.startsWith('%') ? 1 : 0, stdout: Buffer.from(value), stderr: Buffer.alloc(0) };
+      return { rc: value.startsWith('%') ? 1 : 0, stdout: value, stderr: '' };
     }
     return {
       run,
       lost,
-      setting: async (name: string) => String((await run('show ' + name)).stdout),
+      setting: async (name: string) => (await run('show ' + name)).stdout,
       close: async () => void (await Promise.all([lost, device.stdin.end()])),
     };
   },

@@ -52,7 +52,10 @@ export async function runRaw(command: Command, context: TaskContext): Promise<Mo
   return resultOf(reply, joinsErrors);
 }
 
-function resultOf({ rc, stdout, stderr }: Reply, isFromTerminal = false): ModuleResult {
+function resultOf(
+  { rc, stdout, stderr }: Pick<Reply, 'rc' | 'stdout' | 'stderr'>,
+  isFromTerminal = false,
+): ModuleResult {
   const text = isFromTerminal ? stdout.replaceAll('\n', '\r\n') : stdout;
   return { rc, stdout: text, stderr, changed: true, ...exitStatus(rc) };
 }
