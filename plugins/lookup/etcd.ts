@@ -1,14 +1,4 @@
-import { messageOf } from 'fettle/internal';
-import {
-  type ArgsOf,
-  type Controller,
-  type Dict,
-  defineLookup,
-  defineOptions,
-  FettleError,
-  str,
-  type Value,
-} from 'fettle/plugin';
+import { messageOf, type ArgsOf, type Controller, type Dict, defineLookup, defineOptions, FettleError, str, type Value } from 'fettle/plugin';
 import { exchange } from './http/exchange.ts';
 
 const options = defineOptions({

@@ -1,11 +1,12 @@
 // npm run docs -- [--ansible BIN]
-// Writes docs/settings.md and docs/module-reference.md. With --ansible it first records, from that installation,
-// the options to compare the modules with.
+// Writes docs/settings.md, docs/module-reference.md and docs/plugin-reference.md. With --ansible it first records, from
+// that installation, the options to compare the modules with.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { REFERENCE_PAGE, renderReference } from './module-reference.ts';
 import { loadModules, MODULE_NAMES, qualified, RECORDED } from './modules.ts';
+import { loadPluginApi, PLUGIN_PAGE, renderPluginReference } from './plugin-reference.ts';
 import { renderSettings, SETTINGS_PAGE } from './settings.ts';
 
 /** Names, aliases, defaults and choices only: none of Ansible's prose. One option a line. */
@@ -29,3 +30,4 @@ const { values: flags } = parseArgs({ options: { ansible: { type: 'string' } } }
 if (flags.ansible) record(flags.ansible);
 writeFileSync(REFERENCE_PAGE, renderReference(await loadModules()));
 writeFileSync(SETTINGS_PAGE, renderSettings());
+writeFileSync(PLUGIN_PAGE, renderPluginReference(loadPluginApi()));

@@ -8,7 +8,6 @@ export {
   describePlace,
   ExitCode,
   locate,
-  messageOf,
   type Problem,
   type Report,
   type SourceFile,
@@ -83,7 +82,7 @@ export { checkVariableName } from '../scopes/names.ts';
 export { mergeDeeply } from '../scopes/scope.ts';
 export { hashPassword, randomSalt } from '../secrets/password-hash.ts';
 export { ChannelRefused } from '../session/channel.ts';
-export { STALE_RC, type System } from '../session/host.ts';
+export { type Platform, STALE_RC, type System } from '../session/host.ts';
 export { shellFile } from '../session/library.ts';
 export type { ProcessOptions } from '../session/process-channel.ts';
 export { type Input, shellFunctions, TASK_ENVIRONMENT } from '../session/script.ts';
@@ -160,7 +159,7 @@ export {
   labelParts,
   orDefaultLabel,
 } from '../toolkit/files/selinux.ts';
-export { describeStatus, parseStatus, stateOf, statFormat } from '../toolkit/files/status.ts';
+export { describeStatus, type FileStatus, parseStatus, stateOf, statFormat } from '../toolkit/files/status.ts';
 export { checksumPaths, inBatches, listTree, statPaths, type Tree, type TreeEntry } from '../toolkit/files/tree.ts';
 export {
   asOneStep,
@@ -187,7 +186,7 @@ export { parseTimestamp } from '../values/dates/timestamp.ts';
 export { asWritten, Deferred, Expression, sourceText, Template } from '../values/deferred.ts';
 export { isIterable, toList } from '../values/expect.ts';
 export { percentFormat } from '../values/format/percent.ts';
-export { applySign, sumOf } from '../values/math/arithmetic.ts';
+export { applySign, operate, sumOf } from '../values/math/arithmetic.ts';
 export { exactLog, exactPow } from '../values/math/exact-math.ts';
 export { PyRandom } from '../values/math/random.ts';
 export { namedTuple } from '../values/named-tuple.ts';

@@ -1,4 +1,5 @@
 // The public plugin API, `fettle/plugin`. Every name here is a promise to users.
+// `npm run docs` writes docs/plugin-reference.md from these sections and from the comments on the declarations.
 
 // The kinds of plugin.
 
@@ -32,22 +33,19 @@ export { anyValue, expectDict, expectInt, expectList, expectNumber, expectString
 export { converge } from '../plugin/converge.ts';
 export { Unsupported } from '../plugin/fallback.ts';
 export { ModuleFailure, type ModuleResult, type Plan, type TaskContext } from '../plugin/module.ts';
-export { runModule } from '../plugin/run-module.ts';
 export {
   type Command,
   type Forecast,
   type Host,
-  type Platform,
   type ReadOnlyHost,
   type Step,
   StepFailed,
 } from '../session/host.ts';
-
 export { Reply } from '../session/reply.ts';
 
 // Shell code.
 
-export { joinScripts, quote, Script, sh, shellFunction } from '../session/script.ts';
+export { joinScripts, quote, Script, sh } from '../session/script.ts';
 
 // Files on a host.
 
@@ -55,12 +53,11 @@ export { appendLines, putLine, removeLines } from '../toolkit/edit-lines.ts';
 export { planAttributes } from '../toolkit/files/attributes.ts';
 export { backupOption, fileOptions, validateOption } from '../toolkit/files/options.ts';
 export { type HostFile, readFile, textOf } from '../toolkit/files/read.ts';
-export type { FileStatus } from '../toolkit/files/status.ts';
 export { planRemove, planWrite } from '../toolkit/files/write.ts';
 
 // Errors.
 
-export { FettleError } from '../diagnostics/diagnostic.ts';
+export { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
 export { valueError, wrongType } from '../values/expect.ts';
 
 // Values, with Python's meaning.
@@ -71,7 +68,6 @@ export { equals, isTruthy } from '../values/compare.ts';
 export { PyDateTime } from '../values/dates/datetime.ts';
 export { PyTimeDelta } from '../values/dates/timedelta.ts';
 export { fnmatch } from '../values/fnmatch.ts';
-export { operate } from '../values/math/arithmetic.ts';
 export { fromPlain, toPlain } from '../values/plain.ts';
 export { compileRegex } from '../values/regex/index.ts';
 export { repr, str } from '../values/repr.ts';

@@ -1,5 +1,4 @@
-import { messageOf } from 'fettle/internal';
-import { FettleError } from 'fettle/plugin';
+import { messageOf, FettleError } from 'fettle/plugin';
 
 export const DEFAULT_PREFIX = 'ansible_facts';
 

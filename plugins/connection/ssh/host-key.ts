@@ -1,5 +1,4 @@
-import { messageOf } from 'fettle/internal';
-import type { ConnectContext } from 'fettle/plugin';
+import { messageOf, type ConnectContext } from 'fettle/plugin';
 import { allowedAlgorithms, keyTypeOf } from './algorithms.ts';
 import type { SshConfig } from './config.ts';
 import { cannotConnect, NeedsOpenSsh } from './errors.ts';

@@ -1,7 +1,6 @@
 import { connect } from 'node:net';
 import { Duplex } from 'node:stream';
-import { messageOf } from 'fettle/internal';
-import { processChannel } from 'fettle/plugin';
+import { messageOf, processChannel } from 'fettle/plugin';
 import type { Client } from 'ssh2';
 import type { SshConfig } from './config.ts';
 import { cannotConnect } from './errors.ts';

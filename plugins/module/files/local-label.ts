@@ -1,8 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { messageOf } from 'fettle/internal';
-import { ModuleFailure } from 'fettle/plugin';
+import { messageOf, ModuleFailure } from 'fettle/plugin';
 
 const run = promisify(execFile);
 

@@ -123,7 +123,7 @@ function lookAtFile(path: string, args: Args, { host, signal }: TaskContext): Lo
   return async () => {
     const file = await readFile(host, path, { follow: true, content: !!args.search_regex && !waitsForEnd(args) });
     if (waitsForEnd(args)) return file.status ? undefined : {};
-    const groups = file.status ? await match(textOf(file)) : undefined;
+    const groups = file.status ? await match(file.content ? textOf(file) : '') : undefined;
     return groups && { ...groups, ...describeStatus(file.status) };
   };
 }

@@ -1,3 +1,4 @@
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { type Platform, type ReadOnlyHost, StepFailed, type System } from '../../session/host.ts';
 import { joinScripts, type Script, sh, shellFunction } from '../../session/script.ts';
 import { bytesToText } from '../../text/bytes.ts';
@@ -216,5 +217,13 @@ function parseReply(reply: Buffer, platform: Platform, asked: string, options: R
   };
 }
 
-/** A file's text, or '' when it is not there. Bytes that are not UTF-8 survive being written back. */
-export const textOf = (file: HostFile): string => (file.content ? bytesToText(file.content) : '');
+/**
+ * A file's text, or '' when it is not there. Bytes that are not UTF-8 survive being written back. It throws for a file
+ * or link whose content was not read, since an edit that took it for empty would lose that content.
+ */
+export function textOf({ content, status, path }: HostFile): string {
+  if (content) return bytesToText(content);
+  if (status?.type !== 'file' && status?.type !== 'link') return '';
+  const hint = 'give readFile the options { content: true, follow: true }';
+  throw new FettleError({ code: 'unread-content', summary: `the content of ${path} was not read`, hint });
+}

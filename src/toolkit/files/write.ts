@@ -137,7 +137,7 @@ function refusal({ reply }: StepFailed, options: WriteOptions): ModuleFailure | 
 export function contentDiff(file: HostFile, after: string | Buffer, header = file.path): Diff {
   return {
     get before() {
-      return textOf(file);
+      return file.content ? textOf(file) : '';
     },
     get after() {
       return typeof after === 'string' ? after : bytesToText(after);

@@ -1,5 +1,4 @@
-import type { Needs, Plain, Survey } from 'fettle/internal';
-import type { Platform } from 'fettle/plugin';
+import type { Needs, Plain, Survey, Platform } from 'fettle/internal';
 
 /** By name, without the `ansible_` prefix. */
 export type Facts = Record<string, Plain | undefined>;

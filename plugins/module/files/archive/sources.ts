@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { compareText, listTree, statPaths } from 'fettle/internal';
-import { fnmatch, ModuleFailure, type Platform, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { compareText, listTree, statPaths, type Platform } from 'fettle/internal';
+import { fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 export interface Packed {

@@ -1,15 +1,5 @@
-import {
-  copyLabel,
-  type FileAttributes,
-  groupBy,
-  inBatches,
-  joinPath,
-  keepLabel,
-  knownLabel,
-  labelNew,
-  orDefaultLabel,
-} from 'fettle/internal';
-import type { Platform, Script } from 'fettle/plugin';
+import { copyLabel, type FileAttributes, groupBy, inBatches, joinPath, keepLabel, knownLabel, labelNew, orDefaultLabel, type Platform } from 'fettle/internal';
+import type { Script } from 'fettle/plugin';
 import type { Filler, Staged } from './staging.ts';
 
 type Entries = readonly Staged<unknown>[];

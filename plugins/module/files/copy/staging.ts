@@ -1,20 +1,6 @@
 import { posix } from 'node:path';
-import {
-  asOneStep,
-  chmodOperand,
-  type FileAttributes,
-  groupBy,
-  inBatches,
-  labelLikeParent,
-  nameOf,
-  operand,
-  ownership,
-  type PathCommand,
-  parentOf,
-  runGrouped,
-  scratchName,
-} from 'fettle/internal';
-import { type FileStatus, joinScripts, type Platform, type Script, sh } from 'fettle/plugin';
+import { asOneStep, chmodOperand, type FileAttributes, groupBy, inBatches, labelLikeParent, nameOf, operand, ownership, type PathCommand, parentOf, runGrouped, scratchName, type FileStatus, type Platform } from 'fettle/internal';
+import { joinScripts, type Script, sh } from 'fettle/plugin';
 import { labelStaged } from './staged-labels.ts';
 
 // Many files are written at once, and each still appears whole or not at all: they are made in a private folder

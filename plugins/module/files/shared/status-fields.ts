@@ -1,5 +1,5 @@
-import { CHECKSUM_ALGORITHMS, type OptionSpecs, type PlainObject } from 'fettle/internal';
-import { type FileStatus, Float } from 'fettle/plugin';
+import { CHECKSUM_ALGORITHMS, type OptionSpecs, type PlainObject, type FileStatus } from 'fettle/internal';
+import { Float } from 'fettle/plugin';
 
 export const checksumAlgorithmOption = {
   checksum_algorithm: {

@@ -1,5 +1,5 @@
-import { type ConnectionDetails, expandWord, shellSplit, type TransferEnds } from 'fettle/internal';
-import { ModuleFailure, type Platform, quote } from 'fettle/plugin';
+import { type ConnectionDetails, expandWord, shellSplit, type TransferEnds, type Platform } from 'fettle/internal';
+import { ModuleFailure, quote } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 /** Starts each line of rsync's output that reports a change. */

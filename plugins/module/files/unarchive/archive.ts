@@ -1,5 +1,5 @@
-import { execChecksum, inBatches, joinPath, parseChecksum, statPaths } from 'fettle/internal';
-import { type FileStatus, joinScripts, type ReadOnlyHost, readFile, type Script, sh } from 'fettle/plugin';
+import { execChecksum, inBatches, joinPath, parseChecksum, statPaths, type FileStatus } from 'fettle/internal';
+import { joinScripts, type ReadOnlyHost, readFile, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 /** An archive on the host that one of its programs could list. */

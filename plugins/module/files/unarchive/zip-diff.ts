@@ -1,5 +1,5 @@
-import { attributeChanges, inBatches, readAccounts } from 'fettle/internal';
-import { type FileStatus, joinScripts, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { attributeChanges, inBatches, readAccounts, type FileStatus } from 'fettle/internal';
+import { joinScripts, type ReadOnlyHost, sh } from 'fettle/plugin';
 import { hasType, type Member } from './archive.ts';
 import type { Args } from './options.ts';
 import type { ZipEntry } from './zip-directory.ts';

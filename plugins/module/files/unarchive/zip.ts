@@ -1,14 +1,6 @@
 import { isAscii } from 'node:buffer';
-import { flagsOf, missingProgram, NOT_FOUND_RC, nameOf, needing, operand, type Scratch } from 'fettle/internal';
-import {
-  type FileStatus,
-  fnmatch,
-  ModuleFailure,
-  type Platform,
-  type Script,
-  sh,
-  type TaskContext,
-} from 'fettle/plugin';
+import { flagsOf, missingProgram, NOT_FOUND_RC, nameOf, needing, operand, type Scratch, type FileStatus, type Platform } from 'fettle/internal';
+import { fnmatch, ModuleFailure, type Script, sh, type TaskContext } from 'fettle/plugin';
 import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
 import { itemize, type ZipMember } from './zip-diff.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { copyLabel } from 'fettle/internal';
-import { type Platform, type Script, sh } from 'fettle/plugin';
+import { copyLabel, type Platform } from 'fettle/internal';
+import { type Script, sh } from 'fettle/plugin';
 import type { UserArgs } from './user-options.ts';
 
 /** Old versions of useradd, and every usermod, create only the last part of a home's path. */

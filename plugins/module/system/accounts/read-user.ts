@@ -1,5 +1,5 @@
-import { parentOf, type Survey, surveyHost } from 'fettle/internal';
-import { type HostFile, type Platform, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { parentOf, type Survey, surveyHost, type Platform } from 'fettle/internal';
+import { type HostFile, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { groupEntry, localEntry, passwdEntry } from '../../shared/account-entries.ts';
 import { type Account, type Group, parseAccount, parseGroup } from './database.ts';
 import { describeKey, type KeyState, parseKey } from './ssh-key.ts';
