@@ -28,3 +28,10 @@
       git_identity:
         path: "{{ gitconfig }}"
         email: ops@example.test
+
+    - name: A module that edits a file
+      env_setting:
+        path: "{{ gitconfig }}.env"
+        name: EDITOR
+        value: vi
+        mode: "0600"

@@ -1,4 +1,14 @@
-import { messageOf, type ArgsOf, type Controller, type Dict, defineLookup, defineOptions, FettleError, str, type Value } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  type Controller,
+  type Dict,
+  defineLookup,
+  defineOptions,
+  FettleError,
+  messageOf,
+  str,
+  type Value,
+} from 'fettle/plugin';
 import { exchange } from './http/exchange.ts';
 
 const options = defineOptions({

@@ -1,5 +1,5 @@
-import { checkItems, checkSize, definedEntries, definedItems } from 'fettle/internal';
-import { defineLookup, fromPlain, isDict, isList, type List, tuple, valueError } from 'fettle/plugin';
+import { checkItems, checkSize, definedEntries, definedItems, tuple } from 'fettle/internal';
+import { defineLookup, fromPlain, isDict, isList, type List, valueError } from 'fettle/plugin';
 
 const listLookup = (doc: string, run: (terms: List) => List) => defineLookup({ doc, run });
 

@@ -1,6 +1,18 @@
 import { randomInt } from 'node:crypto';
 import { checkItems, hashPassword, PyRandom, parseKeyValues, randomSalt } from 'fettle/internal';
-import { messageOf, type ArgsOf, defineLookup, defineOptions, expectString, FettleError, isList, type LookupContext, str, type Value, valueError } from 'fettle/plugin';
+import {
+  type ArgsOf,
+  defineLookup,
+  defineOptions,
+  expectString,
+  FettleError,
+  isList,
+  type LookupContext,
+  messageOf,
+  str,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 import { createPasswordFile, readPasswordFile, type StoredPassword, updatePasswordFile } from './password-file.ts';
 
 const options = defineOptions({

@@ -6,7 +6,8 @@ const ENTRY = 'src/entries/plugin.ts';
 
 const INTRODUCTION = `# Plugin reference
 
-This page lists every name that \`fettle/plugin\` exports. [Plugins](plugins.md) shows how to use them.
+This page lists every name that \`fettle/plugin\` exports, each with the types that belong to it.
+[Plugins](plugins.md) shows how to use them.
 \`npm run docs\` writes it from the package's type declarations.`;
 
 const SUPPORTING = `## Types that these mention
@@ -15,7 +16,20 @@ A plugin cannot import these by name. TypeScript infers them, and an indexed typ
 one. \`Settings\` holds the [settings](settings.md) under names in camel case, such as \`forks\` and \`remoteUser\`.`;
 
 /** Types that a plugin only passes on, or that only the engine uses. The page stops at them. */
-const OPAQUE = new Set(['Settings']);
+const OPAQUE = new Set([
+  ...['AlwaysSet', 'Deferred', 'Errand', 'Expression', 'Fallback', 'HostSource', 'ItemOf', 'Membership', 'NameTraits'],
+  ...[
+    'ParseContext',
+    'ParsedPattern',
+    'Program',
+    'PythonVersion',
+    'ReadAll',
+    'Scope',
+    'Settings',
+    'Template',
+    'TypeOf',
+  ],
+]);
 
 /** The sections of the entry, each with the declarations of its names. */
 export function loadPluginApi() {
@@ -23,23 +37,44 @@ export function loadPluginApi() {
   const source = readFileSync(new URL(`../../${ENTRY}`, import.meta.url), 'utf8');
   const sections = Array.from(source.matchAll(/\n\n\/\/ (.*)\.\n((?:\n.+)+)/g), ([, title, exports]) => {
     const names = Array.from(exports.matchAll(/\{([^}]*)\}/g), ([, list]) => namesIn(list)).flat();
-    return { title, declarations: names.map((name) => find(ENTRY, name)) };
+    const declarations = names.map((name) => find(ENTRY, name));
+    // What makes a plugin comes before the types that it uses.
+    return {
+      title,
+      declarations: declarations.sort((a, b) => b.name.startsWith('define') - a.name.startsWith('define')),
+    };
   });
   const exported = sections.flatMap(({ declarations }) => declarations);
-  const reached = new Set(exported);
-  for (const { file, code } of reached) {
-    for (const name of code.replace(/\/\*\*.*?\*\/|'.*?'|".*?"/gs, '').match(/\b[A-Z]\w+/g) ?? []) {
-      const mentioned = OPAQUE.has(name) ? undefined : find(file, name);
-      if (mentioned) reached.add(mentioned);
+  const mentionedBy = ({ file, code }) =>
+    (code.replace(/\/\*\*.*?\*\/|'.*?'|".*?"/gs, '').match(/\b[A-Z]\w+/g) ?? []).flatMap(
+      (name) => (!OPAQUE.has(name) && find(file, name)) || [],
+    );
+  const shown = new Set(exported);
+  /** What some declarations mention, directly or not, that `isWanted` and is not yet on the page. */
+  const claim = (declarations, isWanted) => {
+    const reached = [...declarations];
+    for (const declaration of reached) {
+      for (const next of mentionedBy(declaration)) {
+        if (shown.has(next) || !isWanted(next)) continue;
+        shown.add(next);
+        reached.push(next);
+      }
     }
-  }
-  const supporting = [...reached].slice(exported.length).sort((a, b) => a.name.localeCompare(b.name, 'en'));
+    return reached.slice(declarations.length);
+  };
+  // A name is shown with the types from its own file, which for a kind of plugin are its contract.
+  for (const own of exported) own.parts = claim([own], ({ file }) => file === own.file);
+  const supporting = claim([...shown], () => true).sort((a, b) => a.name.localeCompare(b.name, 'en'));
   return { sections, exported, supporting };
 }
 
-function describe({ name, doc, code }) {
+const withComment = ({ doc, code }) => (doc ? `/** ${doc.replaceAll('\n', '\n * ')} */\n${code}` : code);
+
+function describe({ name, doc, code, parts = [] }) {
   const [prose, example] = doc.split(/\s*@example\n/);
-  const blocks = [code, example].filter(Boolean).map((text) => `\`\`\`ts\n${text}\n\`\`\``);
+  const blocks = [[code, ...parts.map(withComment)].join('\n\n'), example]
+    .filter(Boolean)
+    .map((text) => `\`\`\`ts\n${text}\n\`\`\``);
   return [`### ${name}`, prose, ...blocks].filter(Boolean);
 }
 

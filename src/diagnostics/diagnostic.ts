@@ -69,6 +69,7 @@ export function describePlace(span: Span): string {
   return `${span.file.path}:${line}:${column}`;
 }
 
+/** The message of anything that was thrown. */
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Equal for diagnostics that would read the same. */

@@ -201,7 +201,7 @@ export {
 export type { Plain, PlainObject } from '../values/plain.ts';
 export { type Positions, positionsOf, setPositions } from '../values/positions.ts';
 export { escapePattern } from '../values/regex/index.ts';
-export { isInt, type Keywords, PyObject, pairsOf, Tuple, typeName } from '../values/value.ts';
+export { isInt, type Keywords, PyObject, pairsOf, Tuple, tuple, typeName } from '../values/value.ts';
 export { checkJsonSize, checkSize, Walk } from '../values/walk.ts';
 export { seal, unseal } from '../vault/cipher.ts';
 export { isVault, parseEnvelope } from '../vault/envelope.ts';

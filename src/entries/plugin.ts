@@ -71,7 +71,7 @@ export { fnmatch } from '../values/fnmatch.ts';
 export { fromPlain, toPlain } from '../values/plain.ts';
 export { compileRegex } from '../values/regex/index.ts';
 export { repr, str } from '../values/repr.ts';
-export { type Dict, Float, int, isDict, isList, type List, tuple, type Value } from '../values/value.ts';
+export { type Dict, Float, int, isDict, isList, type List, type Value } from '../values/value.ts';
 
 // Formats and programs on the controller.
 

@@ -44,6 +44,7 @@ export interface ActionPlugin<Args = unknown> extends Traits {
   run(args: Args, context: ActionContext): ModuleResult | Dict | Promise<ModuleResult | Dict>;
 }
 
+/** Makes an action: a task that runs on the controller, and may call modules. */
 export function defineAction<Args = Dict>(action: ActionPlugin<Args>): ActionPlugin<Args> {
   return action;
 }

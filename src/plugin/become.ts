@@ -5,6 +5,7 @@ import type { HostVariables } from './host-variables.ts';
 
 export type { Escalation };
 
+/** Whom a task is to become, and what the user has set for that. */
 export interface BecomeRequest {
   readonly user: string;
   /** `become_exe` and `become_flags` as words, if they are set. */
@@ -34,4 +35,5 @@ export interface BecomePlugin {
   readonly limitsTime?: Script;
 }
 
+/** Makes a value for `become_method`. */
 export const defineBecome = (plugin: BecomePlugin): BecomePlugin => plugin;

@@ -18,4 +18,5 @@ export interface CachePlugin {
   open(controller: Controller): FactCache | Promise<FactCache>;
 }
 
+/** Makes a value for the setting `fact_caching`. */
 export const defineCache = (plugin: CachePlugin): CachePlugin => plugin;

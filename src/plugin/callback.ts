@@ -43,6 +43,7 @@ export interface Display {
   diagnostic(diagnostic: Diagnostic, options?: { readonly stderr?: boolean }): void;
 }
 
+/** What a callback is given when a run starts. */
 export interface CallbackContext {
   readonly display: Display;
   readonly settings: Settings;
@@ -72,6 +73,7 @@ export interface CallbackPlugin {
   start(context: CallbackContext): CallbackHandlers | Promise<CallbackHandlers>;
 }
 
+/** Makes a callback, which receives a run's events. */
 export function defineCallback(callback: CallbackPlugin): CallbackPlugin {
   return callback;
 }

@@ -17,6 +17,7 @@ export interface Target {
   readonly cwd?: string;
 }
 
+/** What a connection plugin is given when it connects. */
 export interface ConnectContext {
   readonly controller: Controller;
   /** Aborted when nobody is waiting for the connection any longer. */
@@ -66,6 +67,7 @@ export interface CustomConnectionPlugin<Where = Destination> extends ConnectionB
 
 export type ConnectionPlugin<Where = Destination> = PosixConnectionPlugin<Where> | CustomConnectionPlugin<Where>;
 
+/** Makes a value for `connection` and `ansible_connection`. */
 export function defineConnection<Where extends Destination>(plugin: ConnectionPlugin<Where>): ConnectionPlugin<Where> {
   return plugin;
 }

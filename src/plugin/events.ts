@@ -39,6 +39,7 @@ export interface Diff {
   readonly prepared?: string;
 }
 
+/** How a task, or one item of its loop, ended on a host. */
 export interface Outcome {
   readonly host: string;
   readonly task: TaskInfo;
@@ -104,6 +105,8 @@ interface EventFields {
 }
 
 export type EventType = keyof EventFields;
+/** The event of one type, such as `EventOf<'result'>`. */
 export type EventOf<Type extends EventType> = { readonly type: Type } & Readonly<EventFields[Type]>;
+/** Any event. Testing its `type` narrows it. */
 export type RunEvent = { [Type in EventType]: EventOf<Type> }[EventType];
 export type Emit = (event: RunEvent) => void;

@@ -8,6 +8,7 @@ import type { Options } from './options/options.ts';
 export type { Group } from '../inventory/group.ts';
 export type { Inventory, InventoryHost };
 
+/** What an inventory plugin is given with each source. */
 export interface InventoryContext {
   readonly controller: Controller;
   /** What earlier sources gave, to add to. */
@@ -37,4 +38,5 @@ export interface InventoryPlugin {
   load(source: string, context: InventoryContext): void | Promise<void>;
 }
 
+/** Makes a reader of inventory sources. */
 export const defineInventory = (plugin: InventoryPlugin): InventoryPlugin => plugin;

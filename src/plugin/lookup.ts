@@ -5,6 +5,7 @@ import type { Controller } from './controller.ts';
 import { findFile } from './find-file.ts';
 import type { Options } from './options/options.ts';
 
+/** What a lookup may use besides its terms and options. */
 export interface LookupContext<Args = unknown> {
   readonly controller: Controller;
   /** The variables of the template that made the call. */
@@ -33,6 +34,7 @@ export interface LookupPlugin<Args = unknown> {
   run(terms: List, args: Args, context: LookupContext<Args>): List | Promise<List>;
 }
 
+/** Makes a plugin for `lookup()`, `query()` and `with_<name>`. */
 export function defineLookup<Args>(plugin: LookupPlugin<Args>): LookupPlugin<Args> {
   return plugin;
 }

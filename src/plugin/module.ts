@@ -34,6 +34,7 @@ export class ModuleFailure extends FettleError {
 /** The Python that a module needs could not be started on the host. */
 export class NoPython extends ModuleFailure {}
 
+/** What a module may use besides its arguments. */
 export interface TaskContext {
   readonly controller: Controller;
   /** The inventory name of the host that the task is for; `host` is its delegate, if it has one. */
@@ -100,6 +101,7 @@ export interface TransferEnds {
   readonly target?: ConnectionDetails;
 }
 
+/** What `decide` wants done to the host, and what the task then reports. */
 export interface Plan<State = unknown> {
   /** Empty when the host is already as asked. */
   readonly steps: readonly Step[];
@@ -161,6 +163,7 @@ export interface RunModule<Args> extends ModuleBase<Args> {
 
 export type ModulePlugin = StateModule<unknown, unknown> | RunModule<unknown>;
 
+/** Makes a module, from `read` and `decide` or else from `run`. */
 export function defineModule<Args, State>(module: StateModule<Args, State>): StateModule<Args, State>;
 export function defineModule<Args>(module: RunModule<Args>): RunModule<Args>;
 export function defineModule(module: ModulePlugin): ModulePlugin {

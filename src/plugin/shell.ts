@@ -6,4 +6,5 @@ export interface ShellPlugin {
   commandLine(argv: readonly string[]): string;
 }
 
+/** Makes a value for `ansible_shell_type`. */
 export const defineShell = (plugin: ShellPlugin): ShellPlugin => plugin;

@@ -21,6 +21,7 @@ export interface StrategyPlugin {
   run(batch: Batch): Promise<void>;
 }
 
+/** Makes a value for a play's `strategy`. */
 export function defineStrategy(strategy: StrategyPlugin): StrategyPlugin {
   return strategy;
 }

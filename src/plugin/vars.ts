@@ -15,4 +15,5 @@ export interface VarsPlugin {
   open(folder: string, controller: Controller): VariableReader | undefined;
 }
 
+/** Makes a source of variables for hosts and groups, like group_vars and host_vars. */
 export const defineVars = (plugin: VarsPlugin): VarsPlugin => plugin;

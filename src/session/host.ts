@@ -45,6 +45,7 @@ export interface Errand<Result> {
   readonly delicate?: string;
 }
 
+/** One change to a host. It fails with any exit code but 0. */
 export type Step = Script | Command;
 
 /**
@@ -115,6 +116,7 @@ export interface ReadOnlyHost {
   once<T>(compute: (host: ReadOnlyHost) => Promise<T>, options?: { untilChange: boolean }): Promise<T>;
 }
 
+/** A host that may be changed. */
 export interface Host extends ReadOnlyHost {
   /** The task's `environment`. */
   readonly environment: ReadonlyMap<string, string>;
@@ -136,6 +138,7 @@ export interface Host extends ReadOnlyHost {
   disconnect(): Promise<void>;
 }
 
+/** A script or command ended with an exit code other than 0. The message is what it said. */
 export class StepFailed extends FettleError {
   constructor(
     readonly step: Step,

@@ -47,6 +47,7 @@ export type ShellValue = string | number | bigint | Script | ShellFunction | rea
 
 const SAFE_WORD = /^[\w@%+:,./-]+$/;
 
+/** Text as one word for a POSIX shell. */
 export function quote(word: string): string {
   return SAFE_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
@@ -81,6 +82,7 @@ function literalsOf(strings: TemplateStringsArray): string[] {
   return known;
 }
 
+/** One script from several, by default each on a line of its own. Their inputs are not kept. */
 export function joinScripts(scripts: readonly Script[], separator = '\n'): Script {
   return new Script(
     scripts.map(String).join(separator),

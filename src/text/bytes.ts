@@ -8,6 +8,7 @@ const ESCAPED_BYTE = /[\udc80-\udcff]/gu;
 /** Replacing takes many times the memory of the text that it works on. */
 const CHUNK = 1 << 16;
 
+/** Reads UTF-8. Each byte that is not valid becomes a lone surrogate, so nothing is lost. */
 export function bytesToText(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   if (isUtf8(buffer)) return buffer.toString();
@@ -29,6 +30,7 @@ function withEscapes(buffer: Buffer): string {
     );
 }
 
+/** The inverse of `bytesToText`. */
 export function textToBytes(text: string): Buffer {
   if (text.search(ESCAPED_BYTE) < 0) return Buffer.from(text);
   // An escape is three bytes as UTF-8 and one here, so this is room enough.

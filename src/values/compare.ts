@@ -4,6 +4,7 @@ import { toList, valueError } from './expect.ts';
 import { type Dict, Float, isDict, isList, type List, PyObject, Tuple, typeName, type Value } from './value.ts';
 import { checkSize, Walk } from './walk.ts';
 
+/** Python's `bool()`. */
 export function isTruthy(value: Value): boolean {
   if (typeof value !== 'object' || value === null) return Boolean(value);
   if (isList(value) || value instanceof Uint8Array) return value.length > 0;

@@ -6,12 +6,15 @@ export function valueError(summary: string, hint?: string): FettleError {
   return new FettleError({ code: 'invalid-value', summary, hint });
 }
 
+/** The error for a value of another type than `expected`, which is a phrase such as 'a list'. */
 export function wrongType(expected: string, value: Value): FettleError {
   return valueError(`expected ${expected}, got ${typeName(value)}`);
 }
 
+/** Accepts a parameter as it is. */
 export const anyValue = (value: Value): Value => value;
 
+/** Accepts only text. `str` would convert any value. */
 export function expectString(value: Value): string {
   if (typeof value === 'string') return value;
   if (value instanceof PyObject && value.text !== undefined) return value.text;
@@ -25,17 +28,20 @@ export function expectInt(value: Value): number {
   throw wrongType('an integer', value);
 }
 
+/** Accepts an integer, a float or a boolean, and gives JavaScript's number. */
 export function expectNumber(value: Value): number {
   if (value instanceof Float) return value.value;
   if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint') return Number(value);
   throw wrongType('a number', value);
 }
 
+/** Accepts only a list. */
 export function expectList(value: Value): List {
   if (isList(value)) return value;
   throw wrongType('a list', value);
 }
 
+/** Accepts only a dict. */
 export function expectDict(value: Value): Dict {
   if (isDict(value)) return value;
   throw wrongType('a dict', value);

@@ -4,6 +4,7 @@ import { type Dict, Float, int, isDict, isList, PyObject, type Value } from './v
 export type Plain = Value | readonly Plain[] | PlainObject;
 export type PlainObject = { readonly [key: string]: Plain | undefined };
 
+/** A value from JavaScript's data: an object becomes a dict, and a number with a fraction a `Float`. */
 export function fromPlain(plain: PlainObject): Dict;
 export function fromPlain(plain: Plain): Value;
 export function fromPlain(plain: Plain): Value {

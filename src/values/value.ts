@@ -1,13 +1,16 @@
 /**
  * Data with Python's meaning. A `number` is always an int (a `bigint` once it is past the safe range), and a
- * float is always a `Float`. Bytes that are not UTF-8 live in strings as lone surrogates: see text.ts.
+ * float is always a `Float`. Bytes that are not UTF-8 live in strings as lone surrogates: see `bytesToText`.
  *
  * Values are shared between hosts and tasks, so nothing may change a list or dict that it did not create.
  */
 export type Value = null | boolean | number | bigint | string | Float | Uint8Array | List | Dict | PyObject;
+/** Python's list. */
 export type List = Value[];
+/** Python's dict, in the order in which its keys were set. */
 export type Dict = Map<Value, Value>;
 
+/** Python's float, which keeps `1.0` apart from `1`. */
 export class Float {
   constructor(readonly value: number) {}
 }
@@ -59,7 +62,9 @@ export abstract class PyObject {
   toData?(): Value;
 }
 
+/** Whether a value is a dict. */
 export const isDict = (value: unknown): value is Dict => value instanceof Map;
+/** Whether a value is a list or a tuple. */
 export const isList = (value: unknown): value is List => Array.isArray(value);
 export const isInt = (value: unknown): value is number | bigint =>
   typeof value === 'number' || typeof value === 'bigint';

@@ -23,6 +23,7 @@ test('the example plugins run, and the callback notifies once it is enabled', as
   ]);
   await run();
   expect(readFileSync(join(cwd, 'gitconfig'), 'utf8')).toContain('email = ops@example.test');
+  expect(readFileSync(join(cwd, 'gitconfig.env'), 'utf8')).toBe('EDITOR=vi\n');
   expect(readFileSync(join(cwd, 'notified'), 'utf8')).toBe(
     'Playbook finished: 1 changed, 0 failed, of 1\nPlaybook finished: 0 changed, 0 failed, of 1\n',
   );

@@ -1,4 +1,4 @@
-import { messageOf, FettleError } from 'fettle/plugin';
+import { FettleError, messageOf } from 'fettle/plugin';
 
 export const DEFAULT_PREFIX = 'ansible_facts';
 

@@ -1,4 +1,4 @@
-import { messageOf, type ConnectContext, type Unreachable } from 'fettle/plugin';
+import { type ConnectContext, messageOf, type Unreachable } from 'fettle/plugin';
 import type { ConnectConfig, Client as Ssh2Client } from 'ssh2';
 import Client from 'ssh2/lib/client.js';
 import { agentPath } from './agent.ts';

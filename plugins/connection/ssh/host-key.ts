@@ -1,4 +1,4 @@
-import { messageOf, type ConnectContext } from 'fettle/plugin';
+import { type ConnectContext, messageOf } from 'fettle/plugin';
 import { allowedAlgorithms, keyTypeOf } from './algorithms.ts';
 import type { SshConfig } from './config.ts';
 import { cannotConnect, NeedsOpenSsh } from './errors.ts';

@@ -1,16 +1,5 @@
-import { attributeGetter, checkItems, definedItems, isHashable, toList } from 'fettle/internal';
-import {
-  anyValue,
-  defineFilter,
-  expectInt,
-  isTruthy,
-  type List,
-  optional,
-  restArguments,
-  tuple,
-  type Value,
-  valueError,
-} from 'fettle/plugin';
+import { attributeGetter, checkItems, definedItems, isHashable, toList, tuple } from 'fettle/internal';
+import { anyValue, defineFilter, expectInt, isTruthy, type List, optional, restArguments, type Value, valueError } from 'fettle/plugin';
 import { distinct, flatten } from '../shared/sequences.ts';
 
 function count(value: Value): number {

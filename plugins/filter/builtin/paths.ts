@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { posix } from 'node:path';
-import { expandEnvironment, expandUser, glob, statusOf } from 'fettle/internal';
-import { defineFilter, expectString, isTruthy, optional, tuple, type Value, valueError } from 'fettle/plugin';
+import { expandEnvironment, expandUser, glob, statusOf, tuple } from 'fettle/internal';
+import { defineFilter, expectString, isTruthy, optional, type Value, valueError } from 'fettle/plugin';
 import { expectItems } from '../shared/sequences.ts';
 
 // Python's os.path, which differs from node:path wherever a path is empty or ends with a slash.

@@ -1,5 +1,21 @@
-import { attributeGetter, compare, dictKey, toList, operate } from 'fettle/internal';
-import { anyValue, compileRegex, type Dict, defineFilter, expectDict, expectString, isDict, isList, isTruthy, type List, optional, repr, restArguments, type Value, valueError } from 'fettle/plugin';
+import { attributeGetter, compare, dictKey, operate, toList } from 'fettle/internal';
+import {
+  anyValue,
+  compileRegex,
+  type Dict,
+  defineFilter,
+  expectDict,
+  expectString,
+  isDict,
+  isList,
+  isTruthy,
+  type List,
+  optional,
+  repr,
+  restArguments,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
 import { type MergeOptions, mergeDicts, mergeParameters, without } from '../shared/merge.ts';
 import { dictOf, distinct, expectItems, flatten } from '../shared/sequences.ts';

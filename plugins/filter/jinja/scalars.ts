@@ -1,5 +1,33 @@
-import { findProperty, fixedDigits, isInt, numeric, parseFloatText, parseInteger, roundFloat, roundInteger, truncateToInt, Undefined, withoutMarkup, operate } from 'fettle/internal';
-import { anyValue, bytesToText, defineFilter, expectInt, expectNumber, expectString, Float, isTruthy, optional, PyTimeDelta, repr, type Value, valueError, wrongType } from 'fettle/plugin';
+import {
+  findProperty,
+  fixedDigits,
+  isInt,
+  numeric,
+  operate,
+  parseFloatText,
+  parseInteger,
+  roundFloat,
+  roundInteger,
+  truncateToInt,
+  Undefined,
+  withoutMarkup,
+} from 'fettle/internal';
+import {
+  anyValue,
+  bytesToText,
+  defineFilter,
+  expectInt,
+  expectNumber,
+  expectString,
+  Float,
+  isTruthy,
+  optional,
+  PyTimeDelta,
+  repr,
+  type Value,
+  valueError,
+  wrongType,
+} from 'fettle/plugin';
 
 const asScalar = (value: Value) => (value instanceof Uint8Array ? bytesToText(value) : withoutMarkup(value));
 

@@ -1,5 +1,31 @@
-import { capitalize, centerText, type FilterPlugin, Markup, repeatText, replaceText, sliceText, splitLines, strip, textLength, WHITESPACE, operate } from 'fettle/internal';
-import { anyValue, defineFilter, expectInt, expectString, isTruthy, optional, restArguments, restKeywords, str, tuple, type Value, valueError } from 'fettle/plugin';
+import {
+  capitalize,
+  centerText,
+  type FilterPlugin,
+  Markup,
+  operate,
+  repeatText,
+  replaceText,
+  sliceText,
+  splitLines,
+  strip,
+  textLength,
+  tuple,
+  WHITESPACE,
+} from 'fettle/internal';
+import {
+  anyValue,
+  defineFilter,
+  expectInt,
+  expectString,
+  isTruthy,
+  optional,
+  restArguments,
+  restKeywords,
+  str,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 
 const simple = (doc: string, run: (text: string) => Value) => defineFilter({ doc, input: str, run });
 

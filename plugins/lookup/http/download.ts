@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { basicAuthorization, type CookieJar, cookieHeader, cookiesFor, keepCookies, netrcLogin } from 'fettle/internal';
-import { messageOf, type Controller, FettleError, str } from 'fettle/plugin';
+import { type Controller, FettleError, messageOf, str } from 'fettle/plugin';
 import { type Answer, exchange, LARGEST_BODY } from './exchange.ts';
 import type { UrlOptions } from './options.ts';
 

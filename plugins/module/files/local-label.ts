@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { messageOf, ModuleFailure } from 'fettle/plugin';
+import { ModuleFailure, messageOf } from 'fettle/plugin';
 
 const run = promisify(execFile);
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, type Stats } from 'node:fs';
 import { isVault, statusOf } from 'fettle/internal';
-import { messageOf, defineTest, expectString, valueError } from 'fettle/plugin';
+import { defineTest, expectString, messageOf, valueError } from 'fettle/plugin';
 
 // These look at the controller's files, not the host's.
 

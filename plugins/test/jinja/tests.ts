@@ -1,4 +1,17 @@
-import { compare, contains, isDefined, isInt, isIterable, isLowerCase, isUpperCase, Markup, numeric, PyObject, withoutMarkup, operate } from 'fettle/internal';
+import {
+  compare,
+  contains,
+  isDefined,
+  isInt,
+  isIterable,
+  isLowerCase,
+  isUpperCase,
+  Markup,
+  numeric,
+  operate,
+  PyObject,
+  withoutMarkup,
+} from 'fettle/internal';
 import { anyValue, defineTest, equals, Float, isDict, str, type Value } from 'fettle/plugin';
 
 const is = (what: string, run: (value: Value) => boolean) => defineTest({ doc: `Whether the value is ${what}.`, run });

@@ -25,6 +25,7 @@ export interface DumpJsonOptions {
 const NOT_ASCII = /[\x7f-\uffff]/g;
 const SURROGATE_ESCAPE = /\\(?:\\|u(d[\da-f]{3}))/g;
 
+/** Writes JSON as Python's `json.dumps` does. */
 export function dumpJson(value: Value, options: DumpJsonOptions = {}): string {
   return new JsonWriter(options).write(value, 0);
 }

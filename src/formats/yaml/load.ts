@@ -15,7 +15,7 @@ export interface LoadYamlOptions {
   readonly json?: boolean;
 }
 
-/** The one document of a YAML or JSON file; null when it is empty. Lists and dicts have `positionsOf`. */
+/** The one document of a YAML or JSON file; null when it is empty. Lists and dicts keep their places in it. */
 export function loadYaml(file: SourceFile, options: LoadYamlOptions = {}): Value {
   const mayBeJson = options.json !== false && /^\s*(?:[[{]|-?\d)/.test(file.text);
   const json = mayBeJson ? loadJson(file, options.trusted ?? false) : undefined;

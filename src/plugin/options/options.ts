@@ -36,6 +36,7 @@ export interface ParseContext {
 
 export class BadOption extends FettleError {}
 
+/** The type of the parsed arguments: `ArgsOf<typeof options>`. */
 export type ArgsOf<Defined> = Defined extends Options<infer Args> ? Args : never;
 
 /** One declaration gives a plugin its validation, the type of its arguments and its documentation. */

@@ -25,6 +25,7 @@ function defineFunction<Input, S extends Signature, Result extends Value>(
 }
 
 /**
+ * Makes a filter, for `value | name`.
  * @example
  * defineFilter({
  *   input: str,
@@ -36,6 +37,7 @@ export const defineFilter: <Input = Value, S extends Signature = Record<never, n
   definition: FunctionDefinition<Input, S, Value>,
 ) => FilterPlugin = defineFunction;
 
+/** Makes a test, for `value is name`. It is defined as a filter is, and gives a boolean. */
 export const defineTest: <Input = Value, S extends Signature = Record<never, never>>(
   definition: FunctionDefinition<Input, S, boolean>,
 ) => TestPlugin = defineFunction;

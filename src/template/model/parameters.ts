@@ -2,7 +2,7 @@ import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Keywords, List, Value } from '../../values/value.ts';
 
-/** Checks or converts an argument: `expectString`, `expectInt`, `str`, `isTruthy`, `toList`, `anyValue`, or your own. */
+/** Checks or converts an argument: `expectString`, `expectInt`, `str`, `isTruthy`, `anyValue`, or your own. */
 export type Convert<T> = (value: Value) => T;
 
 /** A bare conversion is a required parameter. */
@@ -17,7 +17,7 @@ export type Signature = Readonly<Record<string, Parameter<unknown>>>;
 
 export type Bound<S extends Signature> = { [Name in keyof S]: S[Name] extends Parameter<infer T> ? T : never };
 
-/** Without a default, the parameter is undefined when it is left out or is `none`. */
+/** A parameter that may be left out. Without a default it is then undefined, as it is for `none`. */
 export function optional<T>(convert: Convert<T>): Parameter<T | undefined>;
 export function optional<T>(convert: Convert<T>, fallback: NoInfer<T>): Parameter<T>;
 export function optional<T>(convert: Convert<T>, fallback?: T): Parameter<T | undefined> {

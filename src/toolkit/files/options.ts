@@ -23,10 +23,12 @@ export const fileOptions = {
   },
 } as const satisfies OptionSpecs;
 
+/** The option `backup`, which `planWrite` obeys. */
 export const backupOption = {
   backup: { type: 'bool', default: false, doc: 'Keep the old content beside the file, under a name with the time.' },
 } as const satisfies OptionSpecs;
 
+/** The option `validate`, which `planWrite` obeys. */
 export const validateOption = {
   validate: { type: 'str', doc: 'A command that must accept the new content first. %s stands for its path.' },
 } as const satisfies OptionSpecs;

@@ -109,7 +109,7 @@ export const SMALL_FILE = 8 * 1024;
 /** From this size on, it pays to start a program that compares the sizes first. */
 const LARGE_FILE = 1024 * 1024;
 
-/** One round trip; one more only to look up a wanted owner or group that the file does not have. */
+/** Describes a path in one round trip, and one more to look up a wanted owner or group that the file does not have. */
 export async function readFile(host: ReadOnlyHost, path: string, options: ReadOptions = {}): Promise<HostFile> {
   const system = await host.system();
   const [reply, platform] = await Promise.all([describe(host, system, path, options), host.platform()]);

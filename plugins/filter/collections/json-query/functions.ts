@@ -1,5 +1,32 @@
-import { applySign, checkSize, compare, contains, didYouMean, isInt, parseFloatText, parseInteger, reverseText, sumOf, toList, truncateToInt, typeName, operate } from 'fettle/internal';
-import { dumpJson, expectDict, expectList, expectNumber, expectString, Float, isDict, isList, type List, type Value, valueError } from 'fettle/plugin';
+import {
+  applySign,
+  checkSize,
+  compare,
+  contains,
+  didYouMean,
+  isInt,
+  operate,
+  parseFloatText,
+  parseInteger,
+  reverseText,
+  sumOf,
+  toList,
+  truncateToInt,
+  typeName,
+} from 'fettle/internal';
+import {
+  dumpJson,
+  expectDict,
+  expectList,
+  expectNumber,
+  expectString,
+  Float,
+  isDict,
+  isList,
+  type List,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 
 type Expression = (item: Value) => Value;
 type Argument = Value | Expression;

@@ -1,5 +1,5 @@
 import { memoize, tryParseJson, Walk } from 'fettle/internal';
-import { messageOf, defineFilter, expectString, type List, parseJson, type Value, valueError } from 'fettle/plugin';
+import { defineFilter, expectString, type List, messageOf, parseJson, type Value, valueError } from 'fettle/plugin';
 import jmespath from 'jmespath';
 import { evaluate, type Node } from './evaluate.ts';
 

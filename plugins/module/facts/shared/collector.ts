@@ -1,4 +1,4 @@
-import type { Needs, Plain, Survey, Platform } from 'fettle/internal';
+import type { Needs, Plain, Platform, Survey } from 'fettle/internal';
 
 /** By name, without the `ansible_` prefix. */
 export type Facts = Record<string, Plain | undefined>;

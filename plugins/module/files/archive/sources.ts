@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compareText, listTree, statPaths, type Platform } from 'fettle/internal';
+import { compareText, listTree, type Platform, statPaths } from 'fettle/internal';
 import { fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 

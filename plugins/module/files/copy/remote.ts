@@ -1,5 +1,38 @@
-import { absolute, asOneStep, attributeCommands, checksumOf, checksumPaths, describeStatus, expandPath, groupBy, inBatches, joinPath, labelOptions, listTree, nameOf, parentOf, readAccounts, runGrouped, SMALL_FILE, type StreamedContent, type TreeEntry, type FileStatus } from 'fettle/internal';
-import { converge, type HostFile, joinScripts, ModuleFailure, type ModuleResult, type Plan, planAttributes, type ReadOnlyHost, readFile, sh, type TaskContext } from 'fettle/plugin';
+import {
+  absolute,
+  asOneStep,
+  attributeCommands,
+  checksumOf,
+  checksumPaths,
+  describeStatus,
+  expandPath,
+  type FileStatus,
+  groupBy,
+  inBatches,
+  joinPath,
+  labelOptions,
+  listTree,
+  nameOf,
+  parentOf,
+  readAccounts,
+  runGrouped,
+  SMALL_FILE,
+  type StreamedContent,
+  type TreeEntry,
+} from 'fettle/internal';
+import {
+  converge,
+  type HostFile,
+  joinScripts,
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  planAttributes,
+  type ReadOnlyHost,
+  readFile,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { checkChecksum, planInstall, readDestination, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
 import { copyTree } from './tree.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
 import { checksumOf, type Input, isVault, PERMISSION_BITS } from 'fettle/internal';
-import { messageOf, type Controller, ModuleFailure, textToBytes } from 'fettle/plugin';
+import { type Controller, ModuleFailure, messageOf, textToBytes } from 'fettle/plugin';
 
 /** Bytes on the controller that are to become a file on a host. */
 export interface Source {

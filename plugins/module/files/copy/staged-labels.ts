@@ -1,4 +1,15 @@
-import { copyLabel, type FileAttributes, groupBy, inBatches, joinPath, keepLabel, knownLabel, labelNew, orDefaultLabel, type Platform } from 'fettle/internal';
+import {
+  copyLabel,
+  type FileAttributes,
+  groupBy,
+  inBatches,
+  joinPath,
+  keepLabel,
+  knownLabel,
+  labelNew,
+  orDefaultLabel,
+  type Platform,
+} from 'fettle/internal';
 import type { Script } from 'fettle/plugin';
 import type { Filler, Staged } from './staging.ts';
 

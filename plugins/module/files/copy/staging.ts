@@ -1,5 +1,21 @@
 import { posix } from 'node:path';
-import { asOneStep, chmodOperand, type FileAttributes, groupBy, inBatches, labelLikeParent, nameOf, operand, ownership, type PathCommand, parentOf, runGrouped, scratchName, type FileStatus, type Platform } from 'fettle/internal';
+import {
+  asOneStep,
+  chmodOperand,
+  type FileAttributes,
+  type FileStatus,
+  groupBy,
+  inBatches,
+  labelLikeParent,
+  nameOf,
+  operand,
+  ownership,
+  type PathCommand,
+  type Platform,
+  parentOf,
+  runGrouped,
+  scratchName,
+} from 'fettle/internal';
 import { joinScripts, type Script, sh } from 'fettle/plugin';
 import { labelStaged } from './staged-labels.ts';
 

@@ -1,4 +1,13 @@
-import { type FileAttributes, joinPath, modeAfter, newFolderMode, type Placed, parentOf, type StreamedContent, type FileStatus } from 'fettle/internal';
+import {
+  type FileAttributes,
+  type FileStatus,
+  joinPath,
+  modeAfter,
+  newFolderMode,
+  type Placed,
+  parentOf,
+  type StreamedContent,
+} from 'fettle/internal';
 import { type HostFile, ModuleFailure } from 'fettle/plugin';
 import type { Filler, NewEntry } from './staging.ts';
 

@@ -1,5 +1,5 @@
-import { type Difference, type System, strftime, strptime, type FileStatus } from 'fettle/internal';
-import { messageOf, Float, ModuleFailure, type Script, sh } from 'fettle/plugin';
+import { type Difference, type FileStatus, type System, strftime, strptime } from 'fettle/internal';
+import { Float, ModuleFailure, messageOf, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 type Moment = ReturnType<typeof strptime>;

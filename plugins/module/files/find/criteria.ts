@@ -1,5 +1,14 @@
-import { decodeBytes, nameOf, resolveMode, type TreeEntry, typeName, type Platform } from 'fettle/internal';
-import { compileRegex, fnmatch, interruptibly, ModuleFailure, type ReadOnlyHost, readFile, StepFailed, sh } from 'fettle/plugin';
+import { decodeBytes, nameOf, type Platform, resolveMode, type TreeEntry, typeName } from 'fettle/internal';
+import {
+  compileRegex,
+  fnmatch,
+  interruptibly,
+  ModuleFailure,
+  type ReadOnlyHost,
+  readFile,
+  StepFailed,
+  sh,
+} from 'fettle/plugin';
 import type { Args } from './options.ts';
 
 const AGE_UNITS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };

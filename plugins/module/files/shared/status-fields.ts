@@ -1,4 +1,4 @@
-import { CHECKSUM_ALGORITHMS, type OptionSpecs, type PlainObject, type FileStatus } from 'fettle/internal';
+import { CHECKSUM_ALGORITHMS, type FileStatus, type OptionSpecs, type PlainObject } from 'fettle/internal';
 import { Float } from 'fettle/plugin';
 
 export const checksumAlgorithmOption = {

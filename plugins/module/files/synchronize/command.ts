@@ -1,4 +1,4 @@
-import { type ConnectionDetails, expandWord, shellSplit, type TransferEnds, type Platform } from 'fettle/internal';
+import { type ConnectionDetails, expandWord, type Platform, shellSplit, type TransferEnds } from 'fettle/internal';
 import { ModuleFailure, quote } from 'fettle/plugin';
 import type { Args } from './options.ts';
 

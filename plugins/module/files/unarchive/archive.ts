@@ -1,4 +1,4 @@
-import { execChecksum, inBatches, joinPath, parseChecksum, statPaths, type FileStatus } from 'fettle/internal';
+import { execChecksum, type FileStatus, inBatches, joinPath, parseChecksum, statPaths } from 'fettle/internal';
 import { joinScripts, type ReadOnlyHost, readFile, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
 

@@ -1,6 +1,27 @@
 import { posix } from 'node:path';
-import { absolute, asOneStep, attributeCommands, describeStatus, expandPath, joinPath, readAccounts, runGrouped, Scratch, statPaths, wantsAttributes } from 'fettle/internal';
-import { messageOf, defineModule, type Host, ModuleFailure, type ModuleResult, readFile, sh, type TaskContext } from 'fettle/plugin';
+import {
+  absolute,
+  asOneStep,
+  attributeCommands,
+  describeStatus,
+  expandPath,
+  joinPath,
+  readAccounts,
+  runGrouped,
+  Scratch,
+  statPaths,
+  wantsAttributes,
+} from 'fettle/internal';
+import {
+  defineModule,
+  type Host,
+  ModuleFailure,
+  type ModuleResult,
+  messageOf,
+  readFile,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { sourceOfFile } from '../copy/source.ts';
 import { type Archive, climbs, statMembers } from './archive.ts';
 import { type Args, options } from './options.ts';

@@ -1,4 +1,4 @@
-import { attributeChanges, inBatches, readAccounts, type FileStatus } from 'fettle/internal';
+import { attributeChanges, type FileStatus, inBatches, readAccounts } from 'fettle/internal';
 import { joinScripts, type ReadOnlyHost, sh } from 'fettle/plugin';
 import { hasType, type Member } from './archive.ts';
 import type { Args } from './options.ts';

@@ -1,5 +1,15 @@
 import { isAscii } from 'node:buffer';
-import { flagsOf, missingProgram, NOT_FOUND_RC, nameOf, needing, operand, type Scratch, type FileStatus, type Platform } from 'fettle/internal';
+import {
+  type FileStatus,
+  flagsOf,
+  missingProgram,
+  NOT_FOUND_RC,
+  nameOf,
+  needing,
+  operand,
+  type Platform,
+  type Scratch,
+} from 'fettle/internal';
 import { fnmatch, ModuleFailure, type Script, sh, type TaskContext } from 'fettle/plugin';
 import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';

@@ -1,4 +1,4 @@
-import { parentOf, type Survey, surveyHost, type Platform } from 'fettle/internal';
+import { type Platform, parentOf, type Survey, surveyHost } from 'fettle/internal';
 import { type HostFile, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { groupEntry, localEntry, passwdEntry } from '../../shared/account-entries.ts';
 import { type Account, type Group, parseAccount, parseGroup } from './database.ts';
