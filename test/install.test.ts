@@ -1,8 +1,9 @@
 import { execSync } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { filesShownIn } from './docs/pages.ts';
 import { REPOSITORY } from './support/cli.ts';
 import { Machine } from './support/machine.ts';
 import { describeWith } from './support/packages.ts';
@@ -20,6 +21,11 @@ module.exit_json(text=module.params["text"].upper())`,
     - {echo: {text: "{{ ansible_user_id | twice }}"}, register: echoed}
     - debug: var=echoed.text`,
 };
+
+const EDITING = `- hosts: all
+  gather_facts: false
+  tasks:
+    - env_setting: {path: /tmp/editing/app.env, name: PORT, value: 8080}`;
 
 const CONSUMER = `import { type RunEvent, runPlaybook } from 'fettle';
 import { defineModule, defineOptions } from 'fettle/plugin';
@@ -88,11 +94,42 @@ describeWith(
       });
     }
 
-    test("has types that resolve in a consumer's project", () => {
+    test("runs the package's example of a module that edits a file", async () => {
+      const [installed, path] = [`${folder}/global/lib/node_modules/fettle`, '/tmp/editing/app.env'];
+      machine.write({ '/srv/project/edit.yml': EDITING });
+      await machine.sh(
+        `mkdir /tmp/editing; printf 'HOST=caf\\351\\nPORT=80\\n' >${path}; chmod 640 ${path}; chown -R deploy /tmp/editing`,
+      );
+      const command = `${folder}/global/bin/fettle-playbook -i hosts -M ${installed}/examples/plugins/library edit.yml`;
+      const play = (flags = '') => machine.sh(`${command} ${flags}`, { cwd: '/srv/project' });
+      const state = () => machine.sh(`stat -c %a ${path}; sed -n l ${path}`);
+      expect(await play('--check --diff')).toMatch(/^-PORT=80\n\+PORT=8080\n.* changed=1 /ms);
+      expect(await state()).toBe('640\nHOST=caf\\351$\nPORT=80$');
+      expect(await play()).toContain(' changed=1 ');
+      expect(await state()).toBe('640\nHOST=caf\\351$\nPORT=8080$');
+      expect(await play('--diff')).toMatch(/^ok: .* changed=0 /ms);
+    });
+
+    test('keeps fettle/internal from a plugin in a project that depends on fettle', async () => {
+      const library = join(folder, 'url/library');
+      mkdirSync(library);
+      writeFileSync(join(library, 'nosy.ts'), "export { exactLog as default } from 'fettle/internal';");
+      const command = `${folder}/url/node_modules/.bin/fettle localhost -M ${library} -m nosy`;
+      await expect(machine.sh(command)).rejects.toThrow(/cannot load the plugin .*\/internal/);
+    });
+
+    test("has types that suffice for a consumer's program, the manual's plugins and the examples", () => {
       const project = join(folder, 'tarball');
-      writeFileSync(join(project, 'main.ts'), CONSUMER);
+      const shown = Object.entries(filesShownIn('docs/plugins.md')).filter(([path]) => path.endsWith('.ts'));
+      for (const [path, code] of [['main.ts', CONSUMER], ...shown]) {
+        mkdirSync(dirname(join(project, path)), { recursive: true });
+        writeFileSync(join(project, path), code);
+      }
+      cpSync(join(project, 'node_modules/fettle/examples/plugins'), project, { recursive: true });
       const flags = `--noEmit --strict --module nodenext --target es2022 --types node --typeRoots ${REPOSITORY}/node_modules/@types`;
-      expect(shell(`${REPOSITORY}/node_modules/.bin/tsc ${flags} main.ts || true`, project)).toBe('');
+      expect(
+        shell(`${REPOSITORY}/node_modules/.bin/tsc ${flags} main.ts library/*.ts *_plugins/*.ts || true`, project),
+      ).toBe('');
     });
   },
 );

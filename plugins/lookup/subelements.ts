@@ -1,5 +1,17 @@
 import { parseBoolean, toList, tuple } from 'fettle/internal';
-import { type Dict, defineLookup, expectDict, expectString, isDict, isList, isTruthy, type List, repr, type Value, valueError } from 'fettle/plugin';
+import {
+  type Dict,
+  defineLookup,
+  expectDict,
+  expectString,
+  isDict,
+  isList,
+  isTruthy,
+  type List,
+  repr,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 
 /** The list at `path`, and a copy of `item` without it. Undefined when the path leads nowhere. */
 function takeList(item: Dict, [key = '', ...deeper]: string[]): { rest: Dict; list: List } | undefined {

@@ -29,8 +29,8 @@ const proseOf = (comment = '') => comment.replace(/^ *\* ?/gm, '').trim();
 const tidy = (code) =>
   code
     .replace(/^ +(#private;|(private|protected) .*)\n/gm, '')
-    .replace(/^ +constructor\(\n.*?\);\n/gms, (parameters) =>
-      parameters.replace(/\n +\/\*\*.*?\*\/\n */g, ' ').replace('( ', '('),
+    .replace(/^ +constructor\(.*?\);\n/gms, (parameters) =>
+      parameters.replace(/ ?\n +\/\*\*.*?\*\/\n */g, ' ').replace('( ', '('),
     )
     .replace(/import\("[^"]*"\)\./g, '')
     .replace(/^(?: {4})+/gm, (indent) => indent.slice(indent.length / 2));

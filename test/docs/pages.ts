@@ -13,3 +13,12 @@ export const PAGES = ['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', ...pagesIn
 
 /** A page without its blocks of code. */
 export const proseOf = (page) => read(page).replace(/^```.*?^```/gms, '');
+
+/** The code blocks of a page that start with a comment which names their file. */
+export const filesShownIn = (page) =>
+  Object.fromEntries(
+    Array.from(read(page).matchAll(/^```\w+\n(?:\/\/|#) ([\w/]+\.\w+)\n(.*?)^```/gms), ([, path, code]) => [
+      path,
+      code,
+    ]),
+  );

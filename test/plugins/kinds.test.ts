@@ -133,6 +133,20 @@ const faulty = [
   ['has a syntax error', 'export default {', /cannot load the plugin .*library\/broken\.ts/],
   ['exports nothing', 'export const a = 1;', /does not export a module plugin[\s\S]*defineModule/],
   [
+    'uses a name that is not exported, even where it does not run',
+    plugin(
+      'Module',
+      "{ doc: '', options: defineOptions({}), run: async () => ({}), unused: () => exactLog(1) }",
+      ', defineOptions, exactLog',
+    ),
+    /library\/broken\.ts uses exactLog, which fettle\/plugin does not export/,
+  ],
+  [
+    'imports the internal entry',
+    "export { exactLog as default } from 'fettle/internal';",
+    /cannot load the plugin .*fettle\/internal/,
+  ],
+  [
     'throws',
     plugin('Module', "{ doc: '', options: defineOptions({}), run() { throw new Error('oops'); } }", ', defineOptions'),
     /unexpected error: oops/,
@@ -146,6 +160,18 @@ for (const [fault, source, message] of faulty) {
     expect(stdout).toMatch(message);
   });
 }
+
+test("a plugin's helper is told of a name that is not exported, and may import a type as if it were a value", async () => {
+  const { rc, stdout } = await run({
+    'lib/helper.ts':
+      "import { exactLog, Value } from 'fettle/plugin';\nexport const log = (value: Value) => exactLog(value);",
+    'library/mine.ts': `import { log } from '../lib/helper.ts';
+${plugin('Module', "{ doc: '', options: defineOptions({}), run: async (): Promise<ModuleResult> => log(1) }", ', defineOptions, ModuleResult')}`,
+    'site.yml': `${PLAY}  tasks: [mine: ]\n`,
+  });
+  expect(rc).toBe(2);
+  expect(stdout).toMatch(/library\/mine\.ts uses exactLog, which fettle\/plugin does not export/);
+});
 
 test('Python plugins of kinds that fettle cannot run are named before the first task', async () => {
   const files = Object.fromEntries(['action', 'callback', 'connection'].map((kind) => [`${kind}_plugins/mine.py`, '']));

@@ -1,5 +1,30 @@
-import { definedEntries, definedItems, dictKey, didYouMean, getItem, typeName, Undefined, tuple } from 'fettle/internal';
-import { anyValue, type Dict, defineFilter, expectDict, expectString, isDict, isList, isTruthy, type List, optional, repr, restArguments, str, type Value, valueError } from 'fettle/plugin';
+import {
+  definedEntries,
+  definedItems,
+  dictKey,
+  didYouMean,
+  getItem,
+  tuple,
+  typeName,
+  Undefined,
+} from 'fettle/internal';
+import {
+  anyValue,
+  type Dict,
+  defineFilter,
+  expectDict,
+  expectString,
+  isDict,
+  isList,
+  isTruthy,
+  type List,
+  optional,
+  repr,
+  restArguments,
+  str,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 import { oneOf } from '../shared/choice.ts';
 import { mergeAll, mergeParameters } from '../shared/merge.ts';
 import { dictOf, expectItems, flatten } from '../shared/sequences.ts';

@@ -1,5 +1,15 @@
 import { attributeGetter, checkItems, definedItems, isHashable, toList, tuple } from 'fettle/internal';
-import { anyValue, defineFilter, expectInt, isTruthy, type List, optional, restArguments, type Value, valueError } from 'fettle/plugin';
+import {
+  anyValue,
+  defineFilter,
+  expectInt,
+  isTruthy,
+  type List,
+  optional,
+  restArguments,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 import { distinct, flatten } from '../shared/sequences.ts';
 
 function count(value: Value): number {

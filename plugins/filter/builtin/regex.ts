@@ -1,5 +1,17 @@
 import { escapePattern, tuple } from 'fettle/internal';
-import { compileRegex, defineFilter, expectInt, expectString, isList, isTruthy, optional, restArguments, restKeywords, type Value, valueError } from 'fettle/plugin';
+import {
+  compileRegex,
+  defineFilter,
+  expectInt,
+  expectString,
+  isList,
+  isTruthy,
+  optional,
+  restArguments,
+  restKeywords,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
 import { textOf } from '../shared/conversions.ts';
 import { warnOfIgnored } from '../shared/ignored.ts';
