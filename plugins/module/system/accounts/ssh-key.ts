@@ -1,13 +1,5 @@
-import {
-  copyLabel,
-  flagsOf,
-  labelLikeParent,
-  needing,
-  type PlainObject,
-  type Survey,
-  scratchName,
-} from 'fettle/internal';
-import { type Platform, type Script, sh, textToBytes } from 'fettle/plugin';
+import { copyLabel, flagsOf, labelLikeParent, needing, type PlainObject, type Survey, scratchName, type Platform } from 'fettle/internal';
+import { type Script, sh, textToBytes } from 'fettle/plugin';
 import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
 
 export interface KeyState {
