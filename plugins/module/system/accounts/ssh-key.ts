@@ -1,4 +1,13 @@
-import { copyLabel, flagsOf, labelLikeParent, needing, type PlainObject, type Survey, scratchName, type Platform } from 'fettle/internal';
+import {
+  copyLabel,
+  flagsOf,
+  labelLikeParent,
+  needing,
+  type PlainObject,
+  type Platform,
+  type Survey,
+  scratchName,
+} from 'fettle/internal';
 import { type Script, sh, textToBytes } from 'fettle/plugin';
 import { DEFAULT_KEY_COMMENT, type UserArgs } from './user-options.ts';
 
