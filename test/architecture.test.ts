@@ -41,7 +41,7 @@ test('a task is run without the Run, and waits and asks only through the gate', 
   expect(importsIn('src/executor/task').filter(([, to]) => to === 'src/executor/run/run.ts')).toEqual([]);
   const files = ['src/executor', 'plugins/module', 'plugins/action'].flatMap((folder) => filesIn(folder, '.ts'));
   const direct = files.filter((file) => /setTimeout as |terminal\.ask\(/.test(read(file)));
-  expect(direct).toEqual(['src/executor/run/gate.ts']);
+  expect(direct).toEqual(['src/executor/effects/gate.ts']);
 });
 
 test('no circle of imports joins two folders', () => {

@@ -8,11 +8,11 @@ import type { Task } from '../playbook/task.ts';
 import { fnmatch } from '../values/fnmatch.ts';
 import { PlayHosts } from '../variables/play-hosts.ts';
 import { PlayVariables } from '../variables/play-variables.ts';
+import { splitIntoBatches } from './play/batches.ts';
 import { checkBeforeRun } from './play/checks.ts';
 import { planPlay } from './play/play-plan.ts';
 import { askPrompts } from './play/prompts.ts';
 import { TaskQueueManager } from './play/task-queue-manager.ts';
-import { splitIntoBatches } from './run/batches.ts';
 import type { Run } from './run/run.ts';
 import type { RunResult } from './run/run-options.ts';
 

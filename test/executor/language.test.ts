@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isInSlice, splitIntoBatches } from '../../src/executor/run/batches.ts';
+import { splitIntoBatches } from '../../src/executor/play/batches.ts';
+import { isInSlice } from '../../src/inventory/slices.ts';
 import { controlsConnection } from '../../src/scopes/host-memory.ts';
 import { withEnoughSeconds } from '../support/patience.ts';
 import { isRunning } from '../support/processes.ts';

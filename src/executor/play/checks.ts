@@ -10,9 +10,9 @@ import type { Task } from '../../playbook/task.ts';
 import { isFettlePlugin, unsupportedPlugin } from '../../project/load-plugin.ts';
 import { parseBoolean } from '../../values/boolean.ts';
 import { Template } from '../../values/deferred.ts';
-import { isCallable } from '../run/callee.ts';
+import { isCallable } from '../callee/callee.ts';
+import { isConditional, UnknownModule } from '../callee/unknown-module.ts';
 import type { Run } from '../run/run.ts';
-import { isConditional, UnknownModule } from '../run/unknown-module.ts';
 import { metaAction } from './meta.ts';
 import { promptsOf } from './prompts.ts';
 

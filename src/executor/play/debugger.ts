@@ -4,9 +4,9 @@ import { Template } from '../../values/deferred.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { repr } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { lenientValue } from '../run/lenient-text.ts';
 import type { TaskServices } from '../run/task-services.ts';
 import { type Job, templarFor } from '../task/job.ts';
+import { lenientValue } from '../task/lenient-text.ts';
 import { isBroken, resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
 
 const HELP = `p EXPRESSION               print it: task, task.args, task_vars, host, result._result, or any variable

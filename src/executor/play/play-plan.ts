@@ -7,9 +7,9 @@ import { Template } from '../../values/deferred.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
-import { orderHosts } from '../run/batches.ts';
-import { lenientText } from '../run/lenient-text.ts';
 import type { Run } from '../run/run.ts';
+import { lenientText } from '../task/lenient-text.ts';
+import { orderHosts } from './batches.ts';
 
 /** A play's own keywords, rendered. They see no host's variables. */
 export interface PlayPlan {

@@ -1,3 +1,4 @@
+import { WorkerPool } from '../../pacing/worker-pool.ts';
 import { Block, type Step } from '../../playbook/block.ts';
 import { Handler, Task } from '../../playbook/task.ts';
 import type { Batch, StrategyPlugin, Turn } from '../../plugin/strategy.ts';
@@ -5,7 +6,6 @@ import type { Dict } from '../../values/value.ts';
 import type { PlayHosts } from '../../variables/play-hosts.ts';
 import type { PlayVariables } from '../../variables/play-variables.ts';
 import type { Run } from '../run/run.ts';
-import { WorkerPool } from '../run/worker-pool.ts';
 import { HandlerIndex } from './handlers.ts';
 import type { HostState } from './host-state.ts';
 import { type NextTask, PlayIterator } from './play-iterator.ts';

@@ -5,6 +5,8 @@ import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { InventoryAdditions } from '../../inventory/additions.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { parseLimit, selectHosts } from '../../inventory/patterns.ts';
+import { isInSlice } from '../../inventory/slices.ts';
+import { WorkerPool } from '../../pacing/worker-pool.ts';
 import type { LoadContext } from '../../playbook/load-context.ts';
 import { splitTags, TagSelection } from '../../playbook/tags.ts';
 import { loadInventory, refreshInventory } from '../../project/inventory.ts';
@@ -15,14 +17,12 @@ import type { Dict } from '../../values/value.ts';
 import { loadExtraVars } from '../../variables/extra-vars.ts';
 import { VariableManager } from '../../variables/manager.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
-import { isInSlice } from './batches.ts';
-import { isCallable } from './callee.ts';
-import { Forks } from './forks.ts';
-import { Gate, type Hook } from './gate.ts';
+import { isCallable } from '../callee/callee.ts';
+import { Forks } from '../effects/forks.ts';
+import { Gate, type Hook } from '../effects/gate.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { Stats } from './stats.ts';
 import type { TaskServices } from './task-services.ts';
-import { WorkerPool } from './worker-pool.ts';
 
 /** What the plays of one run share. */
 export class Run {

@@ -6,7 +6,7 @@ import { StepFailed } from '../../session/host.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
-import type { Callee } from '../run/callee.ts';
+import type { Callee } from '../callee/callee.ts';
 import { CallContext, type Surroundings } from './call-context.ts';
 import type { Job } from './job.ts';
 import { withLines } from './outcome.ts';

@@ -6,7 +6,7 @@ import { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { type Callee, loadCallee } from '../run/callee.ts';
+import { type Callee, loadCallee } from '../callee/callee.ts';
 import { includeArguments } from './arguments.ts';
 import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';

@@ -5,7 +5,7 @@ import type { Templar } from '../../template/model/contracts.ts';
 import { needsRendering } from '../../template/runtime/lazy.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict } from '../../values/value.ts';
-import type { Callee } from '../run/callee.ts';
+import type { Callee } from '../callee/callee.ts';
 import { renderArguments } from './arguments.ts';
 import type { Job } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';

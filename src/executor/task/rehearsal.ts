@@ -2,7 +2,7 @@
 // none of them has an effect or looks at an earlier one's result. One that is about to is stopped, and run in its turn.
 import type { BatchMember, ReadBatch } from '../../session/read-batch.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import type { Effect, Hook } from '../run/gate.ts';
+import type { Effect, Hook } from '../effects/gate.ts';
 
 const ON_THE_HOST: readonly Effect['kind'][] = ['turn', 'steps', 'command', 'program', 'errand', 'logout'];
 

@@ -8,7 +8,7 @@ import type { Templar } from '../../template/model/contracts.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
-import type { Gate } from '../run/gate.ts';
+import type { Gate } from '../effects/gate.ts';
 import { type Job, templarFor } from './job.ts';
 
 /** Where a task runs, and as whom. */

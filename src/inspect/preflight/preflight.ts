@@ -1,10 +1,10 @@
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
+import type { Callee } from '../../executor/callee/callee.ts';
 import { missingModule, tasksOf } from '../../executor/play/checks.ts';
 import { HandlerIndex } from '../../executor/play/handlers.ts';
 import { planPlay } from '../../executor/play/play-plan.ts';
 import { promptsOf } from '../../executor/play/prompts.ts';
-import type { Callee } from '../../executor/run/callee.ts';
 import { type PlaybookSource, playbooksOf } from '../../executor/run/playbook-sources.ts';
 import type { Run } from '../../executor/run/run.ts';
 import { writtenText } from '../../playbook/fields.ts';

@@ -1,6 +1,6 @@
 import type { Problem } from '../../diagnostics/diagnostic.ts';
+import { type Callee, loadCallee } from '../../executor/callee/callee.ts';
 import { checkTasks, missingModule } from '../../executor/play/checks.ts';
-import { type Callee, loadCallee } from '../../executor/run/callee.ts';
 import type { Run } from '../../executor/run/run.ts';
 import { toCondition, writtenText } from '../../playbook/fields.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';

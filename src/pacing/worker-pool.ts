@@ -1,4 +1,4 @@
-import { breathe } from '../../pacing/event-loop.ts';
+import { breathe } from './event-loop.ts';
 
 /** Workers are async jobs, not processes; this bounds how many run at once. */
 export class WorkerPool {

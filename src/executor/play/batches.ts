@@ -1,10 +1,8 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
-import { fnv1a } from '../../helpers/fnv.ts';
 import { parseError } from '../../playbook/fields.ts';
 import type { KeywordValue } from '../../playbook/keywords.ts';
 import { str } from '../../values/repr.ts';
 import type { Value } from '../../values/value.ts';
-import type { Selection } from './run-options.ts';
 
 export function orderHosts(hosts: readonly string[], order: KeywordValue<'order'> = 'inventory'): string[] {
   if (order === 'shuffle') {
@@ -42,12 +40,4 @@ function batchSize(text: string, total: number, span: Span | undefined): number 
     });
   }
   return percent ? Math.trunc((Number(number) / 100) * total) || 1 : Math.trunc(Number(number));
-}
-
-/** Goes by the name alone, so a host stays in its slice whatever else the inventory holds. */
-export function isInSlice(name: string, { index, count }: NonNullable<Selection['slice']>): boolean {
-  // The hash's low bits are poorly mixed, hence the final shuffle.
-  let hash = fnv1a(name);
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  return ((hash ^ (hash >>> 13)) >>> 0) % count === index - 1;
 }
