@@ -1,40 +1,7 @@
 import { type PlainObject, type Survey, surveyHost } from 'fettle/internal';
 import { defineModule, defineOptions, ModuleFailure, sh, Unsupported } from 'fettle/plugin';
+import { askHost } from '../shared/ask-host.ts';
 import { words } from '../shared/fields.ts';
-
-/**
- * Unit files that are not loaded are asked about together, in the order in which they were listed. A pattern takes half
- * the time of `--type`, with which the manager works out the state of every other kind of unit file too.
- */
-const SYSTEMD = sh`if [ -d /run/systemd/system ]; then
-  list() { systemctl "$1" --all --no-legend --no-pager --plain --full '*.service'; }
-  units=$(list list-units) || section unanswered; printf '%s\n' "$units"
-  section unit-files; files=$(list list-unit-files); printf '%s\n' "$files"
-  section unloaded; set -f --; IFS='
-'
-  for line in $files; do
-    unit=\${line%% *}
-    case $unit in (*@.service) continue; esac
-    case "$IFS$units" in (*"$IFS$unit "*) ;; (*) set -- "$@" "$unit"; printf '%s\n' "$unit"; esac
-  done
-  unset IFS; set +f
-  section activity; [ $# = 0 ] || systemctl is-active -- "$@"
-fi`;
-
-const SCRIPTS = sh`if have rc-status; then
-  section openrc; rc-status --all --nocolor; section levels; rc-update show -v
-elif have chkconfig; then
-  section chkconfig
-  chkconfig --list | while read -r name levels; do
-    [ -x "/etc/init.d/$name" ] || continue
-    service "$name" status </dev/null >/dev/null; echo "$name $? $levels"
-  done
-elif [ -d /etc/init.d ] && have service; then
-  section sysv; service --status-all
-fi`;
-
-/** Both halves mostly wait for other processes, so they run side by side. */
-const BOTH = sh`{ ${SCRIPTS}; } | { units=$(${SYSTEMD}); cat; section systemd; printf '%s\n' "$units"; }`;
 
 type Service = PlainObject & { name: string };
 
@@ -97,7 +64,7 @@ export default defineModule({
     const { kernel } = await host.system();
     if (['AIX', 'FreeBSD', 'OpenBSD'].includes(kernel))
       throw new Unsupported(`fettle cannot list the services of ${kernel}`);
-    const survey = await surveyHost(host, { outputs: { services: BOTH } });
+    const survey = await surveyHost(host, { outputs: { services: sh`${askHost('services')}` } });
     if (survey.outputs.has('unanswered'))
       throw new ModuleFailure('systemd runs here, but systemctl cannot list its units');
     const services = [...sysvServices(survey), ...openrcServices(survey), ...systemdServices(survey)];

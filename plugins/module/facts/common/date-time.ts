@@ -1,17 +1,9 @@
 import { sh } from 'fettle/plugin';
+import { askHost } from '../../shared/ask-host.ts';
 import type { Collector } from '../shared/collector.ts';
 
-/** The host's clock, then its zone in January and in July, one of which is the daylight saving zone. */
-const CLOCK = sh`now=$(date '+%Y %m %d %H %M %S %A %w %W %s %z %N %Z'); echo "$now"
-case $now in *' UTC') ;; *)
-  for month in 01 07; do
-    day=\${now%% *}-$month-01
-    date -d "$day 12:00" '+%z %Z' || date -j -f %Y-%m-%d "$day" '+%z %Z'
-  done
-esac`;
-
 export const dateTime: Collector = {
-  needs: { outputs: { clock: CLOCK } },
+  needs: { outputs: { clock: sh`${askHost('clock')}` } },
   parse(survey) {
     const [now = '', ...seasons] = survey.lines('clock');
     const [year, month, day, hour, minute, second, weekday, weekdayNumber, week, epoch, offset, nanos = '', tz] =

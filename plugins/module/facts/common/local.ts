@@ -7,14 +7,14 @@ const PREFIX = 'fact ';
 export const local: Collector = {
   needs: ({ factPath }) => ({
     outputs: {
-      local: sh`for f in ${factPath}/*.fact; do
-  [ -f "$f" ] || continue
-  section ${PREFIX}"$f"
-  if [ -x "$f" ]; then
-    { said=$(${TASK_ENVIRONMENT}; exec "$f" 2>&1 >&3 3>&-); rc=$?; } 3>&1
-    [ $rc = 0 ] || { section "failure $f"; printf 'rc: %s, err: %s' $rc "$said"; }
+      local: sh`for file in ${factPath}/*.fact; do
+  [ -f "$file" ] || continue
+  section ${PREFIX}"$file"
+  if [ -x "$file" ]; then
+    { said=$(${TASK_ENVIRONMENT}; exec "$file" 2>&1 >&3 3>&-); rc=$?; } 3>&1
+    [ $rc = 0 ] || { section "failure $file"; printf 'rc: %s, err: %s' $rc "$said"; }
   else
-    cat -- "$f"
+    cat -- "$file"
   fi
 done`,
     },

@@ -1,6 +1,6 @@
-import type { Plain, Survey } from 'fettle/internal';
-import { nameOf } from 'fettle/internal';
+import { nameOf, type Plain, type Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
+import { askHost } from '../../shared/ask-host.ts';
 import type { Collector, Facts } from '../shared/collector.ts';
 
 const BLOCK = '/sys/class/block';
@@ -108,15 +108,8 @@ export const devices: Collector = {
   },
 };
 
-const LVM_REPORTS = sh`if [ -w /etc/lvm ] && have vgs; then
-  report() { section "$1"; "$1" --noheadings --nosuffix --units g --separator , -o "$2"; }
-  report vgs vg_name,vg_size,vg_free,lv_count,pv_count
-  report lvs lv_name,lv_size,vg_name
-  report pvs pv_name,pv_size,pv_free,vg_name
-fi`;
-
 export const volumeGroups: Collector = {
-  needs: { outputs: { lvm: LVM_REPORTS } },
+  needs: { outputs: { lvm: sh`${askHost('lvm')}` } },
   parse(survey) {
     if (!survey.outputs.has('vgs')) return { lvm: 'N/A' };
     const table = (report: string, columns: readonly string[]): Plain => {

@@ -1,4 +1,5 @@
 import { type Dict, Float, sh } from 'fettle/plugin';
+import { askHost } from '../../shared/ask-host.ts';
 import { assignments, words } from '../../shared/fields.ts';
 import type { Collector } from '../shared/collector.ts';
 
@@ -69,16 +70,7 @@ export const loadAverage: Collector = {
   },
 };
 
-/** Only root can see process 1's root. Others go by the inode number that the file system gives its top folder. */
-// shellcheck disable=SC2046 The answer is split into words.
-const IS_CHROOT = sh`if [ -n "$debian_chroot" ]; then echo yes
-elif [ -d /proc/1/root/. ]; then [ / -ef /proc/1/root/. ] || echo yes
-else
-  set -- $(ls -di /)
-  [ "$1" = 2 ] || case $1:$(stat -f -c %T /) in 256:btrfs | 128:xfs) ;; *) echo yes; esac
-fi`;
-
 export const chroot: Collector = {
-  needs: { outputs: { chroot: IS_CHROOT } },
+  needs: { outputs: { chroot: sh`${askHost('chroot')}` } },
   parse: (survey) => ({ is_chroot: survey.output('chroot') !== '' }),
 };

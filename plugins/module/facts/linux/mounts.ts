@@ -1,6 +1,6 @@
-import type { Survey } from 'fettle/internal';
-import { nameOf } from 'fettle/internal';
-import { int, type Script, sh } from 'fettle/plugin';
+import { nameOf, type Survey } from 'fettle/internal';
+import { int, sh } from 'fettle/plugin';
+import { askHost } from '../../shared/ask-host.ts';
 import { words } from '../../shared/fields.ts';
 import { parseMountInfo, parseTable } from '../../shared/mount-table.ts';
 import type { Collector, Facts } from '../shared/collector.ts';
@@ -11,22 +11,6 @@ export const UUID_LINKS = ['/dev/disk/by-uuid/*', '/dev/mapper/*'];
 
 /** Ansible lists only the mounts of a device or of a remote share. */
 const isListed = (device: string, type: string) => /^[/\\]|:\//.test(device) && type !== 'none';
-
-/** One `stat` measures the local file systems. Each remote one gets its own, in parallel, since a dead server hangs it. */
-function measure(timeout: number): Script {
-  // shellcheck disable=SC1003,SC2059 A format is what decodes the kernel's octal escapes.
-  return sh`format=${SIZE_FORMAT}; set --
-while read -r device folder type _; do
-  case $device in /* | '\'* | *:/*) ;; *) continue; esac
-  case $folder in *'\012'*) continue ;; *'\'*) folder=$(printf "$(printf %s "$folder" | sed s/%/%%/g)"); esac
-  case $type in
-    nfs* | cifs | smb* | ceph | 9p | lustre | fuse.*) timeout -s KILL ${timeout} stat -f -c "$format" "$folder" & ;;
-    *) set -- "$@" "$folder"
-  esac
-done </proc/mounts
-[ $# = 0 ] || stat -f -c "$format" "$@"
-wait`;
-}
 
 function sizeFacts(numbers: readonly string[]): Facts {
   const [size = 0n, blocks = 0n, blocksFree = 0n, inodes = 0n, inodesFree = 0n] = numbers.map(BigInt);
@@ -59,7 +43,7 @@ export const mounts: Collector = {
   needs: ({ timeout }) => ({
     files: ['/proc/mounts', '/proc/self/mountinfo'],
     links: UUID_LINKS,
-    outputs: { sizes: measure(timeout) },
+    outputs: { sizes: sh`${askHost('mount_sizes')} ${SIZE_FORMAT} ${timeout}` },
   }),
   parse(survey) {
     const [sizes, uuidOf] = [sizesByFolder(survey), uuidFinder(survey)];

@@ -1,6 +1,6 @@
-import type { Survey } from 'fettle/internal';
-import { nameOf } from 'fettle/internal';
+import { nameOf, type Survey } from 'fettle/internal';
 import { sh } from 'fettle/plugin';
+import { askHost } from '../../shared/ask-host.ts';
 import { labelled, words } from '../../shared/fields.ts';
 import { type Ipv4, type Ipv6, interfaceFacts, ipv4Facts } from '../common/interfaces.ts';
 import type { Collector, Facts } from '../shared/collector.ts';
@@ -19,27 +19,6 @@ const PROMISCUOUS = 0x100;
 
 /** The default route is the one that the kernel would choose for these public addresses. Nothing is sent to them. */
 const FAR_AWAY = { v4: '8.8.8.8', v6: '2404:6800:400a:800::1012' };
-
-/** iproute2 answers all the questions in one process; BusyBox's `ip` has no batch mode. */
-const IP = sh`answers=$(exec ip -o -force -batch - <<EOF
-addr show
-route get ${FAR_AWAY.v4}
-route get ${FAR_AWAY.v6}
-route show table all type local
-EOF
-)
-case $answers in
-  *inet*) printf '%s\n' "$answers" ;;
-  *)
-    ip -o addr show; ip route get ${FAR_AWAY.v4}; ip -6 route get ${FAR_AWAY.v6}
-    ip -4 route show table local; ip -6 route show table local
-esac`;
-
-const ETHTOOL = sh`have ethtool && for path in ${NET}/*/; do
-  name=\${path%/}; name=\${name##*/}
-  section "features $name"; ethtool -k "$name"
-  section "timestamping $name"; ethtool -T "$name"
-done`;
 
 type Interface = Facts & { ipv4?: Ipv4; ipv4_secondaries?: Ipv4[]; ipv6?: Ipv6[] };
 
@@ -151,7 +130,7 @@ export const network: Collector = {
     links: [`${NET}/*/device`, `${NET}/*/device/driver/module`],
     paths: [`${NET}/*/brif/*`],
     programs: ['ip'],
-    outputs: { ip: IP, ethtool: ETHTOOL },
+    outputs: { ip: sh`${askHost('ip')} ${FAR_AWAY.v4} ${FAR_AWAY.v6}`, ethtool: sh`${askHost('ethtool')}` },
   }),
   parse(survey) {
     // Without `ip` there are no addresses to report, and roles expect the facts to be undefined then.
