@@ -64,3 +64,26 @@ test("no code turns a reply's bytes into text by a way that loses some", () => {
   const files = [...filesIn('src', '.ts'), ...filesIn('plugins', '.ts')];
   expect(files.filter((file) => lossy.test(read(file)))).toEqual([]);
 });
+
+test('modules leave check mode to converge, except where Ansible does something else in it', () => {
+  const reasons = {
+    'commands/execute.ts': 'is skipped, unless creates or removes can tell, and words its messages otherwise',
+    'commands/raw.ts': 'is skipped without a message',
+    'commands/reboot.ts': 'reports a reboot without connecting',
+    'commands/script.ts': 'is skipped, unless creates or removes can tell',
+    'commands/shutdown.ts': 'accepts the local connection',
+    'commands/wait-for-connection.ts': 'is skipped without a message',
+    'files/editors/document.ts': "does not look up a new file's owners, and leaves them out of the diff",
+    'files/file/links.ts': 'accepts an unknown owner for a link that is missing',
+    'files/file/read.ts': "does not look up a new path's owners",
+    'files/unarchive/index.ts': 'is skipped for a URL or a tar file',
+    'network/get-url.ts': 'asks with HEAD, and downloads nothing',
+    'system/authorized-key.ts': 'accepts an unknown user if there is a path',
+  };
+  // As a property, or taken out of an object.
+  const readsCheck = /\.check\b|[{,]\s+check\b[^{}]*\}(?: =|: \w)/;
+  const files = ['plugins/module', 'plugins/action', 'src/toolkit'].flatMap((folder) => filesIn(folder, '.ts'));
+  expect(files.filter((file) => readsCheck.test(read(file))).sort()).toEqual(
+    Object.keys(reasons).map((name) => `plugins/module/${name}`),
+  );
+});

@@ -60,13 +60,21 @@ export {
 } from '../plugin/callback.ts';
 export { type Catalog, sharingFile, withTraits } from '../plugin/catalog.ts';
 export type { ConnectionPlugin, Destination, Target } from '../plugin/connection.ts';
+export { applyStage, carryOut, concluded } from '../plugin/converge.ts';
 export type { Diff, HostStats, PlayInfo, RunStats, Status, TaskInfo } from '../plugin/events.ts';
 export type { Fallback } from '../plugin/fallback.ts';
 export { searchFile } from '../plugin/find-file.ts';
 export type { InventoryHost, InventoryPlugin } from '../plugin/inventory.ts';
 export type { Builtins } from '../plugin/kinds.ts';
 export type { LookupPlugin } from '../plugin/lookup.ts';
-export type { ConnectionDetails, ModulePlugin, TransferEnds } from '../plugin/module.ts';
+export type {
+  Attempt,
+  ConnectionDetails,
+  Decision,
+  ModulePlugin,
+  ProgramPlan,
+  TransferEnds,
+} from '../plugin/module.ts';
 export { expandPath } from '../plugin/options/expand-path.ts';
 export { Options } from '../plugin/options/options.ts';
 export type { OptionRules, OptionSpec, OptionSpecs, Parsed } from '../plugin/options/spec.ts';

@@ -1,7 +1,14 @@
 import { interruptibly } from '../pacing/pacer.ts';
 import { STALE_RC, StepFailed } from '../session/host.ts';
 import type { Reply } from '../session/reply.ts';
-import { ModuleFailure, type ModuleResult, type Plan, type StateModule, type TaskContext } from './module.ts';
+import {
+  ModuleFailure,
+  type ModuleResult,
+  type Plan,
+  type ProgramPlan,
+  type StateModule,
+  type TaskContext,
+} from './module.ts';
 
 const MOST_ATTEMPTS = 200;
 
@@ -14,10 +21,13 @@ export async function converge<Args, State>(
   const { host, check, signal } = context;
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
     const state = await module.read(host, args, context);
-    const plan = await interruptibly(signal, () => module.decide(state, args));
+    let decision = await interruptibly(signal, () => module.decide(state, args));
+    while ('command' in decision) decision = await carryOut(decision, context);
+    const plan = check ? { ...decision, ...decision.dryRun } : decision;
     const changed = plan.steps.length > 0;
     let finished: ModuleResult | undefined;
     if (changed && !check) {
+      await plan.prepare?.(host);
       const replies = await applyPlan(plan, context).catch((error) => unlessStale(error, plan));
       if (!replies) {
         // Random waits spread out writers that keep colliding.
@@ -27,12 +37,40 @@ export async function converge<Args, State>(
       finished = await plan.finish?.(replies, host);
     }
     for (const warning of plan.warnings ?? []) context.warn(warning);
-    if (changed && plan.diff) context.addDiff(plan.diff);
+    if ((changed || plan.result?.changed) && plan.diff) context.addDiff(plan.diff);
     return { changed, ...plan.result, ...finished };
   }
   throw new ModuleFailure(
     `something else on the host kept changing this between read and write, ${MOST_ATTEMPTS} times`,
   );
+}
+
+/** The decision that ends a task with nothing more to run. */
+export const concluded = (result: ModuleResult, diff?: Plan['diff']): Plan => ({ steps: [], result, diff });
+
+/** Runs the program, or in check mode its dry run. */
+export async function carryOut<Outcome>(
+  plan: ProgramPlan<Outcome>,
+  context: TaskContext,
+  host = context.host,
+): Promise<Outcome> {
+  const attempt = context.check ? plan.dryRun : plan;
+  if ('outcome' in attempt) return attempt.outcome;
+  if (attempt === plan) await plan.prepare?.(host);
+  return attempt.judge(await host.run(attempt.command, attempt.forecast), host);
+}
+
+/** Applies steps that a later read depends on. It gives false if check mode held them back. */
+export async function applyStage(
+  { steps, explain }: Pick<Plan, 'steps' | 'explain'>,
+  { host, check }: TaskContext,
+): Promise<boolean> {
+  if (steps.length === 0) return true;
+  if (check) return false;
+  await host.apply(steps).catch((error: unknown) => {
+    throw (error instanceof StepFailed && explain?.(error)) || error;
+  });
+  return true;
 }
 
 /** A host that is left alone could not decide again about a file that has changed, so its writes are seen through. */

@@ -1,5 +1,5 @@
 import { FettleError } from '../diagnostics/diagnostic.ts';
-import type { Host, ReadOnlyHost, Step, StepFailed } from '../session/host.ts';
+import type { Command, Forecast, Host, ReadOnlyHost, Step, StepFailed } from '../session/host.ts';
 import type { Reply } from '../session/reply.ts';
 import type { Templar } from '../template/model/contracts.ts';
 import type { PlainObject } from '../values/plain.ts';
@@ -109,6 +109,10 @@ export interface Plan<State = unknown> {
   readonly after?: State;
   /** Registered beside `changed`, also in check mode. */
   readonly result?: ModuleResult;
+  /** What check mode reports in place of `result` and `diff`. */
+  readonly dryRun?: Pick<Plan, 'result' | 'diff'>;
+  /** Called just before the steps are run, and so never in check mode. */
+  readonly prepare?: (host: Host) => unknown;
   /** Fields that only the steps' replies can give. Not called in check mode. */
   readonly finish?: (replies: Reply[], host: Host) => ModuleResult | Promise<ModuleResult>;
   /** A better account of a step's failure than its own output, if there is one. */
@@ -116,6 +120,25 @@ export interface Plan<State = unknown> {
   readonly diff?: Diff | readonly Diff[];
   readonly warnings?: readonly string[];
 }
+
+/** One run of a program, and what to make of its reply. Any exit code is an answer. */
+export interface Attempt<Outcome> {
+  /** The program and its arguments. */
+  readonly command: Command;
+  /** Set when it is the last of the module's work. */
+  readonly forecast?: Forecast;
+  /** It may read from the host, but changes nothing. */
+  judge(reply: Reply, host: Host): Outcome | Promise<Outcome>;
+}
+
+/** A change whose extent only a program knows, as with a package manager. */
+export interface ProgramPlan<Outcome> extends Attempt<Outcome>, Pick<Plan, 'prepare'> {
+  /** What check mode has instead: a command that changes nothing, or an outcome that needs none. */
+  readonly dryRun: Attempt<Outcome> | { readonly outcome: Outcome };
+}
+
+/** Steps, or a program whose reply leads to the next decision. */
+export type Decision = Plan | ProgramPlan<Decision>;
 
 interface ModuleBase<Args> extends Traits {
   /** One sentence, for `fettle-doc`. */
@@ -149,7 +172,7 @@ interface ModuleBase<Args> extends Traits {
 export interface StateModule<Args, State> extends ModuleBase<Args> {
   /** Changes nothing, and should take one round trip. */
   read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State>;
-  decide(current: State, args: Args): Plan;
+  decide(current: State, args: Args): Decision;
 }
 
 /** Has no state to compare. */

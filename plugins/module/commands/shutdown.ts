@@ -50,13 +50,15 @@ export default defineModule({
       throw new ModuleFailure(msg, { elapsed: 0, shutdown: false });
     }
     const line = await shutdownLine(args, context);
-    const failure = check ? undefined : await bringDown(host, line);
+    const result = { changed: true, shutdown: true, shutdown_command: line };
+    if (check) return result;
+    const failure = await bringDown(host, line);
     if (failure) {
       throw new ModuleFailure(`Shutdown command failed. Error was ${failure.stdout}, ${failure.stderr}`, {
         shutdown: false,
       });
     }
-    if (!check) await host.disconnect();
-    return { changed: true, shutdown: true, shutdown_command: line };
+    await host.disconnect();
+    return result;
   },
 });

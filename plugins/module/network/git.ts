@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { firstProgram, missingProgram } from 'fettle/internal';
+import { carryOut, firstProgram, missingProgram } from 'fettle/internal';
 import { defineModule, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
 import { archiveFormat, writeArchive } from './git/archive.ts';
 import { type Checkout, readCheckout } from './git/checkout.ts';
@@ -17,7 +17,11 @@ interface Task {
   readonly copy: WorkingCopy;
 }
 
-type Outcome = ModuleResult & { readonly before: string | null; readonly after: string | null };
+interface Outcome {
+  readonly result: ModuleResult & { readonly before: string | null; readonly after: string | null };
+  /** Whether `dest` really is as the result says, which it need not be in check mode. */
+  readonly isThere: boolean;
+}
 
 async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   checkArgs(given);
@@ -33,15 +37,14 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
   ]);
   if (!program) throw missingProgram('git');
 
-  const task = { args, context, git, dest, copy: new WorkingCopy(git, dest, args, context) };
-  const outcome = checkout ? await update(checkout, task) : await clone(task);
-  if (context.diff && outcome.before !== outcome.after) {
-    context.addDiff({ prepared: await describeMove(git, dest, outcome.before, outcome.after, context) });
-  }
-  // In check mode a commit that is still to come cannot be archived, and the task is a change anyway.
-  const canArchive = context.check ? checkout && !outcome.changed : checkout || args.clone;
-  if (!args.archive || !outcome.after || !canArchive) return outcome;
-  return { ...outcome, changed: (await writeArchive(git, dest, outcome.after, args, context)) || outcome.changed };
+  const task = { args, context, git, dest, copy: new WorkingCopy(git, dest, args) };
+  const { result, isThere } = checkout ? await update(checkout, task) : await clone(task);
+  const { before, after, changed } = result;
+  if (context.diff && before !== after)
+    context.addDiff({ prepared: await describeMove(git, dest, before, after, context) });
+  // A commit that is still to come cannot be archived, and the task is a change anyway.
+  if (!args.archive || !after || (changed && !isThere)) return result;
+  return { ...result, changed: (await writeArchive(git, dest, after, args, context)) || changed };
 }
 
 function checkArgs({ dest, clone, archive, version, remote }: Args): void {
@@ -54,15 +57,23 @@ function checkArgs({ dest, clone, archive, version, remote }: Args): void {
 }
 
 async function clone(task: Task): Promise<Outcome> {
-  const { args, context, git, dest, copy } = task;
-  const { target } = withTarget(await readRemote(git, args.version, undefined), args);
-  if (context.check || !args.clone) return { changed: true, before: null, after: predict(target) };
-  await copy.clone(target);
-  if (args.verify_commit) await copy.verify(target);
-  if (!args.bare) await copy.switchTo(target);
-  if (await hasSubmodules(task)) await copy.updateSubmodules();
-  return { changed: true, before: null, after: await git.ask(dest, 'rev-parse', '--quiet', '--verify', 'HEAD') };
+  const { args, context, git, copy } = task;
+  const remote = withTarget(await readRemote(git, args.version, undefined), args);
+  const { target } = remote;
+  const isThere = args.clone && (await git.apply(copy.cloning(target)));
+  if (!isThere) return { isThere, result: { changed: true, before: null, after: predict(target) } };
+  if (copy.ignoresDepth(target)) context.warn('depth is ignored: a shallow clone needs a branch, a tag or a refspec.');
+  await verify(remote, task);
+  await git.apply(copy.switching(target));
+  if (await hasSubmodules(task)) await updateSubmodules(task);
+  return { isThere, result: { changed: true, before: null, after: await readHead(task) } };
 }
+
+async function verify(remote: Remote, { args, context, copy }: Task): Promise<void> {
+  if (args.verify_commit) await carryOut(await copy.verifying(remote), context);
+}
+
+const readHead = ({ git, dest }: Task) => git.ask(dest, 'rev-parse', '--quiet', '--verify', 'HEAD');
 
 /** git clones a repository whose HEAD names a missing branch with no more than a warning, and checks out nothing. */
 function withTarget(remote: Remote, { bare }: Args): Remote {
@@ -76,23 +87,24 @@ const hasSubmodules = async ({ args, context, dest }: Task) =>
   args.recursive && !args.bare && (await context.host.probe(sh`[ -f ${dest}/.gitmodules ]`)).rc === 0;
 
 async function update(checkout: Checkout, task: Task): Promise<Outcome> {
-  const { args, context, git, dest, copy } = task;
+  const { args, git, dest, copy } = task;
   const { commit: before, isModified, gitDir } = checkout;
   const newGitDir = args.separate_git_dir === gitDir ? undefined : args.separate_git_dir;
   const move = newGitDir ? { git_dir_before: gitDir, git_dir_now: newGitDir } : undefined;
   if (args.update && isModified && !args.force) {
     throw new ModuleFailure(`Local modifications exist in the destination: ${dest} (force=no).`, { before });
   }
-  if (newGitDir && !context.check) await copy.moveGitDir(newGitDir);
-  if (!args.update) return { changed: !!move, before, after: before, ...move };
+  const isMoved = await git.apply(newGitDir ? copy.movingGitDir(newGitDir) : []);
+  if (!args.update) return { isThere: isMoved, result: { changed: !!move, before, after: before, ...move } };
 
   const remote = await readRemoteFor(checkout, task);
   const isNewUrl = comparable(git.url) !== comparable(checkout.url ?? '');
-  if (isNewUrl && !context.check) await git.storeUrl(dest, newGitDir ?? gitDir);
-  const { after, submodulesChanged } = context.check
-    ? await preview(remote, checkout, task)
-    : await advance(remote, checkout, task);
-  return {
+  const isFetched = await git.apply([
+    ...(isNewUrl ? [git.urlStep(dest, newGitDir ?? gitDir)] : []),
+    ...copy.fetching(remote, checkout),
+  ]);
+  const { isThere, after, submodulesChanged } = await advance(remote, checkout, isFetched, task);
+  const result = {
     changed: before !== after || isModified || isNewUrl || submodulesChanged || !!move,
     before,
     after,
@@ -101,6 +113,7 @@ async function update(checkout: Checkout, task: Task): Promise<Outcome> {
     msg: isModified ? `Local modifications exist in the destination: ${dest}` : undefined,
     ...move,
   };
+  return { isThere, result };
 }
 
 const comparable = (url: string) => url.replace(/^file:\/\/|\/+$/g, '');
@@ -113,28 +126,29 @@ async function readRemoteFor({ branch }: Checkout, { args, git, dest }: Task): P
   throw new ModuleFailure(`${dest} is on the branch ${followed}, which the remote does not have`, {}, 'set version');
 }
 
-async function preview({ target, refs }: Remote, checkout: Checkout, { args, git, dest, copy }: Task) {
-  const commit = target.kind === 'revision' ? await copy.resolve(target.name) : undefined;
-  const bareHead = args.bare ? refs.get((await git.ask(dest, 'symbolic-ref', 'HEAD')) ?? '') : undefined;
-  return {
-    after: bareHead ?? commit ?? predict(target) ?? checkout.commit,
-    submodulesChanged: checkout.hasSubmodules && args.recursive && (await copy.submodulesWouldMove()),
-  };
+async function advance(remote: Remote, checkout: Checkout, isFetched: boolean, task: Task) {
+  const { args, git, copy } = task;
+  const { target } = remote;
+  const [commit] = await Promise.all([
+    target.kind === 'revision' ? copy.resolve(target.name) : target.commit,
+    verify(remote, task),
+  ]);
+  const isAtTarget = commit === checkout.commit && checkout.branch === (target.kind === 'branch' ? target.name : null);
+  const stays = target.kind === 'empty' || (isAtTarget && !checkout.isModified);
+  const isThere = (stays || (await git.apply(copy.switching(target, checkout)))) && isFetched;
+  const needsSubmodules = isThere && !stays ? await hasSubmodules(task) : checkout.hasSubmodules && args.recursive;
+  const submodulesChanged = needsSubmodules && (await updateSubmodules(task));
+  if (isThere) return { isThere, submodulesChanged, after: stays ? checkout.commit : await readHead(task) };
+  const bareHead = args.bare ? remote.refs.get((await git.ask(task.dest, 'symbolic-ref', 'HEAD')) ?? '') : undefined;
+  return { isThere, submodulesChanged, after: bareHead ?? commit ?? predict(target) ?? checkout.commit };
 }
 
-async function advance(remote: Remote, checkout: Checkout, task: Task) {
-  const { args, git, dest, copy } = task;
-  const { target } = remote;
-  await copy.fetch(remote, checkout);
-  if (args.verify_commit) await copy.verify(target);
-  const commit = target.commit ?? (await copy.resolve(target.name));
-  const isThere = commit === checkout.commit && checkout.branch === (target.kind === 'branch' ? target.name : null);
-  const stays = isThere && !checkout.isModified;
-  if (!stays && !args.bare) await copy.switchTo(target);
-  const needsSubmodules = stays ? checkout.hasSubmodules && args.recursive : await hasSubmodules(task);
-  const submodulesChanged = needsSubmodules && (await copy.updateSubmodules());
-  const after = stays ? checkout.commit : await git.ask(dest, 'rev-parse', '--quiet', '--verify', 'HEAD');
-  return { after, submodulesChanged };
+/** Whether any of them moved, or would. */
+async function updateSubmodules({ git, copy }: Task): Promise<boolean> {
+  const status = await copy.submoduleStatus();
+  const steps = copy.updatingSubmodules(status);
+  if (steps.length === 0) return false;
+  return (await git.apply(steps)) ? status !== (await copy.submoduleStatus()) : copy.submodulesWouldMove(status);
 }
 
 export default defineModule({

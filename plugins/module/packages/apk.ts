@@ -1,11 +1,15 @@
 import {
+  type Attempt,
   commandFailure,
+  concluded,
+  type Decision,
   flagsOf,
   linesOf,
   missingProgram,
   NOT_FOUND_RC,
   notUnderstood,
   outputOf,
+  type ProgramPlan,
 } from 'fettle/internal';
 import {
   type ArgsOf,
@@ -13,10 +17,8 @@ import {
   defineOptions,
   type Forecast,
   ModuleFailure,
-  type ModuleResult,
   type ReadOnlyHost,
   sh,
-  type TaskContext,
 } from 'fettle/plugin';
 import { off } from '../shared/specs.ts';
 import { cleanNames } from './shared/names.ts';
@@ -39,25 +41,46 @@ export const options = defineOptions({
 
 type Args = ArgsOf<typeof options>;
 
-async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
+interface State {
+  readonly names: readonly string[];
+  /** Those of them that something installed satisfies. */
+  readonly installed: readonly string[];
+  /** The bare names in the world file. */
+  readonly chosen: readonly string[];
+  readonly PATH: string;
+}
+
+const isRemoval = ({ state }: Args) => state === 'absent' || state === 'removed';
+
+async function read(host: ReadOnlyHost, args: Args): Promise<State> {
   const names = cleanNames(args.name);
   if (!args.name && !args.upgrade && !args.update_cache) {
     throw new ModuleFailure('one of the following is required: name, update_cache, upgrade');
   }
   if (args.name && args.upgrade) throw new ModuleFailure('parameters are mutually exclusive: name|upgrade');
-  if (args.update_cache) {
-    const updated = context.check ? {} : await apk(['update'], args, context);
-    // As in Ansible, fetching the indexes counts as a change only when it is all that the task does.
-    if (names.length === 0 && !args.upgrade) return { ...updated, changed: true, msg: 'updated repository indexes' };
-  }
-  if (args.upgrade) {
-    const outcome = await apk(['upgrade', ...flagsOf({ '--available': args.available })], args, context);
-    const changed = outcome.packages.length > 0;
-    return { ...outcome, changed, msg: changed ? 'upgraded packages' : 'packages already upgraded' };
-  }
-  return args.state === 'absent' || args.state === 'removed'
-    ? remove(names, args, context)
-    : install(names, args, context);
+  // shellcheck disable=SC2086 A line may hold several names.
+  const listWorld = sh`while read -r line; do printf '%s\n' $line; done <${args.world}`;
+  const [world, installed, { env }] = await Promise.all([
+    names.length > 0 && !isRemoval(args) ? host.probe(listWorld) : undefined,
+    installedOf(names, host),
+    host.platform(),
+  ]);
+  const chosen = linesOf(world?.stdout ?? '').map(bareName);
+  return { names, installed, chosen, PATH: `${env.get('PATH')}:/usr/sbin:/sbin` };
+}
+
+function decide(state: State, args: Args): Decision {
+  const work = args.upgrade
+    ? planUpgrade(state, args)
+    : isRemoval(args)
+      ? planRemoval(state, args)
+      : planAdding(state, args);
+  if (!args.update_cache) return work;
+  // As in Ansible, fetching the indexes counts as a change only when it is all that the task does.
+  const isAll = state.names.length === 0 && !args.upgrade;
+  const next = (output?: Output) =>
+    isAll ? concluded({ ...output, changed: true, msg: 'updated repository indexes' }) : work;
+  return { ...apk(['update'], state, args, next), dryRun: { outcome: next() } };
 }
 
 const bareName = (spec: string) => spec.replace(/[@<>=~].*/, '');
@@ -80,61 +103,80 @@ async function installedOf(specs: readonly string[], host: ReadOnlyHost): Promis
   return specs.filter((_, i) => answers[i]);
 }
 
-async function install(names: readonly string[], args: Args, context: TaskContext): Promise<ModuleResult> {
-  const unchanged = { changed: false, msg: 'package(s) already installed' };
-  if (names.length === 0) return unchanged;
-  const [world, installed] = await Promise.all([
-    // shellcheck disable=SC2086 A line may hold several names.
-    context.host.probe(sh`while read -r line; do printf '%s\n' $line; done <${args.world}`),
-    installedOf(names, context.host),
-  ]);
-  const chosen = linesOf(world.stdout).map(bareName);
+function planUpgrade(state: State, args: Args): Decision {
+  return apk(['upgrade', ...flagsOf({ '--available': args.available })], state, args, (output) => {
+    const changed = output.packages.length > 0;
+    return concluded({ ...output, changed, msg: changed ? 'upgraded packages' : 'packages already upgraded' });
+  });
+}
+
+function planAdding(state: State, args: Args): Decision {
+  const { names, installed, chosen } = state;
+  const unchanged = concluded({ msg: 'package(s) already installed' });
   const missing = names.filter((name) => !installed.includes(name) || !chosen.includes(bareName(name)));
   const due = args.state === 'latest' ? names : missing;
   if (due.length === 0) return unchanged;
-  const outcome = await apk(['add', ...flagsOf({ '--upgrade': args.state === 'latest' }), ...due], args, context);
   const isNew = (name: string) => missing.includes(name) && !name.endsWith('.apk');
-  if (outcome.packages.length === 0 && !due.some(isNew)) return unchanged;
-  return { ...outcome, changed: true, msg: `installed ${due.join(' ')} package(s)` };
+  return apk(['add', ...flagsOf({ '--upgrade': args.state === 'latest' }), ...due], state, args, (output) =>
+    output.packages.length > 0 || due.some(isNew)
+      ? concluded({ ...output, changed: true, msg: `installed ${due.join(' ')} package(s)` })
+      : unchanged,
+  );
 }
 
-async function remove(names: readonly string[], args: Args, context: TaskContext): Promise<ModuleResult> {
-  const installed = await installedOf(names, context.host);
-  if (installed.length === 0) return { changed: false, msg: 'package(s) already removed' };
-  const outcome = await apk(['del', '--purge', ...installed.map(bareName)], args, context);
-  // apk succeeds even when other packages need one and it stays.
-  const stays = context.check
-    ? outcome.stdout.includes('not removed due to')
-    : (await installedOf(installed, context.host)).length > 0;
-  if (stays) {
-    throw new ModuleFailure(`failed to remove ${installed.join(' ')} package(s)`, outcome);
-  }
-  return { ...outcome, changed: true, msg: `removed ${installed.join(' ')} package(s)` };
+/** apk succeeds even when other packages need one and it stays. */
+function planRemoval(state: State, args: Args): Decision {
+  const { installed } = state;
+  if (installed.length === 0) return concluded({ msg: 'package(s) already removed' });
+  const report = (output: Output, stays: boolean) => {
+    if (stays) throw new ModuleFailure(`failed to remove ${installed.join(' ')} package(s)`, output);
+    return concluded({ ...output, changed: true, msg: `removed ${installed.join(' ')} package(s)` });
+  };
+  return apk(
+    ['del', '--purge', ...installed.map(bareName)],
+    state,
+    args,
+    async (output, host) => report(output, (await installedOf(installed, host)).length > 0),
+    (output) => report(output, output.stdout.includes('not removed due to')),
+  );
 }
 
 /** As in `( 1/12) Upgrading a (1-r0 -> 2-r0)` and `(1/1) Updating pinning a@edge (1-r0)`. */
 const CHANGE = /^\( *\d+\/\d+\) .*? ([^\s@]+)(?:@\S+)? \(/gm;
 
-async function apk(words: readonly string[], args: Args, { host, check }: TaskContext) {
+const FORECAST: Forecast = { output: 'text', changedIf: '^\\( *[0-9]+/' };
+
+type Output = { stdout: string; stderr: string; packages: string[] };
+type Next = (output: Output, host: ReadOnlyHost) => Decision | Promise<Decision>;
+
+function apk(
+  words: readonly string[],
+  { PATH }: State,
+  args: Args,
+  next: Next,
+  afterTrial = next,
+): ProgramPlan<Decision> {
+  const isUpdate = words[0] === 'update';
   const repositories =
     args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null') ?? [];
-  const argv = ['apk', ...words, ...repositories, ...flagsOf({ '--no-cache': args.no_cache, '--simulate': check })];
-  const PATH = `${(await host.platform()).env.get('PATH')}:/usr/sbin:/sbin`;
-  const forecast: Forecast | undefined =
-    words[0] === 'update' ? undefined : { output: 'text', changedIf: '^\\( *[0-9]+/' };
-  const reply = await host.run({ argv, env: { LC_ALL: 'C', PATH }, live: true }, forecast);
-  const output = outputOf(reply);
-  const packages = Array.from(output.stdout.matchAll(CHANGE), ([, name = '']) => name);
-  if (reply.rc !== 0) throw commandFailure({ argv }, reply, { packages });
-  const isUnderstood = words[0] === 'update' || packages.length > 0 || /^OK: /m.test(output.stdout);
-  if (!isUnderstood) throw notUnderstood('apk', output.stdout + output.stderr);
-  return { ...output, packages };
+  const plain = ['apk', ...words, ...repositories, ...flagsOf({ '--no-cache': args.no_cache })];
+  const attempt = (argv: readonly string[], then: Next): Attempt<Decision> => ({
+    command: { argv, env: { LC_ALL: 'C', PATH }, live: true },
+    forecast: isUpdate ? undefined : FORECAST,
+    judge(reply, host) {
+      const packages = Array.from(reply.stdout.matchAll(CHANGE), ([, name = '']) => name);
+      if (reply.rc !== 0) throw commandFailure({ argv }, reply, { packages });
+      const isUnderstood = isUpdate || packages.length > 0 || /^OK: /m.test(reply.stdout);
+      if (!isUnderstood) throw notUnderstood('apk', reply.stdout + reply.stderr);
+      return then({ ...outputOf(reply), packages }, host);
+    },
+  });
+  return { ...attempt(plain, next), dryRun: attempt([...plain, '--simulate'], afterTrial) };
 }
 
 export default defineModule({
   doc: 'Installs, upgrades and removes Alpine packages.',
-  async: 'detaches',
   options,
-  supportsCheck: true,
-  run,
+  read,
+  decide,
 });

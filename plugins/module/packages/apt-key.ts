@@ -34,13 +34,15 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const keyrings = await readKeyrings(context.host, args.keyring);
   const fetched = given ? undefined : await fetchKeys(args, undefined, context);
   const id = given ?? idOf(fetched?.[0].fingerprints[0] ?? '');
-  const changed =
+  const edits =
     args.state === 'absent' ? await remove(id, keyrings, context) : await add(id, fetched, keyrings, args, context);
   const listed = (all: Keyrings) =>
     [...all.values()].flat().flatMap((key) => key.fingerprints.map((print) => idOf(print, id.length === 8 ? 8 : 16)));
-  const after = changed && !context.check ? listed(await readKeyrings(context.host, args.keyring)) : undefined;
+  const after = edits.some(({ isWritten }) => isWritten)
+    ? listed(await readKeyrings(context.host, args.keyring))
+    : undefined;
   return {
-    changed,
+    changed: edits.some(({ changed }) => changed),
     id: args.id ?? id,
     key_id: id,
     fp: id.slice(-16),
@@ -68,20 +70,22 @@ async function add(id: string, fetched: PublicKey[] | undefined, keyrings: Keyri
   // A key that has expired is fetched again, since its owner may have extended it.
   const valid = [...keyrings.values()].flat().filter(({ expires }) => expires > Date.now() / 1000);
   const isTrusted = (id: string) => valid.some((key) => hasId(key, id));
-  if (!fetched && isTrusted(id)) return false;
+  if (!fetched && isTrusted(id)) return [];
   const keys = fetched ?? (await fetchKeys(args, id, context));
   if (!keys.some((key) => hasId(key, id))) throw new ModuleFailure(`the key that was given does not have the id ${id}`);
   const missing = keys.filter(({ fingerprints }) => !isTrusted(fingerprints[0]));
-  if (missing.length === 0) return false;
+  if (missing.length === 0) return [];
   // The releases of apt that have no apt-key do not read the main keyring either.
   const usual = (await firstProgram(context.host, ['apt-key'])) ? MAIN_KEYRING : `${KEYRING_FOLDER}/${id}.gpg`;
-  return editKeyring(args.keyring ?? usual, adding(missing), context);
+  return [await editKeyring(args.keyring ?? usual, adding(missing), context)];
 }
 
-async function remove(id: string, keyrings: Keyrings, context: TaskContext): Promise<boolean> {
+async function remove(id: string, keyrings: Keyrings, context: TaskContext) {
   const holders = [...keyrings].filter(([, keys]) => keys.some((key) => hasId(key, id)));
-  for (const [path] of holders) await editKeyring(path, (keys) => keys.filter((key) => !hasId(key, id)), context);
-  return holders.length > 0;
+  const without = (keys: PublicKey[]) => keys.filter((key) => !hasId(key, id));
+  const edits: ModuleResult[] = [];
+  for (const [path] of holders) edits.push(await editKeyring(path, without, context));
+  return edits;
 }
 
 export default defineModule({ doc: 'Adds or removes a key that apt trusts.', options, supportsCheck: true, run });

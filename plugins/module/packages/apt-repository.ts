@@ -67,15 +67,19 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const isThere = [...lists.values()].some((bytes) => hasSource(bytesToText(bytes), sources, true));
   if (isThere === (args.state === 'present')) return { ...fields, diff: [] };
 
-  if (args.state === 'present' && !context.check) await wanted.prepare?.(args.validate_certs, context);
+  const prepare = () => args.state === 'present' && wanted.prepare?.(args.validate_certs, context);
   const home = posix.resolve(FOLDER, `${args.filename ?? wanted.fileName}.list`);
   let before: HostFile[] = [];
   const read = async () => {
     before = await readFiles(host, [...new Set([...lists.keys(), home])]);
     return before;
   };
-  const result = await converge({ read, decide: (files) => decide(files, sources, home, args) }, args, context);
-  if (result.changed && args.update_cache && !context.check) {
+  const result = await converge(
+    { read, decide: (files) => ({ ...decide(files, sources, home, args), prepare }) },
+    args,
+    context,
+  );
+  if (result.changed && args.update_cache) {
     await updateCache(args, context).catch(async (error: unknown) => {
       await restore(before, context);
       throw error;

@@ -1,4 +1,4 @@
-import { flagsOf } from 'fettle/internal';
+import { applyStage, flagsOf } from 'fettle/internal';
 import { defineModule, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
 import { aptGet, installFlags, type Outcome } from './apt/apt-get.ts';
 import { isBare, readCacheTime, updateCache } from './apt/cache.ts';
@@ -26,7 +26,7 @@ async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
 
   const [cache, needsLists] = await Promise.all([
     refreshCache(args, context),
-    upgrade !== 'no' && isBare(args, context),
+    upgrade !== 'no' && isBare(args, context.host),
   ]);
   if (needsLists && !cache.cache_updated) await updateCache(args, context);
   if (upgrade !== 'no') return upgradeAll(upgrade, args, context);
@@ -73,20 +73,19 @@ async function managePackages(names: readonly string[], args: Args, context: Tas
 }
 
 async function refreshCache(args: Args, context: TaskContext): Promise<Cache> {
-  const { host, check } = context;
+  const { host } = context;
   const mayUpdate = mayUpdateCache(args);
   const [before, now] = await Promise.all([readCacheTime(host), mayUpdate ? host.query(sh`exec date +%s`) : '']);
   const isFresh = args.cache_valid_time > 0 && before + args.cache_valid_time >= Number(now);
   if (!mayUpdate || isFresh) return { cache_updated: false, cache_update_time: before };
-  if (check) return { cache_updated: true, cache_update_time: before };
-  await updateCache(args, context);
+  if (!(await updateCache(args, context))) return { cache_updated: true, cache_update_time: before };
   const after = await readCacheTime(host);
   return { cache_updated: after !== before, cache_update_time: after };
 }
 
 /** As in Ansible, cleaning always counts as a change. */
-async function clean({ host, check }: TaskContext): Promise<Outcome> {
-  if (!check) await host.apply([sh`apt-get clean`]);
+async function clean(context: TaskContext): Promise<Outcome> {
+  await applyStage({ steps: [sh`apt-get clean`] }, context);
   return { changed: true, msg: '', stdout: '', stderr: '' };
 }
 

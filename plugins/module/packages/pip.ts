@@ -1,15 +1,24 @@
 import { posix } from 'node:path';
-import { commandFailure, notUnderstood, outputOf, shellSplit, underUmask } from 'fettle/internal';
 import {
+  commandFailure,
+  concluded,
+  type Decision,
+  notUnderstood,
+  type ProgramPlan,
+  shellSplit,
+  underUmask,
+} from 'fettle/internal';
+import {
+  type Command,
   defineModule,
-  type Forecast,
+  type Host,
   ModuleFailure,
-  type ModuleResult,
+  type ReadOnlyHost,
   type Reply,
   type TaskContext,
 } from 'fettle/plugin';
 import { hasDependencies } from './pip/dependencies.ts';
-import { createVirtualenv, type Environment, readEnvironment } from './pip/environment.ts';
+import { type Environment, planVirtualenv, readEnvironment } from './pip/environment.ts';
 import { type Args, options } from './pip/options.ts';
 import { parseSimple, requirementsOf } from './pip/requirements.ts';
 
@@ -25,35 +34,47 @@ const STEERING = ['TARGET', 'PREFIX', 'ROOT', 'PYTHON', 'UPGRADE', 'CONSTRAINT',
   (name) => `PIP_${name}`,
 );
 
-async function run(given: Args, context: TaskContext): Promise<ModuleResult> {
-  if (given.state === 'latest' && given.version) throw new ModuleFailure('version is incompatible with state=latest');
-  const { cwd, env } = await context.host.platform();
-  const virtualenv = given.virtualenv && posix.resolve(cwd, given.chdir ?? '', given.virtualenv);
-  const args = { ...given, virtualenv };
-  const requirements = requirementsOf(args.name ?? [], args.version);
-  if (requirements.length === 0 && !args.requirements) {
-    context.warn('No valid name or requirements file found.');
-    return { changed: false };
-  }
-  const environment = await readEnvironment(args, context);
-  const { name = null, version = null, state } = args;
-  const fieldsFor = (pip: readonly string[]) => ({
-    cmd: [...pip, ...wordsOf(requirements, args)],
-    ...{ name, version, state, requirements: args.requirements ?? null, virtualenv: virtualenv ?? null },
-  });
-  if (environment.pip) {
-    const { pip } = environment;
-    const isSteered = STEERING.some((variable) => env.has(variable));
-    const settled = isSteered ? undefined : settledOutput(requirements, environment, args);
-    if (settled) return { ...fieldsFor(pip), changed: false, ...settled };
-    if (!context.check) return { ...fieldsFor(pip), ...(await runPip(pip, requirements, args, context)) };
-    return { ...fieldsFor(pip), changed: await wouldChange(pip, requirements, args, context), stdout: '', stderr: '' };
-  }
-  if (context.check) return { changed: true };
+type Outcome = { changed: boolean; stdout: string; stderr: string };
 
-  const created = await createVirtualenv(args, context);
-  const { stdout, stderr } = await runPip(created.pip, requirements, args, context);
-  return { ...fieldsFor(created.pip), changed: true, stdout: created.stdout + stdout, stderr: created.stderr + stderr };
+interface Task {
+  /** With the full path of `virtualenv`. */
+  readonly args: Args;
+  readonly requirements: readonly string[];
+  readonly hostEnv: ReadonlyMap<string, string>;
+  /** Undefined when the task names nothing. */
+  readonly environment?: Environment;
+}
+
+async function read(host: ReadOnlyHost, given: Args, context: TaskContext): Promise<Task> {
+  if (given.state === 'latest' && given.version) throw new ModuleFailure('version is incompatible with state=latest');
+  const { cwd, env: hostEnv } = await host.platform();
+  const args = { ...given, virtualenv: given.virtualenv && posix.resolve(cwd, given.chdir ?? '', given.virtualenv) };
+  const requirements = requirementsOf(args.name ?? [], args.version);
+  const hasWork = requirements.length > 0 || args.requirements;
+  return { args, requirements, hostEnv, environment: hasWork ? await readEnvironment(args, context) : undefined };
+}
+
+function decide(task: Task): Decision {
+  const { args, requirements, hostEnv, environment } = task;
+  if (!environment) return { steps: [], warnings: ['No valid name or requirements file found.'] };
+  const { name = null, version = null, state } = args;
+  const reportFor = (pip: readonly string[]) => (outcome: Outcome) =>
+    concluded({
+      cmd: [...pip, ...wordsOf(requirements, args)],
+      ...{ name, version, state, requirements: args.requirements ?? null, virtualenv: args.virtualenv ?? null },
+      ...outcome,
+    });
+  const { pip } = environment;
+  if (!pip) {
+    return planVirtualenv(args, (pip, made) =>
+      planPip(pip, task, ({ stdout, stderr }) =>
+        reportFor(pip)({ changed: true, stdout: made.stdout + stdout, stderr: made.stderr + stderr }),
+      ),
+    );
+  }
+  const isSteered = STEERING.some((variable) => hostEnv.has(variable));
+  const settled = isSteered ? undefined : settledOutput(requirements, environment, args);
+  return settled ? reportFor(pip)({ changed: false, ...settled }) : planPip(pip, task, reportFor(pip));
 }
 
 function wordsOf(requirements: readonly string[], args: Args): string[] {
@@ -79,8 +100,7 @@ function settledOutput(requirements: readonly string[], { installed, python }: E
   return args.state === 'absent' ? { stdout: '', stderr: lines.join('') } : { stdout: lines.join(''), stderr: '' };
 }
 
-async function call(argv: readonly string[], args: Args, { host }: TaskContext, forecast?: Forecast): Promise<Reply> {
-  const { env: hostEnv } = await host.platform();
+function commandOf(argv: readonly string[], { args, hostEnv }: Task): Command {
   const env = {
     LC_ALL: 'C.UTF-8',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
@@ -91,14 +111,16 @@ async function call(argv: readonly string[], args: Args, { host }: TaskContext, 
   };
   // A name must not be mistaken for a directory that happens to be in the user's home.
   const cwd = args.chdir ?? hostEnv.get('TMPDIR') ?? '/tmp';
-  const reply = await host.run({ argv: underUmask(args.umask, argv), cwd, env, live: true }, forecast);
-  if (reply.unstarted === 'missing') {
-    throw new ModuleFailure(`Unable to find any of ${argv[0]} to use.  pip needs to be installed.`);
-  }
-  return reply;
+  return { argv: underUmask(args.umask, argv), cwd, env, live: true };
 }
 
-async function runPip(pip: readonly string[], requirements: readonly string[], args: Args, context: TaskContext) {
+function requireStart({ unstarted }: Reply, [program]: readonly string[]): void {
+  if (unstarted !== 'missing') return;
+  throw new ModuleFailure(`Unable to find any of ${program} to use.  pip needs to be installed.`);
+}
+
+function planPip(pip: readonly string[], task: Task, report: (outcome: Outcome) => Decision): Decision {
+  const { args, requirements } = task;
   const cmd = [...pip, ...wordsOf(requirements, args)];
   // pip builds a path or URL again each time, and says nothing under --quiet; then only its list can tell.
   const needsList =
@@ -107,23 +129,34 @@ async function runPip(pip: readonly string[], requirements: readonly string[], a
       args.editable ||
       isQuiet(args) ||
       requirements.some((name) => /^(git|hg|svn|bzr)\+/.test(name)));
-  const before = needsList ? await freeze(pip, args, context) : '';
-  const changedIf = isQuiet(args) ? undefined : 'Successfully (un)?installed';
-  const reply = await call(cmd, args, context, { result: { cmd }, output: 'text', changedIf });
-  const { stdout, stderr } = outputOf(reply);
-  // pip succeeds even when it may not remove a package, as one that is outside the environment.
-  if (reply.rc !== 0 || (args.state === 'absent' && /^Can't uninstall /m.test(stdout))) {
-    throw new ModuleFailure((stdout && `stdout: ${stdout}`) + (stderr && `\n:stderr: ${stderr}`), { cmd });
-  }
-  const changed = needsList
-    ? before !== (await freeze(pip, args, context))
-    : args.state === 'forcereinstall' || saysChanged(stdout + stderr);
-  return { changed, stdout, stderr };
+  const listing = (host: Host) => (needsList ? freeze(pip, task, host) : '');
+  let before = '';
+  return {
+    async prepare(host) {
+      before = await listing(host);
+    },
+    command: commandOf(cmd, task),
+    forecast: { result: { cmd }, output: 'text', changedIf: isQuiet(args) ? undefined : 'Successfully (un)?installed' },
+    async judge(reply, host) {
+      requireStart(reply, pip);
+      const { stdout, stderr } = reply;
+      // pip succeeds even when it may not remove a package, as one that is outside the environment.
+      if (reply.rc !== 0 || (args.state === 'absent' && /^Can't uninstall /m.test(stdout))) {
+        throw new ModuleFailure((stdout && `stdout: ${stdout}`) + (stderr && `\n:stderr: ${stderr}`), { cmd });
+      }
+      const changed = needsList
+        ? before !== (await listing(host))
+        : args.state === 'forcereinstall' || saysChanged(stdout + stderr);
+      return report({ changed, stdout, stderr });
+    },
+    dryRun: trialOf(pip, task, (changed) => report({ changed, stdout: '', stderr: '' })),
+  };
 }
 
-async function freeze(pip: readonly string[], args: Args, context: TaskContext): Promise<string> {
+async function freeze(pip: readonly string[], task: Task, host: Host): Promise<string> {
   const argv = [...pip, 'freeze', '--all'];
-  const reply = await call(argv, args, context);
+  const reply = await host.run(commandOf(argv, task));
+  requireStart(reply, pip);
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   return reply.stdout;
 }
@@ -139,27 +172,37 @@ function saysChanged(output: string): boolean {
 
 const isQuiet = ({ extra_args = '' }: Args) => /(^|\s)(-[UIvq]*q|--quiet\b)/.test(extra_args);
 
-async function wouldChange(pip: readonly string[], requirements: readonly string[], args: Args, context: TaskContext) {
-  if (args.state === 'absent') {
-    if (args.requirements) return true;
-    const names = requirements.map((requirement) => requirement.replace(/[\s<>=!~[;].*/, ''));
-    const argv = [...pip, 'show', ...names];
-    const reply = await call(argv, args, context);
-    if (reply.rc !== 0 && !reply.stderr.includes('Package(s) not found')) throw commandFailure({ argv }, reply);
-    return reply.rc === 0;
-  }
-  const trial = await call([...pip, ...wordsOf(requirements, args), '--dry-run'], args, context);
+function trialOf(
+  pip: readonly string[],
+  task: Task,
+  report: (changed: boolean) => Decision,
+): ProgramPlan<Decision>['dryRun'] {
+  const { args, requirements } = task;
+  const isRemoval = args.state === 'absent';
+  if (isRemoval && args.requirements) return { outcome: report(true) };
+  const names = requirements.map((requirement) => requirement.replace(/[\s<>=!~[;].*/, ''));
+  const argv = [...pip, ...(isRemoval ? ['show', ...names] : [...wordsOf(requirements, args), '--dry-run'])];
+  return {
+    command: commandOf(argv, task),
+    judge(reply) {
+      requireStart(reply, pip);
+      if (!isRemoval) return report(wouldInstall(reply, args));
+      if (reply.rc !== 0 && !reply.stderr.includes('Package(s) not found')) throw commandFailure({ argv }, reply);
+      return report(reply.rc === 0);
+    },
+  };
+}
+
+function wouldInstall({ rc, stdout }: Reply, args: Args): boolean {
   // pip before 22.2 has no --dry-run, and an earlier task may be about to provide what is missing.
-  if (trial.rc !== 0 || isQuiet(args)) return true;
-  const said = trial.stdout;
-  const requiresNothing = args.requirements && /^(Looking in .*\n)*$/.test(said);
-  return !requiresNothing && (!NOTHING_TO_DO.test(said) || saysChanged(said));
+  if (rc !== 0 || isQuiet(args)) return true;
+  const requiresNothing = args.requirements && /^(Looking in .*\n)*$/.test(stdout);
+  return !requiresNothing && (!NOTHING_TO_DO.test(stdout) || saysChanged(stdout));
 }
 
 export default defineModule({
   doc: 'Installs and removes Python packages.',
-  async: 'detaches',
   options,
-  supportsCheck: true,
-  run,
+  read,
+  decide,
 });

@@ -1,12 +1,22 @@
-import { firstProgram, flagsOf, missingProgram, notUnderstood, outputOf, shellSplit } from 'fettle/internal';
+import {
+  type Attempt,
+  concluded,
+  type Decision,
+  flagsOf,
+  missingProgram,
+  notUnderstood,
+  outputOf,
+  type PlainObject,
+  shellSplit,
+} from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
   type Forecast,
   ModuleFailure,
-  type ModuleResult,
-  type TaskContext,
+  type ReadOnlyHost,
+  type Reply,
 } from 'fettle/plugin';
 import { off, on } from '../shared/specs.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
@@ -56,67 +66,38 @@ const SUCCESS = [0, 102, 103, 106];
 const UPDATED_ITSELF = 103;
 const SCRIPT_FAILED = 107;
 
-async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
-  const names = args.name.map((name) => name.trim()).filter(Boolean);
-  const fields = { name: names, state: args.state, update_cache: args.update_cache, rc: 0 };
-  if (args.update_cache && !context.check) await zypper(['refresh'], args, context);
-  const words = await commandOf(names, args, context);
-  if (!words) return fields;
-  const forecast: Forecast = {
-    result: fields,
-    output: 'text',
-    successCodes: SUCCESS,
-    changedIf: ' packages-to-change="[1-9]',
-  };
-  let outcome = await zypper(words, args, context, forecast);
-  const changes = changesOf(outcome.stdout);
-  if (outcome.rc === UPDATED_ITSELF) {
-    outcome = await zypper(words, args, context);
-    changes.push(...changesOf(outcome.stdout));
-  }
-  if (changes.length === 0) return fields;
-  context.addDiff({ prepared: describeChanges(changes) });
-  return { ...fields, ...outcome, changed: true };
+interface Wish {
+  readonly spec: string;
+  readonly isWanted: boolean;
 }
 
-/** Undefined when rpm's records show that there is nothing to do. */
-async function commandOf(names: readonly string[], args: Args, context: TaskContext): Promise<string[] | undefined> {
+const namesOf = (args: Args) => args.name.map((name) => name.trim()).filter(Boolean);
+
+/** zypper's command. All but `install` and `remove` are about the whole system. */
+function verbOf(args: Args): string {
   const { state, type } = args;
+  const names = namesOf(args);
   const isEverything = names.length === 1 && names[0] === '*';
-  const isRemoval = state === 'absent' || state === 'removed';
-  const build = (verb: string, specs: readonly string[] = []) => [
-    verb,
-    ...flagsFor(verb, specs, args, context.check),
-    ...(specs.length > 0 ? ['--', ...specs] : []),
-  ];
   if (state === 'dist-upgrade' && !isEverything) throw new ModuleFailure('Can not dist-upgrade specific packages.');
-  if (state === 'dist-upgrade') return build(state);
-  if (state === 'latest' && isEverything) return build(type === 'patch' ? 'patch' : 'update');
-  if (isRemoval && (isEverything || type === 'patch')) {
-    throw new ModuleFailure(`Can not remove ${isEverything ? "'*'" : 'patches'}.`);
-  }
-  if (isRemoval && names.some((name) => isRpmFile(name) || name.startsWith('+'))) {
+  if (state === 'dist-upgrade') return state;
+  if (state === 'latest' && isEverything) return type === 'patch' ? 'patch' : 'update';
+  if (state !== 'absent' && state !== 'removed') return 'install';
+  if (isEverything || type === 'patch') throw new ModuleFailure(`Can not remove ${isEverything ? "'*'" : 'patches'}.`);
+  if (names.some((name) => isRpmFile(name) || name.startsWith('+'))) {
     throw new ModuleFailure("Can not combine an RPM file or the '+' prefix with state=absent.");
   }
-  const wishes = names.map((name) => ({
-    spec: name.replace(/^[-~+]/, ''),
-    isWanted: !isRemoval && !/^[-~]/.test(name),
-  }));
-  const open = type === 'package' ? await unfulfilled(wishes, args, context) : wishes;
-  if (open.length === 0) return undefined;
-  if (isRemoval) {
-    return build(
-      'remove',
-      open.map(({ spec }) => spec),
-    );
-  }
-  return build(
-    'install',
-    open.map(({ spec, isWanted }) => (isRpmFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`)),
-  );
+  return 'remove';
 }
 
-async function unfulfilled(wishes: { spec: string; isWanted: boolean }[], args: Args, { host }: TaskContext) {
+/** The wishes that rpm's records do not show to be fulfilled. Undefined when the task is about the whole system. */
+async function read(host: ReadOnlyHost, args: Args): Promise<Wish[] | undefined> {
+  const verb = verbOf(args);
+  if (verb !== 'install' && verb !== 'remove') return undefined;
+  const wishes = namesOf(args).map((name) => ({
+    spec: name.replace(/^[-~+]/, ''),
+    isWanted: verb === 'install' && !/^[-~]/.test(name),
+  }));
+  if (args.type !== 'package') return wishes;
   const root = /(?:^|\s)(?:-R|--root|--installroot)[ =]+(\S+)/.exec(args.extra_args_precommand ?? '')?.[1];
   const specs = wishes.map(({ spec }) => spec).filter((spec) => !isRpmFile(spec));
   const installed = await new RpmDatabase(host, root).matching(specs);
@@ -128,12 +109,44 @@ async function unfulfilled(wishes: { spec: string; isWanted: boolean }[], args: 
   });
 }
 
-function flagsFor(verb: string, specs: readonly string[], args: Args, check: boolean): string[] {
+function decide(open: readonly Wish[] | undefined, args: Args): Decision {
+  const fields = { name: namesOf(args), state: args.state, update_cache: args.update_cache, rc: 0 };
+  const work = open?.length === 0 ? concluded(fields) : planTransaction(open ?? [], fields, args);
+  return args.update_cache ? { ...zypper(['refresh'], args, () => work), dryRun: { outcome: work } } : work;
+}
+
+function planTransaction(open: readonly Wish[], fields: PlainObject, args: Args): Decision {
+  const verb = verbOf(args);
+  const specs = open.map(({ spec, isWanted }) =>
+    verb === 'remove' || isRpmFile(spec) ? spec : `${isWanted ? '+' : '-'}${spec}`,
+  );
+  const forecast: Forecast = {
+    result: fields,
+    output: 'text',
+    successCodes: SUCCESS,
+    changedIf: ' packages-to-change="[1-9]',
+  };
+  /** `earlier` has the changes of a first run, which ended when zypper had updated itself. */
+  const attempt = (isTrial: boolean, earlier?: readonly Change[]): Attempt<Decision> => {
+    const words = [verb, ...flagsFor(verb, specs, args, isTrial), ...(specs.length > 0 ? ['--', ...specs] : [])];
+    const next = (output: Output): Decision => {
+      const changes = [...(earlier ?? []), ...changesOf(output.stdout)];
+      if (output.rc === UPDATED_ITSELF && !earlier)
+        return { ...attempt(false, changes), dryRun: attempt(true, changes) };
+      if (changes.length === 0) return concluded(fields);
+      return concluded({ ...fields, ...output, changed: true }, { prepared: describeChanges(changes) });
+    };
+    return { ...zypper(words, args, next), forecast: earlier ? undefined : forecast };
+  };
+  return { ...attempt(false), dryRun: attempt(true) };
+}
+
+function flagsFor(verb: string, specs: readonly string[], args: Args, isTrial: boolean): string[] {
   const installs = verb !== 'remove';
   return [
     ...(verb === 'patch' || verb === 'dist-upgrade' ? [] : ['--type', args.type]),
     ...flagsOf({
-      '--dry-run': check,
+      '--dry-run': isTrial,
       '--auto-agree-with-licenses': installs,
       '--no-recommends': installs && args.disable_recommends,
       '--force': verb === 'install' && args.force,
@@ -147,8 +160,9 @@ function flagsFor(verb: string, specs: readonly string[], args: Args, check: boo
   ];
 }
 
-async function zypper(words: readonly string[], args: Args, { host }: TaskContext, forecast?: Forecast) {
-  if (!(await firstProgram(host, ['zypper']))) throw missingProgram('zypper');
+type Output = ReturnType<typeof successOf>;
+
+function zypper(words: readonly string[], args: Args, next: (output: Output) => Decision): Attempt<Decision> {
   const globals = flagsOf({
     '--quiet': args.quiet,
     '--no-gpg-checks': args.disable_gpg_check,
@@ -162,7 +176,14 @@ async function zypper(words: readonly string[], args: Args, { host }: TaskContex
     ...shellSplit(args.extra_args_precommand ?? ''),
     ...words,
   ];
-  const reply = await host.run({ argv: cmd, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' } }, forecast);
+  return {
+    command: { argv: cmd, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' } },
+    judge: (reply) => next(successOf(cmd, reply, args)),
+  };
+}
+
+function successOf(cmd: string[], reply: Reply, args: Args) {
+  if (reply.unstarted === 'missing') throw missingProgram('zypper');
   const outcome = { cmd, rc: reply.rc, ...outputOf(reply) };
   if (SUCCESS.includes(reply.rc) || (reply.rc === SCRIPT_FAILED && args.skip_post_errors)) return outcome;
   const messages = Array.from(outcome.stdout.matchAll(/<message [^>]*>([^<]*)</g), ([, text = '']) =>
@@ -206,8 +227,7 @@ function describeChanges(changes: readonly Change[]): string {
 
 export default defineModule({
   doc: 'Installs, upgrades and removes packages with zypper.',
-  async: 'detaches',
   options,
-  supportsCheck: true,
-  run,
+  read,
+  decide,
 });

@@ -1,4 +1,4 @@
-import { flagsOf } from 'fettle/internal';
+import { applyStage, flagsOf } from 'fettle/internal';
 import { type ArgsOf, converge, defineModule, defineOptions, sh, type TaskContext } from 'fettle/plugin';
 import { serviceOptions, unitOptions } from './services/request.ts';
 import { IS_OFFLINE, planUnit, readUnit, systemctl } from './services/systemd-unit.ts';
@@ -15,16 +15,10 @@ const options = defineOptions(
 export async function manageUnit(given: ArgsOf<typeof options>, context: TaskContext) {
   const args = { ...given, scope: given.user ? ('user' as const) : given.scope };
   const verbs = flagsOf({ 'daemon-reload': args.daemon_reload, 'daemon-reexec': args.daemon_reexec });
-  if (verbs.length > 0 && !context.check) {
-    await context.host.apply(verbs.map((verb) => sh`${systemctl(args)} ${verb} || ${IS_OFFLINE}`));
-  }
+  await applyStage({ steps: verbs.map((verb) => sh`${systemctl(args)} ${verb} || ${IS_OFFLINE}`) }, context);
   const { name } = args;
   if (!name) return { changed: false, name: null, status: {} };
-  return converge(
-    { read: readUnit, decide: (unit, request) => planUnit(unit, request, context.check) },
-    { ...args, name },
-    context,
-  );
+  return converge({ read: readUnit, decide: planUnit }, { ...args, name }, context);
 }
 
 export default defineModule({

@@ -1,13 +1,5 @@
 import { Survey, surveyScript } from 'fettle/internal';
-import {
-  defineModule,
-  ModuleFailure,
-  type ModuleResult,
-  type Plan,
-  type ReadOnlyHost,
-  readFile,
-  type TaskContext,
-} from 'fettle/plugin';
+import { defineModule, ModuleFailure, type ModuleResult, type Plan, type ReadOnlyHost, readFile } from 'fettle/plugin';
 import { checkFields, checkName } from './accounts/database.ts';
 import { ageingSteps, looksUnhashed, passwordSteps } from './accounts/password.ts';
 import { creationSteps, fieldChanges, homeSteps, modificationSteps } from './accounts/plan-user.ts';
@@ -33,7 +25,7 @@ function needsIdleAccount(state: UserState, args: UserArgs): boolean {
   return uid !== undefined || home !== undefined;
 }
 
-async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): Promise<UserState> {
+async function read(host: ReadOnlyHost, args: UserArgs): Promise<UserState> {
   requireAccountTools(await host.system());
   const { comment, home, shell, password, ssh_key_passphrase, umask } = args;
   for (const name of [args.name, args.group ?? [], wantedGroups(args) ?? []].flat()) checkName(name);
@@ -43,7 +35,6 @@ async function read(host: ReadOnlyHost, args: UserArgs, context: TaskContext): P
     throw new ModuleFailure(`umask must be octal digits, not "${umask}"`);
   }
   const state = await readUser(host, args);
-  if (!context.check && needsIdleAccount(state, args)) await context.host.renewSessions();
   const { tools, account } = state;
   if (tools !== 'busybox' || !account || args.state === 'absent') return state;
   if (Object.keys(fieldChanges(state, account, args)).length === 0) return state;
@@ -129,6 +120,7 @@ export default defineModule({
   read,
   decide: (state, args) => ({
     ...(args.state === 'absent' ? planAbsent(state, args) : planPresent(state, args)),
+    prepare: (host) => needsIdleAccount(state, args) && host.renewSessions(),
     explain: ({ message, reply }) => new ModuleFailure(message, { name: args.name, rc: reply.rc }),
   }),
 });

@@ -32,8 +32,8 @@ function planFile(found: PathState, args: Args): Plan {
   return planOf(found, file, { path: file.realPath }, [mend(found, args)]);
 }
 
-function newAttributes({ check, newOwners = [] }: PathState, usualMode: number, mode: number): Difference[] {
-  return check ? [] : [...newOwners, ...newModeDifference(usualMode, mode)];
+function newAttributes({ newOwners = [] }: PathState, usualMode: number, mode: number): Difference[] {
+  return [...newOwners, ...newModeDifference(usualMode, mode)];
 }
 
 function planFolder(found: PathState, args: Args): Plan {
@@ -44,11 +44,13 @@ function planFolder(found: PathState, args: Args): Plan {
   if (folders.length === 0)
     throw refuse(file, `${path} already exists as a ${stateOf(file.status ?? file.link?.status ?? null)}`);
   const attributes = newAttributes(found, newFolderMode(file), newFolderMode(file, args.mode));
-  const making = {
-    scripts: makeFolders(file, folders, args),
-    differences: [stateChange('absent', 'directory'), ...attributes],
-  };
-  return planOf(found, file, { path }, [making, stampNew(found, folders)]);
+  const scripts = makeFolders(file, folders, args);
+  const planWith = (differences: Difference[]) =>
+    planOf(found, file, { path }, [
+      { scripts, differences: [stateChange('absent', 'directory'), ...differences] },
+      stampNew(found, folders),
+    ]);
+  return { ...planWith(attributes), dryRun: { diff: planWith([]).diff } };
 }
 
 function planTouch(found: PathState, args: Args): Plan {
@@ -72,7 +74,7 @@ function planTouch(found: PathState, args: Args): Plan {
   const differences = [stateChange('absent', 'touch'), ...newAttributes(found, modeAfter(file, {}), mode)];
   const marks = { scripts: markNew(file.platform, [path], args), differences: [] };
   const plan = planOf(found, file, result, [{ scripts, differences }, stampNew(found, [path]), marks]);
-  return found.check ? { ...plan, diff: undefined } : plan;
+  return { ...plan, dryRun: { diff: undefined } };
 }
 
 function planAbsent(found: PathState): Plan {
@@ -82,7 +84,8 @@ function planAbsent(found: PathState): Plan {
   if (!status) return { steps: [], result: absent };
   return {
     steps: [removal(file)],
-    result: found.check ? { ...absent, ...describeStatus(status) } : absent,
+    result: absent,
+    dryRun: { result: { ...absent, ...describeStatus(status) } },
     diff: pathDiff(path, [
       stateChange(stateOf(status), 'absent'),
       { name: 'path_content', before: contents, after: undefined },

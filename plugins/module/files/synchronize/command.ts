@@ -7,12 +7,12 @@ export const CHANGED = '<<CHANGED>>';
 
 const ARCHIVE_PARTS = ['recursive', 'links', 'perms', 'times', 'owner', 'group'] as const;
 
-export function rsyncFlags(args: Args, check: boolean): string[] {
+export function rsyncFlags(args: Args, isTrial: boolean): string[] {
   const flags = [
     args.delay_updates && ['--delay-updates', '-F'],
     args.compress && '--compress',
     args.rsync_timeout > 0 && `--timeout=${args.rsync_timeout}`,
-    check && '--dry-run',
+    isTrial && '--dry-run',
     args.delete && '--delete-after',
     args.existing_only && '--existing',
     args.checksum && '--checksum',

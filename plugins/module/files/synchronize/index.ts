@@ -1,6 +1,16 @@
 import { posix } from 'node:path';
-import { absolute, expandPath, joinPath, linesOf, Scratch, searchFile } from 'fettle/internal';
-import { type Command, defineModule, type Host, ModuleFailure, quote, sh, str, type TaskContext } from 'fettle/plugin';
+import { absolute, carryOut, expandPath, joinPath, linesOf, Scratch, searchFile } from 'fettle/internal';
+import {
+  type Command,
+  defineModule,
+  type Host,
+  ModuleFailure,
+  quote,
+  type Reply,
+  sh,
+  str,
+  type TaskContext,
+} from 'fettle/plugin';
 import { askerHas } from '../../../connection/ssh/asker.ts';
 import { CHANGED, ownFlags, rsyncFlags, transport, withoutQuiet } from './command.ts';
 import { type Args, options } from './options.ts';
@@ -64,15 +74,16 @@ async function synchronize(args: Args, context: TaskContext) {
   );
   const program = str((await context.templar.settle(() => context.templar.variable('ansible_rsync_path'))) ?? 'rsync');
   const remoteRsync = !remoteShell && args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : [];
-  const flags = [
-    ...rsyncFlags({ ...args, link_dest }, context.check),
-    ...(remoteShell?.flags ?? remoteRsync),
-    ...withoutQuiet(ownFlags(args, await origin.platform())),
-  ];
-  const argv = [program, ...flags, `--out-format=${CHANGED}%i %n%L`, src, dest];
-  const reply = await Scratch.with(origin, undefined, async (scratch) =>
-    origin.run({ argv, env: await passwordEnvironment(origin, scratch, remoteShell && target?.password) }),
-  );
+  const flags = [...(remoteShell?.flags ?? remoteRsync), ...withoutQuiet(ownFlags(args, await origin.platform()))];
+  const { argv, reply } = await Scratch.with(origin, undefined, async (scratch) => {
+    const env = await passwordEnvironment(origin, scratch, remoteShell && target?.password);
+    const attempt = (isTrial: boolean) => {
+      const own = rsyncFlags({ ...args, link_dest }, isTrial);
+      const argv = [program, ...own, ...flags, `--out-format=${CHANGED}%i %n%L`, src, dest];
+      return { command: { argv, env }, judge: (reply: Reply) => ({ argv, reply }) };
+    };
+    return carryOut({ ...attempt(false), dryRun: attempt(true) }, context, origin);
+  });
   if (reply.unstarted) throw new ModuleFailure(`synchronize needs the program ${program} where the transfer starts`);
   return { cmd: argv.map(quote).join(' '), reply };
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import {
   absolute,
+  applyStage,
   asOneStep,
   attributeCommands,
   describeStatus,
@@ -109,8 +110,9 @@ function unpackedPaths({ members }: Archive): string[] {
   return [...new Set(names.flatMap((name) => [name.replace(/\/.*/s, ''), name]))];
 }
 
-async function mendAttributes(archive: Archive, args: Args, { host, check }: TaskContext): Promise<boolean> {
+async function mendAttributes(archive: Archive, args: Args, context: TaskContext): Promise<boolean> {
   if (!wantsAttributes(args)) return false;
+  const { host } = context;
   const [statuses, accounts] = await Promise.all([
     statPaths(host, args.dest, unpackedPaths(archive)),
     readAccounts(host, args),
@@ -124,7 +126,7 @@ async function mendAttributes(archive: Archive, args: Args, { host, check }: Tas
     .filter(([name]) => !isBelowLink(name))
     .map(([name, status]) => ({ path: joinPath(args.dest, name), status }));
   const steps = asOneStep(runGrouped(await attributeCommands(host, files, accounts, args)));
-  if (steps.length > 0 && !check) await host.apply(steps);
+  await applyStage({ steps }, context);
   return steps.length > 0;
 }
 

@@ -12,6 +12,8 @@ export interface Checkout {
   /** Null when HEAD is detached. */
   readonly branch: string | null;
   readonly url: string | null;
+  /** The refspecs that the remote is fetched with. */
+  readonly tracked: readonly string[];
   readonly refs: Refs;
   readonly isModified: boolean;
   readonly hasSubmodules: boolean;
@@ -27,10 +29,10 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
     host.probe(sh`[ -e ${marker} ] || exit ${NO_CHECKOUT_RC}; ${git.script(dest, words)}`);
   // A submodule that follows its branch differs from the recorded commit by design.
   const ignored = args.track_submodules ? 'all' : 'untracked';
-  const [location, refs, url, status, submodules] = await Promise.all([
+  const [location, refs, config, status, submodules] = await Promise.all([
     read('rev-parse', '--git-dir'),
     read('show-ref', '--head', '--dereference'),
-    read('config', '--get', `remote.${args.remote}.url`),
+    read('config', '--null', '--get-regexp', '^remote\\.'),
     args.bare
       ? undefined
       : read('status', '--porcelain', '--branch', '--untracked-files=no', `--ignore-submodules=${ignored}`),
@@ -44,6 +46,10 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
   // Unseen modifications would be overwritten.
   if (status && !heading.startsWith('## ')) throw notUnderstood('git status', status.stdout);
   const known = parseRefs(refs.stdout);
+  const valuesOf = (name: string) => {
+    const start = `remote.${args.remote}.${name}\n`;
+    return config.stdout.split('\0').flatMap((entry) => (entry.startsWith(start) ? entry.slice(start.length) : []));
+  };
   // A clone whose signature was refused has no files yet, which git reports as all of them being deleted.
   const isUnfilled =
     changes.length > 0 &&
@@ -53,7 +59,8 @@ export async function readCheckout(host: ReadOnlyHost, git: Git, dest: string, a
     gitDir: gitDir.startsWith('/') ? gitDir : `${dest}/${gitDir}`,
     commit: isUnfilled ? null : (known.get('HEAD') ?? null),
     branch: isUnfilled ? null : (/^## (\S+?)(?:\.\.\.|$)/.exec(heading)?.[1] ?? null),
-    url: url.rc === 0 ? url.stdout.trimEnd() : null,
+    url: valuesOf('url').at(-1) ?? null,
+    tracked: valuesOf('fetch'),
     refs: known,
     isModified: changes.length > 0 && !isUnfilled,
     hasSubmodules: submodules.rc === 0,

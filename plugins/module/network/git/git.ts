@@ -1,11 +1,37 @@
-import { shellSplit, underUmask } from 'fettle/internal';
-import { ModuleFailure, quote, type Reply, type Script, sh, type TaskContext } from 'fettle/plugin';
+import { applyStage, shellSplit, underUmask } from 'fettle/internal';
+import {
+  type Command,
+  ModuleFailure,
+  quote,
+  type Reply,
+  type Script,
+  type Step,
+  type StepFailed,
+  sh,
+  type TaskContext,
+} from 'fettle/plugin';
 import { percentDecode } from '../../shared/http/percent.ts';
 import type { Args } from './options.ts';
 
 /** Answers git's request for credentials from the environment. */
 const CREDENTIAL_HELPER =
   '!f() { printf "username=%s\\npassword=%s\\n" "$FETTLE_GIT_USER" "$FETTLE_GIT_PASSWORD"; }; f';
+
+export interface GitCommand extends Command {
+  /** The command line as a failure shows it. */
+  readonly shown: string;
+  /** The message of a failure. One that ends in a colon gets git's own words. */
+  readonly failure?: string;
+}
+
+export function failureOf({ shown, failure }: GitCommand, { rc, stdout, stderr }: Reply): ModuleFailure {
+  const fields = { cmd: shown, rc, stdout, stderr };
+  if (failure && !failure.endsWith(':')) return new ModuleFailure(failure, fields, stderr.trim() || undefined);
+  return new ModuleFailure(`${failure ?? ''} ${stderr}`.trim(), fields);
+}
+
+const isGitCommand = (step: Step): step is GitCommand => 'shown' in step;
+const explain = ({ step, reply }: StepFailed) => (isGitCommand(step) ? failureOf(step, reply) : undefined);
 
 /** git on the host, set up for one task. */
 export class Git {
@@ -50,30 +76,34 @@ export class Git {
     return rc === 0 ? stdout.trimEnd() : null;
   }
 
-  /** Supervised, since git may wait on the network or start daemons. A `failure` that ends in a colon gets its words. */
-  async run(cwd: string | undefined, words: readonly string[], failure?: string): Promise<Reply> {
+  /** Supervised, since git may wait on the network or start daemons. */
+  command(cwd: string | undefined, words: readonly string[], failure?: string): GitCommand {
     const argv = [...this.#program, ...words];
-    const reply = await this.context.host.run({ argv: underUmask(this.args.umask, argv), cwd, env: this.#env });
-    if (reply.rc === 0) return reply;
-    const [stdout, stderr] = [reply.stdout, reply.stderr];
-    const fields = { cmd: argv.map(quote).join(' '), rc: reply.rc, stdout, stderr };
-    if (failure && !failure.endsWith(':')) throw new ModuleFailure(failure, fields, stderr.trim() || undefined);
-    throw new ModuleFailure(`${failure ?? ''} ${stderr}`.trim(), fields);
+    return { argv: underUmask(this.args.umask, argv), cwd, env: this.#env, shown: argv.map(quote).join(' '), failure };
+  }
+
+  /** For a command that changes nothing outside a scratch folder. */
+  async run(cwd: string | undefined, words: readonly string[], failure?: string): Promise<Reply> {
+    const command = this.command(cwd, words, failure);
+    const reply = await this.context.host.run(command);
+    if (reply.rc !== 0) throw failureOf(command, reply);
+    return reply;
+  }
+
+  /** False if check mode held the steps back. */
+  apply(steps: readonly Step[]): Promise<boolean> {
+    return applyStage({ steps, explain }, this.context);
   }
 
   /** Stores the URL without putting its credentials in an argument. */
-  async storeUrl(folder: string, gitDir: string): Promise<void> {
+  urlStep(folder: string, gitDir: string): Step {
     const { remote } = this.args;
-    if (this.url === this.publicUrl) {
-      await this.run(folder, ['config', '--replace-all', `remote.${remote}.url`, this.url]);
-      return;
-    }
+    const key = `remote.${remote}.url`;
+    if (this.url === this.publicUrl) return this.command(folder, ['config', '--replace-all', key, this.url]);
     const section = `[remote ${JSON.stringify(remote)}]\n\turl = ${JSON.stringify(this.url)}\n`;
-    await this.context.host.apply([
-      sh`${this.script(folder, ['config', '--unset-all', `remote.${remote}.url`])}; cat >>${gitDir}/config`.withInput(
-        Buffer.from(section),
-      ),
-    ]);
+    return sh`${this.script(folder, ['config', '--unset-all', key])}; cat >>${gitDir}/config`.withInput(
+      Buffer.from(section),
+    );
   }
 }
 

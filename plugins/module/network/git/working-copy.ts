@@ -1,32 +1,26 @@
-import { flagsOf } from 'fettle/internal';
-import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
+import { flagsOf, type ProgramPlan } from 'fettle/internal';
+import { ModuleFailure, type Step, sh } from 'fettle/plugin';
 import type { Checkout } from './checkout.ts';
-import type { Git } from './git.ts';
+import { failureOf, type Git } from './git.ts';
 import type { Args } from './options.ts';
 import type { Remote, Target } from './refs.ts';
-
-const isOutOfPlace = (submoduleStatus: string) => /^[-+U]/m.test(submoduleStatus);
 
 /** Run in a submodule, prints something if its remote branch is at another commit. */
 const IS_BEHIND = sh`branch=$(git config -f "$toplevel/.gitmodules" "submodule.$name.branch")
   case $(git ls-remote origin "\${branch:+refs/heads/}\${branch:-HEAD}") in "$(git rev-parse HEAD)"*) ;; *) echo behind;; esac`;
 
-/** The changes that the git module makes to the repository at `dest`. */
+/** The steps that change the repository at `dest`, and what must be read to choose them. */
 export class WorkingCopy {
   constructor(
     private readonly git: Git,
     private readonly dest: string,
     private readonly args: Args,
-    private readonly context: TaskContext,
   ) {}
 
-  async clone(target: Target): Promise<void> {
+  cloning(target: Target): Step[] {
     const { bare, remote, reference, separate_git_dir: gitDir, single_branch, verify_commit, refspec } = this.args;
     const isNamed = target.kind === 'branch' || target.kind === 'tag';
     const depth = this.#depthFlags(target);
-    if (this.args.depth && depth.length === 0) {
-      this.context.warn('depth is ignored: a shallow clone needs a branch, a tag or a refspec.');
-    }
     const words = [
       ...(bare ? ['--bare'] : ['--origin', remote]),
       ...depth,
@@ -36,16 +30,21 @@ export class WorkingCopy {
       ...(reference ? ['--reference', reference] : []),
       ...(gitDir ? [`--separate-git-dir=${gitDir}`] : []),
     ];
-    await this.git.run(undefined, ['clone', ...words, '--', this.git.publicUrl, this.dest]);
-    if (bare && remote !== 'origin') await this.#run(['remote', 'add', remote, this.git.publicUrl]);
-    if (this.git.url !== this.git.publicUrl) {
-      await this.git.storeUrl(this.dest, gitDir ?? (bare ? this.dest : `${this.dest}/.git`));
-    }
-    if (refspec) await this.#run(['fetch', ...depth, '--', remote, refspec]);
+    const { git, dest } = this;
+    return [
+      git.command(undefined, ['clone', ...words, '--', git.publicUrl, dest]),
+      ...(bare && remote !== 'origin' ? [this.#command(['remote', 'add', remote, git.publicUrl])] : []),
+      ...(git.url === git.publicUrl ? [] : [git.urlStep(dest, gitDir ?? (bare ? dest : `${dest}/.git`))]),
+      ...(refspec ? [this.#command(['fetch', ...depth, '--', remote, refspec])] : []),
+    ];
   }
 
-  /** Skipped when the checkout already has all that it would bring. */
-  async fetch({ refs, target }: Remote, checkout: Checkout): Promise<void> {
+  ignoresDepth(target: Target): boolean {
+    return Boolean(this.args.depth) && this.#depthFlags(target).length === 0;
+  }
+
+  /** Nothing when the checkout already has all that it would bring. */
+  fetching({ refs, target }: Remote, checkout: Checkout): Step[] {
     const { bare, remote, refspec, force, single_branch } = this.args;
     const depth = this.#depthFlags(target);
     const branches = bare ? 'refs/heads/' : `refs/remotes/${remote}/`;
@@ -53,13 +52,13 @@ export class WorkingCopy {
     const wanted = isNarrow ? [`refs/${target.kind === 'tag' ? 'tags' : 'heads'}/${target.name}`] : [...refs.keys()];
     const localName = (name: string) => name.replace(/^refs\/heads\//, () => branches);
     const isCurrent = wanted.every((name) => name === 'HEAD' || checkout.refs.get(localName(name)) === refs.get(name));
-    if (isCurrent && !refspec) return;
+    if (isCurrent && !refspec) return [];
     const names = isNarrow ? wanted : depth.length > 0 ? [] : ['refs/heads/*', 'refs/tags/*'];
     // A tag that has moved is followed only by force, as git itself does.
     const mayMove = (name: string) => force || bare || isNarrow || name.startsWith('refs/heads/');
     const refspecs = names.map((name) => `${mayMove(name) ? '+' : ''}${name}:${localName(name)}`);
     const words = ['fetch', ...depth, ...flagsOf({ '--force': force }), '--', remote, ...refspecs];
-    await this.#run(refspec ? [...words, refspec] : words, 'Failed to download remote objects and refs:');
+    return [this.#command(refspec ? [...words, refspec] : words, 'Failed to download remote objects and refs:')];
   }
 
   /** The commit of a version that the remote does not list; undefined when the checkout does not have it either. */
@@ -67,69 +66,74 @@ export class WorkingCopy {
     return (await this.git.ask(this.dest, 'rev-parse', '--quiet', '--verify', `${revision}^{commit}`)) ?? undefined;
   }
 
-  async switchTo(target: Target): Promise<void> {
-    const { remote } = this.args;
-    const failure = `Failed to checkout ${target.name}`;
-    if (target.kind === 'empty') return;
-    if (target.kind !== 'branch') {
-      await this.#run(
-        ['checkout', '--force', target.kind === 'tag' ? `refs/tags/${target.name}` : target.name, '--'],
-        failure,
-      );
-      return;
-    }
-    // A narrow clone tracks only the branch that it was made for.
-    const tracked = (await this.git.ask(this.dest, 'config', '--get-all', `remote.${remote}.fetch`)) ?? '';
-    if (!['*', target.name].some((name) => tracked.includes(`refs/heads/${name}:`))) {
-      await this.#run(['remote', 'set-branches', '--add', remote, target.name]);
-    }
-    await this.#run(
-      ['checkout', '--force', '--track', '-B', target.name, `refs/remotes/${remote}/${target.name}`, '--'],
-      failure,
-    );
+  /** A new clone has no `checkout`, and tracks the branch that it was made for. A narrow one tracks no other. */
+  switching({ kind, name }: Target, checkout?: Checkout): Step[] {
+    const { remote, bare } = this.args;
+    if (kind === 'empty' || bare) return [];
+    const checkOut = (...words: string[]) =>
+      this.#command(['checkout', '--force', ...words, '--'], `Failed to checkout ${name}`);
+    if (kind !== 'branch') return [checkOut(kind === 'tag' ? `refs/tags/${name}` : name)];
+    const tracks = (refspec: string) => ['*', name].some((branch) => refspec.includes(`refs/heads/${branch}:`));
+    return [
+      ...(checkout && !checkout.tracked.some(tracks)
+        ? [this.#command(['remote', 'set-branches', '--add', remote, name])]
+        : []),
+      checkOut('--track', '-B', name, `refs/remotes/${remote}/${name}`),
+    ];
   }
 
-  /** Comes before the checkout, so that files nobody has signed never reach `dest`. */
-  async verify({ kind, name }: Target): Promise<void> {
-    const { remote, bare, gpg_allowlist: allowed } = this.args;
-    const revision = kind === 'tag' ? `refs/tags/${name}` : kind === 'branch' && !bare ? `${remote}/${name}` : name;
-    const isAnnotated = (await this.git.ask(this.dest, 'cat-file', '-t', revision)) === 'tag';
-    const failure = `Failed to verify GPG signature of commit/tag "${this.args.version}"`;
-    const { stderr } = await this.#run([isAnnotated ? 'verify-tag' : 'verify-commit', '--raw', revision], failure);
-    const fingerprint = /^\[GNUPG:\] VALIDSIG .* (\w+)$/m.exec(stderr)?.[1] ?? '';
-    if (allowed.length > 0 && !allowed.includes(fingerprint)) {
-      throw new ModuleFailure(`The gpg_allowlist does not include the public key "${fingerprint}" for this commit`);
-    }
-  }
-
-  async submodulesWouldMove(): Promise<boolean> {
-    const status = await this.#submoduleStatus();
-    if (!this.args.track_submodules) return isOutOfPlace(status);
-    if (/^-/m.test(status)) return true;
-    return (await this.#run(['submodule', 'foreach', '--quiet', '--recursive', IS_BEHIND.text])).stdout.length > 0;
-  }
-
-  /** Whether any of them moved. */
-  async updateSubmodules(): Promise<boolean> {
-    const { track_submodules, force } = this.args;
-    const before = await this.#submoduleStatus();
-    if (!track_submodules && !isOutOfPlace(before)) return false;
-    const flags = flagsOf({ '--remote': track_submodules, '--force': force });
-    await this.#run(['submodule', 'sync', '--recursive']);
-    await this.#run(['submodule', 'update', '--init', '--recursive', ...flags], 'Failed to init/update submodules:');
-    return before !== (await this.#submoduleStatus());
-  }
-
-  async moveGitDir(gitDir: string): Promise<void> {
-    await this.context.host.apply([
-      sh`[ ! -e ${gitDir} ] || { echo Separate-git-dir path ${gitDir} already exists. >&2; exit 1; }`,
-    ]);
-    await this.#run(['init', `--separate-git-dir=${gitDir}`]);
+  /** Comes before the checkout, so that files nobody has signed never reach `dest`. Check mode may lack the commit. */
+  async verifying({ refs, target: { kind, name } }: Remote): Promise<ProgramPlan<void>> {
+    const { remote, bare, version, gpg_allowlist: allowed } = this.args;
+    const branch = bare ? `refs/heads/${name}` : `${remote}/${name}`;
+    const revision = kind === 'tag' ? `refs/tags/${name}` : kind === 'branch' ? branch : name;
+    const isAnnotated =
+      kind === 'revision'
+        ? (await this.git.ask(this.dest, 'cat-file', '-t', name)) === 'tag'
+        : refs.has(`${revision}^{}`);
+    const failure = `Failed to verify GPG signature of commit/tag "${version}"`;
+    const command = this.#command([isAnnotated ? 'verify-tag' : 'verify-commit', '--raw', revision], failure);
+    return {
+      command,
+      judge(reply) {
+        if (reply.rc !== 0) throw failureOf(command, reply);
+        const fingerprint = /^\[GNUPG:\] VALIDSIG .* (\w+)$/m.exec(reply.stderr)?.[1] ?? '';
+        if (allowed.length > 0 && !allowed.includes(fingerprint)) {
+          throw new ModuleFailure(`The gpg_allowlist does not include the public key "${fingerprint}" for this commit`);
+        }
+      },
+      dryRun: { outcome: undefined },
+    };
   }
 
   /** A failure counts as a submodule that is missing, so that updating it brings out the cause. */
-  async #submoduleStatus(): Promise<string> {
+  async submoduleStatus(): Promise<string> {
     return (await this.git.ask(this.dest, 'submodule', 'status', '--recursive')) ?? '-';
+  }
+
+  updatingSubmodules(status: string): Step[] {
+    const { track_submodules, force } = this.args;
+    if (!track_submodules && !/^[-+U]/m.test(status)) return [];
+    const flags = flagsOf({ '--remote': track_submodules, '--force': force });
+    return [
+      this.#command(['submodule', 'sync', '--recursive']),
+      this.#command(['submodule', 'update', '--init', '--recursive', ...flags], 'Failed to init/update submodules:'),
+    ];
+  }
+
+  /** Whether the steps of `updatingSubmodules` would move any. */
+  async submodulesWouldMove(status: string): Promise<boolean> {
+    if (!this.args.track_submodules || /^-/m.test(status)) return true;
+    return (
+      (await this.git.run(this.dest, ['submodule', 'foreach', '--quiet', '--recursive', IS_BEHIND.text])).stdout !== ''
+    );
+  }
+
+  movingGitDir(gitDir: string): Step[] {
+    return [
+      sh`[ ! -e ${gitDir} ] || { echo Separate-git-dir path ${gitDir} already exists. >&2; exit 1; }`,
+      this.#command(['init', `--separate-git-dir=${gitDir}`]),
+    ];
   }
 
   #depthFlags(target: Target): string[] {
@@ -137,7 +141,7 @@ export class WorkingCopy {
     return depth > 0 && (target.kind !== 'revision' || refspec) ? ['--depth', String(depth)] : [];
   }
 
-  #run(words: readonly string[], failure?: string) {
-    return this.git.run(this.dest, words, failure);
+  #command(words: readonly string[], failure?: string) {
+    return this.git.command(this.dest, words, failure);
   }
 }

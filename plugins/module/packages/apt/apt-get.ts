@@ -1,7 +1,15 @@
-import { commandFailure, flagsOf, notUnderstood, outputOf, type PlainObject, splitLines } from 'fettle/internal';
+import {
+  carryOut,
+  commandFailure,
+  flagsOf,
+  notUnderstood,
+  outputOf,
+  type PlainObject,
+  splitLines,
+} from 'fettle/internal';
 import { type Forecast, ModuleFailure, type Reply, sh, type TaskContext } from 'fettle/plugin';
 import type { Args } from './options.ts';
-import { runWhenUnlocked } from './run.ts';
+import { aptCommand, whenUnlocked } from './run.ts';
 
 export type Outcome = { changed: boolean; stdout?: string; stderr?: string; msg?: string; diff?: PlainObject };
 
@@ -31,11 +39,11 @@ const emptyDiff = ({ diff }: TaskContext) => (diff ? {} : { diff: {} });
 /** The same, for a caller that makes its own diff. */
 export async function runAptGet(words: readonly string[], args: Args, context: TaskContext, forecast?: Forecast) {
   // A higher level in the host's apt.conf would leave out the totals.
-  const flags = ['-q=1', ...settingsOf(args), ...flagsOf({ '--simulate': context.check })];
+  const flags = ['-q=1', ...settingsOf(args)];
   // Nobody will be there to try again.
   const patience = context.async === 'unattended' ? ['-o', `DPkg::Lock::Timeout=${args.lock_timeout}`] : [];
-  const argv = ['apt-get', '-y', ...flags, ...patience, ...words];
-  const reply = await runGuarded(argv, args, context, forecast);
+  const argvWith = (...more: string[]) => ['apt-get', '-y', ...flags, ...more, ...patience, ...words];
+  const { argv, reply } = await runGuarded(argvWith(), argvWith('--simulate'), args, context, forecast);
   const output = outputOf(reply);
   if (reply.rc !== 0) {
     // A name that only other packages mention. Playbooks look for Ansible's words.
@@ -50,15 +58,21 @@ export async function runAptGet(words: readonly string[], args: Args, context: T
   return { changed, ...output, summary: summaryOf(output.stdout) };
 }
 
-/** Runs apt-get or dpkg under the task's `lock_timeout` and `policy_rc_d`. */
-export function runGuarded(
+/** Runs apt-get or dpkg under the task's `lock_timeout` and `policy_rc_d`. Check mode runs `trial` instead. */
+export async function runGuarded(
   argv: readonly string[],
+  trial: readonly string[],
   args: Args,
   context: TaskContext,
   forecast?: Forecast,
-): Promise<Reply> {
-  const guarded = args.policy_rc_d === undefined || context.check ? argv : withPolicyRcD(args.policy_rc_d, argv);
-  return runWhenUnlocked(guarded, args.lock_timeout, context, forecast);
+) {
+  const attempt = async (argv: readonly string[], policy?: number) => ({
+    command: await aptCommand(policy === undefined ? argv : withPolicyRcD(policy, argv), context.host),
+    forecast,
+    judge: (reply: Reply) => ({ argv, reply }),
+  });
+  const plan = { ...(await attempt(argv, args.policy_rc_d)), dryRun: await attempt(trial) };
+  return whenUnlocked(args.lock_timeout, context, () => carryOut(plan, context));
 }
 
 /** The lists of what is to change, which lie between apt's progress messages and its totals. */

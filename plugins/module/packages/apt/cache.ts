@@ -1,6 +1,6 @@
-import type { Parsed } from 'fettle/internal';
-import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
-import { runWhenUnlocked } from './run.ts';
+import { carryOut, type Parsed, type ProgramPlan } from 'fettle/internal';
+import { ModuleFailure, type ReadOnlyHost, type Reply, sh, type TaskContext } from 'fettle/plugin';
+import { aptCommand, whenUnlocked } from './run.ts';
 
 export const cacheRetryOptions = {
   update_cache_retries: { type: 'int', default: 5, doc: 'How often to try fetching the package lists.' },
@@ -19,9 +19,9 @@ export async function readCacheTime(host: ReadOnlyHost): Promise<number> {
 /** On a new image, Ansible fetches the lists to install its own library. Playbooks have come to rely on that. */
 export async function isBare(
   args: { auto_install_module_deps: boolean; update_cache?: boolean },
-  { host, check }: TaskContext,
+  host: ReadOnlyHost,
 ): Promise<boolean> {
-  if (!args.auto_install_module_deps || args.update_cache !== undefined || check) return false;
+  if (!args.auto_install_module_deps || args.update_cache !== undefined) return false;
   const { rc } = await host.probe(sh`set -- /var/lib/apt/lists/*_Packages*
     [ -e "$1" ] || [ "$(dpkg-query -W -f '\${Status}' python3-apt)" = 'install ok installed' ]`);
   return rc !== 0;
@@ -29,13 +29,20 @@ export async function isBare(
 
 type UpdateArgs = Parsed<typeof cacheRetryOptions> & { lock_timeout?: number };
 
-export async function updateCache(args: UpdateArgs, context: TaskContext): Promise<void> {
+/** Whether the lists were fetched, which check mode does not do. */
+export async function updateCache(args: UpdateArgs, context: TaskContext): Promise<boolean> {
   // By default apt-get only warns of a source that it cannot reach, and before version 2.2 it always does.
   const argv = ['apt-get', '-q', '-o', 'APT::Update::Error-Mode=any', 'update'];
+  const plan: ProgramPlan<{ reply?: Reply }> = {
+    command: await aptCommand(argv, context.host),
+    judge: (reply) => ({ reply }),
+    dryRun: { outcome: {} },
+  };
   for (let attempt = 1; ; attempt++) {
-    const reply = await runWhenUnlocked(argv, args.lock_timeout ?? 60, context);
+    const { reply } = await whenUnlocked(args.lock_timeout ?? 60, context, () => carryOut(plan, context));
+    if (!reply) return false;
     const cause = reply.stderr.trim();
-    if (reply.rc === 0 && !/^W: (Failed to fetch|Some index files failed)/m.test(cause)) return;
+    if (reply.rc === 0 && !/^W: (Failed to fetch|Some index files failed)/m.test(cause)) return true;
     if (/^E: (Could not (get|open) lock|Unable to lock)/m.test(cause)) {
       throw new ModuleFailure(`Failed to lock apt for exclusive operation: ${cause}`);
     }

@@ -3,7 +3,7 @@ import { ModuleFailure, type ReadOnlyHost, type Reply, sh, type TaskContext } fr
 import { settingsOf } from './apt-get.ts';
 import { type DpkgDatabase, namesIn } from './dpkg.ts';
 import type { Args } from './options.ts';
-import { runWhenUnlocked } from './run.ts';
+import { aptCommand, whenUnlocked } from './run.ts';
 import { withoutArchitecture } from './spec.ts';
 
 export interface DebFile {
@@ -70,7 +70,8 @@ async function simulate(targets: readonly string[], args: Args, context: TaskCon
   const settings = settingsOf({ ...args, allow_downgrade: true, allow_change_held_packages: true });
   // Even a simulation writes the planner's log, unless it has none.
   const argv = ['apt-get', '-y', ...settings, '--simulate', '-oDir::Log::Planner=', 'install', ...targets];
-  return { argv, reply: await runWhenUnlocked(argv, args.lock_timeout, context) };
+  const command = await aptCommand(argv, context.host);
+  return whenUnlocked(args.lock_timeout, context, async () => ({ argv, reply: await context.host.run(command) }));
 }
 
 const installationsIn = ({ stdout }: Reply): Dependency[] =>

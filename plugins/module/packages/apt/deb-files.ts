@@ -1,4 +1,4 @@
-import { commandFailure, flagsOf, outputOf } from 'fettle/internal';
+import { applyStage, commandFailure, flagsOf, outputOf } from 'fettle/internal';
 import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import { withLocalCopies } from '../../shared/downloads.ts';
 import { aptGet, dpkgFlags, type Outcome, runAptGet, runGuarded } from './apt-get.ts';
@@ -19,8 +19,9 @@ export async function installDebFiles(list: string, args: Args, context: TaskCon
   if (args.state !== 'present') throw new ModuleFailure('deb only supports state=present');
   const sources = list.split(',').map((source) => source.trim());
   return withLocalCopies(sources, { suffix: '.deb' }, context, async (paths) => {
-    const [database, ...files] = await Promise.all([
+    const [database, needsLists, ...files] = await Promise.all([
       DpkgDatabase.read(context.host),
+      isBare(args, context.host),
       ...paths.map((path) => describeFile(context.host, path)),
     ]);
     const needed = files.filter(({ name, version }) => {
@@ -31,12 +32,13 @@ export async function installDebFiles(list: string, args: Args, context: TaskCon
       }
       return order !== 0;
     });
-    return needed.length > 0 ? install(needed, database, args, context) : { changed: false, stdout: '', stderr: '' };
+    if (needed.length === 0) return { changed: false, stdout: '', stderr: '' };
+    if (needsLists) await updateCache(args, context);
+    return install(needed, database, args, context);
   });
 }
 
 async function install(files: readonly DebFile[], database: DpkgDatabase, args: Args, context: TaskContext) {
-  if (await isBare(args, context)) await updateCache(args, context);
   const paths = files.map(({ path }) => path);
   const missing = await missingDependencies(files, database, args, context);
   if (missing !== 'inseparable') return installWithDpkg(paths, missing, args, context);
@@ -53,14 +55,11 @@ async function installWithDpkg(
   context: TaskContext,
 ) {
   const dependencies = missing.length > 0 ? await installDependencies(missing, args, context) : undefined;
-  const flags = flagsOf({
-    '--simulate': context.check,
-    '--force-all': args.force,
-    // In check mode, the dependencies have not really come.
-    '--force-depends': context.check && dependencies !== undefined,
-  });
-  const argv = ['dpkg', ...dpkgFlags(args), ...flags, '-i', ...paths];
-  const reply = await runGuarded(argv, args, context, { output: 'text' });
+  const argvWith = (more: string[]) => ['dpkg', ...dpkgFlags(args), ...more, '-i', ...paths];
+  const force = flagsOf({ '--force-all': args.force });
+  // For a simulation, the dependencies have not really come.
+  const trial = argvWith(['--simulate', ...force, ...flagsOf({ '--force-depends': dependencies !== undefined })]);
+  const { argv, reply } = await runGuarded(argvWith(force), trial, args, context, { output: 'text' });
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
   const { stdout, stderr } = outputOf(reply);
   context.addDiff({ prepared: dependencies ? `${dependencies.summary}\n\n${stdout}` : stdout.trimEnd() });
@@ -74,6 +73,6 @@ async function installWithDpkg(
 async function installDependencies(missing: readonly Dependency[], args: Args, context: TaskContext) {
   const outcome = await runAptGet([...removalFlags(args), 'install', ...missing.map(targetOf)], args, context);
   const added = missing.filter(({ isNew }) => isNew).map(({ name }) => name);
-  if (added.length > 0 && !context.check) await context.host.apply([sh`apt-mark auto ${added}`]);
+  if (added.length > 0) await applyStage({ steps: [sh`apt-mark auto ${added}`] }, context);
   return outcome;
 }

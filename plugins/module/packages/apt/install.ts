@@ -1,4 +1,4 @@
-import { flagsOf } from 'fettle/internal';
+import { applyStage, flagsOf } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
 import { isGlob } from '../shared/names.ts';
 import { aptGet, installFlags, type Outcome } from './apt-get.ts';
@@ -44,9 +44,10 @@ export async function install(specs: readonly Spec[], records: Records, args: Ar
 }
 
 /** As in Ansible, a package that is asked for stops being a mere dependency, and that does not count as a change. */
-async function markAsAsked(specs: readonly Spec[], { database, automatic }: Records, { host, check }: TaskContext) {
+async function markAsAsked(specs: readonly Spec[], { database, automatic }: Records, context: TaskContext) {
   const asked = specs.map(({ name }) => database.shortName(name)).filter((name) => automatic.includes(name));
-  if (asked.length > 0 && !check && (await host.platform()).uid === 0) await host.apply([sh`apt-mark manual ${asked}`]);
+  if (asked.length === 0 || (await context.host.platform()).uid !== 0) return;
+  await applyStage({ steps: [sh`apt-mark manual ${asked}`] }, context);
 }
 
 /** As in Ansible, a version with wildcards stands for the newest that matches, even for present. */
@@ -64,8 +65,8 @@ async function chooseTargets(specs: readonly Spec[], args: Args, context: TaskCo
   const { host } = context;
   const names = specs.map(({ name }) => name);
   const read = () => readPolicies(host, names, args.default_release);
-  const [known, database, needsLists] = await Promise.all([read(), DpkgDatabase.read(host), isBare(args, context)]);
-  const policies = needsLists ? await updateCache(args, context).then(read) : known;
+  const [known, database, needsLists] = await Promise.all([read(), DpkgDatabase.read(host), isBare(args, host)]);
+  const policies = needsLists && (await updateCache(args, context)) ? await read() : known;
   return specs.flatMap((spec) => {
     // apt would take an unknown name for a regular expression, and install whatever matches.
     const policy = policies.get(database.shortName(spec.name));

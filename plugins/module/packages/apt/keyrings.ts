@@ -22,8 +22,8 @@ export async function readKeyrings(host: ReadOnlyHost, keyring?: string): Promis
   return new Map(Array.from(await readAll(host, patterns), ([path, bytes]) => [path, tryParseKeys(bytes) ?? []]));
 }
 
-/** Whether the keyring changed. A keyring is keys one after the other, so it can be edited without GnuPG. */
-export async function editKeyring(path: string, edit: (keys: PublicKey[]) => PublicKey[], context: TaskContext) {
+/** A keyring is keys one after the other, so it can be edited without GnuPG. The result says whether it `isWritten`. */
+export function editKeyring(path: string, edit: (keys: PublicKey[]) => PublicKey[], context: TaskContext) {
   const decide = (file: HostFile) => {
     const keys = tryParseKeys(file.content ?? Buffer.alloc(0));
     if (!keys) throw new ModuleFailure(`${path} is not a keyring that apt can read`);
@@ -32,10 +32,10 @@ export async function editKeyring(path: string, edit: (keys: PublicKey[]) => Pub
     // apt checks signatures as a user of its own, who must be able to read the file.
     const plan =
       bytes.length > 0 ? planWrite(file, content, { defaultMode: '0644', labelFrom: 'folder' }) : planRemove(file);
-    return { ...plan, diff: undefined };
+    return { ...plan, diff: undefined, finish: () => ({ isWritten: true }) };
   };
   const read = (host: ReadOnlyHost) => readFile(host, path, { content: true, follow: true });
-  return (await converge({ read, decide }, undefined, context)).changed === true;
+  return converge({ read, decide }, undefined, context);
 }
 
 /** The edit that adds keys, in place of their older copies. */

@@ -1,5 +1,13 @@
-import { commandFailure, firstProgram, flagsOf, missingProgram, notUnderstood, outputOf } from 'fettle/internal';
-import type { Forecast, Reply, TaskContext } from 'fettle/plugin';
+import {
+  type Attempt,
+  commandFailure,
+  type Decision,
+  firstProgram,
+  flagsOf,
+  missingProgram,
+  notUnderstood,
+} from 'fettle/internal';
+import type { Command, Forecast, Reply, TaskContext } from 'fettle/plugin';
 import { transactionFailure, unknownRepositories, unknownSpecs } from './failures.ts';
 import type { Args } from './options.ts';
 import { parseTransaction, type Row } from './transaction.ts';
@@ -8,6 +16,8 @@ const PREFERRED = { auto: [], yum: [], dnf: ['dnf-3'], dnf4: ['dnf-3'], yum4: ['
 
 /** What stands in place of the table, or an empty table's summary. yum has a sentence for each command. */
 const NOTHING_TO_DO = /^(Nothing to do|No [Pp]ackages |Transaction Summary:?\n(=+\n)?(\n|Skip))/m;
+
+const QUIETLY = ['-y', '-q'];
 
 const FORECAST: Forecast = {
   result: { msg: '', results: [] },
@@ -18,6 +28,22 @@ const FORECAST: Forecast = {
 export interface Transaction {
   readonly rows: readonly Row[];
   readonly skipped: readonly string[];
+  readonly isTrial: boolean;
+}
+
+export interface Request {
+  readonly verb: string;
+  /** Null stands for all packages. */
+  readonly specs: readonly string[] | null;
+  /** Those that a trial can be asked about, if not all. */
+  readonly trialSpecs?: readonly string[];
+}
+
+type Next = (transaction: Transaction) => Decision;
+
+function successOf(command: Command, reply: Reply): string {
+  if (reply.rc !== 0) throw commandFailure(command, reply, { results: [] });
+  return reply.stdout;
 }
 
 /** dnf, dnf5 or yum on the host, with one task's options. */
@@ -41,44 +67,75 @@ export class Dnf {
     return this.program === 'dnf5';
   }
 
-  /** Standard output. A failure is thrown. */
+  /** The standard output of a command that changes nothing. A failure is thrown. */
   async query(verb: string, ...words: string[]): Promise<string> {
-    const { argv, reply } = await this.#run([verb, '-y', '-q'], words);
-    if (reply.rc !== 0) throw commandFailure({ argv }, reply, { results: [] });
-    return reply.stdout;
+    const command = this.#command([verb, ...QUIETLY], words);
+    const reply = await this.context.host.run(command);
+    return this.#passesOverRepository(reply) ? this.query(verb, ...words) : successOf(command, reply);
   }
 
-  /** What changed, or what would with `isTrial`; and the specs that were skipped. */
-  async transact(verb: string, specs: readonly string[], isTrial: boolean, isLast = false): Promise<Transaction> {
+  /** A command that works on the cache, which check mode leaves alone. */
+  planUpkeep([verb, ...words]: readonly [string, ...string[]], next: () => Decision): Decision {
+    const command = this.#command([verb, ...QUIETLY], words);
+    const judge = (reply: Reply) => {
+      if (this.#passesOverRepository(reply)) return this.planUpkeep([verb, ...words], next);
+      successOf(command, reply);
+      return next();
+    };
+    return { command, judge, dryRun: { outcome: next() } };
+  }
+
+  /** Asks what the request would do, in a real run too. */
+  planTrial(request: Request, next: Next): Decision {
+    const trial = this.#attempt(request, true, next, () => this.planTrial(request, next));
+    return { ...trial, dryRun: trial };
+  }
+
+  planTransaction(request: Request, isLast: boolean, next: Next): Decision {
+    const again = () => this.planTransaction(request, isLast, next);
+    const { verb, specs, trialSpecs = specs } = request;
+    return {
+      ...this.#attempt(request, false, next, again),
+      forecast: isLast ? FORECAST : undefined,
+      dryRun:
+        trialSpecs?.length === 0
+          ? { outcome: next({ rows: [], skipped: [], isTrial: true }) }
+          : this.#attempt({ verb, specs: trialSpecs }, true, next, again),
+    };
+  }
+
+  #attempt({ verb, specs }: Request, isTrial: boolean, next: Next, again: () => Decision): Attempt<Decision> {
     // The host's own settings could hide the table, or colour it.
     const plainly = this.isVersion5 ? [] : ['--debuglevel=2', '--color=never'];
-    const command = [verb, isTrial ? '--assumeno' : '-y', ...plainly];
-    const { argv, reply } = await this.#run(command, [...this.#flags(verb), ...specs], isLast ? FORECAST : undefined);
-    const { stdout, stderr } = outputOf(reply);
-    const wasDeclined = isTrial && /^(Operation aborted|Exiting on user command)/m.test(stderr + stdout);
-    if (reply.rc !== 0 && !wasDeclined) throw transactionFailure(argv, reply);
-    const rows = parseTransaction(stdout);
-    if (rows.length === 0 && !NOTHING_TO_DO.test(`${stdout}\n${stderr}`))
-      throw notUnderstood(this.program, stdout + stderr);
-    return { rows, skipped: unknownSpecs(stdout + stderr) };
+    const command = this.#command(
+      [verb, isTrial ? '--assumeno' : '-y', ...plainly],
+      [...this.#flags(verb), ...(specs ?? [])],
+    );
+    const judge = (reply: Reply) => {
+      if (this.#passesOverRepository(reply)) return again();
+      const { stdout, stderr } = reply;
+      const wasDeclined = isTrial && /^(Operation aborted|Exiting on user command)/m.test(stderr + stdout);
+      if (reply.rc !== 0 && !wasDeclined) throw transactionFailure(command.argv, reply);
+      const rows = parseTransaction(stdout);
+      if (rows.length === 0 && !NOTHING_TO_DO.test(`${stdout}\n${stderr}`))
+        throw notUnderstood(this.program, stdout + stderr);
+      return next({ rows, skipped: unknownSpecs(stdout + stderr), isTrial });
+    };
+    return { command, judge };
   }
 
-  /** As in Ansible, a repository that the host does not have is passed over. The programs refuse its name. */
-  async #run(
-    command: readonly string[],
-    words: readonly string[],
-    forecast?: Forecast,
-  ): Promise<{ argv: string[]; reply: Reply }> {
-    const argv = [this.program, ...command, ...this.#settings(), ...words];
-    const reply = await this.context.host.run(
-      { argv, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' }, live: true },
-      forecast,
-    );
+  #command(start: readonly string[], words: readonly string[]): Command {
+    const argv = [this.program, ...start, ...this.#settings(), ...words];
+    return { argv, env: { LC_ALL: 'C.UTF-8', LANGUAGE: 'C' }, live: true };
+  }
+
+  /** As in Ansible, a repository that the host does not have is left out from now on. The programs refuse its name. */
+  #passesOverRepository(reply: Reply): boolean {
     const unknown = unknownRepositories(reply.stderr).filter((name) => !this.#unknown.has(name));
-    if (reply.rc === 0 || unknown.length === 0) return { argv, reply };
+    if (reply.rc === 0 || unknown.length === 0) return false;
     for (const name of unknown) this.#unknown.add(name);
     this.context.warn(`The host has no repository named ${unknown.join(' or ')}.`);
-    return this.#run(command, words, forecast);
+    return true;
   }
 
   #settings(): string[] {

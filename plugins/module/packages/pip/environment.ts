@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
 import {
   commandFailure,
+  concluded,
+  type Decision,
   missingProgram,
-  outputOf,
   shellFunctions,
   shellSplit,
   TASK_ENVIRONMENT,
   underUmask,
 } from 'fettle/internal';
-import { ModuleFailure, type ReadOnlyHost, type Script, sh, type TaskContext } from 'fettle/plugin';
+import { ModuleFailure, type ReadOnlyHost, type Reply, type Script, sh, type TaskContext } from 'fettle/plugin';
 import type { Interpreter } from './dependencies.ts';
 import type { Args } from './options.ts';
 import { type Installed, parseInstalled } from './requirements.ts';
@@ -68,26 +69,31 @@ async function pythonOf({ hostTemplar }: TaskContext): Promise<string[]> {
   return typeof chosen === 'string' && !chosen.startsWith('auto') ? shellSplit(chosen) : ['python3'];
 }
 
-export async function createVirtualenv(args: Args, context: TaskContext) {
+/** `next` gets the new environment's pip, and what its maker said. */
+export function planVirtualenv(args: Args, next: (pip: readonly string[], made: Reply) => Decision): Decision {
   const { virtualenv: path = '' } = args;
   const command = shellSplit(args.virtualenv_command);
   const isVenv = posix.basename(command[0] ?? '') === 'pyvenv' || /-m ?venv\b/.test(args.virtualenv_command);
-  if (isVenv && args.virtualenv_python) {
-    throw new ModuleFailure(
-      'virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command',
-    );
-  }
   const argv = [
     ...command,
     ...(args.virtualenv_site_packages ? ['--system-site-packages'] : []),
     ...(args.virtualenv_python ? [`-p${args.virtualenv_python}`] : []),
     path,
   ];
-  const reply = await context.host.run({ argv: underUmask(args.umask, argv), cwd: args.chdir });
-  if (reply.unstarted === 'missing') {
-    throw missingProgram(argv[0] ?? '', 'set virtualenv_command: python3 -m venv');
-  }
-  if (reply.rc !== 0) throw commandFailure({ argv }, reply);
-  const { pip = [`${path}/bin/pip`] } = await readVirtualenv(path, context.host);
-  return { pip, ...outputOf(reply) };
+  return {
+    prepare() {
+      if (!isVenv || !args.virtualenv_python) return;
+      throw new ModuleFailure(
+        'virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command',
+      );
+    },
+    command: { argv: underUmask(args.umask, argv), cwd: args.chdir },
+    async judge(reply, host) {
+      if (reply.unstarted === 'missing') throw missingProgram(argv[0] ?? '', 'set virtualenv_command: python3 -m venv');
+      if (reply.rc !== 0) throw commandFailure({ argv }, reply);
+      const { pip = [`${path}/bin/pip`] } = await readVirtualenv(path, host);
+      return next(pip, reply);
+    },
+    dryRun: { outcome: concluded({ changed: true }) },
+  };
 }

@@ -107,26 +107,28 @@ function fileVerbs(unit: Unit, { enabled, masked }: UnitRequest): string[] {
 }
 
 /** As in Ansible, a unit that does not exist can be masked, and the rest of the task then fails. */
-function planMissing(request: UnitRequest, check: boolean): Plan {
+function planMissing(request: UnitRequest): Plan {
   const fail = () => {
     throw notFound(request.name);
   };
-  if (check || !request.masked) fail();
+  if (!request.masked) fail();
+  const result = { failed: true, msg: notFound(request.name).message };
   return {
     steps: [sh`${systemctl(request)} mask -- ${request.name}`],
-    result: { failed: true, msg: notFound(request.name).message },
+    result,
+    dryRun: { result: { ...result, changed: false } },
     finish: fail,
   };
 }
 
-export function planUnit(unit: Unit, request: UnitRequest, check: boolean): Plan {
+export function planUnit(unit: Unit, request: UnitRequest): Plan {
   const { name, state, enabled } = request;
   const activeState = unit.properties.get('ActiveState');
   const isKnown = activeState !== undefined;
   if (state !== undefined && !isKnown && !unit.isOffline && (exists(unit) || request.scope === 'user')) {
     throw new ModuleFailure(`Service is in unknown state: ${unit.complaint}`, { status: unit.properties });
   }
-  if (!exists(unit) && (state !== undefined || enabled !== undefined)) return planMissing(request, check);
+  if (!exists(unit) && (state !== undefined || enabled !== undefined)) return planMissing(request);
   // A state that is not known to be the wanted one is acted on.
   const isRunning =
     state === 'stopped'
