@@ -19,10 +19,13 @@ import {
   ModuleFailure,
   type ModuleResult,
   messageOf,
+  type Reply,
   readFile,
+  StepFailed,
   sh,
   type TaskContext,
 } from 'fettle/plugin';
+
 import { sourceOfFile } from '../copy/source.ts';
 import { type Archive, climbs, statMembers } from './archive.ts';
 import { type Args, options } from './options.ts';
@@ -91,7 +94,10 @@ async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleR
   };
   const before = await versions();
   const { script, command } = await archive.unpacking();
-  const reply = await host.probe(sh`cd -P ${args.dest} && ${script}`);
+  const reply = await host.apply([sh`cd -P ${args.dest} && ${script}`]).then(
+    ([reply]) => reply as Reply,
+    (error: unknown) => (error instanceof StepFailed ? error.reply : Promise.reject(error)),
+  );
   const { stdout: out, stderr: err } = reply;
   const extract_results = { cmd: command, rc: reply.rc, out, err };
   const fault = reply.rc === 0 ? await missingMember(host, archive, args) : err;
