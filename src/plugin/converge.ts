@@ -22,7 +22,7 @@ export async function converge<Args, State>(
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
     const state = await module.read(host, args, context);
     let decision = await interruptibly(signal, () => module.decide(state, args));
-    while ('command' in decision) decision = await carryOut(decision, context);
+    while ('judge' in decision) decision = await carryOut(decision, context);
     const plan = check ? { ...decision, ...decision.dryRun } : decision;
     const changed = plan.steps.length > 0;
     let finished: ModuleResult | undefined;
