@@ -23,6 +23,12 @@ const RESULT_FORMAT = {
 
 const CACHE = { _prefix: 'factCachingPrefix', _timeout: 'factCachingTimeout', _uri: 'factCachingConnection' };
 
+const LOGIN = {
+  ...named('hostKeyChecking', 'privateKeyFile', 'remoteUser', 'timeout'),
+  pipelining: 'sshPipelining',
+  port: 'remotePort',
+};
+
 /** By kind and plugin. */
 export const PLUGIN_SETTINGS: Readonly<Record<string, Readonly<Record<string, Rows>>>> = {
   become: {
@@ -54,15 +60,14 @@ export const PLUGIN_SETTINGS: Readonly<Record<string, Readonly<Record<string, Ro
   },
   connection: {
     ssh: {
-      ...named('hostKeyChecking', 'pkcs11Provider', 'privateKey', 'privateKeyFile', 'privateKeyPassphrase'),
-      ...named('remoteUser', 'sshArgs', 'sshCommonArgs', 'sshExecutable', 'sshExtraArgs', 'timeout'),
+      ...LOGIN,
+      ...named('pkcs11Provider', 'privateKey', 'privateKeyPassphrase'),
+      ...named('sshArgs', 'sshCommonArgs', 'sshExecutable', 'sshExtraArgs'),
       ...named('scpExecutable', 'scpExtraArgs', 'sftpBatchMode', 'sftpExecutable', 'sftpExtraArgs'),
       ...named('sshTransferMethod', 'sshpassPrompt'),
       control_path: 'sshControlPath',
       control_path_dir: 'sshControlPathDir',
       password_mechanism: 'sshPasswordMechanism',
-      pipelining: 'sshPipelining',
-      port: 'remotePort',
       reconnection_retries: 'sshRetries',
       use_tty: 'sshUsetty',
       verbosity: 'sshVerbosity',
@@ -82,16 +87,18 @@ export const PLUGIN_SETTINGS: Readonly<Record<string, Readonly<Record<string, Ro
   vars: { host_group_vars: { _valid_extensions: 'yamlValidExtensions', stage: 'varsPluginStage' } },
 };
 
-/** A plugin that is not listed has the options of this one of its kind. */
-const TYPICAL = new Map(
-  Object.entries({ become: 'sudo', cache: 'jsonfile', callback: 'default', connection: 'ssh', shell: 'sh' }),
-);
+/** By kind, the options of a plugin that is not listed. */
+const TYPICAL: Readonly<Record<string, Rows | undefined>> = {
+  become: PLUGIN_SETTINGS.become?.sudo,
+  cache: CACHE,
+  callback: PLUGIN_SETTINGS.callback?.default,
+  connection: LOGIN,
+  shell: PLUGIN_SETTINGS.shell?.sh,
+};
 
 /** The row of the settings tables that a plugin's option reads. */
-export function settingBehind(kind: string, plugin: string, option: string): string | undefined {
-  const plugins = PLUGIN_SETTINGS[kind];
-  return (plugins?.[plugin] ?? plugins?.[TYPICAL.get(kind) ?? ''])?.[option];
-}
+export const settingBehind = (kind: string, plugin: string, option: string): string | undefined =>
+  (PLUGIN_SETTINGS[kind]?.[plugin] ?? TYPICAL[kind])?.[option];
 
 /** Plugins read these too, but Ansible counts them among the general settings. */
 const SHARED = new Set([

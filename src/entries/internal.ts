@@ -103,6 +103,7 @@ export { Range } from '../template/objects/range.ts';
 export { capitalize, isLowerCase, isUpperCase } from '../text/casing.ts';
 export { decodeEscapes } from '../text/escapes.ts';
 export { linesOf, linesWithEnds, splitLines } from '../text/lines.ts';
+export { percentDecode } from '../text/percent.ts';
 export {
   centerText,
   compareText,

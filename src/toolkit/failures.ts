@@ -8,7 +8,7 @@ import type { PlainObject } from '../values/plain.ts';
 export const outputOf = ({ stdout, stderr }: Reply) => ({ stdout, stderr });
 
 /** Fails with a reply's exit code and output beside the message. */
-export const replyFailure = (message: string, reply: Reply, fields: PlainObject = {}): ModuleFailure =>
+const replyFailure = (message: string, reply: Reply, fields: PlainObject = {}): ModuleFailure =>
   new ModuleFailure(message, { rc: reply.rc, ...outputOf(reply), ...fields });
 
 export const commandFailure = ({ argv }: Command, reply: Reply, fields?: PlainObject): ModuleFailure =>

@@ -10,13 +10,14 @@ import { withEnoughSeconds } from '../support/patience.ts';
 import { listen } from '../support/ports.ts';
 import { failureOf, setUp } from './support.ts';
 
+const COOKIES = ['k=v; Path=/', 'private=1; Secure', 'gone=1; Max-Age=0'];
 const CREDENTIALS = `Basic ${btoa('ada:open-sesame')}`;
 
 function answer({ url, headers }, response) {
   const { pathname, searchParams } = new URL(url, 'http://base.test');
   if (pathname === '/silent') return;
   if (pathname === '/moved')
-    return response.writeHead(302, { location: searchParams.get('to'), 'set-cookie': 'k=v; Path=/' }).end();
+    return response.writeHead(302, { location: searchParams.get('to'), 'set-cookie': COOKIES }).end();
   if (pathname === '/header') return response.end(headers[searchParams.get('name')] ?? 'absent');
   if (pathname === '/zipped') return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('unpacked'));
   if (pathname === '/lines') return response.end('a\r\né\n');
@@ -40,7 +41,11 @@ const fetches = [
   ['unpacks gzip', "site ~ '/zipped'", "['unpacked']"],
   ['sends headers', "site ~ '/header?name=x-a', headers={'X-A': 1}", "['1']"],
   ['follows a redirect', "site ~ '/moved?to=/lines'", "['a', 'é']"],
-  ['keeps cookies through a redirect', "site ~ '/moved?to=/header?name=cookie'", "['k=v']"],
+  [
+    'keeps cookies through a redirect, unless they are Secure or expired',
+    "site ~ '/moved?to=/header?name=cookie'",
+    "['k=v']",
+  ],
   ['keeps cookies from another site', "site ~ '/moved?to=' ~ other ~ '/header?name=cookie'", "['absent']"],
   ['answers a challenge', "site ~ '/private', username='ada', password='open-sesame'", "['in']"],
   ['takes credentials from the URL', "site | replace('//', '//ada:open-sesame@') ~ '/private'", "['in']"],

@@ -1,3 +1,4 @@
+import { percentDecode } from 'fettle/internal';
 import { defineFilter, expectString, fromPlain, optional, str } from 'fettle/plugin';
 import { entryOf } from '../shared/choice.ts';
 import { splitAuthority, splitUrl } from '../shared/url.ts';
@@ -18,9 +19,6 @@ export default {
   urldecode: defineFilter({
     doc: 'Decodes percent escapes, and + as a space.',
     input: expectString,
-    run: (text) =>
-      text
-        .replaceAll('+', ' ')
-        .replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString()),
+    run: (text) => percentDecode(text.replaceAll('+', ' ')),
   }),
 };

@@ -1,6 +1,5 @@
-import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, SHA3_ALGORITHMS } from 'fettle/internal';
+import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, percentDecode, SHA3_ALGORITHMS } from 'fettle/internal';
 import { ModuleFailure, Unsupported } from 'fettle/plugin';
-import { percentDecode } from '../shared/http/percent.ts';
 
 const ONLY_IN_PYTHON = /^(blake2[bs]|md4|md5-sha1|ripemd160|sha512_2(24|56)|sm3|whirlpool)$/i;
 

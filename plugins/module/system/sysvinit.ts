@@ -1,3 +1,4 @@
+import { outputOf } from 'fettle/internal';
 import { defineModule, defineOptions, type Plan, type Reply } from 'fettle/plugin';
 import { planService, readService, type ScriptRequest, type Service } from './services/init-scripts.ts';
 import { sysv } from './services/inits.ts';
@@ -16,7 +17,7 @@ const options = defineOptions(
 
 function outcome(changed: boolean, reply?: Reply) {
   if (!reply) return { changed, rc: null, stdout: null, stderr: null };
-  return { changed, rc: reply.rc, stdout: reply.stdout, stderr: reply.stderr };
+  return { changed, rc: reply.rc, ...outputOf(reply) };
 }
 
 export function planSysv(service: Service, request: ScriptRequest): Plan {

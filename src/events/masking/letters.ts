@@ -1,6 +1,8 @@
 // Folding, quoting, commenting out and splitting into arguments change what stands between a text's letters and digits.
 // They leave those as they were, so a secret can be looked for among them alone.
+
 import type { Range } from '../../secrets/password-names.ts';
+import { percentDecode } from '../../text/percent.ts';
 
 /** ASCII's spaces and punctuation, Latin-1's, and what stands for a byte that is not UTF-8. */
 const NO_LETTERS = /[\0-/:-@[-`{-\xbf\ud800-\udfff\ufffd]+/g;
@@ -12,8 +14,7 @@ const ESCAPES = /(?:\\+(?:u[\da-f]{4}|x[\da-f]{2}|[nrt]))+|(?:%[\da-f]{2})+|&(?:
 /** The text with the escapes of JSON, YAML, URLs and XML read. Each is padded with spaces, so that positions hold. */
 export function unescaped(text: string): string {
   return text.replace(ESCAPES, (escapes) => {
-    if (escapes.startsWith('%'))
-      return Buffer.from(escapes.replaceAll('%', ''), 'hex').toString().padEnd(escapes.length);
+    if (escapes.startsWith('%')) return percentDecode(escapes).padEnd(escapes.length);
     const codes = escapes.match(/(?<=u)[\da-f]{4}|(?<=x)[\da-f]{2}/gi) ?? [];
     return codes
       .reduce((read, code) => read + String.fromCharCode(Number.parseInt(code, 16)), '')

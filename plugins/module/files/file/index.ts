@@ -9,6 +9,7 @@ import {
   newFolderMode,
   newModeDifference,
   operand,
+  outputOf,
   ownership,
   pathDiff,
   stateOf,
@@ -104,7 +105,7 @@ function removal({ path, status }: HostFile) {
 
 /** As in Ansible, a failure describes the path too. */
 function withPath({ message, reply }: StepFailed, file: HostFile): ModuleFailure {
-  return refuse(file, message, { rc: reply.rc, stdout: reply.stdout, stderr: reply.stderr });
+  return refuse(file, message, { rc: reply.rc, ...outputOf(reply) });
 }
 
 const PLANNERS = {

@@ -1,6 +1,6 @@
+import { percentDecode } from 'fettle/internal';
 import { repr, sh } from 'fettle/plugin';
 import { type Client, noAnswer } from './exchange.ts';
-import { percentDecode } from './percent.ts';
 
 const pathOf = (url: string) => percentDecode(new URL(url).pathname);
 

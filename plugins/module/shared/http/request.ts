@@ -6,6 +6,7 @@ import {
   cookieValues,
   keepCookies,
   notUnderstood,
+  percentDecode,
   type Scratch,
 } from 'fettle/internal';
 import { ModuleFailure, repr, sh, type TaskContext, Unsupported } from 'fettle/plugin';
@@ -21,7 +22,6 @@ import {
 } from './exchange.ts';
 import { describeFailure } from './failures.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';
-import { percentDecode } from './percent.ts';
 
 export interface Request {
   readonly url: string;
