@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runModule } from 'fettle/internal';
 import { bytesToText, FettleError, fromPlain, isDict, textToBytes, toPlain } from 'fettle/plugin';
 import { expect } from 'vitest';
 import { loadSettings } from '../../src/config/load.ts';
+import { runModule } from '../../src/plugin/run-module.ts';
 import { Secrets } from '../../src/secrets/secrets.ts';
 import { localHost } from './host.ts';
 

@@ -1,4 +1,4 @@
-import { applyStage, shellSplit, underUmask } from 'fettle/internal';
+import { applyStage, percentDecode, shellSplit, underUmask } from 'fettle/internal';
 import {
   type Command,
   ModuleFailure,
@@ -10,7 +10,6 @@ import {
   sh,
   type TaskContext,
 } from 'fettle/plugin';
-import { percentDecode } from '../../shared/http/percent.ts';
 import type { Args } from './options.ts';
 
 /** Answers git's request for credentials from the environment. */
