@@ -108,6 +108,7 @@ export {
   centerText,
   compareText,
   escapeRegExp,
+  expandTabs,
   lstrip,
   replaceText,
   reverseText,

@@ -94,3 +94,10 @@ export function centerText(text: string, width: number, fill = ' '): string {
   const left = Math.floor(missing / 2) + (missing & width & 1);
   return repeatText(fill, left) + text + repeatText(fill, missing - left);
 }
+
+export function expandTabs(text: string, size: number): string {
+  // Each piece starts at a tab stop or at the start of a line.
+  return text.replace(/([^\t\r\n]*)([\t\r\n]|$)/g, (piece, before: string, end: string) =>
+    end === '\t' ? before + repeatText(' ', size > 0 ? size - (textLength(before) % size) : 0) : piece,
+  );
+}

@@ -1,4 +1,5 @@
 import type { Settings } from 'fettle/internal';
+import { expandTabs } from 'fettle/internal';
 import { type Dict, dumpYaml, isDict, isList, type Value } from 'fettle/plugin';
 import { type ResultFormat, shownFields } from './format.ts';
 
@@ -11,11 +12,7 @@ function asBlock(text: string): string {
     .trimEnd()
     .replace(/[\0-\x08\x0b-\x1f\x7f-\x9f]/g, '')
     .split('\n');
-  return lines.map((line) => expandTabs(line).trimEnd()).join('\n');
-}
-
-function expandTabs(line: string): string {
-  return line.replace(/([^\t]*)\t/g, (_, run: string) => run + ' '.repeat(TAB_WIDTH - (run.length % TAB_WIDTH)));
+  return lines.map((line) => expandTabs(line, TAB_WIDTH).trimEnd()).join('\n');
 }
 
 /** Collects in `blocks` the texts that had line breaks, since tidying may leave one without any. */

@@ -1,6 +1,7 @@
 import { openSync } from 'node:fs';
 import type { Interface } from 'node:readline';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
+import { unlessAborted } from '../../helpers/concurrency.ts';
 import type { Terminal } from '../../plugin/controller.ts';
 import { escapeControls } from '../display/escape.ts';
 import type { Screen } from '../display/screen.ts';
@@ -112,12 +113,4 @@ function openTerminal(): Device | undefined {
     }
   }
   return undefined;
-}
-
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener('abort', () => reject(signal.reason), { once: true });
-    promise.then(resolve, reject);
-  });
 }

@@ -3,6 +3,7 @@ import { capitalize, isLowerCase, isTitleCase, isUpperCase, swapCase, titleText 
 import { linesWithEnds, splitLines } from '../../text/lines.ts';
 import {
   centerText,
+  expandTabs,
   lstrip,
   replaceText,
   rsplit,
@@ -78,13 +79,6 @@ function affixTest(side: 'startsWith' | 'endsWith') {
 
 function partition(text: string, sep: string, index: number): Value | undefined {
   return index < 0 ? undefined : tuple([text.slice(0, index), sep, text.slice(index + sep.length)]);
-}
-
-function expandTabs(text: string, size: number): string {
-  // Each piece starts at a tab stop or at the start of a line.
-  return text.replace(/([^\t\r\n]*)([\t\r\n]|$)/g, (piece, before: string, end: string) =>
-    end === '\t' ? before + repeatText(' ', size > 0 ? size - (textLength(before) % size) : 0) : piece,
-  );
 }
 
 function translate(text: string, table: Dict): string {

@@ -1,6 +1,7 @@
 // Suspend and replay. A render that needs a slow answer is abandoned, and run again once the answer is in its journal.
 
 import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { unlessAborted } from '../../helpers/concurrency.ts';
 import { type Limit, Pacer, Pause } from '../../pacing/pacer.ts';
 import { equals } from '../../values/compare.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
@@ -118,17 +119,6 @@ async function replay<T>(work: () => T, state: Settling, first: Suspension): Pro
     if (ignored && !suspension.entry?.retired && ++detours > MOST_DETOURS) throw unstableError();
     suspension = outcome;
   }
-}
-
-/** A lookup or filter that is still at work is left behind. */
-function unlessAborted(waiting: Promise<unknown>, signal: AbortSignal | undefined): Promise<unknown> {
-  if (!signal) return waiting;
-  return new Promise((resolve, reject) => {
-    const stop = () => reject(signal.reason);
-    signal.addEventListener('abort', stop);
-    if (signal.aborted) stop();
-    waiting.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
-  });
 }
 
 function unstableError(): FettleError {
