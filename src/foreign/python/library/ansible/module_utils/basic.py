@@ -14,20 +14,11 @@ from ansible.module_utils.common.file import is_executable
 from ansible.module_utils.common.locale import get_best_parsable_locale
 from ansible.module_utils.common.parameters import env_fallback, remove_values, sanitize_keys
 from ansible.module_utils.common.process import get_bin_path
-from ansible.module_utils.common.sys_info import (
-    get_all_subclasses,
-    get_distribution,
-    get_distribution_version,
-    get_platform_subclass,
-)
-from ansible.module_utils.common.text.converters import (
-    container_to_bytes as json_dict_unicode_to_bytes,
-    container_to_text as json_dict_bytes_to_unicode,
-    jsonify,
-    to_bytes,
-    to_native,
-    to_text,
-)
+from ansible.module_utils.common.sys_info import get_all_subclasses, get_platform_subclass
+from ansible.module_utils.common.sys_info import get_distribution, get_distribution_version
+from ansible.module_utils.common.text.converters import container_to_bytes as json_dict_unicode_to_bytes
+from ansible.module_utils.common.text.converters import container_to_text as json_dict_bytes_to_unicode
+from ansible.module_utils.common.text.converters import jsonify, to_bytes, to_native, to_text
 from ansible.module_utils.common.text.formatters import SIZE_RANGES, bytes_to_human, human_to_bytes, lenient_lowercase
 from ansible.module_utils.common.validation import check_missing_parameters
 from ansible.module_utils.common.warnings import deprecate, get_deprecation_messages, get_warning_messages, warn

@@ -107,30 +107,14 @@ class _UnixSocketHandler(urllib.request.HTTPHandler):
         return self.do_open(connect, req)
 
 
-_DEFAULTS = dict(
-    headers=None,
-    use_proxy=True,
-    force=False,
-    timeout=10,
-    validate_certs=True,
-    url_username=None,
-    url_password=None,
-    http_agent=None,
-    force_basic_auth=False,
-    follow_redirects="urllib2",
-    client_cert=None,
-    client_key=None,
-    cookies=None,
-    unix_socket=None,
-    ca_path=None,
-    unredirected_headers=None,
-    decompress=True,
-    ciphers=None,
-    use_netrc=True,
-    context=None,
-    last_mod_time=None,
-    use_gssapi=False,
-)
+_DEFAULTS = {
+    **dict.fromkeys(["headers", "cookies", "http_agent", "unredirected_headers", "last_mod_time", "unix_socket"]),
+    **dict.fromkeys(["url_username", "url_password", "client_cert", "client_key", "ca_path", "ciphers", "context"]),
+    **dict.fromkeys(["use_proxy", "validate_certs", "decompress", "use_netrc"], True),
+    **dict.fromkeys(["force", "force_basic_auth", "use_gssapi"], False),
+    "timeout": 10,
+    "follow_redirects": "urllib2",
+}
 
 
 def _given(options):

@@ -109,15 +109,10 @@ class Attributes(Commands, Labels):
             return kwargs
         status = os.lstat(path)
         kinds = {"link": stat.S_ISLNK(status.st_mode), "directory": os.path.isdir(path), "hard": status.st_nlink > 1}
-        kwargs.update(
-            uid=status.st_uid,
-            gid=status.st_gid,
-            owner=_name_of(pwd.getpwuid, status.st_uid),
-            group=_name_of(grp.getgrgid, status.st_gid),
-            mode="0%03o" % stat.S_IMODE(status.st_mode),
-            state=next((kind for kind, holds in kinds.items() if holds), "file"),
-            size=status.st_size,
-        )
+        kwargs.update(uid=status.st_uid, gid=status.st_gid)
+        kwargs.update(owner=_name_of(pwd.getpwuid, status.st_uid), group=_name_of(grp.getgrgid, status.st_gid))
+        state = next((kind for kind, holds in kinds.items() if holds), "file")
+        kwargs.update(mode="0%03o" % stat.S_IMODE(status.st_mode), state=state, size=status.st_size)
         if self.selinux_enabled():
             kwargs["secontext"] = ":".join(filter(None, self.selinux_context(path)))
         return kwargs

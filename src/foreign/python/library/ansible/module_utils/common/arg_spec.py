@@ -4,12 +4,8 @@ from collections.abc import Mapping
 from ansible.module_utils.common import validation
 from ansible.module_utils.common.parameters import DEFAULT_TYPE_VALIDATORS, remove_values
 from ansible.module_utils.common.text.converters import to_text
-from ansible.module_utils.errors import (
-    AnsibleFallbackNotFound,
-    AnsibleValidationError,
-    AnsibleValidationErrorMultiple,
-    UnsupportedError,
-)
+from ansible.module_utils.errors import AnsibleFallbackNotFound, UnsupportedError
+from ansible.module_utils.errors import AnsibleValidationError, AnsibleValidationErrorMultiple
 from ansible.module_utils.parsing.convert_bool import BOOLEANS_FALSE, BOOLEANS_TRUE
 
 _LATE_RULES = ("required_together", "required_one_of", "required_if", "required_by")
