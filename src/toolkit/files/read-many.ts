@@ -10,14 +10,14 @@ import { statFormat } from './status.ts';
 export const LARGEST_AHEAD = 120 * 1024;
 
 /**
- * Runs scripts that each describe a path, leave it in $p and succeed if it exists. Each reply is a script's output and
+ * Runs scripts that each describe a path, leave it in $located and succeed if it exists. Each reply is a script's output and
  * then its path's status. Equal scripts run once, and one stat serves all: starting it is most of a read's cost.
  */
 export async function readMany(host: ReadOnlyHost, scripts: readonly Script[]): Promise<(Buffer | undefined)[]> {
   const distinct = [...new Map(scripts.map((script) => [script.text, script])).values()];
   const end = randomBytes(12).toString('hex');
   const parts = distinct.map(
-    (script) => sh`if ${script}; then set -- "$@" "$p"; printf %s ${`${end}y`}; else printf %s ${`${end}n`}; fi`,
+    (script) => sh`if ${script}; then set -- "$@" "$located"; printf %s ${`${end}y`}; else printf %s ${`${end}n`}; fi`,
   );
   const statAll = sh`[ $# = 0 ] || exec stat ${statFormat(await host.system())} "$@"`;
   const { rc, stdoutBytes } = await host.probe(joinScripts([...parts, statAll]));

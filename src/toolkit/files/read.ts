@@ -1,6 +1,6 @@
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { type Platform, type ReadOnlyHost, StepFailed, type System } from '../../session/host.ts';
-import { joinScripts, type Script, sh, shellFunction } from '../../session/script.ts';
+import { joinScripts, type Script, sh, shellFunctions } from '../../session/script.ts';
 import { bytesToText } from '../../text/bytes.ts';
 import { lookUpIds, type WantedIds } from './accounts.ts';
 import { type ChecksumAlgorithm, checksumOf, execChecksum, parseChecksum } from './checksum.ts';
@@ -63,46 +63,10 @@ export interface HostFile extends WantedIds {
 // The reply is a series of fields: a letter, a value and a NUL. Content is the last field, and the status follows it.
 // With `statusFirst`, the checksum comes last in its place. No output is captured with $(...), and the last program
 // replaces the shell: each of those saves a fork in the commonest steps.
-
-/** `locate STAT-FORMAT PATH FOLLOW INSIDE` leaves the path in $p, or fails if nothing is there. */
-const locate = shellFunction(
-  'locate',
-  sh`p=$2
-if [ -n "$4" ] && [ -d "$p" ]; then p=$p/$4; printf 'I\0'; fi
-if [ -h "$p" ]; then
-  printf T; readlink "$p" || exit; printf '\0'
-  [ -n "$3" ] || return 0
-  printf L; stat "$1" "$p" || exit; printf '\0'
-  r=$(readlink -f "$p" && echo .) || return 1
-  p=\${r%??}; printf 'R%s\0' "$p"
-fi
-[ ! -e "$p" ] || return 0
-while case $p in */*) p=\${p%/*}; p=\${p:-/};; *) p=;; esac; [ ! -e "\${p:-.}" ] && [ -n "\${p#/}" ]; do :; done
-printf 'P%s\0' "$p"
-[ ! -g "\${p:-.}" ] || printf 'g\0'
-if [ -d "\${p:-.}" ]; then [ -x "\${p:-.}" ] || printf 'x\0'; else printf 'f\0'; fi
-return 1`,
-);
-
-/** `content BYTES` sends at most that many, or all. */
-const content = shellFunction(
-  'content',
-  sh`[ -f "$p" ] && [ ! -h "$p" ] || return 0
-if [ -z "$1" ]; then printf C; cat "$p"; elif [ -r "$p" ]; then printf C; head -c "$1" "$p"; else return 0; fi || exit
-printf '\0'`,
-);
+const reader = shellFunctions(import.meta.dirname, 'read', [execChecksum]);
 
 /** Without it every flag would seem to be off already. Where it fails, the file system has no flags. */
 const NEEDS_LSATTR = sh`command -v lsattr >/dev/null || { echo 'attributes needs the program lsattr' >&2; exit 127; }`;
-
-const IS_READABLE_FILE = sh`[ -f "$p" ] && [ ! -h "$p" ] && [ -r "$p" ]`;
-
-/** `digest ALGORITHM SIZE` */
-const digest = shellFunction(
-  'digest',
-  sh`${IS_READABLE_FILE} && { [ -z "$2" ] || [ "$(wc -c <"$p")" -eq "$2" ]; } || return 0
-printf H; (${execChecksum} "$1") <"$p" || exit; printf '\0'`,
-);
 
 /** Up to this size, sending a file costs less than summing it. */
 export const SMALL_FILE = 8 * 1024;
@@ -133,8 +97,8 @@ async function describe(host: ReadOnlyHost, system: System, path: string, option
 }
 
 function lastProgram(system: System, { statusFirst, checksum }: ReadOptions): Script {
-  if (!statusFirst) return sh`exec stat ${statFormat(system)} "$p"`;
-  return checksum ? sh`${IS_READABLE_FILE} || exit 0; ${execChecksum} ${checksum} <"$p"` : sh`:`;
+  if (!statusFirst) return sh`exec stat ${statFormat(system)} "$located"`;
+  return checksum ? sh`${reader('is_readable')} || exit 0; ${execChecksum} ${checksum} <"$located"` : sh`:`;
 }
 
 async function readAlone(host: ReadOnlyHost, system: System, path: string, options: ReadOptions): Promise<Buffer> {
@@ -150,24 +114,24 @@ async function readAlone(host: ReadOnlyHost, system: System, path: string, optio
 function describeScript(system: System, path: string, options: ReadOptions, most = Infinity): Script {
   const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
   const own = extras.map((extra, i) => sh`printf %s ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
-  const finding = sh`${locate} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
+  const finding = sh`${reader('locate')} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
   const parts = options.statusFirst
-    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$p" || exit; printf '\0'; ${own} :; }`]
+    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$located" || exit; printf '\0'; ${own} :; }`]
     : [sh`${own} ${finding}`];
   if (attributes) {
     parts.push(...describeLabel(system, attributes));
     if (attributes.attributes !== undefined)
-      parts.push(sh`{ ${NEEDS_LSATTR}; printf A; lsattr -d "$p" 2>/dev/null; printf '\0'; }`);
+      parts.push(sh`{ ${NEEDS_LSATTR}; printf A; lsattr -d "$located" 2>/dev/null; printf '\0'; }`);
   }
   const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
   if (checksum && !isContentEnough && !options.statusFirst) {
     parts.push(
-      sh`${digest} ${checksum} ${expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : ''}`,
+      sh`${reader('digest')} ${checksum} ${expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : ''}`,
     );
   }
   // One byte more shows whether the file is past the limit.
   const bytes = Math.min(most, limit === true ? Infinity : Number(limit) + 1);
-  if (limit !== false) parts.push(sh`${content} ${bytes === Infinity ? '' : bytes}`);
+  if (limit !== false) parts.push(sh`${reader('content')} ${bytes === Infinity ? '' : bytes}`);
   return joinScripts(parts, ' && ');
 }
 

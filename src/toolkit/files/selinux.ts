@@ -30,11 +30,11 @@ export function orDefaultLabel(wanted: FileAttributes = {}): FileAttributes {
   return { seuser, serole, setype, selevel };
 }
 
-/** Prints the fields that `readFile` needs to compare the label of the path in $p. */
+/** Prints the fields that `readFile` needs to compare the label of the path in $located. */
 export function describeLabel({ selinux }: System, wanted: FileAttributes): Script[] {
   if (!selinux || !wantsLabel(wanted)) return [];
-  const policy = wantsDefaultLabel(wanted) ? sh`printf D; matchpathcon -n -- "$p" || exit; printf '\0'` : sh`:`;
-  return [sh`if ${hasFixedLabel} "$p"; then printf 'F\0'; else ${policy}; fi`];
+  const policy = wantsDefaultLabel(wanted) ? sh`printf D; matchpathcon -n -- "$located" || exit; printf '\0'` : sh`:`;
+  return [sh`if ${hasFixedLabel} "$located"; then printf 'F\0'; else ${policy}; fi`];
 }
 
 /** Empty for anything else, such as the `<<none>>` of matchpathcon. The level may hold colons of its own. */
