@@ -14,10 +14,10 @@ function load(text, env = {}, overrides = {}) {
 }
 
 const values = [
-  ['forks is 50 when unset', '', {}, 'forks', 50],
+  ['forks is 5 when unset', '', {}, 'forks', 5],
   ['the file beats the default', '[defaults]\nforks = 7', {}, 'forks', 7],
   ['the environment beats the file', '[defaults]\nforks = 7', { ANSIBLE_FORKS: '8' }, 'forks', 8],
-  ['an empty number is not set', '[defaults]\nforks =', {}, 'forks', 50],
+  ['an empty number is not set', '[defaults]\nforks =', {}, 'forks', 5],
   ['a byte order mark and CRLF are harmless', '\ufeff[defaults]\r\nforks = 7\r\n', {}, 'forks', 7],
   ['hostfile still works', '[defaults]\nhostfile = /srv/hosts', {}, 'inventory', ['/srv/hosts']],
   ['callback_whitelist still works', '[defaults]\ncallback_whitelist = a, b', {}, 'callbacksEnabled', ['a', 'b']],
@@ -86,7 +86,8 @@ test('fettle-config init gives a file that changes no setting', async () => {
   const { stdout } = await cli(['fettle-config', 'init'], { cwd: scratch() });
   const cwd = scratch({ 'sample.cfg': stdout });
   const valuesWith = (env) => ({ ...loadSettings({ cwd, env: { HOME: cwd, ...env }, report() {} }), config: null });
-  expect(stdout).toContain('\nforks=50\n');
+  expect(stdout).toContain('\ntimeout=10\n');
+  expect(stdout).toContain('\n;forks=5\n');
   expect(valuesWith({ ANSIBLE_CONFIG: 'sample.cfg' })).toEqual(valuesWith({}));
 });
 

@@ -50,12 +50,13 @@ export function sampleEnvironment(disabled: boolean): string {
   return specs.map((spec) => sampleEntry(spec, spec.env.at(-1) ?? '', disabled, '#')).join('');
 }
 
-/** A setting with no default is always commented out, since an empty value is not the same as none. */
+/** An empty value is not the same as none, and `forks` limits more when it is set: these are always commented out. */
 function sampleEntry(spec: NamedSpec, name: string, disabled: boolean, comment: string): string {
   const value = writtenDefault(spec);
   const type = TYPE_NAMES[spec.type] ?? spec.type;
   const text = comment === '#' && /[^\w./:,-]/.test(value) ? `'${value}'` : value;
-  return `# (${type}) ${spec.doc}\n${disabled || value === '' ? comment : ''}${name}=${text}\n\n`;
+  const isUnset = disabled || value === '' || spec.name === SETTINGS.forks.name;
+  return `# (${type}) ${spec.doc}\n${isUnset ? comment : ''}${name}=${text}\n\n`;
 }
 
 const effectiveSpecs = () => Object.entries(SETTINGS).map(([property, spec]) => withNames(property, spec));
