@@ -61,8 +61,22 @@ test('each item gets its own file, among links, missing files and bytes of every
   const pairs = ['a a', 'a missing', 'bytes twin', 'b link', 'a b', 'a odd\n name'].map((pair) => pair.split(/ (.*)/s));
   const action = `copy: {src: "${cwd}/{{ item[0] }}", dest: "${cwd}/{{ item[1] }}", follow: true}`;
   const run = await loop([action, `loop: ${JSON.stringify(pairs)}`], {}, { check: true });
-  expect(run).toMatchObject({ items: 'ok changed ok ok changed ok', roundTrips: 1 });
+  // A name with a line break is read alone.
+  expect(run).toMatchObject({ items: 'ok changed ok ok changed ok', roundTrips: 2 });
   expect(run.results.map(({ size }) => size)).toEqual([2, undefined, 256, 2, undefined, 2]);
+});
+
+test("a file that holds one of head's headings does not pass for its neighbour", async () => {
+  const files = { a: 'a\n\n==> b <==\nother\n' };
+  const run = await loop(['lineinfile: {path: "{{ item }}", line: other}', 'loop: [a, b]'], files);
+  expect([run.items, run.read('b')]).toEqual(['ok changed', 'b\nother\n']);
+});
+
+test('large files are told apart by their checksums', async () => {
+  const large = (letter) => letter.repeat(20_000);
+  const files = { source: large('a'), a: large('a'), b: large('b'), 'c\\ *': large('a') };
+  const run = await loop(['copy: {src: source, dest: "{{ item }}"}', "loop: [a, b, 'c\\ *']"], files, { check: true });
+  expect(run).toMatchObject({ items: 'ok changed ok', roundTrips: 1 });
 });
 
 describe('what was read ahead is dropped', () => {

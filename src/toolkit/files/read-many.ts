@@ -1,39 +1,60 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { ReadOnlyHost } from '../../session/host.ts';
-import { joinScripts, type Script, sh } from '../../session/script.ts';
+import { joinScripts, type Script, sh, shellFunctions } from '../../session/script.ts';
+import { execChecksum } from './checksum.ts';
 import { statFormat } from './status.ts';
 
-/**
- * The most of each file's content that is fetched ahead, which keeps 64 files within the output that every host is
- * always allowed. A reply this long may have been cut, and is not used.
- */
-export const LARGEST_AHEAD = 120 * 1024;
+/** The most of each file's content that is fetched, which keeps 64 files within the output that a host is always allowed. */
+const MOST_BYTES = 120 * 1024;
 
-/**
- * Runs scripts that each describe a path, leave it in $located and succeed if it exists. Each reply is a script's output and
- * then its path's status. Equal scripts run once, and one stat serves all: starting it is most of a read's cost.
- */
-export async function readMany(host: ReadOnlyHost, scripts: readonly Script[]): Promise<(Buffer | undefined)[]> {
-  const distinct = [...new Map(scripts.map((script) => [script.text, script])).values()];
-  const end = randomBytes(12).toString('hex');
-  const parts = distinct.map(
-    (script) => sh`if ${script}; then set -- "$@" "$located"; printf %s ${`${end}y`}; else printf %s ${`${end}n`}; fi`,
-  );
-  const statAll = sh`[ $# = 0 ] || exec stat ${statFormat(await host.system())} "$@"`;
-  const { rc, stdoutBytes } = await host.probe(joinScripts([...parts, statAll]));
-  const replies = rc === 0 ? splitReplies(stdoutBytes, end) : [];
-  const whole = replies.map((reply) => (reply.length < LARGEST_AHEAD ? reply : undefined));
-  const byText = new Map(distinct.map(({ text }, index) => [text, whole[index]]));
-  return scripts.map(({ text }) => byText.get(text));
+const many = shellFunctions(import.meta.dirname, 'many', [execChecksum]);
+
+export interface Wish {
+  /** Describes a path, leaves it in $located, and succeeds if it exists. */
+  readonly script: Script;
+  /** So many bytes of a regular file are wanted. */
+  readonly bytes: number;
+  readonly sha1: boolean;
 }
 
-function splitReplies(output: Buffer, end: string): Buffer[] {
-  const pieces = output.toString('latin1').split(new RegExp(`${end}([yn])`));
-  const statuses = (pieces.pop() ?? '').split('\n').values();
-  const replies: Buffer[] = [];
-  for (let index = 0; index < pieces.length; index += 2) {
-    const status = pieces[index + 1] === 'y' ? statuses.next().value : '';
-    replies.push(Buffer.from(`${pieces[index]}${status}`, 'latin1'));
-  }
-  return replies;
+const keyOf = ({ script, bytes, sha1 }: Wish) => `${bytes} ${sha1} ${script.text}`;
+
+/**
+ * Gives for each wish what a read of its own would print. Starting programs is most of a read's cost, so one `stat`,
+ * one `head` and one checksum serve them all.
+ */
+export async function readMany(host: ReadOnlyHost, wishes: readonly Wish[]): Promise<(Buffer | undefined)[]> {
+  const distinct = [...new Map(wishes.map((wish) => [keyOf(wish), wish])).values()];
+  const mark = randomUUID();
+  const most = Math.min(MOST_BYTES, Math.max(...distinct.map(({ bytes }) => bytes)));
+  const parts = distinct.map(
+    ({ script, bytes, sha1 }) =>
+      sh`if ${script}; then ${many('enlist')} ${mark} ${bytes ? 'y' : ''} ${sha1 ? 'y' : ''}; else printf %s ${`${mark}n`}; fi`,
+  );
+  const finish = sh`${many('finish')} ${mark} ${most} ${statFormat(await host.system())}`;
+  const { rc, stdoutBytes } = await host.probe(joinScripts([sh`${many('begin')}`, ...parts, finish]));
+  const replies = rc === 0 ? splitReplies(stdoutBytes.toString('latin1').split(mark), distinct) : [];
+  const byKey = new Map(distinct.map((wish, index) => [keyOf(wish), replies[index]]));
+  return wishes.map((wish) => byKey.get(keyOf(wish)));
+}
+
+/** A letter follows each mark: `n`othing is there, read it `a`lone, a `f`ile, or `s`omething else. */
+function splitReplies(pieces: readonly string[], wishes: readonly Wish[]): (Buffer | undefined)[] {
+  const [heads = '', sums = '', statuses = ''] = pieces.slice(wishes.length).map((piece) => piece.slice(1));
+  const [contents, sumLines, statusLines] = [heads.split('\n==> '), sums.split('\n'), statuses.split('\n')];
+  const letters = wishes.map((_, index) => pieces[index + 1]?.[0]);
+  // A file may hold what looks like one of head's headings.
+  const isClear = contents.length === wishes.filter(({ bytes }, index) => bytes && letters[index] === 'f').length + 1;
+  return wishes.map(({ bytes, sha1 }, index) => {
+    if (letters[index] === 'a') return undefined;
+    let reply = pieces[index]?.slice(index === 0 ? 0 : 1) ?? '';
+    const status = letters[index] === 'n' ? '' : statusLines.shift();
+    if (letters[index] === 'f' && sha1) reply += `H${sumLines.shift()}\0`;
+    if (letters[index] === 'f' && bytes > 0) {
+      const content = contents.shift()?.replace(/^[^\n]*\n/, '') ?? '';
+      if (!isClear || (bytes > MOST_BYTES && content.length >= MOST_BYTES)) return undefined;
+      reply += `C${content.slice(0, bytes)}\0`;
+    }
+    return Buffer.from(reply + status, 'latin1');
+  });
 }

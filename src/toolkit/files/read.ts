@@ -6,7 +6,7 @@ import { lookUpIds, type WantedIds } from './accounts.ts';
 import { type ChecksumAlgorithm, checksumOf, execChecksum, parseChecksum } from './checksum.ts';
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand } from './paths.ts';
-import { LARGEST_AHEAD, readMany } from './read-many.ts';
+import { readMany } from './read-many.ts';
 import { describeLabel } from './selinux.ts';
 import { type FileStatus, parseStatus, statFormat } from './status.ts';
 
@@ -89,20 +89,20 @@ export async function readFile(host: ReadOnlyHost, path: string, options: ReadOp
 }
 
 async function describe(host: ReadOnlyHost, system: System, path: string, options: ReadOptions): Promise<Buffer> {
-  const together =
-    options.extras?.length || options.statusFirst
-      ? undefined
-      : await host.readTogether?.(readMany, describeScript(system, path, options, LARGEST_AHEAD));
-  return together ?? readAlone(host, system, path, options);
-}
-
-function lastProgram(system: System, { statusFirst, checksum }: ReadOptions): Script {
-  if (!statusFirst) return sh`exec stat ${statFormat(system)} "$located"`;
-  return checksum ? sh`${reader('is_readable')} || exit 0; ${execChecksum} ${checksum} <"$located"` : sh`:`;
-}
-
-async function readAlone(host: ReadOnlyHost, system: System, path: string, options: ReadOptions): Promise<Buffer> {
-  const script = sh`${describeScript(system, path, options)} || exit 0; ${lastProgram(system, options)}`;
+  const { checksum, content: limit = false, expectedSize, extras = [], statusFirst } = options;
+  // One byte more shows whether the file is past the limit.
+  const bytes = limit === true ? Infinity : limit === false ? 0 : limit + 1;
+  const needsSum = checksum !== undefined && !statusFirst && bytes <= (expectedSize ?? Number.MAX_SAFE_INTEGER);
+  const size = expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : '';
+  const finding = describeScript(system, path, options);
+  const summing = needsSum ? sh`${finding} && ${reader('digest')} ${checksum} ${size}` : finding;
+  if (host.readTogether && extras.length === 0 && !statusFirst) {
+    const sha1 = needsSum && checksum === 'sha1' && size === '';
+    const reply = await host.readTogether(readMany, { script: sha1 ? finding : summing, bytes, sha1 });
+    if (reply) return reply;
+  }
+  const whole = bytes > 0 ? sh`${summing} && ${reader('content')} ${bytes === Infinity ? '' : bytes}` : summing;
+  const script = sh`${whole} || exit 0; ${lastProgram(system, options)}`;
   let reply = await host.probe(script);
   // The file may have been removed while it was being read.
   if (reply.rc !== 0) reply = await host.probe(script);
@@ -110,9 +110,14 @@ async function readAlone(host: ReadOnlyHost, system: System, path: string, optio
   return reply.stdoutBytes;
 }
 
-/** Prints every field but the last, and fails if nothing is there. No more than `most` bytes of content are sent. */
-function describeScript(system: System, path: string, options: ReadOptions, most = Infinity): Script {
-  const { attributes, checksum, content: limit = false, expectedSize, extras = [], follow, inside = '' } = options;
+function lastProgram(system: System, { statusFirst, checksum }: ReadOptions): Script {
+  if (!statusFirst) return sh`exec stat ${statFormat(system)} "$located"`;
+  return checksum ? sh`${reader('is_readable')} || exit 0; ${execChecksum} ${checksum} <"$located"` : sh`:`;
+}
+
+/** Prints the fields that come before the checksum and the content, and fails if nothing is there. */
+function describeScript(system: System, path: string, options: ReadOptions): Script {
+  const { attributes, extras = [], follow, inside = '' } = options;
   const own = extras.map((extra, i) => sh`printf %s ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
   const finding = sh`${reader('locate')} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
   const parts = options.statusFirst
@@ -123,15 +128,6 @@ function describeScript(system: System, path: string, options: ReadOptions, most
     if (attributes.attributes !== undefined)
       parts.push(sh`{ ${NEEDS_LSATTR}; printf A; lsattr -d "$located" 2>/dev/null; printf '\0'; }`);
   }
-  const isContentEnough = limit === true || (limit !== false && expectedSize !== undefined && expectedSize <= limit);
-  if (checksum && !isContentEnough && !options.statusFirst) {
-    parts.push(
-      sh`${reader('digest')} ${checksum} ${expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : ''}`,
-    );
-  }
-  // One byte more shows whether the file is past the limit.
-  const bytes = Math.min(most, limit === true ? Infinity : Number(limit) + 1);
-  if (limit !== false) parts.push(sh`${reader('content')} ${bytes === Infinity ? '' : bytes}`);
   return joinScripts(parts, ' && ');
 }
 
