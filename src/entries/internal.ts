@@ -4,15 +4,7 @@ export { Config, type Origin } from '../config/config.ts';
 export { describeSettings, type SettingState } from '../config/describe.ts';
 export { settingBehind } from '../config/plugin-settings.ts';
 export { readersOf, type Settings } from '../config/settings.ts';
-export {
-  describePlace,
-  ExitCode,
-  locate,
-  type Problem,
-  type Report,
-  type SourceFile,
-  type Span,
-} from '../diagnostics/diagnostic.ts';
+export * from '../diagnostics/diagnostic.ts';
 export { shortPlace } from '../diagnostics/short-place.ts';
 export { closest, didYouMean } from '../diagnostics/suggest.ts';
 export { checkCharacters, checkItems, repeatText } from '../diagnostics/template-limits.ts';
@@ -49,15 +41,7 @@ export type { ActionWork, ActionWorkTask } from '../plugin/action-work.ts';
 export { AsyncJob } from '../plugin/async-job.ts';
 export type { BecomePlugin } from '../plugin/become.ts';
 export type { CachePlugin } from '../plugin/cache.ts';
-export {
-  type CallbackHandlers,
-  type CallbackPlugin,
-  isBuiltinAction,
-  isDrift,
-  type PrintOptions,
-  type Styled,
-  type Tone,
-} from '../plugin/callback.ts';
+export * from '../plugin/callback.ts';
 export { type Catalog, sharingFile, withTraits } from '../plugin/catalog.ts';
 export type { ConnectionPlugin, Destination, Target } from '../plugin/connection.ts';
 export { applyStage, carryOut, concluded } from '../plugin/converge.ts';
@@ -67,14 +51,7 @@ export { searchFile } from '../plugin/find-file.ts';
 export type { InventoryHost, InventoryPlugin } from '../plugin/inventory.ts';
 export type { Builtins } from '../plugin/kinds.ts';
 export type { LookupPlugin } from '../plugin/lookup.ts';
-export type {
-  Attempt,
-  ConnectionDetails,
-  Decision,
-  ModulePlugin,
-  ProgramPlan,
-  TransferEnds,
-} from '../plugin/module.ts';
+export type * from '../plugin/module.ts';
 export { expandPath } from '../plugin/options/expand-path.ts';
 export { Options } from '../plugin/options/options.ts';
 export type { OptionRules, OptionSpec, OptionSpecs, Parsed } from '../plugin/options/spec.ts';
@@ -104,54 +81,12 @@ export { capitalize, isLowerCase, isUpperCase } from '../text/casing.ts';
 export { decodeEscapes } from '../text/escapes.ts';
 export { linesOf, linesWithEnds, splitLines } from '../text/lines.ts';
 export { percentDecode } from '../text/percent.ts';
-export {
-  centerText,
-  compareText,
-  escapeRegExp,
-  expandTabs,
-  lstrip,
-  replaceText,
-  reverseText,
-  rstrip,
-  sliceText,
-  split,
-  strip,
-  textLength,
-  WHITESPACE,
-} from '../text/strings.ts';
+export * from '../text/strings.ts';
 export { clockOf } from '../toolkit/clock.ts';
-export {
-  eachLine,
-  firstLine,
-  insertLines,
-  type Line,
-  lastLine,
-  lineAt,
-  lineBefore,
-  replaceLines,
-  withLineEnd,
-  withoutLineEnd,
-} from '../toolkit/edit-lines.ts';
+export * from '../toolkit/edit-lines.ts';
 export { commandFailure, failedTo, notUnderstood, outputOf } from '../toolkit/failures.ts';
-export {
-  attributeChanges,
-  type Difference,
-  differencesDiff,
-  markNew,
-  ownership,
-  pathDiff,
-  unchangedDiff,
-  unknownAccount,
-  withStatusAfter,
-} from '../toolkit/files/attributes.ts';
-export {
-  CHECKSUM_ALGORITHMS,
-  type ChecksumAlgorithm,
-  checksumOf,
-  execChecksum,
-  parseChecksum,
-  SHA3_ALGORITHMS,
-} from '../toolkit/files/checksum.ts';
+export * from '../toolkit/files/attributes.ts';
+export * from '../toolkit/files/checksum.ts';
 export { makeFolders, missingFolders, newFolderMode } from '../toolkit/files/directory.ts';
 export { chmodOperand, PERMISSION_BITS, resolveMode } from '../toolkit/files/mode.ts';
 export { newModeDifference, readNewOwners } from '../toolkit/files/new-file.ts';
@@ -159,27 +94,10 @@ export type { FileAttributes } from '../toolkit/files/options.ts';
 export { absolute, expandWord, joinPath, nameOf, operand, parentOf, withoutEndSlash } from '../toolkit/files/paths.ts';
 export { type ReadOptions, SMALL_FILE } from '../toolkit/files/read.ts';
 export { Scratch } from '../toolkit/files/scratch.ts';
-export {
-  copyLabel,
-  keepLabel,
-  knownLabel,
-  labelLikeParent,
-  labelNew,
-  labelOptions,
-  labelParts,
-  orDefaultLabel,
-} from '../toolkit/files/selinux.ts';
+export * from '../toolkit/files/selinux.ts';
 export { describeStatus, type FileStatus, parseStatus, stateOf, statFormat } from '../toolkit/files/status.ts';
 export { checksumPaths, inBatches, listTree, statPaths, type Tree, type TreeEntry } from '../toolkit/files/tree.ts';
-export {
-  asOneStep,
-  attributeCommands,
-  type PathCommand,
-  type Placed,
-  readAccounts,
-  runGrouped,
-  wantsAttributes,
-} from '../toolkit/files/tree-attributes.ts';
+export * from '../toolkit/files/tree-attributes.ts';
 export { contentDiff, hasContent, modeAfter, type StreamedContent, type WriteOptions } from '../toolkit/files/write.ts';
 export { scratchName } from '../toolkit/files/write-script.ts';
 export { flagsOf } from '../toolkit/flags.ts';
@@ -200,14 +118,7 @@ export { applySign, operate, sumOf } from '../values/math/arithmetic.ts';
 export { exactLog, exactPow } from '../values/math/exact-math.ts';
 export { PyRandom } from '../values/math/random.ts';
 export { namedTuple } from '../values/named-tuple.ts';
-export {
-  fixedDigits,
-  parseFloatText,
-  parseInteger,
-  roundFloat,
-  roundInteger,
-  truncateToInt,
-} from '../values/numbers.ts';
+export * from '../values/numbers.ts';
 export type { Plain, PlainObject } from '../values/plain.ts';
 export { type Positions, positionsOf, setPositions } from '../values/positions.ts';
 export { escapePattern } from '../values/regex/index.ts';
