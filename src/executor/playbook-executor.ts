@@ -113,6 +113,7 @@ export class PlaybookExecutor {
     const hosts = [...new Set([...failed, ...unreachable])].sort();
     if (!project.settings.retryFilesEnabled || path === undefined || hosts.length === 0) return;
     const file = join(project.settings.retryFilesSavePath ?? dirname(path), `${parse(path).name}.retry`);
+    this.run.gate.pass({ kind: 'write', path: file });
     try {
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, `${hosts.join('\n')}\n`);

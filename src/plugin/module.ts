@@ -146,6 +146,8 @@ interface ModuleBase<Args> extends Traits {
   readonly options: Options<Args>;
   /** The kinds of session that it can work with. The default is `['posix']`. */
   readonly runsOn?: readonly string[] | 'any';
+  /** The kernels that it supports, as `uname -s` names them. On any other it is Unsupported before it starts. */
+  readonly platforms?: readonly string[];
   /** It runs Python on the host, which `--preflight` reports. */
   readonly needsPython?: boolean;
   readonly fallback?: Fallback;

@@ -30,9 +30,12 @@ export async function runModule(
     return fallBack(refusal, argumentsToPassOn(module, args), context, name);
   }
   try {
-    if (!('run' in module)) return await converge(module, parsed, context);
-    if (context.check && !module.supportsCheck) return skipInCheckMode(module, name);
-    return await module.run(parsed, context);
+    if ('run' in module && context.check && !module.supportsCheck) return skipInCheckMode(module, name);
+    if (module.platforms && kind === 'posix') {
+      const { kernel } = await context.host.system();
+      if (!module.platforms.includes(kernel)) throw new Unsupported(`fettle does not support ${name} on ${kernel}`);
+    }
+    return await ('run' in module ? module.run(parsed, context) : converge(module, parsed, context));
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     return fallBack(error, module.fallback && argumentsToPassOn(module, args), context, name);

@@ -1,3 +1,4 @@
+import { type } from 'node:os';
 import { expect, test } from 'vitest';
 import { locate } from '../../src/diagnostics/diagnostic.ts';
 import { PLAY, play } from './support.ts';
@@ -144,4 +145,15 @@ test('no_log hides the cause of a failure, its items and its retries from every 
   const { events, exitCode } = await play(tasks(text), { extraVars: [{ word: 'swordfish' }] });
   const dumped = JSON.stringify(events, (_, value) => (value instanceof Map ? [...value] : value));
   expect([exitCode, dumped.includes('retriesLeft'), dumped.includes('swordfish')]).toEqual([2, true, false]);
+});
+
+test("a user's module does not start on a kernel that is not among its platforms", async () => {
+  const module = (kernel) => `import { defineModule, defineOptions } from 'fettle/plugin';
+export default defineModule({ doc: '', options: defineOptions({}), platforms: ['${kernel}'], run: async () => ({}) });`;
+  const { results } = await play({
+    'library/here.js': module(type()),
+    'library/there.js': module('Plan9'),
+    ...tasks('    - here:\n    - there:\n'),
+  });
+  expect(results.map(({ error }) => error?.summary)).toEqual([undefined, `fettle does not support there on ${type()}`]);
 });

@@ -125,3 +125,8 @@ test('every method of a host either only reads, or asks before it so much as con
   expect(others).toContain('apply');
   for (const name of others) await expect(host[name]([]), name).rejects.toThrow('asked');
 });
+
+test('the retry file is written through the gate', async () => {
+  const { seen, cwd } = await watch('{fail: }', { settings: { retryFilesEnabled: true } });
+  expect(seen.at(-1)).toEqual({ kind: 'write', path: join(cwd, 'site.retry') });
+});

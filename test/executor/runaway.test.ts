@@ -133,6 +133,12 @@ describe('endless recursion fails the host once, at the include that began it', 
     expect(results.at(-2).error.summary).toMatch('nested more than 1000 deep');
   });
 
+  test('and a rescue around that include takes the failure', async () => {
+    const outer = { block: [again], rescue: [{ debug: { msg: 'rescued' } }] };
+    const { exitCode, stats, said } = await play({ ...site([outer]), 'again.yml': JSON.stringify([again]) });
+    expect([exitCode, said, ...stats.hosts.values()]).toMatchObject([0, ['rescued'], { failed: 0, rescued: 1 }]);
+  });
+
   test('through a handler', async () => {
     const notifying = { debug: null, changed_when: true, notify: 'again' };
     const files = { 'again.yml': JSON.stringify([notifying, again]) };

@@ -116,7 +116,7 @@ describeWith({ packages: ['python3'], root: true }, 'where a built-in module doe
   test('without it the task fails, whatever failed_when says, and names what to install', async () => {
     const tasks = TASKS.Darwin.map(([name, args]) => ({ [name]: args, failed_when: false, check_mode: true }));
     const [user, , , timezone] = await play({}, tasks, { vars: hostRunning('Darwin') });
-    expect(user).toMatchObject({ failed: true, msg: expect.stringContaining('users and groups on Darwin') });
+    expect(user).toMatchObject({ failed: true, msg: expect.stringContaining('does not support user on Darwin') });
     expect(user.hint).toMatch(/^install ansible-core on the controller/);
     expect(timezone.hint).toMatch(/^run fettle-galaxy collection install community.general/);
   });

@@ -21,7 +21,6 @@ import {
   loginDefaults,
   refuseWith,
   remarks,
-  requireAccountTools,
   TOOL_PROGRAMS,
   type Toolset,
   toolsetOf,
@@ -58,7 +57,6 @@ interface State {
 const lookUp = ({ name, local }: Args) => (local ? sh`${localEntry} /etc/group ${name}` : sh`${groupEntry} ${name}`);
 
 async function read(host: ReadOnlyHost, args: Args): Promise<State> {
-  requireAccountTools(await host.system());
   checkName(args.name);
   const survey = await surveyHost(host, { programs: TOOL_PROGRAMS, outputs: { group: lookUp(args) } });
   const group = parseGroup(survey.lines('group')[0], args.name);
@@ -131,6 +129,7 @@ function decide(current: State, args: Args): Plan {
 export default defineModule({
   doc: 'Creates, renumbers and removes groups.',
   options,
+  platforms: ['Linux'],
   fallback: ACCOUNTS_FALLBACK,
   readsAhead: true,
   read,

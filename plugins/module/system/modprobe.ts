@@ -14,7 +14,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { words } from '../shared/fields.ts';
-import { checkOneLine, requireLinux } from './shared/refusals.ts';
+import { checkOneLine } from './shared/refusals.ts';
 
 const options = defineOptions({
   name: { type: 'str', required: true, doc: 'The kernel module.' },
@@ -89,7 +89,6 @@ function bootEdits(survey: Survey, { name, params, persistent }: Args): [string,
 async function read(host: ReadOnlyHost, args: Args): Promise<State> {
   if (!/^\w[\w.:-]*$/.test(args.name)) throw new ModuleFailure(`"${args.name}" is not the name of a kernel module`);
   checkOneLine({ params: args.params.trim() });
-  requireLinux((await host.system()).kernel, 'kernel modules');
   const survey = await surveyHost(host, {
     files: [
       '/proc/modules',
@@ -127,4 +126,4 @@ function decide(current: State, { name, state, params }: Args): Plan {
   };
 }
 
-export default defineModule({ doc: 'Loads and unloads kernel modules.', options, read, decide });
+export default defineModule({ doc: 'Loads and unloads kernel modules.', options, platforms: ['Linux'], read, decide });

@@ -25,7 +25,6 @@ import {
   sh,
   textOf,
 } from 'fettle/plugin';
-import { requireLinux } from './shared/refusals.ts';
 
 const options = defineOptions(
   {
@@ -48,7 +47,6 @@ interface State {
 }
 
 async function read(host: ReadOnlyHost, { name = '' }: Args): Promise<State> {
-  requireLinux((await host.system()).kernel, 'setting the time zone');
   const zone = `${ZONES}/${name}`;
   const [record, survey] = await Promise.all([
     readFile(host, '/etc/timezone', { content: true, follow: true }),
@@ -139,6 +137,7 @@ function decide(current: State, { name, hwclock }: Args): Plan {
 export default defineModule({
   doc: 'Sets the time zone.',
   options,
+  platforms: ['Linux'],
   fallback: { when: 'on systems other than Linux' },
   read,
   decide,

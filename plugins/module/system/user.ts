@@ -13,7 +13,7 @@ import {
   wantedGroups,
 } from './accounts/read-user.ts';
 import { generateKey, keyResult } from './accounts/ssh-key.ts';
-import { ACCOUNTS_FALLBACK, refuseWith, remarks, requireAccountTools } from './accounts/tools.ts';
+import { ACCOUNTS_FALLBACK, refuseWith, remarks } from './accounts/tools.ts';
 import { options, type UserArgs } from './accounts/user-options.ts';
 import { checkOneLine } from './shared/refusals.ts';
 
@@ -26,7 +26,6 @@ function needsIdleAccount(state: UserState, args: UserArgs): boolean {
 }
 
 async function read(host: ReadOnlyHost, args: UserArgs): Promise<UserState> {
-  requireAccountTools(await host.system());
   const { comment, home, shell, password, ssh_key_passphrase, umask } = args;
   for (const name of [args.name, args.group ?? [], wantedGroups(args) ?? []].flat()) checkName(name);
   checkFields({ comment, home, shell, password });
@@ -115,6 +114,7 @@ function planAbsent(state: UserState, args: UserArgs): Plan {
 export default defineModule({
   doc: 'Creates, changes and removes user accounts.',
   options,
+  platforms: ['Linux'],
   fallback: ACCOUNTS_FALLBACK,
   readsAhead: true,
   read,

@@ -90,14 +90,15 @@ export class ResultRecorder {
     this.lost.add(state);
   }
 
-  #fail(state: HostState, { result }: TaskOutcome): void {
+  #fail(state: HostState, { result, error }: TaskOutcome): void {
     const { run } = this.manager.parts;
     // One include can fail for several of its files.
     if (this.lost.has(state)) return;
     this.lost.add(state);
     const isRescued = this.manager.fail(state);
     // Ansible counts a file or role that cannot be loaded as a failure even when it is rescued.
-    run.stats.of(state.name)[isRescued && !this.inclusions.has(state) ? 'rescued' : 'failed']++;
+    const isUnloadable = this.inclusions.has(state) && error?.code !== 'include-cycle';
+    run.stats.of(state.name)[isRescued && !isUnloadable ? 'rescued' : 'failed']++;
     if (!isRescued) return;
     run.variables.set(state.name, 'ansible_failed_task', describeTask(this.task, this.info));
     run.variables.set(state.name, 'ansible_failed_result', result);

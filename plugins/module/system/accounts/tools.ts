@@ -1,6 +1,6 @@
-import { type Fallback, missingProgram, type Survey, type System } from 'fettle/internal';
+import { type Fallback, missingProgram, type Survey } from 'fettle/internal';
 import { type ModuleResult, type Reply, Unsupported } from 'fettle/plugin';
-import { refuseOptions, requireLinux } from '../shared/refusals.ts';
+import { refuseOptions } from '../shared/refusals.ts';
 
 export type Toolset = 'shadow' | 'libuser' | 'busybox';
 
@@ -10,8 +10,6 @@ export const TOOL_PROGRAMS = ['useradd', 'luseradd', 'adduser'];
 export const ACCOUNTS_FALLBACK: Fallback = {
   when: "on systems other than Linux, and for options that BusyBox's programs lack",
 };
-
-export const requireAccountTools = ({ kernel }: System) => requireLinux(kernel, 'managing users and groups');
 
 /** Ansible's modules refuse the same options with libuser, but have ways of their own with BusyBox. */
 export function refuseWith(tools: Toolset, options: Readonly<Record<string, unknown>>): void {
