@@ -1,6 +1,8 @@
-import type { ProcessOptions } from 'fettle/internal';
+import { type ProcessOptions, shellFile } from 'fettle/internal';
 import { type Connection, type Controller, processChannel } from 'fettle/plugin';
-import { onTerminal } from './on-terminal.ts';
+
+/** Node cannot make a terminal, but script(1) can. Which script that is shows only where the line runs. */
+const onTerminal = (code: string) => ['/bin/sh', '-c', shellFile('terminal', import.meta.dirname), 'sh', code];
 
 /** A connection that is only a command line: `prefix`, followed by the command to run on the host. */
 export function commandLineConnection(

@@ -36,22 +36,13 @@ const READ_AT_START = /^(_*PYTHON|LD_|DYLD_|LC_|OPENSSL_|PYENV_|(LANG|LANGUAGE|H
 const SERVER_MODULES = ['fettle_sources', 'fettle_task', 'fettle_server'];
 const JOB_MODULES = ['fettle_sources', 'fettle_task', 'fettle_job'];
 
-const serverCode = memoize((names: readonly string[]) =>
-  Buffer.from(JSON.stringify(names.map((name) => [name, readFileSync(ownPython(`host/${name}.py`), 'utf8')]))),
+const hostCode = (name: string) => readFileSync(ownPython(`host/${name}.py`), 'utf8');
+const serverCode = memoize((names: string[]) =>
+  Buffer.from(JSON.stringify(names.map((name) => [name, hostCode(name)]))),
 );
 
-/** Reads the server from standard input. The working folder leaves the path first: a json.py there must not be run. */
-const bootstrap = (size: number) => `# fettle
-import sys
-sys.path[:] = [folder for folder in sys.path if folder]
-if sys.version_info < (3, 6): sys.exit("Python 3.6 or later is needed, not " + sys.version.split()[0])
-import json, os
-code = b""
-while len(code) < ${size}: code += os.read(0, ${size} - len(code)) or sys.exit()
-for name, text in json.loads(code.decode()):
-    module = sys.modules[name] = type(sys)(name)
-    exec(compile(text, name, "exec"), vars(module))
-module.main(code)`;
+/** Reads that many bytes of server from standard input, and runs the last of its modules. */
+const bootstrap = (size: number) => `${hostCode('fettle_boot')}boot(${size})`;
 
 const newPool = async () => new Map<string, Promise<WarmPython>>();
 

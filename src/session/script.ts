@@ -125,9 +125,7 @@ export const taskFunction = shellFunctions(import.meta.dirname, 'task');
 export const printInput = taskFunction('print_input');
 
 /** Scripts run with LC_ALL=C and with the sbin folders on PATH. This undoes that, before running a user's program. */
-export const TASK_ENVIRONMENT = new Script(
-  'PATH=$_f_task_path; if [ -n "$_f_task_locale" ]; then LC_ALL=$_f_task_locale; else unset LC_ALL; fi',
-);
+export const TASK_ENVIRONMENT = sh`PATH=$_f_task_path; if [ -n "$_f_task_locale" ]; then LC_ALL=$_f_task_locale; else unset LC_ALL; fi`;
 
 /** Returns within a second of the end of the task's session or, under `async`, of its job. It can be trapped. */
 export const awaitEndOfTask = taskFunction('await_end');

@@ -76,7 +76,7 @@ export function removeLines(text: string, matches: (line: string) => boolean): s
   return replaceMatching(text, matches, () => '');
 }
 
-/** Puts `wanted` in place of the first line that matches and drops the others, or else adds it at the end. */
+/** Puts `wanted` in place of the lines that match, once, or else at the end. `matches` gets each line with its end. */
 export function putLine(text: string, matches: (line: string) => boolean, wanted: string): string {
   let found = 0;
   const edited = replaceMatching(text, matches, () => (found++ === 0 ? `${wanted}\n` : ''));

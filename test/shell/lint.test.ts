@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { printCompletionScript } from '../../src/cli/completion.ts';
 import { execute, REPOSITORY, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
 import { IS_OTHER_SHELL, SHELLS } from '../support/shells.ts';
@@ -38,6 +39,13 @@ describeWith({ packages: ['shellcheck', 'busybox', 'mksh'] }, 'shell code', () =
     const [forHosts, others] = [true, false].map((wanted) => scripts.filter(({ path }) => isShipped(path) === wanted));
     expect(await shellcheck(others, [])).toEqual([]);
     if (forHosts.length > 0) expect(await shellcheck(forHosts, ['--shell=sh'])).toEqual([]);
+  });
+
+  test.skipIf(IS_OTHER_SHELL)('for completion in bash passes ShellCheck', async () => {
+    let code = '';
+    printCompletionScript(['bash'], { display: { write: (text) => (code += text) } });
+    expect(code).toContain('COMPREPLY');
+    expect(await shellcheck([{ path: 'the completion', line: 1, code }], ['--shell=bash'])).toEqual([]);
   });
 
   test.each(IS_OTHER_SHELL ? ['/bin/sh'] : SHELLS)('can all be parsed by %s', (shell) => {

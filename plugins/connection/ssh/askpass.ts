@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { type ConnectContext, quote } from 'fettle/plugin';
+import { type ConnectContext, sh } from 'fettle/plugin';
 import { askerHas } from './asker.ts';
 import { asksForPassword, type SshDestination } from './destination.ts';
 import { createPrompts } from './prompts.ts';
@@ -26,10 +26,10 @@ const isQuestion = (prompt: string) => /\(yes\/no/.test(prompt);
 export async function serveAskpass(folder: string, destination: SshDestination, context: ConnectContext) {
   const socketPath = join(folder, 'ask');
   const program = join(folder, 'askpass');
-  const line = [process.execPath, '-e', CLIENT, socketPath].map(quote).join(' ');
-  writeFileSync(program, `#!/bin/sh\n${askerHas(ONE_PROMPT)} && id=$PPID || id=jump\nexec ${line} "$id $1"\n`, {
-    mode: 0o700,
-  });
+  const code = sh`#!/bin/sh
+${askerHas(ONE_PROMPT)} && id=$PPID || id=jump
+exec ${process.execPath} -e ${CLIENT} ${socketPath} "$id $1"`;
+  writeFileSync(program, code.text, { mode: 0o700 });
   const gotPassword = new Set<string>();
   const answer = async (message: string) => {
     const [, asker = '', prompt = ''] = /^(\d+|jump) (.*)$/s.exec(message) ?? [];

@@ -36,11 +36,10 @@ async function passwordEnvironment(
 ): Promise<Command['env']> {
   if (password === undefined) return undefined;
   const path = await scratch.newPath();
-  const program = `#!/bin/sh
+  const program = sh`#!/bin/sh
 ${askerHas('--server')} || exit 1
-case $1 in *assword*) printf '%s\\n' "$FETTLE_SSH_PASSWORD";; *) exit 1;; esac
-`;
-  await origin.apply([sh`printf %s ${program} >${path} && chmod 700 ${path}`]);
+case $1 in *assword*) printf '%s\n' "$FETTLE_SSH_PASSWORD";; *) exit 1;; esac`;
+  await origin.apply([sh`printf '%s\n' ${program.text} >${path} && chmod 700 ${path}`]);
   return { SSH_ASKPASS: path, SSH_ASKPASS_REQUIRE: 'force', DISPLAY: ':0', FETTLE_SSH_PASSWORD: password };
 }
 
