@@ -16,7 +16,10 @@ export const namesIn = (list) => list.match(/\w+(?=\s*(?:,|$))/g) ?? [];
 function emit() {
   const folder = mkdtempSync(join(tmpdir(), 'fettle-types-'));
   try {
-    execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.types.json', '--outDir', folder], { cwd: ROOT });
+    execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.types.json', '--outDir', folder], {
+      cwd: ROOT,
+      stdio: 'inherit',
+    });
     const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.d.ts'));
     return new Map(files.map((file) => [file.replace(/\.d\.ts$/, '.ts'), readFileSync(join(folder, file), 'utf8')]));
   } finally {
