@@ -13,7 +13,9 @@ This page lists every name that \`fettle/plugin\` exports, each with the types t
 const SUPPORTING = `## Types that these mention
 
 A plugin cannot import these by name. TypeScript infers them, and an indexed type such as \`TaskContext['templar']\` names
-one. \`Settings\` holds the [settings](settings.md) under names in camel case, such as \`forks\` and \`remoteUser\`.`;
+one. \`Settings\` holds the [settings](settings.md) under names in camel case, such as \`forks\` and \`remoteUser\`.
+A type that is named on this page but not shown, such as \`Fallback\`, is one that only fettle uses or that a plugin only
+passes on.`;
 
 /** Types that a plugin only passes on, or that only the engine uses. The page stops at them. */
 const OPAQUE = new Set([
