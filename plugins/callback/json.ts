@@ -1,4 +1,4 @@
-import type { RunStats } from 'fettle/internal';
+import { getOrAdd, type RunStats } from 'fettle/internal';
 import {
   type Dict,
   defineCallback,
@@ -87,10 +87,7 @@ export default defineCallback({
     const recorder = new Recorder((outcome) => hostEntry(outcome, items.get(outcome.host)?.splice(0) ?? []));
     return {
       ...recorder.handlers,
-      'item-result'(item) {
-        if (!items.has(item.host)) items.set(item.host, []);
-        items.get(item.host)?.push(item);
-      },
+      'item-result': (item) => void getOrAdd(items, item.host, () => []).push(item),
       output: (event) => printLive(display, event, { stderr: true }),
       stats({ stats, slice, exitCode }) {
         const document = {

@@ -1,4 +1,4 @@
-import { ExitCode, isDrift, nameSome, plural, type Styled, shortPlace, type Tone } from 'fettle/internal';
+import { ExitCode, getOrAdd, isDrift, nameSome, plural, type Styled, shortPlace, type Tone } from 'fettle/internal';
 import { type Display, defineCallback, type EventOf } from 'fettle/plugin';
 import { Findings, textOf } from './shared/findings.ts';
 import { jsonFormat } from './shared/format.ts';
@@ -41,8 +41,7 @@ function printTask(
   // In the play's order, not in the order that hosts happened to finish.
   for (const host of new Set([...started.keys(), ...results.keys()])) {
     const kept = results.get(host)?.kept;
-    if (kept && !groups.has(kept)) groups.set(kept, []);
-    if (kept) groups.get(kept)?.push(host);
+    if (kept) getOrAdd(groups, kept, () => []).push(host);
   }
   if (groups.size === 0) return;
   display.print([{ text: `\n${task.name}` }, { text: task.span ? `  (${shortPlace(task.span)})` : '', tone: 'debug' }]);
@@ -90,9 +89,7 @@ export default defineCallback({
       const lines = findings.take(outcome);
       const kind = kindOf(outcome, withUnknownItem.delete(outcome.host));
       if (!kind) return undefined;
-      const key = `${kind}\n${textOf(lines)}`;
-      if (!shared.has(key)) shared.set(key, { kind, lines });
-      return shared.get(key);
+      return getOrAdd(shared, `${kind}\n${textOf(lines)}`, () => ({ kind, lines }));
     }, true);
     let printed = 0;
 

@@ -7,11 +7,8 @@ const general = fileOf<FilterPlugin>('community.general.');
 
 const networkFilters = (file: typeof builtin) => ({
   ...file(
-    'ipaddr ipv4 ipv6 ipwrap ipmath ipsubnet nthhost next_nth_usable previous_nth_usable',
-    () => import('./collections/ipaddr.ts'),
-  ),
-  ...file(
-    'network_in_network network_in_usable reduce_on_network cidr_merge usable_range ip4_hex ipv6form',
+    `ipaddr ipv4 ipv6 ipwrap ipmath ipsubnet nthhost next_nth_usable previous_nth_usable
+    network_in_network network_in_usable reduce_on_network cidr_merge usable_range ip4_hex ipv6form`,
     () => import('./collections/ipaddr.ts'),
   ),
   ...file('hwaddr macaddr slaac', () => import('./collections/hwaddr.ts')),
@@ -42,11 +39,8 @@ export default {
   ...networkFilters(fileOf<FilterPlugin>('ansible.netcommon.')),
   ...general('random_mac', () => import('./collections/hwaddr.ts')),
   ...general(
-    'dict dict_kv groupby_as_dict counter accumulate version_sort keep_keys remove_keys replace_keys',
-    () => import('./collections/data.ts'),
-  ),
-  ...general(
-    'lists_mergeby lists_union lists_intersect lists_difference lists_symmetric_difference',
+    `dict dict_kv groupby_as_dict counter accumulate version_sort keep_keys remove_keys replace_keys
+    lists_mergeby lists_union lists_intersect lists_difference lists_symmetric_difference`,
     () => import('./collections/data.ts'),
   ),
   ...general(

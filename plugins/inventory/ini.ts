@@ -1,8 +1,10 @@
 import {
   type Group,
+  getOrAdd,
   type Inventory,
   type Positions,
   parsePythonLiteral,
+  pointingAt,
   type SourceFile,
   type Span,
   setPositions,
@@ -11,7 +13,7 @@ import {
 } from 'fettle/internal';
 import { bytesToText, type Controller, type Dict, defineInventory, type Value } from 'fettle/plugin';
 import { addHosts } from './shared/add-hosts.ts';
-import { at, isHostList, isToml, malformed } from './shared/source.ts';
+import { isHostList, isToml, malformed } from './shared/source.ts';
 import { withTemplates } from './shared/trust.ts';
 
 const HEADER = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
@@ -41,7 +43,7 @@ class IniReader {
   }
 
   read(file: SourceFile): void {
-    for (const { text, span } of sourceLines(file)) at(span, () => this.#readLine(text.trim(), span));
+    for (const { text, span } of sourceLines(file)) pointingAt(span, () => this.#readLine(text.trim(), span));
     for (const [name, { span }] of this.#undeclared) {
       throw malformed(`the group ${name} is not defined`, span, `add a [${name}] or [${name}:children] section`);
     }
@@ -82,9 +84,7 @@ class IniReader {
   }
 
   #awaitDeclaration(name: string, span: Span): Group[] {
-    const waiting = this.#undeclared.get(name) ?? { span, parents: [] };
-    this.#undeclared.set(name, waiting);
-    return waiting.parents;
+    return getOrAdd(this.#undeclared, name, () => ({ span, parents: [] })).parents;
   }
 
   #readHost(text: string, span: Span): void {

@@ -1,7 +1,7 @@
-import { type Group, positionsOf, typeName } from 'fettle/internal';
+import { type Group, pointingAt, positionsOf, typeName } from 'fettle/internal';
 import { type Dict, defineInventory, type InventoryContext, isDict, str, type Value } from 'fettle/plugin';
 import { addHosts } from './shared/add-hosts.ts';
-import { at, isYaml, malformed } from './shared/source.ts';
+import { isYaml, malformed } from './shared/source.ts';
 
 export default defineInventory({
   doc: 'Reads hosts and groups from a YAML or JSON file.',
@@ -28,7 +28,7 @@ function readGroup(groups: Dict, name: Value, context: InventoryContext): Group 
     controller.report({ severity: 'warning', code: 'inventory-key', summary, span: positionsOf(within)?.keySpan(key) });
   const body = groups.get(name) ?? new Map<Value, Value>();
   if (!isDict(body)) return void skip(`skipping ${str(name)}, because a group must be a dict`, groups, name);
-  const group = at(positionsOf(groups)?.keySpan(name), () => inventory.addGroup(str(name)));
+  const group = pointingAt(positionsOf(groups)?.keySpan(name), () => inventory.addGroup(str(name)));
   for (const key of body.keys()) {
     if (key === 'vars') inventory.setVariables(group, section(body, key));
     else if (key === 'hosts') readHosts(section(body, key), group, context);
@@ -54,7 +54,7 @@ function readHosts(hosts: Dict, group: Group, { inventory }: InventoryContext): 
       const summary = `the variables of ${str(entry)} must be a dict, not a ${typeName(variables)}`;
       throw malformed(summary, positions?.valueSpan(entry));
     }
-    at(positions?.keySpan(entry), () =>
+    pointingAt(positions?.keySpan(entry), () =>
       addHosts(inventory, str(entry), group, isDict(variables) ? variables : undefined),
     );
   }
@@ -63,6 +63,6 @@ function readHosts(hosts: Dict, group: Group, { inventory }: InventoryContext): 
 function readChildren(children: Dict, parent: Group, context: InventoryContext): void {
   for (const name of children.keys()) {
     const child = readGroup(children, name, context);
-    if (child) at(positionsOf(children)?.keySpan(name), () => context.inventory.addChild(parent, child));
+    if (child) pointingAt(positionsOf(children)?.keySpan(name), () => context.inventory.addChild(parent, child));
   }
 }

@@ -1,12 +1,10 @@
-import { Inventory, selectHosts, toList } from 'fettle/internal';
+import { getOrAdd, Inventory, selectHosts, toList } from 'fettle/internal';
 import { type Dict, defineLookup, expectDict, type LookupContext, str } from 'fettle/plugin';
 
+/** Patterns need only what the `groups` variable holds, and that stays one object until the inventory changes. */
 const inventories = new WeakMap<Dict, Inventory>();
 
-/** Patterns need only what the `groups` variable holds, and that stays one object until the inventory changes. */
 function inventoryOf(groups: Dict, { controller }: LookupContext): Inventory {
-  const known = inventories.get(groups);
-  if (known) return known;
   const inventory = new Inventory(
     [],
     { forceValidGroupNames: 'ignore', hostPatternMismatch: 'ignore' },
@@ -16,7 +14,7 @@ function inventoryOf(groups: Dict, { controller }: LookupContext): Inventory {
     const group = inventory.addGroup(str(name));
     for (const host of toList(hosts)) inventory.addHost(str(host), group);
   }
-  inventories.set(groups, inventory);
+
   return inventory;
 }
 
@@ -25,6 +23,7 @@ export default defineLookup({
   run(terms, _, context) {
     const groups = expectDict(context.templar.view().get('groups') ?? new Map());
     const patterns = terms.flat().map(str);
-    return selectHosts(inventoryOf(groups, context), patterns).map(({ name }) => name);
+    const inventory = getOrAdd(inventories, groups, () => inventoryOf(groups, context));
+    return selectHosts(inventory, patterns).map(({ name }) => name);
   },
 });

@@ -6,7 +6,7 @@ type Load<Plugin> = () => Promise<{ default: Readonly<Record<string, Plugin>> }>
 export function fileOf<Plugin>(prefix = ''): (names: string, load: Load<Plugin>) => Catalog<Plugin> {
   return (names, load) =>
     sharingFile(
-      names.split(' ').map((name) => prefix + name),
+      names.split(/\s+/).map((name) => prefix + name),
       load,
     );
 }

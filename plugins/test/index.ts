@@ -21,12 +21,9 @@ export default {
   ),
   ...builtin('version version_compare', () => import('./builtin/version.ts')),
   ...utils(
-    'ip ipv4 ipv6 ip_address ipv4_address ipv6_address ipv4_netmask ipv4_hostmask mac',
+    `ip ipv4 ipv6 ip_address ipv4_address ipv6_address ipv4_netmask ipv4_hostmask mac
+    ipv6_ipv4_mapped ipv6_sixtofour ipv6_teredo loopback multicast private public unspecified
+    in_network in_any_network in_one_network subnet_of supernet_of`,
     () => import('./collections/network.ts'),
   ),
-  ...utils(
-    'ipv6_ipv4_mapped ipv6_sixtofour ipv6_teredo loopback multicast private public unspecified',
-    () => import('./collections/network.ts'),
-  ),
-  ...utils('in_network in_any_network in_one_network subnet_of supernet_of', () => import('./collections/network.ts')),
 } satisfies Catalog<TestPlugin>;

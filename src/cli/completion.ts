@@ -1,10 +1,10 @@
 import type { Command, Option } from 'commander';
-import { ExitCode, FettleError } from '../diagnostics/diagnostic.ts';
 import { shortName } from '../playbook/collections.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
 import { COMMANDS, commandNamed, createProgram } from './commands.ts';
 import type { Io } from './frame/io.ts';
 import { namesOf } from './frame/program.ts';
+import { usageError } from './frame/usage-error.ts';
 
 // Each script only asks `fettle --complete WORDS...` for candidates, and offers file names when there are none.
 const SCRIPTS: Readonly<Record<string, (commands: string) => string>> = {
@@ -39,12 +39,7 @@ type Offer = readonly [word: string, description?: string];
 /** `fettle --completion SHELL` */
 export function printCompletionScript([shell = '']: readonly string[], io: Io): void {
   const script = Object.hasOwn(SCRIPTS, shell) ? SCRIPTS[shell] : undefined;
-  if (!script) {
-    throw new FettleError(
-      { code: 'unknown-shell', summary: '--completion takes bash, zsh or fish' },
-      ExitCode.badOptions,
-    );
-  }
+  if (!script) throw usageError('--completion takes bash, zsh or fish', undefined, 'unknown-shell');
   io.display.write(`${script(Object.keys(COMMANDS).join(' '))}\n`);
 }
 

@@ -76,3 +76,23 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export function diagnosticKey({ severity, summary, span }: Diagnostic): string {
   return `${severity}:${span?.file.path}:${span?.start}:${summary}`;
 }
+
+/** Undefined when `work` fails in an expected way. Anything else that it throws is passed on. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof FettleError) return undefined;
+    throw error;
+  }
+}
+
+/** Runs `work`, and points any error that has no place of its own at `span`. */
+export function pointingAt<T>(span: Span | undefined, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof FettleError) || error.diagnostic.span) throw error;
+    throw new FettleError({ ...error.diagnostic, span });
+  }
+}

@@ -19,7 +19,7 @@ export { shellQuote, shellSplit, writtenWords } from '../formats/shlex.ts';
 export { loadYamlDocuments } from '../formats/yaml/load.ts';
 export { mapConcurrently } from '../helpers/concurrency.ts';
 export { groupBy } from '../helpers/group-by.ts';
-export { memoize } from '../helpers/memoize.ts';
+export { getOrAdd, memoize } from '../helpers/memoize.ts';
 export { trustedAuthorities } from '../http/authorities.ts';
 export { basicAuthorization, sendRequest } from '../http/client.ts';
 export { type CookieJar, cookieHeader, cookiesFor, cookieValues, keepCookies } from '../http/cookies.ts';

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import { isFile, isFolder } from '../machine/file-system.ts';
 import { bytesToText } from '../text/bytes.ts';
 import { importsOf } from './imports.ts';
@@ -50,9 +51,7 @@ export class PythonSources {
 
   bundle(main: PythonSource): Bundle {
     this.#noticeNewFolders();
-    const bundle = this.#bundles.get(main) ?? this.#gather(main);
-    this.#bundles.set(main, bundle);
-    return bundle;
+    return getOrAdd(this.#bundles, main, () => this.#gather(main));
   }
 
   /** A role that is included later brings its module_utils with it. */

@@ -1,6 +1,7 @@
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import { parseKeyValues } from '../formats/key-value.ts';
 import { loadYaml } from '../formats/yaml/load.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import type { PluginFile } from '../loader/plugin-files.ts';
 import { searchFile } from '../plugin/find-file.ts';
 import type { LookupPlugin } from '../plugin/lookup.ts';
@@ -22,9 +23,7 @@ export async function loadPythonPlugins(
   kind: 'filter' | 'test' | 'lookup',
   file: PluginFile,
 ): Promise<Map<string, unknown>> {
-  const starting = pythons.get(project) ?? ControllerPython.start(project);
-  pythons.set(project, starting);
-  const python = await starting;
+  const python = await getOrAdd(pythons, project, () => ControllerPython.start(project));
   const names = await namesIn(python, kind, file);
   const plugin = (name: string) =>
     kind === 'lookup' ? pythonLookup(project, python, file) : pythonFunction(project, python, file, name, kind);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { memoize } from '../helpers/memoize.ts';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 import { NoPython } from '../plugin/module.ts';
 import { PRINTS_RESULT } from '../plugin/module-output.ts';
 import { type Host, type Program, Unreachable } from '../session/host.ts';
@@ -165,7 +166,8 @@ class WarmPython {
   }
 
   #receive(line: string): void {
-    const message = line.startsWith(REPLY_MARK) ? parseMessage(line.slice(REPLY_MARK.length)) : undefined;
+    const message =
+      line.startsWith(REPLY_MARK) && unlessItFails<Message>(() => JSON.parse(line.slice(REPLY_MARK.length)));
     if (!message) this.#noise = `${this.#noise}${line}\n`.slice(-2000);
     else if (message.task === undefined) this.#python = message.python;
     else {
@@ -185,13 +187,5 @@ class WarmPython {
       { module_stdout: '', module_stderr: said, rc: 127 },
       'install it first (the package modules need no Python), or name it in ansible_python_interpreter',
     );
-  }
-}
-
-function parseMessage(text: string): Message | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

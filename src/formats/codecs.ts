@@ -1,5 +1,6 @@
 import { domainToASCII, domainToUnicode } from 'node:url';
 import { memoize } from '../helpers/memoize.ts';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 import { bytesToText, textToBytes } from '../text/bytes.ts';
 import { decodeEscapes } from '../text/escapes.ts';
 import { valueError } from '../values/expect.ts';
@@ -112,21 +113,15 @@ type CharacterReader = (...bytes: number[]) => string | undefined;
 function characterReader(name: string, key: string): CharacterReader {
   if (/^(us)?ascii$/.test(key)) return () => undefined;
   if (/^(latin1?|l1|iso88591)$/.test(key)) return String.fromCharCode;
-  const decoder = decoderFor(name, LABELS[key] ?? name.replaceAll('_', '-'));
+  const label = LABELS[key] ?? name.replaceAll('_', '-');
+  // ISO 2022 has shift states, which a table cannot express.
+  const decoder = !label.includes('2022') && unlessItFails(() => new TextDecoder(label));
+  if (!decoder) throw valueError(`the encoding '${name}' is not supported`);
   return (...bytes) => {
     // Streaming, because Node's shortcut for whole input takes windows-1252 to be Latin-1.
     const text = decoder.decode(Uint8Array.from(bytes), { stream: true }) + decoder.decode();
     return text.length === 1 && text > '\x7f' && text !== '\ufffd' ? text : undefined;
   };
-}
-
-function decoderFor(name: string, label: string) {
-  try {
-    // ISO 2022 has shift states, which a table cannot express.
-    return new TextDecoder(label.includes('2022') ? '' : label);
-  } catch {
-    throw valueError(`the encoding '${name}' is not supported`);
-  }
 }
 
 /** For encodings that extend ASCII with characters of one or two bytes. Tables are keyed by bytes as Latin-1 text. */

@@ -1,4 +1,4 @@
-import { FettleError } from '../diagnostics/diagnostic.ts';
+import { FettleError, pointingAt } from '../diagnostics/diagnostic.ts';
 import { positionsOf } from '../values/positions.ts';
 import { str } from '../values/repr.ts';
 import { isDict, isList, type List, type Value } from '../values/value.ts';
@@ -32,12 +32,5 @@ export function readRequirements(path: string, including: readonly string[] = []
 }
 
 function parseEach<T>(entries: List, parse: (entry: Value) => T): T[] {
-  return entries.map((entry, index) => {
-    try {
-      return parse(entry);
-    } catch (error) {
-      if (!(error instanceof FettleError) || error.diagnostic.span) throw error;
-      throw new FettleError({ ...error.diagnostic, span: positionsOf(entries)?.valueSpan(index) });
-    }
-  });
+  return entries.map((entry, index) => pointingAt(positionsOf(entries)?.valueSpan(index), () => parse(entry)));
 }

@@ -13,3 +13,14 @@ export function memoize<Key, Result extends object>(compute: (key: Key) => Resul
     return result;
   };
 }
+
+/** Map.getOrInsertComputed, which Node 20 lacks. */
+export function getOrAdd<Key, Item>(
+  known: { get(key: Key): Item | undefined; set(key: Key, item: Item): unknown },
+  key: Key,
+  make: () => NoInfer<Item>,
+): Item {
+  const item = known.get(key) ?? make();
+  known.set(key, item);
+  return item;
+}

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 
 export interface NetrcLogin {
   readonly login: string;
@@ -14,19 +15,12 @@ const WORD = /\s*(?:"((?:\\.|[^"\\])*)"|((?:\\.|\S)+))/sy;
 
 /** What `$NETRC` or ~/.netrc has for a host. As in Ansible, a file that cannot be read has nothing. */
 export function netrcLogin(host: string, config: Config): NetrcLogin | undefined {
-  const entries = parseNetrc(readOrEmpty(config.path(config.env.NETRC ?? '~/.netrc')));
+  const path = config.path(config.env.NETRC ?? '~/.netrc');
+  const entries = parseNetrc(unlessItFails(() => readFileSync(path, 'utf8')) ?? '');
   const own = entries.get(host.replace(/^\[(.*)\]$/, '$1'));
   const fields = own ?? entries.get(DEFAULT_ENTRY);
   const [login, password] = [fields?.get('login') ?? fields?.get('user'), fields?.get('password')];
   return login && password ? { login, password, isDefault: !own } : undefined;
-}
-
-function readOrEmpty(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
 }
 
 /** Each machine's fields. */

@@ -1,19 +1,15 @@
 // The controller's accounts. Node can look up only the present one, and /etc/passwd lacks those of a directory: LDAP's,
 // and on macOS every person's. So the others are asked of a program, which uses the system's name service.
+
 import { createRequire } from 'node:module';
 import { userInfo } from 'node:os';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 
 /** Safe to put after a bare `~` in shell code. To bash, `~0` is the current folder. */
 export const isPlainUserName = (name: string): boolean => /^(?!0+$)[\w.][\w.@-]*$/.test(name);
 
 /** Undefined under an id that has no account, as is common in containers. */
-function ownAccount() {
-  try {
-    return userInfo();
-  } catch {
-    return undefined;
-  }
-}
+const ownAccount = () => unlessItFails(() => userInfo());
 
 /** The answer is not kept, since a play may create or move the account. */
 export function homeOf(user: string): string | undefined {

@@ -11,23 +11,17 @@ import {
 } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 
 /** A folder's entries in order of name. One that is not there, or may not be read, has none. */
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
+  const entries = unlessItFails(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** As to Python's os.path, a file that cannot be reached for any reason is not there. */
 export function statusOf(path: string, { follow = true } = {}): Stats | undefined {
-  try {
-    return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return unlessItFails(() => (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false }));
 }
 
 export function isFolder(path: string): boolean {

@@ -1,4 +1,5 @@
 import { openSync, readdirSync, readFileSync } from 'node:fs';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 
 /** Node keeps the descriptors below this, and an unbroken run above it, from its children. */
 const FIRST_UNGUARDED = 16;
@@ -25,7 +26,8 @@ function coversFor(descriptors: readonly number[]): (number | 'ignore')[] {
 }
 
 function inheritedDescriptors(): number[] {
-  const open = unlessGone(() => readdirSync('/proc/self/fdinfo'))?.map(Number) ?? [];
+  // A chroot may have no /proc.
+  const open = unlessItFails(() => readdirSync('/proc/self/fdinfo'))?.map(Number) ?? [];
   const inherited = open.filter((number) => number >= FIRST_UNGUARDED && survivesExec(number));
   if (inherited.length === 0) return [];
   // A child copies its streams and each cover to numbers above the last, and fails to start if the limit forbids that.
@@ -34,21 +36,13 @@ function inheritedDescriptors(): number[] {
 }
 
 function openFilesLimit(): number {
-  const limits = unlessGone(() => readFileSync('/proc/self/limits', 'latin1'));
+  const limits = unlessItFails(() => readFileSync('/proc/self/limits', 'latin1'));
   return Number(/^Max open files +(\d+)/m.exec(limits ?? '')?.[1] ?? Number.POSITIVE_INFINITY);
 }
 
 function survivesExec(descriptor: number): boolean {
-  const info = unlessGone(() => readFileSync(`/proc/self/fdinfo/${descriptor}`, 'latin1'));
+  // The listing's own descriptor is closed by now.
+  const info = unlessItFails(() => readFileSync(`/proc/self/fdinfo/${descriptor}`, 'latin1'));
   const flags = /^flags:\s*(\d+)/m.exec(info ?? '')?.[1];
   return flags !== undefined && (Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
-}
-
-/** The listing's own descriptor is closed by now, and a chroot may have no /proc. */
-function unlessGone<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

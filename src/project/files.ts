@@ -8,7 +8,8 @@ import type { Secrets } from '../secrets/secrets.ts';
 import { bytesToText, textToBytes } from '../text/bytes.ts';
 import { Vaulted } from '../values/deferred.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
-import { isVault, type Keyring } from '../vault/keyring.ts';
+import { isVault } from '../vault/envelope.ts';
+import type { Keyring } from '../vault/keyring.ts';
 
 const LARGEST_READ_WHOLE = 1 << 20;
 

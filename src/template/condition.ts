@@ -1,6 +1,6 @@
 // Conditionals, including the `{{ }}` that older playbooks write inside them.
 
-import { FettleError } from '../diagnostics/diagnostic.ts';
+import { FettleError, unlessRefused } from '../diagnostics/diagnostic.ts';
 import { isTruthy } from '../values/compare.ts';
 import { type Deferred, Expression, sourceText, type Template } from '../values/deferred.ts';
 import { escapeCodePoint } from '../values/repr.ts';
@@ -17,18 +17,18 @@ const HARMLESS = /^\s*(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|[Tt]rue|[Ff]alse)\s*$/;
 
 export function evaluateCondition(engine: Engine, test: Expression | Template): boolean {
   if (test.source.trim() === '') {
-    warn(engine, test, 'empty-conditional', 'an empty conditional counts as true', 'remove it');
+    warnAbout(engine, test, 'empty-conditional', 'an empty conditional counts as true', 'remove it');
     return true;
   }
   const value = evaluateLoosely(engine, test);
   if (typeof value === 'boolean') return value;
   const truth = isTruthy(value);
   const summary = `the conditional gave a value of type '${typeName(value)}', not true or false`;
-  warn(engine, test, 'non-boolean-conditional', summary, 'end it with `| bool`, `| length > 0` or `is truthy`');
+  warnAbout(engine, test, 'non-boolean-conditional', summary, 'end it with `| bool`, `| length > 0` or `is truthy`');
   return truth;
 }
 
-function warn({ environment }: Engine, node: Deferred, code: string, summary: string, hint: string): void {
+export function warnAbout({ environment }: Engine, node: Deferred, code: string, summary: string, hint: string): void {
   environment.report({ severity: 'warning', code, summary, hint, span: spanOf(node, wholeOf(node)) });
 }
 
@@ -45,14 +45,7 @@ export function asTemplate(node: Deferred): Template | null {
   return template;
 }
 
-function compiles(node: Deferred): boolean {
-  try {
-    return Boolean(programOf(node));
-  } catch (error) {
-    if (error instanceof FettleError) return false;
-    throw error;
-  }
-}
+const compiles = (node: Deferred) => unlessRefused(() => programOf(node)) !== undefined;
 
 /** The value of an expression that may hold `{{ }}`. */
 export function evaluateLoosely(engine: Engine, node: Deferred): Value {
@@ -69,7 +62,7 @@ export function evaluateLoosely(engine: Engine, node: Deferred): Value {
       span: spanOf(node, wholeOf(node)),
     });
   }
-  warn(
+  warnAbout(
     engine,
     node,
     'template-in-expression',

@@ -4,7 +4,7 @@ import { Deferred, Expression, Template, Vaulted } from '../values/deferred.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
 import { type Dict, isDict, isInt, isList, type List, type PyObject, type Value } from '../values/value.ts';
 import { fileProgram, finalNewlines, type Program, programOf, runProgram } from './compile/program.ts';
-import { evaluateCondition, evaluateLoosely } from './condition.ts';
+import { evaluateCondition, evaluateLoosely, warnAbout } from './condition.ts';
 import { runLookup } from './globals/lookups.ts';
 import type { RenderFileOptions, Scope, Templar, TemplateEnvironment } from './model/contracts.ts';
 import { NO_KEYWORDS } from './model/parameters.ts';
@@ -62,13 +62,7 @@ export class Engine implements Evaluator {
   #warnOfOldResult(value: Value, node: Deferred): void {
     const [what, hint] = value === BLANK ? ['an `if` without an `else`', "add `else ''`"] : ['a range', 'add `| list`'];
     const summary = `the result is ${what}, which Ansible refuses since 2.19`;
-    this.environment.report({
-      severity: 'warning',
-      code: 'old-result',
-      summary,
-      hint,
-      span: spanOf(node, wholeOf(node)),
-    });
+    warnAbout(this, node, 'old-result', summary, hint);
   }
 
   preview(value: Value): { value: Value | undefined; problems: Problem[] } {

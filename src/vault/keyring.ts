@@ -2,8 +2,6 @@ import { FettleError, type Span } from '../diagnostics/diagnostic.ts';
 import { unseal } from './cipher.ts';
 import { type Envelope, parseEnvelope, type VaultText } from './envelope.ts';
 
-export { isVault } from './envelope.ts';
-
 export interface VaultPassword {
   readonly label: string;
   readonly password: Buffer;
@@ -14,21 +12,13 @@ const startsWithMark = ({ password }: VaultPassword) => /^(efbbbf|fffe|feff)/.te
 
 /** The vault passwords of a run. */
 export class Keyring {
-  readonly #passwords: VaultPassword[] = [];
+  readonly passwords: VaultPassword[] = [];
 
   /** With `labelMustMatch`, only the password with a vault's own label is tried on it. */
   constructor(
     private readonly defaultLabel = 'default',
     private readonly labelMustMatch = false,
   ) {}
-
-  get passwords(): readonly VaultPassword[] {
-    return this.#passwords;
-  }
-
-  add(password: VaultPassword): void {
-    this.#passwords.push(password);
-  }
 
   decrypt(vault: VaultText, span?: Span): Buffer {
     return this.open(vault, span).plaintext;
@@ -48,8 +38,8 @@ export class Keyring {
   #tryPasswords(envelope: Envelope) {
     const { label } = envelope;
     const wanted = label ?? this.defaultLabel;
-    const matching = this.#passwords.filter((entry) => entry.label === wanted);
-    const others = this.labelMustMatch ? [] : this.#passwords.filter((entry) => entry.label !== wanted);
+    const matching = this.passwords.filter((entry) => entry.label === wanted);
+    const others = this.labelMustMatch ? [] : this.passwords.filter((entry) => entry.label !== wanted);
     const candidates = [...matching, ...others];
     for (const { password } of candidates) {
       const plaintext = unseal(envelope, password);

@@ -2,7 +2,8 @@ import { parse } from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import { FettleError, type Report } from '../diagnostics/diagnostic.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { isVault, Keyring } from './keyring.ts';
+import { isVault } from './envelope.ts';
+import { Keyring } from './keyring.ts';
 import { readPasswordFile } from './password-source.ts';
 
 export interface KeyringOptions {
@@ -35,7 +36,7 @@ export async function openKeyring(options: KeyringOptions): Promise<Keyring> {
       const stored = await obtain(label, id.slice(at + 1), options);
       const password = isVault(stored) ? Buffer.from(keyring.decrypt(stored).toString().trim()) : stored;
       secrets.add(password.toString());
-      keyring.add({ label, password });
+      keyring.passwords.push({ label, password });
     } catch (error) {
       // Going on would encrypt with a password other than the one that was meant.
       if (!(error instanceof FettleError) || areNew) throw error;

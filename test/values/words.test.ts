@@ -1,4 +1,3 @@
-import { symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { quote, repr } from 'fettle/plugin';
 import { describe, expect, test } from 'vitest';
@@ -64,16 +63,14 @@ test.each([
 ])('fnmatch (%#)', (name, pattern, expected) => expect(fnmatch(name, pattern)).toBe(expected));
 
 test.each([
-  ['*.yml', {}, ['a.yml']],
-  ['.*.yml', {}, ['.b.yml']],
-  ['*/', {}, ['sub/']],
-  ['*/c.yml', {}, ['sub/c.yml']],
-  ['absent/*', {}, []],
-  ['**/d.yml', { recursive: true }, ['sub/deep/d.yml']],
-])('glob %s', (pattern, options, found) => {
+  ['*.yml', ['a.yml']],
+  ['.*.yml', ['.b.yml']],
+  ['*/', ['sub/']],
+  ['*/c.yml', ['sub/c.yml']],
+  ['absent/*', []],
+])('glob %s', (pattern, found) => {
   const folder = scratch({ 'a.yml': '', '.b.yml': '', 'sub/c.yml': '', 'sub/deep/d.yml': '' });
-  symlinkSync('..', `${folder}/sub/loop`);
-  expect(glob(`${folder}/${pattern}`, options)).toEqual(found.map((path) => `${folder}/${path}`));
+  expect(glob(`${folder}/${pattern}`)).toEqual(found.map((path) => `${folder}/${path}`));
 });
 
 describe('parsePythonLiteral', () => {

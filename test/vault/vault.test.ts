@@ -13,7 +13,7 @@ const VAULT = sealed('key: planted-secret\n');
 
 async function keyringOf(password = PASSWORD) {
   const keyring = new Keyring();
-  await keyring.add({ label: 'default', password: Buffer.from(password) });
+  keyring.passwords.push({ label: 'default', password: Buffer.from(password) });
   return keyring;
 }
 

@@ -1,4 +1,4 @@
-import { type CallbackHandlers, locate, type PlayInfo, type Span, type TaskInfo } from 'fettle/internal';
+import { type CallbackHandlers, getOrAdd, locate, type PlayInfo, type Span, type TaskInfo } from 'fettle/internal';
 import type { EventOf } from 'fettle/plugin';
 
 /** Milliseconds since 1970. */
@@ -65,9 +65,7 @@ export class Recorder<Kept> {
       start: Date.now(),
       end: Date.now(),
     };
-    const runs = this.#runs.get(task.id) ?? [];
-    runs.push(record);
-    this.#runs.set(task.id, runs);
+    getOrAdd(this.#runs, task.id, () => []).push(record);
     this.plays.at(-1)?.tasks.push(record);
     return record;
   }

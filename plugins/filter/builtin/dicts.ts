@@ -25,8 +25,8 @@ import {
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { oneOf } from '../shared/choice.ts';
 import { mergeAll, mergeParameters } from '../shared/merge.ts';
+import { oneOf } from '../shared/parameters.ts';
 import { dictOf, expectItems, flatten } from '../shared/sequences.ts';
 
 const itemNames = { key_name: optional(anyValue, 'key'), value_name: optional(anyValue, 'value') };

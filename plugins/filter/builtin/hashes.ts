@@ -1,7 +1,7 @@
 import { createHash, getHashes } from 'node:crypto';
 import { hashPassword } from 'fettle/internal';
 import { defineFilter, expectString, optional, str, textToBytes, type Value, valueError } from 'fettle/plugin';
-import { wholeNumber } from '../shared/conversions.ts';
+import { wholeNumber } from '../shared/parameters.ts';
 
 const ANSIBLE_UUID_NAMESPACE = Buffer.from('361e6d51faec444a9079341386da8e2e', 'hex');
 /** Where Python's name is not OpenSSL's. */

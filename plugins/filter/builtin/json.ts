@@ -11,8 +11,7 @@ import {
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { oneOf } from '../shared/choice.ts';
-import { warnOfIgnored } from '../shared/ignored.ts';
+import { oneOf, warnOfIgnored } from '../shared/parameters.ts';
 
 const indentation = (value: Value) => (value === null || typeof value === 'string' ? value : expectInt(value));
 

@@ -12,9 +12,7 @@ import {
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { entryOf } from '../shared/choice.ts';
-import { textOf } from '../shared/conversions.ts';
-import { warnOfIgnored } from '../shared/ignored.ts';
+import { entryOf, textOf, warnOfIgnored } from '../shared/parameters.ts';
 
 const flag = optional(isTruthy, false);
 

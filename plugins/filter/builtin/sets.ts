@@ -7,7 +7,7 @@ import { distinct } from '../shared/sequences.ts';
 type Operation = 'union' | 'intersect' | 'difference' | 'symmetricDifference';
 
 /** Ansible's order for text changes from run to run. Here items stay in the order in which they first appear. */
-const IN_ORDER: Readonly<Record<Operation, (a: List, b: List) => List>> = {
+export const IN_ORDER: Readonly<Record<Operation, (a: List, b: List) => List>> = {
   union: (a, b) => [...a, ...b],
   intersect: (a, b) => without(a, without(a, b)),
   difference: without,

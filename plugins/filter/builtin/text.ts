@@ -9,9 +9,7 @@ import {
   str,
   valueError,
 } from 'fettle/plugin';
-import { entryOf } from '../shared/choice.ts';
-import { textOf, wholeNumber } from '../shared/conversions.ts';
-import { warnOfIgnored } from '../shared/ignored.ts';
+import { entryOf, textOf, warnOfIgnored, wholeNumber } from '../shared/parameters.ts';
 
 interface CommentStyle {
   readonly decoration: string;

@@ -1,6 +1,6 @@
 import { percentDecode } from 'fettle/internal';
 import { defineFilter, expectString, fromPlain, optional, str } from 'fettle/plugin';
-import { entryOf } from '../shared/choice.ts';
+import { entryOf } from '../shared/parameters.ts';
 import { splitAuthority, splitUrl } from '../shared/url.ts';
 
 export default {

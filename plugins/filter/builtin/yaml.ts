@@ -14,7 +14,7 @@ import {
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { oneOf } from '../shared/choice.ts';
+import { oneOf } from '../shared/parameters.ts';
 
 function tagDirective([key, value]: [Value, Value]): [string, string] {
   const [handle, prefix] = [expectString(key), expectString(value)];

@@ -16,8 +16,9 @@ import {
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { entryOf } from '../shared/choice.ts';
-import { type MergeOptions, mergeDicts, mergeParameters, without } from '../shared/merge.ts';
+import { IN_ORDER } from '../builtin/sets.ts';
+import { type MergeOptions, mergeDicts, mergeParameters } from '../shared/merge.ts';
+import { entryOf } from '../shared/parameters.ts';
 import { dictOf, distinct, expectItems, flatten } from '../shared/sequences.ts';
 import { compareVersions } from '../shared/versions.ts';
 
@@ -78,13 +79,13 @@ function keysFilter(
 }
 
 export default {
-  lists_union: listsFilter('The items of any of the lists, in order.', (a, b) => [...a, ...b]),
-  lists_intersect: listsFilter('The items that all the lists have, in order.', (a, b) => without(a, without(a, b))),
-  lists_difference: listsFilter('The items that only the first list has, in order.', without),
-  lists_symmetric_difference: listsFilter('The items that an odd number of the lists have, in order.', (a, b) => [
-    ...without(a, b),
-    ...without(b, a),
-  ]),
+  lists_union: listsFilter('The items of any of the lists, in order.', IN_ORDER.union),
+  lists_intersect: listsFilter('The items that all the lists have, in order.', IN_ORDER.intersect),
+  lists_difference: listsFilter('The items that only the first list has, in order.', IN_ORDER.difference),
+  lists_symmetric_difference: listsFilter(
+    'The items that an odd number of the lists have, in order.',
+    IN_ORDER.symmetricDifference,
+  ),
 
   keep_keys: keysFilter('Keeps only some keys in a list of dicts.', (entry, targets, matches) =>
     targets.some(matches) ? [entry] : [],

@@ -10,7 +10,7 @@ import {
   type Value,
   valueError,
 } from 'fettle/plugin';
-import { entryOf, oneOf } from '../shared/choice.ts';
+import { entryOf, oneOf } from '../shared/parameters.ts';
 
 const DIALECT_DELIMITERS = { excel: ',', 'excel-tab': '\t', unix: ',' };
 

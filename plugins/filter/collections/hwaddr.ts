@@ -1,7 +1,7 @@
 import { PyRandom } from 'fettle/internal';
 import { anyValue, defineFilter, expectString, int, optional, str, type Value, valueError } from 'fettle/plugin';
-import { entryOf } from '../shared/choice.ts';
 import { Ip } from '../shared/ip.ts';
+import { entryOf } from '../shared/parameters.ts';
 
 /** Six bytes, three words, two halves, or bare. */
 const MAC_FORMS = /^(?:\w{1,2}([:-])\w{1,2}(?:\1\w{1,2}){4}|\w{1,4}([:.-])\w{1,4}\2\w{1,4}|\w{5,6}:\w{5,6}|\w{11,12})$/;

@@ -11,9 +11,9 @@ import {
   valueError,
   wrongType,
 } from 'fettle/plugin';
-import { entryOf, oneOf } from '../shared/choice.ts';
 import { Ip, type IpVersion } from '../shared/ip.ts';
 import { addressAt, answerQuery, readSubject, usableAt } from '../shared/ip-queries.ts';
+import { entryOf, oneOf } from '../shared/parameters.ts';
 import { expectItems, itemsOf } from '../shared/sequences.ts';
 
 const query = optional((value) => (value === null ? '' : str(value)), '');

@@ -1,6 +1,6 @@
 import { dictKey, hashKey, Tuple, Walk } from 'fettle/internal';
 import { type Dict, equals, isDict, isList, isTruthy, type List, optional, type Value } from 'fettle/plugin';
-import { entryOf } from './choice.ts';
+import { entryOf } from './parameters.ts';
 
 type MergeLists = (weak: List, strong: List) => List;
 

@@ -1,5 +1,5 @@
-import { compare } from 'fettle/internal';
-import { FettleError, int, type List, type Value, valueError } from 'fettle/plugin';
+import { compare, unlessRefused } from 'fettle/internal';
+import { int, type List, type Value, valueError } from 'fettle/plugin';
 
 // Each scheme turns a version into a list that Python's ordering of lists sorts rightly.
 
@@ -69,10 +69,7 @@ export const VERSION_SCHEMES = {
 
 export function compareVersions(a: string, b: string, scheme = looseVersion): number {
   const [x, y] = [scheme(a), scheme(b)];
-  try {
-    return compare(x, y);
-  } catch (error) {
-    if (!(error instanceof FettleError)) throw error;
-    throw valueError(`the versions '${a}' and '${b}' cannot be compared: one has a number where the other has text`);
-  }
+  const order = unlessRefused(() => compare(x, y));
+  if (order !== undefined) return order;
+  throw valueError(`the versions '${a}' and '${b}' cannot be compared: one has a number where the other has text`);
 }

@@ -19,13 +19,3 @@ export function isYaml(source: string, extensions: readonly string[], { files }:
 export function malformed(summary: string, span?: Span, hint?: string): FettleError {
   return new FettleError({ code: 'inventory-syntax', summary, span, hint });
 }
-
-/** Runs `work`, and points any error that has no place of its own at `span`. */
-export function at<T>(span: Span | undefined, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error instanceof FettleError) || error.diagnostic.span) throw error;
-    throw new FettleError({ ...error.diagnostic, span });
-  }
-}

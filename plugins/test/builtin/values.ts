@@ -1,18 +1,7 @@
-import { contains, parseBoolean, toList } from 'fettle/internal';
-import {
-  anyValue,
-  compileRegex,
-  defineTest,
-  expectString,
-  FettleError,
-  Float,
-  isTruthy,
-  optional,
-  str,
-  type Value,
-} from 'fettle/plugin';
-import { oneOf } from '../../filter/shared/choice.ts';
+import { contains, parseBoolean, toList, unlessRefused } from 'fettle/internal';
+import { anyValue, compileRegex, defineTest, expectString, Float, isTruthy, optional, str } from 'fettle/plugin';
 import { without } from '../../filter/shared/merge.ts';
+import { oneOf } from '../../filter/shared/parameters.ts';
 import { splitUrl } from '../../filter/shared/url.ts';
 
 const flag = optional(isTruthy, false);
@@ -39,21 +28,10 @@ const truthTest = (expected: boolean) =>
       ((convert_bool ? parseBoolean(value) : undefined) ?? isTruthy(value)) === expected,
   });
 
-type UrlParts = ReturnType<typeof splitUrl>;
-
-function urlParts(value: Value): UrlParts | undefined {
-  try {
-    return splitUrl(expectString(value));
-  } catch (error) {
-    if (error instanceof FettleError && error.code === 'invalid-value') return undefined;
-    throw error;
-  }
-}
-
-const uriTest = (doc: string, accepts: (parts: UrlParts) => boolean) =>
+const uriTest = (doc: string, accepts: (parts: ReturnType<typeof splitUrl>) => boolean) =>
   defineTest({
     doc,
-    input: urlParts,
+    input: (value) => unlessRefused(() => splitUrl(expectString(value))),
     parameters: { schemes: optional(anyValue, null) },
     run: (parts, { schemes }) =>
       parts !== undefined && accepts(parts) && (!isTruthy(schemes) || contains(schemes, parts.scheme)),

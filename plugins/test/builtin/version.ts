@@ -1,5 +1,5 @@
 import { defineTest, isTruthy, optional, str, type Value, valueError } from 'fettle/plugin';
-import { entryOf } from '../../filter/shared/choice.ts';
+import { entryOf } from '../../filter/shared/parameters.ts';
 import { compareVersions, VERSION_SCHEMES } from '../../filter/shared/versions.ts';
 
 /** The signs of the comparison that each operator accepts. */

@@ -1,5 +1,5 @@
 import { catalogued } from '../../builtins.ts';
-import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
+import { ExitCode, type FettleError } from '../../diagnostics/diagnostic.ts';
 import { inspect, runModule } from '../../index.ts';
 import { coreName } from '../../playbook/collections.ts';
 import { PLAYBOOK_DIR_FLAGS } from '../frame/flags.ts';
@@ -60,8 +60,5 @@ function missingArguments(module: string, pattern: string): FettleError {
   const hint = /\.ya?ml$/.test(pattern)
     ? 'a playbook is run by fettle-playbook'
     : 'give them with -a, or choose a module with -m';
-  return new FettleError(
-    { code: 'no-arguments', summary: `No argument passed to ${module} module`, hint },
-    ExitCode.badOptions,
-  );
+  return usageError(`No argument passed to ${module} module`, hint, 'no-arguments');
 }

@@ -1,3 +1,4 @@
+import type { SettingOverrides } from '../../config/settings.ts';
 import { VAULT_FLAGS, VERBOSITY_FLAGS } from '../frame/flags.ts';
 import type { Io } from '../frame/io.ts';
 import { type Program, repeated, text, toggle } from '../frame/program.ts';
@@ -31,7 +32,10 @@ export default function define(program: Program, io: Io): void {
   const name = program.name();
   const action = (word: string, operands: string, purpose: string) =>
     program.command(word).description(purpose).argument(operands);
-  const open = async (flags: Parameters<Io['configure']>[0]) => new Vault(await io.configure(flags), io);
+  const inVault =
+    <Flags>(work: (vault: Vault, operands: string[], flags: Flags) => Promise<void>) =>
+    async (flags: Flags & SettingOverrides, operands: string[]) =>
+      work(new Vault(await io.configure(flags), io), operands, flags);
 
   program.option('-v, --verbose', 'is accepted here, but counts only after the action');
   program.description('Encrypt and decrypt files and values.').examples({
@@ -39,27 +43,11 @@ export default function define(program: Program, io: Io): void {
     'Change it': `${name} edit group_vars/all/vault.yml --vault-password-file ~/.vault-pass`,
     'Encrypt one value, to paste into YAML': `${name} encrypt_string --prompt`,
   });
-  action('create', '<file>', 'write a new encrypted file in your editor').run(CREATING, async (flags, [file = '']) =>
-    create(await open(flags), file, flags),
-  );
-  action('edit', '<files...>', 'change encrypted files in your editor').run(WRITING, async (flags, files) =>
-    edit(await open(flags), files),
-  );
-  action('view', '<files...>', 'print encrypted files').run(READING, async (flags, files) =>
-    view(await open(flags), files),
-  );
-  action('encrypt', '[files...]', 'encrypt files, or standard input').run(
-    { ...WRITING, ...OUTPUT },
-    async (flags, files) => encrypt(await open(flags), files, flags),
-  );
-  action('decrypt', '[files...]', 'decrypt files, or standard input').run(
-    { ...READING, ...OUTPUT },
-    async (flags, files) => decrypt(await open(flags), files, flags),
-  );
-  action('encrypt_string', '[strings...]', 'encrypt values for use in YAML').run(STRINGS, async (flags, strings) =>
-    encryptString(await open(flags), strings, flags),
-  );
-  action('rekey', '<files...>', 'change the password of encrypted files').run(REKEYING, async (flags, files) =>
-    rekey(await open(flags), files, flags),
-  );
+  action('create', '<file>', 'write a new encrypted file in your editor').run(CREATING, inVault(create));
+  action('edit', '<files...>', 'change encrypted files in your editor').run(WRITING, inVault(edit));
+  action('view', '<files...>', 'print encrypted files').run(READING, inVault(view));
+  action('encrypt', '[files...]', 'encrypt files, or standard input').run({ ...WRITING, ...OUTPUT }, inVault(encrypt));
+  action('decrypt', '[files...]', 'decrypt files, or standard input').run({ ...READING, ...OUTPUT }, inVault(decrypt));
+  action('encrypt_string', '[strings...]', 'encrypt values for use in YAML').run(STRINGS, inVault(encryptString));
+  action('rekey', '<files...>', 'change the password of encrypted files').run(REKEYING, inVault(rekey));
 }

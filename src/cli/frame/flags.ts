@@ -14,10 +14,6 @@ export const INVENTORY_FLAGS = {
   flushCache: toggle('--flush-cache', "forget every host's cached facts"),
 };
 
-export const LIST_HOSTS_FLAGS = {
-  listHosts: toggle('--list-hosts', 'list the hosts that match, and run nothing'),
-};
-
 export const EXTRA_VARS_FLAGS = {
   extraVars: repeated('-e, --extra-vars VARS', 'variables as key=value, YAML, JSON or @FILE; repeatable'),
 };
@@ -69,13 +65,6 @@ export const BECOME_PASSWORD_FLAGS = {
   ),
 };
 
-export const BECOME_FLAGS = {
-  become: toggle('-b, --become', 'run tasks as another user'),
-  becomeUser: text('--become-user USER', 'the user to become (default: root)'),
-  becomeMethod: text('--become-method NAME', 'how to become that user (default: sudo)'),
-  ...BECOME_PASSWORD_FLAGS,
-};
-
 export const CHECK_FLAGS = {
   check: toggle('-C, --check', 'change nothing, and report what would change'),
   diffAlways: toggle('-D, --diff', 'show how files change'),
@@ -84,8 +73,4 @@ export const CHECK_FLAGS = {
 export const TAG_FLAGS = {
   tagsRun: repeated('-t, --tags TAGS', 'only the tasks with one of these tags; repeatable'),
   tagsSkip: repeated('--skip-tags TAGS', 'only the tasks with none of these tags; repeatable'),
-};
-
-export const FORKS_FLAGS = {
-  forks: integer('-f, --forks COUNT', 'how many hosts to work on at once (default: change 5, read 50)', 1),
 };

@@ -1,6 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { locate, type Problem } from '../../diagnostics/diagnostic.ts';
 import { nameSome } from '../../diagnostics/wording.ts';
+import { getOrAdd } from '../../helpers/memoize.ts';
 import { defineCallback } from '../../plugin/callback.ts';
 import type { Outcome } from '../../plugin/events.ts';
 import { str } from '../../values/repr.ts';
@@ -50,9 +51,7 @@ export const annotations = (screen: Screen) =>
               ? (failures.get(host) ?? []).slice(-(failed + unreachable))
               : []) {
               const key = `${outcome.task.id}:${causeOf(outcome)}`;
-              const group = groups.get(key) ?? { outcome, hosts: [] };
-              groups.set(key, group);
-              group.hosts.push(host);
+              getOrAdd(groups, key, () => ({ outcome, hosts: [] })).hosts.push(host);
             }
           }
           failures.clear();

@@ -1,12 +1,13 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Settings } from '../../config/settings.ts';
-import { ExitCode, FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
+import { ExitCode, messageOf } from '../../diagnostics/diagnostic.ts';
 import type { RunOptions, RunResult } from '../../index.ts';
 import { type CallbackPlugin, isDrift } from '../../plugin/callback.ts';
 import type { Emit } from '../../plugin/events.ts';
 import type { Io } from '../frame/io.ts';
 import { interruption } from '../frame/terminal.ts';
+import { usageError } from '../frame/usage-error.ts';
 import { annotations } from './annotations.ts';
 import { projectOptions, type RunFlags } from './options.ts';
 import { obtainPasswords } from './passwords.ts';
@@ -57,9 +58,6 @@ function checkWritable(file: string): void {
     mkdirSync(dirname(file), { recursive: true });
     accessSync(dirname(file), constants.W_OK);
   } catch (error) {
-    throw new FettleError(
-      { code: 'report-unwritable', summary: `cannot write the report: ${messageOf(error)}` },
-      ExitCode.badOptions,
-    );
+    throw usageError(`cannot write the report: ${messageOf(error)}`, undefined, 'report-unwritable');
   }
 }

@@ -2,6 +2,7 @@ import type { Settings } from '../../config/settings.ts';
 import { shortPlace } from '../../diagnostics/short-place.ts';
 import { nameSome } from '../../diagnostics/wording.ts';
 import { dumpJson } from '../../formats/json/index.ts';
+import { getOrAdd } from '../../helpers/memoize.ts';
 import type { Definition, HostExplanation, PlayExplanation } from '../../inspect/explain.ts';
 import { asWritten, Vaulted } from '../../values/deferred.ts';
 import { isDict, type Value } from '../../values/value.ts';
@@ -34,8 +35,7 @@ export class ExplanationPrinter {
     const groups = new Map<string, string[]>();
     for (const explanation of hosts) {
       const story = this.screen.mask(this.#story(explanation).join('\n'));
-      if (!groups.has(story)) groups.set(story, []);
-      groups.get(story)?.push(explanation.host);
+      getOrAdd(groups, story, () => []).push(explanation.host);
     }
     for (const [story, names] of groups) {
       this.screen.print([{ text: `${nameSome(names, MOST_HOSTS_NAMED)}:`, tone: 'ok' }, { text: ` ${story}` }]);

@@ -2,7 +2,7 @@ import { InvalidArgumentError } from 'commander';
 import { settingsAmong } from '../../config/settings.ts';
 import * as shared from '../frame/flags.ts';
 import type { Io } from '../frame/io.ts';
-import { type FlagValues, ownFlags, text, toggle } from '../frame/program.ts';
+import { type FlagValues, integer, ownFlags, text, toggle } from '../frame/program.ts';
 
 /** What the ad-hoc and playbook commands both take. */
 export const RUN_FLAGS = {
@@ -10,10 +10,13 @@ export const RUN_FLAGS = {
   ...shared.EXTRA_VARS_FLAGS,
   ...shared.CHECK_FLAGS,
   ...shared.VERBOSITY_FLAGS,
-  ...shared.FORKS_FLAGS,
-  ...shared.LIST_HOSTS_FLAGS,
+  forks: integer('-f, --forks COUNT', 'how many hosts to work on at once (default: change 5, read 50)', 1),
+  listHosts: toggle('--list-hosts', 'list the hosts that match, and run nothing'),
   ...shared.CONNECTION_FLAGS,
-  ...shared.BECOME_FLAGS,
+  become: toggle('-b, --become', 'run tasks as another user'),
+  becomeUser: text('--become-user USER', 'the user to become (default: root)'),
+  becomeMethod: text('--become-method NAME', 'how to become that user (default: sudo)'),
+  ...shared.BECOME_PASSWORD_FLAGS,
   ...shared.VAULT_FLAGS,
   ...shared.MODULE_PATH_FLAGS,
   ...ownFlags({

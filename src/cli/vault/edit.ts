@@ -18,7 +18,7 @@ import { isTerminal } from '../display/writer.ts';
 import { usageError } from '../frame/usage-error.ts';
 import { PRIVATE_MODE, placeOf, type Vault } from './vault.ts';
 
-export async function create(vault: Vault, path: string, { skipTtyCheck }: { skipTtyCheck?: boolean }): Promise<void> {
+export async function create(vault: Vault, [path = '']: string[], { skipTtyCheck }: { skipTtyCheck?: boolean }) {
   if (!skipTtyCheck && !isTerminal('stdout')) {
     throw usageError('there is no terminal for the editor', '--skip-tty-check opens it anyway');
   }

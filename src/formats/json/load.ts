@@ -1,4 +1,4 @@
-import type { SourceFile } from '../../diagnostics/diagnostic.ts';
+import { type SourceFile, unlessRefused } from '../../diagnostics/diagnostic.ts';
 import { sourceText, Template, Vaulted } from '../../values/deferred.ts';
 import { setPositions } from '../../values/positions.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
@@ -7,7 +7,7 @@ import { JsonReader } from './parse.ts';
 
 /** As `loadYaml`, for a file that is valid JSON; otherwise undefined. */
 export const loadJson = (file: SourceFile, trusted: boolean): Value | undefined =>
-  new JsonLoader(file, trusted).tryDocument();
+  unlessRefused(() => new JsonLoader(file, trusted).document());
 
 /** Notes where each key and value was written, and makes templates of the text that holds any. */
 class JsonLoader extends JsonReader {

@@ -8,7 +8,7 @@ export class Output {
   indent = -1;
   #afterSpace = true;
   /** Nothing but indentation and block indicators is on this line yet. */
-  #inIndentation = true;
+  inIndentation = true;
 
   constructor(
     readonly step: number,
@@ -21,14 +21,10 @@ export class Output {
     return this.column > this.width;
   }
 
-  get inIndentation(): boolean {
-    return this.#inIndentation;
-  }
-
   write(text: string): void {
     this.text += text;
     this.column += textLength(text);
-    this.#afterSpace = this.#inIndentation = false;
+    this.#afterSpace = this.inIndentation = false;
   }
 
   /** Writes after a space, unless there is one. */
@@ -44,21 +40,21 @@ export class Output {
 
   /** A `-`, `?` or `:` that a nested block may follow on the same line. */
   blockIndicator(indicator: string): void {
-    const wasInIndentation = this.#inIndentation;
+    const wasInIndentation = this.inIndentation;
     this.word(indicator);
-    this.#inIndentation = wasInIndentation;
+    this.inIndentation = wasInIndentation;
   }
 
   lineBreak(character = '\n'): void {
     this.text += character === '\n' ? this.lineEnd : character;
     this.column = 0;
-    this.#afterSpace = this.#inIndentation = true;
+    this.#afterSpace = this.inIndentation = true;
   }
 
   /** Moves to the current indentation, on a new line unless this one is still free. */
   startLine(): void {
     const indent = Math.max(this.indent, 0);
-    if (!this.#inIndentation || this.column > indent || (this.column === indent && !this.#afterSpace)) this.lineBreak();
+    if (!this.inIndentation || this.column > indent || (this.column === indent && !this.#afterSpace)) this.lineBreak();
     this.text += ' '.repeat(indent - this.column);
     this.column = indent;
     this.#afterSpace = true;

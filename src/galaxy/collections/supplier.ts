@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../helpers/memoize.ts';
 import type { GalaxyServer } from '../servers/server.ts';
 import type { Servers } from '../servers/servers.ts';
 import { compareVersions, isPinned, isPrerelease, satisfies } from '../shared/versions.ts';
@@ -42,7 +43,7 @@ export class CollectionSupplier implements Supplier {
     const { type, location, version = '*', server } = requirement;
     if (server) this.#sourceOf.set(location, server);
     if (type === 'galaxy') return [{ name: location, range: version, by }];
-    const found = await remember(this.#located, `${location} ${version}`, () =>
+    const found = await getOrAdd(this.#located, `${location} ${version}`, () =>
       collectionsAt(requirement, this.workshop),
     );
     // A repository's content can change while its version stays the same.
@@ -71,14 +72,14 @@ export class CollectionSupplier implements Supplier {
     const kept = present && fits(present.version) ? present : undefined;
     if (kept && (!upgrade || kept.version === '*')) yield kept;
 
-    const offered = offline ? new Map() : await remember(this.#versions, name, () => this.#askServers(name));
+    const offered = offline ? new Map() : await getOrAdd(this.#versions, name, () => this.#askServers(name));
     const allowsPre = pre || needs.some(({ range }) => isPinned(range));
     const versions = [...offered.keys()].filter((version) => fits(version) && (allowsPre || !isPrerelease(version)));
     const ranked = new Set([...versions, ...(kept && upgrade ? [kept.version] : [])]);
     for (const version of [...ranked].sort(compareVersions).reverse()) {
       const server = offered.get(version);
       if (version === kept?.version || !server) yield* kept && upgrade ? [kept] : [];
-      else yield remember(this.#releases, `${name} ${version}`, () => releaseOn(server, name, version, this.workshop));
+      else yield getOrAdd(this.#releases, `${name} ${version}`, () => releaseOn(server, name, version, this.workshop));
     }
   }
 
@@ -100,10 +101,4 @@ export class CollectionSupplier implements Supplier {
     }
     return offered;
   }
-}
-
-function remember<T>(known: Map<string, T>, key: string, compute: () => T): T {
-  const value = known.get(key) ?? compute();
-  known.set(key, value);
-  return value;
 }

@@ -12,7 +12,7 @@ const USABLE_SHARE_OF_LIFETIME = 0.9;
 
 /** Undefined when the server's settings hold none. */
 export function credentialsOf(server: ServerSettings, workshop: Workshop): Credentials | undefined {
-  const { name, url, token, username, password = '', authUrl, clientSecret } = server;
+  const { name, url, token, username, password = '', auth_url: authUrl, client_secret: clientSecret } = server;
   const { origin } = resolveUrl(url);
   const fixed = (header: string) => ({ origin, authorization: async () => header });
   const passOver = (setting: string, reason: string) => {
@@ -30,7 +30,7 @@ export function credentialsOf(server: ServerSettings, workshop: Workshop): Crede
 
 /** Short-lived tokens from an OpenID server. */
 function accessTokens(authUrl: string, server: ServerSettings, workshop: Workshop): Omit<Credentials, 'origin'> {
-  const options = { form: grantOf(server), checkCertificate: server.checkCertificate, timeout: server.timeout };
+  const options = { form: grantOf(server), checkCertificate: server.validate_certs, timeout: server.timeout };
   let current: { token: string; usableUntil: number } | undefined;
 
   async function obtain() {
@@ -57,11 +57,9 @@ function accessTokens(authUrl: string, server: ServerSettings, workshop: Worksho
   };
 }
 
-function grantOf({ name, token, clientId = 'cloud-services', clientSecret }: ServerSettings): URLSearchParams {
-  const form = (fields: Record<string, string>) => new URLSearchParams({ client_id: clientId, ...fields });
-  if (clientSecret) {
-    return form({ grant_type: 'client_credentials', client_secret: clientSecret, scope: SERVICE_ACCOUNT_SCOPE });
-  }
+function grantOf({ name, token, client_id = 'cloud-services', client_secret }: ServerSettings): URLSearchParams {
+  const form = (fields: Record<string, string>) => new URLSearchParams({ client_id, ...fields });
+  if (client_secret) return form({ grant_type: 'client_credentials', client_secret, scope: SERVICE_ACCOUNT_SCOPE });
   if (token) return form({ grant_type: 'refresh_token', refresh_token: token });
   const hint = `set one in [galaxy_server.${name}]`;
   throw galaxyError('bad-setting', `the Galaxy server ${name} has an auth_url, but no token or client_secret`, hint);

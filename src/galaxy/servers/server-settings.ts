@@ -1,20 +1,12 @@
 import type { Config } from '../../config/config.ts';
-import type { SettingTypes } from '../../config/table/spec.ts';
+import type { SettingTypes, SettingValue } from '../../config/table/spec.ts';
 import { galaxyError } from '../shared/workshop.ts';
 
-export interface ServerSettings {
-  readonly name: string;
-  readonly url: string;
-  readonly token?: string;
-  readonly username?: string;
-  readonly password?: string;
-  /** Where an OpenID token, or a client's secret, is exchanged for an access token. */
-  readonly authUrl?: string;
-  readonly clientId?: string;
-  readonly clientSecret?: string;
-  readonly checkCertificate?: boolean;
-  readonly timeout?: number;
-}
+type Sources = ReturnType<typeof serverSources>;
+
+export type ServerSettings = { readonly name: string; readonly url: string } & {
+  readonly [Key in keyof Sources]?: SettingValue<Sources[Key]>;
+};
 
 /** Where each setting of a server in `server_list` is looked for. */
 export function serverSources(server: string) {
@@ -29,6 +21,7 @@ export function serverSources(server: string) {
     token: source('token', 'str', true),
     username: source('username', 'str'),
     password: source('password', 'str', true),
+    // Where an OpenID token, or a client's secret, is exchanged for an access token.
     auth_url: source('auth_url', 'str'),
     client_id: source('client_id', 'str'),
     client_secret: source('client_secret', 'str', true),
@@ -38,21 +31,8 @@ export function serverSources(server: string) {
 }
 
 export function listedServer(name: string, config: Config): ServerSettings {
-  const sources = serverSources(name);
-  const read = (key: Exclude<keyof typeof sources, 'validate_certs' | 'timeout'>) =>
-    config.read(sources[key]) || undefined;
-  const url = read('url');
-  if (!url) throw galaxyError('bad-setting', `the Galaxy server ${name} needs a url in [galaxy_server.${name}]`);
-  return {
-    name,
-    url,
-    token: read('token'),
-    username: read('username'),
-    password: read('password'),
-    authUrl: read('auth_url'),
-    clientId: read('client_id'),
-    clientSecret: read('client_secret'),
-    checkCertificate: config.read(sources.validate_certs),
-    timeout: config.read(sources.timeout),
-  };
+  const read = Object.entries(serverSources(name)).map(([key, source]) => [key, config.read(source)]);
+  const settings: Partial<ServerSettings> = Object.fromEntries(read.filter(([, value]) => value !== ''));
+  if (settings.url) return { ...settings, name, url: settings.url };
+  throw galaxyError('bad-setting', `the Galaxy server ${name} needs a url in [galaxy_server.${name}]`);
 }

@@ -19,7 +19,8 @@ export class GalaxyServer {
     readonly settings: ServerSettings,
     private readonly workshop: Workshop,
   ) {
-    for (const secret of [settings.token, settings.password, settings.clientSecret]) workshop.secrets.add(secret ?? '');
+    for (const secret of [settings.token, settings.password, settings.client_secret])
+      workshop.secrets.add(secret ?? '');
     hideCredentials(settings.url, workshop);
   }
 
@@ -87,7 +88,7 @@ export class GalaxyServer {
   }
 
   #requestOptions(): RequestOptions {
-    const { checkCertificate, timeout } = this.settings;
+    const { validate_certs: checkCertificate, timeout } = this.settings;
     this.#options ??= { credentials: credentialsOf(this.settings, this.workshop), checkCertificate, timeout };
     return this.#options;
   }

@@ -1,5 +1,4 @@
-import { FettleError } from '../../diagnostics/diagnostic.ts';
-import { dumpJson, parseJson } from '../../formats/json/index.ts';
+import { dumpJson, tryParseJson } from '../../formats/json/index.ts';
 import { parsePythonLiteral } from '../../formats/literal.ts';
 import { bytesToText } from '../../text/bytes.ts';
 import { parseBoolean } from '../../values/boolean.ts';
@@ -75,17 +74,8 @@ function toList(value: Value): Value[] | undefined {
 function toDict(value: Value): Dict | undefined {
   if (typeof value !== 'string') return isDict(value) ? value : undefined;
   if (!value.startsWith('{')) return pairsToDict(value);
-  const parsed = attempt(parseJson, value) ?? attempt(parsePythonLiteral, value);
+  const parsed = tryParseJson(value) ?? parsePythonLiteral(value);
   return isDict(parsed) ? parsed : undefined;
-}
-
-function attempt(parse: (text: string) => Value | undefined, text: string): Value | undefined {
-  try {
-    return parse(text);
-  } catch (error) {
-    if (error instanceof FettleError) return undefined;
-    throw error;
-  }
 }
 
 const FIELD = /(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^, ])+/gs;

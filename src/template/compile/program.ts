@@ -1,5 +1,5 @@
 import type { SourceFile } from '../../diagnostics/diagnostic.ts';
-import { memoize } from '../../helpers/memoize.ts';
+import { getOrAdd, memoize } from '../../helpers/memoize.ts';
 import { type Deferred, Expression } from '../../values/deferred.ts';
 import { located, type Origin, spanOf } from '../runtime/errors.ts';
 import { type Evaluate, type Execute, Frame, Layout, type Run } from '../runtime/frame.ts';
@@ -98,13 +98,8 @@ export function programOf(node: Deferred): Program {
 const byFile = new WeakMap<SourceFile, Map<Syntax, Program>>();
 
 export function fileProgram(file: SourceFile, syntax: Syntax): Program {
-  const programs = byFile.get(file) ?? new Map<Syntax, Program>();
-  let program = programs.get(syntax);
-  if (!program) {
-    program = compiling(file, () => compileTemplate(file.text, syntax));
-    byFile.set(file, programs.set(syntax, program));
-  }
-  return program;
+  const programs = getOrAdd(byFile, file, () => new Map());
+  return getOrAdd(programs, syntax, () => compiling(file, () => compileTemplate(file.text, syntax)));
 }
 
 /** Runs a template, and then the one that it extends. Gives the frame of its top-level names. */

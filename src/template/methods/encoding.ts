@@ -1,4 +1,4 @@
-import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { unlessRefused } from '../../diagnostics/diagnostic.ts';
 import { decodeBytes, encodeText } from '../../formats/codecs.ts';
 import { expectString, valueError } from '../../values/expect.ts';
 import { escapeCodePoint } from '../../values/repr.ts';
@@ -17,22 +17,12 @@ const SUBSTITUTES = new Map<string, (character: string) => string>([
   ['xmlcharrefreplace', (character) => `&#${character.codePointAt(0)};`],
 ]);
 
-function canEncode(character: string, encoding: string): boolean {
-  try {
-    return Boolean(encodeText(character, encoding));
-  } catch (error) {
-    if (error instanceof FettleError) return false;
-    throw error;
-  }
-}
-
 export function encodeString(text: string, encoding: string, errors: string): Uint8Array {
   const substitute = SUBSTITUTES.get(errors);
   if (!substitute) return encodeText(text, encoding);
-  return encodeText(
-    text.replace(/[^\0-\x7f]/gu, (character) => (canEncode(character, encoding) ? character : substitute(character))),
-    encoding,
-  );
+  const encodable = (character: string) =>
+    unlessRefused(() => encodeText(character, encoding)) ? character : substitute(character);
+  return encodeText(text.replace(/[^\0-\x7f]/gu, encodable), encoding);
 }
 
 /** A byte that means nothing in the encoding is decoded as a lone surrogate. */

@@ -8,7 +8,7 @@ declare module 'nunjucks/src/parser.js' {
     constructor(tokens: { nextToken(): Token | null; readonly tags: Readonly<Record<string, string>> });
     /** The tags that would end the body being parsed. */
     protected breakOnBlocks: readonly string[] | null;
-    protected nextToken(): Token | null;
+
     protected peekToken(): Token | null;
     protected pushToken(token: Token): void;
     protected skip(type: string): boolean;

@@ -4,18 +4,9 @@ import { parsePythonLiteral } from '../../formats/literal.ts';
 import { memoize } from '../../helpers/memoize.ts';
 import type { RenderFileOptions } from '../model/contracts.ts';
 
-export interface Syntax {
-  readonly blockStart: string;
-  readonly blockEnd: string;
-  readonly variableStart: string;
-  readonly variableEnd: string;
-  readonly commentStart: string;
-  readonly commentEnd: string;
+export interface Syntax extends Required<Omit<RenderFileOptions, 'searchPath'>> {
   readonly lineStatementPrefix: string;
   readonly lineCommentPrefix: string;
-  readonly trimBlocks: boolean;
-  readonly lstripBlocks: boolean;
-  readonly newlineSequence: string;
   readonly keepTrailingNewline: boolean;
   /** Ansible's quirk: in a playbook's `{{ }}`, but not in a file's, a backslash in a string is only a backslash. */
   readonly literalBackslashes: boolean;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { unlessItFails } from '../../helpers/unless-it-fails.ts';
 import { valueError } from '../expect.ts';
 import {
   dayOfYear,
@@ -121,9 +122,7 @@ function localZoneName(offset: number): string {
 }
 
 function zoneRule(zone: string): string {
-  try {
-    return readFileSync(resolve('/usr/share/zoneinfo', zone), 'latin1').split('\n').at(-2) ?? '';
-  } catch {
-    return zone; // TZ may be the rule itself
-  }
+  const file = unlessItFails(() => readFileSync(resolve('/usr/share/zoneinfo', zone), 'latin1'));
+  // TZ may be the rule itself.
+  return file === undefined ? zone : (file.split('\n').at(-2) ?? '');
 }

@@ -18,7 +18,6 @@ import {
 } from './syntax.ts';
 import { isTranslatable, translate } from './translate.ts';
 
-export { interruptibly } from '../../pacing/pacer.ts';
 export type { RegexFlags, RegexMatch };
 
 const FLAGS = ['ignoreCase', 'multiline', 'dotAll', 'verbose', 'ascii'] as const;

@@ -123,6 +123,10 @@ def _given(options):
     return {name: value for name, value in options.items() if value is not None}
 
 
+def _sending(method):
+    return lambda self, url, *args, **kwargs: self.open(method, url, *args, **kwargs)
+
+
 class Request:
     """Requests that share options and cookies."""
 
@@ -144,26 +148,7 @@ class Request:
             response = urllib.response.addinfourl(body, response.headers, response.url, response.code)
         return response
 
-    def get(self, url, **kwargs):
-        return self.open("GET", url, **kwargs)
-
-    def options(self, url, **kwargs):
-        return self.open("OPTIONS", url, **kwargs)
-
-    def head(self, url, **kwargs):
-        return self.open("HEAD", url, **kwargs)
-
-    def delete(self, url, **kwargs):
-        return self.open("DELETE", url, **kwargs)
-
-    def post(self, url, data=None, **kwargs):
-        return self.open("POST", url, data, **kwargs)
-
-    def put(self, url, data=None, **kwargs):
-        return self.open("PUT", url, data, **kwargs)
-
-    def patch(self, url, data=None, **kwargs):
-        return self.open("PATCH", url, data, **kwargs)
+    get, options, head, delete, post, put, patch = map(_sending, "GET OPTIONS HEAD DELETE POST PUT PATCH".split())
 
 
 def _credentials(url: str, options):
