@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FettleError } from 'fettle';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Run } from '../../src/executor/run/run.ts';
 import { SessionHost } from '../../src/session/session-host.ts';
+import { describeWith } from '../support/packages.ts';
 import { PLAY, play } from './support.ts';
 
 const TOUCH = 'open("made", "w").close()';
@@ -39,7 +40,7 @@ async function watch(tasks, { refuses = () => false, head = PLAY, ...options } =
   return { ...run, seen, kinds: seen.map(({ kind }) => kind), isMade: existsSync(join(run.cwd, 'made')) };
 }
 
-describe('an effect passes the gate, and does not happen if a hook refuses it', () => {
+describeWith({ packages: ['rsync'] }, 'an effect passes the gate, and does not happen if a hook refuses it', () => {
   const MADE = '{{ playbook_dir }}/made';
   test.each([
     ['steps on a host', 'copy: {dest: made, content: x}', { kind: 'steps', detached: false }],
