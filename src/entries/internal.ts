@@ -84,7 +84,7 @@ export { percentDecode } from '../text/percent.ts';
 export * from '../text/strings.ts';
 export { clockOf } from '../toolkit/clock.ts';
 export * from '../toolkit/edit-lines.ts';
-export { commandFailure, failedTo, notUnderstood, outputOf } from '../toolkit/failures.ts';
+export { commandFailure, failedTo, failWith, notUnderstood, outputOf } from '../toolkit/failures.ts';
 export * from '../toolkit/files/attributes.ts';
 export * from '../toolkit/files/checksum.ts';
 export { makeFolders, missingFolders, newFolderMode } from '../toolkit/files/directory.ts';

@@ -2,7 +2,11 @@
 import { ModuleFailure, type Plan } from '../plugin/module.ts';
 import type { Command } from '../session/host.ts';
 import type { Reply } from '../session/reply.ts';
+import { type Script, type ShellValue, sh } from '../session/script.ts';
 import type { PlainObject } from '../values/plain.ts';
+
+/** Ends a script with a message. Some shells' `echo` would read the backslashes in it as escapes. */
+export const failWith = (message: ShellValue, rc = 1): Script => sh`{ printf '%s\n' ${message} >&2; exit ${rc}; }`;
 
 /** A reply's text, as fields of a result. */
 export const outputOf = ({ stdout, stderr }: Reply) => ({ stdout, stderr });

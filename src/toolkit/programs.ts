@@ -1,7 +1,9 @@
 // Programs that a host may not have.
+
 import { ModuleFailure } from '../plugin/module.ts';
 import type { ReadOnlyHost } from '../session/host.ts';
 import { type Script, sh } from '../session/script.ts';
+import { failWith } from './failures.ts';
 
 /** What the shell answers for a program that it cannot find. */
 export const NOT_FOUND_RC = 127;
@@ -13,7 +15,7 @@ export const missingProgram = (program: string, hint?: string): ModuleFailure =>
 
 /** Ends a script, naming the program, unless the host has it. */
 export function needing(program: string): Script {
-  return sh`command -v ${program} >/dev/null || { echo ${lacking(program)} >&2; exit ${NOT_FOUND_RC}; }`;
+  return sh`command -v ${program} >/dev/null || ${failWith(lacking(program), NOT_FOUND_RC)}`;
 }
 
 /** The first of the programs that the host has. Asking starts no process. */

@@ -8,6 +8,13 @@ test('a flag does not count as off on a host that has no lsattr', async () => {
   await expect(removing).rejects.toThrow('needs the program lsattr');
 });
 
+test.each([
+  ['copy', { content: 'a', dest: 'x\\cy/f' }, 'Destination directory x\\cy does not exist'],
+  ['file', { path: 'l\\cm/', state: 'absent' }, 'l\\cm/ is a link to a directory'],
+])('%s names a path that holds a backslash', async (module, args, message) => {
+  await expect(workspace("mkdir d; ln -s d 'l\\cm'").run(module, args)).rejects.toThrow(message);
+});
+
 describe.each([
   ['file', { path: 's', recurse: true, mode: 'go=' }],
   ['find', { paths: 's' }],

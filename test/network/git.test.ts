@@ -116,6 +116,16 @@ describeWith({ packages: ['git', 'gpg', 'gpg-agent'] }, 'git', () => {
     });
   });
 
+  test('reports that a bare repository moved, though the HEAD of its remote is lost', async () => {
+    const { shell, converges } = world();
+    await converges({ bare: true });
+    shell('commit four; git -C origin symbolic-ref HEAD refs/heads/lost');
+    expect(await converges({ bare: true })).toMatchObject({
+      changed: true,
+      after: shell('git -C origin rev-parse main'),
+    });
+  });
+
   test('checks out submodules at their recorded or their newest commit', async () => {
     const { shell, run, converges } = world(`git init -qb main lib; commit old lib
       git -C origin submodule add -b main "$PWD/lib"; commit with-lib; commit new lib`);

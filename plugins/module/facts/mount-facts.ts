@@ -64,7 +64,7 @@ ${limited(args)}${program}; [ $? != ${KILLED_RC} ] || section ${`late ${program}
     [BY_PROGRAM, [run]],
   ]);
   return joinScripts([
-    sh`need() { have "$1" || { section missing; echo "$1"; exit 0; }; }
+    sh`need() { have "$1" || { section missing; printf '%s\n' "$1"; exit 0; }; }
 list() {
   file=$1; shift; [ -f "$file" ] || return
   for seen; do ! [ "$file" -ef "$seen" ] || return; done

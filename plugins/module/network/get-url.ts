@@ -3,6 +3,7 @@ import { describeStatus, joinPath, type PlainObject, Scratch } from 'fettle/inte
 import {
   type ArgsOf,
   backupOption,
+  bytesToText,
   converge,
   defineModule,
   defineOptions,
@@ -54,7 +55,7 @@ async function getUrl(args: Args, scratch: Scratch, context: TaskContext): Promi
   const fetchText = async (url: string) => {
     const response = await request({ url, headers: headersOf(args), settings: args }, scratch, context);
     if (!isSuccess(response)) throw requestFailure(response, { url, dest: args.dest });
-    return response.body.toString();
+    return bytesToText(response.body);
   };
   const wanted = written ? await resolveChecksum(written, args.url, fetchText) : undefined;
   const existing = await readFile(context.host, args.dest, {

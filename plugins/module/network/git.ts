@@ -134,7 +134,8 @@ async function advance(remote: Remote, checkout: Checkout, isFetched: boolean, t
     verify(remote, task),
   ]);
   const isAtTarget = commit === checkout.commit && checkout.branch === (target.kind === 'branch' ? target.name : null);
-  const stays = target.kind === 'empty' || (isAtTarget && !checkout.isModified);
+  // A bare repository's HEAD moves with the fetch, whatever the remote's own HEAD is.
+  const stays = (target.kind === 'empty' && !args.bare) || (isAtTarget && !checkout.isModified);
   const isThere = (stays || (await git.apply(copy.switching(target, checkout)))) && isFetched;
   const needsSubmodules = isThere && !stays ? await hasSubmodules(task) : checkout.hasSubmodules && args.recursive;
   const submodulesChanged = needsSubmodules && (await updateSubmodules(task));

@@ -34,13 +34,10 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
     parseKeyId(args.key) ? undefined : readSource(args.key, args.validate_certs, context),
   ]);
   checkAnswer(reply, reply.stdout.includes('@gpg-pubkey-'));
-  const installed = reply.stdout
-    .toString()
-    .split(/^@/m)
-    .flatMap((record) => {
-      const name = record.slice(0, record.indexOf('\n'));
-      return (tryParseKeys(Buffer.from(record)) ?? []).map((key) => ({ name, key }));
-    });
+  const installed = reply.stdout.split(/^@/m).flatMap((record) => {
+    const name = record.slice(0, record.indexOf('\n'));
+    return (tryParseKeys(Buffer.from(record)) ?? []).map((key) => ({ name, key }));
+  });
   return { installed, given: data ? parseKeys(data, 'key') : [] };
 }
 

@@ -5,6 +5,7 @@ import type { Reply } from '../../session/reply.ts';
 import { type Input, joinScripts, printInput, type Script, sh } from '../../session/script.ts';
 import { bytesToText, textToBytes } from '../../text/bytes.ts';
 import type { Value } from '../../values/value.ts';
+import { failWith } from '../failures.ts';
 import { flagNew, planAttributes, reportedStatus, unknownAccount } from './attributes.ts';
 import { checksumOf } from './checksum.ts';
 import { resolveMode } from './mode.ts';
@@ -98,7 +99,7 @@ function writeStep(file: HostFile, source: StreamedContent, mode: number, option
     expected: options.overwrite ? undefined : status ? currentChecksum(file) : null,
   });
   const missing = `Destination directory ${parentOf(path)} does not exist`;
-  const prepare = options.createParents ? sh`mkdir -p ${folder} || exit 1` : sh`{ echo ${missing} >&2; exit 1; }`;
+  const prepare = options.createParents ? sh`mkdir -p ${folder} || exit 1` : failWith(missing);
   const unlock =
     status && options.attributes?.startsWith('-') ? [sh`chattr ${options.attributes} ${operand(path)} || exit 1`] : [];
   const marks = flagNew([joinPath(platform.cwd, path)], options).map((mark) => sh`${mark} || exit 1`);

@@ -2,6 +2,7 @@ import {
   chmodOperand,
   type Difference,
   describeStatus,
+  failWith,
   makeFolders,
   markNew,
   missingFolders,
@@ -100,7 +101,7 @@ function removal({ path, status }: HostFile) {
   if (/^\/+$/.test(path)) throw new ModuleFailure('refusing to remove the root directory', { path });
   // With a slash at its end, a link's name means the directory that it leads to.
   const message = `${path} is a link to a directory: name the link without the slash, or the directory itself`;
-  return sh`[ ! -h ${bare} ] || { echo ${message} >&2; exit 1; }; exec rm -rf ${bare}`;
+  return sh`[ ! -h ${bare} ] || ${failWith(message)}; exec rm -rf ${bare}`;
 }
 
 /** As in Ansible, a failure describes the path too. */

@@ -9,6 +9,7 @@ import {
   type StepFailed,
   sh,
   type TaskContext,
+  textToBytes,
 } from 'fettle/plugin';
 import type { Args } from './options.ts';
 
@@ -101,7 +102,7 @@ export class Git {
     if (this.url === this.publicUrl) return this.command(folder, ['config', '--replace-all', key, this.url]);
     const section = `[remote ${JSON.stringify(remote)}]\n\turl = ${JSON.stringify(this.url)}\n`;
     return sh`${this.script(folder, ['config', '--unset-all', key])}; cat >>${gitDir}/config`.withInput(
-      Buffer.from(section),
+      textToBytes(section),
     );
   }
 }

@@ -1,4 +1,4 @@
-import { flagsOf, type ProgramPlan } from 'fettle/internal';
+import { failWith, flagsOf, type ProgramPlan } from 'fettle/internal';
 import { ModuleFailure, type Step, sh } from 'fettle/plugin';
 import type { Checkout } from './checkout.ts';
 import { failureOf, type Git } from './git.ts';
@@ -131,7 +131,7 @@ export class WorkingCopy {
 
   movingGitDir(gitDir: string): Step[] {
     return [
-      sh`[ ! -e ${gitDir} ] || { echo Separate-git-dir path ${gitDir} already exists. >&2; exit 1; }`,
+      sh`[ ! -e ${gitDir} ] || ${failWith(`Separate-git-dir path ${gitDir} already exists.`)}`,
       this.#command(['init', `--separate-git-dir=${gitDir}`]),
     ];
   }

@@ -127,7 +127,7 @@ fettle_facts_init_scripts() {
     section chkconfig
     chkconfig --list | while read -r name levels; do
       [ -x "/etc/init.d/$name" ] || continue
-      service "$name" status </dev/null >/dev/null; echo "$name $? $levels"
+      service "$name" status </dev/null >/dev/null; printf '%s\n' "$name $? $levels"
     done
   elif [ -d /etc/init.d ] && have service; then
     section sysv; service --status-all

@@ -1,3 +1,4 @@
+import { failWith } from 'fettle/internal';
 import { ModuleFailure, type Step, sh } from 'fettle/plugin';
 import type { Account, Group } from './database.ts';
 import { createHome, labelHome, makeParents } from './home.ts';
@@ -21,7 +22,7 @@ export function creationSteps(state: UserState, args: UserArgs): Step[] {
   const groups = wantedGroups(args) ?? [];
   const missing = [args.group ?? [], groups].flat().find((name) => !findGroup(state, name));
   // It fails only when it is applied: in check mode, an earlier task may be about to create the group.
-  if (missing !== undefined) return [sh`echo ${noSuchGroup(missing)} >&2; exit 1`];
+  if (missing !== undefined) return [failWith(noSuchGroup(missing))];
   const user = {
     primaryGroup: args.group === undefined ? undefined : requireGroup(state, args.group).name,
     groups: [...new Set(groups.map((name) => requireGroup(state, name).name))],

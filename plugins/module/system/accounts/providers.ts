@@ -1,4 +1,4 @@
-import { flagsOf } from 'fettle/internal';
+import { failWith, flagsOf } from 'fettle/internal';
 import { ModuleFailure, planWrite, putLine, type Step, sh, textOf } from 'fettle/plugin';
 import type { Account, Group } from './database.ts';
 import type { UserState } from './read-user.ts';
@@ -101,7 +101,7 @@ const busybox: UserProvider = {
     const isTaken = new RegExp(`^[^:]*:[^:]*:${changes.uid}:`, 'm').test(textOf(passwd));
     if (isTaken && !non_unique) throw new ModuleFailure(`UID '${uid}' already exists`);
     const entry = [name, password, uid, gid, comment, home, shell].join(':');
-    const move = sh`[ ! -e ${account.home} ] || { [ ! -e ${home} ] || { echo ${`${home} exists`} >&2; exit 1; }; mv -- ${account.home} ${home}; }`;
+    const move = sh`[ ! -e ${account.home} ] || { [ ! -e ${home} ] || ${failWith(`${home} exists`)}; mv -- ${account.home} ${home}; }`;
     // Like usermod, this leaves a shared home such as / alone.
     const handOver = sh`[ "$(stat -c %u ${home})" != ${account.uid} ] || find ${home} -xdev -user ${account.uid} -exec chown -h ${uid} {} +`;
     return [

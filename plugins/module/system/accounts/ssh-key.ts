@@ -1,5 +1,6 @@
 import {
   copyLabel,
+  failWith,
   flagsOf,
   labelLikeParent,
   needing,
@@ -66,9 +67,9 @@ export function generateKey(load: Script, args: UserArgs, platform: Platform): S
   const script = sh`${needing('ssh-keygen')}
 ${load}; ${locateKey(args)}; folder=\${key%/*}; scratch=$folder/${scratchName()}
 ${args.force ? sh`` : sh`[ ! -e "$key" ] && [ ! -e "$key.pub" ] || exit 0`}
-case $key in "$home"/*) [ -d "$home" ] || { echo ${`User ${name} home directory does not exist`} >&2; exit 1; }; esac
+case $key in "$home"/*) [ -d "$home" ] || ${failWith(`User ${name} home directory does not exist`)}; esac
 [ -d "$folder" ] || { mkdir -m 700 "$folder" && chown -h "$ids" "$folder"; } || exit
-[ ! -d "$key" ] && [ ! -d "$key.pub" ] || { echo "$key or $key.pub is a directory" >&2; exit 1; }
+[ ! -d "$key" ] && [ ! -d "$key.pub" ] || ${failWith(sh`"$key or $key.pub is a directory"`)}
 trap 'rm -rf "$scratch"' EXIT
 mkdir -m 700 "$scratch" && cd "$scratch" && [ -O . ] || exit
 ${labelLikeParent(platform, ['.'])}

@@ -58,7 +58,7 @@ export async function readUnit(host: ReadOnlyHost, request: UnitRequest): Promis
   if (wildcard) throw new ModuleFailure(`a unit's name cannot be a pattern, but ${name} has "${wildcard}"`);
   const command = systemctl({ scope });
   const asksFileState = request.enabled !== undefined || request.masked !== undefined;
-  const fileState = sh`state=$(${command} is-enabled -- ${name} 2>&1); echo "$state"
+  const fileState = sh`state=$(${command} is-enabled -- ${name} 2>&1); printf '%s\n' "$state"
 case $state in *indirect) section enabling; ${command} is-enabled --full -- ${name}; esac`;
   const survey = await surveyHost(host, {
     programs: ['systemctl'],

@@ -1,4 +1,4 @@
-import { labelNew, operand, orDefaultLabel, parentOf } from 'fettle/internal';
+import { failWith, labelNew, operand, orDefaultLabel, parentOf } from 'fettle/internal';
 import {
   type HostFile,
   joinScripts,
@@ -52,7 +52,7 @@ function prepareFolder({ path, platform }: HostFile, { uid, gid }: Account, mana
   const check = sh`if [ -h ${folder} ]; then
   owner() { ls -ldn "$@" ${folder} | { read -r _ _ id _; echo "$id"; }; }
   case $(owner) in 0 | "$(owner -L)") ;; *)
-    echo ${`${folder} is a link to a folder that does not belong to the owner of the link`} >&2; exit 1
+    ${failWith(`${folder} is a link to a folder that does not belong to the owner of the link`)}
   esac
 fi`;
   if (!manage) return sh`${check}; umask 022; mkdir -p ${folder}`;

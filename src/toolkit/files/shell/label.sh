@@ -13,14 +13,14 @@ fettle_label_take() {
     case $letters in *"$letter"*) [ -z "$part" ] || set -- "-$letter" "$part" "$@" ;; esac
   done
   [ "$1" = -- ] || said=$(chcon -h "$@" 2>&1) ||
-    case $said in *'Operation not supported') ;; *) echo "$said" >&2; return 1 ;; esac
+    case $said in *'Operation not supported') ;; *) printf '%s\n' "$said" >&2; return 1 ;; esac
 }
 
 # LETTERS PATH...: reads a label for each path. Neighbours with the same label share one chcon.
 fettle_label_take_each() {
   wanted_letters=$1 shared_label=; shift
   for labelled; do
-    read -r label || { echo "cannot look up the SELinux label for $labelled" >&2; return 1; }
+    read -r label || { printf 'cannot look up the SELinux label for %s\n' "$labelled" >&2; return 1; }
     [ "$label" = "$shared_label" ] ||
       { fettle_label_take "$wanted_letters" "$shared_label" "$@" || return; shared_label=$label; set --; }
     set -- "$@" "$labelled"

@@ -2,6 +2,8 @@
 # at the end, descriptor 3 writes $new_file, and $pinned is a name for that file which nobody can redirect.
 # When `exec` cannot open a file, most shells exit there and then, and bash returns. The trap runs either way.
 
+fettle_write_fail() { printf '%s\n' "$1" >&2; exit 1; }
+
 fettle_write_begin() {
   destination=$1 scratch=$2 backup_file= held_lock=
   trap 'rm -rf "$scratch" ${backup_file:+"$backup_file"} ${held_lock:+"$held_lock"}' EXIT
@@ -31,7 +33,7 @@ fettle_write_inherit_bsd() {
 fettle_write_inherit_busybox() {
   command -v getfacl >/dev/null || return 0
   { getfacl -cp "$destination" | setfacl --set-file=- "$pinned"; } 2>/dev/null ||
-    [ -z "$(getfacl -cps "$destination" 2>/dev/null)" ] || { echo "cannot keep the ACL of $destination" >&2; exit 1; }
+    [ -z "$(getfacl -cps "$destination" 2>/dev/null)" ] || fettle_write_fail "cannot keep the ACL of $destination"
 }
 
 # Reads the new file's status, and splits off its first fields: see status.ts.
@@ -48,7 +50,7 @@ fettle_write_settle() {
   stat_format=$1 wanted_size=$2 wanted_mode=$3 wanted_owner=$4 wanted_group=$5 old_ids=$6
   fettle_write_measure "$stat_format"
   [ "${wanted_size:-$new_size}" = "$new_size" ] ||
-    { echo "the new $destination has $new_size bytes instead of $wanted_size" >&2; exit 1; }
+    fettle_write_fail "the new $destination has $new_size bytes instead of $wanted_size"
   if [ -n "$old_ids" ] && [ "$old_ids" != "$new_uid:$new_gid" ]; then
     { chown "$old_ids" "$pinned" || chgrp "${old_ids#*:}" "$pinned"; } 2>/dev/null
     fettle_write_measure "$stat_format"
@@ -68,10 +70,10 @@ fettle_write_back_up() { backup_file=$1.$(date +%Y-%m-%d@%H:%M:%S)~ && cp -p "$d
 # one that stays the same for 300 tries, or 15 s, was left by a process that was killed.
 fettle_write_lock() {
   tries=0 last_holder=; set -C
-  until [ ! -e "$1" ] && [ ! -h "$1" ] && { held_lock=$1; echo "$scratch" || :; } 2>/dev/null >"$1"; do
+  until [ ! -e "$1" ] && [ ! -h "$1" ] && { held_lock=$1; printf '%s\n' "$scratch" || :; } 2>/dev/null >"$1"; do
     holder=; [ ! -f "$1" ] || { read -r holder <"$1"; } 2>/dev/null
     if [ "$holder" = "$last_holder" ]; then tries=$((tries + 1)); else tries=0 last_holder=$holder; fi
-    [ "$tries" -le 310 ] || { echo "cannot create the lock $1" >&2; exit 1; }
+    [ "$tries" -le 310 ] || fettle_write_fail "cannot create the lock $1"
     [ "$tries" -ne 300 ] || rm -f "$1"
     sleep 0.05 2>/dev/null || sleep 1
   done
@@ -86,7 +88,7 @@ fettle_write_is_unchanged() {
 }
 
 # mv would put the file inside it.
-fettle_write_refuse_directory() { [ ! -d "$destination" ] || { echo "$destination is a directory" >&2; exit 1; }; }
+fettle_write_refuse_directory() { [ ! -d "$destination" ] || fettle_write_fail "$destination is a directory"; }
 
 # The new file is in place, so the backup stays. If $scratch was that file and no lock is held, the trap's rm is saved.
 fettle_write_finish() {
