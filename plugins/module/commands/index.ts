@@ -1,5 +1,4 @@
-import type { Catalog, ModulePlugin } from 'fettle/internal';
-import { withTraits } from 'fettle/internal';
+import { type Catalog, type ModulePlugin, withTraits } from 'fettle/internal';
 
 export default {
   command: withTraits(() => import('./command.ts'), { freeForm: 'command-line' }),

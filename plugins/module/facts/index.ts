@@ -1,5 +1,4 @@
-import type { Catalog, ModulePlugin } from 'fettle/internal';
-import { withTraits } from 'fettle/internal';
+import { type Catalog, type ModulePlugin, withTraits } from 'fettle/internal';
 
 export default {
   gather_facts: withTraits(() => import('./gather-facts.ts'), {

@@ -19,9 +19,7 @@ import {
   type HostFile,
   interruptibly,
   ModuleFailure,
-  type Plan,
   planWrite,
-  type ReadOnlyHost,
   sh,
   type TaskContext,
   textToBytes,
@@ -115,18 +113,6 @@ function joined(fragments: readonly Buffer[], { delimiter = '', remote_src }: Ar
   );
 }
 
-function writing(bytes: Buffer, context: TaskContext) {
-  const source = sourceOfBytes(bytes);
-  return {
-    read: (host: ReadOnlyHost, args: Args) =>
-      readDestination(host, { ...args, force: true }, undefined, comparisonWith(source, context)),
-    decide(file: HostFile, args: Args): Plan {
-      const plan = planWrite(file, bytes, { ...withModeOf(args, source.mode), overwrite: true });
-      return { ...plan, diff: args.remote_src ? undefined : copyDiff(file, bytes, undefined, context) };
-    },
-  };
-}
-
 export default defineModule({
   doc: 'Makes one file out of a directory of fragments.',
   async: 'never',
@@ -136,7 +122,14 @@ export default defineModule({
     const fragments = args.remote_src ? await remoteFragments(args, context) : await localFragments(args, context);
     const bytes = joined(fragments, args);
     const named = { dest: args.dest, src: args.src, checksum: checksumOf(bytes), md5sum: checksumOf(bytes, 'md5') };
-    const result = await converge(writing(bytes, context), args, context);
+    const source = sourceOfBytes(bytes);
+    const read = () =>
+      readDestination(context.host, { ...args, force: true }, undefined, comparisonWith(source, context));
+    const decide = (file: HostFile) => ({
+      ...planWrite(file, bytes, { ...withModeOf(args, source.mode), overwrite: true }),
+      diff: args.remote_src ? undefined : copyDiff(file, bytes, undefined, context),
+    });
+    const result = await converge({ read, decide }, args, context);
     return { ...result, ...named, msg: args.remote_src ? 'OK' : undefined };
   },
 });

@@ -1,4 +1,4 @@
-import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, percentDecode, SHA3_ALGORITHMS } from 'fettle/internal';
+import { CHECKSUM_ALGORITHMS, type ChecksumAlgorithm, linesOf, percentDecode, SHA3_ALGORITHMS } from 'fettle/internal';
 import { ModuleFailure, Unsupported } from 'fettle/plugin';
 
 const ONLY_IN_PYTHON = /^(blake2[bs]|md4|md5-sha1|ripemd160|sha512_2(24|56)|sm3|whirlpool)$/i;
@@ -42,10 +42,7 @@ export async function resolveChecksum(
 
 /** Understands the output of sha256sum and of its BSD cousins, and a list that is one digest alone. */
 export function findDigest(list: string, file: string): string | undefined {
-  const lines = list
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
+  const lines = linesOf(list).flatMap((line) => line.trim() || []);
   if (lines.length === 1 && /^\w+$/.test(lines[0] ?? '')) return lines[0];
   for (const line of lines) {
     const gnu = /^(?<digest>[\da-f]+)\s+\*?(?<name>.+)$/i.exec(line);

@@ -55,15 +55,6 @@ async function reasonToSkip({ creates, removes }: Args, host: ReadOnlyHost): Pro
   return undefined;
 }
 
-const REDIRECT_POLICIES = {
-  all: 'all',
-  yes: 'all',
-  none: 'none',
-  no: 'none',
-  safe: 'safe',
-  urllib2: 'urllib2',
-} as const;
-
 async function exchange(args: Args, scratch: Scratch, context: TaskContext) {
   const { host } = context;
   const headers = new RequestHeaders(args.headers);
@@ -71,7 +62,8 @@ async function exchange(args: Args, scratch: Scratch, context: TaskContext) {
   const existing = args.dest ? await readFile(host, args.dest, { follow: true }) : undefined;
   addCacheHeaders(headers, existing, args.force);
   const saveTo = existing && (await scratch.write(Buffer.alloc(0)));
-  const redirects = REDIRECT_POLICIES[args.follow_redirects];
+  const policy = args.follow_redirects;
+  const redirects = policy === 'yes' ? 'all' : policy === 'no' ? 'none' : policy;
   const needsBody = saveTo || args.return_content ? undefined : isJson;
   const response = await request(
     { ...args, headers, body, redirects, saveTo, needsBody, settings: args },
@@ -94,12 +86,8 @@ async function exchange(args: Args, scratch: Scratch, context: TaskContext) {
   if (!args.status_code.includes(status) || status === 304 || status === NO_ANSWER) {
     return { ...fields, path, ...(!isFolder && describeStatus(existing.status)) };
   }
-  const { result } = await place(
-    { path: saveTo, checksum: await checksumOnHost(host, saveTo, 'sha1') },
-    path,
-    args,
-    context,
-  );
+  const checksum = await checksumOnHost(host, saveTo, 'sha1');
+  const { result } = await place({ path: saveTo, checksum }, path, args, context);
   // As in Ansible, a saved answer counts as a change even if it is the same as before.
   return { ...result, ...fields, path, changed: true };
 }

@@ -19,7 +19,7 @@ import {
 } from 'fettle/plugin';
 import { cacheRetryOptions, updateCache } from './apt/cache.ts';
 import { fileNameFor, hasSource, parseEntry, tidied, withoutSource, withSourceEnabled } from './apt/sources.ts';
-import { combinePlans, readAll } from './shared/many-files.ts';
+import { readAll } from './shared/many-files.ts';
 
 export const options = defineOptions({
   repo: { type: 'str', required: true, doc: 'A line of sources.list, or ppa:owner/name.' },
@@ -74,11 +74,8 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
     before = await readFiles(host, [...new Set([...lists.keys(), home])]);
     return before;
   };
-  const result = await converge(
-    { read, decide: (files) => ({ ...decide(files, sources, home, args), prepare }) },
-    args,
-    context,
-  );
+  const plan = (files: HostFile[]) => ({ ...decide(files, sources, home, args), prepare });
+  const result = await converge({ read, decide: plan }, args, context);
   if (result.changed && args.update_cache) {
     await updateCache(args, context).catch(async (error: unknown) => {
       await restore(before, context);
@@ -104,7 +101,7 @@ function decide(files: readonly HostFile[], sources: string[], home: string, arg
   const [source = ''] = sources;
   const isAnywhere = (enabled: boolean) =>
     files.some((file) => hasSource(textOf(file), enabled ? sources : [source], enabled));
-  if (isAnywhere(true) === (args.state === 'present')) return combinePlans([]);
+  if (isAnywhere(true) === (args.state === 'present')) return { steps: [] };
   const isSwitchedOff = isAnywhere(false);
   const edit = (file: HostFile) => {
     if (args.state === 'absent') return withoutSource(textOf(file), sources);
@@ -134,21 +131,18 @@ function decide(files: readonly HostFile[], sources: string[], home: string, arg
     beforeHeader: file.status ? file.path : '/dev/null',
     afterHeader: text ? file.path : '/dev/null',
   }));
-  return { ...combinePlans(plans), result, diff };
+  return { steps: plans.flatMap(({ steps }) => steps), result, diff };
 }
 
 /** A source that apt cannot fetch would break every later update. */
 async function restore(before: readonly HostFile[], context: TaskContext): Promise<void> {
-  const read = (host: ReadOnlyHost) =>
-    readFiles(
-      host,
-      before.map(({ path }) => path),
-    );
+  const paths = before.map(({ path }) => path);
   const undo = (file: HostFile, i: number) => {
     const { content, status } = before[i] ?? {};
-    return content ? planWrite(file, content, { mode: status?.mode }) : planRemove(file);
+    return (content ? planWrite(file, content, { mode: status?.mode }) : planRemove(file)).steps;
   };
-  await converge({ read, decide: (files) => combinePlans(files.map(undo)) }, undefined, context);
+  const read = (host: ReadOnlyHost) => readFiles(host, paths);
+  await converge({ read, decide: (files) => ({ steps: files.flatMap(undo) }) }, undefined, context);
 }
 
 export default defineModule({ doc: 'Adds or removes a one-line apt source.', options, supportsCheck: true, run });

@@ -13,7 +13,6 @@ import {
 } from 'fettle/plugin';
 import { isUrl, readSource } from '../shared/downloads.ts';
 import { list, unset } from '../shared/specs.ts';
-import { combinePlans } from './shared/many-files.ts';
 import { isArmored } from './shared/openpgp.ts';
 
 /** Each becomes the field of sources.list(5) that has its name. */
@@ -82,19 +81,16 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
   return { source, keyFiles, key };
 }
 
-function decide(state: State, args: Args): Plan {
-  const { source, keyFiles, key } = state;
+function decide({ source, keyFiles, key }: State, args: Args): Plan {
   const key_filename = keyFiles.at(-1)?.path ?? (/^\/\S+$/.test(args.signed_by ?? '') ? args.signed_by : null);
   const repo = args.state === 'present' ? stanzaOf({ ...args, signed_by: key_filename ?? args.signed_by }) : null;
   const keyPlans = keyFiles.map((file) =>
     key ? planWrite(file, key, { mode: '0644', createParents: true }) : planRemove(file),
   );
   const plan = repo === null ? planRemove(source) : planWrite(source, repo, { mode: args.mode, createParents: true });
-  const { steps } = combinePlans([...keyPlans, plan]);
-  const result = { ...plan.result, repo, dest: source.path, key_filename };
   return {
-    steps,
-    result,
+    steps: [...keyPlans, plan].flatMap(({ steps }) => steps),
+    result: { ...plan.result, repo, dest: source.path, key_filename },
     explain: plan.explain,
     finish: plan.steps.length > 0 ? plan.finish : undefined,
   };

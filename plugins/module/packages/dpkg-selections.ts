@@ -1,12 +1,4 @@
-import {
-  type ArgsOf,
-  defineModule,
-  defineOptions,
-  ModuleFailure,
-  type Plan,
-  type ReadOnlyHost,
-  sh,
-} from 'fettle/plugin';
+import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
 import { DpkgDatabase } from './apt/dpkg.ts';
 
 export const options = defineOptions({
@@ -19,24 +11,16 @@ export const options = defineOptions({
   },
 });
 
-type Args = ArgsOf<typeof options>;
-
-async function read(host: ReadOnlyHost, { name, selection }: Args): Promise<string> {
-  const record = (await DpkgDatabase.read(host, [name])).find(name);
-  if (!record || record.selection === 'unknown') {
-    throw new ModuleFailure(`Failed to find package '${name}' to perform selection '${selection}'.`);
-  }
-  return record.selection;
-}
-
-function decide(before: string, { name, selection: after }: Args): Plan {
-  const steps = before === after ? [] : [sh`printf '%s %s\n' ${name} ${after} | dpkg --set-selections`];
-  return { steps, result: { before, after } };
-}
-
 export default defineModule({
   doc: 'Holds a Debian package, or sets its other selection states.',
   options,
-  read,
-  decide,
+  async read(host, { name, selection }) {
+    const record = (await DpkgDatabase.read(host, [name])).find(name);
+    if (record && record.selection !== 'unknown') return record.selection;
+    throw new ModuleFailure(`Failed to find package '${name}' to perform selection '${selection}'.`);
+  },
+  decide(before, { name, selection: after }) {
+    const steps = before === after ? [] : [sh`printf '%s %s\n' ${name} ${after} | dpkg --set-selections`];
+    return { steps, result: { before, after } };
+  },
 });

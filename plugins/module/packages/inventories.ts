@@ -52,12 +52,7 @@ async function listPacman(host: ReadOnlyHost): Promise<Installed[]> {
   return records.map((record) => {
     const field = (name: string) => new RegExp(`^${name} +: (.*)`, 'm').exec(record)?.[1] ?? '';
     if (!field('Name')) throw notUnderstood('pacman', record);
-    const provides =
-      field('Provides') === 'None'
-        ? null
-        : field('Provides')
-            .split(/ +/)
-            .map((name) => name.replace(/=.*/, ''));
+    const provides = field('Provides') === 'None' ? null : field('Provides').replace(/=\S*/g, '').split(/ +/);
     return { name: field('Name'), version: field('Version'), arch: field('Architecture'), provides };
   });
 }

@@ -41,8 +41,7 @@ async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promi
   return { installed, given: data ? parseKeys(data, 'key') : [] };
 }
 
-function decide(state: State, args: Args): Plan {
-  const { installed, given } = state;
+function decide({ installed, given }: State, args: Args): Plan {
   checkFingerprints(given, args.fingerprint ?? []);
   const ids = given.length > 0 ? given.map(({ fingerprints }) => fingerprints[0]) : [parseKeyId(args.key) ?? ''];
   const found = installed.filter(({ key }) => ids.some((id) => hasId(key, id)));

@@ -1,11 +1,26 @@
 import { Scratch } from 'fettle/internal';
-import { sh, type TaskContext } from 'fettle/plugin';
+import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import { readBytes } from './downloaded.ts';
-import { expectSuccess, fetchBytes, request } from './http/request.ts';
+import type { RequestSettings } from './http/options.ts';
+import { describe, isSuccess, request } from './http/request.ts';
 
 export const isUrl = (name: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(name);
 
 const TIMEOUT = 30;
+
+async function download(
+  url: string,
+  settings: RequestSettings,
+  scratch: Scratch,
+  context: TaskContext,
+  saveTo?: string,
+) {
+  const response = await request({ url, saveTo, settings: { ...settings, timeout: TIMEOUT } }, scratch, context);
+  if (isSuccess(response)) return response.body;
+  throw new ModuleFailure(`Failure downloading ${response.url}, ${describe(response)}`, {
+    status_code: response.status,
+  });
+}
 
 interface CopyOptions {
   /** Package managers tell a file from a package's name by its suffix and its slash. */
@@ -25,17 +40,8 @@ export function withLocalCopies<T>(
     for (const source of sources) {
       const isUsable = !isUrl(source) && source.endsWith(suffix);
       const path = isUsable ? source : await scratch.newPath(suffix);
-      if (isUrl(source)) {
-        expectSuccess(
-          await request(
-            { url: source, saveTo: path, settings: { validate_certs, timeout: TIMEOUT } },
-            scratch,
-            context,
-          ),
-        );
-      } else if (!isUsable) {
-        await context.host.apply([sh`exec cp -- ${source} ${path}`]);
-      }
+      if (isUrl(source)) await download(source, { validate_certs }, scratch, context, path);
+      else if (!isUsable) await context.host.apply([sh`exec cp -- ${source} ${path}`]);
       paths.push(path.startsWith('/') ? path : `./${path}`);
     }
     return use(paths);
@@ -44,11 +50,6 @@ export function withLocalCopies<T>(
 
 /** The content of a file on the host, or of a URL as the host fetches it. */
 export async function readSource(source: string, validate_certs: boolean, context: TaskContext): Promise<Buffer> {
-  const { host } = context;
-  if (isUrl(source)) {
-    return Scratch.with(host, undefined, (scratch) =>
-      fetchBytes({ url: source, settings: { validate_certs, timeout: TIMEOUT } }, scratch, context),
-    );
-  }
-  return readBytes(host, source);
+  if (!isUrl(source)) return readBytes(context.host, source);
+  return Scratch.with(context.host, undefined, (scratch) => download(source, { validate_certs }, scratch, context));
 }

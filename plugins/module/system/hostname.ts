@@ -116,8 +116,7 @@ function factsOf(survey: Survey, name: string) {
   return { ansible_hostname: name.split('.')[0], ansible_nodename: name, ansible_fqdn: fqdn, ansible_domain: domain };
 }
 
-function decide(current: State, { name }: Args): Plan {
-  const { survey, strategy, file } = current;
+function decide({ survey, strategy, file }: State, { name }: Args): Plan {
   const stored = strategy.variable
     ? assignments(textOf(file)).get(strategy.variable)
     : /^[^#\s]\S*/m.exec(textOf(file))?.[0];
@@ -131,7 +130,7 @@ function decide(current: State, { name }: Args): Plan {
       surveyScript([{ outputs: NAME_OUTPUTS }]),
     ],
     result,
-    finish: (replies) => ({ ansible_facts: factsOf(new Survey(String(replies.at(-1)?.stdout)), name) }),
+    finish: (replies) => ({ ansible_facts: factsOf(new Survey(replies.at(-1)?.stdout ?? ''), name) }),
     diff: { before: `hostname = ${(running === name ? stored : running) ?? ''}\n`, after: `hostname = ${name}\n` },
   };
 }

@@ -1,4 +1,4 @@
-import { linesWithEnds, notUnderstood, surveyHost } from 'fettle/internal';
+import { linesOf, linesWithEnds, notUnderstood, surveyHost } from 'fettle/internal';
 import {
   type ArgsOf,
   appendLines,
@@ -62,8 +62,7 @@ function switchLine(text: string, name: string, line: string, isWanted: boolean)
   return lines.map((other) => (isOwn(other) ? other.replace(/^#?\s*/, isWanted ? '' : '# ') : other)).join('');
 }
 
-function decide(current: State, { name: names, state }: Args): Plan {
-  const { file, charsets, generated } = current;
+function decide({ file, charsets, generated }: State, { name: names, state }: Args): Plan {
   const isGenerated = (name: string, listed = generated) => listed.map(normalised).includes(normalised(name));
   const result = { name: names, mechanism: 'glibc', ubuntu_mode: false };
   const unknown = names.filter((name) => !charsets.has(name) && !isGenerated(name));
@@ -80,7 +79,7 @@ function decide(current: State, { name: names, state }: Args): Plan {
     result,
     // locale-gen succeeds even when it could not compile a locale.
     finish(replies) {
-      const listed = String(replies.at(-1)?.stdout).split('\n');
+      const listed = linesOf(replies.at(-1)?.stdout ?? '');
       const missing = isWanted ? names.filter((name) => !isGenerated(name, listed)) : [];
       if (missing.length === 0) return {};
       throw new ModuleFailure(`locale-gen did not generate ${missing.join(', ')}: ${replies.at(-2)?.stderr}`, result);

@@ -11,7 +11,7 @@ import {
   Unsupported,
 } from 'fettle/plugin';
 import { INIT_NEEDS, managerByFiles, managerByProcess } from '../shared/init-system.ts';
-import { type Init, planService, readService, type ScriptRequest } from './services/init-scripts.ts';
+import { planService, readService } from './services/init-scripts.ts';
 import { freebsd, openbsd, openrc, sysv } from './services/inits.ts';
 import { scriptOptions, serviceOptions, sysvOptions, unitOptions } from './services/request.ts';
 import { refuseOptions } from './shared/refusals.ts';
@@ -50,6 +50,8 @@ const NATIVE = ['systemd', 'sysvinit', 'openrc'];
 /** These have modules of their own in community.general. */
 const DELEGATED = ['runit', 'svc', 'openwrt_init', 'launchd'];
 
+const INITS = new Map(Object.entries({ service: sysv, openrc, FreeBSD: freebsd, OpenBSD: openbsd }));
+
 /** The manager to use, and the one to fall back on when process 1 is not a manager at all, as in most containers. */
 async function detect(host: ReadOnlyHost) {
   const { kernel } = await host.system();
@@ -86,11 +88,6 @@ function refuseOthersOptions(manager: string, args: Args): void {
   refuseOptions({ masked, force, daemon_reload, daemon_reexec, scope: scope !== 'system', user, no_block }, reason);
 }
 
-function withScripts(init: Init, request: ScriptRequest, context: TaskContext) {
-  const read = (host: ReadOnlyHost) => readService(host, init, request);
-  return converge({ read, decide: (service) => planService(service, init, request) }, request, context);
-}
-
 /** `use` is for Ansible's action plugin, and the state `running` is one that only fettle still accepts. */
 function forPython(given: Dict): Dict {
   const passedOn = new Map([...given].filter(([name]) => name !== 'use'));
@@ -118,24 +115,19 @@ export default defineModule({
     }
     const args = { ...modern, name };
     if (DELEGATED.includes(manager)) return context.runModule(`community.general.${manager}`, { name, state, enabled });
-    switch (manager) {
-      case 'sysvinit':
-        return converge(
-          { read: (host) => readService(host, sysv, args), decide: planSysv },
-          { sleep: 1, ...args },
-          context,
-        );
-      case 'service':
-        return withScripts(sysv, args, context);
-      case 'openrc':
-        return withScripts(openrc, { ...args, runlevels: [args.runlevel] }, context);
-      case 'FreeBSD':
-        return withScripts(freebsd, args, context);
-      case 'OpenBSD':
-        if (args.arguments) throw new Unsupported('fettle does not support the option arguments on OpenBSD');
-        return withScripts(openbsd, args, context);
-      default:
-        throw new Unsupported(`fettle does not support the services of ${manager}`);
+    if (manager === 'sysvinit') {
+      return converge(
+        { read: (host) => readService(host, sysv, args), decide: planSysv },
+        { sleep: 1, ...args },
+        context,
+      );
     }
+    const init = INITS.get(manager);
+    if (!init) throw new Unsupported(`fettle does not support the services of ${manager}`);
+    if (init === openbsd && args.arguments)
+      throw new Unsupported('fettle does not support the option arguments on OpenBSD');
+    const request = init === openrc ? { ...args, runlevels: [args.runlevel] } : args;
+    const read = (host: ReadOnlyHost) => readService(host, init, request);
+    return converge({ read, decide: (service) => planService(service, init, request) }, request, context);
   },
 });

@@ -92,8 +92,7 @@ ${aboutKey}
 [ $rc = 0 ] || { printf %s "$said" >&2; exit 1; }`;
 }
 
-function decide(current: State, args: Args): Plan {
-  const { file, live } = current;
+function decide({ file, live }: State, args: Args): Plan {
   const text = edit(textOf(file), args);
   const write = text === textOf(file) ? undefined : planWrite(file, text, { labelFrom: 'real-path' });
   const value = wantedValue(args);

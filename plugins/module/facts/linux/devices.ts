@@ -35,10 +35,7 @@ function linksOf(survey: Survey): Links {
 
 function humanSize(bytes: number): string {
   const units = ['Bytes', 'KB', 'MB', 'GB', 'TB', 'PB', 'EB'];
-  const power = Math.max(
-    0,
-    units.findLastIndex((_, i) => bytes >= 1024 ** i),
-  );
+  const power = units.findLastIndex((_, i) => i === 0 || bytes >= 1024 ** i);
   return `${(bytes / 1024 ** power).toFixed(2)} ${units[power]}`;
 }
 

@@ -80,11 +80,8 @@ export const overLink = ({ status }: HostFile): WriteOptions =>
 export function planInstall(file: HostFile, content: StreamedContent, args: InstallArgs & WriteOptions): Plan {
   const plan = planWrite(file, content, { ...args, ...overLink(file), overwrite: args.force, refusal: REFUSAL });
   if (!args.dest.endsWith('/') || file.link) return plan;
-  const attributes = folderAttributes(args);
-  return {
-    ...plan,
-    steps: [...asOneStep(makeFolders(file, missingFolders(file, args.dest), attributes)), ...plan.steps],
-  };
+  const making = makeFolders(file, missingFolders(file, args.dest), folderAttributes(args));
+  return { ...plan, steps: [...asOneStep(making), ...plan.steps] };
 }
 
 /** What to read of a file in order to compare it with the source, and, given the context, to show the difference. */

@@ -43,19 +43,17 @@ const contentAt = (path: string, size?: number): StreamedContent => ({ producer:
 /** Copies within the host. */
 export async function copyRemote(written: string, args: Args, context: TaskContext): Promise<ModuleResult> {
   const src = await expandPath(context.host, written);
-  const read = async (host: ReadOnlyHost) => {
-    const [source, file] = await Promise.all([
+  const read = (host: ReadOnlyHost) =>
+    Promise.all([
       readFile(host, src, { follow: true, checksum: 'sha1', content: SMALL_FILE }),
       readDestination(host, args, nameOf(src), { checksum: 'sha1' }),
     ]);
-    return { source, file };
-  };
   let folder: FileStatus | undefined;
-  const decide = (found: { source: HostFile; file: HostFile }): Plan => {
-    const { status } = found.source;
+  const decide = ([source, file]: [HostFile, HostFile]): Plan => {
+    const { status } = source;
     if (!status) throw new ModuleFailure(`Source ${src} not found`);
     folder = status.type === 'directory' ? status : undefined;
-    return folder ? { steps: [] } : planFile(found.source, status, found.file, args);
+    return folder ? { steps: [] } : planFile(source, status, file, args);
   };
   const result = await converge({ read, decide }, args, context);
   return folder ? copyFolder(src, folder, args, context) : result;
@@ -109,12 +107,9 @@ async function listItems(
   if (!tree || tree.errors) throw new ModuleFailure(`cannot read all of ${src}: ${tree?.errors ?? 'it is gone'}`);
   const platform = await host.platform();
   const ofType = (type: string) => tree.entries.filter(({ status }) => status.type === type);
+  const names = ofType('file').map(({ name }) => name);
   const [checksums, links] = await Promise.all([
-    checksumPaths(
-      host,
-      src,
-      ofType('file').map(({ name }) => name),
-    ),
+    checksumPaths(host, src, names),
     Promise.all(ofType('link').map(async ({ path }) => [path, (await readFile(host, path)).link?.target] as const)),
   ]);
   const targets = new Map(links);

@@ -3,7 +3,6 @@ import {
   asOneStep,
   chmodOperand,
   type FileAttributes,
-  type FileStatus,
   groupBy,
   inBatches,
   labelLikeParent,
@@ -18,58 +17,30 @@ import {
 } from 'fettle/internal';
 import { joinScripts, type Script, sh } from 'fettle/plugin';
 import { labelStaged } from './staged-labels.ts';
+import type { NewEntry, Staged, TreeSource } from './tree-items.ts';
 
 // Many files are written at once, and each still appears whole or not at all: they are made in a private folder
 // inside the directory that they are for, and then renamed. A new directory is renamed with all that it holds.
 
-export interface NewEntry<Item> {
-  readonly item: Item;
-  /** Relative to the root of the copy. */
-  readonly name: string;
-  readonly isFolder: boolean;
-  /** Undefined for a folder that keeps the mode it is created with. */
-  readonly mode?: number;
-  /** The file that it replaces. */
-  readonly old?: FileStatus;
-  /** The SELinux label that it takes from its source. */
-  readonly sourceLabel?: string;
-}
-
-export interface Staged<Item> extends NewEntry<Item> {
-  /** Where it is made, relative to the root. */
-  readonly place: string;
-  /** The private folder that the place is in. */
-  readonly stage: string;
-}
-
-/** Writes the files' content at their places. */
-export interface Filler<Item> {
-  readonly setsModes: boolean;
-  /** The parts of the SELinux label that everything gets, and where a new file's other parts come from. */
-  readonly label: FileAttributes;
-  readonly labelFrom: 'path' | 'folder';
-  fill(files: readonly Staged<Item>[], platform: Platform): Script;
-}
-
 /** `entries` list each folder before what it holds. `root` is absolute. */
-export function stagedCopy<Item>(
+export function stagedCopy(
   root: string,
-  entries: readonly NewEntry<Item>[],
-  filler: Filler<Item>,
+  entries: readonly NewEntry[],
+  source: TreeSource,
   owners: FileAttributes,
   platform: Platform,
 ): Script {
   const { staged, stages } = layOut(entries);
   const files = staged.filter(({ isFolder }) => !isFolder);
   const folders = staged.filter(({ isFolder }) => isFolder);
-  const filling = files.length > 0 ? filler.fill(files, platform) : sh`:`;
+  const filling = files.length > 0 ? source.fill(files, platform) : sh`:`;
   const removals = forEach(stages, (batch) => sh`rm -rf ${batch}`);
   // Only root can move a read-only directory to another parent.
   const readOnly = stages
     .flatMap(({ held }) => held)
     .filter(({ isFolder, mode = 0o700 }) => isFolder && platform.uid !== 0 && !(mode & 0o200));
   const byStage = platform.selinux ? [...groupBy(staged, ({ stage }) => stage).values()] : [];
-  const labels = byStage.flatMap((group) => labelStaged(root, group, filler, platform));
+  const labels = byStage.flatMap((group) => labelStaged(root, group, source, platform));
   const [step = sh``] = asOneStep([
     // shellcheck disable=SC2164 asOneStep stops at the first failure.
     sh`cd -P ${root}`,
@@ -80,7 +51,7 @@ export function stagedCopy<Item>(
     ...stages.flatMap(({ place, held }) => inherit(held, place, platform)),
     sh`{ ${filling}; }`,
     ...labels,
-    ...runGrouped(staged.flatMap((entry) => finishingCommands(entry, filler.setsModes, owners, platform))),
+    ...runGrouped(staged.flatMap((entry) => finishingCommands(entry, source.setsModes, owners, platform))),
     ...forEach(readOnly, (batch) => sh`chmod u+w ${batch}`),
     ...stages.flatMap(({ parent, held }) => forEach(held, (batch) => sh`mv -f ${batch} ${`./${parent}/`}`)),
     ...inBatches(readOnly.map(({ name }) => name)).map((batch) => sh`chmod u-w ${batch}`),
@@ -93,10 +64,10 @@ function forEach(entries: readonly { place: string }[], command: (places: string
 }
 
 /** Gives each entry its place, and each directory that exists a private folder for what is new in it. */
-function layOut<Item>(entries: readonly NewEntry<Item>[]) {
+function layOut(entries: readonly NewEntry[]) {
   const scratch = scratchName();
   const stageOf = (parent: string) => posix.join(parent, scratch);
-  const newFolders = new Map<string, Staged<Item>>();
+  const newFolders = new Map<string, Staged>();
   const staged = entries.map((entry) => {
     const parent = parentOf(entry.name);
     const folder = newFolders.get(parent);
@@ -111,26 +82,21 @@ function layOut<Item>(entries: readonly NewEntry<Item>[]) {
 }
 
 /** Makes empty files with the owner and ACL of those that they replace. */
-function inherit(group: readonly Staged<unknown>[], stage: string, { tools, uid }: Platform): Script[] {
-  const replaced = tools === 'gnu' ? group.filter(({ old }) => old) : [];
+function inherit(group: readonly Staged[], stage: string, { uid }: Platform): Script[] {
+  const replaced = group.filter(({ old }) => old);
   const readOnly = uid === 0 ? [] : replaced.filter(({ old }) => old && !(old.mode & 0o200));
   return [
     ...inBatches(replaced.map(({ name }) => name)).map(
       (batch) => sh`cp --attributes-only --preserve=all --no-preserve=timestamps,links ${batch} ${operand(stage)}`,
     ),
-    ...inBatches(readOnly.map(({ place }) => place)).map((batch) => sh`chmod u+w ${batch}`),
+    ...forEach(readOnly, (batch) => sh`chmod u+w ${batch}`),
   ];
 }
 
-function finishingCommands(
-  entry: Staged<unknown>,
-  hasMode: boolean,
-  wanted: FileAttributes,
-  { tools, uid }: Platform,
-): PathCommand[] {
+function finishingCommands(entry: Staged, hasMode: boolean, wanted: FileAttributes, { uid }: Platform): PathCommand[] {
   const { old, mode, isFolder, place: path } = entry;
-  // BusyBox has no way to inherit an owner, and the cp of uutils may not pass it on.
-  const mayLoseOwner = old && uid === 0 && (tools !== 'gnu' || old.uid !== 0 || old.gid !== 0);
+  // The cp of uutils may not pass the owner on.
+  const mayLoseOwner = old && uid === 0 && (old.uid !== 0 || old.gid !== 0);
   const kept = mayLoseOwner ? { owner: String(old.uid), group: String(old.gid) } : {};
   const owners = ownership({ owner: wanted.owner ?? kept.owner, group: wanted.group ?? kept.group });
   const needsMode = mode !== undefined && (isFolder || !hasMode || mode > 0o777);

@@ -16,10 +16,11 @@ const CHUNK_SIZE = 128 * 1024;
 
 const padding = (size: number) => -size & (BLOCK - 1);
 
+const BY_ROOT = { uid: 0, gid: 0, mtime: new Date(0) };
+
 function headerOf({ path, mode, size }: TarFile): Buffer {
-  const header = new Header({ path, mode, size, type: 'File', uid: 0, gid: 0, mtime: new Date(0) });
   const block = Buffer.alloc(BLOCK);
-  const needsLongName = header.encode(block);
+  const needsLongName = new Header({ ...BY_ROOT, path, mode, size, type: 'File' }).encode(block);
   return needsLongName ? Buffer.concat([...longName(path), block]) : block;
 }
 
@@ -27,15 +28,9 @@ function headerOf({ path, mode, size }: TarFile): Buffer {
 function longName(path: string): Buffer[] {
   const name = textToBytes(`${path}\0`);
   const block = Buffer.alloc(BLOCK);
-  new Header({
-    path: '././@LongLink',
-    type: 'NextFileHasLongPath',
-    size: name.length,
-    mode: 0,
-    uid: 0,
-    gid: 0,
-    mtime: new Date(0),
-  }).encode(block);
+  new Header({ ...BY_ROOT, path: '././@LongLink', mode: 0, size: name.length, type: 'NextFileHasLongPath' }).encode(
+    block,
+  );
   return [block, name, Buffer.alloc(padding(name.length))];
 }
 

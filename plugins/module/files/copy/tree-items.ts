@@ -5,11 +5,11 @@ import {
   modeAfter,
   newFolderMode,
   type Placed,
+  type Platform,
   parentOf,
   type StreamedContent,
 } from 'fettle/internal';
-import { type HostFile, ModuleFailure } from 'fettle/plugin';
-import type { Filler, NewEntry } from './staging.ts';
+import { type HostFile, ModuleFailure, type Script } from 'fettle/plugin';
 
 interface Named {
   /** Relative to the destination. */
@@ -40,14 +40,36 @@ export interface LinkItem extends Named {
 
 export type Item = FileItem | FolderItem | LinkItem;
 
+export interface NewEntry extends Named {
+  readonly item: Item;
+  readonly isFolder: boolean;
+  /** Undefined for a folder that keeps the mode it is created with. */
+  readonly mode?: number;
+  /** The file that it replaces. Only GNU's cp can pass its attributes on, so no other host stages one. */
+  readonly old?: FileStatus;
+}
+
+export interface Staged extends NewEntry {
+  /** Where it is made, relative to the root. */
+  readonly place: string;
+  /** The private folder that the place is in. */
+  readonly stage: string;
+}
+
 /** A directory to copy. Copying from the controller and within the host differ in all of this. */
-export interface TreeSource extends Filler<Item> {
+export interface TreeSource {
   /** Each directory comes before what it holds. */
   readonly items: readonly Item[];
   /** The SELinux label that the destination takes, if it has to be made. */
   readonly rootLabel?: string;
-  /** The program that `fill` needs. */
+  /** The parts of the SELinux label that everything gets, and where a new file's other parts come from. */
+  readonly label: FileAttributes;
+  readonly labelFrom: 'path' | 'folder';
+  /** The program that `fill` needs, and whether it sets the files' modes. */
   readonly program: string;
+  readonly setsModes: boolean;
+  /** Writes the files' content at their places. */
+  fill(files: readonly Staged[], platform: Platform): Script;
   /** The attributes to give an item; `isThere` when it needs no copying. */
   attributesOf(item: FileItem | FolderItem, isThere: boolean): FileAttributes;
 }
@@ -66,7 +88,7 @@ const LARGEST_STAGED = 1024 * 1024;
 export class Sorting {
   /** Already there, though perhaps with other attributes. */
   readonly inPlace: (Placed & { wanted: FileAttributes })[] = [];
-  readonly staged: NewEntry<Item>[] = [];
+  readonly staged: NewEntry[] = [];
   /** Files that need more care than staging gives, and so are read and written one by one. */
   readonly singly: FileItem[] = [];
   readonly links: LinkItem[] = [];

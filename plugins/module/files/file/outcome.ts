@@ -47,15 +47,13 @@ export function planOf(
   result: PlainObject,
   work: readonly Work[],
 ): Plan {
+  const { realPath } = shown;
   const scripts = work.flatMap((part) => part.scripts);
   const below = asOneStep(runGrouped(found.below ?? []));
   const described = { ...result, ...describeStatus(shown.status) };
-  if (scripts.length + below.length === 0) {
-    const diff = found.diff ? unchangedDiff(shown.realPath) : undefined;
-    return { steps: [], result: { ...described, diff } };
-  }
+  if (scripts.length + below.length === 0)
+    return { steps: [], result: { ...described, diff: found.diff ? unchangedDiff(realPath) : undefined } };
   const differences = work.flatMap((part) => part.differences);
-  const { realPath } = shown;
   const { steps, finish } = withStatusAfter({ ...found.file, realPath }, scripts);
   return { steps: [...steps, ...below], result: described, finish, diff: pathDiff(realPath, differences) };
 }

@@ -3,6 +3,7 @@ import {
   type Difference,
   groupBy,
   joinPath,
+  linesOf,
   listTree,
   nameOf,
   type PathCommand,
@@ -149,7 +150,7 @@ async function filesBelow(host: ReadOnlyHost, root: string, follow: boolean, see
     !seen.has(`${device} ${inode}`) && !!seen.add(`${device} ${inode}`);
   const tree = await listTree(host, root);
   // As in Ansible, what is gone by now or may not be read is passed over.
-  const problem = tree?.errors.split('\n').find((line) => line && !/Permission denied|No such file/.test(line));
+  const problem = linesOf(tree?.errors ?? '').find((line) => !/Permission denied|No such file/.test(line));
   if (problem) throw new ModuleFailure(`cannot list all of ${root}: ${problem}`);
   const files: Placed[] = tree?.entries.filter(isNew) ?? [];
   const links = follow ? files.filter(({ status }) => status.type === 'link') : [];

@@ -25,7 +25,6 @@ import {
   sh,
   type TaskContext,
 } from 'fettle/plugin';
-
 import { sourceOfFile } from '../copy/source.ts';
 import { type Archive, climbs, statMembers } from './archive.ts';
 import { type Args, options } from './options.ts';

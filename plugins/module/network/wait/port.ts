@@ -1,3 +1,4 @@
+import { NOT_FOUND_RC } from 'fettle/internal';
 import { bytesToText, ModuleFailure, type ReadOnlyHost, type Script, sh, Unsupported } from 'fettle/plugin';
 
 export interface Attempt {
@@ -35,7 +36,6 @@ export async function knockFromController(attempt: Attempt, signal: AbortSignal)
   });
 }
 
-const NO_PROGRAM_RC = 127;
 const SECOND_TRY = 'second-try';
 
 /** The program never tried the port: it does not know its arguments, or is a bash without /dev/tcp. */
@@ -58,13 +58,13 @@ export function knockScript(attempt: Attempt): Script {
   return sh`
     if command -v bash >/dev/null && command -v timeout >/dev/null; then ${limited(withBash)}
     elif command -v nc >/dev/null; then ${limited(withNc)}
-    else exit ${NO_PROGRAM_RC}; fi
+    else exit ${NOT_FOUND_RC}; fi
     exit 0`;
 }
 
 export async function knockFromHost(attempt: Attempt, host: ReadOnlyHost): Promise<string | undefined> {
   const { rc, stdout: output, stderr } = await host.probe(knockScript(attempt));
-  if (rc === NO_PROGRAM_RC) throw new Unsupported('wait_for needs bash or nc on the host, to try a port', 'install nc');
+  if (rc === NOT_FOUND_RC) throw new Unsupported('wait_for needs bash or nc on the host, to try a port', 'install nc');
   if (output.startsWith('+')) return output.slice(1);
   const complaints = stderr.split(SECOND_TRY);
   if (!complaints.every((complaint) => UNTRIED.test(complaint))) return undefined;

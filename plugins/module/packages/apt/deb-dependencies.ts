@@ -41,11 +41,8 @@ export async function missingDependencies(
   args: Args,
   context: TaskContext,
 ): Promise<Dependency[] | 'inseparable'> {
-  const { argv, reply } = await simulate(
-    files.map(({ path }) => path),
-    argsForFiles(args),
-    context,
-  );
+  const paths = files.map(({ path }) => path);
+  const { argv, reply } = await simulate(paths, argsForFiles(args), context);
   const refusal = refusalOf(files, argv, reply);
   if (refusal && !args.force) throw refusal;
   // dpkg alone does not remove a package that a file breaks and replaces.

@@ -1,4 +1,4 @@
-import { applyStage, commandFailure, flagsOf, outputOf } from 'fettle/internal';
+import { applyStage, commandFailure, flagsOf } from 'fettle/internal';
 import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import { withLocalCopies } from '../../shared/downloads.ts';
 import { aptGet, dpkgFlags, type Outcome, runAptGet, runGuarded } from './apt-get.ts';
@@ -61,7 +61,7 @@ async function installWithDpkg(
   const trial = argvWith(['--simulate', ...force, ...flagsOf({ '--force-depends': dependencies !== undefined })]);
   const { argv, reply } = await runGuarded(argvWith(force), trial, args, context, { output: 'text' });
   if (reply.rc !== 0) throw commandFailure({ argv }, reply);
-  const { stdout, stderr } = outputOf(reply);
+  const { stdout, stderr } = reply;
   context.addDiff({ prepared: dependencies ? `${dependencies.summary}\n\n${stdout}` : stdout.trimEnd() });
   return {
     changed: true,

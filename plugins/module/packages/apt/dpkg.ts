@@ -1,4 +1,4 @@
-import { linesOf, missingProgram, NOT_FOUND_RC, notUnderstood, outputOf } from 'fettle/internal';
+import { linesOf, missingProgram, NOT_FOUND_RC, notUnderstood } from 'fettle/internal';
 import { type ReadOnlyHost, StepFailed, sh } from 'fettle/plugin';
 import { withoutArchitecture } from './spec.ts';
 
@@ -33,14 +33,12 @@ export class DpkgDatabase {
     const reply = await host.probe(script);
     if (reply.rc === NOT_FOUND_RC) throw missingProgram('dpkg-query');
     if (reply.rc > (names ? UNKNOWN_NAME_RC : 0)) throw new StepFailed(script, reply);
-    const { stdout, stderr } = outputOf(reply);
+    const { stdout, stderr } = reply;
     const rows = linesOf(stdout).map((line) => line.split('\t'));
     const native = rows.find(([name]) => name === 'dpkg')?.[1] ?? '';
     if (names && !native) throw notUnderstood('dpkg-query', stdout + stderr);
-    return new DpkgDatabase(
-      rows.map((row) => packageOf(row, native)),
-      native,
-    );
+    const packages = rows.map((row) => packageOf(row, native));
+    return new DpkgDatabase(packages, native);
   }
 
   /** The name as apt prints it: `libc6:amd64` is `libc6` on amd64. */

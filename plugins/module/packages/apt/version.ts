@@ -1,14 +1,11 @@
+import { partsOf } from '../shared/names.ts';
+
 /** Debian's version ordering (deb-version(7)). Negative, zero or positive. */
 export function compareDebVersions(a: string, b: string): number {
   const [left, right] = [partsOf(a), partsOf(b)];
   return (
-    left.epoch - right.epoch || comparePart(left.upstream, right.upstream) || comparePart(left.revision, right.revision)
+    left.epoch - right.epoch || comparePart(left.version, right.version) || comparePart(left.release, right.release)
   );
-}
-
-function partsOf(version: string) {
-  const [, epoch = '0', upstream = '', revision = ''] = /^(?:(\d+):)?(.*?)(?:-([^-]*))?$/s.exec(version) ?? [];
-  return { epoch: Number(epoch), upstream, revision };
 }
 
 /** A part is a series of pairs: text without digits, then a number. */

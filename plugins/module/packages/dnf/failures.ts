@@ -1,4 +1,4 @@
-import { commandFailure, outputOf } from 'fettle/internal';
+import { commandFailure } from 'fettle/internal';
 import { ModuleFailure, type Reply } from 'fettle/plugin';
 
 /** The specs that dnf, dnf5 or yum says it has no package for. */
@@ -17,7 +17,7 @@ export function unknownRepositories(stderr: string): string[] {
 
 /** A failed transaction, in Ansible's words where playbooks look for them. */
 export function transactionFailure(argv: readonly string[], reply: Reply): ModuleFailure {
-  const { stdout, stderr } = outputOf(reply);
+  const { stdout, stderr } = reply;
   const output = stdout + stderr;
   const filtered = output.matchAll(/^All matches were filtered out by .* argument: (.*)/gm);
   const failures = [

@@ -1,4 +1,4 @@
-import { linesOf, missingProgram, NOT_FOUND_RC, notUnderstood, outputOf } from 'fettle/internal';
+import { linesOf, missingProgram, NOT_FOUND_RC, notUnderstood } from 'fettle/internal';
 import { fnmatch, ModuleFailure, type ReadOnlyHost, type Reply, sh } from 'fettle/plugin';
 import { isGlob } from '../shared/names.ts';
 import { compareRpmVersions } from './version.ts';
@@ -72,7 +72,7 @@ const NOT_INSTALLED =
 /** The exit code of `rpm -q` only counts the names that were not found, and a damaged database finds none. */
 export function checkAnswer(reply: Reply, wasRead: boolean): void {
   if (reply.rc === NOT_FOUND_RC) throw missingProgram('rpm');
-  const { stdout, stderr } = outputOf(reply);
+  const { stdout, stderr } = reply;
   const isError = (line: string) => line.startsWith('error: ') && !NOT_INSTALLED.test(line);
   if (reply.rc !== 0 && linesOf(stderr).some(isError)) throw new ModuleFailure(stderr.trim());
   const isUnderstood = reply.rc === 0 ? wasRead : NOT_INSTALLED.test(`${stdout}\n${stderr}`);

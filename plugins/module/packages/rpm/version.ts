@@ -1,13 +1,10 @@
+import { partsOf } from '../shared/names.ts';
+
 /** RPM's ordering of `[epoch:]version[-release]`. A release is compared only when both sides have one. */
 export function compareRpmVersions(a: string, b: string): number {
   const [left, right] = [partsOf(a), partsOf(b)];
   const order = left.epoch - right.epoch || comparePart(left.version, right.version);
   return order || (left.release && right.release ? comparePart(left.release, right.release) : 0);
-}
-
-function partsOf(text: string) {
-  const [, epoch = '0', version = '', release] = /^(?:(\d+):)?(.*?)(?:-([^-]*))?$/s.exec(text) ?? [];
-  return { epoch: Number(epoch), version, release };
 }
 
 function comparePart(a: string, b: string): number {

@@ -1,4 +1,4 @@
-import { bytesToText, ModuleFailure, type Plan, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { bytesToText, ModuleFailure, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 
 /** The content of each regular file among `patterns`, which may hold wildcards. Two programs, however many files. */
 export async function readAll(host: ReadOnlyHost, patterns: Script, attempts = 3): Promise<Map<string, Buffer>> {
@@ -18,9 +18,4 @@ export async function readAll(host: ReadOnlyHost, patterns: Script, attempts = 3
   // A file changed between the two programs.
   if (attempts > 1) return readAll(host, patterns, attempts - 1);
   throw new ModuleFailure(`${patterns} kept changing while it was read`);
-}
-
-/** One plan for several files. */
-export function combinePlans(plans: readonly Plan[]): Plan {
-  return { steps: plans.flatMap(({ steps }) => steps) };
 }

@@ -12,3 +12,9 @@ export function cleanNames(names: readonly string[] = []): string[] {
   if (option) throw new ModuleFailure(`"${option}" is not a package name`);
   return cleaned;
 }
+
+/** `[epoch:]version[-release]`, as both dpkg and rpm write it. */
+export function partsOf(text: string) {
+  const [, epoch = '0', version = '', release = ''] = /^(?:(\d+):)?(.*?)(?:-([^-]*))?$/s.exec(text) ?? [];
+  return { epoch: Number(epoch), version, release };
+}

@@ -72,11 +72,8 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
         ? new ModuleFailure(error.message, {}, error.diagnostic.hint)
         : error;
     });
-    keepCookies(
-      answer.headers.flatMap(([name, text]) => (name === 'set-cookie' ? text : [])),
-      hostname,
-      jar,
-    );
+    const offered = answer.headers.flatMap(([name, text]) => (name === 'set-cookie' ? text : []));
+    keepCookies(offered, hostname, jar);
     const next = redirectOf(hop, answer, wanted.redirects ?? 'urllib2');
     if (!next || redirects === MOST_REDIRECTS) {
       const cookies = new Map([...jars.values()].flatMap((each) => [...cookieValues(each)]));
@@ -222,16 +219,4 @@ export function fileNameOf(response: Response): string {
   const candidates = [encoded && percentDecode(encoded), plain?.[1], plain?.[2], new URL(response.url).pathname];
   const names = candidates.map((path) => path?.split('/').at(-1)?.trim());
   return names.find((name) => name && !/^\.\.?$|\0/.test(name)) ?? 'index.html';
-}
-
-/** The body of a small document, such as a key or a list of checksums. */
-export async function fetchBytes(wanted: Request, scratch: Scratch, context: TaskContext): Promise<Buffer> {
-  return expectSuccess(await request(wanted, scratch, context)).body;
-}
-
-export function expectSuccess(response: Response): Response {
-  if (isSuccess(response)) return response;
-  throw new ModuleFailure(`Failure downloading ${response.url}, ${describe(response)}`, {
-    status_code: response.status,
-  });
 }
