@@ -13,6 +13,7 @@ import {
   Unsupported,
 } from 'fettle/plugin';
 import { parseEntry } from '../shared/mount-table.ts';
+import { oneOf, unset } from '../shared/specs.ts';
 import { SIZE_FORMAT, sizesByFolder, UUID_LINKS, uuidFinder } from './linux/mounts.ts';
 import type { Facts } from './shared/collector.ts';
 
@@ -26,16 +27,10 @@ const options = defineOptions({
   },
   mount_binary: { type: 'str', default: 'mount', doc: 'The program that lists mounts, where no file does.' },
   timeout: { type: 'float', doc: 'Seconds to wait for each mount. Without it there is no limit.' },
-  on_timeout: {
-    type: 'str',
-    default: 'error',
-    choices: ['error', 'warn', 'ignore'],
-    doc: 'What to do about a mount that does not answer in time.',
-  },
-  include_aggregate_mounts: {
-    type: 'bool',
-    doc: 'Also list every entry in `aggregate_mounts`, with those for a mount point that already has one.',
-  },
+  on_timeout: oneOf(['error', 'warn', 'ignore'], 'error', 'What to do about a mount that does not answer in time.'),
+  include_aggregate_mounts: unset(
+    'Also list every entry in `aggregate_mounts`, with those for a mount point that already has one.',
+  ),
 });
 
 type Args = ArgsOf<typeof options>;

@@ -14,6 +14,7 @@ import {
   sh,
   type TaskContext,
 } from 'fettle/plugin';
+import { off, on } from '../shared/specs.ts';
 import { accessFailure, checksumOfFile, explainAccess } from './copy/source.ts';
 import { keepLocalLabel } from './local-label.ts';
 
@@ -21,13 +22,9 @@ const options = defineOptions(
   {
     src: { type: 'str', required: true, doc: 'The file on the host.' },
     dest: { type: 'str', required: true, doc: 'The controller directory under which it is stored as HOST/SRC.' },
-    flat: { type: 'bool', default: false, doc: 'Store it at `dest` itself, or under its own name if that ends in /.' },
-    fail_on_missing: { type: 'bool', default: true, doc: 'Fail if the file cannot be read.' },
-    validate_checksum: {
-      type: 'bool',
-      default: true,
-      doc: 'Fail, keeping the old copy, if the file changes on its way.',
-    },
+    flat: off('Store it at `dest` itself, or under its own name if that ends in /.'),
+    fail_on_missing: on('Fail if the file cannot be read.'),
+    validate_checksum: on('Fail, keeping the old copy, if the file changes on its way.'),
   },
   { ignoresUnknown: true },
 );

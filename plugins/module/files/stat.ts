@@ -10,31 +10,21 @@ import {
   readFile,
   sh,
 } from 'fettle/plugin';
+import { off, on, unset } from '../shared/specs.ts';
 import { checksumAlgorithmOption, statusFields } from './shared/status-fields.ts';
 
 const options = defineOptions({
   path: { type: 'path', required: true, aliases: ['dest', 'name'], doc: 'The file to describe.' },
-  follow: { type: 'bool', default: false, doc: 'Describe what a link leads to.' },
-  get_checksum: { type: 'bool', default: true, doc: "Give a regular file's `checksum`." },
+  follow: off('Describe what a link leads to.'),
+  get_checksum: on("Give a regular file's `checksum`."),
   ...checksumAlgorithmOption,
   get_mime: {
-    type: 'bool',
-    default: true,
+    ...on("Give `mimetype` and `charset`, from the host's `file`."),
     aliases: ['mime', 'mime_type', 'mime-type'],
-    doc: "Give `mimetype` and `charset`, from the host's `file`.",
   },
-  get_attributes: {
-    type: 'bool',
-    default: true,
-    aliases: ['attr', 'attributes'],
-    doc: 'Give the flags that lsattr shows.',
-  },
-  get_selinux_context: { type: 'bool', default: false, doc: 'Give the SELinux label.' },
-  get_md5: {
-    type: 'bool',
-    deprecated: 'use checksum_algorithm: md5.',
-    doc: 'Give `md5` too, as Ansible did before 2.9.',
-  },
+  get_attributes: { ...on('Give the flags that lsattr shows.'), aliases: ['attr', 'attributes'] },
+  get_selinux_context: off('Give the SELinux label.'),
+  get_md5: { ...unset('Give `md5` too, as Ansible did before 2.9.'), deprecated: 'use checksum_algorithm: md5.' },
 });
 type Args = ArgsOf<typeof options>;
 

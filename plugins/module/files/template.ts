@@ -10,6 +10,7 @@ import {
 } from 'fettle/internal';
 import { defineModule, defineOptions } from 'fettle/plugin';
 import { isApartFromLogins } from '../shared/apart-from-logins.ts';
+import { off, oneOf, unset } from '../shared/specs.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { sourceOfBytes, statLocal } from './copy/source.ts';
@@ -19,25 +20,17 @@ const options = defineOptions({
   ...expressionOptions,
   ...blockOptions,
   ...commentOptions,
-  newline_sequence: {
-    type: 'str',
-    default: '\n',
-    choices: ['\n', '\r', '\r\n', '\\n', '\\r', '\\r\\n'],
-    doc: 'The line end to write.',
-  },
+  newline_sequence: oneOf(['\n', '\r', '\r\n', '\\n', '\\r', '\\r\\n'], '\n', 'The line end to write.'),
   output_encoding: { type: 'str', default: 'utf-8', doc: 'The encoding to write. The template itself is UTF-8.' },
   ...installOptions,
   decrypt: { ...decryptOption.decrypt, noEffect: 'A template that is a vault is always decrypted, as in Ansible.' },
   remote_src: {
-    type: 'bool',
-    default: false,
+    ...off('Accepted because copy has it.'),
     noEffect: 'Templates are always read on the controller, as in Ansible.',
-    doc: 'Accepted because copy has it.',
   },
   local_follow: {
-    type: 'bool',
+    ...unset('Accepted because copy has it.'),
     noEffect: 'A link to a template is always followed, as in Ansible.',
-    doc: 'Accepted because copy has it.',
   },
 });
 

@@ -1,5 +1,6 @@
 import { type ArgsOf, defineOptions, fileOptions } from 'fettle/plugin';
 import { requestOptions } from '../shared/http/options.ts';
+import { off, oneOf } from '../shared/specs.ts';
 
 export const options = defineOptions(
   {
@@ -10,28 +11,22 @@ export const options = defineOptions(
       doc: 'Further request headers. A Content-Type here replaces that of json and form-urlencoded.',
     },
     body: { type: 'raw', doc: 'What to send. Text is sent as it is, and data is encoded as body_format says.' },
-    body_format: {
-      type: 'str',
-      choices: ['form-urlencoded', 'json', 'raw', 'form-multipart'],
-      default: 'raw',
-      doc: 'How to encode body. It also sets the Content-Type.',
-    },
+    body_format: oneOf(
+      ['form-urlencoded', 'json', 'raw', 'form-multipart'],
+      'raw',
+      'How to encode body. It also sets the Content-Type.',
+    ),
     src: { type: 'str', doc: 'A file to send in place of body.' },
-    remote_src: { type: 'bool', default: false, doc: 'The files to send are on the host, and not on the controller.' },
+    remote_src: off('The files to send are on the host, and not on the controller.'),
     status_code: { type: 'list', elements: 'int', default: [200], doc: 'The statuses that count as success.' },
-    return_content: {
-      type: 'bool',
-      default: false,
-      doc: "Register the answer's body as content. JSON is always parsed into json.",
-    },
+    return_content: off("Register the answer's body as content. JSON is always parsed into json."),
     dest: { type: 'path', doc: "A file, or a directory, on the host for the answer's body." },
-    force: { type: 'bool', default: false, doc: 'Ask for a fresh answer, whatever a cache or dest holds.' },
-    follow_redirects: {
-      type: 'str',
-      choices: ['all', 'no', 'none', 'safe', 'urllib2', 'yes'],
-      default: 'safe',
-      doc: 'safe follows redirects of GET and HEAD only; urllib2 also those that turn a POST into a GET.',
-    },
+    force: off('Ask for a fresh answer, whatever a cache or dest holds.'),
+    follow_redirects: oneOf(
+      ['all', 'no', 'none', 'safe', 'urllib2', 'yes'],
+      'safe',
+      'safe follows redirects of GET and HEAD only; urllib2 also those that turn a POST into a GET.',
+    ),
     creates: { type: 'path', doc: 'Do nothing if this path exists.' },
     removes: { type: 'path', doc: 'Do nothing unless this path exists.' },
     timeout: { type: 'int', default: 30, doc: 'Seconds of silence after which to give up.' },

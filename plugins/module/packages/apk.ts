@@ -20,17 +20,16 @@ import {
   type ReadOnlyHost,
   sh,
 } from 'fettle/plugin';
-import { off } from '../shared/specs.ts';
+import { off, oneOf } from '../shared/specs.ts';
 import { cleanNames } from './shared/names.ts';
 
 export const options = defineOptions({
   name: { type: 'list', elements: 'str', doc: 'Packages, each as apk add takes it: name, name=1.0 or name@tag.' },
-  state: {
-    type: 'str',
-    choices: ['present', 'absent', 'latest', 'installed', 'removed'],
-    default: 'present',
-    doc: 'Whether the packages are installed, and whether at their newest version.',
-  },
+  state: oneOf(
+    ['present', 'absent', 'latest', 'installed', 'removed'],
+    'present',
+    'Whether the packages are installed, and whether at their newest version.',
+  ),
   update_cache: off('Fetch the indexes first.'),
   upgrade: off('Upgrade every package.'),
   available: off('With upgrade, also replace packages whose installed version is no longer on offer.'),

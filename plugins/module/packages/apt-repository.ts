@@ -17,13 +17,14 @@ import {
   type TaskContext,
   textOf,
 } from 'fettle/plugin';
+import { on, presence } from '../shared/specs.ts';
 import { cacheRetryOptions, updateCache } from './apt/cache.ts';
 import { fileNameFor, hasSource, parseEntry, tidied, withoutSource, withSourceEnabled } from './apt/sources.ts';
 import { readAll } from './shared/many-files.ts';
 
 export const options = defineOptions({
   repo: { type: 'str', required: true, doc: 'A line of sources.list, or ppa:owner/name.' },
-  state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether some file has the line.' },
+  state: presence('Whether some file has the line.'),
   filename: {
     type: 'str',
     doc: 'The file in sources.list.d for a new line, without .list. Named after the address otherwise.',
@@ -31,19 +32,12 @@ export const options = defineOptions({
   mode: { type: 'raw', doc: 'The permissions of the file that gets the line. A new one has 0644 otherwise.' },
   codename: { type: 'str', doc: "The release to take from a PPA, in place of the host's own." },
   update_cache: {
-    type: 'bool',
-    default: true,
+    ...on('Fetch the package lists after a change, and undo the change if that fails.'),
     aliases: ['update-cache'],
-    doc: 'Fetch the package lists after a change, and undo the change if that fails.',
   },
   ...cacheRetryOptions,
-  validate_certs: { type: 'bool', default: true, doc: "Check certificates when fetching a PPA's key." },
-  install_python_apt: {
-    type: 'bool',
-    default: true,
-    doc: "Install Python's apt library.",
-    noEffect: 'No library is needed.',
-  },
+  validate_certs: on("Check certificates when fetching a PPA's key."),
+  install_python_apt: { ...on("Install Python's apt library."), noEffect: 'No library is needed.' },
 });
 
 type Args = ArgsOf<typeof options>;

@@ -12,7 +12,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { isUrl, readSource } from '../shared/downloads.ts';
-import { list, unset } from '../shared/specs.ts';
+import { list, off, presence, unset } from '../shared/specs.ts';
 import { isArmored } from './shared/openpgp.ts';
 
 /** Each becomes the field of sources.list(5) that has its name. */
@@ -40,15 +40,10 @@ const fields = {
 
 export const options = defineOptions({
   name: { type: 'str', required: true, doc: 'Names the source, its file and its key.' },
-  state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether the file exists.' },
+  state: presence('Whether the file exists.'),
   mode: { type: 'raw', default: '0644', doc: "The file's permissions." },
   ...fields,
-  install_python_debian: {
-    type: 'bool',
-    default: false,
-    doc: "Install Python's debian library.",
-    noEffect: 'No library is needed.',
-  },
+  install_python_debian: { ...off("Install Python's debian library."), noEffect: 'No library is needed.' },
 });
 
 type Args = ArgsOf<typeof options>;

@@ -9,6 +9,7 @@ import {
   type TaskContext,
   type Value,
 } from 'fettle/plugin';
+import { oneOf } from '../shared/specs.ts';
 import { INVENTORIES } from './inventories.ts';
 
 const ALIASES: Readonly<Record<string, string>> = {
@@ -28,12 +29,7 @@ export const options = defineOptions({
     default: ['auto'],
     doc: `The package managers to ask: ${Object.keys(INVENTORIES).join(', ')}, or auto for each one that the host has.`,
   },
-  strategy: {
-    type: 'str',
-    choices: ['first', 'all'],
-    default: 'first',
-    doc: 'Stop at the first manager that has packages, or ask them all.',
-  },
+  strategy: oneOf(['first', 'all'], 'first', 'Stop at the first manager that has packages, or ask them all.'),
 });
 
 async function run(args: ArgsOf<typeof options>, context: TaskContext): Promise<ModuleResult> {

@@ -14,7 +14,7 @@ import {
   readFile,
   textOf,
 } from 'fettle/plugin';
-import { list, text, unset } from '../shared/specs.ts';
+import { list, presence, text, unset } from '../shared/specs.ts';
 
 /** Each becomes the key of dnf.conf(5) or yum.conf(5) that has its name. */
 const keys = {
@@ -70,7 +70,7 @@ const keys = {
 export const options = defineOptions({
   name: { ...text("The repository's id, which names its section."), required: true },
   description: text("What is written as `name` in the repository's section. It is required when state is present."),
-  state: { type: 'str', choices: ['absent', 'present'], default: 'present', doc: 'Whether the section exists.' },
+  state: presence('Whether the section exists.'),
   file: text('The file, without .repo. Named after the repository otherwise.'),
   reposdir: { type: 'path', default: '/etc/yum.repos.d', doc: 'The directory of the file.' },
   ...keys,

@@ -18,30 +18,28 @@ import {
   type ReadOnlyHost,
   type Reply,
 } from 'fettle/plugin';
-import { off, on } from '../shared/specs.ts';
+import { list, off, on, oneOf } from '../shared/specs.ts';
 import { matches, parseRange, RpmDatabase } from './rpm/database.ts';
 import { isGlob, isRpmFile } from './shared/names.ts';
 
 export const options = defineOptions({
   name: {
-    type: 'list',
-    elements: 'str',
+    ...list(
+      'Packages: name, name>=1.0, or the path or URL of an RPM. A - in front removes one; * is all, for an upgrade.',
+    ),
     required: true,
     aliases: ['pkg'],
-    doc: 'Packages: name, name>=1.0, or the path or URL of an RPM. A - in front removes one; * is all, for an upgrade.',
   },
-  state: {
-    type: 'str',
-    choices: ['present', 'latest', 'absent', 'dist-upgrade', 'installed', 'removed'],
-    default: 'present',
-    doc: 'Whether the packages are installed, and whether at their newest version. dist-upgrade needs the name *.',
-  },
-  type: {
-    type: 'str',
-    choices: ['package', 'patch', 'pattern', 'product', 'srcpackage', 'application'],
-    default: 'package',
-    doc: 'The kind of thing that `name` lists.',
-  },
+  state: oneOf(
+    ['present', 'latest', 'absent', 'dist-upgrade', 'installed', 'removed'],
+    'present',
+    'Whether the packages are installed, and whether at their newest version. dist-upgrade needs the name *.',
+  ),
+  type: oneOf(
+    ['package', 'patch', 'pattern', 'product', 'srcpackage', 'application'],
+    'package',
+    'The kind of thing that `name` lists.',
+  ),
   update_cache: { ...off('Refresh the repositories first, except in check mode.'), aliases: ['refresh'] },
   disable_recommends: on('Leave out recommended packages.'),
   disable_gpg_check: off('Do not check signatures.'),

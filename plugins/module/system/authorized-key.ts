@@ -12,6 +12,7 @@ import {
   type TaskContext,
   textOf,
 } from 'fettle/plugin';
+import { off, on, presence } from '../shared/specs.ts';
 import { checkName } from './accounts/database.ts';
 import { checkOneLine } from './shared/refusals.ts';
 import {
@@ -30,22 +31,14 @@ const options = defineOptions({
     required: true,
     doc: 'Public keys, one a line; or a URL, or a `file://` path on the host, that holds them.',
   },
-  state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether the keys should be there.' },
+  state: presence('Whether the keys should be there.'),
   key_options: { type: 'str', doc: "sshd's options for each of the keys, in place of their own." },
   comment: { type: 'str', doc: 'The comment for each of the keys, in place of their own.' },
-  exclusive: { type: 'bool', default: false, doc: 'Remove everything else from the file.' },
+  exclusive: off('Remove everything else from the file.'),
   path: { type: 'path', doc: "The file. The default is `.ssh/authorized_keys` in the account's home." },
-  manage_dir: {
-    type: 'bool',
-    default: true,
-    doc: "On a change, create the file's folder and make it the account's alone.",
-  },
-  follow: {
-    type: 'bool',
-    default: false,
-    doc: 'When the file is a link, write to its target instead of replacing it.',
-  },
-  validate_certs: { type: 'bool', default: true, doc: 'Check the certificate of an https URL.' },
+  manage_dir: on("On a change, create the file's folder and make it the account's alone."),
+  follow: off('When the file is a link, write to its target instead of replacing it.'),
+  validate_certs: on('Check the certificate of an https URL.'),
 });
 
 type Args = ArgsOf<typeof options>;

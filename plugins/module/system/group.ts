@@ -15,6 +15,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { groupEntry, localEntry } from '../shared/account-entries.ts';
+import { off, presence } from '../shared/specs.ts';
 import { checkName, type Group, parseGroup } from './accounts/database.ts';
 import {
   ACCOUNTS_FALLBACK,
@@ -29,16 +30,12 @@ import {
 const options = defineOptions(
   {
     name: { type: 'str', required: true, doc: 'The group.' },
-    state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether it should exist.' },
+    state: presence('Whether it should exist.'),
     gid: { type: 'int', doc: 'Its id. An existing group keeps its own when this is omitted.' },
-    system: { type: 'bool', default: false, doc: "Give a new group an id from the system's range." },
-    non_unique: { type: 'bool', default: false, doc: 'Allow an id that another group has.' },
-    force: { type: 'bool', default: false, doc: "Remove it even if it is a user's primary group." },
-    local: {
-      type: 'bool',
-      default: false,
-      doc: 'Look only at /etc/group, and change it with the programs of libuser.',
-    },
+    system: off("Give a new group an id from the system's range."),
+    non_unique: off('Allow an id that another group has.'),
+    force: off("Remove it even if it is a user's primary group."),
+    local: off('Look only at /etc/group, and change it with the programs of libuser.'),
     gid_min: { type: 'int', doc: 'The lowest id to choose for a new group.' },
     gid_max: { type: 'int', doc: 'The highest id to choose for a new group.' },
   },

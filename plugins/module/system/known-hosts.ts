@@ -13,6 +13,7 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { type Entry, hashName, isAbout, isHashed, parseEntry } from '../../connection/ssh/known-hosts-format.ts';
+import { off, presence } from '../shared/specs.ts';
 
 const options = defineOptions(
   {
@@ -23,14 +24,9 @@ const options = defineOptions(
       doc: 'The host, as `[name]:port` when the port is not 22.',
     },
     key: { type: 'str', doc: 'Its lines for the file, as ssh-keyscan prints them.' },
-    state: {
-      type: 'str',
-      default: 'present',
-      choices: ['absent', 'present'],
-      doc: "`absent` removes the host's keys of the type of `key`, or all of them.",
-    },
+    state: presence("`absent` removes the host's keys of the type of `key`, or all of them."),
     path: { type: 'path', default: '~/.ssh/known_hosts', doc: 'The file. Its folder must exist.' },
-    hash_host: { type: 'bool', default: false, doc: "Write the host's name as a hash." },
+    hash_host: off("Write the host's name as a hash."),
   },
   { requiredIf: [['state', 'present', ['key']]] },
 );

@@ -26,6 +26,7 @@ import {
   parseMountInfo,
   parseTable,
 } from '../shared/mount-table.ts';
+import { off, on } from '../shared/specs.ts';
 import { mountAgain, mountNew, remount, remountExplicitly, unmount } from './mounts/commands.ts';
 import { secondPasswordCheck } from './mounts/password.ts';
 import { requireLinux } from './shared/refusals.ts';
@@ -45,12 +46,8 @@ const options = defineOptions(
     src: { type: 'path', doc: 'The device or share.' },
     fstype: { type: 'str', doc: 'The type of the file system.' },
     opts: { type: 'str', doc: 'The mount options; `defaults` when omitted.' },
-    opts_no_log: { type: 'bool', default: false, doc: 'Keep `opts` out of the output.' },
-    boot: {
-      type: 'bool',
-      default: true,
-      doc: 'Mount it at boot. When false, `noauto` is added to the options in fstab.',
-    },
+    opts_no_log: off('Keep `opts` out of the output.'),
+    boot: on('Mount it at boot. When false, `noauto` is added to the options in fstab.'),
     dump: { type: 'str', default: '0', doc: 'The fifth field of fstab.' },
     passno: { type: 'str', default: '0', doc: 'The sixth field of fstab: the order of checks at boot.' },
     fstab: { type: 'str', doc: 'The file to use in place of /etc/fstab.' },

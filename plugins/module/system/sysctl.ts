@@ -17,26 +17,18 @@ import {
   textOf,
 } from 'fettle/plugin';
 import { words } from '../shared/fields.ts';
+import { off, on, presence } from '../shared/specs.ts';
 import { checkOneLine, requireLinux } from './shared/refusals.ts';
 
 const options = defineOptions(
   {
     name: { type: 'str', required: true, aliases: ['key'], doc: 'The kernel setting, such as `vm.swappiness`.' },
     value: { type: 'str', aliases: ['val'], doc: 'Its value. Yes and no become 1 and 0.' },
-    state: {
-      type: 'str',
-      default: 'present',
-      choices: ['absent', 'present'],
-      doc: 'Whether it should be in the file.',
-    },
+    state: presence('Whether it should be in the file.'),
     sysctl_file: { type: 'path', default: '/etc/sysctl.conf', doc: 'The file.' },
-    reload: {
-      type: 'bool',
-      default: true,
-      doc: 'Load the whole file when it changes, or when the kernel has another value.',
-    },
-    sysctl_set: { type: 'bool', default: false, doc: 'Give the running kernel this one value, when it has another.' },
-    ignoreerrors: { type: 'bool', default: false, doc: 'Ignore settings that the kernel does not know.' },
+    reload: on('Load the whole file when it changes, or when the kernel has another value.'),
+    sysctl_set: off('Give the running kernel this one value, when it has another.'),
+    ignoreerrors: off('Ignore settings that the kernel does not know.'),
   },
   { requiredIf: [['state', 'present', ['value']]] },
 );

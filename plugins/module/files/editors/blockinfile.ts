@@ -1,17 +1,13 @@
 import { insertLines, type Line, lastLine, lineAt, lineBefore, withLineEnd, withoutLineEnd } from 'fettle/internal';
 import { type ArgsOf, compileRegex, defineModule, defineOptions, ModuleFailure } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
+import { off, presence } from '../../shared/specs.ts';
 import { ENCODING_FALLBACK, editorOptions, openDocument, planEdit, readForEdit } from './document.ts';
 
 const options = defineOptions(
   {
     ...editorOptions,
-    state: {
-      type: 'str',
-      choices: ['absent', 'present'],
-      default: 'present',
-      doc: 'Whether the block should be there.',
-    },
+    state: presence('Whether the block should be there.'),
     block: {
       type: 'str',
       default: '',
@@ -27,9 +23,9 @@ const options = defineOptions(
     marker_end: { type: 'str', default: 'END', doc: '`{mark}` in the closing line.' },
     insertafter: { type: 'str', doc: 'A pattern for the line that a new block follows, or EOF (the default).' },
     insertbefore: { type: 'str', doc: 'A pattern for the line that a new block precedes, or BOF.' },
-    prepend_newline: { type: 'bool', default: false, doc: 'Keep a blank line before the block.' },
-    append_newline: { type: 'bool', default: false, doc: 'Keep a blank line after the block.' },
-    create: { type: 'bool', default: false, doc: 'Create the file and its parents if it is missing.' },
+    prepend_newline: off('Keep a blank line before the block.'),
+    append_newline: off('Keep a blank line after the block.'),
+    create: off('Create the file and its parents if it is missing.'),
   },
   { mutuallyExclusive: [['insertbefore', 'insertafter']] },
 );

@@ -18,6 +18,7 @@ import {
   removeLines,
 } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
+import { off, presence } from '../../shared/specs.ts';
 import {
   type Edit,
   type EditedFile,
@@ -31,12 +32,7 @@ import {
 const options = defineOptions(
   {
     ...editorOptions,
-    state: {
-      type: 'str',
-      choices: ['absent', 'present'],
-      default: 'present',
-      doc: 'Whether the line should be there.',
-    },
+    state: presence('Whether the line should be there.'),
     line: { type: 'str', aliases: ['value'], doc: 'The line to add, or to put in place of the one that matches.' },
     regexp: {
       type: 'str',
@@ -44,15 +40,11 @@ const options = defineOptions(
       doc: 'A pattern. The last line that matches is replaced, or all are removed.',
     },
     search_string: { type: 'str', doc: 'Like `regexp`, but plain text.' },
-    backrefs: {
-      type: 'bool',
-      default: false,
-      doc: 'Fill in `\\1` and `\\g<name>` in `line`, and change nothing if `regexp` does not match.',
-    },
+    backrefs: off('Fill in `\\1` and `\\g<name>` in `line`, and change nothing if `regexp` does not match.'),
     insertafter: { type: 'str', doc: 'A pattern for the line that a new line follows, or EOF (the default).' },
     insertbefore: { type: 'str', doc: 'A pattern for the line that a new line precedes, or BOF.' },
-    firstmatch: { type: 'bool', default: false, doc: 'Take the first line that matches instead of the last.' },
-    create: { type: 'bool', default: false, doc: 'Create the file and its parents if it is missing.' },
+    firstmatch: off('Take the first line that matches instead of the last.'),
+    create: off('Create the file and its parents if it is missing.'),
   },
   {
     mutuallyExclusive: [

@@ -1,4 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
+import { emptyList, off, on, oneOf } from '../../shared/specs.ts';
 import { checksumAlgorithmOption } from '../shared/status-fields.ts';
 
 export const options = defineOptions({
@@ -9,46 +10,30 @@ export const options = defineOptions({
     aliases: ['name', 'path'],
     doc: 'The directories to search.',
   },
-  patterns: {
-    type: 'list',
-    elements: 'str',
-    default: [],
-    keepsEmptyText: true,
-    aliases: ['pattern'],
-    doc: 'Globs, one of which a name must match.',
-  },
+  patterns: { ...emptyList('Globs, one of which a name must match.'), keepsEmptyText: true, aliases: ['pattern'] },
   excludes: { type: 'list', elements: 'str', aliases: ['exclude'], doc: 'Globs that a name must not match.' },
-  use_regex: {
-    type: 'bool',
-    default: false,
-    doc: '`patterns` and `excludes` are regular expressions, matched from the start.',
-  },
+  use_regex: off('`patterns` and `excludes` are regular expressions, matched from the start.'),
   contains: { type: 'str', doc: 'A pattern that the start of some line of a file must match.' },
-  read_whole_file: { type: 'bool', default: false, doc: 'Search for `contains` anywhere in the whole text.' },
+  read_whole_file: off('Search for `contains` anywhere in the whole text.'),
   encoding: { type: 'str', doc: 'The encoding of the files, for `contains`.' },
-  file_type: { type: 'str', choices: ['any', 'directory', 'file', 'link'], default: 'file', doc: 'The kind to find.' },
+  file_type: oneOf(['any', 'directory', 'file', 'link'], 'file', 'The kind to find.'),
   age: {
     type: 'str',
     doc: 'Find files at least this old, in s, m, h, d or w. A negative age, such as -2d, finds files at most that old.',
   },
-  age_stamp: {
-    type: 'str',
-    choices: ['atime', 'ctime', 'mtime'],
-    default: 'mtime',
-    doc: 'Which of the times of a file `age` is compared with.',
-  },
+  age_stamp: oneOf(['atime', 'ctime', 'mtime'], 'mtime', 'Which of the times of a file `age` is compared with.'),
   size: {
     type: 'str',
     doc: 'Find files at least this large, in b, k, m, g or t. A negative size, such as -1m, finds files at most that large.',
   },
   mode: { type: 'raw', doc: 'Permissions to match, as text in octal or symbolic form.' },
-  exact_mode: { type: 'bool', default: true, doc: 'Match all of `mode` exactly, and not just any of its bits.' },
-  recurse: { type: 'bool', default: false, doc: 'Search the directories below too.' },
+  exact_mode: on('Match all of `mode` exactly, and not just any of its bits.'),
+  recurse: off('Search the directories below too.'),
   depth: { type: 'int', doc: 'How many levels `recurse` searches.' },
-  hidden: { type: 'bool', default: false, doc: 'Also find names that start with a dot.' },
-  follow: { type: 'bool', default: false, doc: 'Enter links to directories.' },
+  hidden: off('Also find names that start with a dot.'),
+  follow: off('Enter links to directories.'),
   limit: { type: 'int', doc: 'Stop at this many matches.' },
-  get_checksum: { type: 'bool', default: false, doc: 'Give the `checksum` of each file.' },
+  get_checksum: off('Give the `checksum` of each file.'),
   ...checksumAlgorithmOption,
 });
 

@@ -1,5 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { off, on } from '../../shared/specs.ts';
+import { emptyList, off, on } from '../../shared/specs.ts';
 
 export const options = defineOptions(
   {
@@ -24,11 +24,8 @@ export const options = defineOptions(
     track_submodules: off("Move submodules to their branch's newest commit, and not the recorded one."),
     verify_commit: off("Require a signature on version that the host's GnuPG accepts."),
     gpg_allowlist: {
-      type: 'list',
-      elements: 'str',
-      default: [],
+      ...emptyList('The fingerprints that verify_commit accepts. Any, if empty.'),
       aliases: ['gpg_whitelist'],
-      doc: 'The fingerprints that verify_commit accepts. Any, if empty.',
     },
     archive: { type: 'path', doc: 'Also write the tree to this .zip, .tar, .tar.gz or .tgz file.' },
     archive_prefix: { type: 'str', doc: 'Put before each path in the archive.' },

@@ -1,29 +1,25 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { off } from '../../shared/specs.ts';
+import { list, off, on, oneOf, unset } from '../../shared/specs.ts';
 import { cacheRetryOptions } from './cache.ts';
 
 export const options = defineOptions(
   {
     name: {
-      type: 'list',
-      elements: 'str',
+      ...list('Packages, each as name, name=version or name>=version. Names and exact versions may hold wildcards.'),
       aliases: ['package', 'pkg'],
-      doc: 'Packages, each as name, name=version or name>=version. Names and exact versions may hold wildcards.',
     },
-    state: {
-      type: 'str',
-      choices: ['absent', 'build-dep', 'latest', 'present', 'fixed', 'installed', 'removed'],
-      default: 'present',
-      doc: 'build-dep installs what building the packages needs; fixed also mends broken dependencies.',
-    },
+    state: oneOf(
+      ['absent', 'build-dep', 'latest', 'present', 'fixed', 'installed', 'removed'],
+      'present',
+      'build-dep installs what building the packages needs; fixed also mends broken dependencies.',
+    ),
     deb: { type: 'path', doc: 'Package files on the host, or their URLs, separated by commas.' },
-    upgrade: {
-      type: 'str',
-      choices: ['dist', 'full', 'no', 'safe', 'yes'],
-      default: 'no',
-      doc: 'Upgrade every package. Only dist and full may remove others to do so.',
-    },
-    update_cache: { type: 'bool', aliases: ['update-cache'], doc: 'Fetch the package lists first.' },
+    upgrade: oneOf(
+      ['dist', 'full', 'no', 'safe', 'yes'],
+      'no',
+      'Upgrade every package. Only dist and full may remove others to do so.',
+    ),
+    update_cache: { ...unset('Fetch the package lists first.'), aliases: ['update-cache'] },
     cache_valid_time: {
       type: 'int',
       default: 0,
@@ -31,9 +27,8 @@ export const options = defineOptions(
     },
     ...cacheRetryOptions,
     install_recommends: {
-      type: 'bool',
+      ...unset("Whether recommended packages come too. The host's own setting holds when this is omitted."),
       aliases: ['install-recommends'],
-      doc: "Whether recommended packages come too. The host's own setting holds when this is omitted.",
     },
     default_release: { type: 'str', aliases: ['default-release'], doc: 'The release to prefer, as with apt-get -t.' },
     only_upgrade: off('Leave out packages that are not installed yet.'),
@@ -63,11 +58,9 @@ export const options = defineOptions(
     },
     lock_timeout: { type: 'int', default: 60, doc: 'Seconds to wait for another apt or dpkg to end.' },
     force_apt_get: { ...off('Do not use aptitude.'), noEffect: 'apt-get is always used.' },
-    auto_install_module_deps: {
-      type: 'bool',
-      default: true,
-      doc: 'Fetch the package lists if the host has neither them nor python3-apt, unless update_cache is false.',
-    },
+    auto_install_module_deps: on(
+      'Fetch the package lists if the host has neither them nor python3-apt, unless update_cache is false.',
+    ),
   },
   { mutuallyExclusive: [['deb', 'name']] },
 );

@@ -1,5 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { emptyList, off, on } from '../../shared/specs.ts';
+import { emptyList, off, on, oneOf, unset } from '../../shared/specs.ts';
 
 export const options = defineOptions(
   {
@@ -32,8 +32,8 @@ export const options = defineOptions(
     allowerasing: off('Remove packages that stand in the way.'),
     autoremove: off('Remove dependencies that nothing needs any more.'),
     install_weak_deps: on('Install recommended packages too.'),
-    best: { type: 'bool', doc: "Fail rather than settle for an older version. The host's setting holds when omitted." },
-    nobest: { type: 'bool', doc: 'The opposite of best.' },
+    best: unset("Fail rather than settle for an older version. The host's setting holds when omitted."),
+    nobest: unset('The opposite of best.'),
     skip_broken: off('Pass over packages that are missing or cannot be installed.'),
     disable_gpg_check: off("Do not check packages' signatures, which even a local file needs otherwise."),
     sslverify: on("Check the repositories' certificates."),
@@ -49,12 +49,11 @@ export const options = defineOptions(
       doc: 'Seconds to wait for another dnf.',
       noEffect: "dnf itself waits; the task's timeout limits that.",
     },
-    use_backend: {
-      type: 'str',
-      choices: ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'],
-      default: 'auto',
-      doc: 'The program to prefer. Otherwise dnf, dnf5 or yum, whichever the host has.',
-    },
+    use_backend: oneOf(
+      ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'],
+      'auto',
+      'The program to prefer. Otherwise dnf, dnf5 or yum, whichever the host has.',
+    ),
     auto_install_module_deps: { ...on("Install Python's dnf library."), noEffect: 'No library is needed.' },
   },
   {

@@ -1,21 +1,16 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { off } from '../../shared/specs.ts';
+import { list, off, oneOf, unset } from '../../shared/specs.ts';
 
 export const options = defineOptions(
   {
-    name: {
-      type: 'list',
-      elements: 'str',
-      doc: 'Requirements as pip takes them: names with or without versions, paths or URLs.',
-    },
+    name: list('Requirements as pip takes them: names with or without versions, paths or URLs.'),
     version: { type: 'str', doc: 'The version of a single name.' },
     requirements: { type: 'str', doc: 'A requirements file on the host.' },
-    state: {
-      type: 'str',
-      choices: ['absent', 'forcereinstall', 'latest', 'present'],
-      default: 'present',
-      doc: 'Whether the packages are installed, and whether to upgrade or reinstall those that are.',
-    },
+    state: oneOf(
+      ['absent', 'forcereinstall', 'latest', 'present'],
+      'present',
+      'Whether the packages are installed, and whether to upgrade or reinstall those that are.',
+    ),
     virtualenv: { type: 'path', doc: 'The virtual environment to work in. It is made if it is missing.' },
     virtualenv_command: { type: 'path', default: 'virtualenv', doc: 'What makes it, such as "python3 -m venv".' },
     virtualenv_python: { type: 'str', doc: 'The Python of a new environment. Not for venv, which uses its own.' },
@@ -27,8 +22,7 @@ export const options = defineOptions(
     chdir: { type: 'path', doc: 'The directory to work in.' },
     umask: { type: 'str', doc: 'The umask for all that pip writes, in octal.' },
     use_mirrors: {
-      type: 'bool',
-      doc: "Use PyPI's mirrors.",
+      ...unset("Use PyPI's mirrors."),
       deprecated: 'pip has no such option any more.',
       noEffect: 'pip has no such option any more.',
     },

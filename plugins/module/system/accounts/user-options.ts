@@ -1,4 +1,5 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
+import { off, on, oneOf, presence, unset } from '../../shared/specs.ts';
 
 const otherSystems = (systems: string) => `It applies only to ${systems}, and Ansible ignores it on Linux too.`;
 
@@ -6,37 +7,31 @@ export const DEFAULT_KEY_COMMENT = 'ansible-generated on $HOSTNAME';
 
 export const options = defineOptions({
   name: { type: 'str', required: true, aliases: ['user'], doc: 'The account.' },
-  state: { type: 'str', default: 'present', choices: ['absent', 'present'], doc: 'Whether it should exist.' },
+  state: presence('Whether it should exist.'),
   uid: { type: 'int', doc: 'Its id.' },
-  non_unique: { type: 'bool', default: false, doc: 'Allow an id that another account has.' },
+  non_unique: off('Allow an id that another account has.'),
   uid_min: { type: 'int', doc: 'The lowest id to choose for a new account.' },
   uid_max: { type: 'int', doc: 'The highest id to choose for a new account.' },
-  system: { type: 'bool', default: false, doc: "Give a new account an id from the system's range." },
+  system: off("Give a new account an id from the system's range."),
   comment: { type: 'str', doc: 'Its description, the GECOS field.' },
   shell: { type: 'path', doc: 'Its login shell.' },
   group: { type: 'str', doc: 'Its primary group, by name or id.' },
   groups: { type: 'list', elements: 'str', doc: "Its other groups. An empty list or '' takes it out of all of them." },
-  append: { type: 'bool', default: false, doc: 'Only add to `groups`, and leave other memberships alone.' },
+  append: off('Only add to `groups`, and leave other memberships alone.'),
 
   home: { type: 'path', doc: 'Its home folder.' },
-  create_home: {
-    type: 'bool',
-    default: true,
-    aliases: ['createhome'],
-    doc: 'Create the home folder when it is missing.',
-  },
-  move_home: { type: 'bool', default: false, doc: 'When `home` changes, move the old folder there.' },
+  create_home: { ...on('Create the home folder when it is missing.'), aliases: ['createhome'] },
+  move_home: off('When `home` changes, move the old folder there.'),
   skeleton: { type: 'str', doc: 'The folder to fill a new home from.' },
   umask: { type: 'str', doc: 'The umask for creating the home folder.' },
 
   password: { type: 'str', secret: true, doc: 'The hash of its password, or `!` or `*` for no password login.' },
-  update_password: {
-    type: 'str',
-    default: 'always',
-    choices: ['always', 'on_create'],
-    doc: 'Whether `password` is also set on an account that exists.',
-  },
-  password_lock: { type: 'bool', doc: 'Lock or unlock the password. Other ways to log in still work.' },
+  update_password: oneOf(
+    ['always', 'on_create'],
+    'always',
+    'Whether `password` is also set on an account that exists.',
+  ),
+  password_lock: unset('Lock or unlock the password. Other ways to log in still work.'),
   expires: { type: 'float', doc: 'When the account expires, in seconds since 1970. A negative number means never.' },
   password_expire_min: { type: 'int', doc: 'The fewest days between changes of password.' },
   password_expire_max: { type: 'int', doc: 'The most days between changes of password.' },
@@ -46,16 +41,16 @@ export const options = defineOptions({
     doc: "Days from the password's expiry until the account is disabled.",
   },
 
-  generate_ssh_key: { type: 'bool', doc: 'Make an SSH key pair for the account, unless it has one.' },
+  generate_ssh_key: unset('Make an SSH key pair for the account, unless it has one.'),
   ssh_key_type: { type: 'str', default: 'rsa', doc: 'The type of the key.' },
   ssh_key_bits: { type: 'int', doc: 'The size of the key.' },
   ssh_key_file: { type: 'path', doc: 'The private key, relative to the home folder. The default is `.ssh/id_<type>`.' },
   ssh_key_comment: { type: 'str', default: DEFAULT_KEY_COMMENT, doc: 'The comment of the key.' },
   ssh_key_passphrase: { type: 'str', secret: true, doc: 'The passphrase of the key.' },
 
-  remove: { type: 'bool', default: false, doc: 'When removing the account, remove its home folder and mail too.' },
-  force: { type: 'bool', default: false, doc: 'Remove an account that is in use, or replace an SSH key that exists.' },
-  local: { type: 'bool', default: false, doc: 'Look only at /etc/passwd, and change it with the programs of libuser.' },
+  remove: off('When removing the account, remove its home folder and mail too.'),
+  force: off('Remove an account that is in use, or replace an SSH key that exists.'),
+  local: off('Look only at /etc/passwd, and change it with the programs of libuser.'),
   seuser: { type: 'str', doc: 'The SELinux user of a new account.' },
 
   login_class: { type: 'str', doc: 'Its login class.', noEffect: otherSystems('the BSDs') },

@@ -1,48 +1,19 @@
 import { type ArgsOf, defineOptions } from 'fettle/plugin';
-import { emptyList, text } from '../../shared/specs.ts';
+import { emptyList, off, oneOf, presence, text } from '../../shared/specs.ts';
 
 export const options = defineOptions(
   {
-    table: {
-      type: 'str',
-      default: 'filter',
-      choices: ['filter', 'nat', 'mangle', 'raw', 'security'],
-      doc: 'The table.',
-    },
+    table: oneOf(['filter', 'nat', 'mangle', 'raw', 'security'], 'filter', 'The table.'),
     chain: text('The chain.'),
-    state: {
-      type: 'str',
-      default: 'present',
-      choices: ['absent', 'present'],
-      doc: 'Whether the rule should be there.',
-    },
-    action: {
-      type: 'str',
-      default: 'append',
-      choices: ['append', 'insert'],
-      doc: 'Whether a new rule goes last or first.',
-    },
+    state: presence('Whether the rule should be there.'),
+    action: oneOf(['append', 'insert'], 'append', 'Whether a new rule goes last or first.'),
     rule_num: text('With `insert`, the position of a new rule, from 1.'),
-    ip_version: {
-      type: 'str',
-      default: 'ipv4',
-      choices: ['ipv4', 'ipv6', 'both'],
-      doc: 'iptables, ip6tables or both.',
-    },
-    chain_management: {
-      type: 'bool',
-      default: false,
-      doc: 'Create the chain when it is missing. With `absent` and no rule, delete it.',
-    },
-    flush: { type: 'bool', default: false, doc: 'Delete every rule of the chain, or of the table. Always a change.' },
+    ip_version: oneOf(['ipv4', 'ipv6', 'both'], 'ipv4', 'iptables, ip6tables or both.'),
+    chain_management: off('Create the chain when it is missing. With `absent` and no rule, delete it.'),
+    flush: off('Delete every rule of the chain, or of the table. Always a change.'),
     policy: { type: 'str', choices: ['ACCEPT', 'DROP', 'QUEUE', 'RETURN'], doc: 'Set the policy of a built-in chain.' },
     wait: text('Seconds to wait for the lock of the tables.'),
-    numeric: {
-      type: 'bool',
-      default: false,
-      doc: 'List without looking up names.',
-      noEffect: 'Names are never looked up.',
-    },
+    numeric: { ...off('List without looking up names.'), noEffect: 'Names are never looked up.' },
 
     protocol: text('The protocol. Here and in the other conditions, a leading `!` negates.'),
     source: text('The source address or network.'),
@@ -57,12 +28,7 @@ export const options = defineOptions(
     fragment: text('Match the later fragments of a packet.'),
     match: emptyList('Match extensions to load.'),
     ctstate: emptyList('States of the connection, such as `ESTABLISHED`.'),
-    syn: {
-      type: 'str',
-      default: 'ignore',
-      choices: ['ignore', 'match', 'negate'],
-      doc: 'Match packets that open a connection.',
-    },
+    syn: oneOf(['ignore', 'match', 'negate'], 'ignore', 'Match packets that open a connection.'),
     tcp_flags: {
       type: 'dict',
       doc: 'Match TCP flags.',

@@ -1,4 +1,5 @@
 import { ModuleFailure } from 'fettle/plugin';
+import { list, off, oneOf, unset } from '../../shared/specs.ts';
 
 export const serviceOptions = {
   state: {
@@ -6,7 +7,7 @@ export const serviceOptions = {
     choices: ['reloaded', 'restarted', 'started', 'stopped'],
     doc: '`started` and `stopped` act only when needed. `restarted` and `reloaded` always act, and start a stopped service.',
   },
-  enabled: { type: 'bool', doc: 'Whether it starts at boot.' },
+  enabled: unset('Whether it starts at boot.'),
 } as const;
 
 export const scriptOptions = {
@@ -18,36 +19,27 @@ export const scriptOptions = {
 } as const;
 
 export const unitOptions = {
-  masked: { type: 'bool', doc: 'Whether the unit is masked, so that nothing can start it.' },
-  force: { type: 'bool', doc: 'Replace links that are in the way.' },
+  masked: unset('Whether the unit is masked, so that nothing can start it.'),
+  force: unset('Replace links that are in the way.'),
   daemon_reload: {
-    type: 'bool',
-    default: false,
+    ...off('First make systemd read its unit files again. This does not count as a change.'),
     aliases: ['daemon-reload'],
-    doc: 'First make systemd read its unit files again. This does not count as a change.',
   },
   daemon_reexec: {
-    type: 'bool',
-    default: false,
+    ...off('First restart the systemd manager itself. This does not count as a change.'),
     aliases: ['daemon-reexec'],
-    doc: 'First restart the systemd manager itself. This does not count as a change.',
   },
-  scope: {
-    type: 'str',
-    default: 'system',
-    choices: ['system', 'user', 'global'],
-    doc: "Whose systemd units: the system's, the connected user's, or every user's.",
-  },
-  user: { type: 'bool', doc: "Use the connected user's units.", deprecated: 'use scope: user.' },
-  no_block: { type: 'bool', default: false, doc: "Queue systemd's job and do not wait for it." },
+  scope: oneOf(
+    ['system', 'user', 'global'],
+    'system',
+    "Whose systemd units: the system's, the connected user's, or every user's.",
+  ),
+  user: { ...unset("Use the connected user's units."), deprecated: 'use scope: user.' },
+  no_block: off("Queue systemd's job and do not wait for it."),
 } as const;
 
 export const sysvOptions = {
-  runlevels: {
-    type: 'list',
-    elements: 'str',
-    doc: "The System V run levels that `enabled` is about, in place of the script's own.",
-  },
+  runlevels: list("The System V run levels that `enabled` is about, in place of the script's own."),
   daemonize: {
     type: 'bool',
     default: false,
