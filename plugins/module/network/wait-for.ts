@@ -8,12 +8,12 @@ import {
   ModuleFailure,
   type ModuleResult,
   readFile,
+  type Script,
   sh,
   type TaskContext,
   textOf,
   Unsupported,
 } from 'fettle/plugin';
-import { waitOnHost } from './wait/on-host.ts';
 import { knockFromController, knockFromHost, knockScript } from './wait/port.ts';
 
 export const options = defineOptions(
@@ -84,11 +84,20 @@ async function leaveToHost(args: Args, { host }: TaskContext): Promise<void> {
   if (attempt) await knockFromHost(attempt, host);
   const isThere = attempt ? sh`[ "$(${knockScript(attempt)})" = + ]` : path ? sh`[ -e ${path} ]` : undefined;
   const isOver = isThere && waitsForEnd(args) ? sh`! ${isThere}` : isThere;
-  await host.apply([waitOnHost({ ...args, isOver })], {
+  await host.apply([isOver ? waitUntil(isOver, args) : sh`sleep ${args.delay + args.timeout}`], {
     result: { changed: false, state, port, path, search_regex: null, match_groups: [], match_groupdict: {} },
     failure: { msg: args.msg ?? timeoutMessage(args) },
   });
 }
+
+/** The whole wait as one script, for a host that is left alone with it. It fails when time is up. */
+const waitUntil = (isOver: Script, { timeout, delay, sleep }: Args) => sh`
+  deadline=$(($(date +%s) + ${timeout}))
+  sleep ${delay}
+  until ${isOver}; do
+    [ "$(date +%s)" -lt $deadline ] || exit 1
+    sleep ${Math.max(sleep, 1)}
+  done`;
 
 const waitsForEnd = ({ state }: Args) => state === 'stopped' || state === 'absent';
 

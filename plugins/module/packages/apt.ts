@@ -97,11 +97,8 @@ async function upgradeAll(mode: Args['upgrade'], args: Args, context: TaskContex
 
 async function tidy(args: Args, context: TaskContext): Promise<Outcome> {
   const outcomes: Outcome[] = [];
-  if (args.autoremove) {
-    outcomes.push(
-      await aptGet([...flagsOf({ '--purge': args.purge }), 'autoremove'], args, context, { isLast: !args.autoclean }),
-    );
-  }
+  const autoremove = [...flagsOf({ '--purge': args.purge }), 'autoremove'];
+  if (args.autoremove) outcomes.push(await aptGet(autoremove, args, context, { isLast: !args.autoclean }));
   if (args.autoclean) outcomes.push(await aptGet(['autoclean'], args, context));
   return {
     changed: outcomes.some(({ changed }) => changed),

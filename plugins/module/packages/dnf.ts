@@ -32,12 +32,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   );
 }
 
-async function read(
-  specs: readonly string[],
-  paths: readonly string[],
-  args: Args,
-  context: TaskContext,
-): Promise<State> {
+async function read(specs: string[], paths: string[], args: Args, context: TaskContext): Promise<State> {
   const database = new RpmDatabase(context.host, args.installroot);
   const [installed, files, found] = await Promise.all([
     database.matching(specs.filter((spec) => !isGroup(spec) && !isEverything(spec, args))),

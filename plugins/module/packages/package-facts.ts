@@ -1,14 +1,5 @@
 import { firstProgram } from 'fettle/internal';
-import {
-  type ArgsOf,
-  defineModule,
-  defineOptions,
-  fromPlain,
-  ModuleFailure,
-  type ModuleResult,
-  type TaskContext,
-  type Value,
-} from 'fettle/plugin';
+import { defineModule, defineOptions, fromPlain, ModuleFailure, type Value } from 'fettle/plugin';
 import { oneOf } from '../shared/specs.ts';
 import { INVENTORIES } from './inventories.ts';
 
@@ -32,35 +23,33 @@ export const options = defineOptions({
   strategy: oneOf(['first', 'all'], 'first', 'Stop at the first manager that has packages, or ask them all.'),
 });
 
-async function run(args: ArgsOf<typeof options>, context: TaskContext): Promise<ModuleResult> {
-  const manager = args.manager.map((name) => name.toLowerCase());
-  const named = manager.filter((name) => name !== 'auto').map((name) => ALIASES[name] ?? name);
-  const unknown = named.filter((name) => !Object.hasOwn(INVENTORIES, name));
-  if (unknown.length > 0) throw new ModuleFailure(`Unsupported package managers requested: ${unknown.join(', ')}`);
-  const sources = [...new Set([...named, ...(manager.includes('auto') ? Object.keys(INVENTORIES) : [])])];
-  const programs = await Promise.all(
-    sources.map((source) => firstProgram(context.host, [INVENTORIES[source]?.program ?? source])),
-  );
-  const packages = new Map<string, Value[]>();
-  for (const [i, source] of sources.entries()) {
-    if (args.strategy === 'first' && packages.size > 0) break;
-    if (!programs[i] && named.includes(source)) context.warn(`The host does not have the package manager ${source}.`);
-    for (const details of (programs[i] && (await INVENTORIES[source]?.list(context.host))) || []) {
-      packages.set(details.name, [...(packages.get(details.name) ?? []), fromPlain({ ...details, source })]);
-    }
-  }
-  if (packages.size === 0) {
-    throw new ModuleFailure(
-      `Could not detect a supported package manager from the following list: ${sources.join(', ')}`,
-    );
-  }
-  return { ansible_facts: { packages } };
-}
-
 export default defineModule({
   doc: 'Sets the fact packages to what is installed.',
   async: 'detaches',
   options,
   supportsCheck: true,
-  run,
+  async run(args, context) {
+    const manager = args.manager.map((name) => name.toLowerCase());
+    const named = manager.filter((name) => name !== 'auto').map((name) => ALIASES[name] ?? name);
+    const unknown = named.filter((name) => !Object.hasOwn(INVENTORIES, name));
+    if (unknown.length > 0) throw new ModuleFailure(`Unsupported package managers requested: ${unknown.join(', ')}`);
+    const sources = [...new Set([...named, ...(manager.includes('auto') ? Object.keys(INVENTORIES) : [])])];
+    const programs = await Promise.all(
+      sources.map((source) => firstProgram(context.host, [INVENTORIES[source]?.program ?? source])),
+    );
+    const packages = new Map<string, Value[]>();
+    for (const [i, source] of sources.entries()) {
+      if (args.strategy === 'first' && packages.size > 0) break;
+      if (!programs[i] && named.includes(source)) context.warn(`The host does not have the package manager ${source}.`);
+      for (const details of (programs[i] && (await INVENTORIES[source]?.list(context.host))) || []) {
+        packages.set(details.name, [...(packages.get(details.name) ?? []), fromPlain({ ...details, source })]);
+      }
+    }
+    if (packages.size === 0) {
+      throw new ModuleFailure(
+        `Could not detect a supported package manager from the following list: ${sources.join(', ')}`,
+      );
+    }
+    return { ansible_facts: { packages } };
+  },
 });

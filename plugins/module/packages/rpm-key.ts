@@ -1,13 +1,4 @@
-import {
-  type ArgsOf,
-  defineModule,
-  defineOptions,
-  ModuleFailure,
-  type Plan,
-  type ReadOnlyHost,
-  sh,
-  type TaskContext,
-} from 'fettle/plugin';
+import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
 import { readSource } from '../shared/downloads.ts';
 import { checkAnswer } from './rpm/database.ts';
 import { armor, hasId, type PublicKey, parseKeyId, parseKeys, tryParseKeys } from './shared/openpgp.ts';
@@ -19,47 +10,6 @@ export const options = defineOptions({
   validate_certs: { type: 'bool', default: true, doc: "Check the server's certificate." },
 });
 
-type Args = ArgsOf<typeof options>;
-
-interface State {
-  /** rpm keeps each key as a package, whose description is the key. */
-  readonly installed: readonly { readonly name: string; readonly key: PublicKey }[];
-  /** Empty when `key` is an id. */
-  readonly given: readonly PublicKey[];
-}
-
-async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
-  const [reply, data] = await Promise.all([
-    host.probe(sh`exec rpm -q gpg-pubkey --qf '@%{NAME}-%{VERSION}-%{RELEASE}\n%{DESCRIPTION}\n'`),
-    parseKeyId(args.key) ? undefined : readSource(args.key, args.validate_certs, context),
-  ]);
-  checkAnswer(reply, reply.stdout.includes('@gpg-pubkey-'));
-  const installed = reply.stdout.split(/^@/m).flatMap((record) => {
-    const name = record.slice(0, record.indexOf('\n'));
-    return (tryParseKeys(Buffer.from(record)) ?? []).map((key) => ({ name, key }));
-  });
-  return { installed, given: data ? parseKeys(data, 'key') : [] };
-}
-
-function decide({ installed, given }: State, args: Args): Plan {
-  checkFingerprints(given, args.fingerprint ?? []);
-  const ids = given.length > 0 ? given.map(({ fingerprints }) => fingerprints[0]) : [parseKeyId(args.key) ?? ''];
-  const found = installed.filter(({ key }) => ids.some((id) => hasId(key, id)));
-  if (args.state === 'absent') {
-    return { steps: found.length > 0 ? [sh`exec rpm --erase --allmatches ${found.map(({ name }) => name)}`] : [] };
-  }
-  if (given.length === 0 && found.length === 0) {
-    throw new ModuleFailure('When importing a key, a valid file must be given');
-  }
-  const missing = given.filter(({ fingerprints }) => !found.some(({ key }) => hasId(key, fingerprints[0])));
-  const steps = missing.map(({ bytes }) =>
-    sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`.withInput(
-      Buffer.from(armor(bytes)),
-    ),
-  );
-  return { steps };
-}
-
 /** Every key in the file must be vouched for, or a second one could ride in beside the expected one. */
 function checkFingerprints(keys: readonly PublicKey[], written: readonly string[]): void {
   const expected = written.filter(Boolean).map((text) => text.replace(/\s/g, '').toUpperCase());
@@ -70,4 +20,39 @@ function checkFingerprints(keys: readonly PublicKey[], written: readonly string[
   );
 }
 
-export default defineModule({ doc: 'Adds or removes a key that rpm trusts.', options, read, decide });
+export default defineModule({
+  doc: 'Adds or removes a key that rpm trusts.',
+  options,
+  async read(host, args, context) {
+    const [reply, data] = await Promise.all([
+      host.probe(sh`exec rpm -q gpg-pubkey --qf '@%{NAME}-%{VERSION}-%{RELEASE}\n%{DESCRIPTION}\n'`),
+      parseKeyId(args.key) ? undefined : readSource(args.key, args.validate_certs, context),
+    ]);
+    checkAnswer(reply, reply.stdout.includes('@gpg-pubkey-'));
+    // rpm keeps each key as a package, whose description is the key.
+    const installed = reply.stdout.split(/^@/m).flatMap((record) => {
+      const name = record.slice(0, record.indexOf('\n'));
+      return (tryParseKeys(Buffer.from(record)) ?? []).map((key) => ({ name, key }));
+    });
+    // Nothing is given when `key` is an id.
+    return { installed, given: data ? parseKeys(data, 'key') : [] };
+  },
+  decide({ installed, given }, args) {
+    checkFingerprints(given, args.fingerprint ?? []);
+    const ids = given.length > 0 ? given.map(({ fingerprints }) => fingerprints[0]) : [parseKeyId(args.key) ?? ''];
+    const found = installed.filter(({ key }) => ids.some((id) => hasId(key, id)));
+    if (args.state === 'absent') {
+      return { steps: found.length > 0 ? [sh`exec rpm --erase --allmatches ${found.map(({ name }) => name)}`] : [] };
+    }
+    if (given.length === 0 && found.length === 0) {
+      throw new ModuleFailure('When importing a key, a valid file must be given');
+    }
+    const missing = given.filter(({ fingerprints }) => !found.some(({ key }) => hasId(key, fingerprints[0])));
+    const steps = missing.map(({ bytes }) =>
+      sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`.withInput(
+        Buffer.from(armor(bytes)),
+      ),
+    );
+    return { steps };
+  },
+});

@@ -152,9 +152,6 @@ export const pathDiff = (path: string, differences: readonly Difference[]): Diff
 /** What Ansible registers under --diff for a file that needed nothing. */
 export const unchangedDiff = (path: string): PlainObject => ({ before: { path }, after: { path } });
 
-const applyChanges = (changes: readonly AttributeChange[], path: string): Script[] =>
-  changes.map(({ command }) => sh`${command} ${operand(path)}`);
-
 /** Starts the line on which a step reports the status that it left. */
 export const STATUS_MARK = 'fettle-status:';
 
@@ -178,13 +175,10 @@ export function withStatusAfter(
 
 /** Gives a file that exists the wanted mode, owner, group, flags and label. Read it with the same `attributes`. */
 export function planAttributes(file: HostFile, wanted: FileAttributes): Plan {
-  const { status } = file;
+  const { status, realPath } = file;
   const result = describeStatus(status);
   const changes = status ? attributeChanges(file, status, wanted) : [];
-  if (!status || changes.length === 0) return { steps: [], result };
-  return {
-    ...withStatusAfter(file, applyChanges(changes, file.realPath)),
-    result,
-    diff: pathDiff(file.realPath, changes),
-  };
+  if (changes.length === 0) return { steps: [], result };
+  const scripts = changes.map(({ command }) => sh`${command} ${operand(realPath)}`);
+  return { ...withStatusAfter(file, scripts), result, diff: pathDiff(realPath, changes) };
 }

@@ -106,9 +106,8 @@ export async function statPaths(
   folder: string,
   paths: readonly string[],
 ): Promise<Map<string, FileStatus>> {
-  const found = parseListing(
-    await askAbout(host, folder, sh`stat ${listFormat(await host.system())} 2>/dev/null`, paths),
-  );
+  const stat = sh`stat ${listFormat(await host.system())} 2>/dev/null`;
+  const found = parseListing(await askAbout(host, folder, stat, paths));
   const known = new Map<string, FileStatus>();
   for (const path of paths) {
     const status = found.get(operand(path));

@@ -2,7 +2,6 @@ import {
   absolute,
   execChecksum,
   firstProgram,
-  joinPath,
   parseChecksum,
   type Scratch,
   type StreamedContent,
@@ -52,14 +51,11 @@ export async function packedContent(
   args: Args,
   scratch: Scratch,
 ): Promise<StreamedContent> {
-  if (args.format === 'zip') return zipped(host, sources, file, scratch);
+  if (args.format === 'zip') return zipped(host, sources, scratch);
   const plain = uncompressed(sources, args, file);
   if (args.format === 'tar') {
-    return {
-      producer: plain,
-      input: plain.input,
-      checksum: file.status ? await checksumOfOutput(host, plain) : undefined,
-    };
+    const checksum = file.status ? await checksumOfOutput(host, plain) : undefined;
+    return { producer: plain, input: plain.input, checksum };
   }
   const program = COMPRESSORS[args.format];
   const unlessDamaged = (error: unknown) => (error instanceof StepFailed ? undefined : Promise.reject(error));
@@ -73,15 +69,10 @@ export async function packedContent(
 }
 
 /** zip needs a file that it can seek in. Without -MM it leaves out what it cannot find, and succeeds. */
-async function zipped(
-  host: Host,
-  sources: Sources,
-  { platform }: HostFile,
-  scratch: Scratch,
-): Promise<StreamedContent> {
+async function zipped(host: Host, sources: Sources, scratch: Scratch): Promise<StreamedContent> {
   await requireProgram(host, 'zip');
   const path = await scratch.newPath('.zip');
-  const making = sh`cd -P ${joinPath(platform.cwd, sources.root)} && LC_ALL=C.UTF-8 zip -q -X -MM -nw ${path} -@ >&2 && ${execChecksum} sha1 <${path}`;
+  const making = sh`cd -P ${absolute(sources.root, await host.platform())} && LC_ALL=C.UTF-8 zip -q -X -MM -nw ${path} -@ >&2 && ${execChecksum} sha1 <${path}`;
   const checksum = parseChecksum(await host.query(making.withInput(nameList(sources, '\n'))));
   return { producer: sh`exec cat ${path}`, checksum };
 }

@@ -52,17 +52,12 @@ async function listItems(root: string, prefix: string, args: Args, { controller 
   return items;
 }
 
-function bytesOf(item: FileItem): Uint8Array | undefined {
-  const { input } = item.content();
-  return input instanceof Uint8Array ? input : undefined;
-}
-
 function tarMember(item: Item, path: string, mode: number | undefined) {
   const size = item.type === 'file' ? item.size : 0;
   const read = () => {
-    const bytes = item.type === 'file' ? bytesOf(item) : undefined;
-    if (bytes?.length !== size) throw new ModuleFailure(`${item.name} changed while it was being copied`);
-    return bytes;
+    const bytes = item.type === 'file' && item.content().input;
+    if (bytes instanceof Uint8Array && bytes.length === size) return bytes;
+    throw new ModuleFailure(`${item.name} changed while it was being copied`);
   };
   return { path, mode, size, read };
 }

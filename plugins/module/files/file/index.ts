@@ -17,7 +17,7 @@ import {
   unknownAccount,
   withoutEndSlash,
 } from 'fettle/internal';
-import { defineModule, type HostFile, ModuleFailure, type Plan, type StepFailed, sh } from 'fettle/plugin';
+import { defineModule, type HostFile, ModuleFailure, type Plan, sh } from 'fettle/plugin';
 import { isApartFromLogins } from '../../shared/apart-from-logins.ts';
 import { planHardLink, planSymbolicLink } from './links.ts';
 import { type Args, options } from './options.ts';
@@ -104,11 +104,6 @@ function removal({ path, status }: HostFile) {
   return sh`[ ! -h ${bare} ] || ${failWith(message)}; exec rm -rf ${bare}`;
 }
 
-/** As in Ansible, a failure describes the path too. */
-function withPath({ message, reply }: StepFailed, file: HostFile): ModuleFailure {
-  return refuse(file, message, { rc: reply.rc, ...outputOf(reply) });
-}
-
 const PLANNERS = {
   absent: planAbsent,
   directory: planFolder,
@@ -129,7 +124,10 @@ export default defineModule({
       throw refuse(found.file, "recurse option requires state to be 'directory'");
     return {
       ...PLANNERS[found.state](found, args),
-      explain: (failure) => unknownAccount(failure, args) ?? withPath(failure, found.file),
+      // As in Ansible, a failure describes the path too.
+      explain: (failure) =>
+        unknownAccount(failure, args) ??
+        refuse(found.file, failure.message, { rc: failure.reply.rc, ...outputOf(failure.reply) }),
     };
   },
 });

@@ -28,12 +28,10 @@ export interface Member {
 /** Whether the name could lead out of `dest`. */
 export const climbs = (name: string): boolean => name.split('/').includes('..');
 
-export const statMembers = (host: ReadOnlyHost, members: readonly Member[], { dest }: Args) =>
-  statPaths(
-    host,
-    dest,
-    members.map(({ name }) => name),
-  );
+export function statMembers(host: ReadOnlyHost, members: readonly Member[], { dest }: Args) {
+  const names = members.map(({ name }) => name);
+  return statPaths(host, dest, names);
+}
 
 export function hasType({ type }: Member, status: FileStatus): boolean {
   if (type === undefined) return status.type === 'file' || status.type === 'link';

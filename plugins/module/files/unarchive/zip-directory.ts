@@ -57,7 +57,7 @@ async function lastBytes(host: ReadOnlyHost, path: string, count: number): Promi
 /** One round trip, or two for an archive of over a thousand members. */
 export async function readDirectory(host: ReadOnlyHost, path: string, fileSize: number): Promise<ZipDirectory> {
   const tail = await lastBytes(host, path, TAIL_SIZE);
-  const { fromEnd, size, offset } = locateDirectory(tail);
+  const { fromEnd, size, offset } = unlessCutShort(() => locateDirectory(tail));
   if (fromEnd > fileSize) throw damaged();
   const rest = fromEnd > tail.length ? await lastBytes(host, path, fromEnd) : tail.subarray(-fromEnd);
   const [start, bytes] = [fileSize - fromEnd, rest.subarray(0, size)];
@@ -81,11 +81,9 @@ function locateDirectory(tail: Buffer) {
   const isZip64 = end >= LOCATOR_SIZE && tail.subarray(end - LOCATOR_SIZE, end - LOCATOR_SIZE + 4).equals(LOCATOR_64);
   const at = isZip64 ? tail.lastIndexOf(END_64, end - LOCATOR_SIZE) : end;
   if (at < 0) throw damaged();
-  return unlessCutShort(() => {
-    const size = isZip64 ? uint64(tail, at + 40) : tail.readUInt32LE(at + 12);
-    const offset = isZip64 ? uint64(tail, at + 48) : tail.readUInt32LE(at + 16);
-    return { fromEnd: tail.length - at + size, size, offset };
-  });
+  const size = isZip64 ? uint64(tail, at + 40) : tail.readUInt32LE(at + 12);
+  const offset = isZip64 ? uint64(tail, at + 48) : tail.readUInt32LE(at + 16);
+  return { fromEnd: tail.length - at + size, size, offset };
 }
 
 function parseRecords(directory: Buffer, shift: number): ZipEntry[] {

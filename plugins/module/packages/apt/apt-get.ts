@@ -25,16 +25,14 @@ export async function aptGet(
 ): Promise<Outcome> {
   const { summary, ...outcome } = await runAptGet(words, args, context, isLast ? forecastOf(words) : undefined);
   if (outcome.changed) context.addDiff({ prepared: summary });
-  return { ...outcome, ...emptyDiff(context) };
+  // Outside diff mode, Ansible registers an empty one.
+  return context.diff ? outcome : { ...outcome, diff: {} };
 }
 
 function forecastOf([verb]: readonly string[]): Forecast {
   const changedIf = verb === 'autoclean' ? '^Del ' : '^(Inst|Remv|Purg|Conf|Setting up|Removing|Purging) ';
   return { output: 'text', changedIf };
 }
-
-/** Outside diff mode, Ansible registers an empty one. */
-const emptyDiff = ({ diff }: TaskContext) => (diff ? {} : { diff: {} });
 
 /** The same, for a caller that makes its own diff. */
 export async function runAptGet(words: readonly string[], args: Args, context: TaskContext, forecast?: Forecast) {

@@ -1,5 +1,5 @@
 import { tryParseJson } from 'fettle/internal';
-import { isDict, ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
+import { bytesToText, isDict, ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
 import { readSource } from '../../shared/downloads.ts';
 import { hasId } from '../shared/openpgp.ts';
 import { adding, editKeyring, fetchFromKeyserver, KEYRING_FOLDER, readKeyrings } from './keyrings.ts';
@@ -19,19 +19,13 @@ export async function expandPpa(repo: string, given: string | undefined, host: R
     formerSource: sourceAt('http://ppa.launchpad.net'),
     fileName,
     prepare: (validateCerts: boolean, context: TaskContext) =>
-      trustKey(`~${owner}/+archive/${name}`, fileName, validateCerts, context),
+      trustKey(`~${owner}/+archive/${name}`, `${KEYRING_FOLDER}/${fileName}.gpg`, validateCerts, context),
   };
 }
 
-async function trustKey(
-  archive: string,
-  fileName: string,
-  validateCerts: boolean,
-  context: TaskContext,
-): Promise<void> {
-  const about = tryParseJson(
-    String(await readSource(`https://api.launchpad.net/1.0/${archive}`, validateCerts, context)),
-  );
+async function trustKey(archive: string, keyring: string, validateCerts: boolean, context: TaskContext) {
+  const answer = await readSource(`https://api.launchpad.net/1.0/${archive}`, validateCerts, context);
+  const about = tryParseJson(bytesToText(answer));
   const fingerprint = isDict(about) ? about.get('signing_key_fingerprint') : undefined;
   if (typeof fingerprint !== 'string' || !/^[\dA-F]{40,}$/.test(fingerprint)) {
     throw new ModuleFailure(`failed to fetch PPA information: Launchpad names no signing key for ${archive}`);
@@ -39,5 +33,5 @@ async function trustKey(
   const trusted = [...(await readKeyrings(context.host)).values()].flat();
   if (trusted.some((key) => hasId(key, fingerprint))) return;
   const key = await fetchFromKeyserver('hkps://keyserver.ubuntu.com', fingerprint, validateCerts, context);
-  await editKeyring(`${KEYRING_FOLDER}/${fileName}.gpg`, adding([key]), context);
+  await editKeyring(keyring, adding([key]), context);
 }

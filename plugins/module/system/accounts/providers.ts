@@ -101,15 +101,13 @@ const busybox: UserProvider = {
     const isTaken = new RegExp(`^[^:]*:[^:]*:${changes.uid}:`, 'm').test(textOf(passwd));
     if (isTaken && !non_unique) throw new ModuleFailure(`UID '${uid}' already exists`);
     const entry = [name, password, uid, gid, comment, home, shell].join(':');
+    const edited = putLine(textOf(passwd), (line) => line.startsWith(`${name}:`), entry);
     const move = sh`[ ! -e ${account.home} ] || { [ ! -e ${home} ] || ${failWith(`${home} exists`)}; mv -- ${account.home} ${home}; }`;
     // Like usermod, this leaves a shared home such as / alone.
     const handOver = sh`[ "$(stat -c %u ${home})" != ${account.uid} ] || find ${home} -xdev -user ${account.uid} -exec chown -h ${uid} {} +`;
     return [
       ...(move_home && changes.home ? [move] : []),
-      ...planWrite(
-        passwd,
-        putLine(textOf(passwd), (line) => line.startsWith(`${name}:`), entry),
-      ).steps,
+      ...planWrite(passwd, edited).steps,
       ...(changes.uid === undefined ? [] : [handOver]),
     ];
   },

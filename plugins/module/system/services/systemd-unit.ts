@@ -108,16 +108,14 @@ function fileVerbs(unit: Unit, { enabled, masked }: UnitRequest): string[] {
 
 /** As in Ansible, a unit that does not exist can be masked, and the rest of the task then fails. */
 function planMissing(request: UnitRequest): Plan {
-  const fail = () => {
-    throw notFound(request.name);
-  };
-  if (!request.masked) fail();
-  const result = { failed: true, msg: notFound(request.name).message };
+  const missing = notFound(request.name);
+  if (!request.masked) throw missing;
+  const result = { failed: true, msg: missing.message };
   return {
     steps: [sh`${systemctl(request)} mask -- ${request.name}`],
     result,
     dryRun: { result: { ...result, changed: false } },
-    finish: fail,
+    finish: () => Promise.reject(missing),
   };
 }
 

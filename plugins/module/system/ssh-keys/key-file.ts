@@ -75,8 +75,5 @@ export function planKeyFile(
   const owners = account && { owner: String(account.uid), group: String(account.gid) };
   // The checksum of a link that is being replaced would never match.
   const plan = planWrite(target, text, { ...owners, mode: '0600', overwrite: target !== file, labelFrom: 'real-path' });
-  return {
-    steps: [...(account ? [prepareFolder(file, account, manage_dir)] : []), ...plan.steps],
-    finish: plan.finish,
-  };
+  return account ? { ...plan, steps: [prepareFolder(file, account, manage_dir), ...plan.steps] } : plan;
 }
