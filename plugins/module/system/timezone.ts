@@ -86,11 +86,6 @@ type Change = { readonly steps: readonly Step[]; readonly message?: string };
 
 const executing = (command: Script, step = command): Change => ({ steps: [step], message: `executed \`${command}\`` });
 
-function recordChange(record: HostFile, name: string): Change {
-  const message = `Added 1 line and deleted ${linesWithEnds(textOf(record)).length} line(s) on ${record.path}`;
-  return { steps: planWrite(record, `${name}\n`, { labelFrom: 'folder' }).steps, message };
-}
-
 function zoneChanges({ survey, record }: State, name: string, isInUse: boolean): Change[] {
   const scratch = `/etc/${scratchName()}`;
   const linking = [
@@ -107,7 +102,10 @@ function zoneChanges({ survey, record }: State, name: string, isInUse: boolean):
   const keepsRecord =
     record.status || survey.paths.has('/etc/debian_version') || survey.paths.has('/etc/alpine-release');
   const isRecorded = record.status ? textOf(record).trim() === name : isInUse;
-  return [...(isInUse ? [] : [{ steps: [link] }]), ...(keepsRecord && !isRecorded ? [recordChange(record, name)] : [])];
+  const linked = isInUse ? [] : [{ steps: [link] }];
+  if (!keepsRecord || isRecorded) return linked;
+  const message = `Added 1 line and deleted ${linesWithEnds(textOf(record)).length} line(s) on ${record.path}`;
+  return [...linked, { steps: planWrite(record, `${name}\n`, { labelFrom: 'folder' }).steps, message }];
 }
 
 function clockChange({ survey }: State, isLocal: boolean): Change {

@@ -51,12 +51,11 @@ function refuseUnsupported({ tools, account, shadow }: UserState, args: UserArgs
 }
 
 function warningsFor({ key }: UserState, args: UserArgs): string[] {
-  const warnings = {
-    'password does not look like a hash; make one with the password_hash filter': looksUnhashed(args.password ?? ''),
-    'append has no effect without groups': args.append && !args.groups,
-    [`force replaces the SSH key ${key?.path}`]: args.force && key?.exists,
-  };
-  return Object.keys(warnings).filter((warning) => warnings[warning]);
+  return [
+    looksUnhashed(args.password ?? '') && 'password does not look like a hash; make one with the password_hash filter',
+    args.append && !args.groups && 'append has no effect without groups',
+    args.force && key?.exists && `force replaces the SSH key ${key.path}`,
+  ].flatMap((warning) => warning || []);
 }
 
 function describe({ account, key }: Pick<UserState, 'account' | 'key'>): ModuleResult {

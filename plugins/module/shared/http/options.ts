@@ -1,21 +1,29 @@
 import type { Parsed } from 'fettle/internal';
 import { ModuleFailure, str, type Value } from 'fettle/plugin';
-import { emptyList, off, on } from '../specs.ts';
 
 /** The options of every module that makes requests. */
 export const requestOptions = {
   url_password: { type: 'str', aliases: ['password'], secret: true, doc: 'The password for url_username.' },
-  force_basic_auth: off('Send the credentials at once, without waiting for the server to ask.'),
-  use_gssapi: off("Authenticate by Kerberos, with the host's cached ticket."),
-  use_netrc: on("Take credentials from the host's ~/.netrc when none are given."),
-  use_proxy: on("Obey the proxy variables of the task's environment."),
-  validate_certs: on("Check the server's certificate."),
+  force_basic_auth: {
+    type: 'bool',
+    default: false,
+    doc: 'Send the credentials at once, without waiting for the server to ask.',
+  },
+  use_gssapi: { type: 'bool', default: false, doc: "Authenticate by Kerberos, with the host's cached ticket." },
+  use_netrc: { type: 'bool', default: true, doc: "Take credentials from the host's ~/.netrc when none are given." },
+  use_proxy: { type: 'bool', default: true, doc: "Obey the proxy variables of the task's environment." },
+  validate_certs: { type: 'bool', default: true, doc: "Check the server's certificate." },
   client_cert: { type: 'path', doc: 'A PEM certificate on the host to present. It may hold its key too.' },
   client_key: { type: 'path', doc: 'The PEM key of client_cert.' },
   ciphers: { type: 'list', elements: 'str', doc: "The TLS ciphers to offer, in OpenSSL's notation." },
   http_agent: { type: 'str', default: 'ansible-httpget', doc: 'The User-Agent header.' },
-  unredirected_headers: emptyList('Headers that are left out once the request has been redirected.'),
-  decompress: on('Unpack an answer whose Content-Encoding is gzip.'),
+  unredirected_headers: {
+    type: 'list',
+    elements: 'str',
+    default: [],
+    doc: 'Headers that are left out once the request has been redirected.',
+  },
+  decompress: { type: 'bool', default: true, doc: 'Unpack an answer whose Content-Encoding is gzip.' },
 } as const;
 
 export type RequestSettings = Partial<Parsed<typeof requestOptions>> & {
