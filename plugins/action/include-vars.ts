@@ -46,17 +46,15 @@ export default defineAction({
   controllerFile: { folder: 'vars', options: ['file', '_raw_params'], holds: 'variables', under: 'name' },
   options,
   async run(args, context) {
-    const merges = (args.hash_behaviour ?? context.controller.settings.hashBehaviour) === 'merge';
+    const { hashBehaviour } = context.controller.settings;
+    const merges = (args.hash_behaviour ?? hashBehaviour) === 'merge';
     try {
       const files =
         args.dir === undefined
           ? [context.findFile('vars', args.file?.trim() ?? '')]
           : await filesIn(args.dir, args, context);
       const loaded = files.map((file) => read(file, context));
-      const all =
-        loaded.length === 1 && loaded[0]
-          ? loaded[0]
-          : combine(loaded, context.controller.settings.hashBehaviour === 'merge');
+      const all = loaded.length === 1 && loaded[0] ? loaded[0] : combine(loaded, hashBehaviour === 'merge');
       const named: Dict = args.name ? new Map([[args.name, all]]) : all;
       const variables = merges ? mergedWithCurrent(named, context) : named;
       context.setVariables(variables, 'include_vars');

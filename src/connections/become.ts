@@ -1,12 +1,12 @@
 import type { Settings } from '../config/settings.ts';
 import { shellSplit, writtenWords } from '../formats/shlex.ts';
+import type { ConnectionKeywords } from '../playbook/keywords.ts';
 import type { BecomePlugin } from '../plugin/become.ts';
 import type { HostVariables } from '../plugin/host-variables.ts';
 import { ModuleFailure } from '../plugin/module.ts';
 import type { ShellPlugin } from '../plugin/shell.ts';
 import type { Become } from '../session/login.ts';
 import { quote } from '../session/script.ts';
-import type { ConnectionKeywords } from './request.ts';
 
 /** In Ansible `become_exe` and `become_flags` are shell code: `PATH=$PATH`, `~/bin/sudo`, `LANG=C sudo`. */
 const NEEDS_A_SHELL = /[$`~]|^\s*\w+=/;
@@ -49,9 +49,9 @@ interface BecomeSources {
 export function resolveBecome({ name, plugin, configured }: BecomeMethod, sources: BecomeSources): Become {
   const { variables, keywords, settings, shell } = sources;
   const text = (option: string) => variables.text(`ansible_become_${option}`, `ansible_${name}_${option}`);
-  const user = (text('user') ?? keywords.becomeUser) || configured.user;
-  const exe = text('exe') ?? keywords.becomeExe ?? configured.exe;
-  const flags = text('flags') ?? keywords.becomeFlags ?? configured.flags;
+  const user = (text('user') ?? keywords.become_user) || configured.user;
+  const exe = text('exe') ?? keywords.become_exe ?? configured.exe;
+  const flags = text('flags') ?? keywords.become_flags ?? configured.flags;
   const given = variables.secret('ansible_become_password', 'ansible_become_pass', `ansible_${name}_pass`);
   const password = (given ?? sources.password ?? configured.password) || undefined;
   const isCode = [exe, flags].some((text) => text && NEEDS_A_SHELL.test(text));

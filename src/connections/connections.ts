@@ -1,6 +1,8 @@
 import { FettleError } from '../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import type { PluginRegistry } from '../loader/registry.ts';
 import { shortName } from '../playbook/collections.ts';
+import type { ConnectionKeywords } from '../playbook/keywords.ts';
 import type {
   ConnectContext,
   ConnectionPlugin,
@@ -23,7 +25,7 @@ import { Changes, Visits } from '../session/visit.ts';
 import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
 import { CustomSessions } from './custom-sessions.ts';
 import { DescriptorBudget } from './descriptors.ts';
-import type { ConnectionKeywords, HostRequest } from './request.ts';
+import type { HostRequest } from './request.ts';
 
 interface ConnectionsOptions {
   readonly controller: Controller;
@@ -71,10 +73,7 @@ export class Connections {
     const shared = new Map<unknown, unknown>();
     this.#context = {
       controller,
-      shared<T>(create: (controller: Controller) => T): T {
-        if (!shared.has(create)) shared.set(create, create(controller));
-        return shared.get(create) as T;
-      },
+      shared: <T>(create: (controller: Controller) => T) => getOrAdd(shared, create, () => create(controller)) as T,
     };
   }
 
@@ -156,9 +155,7 @@ export class Connections {
 
   #changesOf(plugin: ConnectionPlugin, destination: Destination): Changes {
     const key = `${destination.address} ${plugin.connectionDetails?.(destination).port ?? ''}`;
-    const changes = this.#changes.get(key) ?? new Changes();
-    this.#changes.set(key, changes);
-    return changes;
+    return getOrAdd(this.#changes, key, () => new Changes());
   }
 
   #connectionName(variables: HostVariables, keywords: ConnectionKeywords): string {
@@ -174,12 +171,12 @@ export class Connections {
       return {
         connection: this.#connectionName(variables, keywords),
         shell: variables.text('ansible_shell_type') || 'sh',
-        method: becomes && (variables.text('ansible_become_method') || keywords.becomeMethod || settings.becomeMethod),
+        method: becomes && (variables.text('ansible_become_method') || keywords.become_method || settings.becomeMethod),
       };
     });
     const plugin = await plugins.require('connection', names.connection);
     const connection = shortName(names.connection);
-    const user = keywords.remoteUser ?? settings.remoteUser;
+    const user = keywords.remote_user ?? settings.remoteUser;
     const port = keywords.port ?? settings.remotePort;
     const target = { name, variables, user, port, password: passwords?.connection, cwd };
     if (isCustom(plugin)) {
@@ -212,15 +209,13 @@ export class Connections {
   }
 
   async #becomeMethod(name: string): Promise<BecomeMethod> {
-    let method = this.#methods.get(name);
-    if (!method) {
-      const { plugins, controller } = this.options;
-      const plugin = await plugins.require('become', name);
-      method = configureMethod(plugin.variantOf ?? shortName(name), plugin, controller.settings);
+    const { plugins, controller } = this.options;
+    const plugin = await plugins.require('become', name);
+    return getOrAdd(this.#methods, name, () => {
+      const method = configureMethod(plugin.variantOf ?? shortName(name), plugin, controller.settings);
       controller.secrets.add(method.configured.password ?? null);
-      this.#methods.set(name, method);
-    }
-    return method;
+      return method;
+    });
   }
 }
 

@@ -1,17 +1,6 @@
+import type { ConnectionKeywords } from '../playbook/keywords.ts';
 import type { TaskSetting } from '../session/task-setting.ts';
 import type { Templar } from '../template/model/contracts.ts';
-
-/** Variables beat these, and these beat settings. */
-export interface ConnectionKeywords {
-  readonly connection?: string;
-  readonly port?: number;
-  readonly remoteUser?: string;
-  readonly become?: boolean;
-  readonly becomeUser?: string;
-  readonly becomeMethod?: string;
-  readonly becomeFlags?: string;
-  readonly becomeExe?: string;
-}
 
 /** What one task needs of one host. */
 export interface HostRequest extends TaskSetting {

@@ -91,7 +91,7 @@ export class PlaybookExecutor {
 
   #chooseTasks(play: Play, forceHandlers: boolean): { body: Block; gather: Task | undefined } {
     const { tags, project } = this.run;
-    const isChosen = (task: Task) => (task.implicit && task.action === 'meta') || tags.includes(task.lineage.tags);
+    const isChosen = (task: Task) => task.isFlush || tags.includes(task.lineage.tags);
     const gatherTask = play.gatherTask(project.plugins.catalogued.serving('facts'));
     const gather = isChosen(gatherTask) ? gatherTask : undefined;
     const body = play.compile({ forceHandlers }).filter(isChosen);

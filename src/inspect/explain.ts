@@ -3,6 +3,7 @@ import { didYouMean } from '../diagnostics/suggest.ts';
 import { planPlay } from '../executor/play/play-plan.ts';
 import { promptsOf } from '../executor/play/prompts.ts';
 import type { Run } from '../executor/run/run.ts';
+import { unlessExpected } from '../executor/task/lenient.ts';
 import type { InventoryHost } from '../inventory/host.ts';
 import { writtenText } from '../playbook/fields.ts';
 import type { Play } from '../playbook/play.ts';
@@ -157,5 +158,5 @@ async function howTaskSets({ project }: Run, outline: Outline, task: Task, name:
 /** One that cannot be loaded is for `--preflight` to report. */
 async function actionOf({ plugins }: Run['project'], { invocation, lineage }: Task) {
   const found = plugins.find('action', writtenText(invocation.action), lineage.collections);
-  return Promise.resolve(found).catch((error) => (error instanceof FettleError ? undefined : Promise.reject(error)));
+  return Promise.resolve(found).catch(unlessExpected);
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { ansibleCoreFolder } from '../config/ansible-core.ts';
 import type { Settings } from '../config/settings.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import { entriesOf, isFile } from '../machine/file-system.ts';
 import type { Collections } from '../playbook/collections.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
@@ -76,8 +77,6 @@ export class PluginFinder {
   }
 
   #list(folder: string, kind: PluginKind, collection?: string): PluginFile[] {
-    const files = this.#listings.get(folder + kind) ?? pluginFilesIn(folder, kind, collection);
-    this.#listings.set(folder + kind, files);
-    return files;
+    return getOrAdd(this.#listings, folder + kind, () => pluginFilesIn(folder, kind, collection));
   }
 }

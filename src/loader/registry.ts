@@ -1,5 +1,6 @@
 import { FettleError, type Span } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import type { PythonVersion } from '../plugin/fallback.ts';
 import type { Builtins, PluginKind, PluginKinds } from '../plugin/kinds.ts';
 import type { Found } from '../template/model/contracts.ts';
@@ -101,20 +102,15 @@ export class PluginRegistry {
 
   #entry(kind: PluginKind, name: string, collections: readonly string[]): Entry {
     const key = `${kind} ${name} ${collections}`;
-    let entry = this.#entries.get(key);
-    if (!entry) {
-      entry = { candidates: this.#resolver.resolve(kind, name, collections) };
-      this.#entries.set(key, entry);
-    }
-    return entry;
+    return getOrAdd(this.#entries, key, () => ({ candidates: this.#resolver.resolve(kind, name, collections) }));
   }
 
   async #load(kind: PluginKind, candidates: readonly Candidate[]): Promise<unknown> {
     for (const candidate of candidates) {
       if (typeof candidate === 'function') return (await candidate()).default;
-      const key = `${kind} ${candidate.file.path}`;
-      const loading = this.#files.get(key) ?? this.loadFile(kind, candidate.file);
-      this.#files.set(key, loading);
+      const loading = getOrAdd(this.#files, `${kind} ${candidate.file.path}`, () =>
+        this.loadFile(kind, candidate.file),
+      );
       const plugin = (await loading).get(candidate.name);
       if (plugin) return plugin;
     }

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../helpers/memoize.ts';
 import { shortName, splitQualified } from '../playbook/collections.ts';
 import type { CatalogEntry } from '../plugin/catalog.ts';
 import type { Builtins, PluginKind } from '../plugin/kinds.ts';
@@ -107,9 +108,7 @@ export class NameResolver {
   }
 
   #catalog(kind: PluginKind): Map<string, Candidate> {
-    const catalog = this.#builtins.get(kind) ?? withShortNames(Object.entries<Candidate>(this.builtins[kind]));
-    this.#builtins.set(kind, catalog);
-    return catalog;
+    return getOrAdd(this.#builtins, kind, () => withShortNames(Object.entries<Candidate>(this.builtins[kind])));
   }
 
   #among(files: readonly PluginFile[], kind: PluginKind, name: string): Candidate[] {

@@ -1,7 +1,7 @@
 import { join, parse } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
+import { needsRendering } from '../template/runtime/lazy.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { Deferred } from '../values/deferred.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
 import { isDict, type Value } from '../values/value.ts';
 import { Fields, writtenText } from './fields.ts';
@@ -38,17 +38,11 @@ function withoutProse(options: Value): Value {
   const clean = (option: Value): Value => {
     if (!isDict(option)) return option;
     const kept = [...option].filter(
-      ([key, value]) => key !== 'description' && !(key === 'default' && hasTemplate(value)),
+      ([key, value]) => key !== 'description' && !(key === 'default' && needsRendering([value])),
     );
     return new Map(kept.map(([key, value]) => [key, key === 'options' ? withoutProse(value) : value]));
   };
   return new Map(Array.from(options, ([name, option]) => [name, clean(option)]));
-}
-
-function hasTemplate(value: Value): boolean {
-  return (
-    value instanceof Deferred || ((isDict(value) || Array.isArray(value)) && [...value.values()].some(hasTemplate))
-  );
 }
 
 /** For `validate_argspec`: true for the spec with the play's name, or a name. Specs are in PLAYBOOK.meta.yml. */

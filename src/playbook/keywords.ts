@@ -25,22 +25,25 @@ const oneOf = <const Choice extends string>(...choices: Choice[]) => ({
   convert: (value: Value) => choices.find((choice) => choice === value),
 });
 
-const EVERYWHERE = {
-  any_errors_fatal: flag,
+const CONNECTING = {
   become: flag,
   become_exe: text,
   become_flags: text,
   become_method: text,
   become_user: text,
-  check_mode: flag,
   connection: text,
+  port: integer,
+  remote_user: text,
+};
+const EVERYWHERE = {
+  ...CONNECTING,
+  any_errors_fatal: flag,
+  check_mode: flag,
   debugger: oneOf('always', 'never', 'on_failed', 'on_unreachable', 'on_skipped'),
   diff: flag,
   ignore_errors: flag,
   ignore_unreachable: flag,
   no_log: flag,
-  port: integer,
-  remote_user: text,
   run_once: flag,
   throttle: integer,
   timeout: integer,
@@ -65,6 +68,10 @@ const TYPES = { ...EVERYWHERE, ...BELOW_PLAYS, ...ON_TASKS, ...ON_PLAYS, ...IN_L
 
 export type KeywordName = keyof typeof TYPES;
 export type KeywordValue<Name extends KeywordName> = NonNullable<ReturnType<(typeof TYPES)[Name]['convert']>>;
+
+/** They say how a task reaches its host. Variables beat them, and they beat settings. */
+export type ConnectionKeywords = { readonly [Name in keyof typeof CONNECTING]?: KeywordValue<Name> };
+export const CONNECTION_KEYWORDS = Object.keys(CONNECTING) as (keyof ConnectionKeywords)[];
 
 interface Keyword {
   readonly value: Value;

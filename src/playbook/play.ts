@@ -8,16 +8,10 @@ import { type Lineage, NO_LINEAGE, within } from './lineage.ts';
 import { exportsOf, type Role, type RoleLayers } from './role.ts';
 import { type Handler, Task } from './task.ts';
 
-export interface PlaySections {
-  readonly preTasks: readonly Step[];
-  readonly roles: readonly Step[];
-  readonly tasks: readonly Step[];
-  readonly postTasks: readonly Step[];
-}
-
 export class Play {
   lineage: Lineage = NO_LINEAGE;
-  sections: PlaySections = { preTasks: [], roles: [], tasks: [], postTasks: [] };
+  /** `pre_tasks`, then the roles and `tasks`, then `post_tasks`. */
+  sections: readonly (readonly Step[])[] = [];
   /** In the order they run. Roles that are included as the play runs add theirs. */
   handlers: Handler[] = [];
   /** Strongest first. */
@@ -78,9 +72,8 @@ export class Play {
 
   /** The play as one block, with handlers flushed after each part. With `forceHandlers`, also after a failure. */
   compile({ forceHandlers }: { forceHandlers: boolean }): Block {
-    const { preTasks, roles, tasks, postTasks } = this.sections;
     const flush = { action: 'meta', args: new Map([[FREE_FORM, 'flush_handlers']]), span: this.fields.span };
-    const parts = [preTasks, [...roles, ...tasks], postTasks].map((steps, index) => {
+    const parts = this.sections.map((steps, index) => {
       const last = implicitTask(flush, within({ ...NO_LINEAGE, id: this.lineage.id }, index));
       return forceHandlers ? new Block(steps, { always: [last] }) : new Block([...steps, last]);
     });
@@ -111,5 +104,5 @@ interface ImplicitTask {
 export function implicitTask({ name, action, args, span }: ImplicitTask, outer: Lineage): Task {
   const lineage = within(outer, action);
   const fields = new Fields(new Map(name ? [['name', name]] : []), span);
-  return new Task({ fields, invocation: { action, args, spread: [], span }, lineage, implicit: true });
+  return new Task({ fields, invocation: { action, args, spread: [], span }, lineage, isFlush: action === 'meta' });
 }

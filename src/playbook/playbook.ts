@@ -152,11 +152,10 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
   play.handlers = [...roles.flatMap(({ handlers }) => handlers), ...own, ...play.handlers];
 
   const section = (key: string) => loader.list(fields.list(key), within(play.lineage, key));
-  play.sections = {
-    preTasks: [...(await playValidationTask(play, loader)), ...(await section('pre_tasks'))],
-    roles: roles.map(({ block }) => block),
-    tasks: await section('tasks'),
-    postTasks: await section('post_tasks'),
-  };
+  play.sections = [
+    [...(await playValidationTask(play, loader)), ...(await section('pre_tasks'))],
+    [...roles.map(({ block }) => block), ...(await section('tasks'))],
+    await section('post_tasks'),
+  ];
   return play;
 }

@@ -5,7 +5,7 @@ import { didYouMean } from '../diagnostics/suggest.ts';
 import { isFile } from '../machine/file-system.ts';
 import type { Layer } from '../scopes/layer.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { positionsOf, setPositions } from '../values/positions.ts';
+import { placedLike } from '../values/positions.ts';
 import { repr } from '../values/repr.ts';
 import { isDict, type Value } from '../values/value.ts';
 import { validationTask } from './argument-specs.ts';
@@ -50,9 +50,7 @@ export async function openRoleEntry(entry: Located<Value>, outer: Lineage, loade
   if (!nameKey) throw wrongShape('a role entry', 'a name, or a mapping with a "role" key', entry);
   const name = nameOfSource(await loader.staticText(fields.located(nameKey), outer));
   const paramKeys = fields.keys().filter((key) => !ALLOWED.role.has(key) && key !== 'role');
-  const params = new Map([...fields.dict].filter(([key]) => paramKeys.includes(writtenText(key))));
-  const positions = positionsOf(written);
-  if (positions) setPositions(params, positions);
+  const params = placedLike(written, new Map([...written].filter(([key]) => paramKeys.includes(writtenText(key)))));
   const request: RoleRequest = {
     name: { value: name, span: fields.located(nameKey).span },
     distinction: [params, ...['when', 'tags', 'vars'].map((key) => fields.oneOrMore(key).map(({ value }) => value))],

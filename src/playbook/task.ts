@@ -20,8 +20,8 @@ export interface TaskParts {
   readonly lineage: Lineage;
   /** For a dynamic include: what its tasks start from. Its own keywords are not among that. */
   readonly enclosing?: Lineage;
-  /** Put in by `Play.compile` or by a role, not written by anyone. */
-  readonly implicit?: boolean;
+  /** A `flush_handlers` that `Play.compile` put in, and nobody wrote. */
+  readonly isFlush?: boolean;
 }
 
 /** One task in one place. It holds what was written; what that means for a host is worked out when it runs. */
@@ -30,7 +30,7 @@ export class Task {
   readonly invocation: Invocation;
   readonly lineage: Lineage;
   readonly enclosing: Lineage;
-  readonly implicit: boolean;
+  readonly isFlush: boolean;
   /** The action without `ansible.builtin.`. */
   readonly action: string;
   readonly name: Value | undefined;
@@ -40,12 +40,12 @@ export class Task {
   readonly failedWhen: readonly Condition[];
   readonly until: readonly Condition[];
 
-  constructor({ fields, invocation, lineage, enclosing = lineage, implicit = false }: TaskParts) {
+  constructor({ fields, invocation, lineage, enclosing = lineage, isFlush = false }: TaskParts) {
     this.fields = fields;
     this.invocation = invocation;
     this.lineage = lineage;
     this.enclosing = enclosing;
-    this.implicit = implicit;
+    this.isFlush = isFlush;
     this.action = actionName(invocation.action);
     this.name = fields.get('name') || undefined;
     this.register = parseRegister(fields);

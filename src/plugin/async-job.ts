@@ -64,7 +64,7 @@ export class AsyncJob {
   }
 
   /** A job that is still running keeps its folder, unless `whole` is set. */
-  async erase({ whole } = { whole: false }, host: Host = this.context.host): Promise<void> {
-    await host.query(sh`rm -rf -- ${this.file} ${whole ? this.folder : []}`);
+  async erase({ whole } = { whole: false }): Promise<void> {
+    await this.context.host.query(sh`rm -rf -- ${this.file} ${whole ? this.folder : []}`);
   }
 }

@@ -9,15 +9,10 @@ import { formatEpoch } from '../values/dates/strftime.ts';
 import { sourceText } from '../values/deferred.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
 import type { Dict, Value } from '../values/value.ts';
-import type { Controller } from './controller.ts';
+import type { TaskContext } from './module.ts';
 
 /** The part of a module's or a lookup's context that a template file needs. */
-export interface TemplateFileContext {
-  readonly controller: Controller;
-  readonly templar: Templar;
-  readonly searchPath: readonly string[];
-  findFile(folder: string, name: string): string;
-}
+type TemplateFileContext = Pick<TaskContext, 'controller' | 'templar' | 'searchPath' | 'findFile'>;
 
 export interface TemplateFile {
   readonly file: SourceFile;

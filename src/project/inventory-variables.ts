@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import type { Group } from '../inventory/group.ts';
 import type { InventoryHost } from '../inventory/host.ts';
 import type { Inventory } from '../inventory/inventory.ts';
@@ -52,11 +53,8 @@ export class InventoryVariables {
 
   /** The same inventory under other playbook folders. */
   beside(playbookFolders: readonly string[]): InventoryVariables {
-    const key = playbookFolders.join('\0');
-    const sibling =
-      this.#siblings.get(key) ?? new InventoryVariables(this.project, this.inventory, this.plugins, playbookFolders);
-    this.#siblings.set(key, sibling);
-    return sibling;
+    const open = () => new InventoryVariables(this.project, this.inventory, this.plugins, playbookFolders);
+    return getOrAdd(this.#siblings, playbookFolders.join('\0'), open);
   }
 
   /** Lowest precedence first. It is the same list until something changes for the host. */
@@ -73,12 +71,8 @@ export class InventoryVariables {
   /** The part of `layers` that is shared by all hosts in the same groups. */
   groupLayers(host: InventoryHost): readonly Layer[] {
     const membership = this.inventory.membership(host);
-    let layers = this.#groupLayers.get(membership);
-    if (!layers) {
-      layers = this.project.settings.precedence.flatMap((word) => this.#level(word, membership));
-      this.#groupLayers.set(membership, layers);
-    }
-    return layers;
+    const { precedence } = this.project.settings;
+    return getOrAdd(this.#groupLayers, membership, () => precedence.flatMap((word) => this.#level(word, membership)));
   }
 
   /** What is defined for the host or group itself, without what it inherits. */
@@ -116,11 +110,7 @@ async function enabledPlugins({ plugins, settings }: Project): Promise<VarsPlugi
 
 function askingOnce(read: VariableReader, where: string): LayerReader {
   const answers = new Map<Target, readonly Layer[]>();
-  return (target) => {
-    const answer = answers.get(target) ?? asLayers(read(target), target, where);
-    answers.set(target, answer);
-    return answer;
-  };
+  return (target) => getOrAdd(answers, target, () => asLayers(read(target), target, where));
 }
 
 function asLayers(dicts: readonly Dict[], target: Target, where: string): Layer[] {

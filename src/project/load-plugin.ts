@@ -1,7 +1,7 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { extname } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import { JAVASCRIPT, type PluginFile } from '../loader/plugin-files.ts';
+import { chunksOf } from '../machine/file-system.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
 import type { Project } from './project.ts';
 
@@ -27,9 +27,7 @@ export async function loadPluginFile(
 export function isFettlePlugin(kind: PluginKind, { path }: PluginFile): boolean {
   if (!JAVASCRIPT.includes(extname(path))) return false;
   if (kind !== 'module') return true;
-  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(2)];
-  readSync(descriptor, start);
-  closeSync(descriptor);
+  const [start = ''] = chunksOf(path, 2);
   return start.toString() !== '#!';
 }
 

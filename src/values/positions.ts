@@ -17,3 +17,10 @@ export function setPositions(container: List | Dict, where: Positions): void {
 export function positionsOf(container: List | Dict): Positions | undefined {
   return positions.get(container);
 }
+
+/** Gives a dict that was made from `original`, under the same keys, its positions. */
+export function placedLike(original: Dict, made: Dict): Dict {
+  const where = positions.get(original);
+  if (where) positions.set(made, where);
+  return made;
+}

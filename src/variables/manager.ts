@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import { InventoryHost } from '../inventory/host.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Lineage } from '../playbook/lineage.ts';
@@ -128,12 +129,7 @@ export class VariableManager {
 
   #inventoryLayers(host: InventoryHost, lineage: Lineage | undefined): readonly Layer[] {
     const weakestFirst = this.#inventoryVariablesFor(lineage)?.layers(host) ?? NONE;
-    let layers = this.#strongestFirst.get(weakestFirst);
-    if (!layers) {
-      layers = weakestFirst.toReversed();
-      this.#strongestFirst.set(weakestFirst, layers);
-    }
-    return layers;
+    return getOrAdd(this.#strongestFirst, weakestFirst, () => weakestFirst.toReversed());
   }
 
   #inventoryVariablesFor(lineage: Lineage | undefined): InventoryVariables | undefined {
@@ -180,12 +176,7 @@ export class VariableManager {
   }
 
   memoryOf(host: string): HostMemory {
-    let memory = this.#memories.get(host);
-    if (!memory) {
-      memory = new HostMemory();
-      this.#memories.set(host, memory);
-    }
-    return memory;
+    return getOrAdd(this.#memories, host, () => new HostMemory());
   }
 
   /** Whether an extra var decides this name, whatever a task sets. */

@@ -28,3 +28,10 @@ export async function loadCallee(
   if (module) return { name, module, expressions: [] };
   throw new UnknownModule(plugins, name, invocation.span);
 }
+
+/** What a task calls, if that is a plugin that exists and its name is no template. */
+export async function calleeOf(plugins: PluginRegistry, task: Task): Promise<Callee | undefined> {
+  const { action } = task.invocation;
+  if (typeof action !== 'string' || task.isInclude || task.action === 'meta') return undefined;
+  return isCallable(plugins, action, task.lineage.collections) ? loadCallee(plugins, action, task) : undefined;
+}

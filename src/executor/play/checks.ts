@@ -19,7 +19,7 @@ import { promptsOf } from './prompts.ts';
 // What can be found wrong before the first connection, so that a run does not stop half-way for it.
 
 export function tasksOf(play: Play): Task[] {
-  return [...new Block(Object.values(play.sections).flat()).tasks(), ...play.handlers];
+  return [...new Block(play.sections.flat()).tasks(), ...play.handlers];
 }
 
 export function checkBeforeRun(run: Run, playbooks: readonly Playbook[], { adHoc = false } = {}): void {
@@ -40,7 +40,7 @@ export function checkBeforeRun(run: Run, playbooks: readonly Playbook[], { adHoc
 function refuseCertainPythonAction(run: Run, play: Play): void {
   const pattern = play.hosts.value;
   if (typeof pattern !== 'string' || run.options.startAtTask !== undefined) return;
-  for (const task of new Block(Object.values(play.sections).flat()).tasks(['steps', 'always'])) {
+  for (const task of new Block(play.sections.flat()).tasks(['steps', 'always'])) {
     // It may end the play.
     if (task.action === 'meta') return;
     if (isConditional(task) || task.loop || !run.tags.includes(task.lineage.tags)) continue;

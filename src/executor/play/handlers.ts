@@ -1,9 +1,10 @@
-import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../../helpers/memoize.ts';
 import { Block } from '../../playbook/block.ts';
 import type { Handler } from '../../playbook/task.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { str } from '../../values/repr.ts';
 import type { Value } from '../../values/value.ts';
+import { tryRendering } from '../task/lenient.ts';
 
 /** Finds a play's handlers by name and by topic. */
 export class HandlerIndex {
@@ -32,9 +33,8 @@ export class HandlerIndex {
       this.#indexed++;
       for (const spelling of name === undefined ? [] : spellings(handler, name)) claim(this.#byName, spelling, handler);
       for (const topic of topics.filter((topic) => topic !== undefined)) {
-        const listeners = this.#byTopic.get(topic) ?? new Map<string | Handler, Handler>();
+        const listeners = getOrAdd(this.#byTopic, topic, () => new Map());
         claim(listeners, name ?? handler, handler);
-        this.#byTopic.set(topic, listeners);
       }
     }
   }
@@ -52,13 +52,7 @@ export class HandlerIndex {
   /** Undefined when it needs a variable that only a host has. */
   async #text(handler: Handler, value: Value | undefined): Promise<string | undefined> {
     if (value === undefined || typeof value === 'string') return value;
-    const templar = this.templarFor(handler);
-    try {
-      return str((await templar.settle(() => templar.render(value))) ?? '');
-    } catch (error) {
-      if (error instanceof FettleError) return undefined;
-      throw error;
-    }
+    return tryRendering(this.templarFor(handler), (templar) => str(templar.render(value) ?? ''));
   }
 }
 

@@ -75,12 +75,8 @@ export class HostState {
 
   /** Like `insert`, for this host's share of the blocks that one include brought in for all hosts. */
   insertShare(share: readonly { block: Block; rank: number }[]): void {
-    const blocks = new Block(share.map(({ block }) => block));
-    this.#frame &&= enter(
-      blocks,
-      this.#frame,
-      share.map(({ rank }) => rank),
-    );
+    const ranks = share.map(({ rank }) => rank);
+    this.#frame &&= enter(new Block(share.map(({ block }) => block)), this.#frame, ranks);
   }
 
   /** Moves on to the nearest `rescue` or `always`. True when some `rescue` will take the failure. */

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../../helpers/memoize.ts';
 import { Block } from '../../playbook/block.ts';
 import { Fields } from '../../playbook/fields.ts';
 import { findTaskFile, includedFile, roleRequest } from '../../playbook/includes.ts';
@@ -41,30 +42,20 @@ export async function expandIncludes(manager: TaskQueueManager, recorder: Result
       });
       for (const state of states) {
         run.stats.of(state.name).ok++;
-        shares
-          .set(state, shares.get(state) ?? [])
-          .get(state)
-          ?.push({ block, rank });
+        getOrAdd(shares, state, () => []).push({ block, rank });
       }
     } catch (error) {
       // A file that is there but broken ends the run, as it would have before it began.
       if (!(error instanceof FettleError) || error.exitCode !== ExitCode.error) throw error;
-      for (const state of states) failInclude(manager, recorder, state, error);
+      for (const state of states) {
+        if (error.code === 'include-cycle' && !recorder.lost.has(state)) state.leaveRecursion();
+        const outcome = { ...newOutcome(), ...failureOf(error, task.span) };
+        run.project.emit(resultEvent(outcome, recorder, state.name));
+        recorder.record(state, outcome);
+      }
     }
   }
   for (const [state, share] of shares) if (!recorder.lost.has(state)) state.insertShare(share);
-}
-
-function failInclude(
-  { parts: { run } }: TaskQueueManager,
-  recorder: ResultRecorder,
-  state: HostState,
-  error: FettleError,
-): void {
-  if (error.code === 'include-cycle' && !recorder.lost.has(state)) state.leaveRecursion();
-  const outcome = { ...newOutcome(), ...failureOf(error, recorder.task.span) };
-  run.project.emit(resultEvent(outcome, recorder, state.name));
-  recorder.record(state, outcome);
 }
 
 /** In the order first seen. A host that asks for the same thing twice is in two groups. */
@@ -75,9 +66,7 @@ function groupAlike(inclusions: ReadonlyMap<HostState, readonly Inclusion[]>): G
     const repeats = new Map<string, number>();
     for (const inclusion of asked) {
       const key = numbered(identify(inclusion), repeats);
-      const group = groups.get(key) ?? { inclusion, states: [] };
-      groups.set(key, group);
-      group.states.push(state);
+      getOrAdd(groups, key, () => ({ inclusion, states: [] })).states.push(state);
     }
   }
   return [...groups.values()];
@@ -86,13 +75,7 @@ function groupAlike(inclusions: ReadonlyMap<HostState, readonly Inclusion[]>): G
 /** Every item of an extended loop carries the whole list, so each distinct list is spelt out only once. */
 function identities(): (inclusion: Inclusion) => string {
   const numbers = new Map<Value, number>();
-  const numberOf = (list: Value) => {
-    if (!numbers.has(list)) {
-      const text = repr(list);
-      numbers.set(list, numbers.get(text) ?? numbers.size).set(text, numbers.get(list) ?? 0);
-    }
-    return numbers.get(list) ?? 0;
-  };
+  const numberOf = (list: Value) => getOrAdd(numbers, list, () => getOrAdd(numbers, repr(list), () => numbers.size));
   const brief = (dict: Dict): Value =>
     Array.from(dict, ([key, value]) => [
       key,
@@ -103,16 +86,10 @@ function identities(): (inclusion: Inclusion) => string {
 
 async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion, taken: Map<string, number>) {
   const { run, variables } = manager.parts;
-  const handlersBefore = variables.play.handlers.length;
-  const loaded = await loadIncluded(
-    new TaskLoader(run.loadContext(), variables.play, task instanceof Handler),
-    task,
-    inclusion,
-    taken,
-  );
-  const tasks = [...loaded.block.tasks(), ...variables.play.handlers.slice(handlersBefore)];
-  checkTasks(run, tasks);
-  checkModules(run, tasks);
+  const loader = new TaskLoader(run.loadContext(), variables.play, task instanceof Handler);
+  const loaded = await loadIncluded(loader, task, inclusion, taken);
+  checkTasks(run, loaded.tasks);
+  checkModules(run, loaded.tasks);
   await manager.handlers.update();
   return task instanceof Handler
     ? loaded
@@ -121,22 +98,25 @@ async function load(manager: TaskQueueManager, task: Task, inclusion: Inclusion,
 
 /**
  * The file or role that an include task names. A role's variables and handlers join the loader's play. `taken` keeps
- * ids apart when hosts include one file with different items.
+ * ids apart when hosts include one file with different items. `tasks` has all that was loaded, new handlers too.
  */
 export async function loadIncluded(
   loader: TaskLoader,
   task: Task,
   { args, variables, index = 0 }: Inclusion,
   taken = new Map<string, number>(),
-): Promise<{ block: Block; source: string }> {
+): Promise<{ block: Block; source: string; tasks: Task[] }> {
+  const handlersBefore = loader.play.handlers.length;
+  const tasksWith = (block: Block) => [...block.tasks(), ...loader.play.handlers.slice(handlersBefore)];
   const lineage = await lineageInside(task, variables, loader);
   const { span } = task.invocation;
   // Ids go by the item's position and not its value, which may be secret, or differ from run to run.
   const inside = (source: string) => within(lineage, numbered(`${index} ${source}`, taken));
   if (task.action === 'include_tasks') {
     const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader, { isDynamic: true });
-    const steps = await loader.file(path, inside(relative(lineage.role?.path ?? loader.play.folder, path.value)));
-    return { block: new Block(steps), source: path.value };
+    const source = relative(lineage.role?.path ?? loader.play.folder, path.value);
+    const block = new Block(await loader.file(path, inside(source)));
+    return { block, source: path.value, tasks: tasksWith(block) };
   }
   const { request, isPublic } = roleRequest(
     args,
@@ -147,7 +127,7 @@ export async function loadIncluded(
   const { block, handlers } = await opened.load();
   loader.play.addRole(opened.role, { isPublic: isPublic ?? false });
   loader.play.handlers.push(...handlers);
-  return { block, source: request.name.value };
+  return { block, source: request.name.value, tasks: tasksWith(block) };
 }
 
 /** Tells repeats of a key apart. */

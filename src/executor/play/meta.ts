@@ -6,6 +6,7 @@ import { Handler, type Task } from '../../playbook/task.ts';
 import { str } from '../../values/repr.ts';
 import { firstFalse, skippedResult } from '../task/item-executor.ts';
 import { type Job, templarFor } from '../task/job.ts';
+import { newOutcome, resultEvent } from '../task/outcome.ts';
 import { delegateName, hostRequest, renderConnection } from '../task/target.ts';
 import type { HostState } from './host-state.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
@@ -84,15 +85,10 @@ export async function runMeta(
   jobFor: (state: HostState) => Job,
   runOnce: boolean,
 ) {
+  const { project } = manager.parts.run;
   for (const state of states) {
     const job = jobFor(state);
-    const {
-      services: { project },
-      play,
-      task,
-      info,
-      host,
-    } = job;
+    const { play, task, info, host } = job;
     await play.prepare(host);
     const templar = templarFor(job);
     const name = str((await templar.settle(() => templar.render(task.invocation.args.get(FREE_FORM) ?? ''))) ?? '');
@@ -102,20 +98,9 @@ export async function runMeta(
       const summary = `"meta: ${name}" runs whatever its "when" says`;
       project.report({ severity: 'warning', code: 'unconditional-meta', summary, span: task.span });
     }
-    if (!task.implicit) project.emit({ type: 'task-start', task: info, hosts: [host.name] });
+    if (!task.isFlush) project.emit({ type: 'task-start', task: info, hosts: [host.name] });
     if (unmet === undefined) await action.run(manager, state, job);
-    else {
-      const result = skippedResult(unmet);
-      project.emit({
-        type: 'result',
-        host: host.name,
-        task: info,
-        status: 'skipped',
-        result,
-        ignored: false,
-        looped: false,
-      });
-    }
+    else project.emit(resultEvent({ ...newOutcome(), result: skippedResult(unmet) }, job, host.name));
     if (action.once || runOnce) return;
   }
 }

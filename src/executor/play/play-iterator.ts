@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../helpers/memoize.ts';
 import type { Block, Step } from '../../playbook/block.ts';
 import type { Task } from '../../playbook/task.ts';
 import { HostState, type Place, positionOf } from './host-state.ts';
@@ -65,13 +66,11 @@ export class PlayIterator {
   #enqueue(state: HostState): void {
     const place = state.peek(this.admits);
     if (!place) return;
-    let cohort = this.#cohortOf.get(place.task);
-    if (!cohort) {
-      const position = positionOf(place.frame);
-      cohort = { task: place.task, position, members: [] };
-      this.#cohortOf.set(place.task, cohort);
-      this.#cohorts.splice(this.#insertionPoint(position), 0, cohort);
-    }
+    const cohort = getOrAdd(this.#cohortOf, place.task, () => {
+      const added = { task: place.task, position: positionOf(place.frame), members: [] };
+      this.#cohorts.splice(this.#insertionPoint(added.position), 0, added);
+      return added;
+    });
     cohort.members.push({ state, place });
   }
 

@@ -8,7 +8,7 @@ import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
 import type { Run } from '../run/run.ts';
-import { lenientText } from '../task/lenient-text.ts';
+import { lenientText } from '../task/lenient.ts';
 import { orderHosts } from './batches.ts';
 
 /** A play's own keywords, rendered. They see no host's variables. */

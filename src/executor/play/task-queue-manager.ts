@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../helpers/memoize.ts';
 import { WorkerPool } from '../../pacing/worker-pool.ts';
 import { Block, type Step } from '../../playbook/block.ts';
 import { Handler, Task } from '../../playbook/task.ts';
@@ -127,9 +128,7 @@ export class TaskQueueManager implements Batch {
 
   /** One for each task as written, however many times it is included. */
   throttle(task: Task, limit: number): WorkerPool {
-    const pool = this.#throttles.get(task.fields.dict) ?? new WorkerPool(limit);
-    this.#throttles.set(task.fields.dict, pool);
-    return pool;
+    return getOrAdd(this.#throttles, task.fields.dict, () => new WorkerPool(limit));
   }
 
   #turn(next: NextTask | undefined, lockstep: boolean): Turn | undefined {
@@ -148,7 +147,7 @@ export class TaskQueueManager implements Batch {
     }
     if (within === this.handlers.block) return step instanceof Handler && state.dueHandlers.has(step);
     if (step === this.parts.gather) return this.#needsFacts(state.name);
-    return !step.implicit || step.action !== 'meta' || state.notifications.size + state.dueHandlers.size > 0;
+    return !step.isFlush || state.notifications.size + state.dueHandlers.size > 0;
   }
 
   #needsFacts(host: string): boolean {

@@ -6,10 +6,10 @@ import { Handler, type Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { Template } from '../../values/deferred.ts';
-import { type Callee, isCallable, loadCallee } from '../callee/callee.ts';
+import { calleeOf } from '../callee/callee.ts';
 import type { Run } from '../run/run.ts';
 import { type Job, templarFor } from '../task/job.ts';
-import { lenientText } from '../task/lenient-text.ts';
+import { lenientText, unlessExpected } from '../task/lenient.ts';
 import { resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
 import { TaskExecutor } from '../task/task-executor.ts';
 import type { HandlerIndex } from './handlers.ts';
@@ -18,6 +18,7 @@ import { expandIncludes } from './includes.ts';
 import { runMeta } from './meta.ts';
 import type { NextTask } from './play-iterator.ts';
 import { ResultRecorder } from './result-recorder.ts';
+import { confirmStep } from './step.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
 
 /** Runs one task for the hosts that have reached it. */
@@ -34,17 +35,12 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
     return { services: run.services, play, task, gate, host: hostOf(run, state) };
   };
   const base = baseFor(leader);
+  // After an error here or in loading the callee, each host meets it again when it runs the task, and fails with it.
   await play.prepare(base.host)?.catch(unlessExpected);
   const templar = templarFor(base);
   const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
-  if (
-    run.stepping &&
-    !(task.implicit && task.action === 'meta') &&
-    !(await (await import('./step.ts')).confirmStep(run, info))
-  ) {
-    return;
-  }
-  const callee = await calleeOf(run, task);
+  if (run.stepping && !task.isFlush && !(await confirmStep(run, info))) return;
+  const callee = await calleeOf(run.project.plugins, task).catch(unlessExpected);
   const jobFor = (state: HostState): Job => ({ ...baseFor(state), info, callee });
   if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
 
@@ -70,12 +66,6 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
 
 /** A host that a refresh has taken out of the inventory still finishes the play. */
 const hostOf = (run: Run, { name }: HostState): InventoryHost => run.variables.delegate(name);
-
-/** The host meets the same error again when it runs the task, and fails with it. */
-function unlessExpected(error: unknown): undefined {
-  if (error instanceof FettleError) return undefined;
-  throw error;
-}
 
 function describeTurn(run: Run, task: Task, templar: Templar) {
   const { keywords, role, tags } = task.lineage;
@@ -109,14 +99,6 @@ function lenientTitle(task: Task, templar: Templar): string {
   if (name) return task.title(name);
   const { action } = task.invocation;
   return name === '' || action instanceof Template ? task.title(lenientText(action, templar)) : task.title();
-}
-
-function calleeOf({ project: { plugins } }: Run, task: Task): Promise<Callee | undefined> | undefined {
-  const { action } = task.invocation;
-  if (typeof action !== 'string' || task.isInclude || task.action === 'meta') return undefined;
-  return isCallable(plugins, action, task.lineage.collections)
-    ? loadCallee(plugins, action, task).catch(unlessExpected)
-    : undefined;
 }
 
 async function execute({ parts: { run, strategy }, handlers }: TaskQueueManager, job: Job): Promise<TaskOutcome> {

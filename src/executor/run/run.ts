@@ -75,7 +75,6 @@ export class Run {
     this.forks = new Forks(settings.forks);
     this.gate = new Gate(project.terminal, hooks);
     this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;
-    for (const password of [passwords?.connection, passwords?.become]) project.secrets.add(password ?? null);
   }
 
   /** The names of the hosts that a pattern selects, within the limit and the slice. */

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../helpers/memoize.ts';
 import type { HostStats, RunStats } from '../../plugin/events.ts';
 import { mergeDeeply } from '../../scopes/scope.ts';
 import { operate } from '../../values/math/arithmetic.ts';
@@ -12,18 +13,15 @@ export interface CustomStats {
   readonly aggregate: boolean;
 }
 
+const NO_RESULTS: HostStats = { ok: 0, changed: 0, unreachable: 0, failed: 0, skipped: 0, rescued: 0, ignored: 0 };
+
 /** The recap. A host is in it from its first result. */
 export class Stats implements RunStats {
   readonly hosts = new Map<string, HostStats>();
   readonly custom = new Map<string, Dict>();
 
   of(host: string): HostStats {
-    let stats = this.hosts.get(host);
-    if (!stats) {
-      stats = { ok: 0, changed: 0, unreachable: 0, failed: 0, skipped: 0, rescued: 0, ignored: 0 };
-      this.hosts.set(host, stats);
-    }
-    return stats;
+    return getOrAdd(this.hosts, host, () => ({ ...NO_RESULTS }));
   }
 
   addCustom({ host, data, aggregate }: CustomStats): void {

@@ -1,11 +1,12 @@
 import { FettleError, type Span } from '../../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../../helpers/memoize.ts';
 import { toCondition, writtenText } from '../../playbook/fields.ts';
 import { checkIncludeArguments, includedFile } from '../../playbook/includes.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { sourceText, Template } from '../../values/deferred.ts';
 import { fromPlain } from '../../values/plain.ts';
-import { positionsOf, setPositions } from '../../values/positions.ts';
+import { placedLike, positionsOf } from '../../values/positions.ts';
 import { type Dict, isDict, isList, typeName, type Value } from '../../values/value.ts';
 import type { Job } from './job.ts';
 
@@ -37,25 +38,20 @@ export function renderArguments(job: Job, templar: Templar, treatment: Treatment
     if (result === undefined) rendered.delete(key);
     else rendered.set(key, result);
   }
-  const positions = rendersKeys ? undefined : positionsOf(args);
-  if (positions) setPositions(rendered, positions);
-  return rendered;
+  return rendersKeys ? rendered : placedLike(args, rendered);
 }
 
 const expressionsOf = new WeakMap<object, Value>();
 
 /** Kept for each place in the source, so that an expression is compiled once for all hosts. */
-function asExpressions(value: Value, span: Span | undefined): Value {
+export function asExpressions(value: Value, span: Span | undefined): Value {
   if (value === null || isDict(value)) return value;
   if (!isList(value) && !(value instanceof Template)) return toCondition(value, span);
-  let converted = expressionsOf.get(value);
-  if (converted === undefined) {
-    converted = isList(value)
+  return getOrAdd(expressionsOf, value, () =>
+    isList(value)
       ? value.map((item, i) => asExpressions(item, positionsOf(value)?.valueSpan(i) ?? span))
-      : toCondition(value);
-    expressionsOf.set(value, converted);
-  }
-  return converted;
+      : toCondition(value),
+  );
 }
 
 export function renderMapping(value: Value, templar: Templar, what: string, span: Span | undefined): Dict {

@@ -10,6 +10,7 @@ import { type Callee, loadCallee } from '../callee/callee.ts';
 import { includeArguments } from './arguments.ts';
 import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
+import { tryRendering } from './lenient.ts';
 import {
   censor,
   failureOf,
@@ -264,13 +265,7 @@ export class ItemExecutor {
   }
 
   /** For what has been, or need not be, reported as the task's error. */
-  async #quietly<T>(work: (templar: Templar) => T): Promise<T | undefined> {
-    const templar = templarFor(this.job, this.locals);
-    try {
-      return await templar.settle(() => work(templar));
-    } catch (error) {
-      if (error instanceof FettleError) return undefined;
-      throw error;
-    }
+  #quietly<T>(work: (templar: Templar) => T): Promise<T | undefined> {
+    return tryRendering(templarFor(this.job, this.locals), work);
   }
 }

@@ -1,7 +1,7 @@
 import type { HostRequest } from '../../connections/request.ts';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
-import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
+import { CONNECTION_KEYWORDS, keywordValue } from '../../playbook/keywords.ts';
 import type { Detacher } from '../../session/task-setting.ts';
 import type { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/model/contracts.ts';
@@ -10,6 +10,7 @@ import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
 import type { Gate } from '../effects/gate.ts';
 import { type Job, templarFor } from './job.ts';
+import { tryRendering } from './lenient.ts';
 
 /** Where a task runs, and as whom. */
 export interface Target {
@@ -37,29 +38,16 @@ export function delegateName({ task }: Job, templar: Templar): string | undefine
 
 /** Only for display, so an error is left for the connection to meet. */
 export async function addressOf(job: Job, delegate: InventoryHost, locals: Dict): Promise<string | undefined> {
-  const templar = templarFor({ ...job, host: delegate }, locals);
-  const read = () => (templar.variable('ansible_connection') === 'local' ? null : templar.variable('ansible_host'));
-  try {
-    const address = str((await templar.settle(read)) ?? delegate.name);
-    return address === delegate.name ? undefined : address;
-  } catch (error) {
-    if (error instanceof FettleError) return undefined;
-    throw error;
-  }
+  const address = await tryRendering(templarFor({ ...job, host: delegate }, locals), (templar) =>
+    templar.variable('ansible_connection') === 'local' ? null : templar.variable('ansible_host'),
+  );
+  const text = str(address ?? delegate.name);
+  return text === delegate.name ? undefined : text;
 }
 
 export function renderConnection(job: Job, templar: Templar): Target['connection'] {
-  const keyword = <Name extends KeywordName>(name: Name) => keywordValue(job.task.lineage.keywords, name, templar);
-  return {
-    connection: keyword('connection'),
-    port: keyword('port'),
-    remoteUser: keyword('remote_user'),
-    become: keyword('become'),
-    becomeUser: keyword('become_user'),
-    becomeMethod: keyword('become_method'),
-    becomeFlags: keyword('become_flags'),
-    becomeExe: keyword('become_exe'),
-  };
+  const { keywords } = job.task.lineage;
+  return Object.fromEntries(CONNECTION_KEYWORDS.map((name) => [name, keywordValue(keywords, name, templar)]));
 }
 
 const NO_ENVIRONMENT: ReadonlyMap<string, string> = new Map();

@@ -5,7 +5,7 @@ import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { ItemExecutor } from './item-executor.ts';
 import { type Job, templarFor } from './job.ts';
-import { errorNote, lenientValue } from './lenient-text.ts';
+import { errorNote, lenientValue } from './lenient.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { LoopFacts } from './loop-facts.ts';
 import { HIDDEN_LABEL, isBroken, isSet, newOutcome, resultEvent, statusOf, type TaskOutcome } from './outcome.ts';

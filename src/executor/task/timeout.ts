@@ -1,10 +1,11 @@
-import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { unlessAborted } from '../../helpers/concurrency.ts';
 import type { Limit } from '../../pacing/pacer.ts';
 import { announceDeadline } from '../../pacing/slices.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import type { Scope } from '../../template/model/contracts.ts';
 import type { Job } from './job.ts';
+import { tryRendering } from './lenient.ts';
 
 type TimedJob = Pick<Job, 'services' | 'task'>;
 
@@ -56,13 +57,8 @@ export function renderLimit(job: TimedJob, scope: Scope): Limit {
 /** One that cannot be worked out yet counts as none. The task reports it when it is prepared. */
 async function timeoutOf({ services: { project }, task }: TimedJob, scope: Scope): Promise<number> {
   const templar = project.templarWithoutLookups({ get: (name) => scope.get(name), names: () => scope.names() });
-  try {
-    const seconds = await templar.settle(() => keywordValue(task.lineage.keywords, 'timeout', templar));
-    return seconds ?? project.settings.taskTimeout;
-  } catch (error) {
-    if (error instanceof FettleError) return 0;
-    throw error;
-  }
+  const read = () => keywordValue(task.lineage.keywords, 'timeout', templar) ?? project.settings.taskTimeout;
+  return (await tryRendering(templar, read)) ?? 0;
 }
 
 /** Aborting the signal stops the command on the host. Work that ignores it is left behind. */
@@ -78,11 +74,8 @@ export async function withTimeout<T>(
   const timer = setTimeout(() => limit.abort(reason()), Math.min(seconds * 1000, 2 ** 31 - 1));
   const withdraw = announceDeadline(limit.signal, seconds * 1000);
   outer.addEventListener('abort', stopWithRun);
-  const stopped = new Promise<never>((_, reject) =>
-    limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
-  );
   try {
-    return await Promise.race([stopped, work(limit.signal)]);
+    return await unlessAborted(work(limit.signal), limit.signal);
   } finally {
     clearTimeout(timer);
     withdraw();

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { tasksOf } from '../../executor/play/checks.ts';
 import { loadIncluded } from '../../executor/play/includes.ts';
 import type { Run } from '../../executor/run/run.ts';
+import { tryRendering } from '../../executor/task/lenient.ts';
 import { glob } from '../../machine/glob.ts';
 import { writtenText } from '../../playbook/fields.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
@@ -96,15 +96,14 @@ export class Outline {
   async #load(task: Task, args: Dict, reach: Reach): Promise<void> {
     const recover = (error: unknown) => this.onError(error, reach);
     const loader = new TaskLoader(this.run.loadContext(recover), this.play, task instanceof Handler);
-    const handlersBefore = this.play.handlers.length;
     try {
-      const { block, source } = await loadIncluded(loader, task, { args, variables: new Map() });
+      const { tasks, source } = await loadIncluded(loader, task, { args, variables: new Map() });
       const key = [source, args.get('tasks_from'), task.action === 'include_tasks' && task.lineage.role?.path].join(
         '\0',
       );
       if (this.#visited.has(key)) return;
       this.#visited.add(key);
-      this.#add([...block.tasks(), ...this.play.handlers.slice(handlersBefore)], reach);
+      this.#add(tasks, reach);
     } catch (error) {
       recover(error);
     }
@@ -134,15 +133,5 @@ export class Outline {
     } catch {
       return true;
     }
-  }
-}
-
-/** Undefined when the work needs something that only the run has. */
-async function tryRendering<T>(templar: Templar, work: () => T): Promise<T | undefined> {
-  try {
-    return await templar.settle(work);
-  } catch (error) {
-    if (error instanceof FettleError) return undefined;
-    throw error;
   }
 }

@@ -1,15 +1,17 @@
 import type { Problem } from '../../diagnostics/diagnostic.ts';
-import { type Callee, loadCallee } from '../../executor/callee/callee.ts';
+import { type Callee, calleeOf } from '../../executor/callee/callee.ts';
 import { checkTasks, missingModule } from '../../executor/play/checks.ts';
 import type { Run } from '../../executor/run/run.ts';
-import { toCondition, writtenText } from '../../playbook/fields.ts';
+import { asExpressions } from '../../executor/task/arguments.ts';
+import { writtenText } from '../../playbook/fields.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import type { Lineage } from '../../playbook/lineage.ts';
 import type { Task } from '../../playbook/task.ts';
 import type { Options } from '../../plugin/options/options.ts';
-import { Deferred, Template } from '../../values/deferred.ts';
-import { positionsOf, setPositions } from '../../values/positions.ts';
-import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
+import { needsRendering } from '../../template/runtime/lazy.ts';
+import { Template } from '../../values/deferred.ts';
+import { placedLike, positionsOf } from '../../values/positions.ts';
+import type { Dict, Value } from '../../values/value.ts';
 import type { Outline, Reach } from '../outline/outline.ts';
 import type { Findings } from './findings.ts';
 import { type TemplateChecks, templatesIn } from './templates.ts';
@@ -31,13 +33,8 @@ export async function checkTask(checking: Checking, task: Task, reach: Reach): P
   await checkLineage(checking, task.lineage, reach);
   const missing = missingModule(run, task);
   if (missing) findings.addError(missing, reach);
-  const { action } = task.invocation;
-  const isPlugin = typeof action === 'string' && !missing && !task.isInclude && task.action !== 'meta';
-  const callee = isPlugin
-    ? await loadCallee(run.project.plugins, action, task).catch((error) =>
-        findings.addError(error, reach, task.invocation.span),
-      )
-    : undefined;
+  const { span } = task.invocation;
+  const callee = await calleeOf(run.project.plugins, task).catch((error) => findings.addError(error, reach, span));
 
   for (const source of templatesIn(sourcesOf(task, callee?.expressions ?? []))) {
     for (const problem of templates.problemsOf(source)) {
@@ -47,7 +44,7 @@ export async function checkTask(checking: Checking, task: Task, reach: Reach): P
   if (!callee) return undefined;
   const { options } = callee.action ?? callee.module;
   for (const problem of options ? optionProblems(run, task, options) : []) {
-    findings.add({ ...problem, span: problem.span ?? task.invocation.span }, reach);
+    findings.add({ ...problem, span: problem.span ?? span }, reach);
   }
   return callee;
 }
@@ -81,22 +78,16 @@ export async function checkLineage(
 
 function sourcesOf({ invocation, loop, changedWhen, failedWhen, until }: Task, expressions: readonly string[]): Value {
   const { action, args, spread } = invocation;
-  const asExpression = (value: Value, container: Dict | Value[], key: Value): Value => {
-    if (isList(value)) return value.map((item, i) => asExpression(item, value, i));
-    return value === null || isDict(value)
-      ? value
-      : toCondition(value, positionsOf(container)?.valueSpan(key) ?? invocation.span);
-  };
   const given = Array.from(args, ([key, value]) =>
-    expressions.includes(String(key)) ? asExpression(value, args, key) : value,
+    expressions.includes(String(key))
+      ? asExpressions(value, positionsOf(args)?.valueSpan(key) ?? invocation.span)
+      : value,
   );
   const ofLoop = loop ? [loop.value, loop.label ?? null, ...loop.breakWhen] : [];
   return [action, ...given, ...spread, ...ofLoop, ...changedWhen, ...failedWhen, ...until];
 }
 
-function isConstant(value: Value): boolean {
-  return isList(value) || isDict(value) ? [...value.values()].every(isConstant) : !(value instanceof Deferred);
-}
+const isConstant = (value: Value): boolean => !needsRendering([value]);
 
 /** Only what is wrong whatever the templates among the arguments turn out to be. */
 function optionProblems({ project }: Run, { invocation, lineage, action }: Task, options: Options<unknown>): Problem[] {
@@ -122,8 +113,5 @@ function optionProblems({ project }: Run, { invocation, lineage, action }: Task,
 }
 
 function only(args: Dict, keep: (value: Value) => boolean): Dict {
-  const kept = new Map([...args].filter(([, value]) => keep(value)));
-  const positions = positionsOf(args);
-  if (positions) setPositions(kept, positions);
-  return kept;
+  return placedLike(args, new Map([...args].filter(([, value]) => keep(value))));
 }
