@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
-import { mergeDeeply } from 'fettle/internal';
+import { flattenLayers, mergeDeeply } from 'fettle/internal';
 import {
   type ActionContext,
   type ArgsOf,
@@ -53,8 +53,8 @@ export default defineAction({
         args.dir === undefined
           ? [context.findFile('vars', args.file?.trim() ?? '')]
           : await filesIn(args.dir, args, context);
-      const loaded = files.map((file) => read(file, context));
-      const all = loaded.length === 1 && loaded[0] ? loaded[0] : combine(loaded, hashBehaviour === 'merge');
+      const layers = files.map((file) => ({ values: read(file, context), origin: file }));
+      const all = layers.length === 1 && layers[0] ? layers[0].values : flattenLayers(layers, hashBehaviour);
       const named: Dict = args.name ? new Map([[args.name, all]]) : all;
       const variables = merges ? mergedWithCurrent(named, context) : named;
       context.setVariables(variables, 'include_vars');
@@ -73,12 +73,6 @@ function read(file: string, context: ActionContext): Dict {
   if (!isDict(data)) throw new ModuleFailure(`${file} must hold a mapping of variables`);
   if (files.isEncrypted(file)) context.hideResult();
   return data;
-}
-
-function combine(dicts: readonly Dict[], merges: boolean): Dict {
-  return merges
-    ? dicts.reduce((weak, strong) => mergeDeeply(weak, strong), new Map())
-    : new Map(dicts.flatMap((dict) => [...dict]));
 }
 
 function mergedWithCurrent(variables: Dict, { templar }: ActionContext): Dict {

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
-import { compareText, isBuiltinAction, type Settings, type TaskInfo } from 'fettle/internal';
+import { compareText, coreName, type Settings, type TaskInfo } from 'fettle/internal';
 import { defineCallback, type EventOf } from 'fettle/plugin';
 import { shownFields, toJson } from './shared/format.ts';
 import { describeArguments, field } from './shared/outcome.ts';
@@ -46,7 +46,8 @@ function classOf(task: TaskInfo, settings: Settings): string {
 
 function casesOf({ play, tasks }: PlayRecord<Verdict>, settings: Settings): TestCase[] {
   return tasks.flatMap(({ task, results }) => {
-    if (!settings.junitIncludeSetupTasksInReport && isBuiltinAction(task.action, 'setup', 'gather_facts')) return [];
+    if (!settings.junitIncludeSetupTasksInReport && ['setup', 'gather_facts'].includes(coreName(task.action)))
+      return [];
     const args = settings.junitHideTaskArguments ? '' : describeArguments(task);
     const classname = classOf(task, settings);
     const isTest = task.name.startsWith(settings.junitTestCasePrefix);

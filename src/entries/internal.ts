@@ -63,6 +63,7 @@ export { openTemplateFile } from '../plugin/template-file.ts';
 export { blockOptions, commentOptions, expressionOptions, syntaxOf } from '../plugin/template-options.ts';
 export { makeTemporaryFile, temporaryFolders } from '../plugin/temporary-folder.ts';
 export type { VarsPlugin } from '../plugin/vars.ts';
+export { flattenLayers } from '../scopes/flatten.ts';
 export { checkVariableName } from '../scopes/names.ts';
 export { mergeDeeply } from '../scopes/scope.ts';
 export { hashPassword, randomSalt } from '../secrets/password-hash.ts';

@@ -70,7 +70,11 @@ export class PlaybookExecutor {
       project.emit({ type: 'no-hosts-matched' });
       return undefined;
     }
-    const strategy = await project.plugins.require('strategy', plan.info.strategy, plan.strategySpan);
+    const strategy = await project.plugins.require(
+      'strategy',
+      plan.info.strategy,
+      play.lineage.keywords.strategy?.span,
+    );
     const { body, gather } = this.#chooseTasks(play, plan.forceHandlers);
     const ended = new Set<string>();
     for (const batch of splitIntoBatches(plan.hosts, plan.serial, play.lineage.keywords.serial?.span)) {

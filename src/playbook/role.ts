@@ -9,7 +9,7 @@ export interface RoleLocation {
   readonly collection?: string;
 }
 
-export interface RoleParts extends RoleLocation {
+interface RoleParts extends RoleLocation {
   readonly id: string;
   /** The role that depends on this one, or whose task included it. */
   readonly parent: Role | undefined;

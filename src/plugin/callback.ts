@@ -1,6 +1,5 @@
 import type { Settings } from '../config/settings.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { coreName } from '../playbook/collections.ts';
 import type { EventOf, EventType, Outcome, RunEvent } from './events.ts';
 
 /** What a piece of text means. The `[colors]` settings choose the colour of each. */
@@ -76,11 +75,6 @@ export interface CallbackPlugin {
 /** Makes a callback, which receives a run's events. */
 export function defineCallback(callback: CallbackPlugin): CallbackPlugin {
   return callback;
-}
-
-/** Whether a task's action, as written, is one of these modules of ansible.builtin. */
-export function isBuiltinAction(action: string, ...names: string[]): boolean {
-  return names.includes(coreName(action));
 }
 
 /** Whether a result says that the host differs from the playbook. Changes to the inventory in memory do not. */

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
 import { ExitCode, FettleError, type Report, type SourceFile } from '../diagnostics/diagnostic.ts';
 import { loadYaml } from '../formats/yaml/load.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import { chunksOf, explainFailure, readWhole, statusOf } from '../machine/file-system.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
 import type { Secrets } from '../secrets/secrets.ts';
@@ -69,13 +70,11 @@ export class FileLoader implements ProjectFiles {
 
   /** Deriving a vault's key is slow by design, so each value is opened once. */
   decrypt({ source, span }: Vaulted): string {
-    let text = this.#plaintexts.get(source);
-    if (text === undefined) {
-      text = bytesToText(this.keyring.decrypt(source, span));
+    return getOrAdd(this.#plaintexts, source, () => {
+      const text = bytesToText(this.keyring.decrypt(source, span));
       this.secrets.add(text.trim());
-      this.#plaintexts.set(source, text);
-    }
-    return text;
+      return text;
+    });
   }
 
   isEncrypted(path: string): boolean {

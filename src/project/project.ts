@@ -30,7 +30,6 @@ export interface ProjectParts {
 /** Everything on the controller that a run draws on: settings, files, vaults, plugins and templates. */
 export class Project implements Controller {
   readonly settings: Settings;
-  readonly keyring: Keyring;
   readonly secrets: Secrets;
   readonly terminal: Terminal;
   readonly emit: Emit;
@@ -45,7 +44,6 @@ export class Project implements Controller {
 
   constructor({ settings, builtins, keyring, secrets, terminal, emit, signal }: ProjectParts) {
     this.settings = settings;
-    this.keyring = keyring;
     this.secrets = secrets;
     this.terminal = terminal;
     this.emit = emit;

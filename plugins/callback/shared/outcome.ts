@@ -1,6 +1,6 @@
 import {
   asWritten,
-  isBuiltinAction,
+  coreName,
   type PlayInfo,
   type PrintOptions,
   type Status,
@@ -40,7 +40,7 @@ export const field = ({ result }: Pick<Outcome, 'result'>, key: string): string 
 
 /** Whether the result is a program's output, which the terse callbacks print as it is. */
 export function isProgramOutput({ task, result }: Outcome): boolean {
-  const runsProgram = isBuiltinAction(task.action, 'command', 'shell', 'raw');
+  const runsProgram = ['command', 'shell', 'raw'].includes(coreName(task.action));
   return runsProgram && !result.has('ansible_job_id') && !result.has('module_stderr');
 }
 
@@ -48,7 +48,7 @@ export function isProgramOutput({ task, result }: Outcome): boolean {
 export const isLockstep = ({ strategy }: PlayInfo): boolean => !/(^|\.)(free|host_pinned)$/.test(strategy);
 
 export const isInclude = (task: TaskInfo): boolean =>
-  isBuiltinAction(task.action, 'include_tasks', 'include_role', 'include');
+  ['include_tasks', 'include_role', 'include'].includes(coreName(task.action));
 
 /** The task's arguments as written: "a=1, b=2". */
 export function describeArguments({ args }: TaskInfo): string {

@@ -16,10 +16,9 @@ export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
     case 'task-start':
     case 'host-start':
       return { ...event, task: masker.once(event.task, maskTask) };
-    case 'result':
-      return maskOutcome(event, masker);
     case 'item-result':
       return maskOutcome(event, masker, { label: maskValue(event.label, masker, 'data') });
+    case 'result':
     case 'retry':
     case 'async':
       return maskOutcome(event, masker);

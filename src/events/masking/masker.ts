@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../helpers/memoize.ts';
 import type { Range } from '../../secrets/password-names.ts';
 import { type Secrets, SHORTEST_SECRET } from '../../secrets/secrets.ts';
 import { escapeRegExp } from '../../text/strings.ts';
@@ -34,9 +35,7 @@ export class Masker {
 
   /** One for all who mask these secrets, since learning them takes time and memory. */
   static of(secrets: Secrets): Masker {
-    const masker = maskers.get(secrets) ?? new Masker(secrets);
-    maskers.set(secrets, masker);
-    return masker;
+    return getOrAdd(maskers, secrets, () => new Masker(secrets));
   }
 
   /** The length of the longest text that is masked only when all of it is there. */
@@ -81,8 +80,7 @@ export class Masker {
   /** Masks something that many events share, once for as long as no secret is added. */
   once<Shared extends object>(shared: Shared, mask: (shared: Shared, masker: Masker) => Shared): Shared {
     this.#catchUp();
-    if (!this.#masked.has(shared)) this.#masked.set(shared, mask(shared, this));
-    return this.#masked.get(shared) as Shared;
+    return getOrAdd(this.#masked, shared, () => mask(shared, this)) as Shared;
   }
 
   /** A large text is read in windows that overlap, since each reading is a copy. */
@@ -128,7 +126,7 @@ export class Masker {
       const letters = lettersOf(spelling);
       const beginning = (spelling.split(/\s+/).map(lettersOf).find(Boolean) ?? '').slice(0, SHORTEST_SECRET);
       this.#breakable.add(letters);
-      if (!this.#beginnings.get(beginning)?.push(letters)) this.#beginnings.set(beginning, [letters]);
+      getOrAdd(this.#beginnings, beginning, () => []).push(letters);
     }
   }
 }

@@ -16,16 +16,8 @@ export class StringSet {
   readonly #lengths = new Map<string, readonly number[]>();
   /** Rules out most positions in a text without building their prefix. */
   #mayStart: Uint8Array | undefined;
-  #longest = 0;
-  #shortest = Infinity;
-
-  get shortest(): number {
-    return this.#shortest;
-  }
-
-  get longest(): number {
-    return this.#longest;
-  }
+  longest = 0;
+  shortest = Infinity;
 
   add(string: string): void {
     this.#strings.add(string);
@@ -38,8 +30,8 @@ export class StringSet {
     }
     this.#mayStart ??= new Uint8Array(FILTER_SIZE);
     this.#mayStart[hashAt(string, 0)] = 1;
-    this.#shortest = Math.min(this.#shortest, string.length);
-    this.#longest = Math.max(this.#longest, string.length);
+    this.shortest = Math.min(this.shortest, string.length);
+    this.longest = Math.max(this.longest, string.length);
   }
 
   /** In order. Strings that overlap make one range. */

@@ -7,7 +7,7 @@ import type { ModulePlugin } from '../../plugin/module.ts';
 import { UnknownModule } from './unknown-module.ts';
 
 /** What a task's action names. An action plugin takes the place of a module of the same name. */
-export type Callee = { readonly name: string; readonly expressions: readonly string[] } & (
+export type Callee = { readonly name: string } & (
   | { readonly action: ActionPlugin; readonly module?: undefined }
   | { readonly module: ModulePlugin; readonly action?: undefined }
 );
@@ -23,9 +23,9 @@ export async function loadCallee(
   { lineage, invocation }: Task,
 ): Promise<Callee> {
   const action = await plugins.find('action', name, lineage.collections);
-  if (action) return { name, action, expressions: action.expressions ?? [] };
+  if (action) return { name, action };
   const module = await plugins.find('module', name, lineage.collections);
-  if (module) return { name, module, expressions: [] };
+  if (module) return { name, module };
   throw new UnknownModule(plugins, name, invocation.span);
 }
 

@@ -1,4 +1,4 @@
-import { ExitCode, FettleError, type Span } from '../../diagnostics/diagnostic.ts';
+import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import type { Play } from '../../playbook/play.ts';
 import type { PlayInfo } from '../../plugin/events.ts';
@@ -19,7 +19,6 @@ export interface PlayPlan {
   readonly selected: string[];
   readonly hosts: string[];
   readonly serial: readonly Value[];
-  readonly strategySpan: Span | undefined;
   readonly forceHandlers: boolean;
   readonly gatherFacts: boolean | undefined;
   readonly maxFailPercentage: number | undefined;
@@ -64,7 +63,6 @@ function renderKeywords(run: Run, play: Play, templar: Templar) {
     pattern,
     order: keyword('order'),
     serial: keyword('serial')?.flat() ?? [],
-    strategySpan: keywords.strategy?.span,
     forceHandlers: keyword('force_handlers') ?? settings.forceHandlers,
     gatherFacts: keyword('gather_facts'),
     maxFailPercentage: keyword('max_fail_percentage'),

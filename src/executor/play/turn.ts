@@ -1,6 +1,5 @@
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import { Handler, type Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
@@ -32,7 +31,8 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   // The first host's variables decide what holds for the task as a whole.
   const baseFor = (state: HostState) => {
     const gate = run.gate.within({ taskId: task.id, host: state.name });
-    return { services: run.services, play, task, gate, host: hostOf(run, state) };
+    // A host that a refresh has taken out of the inventory still finishes the play.
+    return { services: run.services, play, task, gate, host: run.variables.delegate(state.name) };
   };
   const base = baseFor(leader);
   // After an error here or in loading the callee, each host meets it again when it runs the task, and fails with it.
@@ -63,9 +63,6 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   if (recorder.lost.size > 0 && (isFatal || isOnce)) manager.failOthers(recorder.lost, { mayRescue: !isOnce });
   manager.enforceFailureLimit();
 }
-
-/** A host that a refresh has taken out of the inventory still finishes the play. */
-const hostOf = (run: Run, { name }: HostState): InventoryHost => run.variables.delegate(name);
 
 function describeTurn(run: Run, task: Task, templar: Templar) {
   const { keywords, role, tags } = task.lineage;

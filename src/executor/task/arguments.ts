@@ -3,6 +3,7 @@ import { getOrAdd } from '../../helpers/memoize.ts';
 import { toCondition, writtenText } from '../../playbook/fields.ts';
 import { checkIncludeArguments, includedFile } from '../../playbook/includes.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
+import type { ActionPlugin } from '../../plugin/action.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { sourceText, Template } from '../../values/deferred.ts';
 import { fromPlain } from '../../values/plain.ts';
@@ -10,11 +11,8 @@ import { placedLike, positionsOf } from '../../values/positions.ts';
 import { type Dict, isDict, isList, typeName, type Value } from '../../values/value.ts';
 import type { Job } from './job.ts';
 
-interface Treatment {
-  readonly defaults?: Dict | undefined;
-  /** Options that are passed on as expressions. */
-  readonly expressions?: readonly string[];
-  readonly rendersKeys?: boolean;
+interface Treatment extends Pick<ActionPlugin, 'expressions' | 'rendersKeys'> {
+  readonly defaults?: Dict;
   /** An option that is passed on as it was written. */
   readonly unrendered?: string;
 }

@@ -14,7 +14,12 @@ export async function runAsync(module: ModulePlugin, context: CallContext): Prom
   await requireSession({ runsOn: ['posix'] }, context, `${call.callee.name} with async`);
   const job = await AsyncJob.open(context, `j${Math.floor(Math.random() * 1e12)}.${process.pid}`);
   await host.awaitTurn();
-  const onPoll = () => announce('poll', job, job.describe(false), context);
+  const announce = (state: 'poll' | 'ok' | 'failed', result: Dict) => {
+    const { services, info } = context.job;
+    const shown = call.noLog ? job.describe(state !== 'poll') : result;
+    services.project.emit({ type: 'async', task: info, host: context.hostName, state, jobId: job.id, result: shown });
+  };
+  const onPoll = () => announce('poll', job.describe(false));
   const wait = (seconds: number) => context.wait(seconds);
   const runner = new JobRunner(job, host, { limit: call.async, poll: call.poll, wait, onPoll });
   try {
@@ -25,7 +30,7 @@ export async function runAsync(module: ModulePlugin, context: CallContext): Prom
     }
     const result = own ? new Map([...own, ...job.describe(true)]) : await awaitResult(job, runner);
     await job.erase({ whole: true });
-    announce(isSet(result, 'failed') ? 'failed' : 'ok', job, result, context);
+    announce(isSet(result, 'failed') ? 'failed' : 'ok', result);
     return result;
   } catch (error) {
     const summary = `the async job ${job.id} is still running on ${call.delegate?.name ?? context.hostName}`;
@@ -58,14 +63,4 @@ function awaitResult(job: AsyncJob, runner: JobRunner): Promise<Dict> {
     if (!status) throw new ModuleFailure(`the job's file ${job.file} has gone`);
     return isSet(status, 'finished') ? moduleResult(status) : undefined;
   });
-}
-
-function announce(
-  state: 'poll' | 'ok' | 'failed',
-  job: AsyncJob,
-  result: Dict,
-  { job: { services, info, host }, call }: CallContext,
-): void {
-  const shown = call.noLog ? job.describe(state !== 'poll') : result;
-  services.project.emit({ type: 'async', task: info, host: host.name, state, jobId: job.id, result: shown });
 }

@@ -62,7 +62,7 @@ export class CallContext implements ActionContext {
 
   get inventory(): ActionContext['inventory'] {
     const propose = (addition: Addition) => {
-      this.#onSuccess(addition);
+      this.surroundings.outcome.updates.push(addition);
       return this.job.services.additions.propose(addition);
     };
     return {
@@ -121,9 +121,7 @@ export class CallContext implements ActionContext {
   }
 
   sessionKind(): Promise<string> {
-    const { job, call, surroundings } = this;
-    const templar = hostTemplar(job, call, surroundings);
-    return job.services.connections.sessionKind({ templar, keywords: call.connection });
+    return this.job.services.connections.sessionKind({ templar: this.hostTemplar, keywords: this.call.connection });
   }
 
   session<Session extends CustomSession>(): Promise<Session> {
@@ -200,7 +198,12 @@ export class CallContext implements ActionContext {
   }
 
   setStats(data: Dict, { perHost, aggregate }: { perHost: boolean; aggregate: boolean }): void {
-    this.#onSuccess({ kind: 'stats', host: perHost ? this.hostName : undefined, data, aggregate });
+    this.surroundings.outcome.updates.push({
+      kind: 'stats',
+      host: perHost ? this.hostName : undefined,
+      data,
+      aggregate,
+    });
   }
 
   async runModule(name: string, args: Dict | PlainObject): Promise<Dict> {
@@ -246,11 +249,6 @@ export class CallContext implements ActionContext {
       result.set('diff', fromPlain(this.#diffIsList ? registered : (registered[0] ?? null)));
     }
     return result;
-  }
-
-  #onSuccess(update: TaskOutcome['updates'][number]): void {
-    const { outcome } = this.surroundings;
-    outcome.updates = [...outcome.updates, update];
   }
 
   #report(summary: string): void {

@@ -47,7 +47,7 @@ export interface TaskOutcome {
   diffs?: Outcome['diffs'];
   /** These take effect only if the whole task succeeds. */
   assignments: readonly Assignment[];
-  updates: readonly (Addition | CustomStats)[];
+  updates: (Addition | CustomStats)[];
   inclusions: readonly Inclusion[];
   notify: readonly string[];
 }

@@ -44,11 +44,8 @@ export function prepareCall(
 ): PreparedCall {
   const keywords = constantKeywords.get(job.task) ?? renderKeywords(job, templar);
   const defaults = defaultsFor(callee.name, job, templar);
-  const args = renderArguments(job, templar, {
-    defaults,
-    expressions: callee.expressions,
-    rendersKeys: callee.action?.rendersKeys,
-  });
+  const { expressions, rendersKeys } = callee.action ?? {};
+  const args = renderArguments(job, templar, { defaults, expressions, rendersKeys });
   job.services.project.secrets.addPasswordVariables(args);
   return { ...keywords, callee, args, delegate, environment: renderEnvironment(job, templar) };
 }

@@ -2,13 +2,11 @@ import type { HostRequest } from '../../connections/request.ts';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
 import { CONNECTION_KEYWORDS, keywordValue } from '../../playbook/keywords.ts';
-import type { Detacher } from '../../session/task-setting.ts';
-import type { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict } from '../../values/value.ts';
-import type { Gate } from '../effects/gate.ts';
+import type { Surroundings } from './call-context.ts';
 import { type Job, templarFor } from './job.ts';
 import { tryRendering } from './lenient.ts';
 
@@ -77,16 +75,12 @@ const NOT_A_MAPPING = {
   summary: '"environment" is not a mapping, so it is not used',
 } as const;
 
-interface Circumstances {
+/** Its `gate` takes the place of the job's. */
+interface Circumstances extends Partial<Surroundings> {
   readonly templar: Templar;
-  readonly locals?: Dict;
   readonly signal: AbortSignal;
   /** Whether commands' output may be passed on as it appears, if the run asks for that. */
   readonly live?: boolean;
-  /** The call's own, in place of the job's. */
-  readonly gate?: Gate;
-  readonly visits?: Visits;
-  readonly detacher?: Detacher;
 }
 
 /** A delegate is connected to with its own variables. */

@@ -36,7 +36,7 @@ export async function checkTask(checking: Checking, task: Task, reach: Reach): P
   const { span } = task.invocation;
   const callee = await calleeOf(run.project.plugins, task).catch((error) => findings.addError(error, reach, span));
 
-  for (const source of templatesIn(sourcesOf(task, callee?.expressions ?? []))) {
+  for (const source of templatesIn(sourcesOf(task, callee?.action?.expressions ?? []))) {
     for (const problem of templates.problemsOf(source)) {
       findings.add({ ...problem, span: problem.span ?? task.span }, reach);
     }
