@@ -16,7 +16,8 @@ export class Play {
   handlers: Handler[] = [];
   /** Strongest first. */
   vars: readonly Layer[] = [];
-  #roles: Role[] = [];
+  /** Those listed or imported, and those that `addRole` has included so far. */
+  roles: Role[] = [];
   #publicRoles: Role[] = [];
   #exported: RoleLayers | undefined;
   #renderedName: string | undefined;
@@ -43,11 +44,6 @@ export class Play {
     );
   }
 
-  /** Those listed or imported, and those included so far. */
-  get roles(): readonly Role[] {
-    return this.#roles;
-  }
-
   get roleVariables(): RoleLayers {
     this.#exported ??= exportsOf(this.#publicRoles);
     return this.#exported;
@@ -55,7 +51,7 @@ export class Play {
 
   /** The whole play sees a public role's variables. */
   addRole(role: Role, { isPublic }: { isPublic: boolean }): void {
-    this.#roles.push(role);
+    this.roles.push(role);
     if (!isPublic) return;
     this.#publicRoles.push(role);
     this.#exported = undefined;
@@ -65,7 +61,7 @@ export class Play {
   forBatch(renderedName: string): Play {
     const copy = Object.assign(new Play(this.fields, this.folder), this, { handlers: [...this.handlers] });
     copy.#renderedName = renderedName;
-    copy.#roles = [...this.#roles];
+    copy.roles = [...this.roles];
     copy.#publicRoles = [...this.#publicRoles];
     return copy;
   }

@@ -135,7 +135,7 @@ function warnOfUnusedMeta(meta: Fields, report: Report): void {
 
 function refuseCycle(path: string, dependent: Role | undefined, span: Span | undefined): void {
   const chain: Role[] = [];
-  for (let role = dependent; role; role = role.parts.included ? undefined : role.parent) {
+  for (let role = dependent; role; role = role.parts.included ? undefined : role.parts.parent) {
     chain.unshift(role);
     if (role.path !== path) continue;
     const summary = `these roles depend on each other: ${[...chain, role].map(({ name }) => name).join(' -> ')}`;

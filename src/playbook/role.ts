@@ -36,20 +36,18 @@ export interface RoleLayers {
 export class Role {
   readonly name: string;
   readonly path: string;
-  readonly parent: Role | undefined;
   readonly dependencies: Role[] = [];
   #visible: RoleLayers | undefined;
 
   constructor(readonly parts: RoleParts) {
     this.name = parts.name;
     this.path = parts.path;
-    this.parent = parts.parent;
   }
 
   /** Nearest first. */
   get ancestors(): Role[] {
     const ancestors: Role[] = [];
-    for (let role = this.parent; role; role = role.parent) ancestors.push(role);
+    for (let role = this.parts.parent; role; role = role.parts.parent) ancestors.push(role);
     return ancestors;
   }
 

@@ -1,7 +1,7 @@
 import { tryParseJson } from '../formats/json/index.ts';
 import type { Forecast } from '../session/host.ts';
 import { isTruthy } from '../values/compare.ts';
-import { fromPlain } from '../values/plain.ts';
+import { fromPlain, type PlainObject } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type List, type Value } from '../values/value.ts';
 import type { Diff } from './events.ts';
@@ -80,6 +80,11 @@ function reportDeprecations(given: Value | undefined, { controller }: TaskContex
     const origin = collection ? { resolved_name: collection, type: null } : null;
     return fromPlain({ msg, collection_name: collection ?? null, version, date, deprecator: origin });
   });
+}
+
+/** A diff as a result holds it, with Ansible's names. */
+export function registeredDiff({ beforeHeader, afterHeader, ...sides }: Diff): PlainObject {
+  return { ...sides, before_header: beforeHeader, after_header: afterHeader };
 }
 
 function diffOf(diff: Dict): Diff {

@@ -20,7 +20,7 @@ const names = (roles: readonly Role[]) => roles.map((role) => role.name);
 const dependencies = (play: Play) => [...new Set(names(play.roles.flatMap((role) => role.allDependencies)))];
 const includers = ({ lineage }: View) => {
   const chain = lineage?.role ? [lineage.role, ...lineage.role.ancestors] : [];
-  const parents = chain.flatMap((role) => (role.parts.included && role.parent ? [role.parent] : []));
+  const parents = chain.flatMap(({ parts }) => (parts.included && parts.parent ? [parts.parent] : []));
   return parents.length > 0 ? parents : undefined;
 };
 

@@ -26,6 +26,10 @@ const HOMONYMS = {
   'executor/task/job-runner.ts': ['command'],
   'inspect/preflight/files.ts': ['template'],
   'plugin/options/': ['raw'],
+  // A kind of effect.
+  'executor/effects/forks.ts': ['command'],
+  'executor/task/rehearsal.ts': ['command'],
+  'session/session-host.ts': ['command'],
   // Programs, and Python's libraries.
   'foreign/python-module.ts': ['apt', 'dnf', 'yum'],
   'galaxy/': ['archive', 'git'],

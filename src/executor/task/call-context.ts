@@ -7,7 +7,7 @@ import type { Diff, Outcome } from '../../plugin/events.ts';
 import type { PythonVersion } from '../../plugin/fallback.ts';
 import { findFile } from '../../plugin/find-file.ts';
 import { type ConnectionDetails, ModuleFailure, type ModulePlugin, type TransferEnds } from '../../plugin/module.ts';
-import { registeredDiff } from '../../plugin/registered-diff.ts';
+import { registeredDiff } from '../../plugin/module-output.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import { factsAsVariables, factsNamespace } from '../../scopes/host-memory.ts';
 import type { Host } from '../../session/host.ts';

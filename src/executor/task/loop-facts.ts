@@ -23,15 +23,11 @@ interface Version {
  */
 export class LoopFacts {
   readonly #latest = new Map<Value, Version>();
-  readonly #assignments: Assignment[] = [];
+  /** Those of all the items, without values that a later item replaced. */
+  readonly assignments: Assignment[] = [];
 
   /** Under `hash_behaviour = merge`, a cached fact is merged into the earlier one, which therefore still counts. */
   constructor(private readonly mergesFacts: boolean) {}
-
-  /** Those of all the items, without values that a later item replaced. */
-  get assignments(): readonly Assignment[] {
-    return this.#assignments;
-  }
 
   /** Takes an item's assignments, once its result has been shown. */
   take(item: TaskOutcome): void {
@@ -45,12 +41,12 @@ export class LoopFacts {
 
   #add(assignment: Assignment): void {
     const { values, level, delegate } = assignment;
-    const last = this.#assignments.at(-1);
+    const last = this.assignments.at(-1);
     const replaces = level === 'set_fact' || (level === 'cacheable' && !this.mergesFacts);
     if (replaces && last?.level === level && last.delegate === delegate) {
       for (const [name, value] of values) last.values.set(name, value);
     } else {
-      this.#assignments.push({ ...assignment, values: new Map(values) });
+      this.assignments.push({ ...assignment, values: new Map(values) });
     }
   }
 
