@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
-import { ExitCode, FettleError, type Report, type SourceFile } from '../diagnostics/diagnostic.ts';
+import { ExitCode, FettleError, type Report, type SourceFile, unlessRefused } from '../diagnostics/diagnostic.ts';
 import { loadYaml } from '../formats/yaml/load.ts';
 import { getOrAdd } from '../helpers/memoize.ts';
 import { chunksOf, explainFailure, readWhole, statusOf } from '../machine/file-system.ts';
@@ -101,19 +101,11 @@ export class FileLoader implements ProjectFiles {
   #noteSecrets(data: Value): void {
     const values = new Set([data]);
     for (const value of values) {
-      if (value instanceof Vaulted) this.secrets.addLater(() => this.#openQuietly(value));
+      // A run need not have the password of a value that it does not use.
+      if (value instanceof Vaulted) this.secrets.addLater(() => unlessRefused(() => this.decrypt(value)));
       if (isDict(value)) this.secrets.addPasswordVariables(value);
       if (!isList(value) && !isDict(value)) continue;
       for (const item of value.values()) if (typeof item === 'object') values.add(item);
-    }
-  }
-
-  /** A run need not have the password of a value that it does not use. */
-  #openQuietly(value: Vaulted): void {
-    try {
-      this.decrypt(value);
-    } catch (error) {
-      if (!(error instanceof FettleError)) throw error;
     }
   }
 
