@@ -3,15 +3,11 @@ const MOST_REMEMBERED = 2000;
 /** Remembers what `compute` gave for recent keys. */
 export function memoize<Key, Result extends object>(compute: (key: Key) => Result): (key: Key) => Result {
   const known = new Map<Key, Result>();
-  return (key) => {
-    let result = known.get(key);
-    if (result === undefined) {
+  return (key) =>
+    getOrAdd(known, key, () => {
       if (known.size >= MOST_REMEMBERED) known.clear();
-      result = compute(key);
-      known.set(key, result);
-    }
-    return result;
-  };
+      return compute(key);
+    });
 }
 
 /** Map.getOrInsertComputed, which Node 20 lacks. */
@@ -20,7 +16,10 @@ export function getOrAdd<Key, Item>(
   key: Key,
   make: () => NoInfer<Item>,
 ): Item {
-  const item = known.get(key) ?? make();
-  known.set(key, item);
+  let item = known.get(key);
+  if (item === undefined) {
+    item = make();
+    known.set(key, item);
+  }
   return item;
 }

@@ -9,7 +9,7 @@ import { unlessItFails } from '../helpers/unless-it-fails.ts';
 export const isPlainUserName = (name: string): boolean => /^(?!0+$)[\w.][\w.@-]*$/.test(name);
 
 /** Undefined under an id that has no account, as is common in containers. */
-const ownAccount = () => unlessItFails(() => userInfo());
+export const ownAccount = () => unlessItFails(() => userInfo());
 
 /** The answer is not kept, since a play may create or move the account. */
 export function homeOf(user: string): string | undefined {

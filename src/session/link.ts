@@ -1,3 +1,4 @@
+import { getOrAdd } from '../helpers/memoize.ts';
 import { Account } from './account.ts';
 import { ChannelRefused, type Connection } from './channel.ts';
 import { NotRun } from './exchange.ts';
@@ -57,12 +58,7 @@ export class Link {
   }
 
   account({ key }: Login): Account {
-    let account = this.#accounts.get(key);
-    if (!account) {
-      account = new Account();
-      this.#accounts.set(key, account);
-    }
-    return account;
+    return getOrAdd(this.#accounts, key, () => new Account());
   }
 
   /** Begins a task's use of the host, and ends the sessions that are too old for it, unless another task needs them. */

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../helpers/memoize.ts';
 import { exportsOf } from './encoding.ts';
 import type { Host, Platform, ReadAll, System } from './host.ts';
 import type { Reply } from './reply.ts';
@@ -38,16 +39,14 @@ export class ReadBatch {
   }
 
   async collect<Input, Output>(host: Host, readAll: ReadAll<Input, Output>, input: Input) {
-    let collection = this.#collections.get(readAll);
-    if (!collection) {
+    const collection = getOrAdd(this.#collections, readAll, () => {
       const inputs: Input[] = [];
       const outputs = new Promise((resolve) => process.nextTick(resolve)).then(() => {
         this.#collections.delete(readAll);
         return readAll(host, inputs);
       });
-      collection = { inputs, outputs };
-      this.#collections.set(readAll, collection);
-    }
+      return { inputs, outputs };
+    });
     const index = collection.inputs.push(input) - 1;
     return (await collection.outputs)[index] as Output | undefined;
   }

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { getOrAdd } from '../helpers/memoize.ts';
 import { functionsIn } from './library.ts';
 
 /** Bytes for a script's standard input. A stream must deliver exactly `size` bytes. */
@@ -73,14 +74,8 @@ export function sh(strings: TemplateStringsArray, ...values: ShellValue[]): Scri
 
 const literals = new WeakMap<TemplateStringsArray, string[]>();
 
-function literalsOf(strings: TemplateStringsArray): string[] {
-  let known = literals.get(strings);
-  if (!known) {
-    known = strings.raw.map((literal) => literal.replace(/\\(\$\{|`)/g, '$1'));
-    literals.set(strings, known);
-  }
-  return known;
-}
+const literalsOf = (strings: TemplateStringsArray) =>
+  getOrAdd(literals, strings, () => strings.raw.map((literal) => literal.replace(/\\(\$\{|`)/g, '$1')));
 
 /** One script from several, by default each on a line of its own. Their inputs are not kept. */
 export function joinScripts(scripts: readonly Script[], separator = '\n'): Script {
@@ -88,11 +83,6 @@ export function joinScripts(scripts: readonly Script[], separator = '\n'): Scrip
     scripts.map(String).join(separator),
     scripts.flatMap((script) => script.calls),
   );
-}
-
-/** `name` must be unique among all shell functions. */
-export function shellFunction(name: string, body: Script): ShellFunction {
-  return new ShellFunction(`fettle_${name}`, () => body);
 }
 
 /**

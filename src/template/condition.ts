@@ -1,6 +1,7 @@
 // Conditionals, including the `{{ }}` that older playbooks write inside them.
 
 import { FettleError, unlessRefused } from '../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import { isTruthy } from '../values/compare.ts';
 import { type Deferred, Expression, sourceText, type Template } from '../values/deferred.ts';
 import { escapeCodePoint } from '../values/repr.ts';
@@ -36,13 +37,10 @@ const templates = new WeakMap<Deferred, Template | null>();
 
 /** The expression read as a template; null if it has no `{{ }}`, or only what looks like them, as in `'{{' in text`. */
 export function asTemplate(node: Deferred): Template | null {
-  let template = templates.get(node);
-  if (template === undefined) {
+  return getOrAdd(templates, node, () => {
     const read = sourceText(node.source, node.span);
-    template = typeof read !== 'string' && (compiles(read) || !compiles(new Expression(node.source))) ? read : null;
-    templates.set(node, template);
-  }
-  return template;
+    return typeof read !== 'string' && (compiles(read) || !compiles(new Expression(node.source))) ? read : null;
+  });
 }
 
 const compiles = (node: Deferred) => unlessRefused(() => programOf(node)) !== undefined;

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { StepFailed } from '../../src/session/host.ts';
-import { printInput, sh, shellFunction, TASK_ENVIRONMENT } from '../../src/session/script.ts';
+import { printInput, ShellFunction, sh, TASK_ENVIRONMENT } from '../../src/session/script.ts';
 import { scratch } from '../support/cli.ts';
 import { localHost } from '../support/host.ts';
 import { describeWith } from '../support/packages.ts';
@@ -184,7 +184,7 @@ describe('a host', () => {
 
   test('starts, defines functions and answers requests made together in one round trip', async () => {
     const host = localHost();
-    const twice = shellFunction('twice', sh`echo "$1$1"`);
+    const twice = new ShellFunction('fettle_twice', () => sh`echo "$1$1"`);
     const answers = await Promise.all([host.query(sh`${twice} a`), host.query(sh`${twice} b`), host.platform()]);
     expect([answers[0], answers[1], host.roundTrips]).toEqual(['aa\n', 'bb\n', 1]);
   });

@@ -1,7 +1,7 @@
 import { isIPv6, SocketAddress } from 'node:net';
-import { hostname, userInfo } from 'node:os';
+import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { glob } from 'fettle/internal';
+import { glob, ownAccount } from 'fettle/internal';
 import type { ConnectContext, Controller } from 'fettle/plugin';
 import { NeedsOpenSsh } from './errors.ts';
 import { FileCache } from './file-cache.ts';
@@ -24,12 +24,8 @@ interface ConfigFile {
 
 /** Who runs fettle. Like ssh, it takes the home folder from the account and not from $HOME. */
 function localSide({ settings: { config } }: Controller) {
-  let account = { username: config.env.USER ?? 'root', homedir: config.env.HOME ?? '/', uid: process.getuid?.() };
-  try {
-    account = userInfo();
-  } catch {
-    // Containers are often run under an id that has no account.
-  }
+  const { USER: username = 'root', HOME: homedir = '/' } = config.env;
+  const account = ownAccount() ?? { username, homedir, uid: process.getuid?.() };
   const files = new FileCache<ConfigFile>((text, _path, { mode, uid }) => ({
     directives: text.split('\n').flatMap((line) => parseDirective(line) ?? []),
     isSafe: (mode & WRITABLE_BY_OTHERS) === 0 && (uid === 0 || uid === account.uid),

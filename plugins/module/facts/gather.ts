@@ -1,4 +1,4 @@
-import { Survey, surveyScript } from 'fettle/internal';
+import { getOrAdd, Survey, surveyScript } from 'fettle/internal';
 import { type Dict, fromPlain, type ReadOnlyHost, type Script } from 'fettle/plugin';
 import { collectorsFor } from './collectors.ts';
 import type { Collector, Facts, Request } from './shared/collector.ts';
@@ -8,15 +8,11 @@ import { chooseSubsets } from './subsets.ts';
 const prepared = new Map<string, { collectors: Collector[]; script: Script }>();
 
 function prepare(kernel: string, subsets: readonly string[], request: Request) {
-  const key = JSON.stringify([kernel, subsets, request]);
-  let known = prepared.get(key);
-  if (!known) {
+  return getOrAdd(prepared, JSON.stringify([kernel, subsets, request]), () => {
     const collectors = chooseSubsets(subsets).flatMap((name) => collectorsFor(kernel)[name]);
     const script = surveyScript(collectors.map(({ needs }) => (typeof needs === 'function' ? needs(request) : needs)));
-    known = { collectors, script };
-    prepared.set(key, known);
-  }
-  return known;
+    return { collectors, script };
+  });
 }
 
 /** The facts of the chosen subsets under their full names, in one round trip. */

@@ -7,6 +7,7 @@ import {
   type PlainObject,
   Scratch,
   tryParseJson,
+  unlessItFails,
 } from 'fettle/internal';
 import {
   bytesToText,
@@ -153,11 +154,7 @@ function contentFields(response: Response, content: Buffer, { return_content }: 
 function decode(content: Buffer, response: Response): string {
   const charset = /charset="?([\w-]+)/i.exec(headerOf(response, 'content-type') ?? '')?.[1] ?? 'utf-8';
   if (/^utf-?8$/i.test(charset)) return bytesToText(content);
-  try {
-    return new TextDecoder(charset).decode(content);
-  } catch {
-    return bytesToText(content);
-  }
+  return unlessItFails(() => new TextDecoder(charset).decode(content)) ?? bytesToText(content);
 }
 
 /** Ansible's action plugin would first send the controller's files to the host. */

@@ -87,12 +87,8 @@ const byNode = new WeakMap<Deferred, Program>();
 
 /** The program of a Template or an Expression. */
 export function programOf(node: Deferred): Program {
-  let program = byNode.get(node);
-  if (!program) {
-    program = compiling(node, () => (node instanceof Expression ? expressionBySource : templateBySource)(node.source));
-    byNode.set(node, program);
-  }
-  return program;
+  const compile = node instanceof Expression ? expressionBySource : templateBySource;
+  return getOrAdd(byNode, node, () => compiling(node, () => compile(node.source)));
 }
 
 const byFile = new WeakMap<SourceFile, Map<Syntax, Program>>();

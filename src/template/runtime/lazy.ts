@@ -1,4 +1,5 @@
 import { isProxy } from 'node:util/types';
+import { getOrAdd } from '../../helpers/memoize.ts';
 import { Deferred } from '../../values/deferred.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
@@ -56,12 +57,7 @@ const scanned = new WeakMap<List | Dict, boolean>();
 
 /** Whether anything inside still has to be rendered. Each container is looked through once. */
 export function needsRendering(container: List | Dict): boolean {
-  let answer = scanned.get(container);
-  if (answer === undefined) {
-    answer = holdsDeferred(container, new Walk(container));
-    scanned.set(container, answer);
-  }
-  return answer;
+  return getOrAdd(scanned, container, () => holdsDeferred(container, new Walk(container)));
 }
 
 function holdsDeferred(value: Value, walk: Walk): boolean {

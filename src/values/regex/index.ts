@@ -1,4 +1,4 @@
-import { memoize } from '../../helpers/memoize.ts';
+import { getOrAdd, memoize } from '../../helpers/memoize.ts';
 import { checkpoint } from '../../pacing/pacer.ts';
 import { TextBuilder } from '../../text/text-builder.ts';
 import { harmlessness, requiredText } from './cost.ts';
@@ -213,12 +213,7 @@ export class Regex {
     asciiText: boolean,
   ): Engine {
     const key = asciiText ? `ascii ${mode}` : mode;
-    let engine = known.get(key);
-    if (!engine) {
-      engine = make(this.#parsed, mode, asciiText);
-      known.set(key, engine);
-    }
-    return engine;
+    return getOrAdd(known, key, () => make(this.#parsed, mode, asciiText));
   }
 
   #matchOf(found: Found | null, slots: readonly number[]): RegexMatch | undefined {

@@ -1,5 +1,5 @@
-import { IniFile, nameOf, TASK_ENVIRONMENT, tryParseJson } from 'fettle/internal';
-import { type Dict, FettleError, sh, type Value } from 'fettle/plugin';
+import { IniFile, nameOf, TASK_ENVIRONMENT, tryParseJson, unlessRefused } from 'fettle/internal';
+import { type Dict, sh, type Value } from 'fettle/plugin';
 import type { Collector } from '../shared/collector.ts';
 
 const PREFIX = 'fact ';
@@ -40,12 +40,7 @@ done`,
 
 function parseFact(path: string, text: string): Value | undefined {
   const json = tryParseJson(text.replace(/^\ufeff/, ''));
-  try {
-    return json === undefined ? parseIni(path, text) : json;
-  } catch (error) {
-    if (error instanceof FettleError) return undefined;
-    throw error;
-  }
+  return json === undefined ? unlessRefused(() => parseIni(path, text)) : json;
 }
 
 function parseIni(path: string, text: string): Dict {

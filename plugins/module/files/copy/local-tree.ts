@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { type FileAttributes, joinPath, labelOptions, PERMISSION_BITS, parentOf } from 'fettle/internal';
+import { type FileAttributes, joinPath, labelOptions, PERMISSION_BITS, parentOf, unlessItFails } from 'fettle/internal';
 import { bytesToText, ModuleFailure, type ModuleResult, sh, type TaskContext } from 'fettle/plugin';
 import { folderAttributes, install, withModeOf } from './install.ts';
 import type { Args } from './options.ts';
@@ -14,12 +14,8 @@ const identity = ({ dev, ino }: Stats) => `${dev} ${ino}`;
 
 /** What a link leads to, unless that is nothing or a directory above it. Such a link is copied as a link. */
 function followed(path: string, above: readonly string[]): Stats | undefined {
-  try {
-    const status = statSync(onDisk(path));
-    return above.includes(identity(status)) ? undefined : status;
-  } catch {
-    return undefined;
-  }
+  const status = unlessItFails(() => statSync(onDisk(path)));
+  return status && above.includes(identity(status)) ? undefined : status;
 }
 
 async function listItems(root: string, prefix: string, args: Args, { controller }: TaskContext): Promise<Item[]> {
