@@ -35,3 +35,11 @@ function packageFolders(prefix: string): string[] {
     ['site-packages', 'dist-packages'].map((folder) => join(prefix, 'lib', name, folder)),
   );
 }
+
+/** The Python that ansible-core was installed for: PREFIX/lib/python3.12/site-packages has PREFIX/bin/python3.12. */
+export function ansiblePython(settings: Settings): string | undefined {
+  const core = ansibleCoreFolder(settings);
+  if (!core) return undefined;
+  const [, prefix = '/', name = 'python3'] = /^(.*)\/lib(?:64)?\/(python[\d.]+)\/[\w-]+\/?$/.exec(core) ?? [];
+  return [join(prefix, 'bin', name), join(prefix, 'bin/python3')].find(existsSync) ?? name;
+}

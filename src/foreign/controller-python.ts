@@ -1,17 +1,18 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { closeSync, constants, existsSync, openSync, readSync, rmSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { dirname, join } from 'node:path';
-import { ansibleCoreFolder } from '../config/ansible-core.ts';
+import { dirname } from 'node:path';
+import { ansibleCoreFolder, ansiblePython } from '../config/ansible-core.ts';
 import { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
 import { dumpJson, parseJson } from '../formats/json/index.ts';
 import { withoutInherited } from '../machine/inherited-descriptors.ts';
 import { keepEnd } from '../session/noise.ts';
-import { isUndefinedVariable, Undefined, UndefinedError } from '../template/model/undefined.ts';
+import { isUndefinedVariable } from '../template/model/undefined.ts';
 import { fromPlain } from '../values/plain.ts';
 import { str } from '../values/repr.ts';
-import { type Dict, isDict, isList, type List, type Value } from '../values/value.ts';
+import { isDict, isList, type List, type Value } from '../values/value.ts';
 import { splitIntoLines } from './lines.ts';
+import { pluginFailure } from './plugin-failure.ts';
 import { type ForeignProject, ownPython } from './project.ts';
 import { tag, untag } from './values.ts';
 
@@ -43,7 +44,7 @@ export class ControllerPython {
   static async start(project: ForeignProject): Promise<ControllerPython> {
     const { settings, collections } = project;
     const core = ansibleCoreFolder(settings);
-    const python = core ? pythonOf(core) : 'python3';
+    const python = ansiblePython(settings) ?? 'python3';
     const { env, cwd } = settings.config;
     // Its own process group keeps Ctrl-C from it, and lets what its plugins start be ended with it.
     const child = spawn(python, ['-B', ownPython('controller/fettle_plugins.py')], {
@@ -193,12 +194,6 @@ function resultOf({ outcome }: Call): Value {
   return outcome?.value ?? null;
 }
 
-/** The Python that ansible-core was installed for: PREFIX/lib/python3.12/site-packages has PREFIX/bin/python3.12. */
-function pythonOf(core: string): string {
-  const [, prefix = '/', name = 'python3'] = /^(.*)\/lib(?:64)?\/(python[\d.]+)\/[\w-]+\/?$/.exec(core) ?? [];
-  return [join(prefix, 'bin', name), join(prefix, 'bin/python3')].find(existsSync) ?? name;
-}
-
 function repliesPath({ stdout }: ChildProcessWithoutNullStreams): Promise<string> {
   return new Promise((resolve) => {
     stdout.on(
@@ -211,13 +206,4 @@ function repliesPath({ stdout }: ChildProcessWithoutNullStreams): Promise<string
 function pythonEnded(python: string, reason: string): FettleError {
   const summary = `Python plugins need ${python} on the controller, and it is not running: ${reason}`;
   return new FettleError({ code: 'no-python', summary });
-}
-
-function pluginFailure(failure: Dict, python: string): FettleError {
-  const [summary = '', missing, place] = ['message', 'missing', 'place'].map((key) => str(failure.get(key) ?? ''));
-  if (failure.get('undefined')) return new UndefinedError(new Undefined(summary));
-  const advice =
-    missing?.split('.')[0] === 'ansible' ? 'ansible-core, or another version of it,' : `${missing} for ${python}`;
-  const hint = missing ? `install ${advice} on the controller` : place ? `at ${place}` : undefined;
-  return new FettleError({ code: 'python-plugin-failed', summary, hint });
 }

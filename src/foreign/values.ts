@@ -5,6 +5,7 @@ import { MAX_NESTING } from '../diagnostics/limits.ts';
 import { OMIT, Undefined } from '../template/model/undefined.ts';
 import { PyDate, PyDateTime } from '../values/dates/datetime.ts';
 import { PyTimeDelta } from '../values/dates/timedelta.ts';
+import { sourceText, Template } from '../values/deferred.ts';
 import { valueError } from '../values/expect.ts';
 import { str } from '../values/repr.ts';
 import {
@@ -25,6 +26,8 @@ const tagged = (name: string, content: Value): Dict => new Map([[name, content]]
 
 export function tag(value: Value, depth = 0, walk = new Walk()): Value {
   walk.visit(1);
+  // Before 2.19, Ansible renders any text that is not marked.
+  if (typeof value === 'string' && /\{[{%#]/.test(value)) return tagged('text', value);
   if (typeof value !== 'object' || value === null) return value;
   if (depth > MAX_NESTING) throw valueError(`the data is nested more than ${MAX_NESTING} deep`);
   if (value instanceof Uint8Array) return tagged('bytes', Buffer.from(value).toString('base64'));
@@ -60,6 +63,7 @@ function tagItem(read: () => Value | undefined, depth: number, walk: Walk): Valu
 
 function tagObject(object: PyObject, depth: number): Value {
   if (object instanceof Undefined) return tagged('undefined', object.problem.summary);
+  if (object instanceof Template) return tagged('template', object.source);
   if (object instanceof PyTimeDelta) return tagged('timedelta', int(object.microseconds));
   if (object instanceof PyDate) return tagged('date', [object.moment.year, object.moment.month, object.moment.day]);
   if (object instanceof PyDateTime) {
@@ -74,6 +78,7 @@ export function untag(value: Value): Value {
   if (!isDict(value)) return value;
   const [[name, content] = []] = value;
   if (name === 'bytes') return Buffer.from(str(content ?? ''), 'base64');
+  if (name === 'template') return sourceText(str(content ?? ''));
   if (isInt(content)) return new PyTimeDelta(BigInt(content));
   const items = isList(content) ? content.map(untag) : [];
   if (name === 'tuple') return tuple(items);

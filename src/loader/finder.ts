@@ -40,6 +40,11 @@ export class PluginFinder {
     return [...this.subfolders(name), ...configured].flatMap((folder) => this.#list(folder, kind));
   }
 
+  /** Those of playbooks and roles. */
+  folders(): string[] {
+    return [...this.#projectFolders.keys()];
+  }
+
   /** The folders of this name beside playbooks and in roles. */
   subfolders(name: string): string[] {
     return [...this.#projectFolders].flatMap(([folder, known]) => {

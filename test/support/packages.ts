@@ -3,7 +3,8 @@ import { installPackages, isInstalled } from './debian.ts';
 
 export const isRoot = process.getuid?.() === 0;
 
-function whyNot({ packages = [], root = false }) {
+function whyNot({ packages = [], root = false, lacks }) {
+  if (lacks) return lacks;
   if (root && !isRoot) return 'it needs root';
   const missing = packages.filter((name) => !isInstalled(name));
   if (missing.length === 0) return undefined;

@@ -12,8 +12,9 @@ import types
 
 import fettle_bridge as bridge
 from fettle_display import Display
+from fettle_failure import describe
+from fettle_pipes import Pipes
 from fettle_templar import Templar, Variables
-from fettle_values import UndefinedValue
 
 
 class Plugins:
@@ -118,30 +119,17 @@ def jinja_argument(kind):
 
 
 def serve(number, work, arguments):
-    bridge.begin(number)
+    Pipes.current.number = number
     try:
         bridge.tell("result", work(*arguments))
     except BaseException as error:
         bridge.tell("failure", describe(error))
 
 
-def describe(error):
-    families = [kind.__name__ for kind in type(error).__mro__]
-    is_deliberate = "AnsibleError" in families or isinstance(error, UndefinedValue)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if os.path.isfile(frame.filename)]
-    theirs = [frame for frame in frames if os.path.dirname(frame.filename) != os.path.dirname(__file__)]
-    return {
-        "message": str(error) if is_deliberate else "%s: %s" % (families[0], error),
-        "undefined": "AnsibleUndefinedVariable" in families or isinstance(error, UndefinedValue),
-        "missing": error.name if isinstance(error, ImportError) else None,
-        "place": "%s:%d" % (theirs[-1].filename, theirs[-1].lineno) if theirs and not is_deliberate else None,
-    }
-
-
-def dispatch(requests, in_turn):
+def dispatch(pipes, in_turn):
     """Filters take turns. What may be slow, or may ask for a variable that needs a filter, gets a thread of its own."""
     try:
-        calls = bridge.calls(requests)
+        calls = pipes.calls()
         plugins = Plugins(next(calls)[2])
         for kind, number, arguments in calls:
             job = number, getattr(plugins, kind), arguments
@@ -157,7 +145,7 @@ def dispatch(requests, in_turn):
 
 def main():
     in_turn = queue.Queue()
-    threading.Thread(target=dispatch, args=(bridge.connect(), in_turn), daemon=True).start()
+    threading.Thread(target=dispatch, args=(bridge.use(Pipes()), in_turn), daemon=True).start()
     while True:
         serve(*in_turn.get())
 

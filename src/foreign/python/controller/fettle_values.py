@@ -10,6 +10,13 @@ _CLOCK = ("year", "month", "day", "hour", "minute", "second", "microsecond")
 class UndefinedValue(Exception): ...
 
 
+class Source:
+    """Text that the controller is to take for a template. Every other string is data."""
+
+    def __init__(self, text):
+        self.text = text
+
+
 class Undefined:
     """Stands, inside a list or dict, for what could not be rendered. It fails only a plugin that uses it."""
 
@@ -34,7 +41,7 @@ def _datetime(fields):
     return datetime.datetime(*clock, tzinfo=zone)
 
 
-_READERS = {
+READERS = {
     "dict": dict,
     "tuple": tuple,
     "bytes": base64.b64decode,
@@ -42,17 +49,21 @@ _READERS = {
     "datetime": _datetime,
     "timedelta": lambda microseconds: datetime.timedelta(microseconds=microseconds),
     "undefined": Undefined,
+    "template": str,
+    "text": str,
 }
 
 
 def untag(tagged):
     ((tag, content),) = tagged.items()
-    return _READERS[tag](content)
+    return READERS[tag](content)
 
 
 def tag(value):
     if value is None or isinstance(value, (str, int, float)):
         return value
+    if isinstance(value, Source):
+        return {"template": value.text}
     if isinstance(value, Mapping):
         return {"dict": [[tag(key), tag(item)] for key, item in value.items()]}
     if isinstance(value, tuple):
