@@ -67,6 +67,8 @@ export interface TaskContext {
   wait(seconds: number): Promise<void>;
   /** Call it before writing a file on the controller. It throws if the run does not allow that. */
   beforeWriting(path: string): void;
+  /** In a module that `readsAhead`, call it before a read that is not pure. It throws if the task was started early. */
+  inTurnOnly(): void;
   warn(message: string): void;
   /** Whether this result is printed without -v, or not even with it. */
   show(when: NonNullable<Outcome['show']>): void;

@@ -15,6 +15,7 @@ export default defineModule({
   doc: 'Runs a program on the host, without a shell.',
   invocation: { _uses_shell: false },
   options,
+  readsAhead: true,
   async: 'detaches',
   supportsCheck: true,
 

@@ -10,6 +10,7 @@ export default defineModule({
   doc: 'Runs a command line on the host, through a shell.',
   invocation: { _uses_shell: true },
   options,
+  readsAhead: true,
   async: 'detaches',
   supportsCheck: true,
 

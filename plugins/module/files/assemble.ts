@@ -20,6 +20,7 @@ import {
   interruptibly,
   ModuleFailure,
   planWrite,
+  StepFailed,
   sh,
   type TaskContext,
   textToBytes,
@@ -79,8 +80,13 @@ async function remoteFragments(args: Args, { host, signal }: TaskContext): Promi
     type === 'file' ? { name, path, size } : [],
   );
   const fragments = await chosen(files, args, signal);
-  const replies = await host.apply(inBatches(fragments.map(({ path }) => path)).map((batch) => sh`exec cat ${batch}`));
-  const all = Buffer.concat(replies.map(({ stdoutBytes }) => stdoutBytes));
+  const texts = inBatches(fragments.map(({ path }) => path)).map(async (batch) => {
+    const script = sh`exec cat ${batch}`;
+    const reply = await host.probe(script);
+    if (reply.rc !== 0) throw new StepFailed(script, reply);
+    return reply.stdoutBytes;
+  });
+  const all = Buffer.concat(await Promise.all(texts));
   if (all.length !== totalSize(fragments))
     throw new ModuleFailure(`the fragments in ${folder} changed while they were read`);
   let end = 0;
@@ -117,6 +123,7 @@ export default defineModule({
   doc: 'Makes one file out of a directory of fragments.',
   async: 'never',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(args, context) {
     const fragments = args.remote_src ? await remoteFragments(args, context) : await localFragments(args, context);

@@ -7,6 +7,9 @@ const options = defineOptions({
 /** The result is one string, and Node's strings end at 512 MB. */
 const LARGEST = 256 * 1024 * 1024;
 
+/** Reading a pipe, a device or one of these may use up what it holds, or give something new each time. */
+const KERNEL_FILE = /^\/+(proc|sys|dev)\//;
+const NOT_STORED_RC = 69;
 const PROBLEMS: Record<number, string> = {
   66: 'File not found',
   67: 'Source is a directory and must be a file',
@@ -16,12 +19,19 @@ const PROBLEMS: Record<number, string> = {
 export default defineModule({
   doc: 'Reads a file from the host, as base64.',
   options,
+  readsAhead: true,
   async: 'detaches',
   supportsCheck: true,
-  async run({ src }, { host }) {
-    const { rc, stdoutBytes, stderr } = await host.probe(sh`f=${src}
+  async run({ src }, context) {
+    const read = (guard = sh``) =>
+      context.host.probe(sh`f=${src}
 [ -e "$f" ] || exit 66; [ ! -d "$f" ] || exit 67; [ -r "$f" ] || exit 68
+${guard}
 exec head -c ${LARGEST + 1} <"$f"`);
+    const stored = KERNEL_FILE.test(src) ? undefined : await read(sh`[ -f "$f" ] || exit ${NOT_STORED_RC}`);
+    const isStored = stored !== undefined && stored.rc !== NOT_STORED_RC;
+    if (!isStored) context.inTurnOnly();
+    const { rc, stdoutBytes, stderr } = isStored ? stored : await read();
     if (rc !== 0) throw new ModuleFailure(`${PROBLEMS[rc] ?? `Unable to slurp file (${stderr})`}: ${src}`);
     if (stdoutBytes.length > LARGEST)
       throw new ModuleFailure(`${src} is larger than 256 MB`, {}, 'use fetch, which streams');

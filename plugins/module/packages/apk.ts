@@ -176,6 +176,7 @@ function apk(
 export default defineModule({
   doc: 'Installs, upgrades and removes Alpine packages.',
   options,
+  readsAhead: true,
   read,
   decide,
 });

@@ -88,4 +88,10 @@ async function remove(id: string, keyrings: Keyrings, context: TaskContext) {
   return edits;
 }
 
-export default defineModule({ doc: 'Adds or removes a key that apt trusts.', options, supportsCheck: true, run });
+export default defineModule({
+  doc: 'Adds or removes a key that apt trusts.',
+  options,
+  readsAhead: true,
+  supportsCheck: true,
+  run,
+});

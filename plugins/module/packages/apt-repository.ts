@@ -139,4 +139,10 @@ async function restore(before: readonly HostFile[], context: TaskContext): Promi
   await converge({ read, decide: (files) => ({ steps: files.flatMap(undo) }) }, undefined, context);
 }
 
-export default defineModule({ doc: 'Adds or removes a one-line apt source.', options, supportsCheck: true, run });
+export default defineModule({
+  doc: 'Adds or removes a one-line apt source.',
+  options,
+  readsAhead: true,
+  supportsCheck: true,
+  run,
+});

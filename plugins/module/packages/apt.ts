@@ -66,7 +66,7 @@ async function managePackages(names: readonly string[], args: Args, context: Tas
   if (args.state === 'build-dep') {
     return { ...(await aptGet([...installFlags(args), 'build-dep', ...names], args, context)), ...cache };
   }
-  const specs = await expandWildcards(context.host, written);
+  const specs = await expandWildcards(written, context);
   const records = specs === written ? early : await readRecords(context.host, specs);
   if (args.state === 'absent') return remove(specs, records, args, context);
   return { ...(await install(specs, records, args, context)), ...cache };
@@ -111,6 +111,7 @@ export default defineModule({
   doc: 'Installs, upgrades and removes Debian packages.',
   async: 'detaches',
   options,
+  readsAhead: true,
   supportsCheck: true,
   run,
 });

@@ -112,4 +112,10 @@ function fieldName(option: string): string {
   return option.replaceAll('_', '-').replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
 }
 
-export default defineModule({ doc: 'Adds or removes an apt source in the deb822 format.', options, read, decide });
+export default defineModule({
+  doc: 'Adds or removes an apt source in the deb822 format.',
+  options,
+  readsAhead: true,
+  read,
+  decide,
+});

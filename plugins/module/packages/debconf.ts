@@ -45,9 +45,13 @@ interface State {
 
 const HIDDEN = '(password omitted)';
 
-async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext): Promise<State> {
+async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
   const { name, question = '', vtype } = args;
-  if (vtype === 'password') controller.secrets.add(answerOf(args));
+  if (vtype === 'password') {
+    context.controller.secrets.add(answerOf(args));
+    // debconf-communicate locks the database, and saves it.
+    context.inTurnOnly();
+  }
   if (/\s|^-/.test(name) || /\s/.test(question) || /[\r\n]/.test(answerOf(args))) {
     throw new ModuleFailure(
       'debconf cannot store a name or question with a space in it, or an answer of several lines',
@@ -98,4 +102,10 @@ function decide(state: State, args: Args): Plan {
   };
 }
 
-export default defineModule({ doc: "Answers a Debian package's configuration questions.", options, read, decide });
+export default defineModule({
+  doc: "Answers a Debian package's configuration questions.",
+  options,
+  readsAhead: true,
+  read,
+  decide,
+});

@@ -96,6 +96,7 @@ export default defineModule({
   doc: 'Installs, upgrades and removes RPM packages with dnf, dnf5 or yum.',
   async: 'detaches',
   options,
+  readsAhead: true,
   supportsCheck: true,
   run,
 });

@@ -14,6 +14,7 @@ export const options = defineOptions({
 export default defineModule({
   doc: 'Holds a Debian package, or sets its other selection states.',
   options,
+  readsAhead: true,
   async read(host, { name, selection }) {
     const record = (await DpkgDatabase.read(host, [name])).find(name);
     if (record && record.selection !== 'unknown') return record.selection;

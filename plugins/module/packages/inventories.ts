@@ -1,5 +1,6 @@
 import { linesOf, notUnderstood, type PlainObject } from 'fettle/internal';
-import { type ReadOnlyHost, sh } from 'fettle/plugin';
+import { sh, type TaskContext } from 'fettle/plugin';
+import { probeAptCache } from './apt/apt-cache.ts';
 import { DpkgDatabase, isUnpacked } from './apt/dpkg.ts';
 import { RpmDatabase } from './rpm/database.ts';
 
@@ -8,14 +9,14 @@ export type Installed = PlainObject & { readonly name: string };
 /** How to list what one package manager has installed. */
 export interface Inventory {
   readonly program: string;
-  list(host: ReadOnlyHost): Promise<Installed[]>;
+  list(context: TaskContext): Promise<Installed[]>;
 }
 
-async function listApt(host: ReadOnlyHost): Promise<Installed[]> {
-  const installed = (await DpkgDatabase.read(host)).packages.filter(isUnpacked);
+async function listApt(context: TaskContext): Promise<Installed[]> {
+  const installed = (await DpkgDatabase.read(context.host)).packages.filter(isUnpacked);
   const [sources, policies] = await Promise.all([
-    host.probe(sh`exec apt-cache policy`),
-    host.probe(sh`exec apt-cache policy -- ${installed.map(({ name }) => name)}`),
+    probeAptCache(sh`exec apt-cache policy`, context),
+    probeAptCache(sh`exec apt-cache policy -- ${installed.map(({ name }) => name)}`, context),
   ]);
   const origins = parseOrigins(sources.stdout, policies.stdout);
   return installed.map(({ name, version, architecture: arch, section: category }) => ({
@@ -44,10 +45,10 @@ function byLine(argv: readonly [string, ...string[]], pattern: RegExp): Inventor
     const { name, ...fields } = pattern.exec(line)?.groups ?? {};
     return name ? [{ name, ...fields }] : [];
   };
-  return { program: argv[0], list: async (host) => linesOf(await host.query(sh`exec ${argv}`)).flatMap(parse) };
+  return { program: argv[0], list: async ({ host }) => linesOf(await host.query(sh`exec ${argv}`)).flatMap(parse) };
 }
 
-async function listPacman(host: ReadOnlyHost): Promise<Installed[]> {
+async function listPacman({ host }: TaskContext): Promise<Installed[]> {
   const records = (await host.query(sh`exec pacman -Qi`)).split('\n\n').filter((record) => record.trim());
   return records.map((record) => {
     const field = (name: string) => new RegExp(`^${name} +: (.*)`, 'm').exec(record)?.[1] ?? '';
@@ -57,7 +58,7 @@ async function listPacman(host: ReadOnlyHost): Promise<Installed[]> {
   });
 }
 
-async function listPkg(host: ReadOnlyHost): Promise<Installed[]> {
+async function listPkg({ host }: TaskContext): Promise<Installed[]> {
   const rows = linesOf(await host.query(sh`exec pkg query '%n\t%v\t%R\t%t\t%a\t%q\t%o\t%p\t%V'`));
   return rows.map((row) => {
     const [name = '', full = '', origin, installed, automatic, abi = '', port = '', prefix, vital] = row.split('\t');
@@ -85,7 +86,7 @@ export const INVENTORIES: Readonly<Record<string, Inventory>> = {
   pacman: { program: 'pacman', list: listPacman },
   rpm: {
     program: 'rpm',
-    list: async (host) => (await new RpmDatabase(host).all()).map((rpm) => ({ ...rpm })),
+    list: async ({ host }) => (await new RpmDatabase(host).all()).map((rpm) => ({ ...rpm })),
   },
   pkg: { program: 'pkg', list: listPkg },
   pkg_info: byLine(['pkg_info', '-a'], /^(?<name>\S+?)-(?<version>\d\S*)/),

@@ -27,6 +27,7 @@ export default defineModule({
   doc: 'Sets the fact packages to what is installed.',
   async: 'detaches',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(args, context) {
     const manager = args.manager.map((name) => name.toLowerCase());
@@ -41,7 +42,7 @@ export default defineModule({
     for (const [i, source] of sources.entries()) {
       if (args.strategy === 'first' && packages.size > 0) break;
       if (!programs[i] && named.includes(source)) context.warn(`The host does not have the package manager ${source}.`);
-      for (const details of (programs[i] && (await INVENTORIES[source]?.list(context.host))) || []) {
+      for (const details of (programs[i] && (await INVENTORIES[source]?.list(context))) || []) {
         packages.set(details.name, [...(packages.get(details.name) ?? []), fromPlain({ ...details, source })]);
       }
     }

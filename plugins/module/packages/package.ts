@@ -61,6 +61,7 @@ export default defineModule({
   doc: "Installs and removes packages with the host's own package manager, whose module takes any further options.",
   async: 'detaches',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run({ use, others }, context) {
     const manager = await managerOf(use, context);

@@ -23,6 +23,7 @@ function checkFingerprints(keys: readonly PublicKey[], written: readonly string[
 export default defineModule({
   doc: 'Adds or removes a key that rpm trusts.',
   options,
+  readsAhead: true,
   async read(host, args, context) {
     const [reply, data] = await Promise.all([
       host.probe(sh`exec rpm -q gpg-pubkey --qf '@%{NAME}-%{VERSION}-%{RELEASE}\n%{DESCRIPTION}\n'`),

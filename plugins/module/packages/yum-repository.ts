@@ -137,4 +137,10 @@ function meaningOf(section: string): string {
     .join('\n');
 }
 
-export default defineModule({ doc: 'Adds or removes a repository of dnf or yum.', options, read, decide });
+export default defineModule({
+  doc: 'Adds or removes a repository of dnf or yum.',
+  options,
+  readsAhead: true,
+  read,
+  decide,
+});

@@ -226,6 +226,7 @@ function describeChanges(changes: readonly Change[]): string {
 export default defineModule({
   doc: 'Installs, upgrades and removes packages with zypper.',
   options,
+  readsAhead: true,
   read,
   decide,
 });

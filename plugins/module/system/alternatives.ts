@@ -177,4 +177,10 @@ function decide(group: LinkGroup, args: Args): Plan {
   };
 }
 
-export default defineModule({ doc: 'Registers and chooses programs with update-alternatives.', options, read, decide });
+export default defineModule({
+  doc: 'Registers and chooses programs with update-alternatives.',
+  options,
+  readsAhead: true,
+  read,
+  decide,
+});

@@ -112,6 +112,7 @@ function decide(current: State, args: Args): Plan {
 export default defineModule({
   doc: "Adds and removes the SSH keys of an account's authorized_keys.",
   options,
+  readsAhead: true,
   read,
   decide,
 });

@@ -115,6 +115,7 @@ function decide(store: Store, args: Args): Plan {
 export default defineModule({
   doc: 'Manages the jobs and variables of a crontab.',
   options,
+  readsAhead: true,
   fallback: { when: 'on AIX, HP-UX and Solaris' },
   async read(host, args) {
     check(args);

@@ -13,6 +13,7 @@ const options = defineOptions({
 });
 
 const COLON_SEPARATED = ['passwd', 'shadow', 'group', 'gshadow'];
+const FROM_DNS = /hosts|networks/;
 const NOT_FOUND_RC = 2;
 const MESSAGES = new Map([
   [1, 'Missing arguments, or database unknown.'],
@@ -33,13 +34,15 @@ function parseEntries(text: string, separator: string | undefined): Dict {
 export default defineModule({
   doc: 'Reads a name service database into the fact `getent_<database>`.',
   options,
+  readsAhead: true,
   async: 'detaches',
   supportsCheck: true,
-  async run({ database, key, service, split: separator, fail_key }, { host }) {
+  async run({ database, key, service, split: separator, fail_key }, context) {
     // Only glibc's getent knows "--".
     const option = [database, key].find((word) => word?.startsWith('-'));
     if (option) throw new ModuleFailure(`"${option}" is neither a database nor a key`);
-    const { rc, stdout, stderr } = await host.probe(
+    if (FROM_DNS.test(database)) context.inTurnOnly();
+    const { rc, stdout, stderr } = await context.host.probe(
       sh`${needing('getent')}; exec getent ${flagsOf({ '-s': service })} ${database} ${key ?? []}`,
     );
     const facts = (entries: Dict) => ({ [`getent_${database}`]: entries });

@@ -138,6 +138,7 @@ function decide({ survey, strategy, file }: State, { name }: Args): Plan {
 export default defineModule({
   doc: 'Sets the name of the host.',
   options,
+  readsAhead: true,
   fallback: { when: 'on systems other than Linux, FreeBSD and OpenBSD' },
   read,
   decide,

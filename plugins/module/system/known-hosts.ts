@@ -98,6 +98,7 @@ function decide(file: HostFile, args: Args): Plan {
 export default defineModule({
   doc: "Adds and removes a host's keys in a known_hosts file.",
   options,
+  readsAhead: true,
   read: (host, { path }) => readFile(host, path, { content: true, follow: true }),
   decide,
 });

@@ -90,6 +90,7 @@ function decide({ file, charsets, generated }: State, { name: names, state }: Ar
 export default defineModule({
   doc: 'Generates and removes locales, on Debian, Ubuntu and Arch.',
   options,
+  readsAhead: true,
   fallback: { when: 'on an old Ubuntu, which has no /etc/locale.gen' },
   read,
   decide,

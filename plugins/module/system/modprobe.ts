@@ -126,4 +126,11 @@ function decide(current: State, { name, state, params }: Args): Plan {
   };
 }
 
-export default defineModule({ doc: 'Loads and unloads kernel modules.', options, platforms: ['Linux'], read, decide });
+export default defineModule({
+  doc: 'Loads and unloads kernel modules.',
+  options,
+  readsAhead: true,
+  platforms: ['Linux'],
+  read,
+  decide,
+});

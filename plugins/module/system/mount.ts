@@ -78,8 +78,10 @@ const onlyEditsFstab = ({ state }: Args) => state === 'present' || state === 'ab
 
 const isBind = ({ opts = '' }: Args) => /(^|,)r?bind(,|$)/.test(opts);
 
-async function read(host: ReadOnlyHost, args: Args, { controller }: TaskContext): Promise<State> {
-  if (args.opts_no_log && args.opts) controller.secrets.add(args.opts);
+async function read(host: ReadOnlyHost, args: Args, context: TaskContext): Promise<State> {
+  if (args.opts_no_log && args.opts) context.controller.secrets.add(args.opts);
+  // findfs writes a cache of the devices' labels.
+  if (args.state === 'ephemeral') context.inTurnOnly();
   const empty = (['path', 'src', 'fstype', 'dump', 'passno'] as const).find((name) => args[name] === '');
   if (empty && ['present', 'mounted', 'ephemeral'].includes(args.state)) {
     throw new ModuleFailure(`${empty} must not be empty`);
@@ -207,6 +209,7 @@ function decide(current: State, args: Args): Plan {
 export default defineModule({
   doc: 'Mounts file systems and lists them in fstab.',
   options,
+  readsAhead: true,
   fallback: { when: 'to mount and unmount on systems other than Linux, and for every state on Solaris' },
   read,
   decide,

@@ -84,6 +84,7 @@ function decide(file: HostFile, args: Args): Plan {
 export default defineModule({
   doc: 'Sets a resource limit in limits.conf.',
   options,
+  readsAhead: true,
   read: (host, { dest }) => readFile(host, dest, { content: true, follow: true }),
   decide,
 });

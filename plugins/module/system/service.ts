@@ -114,6 +114,8 @@ export default defineModule({
       throw new ModuleFailure('name is required, and one of the following: state, enabled');
     }
     const args = { ...modern, name };
+    // The status comes from the service's own script, which may do anything.
+    if (state !== undefined) context.inTurnOnly();
     if (DELEGATED.includes(manager)) return context.runModule(`community.general.${manager}`, { name, state, enabled });
     if (manager === 'sysvinit') {
       return converge(

@@ -135,6 +135,7 @@ function decide(current: State, { name, hwclock }: Args): Plan {
 export default defineModule({
   doc: 'Sets the time zone.',
   options,
+  readsAhead: true,
   platforms: ['Linux'],
   fallback: { when: 'on systems other than Linux' },
   read,

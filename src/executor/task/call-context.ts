@@ -166,6 +166,10 @@ export class CallContext implements ActionContext {
     this.surroundings.gate.pass({ kind: 'write', path });
   }
 
+  inTurnOnly(): void {
+    this.beforeCalling(this.call.callee.name);
+  }
+
   /** A plugin can reach past its context, so calling one is an effect unless it has promised not to. */
   beforeCalling(name: string, module?: ModulePlugin, args?: Dict): void {
     if (!module?.readsAhead) this.surroundings.gate.pass({ kind: 'plugin', name, args });
@@ -259,6 +263,8 @@ export class CallContext implements ActionContext {
   #assign(values: Dict, level: Assignment['level']): void {
     const { outcome, locals } = this.surroundings;
     const { job, call } = this;
+    // The later items of a loop must see these.
+    job.rehearsal?.leave();
     const delegate = call.delegateFacts ? call.delegate?.name : undefined;
     outcome.assignments = [...outcome.assignments, { values, level, delegate }];
     const isReadAgain =

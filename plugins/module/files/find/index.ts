@@ -106,11 +106,14 @@ export default defineModule({
   doc: 'Lists the files that meet all of the criteria.',
   async: 'detaches',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(args, context) {
     const { host } = context;
     if (args.limit !== undefined && args.limit <= 0)
       throw new ModuleFailure(`limit cannot be ${args.limit} (use None for unlimited)`);
+    // An age goes by the clock, and a search without bounds takes too long to make on a guess.
+    if (args.age !== undefined || args.contains !== undefined || (args.recurse && !args.depth)) context.inTurnOnly();
     const { trees, found, examined } = await search(host, args, context.signal);
     const summed = args.get_checksum
       ? found.filter(({ status }) => status.type === 'file').map(({ path }) => path)

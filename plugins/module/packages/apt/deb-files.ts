@@ -33,6 +33,7 @@ export async function installDebFiles(list: string, args: Args, context: TaskCon
       return order !== 0;
     });
     if (needed.length === 0) return { changed: false, stdout: '', stderr: '' };
+    context.inTurnOnly();
     if (needsLists) await updateCache(args, context);
     return install(needed, database, args, context);
   });

@@ -1,11 +1,12 @@
 import { applyStage, flagsOf } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, sh, type TaskContext } from 'fettle/plugin';
 import { isGlob } from '../shared/names.ts';
+import { queryAptCache } from './apt-cache.ts';
 import { aptGet, installFlags, type Outcome } from './apt-get.ts';
 import { isBare, updateCache } from './cache.ts';
 import { DpkgDatabase, isInstalled, isUnpacked } from './dpkg.ts';
 import type { Args } from './options.ts';
-import { type Policy, readPolicies } from './policy.ts';
+import { type AskApt, type Policy, readPolicies } from './policy.ts';
 import { allowsVersion, type Spec, withoutArchitecture } from './spec.ts';
 import { compareDebVersions } from './version.ts';
 
@@ -30,7 +31,11 @@ export async function readRecords(host: ReadOnlyHost, specs: readonly Spec[]): P
 export async function install(specs: readonly Spec[], records: Records, args: Args, context: TaskContext) {
   const { database } = records;
   const open = specs.filter((spec) => wantsNewest(spec, args) || !isSatisfied(spec, database));
-  const targets = open.length > 0 ? await chooseTargets(open, args, context) : [];
+  // Asking apt is slow, so it is not done ahead for a task that is about to install something anyway.
+  const mayBeDone = args.only_upgrade || open.every((spec) => isSatisfied(spec, database));
+  if (!mayBeDone || args.state === 'fixed') context.inTurnOnly();
+  const ask: AskApt = (script) => (mayBeDone ? queryAptCache(script, context) : context.host.query(script));
+  const targets = open.length > 0 ? await chooseTargets(open, ask, args, context) : [];
   const flags = flagsOf({ '--only-upgrade': args.only_upgrade, '--fix-broken': args.state === 'fixed' });
   const mark = () => markAsAsked(specs, records, context);
   // A host that is left alone with apt-get does nothing after it.
@@ -61,10 +66,10 @@ function isSatisfied(spec: Spec, database: DpkgDatabase): boolean {
   return version !== undefined && allowsVersion(spec, version);
 }
 
-async function chooseTargets(specs: readonly Spec[], args: Args, context: TaskContext): Promise<string[]> {
+async function chooseTargets(specs: readonly Spec[], ask: AskApt, args: Args, context: TaskContext): Promise<string[]> {
   const { host } = context;
   const names = specs.map(({ name }) => name);
-  const read = () => readPolicies(host, names, args.default_release);
+  const read = () => readPolicies(ask, names, args.default_release);
   const [known, database, needsLists] = await Promise.all([read(), DpkgDatabase.read(host), isBare(args, host)]);
   const policies = needsLists && (await updateCache(args, context)) ? await read() : known;
   return specs.flatMap((spec) => {

@@ -1,6 +1,7 @@
 import { linesOf, notUnderstood } from 'fettle/internal';
-import { fnmatch, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
+import { fnmatch, ModuleFailure, type Script, sh, type TaskContext } from 'fettle/plugin';
 import { isGlob } from '../shared/names.ts';
+import { queryAptCache } from './apt-cache.ts';
 import type { Spec } from './spec.ts';
 
 /** What apt could install of one package. A virtual package has no versions. */
@@ -10,9 +11,11 @@ export interface Policy {
   readonly versions: string[];
 }
 
-export async function readPolicies(host: ReadOnlyHost, names: readonly string[], release?: string) {
+export type AskApt = (script: Script) => Promise<string>;
+
+export async function readPolicies(ask: AskApt, names: readonly string[], release?: string) {
   const target = release ? ['-t', release] : [];
-  return parsePolicies(await host.query(sh`exec apt-cache ${target} policy -- ${names}`));
+  return parsePolicies(await ask(sh`exec apt-cache ${target} policy -- ${names}`));
 }
 
 function parsePolicies(text: string): Map<string, Policy> {
@@ -35,9 +38,9 @@ function parsePolicies(text: string): Map<string, Policy> {
 }
 
 /** Replaces each name with wildcards by the names that apt knows. */
-export async function expandWildcards(host: ReadOnlyHost, specs: readonly Spec[]): Promise<readonly Spec[]> {
+export async function expandWildcards(specs: readonly Spec[], context: TaskContext): Promise<readonly Spec[]> {
   if (!specs.some(({ name }) => isGlob(name))) return specs;
-  const known = linesOf(await host.query(sh`apt-cache pkgnames`)).sort();
+  const known = linesOf(await queryAptCache(sh`apt-cache pkgnames`, context)).sort();
   return specs.flatMap((spec) => {
     if (!isGlob(spec.name)) return [spec];
     const [pattern = '', ...architecture] = spec.name.split(':');
