@@ -2,6 +2,7 @@
 // With --readable it keeps names, for profiles and stack traces.
 import { rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
 import applyPatches from './apply-patches.js';
 import { precompileArguments } from './argument-validator.js';
@@ -13,7 +14,7 @@ import { warmCodeCache } from './warm-code-cache.js';
 
 /** Most runs need few of these, and would pay for reading the rest. */
 const LARGE_LIBRARIES =
-  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|bcryptjs|jmespath|entities|smol-toml|ipaddr\.js)(?=\/|$)/;
+  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|jmespath|entities|smol-toml|ipaddr\.js)(?=\/|$)/;
 
 const common = {
   bundle: true,
@@ -48,6 +49,12 @@ async function bundle(name, entries, plugins) {
   metafiles.push(metafile);
 }
 
+/** A thread's program lies beside the bundle, as it lies beside the source that starts it. */
+async function buildThread(path) {
+  const outfile = `dist/${basename(path)}`;
+  metafiles.push((await build({ ...common, entryPoints: [path], outfile, minify: true, metafile: true })).metafile);
+}
+
 const libraries = new Map();
 const setLibrariesAside = {
   name: 'set-libraries-aside',
@@ -75,6 +82,7 @@ await bundle('fettle', entries, [setLibrariesAside, await precompileArguments()]
 await Promise.all([
   ...Array.from(libraries, ([name, imported]) => bundle(name, imported, [esbuildSsh2Stubs])),
   build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/launcher.cjs', format: 'cjs' }),
+  buildThread('src/secrets/hash-thread.cjs'),
   buildValidators({ ...common, format: 'esm', splitting: true }),
 ]);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafiles));

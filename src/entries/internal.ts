@@ -128,4 +128,5 @@ export { escapePattern } from '../values/regex/index.ts';
 export { isInt, type Keywords, PyObject, pairsOf, Tuple, tuple, typeName } from '../values/value.ts';
 export { checkJsonSize, checkSize, Walk } from '../values/walk.ts';
 export { seal, unseal } from '../vault/cipher.ts';
+export { DerivedKeys } from '../vault/derived-keys.ts';
 export { isVault, parseEnvelope } from '../vault/envelope.ts';

@@ -34,9 +34,13 @@ export class Block {
 
   /** Its tasks at any depth, in the order written. */
   tasks(sections: readonly Section[] = SECTIONS): Task[] {
-    return sections
-      .flatMap((section) => this[section])
-      .flatMap((step) => (step instanceof Task ? step : step.tasks(sections)));
+    const tasks: Task[] = [];
+    const visit = (step: Step): void => {
+      if (step instanceof Task) tasks.push(step);
+      else for (const section of sections) step[section].forEach(visit);
+    };
+    visit(this);
+    return tasks;
   }
 
   /** A copy with the tasks that `keep` accepts. It sees them in the order written. */

@@ -41,6 +41,7 @@ export function wrongShape(
 /** The keys of one play, block, task or role entry, each with its place in the source. */
 export class Fields {
   readonly span: Span | undefined;
+  #keys: readonly string[] | undefined;
 
   constructor(
     readonly dict: Dict,
@@ -55,8 +56,9 @@ export class Fields {
     return new Fields(entry.value, entry.span);
   }
 
-  keys(): string[] {
-    return Array.from(this.dict.keys(), writtenText);
+  keys(): readonly string[] {
+    this.#keys ??= [...this.dict.keys()].map(writtenText);
+    return this.#keys;
   }
 
   has(key: string): boolean {
@@ -87,7 +89,7 @@ export class Fields {
   }
 
   without(keys: readonly string[]): Fields {
-    return this.with(keys.map((key) => [key, undefined]));
+    return keys.some((key) => this.has(key)) ? this.with(keys.map((key) => [key, undefined])) : this;
   }
 
   list(key: string): Located<Value>[] {
@@ -99,6 +101,7 @@ export class Fields {
 
   /** A list, where a single value stands for a list of one. */
   oneOrMore(key: string): Located<Value>[] {
+    if (!this.has(key)) return [];
     const entry = this.located(key);
     const entries = isList(entry.value) ? locatedItems(entry.value, entry.span) : [entry];
     return entries.filter(({ value }) => value !== null);

@@ -60,8 +60,11 @@ export function findTaskFile(
   { play, context, inHandlers }: TaskLoader,
   { isDynamic = false } = {},
 ): Located<string> {
-  const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
   const first = isDynamic && lineage.role ? [join(lineage.role.path, inHandlers ? 'handlers' : 'tasks')] : [];
+  const nearest = first[0] ?? lineage.folders[0];
+  const likeliest = nearest && context.settings.config.path(name, nearest);
+  if (likeliest && isFile(likeliest)) return { value: likeliest, span };
+  const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
   const nearby = [...first, ...lineage.folders, ...inRole, play.folder];
   // Ansible also tries a tasks/ below each, even one that does not exist: so "../x.yml" finds the x.yml beside it.
   const folders = [...new Set([...nearby, ...[play.folder, ...nearby].map((folder) => join(folder, 'tasks'))])];

@@ -1,8 +1,10 @@
 import { FettleError } from '../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../helpers/memoize.ts';
 import { isUndefinedVariable } from '../template/model/undefined.ts';
 import { Template } from '../values/deferred.ts';
+import { positionsOf } from '../values/positions.ts';
 import { str } from '../values/repr.ts';
-import { isList, type Value } from '../values/value.ts';
+import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 import { Block, type Step } from './block.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
 import { checkIncludeArguments, findTaskFile, includedFile, roleRequest, translateOldInclude } from './includes.ts';
@@ -29,6 +31,10 @@ const NOT_IMPORTED = [
   'failed_when',
   'listen',
 ];
+
+/** A file that many roles import is read once, and what does not depend on the importer is worked out once too. */
+const fieldsOf = new WeakMap<Dict, Fields>();
+const invocations = new WeakMap<Fields, Invocation>();
 
 /** Turns lists of tasks into steps for one play, expanding imports as it goes. */
 export class TaskLoader {
@@ -111,7 +117,8 @@ export class TaskLoader {
   }
 
   #step(entry: Located<Value>, outer: Lineage): Promise<Step> {
-    const fields = modernise(Fields.of('a task', entry, TASK_HINT), this.context.report);
+    const read = () => modernise(Fields.of('a task', entry, TASK_HINT), this.context.report);
+    const fields = isDict(entry.value) && positionsOf(entry.value) ? getOrAdd(fieldsOf, entry.value, read) : read();
     const isBlock = ['block', 'rescue', 'always'].some((key) => fields.has(key));
     return isBlock ? this.#block(fields, outer) : this.#task(fields, outer);
   }
@@ -136,7 +143,9 @@ export class TaskLoader {
   async #task(written: Fields, outer: Lineage): Promise<Step> {
     const { report, isAction, freeFormOf } = this.context;
     const given = this.#withoutStrangers(written, outer);
-    const parsed = parseInvocation(given, (name) => isAction(name, outer.collections), freeFormOf);
+    const parsed = getOrAdd(invocations, given, () =>
+      parseInvocation(given, (name) => isAction(name, outer.collections), freeFormOf),
+    );
     const { fields, invocation } = translateOldInclude(given, parsed, report);
     const misplaced = [...(this.inHandlers ? [] : ['listen']), 'static'].find((key) => fields.has(key));
     if (misplaced) throw unknownKeyword('task', fields, misplaced);

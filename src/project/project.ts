@@ -48,6 +48,7 @@ export class Project implements Controller {
     this.terminal = terminal;
     this.emit = emit;
     this.files = new FileLoader(keyring, secrets, this.report, settings.duplicateDictKey);
+    this.onClose(() => keyring.close());
     this.collections = new Collections(settings);
     const finder = new PluginFinder(settings, this.collections, (path) => this.files.readData(path));
     this.plugins = new PluginRegistry(

@@ -45,13 +45,13 @@ export class LayeredScope implements Scope {
 
   names(): Set<string> {
     const { locals, magic } = this.parts;
-    const weakestFirst = [
-      ...this.layers()
-        .map(({ values }) => values)
-        .reverse(),
-      locals ?? new Map(),
-    ];
-    return new Set([...weakestFirst.flatMap((values) => Array.from(values.keys(), String)), ...magic.names()]);
+    const names = new Set<string>();
+    const weakestFirst = this.layers().reverse();
+    for (const values of [...weakestFirst.map(({ values }) => values), locals ?? new Map()]) {
+      for (const name of values.keys()) names.add(typeof name === 'string' ? name : String(name));
+    }
+    for (const name of magic.names()) names.add(name);
+    return names;
   }
 
   /** Strongest first. */

@@ -1,8 +1,8 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { memoize } from '../helpers/memoize.ts';
 import { nodeCrypto } from '../helpers/node-crypto.ts';
 import { textToBytes } from '../text/bytes.ts';
 import { valueError } from '../values/expect.ts';
+import type { HashWork } from './hash-threads.ts';
 
 export interface PasswordHashOptions {
   /** Random unless it is given. */
@@ -22,7 +22,6 @@ interface Scheme {
 
 const ALPHABET = './0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 const LONGEST_PASSWORD = 4096;
-const ROUNDS_PER_TURN = 5000;
 /** The rounds that SHA-crypt leaves out of its hash. */
 const IMPLICIT_ROUNDS = 5000;
 
@@ -77,8 +76,7 @@ const computeOnce = memoize((request: string) => {
 async function bcrypt(password: string, salt: string, rounds: number, ident: string): Promise<string> {
   if (salt.length !== 22) throw valueError('a salt for bcrypt has exactly 22 characters');
   if (!['2a', '2b', '2y'].includes(ident)) throw valueError(`bcrypt's ident must be 2a, 2b or 2y`);
-  const bcryptjs = await import('bcryptjs');
-  return bcryptjs.hash(password, `$${ident}$${String(rounds).padStart(2, '0')}$${salt}`);
+  return inThread({ kind: 'bcrypt', password, salt: `$${ident}$${String(rounds).padStart(2, '0')}$${salt}` });
 }
 
 function shaScheme(algorithm: 'sha256' | 'sha512', usual: number): Scheme {
@@ -123,25 +121,11 @@ async function shaCrypt(algorithm: string, password: string, saltText: string, r
   return `$${algorithm === 'sha256' ? 5 : 6}$${setting}${saltText}$${encode(digest, shaOrder(digest.length))}`;
 }
 
-/** The slow loop of both schemes. Its inputs repeat every 42 rounds but for the last digest, so they are made once. */
 async function grind(algorithm: string, start: Buffer, key: Buffer, salt: Buffer, rounds: number): Promise<Buffer> {
-  const inputs = Array.from({ length: 42 }, (_, round) => {
-    const middle = [...(round % 3 ? [salt] : []), ...(round % 7 ? [key] : [])];
-    const bytes = Buffer.concat(round % 2 ? [key, ...middle, start] : [start, ...middle, key]);
-    return { bytes, digestAt: round % 2 ? bytes.length - start.length : 0 };
-  });
-  // As text, a digest costs half of what a new Buffer does.
-  let digest = start.toString('latin1');
-  for (let round = 0; round < rounds; ) {
-    for (const { bytes, digestAt } of inputs) {
-      bytes.write(digest, digestAt, 'latin1');
-      digest = nodeCrypto().hash(algorithm, bytes, 'binary');
-      if (++round === rounds) break;
-    }
-    if (round % ROUNDS_PER_TURN < inputs.length) await nextTurn();
-  }
-  return Buffer.from(digest, 'latin1');
+  return Buffer.from(await inThread({ kind: 'crypt', algorithm, start, key, salt, rounds }), 'latin1');
 }
+
+const inThread = async (work: HashWork) => (await import('./hash-threads.ts')).hashInThread(work);
 
 /** SHA-crypt writes a byte from each third of the digest in turn, rotating which comes first, and then what is left. */
 function shaOrder(size: number): number[] {

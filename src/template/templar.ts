@@ -19,6 +19,7 @@ import { display, finalize, storable } from './runtime/finalize.ts';
 import { Frame, type Run } from './runtime/frame.ts';
 import { convertLazily, needsRendering } from './runtime/lazy.ts';
 import { Output } from './runtime/output.ts';
+import { finalizeResult, isLargeResult } from './runtime/results.ts';
 import { currentLimit, settle } from './runtime/settle.ts';
 import { fileSyntax, hasTags } from './syntax/options.ts';
 
@@ -32,6 +33,8 @@ const STEPS_PER_TEMPLATE = 20;
 export class Engine implements Evaluator {
   /** The templates that are being rendered, outermost first. Meeting one of them again is a cycle. */
   #active: Deferred[] | undefined;
+  /** The first large result of an earlier template that the present one has read. */
+  #builtOn: List | Dict | undefined;
 
   constructor(
     readonly environment: TemplateEnvironment,
@@ -51,9 +54,10 @@ export class Engine implements Evaluator {
   #store(object: PyObject): Value | undefined {
     if (!(object instanceof Deferred)) return storable(object);
     try {
+      this.#builtOn = undefined;
       const value = this.resolve(object);
       if (value === BLANK || value instanceof Range) this.#warnOfOldResult(value, object);
-      return finalize(value, storable);
+      return finalizeResult(value, this.#builtOn);
     } catch (error) {
       throw located(error, object, wholeOf(object));
     }
@@ -128,6 +132,7 @@ export class Engine implements Evaluator {
     const { scope } = this;
     return new Engine(this.environment, {
       beforeEffect: scope.beforeEffect,
+      noteUnsteady: scope.noteUnsteady,
       limit: scope.limit,
       get: (name) => (variables.has(name) ? variables.get(name) : scope.get(name)),
       names: () => new Set([...scope.names(), ...[...variables.keys()].filter((key) => typeof key === 'string')]),
@@ -147,7 +152,9 @@ export class Engine implements Evaluator {
 
   resolve(value: Value): Value {
     if (isList(value) || isDict(value)) {
-      return needsRendering(value) ? convertLazily(value, (item) => this.resolve(item)) : value;
+      if (isLargeResult(value)) this.#builtOn ??= value;
+      else if (needsRendering(value)) return convertLazily(value, (item) => this.resolve(item));
+      return value;
     }
     if (value instanceof Template) return this.run(value);
     if (value instanceof Vaulted) return this.environment.decrypt(value);

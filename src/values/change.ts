@@ -42,7 +42,7 @@ function dictChange(old: Dict, dict: Dict): Change {
   return { keys, values: { ...keys, middle: after.slice(keys.head, end) }, inner };
 }
 
-function spliceOf<Sequence extends string | List>(old: Sequence, now: Sequence): Splice<Sequence> {
+export function spliceOf<Sequence extends string | List>(old: Sequence, now: Sequence): Splice<Sequence> {
   const shortest = Math.min(old.length, now.length);
   // Comparing whole strings is much quicker than comparing their characters.
   let head = typeof now === 'string' && now.slice(0, old.length) === old ? old.length : 0;

@@ -40,7 +40,7 @@ const MAGIC: Table = {
   inventory_hostname_short: ({ host }) => host?.shortName,
   group_names: ({ host, manager }) => host && manager.inventory.membership(host).names,
   groups: ({ manager }) => manager.inventory.hostNamesByGroup,
-  hostvars: ({ manager }) => manager.hostvars,
+  hostvars: ({ manager }) => manager.hostvars.all,
   vars: ({ play, manager, scope }) => play && manager.project.templar(scope()).view(),
 
   playbook_dir: ({ play, manager }) => play?.play.folder ?? manager.playFolder,

@@ -15,8 +15,8 @@ import { HostMemory } from '../scopes/host-memory.ts';
 import type { Layer } from '../scopes/layer.ts';
 import { firstIn, LayeredScope, mergeDeeply } from '../scopes/scope.ts';
 import type { BeforeEffect } from '../template/model/contracts.ts';
-import { LazyDict } from '../values/lazy-dict.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { Hostvars } from './hostvars.ts';
 import { fallbackVariables, magicVariables, searchPath } from './magic.ts';
 import type { PlayVariables } from './play-variables.ts';
 
@@ -54,6 +54,7 @@ interface RunFacts {
 export class VariableManager {
   readonly project: Project;
   readonly inventory: Inventory;
+  readonly hostvars: Hostvars;
   playFolder: string;
   readonly #memories = new Map<string, HostMemory>();
   readonly #strongestFirst = new WeakMap<readonly Layer[], readonly Layer[]>();
@@ -61,7 +62,6 @@ export class VariableManager {
   #fromInventory: InventoryVariables | undefined;
   #besidePlay: InventoryVariables | undefined;
   #cache: FactCache | undefined;
-  #hostvars: Dict | undefined;
 
   constructor(
     readonly run: RunFacts,
@@ -70,6 +70,11 @@ export class VariableManager {
   ) {
     this.project = run.project;
     this.inventory = run.inventory;
+    this.hostvars = new Hostvars({
+      inventory: this.inventory,
+      scopeOf: (host) => this.scope({ host }),
+      viewOf: (scope) => this.project.templar(scope).view(),
+    });
     this.playFolder = this.project.settings.playbookDir ?? this.project.settings.config.cwd;
   }
 
@@ -78,7 +83,7 @@ export class VariableManager {
     this.playFolder = folder;
     this.#fromInventory ??= await InventoryVariables.open(this.project, this.inventory);
     this.#besidePlay = this.#fromInventory.beside([folder]);
-    this.forgetHostvars();
+    this.hostvars.forgetAll();
   }
 
   async loadCachedFacts({ flush = false }): Promise<void> {
@@ -143,25 +148,6 @@ export class VariableManager {
     return this.project.settings.hashBehaviour === 'merge';
   }
 
-  /** Each entry is rendered as it is read, and remembered until any variable changes. */
-  get hostvars(): Dict {
-    const { inventory, project } = this;
-    const find = (name: Value) => (typeof name === 'string' ? inventory.host(name) : undefined);
-    this.#hostvars ??= new LazyDict({
-      keys: () => inventory.hosts.keys(),
-      has: (name) => find(name) !== undefined,
-      get: (name) => {
-        const host = find(name);
-        return host && project.templar(this.scope({ host })).view();
-      },
-    });
-    return this.#hostvars;
-  }
-
-  forgetHostvars(): void {
-    this.#hostvars = undefined;
-  }
-
   /** The Python that `ansible_playbook_python` names. */
   get controllerPython(): string {
     const folders = this.project.settings.config.env.PATH?.split(':') ?? [];
@@ -186,7 +172,7 @@ export class VariableManager {
 
   set(host: string, name: string, value: Value): void {
     this.memoryOf(host).set(name, value);
-    this.forgetHostvars();
+    this.hostvars.forget(host);
   }
 
   assign(host: string, { values, level }: Assignment): void {
@@ -197,13 +183,13 @@ export class VariableManager {
       memory.facts = this.#merges ? mergeDeeply(memory.facts, values) : new Map([...memory.facts, ...values]);
       this.#persist(this.#cache?.set(host, memory.facts));
     }
-    this.forgetHostvars();
+    this.hostvars.forget(host);
   }
 
   clearFacts(hosts: readonly string[]): void {
     for (const host of hosts) this.memoryOf(host).facts = new Map();
     this.#persist(this.#cache?.delete(hosts));
-    this.forgetHostvars();
+    this.hostvars.forgetAll();
   }
 
   async close(): Promise<void> {

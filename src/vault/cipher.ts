@@ -1,9 +1,9 @@
 import { nodeCrypto } from '../helpers/node-crypto.ts';
+import { deriveKeys } from './derived-keys.ts';
 import { type Envelope, formatEnvelope } from './envelope.ts';
 
 // The format: PBKDF2 gives two keys and a counter; the padded text is encrypted with AES-256-CTR, then signed by HMAC.
 
-const ITERATIONS = 10_000;
 const BLOCK = 16;
 
 export interface SealOptions {
@@ -14,22 +14,21 @@ export interface SealOptions {
 
 export function seal(plaintext: Uint8Array, password: Uint8Array, { label, salt: fixed }: SealOptions = {}): string {
   const salt = fixed ? Buffer.from(fixed) : nodeCrypto().randomBytes(32);
-  const keys = deriveKeys(password, salt);
+  const keys = useKeys(deriveKeys(password, salt));
   const padding = BLOCK - (plaintext.length % BLOCK);
   const ciphertext = keys.transform(Buffer.concat([plaintext, Buffer.alloc(padding, padding)]));
   return formatEnvelope({ label, salt, mac: keys.sign(ciphertext), ciphertext });
 }
 
 /** Undefined when the password is wrong or the vault was altered; the two cannot be told apart. */
-export function unseal({ salt, mac, ciphertext }: Envelope, password: Uint8Array): Buffer | undefined {
-  const keys = deriveKeys(password, salt);
+export function unseal({ mac, ciphertext }: Envelope, derived: Buffer): Buffer | undefined {
+  const keys = useKeys(derived);
   if (!nodeCrypto().timingSafeEqual(keys.sign(ciphertext), mac)) return undefined;
   const padded = keys.transform(ciphertext);
   return padded.subarray(0, padded.length - padded.readUInt8(padded.length - 1));
 }
 
-function deriveKeys(password: Uint8Array, salt: Buffer) {
-  const keys = nodeCrypto().pbkdf2Sync(password, salt, ITERATIONS, 80, 'sha256');
+function useKeys(keys: Buffer) {
   return {
     /** In counter mode, encrypting and decrypting are the same operation. */
     transform: (data: Buffer) =>

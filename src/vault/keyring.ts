@@ -1,5 +1,6 @@
-import { FettleError, type Span } from '../diagnostics/diagnostic.ts';
+import { FettleError, type Span, unlessRefused } from '../diagnostics/diagnostic.ts';
 import { unseal } from './cipher.ts';
+import { DerivedKeys } from './derived-keys.ts';
 import { type Envelope, parseEnvelope, type VaultText } from './envelope.ts';
 
 export interface VaultPassword {
@@ -13,6 +14,7 @@ const startsWithMark = ({ password }: VaultPassword) => /^(efbbbf|fffe|feff)/.te
 /** The vault passwords of a run. */
 export class Keyring {
   readonly passwords: VaultPassword[] = [];
+  readonly #keys = new DerivedKeys();
 
   /** With `labelMustMatch`, only the password with a vault's own label is tried on it. */
   constructor(
@@ -35,14 +37,30 @@ export class Keyring {
     }
   }
 
-  #tryPasswords(envelope: Envelope) {
-    const { label } = envelope;
-    const wanted = label ?? this.defaultLabel;
+  /** Begins the slow part of opening a vault, with its likeliest password, while the run does other things. */
+  expect(vault: string): void {
+    const envelope = this.passwords.length > 0 && unlessRefused(() => parseEnvelope(vault));
+    if (!envelope) return;
+    const [likeliest] = this.#candidates(envelope.label ?? this.defaultLabel);
+    if (likeliest) this.#keys.expect(likeliest.password, envelope.salt);
+  }
+
+  close(): void {
+    this.#keys.stop();
+  }
+
+  #candidates(wanted: string): VaultPassword[] {
     const matching = this.passwords.filter((entry) => entry.label === wanted);
     const others = this.labelMustMatch ? [] : this.passwords.filter((entry) => entry.label !== wanted);
-    const candidates = [...matching, ...others];
+    return [...matching, ...others];
+  }
+
+  #tryPasswords(envelope: Envelope) {
+    const { label, salt } = envelope;
+    const wanted = label ?? this.defaultLabel;
+    const candidates = this.#candidates(wanted);
     for (const { password } of candidates) {
-      const plaintext = unseal(envelope, password);
+      const plaintext = unseal(envelope, this.#keys.get(password, salt));
       if (plaintext) return { plaintext, password, label };
     }
     if (candidates.length === 0) {

@@ -1,7 +1,8 @@
+import crypto from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { seal } from '../../src/vault/cipher.ts';
 import { Keyring } from '../../src/vault/keyring.ts';
 import { cli, scratch } from '../support/cli.ts';
@@ -130,4 +131,20 @@ test('fettle-vault create asks for a new password twice', async () => {
   run.type('two\r');
   await run.expect('the two passwords differ');
   expect([(await run.finished).rc, existsSync(join(cwd, 'new'))]).toEqual([1, false]);
+});
+
+test('vault: keys are derived once, and ahead of time for a vault that is expected', async () => {
+  const keyring = await keyringOf();
+  const [early, late] = [sealed('early'), sealed('late')];
+  const { pbkdf2 } = crypto;
+  const inPlace = vi.spyOn(crypto, 'pbkdf2Sync');
+  onTestFinished(() => vi.restoreAllMocks());
+  await new Promise((derived) => {
+    vi.spyOn(crypto, 'pbkdf2').mockImplementation((...args) =>
+      pbkdf2(...args.slice(0, -1), (...answer) => setImmediate(derived, args.at(-1)(...answer))),
+    );
+    for (const vault of ['not a vault', early]) keyring.expect(vault);
+  });
+  expect([early, late, late].map((vault) => String(keyring.decrypt(vault)))).toEqual(['early', 'late', 'late']);
+  expect(inPlace).toHaveBeenCalledOnce();
 });

@@ -1,4 +1,4 @@
-import { isVault, parseEnvelope, seal, unseal } from 'fettle/internal';
+import { DerivedKeys, isVault, parseEnvelope, seal, unseal } from 'fettle/internal';
 import {
   bytesToText,
   defineFilter,
@@ -12,6 +12,8 @@ import {
 
 const bytesOf = (value: Value) => (value instanceof Uint8Array ? value : textToBytes(expectString(value)));
 const vaultId = optional(expectString, 'filter_default');
+
+const derivedKeys = new DerivedKeys();
 
 export default {
   vault: defineFilter({
@@ -33,7 +35,8 @@ export default {
     parameters: { secret: bytesOf, vault_id: vaultId },
     run(vault, { secret }, context) {
       if (!isVault(vault)) return bytesToText(vault);
-      const plaintext = unseal(parseEnvelope(vault), secret);
+      const envelope = parseEnvelope(vault);
+      const plaintext = unseal(envelope, derivedKeys.get(Buffer.from(secret), envelope.salt));
       if (!plaintext) throw valueError('the password does not decrypt this vault');
       const text = bytesToText(plaintext);
       context.conceal(text.trim());

@@ -39,7 +39,7 @@ const ACTIONS: Readonly<Record<string, MetaAction>> = {
     once: true,
     async run({ parts: { run } }) {
       await run.refreshInventory();
-      run.variables.forgetHostvars();
+      run.variables.hostvars.forgetAll();
     },
   },
   reset_connection: {

@@ -49,6 +49,7 @@ export class ResultRecorder {
   applyUpdates(): void {
     const { additions, stats, variables } = this.manager.parts.run;
     additions.endTask();
+    variables.hostvars.endTask();
     if (this.#updates.size === 0) return;
     for (const [, updates] of [...this.#updates].sort(([a], [b]) => a.order - b.order)) {
       for (const update of updates) {
@@ -56,7 +57,7 @@ export class ResultRecorder {
         else additions.perform(update);
       }
     }
-    variables.forgetHostvars();
+    variables.hostvars.forgetAll();
   }
 
   /** As in Ansible, hosts that have failed or ended are among them: others may still read their `hostvars`. */

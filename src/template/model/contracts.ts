@@ -18,6 +18,8 @@ export interface Scope {
   names(): Iterable<string>;
   /** It may throw, to stop the effect. */
   readonly beforeEffect?: BeforeEffect;
+  /** Hears of a call that may answer differently another time: a lookup, chance, the clock or a user's own code. */
+  readonly noteUnsteady?: () => void;
   /** What ends a render that takes long. */
   readonly limit?: Limit;
 }
