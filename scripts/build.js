@@ -1,6 +1,6 @@
 // Builds dist/: one bundle for fettle, one for each large library, and the launcher that loads them.
 // With --readable it keeps names, for profiles and stack traces.
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
@@ -9,6 +9,7 @@ import { precompileArguments } from './argument-validator.js';
 import { buildValidators } from './build-validators.js';
 import { copyHostCode } from './host-code.js';
 import { licencesOf } from './licences.js';
+import { withQuickSpreads } from './quick-spreads.js';
 import { esbuildSsh2Stubs } from './ssh2-stubs.js';
 import { warmCodeCache } from './warm-code-cache.js';
 
@@ -29,11 +30,12 @@ const metafiles = [];
 
 /** Writes a function for src/launcher.ts to call. `entries` maps names to what they import. */
 async function bundle(name, entries, plugins) {
+  const outfile = `dist/${name}.bundle.js`;
   const lazily = Object.entries(entries).map(([entry, path]) => `'${entry}': () => require('${path}')`);
   const { metafile } = await build({
     ...common,
     stdin: { contents: `module.exports = { ${lazily} };`, resolveDir: '.' },
-    outfile: `dist/${name}.bundle.js`,
+    outfile,
     format: 'cjs',
     // import() still puts off evaluating a file, without starting Node's ES module loader.
     supported: { 'dynamic-import': false },
@@ -47,6 +49,7 @@ async function bundle(name, entries, plugins) {
     plugins,
   });
   metafiles.push(metafile);
+  if (name === 'fettle') writeFileSync(outfile, withQuickSpreads(readFileSync(outfile, 'utf8')));
 }
 
 /** A thread's program lies beside the bundle, as it lies beside the source that starts it. */

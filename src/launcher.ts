@@ -4,15 +4,22 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
+import { getOrAdd } from './helpers/memoize.ts';
 
 /** What a bundle exports: its entry points, each evaluated when it is first called. */
 type Entries = Record<string, () => unknown>;
 
 const bundles = new Map<string, Entries>();
 const requireInstalled = createRequire(__filename);
+const installed = new Map<string, unknown>();
 let isCommand = false;
-/** A code cache is valid only under the V8 flags that it was made with, so a run does one of these or neither. */
-let undertaken: 'save-caches' | 'change-flags' | undefined;
+let isTuned = false;
+
+/**
+ * A run is spread over much code that is warm and little that is hot, and V8 would spend a quarter of its CPU time on
+ * optimising the former. Each flag has fettle's value, then V8's. Only Node 20's V8 has them.
+ */
+const FLAGS = { 'interrupt-budget': [500_000, 67_584], 'semi-space-growth-factor': [16, 2] } as const;
 
 /**
  * Large libraries are in bundles of their own, and the build writes their names as `bundle#entry`. Reading a cache
@@ -20,24 +27,31 @@ let undertaken: 'save-caches' | 'change-flags' | undefined;
  */
 export function load(name: string, cache = 'all'): unknown {
   const [bundle = name, entry] = name.split('#');
-  if (entry === undefined) return requireInstalled(name);
-  const entries = bundles.get(bundle) ?? evaluate(join(__dirname, `${bundle}.bundle.js`), cache);
-  bundles.set(bundle, entries);
+  if (entry === undefined) return getOrAdd(installed, name, () => untuned(() => requireInstalled(name)));
+  const file = join(__dirname, `${bundle}.bundle.js`);
+  const exported = getOrAdd(bundles, bundle, () => untuned(() => evaluate(file, cache)))[entry]?.();
   isCommand ||= entry === 'cli';
-  const exported = entries[entry]?.();
-  if (isCommand && entry === 'ssh2/lib/client.js') putOffOptimising();
+  // A local ad-hoc command is over too soon to gain, and a program that uses the library is left alone.
+  if (isCommand && cache === 'all' && process.versions.v8.startsWith('11.3.')) tune(true);
   return exported;
 }
 
-/**
- * A run over SSH is spread over much code that is warm and little that is hot, and V8 would spend a fifth of the run's
- * CPU time on optimising the former. Only Node 20's V8 has this flag. A program that uses the library is left alone.
- */
-function putOffOptimising(): void {
-  if (undertaken || !process.versions.v8.startsWith('11.3.')) return;
-  undertaken = 'change-flags';
+function tune(isOn: boolean): void {
+  if (isOn === isTuned) return;
+  isTuned = isOn;
   const v8: typeof import('node:v8') = requireInstalled('node:v8');
-  v8.setFlagsFromString('--interrupt-budget=1000000');
+  for (const [flag, values] of Object.entries(FLAGS)) v8.setFlagsFromString(`--${flag}=${values[isOn ? 0 : 1]}`);
+}
+
+/** A code cache, Node's own too, is valid only under the flags that it was made with. */
+function untuned<T>(work: () => T): T {
+  const wasTuned = isTuned;
+  tune(false);
+  try {
+    return work();
+  } finally {
+    tune(wasTuned);
+  }
 }
 
 function evaluate(filename: string, cache: string): Entries {
@@ -45,9 +59,8 @@ function evaluate(filename: string, cache: string): Entries {
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   // By the end of a run, V8 has compiled the functions that runs use. The build adds those of several runs.
-  if ((!cachedData || process.env.FETTLE_EXTEND_CODE_CACHE) && undertaken !== 'change-flags') {
-    undertaken = 'save-caches';
-    process.once('exit', () => save(script, cacheFile));
+  if (!cachedData || process.env.FETTLE_EXTEND_CODE_CACHE) {
+    process.once('exit', () => untuned(() => save(script, cacheFile)));
   }
   const module = { exports: {} };
   script.runInThisContext()(module, load, filename, __dirname);
