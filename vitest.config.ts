@@ -14,6 +14,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'scripts/apply-patches.js',
+    setupFiles: 'test/support/pin-version.ts',
     testTimeout: 120_000,
     hookTimeout: 300_000,
     expect: { poll: { timeout: PATIENCE_MS } },

@@ -1,5 +1,6 @@
 import { ExitCode, FettleError, type Report } from '../diagnostics/diagnostic.ts';
 import type { Environment } from '../machine/expand-path.ts';
+import { chooseVersion } from './ansible-version.ts';
 import { Config, type Resolved } from './config.ts';
 import { readConfigFile } from './config-file.ts';
 import { SETTINGS, type SettingOverrides, type Settings } from './settings.ts';
@@ -34,6 +35,7 @@ export function loadSettings(options: LoadSettingsOptions): Settings {
     return [property, value];
   });
   const settings: Settings = Object.fromEntries([...values, ['config', config]]);
+  Object.assign(settings, { ansibleVersion: chooseVersion(settings) });
   if (settings.forks < 1) {
     throw new FettleError({ code: 'bad-setting', summary: 'forks must be at least 1' }, ExitCode.badOptions);
   }

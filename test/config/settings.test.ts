@@ -5,6 +5,7 @@ import { loadSettings } from '../../src/config/load.ts';
 import { locate } from '../../src/diagnostics/diagnostic.ts';
 import { IniFile } from '../../src/formats/ini.ts';
 import { cli, scratch } from '../support/cli.ts';
+import { PINNED_VERSION } from '../support/version.ts';
 
 function load(text, env = {}, overrides = {}) {
   const cwd = scratch({ 'ansible.cfg': text });
@@ -85,7 +86,8 @@ test('INI: what is written is read back, whatever the separator and line ending'
 test('fettle-config init gives a file that changes no setting', async () => {
   const { stdout } = await cli(['fettle-config', 'init'], { cwd: scratch() });
   const cwd = scratch({ 'sample.cfg': stdout });
-  const valuesWith = (env) => ({ ...loadSettings({ cwd, env: { HOME: cwd, ...env }, report() {} }), config: null });
+  const load = (env) => loadSettings({ cwd, env: { HOME: cwd, ...PINNED_VERSION, ...env }, report() {} });
+  const valuesWith = (env) => ({ ...load(env), config: null });
   expect(stdout).toContain('\ntimeout=10\n');
   expect(stdout).toContain('\n;forks=5\n');
   expect(valuesWith({ ANSIBLE_CONFIG: 'sample.cfg' })).toEqual(valuesWith({}));

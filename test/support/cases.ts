@@ -16,6 +16,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { THROWAWAY_ROOT } from './machine.ts';
 import { HOST_SHELL } from './shells.ts';
+import { PINNED_VERSION } from './version.ts';
 
 export const FETTLE_BIN = fileURLToPath(new URL('../../bin', import.meta.url));
 const SUFFIXES = ['', '-playbook', '-inventory', '-vault', '-config', '-doc', '-galaxy', '-pull'];
@@ -49,6 +50,7 @@ export async function runScript({ script, files, throwaway = false }, bin = FETT
     LANG: 'C.UTF-8',
     TZ: 'UTC',
     ...(HOST_SHELL !== '/bin/sh' && { ANSIBLE_EXECUTABLE: HOST_SHELL }),
+    ...PINNED_VERSION,
     ANSIBLE_FORKS: '1',
     ANSIBLE_NOCOLOR: '1',
     ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3',

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { PINNED_VERSION } from './version.ts';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -23,7 +24,11 @@ export function scratch(files = {}) {
 /** Runs a program with a clean environment whose home is `cwd`. Gives { rc, stdout, stderr }. */
 export function execute([program, ...args], { cwd, env = {}, input = '' }) {
   const path = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
-  const options = { cwd, env: { PATH: path, HOME: cwd, LANG: 'C.UTF-8', TZ: 'UTC', ...env }, maxBuffer: 1 << 28 };
+  const options = {
+    cwd,
+    env: { PATH: path, HOME: cwd, LANG: 'C.UTF-8', TZ: 'UTC', ...PINNED_VERSION, ...env },
+    maxBuffer: 1 << 28,
+  };
   return new Promise((resolve) => {
     const child = execFile(program, args, options, (error, stdout, stderr) =>
       resolve({ rc: error?.code ?? error?.signal ?? 0, stdout, stderr }),

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { PINNED_VERSION } from './version.ts';
 
 const BIN = fileURLToPath(new URL('../../bin', import.meta.url));
 export const THROWAWAY_ROOT = fileURLToPath(new URL('throwaway-root', import.meta.url));
@@ -11,6 +12,7 @@ const ENV = {
   HOME: '/root',
   LANG: 'C.UTF-8',
   TZ: 'UTC',
+  ...PINNED_VERSION,
 };
 
 export const builtCommand = (name) => `${BIN}/${name}.js`;

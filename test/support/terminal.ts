@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { REPOSITORY } from './cli.ts';
+import { PINNED_VERSION } from './version.ts';
 
 const PATIENCE_MS = 30_000;
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
@@ -20,7 +21,16 @@ export function inTerminal([command, ...args], { cwd, env = {}, columns = 100, p
   const path = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
   const child = spawn('script', ['-qefc', line, '/dev/null'], {
     cwd,
-    env: { PATH: path, HOME: cwd, LANG: 'C.UTF-8', TZ: 'UTC', TERM: 'xterm', SHELL: '/bin/sh', ...env },
+    env: {
+      PATH: path,
+      HOME: cwd,
+      LANG: 'C.UTF-8',
+      TZ: 'UTC',
+      TERM: 'xterm',
+      SHELL: '/bin/sh',
+      ...PINNED_VERSION,
+      ...env,
+    },
   });
   onTestFinished(() => void child.kill('SIGKILL'));
 

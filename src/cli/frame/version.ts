@@ -1,4 +1,5 @@
 import manifest from '../../../package.json' with { type: 'json' };
+import { reasonForVersion } from '../../config/ansible-version.ts';
 import type { Settings } from '../../config/settings.ts';
 import { repr } from '../../values/repr.ts';
 import type { Io } from './io.ts';
@@ -12,6 +13,7 @@ export function describeVersion(command: string, settings: Settings): string {
     `  ansible collection location = ${settings.collectionsPath.join(':')}`,
     `  executable location = ${process.argv[1]}`,
     `  fettle version = ${manifest.version}`,
+    `  follows ansible-core = ${settings.ansibleVersion}, ${reasonForVersion(settings)}`,
     `  node version = ${process.versions.node} (${process.execPath})`,
   ].join('\n');
 }

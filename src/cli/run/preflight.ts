@@ -17,6 +17,7 @@ export function printPreflight(preflight: Preflight, screen: Screen): number {
   printFallbacks(fallbacks, screen);
   printPlaces('Only the run can name what these tasks use, so that was not checked:', unchecked, screen);
 
+  screen.print(`fettle follows ansible-core ${preflight.follows.version}, ${preflight.follows.reason}.`);
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   const counts = `${plural(errors, 'error')}, ${plural(problems.length - errors, 'warning')}`;
   const exception = fallbacks.some(({ installation }) => !installation) ? ', except in the cases above' : '';

@@ -136,10 +136,10 @@ export const ENGINE = {
   },
   ansibleVersion: {
     type: 'str',
-    default: '2.20.3',
+    default: 'auto',
     env: ['FETTLE_ANSIBLE_VERSION'],
     ini: ['fettle.ansible_version'],
-    doc: 'The version that playbooks see in `ansible_version`.',
+    doc: 'The version of ansible-core that fettle follows and reports; `auto` takes that of the installed one.',
   },
   noTargetSyslog: {
     type: 'bool',

@@ -1,3 +1,4 @@
+import { reasonForVersion } from '../../config/ansible-version.ts';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Callee } from '../../executor/callee/callee.ts';
@@ -36,6 +37,8 @@ export interface Preflight {
   /** The project can run when none of them is an error. */
   readonly problems: readonly Diagnostic[];
   readonly taskCount: number;
+  /** The version of ansible-core that a run would follow, and why that one. */
+  readonly follows: { readonly version: string; readonly reason: string };
   readonly needPython: readonly TaskPlace[];
   readonly fallbacks: readonly ModuleFallback[];
   /** Includes and modules that only the run can name, so that nothing behind them was checked. */
@@ -80,6 +83,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
   return {
     problems: findings.all,
     taskCount: placesOf(tasks).length,
+    follows: { version: run.project.settings.ansibleVersion, reason: reasonForVersion(run.project.settings) },
     needPython: placesOf(needPython),
     fallbacks: [...fallbacks.values()],
     unchecked: placesOf(unchecked),
