@@ -36,7 +36,7 @@ describe('preflight', () => {
     ['no option that package passes on', '- package: {name: a, update_cache: true}', []],
     [
       'a filter, a test and a lookup',
-      `- debug:\n    msg: "{{ lookup('fil', a | lowr) }}"\n  when: a is definedd`,
+      `- debug:\n    msg: "{{ lookup('fil', a | lowr) }}"\n  failed_when: a is definedd`,
       ['error unknown-lookup main.yml:2', 'error unknown-filter main.yml:2', 'error unknown-test main.yml:3'],
     ],
     [
@@ -74,7 +74,7 @@ describe('preflight', () => {
     [
       'what is behind a templated include',
       '- include_tasks: "os-{{ family }}.yml"',
-      ['error unknown-option os-Debian.yml:1'],
+      ['warning unknown-option os-Debian.yml:1'],
     ],
     [
       'what is in an included role, whose handlers count',
@@ -92,6 +92,22 @@ describe('preflight', () => {
       '- {ping: , become: perhaps}\n- {ping: , connection: winrm}',
       ['error bad-keyword-value main.yml:1', 'error unknown-connection main.yml:2'],
     ],
+    ...[
+      '- {ping: {dta: 1}, when: x}',
+      '- {ping: , when: [x, a b]}',
+      '- {ping: , when: a b, loop: "{{ jobs }}"}',
+      '- {ping: {dta: 1}, with_fileglob: ["*.conf"]}',
+      '- {ping: {dta: 1}, failed_when: false}',
+      '- {ping: {dta: 1}, ignore_errors: true}',
+      '- {ping: , notify: Relaod, when: x}',
+      '- {block: [ping: {dta: 1}], rescue: [ping: ]}',
+      '- {block: [ping: ], rescue: [ping: {dta: 1}]}',
+      '- {meta: end_host, when: x}\n- ping: {dta: 1}',
+      '- debug: {msg: "{% if x %}{{ x | lowr }}{% endif %}"}',
+      '- {debug: {var: a}, vars: {a: "{{ 1 + }}"}, when: x}',
+      '- {include_role: {name: other}, when: x}',
+    ].map((tasks) => [`only a warning for ${tasks}`, tasks, [expect.stringMatching(/^warning /)]]),
+    ['a condition that is sure to be evaluated', '- {ping: , when: [a b, x]}', ['error template-syntax main.yml:1']],
     ['nothing in tasks that the tags leave out', '- {ping: {dta: 1}, tags: never}', []],
   ])('reports %s', async (_, tasks, expected) => {
     const cwd = scratch({ ...ROLE, 'roles/web/tasks/main.yml': tasks });

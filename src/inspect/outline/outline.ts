@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { tasksOf } from '../../executor/play/checks.ts';
 import { loadIncluded } from '../../executor/play/includes.ts';
 import type { Run } from '../../executor/run/run.ts';
 import { tryRendering } from '../../executor/task/lenient.ts';
 import { glob } from '../../machine/glob.ts';
+import type { Step } from '../../playbook/block.ts';
 import { writtenText } from '../../playbook/fields.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
@@ -15,13 +15,16 @@ import type { Templar } from '../../template/model/contracts.ts';
 import { Template } from '../../values/deferred.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
+import { type Reach, type Stages, stagesOf, unless } from './reach.ts';
 
-/** Whether a run surely gets to a task, or only under some condition. */
-export type Reach = 'sure' | 'conditional';
+/** Without any inventory, a project is judged as if each play had hosts. */
+function hasNoHosts(run: Run, { hosts: { value } }: Play): boolean {
+  return run.inventory.hosts.size > 0 && typeof value === 'string' && run.select(value).length === 0;
+}
 
 /** Every task that a play could run, found without running any: dynamic includes are followed where they can be. */
 export class Outline {
-  readonly tasks = new Map<Task, Reach>();
+  readonly tasks = new Map<Task, Stages>();
   /** Includes whose file or role only the run can name. */
   readonly unfollowed: Task[] = [];
   readonly variables: PlayVariables;
@@ -32,7 +35,7 @@ export class Outline {
     const outline = new Outline(run, play, onError);
     await run.variables.enterFolder(play.folder);
     await outline.variables.prepare()?.catch((error) => onError(error, 'sure'));
-    outline.#add(tasksOf(play), 'sure');
+    outline.#add([...play.sections.flat(), ...play.handlers], 'sure', unless(hasNoHosts(run, play), 'sure'));
     // The surest way to a file is the one that counts, so it is taken first. The lists grow as they are read.
     for (const reach of ['sure', 'conditional'] as const) {
       for (const task of outline.#includes[reach]) await outline.#follow(task, reach);
@@ -69,17 +72,14 @@ export class Outline {
     });
   }
 
-  #add(tasks: readonly Task[], outer: Reach): void {
-    for (const task of tasks) {
-      const { when, keywords, tags } = task.lineage;
-      if (!(task instanceof Handler) && !this.run.tags.includes(tags)) continue;
-      const mayNotMatter = when.length > 0 || keywords.ignore_errors?.value || task.loop?.value instanceof Template;
-      const reach = mayNotMatter ? 'conditional' : outer;
-      this.tasks.set(task, reach);
+  #add(steps: readonly Step[], loaded: Reach, entered?: Reach): void {
+    for (const [task, stages] of stagesOf(steps, loaded, entered)) {
+      if (!(task instanceof Handler) && !this.run.tags.includes(task.lineage.tags)) continue;
+      this.tasks.set(task, stages);
       if (!task.isInclude) continue;
       // A host's own variables may change a templated name.
       const isTemplated = [...task.invocation.args.values()].some((value) => value instanceof Template);
-      this.#includes[isTemplated ? 'conditional' : reach].push(task);
+      this.#includes[unless(isTemplated, stages.run)].push(task);
     }
   }
 
@@ -97,13 +97,13 @@ export class Outline {
     const recover = (error: unknown) => this.onError(error, reach);
     const loader = new TaskLoader(this.run.loadContext(recover), this.play, task instanceof Handler);
     try {
-      const { tasks, source } = await loadIncluded(loader, task, { args, variables: new Map() });
+      const { block, tasks, source } = await loadIncluded(loader, task, { args, variables: new Map() });
       const key = [source, args.get('tasks_from'), task.action === 'include_tasks' && task.lineage.role?.path].join(
         '\0',
       );
       if (this.#visited.has(key)) return;
       this.#visited.add(key);
-      this.#add(tasks, reach);
+      this.#add([block, ...tasks.slice(block.tasks().length)], reach);
     } catch (error) {
       recover(error);
     }

@@ -10,7 +10,8 @@ import { Template } from '../../values/deferred.ts';
 import { positionsOf } from '../../values/positions.ts';
 import { type Dict, isDict } from '../../values/value.ts';
 import { searchPath } from '../../variables/magic.ts';
-import type { Outline, Reach } from '../outline/outline.ts';
+import type { Outline } from '../outline/outline.ts';
+import { type Reach, unless } from '../outline/reach.ts';
 import type { Checking } from './tasks.ts';
 
 export interface FoundFile {
@@ -62,14 +63,14 @@ export class FileChecks {
         hint: name.startsWith('/') ? undefined : `it belongs in ${file?.folder}/ of the role, or beside the playbook`,
       };
       if (this.#mentioned.includes(basename(name))) findings.warn(problem, 'if no earlier task makes it');
-      else findings.add(problem, args.get(option) instanceof Template && reach === 'sure' ? 'conditional' : reach);
+      else findings.add(problem, unless(args.get(option) instanceof Template, reach));
     }
     for (const [key, value] of args) if (key !== option) this.#mentioned += ` ${writtenText(value)}`;
   }
 }
 
 function checkContent(
-  { run, findings, templates }: Checking,
+  { run, templates }: Checking,
   task: Task,
   { path, holds }: Pick<ControllerFile, 'holds'> & { path: string },
   reach: Reach,
@@ -80,16 +81,8 @@ function checkContent(
     if (isDict(variables)) templates.addVariables(variables);
   }
   const syntax = holds === 'template' && syntaxOf(task.invocation.args);
-  if (syntax) {
-    for (const problem of templates.problemsOf(files.readSource(path), syntax)) {
-      findings.add(problem, weaken(problem, reach));
-    }
-  }
+  if (syntax) templates.check(files.readSource(path), reach, { options: syntax });
 }
-
-/** In a template file, a filter may stand in a branch that is never taken. */
-const weaken = ({ code }: { code: string }, reach: Reach) =>
-  code.startsWith('unknown-') && reach === 'sure' ? 'conditional' : reach;
 
 /** Undefined when a delimiter is itself templated. */
 function syntaxOf(args: Dict): RenderFileOptions | undefined {

@@ -1,8 +1,5 @@
 import { type Diagnostic, diagnosticKey, FettleError, type Problem, type Span } from '../../diagnostics/diagnostic.ts';
-import type { Reach } from '../outline/outline.ts';
-
-/** What is not here, as opposed to what is written wrongly. */
-const ABSENCE = /^(unknown-(module|filter|test|lookup|connection|become)|file-not-found|role-not-found|python-plugin)$/;
+import type { Reach } from '../outline/reach.ts';
 
 /** Collects problems, each once. An error is something that stops the project from running. */
 export class Findings {
@@ -15,13 +12,9 @@ export class Findings {
     return [...this.#found.values()].sort((a, b) => byPath(a, b) || (a.span?.start ?? 0) - (b.span?.start ?? 0));
   }
 
-  /**
-   * Roles name other systems' modules and optional files under conditions, and run well without them. So an absence
-   * there is only a warning, unless it looks like a typing mistake.
-   */
+  /** Published roles run well with mistakes in tasks that are switched off, so those are only warnings. */
   add(problem: Problem, reach: Reach): void {
-    const isExcused = ABSENCE.test(problem.code) && !problem.hint?.startsWith('did you mean');
-    if (reach === 'conditional' && isExcused) this.warn(problem, 'if a host gets here');
+    if (reach === 'conditional') this.warn(problem, 'if a host gets here');
     else this.#found.set(keyOf(problem), { ...problem, severity: 'error' });
   }
 

@@ -15,6 +15,7 @@ import { Template } from '../../values/deferred.ts';
 import { fnmatch } from '../../values/fnmatch.ts';
 import { positionsOf } from '../../values/positions.ts';
 import { Outline } from '../outline/outline.ts';
+import { unless } from '../outline/reach.ts';
 import { FileChecks } from './files.ts';
 import { Findings } from './findings.ts';
 import { type Checking, checkLineage, checkTask } from './tasks.ts';
@@ -48,7 +49,7 @@ export interface Preflight {
 /** Finds everything that can be known to be wrong without a host. */
 export async function preflight(run: Run, sources: readonly PlaybookSource[]): Promise<Preflight> {
   const findings = new Findings();
-  const templates = new TemplateChecks(run.project.plugins);
+  const templates = new TemplateChecks(run.project.plugins, findings);
   const files = new FileChecks();
   const plays: Play[] = [];
   for (const source of sources) {
@@ -67,9 +68,9 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     const outline = await Outline.of(run, play, findings.addError);
     const checking = { run, outline, findings, templates };
     await checkPlay(checking);
-    for (const [task, reach] of outline.tasks) {
-      const callee = await checkTask(checking, task, reach);
-      await files.check(checking, task, reach, (callee?.action ?? callee?.module)?.controllerFile);
+    for (const [task, stages] of outline.tasks) {
+      const callee = await checkTask(checking, task, stages);
+      await files.check(checking, task, stages.run, (callee?.action ?? callee?.module)?.controllerFile);
       tasks.push(task);
       if (callee?.module?.needsPython) needPython.push(task);
       const fallback = callee && fallbackOf(run, task, callee);
@@ -79,7 +80,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     unchecked.push(...outline.unfollowed);
     await checkNotifications(checking);
   }
-  templates.checkVariables(findings);
+  templates.checkVariables();
   return {
     problems: findings.all,
     taskCount: placesOf(tasks).length,
@@ -138,7 +139,7 @@ async function checkNotifications({ run, outline, findings }: Checking): Promise
   const patterns = templated.map((name) => `*${writtenText(name).replace(/\{\{.*?\}\}/gs, '*')}`);
   const mayLackRole = outline.unfollowed.length > 0 || findings.all.some(({ code }) => code === 'role-not-found');
 
-  for (const [{ lineage }, reach] of outline.tasks) {
+  for (const [{ lineage, changedWhen }, stages] of outline.tasks) {
     const { value = [], span } = lineage.keywords.notify ?? {};
     for (const name of [value].flat().filter((each) => typeof each === 'string')) {
       if (index.find(name).length > 0 || patterns.some((pattern) => fnmatch(name, pattern))) continue;
@@ -146,7 +147,7 @@ async function checkNotifications({ run, outline, findings }: Checking): Promise
       const problem = { code: 'unknown-handler', summary: `there is no handler named "${name}"`, span, hint };
       if (!run.project.settings.errorOnMissingHandler) findings.warn(problem);
       else if (mayLackRole && !hint) findings.warn(problem, 'if no role that could not be checked has it');
-      else findings.add(problem, reach);
+      else findings.add(problem, unless(changedWhen.length > 0, stages.run));
     }
   }
 }

@@ -12,7 +12,8 @@ import { needsRendering } from '../../template/runtime/lazy.ts';
 import { Template } from '../../values/deferred.ts';
 import { placedLike, positionsOf } from '../../values/positions.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import type { Outline, Reach } from '../outline/outline.ts';
+import type { Outline } from '../outline/outline.ts';
+import { type Reach, type Stages, unless } from '../outline/reach.ts';
 import type { Findings } from './findings.ts';
 import { type TemplateChecks, templatesIn } from './templates.ts';
 
@@ -27,24 +28,25 @@ export interface Checking {
 const PLUGIN_KEYWORDS = { connection: 'connection', become_method: 'become', strategy: 'strategy' } as const;
 
 /** Gives what the task calls, when that is known and is a plugin. */
-export async function checkTask(checking: Checking, task: Task, reach: Reach): Promise<Callee | undefined> {
+export async function checkTask(checking: Checking, task: Task, stages: Stages): Promise<Callee | undefined> {
   const { run, findings, templates } = checking;
-  await findings.attempt(() => checkTasks(run, [task]), reach);
+  const reach = stages.run;
+  await findings.attempt(() => checkTasks(run, [task]), stages.loaded);
+  for (const source of templatesIn(task.lineage.when.slice(0, 1))) templates.check(source, stages.considered);
   await checkLineage(checking, task.lineage, reach);
   const missing = missingModule(run, task);
-  if (missing) findings.addError(missing, reach);
+  if (missing) findings.addError(missing, missing.isExcusedIn(task) ? reach : stages.loaded);
   const { span } = task.invocation;
   const callee = await calleeOf(run.project.plugins, task).catch((error) => findings.addError(error, reach, span));
 
   for (const source of templatesIn(sourcesOf(task, callee?.action?.expressions ?? []))) {
-    for (const problem of templates.problemsOf(source)) {
-      findings.add({ ...problem, span: problem.span ?? task.span }, reach);
-    }
+    templates.check(source, reach, { near: task.span });
   }
   if (!callee) return undefined;
   const { options } = callee.action ?? callee.module;
+  const mayBeExcused = !callee.action && task.failedWhen.length > 0;
   for (const problem of options ? optionProblems(run, task, options) : []) {
-    findings.add({ ...problem, span: problem.span ?? span }, reach);
+    findings.add({ ...problem, span: problem.span ?? span }, unless(mayBeExcused, reach));
   }
   return callee;
 }
@@ -58,7 +60,7 @@ export async function checkLineage(
   const keywords = Object.entries(lineage.keywords);
   const written = [...keywords.map(([, keyword]) => keyword), ...lineage.environment, ...lineage.moduleDefaults];
   for (const source of templatesIn([...lineage.when, ...written.map((located) => located?.value ?? null)])) {
-    for (const problem of templates.problemsOf(source)) findings.add(problem, reach);
+    templates.check(source, reach);
   }
   for (const { values } of run.variables.scope({ play: outline.variables, lineage }).layers()) {
     templates.addVariables(values);

@@ -1,10 +1,11 @@
-import { FettleError, type Problem, type SourceFile } from '../../diagnostics/diagnostic.ts';
+import { FettleError, type Problem, type SourceFile, type Span } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { PluginRegistry } from '../../loader/registry.ts';
 import { checkSyntax } from '../../template/inspect.ts';
 import type { RenderFileOptions } from '../../template/model/contracts.ts';
 import { Deferred, Vaulted } from '../../values/deferred.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
+import { type Reach, unless } from '../outline/reach.ts';
 import type { Findings } from './findings.ts';
 
 /** The templates and expressions in a value, at any depth. Anchors can put one list in many places. */
@@ -15,17 +16,43 @@ export function templatesIn(value: Value, seen = new Set<Value>()): Deferred[] {
   return [...value.values()].flatMap((item) => templatesIn(item, seen));
 }
 
+/** A filter, test or lookup is needed only when its part of the template runs. */
+function mayBePassedBy({ code, span }: Problem): boolean {
+  if (!span || !code.startsWith('unknown-')) return false;
+  const { text } = span.file;
+  const before = text.slice(0, span.start);
+  const count = (tags: RegExp) => before.match(tags)?.length ?? 0;
+  const line = text.slice(before.lastIndexOf('\n') + 1).split('\n', 1)[0] ?? '';
+  return count(/\{%[-+]?\s*(if|for|macro)\b/g) > count(/\{%[-+]?\s*end(if|for|macro)\b/g) || / (if|and|or) /.test(line);
+}
+
+const wordsOf = (source: Deferred | SourceFile) => ('path' in source ? source.text : source.source).match(/\w+/g) ?? [];
+
 /** Compiles templates without running them. */
 export class TemplateChecks {
-  /** Every word of the templates checked so far: a variable that is not among them is probably not used. */
+  /** Every word of the templates that a run is sure to render: a variable that is not among them may never be used. */
   readonly #words = new Set<string>();
   readonly #variables = new Set<Dict>();
 
-  constructor(private readonly plugins: PluginRegistry) {}
+  constructor(
+    private readonly plugins: PluginRegistry,
+    private readonly findings: Findings,
+  ) {}
+
+  /** `near` is the place for a problem that has none of its own. */
+  check(
+    source: Deferred | SourceFile,
+    reach: Reach,
+    { options, near }: { options?: RenderFileOptions; near?: Span } = {},
+  ): void {
+    if (reach === 'sure') for (const word of wordsOf(source)) this.#words.add(word);
+    for (const problem of this.#problemsOf(source, options)) {
+      this.findings.add({ ...problem, span: problem.span ?? near }, unless(mayBePassedBy(problem), reach));
+    }
+  }
 
   /** A syntax error, or else each filter, test and lookup that does not exist. */
-  problemsOf(source: Deferred | SourceFile, options?: RenderFileOptions): Problem[] {
-    for (const word of ('path' in source ? source.text : source.source).match(/\w+/g) ?? []) this.#words.add(word);
+  #problemsOf(source: Deferred | SourceFile, options?: RenderFileOptions): Problem[] {
     try {
       const missing = checkSyntax(source, options).filter(({ kind, name }) => !this.plugins.has(kind, name));
       return missing.map(({ kind, name, span }) => ({
@@ -45,16 +72,15 @@ export class TemplateChecks {
   }
 
   /** Comes last, since a variable is rendered only where it is used. */
-  checkVariables(findings: Findings): void {
+  checkVariables(): void {
     const definitions = [...this.#variables].flatMap((variables) => [...variables]);
-    const checked = definitions.map(([name, value]) => ({
-      name: String(name),
-      problems: templatesIn(value).flatMap((template) => this.problemsOf(template)),
-    }));
-    for (const { name, problems } of checked) {
-      for (const problem of problems) {
-        if (this.#words.has(name) || name.startsWith('ansible_')) findings.add(problem, 'conditional');
-        else findings.warn(problem, `if ${name} is used`);
+    for (const [key, value] of definitions) {
+      const name = String(key);
+      for (const problem of templatesIn(value).flatMap((template) => this.#problemsOf(template))) {
+        const isUsed = this.#words.has(name) || name.startsWith('ansible_');
+        const mayBeOverridden = definitions.some(([other, rival]) => other === key && rival !== value);
+        if (isUsed && !mayBeOverridden && !mayBePassedBy(problem)) this.findings.add(problem, 'sure');
+        else this.findings.warn(problem, `if this value of ${name} is used`);
       }
     }
   }
