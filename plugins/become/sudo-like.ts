@@ -1,15 +1,15 @@
 import { type BecomePlugin, escapeRegExp, shellFunctions } from 'fettle/internal';
 import { type BecomeRequest, sh } from 'fettle/plugin';
 
-/** -n on its own or among other flags that take no value. */
-const NEVER_ASK = /^(-[AbEHiknPSs]*)n([AbEHikPSs]*)$|^--non-interactive$/;
+/** -n on its own, or after other flags that take no value. */
+const NEVER_ASK = /^(-[AbEHiknPSs]*)n(.*)$|^--non-interactive$/;
 const ASKS_A_PROGRAM = /^-[bEHiknPs]*A|^--askpass$/;
 
 const withoutNeverAsk = (flags: readonly string[]) =>
   flags.map((flag) => flag.replace(NEVER_ASK, '$1$2')).filter((flag) => flag !== '' && flag !== '-');
 
 export const sudoMessages = {
-  needsTerminal: /must have a tty|terminal is required/,
+  needsTerminal: /must have a tty|terminal is required|no tty present/,
   needsPassword: /password is required|authentication is required/,
   wrongPassword: /Sorry, try again/,
 };

@@ -8,8 +8,8 @@ import type { ShellPlugin } from '../plugin/shell.ts';
 import type { Become } from '../session/login.ts';
 import { quote } from '../session/script.ts';
 
-/** In Ansible `become_exe` and `become_flags` are shell code: `PATH=$PATH`, `~/bin/sudo`, `LANG=C sudo`. */
-const NEEDS_A_SHELL = /[$`~]|^\s*\w+=/;
+/** In Ansible `become_exe` and `become_flags` are shell code: `PATH=$PATH`, `~/bin/sudo`, `LANG=C sudo`, `cd /; sudo`. */
+const NEEDS_A_SHELL = /[$`~;&|<>]|^\s*\w+=/;
 
 /** A become plugin with what the settings say about it. */
 export interface BecomeMethod {
@@ -77,7 +77,7 @@ export const remoteRefusal = (summary: string, said: string): Error =>
 /** Has a shell on the host expand the words that are `code`, once each. Any other word, such as the user, stays text. */
 function throughShell(escalate: Become['escalate'], code: readonly string[]): Become['escalate'] {
   return (command, promptText) => {
-    const { argv, prompt } = escalate(command, promptText);
+    const { argv, prompt, onTerminal } = escalate(command, promptText);
     const unused = [...code];
     const written = (word: string) => {
       if (!unused.includes(word)) return quote(word);
@@ -85,6 +85,10 @@ function throughShell(escalate: Become['escalate'], code: readonly string[]): Be
       return word;
     };
     const line = argv.map(written).join(' ');
-    return { argv: ['/bin/sh', '-c', `exec env ${line}`], prompt };
+    const isOneCommand = !code.some((word) => /[;&|]/.test(word));
+    // Only on a terminal can a session do without its standard error.
+    const redirects = code.some((word) => word.startsWith('2>'));
+    const start = isOneCommand ? `exec env ${line}` : line;
+    return { argv: ['/bin/sh', '-c', start], prompt, onTerminal: onTerminal || redirects };
   };
 }

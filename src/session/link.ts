@@ -239,6 +239,7 @@ export class Link {
 
   #open(login: Login, attempt = this.#currentAttempt()): Session {
     const account = this.account(login);
+    account.terminal ||= login.become?.escalate([login.executable], '').onTerminal ?? false;
     const { terminal } = account;
     const wasUp = attempt.established;
     const isAlive = wasUp && Date.now() - this.#lastHeard < LONG_IDLE_MS;

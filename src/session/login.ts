@@ -10,6 +10,8 @@ export interface Escalation {
   readonly argv: readonly string[];
   /** Matches the end of its request for a password. Leave it out if it is certain not to ask. */
   readonly prompt?: RegExp;
+  /** Set it if the command is known to work only on a terminal. */
+  readonly onTerminal?: boolean;
 }
 
 export interface Become {
@@ -57,6 +59,14 @@ export function randomTag(): string {
 const onTerminal = (shell: string, announce: string) =>
   `stty raw -echo -iexten; ${announce}; dd bs=65536 2>/dev/null | { ${shell}; kill -HUP 0; }`;
 
+/** Sites' sudoers rules allow only commands that start as Ansible's do. The session discards what it prints. */
+function successLine(): string {
+  const letters = Array.from(randomTag() + randomTag(), (digit) =>
+    String.fromCharCode(97 + Number.parseInt(digit, 16)),
+  );
+  return `echo BECOME-SUCCESS-${letters.slice(0, 32).join('')}`;
+}
+
 /** Gives a channel whose input goes to the shell. Unless a prompt may come first, it does not wait for the shell. */
 export async function logIn(connection: Connection, login: Login, options: OpenOptions): Promise<Channel> {
   const { terminal } = options;
@@ -64,13 +74,14 @@ export async function logIn(connection: Connection, login: Login, options: OpenO
   const tag = randomTag();
   const promptText = `fettle-password-${tag}:`;
   const escalate = (argv: string[]): Escalation => become?.escalate(argv, promptText) ?? { argv };
-  const direct = escalate([executable]);
+  const shellFor = (code: string) => [executable, '-c', become ? `${successLine()} ; ${code}` : code];
+  const direct = escalate(become ? shellFor(`exec ${executable}`) : [executable]);
   if (!terminal && !direct.prompt) return connection.open(login.commandLine(direct.argv), options);
 
   // Two words, so that an error message that quotes the command is not taken for the announcement.
   const announce = `printf %s-%s ready ${tag}`;
   const start = terminal ? onTerminal(executable, announce) : `${announce}; exec ${executable}`;
-  const { argv, prompt } = escalate([executable, '-c', start]);
+  const { argv, prompt } = escalate(shellFor(start));
   const channel = await connection.open(login.commandLine(argv), options);
   try {
     await converse(channel, login, { ready: `ready-${tag}`, prompt, terminal });

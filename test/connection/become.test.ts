@@ -10,6 +10,8 @@ async function prepare(machine) {
   await addUser(machine, 'pat', { password: PASSWORD, sudo: 'ALL' });
   await addUser(machine, 'ttyonly', { sudo: 'NOPASSWD: ALL' });
   await addUser(machine, 'both', { password: PASSWORD, sudo: 'ALL' });
+  await addUser(machine, 'ruled', { sudo: 'NOPASSWD: /bin/sh ^-c echo BECOME-SUCCESS-[a-z]{32} ; .*$' });
+  await addUser(machine, 'suonly', { password: PASSWORD, sudo: '/usr/bin/su - pat -c /bin/sh -c *' });
   await addUser(machine, 'plain');
   await addUser(machine, 'outsider', { password: PASSWORD });
   await addUser(machine, 'barred', { shell: '/usr/sbin/nologin' });
@@ -96,6 +98,16 @@ describeWith(needs, 'become and login shells', () => {
       ['su fails on a wrong password', become('plain', { ...su, ...wrong }), failed('Incorrect su password')],
       ['su fails without a password', become('plain', su), failed('Missing su password')],
       ['su can be run by sudo', become('deploy', { ...su, ansible_become_exe: 'sudo su -' }), as('pat')],
+      [
+        "su can be run by a sudo that asks for a password, under a rule for Ansible's command",
+        asking('suonly', { ...su, ansible_become_exe: 'sudo -p "Password: " su -' }),
+        as('pat'),
+      ],
+      ['su can make a terminal of its own', asking('plain', { ...su, ansible_become_flags: '- --pty' }), as('pat')],
+      ["sudo works under a rule for Ansible's command", become('ruled'), as('root')],
+      ['sudo takes -n beside a flag with a value', asking('pat', { ansible_become_flags: '-ng root' }), as('root')],
+      ['become_exe may be several commands', become('deploy', { ansible_become_exe: 'cd / && sudo' }), as('root')],
+      ['become_flags may redirect errors', become('deploy', { ansible_become_flags: '-n 2>/dev/null' }), as('root')],
       ['su passes through fish', asking('tcsh', { ...su, ansible_become_user: 'fish' }), as('fish')],
       ['doas needs no password', become('deploy', doas), as('root')],
       ['doas takes a password', asking('pat', doas), as('root')],
