@@ -2,6 +2,7 @@ import { type CallbackHandlers, locate, printRecap, type TaskInfo } from 'fettle
 import { type CallbackContext, defineCallback, type EventOf, type Outcome, str } from 'fettle/plugin';
 import { chosenFormat } from './shared/chosen-format.ts';
 import { type ResultFormat, toJson, trimDebug, without } from './shared/format.ts';
+import { withCommandHeadline } from './shared/headline.ts';
 import {
   describeArguments,
   hostLabel,
@@ -187,7 +188,8 @@ export class DefaultOutput implements CallbackHandlers {
   #failure(outcome: Outcome, line: string, tone: 'error' | 'unreachable'): void {
     const { display, settings } = this.context;
     const stderr = settings.displayFailedStderr;
-    if (outcome.error) display.diagnostic(outcome.error, { stderr });
+    const { error } = outcome;
+    if (error) display.diagnostic(display.isTerminal ? withCommandHeadline(error, outcome) : error, { stderr });
     const isItem = 'label' in outcome;
     if (settings.showTaskPathOnFailure && settings.verbosity < 2 && !isItem) this.#taskPath(outcome.task);
     display.print(this.#withResult(outcome, line), { tone, stderr });

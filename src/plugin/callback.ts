@@ -34,6 +34,8 @@ export interface PrintOptions {
 export interface Display {
   /** The width of a banner. */
   readonly columns: number;
+  /** Whether standard output is a terminal. Programs read what goes to a pipe or a file. */
+  readonly isTerminal?: boolean;
   /** One message, which gets a final line break unless it has one. */
   print(message: string | readonly Styled[], options?: PrintOptions): void;
   /** A blank line, then the title padded with stars. */

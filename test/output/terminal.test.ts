@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { execute, scratch } from '../support/cli.ts';
+import { cli, execute, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
 import { inTerminal } from '../support/terminal.ts';
 import { commandsOnPath, play, playbookArgs } from './support.ts';
@@ -21,6 +21,13 @@ describe('in a terminal', () => {
     expect(output).toContain('"stdout": "******** ********"');
     expect(output).not.toContain('-secre');
     expect(output).toContain('\x1b[33mchanged: [a]');
+  });
+
+  test('a failed command leads with itself, its code and its last errors', async () => {
+    const cwd = scratch({ 'site.yml': play([{ command: "sh -c 'seq 7 >&2; exit 3'" }]) });
+    const { output } = await inTerminal(playbookArgs(), { cwd, env: { NO_COLOR: '1' } }).finished;
+    expect(output).toContain("[ERROR]: `sh -c 'seq 7 >&2; exit 3'` exited with code 3\r\n  3\r\n  4\r\n");
+    expect((await cli(playbookArgs(), { cwd })).stdout).toContain('[ERROR]: non-zero return code\n');
   });
 
   test('Ctrl-C at a prompt exits 99', async () => {
