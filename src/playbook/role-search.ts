@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
@@ -22,8 +22,10 @@ export function findRole(
   const beside = asker.role ? [dirname(asker.role.path)] : [];
   const folders = [...new Set([join(playFolder, 'roles'), ...context.settings.rolesPath, ...beside, playFolder])];
   const path = folders.map((folder) => context.settings.config.path(name, folder)).find(isFolder);
-  if (path) return { name, shortName: name, path };
-  if (isFolder(name)) return { name: basename(resolve(name)), shortName: basename(resolve(name)), path: resolve(name) };
+  // Ansible follows links to a role, unless it is in a collection.
+  if (path) return { name, shortName: name, path: realpathSync(path) };
+  if (isFolder(name))
+    return { name: basename(resolve(name)), shortName: basename(resolve(name)), path: realpathSync(name) };
   throw new FettleError({
     code: 'role-not-found',
     summary: `the role "${name}" was not found in ${folders.join(', ')}`,

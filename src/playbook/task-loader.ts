@@ -186,7 +186,9 @@ export class TaskLoader {
       if (this.context.settings.invalidTaskAttributeFailed) throw error;
       this.context.report({ ...error.diagnostic, severity: 'warning' });
     }
-    const enclosing = { ...outer, params: [...varsOf(fields, 'include parameters'), ...outer.params] };
+    // Ansible quirk: a role's parameters beat the vars of an include_role in it, though not those of an include_tasks.
+    const ofRole = actionName(invocation.action) === 'include_role' ? (outer.role?.parts.params ?? []) : [];
+    const enclosing = { ...outer, params: [...ofRole, ...varsOf(fields, 'include parameters'), ...outer.params] };
     return { enclosing, lineage: await this.descend(enclosing, fields.without(['vars']), '') };
   }
 

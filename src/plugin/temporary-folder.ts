@@ -8,10 +8,15 @@ export async function remoteTmpOf({ controller, hostTemplar }: TaskContext): Pro
   return typeof own === 'string' ? own : controller.settings.remoteTmp;
 }
 
+/** Where downloads and archives may be put on the host, best first. */
+export async function scratchFolders(context: TaskContext): Promise<string[]> {
+  const folders = [await remoteTmpOf(context), ...context.controller.settings.systemTmpdirs];
+  return Promise.all(folders.map((folder) => expandPath(context.host, folder)));
+}
+
 /** Where a program may be put on the host, best first. */
 export async function temporaryFolders(context: TaskContext): Promise<string[]> {
-  const folders = [await remoteTmpOf(context), ...context.controller.settings.systemTmpdirs, '~', '/dev/shm'];
-  return Promise.all(folders.map((folder) => expandPath(context.host, folder)));
+  return [...(await scratchFolders(context)), await expandPath(context.host, '~'), '/dev/shm'];
 }
 
 /**

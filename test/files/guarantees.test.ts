@@ -112,12 +112,16 @@ test('a change made between read and write is not lost', async () => {
 
 test('a scratch folder goes when its session is cut', async () => {
   const { host, folder } = workspace();
-  await Scratch.with(host, folder, async (scratch) => {
-    await scratch.write(Buffer.from('x'));
-    expect(readdirSync(folder)).toHaveLength(1);
-    await host.disconnect();
-    await vi.waitFor(() => expect(readdirSync(folder)).toEqual([]), { timeout: PATIENCE_MS });
-  });
+  await Scratch.with(
+    host,
+    () => [folder],
+    async (scratch) => {
+      await scratch.write(Buffer.from('x'));
+      expect(readdirSync(folder)).toHaveLength(1);
+      await host.disconnect();
+      await vi.waitFor(() => expect(readdirSync(folder)).toEqual([]), { timeout: PATIENCE_MS });
+    },
+  );
 });
 
 describeWith({ root: true, packages: ['acl', 'attr', 'busybox', 'strace'] }, 'writing', () => {

@@ -49,7 +49,8 @@ export async function runTask(module, args, { host = localHost(), folder = '/', 
     addDiff: (diff) => diffs.push(...toPlain(fromPlain([diff].flat()))),
     ...overrides,
   };
-  context.hostTemplar ??= context.templar;
+  const remoteTmp = (name) => (name === 'ansible_remote_tmp' ? (context.host.tmp ?? '/var/tmp') : undefined);
+  context.hostTemplar ??= context.templar ?? { settle: async (render) => render(), variable: remoteTmp };
   const result = await runModule(module, fromPlain(args), context);
   return {
     changed: false,

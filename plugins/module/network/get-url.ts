@@ -134,7 +134,9 @@ export default defineModule({
     if (args.tmp_dest && !(await isFolder(context.host, args.tmp_dest))) {
       throw new ModuleFailure(`${args.tmp_dest} directory does not exist.`, { elapsed: 0 });
     }
-    const result = await Scratch.with(context.host, args.tmp_dest, (scratch) => getUrl(args, scratch, context));
+    const { tmp_dest } = args;
+    const get = (scratch: Scratch) => getUrl(args, scratch, context);
+    const result = await (tmp_dest ? Scratch.with(context.host, () => [tmp_dest], get) : Scratch.forTask(context, get));
     return { url: args.url, dest: args.dest, ...result, elapsed: Math.floor((Date.now() - started) / 1000) };
   },
 });

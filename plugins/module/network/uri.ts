@@ -40,9 +40,7 @@ async function run(args: Args, context: TaskContext): Promise<ModuleResult> {
   const skipped = await reasonToSkip(args, context.host);
   if (skipped) return { changed: false, stdout: `skipped, since ${skipped}` };
   const started = Date.now();
-  const result = await Scratch.with(context.host, undefined, (scratch) =>
-    exchange({ ...args, method }, scratch, context),
-  );
+  const result = await Scratch.forTask(context, (scratch) => exchange({ ...args, method }, scratch, context));
   const fields = { ...result, elapsed: Math.floor((Date.now() - started) / 1000) };
   if (args.status_code.includes(result.status)) return fields;
   const { msg, ...rest } = fields;

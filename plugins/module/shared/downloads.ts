@@ -35,7 +35,7 @@ export function withLocalCopies<T>(
   context: TaskContext,
   use: (paths: string[]) => Promise<T>,
 ): Promise<T> {
-  return Scratch.with(context.host, undefined, async (scratch) => {
+  return Scratch.forTask(context, async (scratch) => {
     const paths: string[] = [];
     for (const source of sources) {
       const isUsable = !isUrl(source) && source.endsWith(suffix);
@@ -51,5 +51,5 @@ export function withLocalCopies<T>(
 /** The content of a file on the host, or of a URL as the host fetches it. */
 export async function readSource(source: string, validate_certs: boolean, context: TaskContext): Promise<Buffer> {
   if (!isUrl(source)) return readBytes(context.host, source);
-  return Scratch.with(context.host, undefined, (scratch) => download(source, { validate_certs }, scratch, context));
+  return Scratch.forTask(context, (scratch) => download(source, { validate_certs }, scratch, context));
 }

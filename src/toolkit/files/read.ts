@@ -13,7 +13,7 @@ import { type FileStatus, parseStatus, statFormat } from './status.ts';
 export interface ReadOptions {
   /** Describe what a symbolic link leads to, so that a write goes through the link. */
   readonly follow?: boolean;
-  /** Fetch a regular file's bytes: always, or up to this size. */
+  /** Fetch the bytes of a regular file or of /dev/null: always, or up to this size. */
   readonly content?: boolean | number;
   readonly checksum?: ChecksumAlgorithm;
   /** A file of any other size is known to differ, and may get no checksum. */
@@ -145,19 +145,30 @@ function splitFields(reply: Buffer, lastLetter: string): { fields: Map<string, s
   return { fields };
 }
 
+/** Major 1, minor 3: Linux's null device, also in a chroot's /dev. */
+const NULL_DEVICE = 0x103;
+
+/** A masked unit, or a file that is switched off in the same way, is a link to it. It reads as an empty file. */
+export const isNullDevice = ({ status, realPath }: Pick<HostFile, 'status' | 'realPath'>): boolean =>
+  status?.type === 'character' && (realPath === '/dev/null' || status.deviceType === NULL_DEVICE);
+
 function parseReply(reply: Buffer, platform: Platform, asked: string, options: ReadOptions): HostFile {
   const { fields, sent } = splitFields(reply, options.statusFirst ? 'H' : 'S');
-  const content = sent && typeof options.content === 'number' && sent.length > options.content ? undefined : sent;
   const field = <T>(letter: string, parse: (text: string) => T): T | undefined => {
     const text = fields.get(letter);
     return text === undefined ? undefined : parse(text);
   };
   const path = fields.has('I') ? joinPath(asked, options.inside ?? '') : asked;
+  const realPath = fields.get('R') ?? path;
+  const status = field('S', parseStatus) ?? null;
+  const isTooLarge = sent && typeof options.content === 'number' && sent.length > options.content;
+  const nothing = options.content && isNullDevice({ status, realPath }) ? Buffer.alloc(0) : undefined;
+  const content = isTooLarge ? undefined : (sent ?? nothing);
   return {
     platform,
     path,
-    realPath: fields.get('R') ?? path,
-    status: field('S', parseStatus) ?? null,
+    realPath,
+    status,
     link: field('T', (target) => ({
       target: target.slice(0, -1),
       status: parseStatus(fields.get('L') ?? fields.get('S') ?? ''),

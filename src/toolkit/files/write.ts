@@ -11,7 +11,7 @@ import { checksumOf } from './checksum.ts';
 import { resolveMode } from './mode.ts';
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand, parentOf } from './paths.ts';
-import { type HostFile, textOf } from './read.ts';
+import { type HostFile, isNullDevice, textOf } from './read.ts';
 import { describeStatus, parseStatus, STATUS_PATTERN } from './status.ts';
 import { type LabelOptions, planLabel } from './write-label.ts';
 import { checkValidator, REFUSED_RC, replaceScript } from './write-script.ts';
@@ -48,6 +48,8 @@ export interface WriteOptions extends FileAttributes, LabelOptions {
 export function planWrite(file: HostFile, content: Content, options: WriteOptions = {}): Plan {
   const wanted = typeof content === 'string' ? textToBytes(content) : content;
   if (hasContent(file, wanted)) return planAttributes(file, options);
+  // A mode or owner that is meant for a unit file would break the host if /dev/null got it.
+  if (isNullDevice(file) && wanted instanceof Uint8Array && wanted.length === 0) return planAttributes(file, {});
   const bytes = wanted instanceof Uint8Array ? Buffer.from(wanted.buffer, wanted.byteOffset, wanted.length) : undefined;
   const source = wanted instanceof Uint8Array ? { input: wanted, size: wanted.length } : wanted;
   const mode = modeAfter(file, options);
@@ -110,6 +112,8 @@ function checkReplaceable({ status, link, ancestor, path }: HostFile): void {
   if (status && status.type !== 'file' && status.type !== 'link') {
     throw new ModuleFailure(
       `${path} is a ${status.type === 'block' || status.type === 'character' ? 'device' : status.type}, not a regular file`,
+      {},
+      link && `it is a link to ${link.target}; remove the link to put a file there`,
     );
   }
   if (link && !status && !ancestor)

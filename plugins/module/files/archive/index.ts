@@ -73,7 +73,7 @@ export default defineModule({
   supportsCheck: true,
   run(args, context) {
     const { host } = context;
-    return Scratch.with(host, undefined, (scratch) => {
+    return Scratch.forTask(context, (scratch) => {
       const read = async (): Promise<Found> => {
         const sources = await findSources(host, args);
         const file = await readFile(host, sources.dest, { follow: true, checksum: 'sha1', attributes: args });

@@ -137,7 +137,8 @@ export function planEdit(document: Document, edit: Edit, options: WriteOptions):
     createParents: true,
     labelFrom: 'real-path',
   });
-  const changes = file.status ? attributeChanges(file, file.status, options) : newFileDifferences(file, options);
+  const wanted = file.status?.type === 'file' ? options : {};
+  const changes = file.status ? attributeChanges(file, file.status, wanted) : newFileDifferences(file, options);
   const notes = [
     isEdited ? edit.message : '',
     changes.length > 0 ? 'ownership, perms or SE linux context changed' : '',

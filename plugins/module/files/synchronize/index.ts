@@ -74,7 +74,9 @@ async function synchronize(args: Args, context: TaskContext) {
   const program = str((await context.templar.settle(() => context.templar.variable('ansible_rsync_path'))) ?? 'rsync');
   const remoteRsync = !remoteShell && args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : [];
   const flags = [...(remoteShell?.flags ?? remoteRsync), ...withoutQuiet(ownFlags(args, await origin.platform()))];
-  const { argv, reply } = await Scratch.with(origin, undefined, async (scratch) => {
+  // remote_tmp is the host's, and rsync may run elsewhere.
+  const folders = async () => [(await origin.platform()).env.get('TMPDIR') || '/var/tmp', '/tmp'];
+  const { argv, reply } = await Scratch.with(origin, folders, async (scratch) => {
     const env = await passwordEnvironment(origin, scratch, remoteShell && target?.password);
     const attempt = (isTrial: boolean) => {
       const own = rsyncFlags({ ...args, link_dest }, isTrial);

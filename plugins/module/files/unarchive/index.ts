@@ -168,7 +168,7 @@ export default defineModule({
     if (folder.extras[0]) return { skipped: 'early', msg: `skipped, since ${creates} exists` };
     if (folder.status?.type !== 'directory') throw new ModuleFailure(`dest '${dest}' must be an existing dir`);
     const settled = { ...args, dest: absolute(dest, folder.platform) };
-    const result = await Scratch.with(host, undefined, (scratch) => unarchive(settled, scratch, context));
+    const result = await Scratch.forTask(context, (scratch) => unarchive(settled, scratch, context));
     if (result.skipped) return result;
     const { status } = result.changed ? await readFile(host, dest, { follow: true }) : folder;
     return { ...result, src, dest, ...describeStatus(status) };

@@ -18,7 +18,7 @@ export function archiveFormat(archive: string): string {
 export function writeArchive(git: Git, dest: string, commit: string, args: Args, context: TaskContext) {
   const { archive = '', archive_prefix: prefix } = args;
   const { host } = context;
-  return Scratch.with(host, undefined, async (scratch) => {
+  return Scratch.forTask(context, async (scratch) => {
     const path = await scratch.newPath();
     const words = ['--format', archiveFormat(archive), '--output', path, ...(prefix ? ['--prefix', prefix] : [])];
     await git.run(dest, ['archive', ...words, commit], 'Failed to perform archive operation');

@@ -8,8 +8,9 @@ export async function describeMove(
   dest: string,
   before: string | null,
   after: string | null,
-  { host }: TaskContext,
+  context: TaskContext,
 ): Promise<string> {
+  const { host } = context;
   if (before === null) return `>> Newly checked out ${after}`;
   const diffIn = async (folder: string) => {
     const { rc, stdout } = await host.probe(
@@ -30,7 +31,5 @@ export async function describeMove(
     }
     return diffIn(folder);
   };
-  return (
-    (await diffIn(dest)) ?? (await Scratch.with(host, undefined, diffInCopy)) ?? `>> Moves from ${before} to ${after}`
-  );
+  return (await diffIn(dest)) ?? (await Scratch.forTask(context, diffInCopy)) ?? `>> Moves from ${before} to ${after}`;
 }
