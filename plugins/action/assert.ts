@@ -10,6 +10,7 @@ const options = defineOptions({
 
 export default defineAction({
   doc: 'Fails the host unless some conditions are true.',
+  readsAhead: true,
   options,
   expressions: ['that'],
   async run({ that, fail_msg, success_msg, quiet }, context) {

@@ -21,6 +21,7 @@ const options = defineOptions(
 
 export default defineAction({
   doc: 'Prints a message or the value of an expression.',
+  readsAhead: true,
   options,
   expressions: ['var'],
   async run(args, context) {

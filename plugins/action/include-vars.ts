@@ -43,6 +43,7 @@ type Args = ArgsOf<typeof options>;
 
 export default defineAction({
   doc: 'Loads variables for the host from YAML or JSON files.',
+  readsAhead: true,
   controllerFile: { folder: 'vars', options: ['file', '_raw_params'], holds: 'variables', under: 'name' },
   options,
   async run(args, context) {

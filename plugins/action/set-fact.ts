@@ -3,6 +3,7 @@ import { defineAction, ModuleFailure, repr } from 'fettle/plugin';
 
 export default defineAction({
   doc: "Sets variables for the host, for the rest of the run. With `cacheable: true` they are kept with the host's facts too.",
+  readsAhead: true,
   setsArguments: true,
   rendersKeys: true,
   run(args, context) {

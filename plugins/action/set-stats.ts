@@ -9,6 +9,7 @@ const options = defineOptions({
 
 export default defineAction({
   doc: "Adds figures of your own to the run's statistics.",
+  readsAhead: true,
   options,
   async run({ data, per_host, aggregate }, context) {
     const { templar } = context;

@@ -19,6 +19,7 @@ const options = defineOptions({
 
 export default defineAction({
   doc: 'Checks variables against a specification of arguments.',
+  readsAhead: true,
   options,
   async run({ argument_spec, provided_arguments, validate_args_context = new Map() }, { templar, controller }) {
     const given: Dict = new Map();

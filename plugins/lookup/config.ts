@@ -32,6 +32,7 @@ function describeOrigin(origin: Origin): string {
 
 export default defineLookup({
   doc: 'The values of settings, under the names that `fettle-config dump` shows.',
+  readsAhead: true,
   options,
   run(terms, args, { controller: { settings }, warn }) {
     const known = describeSettings(settings);

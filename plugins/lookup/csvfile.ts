@@ -44,6 +44,7 @@ function read(key: string, args: Args, context: LookupContext): List {
 
 export default defineLookup({
   doc: 'A cell from the first row of a TSV or CSV file that has the key.',
+  readsAhead: true,
   options,
   run(terms, _, context) {
     // A term's options hold for the terms after it too.

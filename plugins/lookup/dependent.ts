@@ -31,6 +31,7 @@ function choicesOf(source: Value): List {
 
 export default defineLookup({
   doc: 'Nested loops, in which a list may be an expression that uses the `item` chosen so far.',
+  readsAhead: true,
   run(terms, _, context) {
     const levels = terms.map(onlyEntry);
     if (new Map(levels).size < levels.length) throw valueError('two terms have the same key');

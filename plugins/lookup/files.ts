@@ -5,6 +5,7 @@ import { readFile } from './read-file.ts';
 
 const file = defineLookup({
   doc: 'The text of files on the controller.',
+  readsAhead: true,
   options: defineOptions({
     lstrip: { type: 'bool', default: false, doc: 'Remove whitespace from the start.' },
     rstrip: { type: 'bool', default: true, doc: 'Remove whitespace from the end.' },
@@ -19,6 +20,7 @@ const file = defineLookup({
 
 const unvault = defineLookup({
   doc: 'The whole text of files on the controller, decrypted if they are vaults.',
+  readsAhead: true,
   run: (terms, _, context) => terms.map((term) => bytesToText(readFile(expectString(term), context))),
 });
 
@@ -38,6 +40,7 @@ function matchingFiles(pattern: string, { searchPath, warn }: LookupContext): st
 
 const fileglob = defineLookup({
   doc: 'The paths of the files in one folder of the controller that match a pattern.',
+  readsAhead: true,
   run: (terms, _, context) => terms.flatMap((term) => matchingFiles(expectString(term), context)),
 });
 

@@ -61,6 +61,7 @@ function firstFound(names: string[], { templar, searchPath, inLoop }: LookupCont
 
 export default defineLookup({
   doc: 'The path of the first file of a list that exists on the controller.',
+  readsAhead: true,
   acceptsUndefined: true,
   options,
   run(terms, { files = [], paths = [], skip }, context) {

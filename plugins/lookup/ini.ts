@@ -54,6 +54,7 @@ function read(key: string, args: ArgsOf<typeof options>, context: LookupContext)
 
 export default defineLookup({
   doc: 'Values from an INI or Java properties file.',
+  readsAhead: true,
   options,
   run(terms, _, context) {
     // A term's options hold for the terms after it too.

@@ -20,6 +20,7 @@ function inventoryOf(groups: Dict, { controller }: LookupContext): Inventory {
 
 export default defineLookup({
   doc: 'The names of the hosts that match patterns.',
+  readsAhead: true,
   run(terms, _, context) {
     const groups = expectDict(context.templar.view().get('groups') ?? new Map());
     const patterns = terms.flat().map(str);

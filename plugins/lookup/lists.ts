@@ -1,7 +1,7 @@
 import { checkItems, checkSize, definedEntries, definedItems, tuple } from 'fettle/internal';
 import { defineLookup, fromPlain, isDict, isList, type List, valueError } from 'fettle/plugin';
 
-const listLookup = (doc: string, run: (terms: List) => List) => defineLookup({ doc, run });
+const listLookup = (doc: string, run: (terms: List) => List) => defineLookup({ doc, readsAhead: true, run });
 
 const flattenOnce = (items: List): List => items.flatMap((item) => (isList(item) ? definedItems(item) : [item]));
 

@@ -41,6 +41,7 @@ function sequence({ start, end, count, stride, format }: ArgsOf<typeof options>)
 
 export default defineLookup({
   doc: 'Numbers from `start` to `end`, as text.',
+  readsAhead: true,
   options,
   run(terms, args, context) {
     if (terms.length === 0) return sequence(args);

@@ -32,6 +32,7 @@ const wasSkipped = (item: Value) => isDict(item) && isTruthy(item.get('skipped')
 
 export default defineLookup({
   doc: 'Pairs each dict of a list with each item of a list inside it.',
+  readsAhead: true,
   run([source, key, flags = new Map(), extra], _, { keywords }) {
     if (source === undefined || key === undefined || extra !== undefined || !(isList(source) || isDict(source))) {
       throw valueError(

@@ -13,6 +13,7 @@ const options = defineOptions({
 
 export default defineLookup({
   doc: 'Template files, rendered.',
+  readsAhead: true,
   options,
   run: (terms, args, context) =>
     terms.map((term) => {

@@ -3,6 +3,7 @@ import { compileRegex, defineLookup, defineOptions, expectString } from 'fettle/
 
 const env = defineLookup({
   doc: "Variables of the controller's environment.",
+  readsAhead: true,
   acceptsUndefined: true,
   options: defineOptions({ default: { type: 'raw', default: '', doc: 'The value of a variable that is not set.' } }),
   run(terms, args, { controller }) {
@@ -18,6 +19,7 @@ const env = defineLookup({
 
 const vars = defineLookup({
   doc: 'Variables by name, for names that are worked out.',
+  readsAhead: true,
   acceptsUndefined: true,
   options: defineOptions({ default: { type: 'raw', doc: 'The value of a variable that is not defined.' } }),
   run(terms, args, { templar }) {
@@ -33,6 +35,7 @@ const vars = defineLookup({
 
 const varnames = defineLookup({
   doc: 'The names of the variables that match regular expressions.',
+  readsAhead: true,
   run(terms, _, { templar }) {
     const names = [...templar.scope.names()];
     return terms.flatMap((term) => {

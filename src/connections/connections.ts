@@ -18,9 +18,8 @@ import type { ConnectionDetails } from '../plugin/module.ts';
 import type { Host } from '../session/host.ts';
 import { Link } from '../session/link.ts';
 import type { Become, Login } from '../session/login.ts';
-import { BatchedHost, type BatchMember } from '../session/read-batch.ts';
 import { SessionHost } from '../session/session-host.ts';
-import type { SessionSource, TaskSetting } from '../session/task-setting.ts';
+import type { FindSource, SessionSource, TaskSetting } from '../session/task-setting.ts';
 import { Changes, Visits } from '../session/visit.ts';
 import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
 import { CustomSessions } from './custom-sessions.ts';
@@ -77,7 +76,7 @@ export class Connections {
     };
   }
 
-  host(request: HostRequest, member?: BatchMember): Host {
+  host(request: HostRequest, make?: (findSource: FindSource, task: TaskSetting) => Host): Host {
     const { name, onOutput } = request;
     const { live, emit, controller } = this.options;
     const task: TaskSetting = {
@@ -93,7 +92,7 @@ export class Connections {
         }),
     };
     const findSource = async () => this.#sessionSource(await this.#resolve(request));
-    return member ? new BatchedHost(findSource, task, member) : new SessionHost(findSource, task);
+    return make ? make(findSource, task) : new SessionHost(findSource, task);
   }
 
   /** An unknown connection is reported when it is used. */

@@ -24,6 +24,7 @@ export class PluginRegistry {
   readonly #resolver: NameResolver;
   readonly #entries = new Map<string, Entry>();
   readonly #files = new Map<string, Promise<ReadonlyMap<string, unknown>>>();
+  readonly #usersOwn = new Set<unknown>();
 
   constructor(
     builtins: Builtins,
@@ -49,6 +50,16 @@ export class PluginRegistry {
   fileOf(kind: PluginKind, name: string, collections: readonly string[] = []): PluginFile | undefined {
     const [first] = this.#entry(kind, name, collections).candidates;
     return typeof first === 'object' ? first.file : undefined;
+  }
+
+  /** Whether `find` would first run a user's file. */
+  wouldLoad(kind: PluginKind, name: string, collections: readonly string[] = []): boolean {
+    const { loaded, candidates } = this.#entry(kind, name, collections);
+    return !loaded && candidates.some((one) => typeof one === 'object' && !this.#files.has(`${kind} ${one.file.path}`));
+  }
+
+  isUsersOwn(plugin: object): boolean {
+    return this.#usersOwn.has(plugin);
   }
 
   find<Kind extends PluginKind>(
@@ -112,7 +123,9 @@ export class PluginRegistry {
         this.loadFile(kind, candidate.file),
       );
       const plugin = (await loading).get(candidate.name);
-      if (plugin) return plugin;
+      if (!plugin) continue;
+      this.#usersOwn.add(plugin);
+      return plugin;
     }
     return undefined;
   }

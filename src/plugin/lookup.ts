@@ -30,6 +30,8 @@ export interface LookupPlugin<Args = unknown> {
   readonly options?: Options<Args>;
   /** Undefined terms and arguments reach the plugin, instead of making the result undefined. */
   readonly acceptsUndefined?: boolean;
+  /** It changes nothing and asks no other machine, so it may also be called for a task whose turn has not come. */
+  readonly readsAhead?: boolean;
   /** A plugin that is quick should not return a promise: the template that waits for one is rendered again. */
   run(terms: List, args: Args, context: LookupContext<Args>): List | Promise<List>;
 }
@@ -42,6 +44,7 @@ export function defineLookup<Args>(plugin: LookupPlugin<Args>): LookupPlugin<Arg
 export function bindLookup(plugin: LookupPlugin, controller: Controller): Lookup {
   return {
     acceptsUndefined: plugin.acceptsUndefined,
+    readsAhead: plugin.readsAhead,
     call(terms, keywords, { templar, inLoop, warn }) {
       const parse = (given: Keywords) =>
         plugin.options?.parse(new Map(given), { owner: 'the lookup', warn, secrets: controller.secrets });

@@ -159,11 +159,6 @@ interface ModuleBase<Args> extends Traits {
    */
   readonly async?: 'detaches' | 'never';
   /**
-   * Its reads are pure: its `probe` and `query` change nothing, it changes nothing on the controller, and it sets no
-   * facts. It may then be started before its turn, as in a loop, and dropped at its first `apply` or `run`.
-   */
-  readonly readsAhead?: boolean;
-  /**
    * Whether, with these arguments, no login can see what it changes, and nothing that it does depends on the login.
    * Such tasks share a shell, where any other task gets a new one after a change.
    */

@@ -21,6 +21,11 @@ export interface NameTraits {
 /** The traits that any module or action can declare in its definition. Each of the two kinds has more of its own. */
 export interface Traits {
   readonly controllerFile?: ControllerFile;
+  /**
+   * It may be tried before its turn, even several times, and dropped at its first `apply` or `run`. Until then it must
+   * change nothing, on the host or on the controller. Its `probe` and `query` may get answers up to two seconds old.
+   */
+  readonly readsAhead?: boolean;
 }
 
 /** A file that a task reads on the controller, so that `--preflight` and `--explain` can look at it. */

@@ -6,6 +6,7 @@ import { getOrAdd } from '../helpers/memoize.ts';
 import { chunksOf, explainFailure, readWhole, statusOf } from '../machine/file-system.ts';
 import type { ProjectFiles } from '../plugin/controller.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import { effectGuard } from '../template/runtime/settle.ts';
 import { bytesToText, textToBytes } from '../text/bytes.ts';
 import { Vaulted } from '../values/deferred.ts';
 import { isDict, isList, type Value } from '../values/value.ts';
@@ -124,9 +125,13 @@ export class FileLoader implements ProjectFiles {
   }
 
   #read(path: string): { bytes: Buffer; secret: boolean } {
-    const isLargeVault = (statusOf(path)?.size ?? 0) > LARGEST_READ_WHOLE && this.isEncrypted(path);
+    const status = statusOf(path);
+    // A pipe, such as /dev/stdin, can be read only once.
+    if (status && !status.isFile()) effectGuard()?.({ kind: 'lookup', name: 'file' });
+    const isLargeVault = (status?.size ?? 0) > LARGEST_READ_WHOLE && this.isEncrypted(path);
     const stored = isLargeVault ? undefined : readWhole(path);
     if (stored && !isVault(stored)) return { bytes: stored, secret: false };
+    effectGuard()?.({ kind: 'notice', name: path });
     const bytes = this.keyring.decrypt(stored ?? chunksOf(path), { file: { path, text: '', secret: true }, start: 0 });
     return { bytes, secret: true };
   }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
-import { FettleError, type Report } from '../diagnostics/diagnostic.ts';
+import { diagnosticKey, FettleError, type Report } from '../diagnostics/diagnostic.ts';
 import { PluginFinder } from '../loader/finder.ts';
 import { PluginRegistry } from '../loader/registry.ts';
 import { Collections } from '../playbook/collections.ts';
@@ -10,6 +10,7 @@ import type { Builtins } from '../plugin/kinds.ts';
 import { bindLookup } from '../plugin/lookup.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/model/contracts.ts';
+import { effectGuard } from '../template/runtime/settle.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { Vaulted } from '../values/deferred.ts';
 import type { Keyring } from '../vault/keyring.ts';
@@ -40,7 +41,14 @@ export class Project implements Controller {
   readonly #plaintexts = new Set<string>();
   readonly #closers: (() => void)[] = [];
 
-  readonly report: Report = (diagnostic) => this.emit({ type: 'diagnostic', diagnostic });
+  readonly #reported = new Set<string>();
+
+  readonly report: Report = (diagnostic) => {
+    const key = diagnosticKey(diagnostic);
+    if (!this.#reported.has(key)) effectGuard()?.({ kind: 'notice', name: diagnostic.code });
+    this.#reported.add(key);
+    this.emit({ type: 'diagnostic', diagnostic });
+  };
 
   constructor({ settings, builtins, keyring, secrets, terminal, emit, signal }: ProjectParts) {
     this.settings = settings;
@@ -61,7 +69,8 @@ export class Project implements Controller {
       filter: (name) => this.plugins.find('filter', name),
       test: (name) => this.plugins.find('test', name),
       lookup: (name) => this.#lookup(name),
-      isUsersOwn: (kind, name) => this.plugins.fileOf(kind, name) !== undefined,
+      wouldLoad: (kind, name) => this.plugins.wouldLoad(kind, name),
+      isUsersOwn: (plugin) => this.plugins.isUsersOwn(plugin),
       pluginNames: (kind) => this.plugins.names(kind),
       decrypt: (value) => this.#decrypt(value),
       isVaulted: (text) => this.#plaintexts.has(text),

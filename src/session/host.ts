@@ -105,8 +105,11 @@ export interface ReadOnlyHost {
   /** Like `probe`, giving standard output as text. A failure throws StepFailed, but `missingRc` gives null. */
   query(script: Script): Promise<string>;
   query(script: Script, options: { missingRc: number }): Promise<string | null>;
-  /** Set while a loop reads ahead. One call of `readAll` gets all items' inputs. Given undefined, read alone. */
-  readTogether?<Input, Output>(readAll: ReadAll<Input, Output>, input: Input): Promise<Output | undefined>;
+  /**
+   * Set while reads travel together. One call of `readAll` gets many inputs, and equal keys mean equal inputs. Given
+   * undefined, read alone.
+   */
+  readTogether?<Input, Output>(readAll: ReadAll<Input, Output>, input: Input, key: string): Promise<Output | undefined>;
   /** A script's standard output in constant memory. A failure throws StepFailed at the end. */
   stream(script: Script): AsyncIterable<Buffer>;
   /**

@@ -77,6 +77,10 @@ export class Link {
     return isYoung && session.birth.changes >= visit.since && !session.hasEnded && !this.#retired.has(session);
   }
 
+  hasIdle({ key }: Login, visit: Visit): boolean {
+    return [...this.#idle].some((session) => session.login.key === key && this.suits(session, visit));
+  }
+
   /** A change is under way, after which the next task will want a new session. */
   expectRenewal(): void {
     if (this.#attempt?.established) void this.#attempt.connection.then((connection) => connection.prepare?.());

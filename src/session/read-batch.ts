@@ -1,116 +1,137 @@
+import { groupBy } from '../helpers/group-by.ts';
 import { getOrAdd } from '../helpers/memoize.ts';
 import { exportsOf } from './encoding.ts';
-import type { Host, Platform, ReadAll, System } from './host.ts';
-import type { Reply } from './reply.ts';
+import type { ReadAll, ReadOnlyHost } from './host.ts';
+import type { Login } from './login.ts';
+import type { ReadCache } from './read-cache.ts';
 import type { Script } from './script.ts';
 import { SessionHost } from './session-host.ts';
-import type { SessionSource, TaskSetting, Visiting } from './task-setting.ts';
+import type { TaskSetting, Visiting } from './task-setting.ts';
 
-/** One of the users of a ReadBatch. Each method may throw, to stop it. */
-export interface BatchMember {
-  readonly batch: ReadBatch;
-  /** Whether it has been allowed a change, and so has left the batch. */
-  readonly hasLeft: boolean;
-  /** It is about to go on alone. An effect makes it leave too, through the task's `beforeEffect`. */
-  leave(): void;
-  /** It needs another connection, user or environment than the batch has. */
-  giveUp(): never;
+/** So many inputs go to one call of a `ReadAll`. */
+const MOST_TOGETHER = 64;
+/** A guess may meet a dead mount that the run itself would never have touched. */
+const PATIENCE_MS = 10_000;
+
+/** One pure request. Two with the same key get the same answer. */
+export interface Read {
+  readonly key: string;
+  readonly login: Login;
+  readonly environment: TaskSetting['environment'];
+  /** Reads of one group are answered by one call of `readAll`. */
+  readonly group: string;
+  readonly readAll: ReadAll<never, unknown>;
+  readonly input: unknown;
 }
 
-interface Collection {
-  readonly inputs: unknown[];
-  readonly outputs: Promise<unknown[]>;
+export const probeAll: ReadAll<Script, unknown> = (host, scripts) =>
+  Promise.all(scripts.map((script) => host.probe(script)));
+
+const numbers = new Map<Read['readAll'], number>();
+
+export function readOf(
+  asker: Pick<Read, 'login' | 'environment'>,
+  readAll: Read['readAll'],
+  input: unknown,
+  text: string,
+) {
+  const { login, environment } = asker;
+  const shared = `${login.key}\0${exportsOf(environment)}\0${getOrAdd(numbers, readAll, () => numbers.size)}`;
+  const key = `${shared}\0${text}`;
+  // A script stands alone, so that the failure of one does not take the others' answers.
+  return { key, login, environment, group: readAll === probeAll ? key : shared, readAll, input } satisfies Read;
 }
 
-/** The reads of several items of a loop. They share one session, so those that are made together share a round trip. */
+/** A task's own reads, and guesses at those of the tasks after it. They share one round trip on one link. */
 export class ReadBatch {
-  #first?: Visiting & { exports: string; host: Host };
-  readonly #collections = new Map<unknown, Collection>();
-  readonly #underWay = new Set<Promise<unknown>>();
-  #isClosed = false;
+  readonly #own = new Map<string, Read>();
+  readonly #guesses = new Map<string, Read>();
+  readonly #hosts = new Map<string, SessionHost>();
+  readonly #generation: number;
+  /** The guesses took so long that they were stopped. */
+  wasStopped = false;
 
-  /** The first to ask decides where the batch goes. Undefined for one who asks for anything else, or too late. */
-  hostFor(source: Visiting, task: TaskSetting): Host | undefined {
-    const exports = exportsOf(task.environment);
-    this.#first ??= { ...source, exports, host: new SessionHost(() => source, task) };
-    const first = this.#first;
-    const isSame = first.link === source.link && first.login.key === source.login.key && first.exports === exports;
-    return isSame && first.visit.since >= source.visit.since && !this.#isClosed ? first.host : undefined;
+  constructor(
+    readonly place: Visiting,
+    private readonly task: TaskSetting,
+    readonly cache: ReadCache,
+  ) {
+    this.#generation = cache.generation;
   }
 
-  async collect<Input, Output>(host: Host, readAll: ReadAll<Input, Output>, input: Input) {
-    const collection = getOrAdd(this.#collections, readAll, () => {
-      const inputs: Input[] = [];
-      const outputs = new Promise((resolve) => process.nextTick(resolve)).then(() => {
-        this.#collections.delete(readAll);
-        return readAll(host, inputs);
-      });
-      return { inputs, outputs };
-    });
-    const index = collection.inputs.push(input) - 1;
-    return (await collection.outputs)[index] as Output | undefined;
+  ask(read: Read): void {
+    this.#own.set(read.key, read);
   }
 
-  track<T>(reading: Promise<T>): Promise<T> {
-    const forget = () => this.#underWay.delete(reading);
-    this.#underWay.add(reading);
-    reading.then(forget, forget);
-    return reading;
+  guess(read: Read): void {
+    this.#guesses.set(read.key, read);
   }
 
-  /** Resolves when the session is free. Asking for it sooner could cost a second login. */
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    await Promise.allSettled(this.#underWay);
+  /** Gives the task's own answers. Those that are missing must be read alone. */
+  async send(ownHost: SessionHost): Promise<Map<string, unknown>> {
+    const { link, login, visit } = this.place;
+    // A guess is not worth a login.
+    const isOpen = (read: Read) => read.login.key === login.key || link.hasIdle(read.login, visit);
+    const guesses = [...this.#guesses.values()].filter(isOpen);
+    const answers = new Map<string, unknown>();
+    if (guesses.length === 0) {
+      await Promise.all(chunksOf([...this.#own.values()]).map((chunk) => answer(ownHost, chunk, answers)));
+      return answers;
+    }
+    const askedAt = performance.now();
+    await this.#sendWithGuesses([...this.#own.values(), ...guesses.filter(({ key }) => !this.#own.has(key))], answers);
+    // The task may have had an effect while it waited.
+    for (const { key } of this.cache.generation === this.#generation ? guesses : []) {
+      if (answers.has(key)) this.cache.add(link, key, { value: answers.get(key), since: visit.since }, askedAt);
+    }
+    return answers;
+  }
+
+  async #sendWithGuesses(reads: readonly Read[], answers: Map<string, unknown>): Promise<void> {
+    const { signal } = this.task;
+    const stopper = new AbortController();
+    const passOn = () => stopper.abort(signal.reason);
+    signal.throwIfAborted();
+    signal.addEventListener('abort', passOn);
+    const calls = chunksOf(reads).map((chunk) => ({
+      first: chunk[0],
+      done: answer(this.#hostFor(chunk[0], stopper.signal), chunk, answers),
+    }));
+    const own = calls.filter(({ first }) => this.#own.has(first.key));
+    const settled = Promise.allSettled(calls.map(({ done }) => done));
+    // The task's own scripts may take as long as they like.
+    await Promise.allSettled(own.filter(({ first }) => first.readAll === probeAll).map(({ done }) => done));
+    const timer = setTimeout(() => {
+      this.wasStopped = true;
+      stopper.abort();
+    }, PATIENCE_MS);
+    await settled;
+    clearTimeout(timer);
+    signal.removeEventListener('abort', passOn);
+    if (!this.wasStopped) await Promise.all(own.map(({ done }) => done));
+  }
+
+  #hostFor({ login, environment }: Read, signal: AbortSignal): SessionHost {
+    const create = () => new SessionHost(() => ({ link: this.place.link, login }), { ...this.task, signal });
+    return getOrAdd(this.#hosts, login.key, create).withEnvironment(environment);
   }
 }
 
-/** A host that reads through its member's batch, until the member has left it. */
-export class BatchedHost extends SessionHost {
-  constructor(
-    findSource: () => SessionSource | Promise<SessionSource>,
-    task: TaskSetting,
-    private readonly member: BatchMember,
-  ) {
-    super(findSource, task);
-  }
+type Chunk = readonly [Read, ...Read[]];
 
-  override platform(): Promise<Platform> {
-    return this.member.hasLeft ? super.platform() : this.#read((host) => host.platform());
-  }
+function chunksOf(reads: readonly Read[]): Chunk[] {
+  return [...groupBy(reads, ({ group }) => group).values()].flatMap((group) =>
+    Array.from(
+      { length: Math.ceil(group.length / MOST_TOGETHER) },
+      (_, index) => group.slice(index * MOST_TOGETHER, (index + 1) * MOST_TOGETHER) as unknown as Chunk,
+    ),
+  );
+}
 
-  override system(): Promise<System> {
-    return this.member.hasLeft ? super.system() : this.#read((host) => host.system());
-  }
-
-  override probe(script: Script): Promise<Reply> {
-    return this.member.hasLeft ? super.probe(script) : this.#read((host) => host.probe(script));
-  }
-
-  async readTogether<Input, Output>(readAll: ReadAll<Input, Output>, input: Input): Promise<Output | undefined> {
-    if (this.member.hasLeft) return undefined;
-    const output = await this.#read((host) => this.member.batch.collect(host, readAll, input));
-    if (output === undefined) this.member.leave();
-    return output;
-  }
-
-  override async *stream(script: Script): AsyncGenerator<Buffer> {
-    this.member.leave();
-    yield* super.stream(script);
-  }
-
-  override until(signal: AbortSignal): Host {
-    this.member.leave();
-    return super.until(signal);
-  }
-
-  protected override async visiting(): Promise<Visiting> {
-    if (this.member.hasLeft) await this.member.batch.close();
-    return super.visiting();
-  }
-
-  async #read<T>(read: (host: Host) => Promise<T>): Promise<T> {
-    const { batch } = this.member;
-    return batch.track(read(batch.hostFor(await this.visiting(), this.task) ?? this.member.giveUp()));
-  }
+async function answer(host: ReadOnlyHost, chunk: Chunk, answers: Map<string, unknown>): Promise<void> {
+  const outputs = await chunk[0].readAll(
+    host,
+    chunk.map(({ input }) => input as never),
+  );
+  for (const [index, { key }] of chunk.entries()) answers.set(key, outputs[index]);
 }

@@ -20,7 +20,7 @@ import { hasSmallStream, isUpload, ScriptExchange, StreamExchange, withInputRead
 import type { Session } from './session.ts';
 import { SpawnExchange } from './spawn-exchange.ts';
 import { runErrand } from './stopping.ts';
-import { type HostEffect, type SessionSource, stopRequestOf, type TaskSetting, type Visiting } from './task-setting.ts';
+import { type FindSource, type HostEffect, stopRequestOf, type TaskSetting, type Visiting } from './task-setting.ts';
 import { Visits } from './visit.ts';
 
 /** A change goes on when the link is lost, although nobody hears what it prints. */
@@ -35,11 +35,12 @@ export class SessionHost implements Host {
   protected readonly task: TaskSetting & { readonly visits: Visits };
 
   constructor(
-    private readonly findSource: () => SessionSource | Promise<SessionSource>,
+    private readonly findSource: FindSource,
     task: TaskSetting,
+    leases?: Leases,
   ) {
     this.task = { ...task, visits: task.visits ?? new Visits() };
-    this.#leases = new Leases(() => this.visiting(), this.task);
+    this.#leases = leases ?? new Leases(() => this.visiting(), this.task);
   }
 
   get environment(): ReadonlyMap<string, string> {
@@ -53,12 +54,16 @@ export class SessionHost implements Host {
     });
   }
 
+  /** The same host, whose requests share this one's session and round trips. */
+  withEnvironment(environment: TaskSetting['environment']): SessionHost {
+    return new SessionHost(() => this.visiting(), { ...this.task, environment }, this.#leases);
+  }
+
   async platform(): Promise<Platform> {
     const { link, login, visit } = await this.visiting();
     const platform =
       link.account(login).platformFor(visit) ?? (await this.#leases.use((session) => session.greeting)).platform;
-    const { environment } = this.task;
-    return environment.size === 0 ? platform : { ...platform, env: new Map([...platform.env, ...environment]) };
+    return this.withOwnEnvironment(platform);
   }
 
   async system(): Promise<System> {
@@ -186,6 +191,11 @@ export class SessionHost implements Host {
   async disconnect(): Promise<void> {
     await this.task.beforeEffect?.({ kind: 'logout' });
     await (await this.visiting()).link.disconnect();
+  }
+
+  protected withOwnEnvironment(platform: Platform): Platform {
+    const { environment } = this.task;
+    return environment.size === 0 ? platform : { ...platform, env: new Map([...platform.env, ...environment]) };
   }
 
   protected visiting(): Promise<Visiting> {

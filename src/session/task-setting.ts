@@ -13,6 +13,8 @@ export interface SessionSource {
   readonly login: Login;
 }
 
+export type FindSource = () => SessionSource | Promise<SessionSource>;
+
 export interface Visiting extends SessionSource {
   readonly visit: Visit;
 }

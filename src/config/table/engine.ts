@@ -141,6 +141,13 @@ export const ENGINE = {
     ini: ['fettle.ansible_version'],
     doc: 'The version of ansible-core that fettle follows and reports; `auto` takes that of the installed one.',
   },
+  readAhead: {
+    type: 'bool',
+    default: true,
+    env: ['FETTLE_READ_AHEAD'],
+    ini: ['fettle.read_ahead'],
+    doc: "A task's read of its host takes along those of the coming tasks and items, which saves round trips.",
+  },
   noTargetSyslog: {
     type: 'bool',
     default: false,

@@ -64,6 +64,16 @@ export class HostState {
     return undefined;
   }
 
+  /** For looking ahead: it moves on without this host. */
+  copy(): HostState {
+    const copy = new HostState(this.name, this.order, new Block([]));
+    copy.#frame = this.#frame;
+    for (const name of this.notifications) copy.notifications.add(name);
+    for (const handler of this.dueHandlers) copy.dueHandlers.add(handler);
+    for (const role of this.rolesRun) copy.rolesRun.add(role);
+    return copy;
+  }
+
   moveTo({ frame }: Place): void {
     this.#frame = frame;
   }

@@ -51,6 +51,10 @@ export class PlayIterator {
     return { task: place.task, states: [state] };
   }
 
+  peek(state: HostState): Place | undefined {
+    return state.peek(this.admits);
+  }
+
   isFinished(state: HostState): boolean {
     return state.peek(this.admits) === undefined;
   }

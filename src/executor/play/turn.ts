@@ -10,10 +10,10 @@ import type { Run } from '../run/run.ts';
 import { type Job, templarFor } from '../task/job.ts';
 import { lenientText, unlessExpected } from '../task/lenient.ts';
 import { resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
-import { TaskExecutor } from '../task/task-executor.ts';
 import type { HandlerIndex } from './handlers.ts';
 import type { HostState } from './host-state.ts';
 import { expandIncludes } from './includes.ts';
+import { runLookingAhead } from './look-ahead.ts';
 import { runMeta } from './meta.ts';
 import type { NextTask } from './play-iterator.ts';
 import { ResultRecorder } from './result-recorder.ts';
@@ -51,7 +51,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   const recorder = new ResultRecorder(manager, task, info, runOnce && lockstep);
   const work = async (state: HostState) => {
     run.signal.throwIfAborted();
-    recorder.record(state, await execute(manager, jobFor(state)));
+    recorder.record(state, await execute(manager, state, jobFor(state)));
   };
   if (throttle > 0) await manager.throttle(task, throttle).each(chosen, (state) => run.pool.each([state], work));
   else await run.pool.each(chosen, work);
@@ -98,13 +98,17 @@ function lenientTitle(task: Task, templar: Templar): string {
   return name === '' || action instanceof Template ? task.title(lenientText(action, templar)) : task.title();
 }
 
-async function execute({ parts: { run, strategy }, handlers }: TaskQueueManager, job: Job): Promise<TaskOutcome> {
+async function execute(manager: TaskQueueManager, state: HostState, job: Job): Promise<TaskOutcome> {
+  const { run, strategy } = manager.parts;
   const { task, info, host } = job;
   run.project.emit({ type: 'host-start', task: info, host: host.name });
   const attempt = async (current: Job) => {
     const { hook, release } = run.forks.newPlace();
-    const outcome = await new TaskExecutor({ ...current, gate: job.gate.within({}, hook) }).run().finally(release);
-    if (outcome.notify.length > 0 && statusOf(outcome) === 'changed') checkNotified(handlers, outcome.notify, job);
+    const outcome = await runLookingAhead(manager, state, { ...current, gate: job.gate.within({}, hook) }).finally(
+      release,
+    );
+    if (outcome.notify.length > 0 && statusOf(outcome) === 'changed')
+      checkNotified(manager.handlers, outcome.notify, job);
     run.project.emit(resultEvent(outcome, job, host.name));
     return outcome;
   };

@@ -18,8 +18,10 @@ import { loadExtraVars } from '../../variables/extra-vars.ts';
 import { VariableManager } from '../../variables/manager.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
 import { isCallable } from '../callee/callee.ts';
+import { Foresight } from '../effects/foresight.ts';
 import { Forks } from '../effects/forks.ts';
 import { Gate, type Hook } from '../effects/gate.ts';
+import type { Finding } from '../task/guess.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { Stats } from './stats.ts';
 import type { TaskServices } from './task-services.ts';
@@ -40,6 +42,7 @@ export class Run {
   readonly pool: WorkerPool;
   readonly forks: Forks;
   readonly gate: Gate;
+  readonly foresight = new Foresight<Finding>();
   /** Cleared when the user answers "continue". */
   stepping: boolean;
   readonly #limit: readonly string[] | undefined;
@@ -73,7 +76,7 @@ export class Run {
     this.services = { project, variables, connections, additions, signal, check, diff };
     this.pool = new WorkerPool(readersOf(settings));
     this.forks = new Forks(settings.forks);
-    this.gate = new Gate(project.terminal, hooks);
+    this.gate = new Gate(project.terminal, [...hooks, this.foresight.hook]);
     this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;
   }
 

@@ -6,10 +6,10 @@ import type { Controller } from '../../plugin/controller.ts';
 import type { Diff, Outcome } from '../../plugin/events.ts';
 import type { PythonVersion } from '../../plugin/fallback.ts';
 import { findFile } from '../../plugin/find-file.ts';
-import { type ConnectionDetails, ModuleFailure, type ModulePlugin, type TransferEnds } from '../../plugin/module.ts';
+import { type ConnectionDetails, ModuleFailure, type TransferEnds } from '../../plugin/module.ts';
 import { registeredDiff } from '../../plugin/module-output.ts';
 import { runModule } from '../../plugin/run-module.ts';
-import { factsAsVariables, factsNamespace } from '../../scopes/host-memory.ts';
+import type { Traits } from '../../plugin/traits.ts';
 import type { Host } from '../../session/host.ts';
 import type { Detacher } from '../../session/task-setting.ts';
 import type { Visits } from '../../session/visit.ts';
@@ -23,6 +23,7 @@ import { UnknownModule } from '../callee/unknown-module.ts';
 import type { Gate } from '../effects/gate.ts';
 import { moduleResult } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
+import { assignLocally } from './local-assignment.ts';
 import { defaultsFor } from './module-defaults.ts';
 import { isSet, type TaskOutcome } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
@@ -34,6 +35,8 @@ export interface Surroundings {
   readonly outcome: TaskOutcome;
   readonly visits: Visits;
   readonly gate: Gate;
+  /** True until the call's first effect. */
+  isOnlyReading(): boolean;
   /** Set for the module of an async task. */
   readonly detacher?: Detacher;
 }
@@ -116,7 +119,7 @@ export class CallContext implements ActionContext {
   }
 
   get host(): Host {
-    this.#host ??= this.job.services.connections.host(this.#request(), this.job.rehearsal);
+    this.#host ??= this.#hostFor(this.#request());
     return this.#host;
   }
 
@@ -145,7 +148,7 @@ export class CallContext implements ActionContext {
     const isFromController = !call.delegate || direct.connection === 'local';
     const controller = isFromController && { ansible_connection: 'local', ansible_shell_executable: '/bin/sh' };
     const plain = fromPlain({ ansible_become: false, ...controller });
-    const origin = connections.host({ ...request, templar: request.templar.with(plain) }, job.rehearsal);
+    const origin = this.#hostFor({ ...request, templar: request.templar.with(plain) });
     const isOrigin = call.delegate?.name === this.hostName || (isFromController && own.connection === 'local');
     return { origin, isFromController, target: isOrigin ? undefined : own };
   }
@@ -171,8 +174,8 @@ export class CallContext implements ActionContext {
   }
 
   /** A plugin can reach past its context, so calling one is an effect unless it has promised not to. */
-  beforeCalling(name: string, module?: ModulePlugin, args?: Dict): void {
-    if (!module?.readsAhead) this.surroundings.gate.pass({ kind: 'plugin', name, args });
+  beforeCalling(name: string, plugin?: Traits, args?: Dict): void {
+    if (!plugin?.readsAhead) this.surroundings.gate.pass({ kind: 'plugin', name, args });
   }
 
   warn(message: string): void {
@@ -256,7 +259,6 @@ export class CallContext implements ActionContext {
   }
 
   #report(summary: string): void {
-    this.job.rehearsal?.beforeWarning();
     this.controller.report({ severity: 'warning', code: 'task-warning', summary });
   }
 
@@ -272,13 +274,15 @@ export class CallContext implements ActionContext {
     if (!isReadAgain) return;
     // As in Ansible, later items see what was set for a delegate. Not its facts: the next delegate may differ.
     if (delegate !== undefined && (!job.task.loop || level === 'facts')) return;
-    if (delegate === undefined && (level === 'facts' || level === 'cacheable')) {
-      const known = this.templar.scope.get('ansible_facts');
-      locals.set('ansible_facts', new Map([...(isDict(known) ? known : []), ...factsNamespace(values)]));
-    }
-    for (const [name, value] of level === 'facts' ? factsAsVariables(values) : values) {
-      if (!job.services.variables.isFixed(str(name))) locals.set(name, value);
-    }
+    assignLocally({ values, level, delegate }, locals, this.templar.scope, job.services.variables);
+  }
+
+  #hostFor(request: HostRequest): Host {
+    const { services, reading } = this.job;
+    if (!reading || request.detacher) return services.connections.host(request);
+    return services.connections.host(request, (find, task) =>
+      reading.hostFor(find, task, this.surroundings.isOnlyReading),
+    );
   }
 
   #request(): HostRequest {

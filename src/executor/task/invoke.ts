@@ -43,7 +43,7 @@ async function perform(context: CallContext): Promise<Dict> {
   if (call.async > 0 && (callee.action || callee.module.async === 'never')) {
     throw new FettleError({ code: 'not-async', summary: `This action (${callee.name}) does not support async.` });
   }
-  context.beforeCalling(callee.name, callee.module, args);
+  context.beforeCalling(callee.name, callee.action ?? callee.module, args);
   if (callee.action) {
     const warn = (message: string) => context.warn(message);
     const parsed = callee.action.options?.parse(args, {

@@ -22,6 +22,7 @@ import {
   statusOf,
   type TaskOutcome,
 } from './outcome.ts';
+import { Premature } from './premature.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
 import { settleInvocation, withoutInvocation } from './shown-invocation.ts';
 import { addressOf, delegateName } from './target.ts';
@@ -62,15 +63,10 @@ export class ItemExecutor {
       await this.#attempts(await templar.settle(() => prepareCall(this.job, callee, this.#delegate, templar)), templar);
     } catch (error) {
       this.job.services.signal.throwIfAborted();
-      if (this.job.rehearsal?.stoppedFor) throw error;
+      if (error instanceof Premature) throw error;
       this.#failWith(error);
     }
     return this.#finish();
-  }
-
-  /** As `run`, for a job with a rehearsal. The result of an item that was stopped means nothing. */
-  rehearse(): Promise<TaskOutcome> {
-    return this.run().catch((error) => (this.job.rehearsal?.stoppedFor ? this.#outcome : Promise.reject(error)));
   }
 
   /** For an error that came before the first item. */
@@ -165,19 +161,27 @@ export class ItemExecutor {
     const { services, task } = this.job;
     const outcome = this.#outcome;
     const visits = new Visits(call.callee.module?.isApartFromLogins?.(call.args), task.changedWhen.length > 0);
-    let hasApplied = false;
+    let [hasEffect, hasApplied] = [false, false];
     const gate = this.job.gate.within({ delegate: call.delegate?.name, check: call.check }, ({ kind }) => {
+      hasEffect = true;
       hasApplied ||= kind === 'steps' || kind === 'errand';
     });
     outcome.error = undefined;
     let isAnswered = true;
     try {
-      await invoke(this.job, call, { templar, locals: this.locals, outcome, visits, gate });
+      await invoke(this.job, call, {
+        templar,
+        locals: this.locals,
+        outcome,
+        visits,
+        gate,
+        isOnlyReading: () => !hasEffect,
+      });
     } catch (error) {
       await visits.stopping;
-      if (services.signal.aborted || this.job.rehearsal?.stoppedFor) visits.end(false);
+      if (services.signal.aborted || error instanceof Premature) visits.end(false);
       services.signal.throwIfAborted();
-      if (this.job.rehearsal?.stoppedFor) throw error;
+      if (error instanceof Premature) throw error;
       this.#failWith(error);
       isAnswered = isAnswer(error, call.callee) && statusOf(outcome) !== 'unreachable';
     }

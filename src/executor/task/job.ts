@@ -1,14 +1,29 @@
 import type { InventoryHost } from '../../inventory/host.ts';
 import type { Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
+import type { Host } from '../../session/host.ts';
+import type { FindSource, TaskSetting } from '../../session/task-setting.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { PlayVariables } from '../../variables/play-variables.ts';
 import type { Callee } from '../callee/callee.ts';
 import type { Gate } from '../effects/gate.ts';
 import type { TaskServices } from '../run/task-services.ts';
-import type { Rehearsal } from './rehearsal.ts';
+import type { LoopPlan } from './loop.ts';
 import { renderLimit } from './timeout.ts';
+
+/** The item that a loop has reached, and the variables that its items have left. */
+export interface LoopPosition {
+  readonly plan: LoopPlan;
+  readonly index: number;
+  readonly locals: Dict;
+}
+
+/** How a task reads its host, when reads are made ahead. */
+export interface Reading {
+  hostFor(findSource: FindSource, task: TaskSetting, isOnlyReading: () => boolean): Host;
+  onItem?(position: LoopPosition): void;
+}
 
 /** One task for one host. */
 export interface Job {
@@ -20,8 +35,7 @@ export interface Job {
   /** Loaded once for all hosts, unless its name is a template or unknown. */
   readonly callee?: Callee;
   readonly gate: Gate;
-  /** Set for an item of a loop that is run together with others. */
-  readonly rehearsal?: Rehearsal;
+  readonly reading?: Reading;
   /** Changes made in the debugger. An argument that is undefined was removed. */
   readonly overrides?: { readonly args: Map<Value, Value | undefined>; readonly variables: Dict };
 }

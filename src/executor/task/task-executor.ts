@@ -9,7 +9,6 @@ import { errorNote, lenientValue } from './lenient.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { LoopFacts } from './loop-facts.ts';
 import { HIDDEN_LABEL, isBroken, isSet, newOutcome, resultEvent, statusOf, type TaskOutcome } from './outcome.ts';
-import { mayReadAhead, ReadAhead } from './read-ahead.ts';
 import { withoutInvocation } from './shown-invocation.ts';
 import { TimedOut } from './timeout.ts';
 
@@ -44,16 +43,14 @@ export class TaskExecutor {
     const { services, task, host, gate } = this.job;
     const items: TaskOutcome[] = [];
     const facts = new LoopFacts(services.project.settings.hashBehaviour === 'merge');
-    const ahead = mayReadAhead(this.job, loop, plan) ? new ReadAhead(this.job, plan) : undefined;
     for (const [index, item] of plan.items.entries()) {
       await breathe(services.signal);
       if (index > 0 && plan.pause > 0) await gate.wait(plan.pause, services.signal);
       const variables = loopVariables(plan, index);
-      const done = ahead && (await ahead.take(index, this.#locals));
-      for (const [name, value] of done?.locals ?? variables) this.#locals.set(name, value);
+      for (const [name, value] of variables) this.#locals.set(name, value);
+      this.job.reading?.onItem?.({ plan, index, locals: this.#locals });
       const executor = new ItemExecutor(this.job, this.#locals);
-      const outcome = done?.outcome ?? (await executor.run());
-      ahead?.note(outcome);
+      const outcome = await executor.run();
       const stop = loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen));
       for (const [name, value] of variables) outcome.result.set(name, value);
       if (task.register) this.#locals.set(task.register, outcome.result);
@@ -81,7 +78,7 @@ export class TaskExecutor {
   }
 }
 
-function summarise(items: readonly TaskOutcome[], facts: LoopFacts, isInclude: boolean): TaskOutcome {
+export function summarise(items: readonly TaskOutcome[], facts: LoopFacts, isInclude: boolean): TaskOutcome {
   const whole = newOutcome();
   const results = items.map(({ result }) => result);
   const broken = items.filter(isBroken);

@@ -3,9 +3,12 @@ import type { Limit } from '../../pacing/pacer.ts';
 import type { Expression, Template, Vaulted } from '../../values/deferred.ts';
 import type { Dict, Keywords, List, Value } from '../../values/value.ts';
 
-/** What may have an effect in a template: any lookup, and a user's own filter or test. */
+/**
+ * What may have an effect in a template: a lookup that does not declare `readsAhead`, and a user's own filter or test.
+ * A `notice` changes only what is printed: it is a new warning, or a vault whose secrets are masked from then on.
+ */
 export interface TemplateEffect {
-  readonly kind: 'lookup' | 'filter' | 'test';
+  readonly kind: 'lookup' | 'filter' | 'test' | 'notice';
   readonly name: string;
 }
 
@@ -110,6 +113,7 @@ export interface LookupCaller {
 export interface Lookup {
   /** Terms that are undefined reach the plugin instead of failing the call, as `first_found` needs. */
   readonly acceptsUndefined?: boolean;
+  readonly readsAhead?: boolean;
   call(terms: List, keywords: Keywords, caller: LookupCaller): List | Promise<List>;
 }
 
@@ -121,8 +125,10 @@ export interface TemplateEnvironment {
   filter(name: string): Found<FilterPlugin>;
   test(name: string): Found<TestPlugin>;
   lookup(name: string): Found<Lookup>;
-  /** Whether a filter or test of this name comes from the user's files. */
-  isUsersOwn?(kind: 'filter' | 'test', name: string): boolean;
+  /** Whether finding this name would first run a user's file. */
+  wouldLoad?(kind: 'filter' | 'test' | 'lookup', name: string): boolean;
+  /** Whether a plugin comes from a user's file. */
+  isUsersOwn?(plugin: object): boolean;
   /** For suggestions. */
   pluginNames(kind: 'filter' | 'test' | 'lookup'): Iterable<string>;
   decrypt(value: Vaulted): string;

@@ -112,6 +112,7 @@ export class CallSite implements CallContext {
 
   findLookup(name: string) {
     const { environment } = this.templar;
+    if (environment.wouldLoad?.('lookup', name)) this.beforeEffect({ kind: 'lookup', name });
     const lookup = loaded(environment, `lookup ${name}`, () => environment.lookup(name));
     if (!lookup) throw unknownPlugin(environment, 'lookup', name);
     return lookup;
@@ -125,10 +126,9 @@ export class CallSite implements CallContext {
   /** Nothing is known of what a user's own filter or test does, when it is loaded or when it is called. */
   #find<Result extends Value>(kind: 'filter' | 'test', name: string, find: () => Found<TemplateFunction<Result>>) {
     const { environment } = this.templar;
-    const isUsersOwn = environment.isUsersOwn?.(kind, name);
-    if (isUsersOwn) this.beforeEffect({ kind, name });
+    if (environment.wouldLoad?.(kind, name)) this.beforeEffect({ kind, name });
     const plugin = loaded(environment, `${kind} ${name}`, find);
-    return plugin && isUsersOwn ? guarded(plugin, { kind, name }) : plugin;
+    return plugin && environment.isUsersOwn?.(plugin) ? guarded(plugin, { kind, name }) : plugin;
   }
 
   apply(plugin: TemplateFunction<Value>, input: Value, args: List, keywords: Keywords): Value {

@@ -98,6 +98,10 @@ function attempt<T>(work: () => T, state: Settling): T | Suspension {
   }
 }
 
+/** For work that is no render, and so is never suspended. */
+export const underGuard = <T>(beforeEffect: BeforeEffect, work: () => T): T =>
+  attempt(work, { beforeEffect, pacer: new Pacer(undefined) }) as T;
+
 /** Likewise, so that a task's timeout covers it. */
 export const currentLimit = (): Limit | undefined => current?.pacer.limit;
 

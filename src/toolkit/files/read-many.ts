@@ -17,25 +17,22 @@ export interface Wish {
   readonly sha1: boolean;
 }
 
-const keyOf = ({ script, bytes, sha1 }: Wish) => `${bytes} ${sha1} ${script.text}`;
+export const keyOf = ({ script, bytes, sha1 }: Wish) => `${bytes} ${sha1} ${script.text}`;
 
 /**
  * Gives for each wish what a read of its own would print. Starting programs is most of a read's cost, so one `stat`,
  * one `head` and one checksum serve them all.
  */
 export async function readMany(host: ReadOnlyHost, wishes: readonly Wish[]): Promise<(Buffer | undefined)[]> {
-  const distinct = [...new Map(wishes.map((wish) => [keyOf(wish), wish])).values()];
   const mark = randomUUID();
-  const most = Math.min(MOST_BYTES, Math.max(...distinct.map(({ bytes }) => bytes)));
-  const parts = distinct.map(
+  const most = Math.min(MOST_BYTES, Math.max(...wishes.map(({ bytes }) => bytes)));
+  const parts = wishes.map(
     ({ script, bytes, sha1 }) =>
       sh`if ${script}; then ${many('enlist')} ${mark} ${bytes ? 'y' : ''} ${sha1 ? 'y' : ''}; else printf %s ${`${mark}n`}; fi`,
   );
   const finish = sh`${many('finish')} ${mark} ${most} ${statFormat(await host.system())}`;
   const { rc, stdoutBytes } = await host.probe(joinScripts([sh`${many('begin')}`, ...parts, finish]));
-  const replies = rc === 0 ? splitReplies(stdoutBytes.toString('latin1').split(mark), distinct) : [];
-  const byKey = new Map(distinct.map((wish, index) => [keyOf(wish), replies[index]]));
-  return wishes.map((wish) => byKey.get(keyOf(wish)));
+  return rc === 0 ? splitReplies(stdoutBytes.toString('latin1').split(mark), wishes) : [];
 }
 
 /** A letter follows each mark: `n`othing is there, read it `a`lone, a `f`ile, or `s`omething else. */

@@ -6,7 +6,7 @@ import { lookUpIds, type WantedIds } from './accounts.ts';
 import { type ChecksumAlgorithm, checksumOf, execChecksum, parseChecksum } from './checksum.ts';
 import type { FileAttributes } from './options.ts';
 import { joinPath, operand } from './paths.ts';
-import { readMany } from './read-many.ts';
+import { keyOf, readMany } from './read-many.ts';
 import { describeLabel } from './selinux.ts';
 import { type FileStatus, parseStatus, statFormat } from './status.ts';
 
@@ -98,7 +98,8 @@ async function describe(host: ReadOnlyHost, system: System, path: string, option
   const summing = needsSum ? sh`${finding} && ${reader('digest')} ${checksum} ${size}` : finding;
   if (host.readTogether && extras.length === 0 && !statusFirst) {
     const sha1 = needsSum && checksum === 'sha1' && size === '';
-    const reply = await host.readTogether(readMany, { script: sha1 ? finding : summing, bytes, sha1 });
+    const wish = { script: sha1 ? finding : summing, bytes, sha1 };
+    const reply = await host.readTogether(readMany, wish, keyOf(wish));
     if (reply) return reply;
   }
   const whole = bytes > 0 ? sh`${summing} && ${reader('content')} ${bytes === Infinity ? '' : bytes}` : summing;

@@ -1,0 +1,36 @@
+import type { ProjectFiles } from '../../plugin/controller.ts';
+import type { Project } from '../../project/project.ts';
+import { Secrets } from '../../secrets/secrets.ts';
+import { underGuard } from '../../template/runtime/settle.ts';
+import { Gate } from '../effects/gate.ts';
+import type { TaskServices } from '../run/task-services.ts';
+import { EFFECT, UNKNOWN } from './premature.ts';
+
+/** What a task gets when it is tried before its turn: a gate that lets nothing pass, and a project that prints nothing. */
+export function prematureServices(services: TaskServices): { services: TaskServices; gate: Gate } {
+  const { project } = services;
+  const gate = new Gate(project.terminal, [
+    ({ kind }) => {
+      throw kind === 'notice' ? UNKNOWN : EFFECT;
+    },
+  ]);
+  const guarded =
+    <Input, Output>(work: (input: Input) => Output) =>
+    (input: Input) =>
+      underGuard(gate.pass, () => work(input));
+  const files: ProjectFiles = {
+    readBytes: guarded((path) => project.files.readBytes(path)),
+    readSource: guarded((path) => project.files.readSource(path)),
+    readData: guarded((path) => project.files.readData(path)),
+    isEncrypted: (path) => project.files.isEncrypted(path),
+    isAuthored: (text) => project.files.isAuthored(text),
+  };
+  const quiet: Project = Object.assign(Object.create(project), {
+    files,
+    secrets: new Secrets(),
+    report: guarded(project.report),
+    emit() {},
+    templar: project.templar.bind(project),
+  });
+  return { services: { ...services, project: quiet }, gate };
+}

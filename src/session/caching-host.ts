@@ -1,0 +1,73 @@
+import type { ReadAll } from './host.ts';
+import { probeAll, type Read, ReadBatch, readOf } from './read-batch.ts';
+import type { ReadCache } from './read-cache.ts';
+import type { Reply } from './reply.ts';
+import type { Script } from './script.ts';
+import { isUpload } from './script-exchange.ts';
+import { SessionHost } from './session-host.ts';
+import type { FindSource, TaskSetting } from './task-setting.ts';
+
+export interface ReadAhead {
+  readonly cache: ReadCache;
+  /** Adds its guesses to the batch, and then sends it. */
+  travel(batch: ReadBatch, send: () => ReturnType<ReadBatch['send']>): ReturnType<ReadBatch['send']>;
+}
+
+/** All that a script's answer depends on. Undefined for one with a large input, which is not worth a guess. */
+export function textOf(script: Script): string | undefined {
+  const { text, input } = script;
+  if (input === undefined) return text;
+  return input instanceof Uint8Array && !isUpload(script)
+    ? `${text}\0${Buffer.from(input).toString('hex')}`
+    : undefined;
+}
+
+/** The host of a task in its turn. It takes what was read ahead, and a read that was not takes the next ones along. */
+export class CachingHost extends SessionHost {
+  readonly #asked = new Set<string>();
+  #open?: { readonly batch: ReadBatch; readonly answers: Promise<Map<string, unknown>> };
+
+  constructor(
+    findSource: FindSource,
+    task: TaskSetting,
+    private readonly ahead: ReadAhead,
+    /** False once the task has had an effect, after which its reads may not be pure. */
+    private readonly isOnlyReading: () => boolean,
+  ) {
+    super(findSource, task);
+  }
+
+  override async probe(script: Script): Promise<Reply> {
+    const text = this.isOnlyReading() ? textOf(script) : undefined;
+    if (text === undefined) return super.probe(script);
+    return ((await this.#read(probeAll, script, text)) as Reply | undefined) ?? super.probe(script);
+  }
+
+  async readTogether<Input, Output>(readAll: ReadAll<Input, Output>, input: Input, key: string) {
+    return this.isOnlyReading() ? ((await this.#read(readAll, input, key)) as Output | undefined) : undefined;
+  }
+
+  async #read(readAll: Read['readAll'], input: unknown, text: string): Promise<unknown> {
+    const place = await this.visiting();
+    const read = readOf({ login: place.login, environment: this.environment }, readAll, input, text);
+    // A task that asks again wants to know whether the answer has changed.
+    const isRepeat = this.#asked.size === this.#asked.add(read.key).size;
+    const known = isRepeat ? undefined : this.ahead.cache.take(place.link, read.key, place.visit.since);
+    if (known) return known.value;
+    this.#open ??= this.#launch(new ReadBatch(place, this.task, this.ahead.cache));
+    this.#open.batch.ask(read);
+    return (await this.#open.answers).get(read.key);
+  }
+
+  #launch(batch: ReadBatch) {
+    const send = () => {
+      this.#open = undefined;
+      return batch.send(this.withEnvironment(this.environment));
+    };
+    // Reads that the task makes together all join in this tick.
+    return {
+      batch,
+      answers: new Promise((resolve) => process.nextTick(resolve)).then(() => this.ahead.travel(batch, send)),
+    };
+  }
+}
