@@ -1,4 +1,4 @@
-import type { ReadAll } from './host.ts';
+import type { Platform, ReadAll } from './host.ts';
 import { probeAll, type Read, ReadBatch, readOf } from './read-batch.ts';
 import type { ReadCache } from './read-cache.ts';
 import type { Reply } from './reply.ts';
@@ -12,6 +12,8 @@ export interface ReadAhead {
   /** Adds its guesses to the batch, and then sends it. */
   travel(batch: ReadBatch, send: () => ReturnType<ReadBatch['send']>): ReturnType<ReadBatch['send']>;
 }
+
+const nextTick = () => new Promise((resolve) => process.nextTick(resolve));
 
 /** All that a script's answer depends on. Undefined for one with a large input, which is not worth a guess. */
 export function textOf(script: Script): string | undefined {
@@ -35,6 +37,16 @@ export class CachingHost extends SessionHost {
     private readonly isOnlyReading: () => boolean,
   ) {
     super(findSource, task);
+  }
+
+  /** A new login answers this too, and should leave together with the reads that the task makes in this tick. */
+  override async platform(): Promise<Platform> {
+    const { link, login, visit } = await this.visiting();
+    if (!link.account(login).platformFor(visit)) {
+      const open = this.#open ?? (await nextTick().then(() => this.#open));
+      await open?.answers;
+    }
+    return super.platform();
   }
 
   override async probe(script: Script): Promise<Reply> {
@@ -67,7 +79,7 @@ export class CachingHost extends SessionHost {
     // Reads that the task makes together all join in this tick.
     return {
       batch,
-      answers: new Promise((resolve) => process.nextTick(resolve)).then(() => this.ahead.travel(batch, send)),
+      answers: nextTick().then(() => this.ahead.travel(batch, send)),
     };
   }
 }

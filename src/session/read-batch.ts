@@ -47,7 +47,7 @@ export class ReadBatch {
   readonly #own = new Map<string, Read>();
   readonly #guesses = new Map<string, Read>();
   readonly #hosts = new Map<string, SessionHost>();
-  readonly #generation: number;
+  readonly #generation: object;
   /** The guesses took so long that they were stopped. */
   wasStopped = false;
 
@@ -75,10 +75,12 @@ export class ReadBatch {
     const guesses = [...this.#guesses.values()].filter(isOpen);
     const answers = new Map<string, unknown>();
     if (guesses.length === 0) {
+      // A lone read is cheaper by itself.
+      if (this.#own.size === 1) return answers;
       await Promise.all(chunksOf([...this.#own.values()]).map((chunk) => answer(ownHost, chunk, answers)));
       return answers;
     }
-    const askedAt = performance.now();
+    const askedAt = process.uptime();
     await this.#sendWithGuesses([...this.#own.values(), ...guesses.filter(({ key }) => !this.#own.has(key))], answers);
     // The task may have had an effect while it waited.
     for (const { key } of this.cache.generation === this.#generation ? guesses : []) {

@@ -2,7 +2,7 @@ import { getOrAdd } from '../helpers/memoize.ts';
 import type { Link } from './link.ts';
 
 /** Things change by themselves too, so nothing is believed for longer than this. */
-const LIFETIME_MS = 2000;
+const LIFETIME_SECONDS = 2;
 
 export interface Answer {
   readonly value: unknown;
@@ -14,8 +14,8 @@ export interface Answer {
 export class ReadCache {
   readonly #answers = new Map<Link, Map<string, Answer>>();
   readonly #unused = new Set<Answer>();
-  /** It goes up at each clearing. */
-  generation = 0;
+  /** A new object after each clearing. */
+  generation = {};
   #count = 0;
   #expiresAt = Number.POSITIVE_INFINITY;
 
@@ -26,7 +26,7 @@ export class ReadCache {
     getOrAdd(this.#answers, link, () => new Map()).set(key, answer);
     this.#unused.add(answer);
     this.#count++;
-    this.#expiresAt = Math.min(this.#expiresAt, askedAt + LIFETIME_MS);
+    this.#expiresAt = Math.min(this.#expiresAt, askedAt + LIFETIME_SECONDS);
   }
 
   peek(link: Link, key: string): Answer | undefined {
@@ -34,7 +34,7 @@ export class ReadCache {
   }
 
   take(link: Link, key: string, since: number): Answer | undefined {
-    if (performance.now() > this.#expiresAt) this.clear();
+    if (process.uptime() > this.#expiresAt) this.clear();
     const answer = this.peek(link, key);
     if (!answer || answer.since < since) return undefined;
     this.#unused.delete(answer);
@@ -43,7 +43,7 @@ export class ReadCache {
 
   clear(): void {
     this.onClear(this.#unused.size > this.#count / 2);
-    this.generation++;
+    this.generation = {};
     this.#answers.clear();
     this.#unused.clear();
     this.#count = 0;

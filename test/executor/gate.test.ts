@@ -90,7 +90,7 @@ test.each([
 });
 
 test('so does what happens outside any task', async () => {
-  const head = `${PLAY}  name: "{{ lookup('env', 'HOME') }}"\n  vars_prompt: [{name: answer}]\n`;
+  const head = `${PLAY}  name: "{{ lookup('pipe', 'echo') }}"\n  vars_prompt: [{name: answer}]\n`;
   const { kinds } = await watch('{stat: {path: .}}', { head, terminal, step: true });
   expect(kinds).toEqual(['prompt', 'lookup', 'prompt']);
 });
@@ -115,7 +115,8 @@ test('a hook is told of the delegate, and of check mode', async () => {
 });
 
 test('every method of a host either only reads, or asks before it so much as connects', async () => {
-  const READS = ['environment', 'until', 'platform', 'system', 'probe', 'query', 'stream', 'once', 'visiting'];
+  const VIEWS = ['environment', 'until', 'withEnvironment', 'withOwnEnvironment', 'visiting'];
+  const READS = [...VIEWS, 'platform', 'system', 'probe', 'query', 'stream', 'once'];
   const fail = (message) => () => {
     throw new Error(message);
   };

@@ -49,9 +49,9 @@ describe('items that change nothing share one round trip', () => {
     expect(await loop(lines, files)).toMatchObject({ items: 'ok ok ok ok ok ok', roundTrips: 1 });
   });
 
-  test('a long loop takes a round trip for each 64', async () => {
+  test('a long loop is read in windows that widen', async () => {
     const run = await loop(['file: {path: "no-{{ item }}", state: absent}', 'loop: "{{ range(176) | list }}"']);
-    expect(run.roundTrips).toBe(4);
+    expect(run.roundTrips).toBe(2);
   });
 });
 
@@ -138,9 +138,8 @@ test('an item with an environment of its own is read with it', async () => {
 
 test.each([
   ['break_when', 'loop_control: {break_when: item == "z"}'],
-  ['until', 'until: true'],
   ['timeout', 'timeout: 60'],
-  ['delegate_to', 'delegate_to: web1'],
+  ['pause', 'loop_control: {pause: 0.01}'],
 ])('a loop with %s does not read ahead', async (_, keyword) => {
   expect((await loop([SAME_CONTENT, OVER_NAMES, keyword])).roundTrips).toBe(NAMES.length);
 });

@@ -8,10 +8,8 @@ const FIRST_WINDOW = 64;
 const STEP = 4;
 
 /** What has been read for one host's coming tasks, and how far it pays to look. */
-export class HostForesight<Finding> {
-  readonly findings = new Map<string, Finding>();
+export class HostForesight {
   readonly cache = new ReadCache((wasInVain) => {
-    this.findings.clear();
     if (wasInVain) this.#window = Math.floor(this.#window / STEP ** 2);
     this.#mayWiden &&= !wasInVain;
   });
@@ -38,8 +36,8 @@ export class HostForesight<Finding> {
  * Voids what was read ahead. A host's own effect does so at once. Any other does so before the host's next task, since
  * hosts share disks and clusters; within one task, hosts are in no order anyway.
  */
-export class Foresight<Finding> {
-  readonly #hosts = new Map<string, HostForesight<Finding>>();
+export class Foresight {
+  readonly #hosts = new Map<string, HostForesight>();
   #effects = 0;
 
   readonly hook: Hook = ({ kind }, { host }) => {
@@ -51,7 +49,7 @@ export class Foresight<Finding> {
     return undefined;
   };
 
-  beginTask(host: string): HostForesight<Finding> {
+  beginTask(host: string): HostForesight {
     const own = getOrAdd(this.#hosts, host, () => new HostForesight());
     if (own.seen !== this.#effects) own.cache.clear();
     own.seen = this.#effects;
@@ -60,11 +58,11 @@ export class Foresight<Finding> {
   }
 
   /** An effect lasts until its task ends, and other hosts may have read meanwhile. */
-  endTask(own: HostForesight<Finding>): void {
+  endTask(own: HostForesight): void {
     if (own.hasEffect) this.#count(own);
   }
 
-  #count(own: HostForesight<Finding> | undefined): void {
+  #count(own: HostForesight | undefined): void {
     if (own?.seen === this.#effects) own.seen++;
     this.#effects++;
   }

@@ -3,7 +3,7 @@ import type { Task } from '../../playbook/task.ts';
 import { TaskLoader } from '../../playbook/task-loader.ts';
 import type { ReadBatch } from '../../session/read-batch.ts';
 import { calleeOf } from '../callee/callee.ts';
-import { type Budget, type Finding, Guess, GuessedVariables } from '../task/guess.ts';
+import { type Budget, Guess, GuessedVariables } from '../task/guess.ts';
 import { firstFalse } from '../task/item-executor.ts';
 import { type Job, type LoopPosition, templarFor } from '../task/job.ts';
 import { assignLocally } from '../task/local-assignment.ts';
@@ -13,6 +13,12 @@ import { prematureServices } from '../task/premature-services.ts';
 import type { HostState } from './host-state.ts';
 import { loadIncluded } from './includes.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
+
+/** What came of trying a task. Without an outcome, what it sets is unknown. */
+export interface Finding {
+  readonly outcome?: TaskOutcome;
+  readonly included?: Block;
+}
 
 /**
  * Walks on from one host's task, through includes, loops and roles, and puts the reads of what it meets in a batch. It

@@ -21,7 +21,6 @@ import { isCallable } from '../callee/callee.ts';
 import { Foresight } from '../effects/foresight.ts';
 import { Forks } from '../effects/forks.ts';
 import { Gate, type Hook } from '../effects/gate.ts';
-import type { Finding } from '../task/guess.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { Stats } from './stats.ts';
 import type { TaskServices } from './task-services.ts';
@@ -42,7 +41,7 @@ export class Run {
   readonly pool: WorkerPool;
   readonly forks: Forks;
   readonly gate: Gate;
-  readonly foresight = new Foresight<Finding>();
+  readonly foresight = new Foresight();
   /** Cleared when the user answers "continue". */
   stepping: boolean;
   readonly #limit: readonly string[] | undefined;

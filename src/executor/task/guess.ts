@@ -1,5 +1,4 @@
 import { breathe } from '../../pacing/event-loop.ts';
-import type { Block } from '../../playbook/block.ts';
 import { GuessingHost } from '../../session/guessing-host.ts';
 import type { ReadBatch } from '../../session/read-batch.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
@@ -34,12 +33,6 @@ export class GuessedVariables extends Map<Value, Value> {
   forget(name: Value): void {
     this.#unknown.add(name);
   }
-}
-
-/** What came of trying a task. Without an outcome, what it sets is unknown. */
-export interface Finding {
-  readonly outcome?: TaskOutcome;
-  readonly included?: Block;
 }
 
 /** How many more tasks and items may be tried. */

@@ -1,0 +1,180 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { toPlain } from 'fettle';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { PLAY, play } from './support.ts';
+
+const FILES = { a: 'a\n', b: 'b\n', c: 'c\n' };
+const kept = (name) => ({ copy: { dest: name, content: `${name}\n` } });
+const unchanged = (task) => ({ ...task, changed_when: false });
+const site = (tasks) => `${PLAY}  tasks: ${JSON.stringify([{ ping: null }, ...tasks])}`;
+
+let seconds;
+// What was read expires with time, which must not depend on the machine's load.
+beforeEach(() => {
+  seconds = process.uptime();
+  const clock = vi.spyOn(process, 'uptime').mockImplementation(() => seconds);
+  return () => clock.mockRestore();
+});
+
+/** `roundTrips` leaves out the `ping` that starts the session. */
+async function run(tasks, files = {}, options = {}) {
+  const ran = await play({ ...FILES, ...files, 'site.yml': site(tasks) }, options);
+  if (ran.error) throw ran.error;
+  const statuses = ran.results.slice(1).map(({ status }) => status);
+  return { ...ran, roundTrips: ran.roundTrips - 1, statuses: statuses.join(' ') };
+}
+
+describe('a converged stretch of tasks', () => {
+  const files = {
+    'name.j2': '{{ name }}\n',
+    'vars.yml': 'name: c',
+    'tasks.yml': JSON.stringify([kept('{{ item | default("b") }}')]),
+    'roles/one/tasks/main.yml': JSON.stringify([kept('{{ own }}')]),
+    'roles/one/defaults/main.yml': 'own: c',
+  };
+  const status = { stat: { path: 'b' }, register: 'found' };
+  test.each([
+    ['of files', 1, [kept('a'), { file: { path: 'b' } }, { lineinfile: { path: 'c', line: 'c' } }, status]],
+    ['through variables', 1, [kept('a'), { set_fact: { name: 'b' } }, { template: { src: 'name.j2', dest: 'b' } }]],
+    ['through a file of variables', 1, [kept('a'), { include_vars: 'vars.yml' }, kept('{{ name }}')]],
+    ['through includes', 1, [kept('a'), { include_tasks: 'tasks.yml', loop: ['b', 'c'] }]],
+    ['through a role', 1, [kept('a'), { include_role: { name: 'one' } }, kept('b')]],
+    ['through a pure lookup', 1, [kept('a'), { ...kept('{{ item }}'), with_items: ['b', 'c'] }]],
+    ['past a skipped command', 1, [kept('a'), { command: 'true', when: false }, kept('b')]],
+    ['in two environments', 1, [kept('a'), { ...kept('b'), environment: { NAME: 'value' } }]],
+    ['that depend on a read', 2, [status, { ...kept('a'), when: 'found.stat.exists' }, kept('{{ found.stat.path }}')]],
+    ['with a command between', 3, [kept('a'), kept('b'), unchanged({ command: 'true' }), kept('b'), kept('c')]],
+  ])('%s takes %i round trips', async (_, roundTrips, tasks) => {
+    // Under test, the first use of a plugin waits for its import.
+    await run(tasks, files);
+    const ran = await run(tasks, files);
+    expect([ran.statuses, ran.roundTrips]).toEqual([expect.not.stringMatching(/changed|failed/), roundTrips]);
+  });
+
+  test('takes one for each task when the setting is off', async () => {
+    expect((await run(['a', 'b', 'c'].map(kept), {}, { settings: { readAhead: false } })).roundTrips).toBe(3);
+  });
+});
+
+describe('what was read ahead is void', () => {
+  // The scout cannot tell that such a task will run, and so reads past it.
+  const surprise = (task) => [
+    { stat: { path: 'a' }, register: 'found' },
+    { ...task, when: 'found.stat.exists' },
+    kept('b'),
+  ];
+
+  test.each([
+    ['a step', { copy: { dest: 'b', content: 'other' } }],
+    ['a command that says it changed nothing', unchanged({ shell: 'echo other >b' })],
+    ['a lookup with effects', { debug: { msg: "{{ lookup('pipe', 'echo other >b') }}" } }],
+  ])('after %s', async (_, task) => {
+    expect((await run(surprise(task))).statuses).toMatch(/ changed$/);
+  });
+
+  test("after another host's change", async () => {
+    const [status, change] = surprise({ shell: 'echo other >b' });
+    const tasks = [status, { block: [change], when: "inventory_hostname == 'web2'" }, kept('b')];
+    const { lines } = await run(tasks, {}, { hosts: 'web1,web2' });
+    expect(lines.slice(-2)).toEqual(['web1: copy: changed', 'web2: copy: ok']);
+  });
+
+  test('after two seconds', async () => {
+    const cwdOf = ({ task }) => join(task.span.file.path, '..');
+    const statuses = [];
+    const onEvent = (event) => {
+      if (event.type !== 'result' || statuses.push(event.status) !== 2) return;
+      execFileSync('sh', ['-c', 'echo other >b'], { cwd: cwdOf(event) });
+      seconds += 2.1;
+    };
+    await run([kept('a'), kept('b')], {}, { onEvent });
+    expect(statuses).toEqual(['ok', 'ok', 'changed']);
+  });
+});
+
+describe('looking ahead', () => {
+  test('runs no lookup with effects', async () => {
+    const { cwd } = await run([kept('a'), { file: { path: "{{ lookup('pipe', 'echo once >>log; echo b') }}" } }]);
+    expect(readFileSync(join(cwd, 'log'), 'utf8')).toBe('once\n');
+  });
+
+  test('prints and fails nothing for tasks that are never reached', async () => {
+    const never = [{ include_tasks: 'twice.yml' }, { include_tasks: 'missing.yml' }, kept('{{ 1 / 0 }}')];
+    const end = [
+      { stat: { path: 'a' }, register: 'found' },
+      { meta: 'end_host', when: 'found.stat.exists' },
+    ];
+    const ran = await run([...end, ...never], { 'twice.yml': '- {debug: , name: one, name: two}' });
+    expect([ran.exitCode, ran.warnings]).toEqual([0, []]);
+  });
+
+  test('opens no login for a task that is never reached', async () => {
+    const sudo = '#!/bin/sh\ntouch asked; exit 1\n';
+    const other = { ...kept('b'), become: true, become_user: 'nobody', become_exe: 'sh ./sudo' };
+    const end = [
+      { stat: { path: 'a' }, register: 'found' },
+      { meta: 'end_host', when: 'found.stat.exists' },
+    ];
+    const { cwd, exitCode } = await run([...end, other], { sudo });
+    expect([exitCode, existsSync(join(cwd, 'asked'))]).toEqual([0, false]);
+    expect(existsSync(join((await run([other], { sudo })).cwd, 'asked'))).toBe(true);
+  });
+});
+
+describe('generated plays on hosts that share a folder', () => {
+  const path = fc.constantFrom('a', 'b', 'd', 'd/e', '{{ chosen }}', "{{ 'a' if found.stat.exists else 'b' }}");
+  const word = fc.constantFrom('a', 'b', '{{ chosen }}', '{{ inventory_hostname }}');
+  const on = (make) => fc.tuple(path, word).map(([place, text]) => make(place, text));
+  const action = fc.oneof(
+    on((dest, text) => ({ copy: { dest, content: `${text}\n` } })),
+    on((path, line) => ({ lineinfile: { path, line } })),
+    on((path) => ({ file: { path, state: 'absent' } })),
+    on((path) => ({ file: { path } })),
+    on((path) => ({ stat: { path }, register: 'found' })),
+    on((path) => ({ stat: { path }, register: 'found' })),
+    on((src) => ({ slurp: { src } })),
+    on((path, text) => unchanged({ shell: `echo ${text} >${path}` })),
+    on((path) => unchanged({ shell: `mkdir ${path}` })),
+    on((path) => ({ debug: { msg: `{{ lookup('pipe', 'rm -rf ${path.includes('{') ? 'b' : path}') }}` } })),
+    on((_, text) => ({ lineinfile: { path: '{{ item }}', line: text }, loop: ['a', 'b', 'a'] })),
+    fc.constantFrom('a', 'b', 'd').map((chosen) => ({ set_fact: { chosen } })),
+  );
+  const when = fc.constantFrom(
+    true,
+    true,
+    'found.stat.exists',
+    'not found.stat.exists',
+    "inventory_hostname == 'web2'",
+  );
+  const task = fc.tuple(action, when).map(([action, when]) => ({ ...action, when, ignore_errors: true }));
+  const tasks = (maxLength) => fc.array(task, { minLength: 3, maxLength });
+
+  const VARIES = /^(atime|mtime|ctime|inode|start|end|delta|version|src)$/;
+  async function story([before, included, after], readAhead) {
+    const start = [{ set_fact: { chosen: 'a' } }, { stat: { path: 'a' }, register: 'found' }];
+    const all = [...start, ...before, { include_tasks: 'more.yml' }, ...after];
+    const options = { hosts: 'web1,web2', diff: true, settings: { readAhead } };
+    const { events, cwd, roundTrips } = await run(all, { 'more.yml': JSON.stringify(included) }, options);
+    const told = events
+      .filter(({ type }) => type !== 'transfer')
+      .map(({ type, host, status, result, diffs }) => [type, host, status, result && toPlain(result), diffs]);
+    const text = JSON.stringify(told, (key, value) => (VARIES.test(key) ? undefined : value), 1);
+    const left = execFileSync('sh', ['-c', "find . | sort; grep -r '' . | sort"], { cwd, encoding: 'utf8' });
+    return { told: text.replaceAll(cwd, '.'), left, roundTrips };
+  }
+
+  test('end the same with and without reading ahead', async () => {
+    let saved = 0;
+    const holds = async (parts) => {
+      const [ahead, plain] = [await story(parts, true), await story(parts, false)];
+      expect([ahead.told, ahead.left]).toEqual([plain.told, plain.left]);
+      saved += plain.roundTrips - ahead.roundTrips;
+    };
+    const numRuns = Number(process.env.PLAYS ?? 12);
+    await fc.assert(fc.asyncProperty(fc.tuple(tasks(8), tasks(4), tasks(8)), holds), { seed: 1, numRuns });
+    expect(saved).toBeGreaterThan(numRuns);
+  }, 3_600_000);
+});
