@@ -27,6 +27,7 @@ export function textOf(script: Script): string | undefined {
 /** The host of a task in its turn. It takes what was read ahead, and a read that was not takes the next ones along. */
 export class CachingHost extends SessionHost {
   readonly #asked = new Set<string>();
+  #readsAlone = false;
   #open?: { readonly batch: ReadBatch; readonly answers: Promise<Map<string, unknown>> };
 
   constructor(
@@ -50,13 +51,15 @@ export class CachingHost extends SessionHost {
   }
 
   override async probe(script: Script): Promise<Reply> {
-    const text = this.isOnlyReading() ? textOf(script) : undefined;
+    const text = this.isOnlyReading() && !this.#readsAlone ? textOf(script) : undefined;
     if (text === undefined) return super.probe(script);
     return ((await this.#read(probeAll, script, text)) as Reply | undefined) ?? super.probe(script);
   }
 
   async readTogether<Input, Output>(readAll: ReadAll<Input, Output>, input: Input, key: string) {
-    return this.isOnlyReading() ? ((await this.#read(readAll, input, key)) as Output | undefined) : undefined;
+    const output = this.isOnlyReading() ? await this.#read(readAll, input, key) : undefined;
+    this.#readsAlone ||= output === undefined;
+    return output as Output | undefined;
   }
 
   async #read(readAll: Read['readAll'], input: unknown, text: string): Promise<unknown> {

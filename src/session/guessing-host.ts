@@ -9,8 +9,8 @@ import type { FindSource, SessionSource, TaskSetting } from './task-setting.ts';
 /** The one who tries a task before its turn. */
 export interface Guesser {
   readonly batch: ReadBatch;
-  /** A read has joined the batch. Only a `script` is likely to be followed by further reads. */
-  stopForRead(kind: 'script' | 'shared'): never;
+  /** A read has joined the batch. One that travels together with others is seldom followed by further reads. */
+  stopForRead(isTogether: boolean): never;
   /** The task needs something that cannot be had early. */
   giveUp(): never;
 }
@@ -65,7 +65,7 @@ export class GuessingHost extends SessionHost {
     const known = batch.cache.peek(link, read.key);
     if (known) return known.value;
     batch.guess(read);
-    return this.guesser.stopForRead(readAll === probeAll ? 'script' : 'shared');
+    return this.guesser.stopForRead(readAll !== probeAll);
   }
 
   async #reach(): Promise<SessionSource> {

@@ -59,7 +59,7 @@ export class Guess {
     };
     const guesser = {
       batch,
-      stopForRead: (kind: string) => stop(READ_PENDING, kind === 'shared'),
+      stopForRead: (isTogether: boolean) => stop(READ_PENDING, isTogether),
       giveUp: () => stop(UNKNOWN, false),
     };
     this.#job = { ...job, reading: { hostFor: (findSource, task) => new GuessingHost(findSource, task, guesser) } };
