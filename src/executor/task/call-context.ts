@@ -265,8 +265,6 @@ export class CallContext implements ActionContext {
   #assign(values: Dict, level: Assignment['level']): void {
     const { outcome, locals } = this.surroundings;
     const { job, call } = this;
-    // The later items of a loop must see these.
-    job.rehearsal?.leave();
     const delegate = call.delegateFacts ? call.delegate?.name : undefined;
     outcome.assignments = [...outcome.assignments, { values, level, delegate }];
     const isReadAgain =
