@@ -1,5 +1,6 @@
 // Loads fettle's bundles with V8's code cache. Node 20 has no cache of its own, and compiling would take three
 // quarters of a short run. The build turns this file into dist/launcher.cjs, which bin/ and the library start from.
+import { isAscii } from 'node:buffer';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -57,7 +58,9 @@ function untuned<T>(work: () => T): T {
 function evaluate(filename: string, cache: string): Entries {
   const cacheFile = `${filename}.${cache}.${process.version}-${process.arch}.cache`;
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const source = readFileSync(filename);
+  // Node keeps long Latin-1 text outside the heap, and need not decode it.
+  const script = new Script(source.toString(isAscii(source) ? 'latin1' : 'utf8'), { filename, cachedData });
   // By the end of a run, V8 has compiled the functions that runs use. The build adds those of several runs.
   if (!cachedData || process.env.FETTLE_EXTEND_CODE_CACHE) {
     process.once('exit', () => untuned(() => save(script, cacheFile)));

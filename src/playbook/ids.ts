@@ -18,5 +18,10 @@ function hashWith(multiplier: number, text: string): string {
     hash = Math.imul(hash ^ text.charCodeAt(at), multiplier);
     hash ^= hash >>> 15;
   }
-  return (Math.imul(hash, multiplier) >>> 0).toString(16).padStart(8, '0');
+  hash = Math.imul(hash, multiplier);
+  return hexOf(hash >>> 24) + hexOf(hash >>> 16) + hexOf(hash >>> 8) + hexOf(hash);
 }
+
+/** Several times quicker than `toString(16)`. */
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+const hexOf = (byte: number) => HEX[byte & 255] ?? '';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { FettleError, type Report, type Span } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import { isFile, isFolder } from '../machine/file-system.ts';
+import { isFolder } from '../machine/file-system.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
 import { str } from '../values/repr.ts';
@@ -57,19 +57,21 @@ export function includedFile(args: Dict, span: Span | undefined): string {
 export function findTaskFile(
   { value: name, span }: Located<string>,
   lineage: Lineage,
-  { play, context, inHandlers }: TaskLoader,
+  { play, inHandlers, files }: TaskLoader,
   { isDynamic = false } = {},
 ): Located<string> {
   const first = isDynamic && lineage.role ? [join(lineage.role.path, inHandlers ? 'handlers' : 'tasks')] : [];
   const nearest = first[0] ?? lineage.folders[0];
-  const likeliest = nearest && context.settings.config.path(name, nearest);
-  if (likeliest && isFile(likeliest)) return { value: likeliest, span };
+  const likeliest = nearest && files.find(name, nearest);
+  if (likeliest) return { value: likeliest, span };
   const inRole = lineage.role ? [join(lineage.role.path, 'tasks'), lineage.role.path] : [];
   const nearby = [...first, ...lineage.folders, ...inRole, play.folder];
   // Ansible also tries a tasks/ below each, even one that does not exist: so "../x.yml" finds the x.yml beside it.
   const folders = [...new Set([...nearby, ...[play.folder, ...nearby].map((folder) => join(folder, 'tasks'))])];
-  const value = folders.map((folder) => context.settings.config.path(name, folder)).find(isFile);
-  if (value) return { value, span };
+  for (const folder of folders) {
+    const value = files.find(name, folder);
+    if (value) return { value, span };
+  }
   const hint = `looked in ${folders.filter(isFolder).join(', ')}`;
   throw new FettleError({ code: 'file-not-found', summary: `the task file "${name}" was not found`, span, hint });
 }

@@ -27,6 +27,8 @@ const OLD_KEYWORDS: Record<string, Rewrite> = {
   first_available_file: renamed('with_first_found'),
 };
 
+const REWRITES = Object.entries(OLD_KEYWORDS);
+
 export function reportOldSyntax(report: Report, what: string, instead: string, span: Span | undefined): void {
   const summary = `${what} is no longer accepted by Ansible`;
   report({ severity: 'deprecation', code: 'old-syntax', summary, span, hint: `use ${instead}` });
@@ -35,7 +37,7 @@ export function reportOldSyntax(report: Report, what: string, instead: string, s
 /** Rewrites what older Ansible accepted into what it means today, with a warning for each. */
 export function modernise(fields: Fields, report: Report): Fields {
   let current = fields;
-  for (const [old, rewrite] of Object.entries(OLD_KEYWORDS)) {
+  for (const [old, rewrite] of REWRITES) {
     if (!fields.has(old)) continue;
     const entries = rewrite(fields.get(old) ?? null).filter(([name]) => !fields.has(name));
     const instead = entries.map(([name]) => `"${name}"`).join(' and ') || "today's keywords";

@@ -1,4 +1,5 @@
 import type { Layer } from '../scopes/layer.ts';
+import { unchanging } from '../scopes/scope.ts';
 import type { Dict } from '../values/value.ts';
 
 export interface RoleLocation {
@@ -86,7 +87,7 @@ export function exportsOf(roles: readonly Role[]): RoleLayers {
   };
 }
 
-function distinct(layers: readonly Layer[]): Layer[] {
+function distinct(layers: readonly Layer[]): readonly Layer[] {
   const seen = new Set<Dict>();
-  return layers.filter(({ values }) => !seen.has(values) && seen.add(values));
+  return unchanging(layers.filter(({ values }) => !seen.has(values) && seen.add(values)));
 }

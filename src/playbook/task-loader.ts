@@ -17,6 +17,7 @@ import type { Play } from './play.ts';
 import { openRole } from './role-loader.ts';
 import { splitTags } from './tags.ts';
 import { Handler, loopKeys, Task } from './task.ts';
+import { TaskFiles } from './task-files.ts';
 
 const TASK_HINT = 'a task looks like "- name: Greet" with "debug: msg=hello" under it';
 /** Only what a block could have passes down to imported tasks. */
@@ -43,6 +44,7 @@ export class TaskLoader {
     readonly play: Play,
     /** Whether the tasks it makes are handlers. */
     readonly inHandlers = false,
+    readonly files = new TaskFiles(context),
   ) {}
 
   async list(entries: readonly Located<Value>[], outer: Lineage): Promise<Step[]> {
@@ -55,7 +57,7 @@ export class TaskLoader {
   }
 
   async file(path: Located<string>, outer: Lineage): Promise<Step[]> {
-    const value = this.context.readData(path.value) ?? [];
+    const value = this.files.read(path.value) ?? [];
     if (!isList(value)) {
       throw new FettleError(
         wrongShape(path.value, 'a list of tasks', { value, span: path.span }, TASK_HINT).diagnostic,
@@ -67,7 +69,7 @@ export class TaskLoader {
   /** Blocks among handlers only pass keywords down: each handler is notified by itself. */
   async handlers(load: (loader: TaskLoader) => Promise<Step[]>): Promise<Handler[]> {
     let row = Symbol();
-    return (await load(new TaskLoader(this.context, this.play, true))).flatMap((step) => {
+    return (await load(new TaskLoader(this.context, this.play, true, this.files))).flatMap((step) => {
       const isBlock = step instanceof Block && step.isExplicit;
       const handlers = new Block([step]).tasks().filter((task) => task instanceof Handler);
       const own = isBlock ? Symbol() : row;
@@ -117,8 +119,9 @@ export class TaskLoader {
   }
 
   #step(entry: Located<Value>, outer: Lineage): Promise<Step> {
-    const read = () => modernise(Fields.of('a task', entry, TASK_HINT), this.context.report);
-    const fields = isDict(entry.value) && positionsOf(entry.value) ? getOrAdd(fieldsOf, entry.value, read) : read();
+    const read = () => Fields.of('a task', entry, TASK_HINT);
+    const written = isDict(entry.value) && positionsOf(entry.value) ? getOrAdd(fieldsOf, entry.value, read) : read();
+    const fields = modernise(written, this.context.report);
     const isBlock = ['block', 'rescue', 'always'].some((key) => fields.has(key));
     return isBlock ? this.#block(fields, outer) : this.#task(fields, outer);
   }

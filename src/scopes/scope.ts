@@ -39,7 +39,7 @@ export class LayeredScope implements Scope {
   defined(name: string): Value | undefined {
     const { extra, tiers, mergeDicts } = this.parts;
     let value = firstIn(extra, name);
-    for (let i = 0; value === undefined && i < tiers.length; i++) value = firstIn(tiers[i] ?? [], name);
+    for (let i = 0; value === undefined && i < tiers.length; i++) value = firstInTier(tiers[i] ?? [], name);
     return mergeDicts && isDict(value) ? this.#merged(name) : value;
   }
 
@@ -77,6 +77,23 @@ export function firstIn(layers: readonly Layer[], name: string): Value | undefin
     if (value !== undefined) return value;
   }
   return undefined;
+}
+
+/** With fewer layers, searching them is as quick as remembering. */
+const FEWEST_INDEXED = 5;
+const indexes = new WeakMap<readonly Layer[], Map<string, Value | undefined>>();
+
+/** Marks layers that will never change, such as the defaults of sixty roles, so that each name is sought once. */
+export function unchanging(layers: readonly Layer[]): readonly Layer[] {
+  if (layers.length >= FEWEST_INDEXED) indexes.set(layers, new Map());
+  return layers;
+}
+
+function firstInTier(layers: readonly Layer[], name: string): Value | undefined {
+  const index = layers.length >= FEWEST_INDEXED ? indexes.get(layers) : undefined;
+  if (!index) return layers.length === 0 ? undefined : firstIn(layers, name);
+  if (!index.has(name)) index.set(name, firstIn(layers, name));
+  return index.get(name);
 }
 
 /** Dicts merge key by key; anything else is replaced by the stronger value. */
