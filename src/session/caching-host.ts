@@ -1,5 +1,5 @@
 import type { Platform, ReadAll } from './host.ts';
-import { probeAll, type Read, ReadBatch, readOf } from './read-batch.ts';
+import { type Answers, probeAll, type Read, ReadBatch, readOf } from './read-batch.ts';
 import type { ReadCache } from './read-cache.ts';
 import type { Reply } from './reply.ts';
 import type { Script } from './script.ts';
@@ -10,7 +10,7 @@ import type { FindSource, TaskSetting } from './task-setting.ts';
 export interface ReadAhead {
   readonly cache: ReadCache;
   /** Adds its guesses to the batch, and then sends it. */
-  travel(batch: ReadBatch, send: () => ReturnType<ReadBatch['send']>): ReturnType<ReadBatch['send']>;
+  travel(batch: ReadBatch, send: () => Promise<Answers>): Promise<Answers>;
 }
 
 const nextTick = () => new Promise((resolve) => process.nextTick(resolve));
@@ -28,7 +28,7 @@ export function textOf(script: Script): string | undefined {
 export class CachingHost extends SessionHost {
   readonly #asked = new Set<string>();
   #readsAlone = false;
-  #open?: { readonly batch: ReadBatch; readonly answers: Promise<Map<string, unknown>> };
+  #open?: { readonly batch: ReadBatch; readonly answers: Promise<Answers> };
 
   constructor(
     findSource: FindSource,
@@ -71,7 +71,7 @@ export class CachingHost extends SessionHost {
     if (known) return known.value;
     this.#open ??= this.#launch(new ReadBatch(place, this.task, this.ahead.cache));
     this.#open.batch.ask(read);
-    return (await this.#open.answers).get(read.key);
+    return (await this.#open.answers).get(read.key)?.value;
   }
 
   #launch(batch: ReadBatch) {

@@ -63,7 +63,8 @@ export class GuessingHost extends SessionHost {
     const { batch } = this.guesser;
     const read = readOf({ login, environment: this.environment }, readAll, input, text);
     const known = batch.cache.peek(link, read.key);
-    if (known) return known.value;
+    // What must be read alone is large, and so is left to its turn.
+    if (known) return known.value ?? this.guesser.giveUp();
     batch.guess(read);
     return this.guesser.stopForRead(readAll !== probeAll);
   }

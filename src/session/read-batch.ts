@@ -3,7 +3,7 @@ import { getOrAdd } from '../helpers/memoize.ts';
 import { exportsOf } from './encoding.ts';
 import type { ReadAll, ReadOnlyHost } from './host.ts';
 import type { Login } from './login.ts';
-import type { ReadCache } from './read-cache.ts';
+import type { Answer, ReadCache } from './read-cache.ts';
 import type { Script } from './script.ts';
 import { SessionHost } from './session-host.ts';
 import type { TaskSetting, Visiting } from './task-setting.ts';
@@ -23,6 +23,8 @@ export interface Read {
   readonly readAll: ReadAll<never, unknown>;
   readonly input: unknown;
 }
+
+export type Answers = Map<string, Pick<Answer, 'value' | 'arrivedAt'>>;
 
 export const probeAll: ReadAll<Script, unknown> = (host, scripts) =>
   Promise.all(scripts.map((script) => host.probe(script)));
@@ -68,28 +70,28 @@ export class ReadBatch {
   }
 
   /** Gives the task's own answers. Those that are missing must be read alone. */
-  async send(ownHost: SessionHost): Promise<Map<string, unknown>> {
+  async send(ownHost: SessionHost): Promise<Answers> {
     const { link, login, visit } = this.place;
     // A guess is not worth a login.
     const isOpen = (read: Read) => read.login.key === login.key || link.hasIdle(read.login, visit);
     const guesses = [...this.#guesses.values()].filter(isOpen);
-    const answers = new Map<string, unknown>();
+    const answers: Answers = new Map();
     if (guesses.length === 0) {
       // A lone read is cheaper by itself.
       if (this.#own.size === 1) return answers;
       await Promise.all(chunksOf([...this.#own.values()]).map((chunk) => answer(ownHost, chunk, answers)));
       return answers;
     }
-    const askedAt = process.uptime();
     await this.#sendWithGuesses([...this.#own.values(), ...guesses.filter(({ key }) => !this.#own.has(key))], answers);
     // The task may have had an effect while it waited.
     for (const { key } of this.cache.generation === this.#generation ? guesses : []) {
-      if (answers.has(key)) this.cache.add(link, key, { value: answers.get(key), since: visit.since }, askedAt);
+      const answer = answers.get(key);
+      if (answer) this.cache.add(key, { ...answer, link, since: visit.since });
     }
     return answers;
   }
 
-  async #sendWithGuesses(reads: readonly Read[], answers: Map<string, unknown>): Promise<void> {
+  async #sendWithGuesses(reads: readonly Read[], answers: Answers): Promise<void> {
     const { signal } = this.task;
     const stopper = new AbortController();
     const passOn = () => stopper.abort(signal.reason);
@@ -130,10 +132,11 @@ function chunksOf(reads: readonly Read[]): Chunk[] {
   );
 }
 
-async function answer(host: ReadOnlyHost, chunk: Chunk, answers: Map<string, unknown>): Promise<void> {
+async function answer(host: ReadOnlyHost, chunk: Chunk, answers: Answers): Promise<void> {
   const outputs = await chunk[0].readAll(
     host,
     chunk.map(({ input }) => input as never),
   );
-  for (const [index, { key }] of chunk.entries()) answers.set(key, outputs[index]);
+  for (const [index, { key }] of chunk.entries())
+    answers.set(key, { value: outputs[index], arrivedAt: process.uptime() });
 }

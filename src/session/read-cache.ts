@@ -1,4 +1,3 @@
-import { getOrAdd } from '../helpers/memoize.ts';
 import type { Link } from './link.ts';
 
 /** Things change by themselves too, so nothing is believed for longer than this. */
@@ -6,47 +5,51 @@ const LIFETIME_SECONDS = 2;
 
 export interface Answer {
   readonly value: unknown;
+  /** As `process.uptime()`. */
+  readonly arrivedAt: number;
+  readonly link: Link;
   /** The number of the last change that its session had seen, as in `Visit`. */
   readonly since: number;
 }
 
 /** What was read for one host's coming tasks. A task gets an answer only to the very request that it would send. */
 export class ReadCache {
-  readonly #answers = new Map<Link, Map<string, Answer>>();
-  readonly #unused = new Set<Answer>();
-  /** A new object after each clearing. */
+  /** A new object whenever answers are dropped before their use. */
   generation = {};
-  #count = 0;
-  #expiresAt = Number.POSITIVE_INFINITY;
+  readonly #answers = new Map<string, Answer>();
+  readonly #unused = new Set<string>();
 
-  /** `onClear` hears whether most of the answers were read in vain. */
-  constructor(private readonly onClear: (wasInVain: boolean) => void) {}
+  /** `onWaste` hears that most of the answers were read in vain. */
+  constructor(private readonly onWaste: () => void) {}
 
-  add(link: Link, key: string, answer: Answer, askedAt: number): void {
-    getOrAdd(this.#answers, link, () => new Map()).set(key, answer);
-    this.#unused.add(answer);
-    this.#count++;
-    this.#expiresAt = Math.min(this.#expiresAt, askedAt + LIFETIME_SECONDS);
+  add(key: string, answer: Answer): void {
+    this.#answers.set(key, answer);
+    this.#unused.add(key);
   }
 
   peek(link: Link, key: string): Answer | undefined {
-    return this.#answers.get(link)?.get(key);
+    const answer = this.#answers.get(key);
+    return answer?.link === link && !isOld(answer) ? answer : undefined;
   }
 
   take(link: Link, key: string, since: number): Answer | undefined {
-    if (process.uptime() > this.#expiresAt) this.clear();
     const answer = this.peek(link, key);
-    if (!answer || answer.since < since) return undefined;
-    this.#unused.delete(answer);
-    return answer;
+    if (answer && answer.since >= since) {
+      this.#unused.delete(key);
+      return answer;
+    }
+    const old = [...this.#answers].filter(([, other]) => isOld(other)).map(([key]) => key);
+    if (old.some((key) => this.#unused.has(key))) this.clear();
+    for (const key of old) this.#answers.delete(key);
+    return undefined;
   }
 
   clear(): void {
-    this.onClear(this.#unused.size > this.#count / 2);
+    if (this.#unused.size > this.#answers.size / 2) this.onWaste();
     this.generation = {};
     this.#answers.clear();
     this.#unused.clear();
-    this.#count = 0;
-    this.#expiresAt = Number.POSITIVE_INFINITY;
   }
 }
+
+const isOld = ({ arrivedAt }: Answer) => process.uptime() - arrivedAt > LIFETIME_SECONDS;

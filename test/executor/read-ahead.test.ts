@@ -79,6 +79,21 @@ test('large files are told apart by their checksums', async () => {
   expect(run).toMatchObject({ items: 'ok changed ok', roundTrips: 1 });
 });
 
+test('stat says the same of files that are read together as of each alone', async () => {
+  const { cwd } = await loop(['file: {src: b, dest: link, state: link}'], {
+    large: Buffer.alloc(5 << 20),
+    'in/side': '',
+  });
+  const lines = [
+    `stat: {path: "${cwd}/{{ item }}"}`,
+    'loop: [a, missing, link, in, large, b, /dev/null, a/x]',
+    'ignore_errors: true',
+  ];
+  const described = async (readAhead) =>
+    (await loop(lines, {}, { settings: { readAhead } })).results.map(({ stat, msg }) => ({ ...stat, msg, atime: 0 }));
+  expect(await described(true)).toEqual(await described(false));
+});
+
 describe('what was read ahead is dropped', () => {
   test.each([
     ['when the first item changes the host', '[x, a]', 'changed changed'],

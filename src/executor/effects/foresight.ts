@@ -9,21 +9,22 @@ const STEP = 4;
 
 /** What has been read for one host's coming tasks, and how far it pays to look. */
 export class HostForesight {
-  readonly cache = new ReadCache((wasInVain) => {
-    if (wasInVain) this.#window = Math.floor(this.#window / STEP ** 2);
-    this.#mayWiden &&= !wasInVain;
+  readonly cache = new ReadCache(() => {
+    this.#window = Math.floor(this.#window / STEP ** 2);
+    this.mayWiden = false;
   });
   /** The run's count of effects, as of which the cache holds. */
   seen = 0;
   hasEffect = false;
+  /** Since its last read, nothing was changed or wasted. */
+  mayWiden = false;
   #window = FIRST_WINDOW;
-  #mayWiden = false;
   #isClosed = false;
 
   /** It narrows when guesses are wasted, as on a first run, and widens when they are not. */
   nextWindow(): number {
-    if (this.#mayWiden) this.#window = Math.min(Math.max(this.#window * STEP, 1), WIDEST_WINDOW);
-    this.#mayWiden = true;
+    if (this.mayWiden) this.#window = Math.min(Math.max(this.#window * STEP, 1), WIDEST_WINDOW);
+    this.mayWiden = true;
     return this.#isClosed ? 0 : this.#window;
   }
 
@@ -46,6 +47,7 @@ export class Foresight {
     this.#count(own);
     own?.cache.clear();
     if (own) own.hasEffect = true;
+    if (own && kind === 'steps') own.mayWiden = false;
     return undefined;
   };
 

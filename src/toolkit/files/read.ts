@@ -92,18 +92,24 @@ async function describe(host: ReadOnlyHost, system: System, path: string, option
   const { checksum, content: limit = false, expectedSize, extras = [], statusFirst } = options;
   // One byte more shows whether the file is past the limit.
   const bytes = limit === true ? Infinity : limit === false ? 0 : limit + 1;
-  const needsSum = checksum !== undefined && !statusFirst && bytes <= (expectedSize ?? Number.MAX_SAFE_INTEGER);
-  const size = expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : '';
-  const finding = describeScript(system, path, options);
-  const summing = needsSum ? sh`${finding} && ${reader('digest')} ${checksum} ${size}` : finding;
-  if (host.readTogether && extras.length === 0 && !statusFirst) {
-    const sha1 = needsSum && checksum === 'sha1' && size === '';
-    const wish = { script: sha1 ? finding : summing, bytes, sha1 };
-    const reply = await host.readTogether(readMany, wish, keyOf(wish));
+  const sum = checksum !== undefined && bytes <= (expectedSize ?? Number.MAX_SAFE_INTEGER);
+  const own = joinScripts(
+    extras.map((extra, i) => sh`printf %s ${i}; { ${extra}; } 2>/dev/null; printf '\0';`),
+    ' ',
+  );
+  const finding = findScript(system, path, options);
+  if (host.readTogether && (statusFirst || extras.length === 0)) {
+    const wish = { script: finding, afterStatus: extras.length > 0 ? own : undefined, bytes, sum };
+    const reply = await host.readTogether(readMany(sum ? checksum : 'sha1'), wish, keyOf(wish));
     if (reply) return reply;
   }
-  const whole = bytes > 0 ? sh`${summing} && ${reader('content')} ${bytes === Infinity ? '' : bytes}` : summing;
-  const script = sh`${whole} || exit 0; ${lastProgram(system, options)}`;
+  const size = expectedSize !== undefined && expectedSize >= LARGE_FILE ? expectedSize : '';
+  const parts = statusFirst
+    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$located" || exit; printf '\0'; ${own} :; }`]
+    : [sh`${own} ${finding}`];
+  if (sum && !statusFirst) parts.push(sh`${reader('digest')} ${checksum} ${size}`);
+  if (bytes > 0) parts.push(sh`${reader('content')} ${bytes === Infinity ? '' : bytes}`);
+  const script = sh`${joinScripts(parts, ' && ')} || exit 0; ${lastProgram(system, options)}`;
   let reply = await host.probe(script);
   // The file may have been removed while it was being read.
   if (reply.rc !== 0) reply = await host.probe(script);
@@ -116,14 +122,9 @@ function lastProgram(system: System, { statusFirst, checksum }: ReadOptions): Sc
   return checksum ? sh`${reader('is_readable')} || exit 0; ${execChecksum} ${checksum} <"$located"` : sh`:`;
 }
 
-/** Prints the fields that come before the checksum and the content, and fails if nothing is there. */
-function describeScript(system: System, path: string, options: ReadOptions): Script {
-  const { attributes, extras = [], follow, inside = '' } = options;
-  const own = extras.map((extra, i) => sh`printf %s ${i}; { ${extra}; } 2>/dev/null; printf '\0';`);
-  const finding = sh`${reader('locate')} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`;
-  const parts = options.statusFirst
-    ? [finding, sh`{ printf S; stat ${statFormat(system)} "$located" || exit; printf '\0'; ${own} :; }`]
-    : [sh`${own} ${finding}`];
+/** Prints the fields that say where the path leads and which flags it has, and fails if nothing is there. */
+function findScript(system: System, path: string, { attributes, follow, inside = '' }: ReadOptions): Script {
+  const parts = [sh`${reader('locate')} ${statFormat(system)} ${operand(path)} ${follow ? 'y' : ''} ${inside}`];
   if (attributes) {
     parts.push(...describeLabel(system, attributes));
     if (attributes.attributes !== undefined)
