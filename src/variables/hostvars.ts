@@ -45,6 +45,10 @@ export class Hostvars {
     this.#hasChanged = false;
   }
 
+  noteEffect(): undefined {
+    this.#hasChanged = true;
+  }
+
   /** Tests such as `exists` look at the controller's files, which the task may have changed too. */
   endTask(): void {
     if (this.#hasChanged) this.forgetAll();

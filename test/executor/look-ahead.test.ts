@@ -82,6 +82,15 @@ describe('what was read ahead is void', () => {
     expect(lines.slice(-2)).toEqual(['web1: copy: changed', 'web2: copy: ok']);
   });
 
+  test('also where it is an entry of hostvars', async () => {
+    const files = { 'host_vars/web1.yml': `name: "{{ lookup('file', 'c') }}"` };
+    const change = { shell: 'echo b >c', when: "inventory_hostname == 'web2'" };
+    const { results } = await run([kept('a'), change, { file: { path: '{{ hostvars.web1.name }}' } }], files, {
+      hosts: 'web1,web2',
+    });
+    expect(results.at(-1).result.get('path')).toBe('b');
+  });
+
   test('after two seconds', async () => {
     const cwdOf = ({ task }) => join(task.span.file.path, '..');
     const statuses = [];

@@ -75,7 +75,7 @@ export class Run {
     this.services = { project, variables, connections, additions, signal, check, diff };
     this.pool = new WorkerPool(readersOf(settings));
     this.forks = new Forks(settings.forks);
-    this.gate = new Gate(project.terminal, [...hooks, this.foresight.hook]);
+    this.gate = new Gate(project.terminal, [...hooks, this.foresight.hook, () => variables.hostvars.noteEffect()]);
     this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;
   }
 
