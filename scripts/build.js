@@ -11,11 +11,12 @@ import { copyHostCode } from './host-code.js';
 import { licencesOf } from './licences.js';
 import { withQuickSpreads } from './quick-spreads.js';
 import { esbuildSsh2Stubs } from './ssh2-stubs.js';
+import { swapModule } from './swap-module.js';
 import { warmCodeCache } from './warm-code-cache.js';
 
 /** Most runs need few of these, and would pay for reading the rest. */
 const LARGE_LIBRARIES =
-  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|jmespath|entities|smol-toml|ipaddr\.js)(?=\/|$)/;
+  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|jmespath|entities|smol-toml|ajv$|ipaddr\.js)(?=\/|$)/;
 
 const common = {
   bundle: true,
@@ -81,7 +82,8 @@ function writeModule(entry) {
 applyPatches();
 rmSync('dist', { recursive: true, force: true });
 const entries = { cli: './src/cli/main.ts', index: './src/index.ts', plugin: './src/entries/plugin.ts' };
-await bundle('fettle', entries, [setLibrariesAside, await precompileArguments()]);
+const lazyAjv = swapModule('src/plugin/options/load-ajv.ts', "export const loadAjv = () => require('ajv');");
+await bundle('fettle', entries, [setLibrariesAside, lazyAjv, await precompileArguments()]);
 await Promise.all([
   ...Array.from(libraries, ([name, imported]) => bundle(name, imported, [esbuildSsh2Stubs])),
   build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/launcher.cjs', format: 'cjs' }),

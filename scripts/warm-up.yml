@@ -5,6 +5,8 @@
     ports: { http: 80, https: 443 }
   tasks:
     - set_fact: names={{ ports | dict2items | selectattr('value', 'gt', 1) | map(attribute='key') | sort | list }}
+    - validate_argument_spec:
+        argument_spec: { names: { type: list, required: true, choices: [http, https] } }
     - block:
         - shell: echo {{ names | join(',') | default('none') }} {{ (ports.http * 2) | int }}
           register: echoed

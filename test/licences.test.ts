@@ -9,7 +9,7 @@ const listed = Array.from(notices.matchAll(/^==== (\S+) /gm), ([, name]) => name
 const { dependencies, devDependencies } = JSON.parse(read('package.json'));
 
 test('the licences of all bundled dependencies are listed, and none of a development tool', () => {
-  expect(Object.keys(dependencies).filter((name) => !listed.includes(name))).toEqual(['ajv', 'jiti']);
+  expect(Object.keys(dependencies).filter((name) => !listed.includes(name))).toEqual(['jiti']);
   expect(listed.filter((name) => name in devDependencies)).toEqual([]);
 });
 

@@ -4,7 +4,7 @@ export function closest(word: string, known: Iterable<string>, mostEdits = 3): s
   let limit = Math.min(mostEdits, Math.ceil(word.length / 3));
   for (const name of known) {
     if (name === word || Math.abs(name.length - word.length) > limit) continue;
-    const edits = editDistance(word.toLowerCase(), name.toLowerCase());
+    const edits = editDistance(word.toLowerCase(), name.toLowerCase(), limit);
     if (edits <= limit) [best, limit] = [name, edits - 1];
   }
   return best;
@@ -15,8 +15,8 @@ export function didYouMean(word: string, known: Iterable<string>): string | unde
   return guess && `did you mean "${guess}"?`;
 }
 
-/** Insertions, deletions, substitutions and swaps of neighbours each count one. */
-function editDistance(a: string, b: string): number {
+/** Insertions, deletions, substitutions and swaps of neighbours each count one. Past `limit`, the count is not finished. */
+function editDistance(a: string, b: string, limit: number): number {
   let older: number[] = [];
   let above = Array.from({ length: b.length + 1 }, (_, j) => j);
   const at = (row: number[], j: number) => row[j] ?? Number.POSITIVE_INFINITY;
@@ -26,6 +26,7 @@ function editDistance(a: string, b: string): number {
       const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(older, j - 2) + 1 : Number.POSITIVE_INFINITY;
       row[j] = Math.min(at(above, j) + 1, at(row, j - 1) + 1, at(above, j - 1) + Number(a[i - 1] !== b[j - 1]), swap);
     }
+    if (row.every((edits) => edits > limit)) return limit + 1;
     [older, above] = [above, row];
   }
   return at(above, b.length);

@@ -62,6 +62,7 @@ export class VariableManager {
   #fromInventory: InventoryVariables | undefined;
   #besidePlay: InventoryVariables | undefined;
   #cache: FactCache | undefined;
+  #python: string | undefined;
 
   constructor(
     readonly run: RunFacts,
@@ -151,7 +152,8 @@ export class VariableManager {
   /** The Python that `ansible_playbook_python` names. */
   get controllerPython(): string {
     const folders = this.project.settings.config.env.PATH?.split(':') ?? [];
-    return folders.map((folder) => join(folder, 'python3')).find(existsSync) ?? '/usr/bin/python3';
+    this.#python ??= folders.map((folder) => join(folder, 'python3')).find(existsSync) ?? '/usr/bin/python3';
+    return this.#python;
   }
 
   /** A delegate need not be in the inventory; then it has the variables of `all`. */

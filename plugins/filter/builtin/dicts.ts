@@ -82,8 +82,9 @@ export default {
     doc: 'Looks the input up in a container, and then any further keys.',
     parameters: { container: anyValue, morekeys: optional(anyValue, []) },
     run(key, { container, morekeys }) {
-      const keys = morekeys === null ? [] : isList(morekeys) ? morekeys : [morekeys];
-      return keys.reduce<Value>((found, next) => getItem(found, next), getItem(container, key));
+      const item = getItem(container, key);
+      if (isList(morekeys)) return morekeys.reduce<Value>(getItem, item);
+      return morekeys === null ? item : getItem(item, morekeys);
     },
   }),
 

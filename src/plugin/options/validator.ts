@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Ajv, Options as AjvOptions, SchemaObject, ValidateFunction } from 'ajv';
 import { fnv1a } from '../../helpers/fnv.ts';
+import { loadAjv } from './load-ajv.ts';
 import type { OptionSpecs } from './spec.ts';
 
 export const AJV_OPTIONS: AjvOptions = {
@@ -42,7 +43,6 @@ export function validatorOf(specs: OptionSpecs): ValidateFunction {
     ? load(file)
     : undefined;
   if (built?.schemaText === schemaText) return built.validate;
-  const library: typeof import('ajv') = load('ajv');
-  ajv ??= new library.Ajv(AJV_OPTIONS);
+  ajv ??= new (loadAjv().Ajv)(AJV_OPTIONS);
   return ajv.compile(JSON.parse(schemaText));
 }

@@ -63,6 +63,10 @@ export class UndefinedError extends FettleError {
       message: { get: () => value.problem.summary },
     });
   }
+
+  override get code(): string {
+    return 'undefined-variable';
+  }
 }
 
 class Omitted extends PyObject {
