@@ -1,4 +1,4 @@
-import { type Reply, type Script, StepFailed, sh, type TaskContext } from 'fettle/plugin';
+import { joinScripts, type Reply, type Script, StepFailed, sh, type TaskContext } from 'fettle/plugin';
 
 const OUTDATED_RC = 75;
 
@@ -11,7 +11,7 @@ done`;
 
 /** Runs a script that calls apt-cache. That only reads, unless it must first write its index again, which is slow too. */
 export async function probeAptCache(script: Script, context: TaskContext): Promise<Reply> {
-  const reply = await context.host.probe(sh`${REQUIRE_CURRENT_INDEX}\n${script}`);
+  const reply = await context.host.probe(joinScripts([REQUIRE_CURRENT_INDEX, script]));
   if (reply.rc !== OUTDATED_RC) return reply;
   context.inTurnOnly();
   return context.host.probe(script);
