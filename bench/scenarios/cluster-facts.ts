@@ -24,7 +24,9 @@ users: [{name: a}, {name: b}, {name: c}, {name: d}, {name: e}]
         peers: "{{ groups.web | map('extract', hostvars, 'ansible_host') | list }}"
         ports: "{{ groups.web | map('extract', hostvars, ['conf', 'port']) | list }}"
     - assert:
-        that: [peers | length == groups.web | length, ports[place] == conf.port]
+        that:
+          - peers | length == groups.web | length
+          - ports[place] == conf.port
         quiet: true
     - debug:
         msg: "{{ full_name }} {{ place }} {{ names | join(',') }}"

@@ -9,6 +9,7 @@ const loopPlay = (value) => `
 
 const HOSTS = 2000;
 
+/** With `throttle`, each host's result arrives before the next host renders, as those of real hosts mostly do. */
 const FILES = {
   hosts: Array.from({ length: HOSTS }, (_, i) => `node${i} address=10.0.${i >> 8}.${i & 255}\n`).join(''),
   'group_vars/all.yml': 'full_name: "{{ inventory_hostname }}.example.test"\n',
@@ -22,6 +23,7 @@ const FILES = {
   gather_facts: false
   tasks:
     - set_fact: {size: "{{ lookup('template', 'hosts.j2') | length }}"}
+      throttle: 1
 `,
   'list.yml': loopPlay("built | default([]) + [{'name': 'user' ~ item, 'id': item}]"),
   'dict.yml': loopPlay("built | default({}) | combine({'user' ~ item: item})"),

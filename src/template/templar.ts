@@ -8,7 +8,7 @@ import { evaluateCondition, evaluateLoosely, warnAbout } from './condition.ts';
 import { runLookup } from './globals/lookups.ts';
 import type { RenderFileOptions, Scope, Templar, TemplateEnvironment } from './model/contracts.ts';
 import { NO_KEYWORDS } from './model/parameters.ts';
-import { BLANK, hostViews, Undefined } from './model/undefined.ts';
+import { BLANK, Undefined } from './model/undefined.ts';
 import { Range } from './objects/range.ts';
 import { ForgivingOutput, note } from './preview.ts';
 import { enter, leave } from './runtime/budget.ts';
@@ -116,7 +116,8 @@ export class Engine implements Evaluator {
   view(): Dict {
     const { scope } = this;
     const defined = (key: Value) => (typeof key === 'string' ? scope.get(key) : undefined);
-    const view = new LazyDict({
+    return new LazyDict({
+      isHostView: true,
       keys: () => scope.names(),
       has: (key) => defined(key) !== undefined,
       get: (key) => {
@@ -124,8 +125,6 @@ export class Engine implements Evaluator {
         return value === undefined ? value : this.noteVariable(key, this.resolve(value));
       },
     });
-    hostViews.add(view);
-    return view;
   }
 
   with(variables: Dict): Engine {

@@ -3,7 +3,9 @@ import type { Dict, Value } from './value.ts';
 export interface LazyEntries {
   keys(): Iterable<Value>;
   /** A dict that has the same keys, if there is one, so that they need not be listed to be counted. */
-  readonly model?: Dict;
+  readonly model?: ReadonlyMap<Value, unknown>;
+  /** An entry of `hostvars`. Ansible lets a filter read one though some of the host's variables are undefined. */
+  readonly isHostView?: boolean;
   has(key: Value): boolean;
   /** Called at most once for each key; undefined when there is no such key. */
   get(key: Value): Value | undefined;
@@ -11,13 +13,21 @@ export interface LazyEntries {
 
 const keysOf = (entries: LazyEntries) => entries.model ?? new Set(entries.keys());
 
+export const isHostView = (dict: Dict): boolean => dict instanceof LazyDict && dict.isHostView;
+
 /** A dict whose values are worked out as they are read, so that `hostvars.web1.port` costs three lookups. */
 export class LazyDict extends Map<Value, Value> {
   #pending: LazyEntries | undefined;
+  readonly #isHostView: boolean;
 
   constructor(entries: LazyEntries) {
     super();
     this.#pending = entries;
+    this.#isHostView = entries.isHostView ?? false;
+  }
+
+  get isHostView(): boolean {
+    return this.#isHostView;
   }
 
   override get(key: Value): Value | undefined {

@@ -61,13 +61,16 @@ export class Hostvars {
     const scope = scopeOf(host);
     const noteUnsteady = () => void this.#unsteady.add(name);
     if (host.name !== name) noteUnsteady();
+    // An entry keeps the values that it has, but would search for a missing one each time.
+    const found = new Map<string, Value | undefined>();
     const entry = viewOf({
       beforeEffect: scope.beforeEffect,
       noteUnsteady,
       names: () => scope.names(),
       get(variable) {
         if (variable === 'hostvars') noteUnsteady();
-        return scope.get(variable);
+        if (!found.has(variable)) found.set(variable, scope.get(variable));
+        return found.get(variable);
       },
     });
     this.#entries.set(name, entry);
@@ -82,6 +85,7 @@ class Entries extends LazyDict {
     private readonly entryOf: (name: Value) => Dict | undefined,
   ) {
     super({
+      model: inventory.hosts,
       keys: () => inventory.hosts.keys(),
       has: (name) => typeof name === 'string' && inventory.host(name) !== undefined,
       get: entryOf,

@@ -1,5 +1,6 @@
 import { FettleError, type Problem } from '../../diagnostics/diagnostic.ts';
 import { expectDict, toList } from '../../values/expect.ts';
+import { isHostView } from '../../values/lazy-dict.ts';
 import { type Dict, type List, PyObject, type Value } from '../../values/value.ts';
 
 /**
@@ -116,13 +117,10 @@ export function definedItems(value: Value): List {
   return items;
 }
 
-/** The entries of `hostvars`. Ansible lets a filter read these though some of a host's variables are undefined. */
-export const hostViews = new WeakSet<Dict>();
-
 /** The same as `definedItems`, for the values of a dict. */
 export function definedEntries(value: Value): Dict {
   const dict = expectDict(value);
-  if (hostViews.has(dict)) return dict;
+  if (isHostView(dict)) return dict;
   for (const item of dict.values()) if (item instanceof Undefined) item.fail();
   return dict;
 }

@@ -1,10 +1,9 @@
 import { isProxy } from 'node:util/types';
 import { getOrAdd } from '../../helpers/memoize.ts';
 import { Deferred } from '../../values/deferred.ts';
-import { LazyDict } from '../../values/lazy-dict.ts';
+import { isHostView, LazyDict } from '../../values/lazy-dict.ts';
 import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
-import { hostViews } from '../model/undefined.ts';
 
 type Convert = (item: Value) => Value;
 
@@ -24,8 +23,9 @@ function lazyList(source: List, convert: Convert): List {
 }
 
 function lazyDict(source: Dict, convert: Convert): Dict {
-  const dict = new LazyDict({
+  return new LazyDict({
     model: source,
+    isHostView: isHostView(source),
     keys: () => source.keys(),
     has: (key) => source.has(key),
     get(key) {
@@ -33,8 +33,6 @@ function lazyDict(source: Dict, convert: Convert): Dict {
       return item === undefined ? item : convert(item);
     },
   });
-  if (hostViews.has(source)) hostViews.add(dict);
-  return dict;
 }
 
 export function convertLazily(container: List | Dict, convert: Convert): List | Dict {
