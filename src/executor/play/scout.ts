@@ -48,7 +48,7 @@ export class Scout {
       if (!place) return;
       state.moveTo(place);
       const finding = this.findings.get(place.task.id) ?? (await this.#try(place.task, state));
-      if (finding.outcome && endsTheHost(finding.outcome)) return;
+      if (finding.outcome && isBroken(finding.outcome) && !finding.outcome.ignored) return;
       this.#takeIn(place.task, finding, state);
     }
   }
@@ -72,7 +72,7 @@ export class Scout {
     );
     const outcome = await guess.run();
     const finding = { outcome, included: outcome?.inclusions.length ? await this.#include(job, outcome) : undefined };
-    if (outcome ? !needsVariable(outcome) : guess.isComplete && !task.register) this.findings.set(task.id, finding);
+    if (outcome || (guess.isComplete && !task.register)) this.findings.set(task.id, finding);
     return finding;
   }
 
@@ -129,8 +129,3 @@ export class Scout {
     if (register) this.#variables.set(register, outcome.result);
   }
 }
-
-/** The variable may be a fact that an earlier task is about to set. */
-const needsVariable = (outcome: TaskOutcome): boolean => outcome.error?.code === 'undefined-variable';
-
-const endsTheHost = (outcome: TaskOutcome): boolean => isBroken(outcome) && !outcome.ignored && !needsVariable(outcome);

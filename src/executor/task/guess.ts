@@ -4,7 +4,7 @@ import type { ReadBatch } from '../../session/read-batch.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { ItemExecutor } from './item-executor.ts';
-import { type Job, type LoopPosition, templarFor } from './job.ts';
+import { type Job, type LoopPosition, type Reading, templarFor } from './job.ts';
 import { loopVariables, planLoop } from './loop.ts';
 import { LoopFacts } from './loop-facts.ts';
 import type { TaskOutcome } from './outcome.ts';
@@ -62,7 +62,14 @@ export class Guess {
       stopForRead: (isTogether: boolean) => stop(READ_PENDING, isTogether),
       giveUp: () => stop(UNKNOWN, false),
     };
-    this.#job = { ...job, reading: { hostFor: (findSource, task) => new GuessingHost(findSource, task, guesser) } };
+    const reading: Reading = {
+      hostFor: (findSource, task) => new GuessingHost(findSource, task, guesser),
+      beforeFailing(error) {
+        // It may be a fact that an earlier task is about to set.
+        if (isUndefinedVariable(error)) throw UNKNOWN;
+      },
+    };
+    this.#job = { ...job, reading };
     this.#locals = new GuessedVariables(variables);
   }
 

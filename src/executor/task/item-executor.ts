@@ -84,6 +84,7 @@ export class ItemExecutor {
   }
 
   #failWith(error: unknown): void {
+    this.job.reading?.beforeFailing?.(error);
     Object.assign(this.#outcome, failureOf(error, this.job.task.span));
   }
 
@@ -187,7 +188,8 @@ export class ItemExecutor {
     }
     const { result } = outcome;
     // A module knows better than `changed_when` whether its own steps ran.
-    if (!isAnswered || (hasApplied && (isSet(result, 'changed') || isSet(result, 'failed')))) visits.noteChange();
+    const mayHaveChanged = hasApplied && !call.check && (isSet(result, 'changed') || isSet(result, 'failed'));
+    if (!isAnswered || mayHaveChanged) visits.noteChange();
     // After an early skip there is nothing for `until` to wait for.
     isAnswered &&= !result.has('skipped') || result.has('failed');
     if (isAnswered) {

@@ -22,6 +22,7 @@ export interface LoopPosition {
 /** How a task reads its host, when reads are made ahead. */
 export interface Reading {
   hostFor(findSource: FindSource, task: TaskSetting, isOnlyReading: () => boolean): Host;
+  beforeFailing?(error: unknown): void;
   onItem?(position: LoopPosition): void;
 }
 
