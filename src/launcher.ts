@@ -15,12 +15,15 @@ const requireInstalled = createRequire(__filename);
 const installed = new Map<string, unknown>();
 let isCommand = false;
 let isTuned = false;
+let watch: NodeJS.Timeout | undefined;
 
 /**
- * A run is spread over much code that is warm and little that is hot, and V8 would spend a quarter of its CPU time on
+ * A short run is spread over much code that is warm and little that is hot, and V8 would spend a quarter of its CPU time on
  * optimising the former. Each flag has fettle's value, then V8's. Only Node 20's V8 has them.
  */
 const FLAGS = { 'interrupt-budget': [500_000, 67_584], 'semi-space-growth-factor': [16, 2] } as const;
+/** After this much CPU time, optimising pays: other threads do it, and the main one bounds how many hosts are served. */
+const SHORT_RUN_MICROSECONDS = 1_000_000;
 
 /**
  * Large libraries are in bundles of their own, and the build writes their names as `bundle#entry`. Reading a cache
@@ -33,8 +36,17 @@ export function load(name: string, cache = 'all'): unknown {
   const exported = getOrAdd(bundles, bundle, () => untuned(() => evaluate(file, cache)))[entry]?.();
   isCommand ||= entry === 'cli';
   // A local ad-hoc command is over too soon to gain, and a program that uses the library is left alone.
-  if (isCommand && cache === 'all' && process.versions.v8.startsWith('11.3.')) tune(true);
+  if (isCommand && cache === 'all' && process.versions.v8.startsWith('11.3.')) watch ??= tuneWhileShort();
   return exported;
+}
+
+function tuneWhileShort(): NodeJS.Timeout {
+  tune(true);
+  return setInterval(() => {
+    if (process.cpuUsage().user < SHORT_RUN_MICROSECONDS) return;
+    tune(false);
+    clearInterval(watch);
+  }, 250).unref();
 }
 
 function tune(isOn: boolean): void {
