@@ -1,5 +1,13 @@
 import { describeSettings, didYouMean, type Origin, type SettingState, settingBehind } from 'fettle/internal';
-import { defineLookup, defineOptions, expectString, fromPlain, valueError } from 'fettle/plugin';
+import {
+  defineLookup,
+  defineOptions,
+  expectString,
+  fromPlain,
+  type LookupContext,
+  type Value,
+  valueError,
+} from 'fettle/plugin';
 
 const options = defineOptions(
   {
@@ -25,6 +33,17 @@ function pluginSetting(known: Iterable<SettingState>, type: string, plugin: stri
   return { ...setting, value: usual ?? (option.endsWith('_args') ? '' : undefined) };
 }
 
+const READ_VARIABLES = ['become', 'connection', 'shell'];
+
+/** The variable that overrides a plugin's option for this host, if one does: `ansible_ssh_port` before `ansible_port`. */
+function variableFor(plugin: string, option: string, configured: Value, templar: LookupContext['templar']) {
+  const general = option === 'remote_user' ? 'user' : option;
+  const names = [`ansible_${plugin}_${general.replace(/^(become|ssh)_/, '')}`, `ansible_${general}`];
+  const found = names.map((name) => ({ name, value: templar.variable(name) })).find(({ value }) => value !== undefined);
+  // Some of these variables are always there, and then only repeat the setting.
+  return found && found.value !== configured ? found : undefined;
+}
+
 function describeOrigin(origin: Origin): string {
   if (origin.from === 'env') return `env: ${origin.variable}`;
   return origin.from === 'file' ? origin.span.file.path : origin.from === 'flag' ? 'cli' : 'default';
@@ -34,14 +53,19 @@ export default defineLookup({
   doc: 'The values of settings, under the names that `fettle-config dump` shows.',
   readsAhead: true,
   options,
-  run(terms, args, { controller: { settings }, warn }) {
+  run(terms, args, { controller: { settings }, templar, warn }) {
     const known = describeSettings(settings);
     const plugin = args.plugin_name?.split('.').at(-1);
     return terms.map(expectString).flatMap((name) => {
       const setting = plugin ? pluginSetting(known.values(), args.plugin_type ?? '', plugin, name) : known.get(name);
       if (setting) {
-        const value = fromPlain(setting.value ?? null);
-        return [args.show_origin ? [value, describeOrigin(setting.origin)] : value];
+        const configured = fromPlain(setting.value ?? null);
+        const readsVariables = plugin !== undefined && READ_VARIABLES.includes(args.plugin_type ?? '');
+        const variable = readsVariables ? variableFor(plugin, name, configured, templar) : undefined;
+        const value = variable?.value ?? configured;
+        return [
+          args.show_origin ? [value, variable ? `var: ${variable.name}` : describeOrigin(setting.origin)] : value,
+        ];
       }
       const summary = plugin ? `fettle cannot read the option '${name}' of ${plugin}` : `there is no setting '${name}'`;
       if (args.on_missing === 'error') throw valueError(summary, plugin ? undefined : didYouMean(name, known.keys()));

@@ -78,7 +78,8 @@ export class PlaybookExecutor {
     const { body, gather } = this.#chooseTasks(play, plan.forceHandlers);
     const ended = new Set<string>();
     for (const batch of splitIntoBatches(plan.hosts, plan.serial, play.lineage.keywords.serial?.span)) {
-      const hosts = new PlayHosts(plan.selected, batch, [...failed, ...unreachable, ...ended]);
+      const gone = batch.filter((name) => !run.inventory.host(name));
+      const hosts = new PlayHosts(plan.selected, batch, [...failed, ...unreachable, ...ended, ...gone]);
       const standing = hosts.activeInBatch;
       project.emit({ type: 'play-start', play: plan.info, hosts: standing });
       const playVariables = new PlayVariables(variables, play.forBatch(plan.info.name), hosts, answers);

@@ -9,6 +9,7 @@ import {
   type Stats,
   statSync,
 } from 'node:fs';
+import { isAbsolute, relative } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
 import { unlessItFails } from '../helpers/unless-it-fails.ts';
@@ -22,6 +23,12 @@ export function entriesOf(folder: string): Dirent[] {
 /** As to Python's os.path, a file that cannot be reached for any reason is not there. */
 export function statusOf(path: string, { follow = true } = {}): Stats | undefined {
   return unlessItFails(() => (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false }));
+}
+
+/** By their names alone: links are not followed. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith('../') && !isAbsolute(route);
 }
 
 export function isFolder(path: string): boolean {

@@ -17,7 +17,8 @@ export function validationTask(specs: Fields | undefined, entry: string, lineage
   if (!spec) return [];
   const description = spec.get('short_description');
   const name = `Validating arguments against arg spec '${entry}'${description ? ` - ${writtenText(description)}` : ''}`;
-  const context = { type: 'role', name: lineage.role?.name, argument_spec_name: entry, path: lineage.role?.path };
+  const { shortName, path } = lineage.role?.parts ?? {};
+  const context = { type: 'role', name: shortName, argument_spec_name: entry, path };
   return [specTask(name, spec, context, lineage, loader)];
 }
 

@@ -5,8 +5,8 @@ import { isFolder } from '../machine/file-system.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { Template } from '../values/deferred.ts';
 import { str } from '../values/repr.ts';
-import type { Dict } from '../values/value.ts';
-import { type Fields, type Located, parseError, writtenText } from './fields.ts';
+import { type Dict, isDict, isList } from '../values/value.ts';
+import { type Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';
 import { actionName, FREE_FORM, type Invocation } from './invocation.ts';
 import { ALLOWED } from './keywords.ts';
 import type { Lineage } from './lineage.ts';
@@ -29,11 +29,22 @@ export function checkIncludeArguments({ action, args, span }: Pick<Invocation, '
     ...(name.endsWith('_role') ? ROLE_OPTIONS : FILE_OPTIONS),
     ...(name.startsWith('include') ? ['apply'] : []),
   ];
+  for (const key of ROLE_OPTIONS.filter((option) => option.endsWith('_from'))) {
+    const value = args.get(key) ?? null;
+    if (isList(value) || isDict(value)) throw wrongShape(`"${key}"`, 'the name of one file', { value, span });
+  }
   const unknown = Array.from(args.keys(), writtenText).find((key) => !known.includes(key));
   if (unknown === undefined) return;
   if (unknown === FREE_FORM) throw missing('name', span);
   const hint = didYouMean(unknown, known) ?? 'variables for the tasks go under "vars"';
   throw parseError({ code: 'unknown-option', summary: `${name} has no option "${unknown}"`, span, hint });
+}
+
+/** An include that names nothing is a mistake in the playbook, whether or not a host gets to it. */
+export function requireSource({ action, args, span }: Invocation): void {
+  const isRole = actionName(action) === 'include_role';
+  if (!(isRole ? ['name', 'role'] : FILE_OPTIONS).some((key) => args.get(key)))
+    throw missing(isRole ? 'name' : 'file', span);
 }
 
 const missing = (option: string, span: Span | undefined) =>

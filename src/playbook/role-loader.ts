@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FettleError, type Report, type Span } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import { isFile } from '../machine/file-system.ts';
+import { isFile, isInside } from '../machine/file-system.ts';
 import type { Layer } from '../scopes/layer.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { placedLike } from '../values/positions.ts';
@@ -153,8 +153,16 @@ class RoleFiles {
   find(part: RolePart, accept = isFile): string | undefined {
     const entry = this.request.include?.files[part];
     const file = findRoleFile(join(this.path, part), entry, accept);
-    if (file || entry === undefined) return file;
+    if (entry === undefined) return file;
     const { value: name, span } = this.request.name;
+    if (file && !isInside(this.path, file)) {
+      throw parseError({
+        code: 'outside-role',
+        summary: `${part}_from leads out of the role "${name}": ${file}`,
+        span,
+      });
+    }
+    if (file) return file;
     throw parseError({ code: 'file-not-found', summary: `the role "${name}" has no ${part}/${entry}`, span });
   }
 

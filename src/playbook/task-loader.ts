@@ -7,7 +7,15 @@ import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 import { Block, type Step } from './block.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
-import { checkIncludeArguments, findTaskFile, includedFile, roleRequest, translateOldInclude } from './includes.ts';
+import { checkHandler, refuseNestedBlock } from './handler-rules.ts';
+import {
+  checkIncludeArguments,
+  findTaskFile,
+  includedFile,
+  requireSource,
+  roleRequest,
+  translateOldInclude,
+} from './includes.ts';
 import { actionKeys, actionName, type Invocation, parseInvocation } from './invocation.ts';
 import { ALLOWED, checkKeywords, unknownKeyword } from './keywords.ts';
 import { enterFile, inherit, type Lineage, varsOf, within } from './lineage.ts';
@@ -140,6 +148,7 @@ export class TaskLoader {
     const lineage = await this.descend(outer, fields, 'block vars');
     const section = (key: string) => this.list(fields.list(key), within(lineage, key));
     const [steps, rescue, always] = [await section('block'), await section('rescue'), await section('always')];
+    if (this.inHandlers) refuseNestedBlock(fields);
     return new Block(steps, { rescue, always, isExplicit: true });
   }
 
@@ -152,6 +161,7 @@ export class TaskLoader {
     const { fields, invocation } = translateOldInclude(given, parsed, report);
     const misplaced = [...(this.inHandlers ? [] : ['listen']), 'static'].find((key) => fields.has(key));
     if (misplaced) throw unknownKeyword('task', fields, misplaced);
+    if (this.inHandlers) checkHandler(fields, invocation, report);
     const Kind = this.inHandlers ? Handler : Task;
     switch (actionName(invocation.action)) {
       case 'import_tasks':
@@ -181,6 +191,7 @@ export class TaskLoader {
 
   async #includeLineages(fields: Fields, invocation: Invocation, outer: Lineage) {
     checkIncludeArguments(invocation);
+    if (invocation.spread.length === 0) requireSource(invocation);
     const stranger = fields
       .keys()
       .find((key) => ALLOWED.task.has(key) && !ALLOWED.include.has(key) && !(this.inHandlers && key === 'notify'));

@@ -89,8 +89,9 @@ export class Handler extends Task {
   /** The same for handlers that follow each other in one list or `block`. */
   row = Symbol();
 
-  get listen(): Value[] {
-    return this.fields.oneOrMore('listen').map(({ value }) => value);
+  /** As written: a topic is never rendered. */
+  get listen(): string[] {
+    return this.fields.oneOrMore('listen').map(({ value }) => writtenText(value));
   }
 }
 

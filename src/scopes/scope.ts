@@ -6,7 +6,7 @@ export interface ScopeParts {
   /** A loop's item, and what the task itself has set so far. */
   readonly locals: Dict | undefined;
   readonly extra: readonly Layer[];
-  /** Computed variables. Only extra vars hide them, but for those that describe the host. */
+  /** Computed variables. Nothing hides them, but for those that describe the host. */
   readonly magic: Scope;
   /** Strongest first, both between tiers and within each. */
   readonly tiers: readonly (readonly Layer[])[];
@@ -61,8 +61,9 @@ export class LayeredScope implements Scope {
 
   #hidesMagic(name: string): boolean {
     const { extra, tiers, playbookTiers } = this.parts;
-    if (firstIn(extra, name) !== undefined) return true;
-    return DESCRIBES_HOST.has(name) && tiers.some((tier, i) => i < playbookTiers && firstIn(tier, name) !== undefined);
+    if (!DESCRIBES_HOST.has(name)) return false;
+    const defines = (layers: readonly Layer[]) => firstIn(layers, name) !== undefined;
+    return defines(extra) || tiers.some((tier, i) => i < playbookTiers && defines(tier));
   }
 
   #merged(name: string): Value {

@@ -1,3 +1,5 @@
+import { NO_EFFECT } from '../config/table/no-effect.ts';
+import { withNames } from '../config/table/spec.ts';
 import type { Lineage } from '../playbook/lineage.ts';
 import type { Play } from '../playbook/play.ts';
 import type { Role } from '../playbook/role.ts';
@@ -100,6 +102,11 @@ const taskSetting =
   ({ lineage, host, manager }) =>
     lineage && host && manager.project.settings[name];
 
+function unusedSetting({ project }: VariableManager, name: string): Value | undefined {
+  const row = NO_EFFECT[name];
+  return row && fromPlain(project.settings.config.read(withNames(name, row)) ?? null);
+}
+
 const FALLBACK: Table = {
   ...connectionVariable(['ansible_host', 'ansible_ssh_host'], ({ host }) => host?.name),
   ...connectionVariable(['ansible_user', 'ansible_ssh_user'], ({ lineage, manager }) =>
@@ -114,6 +121,10 @@ const FALLBACK: Table = {
   ansible_timeout: taskSetting('timeout'),
   ansible_ssh_timeout: taskSetting('timeout'),
   ansible_shell_executable: taskSetting('executable'),
+  ...connectionVariable(['ansible_pipelining', 'ansible_ssh_pipelining'], ({ manager }) =>
+    unusedSetting(manager, 'pipelining'),
+  ),
+  ...connectionVariable(['ansible_module_compression'], ({ manager }) => unusedSetting(manager, 'moduleCompression')),
   ansible_current_hosts: ({ play }) => play?.hosts?.active,
   ansible_failed_hosts: ({ play }) => play?.hosts?.lost,
   ansible_delegated_vars: ({ delegate, host, play, lineage, manager }) => {

@@ -167,13 +167,14 @@ function diffOf(group: LinkGroup, known: Alternative | undefined, args: Args) {
   return { before: fromPlain(before || {}), after: fromPlain(state === 'absent' ? { state } : after) };
 }
 
-function decide(group: LinkGroup, args: Args): Plan {
+function decide({ group, showsDiff }: { group: LinkGroup; showsDiff: boolean }, args: Args): Plan {
   const known = group.alternatives.find(({ path }) => path === args.path);
   const changes = changesFor(group, known, args);
+  const diff = showsDiff ? diffOf(group, known, args) : { before: new Map(), after: new Map() };
   return {
     steps: changes.map(({ script }) => script),
-    result: { msg: changes.map(({ message }) => message).join(' ') },
-    diff: diffOf(group, known, args),
+    result: { msg: changes.map(({ message }) => message).join(' '), diff },
+    diff,
   };
 }
 
@@ -181,6 +182,6 @@ export default defineModule({
   doc: 'Registers and chooses programs with update-alternatives.',
   options,
   readsAhead: true,
-  read,
+  read: async (host, args, { diff }) => ({ group: await read(host, args), showsDiff: diff }),
   decide,
 });

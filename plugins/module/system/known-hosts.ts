@@ -1,4 +1,4 @@
-import { describeStatus, linesWithEnds, splitLines } from 'fettle/internal';
+import { describeStatus, linesWithEnds, registeredDiff, splitLines } from 'fettle/internal';
 import {
   type ArgsOf,
   appendLines,
@@ -84,15 +84,14 @@ function edit(text: string, args: Args): string {
 
 function decide(file: HostFile, args: Args): Plan {
   const text = edit(textOf(file), args);
-  const result = { key: null, ...args, ...describeStatus(file.status) };
-  if (text === textOf(file)) return { steps: [], result };
   const diff = {
     before: textOf(file),
     after: text,
     beforeHeader: file.status ? file.path : '/dev/null',
     afterHeader: file.path,
   };
-  return { ...planWrite(file, text), result, diff };
+  const result = { key: null, ...args, ...describeStatus(file.status), diff: registeredDiff(diff) };
+  return text === textOf(file) ? { steps: [], result } : { ...planWrite(file, text), result, diff };
 }
 
 export default defineModule({

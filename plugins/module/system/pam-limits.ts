@@ -68,16 +68,18 @@ function decide(file: HostFile, args: Args): Plan {
   const fieldsOf = (line: string) => words(line.split('#')[0]);
   const matches = (line: string) => fieldsOf(line).slice(0, 3).join(' ') === key.join(' ');
   const old = linesWithEnds(textOf(file)).findLast(matches);
-  if (old && keepsValue(fieldsOf(old)[3] ?? '', args)) return { steps: [], result: { msg: old } };
+  const diffTo = (after: string) => ({ before: textOf(file), after });
+  if (old && keepsValue(fieldsOf(old)[3] ?? '', args))
+    return { steps: [], result: { msg: old, diff: diffTo(textOf(file)) } };
   const comment = args.comment || /#(.*)/.exec(old ?? '')?.[1];
   const line = [...key, args.value, ...(comment ? [`#${comment}`] : [])].join('\t');
   const text = putLine(textOf(file), matches, line);
   const plan = planWrite(file, text, { backup: args.backup, labelFrom: 'folder' });
   return {
     ...plan,
-    result: { msg: `${line}\n` },
+    result: { msg: `${line}\n`, diff: diffTo(text) },
     finish: async (replies, host) => ({ backup_file: (await plan.finish?.(replies, host))?.backup_file }),
-    diff: { before: textOf(file), after: text },
+    diff: diffTo(text),
   };
 }
 

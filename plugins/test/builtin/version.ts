@@ -9,7 +9,7 @@ const OPERATORS = {
 };
 
 function versionText(value: Value): string {
-  if (!isTruthy(value)) throw valueError('a version cannot be empty');
+  if (!isTruthy(value)) throw valueError('a version value cannot be empty');
   return str(value);
 }
 

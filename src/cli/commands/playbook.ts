@@ -77,7 +77,10 @@ async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io)
       io.display.print(`\nplaybook: ${name}`);
     }
   } else if (flags.listHosts || flags.listTasks || flags.listTags) {
-    for (const playbook of await inspect(inspection, (inspector) => inspector.list(playbooks))) {
+    // Whoever asks which tags there are also wants those of tasks that run only on request.
+    const listsEveryTag = flags.listTags && settings.tagsRun.length + settings.tagsSkip.length === 0;
+    const listing = listsEveryTag ? { ...inspection, tags: ['all', 'never'] } : inspection;
+    for (const playbook of await inspect(listing, (inspector) => inspector.list(playbooks))) {
       io.display.print(describePlaybook(playbook, flags));
     }
   } else {

@@ -62,7 +62,7 @@ export function checkModules(run: Run, tasks: readonly Task[]): void {
 export function checkTasks(run: Run, tasks: readonly Task[]): void {
   for (const task of tasks) {
     checkSliceable(run, task.lineage.keywords);
-    if (task.action === 'meta') checkMeta(task);
+    if (task.action === 'meta') checkMeta(run, task);
     if (task.loop?.lookup) checkLookup(run, task.loop.lookup, task);
   }
 }
@@ -106,13 +106,14 @@ function checkLookup({ project: { plugins } }: Run, name: string, { fields, line
   });
 }
 
-function checkMeta(task: Task): void {
+function checkMeta({ project }: Run, task: Task): void {
   const written = task.invocation.args.get(FREE_FORM) ?? '';
   if (!(written instanceof Template)) metaAction(writtenText(written), task);
   if (!task.loop) return;
-  throw parseError({
+  project.report({
+    severity: 'warning',
     code: 'looped-meta',
-    summary: 'meta cannot have a loop',
+    summary: 'a loop has no effect on meta',
     span: task.loop.span,
     hint: 'put the test of all items in "when"',
   });

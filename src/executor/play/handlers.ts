@@ -27,12 +27,11 @@ export class HandlerIndex {
     for (let handler = this.handlers[this.#indexed]; handler; handler = this.handlers[this.#indexed]) {
       const at = this.#indexed;
       const name = await this.#text(handler, handler.name);
-      const topics = await Promise.all(handler.listen.map((topic) => this.#text(handler, topic)));
       // Hosts under the free strategy may update at the same time.
       if (at !== this.#indexed) continue;
       this.#indexed++;
       for (const spelling of name === undefined ? [] : spellings(handler, name)) claim(this.#byName, spelling, handler);
-      for (const topic of topics.filter((topic) => topic !== undefined)) {
+      for (const topic of handler.listen.flatMap((topic) => spellings(handler, topic))) {
         const listeners = getOrAdd(this.#byTopic, topic, () => new Map());
         claim(listeners, name ?? handler, handler);
       }

@@ -125,7 +125,10 @@ export async function loadIncluded(
   );
   const opened = await openRole(request, inside(JSON.stringify([request.name.value, request.include?.files])), loader);
   const { block, handlers } = await opened.load();
-  loader.play.addRole(opened.role, { isPublic: isPublic ?? false });
+  const { privateRoleVars, config } = loader.context.settings;
+  // An included role is private unless someone has asked otherwise, if only by turning the setting off.
+  const isPublicBySetting = !privateRoleVars && config.origins.get('privateRoleVars')?.from !== 'default';
+  loader.play.addRole(opened.role, { isPublic: isPublic ?? isPublicBySetting });
   loader.play.handlers.push(...handlers);
   return { block, source: request.name.value, tasks: tasksWith(block) };
 }

@@ -37,9 +37,14 @@ const ACTIONS: Readonly<Record<string, MetaAction>> = {
   refresh_inventory: {
     unconditional: true,
     once: true,
-    async run({ parts: { run } }) {
+    async run({ parts: { run, hosts }, iterator }) {
       await run.refreshInventory();
       run.variables.hostvars.forgetAll();
+      const isGone = (name: string) => !run.inventory.host(name);
+      for (const name of hosts.all.filter(isGone)) hosts.drop(name);
+      iterator.changeAll((state) => {
+        if (isGone(state.name)) state.end();
+      });
     },
   },
   reset_connection: {

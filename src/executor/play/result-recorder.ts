@@ -41,7 +41,8 @@ export class ResultRecorder {
       if (ignored || !isInclude) stats.ok++;
       if (isSet(result, 'changed')) stats.changed++;
     }
-    if (status !== 'skipped' && lineage.role) state.rolesRun.add(lineage.role.parts.identity);
+    const hasRun = status !== 'skipped' && status !== 'unreachable';
+    if (hasRun && lineage.role) state.rolesRun.add(lineage.role.parts.identity);
     if (register) for (const host of hosts) run.variables.set(host, register, result);
   }
 

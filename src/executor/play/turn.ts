@@ -31,7 +31,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   // The first host's variables decide what holds for the task as a whole.
   const baseFor = (state: HostState) => {
     const gate = run.gate.within({ taskId: task.id, host: state.name });
-    // A host that a refresh has taken out of the inventory still finishes the play.
+    // Under the free strategy, a refresh may take a host out of the inventory as its turn begins.
     return { services: run.services, play, task, gate, host: run.variables.delegate(state.name) };
   };
   const base = baseFor(leader);

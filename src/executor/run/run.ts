@@ -76,7 +76,8 @@ export class Run {
     this.pool = new WorkerPool(readersOf(settings));
     this.forks = new Forks(settings.forks);
     this.gate = new Gate(project.terminal, [...hooks, this.foresight.hook, () => variables.hostvars.noteEffect()]);
-    this.#limit = options.limit ? parseLimit(options.limit, settings.config.cwd) : undefined;
+    // As in Ansible, `--limit "$A,$B"` with nothing in either is no limit.
+    this.#limit = /[^\s,]/.test(options.limit ?? '') ? parseLimit(options.limit ?? '', settings.config.cwd) : undefined;
   }
 
   /** The names of the hosts that a pattern selects, within the limit and the slice. */

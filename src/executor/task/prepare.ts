@@ -10,6 +10,7 @@ import { renderArguments } from './arguments.ts';
 import type { Job } from './job.ts';
 import { defaultsFor } from './module-defaults.ts';
 import { renderConnection, renderEnvironment, type Target } from './target.ts';
+import { checkTimeout } from './timeout.ts';
 
 interface CallKeywords {
   readonly connection: Target['connection'];
@@ -66,7 +67,7 @@ function renderKeywords(job: Job, templar: Templar): CallKeywords {
     notify: keyword('notify')?.flat().map(str) ?? [],
     retries: Math.max(0, keyword('retries') ?? (task.until.length > 0 ? 3 : 0)),
     delay: delay < 0 ? 1 : delay,
-    timeout: keyword('timeout') ?? settings.taskTimeout,
+    timeout: checkTimeout(keyword('timeout') ?? settings.taskTimeout, task),
     async: keyword('async') ?? 0,
     poll: keyword('poll') ?? settings.pollInterval,
   };

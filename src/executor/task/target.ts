@@ -1,11 +1,12 @@
 import type { HostRequest } from '../../connections/request.ts';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
+import type { Located } from '../../playbook/fields.ts';
 import { CONNECTION_KEYWORDS, keywordValue } from '../../playbook/keywords.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { str } from '../../values/repr.ts';
-import { type Dict, isDict } from '../../values/value.ts';
+import { type Dict, isDict, type Value } from '../../values/value.ts';
 import type { Surroundings } from './call-context.ts';
 import { type Job, templarFor } from './job.ts';
 import { tryRendering } from './lenient.ts';
@@ -53,7 +54,10 @@ const NO_ENVIRONMENT: ReadonlyMap<string, string> = new Map();
 export function renderEnvironment({ task, services }: Job, templar: Templar): Target['environment'] {
   if (task.lineage.environment.length === 0) return NO_ENVIRONMENT;
   const environment = new Map<string, string>();
-  for (const { value, span } of task.lineage.environment) {
+  // A play's environment often builds on ansible_env, which this very task may be about to gather.
+  const { gathersEnvironment } = services.project.plugins.catalogued.traitsOf(task.action);
+  const written = gathersEnvironment ? task.lineage.environment.flatMap(oneByOne) : task.lineage.environment;
+  for (const { value, span } of written) {
     try {
       for (const part of [templar.render(value) ?? null].flat()) {
         if (isDict(part)) for (const [name, setting] of part) environment.set(str(name), str(setting));
@@ -61,12 +65,18 @@ export function renderEnvironment({ task, services }: Job, templar: Templar): Ta
       }
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
-      // A play's environment often builds on ansible_env, which this very task is about to gather.
-      const { gathersEnvironment } = services.project.plugins.catalogued.traitsOf(task.action);
       if (!(isUndefinedVariable(error) && gathersEnvironment)) return error;
     }
   }
   return environment;
+}
+
+/** So that a variable which cannot be worked out does not take its neighbours with it. */
+function oneByOne({ value, span }: Located<Value>): Located<Value>[] {
+  const parts = [value]
+    .flat()
+    .flatMap((part): Value[] => (isDict(part) ? [...part].map((one) => new Map([one])) : [part]));
+  return parts.map((part) => ({ value: part, span }));
 }
 
 const NOT_A_MAPPING = {

@@ -1,7 +1,9 @@
+import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { unlessAborted } from '../../helpers/concurrency.ts';
 import type { Limit } from '../../pacing/pacer.ts';
 import { announceDeadline } from '../../pacing/slices.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
+import type { Task } from '../../playbook/task.ts';
 import { ModuleFailure } from '../../plugin/module.ts';
 import type { Scope } from '../../template/model/contracts.ts';
 import type { Job } from './job.ts';
@@ -17,6 +19,19 @@ export class TimedOut extends ModuleFailure {
       'raise "timeout", or set it to 0 for none',
     );
   }
+}
+
+/** Ansible's bound, which is over three years. */
+const LONGEST = 100_000_000;
+
+export function checkTimeout(seconds: number, { lineage }: Task): number {
+  if (seconds >= 0 && seconds <= LONGEST) return seconds;
+  throw new FettleError({
+    code: 'bad-timeout',
+    summary: `Timeout ${seconds} is invalid: it must be from 0 to ${LONGEST} seconds`,
+    span: lineage.keywords.timeout?.span,
+    hint: 'use 0 for none',
+  });
 }
 
 /** The signal of each job's module, while it runs under a timeout. */

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isInside } from '../../machine/file-system.ts';
 import { dictAt, listAt, readDict, textAt } from '../shared/data.ts';
-import { isInside, pathsIn } from '../shared/folders.ts';
+import { pathsIn } from '../shared/folders.ts';
 import { FILE_LIST, MANIFEST } from './metadata.ts';
 
 export const sha256Of = (path: string): string => createHash('sha256').update(readFileSync(path)).digest('hex');

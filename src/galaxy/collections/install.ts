@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { isInside } from '../../machine/file-system.ts';
 import type { InstallOptions } from '../roles/install.ts';
-import { copyFolder, isInside, replaceFolder } from '../shared/folders.ts';
+import { copyFolder, replaceFolder } from '../shared/folders.ts';
 import { galaxyError, type Workshop } from '../shared/workshop.ts';
 import { builtForm } from './build.ts';
 import { collectionsIn } from './metadata.ts';

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isInside } from '../../machine/file-system.ts';
 import type { GalaxyServer } from '../servers/server.ts';
 import { unpack } from '../shared/archive.ts';
 import { dictAt, textAt } from '../shared/data.ts';
-import { isInside, namesIn } from '../shared/folders.ts';
+import { namesIn } from '../shared/folders.ts';
 import { clone } from '../shared/git.ts';
 import { download } from '../shared/http.ts';
 import { galaxyError, type Workshop } from '../shared/workshop.ts';

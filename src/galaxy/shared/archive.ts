@@ -12,7 +12,7 @@ import {
 import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { extract, list, type ReadEntry } from 'tar';
 import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
-import { isInside } from './folders.ts';
+import { isInside } from '../../machine/file-system.ts';
 import { galaxyError, type Workshop } from './workshop.ts';
 
 const MOST_BYTES = 2 ** 32;

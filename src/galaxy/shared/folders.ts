@@ -1,11 +1,6 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import { compareText } from '../../text/strings.ts';
-
-export function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route !== '..' && !route.startsWith('../') && !isAbsolute(route);
-}
 
 /** The names in a folder, sorted and without hidden ones. A missing folder, or a file, has none. */
 export function namesIn(folder: string): string[] {

@@ -18,8 +18,7 @@ export const fileOptions = {
   selevel: selinuxPart('level'),
   unsafe_writes: {
     type: 'bool',
-    default: false,
-    doc: 'Overwrite in place a file that cannot be replaced atomically, such as one mounted into a container.',
+    doc: "Overwrite in place a file that cannot be replaced atomically, such as one mounted into a container. The default is the host's ANSIBLE_UNSAFE_WRITES, or else false.",
   },
 } as const satisfies OptionSpecs;
 

@@ -4,6 +4,7 @@ import type { StepFailed } from '../../session/host.ts';
 import type { Reply } from '../../session/reply.ts';
 import { type Input, joinScripts, printInput, type Script, sh } from '../../session/script.ts';
 import { bytesToText, textToBytes } from '../../text/bytes.ts';
+import { parseBoolean } from '../../values/boolean.ts';
 import type { Value } from '../../values/value.ts';
 import { failWith } from '../failures.ts';
 import { flagNew, planAttributes, reportedStatus, unknownAccount } from './attributes.ts';
@@ -97,7 +98,7 @@ function writeStep(file: HostFile, source: StreamedContent, mode: number, option
     mode,
     labelling: planLabel(file, options),
     validate,
-    unsafeWrites: options.unsafe_writes,
+    unsafeWrites: options.unsafe_writes ?? parseBoolean(platform.env.get('ANSIBLE_UNSAFE_WRITES') ?? false),
     expected: options.overwrite ? undefined : status ? currentChecksum(file) : null,
   });
   const missing = `Destination directory ${parentOf(path)} does not exist`;

@@ -31,7 +31,7 @@ done`,
       const path = section.slice(PREFIX.length);
       const failure = survey.outputs.get(`failure ${path}`);
       const value = failure ? complain(`Failure executing fact script (${path}), ${failure}`) : parseFact(path, text);
-      const usable = value === undefined ? complain(`the local fact ${path} is neither JSON nor INI`) : value;
+      const usable = value === undefined ? complain(`error loading facts as ini or JSON: check ${path}`) : value;
       facts.set(nameOf(path).slice(0, -'.fact'.length), usable);
     }
     return { local: facts };

@@ -7,7 +7,7 @@ export interface Archive {
   /** Ansible's name for the format. */
   readonly handler: string;
   readonly members: readonly Member[];
-  /** Whether `dest` differs from it, and for a zip archive under --diff, how. */
+  /** Whether `dest` differs from it, and for a zip archive, how. */
   compare(): Promise<{ isStale: boolean; report?: string }>;
   /** False when `extra_opts` may put the members elsewhere than their names say. */
   readonly isListedAsUnpacked: boolean;

@@ -150,9 +150,10 @@ async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Pr
   const { isStale, report } = await archive.compare();
   const unpacked = isStale && !check ? await unpack(host, archive, args) : { changed: isStale };
   const mended = await mendAttributes(archive, args, context);
-  if (report && (unpacked.changed || mended)) context.addDiff({ prepared: report });
+  const diff = report && (unpacked.changed || mended) ? { prepared: report } : undefined;
+  if (diff) context.addDiff(diff);
   const files = args.list_files ? archive.members.map(({ name }) => name) : undefined;
-  return { ...unpacked, changed: unpacked.changed || mended, handler, files };
+  return { ...unpacked, changed: unpacked.changed || mended, handler, files, diff };
 }
 
 export default defineModule({

@@ -103,7 +103,7 @@ export async function openZip(
       const isStale =
         (isInfoZip && hasOtherOwner(statuses, await host.platform(), args)) ||
         !(await isUnpacked(host, members, statuses, contents, args));
-      return { isStale, report: diff ? await itemize(host, members, statuses, args, isStale) : undefined };
+      return { isStale, report: diff || isStale ? await itemize(host, members, statuses, args, isStale) : undefined };
     },
     async unpacking() {
       const words = ['-o', ...(args.keep_newer ? ['-u'] : []), '-d', args.dest, ...selecting(await mend())];

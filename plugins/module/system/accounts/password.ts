@@ -10,7 +10,7 @@ const unlocked = (hash: string) => hash.replace(/^!+/, '');
 
 /** Neither a crypt hash, in the modern or the DES form, nor one of the marks for "no password". */
 export const looksUnhashed = (password: string): boolean =>
-  !/^(!*(\$[\w-]+\$.*\$.*|[./\w]{13})?|\*+|\*LK\*|!\*)$/.test(password);
+  !/^(!*(\$[156]\$.*\$[./\w]+|\$(?![156]\$)[\w-]+\$.*\$.*|[./\w]{13})?|\*+|\*LK\*|!\*)$/.test(password);
 
 /** The hash goes through chpasswd's input, because `useradd -p` would show it to everyone in the process list. */
 function setHash(name: string, hash: string): Script {
