@@ -56,7 +56,7 @@ export async function loadInventory(
   const { project, bus } = await startProject(builtins, options);
   const inventory = await readInventory(project, typeof sources === 'string' ? [sources] : sources).catch((error) => {
     throw bus.masked(error);
-  });
+  }).finally(() => project.close());
   inventorySecrets.set(inventory, project.secrets);
   return inventory;
 }

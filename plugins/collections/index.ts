@@ -1,4 +1,4 @@
-import { type Builtins, sharingFile } from 'fettle/internal';
+import type { Builtins } from 'fettle/internal';
 
 export default {
   traits: {
@@ -6,8 +6,4 @@ export default {
     'ansible.windows.win_command': { freeForm: 'command-line' },
     'ansible.windows.win_shell': { freeForm: 'command-line' },
   },
-  actionWork: sharingFile(
-    ['amazon.aws.s3_object', 'ansible.posix.patch', 'community.docker.docker_container_copy_into', 'kubernetes.core'],
-    () => import('./action-work.ts'),
-  ),
 } satisfies Builtins['collections'];

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { FettleError } from '../diagnostics/diagnostic.ts';
 import { entriesOf } from '../machine/file-system.ts';
 import type { Settings } from './settings.ts';
 
@@ -42,4 +43,12 @@ export function ansiblePython(settings: Settings): string | undefined {
   if (!core) return undefined;
   const [, prefix = '/', name = 'python3'] = /^(.*)\/lib(?:64)?\/(python[\d.]+)\/[\w-]+\/?$/.exec(core) ?? [];
   return [join(prefix, 'bin', name), join(prefix, 'bin/python3')].find(existsSync) ?? name;
+}
+
+export function needsAnsibleCore(label: string): FettleError {
+  return new FettleError({
+    code: 'python-plugin',
+    summary: `${label} is written in Python, and needs ansible-core`,
+    hint: 'install ansible-core on the controller, or name its folder in the ansible_core setting',
+  });
 }

@@ -39,7 +39,6 @@ export { isProgram } from '../machine/programs.ts';
 export { writeAtomically } from '../machine/write-atomically.ts';
 export { coreName } from '../playbook/collections.ts';
 export type { ActionPlugin } from '../plugin/action.ts';
-export type { ActionWork, ActionWorkTask } from '../plugin/action-work.ts';
 export { AsyncJob } from '../plugin/async-job.ts';
 export type { BecomePlugin } from '../plugin/become.ts';
 export type { CachePlugin } from '../plugin/cache.ts';

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { ModuleFailure, type TaskContext } from '../plugin/module.ts';
 import { makeTemporaryFile, temporaryFolders } from '../plugin/temporary-folder.ts';
 import { sh } from '../session/script.ts';
@@ -16,19 +17,16 @@ export async function copyToHost(
   return context.host.query(script.withInput(bytes));
 }
 
-export interface Loan {
-  readonly path: string;
-  end(): Promise<void>;
-}
-
-/** Puts the bytes in a private file on the host. A shell stays with it, to remove it however the task or link ends. */
-export async function lendToHost(context: TaskContext, name: string, bytes: Buffer): Promise<Loan> {
+/** Makes a private folder on the host. A shell stays with it, to remove it however the task or link ends. */
+export async function keepFolder(context: TaskContext, folder: string): Promise<() => Promise<void>> {
   const script = sh`
-    ${makeTemporaryFile(name, await temporaryFolders(context), false)}
-    [ ${bytes.length} = 0 ] || head -c ${bytes.length} >"$fettle_script" || exit
-    printf '%s\n' "$fettle_dir"
+    fettle_dir=${folder}
+    (umask 077 && mkdir -p ${dirname(folder)} && mkdir "$fettle_dir") || exit
+    trap 'rm -rf "$fettle_dir"' EXIT
+    trap 'exit 143' HUP PIPE TERM
+    echo made
     read -r fettle_done`;
-  // Loans of tasks that wait for their turn would take all the channels of a shared link.
+  // The shells of tasks that wait for their turn would take all the channels of a shared link.
   await context.host.awaitTurn();
   const keeper = await context.host.spawn(script, new Map());
   const release = keeper.hold();
@@ -40,10 +38,9 @@ export async function lendToHost(context: TaskContext, name: string, bytes: Buff
     await keeper.close();
   };
   context.signal.addEventListener('abort', end);
-  keeper.stdin.write(bytes);
-  const folder = await new Promise<string>((resolve, reject) => {
+  await new Promise<string>((resolve, reject) => {
     keeper.stdout.on('data', splitIntoLines(resolve));
-    void keeper.ended.then((said) => reject(new ModuleFailure(`could not send ${name} to the host: ${said.trim()}`)));
+    void keeper.ended.then((said) => reject(new ModuleFailure(`could not make ${folder} on the host: ${said.trim()}`)));
   });
-  return { path: `${folder}/${name}`, end };
+  return end;
 }

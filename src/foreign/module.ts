@@ -5,7 +5,6 @@ import { isFile } from '../machine/file-system.ts';
 import type { RunModule } from '../plugin/module.ts';
 import { bytesToText, textToBytes } from '../text/bytes.ts';
 import type { Dict } from '../values/value.ts';
-import { withActionWork } from './action-work.ts';
 import { programModule } from './program-module.ts';
 import type { ForeignProject } from './project.ts';
 import { pythonModule } from './python-module.ts';
@@ -22,9 +21,7 @@ export function loadForeignModule(project: ForeignProject, file: PluginFile): Ru
   if (CONTROL_CHARACTER.test(bytes.toString('latin1', 0, 1024))) return programModule(file, bytes, undefined);
   const text = withUnixLines(bytesToText(bytes)).replace(OLD_IMPORT_MARKER, 'from ansible.module_utils.basic import *');
   if (!IMPORTS_MODULE_UTILS.test(text)) return programModule(file, textToBytes(text), text);
-  const module = pythonModule(project, file, text);
-  const work = project.plugins.catalogued.actionWorkFor(file);
-  return work ? withActionWork(work, file.name, module) : module;
+  return pythonModule(project, file, text);
 }
 
 /** Without its action plugin, ansible-core's copy would take `src` from the host instead of the controller. */

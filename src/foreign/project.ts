@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { PluginRegistry } from '../loader/registry.ts';
 import type { Collections } from '../playbook/collections.ts';
-import type { Controller } from '../plugin/controller.ts';
+import type { Controller, ProjectFiles } from '../plugin/controller.ts';
+import type { Vaulted } from '../values/deferred.ts';
 
 /** What modules and plugins in other languages need of the project. */
 export interface ForeignProject extends Controller {
+  readonly files: ProjectFiles & { decrypt(value: Vaulted): string };
   readonly collections: Collections;
   readonly plugins: PluginRegistry;
   onClose(close: () => void): void;

@@ -7,12 +7,12 @@ import { searchFile } from '../plugin/find-file.ts';
 import type { LookupPlugin } from '../plugin/lookup.ts';
 import type { Templar, TemplateFunction } from '../template/model/contracts.ts';
 import { isTruthy } from '../values/compare.ts';
-import { Template } from '../values/deferred.ts';
 import { valueError } from '../values/expect.ts';
 import { str } from '../values/repr.ts';
-import { isDict, isList, typeName, type Value } from '../values/value.ts';
+import { isList, typeName, type Value } from '../values/value.ts';
 import { type Answerer, ControllerPython } from './controller-python.ts';
 import type { ForeignProject } from './project.ts';
+import { aboutVariables } from './questions.ts';
 import { tag } from './values.ts';
 
 const pythons = new WeakMap<ForeignProject, Promise<ControllerPython>>();
@@ -78,29 +78,12 @@ function pythonLookup(project: ForeignProject, python: ControllerPython, { path 
   };
 }
 
-/** What fettle_templar.py and the stand-ins for ansible-core ask of the controller. */
-function answerer({ files, settings }: ForeignProject, templar: Templar, searchPath: readonly string[]): Answerer {
-  const hostvars = () => {
-    const all = templar.view().get('hostvars');
-    return isDict(all) ? all : new Map<Value, Value>();
-  };
+/** What plugins, and the stand-ins for ansible-core, ask of the controller. */
+function answerer(project: ForeignProject, templar: Templar, searchPath: readonly string[]): Answerer {
+  const { files, settings } = project;
   const reply = (question: string, content: Value): Value | undefined => {
-    const [first = null, second = null, third = null] = isList(content) ? content : [];
+    const [first = null, second = null] = isList(content) ? content : [];
     switch (question) {
-      case 'has':
-        return templar.view().has(content);
-      case 'names':
-        return [...templar.scope.names()];
-      case 'variable':
-        return templar.view().get(content);
-      case 'hosts':
-        return [...hostvars().keys()];
-      case 'host':
-        return hostvars().get(content);
-      case 'template':
-        // Text that came from a host or a file must not become code by passing through a plugin.
-        if (!second && !files.isAuthored(str(first))) return first;
-        return (isDict(third) ? templar.with(third) : templar).render(new Template(str(first)));
       case 'find':
         return searchFile(searchPath, str(first), str(second));
       case 'read':
@@ -111,8 +94,10 @@ function answerer({ files, settings }: ForeignProject, templar: Templar, searchP
       }
       case 'yaml':
         return loadYaml({ path: "a plugin's YAML", text: str(content) });
-      default:
+      case 'setting':
         return settings.config.read({ type: 'str', env: [], ini: [str(content)], doc: '' });
+      default:
+        return aboutVariables(project, templar, question, content);
     }
   };
   return (question, content) => templar.settle(() => tag(reply(question, content) ?? null));

@@ -5,7 +5,7 @@ import { MAX_NESTING } from '../diagnostics/limits.ts';
 import { OMIT, Undefined } from '../template/model/undefined.ts';
 import { PyDate, PyDateTime } from '../values/dates/datetime.ts';
 import { PyTimeDelta } from '../values/dates/timedelta.ts';
-import { sourceText, Template } from '../values/deferred.ts';
+import { sourceText, Template, Vaulted } from '../values/deferred.ts';
 import { valueError } from '../values/expect.ts';
 import { str } from '../values/repr.ts';
 import {
@@ -71,6 +71,23 @@ function tagObject(object: PyObject, depth: number): Value {
     return tagged('datetime', [year, month, day, hour, minute, second, microsecond, offset]);
   }
   return object.toData ? tag(object.toData(), depth + 1) : str(object);
+}
+
+/** A copy with lazy parts read and `!vault` values opened, now. What cannot be had is undefined. */
+export function resolved(value: Value, vaults: { decrypt(value: Vaulted): string }, walk = new Walk()): Value {
+  walk.visit(1);
+  const item = (read: () => Value | undefined): Value => {
+    try {
+      return resolved(read() ?? null, vaults, walk);
+    } catch (error) {
+      if (error instanceof FettleError) return new Undefined(error.message);
+      throw error;
+    }
+  };
+  if (value instanceof Vaulted) return vaults.decrypt(value);
+  if (isDict(value)) return new Map(Array.from(value.keys(), (key) => [key, item(() => value.get(key))]));
+  if (!isList(value) || value instanceof Tuple) return value;
+  return Array.from(value.keys(), (index) => item(() => value[index]));
 }
 
 export function untag(value: Value): Value {

@@ -2,7 +2,6 @@ import { coreName, shortName } from '../playbook/collections.ts';
 import type { Purpose } from '../playbook/load-context.ts';
 import type { Builtins } from '../plugin/kinds.ts';
 import type { NameTraits } from '../plugin/traits.ts';
-import type { PluginFile } from './plugin-files.ts';
 
 const NO_TRAITS: NameTraits = {};
 
@@ -10,7 +9,7 @@ const NO_TRAITS: NameTraits = {};
 export class Catalogued {
   readonly #traits: Map<string, NameTraits>;
 
-  constructor(private readonly builtins: Builtins) {
+  constructor(builtins: Builtins) {
     const { action, module, collections } = builtins;
     const own = [action, module].flatMap(Object.entries).filter(([, entry]) => entry.traits);
     this.#traits = withShortNames([
@@ -26,12 +25,6 @@ export class Catalogued {
   serving(purpose: Purpose): string {
     for (const [name, { serves }] of this.#traits) if (serves === purpose) return name;
     throw new Error(`no built-in plugin serves for ${purpose}`);
-  }
-
-  /** The loader of what stands in for the Python action plugin of a collection's module. */
-  actionWorkFor({ collection = '', name }: PluginFile) {
-    const { actionWork } = this.builtins.collections;
-    return actionWork[`${collection}.${name}`] ?? actionWork[collection];
   }
 }
 

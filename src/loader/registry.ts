@@ -33,7 +33,7 @@ export class PluginRegistry {
     sentToPython: readonly string[],
   ) {
     this.catalogued = new Catalogued(builtins);
-    this.#resolver = new NameResolver(builtins, this.catalogued, finder, sentToPython);
+    this.#resolver = new NameResolver(builtins, finder, sentToPython);
   }
 
   /** A playbook's or role's folder, whose plugins can be used from now on. */

@@ -2,7 +2,7 @@ import { getOrAdd } from '../helpers/memoize.ts';
 import { shortName, splitQualified } from '../playbook/collections.ts';
 import type { CatalogEntry } from '../plugin/catalog.ts';
 import type { Builtins, PluginKind } from '../plugin/kinds.ts';
-import { type Catalogued, withShortNames } from './catalogued.ts';
+import { withShortNames } from './catalogued.ts';
 import type { PluginFinder } from './finder.ts';
 import { holdsMany, mentions, type PluginFile } from './plugin-files.ts';
 
@@ -17,7 +17,6 @@ export class NameResolver {
 
   constructor(
     private readonly builtins: Builtins,
-    private readonly catalogued: Catalogued,
     private readonly finder: PluginFinder,
     /** The `python_modules` setting. */
     private readonly sentToPython: readonly string[],
@@ -25,6 +24,9 @@ export class NameResolver {
 
   /** Best first. There are several only for filters and tests, whose files must be loaded to know for sure. */
   resolve(kind: PluginKind, name: string, collections: readonly string[]): Candidate[] {
+    // Mitogen's strategies are Ansible's own with a quicker way to reach hosts.
+    const mitogen = kind === 'strategy' && /^mitogen(?:_(\w+))?$/.exec(shortName(name));
+    if (mitogen) return this.#builtIn(kind, mitogen[1] ?? 'linear');
     const qualified = splitQualified(name);
     if (qualified?.collection === 'ansible.legacy') return this.#unqualified(kind, qualified.rest);
     if (qualified) return this.#qualified(kind, qualified.collection, qualified.rest, 0);
@@ -90,7 +92,9 @@ export class NameResolver {
       holdsMany(kind) ? shortName(rest) : rest,
     );
     if (files.length > 0) return files;
-    const redirect = this.finder.routing(kind, collection, rest)?.get('redirect');
+    const redirect =
+      this.finder.routing(kind, collection, rest)?.get('redirect') ??
+      (kind === 'action' && this.finder.routing('module', collection, rest)?.get('action_plugin'));
     const target = typeof redirect === 'string' && redirects < MOST_REDIRECTS ? splitQualified(redirect) : undefined;
     return target ? this.#qualified(kind, target.collection, target.rest, redirects + 1) : [];
   }
@@ -115,8 +119,7 @@ export class NameResolver {
     if (holdsMany(kind)) return files.filter((file) => mentions(file, name)).map((file) => ({ file, name }));
     // Ansible marks a deprecated plugin with an underscore.
     const file = files.find((file) => file.name === name) ?? files.find((file) => file.name === `_${name}`);
-    const isReplaced = kind === 'action' && file?.path.endsWith('.py') && this.catalogued.actionWorkFor(file);
-    return file && !isReplaced ? [{ file, name: file.name }] : [];
+    return file ? [{ file, name: file.name }] : [];
   }
 }
 

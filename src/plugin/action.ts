@@ -39,6 +39,8 @@ export interface ActionPlugin<Args = unknown> extends Traits {
   readonly setsArguments?: boolean;
   /** The names of its arguments may be templates too. */
   readonly rendersKeys?: boolean;
+  /** It is run under `async` too, and refuses that itself if it must. */
+  readonly judgesAsync?: boolean;
   /** Runs for the first host of a batch only. */
   readonly oncePerBatch?: boolean;
   run(args: Args, context: ActionContext): ModuleResult | Dict | Promise<ModuleResult | Dict>;

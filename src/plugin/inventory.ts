@@ -15,6 +15,8 @@ export interface InventoryContext {
   readonly inventory: Inventory;
   /** What `-e` gave. */
   readonly extraVars: Dict;
+  /** Set by `--flush-cache` and `meta: refresh_inventory`: what a plugin has cached must not be used. */
+  readonly refresh: boolean;
   /** Another inventory plugin, to hand the source to. */
   plugin(name: string): Promise<InventoryPlugin>;
   /** Gives a reader of each host's variables so far. With `fromFiles`, they include group_vars and host_vars. */
@@ -34,7 +36,7 @@ export interface InventoryPlugin {
    * Whether a source is in this plugin's format. The first enabled plugin that accepts a source reads it.
    * A plugin without this method is used only for a YAML file whose `plugin` key names it.
    */
-  accepts?(source: string, controller: Controller): boolean;
+  accepts?(source: string, controller: Controller): boolean | Promise<boolean>;
   load(source: string, context: InventoryContext): void | Promise<void>;
 }
 

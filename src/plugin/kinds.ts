@@ -1,6 +1,5 @@
 import type { FilterPlugin, TestPlugin } from '../template/model/contracts.ts';
 import type { ActionPlugin } from './action.ts';
-import type { ActionWork } from './action-work.ts';
 import type { BecomePlugin } from './become.ts';
 import type { CachePlugin } from './cache.ts';
 import type { CallbackPlugin } from './callback.ts';
@@ -33,9 +32,8 @@ export interface PluginKinds {
 
 export type PluginKind = keyof PluginKinds;
 export type Builtins = { readonly [Kind in PluginKind]: Catalog<PluginKinds[Kind]> } & {
-  /** For the modules of collections that fettle has no version of. `actionWork` may name a whole collection. */
+  /** For the modules of collections that fettle has no version of. */
   readonly collections: {
     readonly traits: Readonly<Record<string, NameTraits>>;
-    readonly actionWork: Catalog<ActionWork>;
   };
 };

@@ -25,6 +25,11 @@ const NOT_FOR_MODULES = /^(_ansible_|(add_host|add_group|unreachable)$)/;
 export function readResult(output: ModuleOutput, context: TaskContext): Dict {
   const result = findJson(output, context);
   for (const key of result.keys()) if (NOT_FOR_MODULES.test(str(key))) result.delete(key);
+  return takeAsides(result, context);
+}
+
+/** Passes on the warnings, deprecations and differences in a result. */
+export function takeAsides(result: Dict, context: TaskContext): Dict {
   if (result.has('warnings')) result.set('warnings', asList(result.get('warnings')).map(messageIn));
   if (result.has('deprecations')) result.set('deprecations', reportDeprecations(result.get('deprecations'), context));
   for (const key of ['warnings', 'deprecations']) if (!isTruthy(result.get(key) ?? null)) result.delete(key);

@@ -1,5 +1,6 @@
 import type { Group } from '../inventory/group.ts';
 import type { InventoryHost } from '../inventory/host.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 import type { Dict } from '../values/value.ts';
 import type { Controller } from './controller.ts';
 
@@ -11,7 +12,11 @@ export interface VarsPlugin {
   readonly doc?: string;
   /** It runs only when `vars_plugins_enabled` names it. */
   readonly requiresEnabled?: boolean;
-  /** Called once for the folder of each inventory source and playbook. Undefined when the folder has nothing. */
+  /** With `inventory`, its variables count as written in the inventory. With `task`, fettle-inventory leaves them out. */
+  readonly stage?: 'all' | 'inventory' | 'task';
+  /** For a plugin that has to wait for its variables. It comes before they are asked for. */
+  prepare?(folder: string, targets: readonly (InventoryHost | Group)[], inventory: Inventory): Promise<void>;
+  /** Called for the folder of each inventory source and playbook. Undefined when the folder has nothing. */
   open(folder: string, controller: Controller): VariableReader | undefined;
 }
 

@@ -2,7 +2,7 @@ import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { FactCache } from '../plugin/cache.ts';
 import type { Project } from './project.ts';
 
-const UNUSABLE = ['unknown-cache', 'python-plugin', 'cache-settings'];
+const UNUSABLE = ['unknown-cache', 'python-plugin', 'bad-plugin', 'cache-settings'];
 
 /** The cache that the `fact_caching` setting names. As in Ansible, memory stands in for one that is set up wrongly. */
 export async function openFactCache(project: Project): Promise<FactCache> {

@@ -8,11 +8,12 @@ import { InventoryVariables } from './inventory-variables.ts';
 import type { Project } from './project.ts';
 
 /** What an inventory plugin can use. */
-export function inventoryContext(project: Project, inventory: Inventory, extraVars: Dict): InventoryContext {
+export function inventoryContext(project: Project, inventory: Inventory, extraVars: Dict, refresh: boolean): InventoryContext {
   return {
     controller: project,
     inventory,
     extraVars,
+    refresh,
     plugin: (name) => project.plugins.require('inventory', name),
     async hostVariables({ fromFiles }) {
       const variables = fromFiles

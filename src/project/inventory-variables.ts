@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import { getOrAdd } from '../helpers/memoize.ts';
 import type { Group } from '../inventory/group.ts';
-import type { InventoryHost } from '../inventory/host.ts';
+import { InventoryHost } from '../inventory/host.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Membership } from '../inventory/membership.ts';
 import type { VariableReader, VarsPlugin } from '../plugin/vars.ts';
@@ -13,9 +13,10 @@ import type { Project } from './project.ts';
 
 type Target = InventoryHost | Group;
 type LayerReader = (target: Target) => readonly Layer[];
+/** `sources` is the inventory's folders too, for the plugins whose variables count as written in the inventory. */
 type Place = (typeof PLACES)[number];
 
-const PLACES = ['inventory', 'playbook'] as const;
+const PLACES = ['sources', 'inventory', 'playbook'] as const;
 
 /** What each word of the `precedence` setting stands for. A place means the vars plugins of its folders. */
 const LEVELS: Readonly<Record<string, { readonly all: boolean; readonly place?: Place }>> = {
@@ -30,14 +31,18 @@ const LEVELS: Readonly<Record<string, { readonly all: boolean; readonly place?: 
 /** The layers of variables that hosts get from the inventory, and from vars plugins, under some playbook folders. */
 export class InventoryVariables {
   readonly #folders: Record<Place, readonly string[]>;
-  readonly #readers: Partial<Record<Place, LayerReader[]>> = {};
+  #readers: Partial<Record<Place, LayerReader[]>> = {};
   readonly #siblings = new Map<string, InventoryVariables>();
-  readonly #groupLayers = new WeakMap<Membership, readonly Layer[]>();
-  readonly #hostLayers = new WeakMap<InventoryHost, { groups: object; own: object; layers: readonly Layer[] }>();
+  #groupLayers = new WeakMap<Membership, readonly Layer[]>();
+  #hostLayers = new WeakMap<InventoryHost, { groups: object; own: object; layers: readonly Layer[] }>();
+  #prepared: { readonly groups: Dict; readonly done: Promise<void> } | undefined;
 
   /** With the enabled vars plugins. It keeps up with changes to the inventory. */
-  static async open(project: Project, inventory: Inventory, playbookFolders: readonly string[] = []) {
-    return new InventoryVariables(project, inventory, await enabledPlugins(project), playbookFolders);
+  static async open(project: Project, inventory: Inventory, playbookFolders: readonly string[] = [], { forTasks = true } = {}) {
+    const plugins = (await enabledPlugins(project)).filter(({ stage }) => forTasks || stage !== 'task');
+    const variables = new InventoryVariables(project, inventory, plugins, playbookFolders);
+    await variables.prepare();
+    return variables;
   }
 
   constructor(
@@ -48,13 +53,37 @@ export class InventoryVariables {
   ) {
     const paths = inventory.sources.filter((source) => existsSync(source));
     const folders = paths.map((path) => (statSync(path).isDirectory() ? path : dirname(path)));
-    this.#folders = { inventory: folders, playbook: playbookFolders };
+    this.#folders = { sources: folders, inventory: folders, playbook: playbookFolders };
   }
 
   /** The same inventory under other playbook folders. */
   beside(playbookFolders: readonly string[]): InventoryVariables {
     const open = () => new InventoryVariables(this.project, this.inventory, this.plugins, playbookFolders);
     return getOrAdd(this.#siblings, playbookFolders.join('\0'), open);
+  }
+
+  /** Lets plugins that have to wait for their variables catch up with the inventory. No promise is made if none does. */
+  prepare(): Promise<void> | undefined {
+    if (!this.plugins.some((plugin) => plugin.prepare)) return undefined;
+    const groups = this.inventory.hostNamesByGroup;
+    if (this.#prepared?.groups !== groups) this.#prepared = { groups, done: this.#prepare() };
+    return this.#prepared.done;
+  }
+
+  async #prepare(): Promise<void> {
+    const { inventory } = this;
+    const targets = [...inventory.groups.values(), ...inventory.hosts.values()];
+    if (!inventory.hosts.has('localhost')) targets.push(new InventoryHost('localhost', undefined, true));
+    for (const place of PLACES) {
+      for (const folder of this.#folders[place]) {
+        for (const plugin of this.#pluginsAt(place)) await plugin.prepare?.(folder, targets, inventory);
+      }
+    }
+    [this.#readers, this.#groupLayers, this.#hostLayers] = [{}, new WeakMap(), new WeakMap()];
+  }
+
+  #pluginsAt(place: Place): VarsPlugin[] {
+    return this.plugins.filter(({ stage }) => (stage === 'inventory') === (place === 'sources'));
   }
 
   /** Lowest precedence first. It is the same list until something changes for the host. */
@@ -89,14 +118,16 @@ export class InventoryVariables {
       throw new FettleError({ code: 'bad-setting', summary: `the precedence setting cannot hold "${word}"`, hint });
     }
     const targets = level.all ? [this.inventory.all] : groups;
-    if (!level.place) return targets.flatMap((group) => asLayers(group.variables, group, 'in the inventory'));
+    const written = (group: Group) =>
+      asLayers(group.variables, group, 'in the inventory').concat(this.#readersOf('sources').flatMap((read) => read(group)));
+    if (!level.place) return targets.flatMap(written);
     return this.#readersOf(level.place).flatMap((read) => targets.flatMap((group) => read(group)));
   }
 
   #readersOf(place: Place): LayerReader[] {
     this.#readers[place] ??= this.#folders[place]
-      .flatMap((folder) => this.plugins.flatMap((plugin) => plugin.open(folder, this.project) ?? []))
-      .map((read) => askingOnce(read, `beside the ${place}`));
+      .flatMap((folder) => this.#pluginsAt(place).flatMap((plugin) => plugin.open(folder, this.project) ?? []))
+      .map((read) => askingOnce(read, `beside the ${place === 'playbook' ? place : 'inventory'}`));
     return this.#readers[place];
   }
 }

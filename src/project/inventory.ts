@@ -14,13 +14,13 @@ import type { Project } from './project.ts';
 const NEVER_A_SOURCE = /^\.|^(host_vars|group_vars|vars_plugins)$/;
 
 /** Reads the sources in order: files, folders, programs and lists of hosts. By default, the `inventory` setting's. */
-export async function loadInventory(project: Project, sources?: readonly string[], extraVars?: Dict) {
+export async function loadInventory(project: Project, sources?: readonly string[], extraVars?: Dict, refresh = false) {
   const { settings, report } = project;
   const written = (sources ?? settings.inventory).filter(Boolean);
   const placed = written.map((source) => (source.includes(',') ? source : settings.config.path(source)));
   const inventory = new Inventory(placed, settings, report);
   const wereNamed = sources !== undefined || settings.config.origins.get('inventory')?.from === 'flag';
-  await new SourceReader(project, inventory, extraVars).readAll(wereNamed);
+  await new SourceReader(project, inventory, extraVars, refresh).readAll(wereNamed);
   return inventory;
 }
 
@@ -32,7 +32,7 @@ export async function refreshInventory(
   extraVars?: Dict,
 ): Promise<void> {
   inventory.clear();
-  await new SourceReader(project, inventory, extraVars).readAll(false);
+  await new SourceReader(project, inventory, extraVars, true).readAll(false);
   additions.replay();
 }
 
@@ -43,9 +43,10 @@ class SourceReader {
   constructor(
     private readonly project: Project,
     private readonly inventory: Inventory,
-    extraVars: Dict = new Map(),
+    extraVars: Dict | undefined,
+    refresh: boolean,
   ) {
-    this.#context = inventoryContext(project, inventory, extraVars);
+    this.#context = inventoryContext(project, inventory, extraVars ?? new Map(), refresh);
   }
 
   async readAll(mustExist: boolean): Promise<void> {
@@ -85,8 +86,7 @@ class SourceReader {
   async #read(source: string, folder?: string): Promise<void> {
     this.inventory.currentSource = { file: source, folder };
     try {
-      const plugin = await this.#pluginFor(source);
-      await plugin.load(source, this.#context);
+      await this.#load(source);
       this.#anyWasRead = true;
     } catch (error) {
       if (!(error instanceof FettleError)) throw error;
@@ -95,15 +95,23 @@ class SourceReader {
     }
   }
 
-  async #pluginFor(source: string) {
+  async #load(source: string): Promise<void> {
     const { plugins, settings, report } = this.project;
+    let failure: FettleError | undefined;
     for (const name of settings.inventoryEnablePlugins) {
-      const plugin = await plugins.find('inventory', name);
-      if (plugin?.accepts?.(source, this.project)) return plugin;
-      if (!plugin) {
+      if (!plugins.has('inventory', name)) {
         report({ severity: 'warning', code: 'unknown-inventory', summary: `there is no inventory plugin "${name}"` });
       }
+      try {
+        const plugin = await plugins.find('inventory', name);
+        if (await plugin?.accepts?.(source, this.project)) return await plugin?.load(source, this.#context);
+      } catch (error) {
+        // Many Python plugins accept any file, and count on the next plugin being tried when they fail.
+        if (!(error instanceof FettleError && plugins.fileOf('inventory', name)?.path.endsWith('.py'))) throw failure ?? error;
+        failure ??= error;
+      }
     }
+    if (failure) throw failure;
     const summary = `none of the enabled inventory plugins (${settings.inventoryEnablePlugins.join(', ')}) reads it`;
     throw new FettleError({ code: 'inventory-format', summary });
   }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
+import { ansiblePython } from '../config/ansible-core.ts';
 import { messageOf } from '../diagnostics/diagnostic.ts';
 import { getOrAdd } from '../helpers/memoize.ts';
 import { InventoryHost } from '../inventory/host.ts';
@@ -151,9 +152,11 @@ export class VariableManager {
 
   /** The Python that `ansible_playbook_python` names. */
   get controllerPython(): string {
-    const folders = this.project.settings.config.env.PATH?.split(':') ?? [];
-    this.#python ??= folders.map((folder) => join(folder, 'python3')).find(existsSync) ?? '/usr/bin/python3';
-    return this.#python;
+    const { settings } = this.project;
+    const python = ansiblePython(settings) ?? 'python3';
+    const folders = settings.config.env.PATH?.split(':') ?? [];
+    this.#python ??= [...folders, '/usr/bin'].map((folder) => resolve(folder, python)).find(existsSync);
+    return this.#python ?? '/usr/bin/python3';
   }
 
   /** A delegate need not be in the inventory; then it has the variables of `all`. */

@@ -8,7 +8,7 @@ import { coreName, shortName } from '../../src/playbook/collections.ts';
 import { REPOSITORY } from '../support/cli.ts';
 
 const { action, module, collections } = builtins;
-const CATALOGUED = Object.keys({ ...action, ...module, ...collections.traits, ...collections.actionWork });
+const CATALOGUED = Object.keys({ ...action, ...module, ...collections.traits });
 const NAMES = new Set([...CATALOGUED, ...CATALOGUED.filter((name) => name.split('.').length > 2).map(shortName)]);
 
 /** Words that mean something else in these files and folders of src/. */

@@ -22,9 +22,9 @@ export interface ViewOptions {
 export class InventoryView {
   static async open(project: Project, { extraVars, limit, flushCache }: ViewOptions): Promise<InventoryView> {
     const { config, playbookDir, inventoryExport, hashBehaviour } = project.settings;
-    const inventory = await loadInventory(project, undefined, flattenLayers(extraVars, hashBehaviour));
+    const inventory = await loadInventory(project, undefined, flattenLayers(extraVars, hashBehaviour), flushCache);
     const folder = playbookDir ?? (inventoryExport ? undefined : config.cwd);
-    const variables = await InventoryVariables.open(project, inventory, folder ? [folder] : []);
+    const variables = await InventoryVariables.open(project, inventory, folder ? [folder] : [], { forTasks: false });
     const shown = limit ? new Set(selectHosts(inventory, 'all', parseLimit(limit, config.cwd))) : undefined;
     const facts = await readFacts(project, [...inventory.hosts.keys()], flushCache);
     return new InventoryView(project, inventory, variables, facts, extraVars, shown);

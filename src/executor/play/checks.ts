@@ -1,3 +1,4 @@
+import { ansibleCoreFolder, needsAnsibleCore } from '../../config/ansible-core.ts';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { Block } from '../../playbook/block.ts';
@@ -36,7 +37,7 @@ export function checkBeforeRun(run: Run, playbooks: readonly Playbook[], { adHoc
   }
 }
 
-/** Ansible can run it, so a run that may pass the task by, as one limited to other hosts does, gets only a warning. */
+/** Only a host that reaches it fails, so a run that may pass the task by, as one limited to other hosts does, gets only a warning. */
 function refuseCertainPythonAction(run: Run, play: Play): void {
   const pattern = play.hosts.value;
   if (typeof pattern !== 'string' || run.options.startAtTask !== undefined) return;
@@ -74,10 +75,11 @@ export function missingModule({ project: { plugins } }: Run, { invocation, linea
     : new UnknownModule(plugins, action, span);
 }
 
-function pythonAction({ project: { plugins } }: Run, { invocation, lineage }: Task): FettleError | undefined {
+function pythonAction({ project: { plugins, settings } }: Run, { invocation, lineage }: Task): FettleError | undefined {
   const file =
     typeof invocation.action === 'string' && plugins.fileOf('action', invocation.action, lineage.collections);
-  return file && !isFettlePlugin('action', file) ? unsupportedPlugin('action', file) : undefined;
+  if (!file || isFettlePlugin('action', file) || ansibleCoreFolder(settings)) return undefined;
+  return needsAnsibleCore(`the action plugin ${file.path}`);
 }
 
 /** Which of these a run needs depends on its hosts' variables, so each is named now and refused when it is needed. */

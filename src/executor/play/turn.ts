@@ -36,6 +36,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   };
   const base = baseFor(leader);
   // After an error here or in loading the callee, each host meets it again when it runs the task, and fails with it.
+  await run.variables.prepare(task.lineage);
   await play.prepare(base.host)?.catch(unlessExpected);
   const templar = templarFor(base);
   const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));

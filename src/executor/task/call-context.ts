@@ -7,6 +7,7 @@ import type { Diff, Outcome } from '../../plugin/events.ts';
 import type { PythonVersion } from '../../plugin/fallback.ts';
 import { findFile } from '../../plugin/find-file.ts';
 import { type ConnectionDetails, ModuleFailure, type TransferEnds } from '../../plugin/module.ts';
+import type { HostingContext, InnerCalls } from '../../plugin/inner-calls.ts';
 import { registeredDiff } from '../../plugin/module-output.ts';
 import { runModule } from '../../plugin/run-module.ts';
 import type { Traits } from '../../plugin/traits.ts';
@@ -42,7 +43,7 @@ export interface Surroundings {
 }
 
 /** What an action or module is given for one call. */
-export class CallContext implements ActionContext {
+export class CallContext implements HostingContext {
   #host: Host | undefined;
   #warnings: string[] | undefined;
   #setVariables = false;
@@ -226,6 +227,10 @@ export class CallContext implements ActionContext {
     if (!isSet(result, 'failed')) return result;
     const fields = Object.fromEntries(Array.from(result, ([key, value]) => [str(key), value]));
     throw new ModuleFailure(str(result.get('msg') ?? `${name} failed`), fields);
+  }
+
+  async innerCalls(): Promise<InnerCalls> {
+    return (await import('./inner-calls.ts')).innerCalls(this);
   }
 
   pythonVersionOf(name: string): PythonVersion | undefined {

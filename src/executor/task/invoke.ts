@@ -37,10 +37,10 @@ export async function invoke(job: Job, call: PreparedCall, surroundings: Surroun
   outcome.result = await withTaskTimeout(job, call.timeout, work);
 }
 
-async function perform(context: CallContext): Promise<Dict> {
+export async function perform(context: CallContext): Promise<Dict> {
   const { call } = context;
   const { callee, args } = call;
-  if (call.async > 0 && (callee.action || callee.module.async === 'never')) {
+  if (call.async > 0 && (callee.action ? !callee.action.judgesAsync : callee.module.async === 'never')) {
     throw new FettleError({ code: 'not-async', summary: `This action (${callee.name}) does not support async.` });
   }
   context.beforeCalling(callee.name, callee.action ?? callee.module, args);

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ansibleCoreFolder, ansiblePython } from '../../config/ansible-core.ts';
+import { ansibleCoreFolder, ansiblePython, needsAnsibleCore } from '../../config/ansible-core.ts';
 import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
 import { getOrAdd } from '../../helpers/memoize.ts';
 import type { PluginFile } from '../../loader/plugin-files.ts';
@@ -44,14 +44,6 @@ export async function hostPlugin(project: ForeignProject, kind: string, file: Pl
 /** What `fettle_core.get` takes. */
 export function describePlugin(kind: string, { path, name, collection }: PluginFile): Value {
   return fromPlain({ kind, path, name: collection ? `${collection}.${name}` : name });
-}
-
-export function needsAnsibleCore(label: string): FettleError {
-  return new FettleError({
-    code: 'python-plugin',
-    summary: `${label} is written in Python, and needs ansible-core`,
-    hint: 'install ansible-core on the controller, or name its folder in the ansible_core setting',
-  });
 }
 
 async function startAnsible(project: ForeignProject): Promise<Worker> {
@@ -105,7 +97,8 @@ class Workers implements Family {
     const { env, cwd, file } = this.project.settings.config;
     // Its own session keeps Ctrl-C from it.
     const child = spawn(this.python, [ownPython('hosted/fettle_worker.py'), this.folder], {
-      env: { ...env, ...(file && { ANSIBLE_CONFIG: file.path }) },
+      // Ansible puts decrypted files in its temporary folder.
+      env: { ...env, ANSIBLE_LOCAL_TEMP: this.folder, ...(file && { ANSIBLE_CONFIG: file.path }) },
       cwd,
       detached: true,
       stdio: withoutInherited('ignore', 'ignore', 'pipe'),

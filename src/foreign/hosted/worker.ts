@@ -9,6 +9,7 @@ import { str } from '../../values/repr.ts';
 import { isDict, isList, type List, type Value } from '../../values/value.ts';
 import { pluginFailure } from '../plugin-failure.ts';
 import type { ForeignProject } from '../project.ts';
+import { decrypted } from '../questions.ts';
 import { tag, untag } from '../values.ts';
 
 export interface CallOptions {
@@ -109,7 +110,9 @@ export class Worker {
     // The time that the controller takes is not the plugin's.
     clearTimeout(this.#watchdog);
     try {
-      this.#send('answer', number, (await this.#calls.get(number)?.answer?.(question, content)) ?? null);
+      const { answer } = this.#calls.get(number) ?? {};
+      const reply = question === 'decrypt' ? decrypted(this.family.project, content) : await answer?.(question, content);
+      this.#send('answer', number, reply ?? null);
     } catch (error) {
       this.#send('refusal', number, [isUndefinedVariable(error), messageOf(error)]);
     }

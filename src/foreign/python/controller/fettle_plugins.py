@@ -4,6 +4,7 @@ import importlib.machinery
 import importlib.util
 import os
 import queue
+import shutil
 import signal
 import sys
 import threading
@@ -23,6 +24,7 @@ class Plugins:
         self.functions = {}
         self.lookups = {}
         self.is_prepared = False
+        self.preparing = threading.Lock()
         Display.verbosity = setup["verbosity"]
         if setup["core"] and setup["core"] not in sys.path:
             sys.path.append(setup["core"])
@@ -31,27 +33,20 @@ class Plugins:
 
     def prepare(self):
         """Importing ansible-core takes most of a second, so it waits for a plugin that needs it."""
-        if self.is_prepared:
-            return
-        if self.setup["core"]:
-            self.prepare_core()
-        else:
-            vars(importlib.import_module("ansible"))["__version__"] = self.setup["version"]
-            importlib.import_module("ansible.errors")
-            sys.modules["ansible_collections"] = types.ModuleType("ansible_collections")
-            sys.modules["ansible_collections"].__path__ = self.setup["collections"]
-        self.is_prepared = True
+        with self.preparing:
+            if not self.is_prepared:
+                (self.prepare_core if self.setup["core"] else self.prepare_stand_ins)()
+            self.is_prepared = True
+
+    def prepare_stand_ins(self):
+        vars(importlib.import_module("ansible"))["__version__"] = self.setup["version"]
+        importlib.import_module("ansible.errors")
+        sys.modules["ansible_collections"] = types.ModuleType("ansible_collections")
+        sys.modules["ansible_collections"].__path__ = self.setup["collections"]
 
     def prepare_core(self):
-        from ansible.utils import display
-
-        for name in ("display", "verbose", "warning", "deprecated", "error"):
-            setattr(display.Display, name, getattr(Display, name))
-        display.Display().verbosity = Display.verbosity
-        loader = importlib.import_module("ansible.plugins.loader")
-        # Before 2.15, importing it was enough.
-        if hasattr(loader, "init_plugin_loader"):
-            loader.init_plugin_loader([os.path.dirname(root) for root in self.setup["collections"]])
+        sys.path.insert(1, os.path.join(os.path.dirname(os.path.dirname(__file__)), "hosted"))
+        importlib.import_module("fettle_core").start(*(self.setup[key] for key in ("core", "collections", "verbosity")))
 
     def import_file(self, kind, path, name, collection):
         with open(path, "rb") as file:
@@ -95,22 +90,37 @@ class Plugins:
 
     def call(self, path, name, args, keywords):
         function = self.functions[path][name]
-        if self.wants_context(path, name):
-            args = [jinja_argument(function.jinja_pass_arg.name)] + args
-        return function(*args, **keywords)
+        if not self.wants_context(path, name):
+            return function(*args, **keywords)
+
+        def work(environment):
+            return function(jinja_argument(function.jinja_pass_arg.name, environment), *args, **keywords)
+
+        if not self.setup["core"]:
+            return work(importlib.import_module("jinja2").Environment())
+        return self.rendering().within_render(importlib.import_module("fettle_loader").new_loader(), work)
 
     def lookup(self, path, terms, keywords, basedir):
-        from ansible.parsing.dataloader import DataLoader
+        variables = Variables()
 
-        loader, variables = DataLoader(), Variables()
-        loader.set_basedir(basedir)
-        return self.lookups[path](loader=loader, templar=Templar(variables)).run(terms, variables=variables, **keywords)
+        def work(loader, templar):
+            return self.lookups[path](loader=loader, templar=templar).run(terms, variables=variables, **keywords)
+
+        if not self.setup["core"]:
+            loader = importlib.import_module("ansible.parsing.dataloader").DataLoader()
+            loader.set_basedir(basedir)
+            return work(loader, Templar(variables))
+        rendering, loader = self.rendering(), importlib.import_module("fettle_loader").new_loader(basedir)
+        return rendering.within_render(loader, lambda _: work(loader, rendering.Templar(loader, variables=variables)))
+
+    def rendering(self):
+        self.prepare()
+        return importlib.import_module("fettle_rendering")
 
 
-def jinja_argument(kind):
+def jinja_argument(kind, environment):
     import jinja2.nodes
 
-    environment = jinja2.Environment()
     if kind != "context":
         return environment if kind == "environment" else jinja2.nodes.EvalContext(environment)
     context = Variables()
@@ -139,6 +149,9 @@ def dispatch(pipes, in_turn):
                 in_turn.put(job)
     except Exception:
         traceback.print_exc()
+    scratch = getattr(sys.modules.get("ansible.constants"), "DEFAULT_LOCAL_TMP", "")
+    if os.path.basename(scratch).startswith("ansible-local-"):
+        shutil.rmtree(scratch, ignore_errors=True)
     # The controller made this process the leader of a group, which holds the programs that plugins have started.
     os.killpg(os.getpid(), signal.SIGKILL)
 

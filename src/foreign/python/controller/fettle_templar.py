@@ -3,6 +3,7 @@
 import copy
 import sys
 from collections.abc import Mapping
+from typing import Optional
 
 from fettle_bridge import ask
 
@@ -10,17 +11,22 @@ from fettle_bridge import ask
 class Variables(dict):
     """A dict, since plugins check for one. It holds only what has been read or set."""
 
+    # Whose they are, in `hostvars`.
+    host: Optional[str] = None
+
     def __missing__(self, name):
-        if name not in self:
-            raise KeyError(name)
-        value = self[name] = HostVariables() if name == "hostvars" else ask("variable", name)
-        return value
+        if name in ("hostvars", "vars") and self.host is None:
+            return HostVariables() if name == "hostvars" else self.copy()
+        for value in ask("variable", [self.host, name]):
+            self[name] = value
+            return value
+        raise KeyError(name)
 
     def __contains__(self, name):
-        return super().__contains__(name) or ask("has", name)
+        return super().__contains__(name) or ask("has", [self.host, name])
 
     def __iter__(self):
-        return iter(dict.fromkeys([*ask("names"), *super().__iter__()]))
+        return iter(dict.fromkeys([*ask("names", [self.host]), *super().__iter__()]))
 
     def __len__(self):
         return sum(1 for _ in self)
@@ -29,13 +35,18 @@ class Variables(dict):
         return True
 
     def own(self):
-        return {name: value for name, value in dict.items(self) if not isinstance(value, HostVariables)}
+        return {name: value for name, value in dict.items(self) if not isinstance(value, (HostVariables, Variables))}
+
+    def holding(self, values):
+        other = Variables(values)
+        other.host = self.host
+        return other
 
     def copy(self):
-        return Variables(self.own())
+        return self.holding(dict.items(self))
 
     def __deepcopy__(self, memo):
-        return Variables(copy.deepcopy(self.own(), memo))
+        return self.holding(copy.deepcopy(self.own(), memo))
 
     __copy__ = copy
     # dict's own methods would see only what has been fetched.
@@ -45,9 +56,10 @@ class Variables(dict):
 
 class HostVariables(Mapping):
     def __getitem__(self, host):
-        variables = ask("host", host)
-        if variables is None:
+        if not ask("host", host):
             raise KeyError(host)
+        variables = Variables()
+        variables.host = host
         return variables
 
     def __iter__(self):
@@ -58,6 +70,8 @@ class HostVariables(Mapping):
 
 
 class Templar:
+    """For lookups that run without ansible-core."""
+
     def __init__(self, variables):
         self.available_variables = variables
 

@@ -64,6 +64,8 @@ def tag(value):
         return value
     if isinstance(value, Source):
         return {"template": value.text}
+    if type(value).__name__ in ("EncryptedString", "AnsibleVaultEncryptedUnicode"):
+        return str(value)
     if isinstance(value, Mapping):
         return {"dict": [[tag(key), tag(item)] for key, item in value.items()]}
     if isinstance(value, tuple):

@@ -31,3 +31,8 @@ def with_templates(value):
     if isinstance(value, Mapping):
         return {key: with_templates(item) for key, item in value.items()}
     return [with_templates(item) for item in value] if isinstance(value, list) else value
+
+
+def with_marked_templates(value):
+    """The same for text from outside the project, where only an explicit mark makes a template."""
+    return with_templates(value) if MARKS_TEMPLATES else value

@@ -1,0 +1,173 @@
+"""Runs an action plugin. Whatever it does to a host is done by the controller; services.ts is the other side."""
+
+import copy
+import functools
+from typing import Any
+
+import fettle_core
+import fettle_rendering
+from ansible.errors import AnsibleActionFail, AnsibleActionSkip, AnsibleConnectionFailure, AnsibleError
+from ansible.module_utils.common.text.converters import to_bytes, to_text
+from ansible.playbook.play_context import PlayContext
+from ansible.playbook.role import Role
+from ansible.playbook.task import Task
+from ansible.plugins import loader as plugin_loaders
+from ansible.plugins.action import ActionBase
+from ansible.plugins.connection import ConnectionBase
+from fettle_bridge import ask
+from fettle_loader import new_loader
+from fettle_templar import Variables
+from fettle_trust import with_marked_templates, with_templates
+
+
+def work(*request):
+    is_reached, answer = ask("work", list(request))
+    if not is_reached:
+        raise AnsibleConnectionFailure(answer)
+    return answer
+
+
+class HostedTask(Task):
+    """It has no play or block above it, so every keyword is its own."""
+
+    search_path: Any = ()
+
+    def get_search_path(self):
+        return list(self.search_path)
+
+    def copy(self, *args, **keywords):
+        other = copy.copy(self)
+        other.args = dict(self.args)
+        return other
+
+
+class Connection(ConnectionBase):
+    transport: Any = None
+    has_pipelining = True
+    socket_path = None
+
+    def get_option(self, option, hostvars=None):
+        name = {"host": "remote_addr"}.get(option, option)
+        if not hasattr(self._play_context, name):
+            raise KeyError(option)
+        return getattr(self._play_context, name)
+
+    def exec_command(self, cmd, in_data=None, sudoable=True):
+        return tuple(work("command", to_text(cmd), None if in_data is None else to_bytes(in_data), bool(sudoable)))
+
+    def put_file(self, in_path, out_path):
+        work("put", to_text(in_path), to_text(out_path))
+
+    def fetch_file(self, in_path, out_path):
+        work("fetch", to_text(in_path), to_text(out_path))
+
+    def reset(self):
+        work("reset")
+
+    def _connect(self):
+        return self
+
+    def close(self):
+        pass
+
+
+def perform(kind, task, name, args, task_vars, is_async):
+    variables = with_templates(task_vars.own()) if isinstance(task_vars, Variables) else None
+    how = {"check": task.check_mode, "diff": task.diff, "async": is_async, "variables": variables}
+    return work(kind, name, args, how)
+
+
+class Adapted:
+    """The methods that take the place of ActionBase's."""
+
+    _task: Any
+    _connection: Any
+
+    def _execute_module(self, module_name=None, module_args=None, tmp=None, task_vars=None, *rest, **options):
+        args = self._task.args if module_args is None else module_args
+        return perform("module", self._task, module_name or self._task.action, args, None, options.get("wrap_async"))
+
+    def _make_tmp_path(self, remote_user=None):
+        self._connection._shell.tmpdir = work("folder")
+        return self._connection._shell.tmpdir
+
+    def _remove_tmp_path(self, tmp_path, force=False):
+        """The controller removes it when the task is over."""
+
+    def _fixup_perms2(self, remote_paths, remote_user=None, execute=True):
+        if execute:
+            work("runnable", list(remote_paths))
+        return remote_paths
+
+    def _remote_expand_user(self, path, sudoable=True, pathsep=None):
+        return work("expand", path, sudoable) if path.startswith("~") else path
+
+
+class BuiltIn(ActionBase):
+    """One of fettle's own modules or actions, for a plugin that asks the loader for it."""
+
+    name: str
+
+    def run(self, tmp=None, task_vars=None):
+        return perform("action", self._task, self.name, self._task.args, task_vars, self._task.async_val)
+
+
+def get_action(real, name, *args, **keywords):
+    if keywords.get("class_only") or not ask("built-in", name):
+        return real(name, *args, **keywords)
+    action = BuiltIn(*args, **{key: value for key, value in keywords.items() if key != "collection_list"})
+    action.name = name
+    return action
+
+
+@functools.lru_cache(None)
+def parts():
+    """They are slow to make, so each task's process inherits them."""
+    task, play_context, loader = HostedTask(), PlayContext(), new_loader()
+    task._finalized = task._squashed = True
+    task._loader = loader
+    templar = fettle_rendering.Templar(loader=loader, variables=Variables())
+    fettle_rendering.environment_of(templar)
+    return task, Connection(play_context, None), play_context, loader, templar
+
+
+def load(plugin, folders):
+    for name, method in vars(Adapted).items():
+        if callable(method):
+            setattr(ActionBase, name, method)
+    fettle_core.load(plugin, folders)
+    parts()
+
+
+def run(plugin, keywords, args, surroundings):
+    task, connection, play_context, loader, templar = parts()
+    fettle_core.add_folders(surroundings["folders"])
+    loader.set_basedir(surroundings["basedir"])
+    for name, value in dict(keywords, args=args, search_path=surroundings["searchPath"]).items():
+        setattr(task, name, value)
+    if surroundings["role"]:
+        task._role = Role()
+        task._role._role_path, task._role._role_name = surroundings["role"]
+    shared = {name: keywords[name] for name in ("check_mode", "diff", "no_log")}
+    for name, value in {**surroundings["connection"], **shared}.items():
+        setattr(play_context, name, value)
+    connection.transport = connection._load_name = play_context.connection
+    variables = templar.available_variables
+    connection._shell.get_option = functools.partial(connection._shell.get_option, hostvars=variables)
+
+    action = fettle_core.get(plugin, task, connection, play_context, loader, templar, plugin_loaders)
+    plugin_loaders.action_loader.get = functools.partial(get_action, plugin_loaders.action_loader.get)
+    try:
+        result = action.run(task_vars=variables)
+    except (AnsibleActionFail, AnsibleActionSkip) as error:
+        result = {**(getattr(error, "result_contribution", None) or error.result), "msg": error.message}
+    finally:
+        action.cleanup()
+        loader.cleanup_all_tmp_files()
+    if not isinstance(result, dict):
+        raise AnsibleError("%s gave a %s, and a result must be a dict" % (plugin["path"], type(result).__name__))
+    if "ansible_facts" in result:
+        result["ansible_facts"] = with_marked_templates(result["ansible_facts"])
+    if not isinstance(result.get("exception", ""), str):
+        del result["exception"]
+    return result
