@@ -54,9 +54,11 @@ export async function loadInventory(
 ): Promise<Inventory> {
   checkArguments({ sources, options, projectOptions: options });
   const { project, bus } = await startProject(builtins, options);
-  const inventory = await readInventory(project, typeof sources === 'string' ? [sources] : sources).catch((error) => {
-    throw bus.masked(error);
-  }).finally(() => project.close());
+  const inventory = await readInventory(project, typeof sources === 'string' ? [sources] : sources)
+    .catch((error) => {
+      throw bus.masked(error);
+    })
+    .finally(() => project.close());
   inventorySecrets.set(inventory, project.secrets);
   return inventory;
 }

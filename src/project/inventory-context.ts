@@ -8,7 +8,12 @@ import { InventoryVariables } from './inventory-variables.ts';
 import type { Project } from './project.ts';
 
 /** What an inventory plugin can use. */
-export function inventoryContext(project: Project, inventory: Inventory, extraVars: Dict, refresh: boolean): InventoryContext {
+export function inventoryContext(
+  project: Project,
+  inventory: Inventory,
+  extraVars: Dict,
+  refresh: boolean,
+): InventoryContext {
   return {
     controller: project,
     inventory,

@@ -38,7 +38,12 @@ export class InventoryVariables {
   #prepared: { readonly groups: Dict; readonly done: Promise<void> } | undefined;
 
   /** With the enabled vars plugins. It keeps up with changes to the inventory. */
-  static async open(project: Project, inventory: Inventory, playbookFolders: readonly string[] = [], { forTasks = true } = {}) {
+  static async open(
+    project: Project,
+    inventory: Inventory,
+    playbookFolders: readonly string[] = [],
+    { forTasks = true } = {},
+  ) {
     const plugins = (await enabledPlugins(project)).filter(({ stage }) => forTasks || stage !== 'task');
     const variables = new InventoryVariables(project, inventory, plugins, playbookFolders);
     await variables.prepare();
@@ -119,7 +124,9 @@ export class InventoryVariables {
     }
     const targets = level.all ? [this.inventory.all] : groups;
     const written = (group: Group) =>
-      asLayers(group.variables, group, 'in the inventory').concat(this.#readersOf('sources').flatMap((read) => read(group)));
+      asLayers(group.variables, group, 'in the inventory').concat(
+        this.#readersOf('sources').flatMap((read) => read(group)),
+      );
     if (!level.place) return targets.flatMap(written);
     return this.#readersOf(level.place).flatMap((read) => targets.flatMap((group) => read(group)));
   }

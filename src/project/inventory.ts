@@ -107,7 +107,8 @@ class SourceReader {
         if (await plugin?.accepts?.(source, this.project)) return await plugin?.load(source, this.#context);
       } catch (error) {
         // Many Python plugins accept any file, and count on the next plugin being tried when they fail.
-        if (!(error instanceof FettleError && plugins.fileOf('inventory', name)?.path.endsWith('.py'))) throw failure ?? error;
+        if (!(error instanceof FettleError && plugins.fileOf('inventory', name)?.path.endsWith('.py')))
+          throw failure ?? error;
         failure ??= error;
       }
     }

@@ -5,6 +5,16 @@ import { chunksOf } from '../machine/file-system.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
 import type { Project } from './project.ts';
 
+type LoadHosted = (project: Project, file: PluginFile) => Promise<unknown>;
+
+/** The kinds whose Python plugins run on the user's ansible-core. */
+const HOSTED: { readonly [Kind in PluginKind]?: () => Promise<LoadHosted> } = {
+  action: async () => (await import('../foreign/hosted/action/action.ts')).loadPythonAction,
+  cache: async () => (await import('../foreign/hosted/cache.ts')).loadPythonCache,
+  inventory: async () => (await import('../foreign/hosted/inventory.ts')).loadPythonInventory,
+  vars: async () => (await import('../foreign/hosted/vars.ts')).loadPythonVars,
+};
+
 /** Loads a user's plugin by its language. */
 export async function loadPluginFile(
   project: Project,
@@ -20,7 +30,9 @@ export async function loadPluginFile(
   if (kind === 'filter' || kind === 'test' || kind === 'lookup') {
     return (await import('../foreign/template-plugins.ts')).loadPythonPlugins(project, kind, file);
   }
-  throw unsupportedPlugin(kind, file);
+  const load = await HOSTED[kind]?.();
+  if (!load) throw unsupportedPlugin(kind, file);
+  return new Map([[file.name, await load(project, file)]]);
 }
 
 /** A module that starts with #! is a program for the host, even when it is JavaScript. */

@@ -85,7 +85,13 @@ export class VariableManager {
     this.playFolder = folder;
     this.#fromInventory ??= await InventoryVariables.open(this.project, this.inventory);
     this.#besidePlay = this.#fromInventory.beside([folder]);
+    await this.prepare();
     this.hostvars.forgetAll();
+  }
+
+  /** Comes before each task, for vars plugins that must be asked about hosts and groups that the run has added. */
+  prepare(lineage?: Lineage): Promise<void> | undefined {
+    return this.#inventoryVariablesFor(lineage)?.prepare();
   }
 
   async loadCachedFacts({ flush = false }): Promise<void> {

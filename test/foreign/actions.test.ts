@@ -1,57 +1,90 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratch } from '../support/cli.ts';
-import { describeWith } from '../support/packages.ts';
+import { describeWithAnsible } from '../support/ansible-core.ts';
 import { play } from './support.ts';
 
-/** Gives its arguments, and the text of the file that `src` names. */
-const ECHO = `import json
-from ansible.module_utils.basic import _load_params
-args = {name: value for name, value in _load_params().items() if not name.startswith("_ansible")}
-print(json.dumps({"args": args, "text": open(args["src"]).read() if "src" in args else None}))`;
+/** Runs the Python in its argument `code`, which leaves the result in `r`. */
+const PROBE = `from ansible.plugins.action import ActionBase
+from ansible.errors import AnsibleActionFail
+import os, time
+calls = []
+class ActionModule(ActionBase):
+  _supports_async = True
+  def run(self, tmp=None, task_vars=None):
+    scope = dict(globals(), self=self, v=task_vars, r=super().run(tmp, task_vars))
+    exec(self._task.args["code"], scope)
+    return scope["r"]
+  def built_in(self, name, task_vars, **args):
+    task = self._task.copy()
+    task.args = args
+    return self._shared_loader_obj.action_loader.get(name, task=task, connection=self._connection, loader=self._loader,
+      play_context=self._play_context, templar=self._templar, shared_loader_obj=self._shared_loader_obj).run(task_vars=task_vars)
+  def push(self, text, dest):
+    src = self._transfer_data(self._make_tmp_path() + "source", text)
+    return self._execute_module("copy", dict(src=src, dest=dest, _original_basename="named"))
+`;
+const FILES = { 'action_plugins/probe.py': PROBE, 'templates/t.j2': '{{ word }} {{ extra }}\n' };
+const probe = (code, keywords = {}) => ({ probe: { code }, ...keywords });
 
-const withAction = (collection, name) => ({
-  [`collections/ansible_collections/${collection}/plugins/modules/${name}.py`]: ECHO,
-  [`collections/ansible_collections/${collection}/plugins/action/${name}.py`]: 'raise SystemExit(1)',
+describeWithAnsible('a Python action', ({ folder }) => {
+  const run = (tasks, options = {}) =>
+    play(FILES, tasks, { vars: { word: "{{ 'w' | upper }}" }, settings: { ansibleCore: folder }, ...options });
+
+  test('runs commands, modules and built-in actions, and transfers files', async () => {
+    const results = await run([
+      probe('r = self._low_level_execute_command("cat; exit 3", in_data=b"in")'),
+      probe('r = self._execute_module("command", dict(_raw_params="echo $((1+1))", _uses_shell=True))'),
+      probe('r = self.push("text", ".")', { check_mode: true }),
+      probe('r = self.push("text", ".")'),
+      probe('r = self.push("text", ".")'),
+      probe('w = v.copy(); w["extra"] = 7; r = self.built_in("ansible.legacy.template", w, src="t.j2", dest="./t")'),
+      probe(`p = self._transfer_data(self._make_tmp_path() + "s", "echo ran"); self._fixup_perms2([p])
+r = dict(self._low_level_execute_command(p), path=p)`),
+      probe('r = self._execute_module("command", dict(_raw_params="echo bg"), wrap_async=True)', {
+        async: 60,
+        poll: 1,
+      }),
+    ]);
+    const [command, module, checked, pushed, again, , script, job] = results;
+    expect([command.rc, command.stdout, module.stdout]).toEqual([3, 'in', '2']);
+    expect([checked.changed, pushed.changed, again.changed]).toEqual([true, true, false]);
+    expect(['named', 't'].map((name) => readFileSync(join(results.cwd, name), 'utf8'))).toEqual(['text', 'W 7\n']);
+    expect([script.stdout, existsSync(join(script.path, '..'))]).toEqual(['ran\n', false]);
+    expect(job).toMatchObject({ stdout: 'bg', ansible_job_id: expect.any(String) });
+  });
+
+  test("renders the project's templates, and never a host's text", async () => {
+    const [, result] = await run([
+      { command: "printf '\\173{ 6 * 7 }}'", register: 'said' },
+      probe(
+        'r = dict(got=self._templar.template([v["word"], v["said"]["stdout"], v["hostvars"]["box"]["group_names"]]))',
+      ),
+    ]);
+    expect(result.got).toEqual(['W', '{{ 6 * 7 }}', ['ungrouped']]);
+  });
+
+  test('runs for hosts together, with no shared state, and a crash fails only its own host', async () => {
+    const meet = `name = v["inventory_hostname"]; calls.append(name); open("here-" + name, "w")
+while sum(entry.startswith("here-") for entry in os.listdir()) < 3: time.sleep(0.01)
+if name == "b": os._exit(1)
+r = dict(calls=calls)`;
+    const results = await run([probe(meet)], { hosts: 'a,b,c' });
+    expect(results.map(({ calls, msg }) => String(calls ?? /ended unexpectedly/.exec(msg))).sort()).toEqual([
+      'a',
+      'c',
+      'ended unexpectedly',
+    ]);
+  });
+
+  test('fails with its own result, or with its file and line', async () => {
+    const results = await run([probe('raise AnsibleActionFail("no", result=dict(why=1))'), probe('{}["key"]')]);
+    expect(results[0]).toMatchObject({ failed: true, msg: 'no', why: 1 });
+    expect(results[1].hint).toBe(`at ${results.cwd}/action_plugins/probe.py:9`);
+  });
 });
 
-const FILES = {
-  ...withAction('kubernetes/core', 'k8s'),
-  ...withAction('ansible/posix', 'patch'),
-  'files/given': 'from files/',
-  'templates/two.j2': 'name: {{ inventory_hostname }}\n---\n---\nsum: {{ 1 + 1 }}\n',
-  'templates/odd.j2': 'kept: "{{ [[ 3 ]] }}"\n',
-};
-
-describeWith({ packages: ['python3'] }, "the work of a collection's action plugin", () => {
-  test('is done for the modules that fettle knows', async () => {
-    const odd = { path: 'odd.j2', variable_start_string: '[[', variable_end_string: ']]' };
-    const [rendered, found, both, patch] = await play(FILES, [
-      { 'kubernetes.core.k8s': { template: ['two.j2', odd], state: 'present' } },
-      { 'kubernetes.core.k8s': { src: 'given' } },
-      { 'kubernetes.core.k8s': { src: 'given', template: 'two.j2' } },
-      { 'ansible.posix.patch': { src: 'given' } },
-    ]);
-    expect(rendered.args).toEqual({ state: 'present', definition: [{ name: 'box' }, { sum: 2 }, { kept: '{{ 3 }}' }] });
-    expect([found.text, patch.text, existsSync(patch.args.src)]).toEqual(['from files/', 'from files/', false]);
-    expect(both.msg).toContain('mutually exclusive');
-  });
-
-  test('leaves no copy behind when the run is stopped', async () => {
-    const note = join(scratch(), 'sent');
-    const hang = `${ECHO}\nopen("${note}", "w").write(args["src"])\nimport time; time.sleep(60)`;
-    const files = { ...FILES, 'collections/ansible_collections/ansible/posix/plugins/modules/patch.py': hang };
-    const stop = new AbortController();
-    const running = play(files, [{ 'ansible.posix.patch': { src: 'given' } }], { signal: stop.signal });
-    await expect.poll(() => existsSync(note) && existsSync(readFileSync(note))).toBe(true);
-    stop.abort();
-    await running;
-    expect(existsSync(readFileSync(note))).toBe(false);
-  });
-
-  test('is never skipped for any other', async () => {
-    const [result] = await play(withAction('ansible/posix', 'novel'), [{ 'ansible.posix.novel': {}, when: '1 < 2' }]);
-    expect(result.msg).toContain('cannot run the Python action plugin');
-  });
+test('without ansible-core, a Python action says to install it', async () => {
+  const [result] = await play(FILES, [probe('', { when: '1 < 2' })]);
+  expect(result.hint).toMatch(/^install ansible-core/);
 });

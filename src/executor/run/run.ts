@@ -49,7 +49,8 @@ export class Run {
   /** `hooks` hear of every effect from here on. */
   static async open(project: Project, options: ExecutionOptions, hooks: readonly Hook[] = []): Promise<Run> {
     const extraVars = loadExtraVars(project, options.extraVars);
-    const inventory = options.inventory ?? (await loadInventory(project, undefined, flatten(project, extraVars), options.flushCache));
+    const inventory =
+      options.inventory ?? (await loadInventory(project, undefined, flatten(project, extraVars), options.flushCache));
     return new Run(project, options, inventory, extraVars, hooks);
   }
 

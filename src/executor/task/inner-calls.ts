@@ -38,7 +38,10 @@ export function innerCalls(context: CallContext): InnerCalls {
   };
 }
 
-async function performWithin(outer: CallContext, { callee, variables, check, diff, ...inner }: InnerCall): Promise<Dict> {
+async function performWithin(
+  outer: CallContext,
+  { callee, variables, check, diff, ...inner }: InnerCall,
+): Promise<Dict> {
   const { job, surroundings, signal } = outer;
   const [outcome, templar] = [newOutcome(), surroundings.templar.with(variables)];
   const defaults = await templar.settle(() => defaultsFor(callee.name, job, templar));

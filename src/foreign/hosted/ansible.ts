@@ -28,10 +28,15 @@ export async function startWorker(project: ForeignProject, label: string): Promi
 }
 
 /** A new worker in which ansible-core's loader has imported the plugin and read its options' documentation. */
-export async function hostPlugin(project: ForeignProject, kind: string, file: PluginFile): Promise<Worker> {
+export async function hostPlugin(
+  project: ForeignProject,
+  kind: string,
+  file: PluginFile,
+  load = 'fettle_core.load',
+): Promise<Worker> {
   const worker = await startWorker(project, `the ${kind} plugin ${file.path}`);
   try {
-    await worker.call('fettle_core.load', [describePlugin(kind, file), project.plugins.finder.folders()]);
+    await worker.call(load, [describePlugin(kind, file), project.plugins.finder.folders()]);
     return worker;
   } catch (error) {
     worker.close();

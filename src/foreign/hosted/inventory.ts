@@ -22,7 +22,14 @@ export async function loadPythonInventory(project: ForeignProject, file: PluginF
     accepts: async (source) => (await worker.call('fettle_inventory.accepts', [plugin, source], { signal })) === true,
     async load(source, { inventory, extraVars, refresh }) {
       const earlier = inventory.sources.slice(0, Math.max(0, inventory.sources.indexOf(source)));
-      const args = [plugin, source, listingOf(project, inventory), earlier, resolved(extraVars, project.files), !refresh];
+      const args = [
+        plugin,
+        source,
+        listingOf(project, inventory),
+        earlier,
+        resolved(extraVars, project.files),
+        !refresh,
+      ];
       const reader = await worker.fork();
       const changes = await reader.call('fettle_inventory.parse', args, { signal }).finally(() => reader.close());
       apply(changes as List as Listing, inventory, worker.label);

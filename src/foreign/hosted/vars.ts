@@ -16,7 +16,10 @@ export async function loadPythonVars(project: ForeignProject, file: PluginFile):
   const worker = await hostPlugin(project, 'vars', file);
   const plugin = describePlugin('vars', file);
   const { signal } = project.settings.config;
-  const [requiresEnabled, stage] = (await worker.call('fettle_vars.describe', [plugin])) as [boolean, VarsPlugin['stage']];
+  const [requiresEnabled, stage] = (await worker.call('fettle_vars.describe', [plugin])) as [
+    boolean,
+    VarsPlugin['stage'],
+  ];
   const answers = new Map<string, Map<string, Answer>>();
   return {
     doc: `The Python vars plugin ${file.path}.`,

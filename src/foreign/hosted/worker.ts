@@ -111,7 +111,8 @@ export class Worker {
     clearTimeout(this.#watchdog);
     try {
       const { answer } = this.#calls.get(number) ?? {};
-      const reply = question === 'decrypt' ? decrypted(this.family.project, content) : await answer?.(question, content);
+      const reply =
+        question === 'decrypt' ? decrypted(this.family.project, content) : await answer?.(question, content);
       this.#send('answer', number, reply ?? null);
     } catch (error) {
       this.#send('refusal', number, [isUndefinedVariable(error), messageOf(error)]);

@@ -13,11 +13,11 @@ import type { Play } from '../../playbook/play.ts';
 import type { Task } from '../../playbook/task.ts';
 import { Template } from '../../values/deferred.ts';
 import { fnmatch } from '../../values/fnmatch.ts';
-import { positionsOf } from '../../values/positions.ts';
 import { Outline } from '../outline/outline.ts';
 import { unless } from '../outline/reach.ts';
 import { FileChecks } from './files.ts';
 import { Findings } from './findings.ts';
+import { checkConfiguredPlugins, checkHostPlugins } from './plugins.ts';
 import { type Checking, checkLineage, checkTask } from './tasks.ts';
 import { TemplateChecks } from './templates.ts';
 
@@ -81,6 +81,8 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     await checkNotifications(checking);
   }
   templates.checkVariables();
+  await templates.checkPlugins(findings);
+  await checkConfiguredPlugins(run, findings);
   return {
     problems: findings.all,
     taskCount: placesOf(tasks).length,
@@ -117,12 +119,7 @@ async function checkPlay(checking: Checking): Promise<void> {
     for (const name of (await planPlay(run, play)).hosts) {
       const layers = run.variables.scope({ host: run.inventory.host(name), play: outline.variables }).layers();
       for (const { values } of layers) templates.addVariables(values);
-      const values = layers.find((layer) => layer.values.has('ansible_connection'))?.values;
-      const connection = values?.get('ansible_connection');
-      const span = values && positionsOf(values)?.valueSpan('ansible_connection');
-      if (typeof connection === 'string') {
-        await findings.attempt(() => run.project.plugins.require('connection', connection, span));
-      }
+      await checkHostPlugins(checking, layers);
     }
   };
   // An earlier play may be what defines this one's hosts.

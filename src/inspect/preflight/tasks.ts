@@ -42,6 +42,10 @@ export async function checkTask(checking: Checking, task: Task, stages: Stages):
   for (const source of templatesIn(sourcesOf(task, callee?.action?.expressions ?? []))) {
     templates.check(source, reach, { near: task.span });
   }
+  const lookup = task.loop?.lookup;
+  if (lookup && run.project.plugins.fileOf('lookup', lookup)) {
+    await findings.attempt(() => run.project.plugins.require('lookup', lookup), reach);
+  }
   if (!callee) return undefined;
   const { options } = callee.action ?? callee.module;
   const mayBeExcused = !callee.action && task.failedWhen.length > 0;

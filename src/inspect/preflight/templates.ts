@@ -33,6 +33,7 @@ export class TemplateChecks {
   /** Every word of the templates that a run is sure to render: a variable that is not among them may never be used. */
   readonly #words = new Set<string>();
   readonly #variables = new Set<Dict>();
+  readonly #ownPlugins = new Map<string, ReturnType<typeof checkSyntax>[number]>();
 
   constructor(
     private readonly plugins: PluginRegistry,
@@ -54,7 +55,10 @@ export class TemplateChecks {
   /** A syntax error, or else each filter, test and lookup that does not exist. */
   #problemsOf(source: Deferred | SourceFile, options?: RenderFileOptions): Problem[] {
     try {
-      const missing = checkSyntax(source, options).filter(({ kind, name }) => !this.plugins.has(kind, name));
+      const used = checkSyntax(source, options);
+      const missing = used.filter(({ kind, name }) => !this.plugins.has(kind, name));
+      for (const use of used)
+        if (this.plugins.fileOf(use.kind, use.name)) this.#ownPlugins.set(`${use.kind} ${use.name}`, use);
       return missing.map(({ kind, name, span }) => ({
         code: `unknown-${kind}`,
         summary: `there is no ${kind} named "${name}"`,
@@ -64,6 +68,13 @@ export class TemplateChecks {
     } catch (error) {
       if (error instanceof FettleError) return [error.diagnostic];
       throw error;
+    }
+  }
+
+  /** Loads the filters, tests and lookups that are not built in. A template may have them in a branch that is never taken. */
+  async checkPlugins(findings: Findings): Promise<void> {
+    for (const { kind, name, span } of this.#ownPlugins.values()) {
+      await this.plugins.require(kind, name, span).catch((error) => findings.addError(error, 'conditional', span));
     }
   }
 

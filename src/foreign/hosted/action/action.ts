@@ -27,7 +27,10 @@ export async function loadPythonAction(project: ForeignProject, file: PluginFile
       const worker = await loaded.fork();
       try {
         const answer = (question: string, content: Value) => services.answer(question, content);
-        return adopt((await worker.call('fettle_action.run', task, { answer, signal: context.signal })) as Dict, context);
+        return adopt(
+          (await worker.call('fettle_action.run', task, { answer, signal: context.signal })) as Dict,
+          context,
+        );
       } catch (error) {
         const isLost = error instanceof PythonError && error.families.includes('AnsibleConnectionFailure');
         throw isLost ? new Unreachable({ code: 'unreachable', summary: error.message }) : error;
@@ -81,7 +84,10 @@ function adopt(result: Dict, context: ActionContext): Dict {
     result.set('ansible_facts', asWritten(facts));
   }
   if (stats && isDict(stats.get('data'))) {
-    const how = { perHost: isTruthy(stats.get('per_host') ?? false), aggregate: isTruthy(stats.get('aggregate') ?? true) };
+    const how = {
+      perHost: isTruthy(stats.get('per_host') ?? false),
+      aggregate: isTruthy(stats.get('aggregate') ?? true),
+    };
     context.setStats(stats.get('data') as Dict, how);
   }
   if (host) {

@@ -94,24 +94,41 @@ export class ActionServices {
 
   async #perform(kind: 'module' | 'action', name: string, given: Dict, how: Dict): Promise<Dict> {
     const { plugins } = this.project;
-    const [check = false, diff = false, async = false] = ['check', 'diff', 'async'].map((key) =>
-      isTruthy(how.get(key) ?? false),
-    );
+    const is = (key: string) => isTruthy(how.get(key) ?? false);
     const variables = how.get('variables');
     const action = this.#isBuiltIn(name) ? await plugins.find('action', name) : undefined;
     const module = action ? undefined : await plugins.find('module', name, this.calls.collections);
     let call: Pick<InnerCall, 'callee' | 'args'>;
-    if (module) call = kind === 'module' ? await this.#onHost(name, module, given) : { callee: { name, module }, args: given };
+    if (module)
+      call =
+        kind === 'module'
+          ? await this.#onHost(name, module, given, is('lenient'))
+          : { callee: { name, module }, args: given };
     else if (action) call = { callee: { name, action }, args: without(given, (key) => key.startsWith('_')) };
     else throw new FettleError({ code: 'unknown-module', summary: `there is no module named "${name}"` });
     await this.#staged.sendIfNamedIn(repr(call.args));
-    return this.calls.perform({ ...call, check, diff, async, variables: isDict(variables) ? variables : new Map() });
+    return this.calls.perform({
+      ...call,
+      check: is('check'),
+      diff: is('diff'),
+      async: is('async'),
+      variables: isDict(variables) ? variables : new Map(),
+    });
   }
 
   /** A built-in module does the work of Ansible's action too, and so takes other arguments than Ansible's module does. */
-  async #onHost(name: string, module: ModulePlugin, given: Dict): Promise<Pick<InnerCall, 'callee' | 'args'>> {
+  async #onHost(
+    name: string,
+    module: ModulePlugin,
+    given: Dict,
+    isLenient: boolean,
+  ): Promise<Pick<InnerCall, 'callee' | 'args'>> {
     const { specs } = module.options;
-    const args = without(given, (key) => key === '_original_basename' && !module.needsPython);
+    const isUnknown = (key: string) =>
+      module.options
+        .checkNames(new Map([[key, '']]), name)
+        .some(({ code }) => code === 'unsupported-option' || code === 'unknown-option');
+    const args = without(given, (key) => (isLenient || key === '_original_basename') && isUnknown(key));
     const source = module.controllerFile?.options.find((option) => given.get(option));
     if (source && 'remote_src' in specs && !given.get('remote_src')) {
       const path = str(given.get(source) ?? '');
@@ -119,7 +136,7 @@ export class ActionServices {
       if (copy) args.set(source, copy).set('decrypt', false);
       else args.set('remote_src', true);
     }
-    const isForeign = module.options.checkNames(args, name).some(({ code }) => code === 'unsupported-option');
+    const isForeign = [...args.keys()].map(str).some(isUnknown);
     const python = isForeign && (await this.project.plugins.pythonVersionOf(name, this.calls.collections)?.load?.());
     return python ? { callee: { name, module: python }, args: given } : { callee: { name, module }, args };
   }

@@ -41,7 +41,8 @@ export class StagedFiles {
     for (const path of paths.map(normalize)) {
       const file = this.#unsent.get(path);
       if (file) file.isRunnable = true;
-      else if (path !== `${this.#folder}/` && path !== this.#folder) await this.context.host.apply([sh`chmod u+x ${path}`]);
+      else if (path !== `${this.#folder}/` && path !== this.#folder)
+        await this.context.host.apply([sh`chmod u+x ${path}`]);
     }
   }
 
@@ -70,6 +71,9 @@ export class StagedFiles {
   async remove(): Promise<void> {
     if (this.#local) await rm(this.#local, { recursive: true, force: true });
     // The action has heard of a failure to make it.
-    await this.#kept?.then((end) => end(), () => {});
+    await this.#kept?.then(
+      (end) => end(),
+      () => {},
+    );
   }
 }

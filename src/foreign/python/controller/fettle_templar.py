@@ -16,7 +16,8 @@ class Variables(dict):
 
     def __missing__(self, name):
         if name in ("hostvars", "vars") and self.host is None:
-            return HostVariables() if name == "hostvars" else self.copy()
+            value = self[name] = HostVariables() if name == "hostvars" else self.copy()
+            return value
         for value in ask("variable", [self.host, name]):
             self[name] = value
             return value

@@ -71,10 +71,8 @@ class Connection(ConnectionBase):
         pass
 
 
-def perform(kind, task, name, args, task_vars, is_async):
-    variables = with_templates(task_vars.own()) if isinstance(task_vars, Variables) else None
-    how = {"check": task.check_mode, "diff": task.diff, "async": is_async, "variables": variables}
-    return work(kind, name, args, how)
+def perform(kind, task, name, args, how):
+    return work(kind, name, args, dict(how, check=task.check_mode, diff=task.diff))
 
 
 class Adapted:
@@ -84,8 +82,12 @@ class Adapted:
     _connection: Any
 
     def _execute_module(self, module_name=None, module_args=None, tmp=None, task_vars=None, *rest, **options):
-        args = self._task.args if module_args is None else module_args
-        return perform("module", self._task, module_name or self._task.action, args, None, options.get("wrap_async"))
+        name, args = module_name or self._task.action, dict(self._task.args if module_args is None else module_args)
+        # Ansible's shell is its command module with this switch.
+        if name.rpartition(".")[2] == "command" and args.pop("_uses_shell", False):
+            name = "ansible.legacy.shell"
+        how = {"async": options.get("wrap_async"), "lenient": options.get("ignore_unknown_opts")}
+        return perform("module", self._task, name, args, how)
 
     def _make_tmp_path(self, remote_user=None):
         self._connection._shell.tmpdir = work("folder")
@@ -109,7 +111,9 @@ class BuiltIn(ActionBase):
     name: str
 
     def run(self, tmp=None, task_vars=None):
-        return perform("action", self._task, self.name, self._task.args, task_vars, self._task.async_val)
+        variables = with_templates(task_vars.own()) if isinstance(task_vars, Variables) else None
+        how = {"async": self._task.async_val, "variables": variables}
+        return perform("action", self._task, self.name, self._task.args, how)
 
 
 def get_action(real, name, *args, **keywords):

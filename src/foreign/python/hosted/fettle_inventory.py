@@ -58,5 +58,8 @@ def parse(plugin, source, listing, earlier_sources, extra_vars, use_cache):
 
     return [
         [[name, changes(host)] for name, host in inventory.hosts.items()],
-        [[name, changes(group), names(group.child_groups), names(group.hosts)] for name, group in inventory.groups.items()],
+        [
+            [name, changes(group), names(group.child_groups), names(group.hosts)]
+            for name, group in inventory.groups.items()
+        ],
     ]

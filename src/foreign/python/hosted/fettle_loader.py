@@ -1,4 +1,4 @@
-"""ansible-core's own DataLoader. Vaults are opened by the controller, which has the passwords and masks what they hide."""
+"""ansible-core's own DataLoader. The controller opens vaults: it has the passwords, and masks what they hide."""
 
 from ansible.module_utils.common.text.converters import to_text
 from ansible.parsing import vault
@@ -13,7 +13,7 @@ def decrypt(self, vaulttext, *args, **keywords):
     return (ask("decrypt", to_text(vaulttext)), *PLACEHOLDERS[0])
 
 
-def new_loader(basedir=None):
+def new_loader(basedir="."):
     loader = DataLoader()
     loader.set_vault_secrets(PLACEHOLDERS)
     loader.set_basedir(basedir)
