@@ -62,7 +62,7 @@ describeWithAnsible('Python plugins that give hosts and variables', ({ env, pyth
       'plugins/cloud.py': CLOUD,
       static: 'old\n',
       'cloud.yml':
-        '{plugin: cloud, cache: true, cache_plugin: jsonfile, cache_connection: kept, keyed_groups: [{key: zone, prefix: z}]}',
+        '{plugin: cloud, cache: true, cache_plugin: jsonfile, cache_connection: kept, keyed_groups: [{key: zone | string, prefix: z}]}',
       'site.yml': site(show('group_names[0], note, born.year, peers')),
     });
     const run = (zone, ...flags) => playbook(cwd, ['-i', 'static', '-i', 'cloud.yml', ...flags], { CLOUD_ZONE: zone });
@@ -75,6 +75,7 @@ describeWithAnsible('Python plugins that give hosts and variables', ({ env, pyth
     const cwd = scratch({
       'vars_plugins/own.py': vars(
         '{"all": {"level": "plugin"}, "vm": {}, "new": {"added": True}}[name] if name != "ungrouped" else {}',
+        'REQUIRES_ENABLED = True',
       ),
       'vars_plugins/off.py': vars('{"off": 1}', 'REQUIRES_ENABLED = True'),
       hosts: 'vm\nbroken\n',
@@ -86,7 +87,9 @@ describeWithAnsible('Python plugins that give hosts and variables', ({ env, pyth
     });
     const enabled = { ANSIBLE_VARS_ENABLED: 'host_group_vars,own,off' };
     expect(await playbook(cwd, ['-i', 'hosts'], enabled)).toEqual(['plugin True 1']);
-    expect(await playbook(cwd, ['-i', 'hosts'], { STAGE: 'inventory' })).toEqual(['file True 0']);
+    expect(
+      await playbook(cwd, ['-i', 'hosts'], { ANSIBLE_VARS_ENABLED: 'host_group_vars,own', STAGE: 'inventory' }),
+    ).toEqual(['file True 0']);
   });
 
   test('a cache keeps facts for the next run', async () => {

@@ -174,14 +174,14 @@ ${plugin('Module', "{ doc: '', options: defineOptions({}), run: async (): Promis
 });
 
 test('Python plugins of kinds that fettle cannot run are named before the first task', async () => {
-  const files = Object.fromEntries(['action', 'callback', 'connection'].map((kind) => [`${kind}_plugins/mine.py`, '']));
+  const files = Object.fromEntries(['action', 'strategy'].map((kind) => [`${kind}_plugins/mine.py`, '']));
   const cwd = scratch({ ...files, 'site.yml': `${PLAY}  tasks: [{command: touch ran}, {mine: }]\n` });
   const { rc } = await cli(['fettle-playbook', '-i', 'web1,', '-c', 'local', 'site.yml'], {
     cwd,
     env: { ANSIBLE_LOG_PATH: 'log' },
   });
   const [before] = readFileSync(join(cwd, 'log'), 'utf8').split('PLAY [all]');
-  expect([rc, before.match(/(?<=Python )\w+(?= plugin)/g).sort()]).toEqual([4, ['action', 'callback', 'connection']]);
+  expect([rc, before.match(/\w+(?= plugin \/)/g).sort()]).toEqual([4, ['action', 'strategy']]);
   expect(existsSync(join(cwd, 'ran'))).toBe(false);
   expect(before).toContain('port it to TypeScript');
 });

@@ -32,7 +32,7 @@ export function innerCalls(context: CallContext): InnerCalls {
     get loginHost() {
       const request = hostRequest(job, call, { ...surroundings, signal });
       const templar = request.templar.with(fromPlain({ ansible_become: false }));
-      return job.services.connections.host({ ...request, templar }, job.rehearsal);
+      return job.services.connections.host({ ...request, templar });
     },
     perform: (inner) => performWithin(context, inner),
   };

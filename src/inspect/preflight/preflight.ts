@@ -81,7 +81,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     await checkNotifications(checking);
   }
   templates.checkVariables();
-  await templates.checkPlugins(findings);
+  await templates.checkPlugins();
   await checkConfiguredPlugins(run, findings);
   return {
     problems: findings.all,

@@ -17,7 +17,7 @@ export function templatesIn(value: Value, seen = new Set<Value>()): Deferred[] {
 }
 
 /** A filter, test or lookup is needed only when its part of the template runs. */
-function mayBePassedBy({ code, span }: Problem): boolean {
+function mayBePassedBy({ code, span }: Pick<Problem, 'code' | 'span'>): boolean {
   if (!span || !code.startsWith('unknown-')) return false;
   const { text } = span.file;
   const before = text.slice(0, span.start);
@@ -33,7 +33,7 @@ export class TemplateChecks {
   /** Every word of the templates that a run is sure to render: a variable that is not among them may never be used. */
   readonly #words = new Set<string>();
   readonly #variables = new Set<Dict>();
-  readonly #ownPlugins = new Map<string, ReturnType<typeof checkSyntax>[number]>();
+  readonly #ownPlugins: (ReturnType<typeof checkSyntax>[number] & { reach: Reach })[] = [];
 
   constructor(
     private readonly plugins: PluginRegistry,
@@ -47,18 +47,17 @@ export class TemplateChecks {
     { options, near }: { options?: RenderFileOptions; near?: Span } = {},
   ): void {
     if (reach === 'sure') for (const word of wordsOf(source)) this.#words.add(word);
-    for (const problem of this.#problemsOf(source, options)) {
+    for (const problem of this.#problemsOf(source, options, reach)) {
       this.findings.add({ ...problem, span: problem.span ?? near }, unless(mayBePassedBy(problem), reach));
     }
   }
 
   /** A syntax error, or else each filter, test and lookup that does not exist. */
-  #problemsOf(source: Deferred | SourceFile, options?: RenderFileOptions): Problem[] {
+  #problemsOf(source: Deferred | SourceFile, options?: RenderFileOptions, reach: Reach = 'conditional'): Problem[] {
     try {
       const used = checkSyntax(source, options);
       const missing = used.filter(({ kind, name }) => !this.plugins.has(kind, name));
-      for (const use of used)
-        if (this.plugins.fileOf(use.kind, use.name)) this.#ownPlugins.set(`${use.kind} ${use.name}`, use);
+      for (const use of used) if (this.plugins.fileOf(use.kind, use.name)) this.#ownPlugins.push({ ...use, reach });
       return missing.map(({ kind, name, span }) => ({
         code: `unknown-${kind}`,
         summary: `there is no ${kind} named "${name}"`,
@@ -71,10 +70,12 @@ export class TemplateChecks {
     }
   }
 
-  /** Loads the filters, tests and lookups that are not built in. A template may have them in a branch that is never taken. */
-  async checkPlugins(findings: Findings): Promise<void> {
-    for (const { kind, name, span } of this.#ownPlugins.values()) {
-      await this.plugins.require(kind, name, span).catch((error) => findings.addError(error, 'conditional', span));
+  /** Loads the filters, tests and lookups that are not built in. */
+  async checkPlugins(): Promise<void> {
+    for (const { kind, name, span, reach } of this.#ownPlugins) {
+      await this.plugins.require(kind, name, span).catch((error) => {
+        this.findings.addError(error, unless(mayBePassedBy({ code: `unknown-${kind}`, span }), reach), span);
+      });
     }
   }
 

@@ -37,7 +37,7 @@ export class ActionServices {
     }
     const [work = '', ...args] = isList(content) ? content : [];
     try {
-      return [true, (await this.#work(str(work), args)) ?? null];
+      return [true, ((await this.#work(str(work), args)) ?? null) as Value];
     } catch (error) {
       if (error instanceof Unreachable) return [false, error.message];
       throw error;
@@ -54,7 +54,7 @@ export class ActionServices {
     return kinds[0] !== undefined && plugins.fileOf(kinds[0], name) === undefined;
   }
 
-  async #work(work: string, [first = null, second = null, third = null]: List): Promise<Value | undefined | void> {
+  async #work(work: string, [first = null, second = null, third = null]: List): Promise<unknown> {
     switch (work) {
       case 'module':
       case 'action':
@@ -128,11 +128,12 @@ export class ActionServices {
       module.options
         .checkNames(new Map([[key, '']]), name)
         .some(({ code }) => code === 'unsupported-option' || code === 'unknown-option');
-    const args = without(given, (key) => (isLenient || key === '_original_basename') && isUnknown(key));
+    const args = without(given, (key) => isLenient && isUnknown(key));
     const source = module.controllerFile?.options.find((option) => given.get(option));
     if (source && 'remote_src' in specs && !given.get('remote_src')) {
       const path = str(given.get(source) ?? '');
       const copy = await this.#staged.onController(path, basename(str(given.get('_original_basename') ?? path)));
+      args.delete('_original_basename');
       if (copy) args.set(source, copy).set('decrypt', false);
       else args.set('remote_src', true);
     }
