@@ -47,7 +47,7 @@ class Connection(ConnectionBase):
     socket_path = None
 
     def get_option(self, option, hostvars=None):
-        name = {"host": "remote_addr"}.get(option, option)
+        name = "remote_addr" if option == "host" else option
         if not hasattr(self._play_context, name):
             raise KeyError(option)
         return getattr(self._play_context, name)

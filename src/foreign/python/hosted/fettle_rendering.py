@@ -1,6 +1,7 @@
 """ansible-core's own Templar. Given a task's variables, which stay on the controller, it has the controller render."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import jinja2
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
@@ -38,7 +39,7 @@ def file_options(templar, overrides):
 
 def template(templar, variable, convert_bare=False, *, overrides=None, escape_backslashes=True, **options):
     if isinstance(variable, (Mapping, list, tuple)):
-        again = dict(options, overrides=overrides, escape_backslashes=escape_backslashes)
+        again: Any = dict(options, overrides=overrides, escape_backslashes=escape_backslashes)
         if isinstance(variable, Mapping):
             return {key: template(templar, item, **again) for key, item in variable.items()}
         return [template(templar, item, **again) for item in variable]

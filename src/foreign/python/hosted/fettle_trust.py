@@ -1,6 +1,7 @@
 """Which text may be rendered. Since 2.19 Ansible marks the text that may; before, it marked the text that may not."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from ansible import template
 from fettle_values import Source
@@ -24,7 +25,7 @@ def is_trusted(text):
     return template.is_trusted_as_template(text) if MARKS_TEMPLATES else not hasattr(text, "__UNSAFE__")
 
 
-def with_templates(value):
+def with_templates(value) -> Any:
     """The value for the controller, in which the text that Ansible would render is a template."""
     if isinstance(value, str):
         return Source(value) if "{" in value and is_trusted(value) else value
