@@ -13,6 +13,11 @@ const NAMES = new Set([...CATALOGUED, ...CATALOGUED.filter((name) => name.split(
 
 /** Words that mean something else in these files and folders of src/. */
 const HOMONYMS = {
+  // The words of the protocol with Python, a key of an action's result, a level of variables, and a kind of plugin.
+  'foreign/questions.ts': ['template'],
+  'foreign/values.ts': ['template'],
+  'foreign/hosted/action/': ['add_host', 'command', 'fetch', 'include_vars'],
+  'inspect/preflight/plugins.ts': ['shell'],
   // Keywords, fields of results, and levels of precedence.
   'executor/play/play-plan.ts': ['gather_facts'],
   'executor/task/loop': ['pause', 'set_fact'],
