@@ -10,8 +10,8 @@ from ansible.errors import AnsibleActionFail
 import os, time
 calls = []
 class ActionModule(ActionBase):
-  _supports_async = True
   def run(self, tmp=None, task_vars=None):
+    self._supports_async = True
     scope = dict(globals(), self=self, v=task_vars, r=super().run(tmp, task_vars))
     exec(self._task.args["code"], scope)
     return scope["r"]

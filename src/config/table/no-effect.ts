@@ -4,12 +4,14 @@ const SESSION = 'fettle keeps one connection to each host for the whole run, and
 const MODULES =
   'Built-in modules run on the controller, so they are not packed, copied to hosts or logged there. Python modules are not left on hosts either.';
 const TEMPLATES = 'Templates always keep the types of values, refuse undefined variables and never render data.';
-const PYTHON = "The setting tunes Ansible's own Python process or its plugin loader. It applies only to Python plugins.";
+const PYTHON =
+  "The setting tunes Ansible's own Python process or its plugin loader. It applies only to Python plugins.";
 const DEVICES = 'There are no connections to network devices or Windows.';
 const OUTPUT = 'fettle does not have the output that the setting controls.';
 const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
 const CONDITIONALS = 'A conditional that is not a boolean is always accepted, with a warning.';
-const INVENTORY = 'As in Ansible, no built-in inventory plugin keeps a cache. Python inventory plugins read it themselves.';
+const INVENTORY =
+  'As in Ansible, no built-in inventory plugin keeps a cache. Python inventory plugins read it themselves.';
 const GALAXY = 'fettle-galaxy keeps no cache and checks no signatures.';
 
 /** Ansible's settings that fettle accepts and has no use for. */

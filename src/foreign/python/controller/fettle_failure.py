@@ -31,7 +31,7 @@ def describe(error):
     return {
         "message": str(error) if is_deliberate else "%s: %s" % (families[0], error),
         "families": families,
-        "undefined": "AnsibleUndefinedVariable" in families or isinstance(error, UndefinedValue),
+        "undefined": not {"AnsibleUndefinedVariable", "UndefinedError", "UndefinedValue"}.isdisjoint(families),
         "missing": error.name if isinstance(error, ImportError) else None,
         "place": None if is_deliberate else place_of(error),
     }
