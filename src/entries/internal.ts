@@ -24,7 +24,7 @@ export { unlessItFails } from '../helpers/unless-it-fails.ts';
 export { trustedAuthorities } from '../http/authorities.ts';
 export { basicAuthorization, sendRequest } from '../http/client.ts';
 export { type CookieJar, cookieHeader, cookiesFor, cookieValues, keepCookies } from '../http/cookies.ts';
-export { netrcLogin } from '../http/netrc.ts';
+export { loginIn, netrcLogin } from '../http/netrc.ts';
 export { proxyFor } from '../http/proxy.ts';
 export { expandRanges, splitPort } from '../inventory/address.ts';
 export { Group } from '../inventory/group.ts';

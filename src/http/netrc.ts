@@ -16,7 +16,11 @@ const WORD = /\s*(?:"((?:\\.|[^"\\])*)"|((?:\\.|\S)+))/sy;
 /** What `$NETRC` or ~/.netrc has for a host. As in Ansible, a file that cannot be read has nothing. */
 export function netrcLogin(host: string, config: Config): NetrcLogin | undefined {
   const path = config.path(config.env.NETRC ?? '~/.netrc');
-  const entries = parseNetrc(unlessItFails(() => readFileSync(path, 'utf8')) ?? '');
+  return loginIn(unlessItFails(() => readFileSync(path, 'utf8')) ?? '', host);
+}
+
+export function loginIn(netrc: string, host: string): NetrcLogin | undefined {
+  const entries = parseNetrc(netrc);
   const own = entries.get(host.replace(/^\[(.*)\]$/, '$1'));
   const fields = own ?? entries.get(DEFAULT_ENTRY);
   const [login, password] = [fields?.get('login') ?? fields?.get('user'), fields?.get('password')];

@@ -6,14 +6,23 @@ const ADDRESS = /^(?:(\w+):\/\/)?(?:([^:]*)(?::(.*))?@)?([^@]*)$/s;
 
 /** The proxy that `http_proxy` or `https_proxy` names for a URL, unless `no_proxy` exempts it. */
 export function proxyFor({ protocol, hostname, host }: URL, env: Environment): URL | undefined {
-  const variable = (name: string) => env[name] ?? env[name.toUpperCase()] ?? '';
-  const exempt =
-    variable('no_proxy')
-      .toLowerCase()
-      .match(/[^\s,.][^\s,]*/g) ?? [];
-  if (exempt.some((name) => name === '*' || name === host || `.${hostname}`.endsWith(`.${name}`))) return undefined;
   const name = `${protocol.slice(0, -1)}_proxy`;
-  return variable(name) === '' ? undefined : parseProxy(variable(name), name);
+  const address = proxyVariable(name, env);
+  if (address === '' || isExempt([hostname, host], proxyVariable('no_proxy', env))) return undefined;
+  return parseProxy(address, name);
+}
+
+/** In any case, but lower case wins, even when it is empty. Under CGI, HTTP_PROXY comes from a request's header. */
+function proxyVariable(name: string, env: Environment): string {
+  const isFromRequest = name === 'http_proxy' && env.REQUEST_METHOD !== undefined;
+  const other = Object.keys(env).find((key) => key.toLowerCase() === name && env[key]);
+  return env[name] ?? (other && !isFromRequest ? env[other] : '') ?? '';
+}
+
+/** Each entry is a name or the end of one, with or without a port. Python knows no wildcards or networks here. */
+function isExempt(names: readonly string[], list: string): boolean {
+  const entries = list.split(',').map((entry) => entry.trim().replace(/^\.+/, '').toLowerCase());
+  return list === '*' || entries.some((entry) => entry && names.some((name) => `.${name}`.endsWith(`.${entry}`)));
 }
 
 /** As in Python, and unlike in a URL, a password may hold a bare `#`, `/`, `?` or `%`. */

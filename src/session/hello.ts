@@ -19,7 +19,7 @@ export class HelloExchange extends Exchange<Greeting> {
   readonly #output = new Output();
   readonly #sections: string[] = [];
 
-  constructor(terminal: boolean) {
+  constructor(private readonly terminal: boolean) {
     super();
     this.request = terminal ? '_f_terminal=1; _f_hello' : '_f_terminal=; _f_mark B >&9; _f_hello';
     if (terminal) return;
@@ -42,7 +42,7 @@ export class HelloExchange extends Exchange<Greeting> {
     if (kind === 'B') this.begun = true;
     else if (this.#sections.length < 3) this.#sections.push(bytesToText(this.#output.take()));
     if (kind !== 'E') return;
-    this.resolve(parseGreeting(this.#sections));
+    this.resolve(parseGreeting(this.#sections, this.terminal));
     wire.finish();
   }
 
@@ -52,7 +52,10 @@ export class HelloExchange extends Exchange<Greeting> {
   }
 }
 
-function parseGreeting([shell = '', system = '', environment = '']: readonly string[]): Greeting {
+function parseGreeting(
+  [shell = '', system = '', environment = '']: readonly string[],
+  isOnTerminal: boolean,
+): Greeting {
   const [pid, umask = '', ...cwd] = shell.slice(0, -1).split('\n');
   const [kernel = '', uid, gid, feature] = system.split('\n', 4);
   const platform: Platform = {
@@ -63,6 +66,7 @@ function parseGreeting([shell = '', system = '', environment = '']: readonly str
     gid: Number(gid),
     umask: Number.parseInt(umask, 8),
     cwd: cwd.join('\n'),
+    isOnTerminal,
     env: parseEnvironment(environment),
   };
   return { pid: Number(pid), platform };

@@ -84,6 +84,8 @@ export interface Platform {
   readonly gid: number;
   readonly umask: number;
   readonly cwd: string;
+  /** Whether the session runs on a terminal, as some become methods need. */
+  readonly isOnTerminal?: boolean;
   /** The session's environment with the task's `environment` on top. */
   readonly env: ReadonlyMap<string, string>;
 }

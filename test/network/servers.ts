@@ -28,6 +28,9 @@ const ROUTES = {
     '',
   ],
   private: ({ headers }) => headers.authorization !== BASIC && [401, { 'WWW-Authenticate': 'Basic realm="x"' }, 'no'],
+  offers: ({ headers }) =>
+    headers.authorization !== BASIC && [401, { 'WWW-Authenticate': ['NTLM', 'Basic realm="a, Digest b"'] }, 'no'],
+  disposed: (_, query) => [200, { 'Content-Disposition': query.get('as') }, FILE],
   digest: ({ headers }) => !headers.authorization && [401, { 'WWW-Authenticate': 'Digest realm="x", nonce="n"' }, 'no'],
 };
 
@@ -37,6 +40,9 @@ async function answer(request, response) {
   const body = (await buffer(request)).toString('latin1');
   if (pathname === '/stalled') return;
   if (pathname === '/other') return response.socket.end('SSH-2.0-other\r\n');
+  if (pathname === '/raw') return response.socket.end(searchParams.get('text'));
+  if (pathname === '/upgraded')
+    return response.socket.write('HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\n\r\n');
   if (pathname === '/dropped') return response.socket.end();
   if (pathname === '/reset') return response.socket.resetAndDestroy();
   if (pathname === '/endless') return response.writeHead(200, { 'Content-Type': 'text/event-stream' }).flushHeaders();
@@ -74,7 +80,7 @@ export async function secureServer() {
 }
 
 const BASICS =
-  'sh setsid stat cat rm mv cp mkdir mktemp chmod chown date readlink head dd id uname env sleep wc gzip sha1sum sha256sum md5sum';
+  'sh setsid stat cat rm mv cp mkdir mktemp chmod chown date readlink head dd id uname env sleep wc awk gzip sha1sum sha256sum md5sum';
 
 /** A host that has the basic tools and `programs`, each given as name or name=path. Its temporary files go to `tmp`. */
 export function hostWith(programs, environment = {}, signal = undefined) {

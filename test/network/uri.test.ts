@@ -3,6 +3,8 @@ import http from 'node:http';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import uri from '../../plugins/module/network/uri.ts';
+import { wasSilent } from '../../plugins/module/shared/http/curl-meter.ts';
+import { digestAuthorization } from '../../plugins/module/shared/http/digest.ts';
 import { scratch } from '../support/cli.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';
@@ -12,6 +14,8 @@ import { FILE, hostWith, secureServer, webServer } from './servers.ts';
 const LOGIN = { user: 'mira', password: 'open "up"' };
 const POST = { method: 'POST', body: 'x' };
 const sent = (request) => ({ json: request });
+
+const raw = (...head) => `/raw?text=${encodeURIComponent([...head, '', 'hi'].join('\r\n'))}`;
 
 const exchanges = [
   [
@@ -78,6 +82,16 @@ const exchanges = [
     { timeout: 600 },
     { content_type: 'text/event-stream' },
   ],
+  ['chooses Basic among other offers', '/offers', LOGIN, sent({ url: '/offers' })],
+  [
+    'puts a forced login in place of a header',
+    '/private',
+    { ...LOGIN, force_basic_auth: true, headers: { Authorization: 'Bearer x' } },
+    { status: 200 },
+  ],
+  ['reads a header as Latin-1', raw('HTTP/1.1 200 OK', 'Place: é\\'), {}, { place: 'Ã©\\' }],
+  ['sends a header as Latin-1', '/', { headers: { Place: 'café' } }, sent({ headers: { place: 'café' } })],
+  ['keeps the signs of a redirect', `/status?code=302&to=/b?sum='a'`, {}, sent({ url: `/b?sum='a'` })],
   ['asks for the connection to be closed', '/', {}, { connection: 'close' }],
   ['waits for JSON', '/slow', {}, { json: [1, 2] }],
   ['unpacks gzip', '/packed', { return_content: true }, { content: 'unpacked' }],
@@ -143,8 +157,24 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
       const [host, { url, pem }] = [hostWith([client]), await secureServer()];
       const get = (args) => runTask(uri, { url, return_content: true, ...args }, { host });
       await expect(get({})).rejects.toThrow(/Status code was -1.*CERTIFICATE_VERIFY_FAILED/);
+      const env = { SSL_CERT_FILE: pem, SSL_CERT_DIR: scratch(), CURL_CA_BUNDLE: (await secureServer()).pem };
+      expect(await runTask(uri, { url }, { host: hostWith([client], env) })).toMatchObject({ status: 200 });
+      await expect(runTask(uri, { url }, { host: hostWith([client], { CURL_CA_BUNDLE: pem }) })).rejects.toThrow(
+        'VERIFY',
+      );
       expect(await get({ validate_certs: false })).toMatchObject({ content: 'stranger' });
       expect(await get({ ca_path: pem, client_cert: pem })).toMatchObject({ content: 'known' });
+    });
+
+    test("reads a proxy's login and exceptions, and $NETRC, as Python does", async () => {
+      const [origin, proxy] = [await webServer(), await webServer()];
+      const get = async (env) => (await runTask(uri, { url: `${origin}/` }, { host: hostWith([client], env) })).json;
+      const http_proxy = proxy.replace('//', '//a@b:c#d/e@');
+      const proxied = await get({ http_proxy, no_proxy: '127.0.0.0/8,*', NO_PROXY: '*' });
+      expect(proxied.headers['proxy-authorization']).toBe(`Basic ${btoa('a@b:c#d/e')}`);
+      const NETRC = `${scratch({ logins: 'machine 127.0.0.1 login "a b" password c' })}/logins`;
+      const direct = await get({ http_proxy, no_proxy: `other, ${new URL(origin).host}`, NETRC });
+      expect([direct.url, direct.headers.authorization]).toEqual(['/', `Basic ${btoa('a b:c')}`]);
     });
 
     test('goes through a proxy unless told not to, and reads .netrc', async () => {
@@ -171,6 +201,60 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
     const args = { url: `${await webServer()}/endless`, timeout: 600 };
     expect(await runTask(uri, args, { host: hostWith(['wget=busybox']) })).toMatchObject({ status: 200 });
   });
+
+  test.each(['curl', 'python3=/usr/bin/python3'])(
+    'takes a switch of protocols for the answer, with %s',
+    async (client) => {
+      const args = { url: `${await webServer()}/upgraded`, status_code: 101, timeout: 600 };
+      expect(await runTask(uri, args, { host: hostWith([client]) })).toMatchObject({ upgrade: 'websocket' });
+    },
+  );
+
+  test.each([
+    [`attachment; filename*=UTF-8''b.pdf; filename=a.pdf`, 'a.pdf'],
+    [`attachment; filename*=UTF-8''caf%C3%A9.pdf`, 'café.pdf'],
+    ['attachment; FileName = "a \\"b\\"; c.pdf"', 'a "b"; c.pdf'],
+    ['attachment; filename*0="a"; filename*1="b.pdf"', 'ab.pdf'],
+    ['attachment; xfilename=n; filename=""', 'disposed'],
+  ])('names a download by %s', async (disposition, name) => {
+    const [dest, url] = [scratch(), `${await webServer()}/disposed?as=${encodeURIComponent(disposition)}`];
+    expect((await runTask(uri, { url, dest }, { host: hostWith(['curl']) })).path).toBe(`${dest}/${name}`);
+  });
+
+  test("answers RFC 2617's example of a Digest challenge", () => {
+    const challenge = {
+      realm: 'testrealm@host.com',
+      qop: 'auth,auth-int',
+      nonce: 'dcd98b7102dd2f0e8b11d0f600bfb0c093',
+    };
+    const login = { user: 'Mufasa', password: 'Circle Of Life' };
+    const request = { method: 'GET', url: 'http://host/dir/index.html' };
+    expect(digestAuthorization(new Map(Object.entries(challenge)), login, request, '0a4f113b')).toContain(
+      'response="6629fae49393a05397450978507c4ef1"',
+    );
+  });
+
+  test("tells silence from slowness in curl's meter", () => {
+    const tick = (count, speed = 0) =>
+      `\r100 ${count}    0 ${count}    0     0      0      0 --:--:--  0:00:01 --:--:--     ${speed}`;
+    const isSilent = (...log) => wasSilent(log.join(''), 2);
+    expect(isSilent(tick(1), tick(1), tick(1), tick(1))).toBe(true);
+    expect(isSilent(tick(1), tick(1), tick(2), tick(2), tick(3))).toBe(false);
+    expect(isSilent(tick(0), tick(0), '< A: b\r\n', tick(0), tick(0))).toBe(false);
+    expect(isSilent(...Array(4).fill(tick('12.3G', 900)))).toBe(false);
+  });
+
+  test.each(['Content-Length: many', 'stray line'])(
+    'has Python read an answer with %s, which curl refuses',
+    async (line) => {
+      const [host, url] = [
+        hostWith(['curl', 'python3=/usr/bin/python3']),
+        (await webServer()) + raw('HTTP/1.1 200 OK', line),
+      ];
+      expect(await runTask(uri, { url, return_content: true }, { host })).toMatchObject({ content: 'hi' });
+      await expect(runTask(uri, { url, ...POST }, { host })).rejects.toThrow('was -1');
+    },
+  );
 
   test('ignores all_proxy', async () => {
     const url = await webServer();

@@ -17,9 +17,10 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { addCacheHeaders, checksumOnHost, place, withoutDiff } from '../shared/downloaded.ts';
-import { NO_ANSWER } from '../shared/http/exchange.ts';
+import { isSuccess, NO_ANSWER } from '../shared/http/exchange.ts';
+import { fileNameOf } from '../shared/http/file-name.ts';
 import { RequestHeaders, requestOptions } from '../shared/http/options.ts';
-import { describe, fileNameOf, isSuccess, type Response, request } from '../shared/http/request.ts';
+import { describe, type Response, request } from '../shared/http/request.ts';
 import { type Checksum, resolveChecksum } from './checksums.ts';
 
 export const options = defineOptions(

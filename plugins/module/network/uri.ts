@@ -27,9 +27,10 @@ import {
 } from 'fettle/plugin';
 import { addCacheHeaders, checksumOnHost, place, readBytes } from '../shared/downloaded.ts';
 import { encodeForm, encodeMultipart } from '../shared/http/bodies.ts';
-import { type Answer, type Body, headerOf, NO_ANSWER } from '../shared/http/exchange.ts';
+import { type Answer, type Body, headerOf, isSuccess, NO_ANSWER } from '../shared/http/exchange.ts';
+import { fileNameOf } from '../shared/http/file-name.ts';
 import { RequestHeaders } from '../shared/http/options.ts';
-import { describe, fileNameOf, isSuccess, locationOf, type Response, request } from '../shared/http/request.ts';
+import { describe, locationOf, type Response, request } from '../shared/http/request.ts';
 import { type Args, options } from './uri-options.ts';
 
 async function run(args: Args, context: TaskContext): Promise<ModuleResult> {

@@ -1,8 +1,9 @@
 import { Scratch } from 'fettle/internal';
 import { ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import { readBytes } from './downloaded.ts';
+import { isSuccess } from './http/exchange.ts';
 import type { RequestSettings } from './http/options.ts';
-import { describe, isSuccess, request } from './http/request.ts';
+import { describe, request } from './http/request.ts';
 
 export const isUrl = (name: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(name);
 

@@ -1,30 +1,46 @@
 import type { Scratch } from 'fettle/internal';
 import { bytesToText, textToBytes } from 'fettle/plugin';
-import { type Client, type Exchange, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
+import { wasSilent, withoutMeter } from './curl-meter.ts';
+import { type Client, type Exchange, ftpLogin, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 type Setting = readonly [name: string, value: string | number | boolean | undefined];
 
 /** Old versions of curl refuse long lines of configuration. */
 const LONGEST_INLINE_BODY = 16_384;
 const NO_CONNECTION_RC = 7;
+/** Ends a curl whose controller is gone, and so no longer reads its meter. */
+const LONGEST_CRAWL_SECONDS = 3600;
+
+const hasTimedOut = (log: string, { settings: { timeout } }: Exchange) => !!timeout && wasSilent(log, timeout);
 
 /** All that curl is told goes to its standard input, so that no URL, header or password is in its arguments. */
 export const curl: Client = {
-  async command(exchange, scratch) {
-    const settings = [...requestSettings(exchange), ...connectionSettings(exchange), await body(exchange, scratch)];
+  async command(exchange, scratch, host) {
+    const [{ isOnTerminal }, content] = await Promise.all([host.platform(), body(exchange, scratch)]);
+    const limits = timeSettings(exchange.settings.timeout, !isOnTerminal);
+    const settings = [...requestSettings(exchange), ...connectionSettings(exchange), ...limits, content];
     return { argv: ['curl', '-q', '--config', '-'], stdin: textToBytes(settings.map(configLine).join('')) };
   },
 
-  answer({ rc, stdoutBytes, stderrBytes }) {
-    const log = stderrBytes.toString('latin1');
-    if (rc === 0) return lastAnswer(log, '< ', stdoutBytes);
+  answer({ rc, stdoutBytes, stderrBytes }, exchange) {
+    const whole = stderrBytes.toString('latin1');
+    const log = withoutMeter(whole);
+    const last = lastAnswer(log, '< ', stdoutBytes);
+    if (rc === 0) return last;
+    if (/^curl: .*CONNECT/m.test(log) && last.status) {
+      return noAnswer(`<urlopen error Tunnel connection failed: ${last.status} ${last.reason}>`);
+    }
+    const unexplained = hasTimedOut(whole, exchange) ? 'timed out' : `curl ended with exit code ${rc}`;
     // The log holds the request's headers too, so only curl's own complaint may leave this function.
-    const complaint = /^curl: (?:\(\d+\) )?(.*)/m.exec(log)?.[1] ?? `curl ended with exit code ${rc}`;
+    const complaint = /^curl: (?:\(\d+\) )?(.*)/m.exec(log)?.[1] ?? unexplained;
     const cause = /^\* +(?:connect to .* failed|Immediate connect fail for \S+): (.*)/m.exec(log)?.[1];
     return noAnswer(cause && rc === NO_CONNECTION_RC ? `${complaint} (${cause})` : complaint);
   },
 
-  head(log) {
+  hasTimedOut,
+
+  head(whole) {
+    const log = withoutMeter(whole);
     const latest = log.split(/^> (?=[A-Z]+ \S+ HTTP\/)/m).at(-1) ?? '';
     // What a proxy says to CONNECT is not the server's answer.
     const isWhole = !latest.startsWith('CONNECT ') && /^< \r?\n/m.test(latest.split(/^< HTTP\//m).at(-1) ?? '');
@@ -33,37 +49,45 @@ export const curl: Client = {
 };
 
 function requestSettings({ url, method, headers, saveTo }: Exchange): Setting[] {
-  const unwanted = ['Accept', 'Expect'].filter((name) => !headers.has(name));
+  const unwanted = ['Accept', 'Expect', 'Proxy-Connection'].filter((name) => !headers.has(name));
   return [
     ['url', url],
     ['globoff', true],
     ['path-as-is', true],
     ['http1.1', true],
-    ['silent', true],
     ['show-error', true],
     ['verbose', true],
     method === 'HEAD' ? ['head', true] : ['request', /^http/i.test(url) && method],
     ['output', method === 'HEAD' ? '/dev/null' : saveTo],
     ...unwanted.map((name): Setting => ['header', `${name}:`]),
-    ...Array.from(headers, ([name, value]): Setting => ['header', value ? `${name}: ${value}` : `${name};`]),
+    ...headers.encoded().map(([name, value]): Setting => ['header', value ? `${name}: ${value}` : `${name};`]),
   ];
 }
 
-function connectionSettings({ credentials, settings, headers }: Exchange): Setting[] {
-  const { timeout, use_gssapi: negotiate } = settings;
+function connectionSettings(exchange: Exchange): Setting[] {
+  const { settings } = exchange;
+  const negotiate = settings.use_gssapi;
+  const credentials = negotiate ? exchange.credentials : ftpLogin(exchange);
   return [
     ['user', credentials ? `${credentials.user}:${credentials.password}` : negotiate && ':'],
-    [negotiate ? 'negotiate' : 'anyauth', Boolean(credentials || negotiate)],
-    ['netrc-optional', settings.use_netrc !== false && !credentials && !negotiate && !headers.has('Authorization')],
-    ['noproxy', settings.use_proxy === false && '*'],
+    ['negotiate', negotiate],
     ['insecure', settings.validate_certs === false],
     ['cacert', settings.ca_path],
+    // Otherwise the system's authorities would be trusted too.
+    ['capath', settings.ca_path && '/dev/null'],
     ['cert', settings.client_cert?.replace(/[\\:]/g, '\\$&')],
     ['key', settings.client_key],
     ['ciphers', settings.ciphers?.join(':')],
     ['unix-socket', settings.unix_socket],
+  ];
+}
+
+/** Where its log is not read as it appears, a limit on speed has to stand in for one on silence. */
+function timeSettings(timeout: number | undefined, isLogWatched: boolean): Setting[] {
+  return [
+    ['silent', !timeout || !isLogWatched],
     ['connect-timeout', timeout],
-    ['speed-time', timeout],
+    ['speed-time', timeout && (isLogWatched ? Math.max(timeout, LONGEST_CRAWL_SECONDS) : timeout)],
     ['speed-limit', timeout && 1],
   ];
 }

@@ -1,5 +1,5 @@
 import type { Parsed } from 'fettle/internal';
-import { ModuleFailure, str, type Value } from 'fettle/plugin';
+import { bytesToText, ModuleFailure, str, type Value } from 'fettle/plugin';
 
 /** The options of every module that makes requests. */
 export const requestOptions = {
@@ -10,7 +10,11 @@ export const requestOptions = {
     doc: 'Send the credentials at once, without waiting for the server to ask.',
   },
   use_gssapi: { type: 'bool', default: false, doc: "Authenticate by Kerberos, with the host's cached ticket." },
-  use_netrc: { type: 'bool', default: true, doc: "Take credentials from the host's ~/.netrc when none are given." },
+  use_netrc: {
+    type: 'bool',
+    default: true,
+    doc: "Take credentials from the host's $NETRC or ~/.netrc when none are given.",
+  },
   use_proxy: { type: 'bool', default: true, doc: "Obey the proxy variables of the task's environment." },
   validate_certs: { type: 'bool', default: true, doc: "Check the server's certificate." },
   client_cert: { type: 'path', doc: 'A PEM certificate on the host to present. It may hold its key too.' },
@@ -59,6 +63,12 @@ export class RequestHeaders {
   without(names: readonly string[]): RequestHeaders {
     const dropped = names.map((name) => name.toLowerCase());
     return new RequestHeaders([...this].filter(([name]) => !dropped.includes(name.toLowerCase())));
+  }
+
+  /** With each value as the text of its bytes. Ansible sends Latin-1, and fails for a value that has no such form. */
+  encoded(): [name: string, value: string][] {
+    const asLatin1 = (value: string) => (/[^\0-\xff]/.test(value) ? value : bytesToText(Buffer.from(value, 'latin1')));
+    return Array.from(this, ([name, value]) => [name, asLatin1(value)]);
   }
 
   [Symbol.iterator]() {

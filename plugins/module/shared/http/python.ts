@@ -1,22 +1,28 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textToBytes, Unsupported } from 'fettle/plugin';
-import { type Client, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
+import { type Client, ftpLogin, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 let program: string | undefined;
 
 /** Every host that Ansible has managed has Python, and small images often have nothing else that speaks HTTP. */
 export const python: Client = {
-  async command({ url, method, headers, body, credentials, saveTo, settings }, scratch) {
-    const { ca_path, validate_certs, client_cert, client_key, ciphers, use_proxy, timeout } = settings;
+  async command(exchange, scratch) {
+    const { url, method, headers, body, saveTo, settings } = exchange;
+    const login = ftpLogin(exchange);
+    const userinfo = login ? `${encodeURIComponent(login.user)}:${encodeURIComponent(login.password)}@` : '';
+    const { ca_path, validate_certs, client_cert, client_key, ciphers, timeout } = settings;
     const feature = (['unix_socket', 'use_gssapi'] as const).find((name) => settings[name]);
     if (feature) throw new Unsupported(`${feature} needs curl, which the host lacks`, 'install curl on the host');
     const job = {
-      ...{ url: url.replace(/[^!-~]+/g, encodeURI), method, headers: [...headers], save_to: saveTo },
-      ...{ ca_path, validate_certs, client_cert, client_key, ciphers, use_proxy, timeout },
+      ...{
+        url: url.replace(/[^!-~]+/g, encodeURI).replace('//', `//${userinfo}`),
+        method,
+        headers: headers.encoded(),
+        save_to: saveTo,
+      },
+      ...{ ca_path, validate_certs, client_cert, client_key, ciphers, timeout },
       body: body && (await pathOfBody(body, scratch)),
-      login: credentials && [credentials.user, credentials.password],
-      netrc: settings.use_netrc !== false && !credentials && !headers.has('Authorization'),
     };
     // Only ASCII, so that the host's locale does not matter.
     const escaped = (sign: string) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;

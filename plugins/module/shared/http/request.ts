@@ -5,23 +5,15 @@ import {
   cookiesFor,
   cookieValues,
   keepCookies,
-  notUnderstood,
-  percentDecode,
   type Scratch,
 } from 'fettle/internal';
-import { ModuleFailure, repr, sh, type TaskContext, Unsupported } from 'fettle/plugin';
+import { ModuleFailure, sh, type TaskContext, Unsupported } from 'fettle/plugin';
 import { findClient } from './client.ts';
-import {
-  type Answer,
-  type Body,
-  type Client,
-  type Credentials,
-  type Exchange,
-  headerOf,
-  NO_ANSWER,
-} from './exchange.ts';
+import { type Answer, type Body, type Credentials, type Exchange, headerOf, isSuccess, NO_ANSWER } from './exchange.ts';
 import { describeFailure } from './failures.ts';
+import { readNetrc, savedLogin, splitCredentials } from './logins.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';
+import { type Sender, send } from './send.ts';
 
 export interface Request {
   readonly url: string;
@@ -31,8 +23,7 @@ export interface Request {
   /** Which redirects to follow: `safe` only for GET and HEAD, `urllib2` also those that turn a POST into a GET. */
   readonly redirects?: 'all' | 'none' | 'safe' | 'urllib2';
   readonly saveTo?: string;
-  /** Whether to wait for the body of a success with these headers. Without this, always. */
-  readonly needsBody?: (head: Answer) => boolean;
+  readonly needsBody?: Sender['needsBody'];
   readonly settings: RequestSettings;
 }
 
@@ -48,25 +39,31 @@ const ENDLESS =
   'The HTTP server returned a redirect error that would lead to an infinite loop.\nThe last 30x error message was:\n';
 const REDIRECTS = [301, 302, 303, 307, 308];
 
-/** Makes a request from the host. Redirects are followed from here, so that the rules are the same for every client. */
+/** Makes a request from the host. Redirects, logins and proxies are chosen here, so that the rules are the same for every client. */
 export async function request(wanted: Request, scratch: Scratch, context: TaskContext): Promise<Response> {
   const { url, credentials } = splitCredentials(wanted.url.trim(), wanted.settings);
   if (credentials) context.controller.secrets.add(credentials.password);
-  const client = await findClient(context.host, url);
+  const { host } = context;
+  const { use_netrc, use_gssapi } = wanted.settings;
+  const usesNetrc = use_netrc !== false && !credentials && !use_gssapi && /^http/i.test(url);
+  const [client, netrc] = await Promise.all([findClient(host, url), usesNetrc ? readNetrc(host) : '']);
+  const sender = { client, host, scratch, needsBody: wanted.needsBody };
   const jars = new Map<string, CookieJar>();
   let hop: Exchange = {
     ...wanted,
     url,
     method: wanted.method ?? 'GET',
     headers: wanted.headers ?? new RequestHeaders(),
+    body: wanted.method === 'HEAD' ? undefined : wanted.body,
   };
   for (let redirects = 0; ; redirects++) {
     const { hostname } = new URL(hop.url);
     const jar: CookieJar = jars.get(hostname) ?? new Map();
     jars.set(hostname, jar);
-    if (isStepDown(url, hop.url)) hop = { ...hop, settings: { ...hop.settings, use_netrc: false } };
-    const exchange = complete(hop, isSameSite(url, hop.url) ? credentials : undefined, cookiesFor(hop.url, jar));
-    const answer = await send(client, exchange, wanted.needsBody, scratch, context).catch((error: unknown) => {
+    const isHome = isSameSite(url, hop.url);
+    const saved = isStepDown(url, hop.url) ? undefined : savedLogin(netrc, hop.url, isHome);
+    const logins = { given: isHome ? credentials : undefined, saved, isRedirected: redirects > 0 };
+    const answer = await send(complete(hop, logins, cookiesFor(hop.url, jar)), sender).catch((error: unknown) => {
       // Ansible's module would send the first request again.
       throw redirects > 0 && error instanceof Unsupported
         ? new ModuleFailure(error.message, {}, error.diagnostic.hint)
@@ -84,61 +81,6 @@ export async function request(wanted: Request, scratch: Scratch, context: TaskCo
   }
 }
 
-/** A body that is not needed may never end, so the client is stopped. An upload is never cut short. */
-async function send(
-  client: Client,
-  exchange: Exchange,
-  needsBody: Request['needsBody'],
-  scratch: Scratch,
-  { host }: TaskContext,
-): Promise<Answer> {
-  const sufficientHead = (log: string) => {
-    const head = needsBody && !exchange.body ? client.head?.(log) : undefined;
-    return head?.status && isSuccess(head) && !needsBody?.(head) ? head : undefined;
-  };
-  const [command, { env }] = await Promise.all([client.command(exchange, scratch, host), host.platform()]);
-  const reply = await host.run({
-    ...command,
-    env: { ...proxyVariables(env), ...command.env },
-    stopWhen: needsBody && ((log) => sufficientHead(log) !== undefined),
-  });
-  // This comes first, since it may refuse what the client did.
-  const answer = client.answer(reply, exchange);
-  // An error page must not pass for the document. The log is not shown, since it holds the request's headers.
-  if (answer.status === null && /^http/i.test(exchange.url)) {
-    throw notUnderstood(command.argv[0] ?? '', 'it gave no HTTP status');
-  }
-  return sufficientHead(reply.stderrBytes.toString('latin1')) ?? answer;
-}
-
-/** Ansible reads these in either case, which curl and wget do not; and it ignores all_proxy, which curl obeys. */
-function proxyVariables(env: ReadonlyMap<string, string>): Record<string, string> {
-  const given = ['http_proxy', 'https_proxy', 'ftp_proxy', 'no_proxy'].flatMap((name) => {
-    const value = env.get(name) ?? env.get(name.toUpperCase());
-    return value ? [[name, value]] : [];
-  });
-  const ignored = ['all_proxy', 'ALL_PROXY'].filter((name) => env.has(name)).map((name) => [name, '']);
-  return Object.fromEntries([...given, ...ignored]);
-}
-
-function splitCredentials(url: string, settings: RequestSettings): { url: string; credentials?: Credentials } {
-  if (!/^(https?|ftp|file):\/\//i.test(url) || /[\0-\x1f]/.test(url) || !URL.canParse(url)) {
-    const shown = url.replace(/\/\/.*@/s, '//');
-    throw new ModuleFailure(
-      `unknown url type: ${repr(shown)}`,
-      { url: shown, status: NO_ANSWER },
-      'a URL starts with http:// or https://',
-    );
-  }
-  const { username, password } = new URL(url);
-  const bare = url.replace(/^([^/]+\/\/)[^/?#]*@/, '$1');
-  if (settings.url_username) {
-    return { url: bare, credentials: { user: settings.url_username, password: settings.url_password ?? '' } };
-  }
-  if (!username) return { url };
-  return { url: bare, credentials: { user: percentDecode(username), password: percentDecode(password) } };
-}
-
 const isStepDown = (first: string, current: string) => /^https:/i.test(first) && !/^https:/i.test(current);
 
 /** Credentials stay with the host that they are for, and never step down from HTTPS. */
@@ -147,8 +89,19 @@ function isSameSite(first: string, current: string): boolean {
   return from.hostname === to.hostname && (from.protocol === to.protocol || to.protocol === 'https:');
 }
 
+interface Logins {
+  readonly given?: Credentials;
+  /** From the host's netrc file. */
+  readonly saved?: Credentials;
+  readonly isRedirected: boolean;
+}
+
 /** Adds the headers that Ansible sends by itself. */
-function complete(hop: Exchange, credentials: Credentials | undefined, cookies: ReadonlyMap<string, string>): Exchange {
+function complete(
+  hop: Exchange,
+  { given, saved, isRedirected }: Logins,
+  cookies: ReadonlyMap<string, string>,
+): Exchange {
   const headers = new RequestHeaders(hop.headers);
   headers.setDefault('User-Agent', hop.settings.http_agent ?? 'ansible-httpget');
   headers.setDefault('Accept-Encoding', 'identity');
@@ -156,13 +109,15 @@ function complete(hop: Exchange, credentials: Credentials | undefined, cookies: 
   if (hop.body) headers.setDefault('Content-Type', 'application/x-www-form-urlencoded');
   else if (['POST', 'PUT', 'PATCH'].includes(hop.method)) headers.setDefault('Content-Length', '0');
   if (cookies.size > 0) headers.setDefault('Cookie', cookieHeader(cookies));
-  if (!credentials || !hop.settings.force_basic_auth) return { ...hop, headers, credentials };
-  headers.setDefault('Authorization', basicAuthorization(credentials.user, credentials.password));
-  return { ...hop, headers };
+  const { force_basic_auth: isForced, unredirected_headers: unredirected = [] } = hop.settings;
+  const unasked = isForced && given ? given : headers.has('Authorization') ? undefined : saved;
+  const isWithheld = isRedirected && unredirected.some((name) => name.toLowerCase() === 'authorization');
+  if (unasked && !isWithheld) headers.set('Authorization', basicAuthorization(unasked.user, unasked.password));
+  return { ...hop, headers, credentials: isForced && /^http/i.test(hop.url) ? undefined : given };
 }
 
 function redirectOf(hop: Exchange, answer: Answer, policy: NonNullable<Request['redirects']>): Exchange | undefined {
-  const location = locationOf(answer, hop.url);
+  const location = locationOf(answer, hop.url) ?? locationOf(answer, hop.url, 'uri');
   if (!location || !REDIRECTS.includes(answer.status ?? 0) || !/^(https?|ftp):/.test(location)) return undefined;
   const keepsBody = answer.status === 307 || answer.status === 308;
   const isSafe = hop.method === 'GET' || hop.method === 'HEAD';
@@ -180,10 +135,14 @@ function redirectOf(hop: Exchange, answer: Answer, policy: NonNullable<Request['
   };
 }
 
-export function locationOf(answer: Answer, base: string): string | undefined {
-  const location = headerOf(answer, 'location');
+export function locationOf(answer: Answer, base: string, header = 'location'): string | undefined {
+  const location = headerOf(answer, header);
   const text = location && Buffer.from(location, 'latin1').toString();
-  return text && URL.canParse(text, base) ? new URL(text, base).href : undefined;
+  if (!text || !URL.canParse(text, base)) return undefined;
+  // Ansible leaves these signs as they are, and a signed URL must not change.
+  const asWritten = (escaped: string) =>
+    text.includes(escaped) || base.includes(escaped) ? escaped : decodeURIComponent(escaped);
+  return new URL(text, base).href.replace(/%(22|27|3C|3E|60|7B|7D)/g, asWritten);
 }
 
 async function decompress(answer: Answer, { saveTo, settings, method }: Exchange, { host }: TaskContext) {
@@ -202,21 +161,9 @@ async function decompress(answer: Answer, { saveTo, settings, method }: Exchange
   }
 }
 
-export const isSuccess = ({ status }: Answer): boolean => status === null || (status >= 200 && status < 300);
-
 /** Ansible's words for how a request went, which playbooks test. */
 export function describe(answer: Answer): string {
   if (answer.status === NO_ANSWER) return describeFailure(answer.reason);
   if (!isSuccess(answer)) return `HTTP Error ${answer.status}: ${answer.reason}`;
   return `OK (${headerOf(answer, 'content-length') ?? 'unknown'} bytes)`;
-}
-
-/** The name that the server suggests for a download, or else the last part of its URL. Never a path. */
-export function fileNameOf(response: Response): string {
-  const disposition = Buffer.from(headerOf(response, 'content-disposition') ?? '', 'latin1').toString();
-  const encoded = /filename\*=utf-8'[^']*'([^;]+)/i.exec(disposition)?.[1];
-  const plain = /filename=(?:"([^"]*)"|([^;]*))/i.exec(disposition);
-  const candidates = [encoded && percentDecode(encoded), plain?.[1], plain?.[2], new URL(response.url).pathname];
-  const names = candidates.map((path) => path?.split('/').at(-1)?.trim());
-  return names.find((name) => name && !/^\.\.?$|\0/.test(name)) ?? 'index.html';
 }

@@ -1,5 +1,5 @@
 import { type Host, ModuleFailure, type Reply, textToBytes, Unsupported } from 'fettle/plugin';
-import { type Answer, type Client, type Exchange, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
+import { type Answer, type Client, type Exchange, ftpLogin, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 const NEEDS_CURL = 'install curl on the host';
 /** GNU wget's exit codes for an answer that is not a success: the server refused, or wanted credentials. */
@@ -18,27 +18,41 @@ function refuse(client: string, features: Readonly<Record<string, unknown>>): vo
 function complaintOf({ rc, stderr }: Reply): string {
   const lines = stderr.split('\n');
   const said = lines.filter(
-    (line) => /^\S/.test(line) && /error|fail|unable|wget:|closed|No data|certificate/i.test(line),
+    (line) =>
+      /^\S/.test(line) &&
+      /error|fail|unable|wget:|closed|No data|certificate/i.test(line) &&
+      !line.includes('/dev/null'),
   );
   return said.join(' ').replace(/\S+:\/\/\S+/g, 'the URL') || `wget ended with exit code ${rc}`;
 }
 
+/** GNU wget logs a backslash, a tab and each byte that is not ASCII as C would write it. */
+function unescaped(answer: Answer): Answer {
+  const byteOf = (_: string, code: string) =>
+    code === 't' ? '\t' : code === '\\' ? code : String.fromCharCode(Number.parseInt(code, 8));
+  return {
+    ...answer,
+    headers: answer.headers.map(([name, value]) => [name, value.replace(/\\([0-7]{3}|[t\\])/g, byteOf)]),
+  };
+}
+
 /** The URL goes to its standard input and all else to a private file, so that no secret is in its arguments. */
-export const gnuWget: Client = {
+export const gnuWget = (help: string): Client => ({
   async command(exchange, scratch) {
-    const { url, method, headers, body, credentials, saveTo, settings } = exchange;
+    const { url, method, headers, body, saveTo, settings } = exchange;
+    const credentials = ftpLogin(exchange);
     refuse('wget', { unix_socket: settings.unix_socket, use_gssapi: settings.use_gssapi });
     const commands = {
       method: /^http/i.test(url) ? method : undefined,
       body_file: body && (await pathOfBody(body, scratch)),
       user: credentials?.user,
       password: credentials?.password,
-      // As in Ansible, credentials from ~/.netrc are sent at once.
-      auth_no_challenge: credentials ? undefined : 'on',
-      netrc: settings.use_netrc === false ? 'off' : undefined,
-      use_proxy: settings.use_proxy === false ? 'off' : undefined,
+      netrc: 'off',
+      // It would remember in ~/.wget-hsts which sites to ask over HTTPS in place of HTTP.
+      hsts: help.includes('--no-hsts') ? 'off' : undefined,
       check_certificate: settings.validate_certs === false ? 'off' : undefined,
       ca_certificate: settings.ca_path,
+      ca_directory: settings.ca_path && '/dev/null',
       certificate: settings.client_cert,
       private_key: settings.client_key,
       ciphers: settings.ciphers?.join(':'),
@@ -49,7 +63,7 @@ export const gnuWget: Client = {
     }
     const lines = [
       ...Object.entries(commands).flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${value}\n`)),
-      ...Array.from(headers, ([name, value]) => `header = ${name}: ${value}\n`),
+      ...headers.encoded().map(([name, value]) => `header = ${name}: ${value}\n`),
     ];
     const config = await scratch.write(textToBytes(lines.join('')));
     const flags = ['--server-response', '--content-on-error', '--max-redirect=0', '--tries=1', '--progress=dot:giga'];
@@ -61,7 +75,7 @@ export const gnuWget: Client = {
   },
 
   answer(reply, { url }) {
-    const answer = lastAnswer(reply.stderrBytes.toString('latin1'), '  ', reply.stdoutBytes);
+    const answer = unescaped(lastAnswer(reply.stderrBytes.toString('latin1'), '  ', reply.stdoutBytes));
     // wget takes anything that is not HTTP for a document.
     if (reply.rc === 0 && answer.status === null && /^http/i.test(url)) return noAnswer('the answer is not HTTP');
     const isRedirect = Math.floor((answer.status ?? 0) / 100) === 3;
@@ -69,8 +83,8 @@ export const gnuWget: Client = {
     return isAnswered ? answer : noAnswer(complaintOf(reply));
   },
 
-  head: (log) => (/^Saving to: /m.test(log) ? lastAnswer(log, '  ') : undefined),
-};
+  head: (log) => (/^Saving to: /m.test(log) ? unescaped(lastAnswer(log, '  ')) : undefined),
+});
 
 /** Headers that fettle itself adds, and that hold no secret. */
 const PLAIN_HEADERS = ['User-Agent', 'Accept-Encoding', 'If-Modified-Since', 'Cache-Control', 'Content-Type'];
@@ -87,6 +101,8 @@ async function checksNone(wget: readonly string[], url: string, host: Host): Pro
 
 /** It takes everything as arguments, which every user of the host can read, so it gets only plain requests. */
 export const busyboxWget = (help: string): Client => ({
+  hasFixedAuthorities: true,
+
   async command({ url, method, headers, body, credentials, saveTo, settings }, scratch, host) {
     const needsCheck = /^https/i.test(url) && settings.validate_certs !== false;
     refuse("BusyBox's wget", {
@@ -100,7 +116,7 @@ export const busyboxWget = (help: string): Client => ({
       'checking certificates': needsCheck && /BusyBox v1\.([12]\d|3[01])\./.test(help),
     });
     const wget = [
-      ...['wget', '-Y', settings.use_proxy === false ? 'off' : 'on'],
+      'wget',
       // A build without timeouts crashes when it is given one.
       ...(settings.timeout && help.includes('-T SEC') ? ['-T', String(settings.timeout)] : []),
     ];

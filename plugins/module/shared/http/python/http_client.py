@@ -1,13 +1,10 @@
 """Makes the one request that its standard input describes, and logs the answer's head as curl does."""
 
-import base64
 import json
-import netrc
-import os
 import shutil
 import ssl
 import sys
-from urllib import error, parse, request as web
+from urllib import error, request as web
 
 
 def opener(job):
@@ -20,29 +17,12 @@ def opener(job):
         tls.set_ciphers(":".join(job["ciphers"]))
     no_redirects = web.HTTPRedirectHandler()
     no_redirects.redirect_request = lambda *args, **kwargs: None
-    proxies = web.ProxyHandler({} if job.get("use_proxy") is False else None)
-    handlers = [no_redirects, web.HTTPSHandler(context=tls), proxies]
-    if "login" in job:
-        passwords = web.HTTPPasswordMgrWithDefaultRealm()
-        passwords.add_password(None, job["url"], *job["login"])
-        handlers += [web.HTTPBasicAuthHandler(passwords), web.HTTPDigestAuthHandler(passwords)]
-    return web.build_opener(*handlers)
-
-
-def saved_login(url):
-    try:
-        entry = netrc.netrc(os.path.expanduser("~/.netrc")).authenticators(parse.urlsplit(url).hostname or "")
-        return entry and "%s:%s" % (entry[0], entry[2] or "")
-    except (OSError, netrc.NetrcParseError):
-        return None
+    return web.build_opener(no_redirects, web.HTTPSHandler(context=tls))
 
 
 def exchange(job):
     body = open(job["body"], "rb").read() if "body" in job else None
     headers = {name: value.encode("utf-8", "surrogateescape") for name, value in job["headers"]}
-    saved = job["netrc"] and saved_login(job["url"])
-    if saved:
-        headers["Authorization"] = b"Basic " + base64.b64encode(saved.encode())
     request = web.Request(job["url"], body, headers, method=job["method"])
     try:
         answer = opener(job).open(request, timeout=job.get("timeout") or None)
@@ -50,7 +30,7 @@ def exchange(job):
         answer = refusal
     head = ["HTTP/1.1 %d %s" % (answer.code, answer.reason)] if answer.code else []
     head += ["%s: %s" % header for header in (answer.headers or {}).items()]
-    sys.stderr.buffer.write("".join("< %s\n" % line for line in head + [""]).encode("latin-1"))
+    sys.stderr.buffer.write("".join("< %s\n" % line.replace("\n", "\n< ") for line in head + [""]).encode("latin-1"))
     sys.stderr.buffer.flush()
     with open(job["save_to"], "wb") if "save_to" in job else sys.stdout.buffer as output:
         if answer.fp:
