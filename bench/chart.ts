@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 
 const COLOURS = { fettle: '#1a7f5a', Mitogen: '#d9a441', 'ansible-core': '#9aa0a6' };
 const [WIDTH, LEFT, BAR, ROW] = [760, 20, 15, 78];
-const CHARTED = /^(Typical play, [12]|Ad-hoc ping|Controller-only play, 200 )/;
+const CHARTED = /^(Project |Typical play, [12]|Ad-hoc ping|Controller-only play, 200 )/;
 
 const rows = process.argv
   .slice(2)

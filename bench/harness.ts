@@ -3,7 +3,8 @@ import { chmodSync, closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, w
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { mitogen } from './mitogen.ts';
+
+export const SYSTEM_PATH = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
 
 /** A way to run Ansible's commands: `program('playbook')` is its ansible-playbook, `program()` its ansible. */
 export const fettle = {
@@ -19,16 +20,40 @@ export const ansible = (bin) => ({
   env: { ANSIBLE_PIPELINING: 'true', ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3' },
 });
 
+/** The reference with Mitogen, whose package `ansible_mitogen` is in `folder`. */
+export const withMitogen = (reference, folder) => ({
+  ...reference,
+  name: 'Mitogen',
+  env: {
+    ...reference.env,
+    ANSIBLE_STRATEGY_PLUGINS: join(folder, 'ansible_mitogen/plugins/strategy'),
+    ANSIBLE_STRATEGY: 'mitogen_linear',
+    // It counts the start of Python as connecting, which is slow when all hosts share this machine.
+    ANSIBLE_TIMEOUT: '120',
+  },
+});
+
 /** What a scenario is given. It runs as root in a throwaway root, so it may change the system. */
 export class Bench {
   fettle = fettle;
   rows = [];
 
-  constructor({ reference, runs }) {
-    this.reference = reference;
-    /** Ansible with Mitogen, for scenarios whose `prepare` calls `prepareMitogen`. */
-    this.mitogen = reference && mitogen();
-    this.runs = runs;
+  /** `flags` are those of the command, with full paths. */
+  constructor(flags) {
+    this.flags = flags;
+    this.reference = flags.reference && !flags.alone ? ansible(flags.reference) : undefined;
+    this.mitogen = this.reference && flags.mitogen && withMitogen(this.reference, flags.mitogen);
+    this.runs = Number(flags.runs);
+  }
+
+  /** Whether --rows asks for this row. */
+  wants(work) {
+    return new RegExp(this.flags.rows ?? '').test(work);
+  }
+
+  /** Whether other tools are to be timed for it. */
+  compares(work) {
+    return !this.flags.alone && new RegExp(this.flags.beside ?? '').test(work);
   }
 
   /** A new folder holding `files` (path to text). */
@@ -46,10 +71,9 @@ export class Bench {
   async once(argv, { cwd, env = {} } = {}) {
     const [output, usage] = ['output', 'usage'].map((name) => join(tmpdir(), `fettle-bench-${name}`));
     const descriptor = openSync(output, 'w');
-    const path = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
     const options = {
       cwd,
-      env: { PATH: path, HOME: process.env.HOME, LANG: 'C.UTF-8', ...env },
+      env: { PATH: SYSTEM_PATH, HOME: process.env.HOME, LANG: 'C.UTF-8', ...env },
       stdio: ['ignore', descriptor, descriptor],
     };
     const started = performance.now();

@@ -2,10 +2,8 @@
 import { fleetInventory, SSH_PACKAGES } from '../../test/support/sshd.ts';
 import { closeKeptConnections, FORKS, fleetMachine, timeBareSsh } from '../fleet.ts';
 import { assertSame } from '../harness.ts';
-import { prepareMitogen } from '../mitogen.ts';
 
 export const packages = [...SSH_PACKAGES, 'python3'];
-export const prepare = prepareMitogen;
 
 const HOSTS = 100;
 

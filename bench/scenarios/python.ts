@@ -3,7 +3,6 @@ import { fleetInventory, SSH_PACKAGES } from '../../test/support/sshd.ts';
 import { describeTree, fleetMachine } from '../fleet.ts';
 import { assertSame, recapOf } from '../harness.ts';
 
-export { prepareMitogen as prepare } from '../mitogen.ts';
 export const packages = [...SSH_PACKAGES, 'python3'];
 
 const ROOT = '/srv/python';

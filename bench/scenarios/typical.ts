@@ -1,6 +1,7 @@
 // The typical play over SSH. Ansible has pipelining, its default ControlPersist, and as many forks as fettle.
+import { join } from 'node:path';
 import { runPlaybook } from '../../dist/index.js';
-import { fleetInventory, SSH_PACKAGES, startRelay } from '../../test/support/sshd.ts';
+import { fleetAddress, fleetInventory, SSH_PACKAGES, startRelay, USER_KEY } from '../../test/support/sshd.ts';
 import {
   closeKeptConnections,
   describeTree,
@@ -11,43 +12,61 @@ import {
   timeBareSsh,
 } from '../fleet.ts';
 import { assertSame, recapOf } from '../harness.ts';
-import { prepareMitogen } from '../mitogen.ts';
 
 export const packages = [...SSH_PACKAGES, 'python3'];
-export const prepare = prepareMitogen;
 
 const FAR_PORT = 2200;
 
-/** In this order: the first leaves the hosts converged for the rest. */
+const PYINFRA_DEPLOY = join(import.meta.dirname, '../typical-pyinfra/deploy.py');
+
 const ROWS = [
-  { work: '20 hosts, first run', hosts: 20, port: 22, isFirst: true },
-  { work: '20 hosts, converged', hosts: 20, port: 22 },
-  { work: '1 host, converged', hosts: 1, port: 22 },
-  { work: '2 hosts 50 ms away, converged', hosts: 2, port: FAR_PORT },
+  { work: 'Typical play, 20 hosts, first run', hosts: 20, port: 22, isFirst: true },
+  { work: 'Typical play, 20 hosts, converged', hosts: 20, port: 22 },
+  { work: 'Typical play, 1 host, converged', hosts: 1, port: 22 },
+  { work: 'Typical play, 2 hosts 50 ms away, converged', hosts: 2, port: FAR_PORT },
 ];
 
-async function measure(bench, machine, cwd, { work, hosts, port, isFirst }) {
+/** The same work as pyinfra operations, which must leave the same files. */
+function timePyinfra(bench, { hosts, port }, before) {
+  const fleet = Array.from({ length: 20 }, (_, index) => fleetAddress(index));
+  const login = { ssh_user: 'deploy', ssh_port: port, ssh_key: USER_KEY, root: TYPICAL_ROOT, peers: fleet.slice(0, 5) };
+  const entries = fleet
+    .slice(0, hosts)
+    .map((address, index) => `("host${index}", ${JSON.stringify({ ssh_hostname: address, ...login })})`);
+  const cwd = bench.folder({ 'inventory.py': `fleet = [${entries}]\n` });
+  const argv = [bench.flags.pyinfra, '-y', '--sudo', '--parallel', `${FORKS}`, 'inventory.py', PYINFRA_DEPLOY];
+  return bench.median(argv, { cwd, before });
+}
+
+async function measure(bench, machine, cwd, row) {
+  const { work, hosts, port, isFirst } = row;
   const limit = Array.from({ length: hosts }, (_, index) => `host${index}`).join();
   const variables = `root=${TYPICAL_ROOT} ansible_port=${port}`;
   const before = async () => {
     await closeKeptConnections(machine);
     if (isFirst) await machine.sh(`rm -rf ${TYPICAL_ROOT}`);
   };
-  const play = async (tool) => {
-    const args = ['-i', 'hosts', '-l', limit, '-f', `${FORKS}`, '-e', variables, TYPICAL_PLAY];
-    const timing = await bench.time(tool, 'playbook', args, { cwd, before });
-    return timing && { ...timing, left: [recapOf(timing), await describeTree(machine, TYPICAL_ROOT)] };
-  };
+  const withTree = async (timing) => timing && { ...timing, tree: await describeTree(machine, TYPICAL_ROOT) };
+  const args = ['-i', 'hosts', '-l', limit, '-f', `${FORKS}`, '-e', variables, TYPICAL_PLAY];
+  const play = async (tool) => withTree(await bench.time(tool, 'playbook', args, { cwd, before }));
+  const settings = { inventory: ['hosts'], forks: FORKS };
+  const untimed = () => runPlaybook(TYPICAL_PLAY, { cwd, settings, limit, extraVars: [variables] });
 
+  if (!isFirst) await untimed();
   const own = await play(bench.fettle);
   await before();
-  const settings = { inventory: ['hosts'], forks: FORKS };
-  const { roundTrips } = await runPlaybook(TYPICAL_PLAY, { cwd, settings, limit, extraVars: [variables] });
+  const { roundTrips } = await untimed();
   const floor = await timeBareSsh(bench, { hosts, port, roundTrips, become: true });
-  const others = { Mitogen: await play(bench.mitogen), 'ansible-core': await play(bench.reference) };
-  for (const [name, other] of Object.entries(others)) if (other) assertSame(`What ${name} left`, own.left, other.left);
+  const others = {};
+  for (const tool of bench.compares(work) ? [bench.mitogen, bench.reference].filter(Boolean) : []) {
+    others[tool.name] = await play(tool);
+    assertSame(`${tool.name}'s recap`, recapOf(own), recapOf(others[tool.name]));
+  }
+  if (bench.compares(work) && bench.flags.pyinfra)
+    others.pyinfra = await withTree(await timePyinfra(bench, row, before));
+  for (const [name, { tree }] of Object.entries(others)) assertSame(`What ${name} left`, own.tree, tree);
   const note = `${Math.round(roundTrips / hosts)} round trips a host, ${FORKS} forks`;
-  bench.report(`Typical play, ${work}`, own, { ...others, 'bare ssh2': floor }, note);
+  bench.report(work, own, { ...others, 'bare ssh2': floor }, note);
 }
 
 export async function run(bench) {
@@ -55,7 +74,7 @@ export async function run(bench) {
   await startRelay(machine, { port: FAR_PORT, delayMs: 25 });
   const cwd = bench.folder({ hosts: fleetInventory(20) });
   try {
-    for (const row of ROWS) await measure(bench, machine, cwd, row);
+    for (const row of ROWS) if (bench.wants(row.work)) await measure(bench, machine, cwd, row);
   } finally {
     await machine.stop();
   }

@@ -31,16 +31,18 @@ const BUILD = `
     bookworm "$tree.new" http://deb.debian.org/debian
   mv "$tree.new" "$tree"`;
 
-/** Runs in new mount and network namespaces. $1 is the tree, and $2 the folder with the keys. */
+/** Runs in new mount and network namespaces. $1 is the tree, $2 the folder with the keys, and $3 any for the changes. */
 const BOOT = `
-  tree=$1 folder=$2 root=$2/layers/root
+  tree=$1 folder=$2 root=$2/layers/root changes=\${3:-$2/layers}
   mkdir "$folder/layers"; mount -t tmpfs tmpfs "$folder/layers"; mount -t tmpfs tmpfs /run
-  mkdir "$folder/layers/upper" "$folder/layers/work" "$root"
-  mount -t overlay overlay -o "lowerdir=$tree,upperdir=$folder/layers/upper,workdir=$folder/layers/work" "$root"
+  mkdir -p "$changes/upper" "$changes/work" "$root"
+  mount -t overlay overlay -o "lowerdir=$tree,upperdir=$changes/upper,workdir=$changes/work" "$root"
   install -D -m 600 "$folder/key.pub" "$root/root/.ssh/authorized_keys"
-  echo testhost >"$root/etc/hostname"; printf '127.0.0.1 localhost\\n127.0.1.1 testhost\\n' >"$root/etc/hosts"
-  : >"$root/etc/resolv.conf"
-  ln -sf /dev/null "$root/etc/systemd/system/console-getty.service"
+  if [ ! -e "$changes/upper/etc/hostname" ]; then
+    echo testhost >"$root/etc/hostname"; printf '127.0.0.1 localhost\\n127.0.1.1 testhost\\n' >"$root/etc/hosts"
+    : >"$root/etc/resolv.conf"
+    ln -sf /dev/null "$root/etc/systemd/system/console-getty.service"
+  fi
   ip link set lo up
 
   # Each host gets a control group of its own, below the caller's, so that several can run at once.
@@ -86,8 +88,9 @@ export async function prepareSystemdHost({ packages: more = [], downloads = [] }
  * Boots a host whose changes vanish at `stop()`. `packages` are installed on it. `downloads` are only in its apt cache,
  * with what they depend on, since it has no network but its own loopback. So whatever connects to it must run there
  * too: `beside(argv)` gives the command line for that, and `inventory` is a file that names the host as `testhost`.
+ * With the folder `keepIn`, the changes are kept there for the next boot.
  */
-export async function bootSystemdHost({ packages = [], downloads = [] } = {}) {
+export async function bootSystemdHost({ packages = [], downloads = [], keepIn = '' } = {}) {
   const tree = await prepareSystemdHost({ packages, downloads });
   const folder = mkdtempSync(join(tmpdir(), 'fettle-host-'));
   const [key, knownHosts, inventory] = ['key', 'known_hosts', 'inventory'].map((name) => join(folder, name));
@@ -99,7 +102,7 @@ export async function bootSystemdHost({ packages = [], downloads = [] } = {}) {
     `testhost ansible_host=127.0.0.1 ansible_user=root ansible_ssh_private_key_file=${key} ansible_ssh_common_args='${sshOptions.join(' ')}'\n`,
   );
 
-  const keeper = spawn('unshare', ['--mount', '--net', 'sh', '-ec', BOOT, 'sh', tree, folder]);
+  const keeper = spawn('unshare', ['--mount', '--net', 'sh', '-ec', BOOT, 'sh', tree, folder, keepIn]);
   const ended = once(keeper, 'exit');
   let complaints = '';
   keeper.stderr.on('data', (text) => {
@@ -127,7 +130,12 @@ export async function bootSystemdHost({ packages = [], downloads = [] } = {}) {
 
   // The mounts in `folder` appear only inside the namespaces, so once it is there `beside` reaches the host and not the machine.
   const isIsolated = () => readFileSync(`/proc/${keeper.pid}/mounts`, 'utf8').includes(folder);
-  const isUp = () => host.shell('systemctl is-system-running --wait || true').then(Boolean, () => false);
+  // Not over SSH, which a kept host may have closed to root.
+  const stateInside = async () => {
+    const [program, ...args] = host.inside();
+    return (await run(program, [...args, 'sh', '-c', 'systemctl is-system-running --wait || true'])).stdout;
+  };
+  const isUp = async () => /^(running|degraded)/.test(await stateInside().catch(() => ''));
   for (const deadline = Date.now() + BOOT_SECONDS * 1000; Date.now() < deadline && keeper.exitCode === null; ) {
     if (isIsolated() && (await isUp())) return host;
     await sleep(200);
