@@ -41,15 +41,15 @@ export class Leases {
     }
   }
 
-  /** A session that has started and that no other request shares. */
-  async ownSession(): Promise<{ session: Session; release(options?: { keep: boolean }): void }> {
+  /** A session that has started and that no other request shares. A new one gets `begin`'s request with its login. */
+  async ownSession<Begun>(begin?: (session: Session) => Promise<Begun>) {
     for (;;) {
       this.task.signal.throwIfAborted();
       const { session: acquiring, release } = this.#newLease();
       try {
         const session = await acquiring;
-        await session.greeting;
-        if (!session.hasEnded) return { session, release };
+        const [, begun] = await Promise.all([session.greeting, begin?.(session)]);
+        if (begun !== undefined || !session.hasEnded) return { session, release, begun: begun as Begun };
       } catch (error) {
         if (!(error instanceof NotRun)) {
           release();

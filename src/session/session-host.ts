@@ -145,26 +145,22 @@ export class SessionHost implements Host {
   async spawn(script: Script, environment = this.task.environment): Promise<Program> {
     await this.task.beforeEffect?.({ kind: 'program', script });
     const { link } = await this.visiting();
-    const { session, release } = await this.#leases.ownSession();
-    try {
+    const { session, release, begun } = await this.#leases.ownSession(async (own) => {
       const exchange = new SpawnExchange(script, exportsOf(environment));
-      const streams = await session.send(exchange);
-      release({ keep: true });
-      const program: Program = {
-        ...streams,
-        ended: session.ended.then(() => exchange.said),
-        get hasEnded() {
-          return session.hasEnded;
-        },
-        hold: () => link.hold(session),
-        close: () => session.end(),
-      };
-      sessionsOfPrograms.set(program, session);
-      return program;
-    } catch (error) {
-      release();
-      throw error;
-    }
+      return { exchange, streams: await own.send(exchange) };
+    });
+    release({ keep: true });
+    const program: Program = {
+      ...begun.streams,
+      ended: session.ended.then(() => begun.exchange.said),
+      get hasEnded() {
+        return session.hasEnded;
+      },
+      hold: () => link.hold(session),
+      close: () => session.end(),
+    };
+    sessionsOfPrograms.set(program, session);
+    return program;
   }
 
   async employ<Result>(program: Program, errand: Errand<Result>): Promise<Result | undefined> {

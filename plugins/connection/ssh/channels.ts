@@ -46,7 +46,10 @@ export function channelsOf({ client, lost }: LoggedIn): Pick<Connection, 'open' 
     });
 
   const openChannel: Connection['open'] = async (command, options) => {
-    const ready = options.isAlive && !options.terminal ? await spare.start(command) : void (await spare.discard());
+    // A channel that is opened now shows that the link is alive, which an older one does not.
+    if (!options.isAlive || options.terminal) await spare.discard();
+    if (loss) throw loss;
+    const ready = options.terminal ? undefined : await spare.start(command);
     if (loss) throw loss;
     if (ready) return asChannel(ready);
     for (let attempt = 1; ; attempt++) {

@@ -20,8 +20,9 @@ export class SpareChannel {
     this.#opening = opening;
   }
 
-  /** Undefined if there is none. */
+  /** Opens one if there is none, which still saves waiting for the command's start. Undefined if that cannot be done. */
   async start(command: string): Promise<ClientChannel | undefined> {
+    this.prepare();
     const channel = await this.#take();
     return channel && startAtOnce(this.client, channel, command) ? channel : undefined;
   }

@@ -1,6 +1,5 @@
 import { coreName } from 'fettle/internal';
 import { type Dict, defineModule, defineOptions, isDict, str, type TaskContext, type Value } from 'fettle/plugin';
-import { hasCollectors } from './collectors.ts';
 import { type SetupArgs, setup, setupOptions } from './setup.ts';
 
 async function factModules({ templar, controller }: TaskContext): Promise<readonly string[]> {
@@ -10,8 +9,8 @@ async function factModules({ templar, controller }: TaskContext): Promise<readon
 
 async function factsFrom(name: string, args: SetupArgs, context: TaskContext): Promise<Value | undefined> {
   if (name !== 'smart' && coreName(name) !== 'setup') return (await context.runModule(name, {})).get('ansible_facts');
-  const isPosix = (await context.sessionKind()) === 'posix';
-  if (isPosix && hasCollectors((await context.host.system()).kernel)) return setup(args, context);
+  const facts = (await context.sessionKind()) === 'posix' ? await setup(args, context) : undefined;
+  if (facts) return facts;
   const { gather_subset, gather_timeout, filter, fact_path } = args;
   const result = await context.runModule('ansible.builtin.setup', { gather_subset, gather_timeout, filter, fact_path });
   return result.get('ansible_facts');

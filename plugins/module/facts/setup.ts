@@ -10,7 +10,6 @@ import {
   type TaskContext,
   Unsupported,
 } from 'fettle/plugin';
-import { hasCollectors } from './collectors.ts';
 import { gather } from './gather.ts';
 
 export const setupOptions = {
@@ -46,10 +45,9 @@ async function interpreters({ hostTemplar, controller: { settings } }: TaskConte
   return chosen.startsWith('auto') ? settings.interpreterPythonFallback : [chosen.replace(/^\/usr\/bin\/env +/, '')];
 }
 
-export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict> {
+/** Undefined if fettle cannot gather the facts of the host's kernel. */
+export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict | undefined> {
   context.show('never');
-  const { kernel } = await context.host.system();
-  if (!hasCollectors(kernel)) throw new Unsupported(`fettle cannot gather the facts of ${kernel}`);
   const subsets = args.gather_subset.length > 0 ? args.gather_subset.map((name) => name.trim()) : ['all'];
   const request = {
     factPath: args.fact_path,
@@ -58,6 +56,7 @@ export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict
   };
   const askedAt = microsecondsNow();
   const facts = await gather(context.host, subsets, request, (message) => context.warn(message));
+  if (!facts) return undefined;
   const now = facts.get('ansible_date_time') ?? null;
   if (isDict(now)) (await clockOf(context.host)).learn(`${now.get('epoch')} ${now.get('tz_offset')}`, askedAt);
   return keepMatching(facts.set('gather_subset', subsets).set('module_setup', true), args.filter);
@@ -69,5 +68,9 @@ export default defineModule({
   async: 'detaches',
   fallback: { when: 'on systems other than Linux, macOS and the BSDs' },
   supportsCheck: true,
-  run: async (args, context) => ({ ansible_facts: await setup(args, context) }),
+  async run(args, context) {
+    const facts = await setup(args, context);
+    if (!facts) throw new Unsupported(`fettle cannot gather the facts of ${(await context.host.system()).kernel}`);
+    return { ansible_facts: facts };
+  },
 });

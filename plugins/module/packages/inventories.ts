@@ -1,4 +1,4 @@
-import { linesOf, notUnderstood, type PlainObject } from 'fettle/internal';
+import { linesOf, needing, notUnderstood, type PlainObject } from 'fettle/internal';
 import { sh, type TaskContext } from 'fettle/plugin';
 import { probeAptCache } from './apt/apt-cache.ts';
 import { DpkgDatabase, isUnpacked } from './apt/dpkg.ts';
@@ -12,14 +12,18 @@ export interface Inventory {
   list(context: TaskContext): Promise<Installed[]>;
 }
 
+const BETWEEN = '\n--\n';
+
+/** apt-cache spends its time on opening its index, so the two calls run side by side. */
+// shellcheck disable=SC2046 Each name is one word.
+const ORIGINS = sh`${needing('dpkg-query')}
+apt-cache policy -- $(dpkg-query -W -f '\${Package}:\${Architecture} ') | { apt-cache policy; printf %s ${BETWEEN}; cat; }`;
+
 async function listApt(context: TaskContext): Promise<Installed[]> {
-  const installed = (await DpkgDatabase.read(context.host)).packages.filter(isUnpacked);
-  const [sources, policies] = await Promise.all([
-    probeAptCache(sh`exec apt-cache policy`, context),
-    probeAptCache(sh`exec apt-cache policy -- ${installed.map(({ name }) => name)}`, context),
-  ]);
-  const origins = parseOrigins(sources.stdout, policies.stdout);
-  return installed.map(({ name, version, architecture: arch, section: category }) => ({
+  const [database, { stdout }] = await Promise.all([DpkgDatabase.read(context.host), probeAptCache(ORIGINS, context)]);
+  const [sources = '', policies = ''] = stdout.split(BETWEEN);
+  const origins = parseOrigins(sources, policies);
+  return database.packages.filter(isUnpacked).map(({ name, version, architecture: arch, section: category }) => ({
     name,
     version,
     arch,

@@ -35,14 +35,17 @@ export default defineModule({
     const unknown = named.filter((name) => !Object.hasOwn(INVENTORIES, name));
     if (unknown.length > 0) throw new ModuleFailure(`Unsupported package managers requested: ${unknown.join(', ')}`);
     const sources = [...new Set([...named, ...(manager.includes('auto') ? Object.keys(INVENTORIES) : [])])];
-    const programs = await Promise.all(
-      sources.map((source) => firstProgram(context.host, [INVENTORIES[source]?.program ?? source])),
-    );
+    const programsOf = (source: string) => [INVENTORIES[source]?.program ?? source];
+    const finding = Promise.all(sources.map((source) => firstProgram(context.host, programsOf(source))));
+    // Most hosts have apt, so it is asked at once. On any other that fails at once too, and nobody looks.
+    const fromApt = sources.includes('apt') ? INVENTORIES.apt?.list(context) : undefined;
+    const [programs] = await Promise.all([finding, fromApt?.catch(() => {})]);
+    const list = (source: string) => (source === 'apt' ? fromApt : INVENTORIES[source]?.list(context));
     const packages = new Map<string, Value[]>();
     for (const [i, source] of sources.entries()) {
       if (args.strategy === 'first' && packages.size > 0) break;
       if (!programs[i] && named.includes(source)) context.warn(`The host does not have the package manager ${source}.`);
-      for (const details of (programs[i] && (await INVENTORIES[source]?.list(context))) || []) {
+      for (const details of (programs[i] && (await list(source))) || []) {
         packages.set(details.name, [...(packages.get(details.name) ?? []), fromPlain({ ...details, source })]);
       }
     }

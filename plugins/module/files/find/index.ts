@@ -9,9 +9,10 @@ import {
   type Tree,
   type TreeEntry,
 } from 'fettle/internal';
-import { defineModule, interruptibly, ModuleFailure, type ReadOnlyHost, readFile, sh } from 'fettle/plugin';
+import { defineModule, interruptibly, ModuleFailure, type ReadOnlyHost, sh } from 'fettle/plugin';
 import { statusFields } from '../shared/status-fields.ts';
 import { containsPattern, entryTest } from './criteria.ts';
+import { readLocalNames, withNames } from './names.ts';
 import { type Args, options } from './options.ts';
 
 /** One directory's entries, and how far down they are, counted from 1. */
@@ -41,11 +42,11 @@ async function hostTime(host: ReadOnlyHost): Promise<number> {
 
 async function search(host: ReadOnlyHost, args: Args, signal: AbortSignal) {
   const { contains, follow, limit = Number.POSITIVE_INFINITY } = args;
-  const test = entryTest(args, await host.platform());
   const deepest = args.recurse ? args.depth || undefined : 1;
   // Ansible counts the level below the deepest as examined.
   const depth = args.recurse && deepest !== undefined ? Math.max(deepest, 0) + 1 : deepest;
-  const [trees, now] = await Promise.all([
+  const [test, trees, now] = await Promise.all([
+    host.platform().then((platform) => entryTest(args, platform)),
     Promise.all(args.paths.map((path) => listTree(host, path, { follow, depth }))),
     args.age === undefined ? 0 : hostTime(host),
   ]);
@@ -66,19 +67,6 @@ async function search(host: ReadOnlyHost, args: Args, signal: AbortSignal) {
     found: found.slice(0, limit),
     examined: visited.reduce((sum, { entries }) => sum + entries.length, 0),
   };
-}
-
-/** A listing has only ids, so one file of each owner and group is asked for their names. */
-async function withNames(host: ReadOnlyHost, entries: readonly TreeEntry[]): Promise<TreeEntry[]> {
-  const keyOf = ({ status }: TreeEntry) => `${status.uid}:${status.gid}`;
-  const samples = new Map(entries.map((entry) => [keyOf(entry), entry.path]));
-  const named = new Map(
-    await Promise.all(Array.from(samples, async ([key, path]) => [key, (await readFile(host, path)).status] as const)),
-  );
-  return entries.map((entry) => {
-    const { owner = '', group = '' } = named.get(keyOf(entry)) ?? {};
-    return { ...entry, status: { ...entry.status, owner, group } };
-  });
 }
 
 const CLOSED_FOLDER = /^find: '?\.(?:\/(.*?))?'?: Permission denied$/;
@@ -114,12 +102,15 @@ export default defineModule({
       throw new ModuleFailure(`limit cannot be ${args.limit} (use None for unlimited)`);
     // An age goes by the clock, and a search without bounds takes too long to make on a guess.
     if (args.age !== undefined || args.contains !== undefined || (args.recurse && !args.depth)) context.inTurnOnly();
-    const { trees, found, examined } = await search(host, args, context.signal);
+    const [{ trees, found, examined }, names] = await Promise.all([
+      search(host, args, context.signal),
+      readLocalNames(host),
+    ]);
     const summed = args.get_checksum
       ? found.filter(({ status }) => status.type === 'file').map(({ path }) => path)
       : [];
     const [entries, checksums] = await Promise.all([
-      withNames(host, found),
+      withNames(host, found, names),
       checksumPaths(host, '.', summed, args.checksum_algorithm),
     ]);
     const { skipped, warnings } = skippedPaths(args.paths, trees);

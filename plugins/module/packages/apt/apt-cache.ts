@@ -1,9 +1,11 @@
 import { joinScripts, type Reply, type Script, StepFailed, sh, type TaskContext } from 'fettle/plugin';
+import { needing } from 'fettle/internal';
 
 const OUTDATED_RC = 75;
 
 // shellcheck disable=SC3013 Every shell has -nt, and POSIX has since 2024.
-const REQUIRE_CURRENT_INDEX = sh`index=/var/cache/apt/pkgcache.bin
+const REQUIRE_CURRENT_INDEX = sh`${needing('apt-cache')}
+index=/var/cache/apt/pkgcache.bin
 [ -e $index ] || exit ${OUTDATED_RC}
 for source in /var/lib/dpkg/status /var/lib/apt/lists /etc/apt/sources.list* /etc/apt/sources.list.d/*; do
   ! [ "$source" -nt $index ] || exit ${OUTDATED_RC}
