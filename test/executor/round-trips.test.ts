@@ -47,3 +47,11 @@ test.each([
   const unchanging = { ...task, check_mode: true };
   expect(await roundTrips(unchanging, { command: 'true' })).toBe(await roundTrips(unchanging, { ping: null }));
 });
+
+test.each([
+  ['find', { find: { paths: '.' } }],
+  ['slurp', { slurp: { src: 'existing' } }],
+  ['setup', { setup: { gather_subset: '!all' } }],
+])('%s takes one round trip, which a new login shares', async (_, task) => {
+  expect(await roundTrips(task, { command: 'true' })).toBe(1);
+});

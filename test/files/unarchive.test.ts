@@ -49,6 +49,46 @@ describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'lib
     expect(filesIn(shell)).toEqual(['./s/uno:1']);
   });
 
+  describe('an archive that is unpacked already', () => {
+    const RICH = `${TREE}; ln -s one s/link; echo 3 >s/${'long'.repeat(30)}; chown daemon s/one`;
+    const NOTES_ITS_USE = '[ $1 = --version ] || echo >>../used; exec $real "$@"';
+
+    test.each([
+      ['tar cf f s', {}],
+      ['tar czf f --format=pax -C s .', {}],
+      ['tar czf f s', { extra_opts: ['--strip-components=1'], owner: 'bin', mode: '0750' }],
+      ['head -c 3000000 /dev/urandom >s/a/large; tar czf f s', {}],
+    ])('is not sent again after %s, and gives what tar gives', async (packing, more) => {
+      const { run, shell } = workspace(`${RICH}; ${packing}`, wrapping('tar', NOTES_ITS_USE));
+      const args = { src: 'f', dest: 'd', list_files: true, ...more };
+      await run('unarchive', args);
+      const byTar = await run('unarchive', { ...args, remote_src: true });
+      shell('rm used');
+      expect(await run('unarchive', args)).toEqual({ ...byTar, changed: false });
+      expect(shell('ls')).not.toContain('used');
+    });
+
+    test.each([
+      ['its content alone', 'echo 9 >one; touch -r ../../s/one one'],
+      ['its time', 'touch -d 2001-01-01 one'],
+      ['its mode', 'chmod 600 one'],
+      ["a folder's mode", 'chmod 700 a'],
+      ['its owner', 'chown root one'],
+      ['its group', 'chgrp bin one'],
+      ["a link's target", 'ln -sf a link'],
+      ['a pipe for a file', 'rm one; mkfifo one'],
+    ])('is unpacked again when %s differs', async (_, damage) => {
+      const { run, shell } = workspace(`${RICH}; tar czf f s; tar xf f -C d; cd d/s; ${damage}`);
+      expect((await run('unarchive', { src: 'f', dest: 'd' })).changed).toBe(true);
+      expect(shell('tar df f -C d')).toBe('');
+    });
+
+    test('still fails when it is cut short', async () => {
+      const { run } = workspace(`${TREE}; seq 9000 >s/z; tar cf f s/one s/z; tar xf f -C d; truncate -s 4000 f`);
+      await expect(run('unarchive', { src: 'f', dest: 'd' })).rejects.toThrow('Failed to find handler');
+    });
+  });
+
   test('takes a tar archive whose first name starts as a zip archive does', async () => {
     const { run, shell } = workspace('mkdir d; echo 1 >PKG-INFO; tar cf f PKG-INFO');
     await run('unarchive', { src: 'f', dest: 'd' });

@@ -1,5 +1,5 @@
 import { getOrAdd, Survey, surveyScript } from 'fettle/internal';
-import { type Dict, fromPlain, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
+import { type Dict, fromPlain, joinScripts, type ReadOnlyHost, type Script, sh } from 'fettle/plugin';
 import { collectorsFor, hasCollectors } from './collectors.ts';
 import type { Collector, Facts, Request } from './shared/collector.ts';
 import { chooseSubsets } from './subsets.ts';
@@ -26,7 +26,7 @@ export async function gather(
   request: Request,
   warn: (message: string) => void,
 ): Promise<Dict | undefined> {
-  const guess = sh`${ONLY_ON_LINUX}\n${prepare('Linux', subsets, request).script}`;
+  const guess = joinScripts([ONLY_ON_LINUX, prepare('Linux', subsets, request).script]);
   const [forLinux, platform] = await Promise.all([host.query(guess, { missingRc: OTHER_KERNEL_RC }), host.platform()]);
   if (!hasCollectors(platform.kernel)) return undefined;
   const { collectors, script } = prepare(platform.kernel, subsets, request);

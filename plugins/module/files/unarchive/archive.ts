@@ -15,6 +15,8 @@ export interface Archive {
   unpacking(): Promise<{ script: Script; command: readonly string[] }>;
 }
 
+export type Listing = Pick<Archive, 'handler' | 'members'>;
+
 export interface Member {
   /** As `files` shows it, and relative to `dest`. Empty if --strip-components left nothing of it. */
   readonly name: string;

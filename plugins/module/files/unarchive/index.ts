@@ -26,17 +26,19 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { sourceOfFile } from '../copy/source.ts';
-import { type Archive, climbs, statMembers } from './archive.ts';
+import { type Archive, climbs, type Listing, statMembers } from './archive.ts';
 import { type Args, options } from './options.ts';
 import { openTar, WHICH_TAR } from './tar.ts';
 import { openZip } from './zip.ts';
 
+const sourceOf = ({ src, remote_src, copy, decrypt }: Args, context: TaskContext) =>
+  !remote_src && copy ? sourceOfFile(context.findFile('files', src), decrypt, context.controller) : undefined;
+
 /** The archive's path on the host, after sending or downloading it if need be. */
 async function obtain(args: Args, scratch: Scratch, context: TaskContext): Promise<string> {
-  const { src, decrypt, validate_certs } = args;
-  if (!args.remote_src && args.copy) {
-    return scratch.write(sourceOfFile(context.findFile('files', src), decrypt, context.controller).open());
-  }
+  const { src, validate_certs } = args;
+  const source = sourceOf(args, context);
+  if (source) return scratch.write(source.open());
   if (!src.includes('://')) return expandPath(context.host, src);
   const dest = await scratch.newPath();
   await context.runModule('ansible.builtin.get_url', { url: src, dest, validate_certs });
@@ -110,12 +112,12 @@ async function unpack(host: Host, archive: Archive, args: Args): Promise<ModuleR
  * The members, and the top directories even if the archive has no entries for them. Nothing outside `dest`.
  * As in Ansible, a name that was stripped to nothing stands for `dest`.
  */
-function unpackedPaths({ members }: Archive): string[] {
+function unpackedPaths({ members }: Listing): string[] {
   const names = members.filter(({ name }) => !climbs(name)).map(({ name }) => posix.normalize(name).replace(/\/$/, ''));
   return [...new Set(names.flatMap((name) => [name.replace(/\/.*/s, ''), name]))];
 }
 
-async function mendAttributes(archive: Archive, args: Args, context: TaskContext): Promise<boolean> {
+async function mendAttributes(archive: Listing, args: Args, context: TaskContext): Promise<boolean> {
   if (!wantsAttributes(args)) return false;
   const { host } = context;
   const [statuses, accounts] = await Promise.all([
@@ -135,13 +137,20 @@ async function mendAttributes(archive: Archive, args: Args, context: TaskContext
   return steps.length > 0;
 }
 
+const describe = ({ handler, members }: Listing, { list_files }: Args) => ({
+  handler,
+  files: list_files ? members.map(({ name }) => name) : undefined,
+});
+
 async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Promise<ModuleResult> {
   const { host, check } = context;
   if (check && args.src.includes('://')) return { skipped: true, msg: 'check mode does not download an archive' };
+  const source = check ? undefined : sourceOf(args, context);
+  const unsent = source && (await (await import('./unsent.ts')).asUnpacked(host, source, args));
+  if (unsent) return { changed: await mendAttributes(unsent, args, context), ...describe(unsent, args) };
   const path = absolute(await obtain(args, scratch, context), await host.platform());
   const archive = await open(path, args, scratch, context);
-  const { handler } = archive;
-  if (check && handler !== 'ZipArchive') {
+  if (check && archive.handler !== 'ZipArchive') {
     return {
       skipped: true,
       msg: 'remote module (ansible.legacy.unarchive) does not support check mode when using gtar',
@@ -152,8 +161,7 @@ async function unarchive(args: Args, scratch: Scratch, context: TaskContext): Pr
   const mended = await mendAttributes(archive, args, context);
   const diff = report && (unpacked.changed || mended) ? { prepared: report } : undefined;
   if (diff) context.addDiff(diff);
-  const files = args.list_files ? archive.members.map(({ name }) => name) : undefined;
-  return { ...unpacked, changed: unpacked.changed || mended, handler, files, diff };
+  return { ...unpacked, changed: unpacked.changed || mended, ...describe(archive, args), diff };
 }
 
 export default defineModule({
@@ -161,6 +169,7 @@ export default defineModule({
   controllerFile: { folder: 'files', options: ['src'], onlyWith: { remote_src: false, copy: true } },
   async: 'never',
   options,
+  readsAhead: true,
   supportsCheck: true,
   async run(args, context) {
     const { host } = context;
@@ -168,6 +177,8 @@ export default defineModule({
     const folder = await readFile(host, dest, { follow: true, extras: [sh`[ -e ${creates ?? ''} ] && echo y`] });
     if (folder.extras[0]) return { skipped: 'early', msg: `skipped, since ${creates} exists` };
     if (folder.status?.type !== 'directory') throw new ModuleFailure(`dest '${dest}' must be an existing dir`);
+    // Reading a whole archive takes too long to do on a guess.
+    context.inTurnOnly();
     const settled = { ...args, dest: absolute(dest, folder.platform) };
     const result = await Scratch.forTask(context, (scratch) => unarchive(settled, scratch, context));
     if (result.skipped) return result;

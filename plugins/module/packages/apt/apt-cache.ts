@@ -1,5 +1,5 @@
-import { joinScripts, type Reply, type Script, StepFailed, sh, type TaskContext } from 'fettle/plugin';
 import { needing } from 'fettle/internal';
+import { joinScripts, type Reply, type Script, StepFailed, sh, type TaskContext } from 'fettle/plugin';
 
 const OUTDATED_RC = 75;
 
