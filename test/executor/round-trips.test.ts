@@ -49,7 +49,7 @@ test.each([
 });
 
 test.each([
-  ['find', { find: { paths: '.' } }],
+  ['find', { find: { paths: import.meta.dirname } }],
   ['slurp', { slurp: { src: 'existing' } }],
   ['setup', { setup: { gather_subset: '!all' } }],
 ])('%s takes one round trip, which a new login shares', async (_, task) => {

@@ -101,7 +101,7 @@ export default defineModule({
     if (args.limit !== undefined && args.limit <= 0)
       throw new ModuleFailure(`limit cannot be ${args.limit} (use None for unlimited)`);
     // An age goes by the clock, and a search without bounds takes too long to make on a guess.
-    if (args.age !== undefined || args.contains !== undefined || (args.recurse && !args.depth)) context.inTurnOnly();
+    if (args.age !== undefined || (args.recurse && !args.depth)) context.inTurnOnly();
     const [{ trees, found, examined }, names] = await Promise.all([
       search(host, args, context.signal),
       readLocalNames(host),
