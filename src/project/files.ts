@@ -69,6 +69,11 @@ export class FileLoader implements ProjectFiles {
     return cached.data;
   }
 
+  /** Undefined if `decrypt` has nothing slow left to do. */
+  prepareToDecrypt({ source }: Vaulted): Promise<void> | undefined {
+    return this.#plaintexts.has(source) ? undefined : this.keyring.prepare(source);
+  }
+
   decrypt({ source, span }: Vaulted): string {
     return getOrAdd(this.#plaintexts, source, () => {
       const text = bytesToText(this.keyring.decrypt(source, span));
@@ -102,10 +107,7 @@ export class FileLoader implements ProjectFiles {
     const values = new Set([data]);
     for (const value of values) {
       // A run need not have the password of a value that it does not use.
-      if (value instanceof Vaulted) {
-        this.keyring.expect(value.source);
-        this.secrets.addLater(() => unlessRefused(() => this.decrypt(value)));
-      }
+      if (value instanceof Vaulted) this.secrets.addLater(() => unlessRefused(() => this.decrypt(value)));
       if (isDict(value)) this.secrets.addPasswordVariables(value);
       if (!isList(value) && !isDict(value)) continue;
       for (const item of value.values()) if (typeof item === 'object') values.add(item);

@@ -10,7 +10,7 @@ import type { Builtins } from '../plugin/kinds.ts';
 import { bindLookup } from '../plugin/lookup.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/model/contracts.ts';
-import { effectGuard } from '../template/runtime/settle.ts';
+import { effectGuard, waitIfCheap } from '../template/runtime/settle.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { Vaulted } from '../values/deferred.ts';
 import type { Keyring } from '../vault/keyring.ts';
@@ -56,7 +56,6 @@ export class Project implements Controller {
     this.terminal = terminal;
     this.emit = emit;
     this.files = new FileLoader(keyring, secrets, this.report, settings.duplicateDictKey);
-    this.onClose(() => keyring.close());
     this.collections = new Collections(settings);
     const finder = new PluginFinder(settings, this.collections, (path) => this.files.readData(path));
     this.plugins = new PluginRegistry(
@@ -117,6 +116,7 @@ export class Project implements Controller {
   }
 
   #decrypt(value: Vaulted): string {
+    waitIfCheap(() => this.files.prepareToDecrypt(value));
     const text = this.files.decrypt(value);
     this.#plaintexts.add(text);
     return text;

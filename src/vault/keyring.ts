@@ -37,16 +37,11 @@ export class Keyring {
     }
   }
 
-  /** Begins the slow part of opening a vault, with its likeliest password, while the run does other things. */
-  expect(vault: string): void {
-    const envelope = this.passwords.length > 0 && unlessRefused(() => parseEnvelope(vault));
-    if (!envelope) return;
-    const [likeliest] = this.#candidates(envelope.label ?? this.defaultLabel);
-    if (likeliest) this.#keys.expect(likeliest.password, envelope.salt);
-  }
-
-  close(): void {
-    this.#keys.stop();
+  /** Does the slow part of opening a vault, for its likeliest password, in another thread. `open` reports any fault. */
+  prepare(vault: string): Promise<void> | undefined {
+    const envelope = unlessRefused(() => parseEnvelope(vault));
+    const [likeliest] = envelope ? this.#candidates(envelope.label ?? this.defaultLabel) : [];
+    return envelope && likeliest && this.#keys.prepare(likeliest.password, envelope.salt);
   }
 
   #candidates(wanted: string): VaultPassword[] {

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { seal } from '../../src/vault/cipher.ts';
 import { Keyring } from '../../src/vault/keyring.ts';
+import { PLAY, play } from '../executor/support.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { inTerminal } from '../support/terminal.ts';
 
@@ -133,18 +134,17 @@ test('fettle-vault create asks for a new password twice', async () => {
   expect([(await run.finished).rc, existsSync(join(cwd, 'new'))]).toEqual([1, false]);
 });
 
-test('vault: keys are derived once, and ahead of time for a vault that is expected', async () => {
-  const keyring = await keyringOf();
-  const [early, late] = [sealed('early'), sealed('late')];
-  const { pbkdf2 } = crypto;
-  const inPlace = vi.spyOn(crypto, 'pbkdf2Sync');
+test('vault: a key is derived once for all hosts, off the main thread, and only for a value that is used', async () => {
+  const inline = (name) => `${name}: !vault |\n${sealed(`${name}-secret`).replace(/^(?=.)/gm, '  ')}`;
+  const files = {
+    pass: PASSWORD,
+    'group_vars/all.yml': inline('used') + inline('unused'),
+    'site.yml': `${PLAY}  tasks: [{assert: {that: used == 'used-' ~ 'secret'}}]`,
+  };
+  const [inPlace, inThread] = [vi.spyOn(crypto, 'pbkdf2Sync'), vi.spyOn(crypto, 'pbkdf2')];
   onTestFinished(() => vi.restoreAllMocks());
-  await new Promise((derived) => {
-    vi.spyOn(crypto, 'pbkdf2').mockImplementation((...args) =>
-      pbkdf2(...args.slice(0, -1), (...answer) => setImmediate(derived, args.at(-1)(...answer))),
-    );
-    for (const vault of ['not a vault', early]) keyring.expect(vault);
-  });
-  expect([early, late, late].map((vault) => String(keyring.decrypt(vault)))).toEqual(['early', 'late', 'late']);
-  expect(inPlace).toHaveBeenCalledOnce();
+  const settings = { vaultPasswordFile: 'pass' };
+  const { lines } = await play(files, { hosts: 'a,b,', settings, showSecrets: true });
+  expect(lines).toEqual(['a: assert: ok', 'b: assert: ok']);
+  expect([inPlace.mock.calls.length, inThread.mock.calls.length]).toEqual([0, 1]);
 });

@@ -76,6 +76,7 @@ interface Settling {
   journal?: Journal;
   readonly beforeEffect?: BeforeEffect;
   readonly pacer: Pacer;
+  isReplay?: boolean;
 }
 
 /** The `settle` whose work is running. */
@@ -115,6 +116,7 @@ export function settle<T>(work: () => T, beforeEffect?: BeforeEffect, limit = cu
 
 async function replay<T>(work: () => T, state: Settling, first: Suspension): Promise<T> {
   let detours = 0;
+  state.isReplay = true;
   for (let suspension = first; ; ) {
     await unlessAborted(suspension.until, state.pacer.limit.signal);
     const outcome = await state.pacer.run(() => attempt(work, state));
@@ -136,6 +138,12 @@ function unstableError(): FettleError {
 export function suspend(until: Promise<unknown>, entry?: Entry): never {
   if (!current) throw new Error('a template had to wait outside templar.settle()');
   throw new Suspension(until, entry);
+}
+
+/** For work that can also be done in place. Only a first attempt waits, or a render of many would be replayed for each. */
+export function waitIfCheap(start: () => Promise<void> | undefined): void {
+  const until = current && !current.isReplay ? start() : undefined;
+  if (until) suspend(until);
 }
 
 /** Calls `make` once however often the render is replayed. If it gives a promise, the render waits for it. */
