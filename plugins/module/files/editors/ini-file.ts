@@ -186,13 +186,8 @@ function editIni(original: string, args: Args): Edit {
 }
 
 /** The link itself, to be replaced by a file like the one that it leads to. */
-function asLink(file: HostFile): HostFile {
-  const { link, status, path } = file;
-  if (!link) return file;
-  // /dev/null has no owner or mode that the new file should take.
-  const replaced = status && status.type !== 'file' ? link.status : status;
-  return { ...file, status: replaced, realPath: path, ancestor: undefined, link: status ? link : undefined };
-}
+const asLink = (file: HostFile): HostFile =>
+  file.link ? { ...file, realPath: file.path, ancestor: undefined, link: file.status ? file.link : undefined } : file;
 
 export default defineModule({
   doc: 'Sets or removes one option or section of an INI file.',
