@@ -67,13 +67,21 @@ async function measure(bench, project, host) {
     };
     const own = await play(bench.fettle);
     const others = {};
+    const notes = [`${roundTrips} round trips, ${commands} commands`];
     for (const tool of bench.compares(work) ? [bench.mitogen, bench.reference].filter(Boolean) : []) {
-      others[tool.name] = await play(tool);
-      assertSame(`${tool.name}'s recap`, recapOf(own), recapOf(others[tool.name]));
+      try {
+        const timing = await play(tool);
+        assertSame(`${tool.name}'s recap`, recapOf(own), recapOf(timing));
+        others[tool.name] = timing;
+      } catch (error) {
+        // Not every tool can run every project, and the other times still count.
+        console.error(error.message);
+        notes.push(`${tool.name} failed or did something else`);
+      }
     }
     // A command may change anything, so the next task cannot start before it has answered.
     const floor = commands > 0 ? { seconds: commandSeconds + commands * distance.delay } : undefined;
-    bench.report(work, own, { ...others, 'its commands': floor }, `${roundTrips} round trips, ${commands} commands`);
+    bench.report(work, own, { ...others, 'its commands': floor }, notes.join('; '));
   }
 }
 

@@ -58,14 +58,13 @@ files.file(path=f"{root}/etc/app.ini", present=False)
 if not host.get_fact(File, path=f"{root}/log/initialised"):
     server.shell(commands=[f"touch {root}/log/initialised"])
 
-version = server.shell(commands=[f"{root}/bin/start --version"])
-count = server.shell(commands=[f"ls {root}/etc/sites | wc -l"])
-
 
 def finish():
+    version = host.get_fact(Command, command=f"{root}/bin/start --version")
+    count = host.get_fact(Command, command=f"ls {root}/etc/sites | wc -l")
     if host.get_fact(Os) == "Linux":
-        files.put(src=StringIO(f"{version.stdout}\n"), dest=f"{root}/etc/version", mode="644", **owners)
-    assert int(count.stdout) == len(SITES)
+        files.put(src=StringIO(f"{version}\n"), dest=f"{root}/etc/version", mode="644", **owners)
+    assert int(count) == len(SITES)
     assert host.get_fact(File, path=f"{root}/secrets/token")["mode"] == 600
     if any(configuration.did_change() for configuration in configurations):
         server.shell(commands=[f"echo reloaded >>{root}/log/reloads"])

@@ -39,7 +39,7 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
       const { host, signal } = context;
       const choice = await choosePython(shebang, context);
       const given = new Map([['ANSIBLE_MODULE_ARGS', await moduleArguments(name, args, context)]]);
-      const task = { bundle: sources.bundle(main), arguments: dumpJson(given), respawned: false, delicate };
+      const task = { bundle: () => sources.bundle(main), arguments: dumpJson(given), respawned: false, delicate };
       if (changesAccounts) await host.renewSessions();
       if (context.async) return readResult(await runAsJob(host, choice, task), context);
       let reply = await runInPython(host, choice, task, signal);

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { memoize } from '../helpers/memoize.ts';
 import { unlessItFails } from '../helpers/unless-it-fails.ts';
 import { NoPython } from '../plugin/module.ts';
@@ -11,7 +12,7 @@ import { ownPython } from './project.ts';
 import type { Bundle, PythonSource } from './sources.ts';
 
 interface PythonTask {
-  readonly bundle: Bundle;
+  bundle(): Bundle;
   /** As JSON. */
   readonly arguments: string;
   readonly respawned: boolean;
@@ -65,11 +66,13 @@ export async function runInPython(
     const starting = known ?? WarmPython.start(host, choice, new Map(atStart));
     pool.set(key, starting);
     const forget = () => pool.get(key) === starting && pool.delete(key);
-    const python = await starting.catch((error) => {
+    const started = starting.catch((error) => {
       forget();
       // Another task's attempt may fail for reasons of its own, such as its timeout.
       if (!known) throw error;
     });
+    // The sources are gathered while Python starts.
+    const [python] = await Promise.all([started, known ? undefined : nextTurn().then(task.bundle)]);
     // The first may have had to make way while the task waited for its turn.
     const reply = await python?.run(task, host, { isNew: !known && attempt > 1 });
     if (reply) return reply;
@@ -78,7 +81,8 @@ export async function runInPython(
 }
 
 /** Runs an async task in a Python of its own, which the host detaches. */
-export async function runAsJob(host: Host, choice: PythonChoice, { bundle, ...task }: PythonTask) {
+export async function runAsJob(host: Host, choice: PythonChoice, { bundle: gather, ...task }: PythonTask) {
+  const bundle = gather();
   const code = serverCode(JOB_MODULES);
   const start = bootstrap(code.length);
   const request = {
@@ -150,7 +154,8 @@ class WarmPython {
     return message?.task === undefined || message.stale ? undefined : { ...message, python: this.#python ?? '' };
   }
 
-  #describe({ bundle, ...rest }: PythonTask): object {
+  #describe({ bundle: gather, ...rest }: PythonTask): object {
+    const bundle = gather();
     const unsent = bundle.sources.filter((source) => this.#sent.get(source.name) !== source);
     for (const source of unsent) this.#sent.set(source.name, source);
     return {
