@@ -1,4 +1,4 @@
-import { type CallbackHandlers, locate, printRecap, type TaskInfo } from 'fettle/internal';
+import { type CallbackHandlers, follows, locate, printRecap, type TaskInfo } from 'fettle/internal';
 import { type CallbackContext, defineCallback, type EventOf, type Outcome, str } from 'fettle/plugin';
 import { chosenFormat } from './shared/chosen-format.ts';
 import { type ResultFormat, toJson, trimDebug, without } from './shared/format.ts';
@@ -86,7 +86,8 @@ export class DefaultOutput implements CallbackHandlers {
   result(outcome: EventOf<'result'>): void {
     if (!this.#isShown(outcome)) return;
     this.#banner(outcome.task);
-    const itemsSaidIt = outcome.looped;
+    const itemsSaidIt =
+      outcome.looped && !(outcome.result.has('censored') && follows(this.context.settings, 'oldHiddenLoops'));
     if (outcome.status === 'skipped') {
       this.#line(
         itemsSaidIt ? { ...outcome, result: without(outcome.result, ['results']) } : outcome,
@@ -121,6 +122,7 @@ export class DefaultOutput implements CallbackHandlers {
   }
 
   include({ source, hosts, label }: EventOf<'include'>): void {
+    if (!this.context.settings.displayIncludedHosts) return;
     const item = label === undefined ? '' : ` => (item=${str(label)})`;
     this.context.display.print(`included: ${source} for ${hosts.join(', ')}${item}`, { tone: 'included' });
   }

@@ -1,14 +1,12 @@
 import { commentOptions, expressionOptions, openTemplateFile, syntaxOf } from 'fettle/internal';
 import { defineLookup, defineOptions, expectString } from 'fettle/plugin';
 
-const NATIVE = 'A template that is one expression always gives its value, and text is never read as data.';
-
 const options = defineOptions({
   template_vars: { type: 'dict', doc: 'Further variables for the template.' },
   ...expressionOptions,
   ...commentOptions,
-  convert_data: { type: 'bool', doc: 'Read the result as data.', noEffect: NATIVE },
-  jinja2_native: { type: 'bool', doc: 'Keep the types of values.', noEffect: NATIVE },
+  convert_data: { type: 'bool', default: true, doc: 'Before 2.19, read text that looks like a list or dict as one.' },
+  jinja2_native: { type: 'bool', default: false, doc: 'Before 2.19, keep types, if the setting of this name is on.' },
 });
 
 export default defineLookup({
@@ -18,6 +16,8 @@ export default defineLookup({
   run: (terms, args, context) =>
     terms.map((term) => {
       const { file, templar, options } = openTemplateFile(context, expectString(term));
-      return templar.with(args.template_vars ?? new Map()).evaluateFile(file, { ...options, ...syntaxOf(args) });
+      const result = args.convert_data ? (args.jinja2_native ? 'native' : 'data') : 'text';
+      const scoped = templar.with(args.template_vars ?? new Map());
+      return scoped.evaluateFile(file, { ...options, ...syntaxOf(args), result });
     }),
 });

@@ -4,6 +4,7 @@ export { Config, type Origin } from '../config/config.ts';
 export { describeSettings, type SettingState } from '../config/describe.ts';
 export { settingBehind } from '../config/plugin-settings.ts';
 export { readersOf, type Settings } from '../config/settings.ts';
+export { follows } from '../config/version-rules.ts';
 export * from '../diagnostics/diagnostic.ts';
 export { shortPlace } from '../diagnostics/short-place.ts';
 export { closest, didYouMean } from '../diagnostics/suggest.ts';

@@ -7,6 +7,7 @@ const STRING = /(rb?|br?|u|)('''|"""|'|")((?:\\.|[^\\])*?)\2/isy;
 const FLOAT = /(?:(?:\d(?:_?\d)*)?\.\d(?:_?\d)*|\d(?:_?\d)*(?:\.|(?=e[-+]?\d)))(?:e[-+]?\d(?:_?\d)*)?/iy;
 const INTEGER = /0x(?:_?[\da-f])+|0o(?:_?[0-7])+|0b(?:_?[01])+|[1-9](?:_?\d)*|0(?:_?0)*/iy;
 const CONSTANT = /(?:True|False|None)\b/y;
+const JSON_WORD = /(?:true|false|null)\b/y;
 const SIGN = /[-+]/y;
 const BROKEN_ESCAPE = /\\(?:x(?![\da-fA-F]{2})|u(?![\da-fA-F]{4})|U(?![\da-fA-F]{8})|N)/;
 
@@ -14,11 +15,11 @@ class NotLiteral {}
 
 /**
  * The value of a Python literal, as ast.literal_eval reads it: numbers, strings, True, False, None, lists, tuples and
- * dicts. A set becomes a list. Undefined when the text is anything else.
+ * dicts. A set becomes a list. Undefined when the text is anything else. `jsonWords` adds true, false and null.
  */
-export function parsePythonLiteral(text: string): Value | undefined {
+export function parsePythonLiteral(text: string, { jsonWords = false } = {}): Value | undefined {
   try {
-    return new LiteralReader(text).whole();
+    return new LiteralReader(text, jsonWords).whole();
   } catch (error) {
     if (error instanceof NotLiteral) return undefined;
     throw error;
@@ -29,7 +30,10 @@ class LiteralReader {
   #at = 0;
   #depth = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly jsonWords: boolean,
+  ) {}
 
   whole(): Value {
     const first = this.#value();
@@ -105,6 +109,8 @@ class LiteralReader {
   #scalar(): Value {
     const constant = this.#match(CONSTANT)?.[0];
     if (constant) return constant === 'None' ? null : constant === 'True';
+    const word = this.jsonWords && this.#match(JSON_WORD)?.[0];
+    if (word) return word === 'null' ? null : word === 'true';
     const isNegative = this.#match(SIGN)?.[0] === '-';
     const float = this.#match(FLOAT)?.[0].replaceAll('_', '');
     if (float) return new Float(isNegative ? -Number(float) : Number(float));

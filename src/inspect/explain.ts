@@ -133,7 +133,7 @@ async function runTimeSources(run: Run, outline: Outline, name: string): Promise
 
 async function howTaskSets({ project }: Run, outline: Outline, task: Task, name: string): Promise<string | undefined> {
   const { action, register, invocation } = task;
-  if (register === name) return 'register sets it';
+  if (register === name || task.projections.has(name)) return 'register sets it';
   const { setsArguments, controllerFile: file } = (await actionOf(project, task)) ?? {};
   if (setsArguments) {
     if (invocation.args.has(name)) return `${action} sets it`;

@@ -1,7 +1,8 @@
 import { ExitCode, type Span } from '../diagnostics/diagnostic.ts';
 import { checkVariableName } from '../scopes/names.ts';
-import type { Value } from '../values/value.ts';
-import { type Condition, type Fields, type Located, parseError, writtenText } from './fields.ts';
+import { positionsOf } from '../values/positions.ts';
+import { isDict, isList, type Value } from '../values/value.ts';
+import { type Condition, type Fields, type Located, parseError, toCondition, writtenText } from './fields.ts';
 import { actionName, type Invocation } from './invocation.ts';
 import { checkKeywords, inheritKeywords, type Keywords } from './keywords.ts';
 import type { Lineage } from './lineage.ts';
@@ -35,6 +36,10 @@ export class Task {
   readonly action: string;
   readonly name: Value | undefined;
   readonly register: string | undefined;
+  /** When `register` is a mapping: each variable's expression. */
+  readonly projections: ReadonlyMap<string, Condition>;
+  /** Whether one of its expressions may read `_task`. */
+  readonly usesTaskObject: boolean;
   readonly loop: Loop | undefined;
   readonly changedWhen: readonly Condition[];
   readonly failedWhen: readonly Condition[];
@@ -53,6 +58,9 @@ export class Task {
     this.changedWhen = fields.conditions('changed_when');
     this.failedWhen = fields.conditions('failed_when');
     this.until = fields.conditions('until');
+    this.projections = parseProjections(fields);
+    const conditions = [lineage.when, this.changedWhen, this.failedWhen, this.until, this.loop?.breakWhen ?? []];
+    this.usesTaskObject = this.projections.size > 0 || conditions.some((list) => list.some(namesTaskObject));
   }
 
   /** The same in every run of the playbook. */
@@ -97,10 +105,30 @@ export class Handler extends Task {
 
 function parseRegister(fields: Fields): string | undefined {
   const { value, span } = fields.located('register');
-  if (value === null) return undefined;
+  if (value === null || isDict(value)) return undefined;
   checkVariableName(value, span, ExitCode.parseError);
   return value;
 }
+
+const NO_PROJECTIONS: ReadonlyMap<string, Condition> = new Map();
+
+function parseProjections(fields: Fields): ReadonlyMap<string, Condition> {
+  const { value: mapping, span: whole } = fields.located('register');
+  if (!isDict(mapping)) return NO_PROJECTIONS;
+  const entries = Array.from(mapping, ([name, source]) => {
+    const span = positionsOf(mapping)?.valueSpan(name) ?? whole;
+    checkVariableName(name, span, ExitCode.parseError);
+    if (name === '_task') throw parseError({ code: 'reserved-name', summary: '_task cannot be registered', span });
+    if (source === null || isList(source) || isDict(source)) {
+      const hint = 'write one without braces, such as _task.result.stdout';
+      throw parseError({ code: 'wrong-shape', summary: `register needs an expression for "${name}"`, span, hint });
+    }
+    return [name, toCondition(source, span)] as const;
+  });
+  return new Map(entries);
+}
+
+const namesTaskObject = (condition: Condition) => typeof condition !== 'boolean' && /\b_task\b/.test(condition.source);
 
 export const loopKeys = (fields: Fields): string[] =>
   fields.keys().filter((key) => key.startsWith('with_') || (key === 'loop' && fields.get(key) !== undefined));

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, resolve } from 'node:path';
+import { follows } from '../config/version-rules.ts';
 import type { SourceFile } from '../diagnostics/diagnostic.ts';
 import { nameOfUser } from '../machine/accounts.ts';
 import type { RenderFileOptions, Templar } from '../template/model/contracts.ts';
@@ -42,7 +43,7 @@ export function openTemplateFile(
     ['template_run_date', () => PyDateTime.now()],
     ['template_uid', () => ownerOf(path)],
   ]);
-  if (templar.scope.get('ansible_managed') === undefined) {
+  if (follows(controller.settings, 'managedSettingWins') || templar.scope.get('ansible_managed') === undefined) {
     variables.set('ansible_managed', () => managedText(controller.settings.ansibleManaged, modified));
   }
   return {

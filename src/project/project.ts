@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
 import type { Settings } from '../config/settings.ts';
+import { follows, lacks } from '../config/version-rules.ts';
 import { diagnosticKey, FettleError, type Report } from '../diagnostics/diagnostic.ts';
 import { PluginFinder } from '../loader/finder.ts';
 import { PluginRegistry } from '../loader/registry.ts';
-import { Collections } from '../playbook/collections.ts';
+import { Collections, coreName } from '../playbook/collections.ts';
 import type { Controller, Terminal } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
 import type { Builtins } from '../plugin/kinds.ts';
 import { bindLookup } from '../plugin/lookup.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/model/contracts.ts';
+import { oldTemplars } from '../template/old/engine.ts';
 import { effectGuard, waitIfCheap } from '../template/runtime/settle.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { Vaulted } from '../values/deferred.ts';
@@ -37,6 +39,7 @@ export class Project implements Controller {
   readonly files: FileLoader;
   readonly collections: Collections;
   readonly plugins: PluginRegistry;
+  readonly #createTemplar: typeof createTemplar;
   readonly #templates: TemplateEnvironment;
   readonly #plaintexts = new Set<string>();
   readonly #closers: (() => void)[] = [];
@@ -64,6 +67,9 @@ export class Project implements Controller {
       (kind, file) => loadPluginFile(this, kind, file),
       settings.pythonModules,
     );
+    this.#createTemplar = follows(settings, 'oldTemplates')
+      ? oldTemplars({ isNative: settings.jinja2Native, lacks: (name) => lacks(settings, name), coreName })
+      : createTemplar;
     this.#templates = {
       filter: (name) => this.plugins.find('filter', name),
       test: (name) => this.plugins.find('test', name),
@@ -83,7 +89,7 @@ export class Project implements Controller {
   }
 
   templar(scope: Scope): Templar {
-    return createTemplar(this.#templates, scope);
+    return this.#createTemplar(this.#templates, scope);
   }
 
   /** For looking at a project without running it: a lookup may write files or start programs. */
@@ -93,7 +99,7 @@ export class Project implements Controller {
         throw new FettleError({ code: 'lookup-not-run', summary: `it needs the ${name} lookup` });
       },
     });
-    return createTemplar({ ...this.#templates, lookup }, scope);
+    return this.#createTemplar({ ...this.#templates, lookup }, scope);
   }
 
   log(verbosity: number, message: string, host?: string): void {

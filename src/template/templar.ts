@@ -51,6 +51,10 @@ export class Engine implements Evaluator {
     return typeof value === 'object' ? finalize(value, (object) => this.#store(object)) : value;
   }
 
+  renderItems(value: Value): Value | undefined {
+    return this.render(value);
+  }
+
   #store(object: PyObject): Value | undefined {
     if (!(object instanceof Deferred)) return storable(object);
     try {
@@ -104,13 +108,17 @@ export class Engine implements Evaluator {
     if (!hasTags(file.text, syntax)) return file.text;
     const program = fileProgram(file, syntax);
     try {
-      const result = this.#execute(program, file, new Output(), options.searchPath);
+      const result = this.#execute(program, file, this.fileOutput(options), options.searchPath);
       return typeof result === 'string'
         ? withFinalNewlines(result, program, syntax.newlineSequence)
         : (finalize(result, storable) ?? null);
     } catch (error) {
       throw located(error, file, { colno: 0 });
     }
+  }
+
+  protected fileOutput(_options: RenderFileOptions): Output {
+    return new Output();
   }
 
   view(): Dict {
@@ -129,7 +137,7 @@ export class Engine implements Evaluator {
 
   with(variables: Dict): Engine {
     const { scope } = this;
-    return new Engine(this.environment, {
+    return new (this.constructor as typeof Engine)(this.environment, {
       beforeEffect: scope.beforeEffect,
       noteUnsteady: scope.noteUnsteady,
       limit: scope.limit,
@@ -160,6 +168,10 @@ export class Engine implements Evaluator {
     return value instanceof Expression ? evaluateLoosely(this, value) : value;
   }
 
+  resolveVariable(value: Value): Value {
+    return this.resolve(value);
+  }
+
   /** A Template's or Expression's value, which is Undefined if it used something undefined. */
   run(node: Deferred, output?: Output): Value {
     const program = programOf(node);
@@ -179,7 +191,7 @@ export class Engine implements Evaluator {
   #execute(program: Program, origin: Origin, given?: Output, searchPath?: readonly string[]): Value {
     const copies = program.changesValues ? new Map() : undefined;
     const run: Run = {
-      render: { engine: this, syntax: program.syntax, searchPath, copies },
+      render: { engine: this, syntax: program.syntax, searchPath, copies, output: given },
       origin,
       outer: 'variables',
     };

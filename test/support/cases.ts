@@ -96,7 +96,7 @@ export function normalise(stdout) {
 }
 
 /** What `debug` prints for each row's template: { printed }, { fails: true }, or undefined when the run stopped short. */
-export async function answerRows(rows, bin = FETTLE_BIN) {
+export async function answerRows(rows, bin = FETTLE_BIN, variables = '') {
   const tasks = rows.map(({ template, vars = {} }, i) => ({
     name: `row ${i}`,
     debug: { msg: template },
@@ -104,7 +104,10 @@ export async function answerRows(rows, bin = FETTLE_BIN) {
     ignore_errors: true,
   }));
   const files = { 'site.yml': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }]) };
-  const { stdout } = await runScript({ files, script: 'ansible-playbook -i localhost, -c local site.yml' }, bin);
+  const { stdout } = await runScript(
+    { files, script: `${variables} ansible-playbook -i localhost, -c local site.yml` },
+    bin,
+  );
   const answers = rows.map(() => undefined);
   for (const [, index, body] of stdout.matchAll(/^TASK \[row (\d+)\].*\n([\s\S]*?)(?=^TASK \[row|^PLAY RECAP)/gm)) {
     const json = /^ok: \[localhost\] => (\{[\s\S]*?^\})/m.exec(body)?.[1];

@@ -39,6 +39,7 @@ const yamlWriter = (doc: string, usual: { indent: number; flowStyle: boolean | n
       version: optional((value) => toList(value).map(expectInt).join('.')),
       tags: optional((value) => Array.from(expectDict(value), tagDirective)),
       encoding: optional(oneOf('utf-8')),
+      vault_behavior: optional(oneOf('decrypt')),
     },
     run: (value, args) =>
       dumpYaml(checkSize(value), {

@@ -1,7 +1,9 @@
-import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
+import { isUtf8 } from 'node:buffer';
+import { bytesToText, defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
 
 const options = defineOptions({
   src: { type: 'path', required: true, aliases: ['path'], doc: 'The file on the host to read.' },
+  armor: { type: 'bool', default: true, doc: 'Give the content as base64, and not as UTF-8 text.' },
 });
 
 /** The result is one string, and Node's strings end at 512 MB. */
@@ -22,7 +24,7 @@ export default defineModule({
   readsAhead: true,
   async: 'detaches',
   supportsCheck: true,
-  async run({ src }, context) {
+  async run({ src, armor }, context) {
     const read = (guard = sh``) =>
       context.host.probe(sh`f=${src}
 [ -e "$f" ] || exit 66; [ ! -d "$f" ] || exit 67; [ -r "$f" ] || exit 68
@@ -35,6 +37,10 @@ exec head -c ${LARGEST + 1} <"$f"`);
     if (rc !== 0) throw new ModuleFailure(`${PROBLEMS[rc] ?? `Unable to slurp file (${stderr})`}: ${src}`);
     if (stdoutBytes.length > LARGEST)
       throw new ModuleFailure(`${src} is larger than 256 MB`, {}, 'use fetch, which streams');
+    if (!armor) {
+      if (!isUtf8(stdoutBytes)) throw new ModuleFailure(`${src} is not UTF-8 text`, {}, 'leave armor on');
+      return { content: bytesToText(stdoutBytes), source: src, encoding: 'utf-8' };
+    }
     return { content: stdoutBytes.toString('base64'), source: src, encoding: 'base64' };
   },
 });

@@ -1,5 +1,15 @@
 import { posix } from 'node:path';
-import { absolute, execChecksum, joinPath, labelParts, operand, type PlainObject, parentOf } from 'fettle/internal';
+import {
+  absolute,
+  execChecksum,
+  follows,
+  joinPath,
+  labelParts,
+  operand,
+  type PlainObject,
+  parentOf,
+  type Settings,
+} from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
@@ -66,7 +76,7 @@ else file -b --mime-type --mime-encoding ${p}; fi`;
   ];
 }
 
-function describe(file: HostFile, args: Args): PlainObject {
+function describe(file: HostFile, args: Args, settings: Settings): PlainObject {
   const [access = '', resolved, mime = '', flags = '', md5] = file.extras;
   const { status, link, path } = file;
   if (!status) {
@@ -78,6 +88,7 @@ function describe(file: HostFile, args: Args): PlainObject {
     exists: true,
     ...statusFields(path, status),
     blocks: status.blocks,
+    disk_usage_bytes: follows(settings, 'noDiskUsage') ? undefined : Number(status.blocks) * 512,
     block_size: status.blockSize,
     device_type: status.deviceType,
     readable: access.includes('r'),
@@ -124,7 +135,7 @@ export default defineModule({
   options,
   readsAhead: true,
   supportsCheck: true,
-  async run(args, { host }) {
+  async run(args, { host, controller }) {
     const file = await readFile(host, args.path, {
       follow: args.follow,
       checksum: args.get_checksum ? args.checksum_algorithm : undefined,
@@ -132,6 +143,6 @@ export default defineModule({
       statusFirst: true,
     });
     if (file.link && !file.status && !file.ancestor) await refuseLoop(host, args.path);
-    return { stat: describe(file, args) };
+    return { stat: describe(file, args, controller.settings) };
   },
 });

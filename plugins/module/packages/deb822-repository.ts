@@ -24,6 +24,8 @@ const fields = {
   architectures: list('The architectures to fetch.'),
   languages: list('The translations to fetch.'),
   targets: list('The kinds of index to fetch.'),
+  include: list('The only packages to take from the source.'),
+  exclude: list('Packages not to take from the source.'),
   signed_by: { type: 'str', doc: "The repository's key: a URL, a path on the host, fingerprints or an armored key." },
   enabled: unset('Whether apt uses the source.'),
   trusted: unset('Trust the source without a signature.'),

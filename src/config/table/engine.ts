@@ -127,6 +127,12 @@ export const ENGINE = {
     name: 'DEFAULT_JINJA2_EXTENSIONS',
     doc: 'Further tags for templates: `jinja2.ext.do` and `jinja2.ext.loopcontrols`.',
   },
+  jinja2Native: {
+    type: 'bool',
+    default: false,
+    name: 'DEFAULT_JINJA2_NATIVE',
+    doc: 'Templates keep the types of values in versions before 2.19 too.',
+  },
   ansibleManaged: {
     type: 'str',
     default: 'Ansible managed',

@@ -3,9 +3,10 @@ import type { SettingSpecs } from './spec.ts';
 const SESSION = 'fettle keeps one connection to each host for the whole run, and sends files through its shell.';
 const MODULES =
   'Built-in modules run on the controller, so they are not packed, copied to hosts or logged there. Python modules are not left on hosts either.';
-const TEMPLATES = 'Templates always keep the types of values, refuse undefined variables and never render data.';
 const PYTHON =
   "The setting tunes Ansible's own Python process or its plugin loader. It applies only to Python plugins.";
+const TEMPLATES =
+  'Templates always refuse undefined variables, never render data, and follow the default rules for none and for text.';
 const DEVICES = 'There are no connections to network devices or Windows.';
 const OUTPUT = 'fettle does not have the output that the setting controls.';
 const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
@@ -88,7 +89,6 @@ export const NO_EFFECT: SettingSpecs = {
   targetLogInfo: { type: 'str', doc: MODULES },
   pythonModuleRlimitNofile: { type: 'str', default: 0, doc: MODULES },
   moduleStrictUtf8Response: { type: 'bool', default: true, doc: MODULES },
-  jinja2Native: { type: 'bool', default: true, name: 'DEFAULT_JINJA2_NATIVE', doc: TEMPLATES },
   errorOnUndefinedVars: { type: 'bool', default: true, name: 'DEFAULT_UNDEFINED_VAR_BEHAVIOR', doc: TEMPLATES },
   nullRepresentation: { type: 'str', name: 'DEFAULT_NULL_REPRESENTATION', doc: TEMPLATES },
   allowUnsafeLookups: { type: 'bool', default: false, name: 'DEFAULT_ALLOW_UNSAFE_LOOKUPS', env: [], doc: TEMPLATES },

@@ -41,6 +41,7 @@ export const OUTPUT = {
   callbackResultIndentation: { type: 'int', default: 4, doc: 'Spaces for each level of a result.' },
   displayOkHosts: { type: 'bool', default: true, doc: 'Hosts where nothing changed are shown.' },
   displaySkippedHosts: { type: 'bool', default: true, doc: 'Hosts that skip a task are shown.' },
+  displayIncludedHosts: { type: 'bool', default: true, doc: 'A line names each file or role that hosts include.' },
   displayFailedStderr: { type: 'bool', default: false, doc: 'Failures go to standard error.' },
   displayArgsToStdout: { type: 'bool', default: false, doc: "A task's banner shows its arguments." },
   checkModeMarkers: { type: 'bool', default: false, doc: 'Banners say when they are in check mode.' },

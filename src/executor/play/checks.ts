@@ -1,4 +1,5 @@
 import { ansibleCoreFolder, needsAnsibleCore } from '../../config/ansible-core.ts';
+import { lacks } from '../../config/version-rules.ts';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { Block } from '../../playbook/block.ts';
@@ -64,6 +65,7 @@ export function checkTasks(run: Run, tasks: readonly Task[]): void {
   for (const task of tasks) {
     checkSliceable(run, task.lineage.keywords);
     if (task.action === 'meta') checkMeta(run, task);
+    checkBreakWhen(run, task);
     if (task.loop?.lookup) checkLookup(run, task.loop.lookup, task);
   }
 }
@@ -106,6 +108,13 @@ function checkLookup({ project: { plugins } }: Run, name: string, { fields, line
     span: fields.keySpan(`with_${name}`),
     hint,
   });
+}
+
+function checkBreakWhen({ project: { settings } }: Run, { loop }: Task): void {
+  if (!loop?.breakWhen.length || !lacks(settings, 'break_when')) return;
+  const summary = `break_when is newer than ansible-core ${settings.ansibleVersion}, which this run follows`;
+  const hint = 'to use it, set a later ansible_version';
+  throw parseError({ code: 'newer-than-version', summary, span: loop.span, hint });
 }
 
 function checkMeta({ project }: Run, task: Task): void {

@@ -1,6 +1,7 @@
 import { ALLOWED, type KeywordName } from '../../playbook/keywords.ts';
 import { Handler, type Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
+import { Undefined } from '../../template/model/undefined.ts';
 import { asWritten } from '../../values/deferred.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
@@ -44,6 +45,10 @@ export class ResultRecorder {
     const hasRun = status !== 'skipped' && status !== 'unreachable';
     if (hasRun && lineage.role) state.rolesRun.add(lineage.role.parts.identity);
     if (register) for (const host of hosts) run.variables.set(host, register, result);
+    for (const [name, value] of outcome.registered ?? []) {
+      const known = value === undefined ? new Undefined(`'${name}' is undefined, as its task gave it no value`) : value;
+      for (const host of hosts) run.variables.set(host, name, known);
+    }
   }
 
   /** Once every host has had its turn, so that all saw the same groups, and join them in their own order. */

@@ -72,7 +72,7 @@ export class Scout {
     );
     const outcome = await guess.run();
     const finding = { outcome, included: outcome?.inclusions.length ? await this.#include(job, outcome) : undefined };
-    if (outcome || (guess.isComplete && !task.register)) this.findings.set(task.id, finding);
+    if (outcome || (guess.isComplete && !task.register && !task.usesTaskObject)) this.findings.set(task.id, finding);
     return finding;
   }
 
@@ -116,6 +116,7 @@ export class Scout {
     const { register, lineage, action, invocation } = task;
     if (lineage.role && !(outcome && statusOf(outcome) === 'skipped')) state.rolesRun.add(lineage.role.parts.identity);
     if (included) state.insert(included);
+    for (const name of task.projections.keys()) this.#variables.forget(name);
     if (!outcome) {
       const setsVariables = services.project.plugins.catalogued.traitsOf(action).gives === 'variables';
       for (const name of [register ?? [], ...(setsVariables ? invocation.args.keys() : [])].flat())

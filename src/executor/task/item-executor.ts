@@ -22,6 +22,7 @@ import {
   statusOf,
   type TaskOutcome,
 } from './outcome.ts';
+import { showOwnResult } from './own-result.ts';
 import { Premature } from './premature.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
 import { settleInvocation, withoutInvocation } from './shown-invocation.ts';
@@ -48,6 +49,8 @@ export class ItemExecutor {
   constructor(
     private readonly job: Job,
     private readonly locals: Dict,
+    /** The loop's result, if it were to end with this item. */
+    private readonly loopSoFar?: (latest: TaskOutcome) => Dict,
   ) {}
 
   async run(): Promise<TaskOutcome> {
@@ -195,7 +198,7 @@ export class ItemExecutor {
     if (isAnswered) {
       settleInvocation(result, call, this.job);
       if (call.retries > 0) result.set('attempts', attempt);
-      if (task.register) this.locals.set(task.register, new Map(result));
+      this.#showResult();
       if (task.changedWhen.length + task.failedWhen.length > 0 && !result.has('skipped')) await this.#overrule(call);
     }
     visits.end(isSet(result, 'changed') && !call.check);
@@ -224,10 +227,19 @@ export class ItemExecutor {
     return until.length > 0 ? this.#holds(until) : !isSet(this.#outcome.result, 'failed');
   }
 
-  /** Conditions see the task's own result under its `register` name. */
+  #showResult(): void {
+    const { job, loopSoFar } = this;
+    if (!job.task.register && !job.task.usesTaskObject) return;
+    const result = new Map(this.#outcome.result);
+    showOwnResult(job.task, this.locals, {
+      result,
+      loop: loopSoFar && (() => loopSoFar({ ...this.#outcome, result })),
+    });
+  }
+
+  /** Conditions see the task's own result. */
   #holds(conditions: readonly Condition[]): boolean | Promise<boolean> {
-    const { register } = this.job.task;
-    if (register) this.locals.set(register, new Map(this.#outcome.result));
+    this.#showResult();
     const templar = templarFor(this.job, this.locals, this.#delegate);
     return templar.settle(() => firstFalse(conditions, templar) === undefined);
   }

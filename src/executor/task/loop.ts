@@ -41,7 +41,7 @@ export function planLoop(task: Task, loop: Loop, templar: Templar, report: Repor
 }
 
 function renderList({ value, span }: Loop, templar: Templar): List {
-  const items = templar.render(value) ?? null;
+  const items = templar.renderItems(value) ?? null;
   if (isList(items)) return items;
   const hint = isDict(items)
     ? 'loop over a dict with the dict2items filter'

@@ -32,6 +32,8 @@ export interface Inclusion {
 export interface TaskOutcome {
   /** What `register` gets. */
   result: Dict;
+  /** What a `register` mapping gives each name; undefined where it could not be evaluated. */
+  registered?: Map<string, Value | undefined>;
   /** For a loop: its items' results, as callbacks get them. */
   shownItems?: Dict[];
   error?: Diagnostic;

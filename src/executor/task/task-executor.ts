@@ -1,3 +1,4 @@
+import { follows } from '../../config/version-rules.ts';
 import { breathe } from '../../pacing/event-loop.ts';
 import type { Loop } from '../../playbook/task.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
@@ -9,6 +10,7 @@ import { errorNote, lenientValue } from './lenient.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { LoopFacts } from './loop-facts.ts';
 import { HIDDEN_LABEL, isBroken, isSet, newOutcome, resultEvent, statusOf, type TaskOutcome } from './outcome.ts';
+import { registerProjections, showOwnResult } from './own-result.ts';
 import { withoutInvocation } from './shown-invocation.ts';
 import { TimedOut } from './timeout.ts';
 
@@ -16,12 +18,27 @@ import { TimedOut } from './timeout.ts';
 export class TaskExecutor {
   /** The loop's variables, and what earlier items and attempts have set. */
   readonly #locals: Dict;
+  /** The result of the loop's latest item. */
+  #latest: Dict | undefined;
 
   constructor(private readonly job: Job) {
     this.#locals = new Map(job.overrides?.variables);
   }
 
-  async run(): Promise<TaskOutcome> {
+  run(): Promise<TaskOutcome> {
+    return this.job.task.projections.size > 0 ? this.#runAndProject() : this.#run();
+  }
+
+  async #runAndProject(): Promise<TaskOutcome> {
+    const outcome = await this.#run();
+    const { result, shownItems } = outcome;
+    const own = shownItems ? { result: this.#latest, loop: () => result, hasEnded: true } : { result };
+    showOwnResult(this.job.task, this.#locals, own);
+    await registerProjections(this.job, this.#locals, outcome);
+    return outcome;
+  }
+
+  async #run(): Promise<TaskOutcome> {
     const { task, play, host } = this.job;
     const once = new ItemExecutor(this.job, this.#locals);
     let plan: LoopPlan;
@@ -41,20 +58,23 @@ export class TaskExecutor {
 
   async #loop(loop: Loop, plan: LoopPlan): Promise<TaskOutcome> {
     const { services, task, host, gate } = this.job;
+    const hidden = follows(services.project.settings, 'oldHiddenLoops') ? null : HIDDEN_LABEL;
     const items: TaskOutcome[] = [];
     const facts = new LoopFacts(services.project.settings.hashBehaviour === 'merge');
+    const soFar = (...latest: TaskOutcome[]) => summarise([...items, ...latest], facts, task.isInclude).result;
     for (const [index, item] of plan.items.entries()) {
       await breathe(services.signal);
       if (index > 0 && plan.pause > 0) await gate.wait(plan.pause, services.signal);
       const variables = loopVariables(plan, index);
       for (const [name, value] of variables) this.#locals.set(name, value);
       this.job.reading?.onItem?.({ plan, index, locals: this.#locals });
-      const executor = new ItemExecutor(this.job, this.#locals);
+      const executor = new ItemExecutor(this.job, this.#locals, soFar);
       const outcome = await executor.run();
       const stop = loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen));
       for (const [name, value] of variables) outcome.result.set(name, value);
-      if (task.register) this.#locals.set(task.register, outcome.result);
-      const label = outcome.noLog ? HIDDEN_LABEL : loop.label === undefined ? item : await this.#label(loop.label);
+      this.#latest = outcome.result;
+      showOwnResult(task, this.#locals, { result: outcome.result, loop: soFar });
+      const label = outcome.noLog ? hidden : loop.label === undefined ? item : await this.#label(loop.label);
       items.push(outcome);
       outcome.inclusions = outcome.inclusions.map(({ args }) => ({ args, variables, index, label }));
       if (outcome.inclusions.length === 0) {

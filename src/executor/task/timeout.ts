@@ -1,3 +1,4 @@
+import { lacks } from '../../config/version-rules.ts';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { unlessAborted } from '../../helpers/concurrency.ts';
 import type { Limit } from '../../pacing/pacer.ts';
@@ -12,10 +13,10 @@ import { tryRendering } from './lenient.ts';
 type TimedJob = Pick<Job, 'services' | 'task'>;
 
 export class TimedOut extends ModuleFailure {
-  constructor(seconds: number) {
+  constructor(seconds: number, { services }: TimedJob) {
     super(
       `Timed out after ${seconds} second(s).`,
-      { timedout: { period: seconds } },
+      lacks(services.project.settings, 'timedout') ? {} : { timedout: { period: seconds } },
       'raise "timeout", or set it to 0 for none',
     );
   }
@@ -47,7 +48,7 @@ export function withTaskTimeout<T>(
     underWay.set(job, signal);
     return work(signal);
   };
-  return withTimeout(seconds, job.services.signal, () => new TimedOut(seconds), timed).finally(() =>
+  return withTimeout(seconds, job.services.signal, () => new TimedOut(seconds, job), timed).finally(() =>
     underWay.delete(job),
   );
 }
@@ -64,7 +65,7 @@ export function renderLimit(job: TimedJob, scope: Scope): Limit {
       const running = underWay.get(job);
       if (running) return rest(running);
       const seconds = await timeoutOf(job, scope);
-      return seconds > 0 ? withTimeout(seconds, signal, () => new TimedOut(seconds), rest) : rest(signal);
+      return seconds > 0 ? withTimeout(seconds, signal, () => new TimedOut(seconds, job), rest) : rest(signal);
     },
   };
 }

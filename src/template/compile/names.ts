@@ -54,7 +54,7 @@ function readVariable({ render: { engine, copies }, origin }: Run, name: string,
   const defined = engine.scope.get(name);
   if (typeof defined !== 'object') return engine.noteVariable(name, defined);
   try {
-    const value = engine.noteVariable(name, engine.resolve(defined));
+    const value = engine.noteVariable(name, engine.resolveVariable(defined));
     if (value instanceof Undefined) {
       return new Undefined(() => withStep(value.problem, usedHere(name), spanOf(origin, extent)));
     }

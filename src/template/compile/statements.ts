@@ -117,7 +117,7 @@ export function compileWith(assignments: readonly Assignment[], body: Body, comp
 
 /** What `execute` writes, as a value. It is undefined if anything undefined was used. */
 export function capture(execute: Execute, frame: Frame): Value {
-  const output = new Output();
+  const output = frame.run.render.output?.another() ?? new Output();
   try {
     execute(frame, output);
     return output.result;

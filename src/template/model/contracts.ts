@@ -40,6 +40,8 @@ export interface Templar {
   settle<T>(work: () => T): T | Promise<T>;
   /** Plain data all the way down, with `omit` entries dropped. Undefined when the value itself is `omit`. */
   render(value: Value): Value | undefined;
+  /** As `render`, for the list of a loop, whose items keep their `omit` entries before Ansible 2.19. */
+  renderItems(value: Value): Value | undefined;
   /** As `render`, but what is undefined is shown in its place and listed: for `debug: var=` and the names of tasks. */
   preview(value: Value): { value: Value | undefined; problems: Problem[] };
   /** A variable, rendered; undefined when it is not set or is `omit`. */
@@ -61,6 +63,8 @@ export interface Templar {
 export interface RenderFileOptions {
   /** Where `include`, `import` and `extends` look. */
   readonly searchPath?: readonly string[];
+  /** Before Ansible 2.19: whether `evaluateFile` reads the text as data, and by which rules. */
+  readonly result?: 'text' | 'data' | 'native';
   readonly trimBlocks?: boolean;
   readonly lstripBlocks?: boolean;
   readonly newlineSequence?: string;

@@ -12,6 +12,8 @@ export interface Render {
   readonly engine: Evaluator;
   readonly syntax: Syntax;
   readonly searchPath?: readonly string[];
+  /** Where it writes, if its caller chose that. */
+  readonly output?: Output;
   /** The private copies of variables, in a render that may change lists and dicts. */
   readonly copies?: Map<string, Value>;
 }

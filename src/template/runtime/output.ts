@@ -35,6 +35,11 @@ export class Output {
     else this.#only = value;
   }
 
+  /** For a macro or a block of the template that writes here. */
+  another(): Output {
+    return new Output();
+  }
+
   #flush(): void {
     checkCharacters(this.#earlier.length + this.#recent.length);
     // V8 keeps `a + b` as a tree. Reading a character joins it, which frees the tree while that is still cheap.

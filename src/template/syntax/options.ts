@@ -4,7 +4,7 @@ import { parsePythonLiteral } from '../../formats/literal.ts';
 import { memoize } from '../../helpers/memoize.ts';
 import type { RenderFileOptions } from '../model/contracts.ts';
 
-export interface Syntax extends Required<Omit<RenderFileOptions, 'searchPath'>> {
+export interface Syntax extends Required<Omit<RenderFileOptions, 'searchPath' | 'result'>> {
   readonly lineStatementPrefix: string;
   readonly lineCommentPrefix: string;
   readonly keepTrailingNewline: boolean;
@@ -35,7 +35,7 @@ const syntaxByOptions = memoize((options: string): Syntax => ({ ...FILE_SYNTAX, 
 
 /** Equal options give the same object, under which a file's program is kept. */
 export function fileSyntax(options: RenderFileOptions): Syntax {
-  return syntaxByOptions(JSON.stringify({ ...options, searchPath: undefined }));
+  return syntaxByOptions(JSON.stringify({ ...options, searchPath: undefined, result: undefined }));
 }
 
 /** The syntax of the files that a template brings in. */
