@@ -108,7 +108,7 @@ function execute(
     const playbooks = await load(run);
     isLoaded = true;
     // Only now, since callbacks may lie beside a playbook or in a role.
-    await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks });
+    await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks, view: () => run.view() });
     const results: EventOf<'result'>[] = [];
     if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(withPlainResult(event)));
     return { ...(await new PlaybookExecutor(run).execute(playbooks, { adHoc })), results };
@@ -124,19 +124,18 @@ async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) =
   const { project, bus } = await startProject(builtins, options);
   const inherited = options.inventory && inventorySecrets.get(options.inventory);
   if (inherited) project.secrets.addAll(inherited);
-  const close = () => project.close();
+  const interrupt = () => project.interrupt();
   let run: Run | undefined;
   try {
     run = await Run.open(project, options);
     // A task that waits for a Python lookup ends only when that Python does.
-    run.signal.addEventListener('abort', close);
+    run.signal.addEventListener('abort', interrupt);
     return await work(run, bus);
   } catch (error) {
     throw bus.masked(error);
   } finally {
     await run?.close();
-    run?.signal.removeEventListener('abort', close);
-    close();
-    await bus.close();
+    run?.signal.removeEventListener('abort', interrupt);
+    await bus.close().finally(() => project.close());
   }
 }

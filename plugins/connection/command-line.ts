@@ -1,8 +1,5 @@
-import { type ProcessOptions, shellFile } from 'fettle/internal';
+import { type ProcessOptions, shellRunning } from 'fettle/internal';
 import { type Connection, type Controller, processChannel } from 'fettle/plugin';
-
-/** Node cannot make a terminal, but script(1) can. Which script that is shows only where the line runs. */
-const onTerminal = (code: string) => ['/bin/sh', '-c', shellFile('terminal', import.meta.dirname), 'sh', code];
 
 /** A connection that is only a command line: `prefix`, followed by the command to run on the host. */
 export function commandLineConnection(
@@ -14,7 +11,7 @@ export function commandLineConnection(
   return {
     maxChannels: 256,
     open: (command, { terminal }) =>
-      processChannel([...prefix, ...(terminal ? onTerminal(command) : ['/bin/sh', '-c', command])], {
+      processChannel([...prefix, ...shellRunning(command, { terminal })], {
         cwd: options?.cwd ?? cwd,
         env: { ...env, ...options?.env },
       }),

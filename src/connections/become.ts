@@ -1,25 +1,27 @@
 import type { Settings } from '../config/settings.ts';
 import { shellSplit, writtenWords } from '../formats/shlex.ts';
 import type { ConnectionKeywords } from '../playbook/keywords.ts';
-import type { BecomePlugin } from '../plugin/become.ts';
+import type { BecomePlugin, HostedBecome } from '../plugin/become.ts';
 import type { HostVariables } from '../plugin/host-variables.ts';
 import { ModuleFailure } from '../plugin/module.ts';
 import type { ShellPlugin } from '../plugin/shell.ts';
-import type { Become } from '../session/login.ts';
+import type { Become, Escalation } from '../session/login.ts';
 import { quote } from '../session/script.ts';
 
 /** In Ansible `become_exe` and `become_flags` are shell code: `PATH=$PATH`, `~/bin/sudo`, `LANG=C sudo`, `cd /; sudo`. */
 const NEEDS_A_SHELL = /[$`~;&|<>]|^\s*\w+=/;
 
+type Escalate = (argv: readonly string[], promptText: string) => Escalation;
+
 /** A become plugin with what the settings say about it. */
 export interface BecomeMethod {
   readonly name: string;
-  readonly plugin: BecomePlugin;
+  readonly plugin: BecomePlugin | HostedBecome;
   readonly configured: { user: string; exe?: string; flags?: string; password?: string };
 }
 
 /** The method's own keys, such as ANSIBLE_SUDO_FLAGS, beat the general ones but not the command line. */
-export function configureMethod(name: string, plugin: BecomePlugin, settings: Settings): BecomeMethod {
+export function configureMethod(name: string, plugin: BecomeMethod['plugin'], settings: Settings): BecomeMethod {
   const { config } = settings;
   const read = (setting: 'becomeUser' | 'becomeExe' | 'becomeFlags' | 'becomePass', suffix: string, key: string) => {
     const env = [`ANSIBLE_${name.toUpperCase()}_${suffix}`];
@@ -54,6 +56,17 @@ export function resolveBecome({ name, plugin, configured }: BecomeMethod, source
   const flags = text('flags') ?? keywords.become_flags ?? configured.flags;
   const given = variables.secret('ansible_become_password', 'ansible_become_pass', `ansible_${name}_pass`);
   const password = (given ?? sources.password ?? configured.password) || undefined;
+  if ('prepareHosted' in plugin) {
+    const flag = (name: 'becomeUser' | 'becomeExe' | 'becomeFlags') =>
+      settings.config.origins.get(name)?.from === 'flag' ? settings[name] : undefined;
+    const hosted = plugin.prepareHosted(variables, {
+      become_user: keywords.become_user ?? flag('becomeUser'),
+      become_exe: keywords.become_exe ?? flag('becomeExe'),
+      become_flags: keywords.become_flags ?? flag('becomeFlags'),
+      become_pass: password,
+    });
+    return { method: name, password, ...hosted };
+  }
   const isCode = [exe, flags].some((text) => text && NEEDS_A_SHELL.test(text));
   const wordsOf = isCode ? writtenWords : shellSplit;
   const words = { exe: exe ? wordsOf(exe) : undefined, flags: flags === undefined ? undefined : wordsOf(flags) };
@@ -67,7 +80,20 @@ export function resolveBecome({ name, plugin, configured }: BecomeMethod, source
   });
   const escalate = isCode ? throughShell(direct, [...(words.exe ?? []), ...(words.flags ?? [])]) : direct;
   const { needsTerminal, needsPassword, wrongPassword, limitsTime } = plugin;
-  return { method: name, user, password, escalate, needsTerminal, needsPassword, wrongPassword, limitsTime };
+  const { argv, onTerminal } = escalate([''], '');
+  const key = [...argv, password].join('\0');
+  return {
+    key,
+    onTerminal,
+    method: name,
+    user,
+    password,
+    escalate,
+    needsTerminal,
+    needsPassword,
+    wrongPassword,
+    limitsTime,
+  };
 }
 
 /** On a remote host Ansible takes an unknown user or a missing sudo for the module's failure, which `failed_when` may judge. */
@@ -75,7 +101,7 @@ export const remoteRefusal = (summary: string, said: string): Error =>
   new ModuleFailure(summary, { rc: /not found/.test(said) ? 127 : 1, module_stdout: '', module_stderr: said });
 
 /** Has a shell on the host expand the words that are `code`, once each. Any other word, such as the user, stays text. */
-function throughShell(escalate: Become['escalate'], code: readonly string[]): Become['escalate'] {
+function throughShell(escalate: Escalate, code: readonly string[]): Escalate {
   return (command, promptText) => {
     const { argv, prompt, onTerminal } = escalate(command, promptText);
     const unused = [...code];

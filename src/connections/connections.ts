@@ -15,9 +15,11 @@ import type { Controller } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
 import { HostVariables } from '../plugin/host-variables.ts';
 import type { ConnectionDetails } from '../plugin/module.ts';
+import type { HostedShell, ShellPlugin } from '../plugin/shell.ts';
 import type { Host } from '../session/host.ts';
 import { Link } from '../session/link.ts';
-import type { Become, Login } from '../session/login.ts';
+import type { Login } from '../session/login.ts';
+import { quote } from '../session/script.ts';
 import { SessionHost } from '../session/session-host.ts';
 import type { FindSource, SessionSource, TaskSetting } from '../session/task-setting.ts';
 import { Changes, Visits } from '../session/visit.ts';
@@ -183,7 +185,7 @@ export class Connections {
         throw wrongSession(`"become" needs a POSIX shell, which the ${connection} connection does not give`);
       return { connection, plugin, destination: await templar.settle(() => plugin.destination(target, controller)) };
     }
-    const shell = await plugins.require('shell', names.shell);
+    const { shell, hostedShell } = await this.#shell(names.shell);
     const method = names.method ? await this.#becomeMethod(names.method) : undefined;
 
     return templar.settle(() => {
@@ -196,10 +198,11 @@ export class Connections {
       const sessionShell = POSIX_SHELL.test(executable) ? executable : '/bin/sh';
       const seconds = (destination.timeout ?? settings.timeout) + LOGIN_EXTRA_SECONDS;
       const login: Login = {
-        key: loginKey(sessionShell, become),
+        key: [sessionShell, hostedShell && names.shell, become?.key].join('\0'),
         executable: sessionShell,
         become,
         commandLine: (argv) => shell.commandLine(argv),
+        wrap: hostedShell && ((argv) => hostedShell.wrap(executable, argv)),
         refusal: connection === 'local' ? undefined : remoteRefusal,
         timeoutMs: (become ? seconds : Math.max(seconds, SLOW_LOGIN_SECONDS)) * 1000,
       };
@@ -207,11 +210,24 @@ export class Connections {
     });
   }
 
+  async #shell(name: string): Promise<{ shell: ShellPlugin; hostedShell?: HostedShell }> {
+    const shell = await this.options.plugins.require('shell', name);
+    if ('commandLine' in shell) return { shell };
+    return {
+      shell: { doc: shell.doc, commandLine: (argv) => `exec ${argv.map(quote).join(' ')}` },
+      hostedShell: shell,
+    };
+  }
+
   async #becomeMethod(name: string): Promise<BecomeMethod> {
     const { plugins, controller } = this.options;
     const plugin = await plugins.require('become', name);
     return getOrAdd(this.#methods, name, () => {
-      const method = configureMethod(plugin.variantOf ?? shortName(name), plugin, controller.settings);
+      const method = configureMethod(
+        ('variantOf' in plugin && plugin.variantOf) || shortName(name),
+        plugin,
+        controller.settings,
+      );
       controller.secrets.add(method.configured.password ?? null);
       return method;
     });
@@ -222,7 +238,3 @@ const isCustom = (plugin: ConnectionPlugin): plugin is CustomConnectionPlugin =>
   (plugin.sessionKind ?? 'posix') !== 'posix';
 const keyOf = ({ connection, destination }: ResolvedRequest) => connection + JSON.stringify(destination);
 const wrongSession = (summary: string) => new FettleError({ code: 'wrong-session', summary });
-
-function loginKey(shell: string, become?: Become): string {
-  return become ? [...become.escalate([shell], '').argv, become.password].join('\0') : shell;
-}

@@ -1,9 +1,12 @@
 import { type Diagnostic, diagnosticKey, FettleError } from '../diagnostics/diagnostic.ts';
 import type { Emit, RunEvent } from '../plugin/events.ts';
+import type { Printer } from '../plugin/hosted-callback.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import type { Dict } from '../values/value.ts';
 import { LiveLines } from './masking/live-lines.ts';
 import { maskDiagnostic } from './masking/mask-diagnostic.ts';
 import { maskEvent, revealDebug } from './masking/mask-event.ts';
+import { maskDict } from './masking/mask-value.ts';
 import { Masker } from './masking/masker.ts';
 
 export interface Subscription {
@@ -11,10 +14,14 @@ export interface Subscription {
   readonly revealsDebug?: boolean;
   /** Awaited when the bus closes. */
   readonly close?: () => Promise<void>;
+  /** The others may still print through it when they close. */
+  readonly closesLast?: boolean;
 }
 
 /** Carries a run's events to its listeners, and is the one place where their secrets are masked. */
 export class EventBus {
+  /** Set when the callback that prints the run does so from another process. */
+  printer: Printer | undefined;
   #masker: Masker | undefined;
   readonly #subscribers: (Subscription & { listener: Emit })[] = [];
   readonly #reported = new Set<string>();
@@ -35,6 +42,11 @@ export class EventBus {
   masked(error: unknown): unknown {
     if (!this.#masker || !(error instanceof FettleError)) return error;
     return new FettleError(maskDiagnostic(error.diagnostic, this.#masker), error.exitCode);
+  }
+
+  /** Variables that a callback has looked up, as it may see them. */
+  maskedVariables(variables: Dict): Dict {
+    return this.#masker ? maskDict(variables, this.#masker, 'variables') : variables;
   }
 
   readonly emit: Emit = (event) => {
@@ -61,7 +73,9 @@ export class EventBus {
 
   /** Waits for the listeners that still have work to do. */
   async close(): Promise<void> {
-    await Promise.all(this.#subscribers.map(({ close }) => close?.()));
+    for (const isLast of [false, true]) {
+      await Promise.all(this.#subscribers.map(({ close, closesLast = false }) => closesLast === isLast && close?.()));
+    }
     this.#subscribers.length = 0;
   }
 

@@ -1,6 +1,10 @@
-import { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
+import { readFileSync } from 'node:fs';
+import { type Diagnostic, FettleError, messageOf } from '../diagnostics/diagnostic.ts';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 import type { CallbackPlugin, Display } from '../plugin/callback.ts';
+import type { HostedCallback, RunView } from '../plugin/hosted-callback.ts';
 import type { Project } from '../project/project.ts';
+import type { Dict } from '../values/value.ts';
 import type { EventBus } from './bus.ts';
 import { IsolatedCallback } from './isolated-callback.ts';
 
@@ -10,9 +14,12 @@ export interface CallbackChoice {
   readonly adHoc: boolean;
   /** Plugins, or their names. One that prints the run takes the place of `stdout_callback`. */
   readonly extra?: readonly (CallbackPlugin | string)[];
+  view(): RunView;
 }
 
-type Named = readonly [name: string, plugin: CallbackPlugin];
+type Named = readonly [name: string, plugin: CallbackPlugin | HostedCallback];
+
+const RUNS_WHEN_NAMED = /^\s+CALLBACK_(TYPE *= *["']stdout["']|NEEDS_(ENABLED|WHITELIST) *= *True)\s*$/m;
 
 const SILENT: Display = { columns: 79, print() {}, banner() {}, diagnostic() {} };
 
@@ -33,11 +40,24 @@ export async function attachCallbacks(bus: EventBus, project: Project, choice: C
   const printer = needsPrinter ? [await load(isTerse ? 'minimal' : settings.stdoutCallback)] : [];
   const enabled = configured ? await loadEnabled(project) : [];
 
-  const attached = new Set<CallbackPlugin>();
+  const attached = new Set<Named[1]>();
   for (const [name, plugin] of [...printer, ...given, ...enabled]) {
     if (attached.has(plugin)) continue;
     attached.add(plugin);
-    const callback = new IsolatedCallback(name, plugin, { display, settings }, report);
+    const shownOn = bus.printer ?? display;
+    if ('attach' in plugin) {
+      const mask = (variables: Dict) => bus.maskedVariables(variables);
+      try {
+        const { send, close, printer } = await plugin.attach({ display: shownOn, report, view: choice.view(), mask });
+        bus.subscribe(send, { close, closesLast: printer !== undefined });
+        bus.printer ??= printer;
+      } catch (error) {
+        if (plugin.stdout) throw error;
+        report(skipping(error));
+      }
+      continue;
+    }
+    const callback = new IsolatedCallback(name, plugin, { display: shownOn, settings }, report);
     // Until it has started, its output could fall behind the warnings and prompts around it.
     if (plugin.stdout) await callback.settled();
     bus.subscribe(callback.send, { close: callback.close, revealsDebug: plugin.stdout });
@@ -46,22 +66,27 @@ export async function attachCallbacks(bus: EventBus, project: Project, choice: C
 
 /** One that cannot be loaded is a warning: the run does not depend on it. */
 async function loadEnabled({ settings, plugins, report }: Project): Promise<Named[]> {
-  const loaded: Named[] = [];
   const found = plugins.finder.local('callback').map(({ name }) => name);
-  for (const name of new Set([...settings.callbacksEnabled, ...found])) {
+  const awake = found.filter((name) => !isDormant(plugins.fileOf('callback', name)?.path));
+  const loading = [...new Set([...settings.callbacksEnabled, ...awake])].map(async (name): Promise<Named[]> => {
     try {
       const plugin = await plugins.require('callback', name);
       const isWanted = !plugin.needsEnabling || settings.callbacksEnabled.includes(name);
-      if (isWanted && !plugin.stdout) loaded.push([name, plugin]);
+      return isWanted && !plugin.stdout ? [[name, plugin]] : [];
     } catch (error) {
-      const hint = error instanceof FettleError ? error.diagnostic.hint : undefined;
-      report({
-        severity: 'warning',
-        code: 'callback-skipped',
-        summary: `skipping a callback: ${messageOf(error)}`,
-        hint,
-      });
+      report(skipping(error));
+      return [];
     }
-  }
-  return loaded;
+  });
+  return (await Promise.all(loading)).flat();
+}
+
+/** Python is not started only to learn that a callback runs when it is named, if its source says so. */
+function isDormant(path: string | undefined): boolean {
+  return path?.endsWith('.py') === true && RUNS_WHEN_NAMED.test(unlessItFails(() => readFileSync(path, 'utf8')) ?? '');
+}
+
+function skipping(error: unknown): Diagnostic {
+  const hint = error instanceof FettleError ? error.diagnostic.hint : undefined;
+  return { severity: 'warning', code: 'callback-skipped', summary: `skipping a callback: ${messageOf(error)}`, hint };
 }

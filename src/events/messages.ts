@@ -1,6 +1,8 @@
 import type { Settings } from '../config/settings.ts';
 import type { Display } from '../plugin/callback.ts';
+import type { Terminal } from '../plugin/controller.ts';
 import type { RunEvent } from '../plugin/events.ts';
+import type { EventBus } from './bus.ts';
 
 /** Shows warnings and verbose messages, which appear whichever callback prints the run. */
 export function printMessage(display: Display, settings: Settings, event: RunEvent): void {
@@ -15,4 +17,12 @@ export function printMessage(display: Display, settings: Settings, event: RunEve
     stderr: verbose && settings.verboseToStderr,
     only: onScreen ? undefined : 'log',
   });
+}
+
+/** A question must come after all that was printed before it. */
+export function afterOutput(terminal: Terminal, bus: EventBus): Terminal {
+  return {
+    interactive: terminal.interactive,
+    ask: (...args) => bus.printer?.caughtUp().then(() => terminal.ask(...args)) ?? terminal.ask(...args),
+  };
 }

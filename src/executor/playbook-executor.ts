@@ -31,7 +31,8 @@ export class PlaybookExecutor {
     checkBeforeRun(run, playbooks, kind);
     await run.variables.loadCachedFacts({ flush: run.options.flushCache });
     for (const playbook of playbooks) {
-      project.emit({ type: 'playbook-start', path: playbook.path ?? playbook.name, checkMode: run.check });
+      const { name, path = name } = playbook;
+      project.emit({ type: 'playbook-start', path, name, checkMode: run.check });
       try {
         for (const play of playbook.plays) if ((await this.#play(play)) === 'stop') break;
       } catch (error) {
@@ -66,6 +67,7 @@ export class PlaybookExecutor {
     const answers = await askPrompts(run, play);
     const plan = await planPlay(run, play, answers);
     if (plan.hosts.length === 0) {
+      run.started?.notePlay(play, answers, new PlayHosts([], [], []));
       project.emit({ type: 'play-start', play: plan.info, hosts: [] });
       project.emit({ type: 'no-hosts-matched' });
       return undefined;
@@ -81,6 +83,7 @@ export class PlaybookExecutor {
       const gone = batch.filter((name) => !run.inventory.host(name));
       const hosts = new PlayHosts(plan.selected, batch, [...failed, ...unreachable, ...ended, ...gone]);
       const standing = hosts.activeInBatch;
+      run.started?.notePlay(play, answers, hosts);
       project.emit({ type: 'play-start', play: plan.info, hosts: standing });
       const playVariables = new PlayVariables(variables, play.forBatch(plan.info.name), hosts, answers);
       const manager = new TaskQueueManager({ run, plan, variables: playVariables, hosts, body, gather, strategy });

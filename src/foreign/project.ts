@@ -9,7 +9,8 @@ export interface ForeignProject extends Controller {
   readonly files: ProjectFiles & { decrypt(value: Vaulted): string };
   readonly collections: Collections;
   readonly plugins: PluginRegistry;
-  onClose(close: () => void): void;
+  /** `interrupt` comes first when the run is cancelled. Without it, `close` is then called twice. */
+  onClose(close: () => void, interrupt?: () => void): void;
 }
 
 /** A path in fettle's own Python, which the build copies to beside the bundle. */

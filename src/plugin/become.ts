@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.ts';
-import type { Escalation } from '../session/login.ts';
+import type { Become, Escalation } from '../session/login.ts';
 import type { Script } from '../session/script.ts';
 import type { HostVariables } from './host-variables.ts';
 
@@ -33,6 +33,15 @@ export interface BecomePlugin {
   readonly wrongPassword?: RegExp;
   /** Run as the other user. It exits with 0 if the host limits how long a command may run, and 1 if it surely does not. */
   readonly limitsTime?: Script;
+}
+
+/** A method that was written for Ansible, and reads its own options. `keywords` are only those that were given. */
+export interface HostedBecome {
+  readonly doc: string;
+  prepareHosted(
+    variables: HostVariables,
+    keywords: Readonly<Record<`become_${'user' | 'exe' | 'flags' | 'pass'}`, string | undefined>>,
+  ): Pick<Become, 'key' | 'user' | 'escalate' | 'isJudged' | 'needsTerminal'>;
 }
 
 /** Makes a value for `become_method`. */

@@ -76,7 +76,19 @@ export interface RunStats {
 }
 
 interface EventFields {
-  'playbook-start': { path: string; checkMode?: boolean };
+  /** `name` is as it was given. */
+  'playbook-start': { path: string; name: string; checkMode?: boolean };
+  /** A `vars_prompt` is about to be asked, or to take its default. The default of a private one is left out. */
+  prompt: {
+    prompt: {
+      name: string;
+      prompt: string;
+      private: boolean;
+      confirm: boolean;
+      encrypt: string | null;
+      default: string | null;
+    };
+  };
   /** Once for each batch of a play. */
   'play-start': { play: PlayInfo; hosts: readonly string[] };
   'no-hosts-matched': object;

@@ -3,7 +3,9 @@ import type { Secrets } from '../secrets/secrets.ts';
 import type { Templar } from '../template/model/contracts.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { repr, str } from '../values/repr.ts';
-import { isDict, isList, type Value } from '../values/value.ts';
+import { type Dict, isDict, isList, type Value } from '../values/value.ts';
+
+const NAMED_LIKE_A_SECRET = /(pass|password|passphrase|token|secret|secret_(access_)?key|api_key|private_key)$/;
 
 /** The variables that say how a host is reached. Of several names the last that is set wins, as in Ansible. */
 export class HostVariables {
@@ -41,6 +43,17 @@ export class HostVariables {
     return this.#read(names, 'a dict', (value) =>
       isDict(value) ? Object.fromEntries(Array.from(value, ([key, item]) => [str(key), str(item)])) : undefined,
     );
+  }
+
+  /** Those of them that are set, whatever their types. What is named like a secret is kept out of all output. */
+  values(names: readonly string[]): Dict {
+    const values: Dict = new Map();
+    for (const name of names) {
+      const value = this.templar.variable(name) ?? null;
+      if (value !== null) values.set(name, value);
+      if (NAMED_LIKE_A_SECRET.test(name)) this.secrets.add(value);
+    }
+    return values;
   }
 
   #read<T>(names: readonly string[], expected: string, convert: (value: Value) => T | undefined): T | undefined {

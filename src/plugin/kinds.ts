@@ -1,14 +1,15 @@
 import type { FilterPlugin, TestPlugin } from '../template/model/contracts.ts';
 import type { ActionPlugin } from './action.ts';
-import type { BecomePlugin } from './become.ts';
+import type { BecomePlugin, HostedBecome } from './become.ts';
 import type { CachePlugin } from './cache.ts';
 import type { CallbackPlugin } from './callback.ts';
 import type { Catalog } from './catalog.ts';
 import type { ConnectionPlugin } from './connection.ts';
+import type { HostedCallback } from './hosted-callback.ts';
 import type { InventoryPlugin } from './inventory.ts';
 import type { LookupPlugin } from './lookup.ts';
 import type { ModulePlugin } from './module.ts';
-import type { ShellPlugin } from './shell.ts';
+import type { HostedShell, ShellPlugin } from './shell.ts';
 import type { StrategyPlugin } from './strategy.ts';
 import type { NameTraits } from './traits.ts';
 import type { VarsPlugin } from './vars.ts';
@@ -16,15 +17,15 @@ import type { VarsPlugin } from './vars.ts';
 /** Every kind of plugin, with its contract. */
 export interface PluginKinds {
   action: ActionPlugin;
-  become: BecomePlugin;
+  become: BecomePlugin | HostedBecome;
   cache: CachePlugin;
-  callback: CallbackPlugin;
+  callback: CallbackPlugin | HostedCallback;
   connection: ConnectionPlugin;
   filter: FilterPlugin;
   inventory: InventoryPlugin;
   lookup: LookupPlugin;
   module: ModulePlugin;
-  shell: ShellPlugin;
+  shell: ShellPlugin | HostedShell;
   strategy: StrategyPlugin;
   test: TestPlugin;
   vars: VarsPlugin;

@@ -6,5 +6,11 @@ export interface ShellPlugin {
   commandLine(argv: readonly string[]): string;
 }
 
+/** One that was written for Ansible. Its command is for `executable`, which `sh` can start under any login shell. */
+export interface HostedShell {
+  readonly doc: string;
+  wrap(executable: string, argv: readonly string[]): Promise<readonly string[]>;
+}
+
 /** Makes a value for `ansible_shell_type`. */
 export const defineShell = (plugin: ShellPlugin): ShellPlugin => plugin;

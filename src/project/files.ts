@@ -74,6 +74,11 @@ export class FileLoader implements ProjectFiles {
     return this.#plaintexts.has(source) ? undefined : this.keyring.prepare(source);
   }
 
+  /** The paths of the files that have been read as data. */
+  dataFiles(): string[] {
+    return [...this.#cache].filter(([, { data }]) => data !== undefined).map(([path]) => path);
+  }
+
   decrypt({ source, span }: Vaulted): string {
     return getOrAdd(this.#plaintexts, source, () => {
       const text = bytesToText(this.keyring.decrypt(source, span));

@@ -10,8 +10,12 @@ type LoadHosted = (project: Project, file: PluginFile) => Promise<unknown>;
 /** The kinds whose Python plugins run on the user's ansible-core. */
 const HOSTED: { readonly [Kind in PluginKind]?: () => Promise<LoadHosted> } = {
   action: async () => (await import('../foreign/hosted/action/action.ts')).loadPythonAction,
+  become: async () => (await import('../foreign/hosted/become.ts')).loadPythonBecome,
   cache: async () => (await import('../foreign/hosted/cache.ts')).loadPythonCache,
+  callback: async () => (await import('../foreign/hosted/callback/callback.ts')).loadPythonCallback,
+  connection: async () => (await import('../foreign/hosted/connection.ts')).loadPythonConnection,
   inventory: async () => (await import('../foreign/hosted/inventory.ts')).loadPythonInventory,
+  shell: async () => (await import('../foreign/hosted/shell.ts')).loadPythonShell,
   vars: async () => (await import('../foreign/hosted/vars.ts')).loadPythonVars,
 };
 

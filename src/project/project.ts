@@ -42,7 +42,7 @@ export class Project implements Controller {
   readonly #createTemplar: typeof createTemplar;
   readonly #templates: TemplateEnvironment;
   readonly #plaintexts = new Set<string>();
-  readonly #closers: (() => void)[] = [];
+  readonly #closers: { close(): void; interrupt(): void }[] = [];
 
   readonly #reported = new Set<string>();
 
@@ -106,13 +106,18 @@ export class Project implements Controller {
     this.emit({ type: 'log', verbosity, message, host });
   }
 
-  onClose(close: () => void): void {
-    this.#closers.push(close);
+  onClose(close: () => void, interrupt = close): void {
+    this.#closers.push({ close, interrupt });
+  }
+
+  /** Ends the work that tasks may be waiting for, and leaves what it takes to wind the run up. */
+  interrupt(): void {
+    for (const { interrupt } of this.#closers) interrupt();
   }
 
   /** Ends the programs that plugins keep on the controller. */
   close(): void {
-    for (const close of this.#closers.splice(0)) close();
+    for (const { close } of this.#closers.splice(0)) close();
   }
 
   #lookup(name: string): Found<Lookup> {

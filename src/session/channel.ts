@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import type { Unreachable } from './host.ts';
+import { Unreachable } from './host.ts';
 
 /** The standard streams of one command on a host. The command must be in a process group of its own. */
 export interface Channel {
@@ -16,6 +16,8 @@ export interface OpenOptions {
   readonly terminal: boolean;
   /** The host has just answered, so input may follow the command without waiting to hear that it has started. */
   readonly isAlive?: boolean;
+  /** Whether anyone is waiting for the command's output, for a connection that has to go and fetch it. */
+  readonly isAwaited?: () => boolean;
 }
 
 /** An open way to run commands on one host. */
@@ -35,3 +37,10 @@ export interface Connection {
 
 /** The host is reachable but allows no further channel. */
 export class ChannelRefused extends Error {}
+
+/** The channel ended while nothing was asked of it, so what has been asked since can be asked of another. */
+export class EndedAtRest extends Unreachable {
+  constructor() {
+    super({ code: 'session-lost', summary: 'the shell on the host ended between two requests' });
+  }
+}

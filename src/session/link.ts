@@ -1,6 +1,6 @@
 import { getOrAdd } from '../helpers/memoize.ts';
 import { Account } from './account.ts';
-import { ChannelRefused, type Connection } from './channel.ts';
+import { ChannelRefused, type Connection, EndedAtRest } from './channel.ts';
 import { NotRun } from './exchange.ts';
 import { Unreachable } from './host.ts';
 import { type Login, logIn, NeedsTerminal } from './login.ts';
@@ -181,6 +181,7 @@ export class Link {
       this.account(session.login).terminal = true;
       return new NotRun();
     }
+    if (error instanceof EndedAtRest) return new NotRun();
     if (!(error instanceof ChannelRefused)) return error;
     const others = this.#sessions.size - 1;
     if (others === this.#pinnedCount) return new Unreachable({ code: 'channel-refused', summary: error.message });
@@ -243,18 +244,19 @@ export class Link {
 
   #open(login: Login, attempt = this.#currentAttempt()): Session {
     const account = this.account(login);
-    account.terminal ||= login.become?.escalate([login.executable], '').onTerminal ?? false;
+    account.terminal ||= login.become?.onTerminal ?? false;
     const { terminal } = account;
     const wasUp = attempt.established;
     const isAlive = wasUp && Date.now() - this.#lastHeard < LONG_IDLE_MS;
+    const isAwaited = () => this.#isWorking(session);
     const opening = attempt.connection
-      .then((connection) => logIn(connection, login, { terminal, isAlive }))
+      .then((connection) => logIn(connection, login, { terminal, isAlive, isAwaited }))
       // The link may have been lost unnoticed, and nothing has been asked of this session yet.
       .catch((error) =>
         Promise.reject(wasUp && this.#attempt !== attempt && error instanceof Unreachable ? new NotRun() : error),
       );
     const birth = { time: Date.now(), changes: this.changes.count };
-    const session = new Session(login, birth, terminal, opening, {
+    const session: Session = new Session(login, birth, terminal, opening, {
       onRoundTrip: this.onRoundTrip,
       onEnd: (error) => this.#onEnd(session, error),
       aside: (script) => this.#aside(login, attempt, script),

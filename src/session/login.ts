@@ -14,12 +14,32 @@ export interface Escalation {
   readonly onTerminal?: boolean;
 }
 
+/** What a become method has said: that it wants the password, that it was wrong, or that it needs one. */
+type Verdict = 'prompt' | 'wrong' | 'missing' | undefined;
+
+/** One whose plugin runs in another process, and has to be asked what the method's words mean. */
+export interface JudgedEscalation {
+  readonly argv: readonly string[];
+  readonly onTerminal?: boolean;
+  /** The plugin may know of more places for it than the engine does. */
+  readonly password: string | undefined;
+  judge(said: string, isAnswered: boolean): Promise<Verdict>;
+  /** The login is over, one way or the other. */
+  forget(): void;
+}
+
 export interface Become {
+  /** Equal for those that run the same command. */
+  readonly key: string;
+  /** Whether `escalate` gives a JudgedEscalation. */
+  readonly isJudged?: boolean;
+  /** Known beforehand to work only on a terminal. */
+  readonly onTerminal?: boolean;
   readonly method: string;
   readonly user: string;
   readonly password?: string;
   /** `promptText` is random, for methods whose prompt can be chosen. */
-  escalate(argv: readonly string[], promptText: string): Escalation;
+  escalate(argv: readonly string[], promptText: string): Escalation | Promise<JudgedEscalation>;
   /** What it says when it gives up for want of a terminal. */
   readonly needsTerminal?: RegExp;
   /** What it says when it gives up for want of a password. */
@@ -37,6 +57,8 @@ export interface Login {
   readonly become?: Become;
   /** The line that makes the account's login shell replace itself with `argv`. */
   commandLine(argv: readonly string[]): string;
+  /** Gives the command that starts the session's shell as a shell plugin wants it, in place of `argv`. */
+  wrap?(argv: readonly string[]): Promise<readonly string[]>;
   /** How long the shell may take to appear. */
   readonly timeoutMs: number;
   /** Makes the error for a become method that gave up for another reason than a password. */
@@ -73,55 +95,82 @@ export async function logIn(connection: Connection, login: Login, options: OpenO
   const { executable, become } = login;
   const tag = randomTag();
   const promptText = `fettle-password-${tag}:`;
-  const escalate = (argv: string[]): Escalation => become?.escalate(argv, promptText) ?? { argv };
-  const shellFor = (code: string) => [executable, '-c', become ? `${successLine()} ; ${code}` : code];
-  const direct = escalate(become ? shellFor(`exec ${executable}`) : [executable]);
-  if (!terminal && !direct.prompt) return connection.open(login.commandLine(direct.argv), options);
+  const escalate = async (argv: readonly string[]): Promise<Escalation | JudgedEscalation> => {
+    const wrapped = login.wrap ? await login.wrap(argv) : argv;
+    return become?.escalate(wrapped, promptText) ?? { argv: wrapped };
+  };
+  // A plugin that was written for Ansible adds the line itself.
+  const shellFor = (code: string) => [
+    executable,
+    '-c',
+    become && !become.isJudged ? `${successLine()} ; ${code}` : code,
+  ];
+  if (!terminal && !become?.isJudged) {
+    const { argv, prompt }: Escalation = await escalate(become ? shellFor(`exec ${executable}`) : [executable]);
+    if (!prompt) return connection.open(login.commandLine(argv), options);
+  }
 
   // Two words, so that an error message that quotes the command is not taken for the announcement.
   const announce = `printf %s-%s ready ${tag}`;
   const start = terminal ? onTerminal(executable, announce) : `${announce}; exec ${executable}`;
-  const { argv, prompt } = escalate(shellFor(start));
-  const channel = await connection.open(login.commandLine(argv), options);
+  const escalation = await escalate(shellFor(start));
+  const judged = 'judge' in escalation ? escalation : byPatterns(escalation, become);
+  let channel: Channel | undefined;
   try {
-    await converse(channel, login, { ready: `ready-${tag}`, prompt, terminal });
+    if (judged.onTerminal && !terminal) throw new NeedsTerminal();
+    channel = await connection.open(login.commandLine(judged.argv), options);
+    await converse(channel, login, { ...judged, ready: `ready-${tag}`, terminal });
     return channel;
   } catch (error) {
-    channel.destroy();
+    channel?.destroy();
     throw error;
+  } finally {
+    judged.forget();
   }
 }
 
-interface Conversation {
+function byPatterns({ argv, prompt }: Escalation, become: Become | undefined): JudgedEscalation {
+  const judge = async (said: string, isAnswered: boolean) =>
+    isAnswered && become?.wrongPassword?.test(said) ? 'wrong' : prompt?.test(said) ? 'prompt' : undefined;
+  return { argv, password: become?.password, judge, forget() {} };
+}
+
+interface Conversation extends Pick<JudgedEscalation, 'judge' | 'password'> {
   readonly ready: string;
-  readonly prompt?: RegExp;
   readonly terminal: boolean;
 }
 
 /** The password is sent only when it is asked for, and only once: a second prompt means that it was wrong. */
-function converse(channel: Channel, login: Login, { ready, prompt, terminal }: Conversation): Promise<void> {
+function converse(channel: Channel, login: Login, { ready, judge, password, terminal }: Conversation): Promise<void> {
   const { become } = login;
   const said = { stdout: '', stderr: '' };
-  let answered = false;
+  let [answered, isReady] = [false, false];
+  let judging: Promise<unknown> = Promise.resolve();
   let cleanUp = () => {};
   return new Promise<void>((resolve, reject) => {
-    const hear = (stream: 'stdout' | 'stderr') => (chunk: Buffer) => {
-      said[stream] = keepEnd(said[stream], chunk);
-      if (said.stdout.includes(ready)) return resolve();
-      if (!become) return;
-      if (answered && become.wrongPassword?.test(said[stream])) return reject(wrongPassword(become));
-      if (!prompt?.test(said[stream])) return;
-      if (become.password === undefined) return reject(missingPassword(become));
-      if (answered) return reject(wrongPassword(become));
+    const respond = async (stream: 'stdout' | 'stderr') => {
+      const verdict = await judge(said[stream], answered);
+      if (!verdict || !become || isReady) return;
+      if (password === undefined || verdict === 'missing') throw missingPassword(become);
+      if (answered || verdict === 'wrong') throw wrongPassword(become);
       answered = true;
       said[stream] = '';
-      channel.stdin.write(`${become.password}\n`);
+      channel.stdin.write(`${password}\n`);
+    };
+    const hear = (stream: 'stdout' | 'stderr') => (chunk: Buffer) => {
+      said[stream] = keepEnd(said[stream], chunk);
+      isReady = said.stdout.includes(ready);
+      if (isReady) resolve();
+      else judging = judging.then(() => respond(stream)).catch(reject);
     };
     const [onOutput, onErrors] = [hear('stdout'), hear('stderr')];
     const timer = setTimeout(() => reject(loginTimeout(login, said.stderr + said.stdout)), login.timeoutMs);
     channel.stdout.on('data', onOutput);
     channel.stderr.on('data', onErrors);
-    void channel.closed.then((lost) => reject(lost ?? loginFailure(login, said.stderr + said.stdout, terminal)));
+    void channel.closed.then(async (lost) => {
+      await judging;
+      reject(lost ?? loginFailure(login, said.stderr + said.stdout, terminal));
+    });
     cleanUp = () => {
       clearTimeout(timer);
       channel.stdout.off('data', onOutput);

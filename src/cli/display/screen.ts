@@ -4,10 +4,11 @@ import { renderDiagnostic } from '../../diagnostics/render-diagnostic.ts';
 import { maskDiagnostic } from '../../events/masking/mask-diagnostic.ts';
 import { MASK, Masker } from '../../events/masking/masker.ts';
 import { replaceRanges } from '../../events/masking/ranges.ts';
-import type { Display, PrintOptions, Styled, Tone } from '../../plugin/callback.ts';
+import type { PrintOptions, Styled, Tone } from '../../plugin/callback.ts';
+import type { RawDisplay } from '../../plugin/hosted-callback.ts';
 import { isPlainWords, type Range } from '../../secrets/password-names.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
-import { escapeControls, escapeWorkflowCommands } from './escape.ts';
+import { escapeControls, escapeWorkflowCommands, LAYOUT_SEQUENCE } from './escape.ts';
 import { LogFile } from './log-file.ts';
 import type { Palette } from './palette.ts';
 import { isTerminal, Writer } from './writer.ts';
@@ -22,7 +23,7 @@ const NARROWEST_BANNER = 79;
 const ERASE_LINE = '\r\x1b[K';
 
 /** The process's standard output and error, and `log_path`. */
-export class Screen implements Display {
+export class Screen implements RawDisplay {
   readonly isTerminal = isTerminal('stdout');
   /** Whether text printed here could be taken for a workflow command. */
   readonly underGitHubActions = process.env.GITHUB_ACTIONS === 'true';
@@ -58,6 +59,10 @@ export class Screen implements Display {
     return this.#masker !== undefined;
   }
 
+  get isColored(): boolean {
+    return this.#palette !== undefined;
+  }
+
   get columns(): number {
     return this.isTerminal ? Math.max(NARROWEST_BANNER, process.stdout.columns - 1) : NARROWEST_BANNER;
   }
@@ -69,6 +74,12 @@ export class Screen implements Display {
     const palette = stderr && !this.#colorsStderr ? undefined : this.#palette;
     const text = palette ? this.#paint(palette, message, tone) : this.#escape(plain);
     this.write(plain.endsWith('\n') ? text : `${text}\n`, { stderr });
+  }
+
+  /** What another program has formatted. It may set colours, move the cursor and erase, but command nothing else. */
+  passOn(text: string, { stderr }: { stderr: boolean }): void {
+    const pieces = text.split(LAYOUT_SEQUENCE);
+    this.write(pieces.map((piece, index) => (index % 2 ? piece : this.#escape(piece))).join(''), { stderr });
   }
 
   banner(title: string): void {

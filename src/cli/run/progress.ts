@@ -84,7 +84,9 @@ function size(bytes: number): string {
 export const progressLine = ({ display, terminal }: Io) =>
   defineCallback({
     doc: 'Keeps a status line at the foot of the terminal.',
-    start() {
+    start(context) {
+      // Another program is printing, which knows nothing of this line.
+      if (context.display !== display) return {};
       const timer = setInterval(() => terminal.isAsking || display.status(progress.describe()), REDRAW_MS).unref();
       const progress: Progress = new Progress(() => clearInterval(timer));
       return progress;

@@ -13,6 +13,11 @@ export function maskEvent(event: RunEvent, masker: Masker): RunEvent {
         ...event,
         play: { ...event.play, name: masker.text(event.play.name), span: maskSpan(event.play.span, masker) },
       };
+    case 'prompt': {
+      const { prompt, default: fallback } = event.prompt;
+      const masked = { prompt: masker.text(prompt), default: fallback && masker.text(fallback) };
+      return { ...event, prompt: { ...event.prompt, ...masked } };
+    }
     case 'task-start':
     case 'host-start':
       return { ...event, task: masker.once(event.task, maskTask) };

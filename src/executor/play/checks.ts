@@ -84,14 +84,12 @@ function pythonAction({ project: { plugins, settings } }: Run, { invocation, lin
   return needsAnsibleCore(`the action plugin ${file.path}`);
 }
 
-/** Which of these a run needs depends on its hosts' variables, so each is named now and refused when it is needed. */
+/** Which of these a run needs may depend on variables, so each is named now and refused when it is needed. */
 function warnOfPythonPlugins({ project: { plugins, report } }: Run): void {
-  for (const kind of ['become', 'connection', 'shell', 'strategy'] as const) {
-    for (const { name } of plugins.finder.local(kind)) {
-      const file = plugins.fileOf(kind, name);
-      if (file && !isFettlePlugin(kind, file)) {
-        report({ ...unsupportedPlugin(kind, file).diagnostic, severity: 'warning' });
-      }
+  for (const { name } of plugins.finder.local('strategy')) {
+    const file = plugins.fileOf('strategy', name);
+    if (file && !isFettlePlugin('strategy', file)) {
+      report({ ...unsupportedPlugin('strategy', file).diagnostic, severity: 'warning' });
     }
   }
 }

@@ -52,8 +52,15 @@ async function ask(name: string, prompt: Fields, { project, gate, signal }: Run)
   const fallback = prompt.get('default');
   const hidden = parseBoolean(prompt.get('private') ?? true) !== false;
   const question = `${str(prompt.get('prompt') ?? name)}${fallback === undefined ? '' : ` [${str(fallback)}]`}: `;
+  const confirm = parseBoolean(prompt.get('confirm') ?? false) ?? false;
+  const textOf = (value: Value | undefined) => (value === undefined ? null : str(value));
+  const shown = { default: hidden ? null : textOf(fallback), encrypt: textOf(prompt.get('encrypt')) };
+  project.emit({
+    type: 'prompt',
+    prompt: { name, prompt: str(prompt.get('prompt') ?? name), private: hidden, confirm, ...shown },
+  });
   let typed = project.terminal.interactive ? await gate.prompt(question, { hidden, signal }) : undefined;
-  while (typed !== undefined && parseBoolean(prompt.get('confirm') ?? false)) {
+  while (typed !== undefined && confirm) {
     if (typed === (await gate.prompt(`confirm ${question}`, { hidden, signal }))) break;
     project.log(0, 'The two answers differ. Try again.');
     typed = await gate.prompt(question, { hidden, signal });

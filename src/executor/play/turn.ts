@@ -40,6 +40,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   await play.prepare(base.host)?.catch(unlessExpected);
   const templar = templarFor(base);
   const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
+  run.started?.noteTask(task);
   if (run.stepping && !task.isFlush && !(await confirmStep(run, info))) return;
   const callee = await calleeOf(run.project.plugins, task).catch(unlessExpected);
   const jobFor = (state: HostState): Job => ({ ...baseFor(state), info, callee });

@@ -22,6 +22,7 @@ import { Foresight } from '../effects/foresight.ts';
 import { Forks } from '../effects/forks.ts';
 import { Gate, type Hook } from '../effects/gate.ts';
 import type { ExecutionOptions } from './run-options.ts';
+import { StartedWork } from './started-work.ts';
 import { Stats } from './stats.ts';
 import type { TaskServices } from './task-services.ts';
 
@@ -44,6 +45,8 @@ export class Run {
   readonly foresight = new Foresight();
   /** Cleared when the user answers "continue". */
   stepping: boolean;
+  /** Kept only once a callback has asked for it. */
+  started: StartedWork | undefined;
   readonly #limit: readonly string[] | undefined;
 
   /** `hooks` hear of every effect from here on. */
@@ -94,6 +97,11 @@ export class Run {
     if (this.#limit === undefined || selectHosts(this.inventory, this.#limit).some((host) => host.implicit)) return;
     const summary = `no host is left by the limit "${this.options.limit}"`;
     throw new FettleError({ code: 'no-hosts', summary, hint: 'see the hosts with fettle-inventory --graph' });
+  }
+
+  view(): StartedWork {
+    this.started ??= new StartedWork(this);
+    return this.started;
   }
 
   refreshInventory(): Promise<void> {

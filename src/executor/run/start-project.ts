@@ -4,7 +4,7 @@ import type { SettingOverrides } from '../../config/settings.ts';
 import type { Report } from '../../diagnostics/diagnostic.ts';
 import { EventBus } from '../../events/bus.ts';
 import { withPlainResult } from '../../events/masking/mask-event.ts';
-import { printMessage } from '../../events/messages.ts';
+import { afterOutput, printMessage } from '../../events/messages.ts';
 import type { Environment } from '../../machine/expand-path.ts';
 import type { CallbackPlugin, Display } from '../../plugin/callback.ts';
 import type { Terminal } from '../../plugin/controller.ts';
@@ -40,15 +40,16 @@ export async function startProject(
   builtins: Builtins,
   options: ProjectOptions & { readonly signal?: AbortSignal },
 ): Promise<{ project: Project; bus: EventBus }> {
-  const { env, cwd, onEvent, display, terminal = NO_TERMINAL, secrets = new Secrets(), showSecrets } = options;
+  const { env, cwd, onEvent, display, secrets = new Secrets(), showSecrets } = options;
   const { signal } = options;
   if (signal) setMaxListeners(0, signal);
   const bus = new EventBus({ secrets });
   const report: Report = (diagnostic) => bus.emit({ type: 'diagnostic', diagnostic });
+  const terminal = afterOutput(options.terminal ?? NO_TERMINAL, bus);
   if (onEvent) bus.subscribe((event) => onEvent(withPlainResult(event)));
   const settings = loadSettings({ overrides: options.settings, env, cwd, report, signal });
   if (showSecrets ?? settings.showSecrets) bus.showSecrets();
-  if (display) bus.subscribe((event) => printMessage(display, settings, event));
+  if (display) bus.subscribe((event) => printMessage(bus.printer ?? display, settings, event));
   const keyring = await openKeyring({ settings, terminal, secrets, report });
   return { project: new Project({ settings, builtins, keyring, secrets, terminal, emit: bus.emit, signal }), bus };
 }

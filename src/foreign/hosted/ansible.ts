@@ -76,7 +76,12 @@ class Workers implements Family {
     private readonly folder: string,
   ) {
     this.#server.listen(join(folder, 'socket')).unref();
-    project.onClose(() => this.#close());
+    project.onClose(
+      () => this.#close(),
+      () => {
+        for (const worker of this.#living) worker.interrupt();
+      },
+    );
   }
 
   adopt(label: string, start: (name: string) => Promise<unknown>): Promise<Worker> {

@@ -42,6 +42,8 @@ const STACK_MS = 100;
 export class Worker {
   /** Gets what is written to `sys.stdout` (1) and `sys.stderr` (2), which includes `Display.display`. */
   onOutput = (_descriptor: number, text: string): void => this.family.project.log(0, text.replace(/\n$/, ''));
+  /** Set for those that a cancelled run still needs, to stop its commands and to report. */
+  outlastsInterrupt = false;
   readonly #calls = new Map<number, Call>();
   #count = 0;
   #ending: { readonly error: unknown } | undefined;
@@ -80,6 +82,11 @@ export class Worker {
   /** An idle worker ends by itself, and what it has started lives on. A busy one is killed with all that. */
   close(): void {
     this.#end(new FettleError({ code: 'python-plugin-failed', summary: `${this.label} was stopped` }));
+  }
+
+  /** The run is cancelled. */
+  interrupt(): void {
+    if (this.#calls.size > 0 && !this.outlastsInterrupt) this.close();
   }
 
   receive(line: string): void {

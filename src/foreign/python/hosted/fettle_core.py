@@ -9,6 +9,8 @@ import fettle_values
 from fettle_failure import not_plugins
 
 _folders = set()
+# The methods of Display that `start` has replaced.
+REAL_DISPLAY = {}
 
 
 def start(core, collections, verbosity):
@@ -19,6 +21,7 @@ def start(core, collections, verbosity):
     from ansible.utils.display import Display
 
     for name in ("verbose", "warning", "deprecated"):
+        REAL_DISPLAY[name] = getattr(Display, name)
         setattr(Display, name, getattr(fettle_display.Display, name))
     Display().verbosity = verbosity
     loader = importlib.import_module("ansible.plugins.loader")
@@ -59,6 +62,13 @@ def get(plugin, *args, **keywords):
     if found is None:
         raise AnsibleError("ansible-core finds no usable %(kind)s plugin in it" % plugin)
     return found
+
+
+def variables_of(plugin):
+    """The names of the variables that its options can come from."""
+    from ansible import constants
+
+    return constants.config.get_plugin_vars(plugin["kind"], get(plugin, class_only=True)._load_name)
 
 
 def load(plugin, folders):

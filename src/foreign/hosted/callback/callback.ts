@@ -1,0 +1,62 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Settings } from '../../../config/settings.ts';
+import type { PluginFile } from '../../../loader/plugin-files.ts';
+import type { HostedCallback, HostedContext } from '../../../plugin/hosted-callback.ts';
+import { str } from '../../../values/repr.ts';
+import type { List, Value } from '../../../values/value.ts';
+import type { ForeignProject } from '../../project.ts';
+import { describePlugin, hostPlugin } from '../ansible.ts';
+import type { Worker } from '../worker.ts';
+import { Feed } from './feed.ts';
+import { Messages, message } from './messages.ts';
+import { PythonPrinter } from './printer.ts';
+
+/** Ansible has no such limit, so its callbacks may do a whole run's work in one event. */
+const USUAL_PATIENCE_SECONDS = 60;
+
+const patienceOf = ({ config, callbackTimeout }: Settings) =>
+  config.origins.get('callbackTimeout')?.from === 'default' ? USUAL_PATIENCE_SECONDS : callbackTimeout;
+
+export async function loadPythonCallback(project: ForeignProject, file: PluginFile): Promise<HostedCallback> {
+  const plugin = describePlugin('callback', file);
+  const loaded = await hostPlugin(project, 'callback', file, 'fettle_callback.load');
+  const [stdout, needsEnabling] = (await loaded.call('fettle_callback.traits', [plugin])) as [boolean, boolean];
+  return {
+    doc: `Written in Python: ${file.path}`,
+    stdout,
+    needsEnabling,
+    async attach(context) {
+      const { display, report, view, mask } = context;
+      const worker = await loaded.fork();
+      worker.outlastsInterrupt = true;
+      worker.onOutput = outputTo(context, stdout);
+      const answer = async (_question: string, content: Value) => {
+        const [play, task, host] = (content as List).map((key) => (key === null ? undefined : str(key)));
+        return mask(await view.variables({ play, task, host }));
+      };
+      const feed = new Feed(worker, { report, answer, seconds: patienceOf(project.settings) });
+      const isColored = stdout && 'passOn' in display && display.isColored;
+      await feed.call('start', [plugin, mask(view.options()), stdout, isColored, display.columns]);
+      const messages = new Messages(context, feed.add);
+      return {
+        send: (event) => feed.isOpen && messages.add(event),
+        printer: stdout ? new PythonPrinter(feed, display) : undefined,
+        async close() {
+          feed.add(message('end'));
+          await feed.caughtUp();
+          feed.isOpen = false;
+          worker.close();
+        },
+      };
+    },
+  };
+}
+
+/** Only the callback that prints the run may move the cursor. */
+function outputTo({ display }: HostedContext, printsRun: boolean): Worker['onOutput'] {
+  return (descriptor, text) => {
+    const stderr = descriptor === 2;
+    if (printsRun && 'passOn' in display) display.passOn(text, { stderr });
+    else display.print(stripVTControlCharacters(text), { stderr });
+  };
+}

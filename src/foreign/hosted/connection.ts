@@ -1,0 +1,97 @@
+import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
+import { dumpJson, parseJson } from '../../formats/json/index.ts';
+import type { PluginFile } from '../../loader/plugin-files.ts';
+import type { Destination, PosixConnectionPlugin } from '../../plugin/connection.ts';
+import { type Courier, RelayConnection, Undelivered } from '../../session/relay/relay.ts';
+import { bytesToText } from '../../text/bytes.ts';
+import { fromPlain } from '../../values/plain.ts';
+import type { List, Value } from '../../values/value.ts';
+import type { ForeignProject } from '../project.ts';
+import { describePlugin, hostPlugin } from './ansible.ts';
+import type { Worker } from './worker.ts';
+
+interface PythonDestination extends Destination {
+  /** The keywords and variables that its options are made of, as JSON. */
+  readonly given: string;
+}
+
+/** None of the relay's commands waits for more than a moment, however long a task takes. */
+const LONGEST_COMMAND_SECONDS = 120;
+
+export async function loadPythonConnection(
+  project: ForeignProject,
+  file: PluginFile,
+): Promise<PosixConnectionPlugin<PythonDestination>> {
+  const plugin = describePlugin('connection', file);
+  const loaded = await hostPlugin(project, 'connection', file);
+  const [names, refusal] = (await loaded.call('fettle_connection.traits', [plugin])) as [string[], string | null];
+  if (refusal) {
+    const hint = 'a Python connection must only run commands in a POSIX shell and copy files';
+    throw new FettleError({ code: 'python-plugin', summary: `fettle cannot use ${loaded.label}: ${refusal}`, hint });
+  }
+  return {
+    doc: `Written in Python: ${file.path}`,
+    destination({ name, variables, ...target }, { settings }) {
+      const address = variables.text('ansible_ssh_host', 'ansible_host') ?? name;
+      const user = variables.text('ansible_ssh_user', 'ansible_user') ?? target.user;
+      const keywords = {
+        remote_addr: address,
+        remote_user: user,
+        port: variables.integer('ansible_ssh_port', 'ansible_port') ?? target.port,
+        password: variables.secret('ansible_ssh_pass', 'ansible_password') ?? target.password,
+        private_key_file:
+          variables.text('ansible_ssh_private_key_file', 'ansible_private_key_file') ?? settings.privateKeyFile,
+        timeout: settings.timeout,
+      };
+      return { address, user, given: dumpJson([fromPlain(keywords), variables.values(names)]) };
+    },
+    async connect({ given }, { signal }) {
+      const worker = await loaded.fork();
+      worker.outlastsInterrupt = true;
+      const courier = new PythonCourier(worker, [plugin, ...(parseJson(given) as List)]);
+      const giveUp = () => void courier.close();
+      signal.addEventListener('abort', giveUp);
+      return RelayConnection.start(courier).finally(() => signal.removeEventListener('abort', giveUp));
+    },
+  };
+}
+
+/** One instance of the plugin, in a process of its own. */
+class PythonCourier implements Courier {
+  #opened: Promise<unknown> | undefined;
+  #running: AbortController | undefined;
+
+  constructor(
+    private readonly worker: Worker,
+    private readonly opening: List,
+  ) {}
+
+  async run(script: string, folder?: string): Promise<{ stdout: string; stderr: string }> {
+    this.#opened ??= this.#call('start', this.opening);
+    await this.#opened;
+    const command = await this.#call('prepare', [script, folder ?? null]).catch((error) => {
+      throw new Undelivered(messageOf(error), { cause: error });
+    });
+    const [stdout, stderr] = (await this.#call('run', command as List)) as [Uint8Array, Uint8Array];
+    return { stdout: bytesToText(stdout).replaceAll('\r', ''), stderr: bytesToText(stderr) };
+  }
+
+  async close(): Promise<void> {
+    if (this.#running) return this.#running.abort(new Error(`${this.worker.label} was stopped`));
+    // The host's work is done, or has failed for a reason of its own.
+    await this.#call('close', []).catch(() => {});
+    this.worker.close();
+  }
+
+  async #call(name: string, args: List): Promise<Value> {
+    const running = new AbortController();
+    const giveUp = () =>
+      running.abort(new Error(`${this.worker.label} took over ${LONGEST_COMMAND_SECONDS} s to run a short command`));
+    const timer = setTimeout(giveUp, LONGEST_COMMAND_SECONDS * 1000);
+    this.#running = running;
+    return this.worker.call(`fettle_connection.${name}`, args, { signal: running.signal }).finally(() => {
+      clearTimeout(timer);
+      this.#running = undefined;
+    });
+  }
+}
