@@ -6,8 +6,8 @@ from io import StringIO
 
 from pyinfra import host
 from pyinfra.facts.files import File
-from pyinfra.facts.server import Command, LinuxName, Os
-from pyinfra.operations import files, python, server
+from pyinfra.facts.server import Command, LinuxName
+from pyinfra.operations import files, server
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 PLAY = f"{HERE}/../typical-play"
@@ -58,16 +58,13 @@ files.file(path=f"{root}/etc/app.ini", present=False)
 if not host.get_fact(File, path=f"{root}/log/initialised"):
     server.shell(commands=[f"touch {root}/log/initialised"])
 
+# An operation's output is not known while a deploy is planned, so these steps are left to the shell.
+version = f"{root}/bin/start --version"
+server.shell(commands=[f"{version} | cmp -s - {root}/etc/version || {version} >{root}/etc/version"])
+server.shell(commands=[f"test $(ls {root}/etc/sites | wc -l) = {len(SITES)}"])
+server.shell(commands=[f"test $(stat -c %a {root}/secrets/token) = 600"])
 
-def finish():
-    version = host.get_fact(Command, command=f"{root}/bin/start --version")
-    count = host.get_fact(Command, command=f"ls {root}/etc/sites | wc -l")
-    if host.get_fact(Os) == "Linux":
-        files.put(src=StringIO(f"{version}\n"), dest=f"{root}/etc/version", mode="644", **owners)
-    assert int(count) == len(SITES)
-    assert host.get_fact(File, path=f"{root}/secrets/token")["mode"] == 600
-    if any(configuration.did_change() for configuration in configurations):
-        server.shell(commands=[f"echo reloaded >>{root}/log/reloads"])
-
-
-python.call(function=finish)
+server.shell(
+    commands=[f"echo reloaded >>{root}/log/reloads"],
+    _if=lambda: any(configuration.did_change() for configuration in configurations),
+)
