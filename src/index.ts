@@ -5,6 +5,7 @@ import { ExitCode } from './diagnostics/diagnostic.ts';
 import type { EventBus } from './events/bus.ts';
 import { attachCallbacks } from './events/callbacks.ts';
 import { withPlainResult } from './events/masking/mask-event.ts';
+import type { HostConsole } from './executor/console.ts';
 import { PlaybookExecutor } from './executor/playbook-executor.ts';
 import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/run/playbook-sources.ts';
 import { Run } from './executor/run/run.ts';
@@ -82,6 +83,21 @@ export async function runModule(call: ModuleCall, options: RunOptions = {}): Pro
   return execute(options, { adHoc: true }, async (run) => {
     run.checkLimit(call.pattern);
     return [await adHocPlaybook(run, call)];
+  });
+}
+
+/** Runs any number of modules over connections that stay open until `ask` is done. */
+export async function withConsole<Answer>(
+  options: RunOptions,
+  ask: (hosts: HostConsole) => Promise<Answer>,
+): Promise<Answer> {
+  checkArguments({ options, ask });
+  return withRun(options, async (run, bus) => {
+    const { HostConsole } = await import('./executor/console.ts');
+    run.checkLimit();
+    run.loadContext().enterFolder(run.variables.playFolder);
+    await attachCallbacks(bus, run.project, { display: options.display, adHoc: true, extra: options.callbacks });
+    return ask(new HostConsole(run, bus));
   });
 }
 

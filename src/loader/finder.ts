@@ -66,7 +66,7 @@ export class PluginFinder {
   }
 
   /** What the collection's meta/runtime.yml says of a name: a `redirect`, a `deprecation` or a `tombstone`. */
-  routing(kind: PluginKind | 'module_utils', collection: string, name: string): Dict | undefined {
+  routing(kind: PluginKind | 'module_utils' | 'doc_fragments', collection: string, name: string): Dict | undefined {
     const folder = this.collections.find(collection);
     const path = folder && join(folder, 'meta/runtime.yml');
     let value = path && isFile(path) ? this.readData(path) : undefined;

@@ -8,8 +8,8 @@ import type { FreeForm } from './invocation.ts';
 import type { Lineage } from './lineage.ts';
 import type { Play } from './play.ts';
 
-/** Work for which Ansible calls a module that nobody named: the implicit tasks, and the checkout of a pull. */
-export type Purpose = 'facts' | 'argument-specs' | 'checkout';
+/** Work for which Ansible calls a module that nobody named: the implicit tasks, a pull's checkout, a console's lines. */
+export type Purpose = 'facts' | 'argument-specs' | 'checkout' | 'command-lines';
 
 /** What loading a playbook needs from the project and the run around it. */
 export interface LoadContext {

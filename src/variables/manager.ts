@@ -95,7 +95,7 @@ export class VariableManager {
   }
 
   async loadCachedFacts({ flush = false }): Promise<void> {
-    if (this.project.settings.factCaching === 'memory') return;
+    if (this.#cache || this.project.settings.factCaching === 'memory') return;
     this.#cache = await openFactCache(this.project);
     const names = [...new Set([...this.inventory.hosts.keys(), 'localhost'])];
     if (flush) return this.#cache.delete(names);

@@ -17,10 +17,13 @@ export interface KeyringOptions {
   readonly areNew?: boolean;
 }
 
+/** The source that --ask-vault-pass stands for. Unlike `prompt`, it does not name its label. */
+export const PLAIN_PROMPT = 'prompt_ask_vault_pass';
+
 /** Every source of a password that the flags and settings name. */
 export function vaultIdsOf(settings: Settings): string[] {
   const files = [...settings.vaultPasswordFiles, settings.vaultPasswordFile ?? []].flat();
-  const unlabelled = settings.askVaultPass ? [...files, 'prompt'] : files;
+  const unlabelled = settings.askVaultPass ? [...files, PLAIN_PROMPT] : files;
   return [...settings.vaultIdentityList, ...settings.vaultIds, ...unlabelled.map((source) => `@${source}`)];
 }
 
@@ -51,21 +54,25 @@ export async function openKeyring(options: KeyringOptions): Promise<Keyring> {
 
 async function obtain(label: string, source: string, options: KeyringOptions): Promise<Buffer> {
   const { config } = options.settings;
-  if (source === 'prompt' || source === 'prompt_ask_vault_pass') return Buffer.from(await prompt(label, options));
+  if (source === 'prompt') return Buffer.from(await prompt(label, options));
+  if (source === PLAIN_PROMPT) return Buffer.from(await prompt(undefined, options));
   const isClient = parse(source).name.endsWith('-client');
   return readPasswordFile(config.path(source), config, isClient ? ['--vault-id', label] : []);
 }
 
-async function prompt(label: string, { terminal, settings, areNew }: KeyringOptions): Promise<string> {
-  const subject = label === settings.vaultIdentity ? 'Vault password' : `Vault password (${label})`;
-  const ask = async (question: string) => {
+/** Programs such as Semaphore wait for these very words. */
+async function prompt(label: string | undefined, { terminal, areNew }: KeyringOptions): Promise<string> {
+  const [usual, fresh, again] = label
+    ? ['Vault', 'New vault', 'Confirm new vault'].map((start) => `${start} password (${label})`)
+    : ['Vault', 'New Vault', 'Confirm New Vault'].map((start) => `${start} password`);
+  const ask = async (question = '') => {
     const answer = (await terminal.ask(`${question}: `, { hidden: true }))?.trim();
     if (answer) return answer;
     const hint = answer === undefined ? 'there is no terminal to ask on; use --vault-password-file' : undefined;
     throw new FettleError({ code: 'empty-password', summary: 'no vault password was entered', hint });
   };
-  if (!areNew) return ask(subject);
-  const password = await ask(`New ${subject}`);
-  if (password === (await ask(`Confirm New ${subject}`))) return password;
+  if (!areNew) return ask(usual);
+  const password = await ask(fresh);
+  if (password === (await ask(again))) return password;
   throw new FettleError({ code: 'password-mismatch', summary: 'the two passwords differ' });
 }

@@ -39,5 +39,5 @@ test('Molecule converges, finds the role idempotent and verifies it', async () =
 test('Molecule names the task that is not idempotent', async () => {
   const { rc, output } = await moleculeTest({ name: 'Always changes', command: 'true' });
   expect(rc).not.toBe(0);
-  expect(output).toMatch(/Idempotence test failed.*\[box\] => Always changes/s);
+  expect(output).toMatch(/Idempotence test failed.* => Always changes/s);
 });

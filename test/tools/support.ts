@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { scratch } from '../support/cli.ts';
 import { builtCommand } from '../support/machine.ts';
 
-const CACHE = join(homedir(), '.cache/fettle-tests');
+const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'fettle-tests');
 
 /** The reference's own packages. */
 export const ANSIBLE_CORE = ['ansible-core=2.20.3', 'python=3.12'];
@@ -28,9 +28,7 @@ export const condaEnvironment = (...packages) =>
 /** A PATH on which Ansible's commands are fettle. The programs of the `prefixes` come next. */
 export function pathWithLinks(...prefixes) {
   const links = scratch();
-  for (const suffix of ['', '-config', '-doc', '-galaxy', '-inventory', '-playbook', '-pull', '-vault']) {
-    symlinkSync(builtCommand(`fettle${suffix}`), join(links, `ansible${suffix}`));
-  }
+  execFileSync(builtCommand('fettle-links'), [links], { stdio: 'pipe' });
   const own = prefixes.map((prefix) => join(prefix, 'bin'));
   return [links, ...own, dirname(process.execPath), '/usr/sbin:/usr/bin:/sbin:/bin'].join(':');
 }

@@ -43,9 +43,10 @@ export interface ResultFormat {
 export const toJson = (value: Value, indent?: number): string =>
   dumpJson(value, { indent, sortKeys: true, ensureAscii: false, lenient: true });
 
-export function jsonFormat({ verbosity, callbackFormatPretty, callbackResultIndentation }: Settings): ResultFormat {
+export function jsonFormat(settings: Settings): ResultFormat {
   return {
     result(result, spread) {
+      const { verbosity, callbackFormatPretty, callbackResultIndentation } = settings;
       const indented = callbackFormatPretty ?? (spread || verbosity > 2);
       return toJson(shownFields(result, verbosity), indented ? callbackResultIndentation : undefined);
     },

@@ -35,7 +35,7 @@ function withoutLines(result: Dict): Dict {
 }
 
 export function yamlFormat(settings: Settings): ResultFormat {
-  const { callbackFormatPretty: pretty = true, callbackResultIndentation: indent, verbosity } = settings;
+  const { callbackFormatPretty: pretty = true, callbackResultIndentation: indent } = settings;
   function dump(value: Dict): string {
     const blocks = new Set<string>();
     const scalarStyle = (text: string) => (blocks.has(text) || LINE_BREAK.test(text) ? '|' : '');
@@ -50,7 +50,7 @@ export function yamlFormat(settings: Settings): ResultFormat {
   }
   return {
     result(result) {
-      const shown = shownFields(result, verbosity);
+      const shown = shownFields(result, settings.verbosity);
       return `\n${dump(pretty ? withoutLines(shown) : shown)}`;
     },
     document: (value) => `${dump(value)}\n`,

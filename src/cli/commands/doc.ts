@@ -33,6 +33,10 @@ const FLAGS = {
     ...toggle('-l, --list', 'list the plugins, or those of the collections that are named'),
     conflicts: 'snippet',
   },
+  listFiles: {
+    ...toggle('-F, --list_files, --list-files', 'as -l, with the file of each plugin'),
+    conflicts: 'snippet',
+  },
   snippet: toggle('-s, --snippet', 'print a task to paste and fill in'),
   json: toggle('-j, --json', 'print JSON'),
   rolesPath: repeated('-r, --roles-path FOLDERS', 'where to look for roles, separated by colons; repeatable'),
@@ -53,7 +57,8 @@ export default function define(program: Program, io: Io): void {
       'Every filter': `${program.name()} -t filter -l`,
     })
     .run(FLAGS, async (flags, names) => {
-      if (!flags.list && names.length === 0) program.error('error: name a plugin, or list them with -l');
+      const lists = flags.list || flags.listFiles;
+      if (!lists && names.length === 0) program.error('error: name a plugin, or list them with -l');
       if (flags.snippet && !/^(module|lookup|inventory)$/.test(flags.kind ?? 'module')) {
         throw usageError('there are snippets only for modules, lookups and inventory plugins');
       }
@@ -64,18 +69,19 @@ export default function define(program: Program, io: Io): void {
       if (playbookDir) project.plugins.addFolder(playbookDir);
       const { kind = 'module' } = flags;
       const library = kind === 'role' ? roleLibrary(project, flags) : pluginLibrary(project, kind, flags);
-      await (flags.list ? list : show)(library, names, flags, io);
+      await (lists ? list : show)(library, names, flags, io);
     });
 }
 
-async function list(library: Library, collections: string[], { json }: Flags, io: Io): Promise<void> {
-  const isWanted = (name: string) =>
-    collections.length === 0 || collections.some((start) => name.startsWith(`${start}.`));
-  const names = library.names().filter(isWanted);
-  const rows = await Promise.all(names.map(async (name) => [name, await library.find(name)] as const));
-  const width = Math.max(...names.map((name) => name.length));
-  if (json) printJson(Object.fromEntries(rows.map(([name, found]) => [name, found?.listed ?? ''])), io);
-  else for (const [name, found] of rows) io.display.print(`${name.padEnd(width)} ${found?.summary ?? ''}`.trimEnd());
+async function list(library: Library, wanted: string[], { json, listFiles }: Flags, io: Io): Promise<void> {
+  const isWanted = (name: string) => wanted.length === 0 || wanted.some((start) => `${name}.`.startsWith(`${start}.`));
+  const names = library.names(isWanted).filter(isWanted);
+  const describe = async (name: string) =>
+    listFiles ? { summary: library.pathOf(name), listed: library.pathOf(name) } : library.summarize(name);
+  const rows = await Promise.all(names.map(async (name) => [name, await describe(name)] as const));
+  const width = names.reduce((widest, name) => Math.max(widest, name.length), 0);
+  if (json) printJson(Object.fromEntries(rows.map(([name, { listed }]) => [name, listed])), io);
+  else for (const [name, { summary }] of rows) io.display.print(`${name.padEnd(width)} ${summary}`.trimEnd());
 }
 
 async function show(library: Library, names: string[], { kind = 'module', json }: Flags, io: Io): Promise<void> {

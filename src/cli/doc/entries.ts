@@ -10,7 +10,6 @@ import type { OptionSpec } from '../../plugin/options/spec.ts';
 import type { Project } from '../../project/project.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { pluginListing } from '../config/selection.ts';
-import { pythonEntry } from './written.ts';
 
 /** What is known of a plugin: from the declaration that it runs on or, in Python, from its documentation. */
 export interface Entry {
@@ -51,16 +50,17 @@ export function entryNames(plugins: PluginRegistry, kind: PluginKind): string[] 
     .sort();
 }
 
-export async function findEntry(
+export function isBuiltIn(plugins: PluginRegistry, kind: PluginKind, name: string): boolean {
+  return kindsFor(kind).some((each) => plugins.has(each, name) && !plugins.fileOf(each, name));
+}
+
+/** From the declaration of a plugin that is written for fettle. */
+export async function declaredEntry(
   { plugins, settings }: Project,
   kind: PluginKind,
   name: string,
 ): Promise<Entry | undefined> {
-  const isOwnAction = kind === 'module' && plugins.has('action', name) && !plugins.fileOf('action', name);
-  const path = isOwnAction ? undefined : plugins.fileOf(kind, name)?.path;
-  const documented = path?.endsWith('.py') ? pythonEntry(name, path) : undefined;
-  if (documented) return documented;
-  const hasSettings = !path && PLUGIN_SETTINGS[kind]?.[shortName(name)];
+  const hasSettings = !plugins.fileOf(kind, name) && PLUGIN_SETTINGS[kind]?.[shortName(name)];
   for (const each of kindsFor(kind)) {
     const plugin = (await plugins.find(each, name)) as Documented | undefined;
     if (!plugin) continue;

@@ -22,6 +22,13 @@ export function roleLibrary({ settings, collections }: Project, { entryPoint }: 
   const roles = findRoles([...settings.rolesPath, besidePlaybook], collections);
   return {
     names: () => [...roles.keys()].sort(compareText),
+    async summarize(name) {
+      const role = roles.get(name);
+      const entries = role ? entriesOf(specsOf(role, entryPoint)) : [];
+      const summaries = Object.fromEntries(entries.map((entry) => [entry.name, entry.summary]));
+      return { summary: summaries.main ?? '', listed: { collection: role?.collection ?? '', entry_points: summaries } };
+    },
+    pathOf: (name) => roles.get(name)?.path ?? '',
     async find(name) {
       const role = roles.get(name);
       return role && describe(name, role, entryPoint);
@@ -29,14 +36,18 @@ export function roleLibrary({ settings, collections }: Project, { entryPoint }: 
   };
 }
 
+const specsOf = (role: RoleFolder, wanted: string | undefined): Dict =>
+  new Map([...entryPointsOf(role)].filter(([point]) => point === (wanted ?? point)));
+
+const entriesOf = (specs: Dict) =>
+  Array.from(specs.keys(), str).map((point) => writtenEntry(point, dictAt(specs, point)));
+
 function describe(name: string, role: RoleFolder, wanted: string | undefined): Documentation {
-  const specs = new Map([...entryPointsOf(role)].filter(([point]) => point === (wanted ?? point)));
-  const entries = Array.from(specs.keys(), str).map((point) => writtenEntry(point, dictAt(specs, point)));
-  const pages = entries.map((entry) => toPage({ ...entry, name: `${name}, entry point ${entry.name}` }, 'role'));
-  const summaries = Object.fromEntries(entries.map((entry) => [entry.name, entry.summary]));
+  const specs = specsOf(role, wanted);
+  const pages = entriesOf(specs).map((entry) =>
+    toPage({ ...entry, name: `${name}, entry point ${entry.name}` }, 'role'),
+  );
   return {
-    summary: summaries.main ?? '',
-    listed: { collection: role.collection ?? '', entry_points: summaries },
     page: () => pages.join('') || `> ROLE ${name} has no argument_specs\n`,
     document: () => ({ collection: role.collection ?? null, entry_points: specs, path: role.path }),
   };

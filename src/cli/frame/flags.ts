@@ -58,7 +58,10 @@ export const CONNECTION_FLAGS = {
 };
 
 export const BECOME_PASSWORD_FLAGS = {
-  becomeAskPass: { ...toggle('-K, --ask-become-pass', 'ask for the become password'), conflicts: 'becomePasswordFile' },
+  becomeAskPass: {
+    ...toggle('-K, --ask-become-pass, --ask-sudo-pass', 'ask for the become password'),
+    conflicts: 'becomePasswordFile',
+  },
   becomePasswordFile: text(
     '--become-password-file, --become-pass-file FILE',
     'a file or script that gives the become password',

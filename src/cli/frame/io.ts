@@ -11,8 +11,8 @@ import { ConsoleTerminal, interruption } from './terminal.ts';
 export class Io {
   readonly display = new Screen();
   readonly secrets = new Secrets();
-  readonly #interrupter = new AbortController();
-  readonly terminal = new ConsoleTerminal(this.display, this.#interrupter);
+  #interrupter = new AbortController();
+  readonly terminal = new ConsoleTerminal(this.display, () => this.#interrupter);
   #settings: Settings | undefined;
   #catchesSignals = false;
 
@@ -49,6 +49,13 @@ export class Io {
 
   get wasInterrupted(): boolean {
     return this.#interrupter.signal.aborted;
+  }
+
+  /** Forgets an interruption, for a command that goes on after one. */
+  resume(): void {
+    if (!this.wasInterrupted) return;
+    this.#interrupter = new AbortController();
+    this.terminal.discardTypedAhead();
   }
 
   /** Ends the process at once, with its output whole. Nothing that a plugin left open can hold it up. */

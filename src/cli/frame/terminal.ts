@@ -1,5 +1,5 @@
 import { openSync } from 'node:fs';
-import type { Interface } from 'node:readline';
+import type { CompleterResult, Interface } from 'node:readline';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { unlessAborted } from '../../helpers/concurrency.ts';
 import type { Terminal } from '../../plugin/controller.ts';
@@ -7,7 +7,16 @@ import { escapeControls } from '../display/escape.ts';
 import type { Screen } from '../display/screen.ts';
 import { isTerminal } from '../display/writer.ts';
 
-type Question = NonNullable<Parameters<Terminal['ask']>[1]>;
+type Question = NonNullable<Parameters<Terminal['ask']>[1]> & { readonly editing?: LineEditing };
+
+interface LineEditing {
+  /** Newest first. The answer is added to it. */
+  readonly history: string[];
+  /** The candidates for Tab, and the text that they would replace. */
+  complete(typed: string): Promise<CompleterResult>;
+}
+
+const LINES_REMEMBERED = 1000;
 
 export const interruption = () =>
   new FettleError({ code: 'interrupted', summary: 'User interrupted execution' }, ExitCode.interrupted);
@@ -23,7 +32,7 @@ export class ConsoleTerminal implements Terminal {
 
   constructor(
     private readonly screen: Screen,
-    private readonly interrupter: AbortController,
+    private readonly interrupter: () => AbortController,
   ) {}
 
   get interactive(): boolean {
@@ -36,31 +45,44 @@ export class ConsoleTerminal implements Terminal {
     return answer;
   }
 
-  async #ask(prompt: string, { hidden = false, signal }: Question): Promise<string | undefined> {
-    const stop = AbortSignal.any([this.interrupter.signal, ...(signal ? [signal] : [])]);
+  discardTypedAhead(): void {
+    this.#typedAhead.length = 0;
+  }
+
+  async #ask(prompt: string, { hidden = false, signal, editing }: Question): Promise<string | undefined> {
+    const stop = AbortSignal.any([this.interrupter().signal, ...(signal ? [signal] : [])]);
     stop.throwIfAborted();
     this.isAsking = true;
     this.screen.flush();
     try {
       // A password is asked on the terminal even when standard input carries data.
       const device = hidden || this.interactive ? openTerminal() : undefined;
-      return await (device ? this.#askOn(device, prompt, hidden, stop) : this.#askOnPipe(prompt, hidden, stop));
+      return await (device
+        ? this.#askOn(device, prompt, { hidden, editing }, stop)
+        : this.#askOnPipe(prompt, hidden, stop));
     } finally {
       this.isAsking = false;
     }
   }
 
-  async #askOn(device: Device, prompt: string, hidden: boolean, stop: AbortSignal): Promise<string | undefined> {
-    const [{ createInterface }, tty] = await Promise.all([import('node:readline'), import('node:tty')]);
+  async #askOn(
+    device: Device,
+    prompt: string,
+    { hidden, editing }: Question,
+    stop: AbortSignal,
+  ): Promise<string | undefined> {
+    const [{ createInterface }, tty] = await Promise.all([import('node:readline/promises'), import('node:tty')]);
     const [input, output] = [new tty.ReadStream(device.input), new tty.WriteStream(device.output)];
     const reader = createInterface({
       input,
       output: hidden ? undefined : output,
       terminal: true,
-      historySize: 0,
+      history: editing?.history,
+      historySize: editing ? LINES_REMEMBERED : 0,
+      completer: editing && ((typed: string) => editing.complete(typed).catch((): CompleterResult => [[], typed])),
       prompt,
     });
-    reader.on('SIGINT', () => this.interrupter.abort(interruption()));
+    reader.on('SIGINT', () => this.interrupter().abort(interruption()));
     if (hidden) output.write(prompt);
     else reader.prompt();
     const waits = this.#typedAhead.length === 0;
@@ -70,6 +92,7 @@ export class ConsoleTerminal implements Terminal {
       answer = this.#typedAhead.shift();
       return answer;
     } finally {
+      if (editing && !waits) output.write(escapeControls(answer ?? ''));
       if (hidden || !waits || answer === undefined) output.write('\n');
       reader.close();
       input.destroy();

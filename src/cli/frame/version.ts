@@ -1,15 +1,19 @@
+import { join } from 'node:path';
 import manifest from '../../../package.json' with { type: 'json' };
+import { ansibleCoreFolder } from '../../config/ansible-core.ts';
 import { reasonForVersion } from '../../config/ansible-version.ts';
 import type { Settings } from '../../config/settings.ts';
 import { repr } from '../../values/repr.ts';
 import type { Io } from './io.ts';
 
-/** Tools read the first line for the version of ansible-core, so it keeps Ansible's layout. */
+/** Tools read the version of ansible-core and the places of its files from this, so it keeps Ansible's layout. */
 export function describeVersion(command: string, settings: Settings): string {
+  const core = ansibleCoreFolder(settings);
   return [
     `${command} [core ${settings.ansibleVersion}]`,
     `  config file = ${settings.config.file?.path ?? 'None'}`,
     `  configured module search path = ${repr([...settings.library])}`,
+    `  ansible python module location = ${core ? join(core, 'ansible') : 'None'}`,
     `  ansible collection location = ${settings.collectionsPath.join(':')}`,
     `  executable location = ${process.argv[1]}`,
     `  fettle version = ${manifest.version}`,

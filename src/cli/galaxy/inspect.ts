@@ -14,7 +14,7 @@ import type { FlagValues } from '../frame/program.ts';
 import { usageError } from '../frame/usage-error.ts';
 import type { VERIFY } from './flags.ts';
 import { checkSignatureNeeds, requirementsOf } from './install.ts';
-import { collectionRoots, givenPaths } from './paths.ts';
+import { collectionRoots, givenPaths, searchedRoots } from './paths.ts';
 
 type PathFlags = { readonly paths?: readonly string[] };
 
@@ -73,7 +73,7 @@ export async function verifyCollections(flags: FlagValues<typeof VERIFY>, names:
 }
 
 function rootsOf(flags: PathFlags, { settings }: Workshop): string[] {
-  return collectionRoots([...givenPaths(flags, settings), ...settings.collectionsPath]);
+  return collectionRoots([...givenPaths(flags, settings), ...searchedRoots(settings)]);
 }
 
 function existing(folders: string[]): string[] {

@@ -9,7 +9,7 @@ import type { Workshop } from '../../galaxy/shared/workshop.ts';
 import type { FlagValues } from '../frame/program.ts';
 import { usageError } from '../frame/usage-error.ts';
 import type { COLLECTION_INSTALL, DOWNLOAD, ROLE_INSTALL } from './flags.ts';
-import { collectionRoots, givenPaths } from './paths.ts';
+import { collectionRoots, givenPaths, searchedRoots } from './paths.ts';
 
 type InstallFlags = FlagValues<typeof ROLE_INSTALL & typeof COLLECTION_INSTALL>;
 
@@ -75,5 +75,5 @@ function collectionPlaces(flags: InstallFlags, { settings, report }: Workshop) {
     const summary = `${path} is not in collections_path, so it is searched only if it lies beside the playbook`;
     report({ severity: 'warning', code: 'collections-path', summary });
   }
-  return { path, searched: given ? [given] : configured };
+  return { path, searched: given ? [given] : searchedRoots(settings) };
 }

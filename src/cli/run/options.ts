@@ -13,8 +13,9 @@ export const RUN_FLAGS = {
   forks: integer('-f, --forks COUNT', 'how many hosts to work on at once (default: change 5, read 50)', 1),
   listHosts: toggle('--list-hosts', 'list the hosts that match, and run nothing'),
   ...shared.CONNECTION_FLAGS,
-  become: toggle('-b, --become', 'run tasks as another user'),
-  becomeUser: text('--become-user USER', 'the user to become (default: root)'),
+  // Vagrant falls back to the names with "sudo" when Python has no package named ansible.
+  become: toggle('-b, --become, --sudo', 'run tasks as another user'),
+  becomeUser: text('--become-user, --sudo-user USER', 'the user to become (default: root)'),
   becomeMethod: text('--become-method NAME', 'how to become that user (default: sudo)'),
   ...shared.BECOME_PASSWORD_FLAGS,
   ...shared.VAULT_FLAGS,

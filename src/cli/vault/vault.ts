@@ -5,7 +5,7 @@ import { readWhole } from '../../machine/file-system.ts';
 import { writeAtomically } from '../../machine/write-atomically.ts';
 import { seal } from '../../vault/cipher.ts';
 import type { Keyring, VaultPassword } from '../../vault/keyring.ts';
-import { openKeyring, vaultIdsOf } from '../../vault/open-keyring.ts';
+import { openKeyring, PLAIN_PROMPT, vaultIdsOf } from '../../vault/open-keyring.ts';
 import { isTerminal } from '../display/writer.ts';
 import type { Io } from '../frame/io.ts';
 import { usageError } from '../frame/usage-error.ts';
@@ -24,7 +24,7 @@ export class Vault {
   /** It asks when no password is named. */
   keyring({ ids = vaultIdsOf(this.settings), areNew = false } = {}): Promise<Keyring> {
     const { terminal, secrets, report } = this.io;
-    const named = ids.length > 0 ? ids : ['prompt'];
+    const named = ids.length > 0 ? ids : [PLAIN_PROMPT];
     return openKeyring({ settings: this.settings, terminal, secrets, report, ids: named, areNew });
   }
 

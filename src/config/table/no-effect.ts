@@ -111,7 +111,6 @@ export const NO_EFFECT: SettingSpecs = {
   inventoryCachePluginPrefix: { type: 'str', ini: ['inventory.cache_prefix'], doc: INVENTORY },
   inventoryCacheTimeout: { type: 'int', ini: ['inventory.cache_timeout'], doc: INVENTORY },
   validateActionGroupMetadata: { type: 'bool', default: true, doc: PYTHON },
-  docFragmentPlugins: { type: 'pathspec', name: 'DOC_FRAGMENT_PLUGIN_PATH', doc: PYTHON },
   cliconfPlugins: { type: 'pathspec', name: 'DEFAULT_CLICONF_PLUGIN_PATH', doc: DEVICES },
   httpapiPlugins: { type: 'pathspec', name: 'DEFAULT_HTTPAPI_PLUGIN_PATH', doc: DEVICES },
   netconfPlugins: { type: 'pathspec', name: 'DEFAULT_NETCONF_PLUGIN_PATH', doc: DEVICES },

@@ -52,6 +52,12 @@ export const PATHS = {
     name: 'DEFAULT_MODULE_PATH',
     doc: 'Where modules are looked for.',
   },
+  docFragmentPlugins: {
+    type: 'pathspec',
+    default: ['{home}/plugins/doc_fragments', '/usr/share/ansible/plugins/doc_fragments'],
+    name: 'DOC_FRAGMENT_PLUGIN_PATH',
+    doc: 'Where the documentation that Python plugins share is looked for.',
+  },
   moduleUtils: {
     type: 'pathspec',
     default: ['{home}/plugins/module_utils', '/usr/share/ansible/plugins/module_utils'],

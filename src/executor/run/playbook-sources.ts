@@ -43,13 +43,17 @@ function asSource(value: Value): Value {
   return isDict(value) ? new Map(Array.from(value, ([key, item]) => [key, asSource(item)])) : value;
 }
 
-export function adHocPlaybook(run: Run, { pattern, module, args, async, poll }: ModuleCall): Promise<Playbook> {
+export function adHocPlaybook(
+  run: Run,
+  { pattern, module, args, async, poll }: ModuleCall,
+  keywords: PlainObject = {},
+): Promise<Playbook> {
   const task = fromPlain({
     [module]: typeof args === 'string' ? parseArguments(run, args) : (args ?? null),
     async,
     poll: async ? poll : undefined,
   });
-  const play = fromPlain({ name: 'Ansible Ad-Hoc', hosts: pattern, gather_facts: false, tasks: [task] });
+  const play = fromPlain({ name: 'Ansible Ad-Hoc', hosts: pattern, gather_facts: false, ...keywords, tasks: [task] });
   return playbookFromData('__adhoc_playbook__', module, [play], run.variables.playFolder, run.loadContext());
 }
 

@@ -62,7 +62,8 @@ export class Run {
     readonly options: ExecutionOptions,
     readonly inventory: Inventory,
     extraVars: readonly Layer[],
-    hooks: readonly Hook[],
+    private readonly hooks: readonly Hook[],
+    { earlier, forks }: { earlier?: Run; forks?: number } = {},
   ) {
     const { settings, plugins, emit } = project;
     const { tags, skipTags = settings.tagsSkip, passwords, live } = options;
@@ -72,16 +73,26 @@ export class Run {
     this.signal = options.signal ?? new AbortController().signal;
     setMaxListeners(0, this.signal);
     this.stepping = options.step ?? false;
-    this.additions = new InventoryAdditions(inventory);
-    this.variables = new VariableManager(this, extraVars);
-    this.connections = new Connections({ controller: project, plugins, emit, passwords, live });
+    this.additions = earlier?.additions ?? new InventoryAdditions(inventory);
+    this.variables = earlier?.variables ?? new VariableManager(this, extraVars);
+    this.connections = earlier?.connections ?? new Connections({ controller: project, plugins, emit, passwords, live });
     const { variables, connections, additions, signal, check, diff } = this;
     this.services = { project, variables, connections, additions, signal, check, diff };
-    this.pool = new WorkerPool(readersOf(settings));
-    this.forks = new Forks(settings.forks);
+    this.pool = new WorkerPool(forks ?? readersOf(settings));
+    this.forks = new Forks(forks ?? settings.forks);
     this.gate = new Gate(project.terminal, [...hooks, this.foresight.hook, () => variables.hostvars.noteEffect()]);
     // As in Ansible, `--limit "$A,$B"` with nothing in either is no limit.
     this.#limit = /[^\s,]/.test(options.limit ?? '') ? parseLimit(options.limit ?? '', settings.config.cwd) : undefined;
+  }
+
+  /** A further run with this one's hosts, variables and connections, which this one still closes. */
+  next(signal?: AbortSignal, forks?: number): Run {
+    const { project, options, inventory, variables, hooks } = this;
+    const either = signal ? AbortSignal.any([this.signal, signal]) : this.signal;
+    return new Run(project, { ...options, signal: either }, inventory, variables.extra, hooks, {
+      earlier: this,
+      forks,
+    });
   }
 
   /** The names of the hosts that a pattern selects, within the limit and the slice. */
