@@ -96,7 +96,8 @@ export async function withConsole<Answer>(
     const { HostConsole } = await import('./executor/console.ts');
     run.checkLimit();
     run.loadContext().enterFolder(run.variables.playFolder);
-    await attachCallbacks(bus, run.project, { display: options.display, adHoc: true, extra: options.callbacks });
+    const { display, callbacks } = options;
+    await attachCallbacks(bus, run.project, { display, adHoc: true, extra: callbacks, view: () => run.view() });
     return ask(new HostConsole(run, bus));
   });
 }
