@@ -1,4 +1,4 @@
-import type { FettleError, Span } from '../diagnostics/diagnostic.ts';
+import { ExitCode, FettleError, type Span } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import type { Templar } from '../template/model/contracts.ts';
 import { parseBoolean } from '../values/boolean.ts';
@@ -96,6 +96,9 @@ export function inheritKeywords(outer: Keywords, fields: Fields): Keywords {
   };
 }
 
+/** Where Ansible does not count a bad value as an error of parsing. */
+const EXIT_CODES: Partial<Record<KeywordName, number>> = { order: ExitCode.badOptions, throttle: ExitCode.error };
+
 export function keywordValue<Name extends KeywordName>(
   keywords: Keywords,
   name: Name,
@@ -108,7 +111,7 @@ export function keywordValue<Name extends KeywordName>(
     const converted = TYPES[name].convert(value);
     if (converted !== undefined) return converted as KeywordValue<Name>;
     const summary = `"${name}" must be ${TYPES[name].expected}, not ${repr(value)}`;
-    throw parseError({ code: 'bad-keyword-value', summary, span: keyword.span });
+    throw new FettleError({ code: 'bad-keyword-value', summary, span: keyword.span }, EXIT_CODES[name] ?? ExitCode.parseError);
   }
   return undefined;
 }

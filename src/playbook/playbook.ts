@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import { isFile } from '../machine/file-system.ts';
 import type { Layer } from '../scopes/layer.ts';
-import { isList, type Value } from '../values/value.ts';
+import { isDict, isList, type Value } from '../values/value.ts';
 import { playValidationTask } from './argument-specs.ts';
 import { Block } from './block.ts';
 import { collectionAt, splitQualified } from './collections.ts';
@@ -15,6 +15,7 @@ import { modernise, reportOldSyntax } from './old-syntax.ts';
 import { Play } from './play.ts';
 import { openRoleEntry } from './role-loader.ts';
 import { findRoleFile } from './role-search.ts';
+import { checkListOfText } from './shapes.ts';
 import { TaskLoader } from './task-loader.ts';
 
 export interface Playbook {
@@ -122,6 +123,13 @@ async function loadPlay(written: Fields, folder: string, importer: Importer, con
     ['remote_user', written.get('remote_user') ?? written.get('user')],
   ]);
   await loadOrRecover(context, () => checkKeywords('play', fields));
+  if (written.has('user') && written.has('remote_user')) {
+    const summary = '"user" is an old name for "remote_user", and this play has both';
+    throw parseError({ code: 'two-users', summary, span: written.keySpan('user'), hint: 'remove "user"' });
+  }
+  checkListOfText(fields, 'hosts');
+  const files = fields.oneOrMore('vars_files').find(({ value }) => isDict(value));
+  if (files) throw wrongShape('each entry of "vars_files"', 'the name of a file, or a list of them', files);
   if (!fields.oneOrMore('hosts').some(({ value }) => writtenText(value) !== '')) {
     throw parseError({
       code: 'no-hosts',

@@ -10,7 +10,7 @@ import { repr } from '../values/repr.ts';
 import { isDict, type Value } from '../values/value.ts';
 import { validationTask } from './argument-specs.ts';
 import { Block } from './block.ts';
-import { Fields, type Located, parseError, writtenText, wrongShape } from './fields.ts';
+import { Fields, type Located, parseError, writtenText } from './fields.ts';
 import { ALLOWED } from './keywords.ts';
 import { type Lineage, varsOf, within } from './lineage.ts';
 import { modernise } from './old-syntax.ts';
@@ -47,7 +47,9 @@ export async function openRoleEntry(entry: Located<Value>, outer: Lineage, loade
   const fields = modernise(new Fields(written, entry.span), loader.context.report);
   // A dependency may be written as fettle-galaxy takes it, with `src` and `version`.
   const nameKey = ['role', 'name', 'src'].find((key) => fields.get(key) !== undefined);
-  if (!nameKey) throw wrongShape('a role entry', 'a name, or a mapping with a "role" key', entry);
+  if (!nameKey) {
+    throw new FettleError({ code: 'wrong-shape', summary: 'this role entry has no "role" key', span: entry.span });
+  }
   const name = nameOfSource(await loader.staticText(fields.located(nameKey), outer));
   const paramKeys = fields.keys().filter((key) => !ALLOWED.role.has(key) && key !== 'role');
   const params = placedLike(written, new Map([...written].filter(([key]) => paramKeys.includes(writtenText(key)))));

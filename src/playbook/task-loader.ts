@@ -23,6 +23,7 @@ import { type LoadContext, loadOrRecover } from './load-context.ts';
 import { modernise } from './old-syntax.ts';
 import type { Play } from './play.ts';
 import { openRole } from './role-loader.ts';
+import { checkShapes } from './shapes.ts';
 import { splitTags } from './tags.ts';
 import { Handler, loopKeys, Task } from './task.ts';
 import { TaskFiles } from './task-files.ts';
@@ -64,12 +65,12 @@ export class TaskLoader {
     return steps;
   }
 
-  async file(path: Located<string>, outer: Lineage): Promise<Step[]> {
+  /** A file of the wrong shape ends the run, unless it `isIncluded`: then it fails the hosts that asked for it. */
+  async file(path: Located<string>, outer: Lineage, { isIncluded = false } = {}): Promise<Step[]> {
     const value = this.files.read(path.value) ?? [];
     if (!isList(value)) {
-      throw new FettleError(
-        wrongShape(path.value, 'a list of tasks', { value, span: path.span }, TASK_HINT).diagnostic,
-      );
+      const error = wrongShape(path.value, 'a list of tasks', { value, span: path.span }, TASK_HINT);
+      throw isIncluded ? new FettleError(error.diagnostic) : error;
     }
     return this.list(locatedItems(value, path.span), enterFile(outer, path.value, path));
   }
@@ -89,8 +90,10 @@ export class TaskLoader {
 
   /** The lineage inside an entry. */
   async descend(outer: Lineage, fields: Fields, varsOrigin: string): Promise<Lineage> {
+    checkShapes(fields);
     const lineage = inherit(outer, fields, varsOrigin);
     if (fields.get('tags') === undefined) return lineage;
+    if (isDict(fields.get('tags'))) throw new FettleError(wrongShape('"tags"', 'a list', fields.located('tags')).diagnostic);
     const tags = [...outer.tags];
     for (const { value } of fields.oneOrMore('tags')) tags.push(...(await this.#tags(value, lineage)));
     return { ...lineage, tags: [...new Set(tags)] };
@@ -144,6 +147,9 @@ export class TaskLoader {
         span: fields.span,
         hint: 'indent them like "block", with no "- " in front',
       });
+    }
+    if (fields.get('block') === undefined) {
+      throw wrongShape('"block"', 'a list of tasks', fields.located('block'), 'indent its tasks under it');
     }
     const lineage = await this.descend(outer, fields, 'block vars');
     const section = (key: string) => this.list(fields.list(key), within(lineage, key));

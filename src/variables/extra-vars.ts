@@ -1,12 +1,12 @@
 import { ExitCode, FettleError } from '../diagnostics/diagnostic.ts';
 import { parseKeyValues } from '../formats/key-value.ts';
 import { loadYaml } from '../formats/yaml/load.ts';
-import { Fields, wrongShape } from '../playbook/fields.ts';
+import { wrongShape } from '../playbook/fields.ts';
 import type { Project } from '../project/project.ts';
 import type { Layer } from '../scopes/layer.ts';
 import { sourceText } from '../values/deferred.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
-import { type Dict, isDict } from '../values/value.ts';
+import { type Dict, isDict, type Value } from '../values/value.ts';
 
 /** Strongest first: a later `-e` beats an earlier one. */
 export function loadExtraVars(project: Project, given: readonly (string | PlainObject)[] = []): Layer[] {
@@ -17,7 +17,7 @@ export function loadExtraVars(project: Project, given: readonly (string | PlainO
 function parse(project: Project, text: string): Dict {
   if (text.startsWith('@')) {
     const path = project.settings.config.path(text.slice(1));
-    return Fields.of(path, { value: project.files.readData(path) ?? new Map(), span: undefined }).dict;
+    return asMapping(path, project.files.readData(path) ?? new Map());
   }
   const values = /^[[{]/.test(text) ? parseDocument(project, text) : parseWords(text);
   project.files.addAuthored(values);
@@ -26,12 +26,12 @@ function parse(project: Project, text: string): Dict {
 
 /** Command lines often carry passwords, so an error gives a position in the text but does not show it. */
 function parseDocument({ report }: Project, text: string): Dict {
-  const value = loadYaml({ path: '<extra vars>', text, secret: true }, { trusted: true, report });
+  return asMapping('the value of -e', loadYaml({ path: '<extra vars>', text, secret: true }, { trusted: true, report }));
+}
+
+function asMapping(what: string, value: Value): Dict {
   if (isDict(value)) return value;
-  throw new FettleError(
-    wrongShape('the value of -e', 'a mapping', { value, span: undefined }).diagnostic,
-    ExitCode.badOptions,
-  );
+  throw new FettleError(wrongShape(what, 'a mapping', { value, span: undefined }).diagnostic, ExitCode.badOptions);
 }
 
 function parseWords(text: string): Dict {

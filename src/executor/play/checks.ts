@@ -15,6 +15,7 @@ import { Template } from '../../values/deferred.ts';
 import { isCallable } from '../callee/callee.ts';
 import { isConditional, UnknownModule } from '../callee/unknown-module.ts';
 import type { Run } from '../run/run.ts';
+import { checkModuleDefaults } from './check-module-defaults.ts';
 import { metaAction } from './meta.ts';
 import { promptsOf } from './prompts.ts';
 
@@ -53,6 +54,7 @@ function refuseCertainPythonAction(run: Run, play: Play): void {
 
 /** Ends the run for a module that cannot be found. One that has an excuse fails only a host that reaches it. */
 export function checkModules(run: Run, tasks: readonly Task[]): void {
+  checkModuleDefaults(run, tasks);
   for (const task of tasks) {
     const missing = missingModule(run, task);
     if (missing && !missing.isExcusedIn(task)) throw missing;

@@ -115,7 +115,7 @@ export async function loadIncluded(
   if (task.action === 'include_tasks') {
     const path = findTaskFile({ value: includedFile(args, span), span }, lineage, loader, { isDynamic: true });
     const source = relative(lineage.role?.path ?? loader.play.folder, path.value);
-    const block = new Block(await loader.file(path, inside(source)));
+    const block = new Block(await loader.file(path, inside(source), { isIncluded: true }));
     return { block, source: path.value, tasks: tasksWith(block) };
   }
   const { request, isPublic } = roleRequest(

@@ -70,7 +70,9 @@ export function metaAction(name: string, task: Task): MetaAction {
     throw new FettleError({ code: 'unknown-meta', summary: `there is no meta action "${name}"`, span, hint });
   }
   if (task instanceof Handler && (name === 'flush_handlers' || name === 'end_role')) {
-    throw parseError({ code: 'misplaced-meta', summary: `a handler cannot be "meta: ${name}"`, span });
+    const problem = { code: 'misplaced-meta', summary: `a handler cannot be "meta: ${name}"`, span };
+    // Ansible's exit codes differ for the two.
+    throw name === 'end_role' ? parseError(problem) : new FettleError(problem);
   }
   if (name === 'end_role' && !task.lineage.role) {
     throw parseError({

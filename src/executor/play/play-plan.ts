@@ -42,7 +42,8 @@ async function settleKeywords(run: Run, play: Play, templar: Templar) {
   try {
     return await templar.settle(() => renderKeywords(run, play, templar));
   } catch (error) {
-    throw error instanceof FettleError ? new FettleError(error.diagnostic, ExitCode.parseError) : error;
+    const isPlain = error instanceof FettleError && error.exitCode === ExitCode.error;
+    throw isPlain ? new FettleError(error.diagnostic, ExitCode.parseError) : error;
   }
 }
 

@@ -1,4 +1,4 @@
-import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { FettleError, unlessRefused } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import { Handler, type Task } from '../../playbook/task.ts';
@@ -89,7 +89,8 @@ function describeTurn(run: Run, task: Task, templar: Templar) {
     info,
     runOnce: keyword('run_once') ?? false,
     throttle: keyword('throttle') ?? 0,
-    isFatal: keyword('any_errors_fatal') ?? settings.anyErrorsFatal,
+    // A faulty value fails each host as it prepares the task.
+    isFatal: unlessRefused(() => keyword('any_errors_fatal')) ?? settings.anyErrorsFatal,
   };
 }
 

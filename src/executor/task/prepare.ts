@@ -56,8 +56,9 @@ function renderKeywords(job: Job, templar: Templar): CallKeywords {
   const { settings } = services.project;
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(task.lineage.keywords, name, templar);
   const delay = keyword('delay') ?? 5;
-  // It is used once there is a result, but a faulty one should stop the task before it changes anything.
+  // These are used once there is a result, but a faulty one should stop the task before it changes anything.
   keyword('ignore_unreachable');
+  keyword('any_errors_fatal');
   const keywords = {
     connection: renderConnection(job, templar),
     delegateFacts: keyword('delegate_facts') ?? false,
