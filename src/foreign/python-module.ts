@@ -41,7 +41,12 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
       const given = new Map([['ANSIBLE_MODULE_ARGS', await moduleArguments(name, args, context)]]);
       const task = { bundle: () => sources.bundle(main), arguments: dumpJson(given), respawned: false, delicate };
       if (changesAccounts) await host.renewSessions();
-      if (context.async) return readResult(await runAsJob(host, choice, task), context);
+      if (context.async) {
+        const output = await runAsJob(host, choice, task);
+        const result = readResult(output, context);
+        // Only a job's result has what the module itself wrote there.
+        return output.stderr ? result.set('stderr', output.stderr) : result;
+      }
       let reply = await runInPython(host, choice, task, signal);
       const other = readReport(reply, context).get('respawn');
       if (other) reply = await runInPython(host, namedPython([str(other)]), { ...task, respawned: true }, signal);

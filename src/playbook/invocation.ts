@@ -95,10 +95,11 @@ function splitAction({ value, span }: Located<Value>, freeFormOf: FreeFormOf): N
   const [, name = '', rest = ''] = /^\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)$/s.exec(writtenText(line)) ?? [];
   const action = pieceOf(line, name);
   if (!isDict(value)) return { action, given: { value: pieceOf(line, rest), span } };
-  const inline = parseArguments(action, { value: pieceOf(line, rest), span }, freeFormOf).args;
+  const inline = parseArguments(action, { value: pieceOf(line, rest), span }, freeFormOf);
   const nested = parseArguments(action, { value: value.get('args') ?? null, span }, freeFormOf);
   const own = [...value].filter(([key]) => key !== 'module' && key !== 'args');
-  return { action, given: { value: new Map([...own, ...inline, ...nested.args]), span }, spread: nested.spread };
+  const args = new Map([...own, ...inline.args, ...nested.args]);
+  return { action, given: { value: args, span }, spread: [...inline.spread, ...nested.spread] };
 }
 
 export function parseArguments(

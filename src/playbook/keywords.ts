@@ -111,7 +111,10 @@ export function keywordValue<Name extends KeywordName>(
     const converted = TYPES[name].convert(value);
     if (converted !== undefined) return converted as KeywordValue<Name>;
     const summary = `"${name}" must be ${TYPES[name].expected}, not ${repr(value)}`;
-    throw new FettleError({ code: 'bad-keyword-value', summary, span: keyword.span }, EXIT_CODES[name] ?? ExitCode.parseError);
+    throw new FettleError(
+      { code: 'bad-keyword-value', summary, span: keyword.span },
+      EXIT_CODES[name] ?? ExitCode.parseError,
+    );
   }
   return undefined;
 }

@@ -19,7 +19,7 @@ export interface LoadContext {
   readonly signal?: AbortSignal;
   readData(path: string): Value;
   isAction(name: string, collections: readonly string[]): boolean;
-  freeFormOf(name: string): FreeForm | undefined;
+  freeFormOf(name: string, collections: readonly string[]): FreeForm | undefined;
   /** The name of the module or action for this purpose. */
   serving(purpose: Purpose): string;
   /** Announces the folder of a playbook or a role, which may hold plugins. */

@@ -11,7 +11,8 @@ const isNested = (value: Value) => isList(value) || isDict(value);
 
 export function checkShapes(fields: Fields): void {
   for (const key of TEXT) {
-    if (isNested(fields.get(key) ?? null)) throw wrongShape(`"${key}"`, 'text', fields.located(key), 'put it in quotes');
+    if (isNested(fields.get(key) ?? null))
+      throw wrongShape(`"${key}"`, 'text', fields.located(key), 'put it in quotes');
   }
   for (const key of LISTS_OF_TEXT) if (fields.has(key)) checkListOfText(fields, key);
   if (!fields.has('module_defaults')) return;

@@ -93,7 +93,8 @@ export class TaskLoader {
     checkShapes(fields);
     const lineage = inherit(outer, fields, varsOrigin);
     if (fields.get('tags') === undefined) return lineage;
-    if (isDict(fields.get('tags'))) throw new FettleError(wrongShape('"tags"', 'a list', fields.located('tags')).diagnostic);
+    if (isDict(fields.get('tags')))
+      throw new FettleError(wrongShape('"tags"', 'a list', fields.located('tags')).diagnostic);
     const tags = [...outer.tags];
     for (const { value } of fields.oneOrMore('tags')) tags.push(...(await this.#tags(value, lineage)));
     return { ...lineage, tags: [...new Set(tags)] };
@@ -162,7 +163,11 @@ export class TaskLoader {
     const { report, isAction, freeFormOf } = this.context;
     const given = this.#withoutStrangers(written, outer);
     const parsed = getOrAdd(invocations, given, () =>
-      parseInvocation(given, (name) => isAction(name, outer.collections), freeFormOf),
+      parseInvocation(
+        given,
+        (name) => isAction(name, outer.collections),
+        (name) => freeFormOf(name, outer.collections),
+      ),
     );
     const { fields, invocation } = translateOldInclude(given, parsed, report);
     const misplaced = [...(this.inHandlers ? [] : ['listen']), 'static'].find((key) => fields.has(key));

@@ -26,7 +26,10 @@ function parse(project: Project, text: string): Dict {
 
 /** Command lines often carry passwords, so an error gives a position in the text but does not show it. */
 function parseDocument({ report }: Project, text: string): Dict {
-  return asMapping('the value of -e', loadYaml({ path: '<extra vars>', text, secret: true }, { trusted: true, report }));
+  return asMapping(
+    'the value of -e',
+    loadYaml({ path: '<extra vars>', text, secret: true }, { trusted: true, report }),
+  );
 }
 
 function asMapping(what: string, value: Value): Dict {

@@ -77,6 +77,16 @@ r = dict(calls=calls)`;
     ]);
   });
 
+  test('takes free text only if its class says so', async () => {
+    const say = PROBE.replace('  def run', '  supports_raw_params = True\n  def run');
+    const args = { code: 'r = dict(text=self._task.args["_raw_params"])' };
+    const tasks = ['say', 'probe'].map((name) => ({ [name]: name === 'say' ? '{{ 6 * 7 }}' : 'stray', args }));
+    const files = { ...FILES, 'action_plugins/say.py': say };
+    const [taken, refused] = await play(files, tasks, { settings: { ansibleCore: folder } });
+    expect(taken.text).toBe(42);
+    expect(refused.msg).toContain('does not support raw params');
+  });
+
   test('fails with its own result, or with its file and line', async () => {
     const results = await run([probe('raise AnsibleActionFail("no", result=dict(why=1))'), probe('{}["key"]')]);
     expect(results[0]).toMatchObject({ failed: true, msg: 'no', why: 1 });

@@ -32,6 +32,8 @@ const options = defineOptions(setupOptions);
 
 export type SetupArgs = ArgsOf<typeof options>;
 
+const DISCOVERED = 'discovered_interpreter_python';
+
 /** A pattern may leave out the prefix. */
 function keepMatching(facts: Dict, patterns: readonly string[]): Dict {
   if (patterns.length === 0 || patterns.includes('')) return facts;
@@ -39,27 +41,39 @@ function keepMatching(facts: Dict, patterns: readonly string[]): Dict {
   return new Map([...facts].filter(([name]) => both.some((pattern) => fnmatch(str(name), pattern))));
 }
 
-async function interpreters({ hostTemplar, controller: { settings } }: TaskContext): Promise<readonly string[]> {
+/** Undefined when it is to be discovered. */
+async function chosenPython({ hostTemplar, controller: { settings } }: TaskContext): Promise<string | undefined> {
   const variable = await hostTemplar.settle(() => hostTemplar.variable('ansible_python_interpreter'));
   const chosen = str(variable ?? settings.interpreterPython);
-  return chosen.startsWith('auto') ? settings.interpreterPythonFallback : [chosen.replace(/^\/usr\/bin\/env +/, '')];
+  return chosen.startsWith('auto') ? undefined : chosen.replace(/^\/usr\/bin\/env +/, '');
+}
+
+/** As in Ansible, no filter leaves this fact out, and a delegate's Python does not become the host's. */
+function discovery(facts: Dict, { templar, hostTemplar }: TaskContext): Dict {
+  const python = facts.get('ansible_python');
+  const known = templar.scope.get('ansible_facts');
+  const isNew = templar === hostTemplar && !(isDict(known) && known.has(DISCOVERED));
+  return new Map(isNew && isDict(python) ? [[DISCOVERED, python.get('executable') ?? null]] : []);
 }
 
 /** Undefined if fettle cannot gather the facts of the host's kernel. */
 export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict | undefined> {
   context.show('never');
   const subsets = args.gather_subset.length > 0 ? args.gather_subset.map((name) => name.trim()) : ['all'];
+  const python = await chosenPython(context);
   const request = {
     factPath: args.fact_path,
     timeout: args.gather_timeout,
-    interpreters: await interpreters(context),
+    interpreters: python === undefined ? context.controller.settings.interpreterPythonFallback : [python],
   };
   const askedAt = microsecondsNow();
   const facts = await gather(context.host, subsets, request, (message) => context.warn(message));
   if (!facts) return undefined;
   const now = facts.get('ansible_date_time') ?? null;
   if (isDict(now)) (await clockOf(context.host)).learn(`${now.get('epoch')} ${now.get('tz_offset')}`, askedAt);
-  return keepMatching(facts.set('gather_subset', subsets).set('module_setup', true), args.filter);
+  const kept = keepMatching(facts.set('gather_subset', subsets).set('module_setup', true), args.filter);
+  if (python === undefined) for (const [name, value] of discovery(facts, context)) kept.set(name, value);
+  return kept;
 }
 
 export default defineModule({

@@ -8,16 +8,16 @@ const OPERATORS = {
   ...{ '<': [-1], lt: [-1], '<=': [-1, 0], le: [-1, 0], '>': [1], gt: [1], '>=': [0, 1], ge: [0, 1] },
 };
 
-function versionText(value: Value): string {
-  if (!isTruthy(value)) throw valueError('a version value cannot be empty');
+const versionText = (what: string) => (value: Value) => {
+  if (!isTruthy(value)) throw valueError(`${what} cannot be empty`);
   return str(value);
-}
+};
 
 const version = defineTest({
   doc: 'Compares two versions: loose, strict, semver or pep440.',
-  input: versionText,
+  input: versionText('the version value'),
   parameters: {
-    version: versionText,
+    version: versionText('the version to compare against'),
     operator: optional(entryOf(OPERATORS), OPERATORS.eq),
     strict: optional(isTruthy),
     version_type: optional(entryOf(VERSION_SCHEMES)),

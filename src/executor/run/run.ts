@@ -18,6 +18,7 @@ import { loadExtraVars } from '../../variables/extra-vars.ts';
 import { VariableManager } from '../../variables/manager.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
 import { isCallable } from '../callee/callee.ts';
+import { freeFormOf } from '../callee/free-form.ts';
 import { Foresight } from '../effects/foresight.ts';
 import { Forks } from '../effects/forks.ts';
 import { Gate, type Hook } from '../effects/gate.ts';
@@ -131,7 +132,7 @@ export class Run {
       signal: this.signal,
       readData: (path) => files.readData(path),
       isAction: (name, searched) => isCallable(plugins, name, searched),
-      freeFormOf: (name) => plugins.catalogued.traitsOf(name).freeForm,
+      freeFormOf: (name, searched) => freeFormOf(plugins, name, searched),
       serving: (purpose) => plugins.catalogued.serving(purpose),
       enterFolder: (folder) => plugins.addFolder(folder),
       async templar(play, lineage) {

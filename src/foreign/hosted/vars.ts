@@ -1,8 +1,9 @@
+import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { getOrAdd } from '../../helpers/memoize.ts';
 import type { PluginFile } from '../../loader/plugin-files.ts';
 import type { VarsPlugin } from '../../plugin/vars.ts';
 import type { Dict, List } from '../../values/value.ts';
-import { pluginFailure } from '../plugin-failure.ts';
+import { PythonError, pluginFailure } from '../plugin-failure.ts';
 import type { ForeignProject } from '../project.ts';
 import { describePlugin, hostPlugin } from './ansible.ts';
 import { listingOf } from './inventory.ts';
@@ -11,6 +12,12 @@ import { listingOf } from './inventory.ts';
 type Answer = [variables: Dict, failure: Dict | null];
 
 const keyOf = ({ kind, name }: { kind: string; name: string }) => `${kind} ${name}`;
+
+/** As in Ansible, a run that a plugin's crash ends has another exit code than one that the plugin itself ends. */
+function withExitCode(error: FettleError): FettleError {
+  const isCrash = error instanceof PythonError && !error.families.includes('AnsibleError');
+  return isCrash ? new FettleError(error.diagnostic, ExitCode.unexpected) : error;
+}
 
 export async function loadPythonVars(project: ForeignProject, file: PluginFile): Promise<VarsPlugin> {
   const worker = await hostPlugin(project, 'vars', file);
@@ -35,7 +42,7 @@ export async function loadPythonVars(project: ForeignProject, file: PluginFile):
     },
     open: (folder) => (target) => {
       const [variables, failure] = answers.get(folder)?.get(keyOf(target)) ?? [];
-      if (failure) throw pluginFailure(failure, "ansible-core's Python");
+      if (failure) throw withExitCode(pluginFailure(failure, "ansible-core's Python"));
       return variables?.size ? [variables] : [];
     },
   };

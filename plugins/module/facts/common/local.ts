@@ -8,9 +8,11 @@ export const local: Collector = {
   needs: ({ factPath }) => ({
     outputs: {
       local: sh`for file in ${factPath}/*.fact; do
-  [ -f "$file" ] || continue
+  [ -f "$file" ] || { [ -h "$file" ] && [ ! -e "$file" ]; } || continue
   section ${PREFIX}"$file"
-  if [ -x "$file" ]; then
+  if [ ! -e "$file" ]; then
+    section "dangling $file"
+  elif [ -x "$file" ]; then
     { said=$(${TASK_ENVIRONMENT}; exec "$file" 2>&1 >&3 3>&-); rc=$?; } 3>&1
     [ $rc = 0 ] || { section "failure $file"; printf 'rc: %s, err: %s' $rc "$said"; }
   else
@@ -30,7 +32,10 @@ done`,
       if (!section.startsWith(PREFIX)) continue;
       const path = section.slice(PREFIX.length);
       const failure = survey.outputs.get(`failure ${path}`);
-      const value = failure ? complain(`Failure executing fact script (${path}), ${failure}`) : parseFact(path, text);
+      const trouble = survey.outputs.has(`dangling ${path}`)
+        ? `Could not stat fact (${path}): the link leads nowhere`
+        : failure && `Failure executing fact script (${path}), ${failure}`;
+      const value = trouble ? complain(trouble) : parseFact(path, text);
       const usable = value === undefined ? complain(`error loading facts as ini or JSON: check ${path}`) : value;
       facts.set(nameOf(path).slice(0, -'.fact'.length), usable);
     }

@@ -8,6 +8,7 @@ import fettle_core
 import fettle_rendering
 from ansible.errors import AnsibleActionFail, AnsibleActionSkip, AnsibleConnectionFailure, AnsibleError
 from ansible.module_utils.common.text.converters import to_bytes, to_text
+from ansible.parsing.mod_args import RAW_PARAM_MODULES
 from ansible.playbook.play_context import PlayContext
 from ansible.playbook.role import Role
 from ansible.playbook.task import Task
@@ -160,6 +161,9 @@ def run(plugin, keywords, args, surroundings):
     connection._shell.get_option = functools.partial(connection._shell.get_option, hostvars=variables)
 
     action = fettle_core.get(plugin, task, connection, play_context, loader, templar, plugin_loaders)
+    takes_text = task.action in RAW_PARAM_MODULES or getattr(action, "supports_raw_params", False)
+    if args.get("_raw_params") and not takes_text:
+        raise AnsibleError("%s does not support raw params: give it only name=value options" % task.action)
     plugin_loaders.action_loader.get = functools.partial(get_action, plugin_loaders.action_loader.get)
     try:
         result = action.run(task_vars=variables)

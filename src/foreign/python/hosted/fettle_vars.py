@@ -13,7 +13,8 @@ def describe(plugin):
     """Whether it must be enabled, and its stage."""
     instance = fettle_core.get(plugin)
     must_be_enabled = any(getattr(instance, name, False) for name in ("REQUIRES_ENABLED", "REQUIRES_WHITELIST"))
-    stage = instance.get_option("stage") if instance.has_option("stage") else None
+    has_stage = hasattr(instance, "has_option") and instance.has_option("stage")
+    stage = instance.get_option("stage") if has_stage else None
     return [must_be_enabled, stage or ("inventory" if constants.RUN_VARS_PLUGINS == "start" else "all")]
 
 
