@@ -20,6 +20,7 @@ import { type Family, Worker } from './worker.ts';
 const LONGEST_TMPDIR = 70;
 
 const firsts = new WeakMap<ForeignProject, Promise<Worker>>();
+const glued = new WeakMap<ForeignProject, Map<string, Promise<Worker>>>();
 
 /** A new worker that has imported ansible-core and nothing else. It ends with the project, if it is not closed before. */
 export async function startWorker(project: ForeignProject, label: string): Promise<Worker> {
@@ -34,7 +35,9 @@ export async function hostPlugin(
   file: PluginFile,
   load = 'fettle_core.load',
 ): Promise<Worker> {
-  const worker = await startWorker(project, `the ${kind} plugin ${file.path}`);
+  const label = `the ${kind} plugin ${file.path}`;
+  if (!ansibleCoreFolder(project.settings)) throw needsAnsibleCore(label);
+  const worker = await (await withGlue(project, load.slice(0, load.indexOf('.')))).fork(label);
   try {
     await worker.call(load, [describePlugin(kind, file), project.plugins.finder.folders()]);
     return worker;
@@ -44,6 +47,15 @@ export async function hostPlugin(
     const summary = `cannot load ${worker.label}: ${error.message}`;
     throw new FettleError({ code: 'bad-plugin', summary, hint: error.diagnostic.hint });
   }
+}
+
+/** The glue for a kind of plugin imports more of ansible-core, which is done once for all such plugins. */
+function withGlue(project: ForeignProject, module: string): Promise<Worker> {
+  return getOrAdd(getOrAdd(glued, project, () => new Map()), module, async () => {
+    const worker = await startWorker(project, 'ansible-core');
+    await worker.call('fettle_core.preload', [module]);
+    return worker;
+  });
 }
 
 /** What `fettle_core.get` takes. */

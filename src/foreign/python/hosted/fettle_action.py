@@ -125,9 +125,7 @@ def get_action(real, name, *args, **keywords):
     return action
 
 
-@functools.lru_cache(None)
-def parts():
-    """They are slow to make, so each task's process inherits them."""
+def make_parts():
     task, play_context, loader = HostedTask(), PlayContext(), new_loader()
     task._finalized = task._squashed = True
     task._loader = loader
@@ -137,15 +135,11 @@ def parts():
 
 
 def load(plugin, folders):
-    for name, method in vars(Adapted).items():
-        if callable(method):
-            setattr(ActionBase, name, method)
     fettle_core.load(plugin, folders)
-    parts()
 
 
 def run(plugin, keywords, args, surroundings):
-    task, connection, play_context, loader, templar = parts()
+    task, connection, play_context, loader, templar = PARTS
     fettle_core.add_folders(surroundings["folders"])
     loader.set_basedir(surroundings["basedir"])
     for name, value in dict(keywords, args=args, search_path=surroundings["searchPath"]).items():
@@ -179,3 +173,11 @@ def run(plugin, keywords, args, surroundings):
     if not isinstance(result.get("exception", ""), str):
         del result["exception"]
     return result
+
+
+for _name, _method in vars(Adapted).items():
+    if callable(_method):
+        setattr(ActionBase, _name, _method)
+
+# They are slow to make, so each task's process inherits them.
+PARTS = make_parts()

@@ -34,6 +34,10 @@ def start(core, collections, verbosity):
     return __version__, not_plugins()
 
 
+def preload(module):
+    importlib.import_module(module)
+
+
 def add_folders(folders):
     """Those of playbooks and roles, which may hold plugins, documentation fragments and collections."""
     from ansible.plugins.loader import add_all_plugin_dirs
