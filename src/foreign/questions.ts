@@ -1,5 +1,7 @@
 // What fettle_templar.py and fettle_loader.py ask of the controller, on behalf of any kind of plugin.
 
+import { unlessRefused } from '../diagnostics/diagnostic.ts';
+import { loadYaml } from '../formats/yaml/load.ts';
 import type { RenderFileOptions, Templar } from '../template/model/contracts.ts';
 import { textToBytes } from '../text/bytes.ts';
 import { Expression, Template, Vaulted } from '../values/deferred.ts';
@@ -9,9 +11,11 @@ import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 import type { ForeignProject } from './project.ts';
 
 export function decrypted({ files, secrets }: ForeignProject, vault: Value): Buffer {
-  const bytes = textToBytes(files.decrypt(new Vaulted(str(vault))));
-  secrets.addFile(bytes);
-  return bytes;
+  const text = files.decrypt(new Vaulted(str(vault)));
+  // The plugin may take it for variables, and pass on any one of them.
+  const data = unlessRefused(() => loadYaml({ path: 'a vault', text, secret: true }));
+  if (isDict(data)) secrets.addVariables(data);
+  return textToBytes(text);
 }
 
 /** It must run inside `templar.settle`. With `asWritten`, the caller's own variables are not rendered. */

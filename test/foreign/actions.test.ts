@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeWithAnsible } from '../support/ansible-core.ts';
+import { cli, scratch } from '../support/cli.ts';
 import { play } from './support.ts';
 
 /** Runs the Python in its argument `code`, which leaves the result in `r`. */
@@ -62,6 +63,23 @@ r = dict(self._low_level_execute_command(p), path=p)`),
       ),
     ]);
     expect(result.got).toEqual(['W', '{{ 6 * 7 }}', ['ungrouped']]);
+  });
+
+  test("keeps the task's variables through combine_vars and Ansible's template lookup, and has vaults masked", async () => {
+    const secret = 'only-in-the-vault';
+    const files = { ...FILES, password: 'open', vault: (await cli(['fettle-vault', 'encrypt', '--vault-password-file', 'password'], { cwd: scratch({ password: 'open' }), input: `key: ${secret}` })).stdout };
+    const code = `from ansible.utils.vars import combine_vars
+lookup = self._shared_loader_obj.lookup_loader.get("template", loader=self._loader, templar=self._templar)
+r = dict(text=lookup.run(["t.j2"], combine_vars(v, {"extra": 7})), **self._loader.load_from_file("vault"))`;
+    const events = [];
+    const [result] = await play(files, [probe(code)], {
+      vars: { word: 'w' },
+      env: { ANSIBLE_VAULT_PASSWORD_FILE: 'password' },
+      settings: { ansibleCore: folder },
+      onEvent: (event) => event.type === 'result' && events.push(event.result),
+    });
+    expect(result.text).toEqual(['w 7\n']);
+    expect(events[0].key).toBe('********');
   });
 
   test('runs for hosts together, with no shared state, and a crash fails only its own host', async () => {

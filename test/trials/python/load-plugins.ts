@@ -26,7 +26,9 @@ for (let start = 0; start < plugins.length; start += AT_ONCE) {
     counts[kind] ??= { reference: 0, fettle: 0 };
     counts[kind].reference++;
     try {
-      await project.plugins.require(kind, name);
+      // A built-in module does the work of its action too.
+      const isModule = kind === 'action' && !project.plugins.has(kind, name) && !project.plugins.fileOf('module', name);
+      await project.plugins.require(isModule ? 'module' : kind, name);
       counts[kind].fettle++;
       loaded++;
     } catch (error) {

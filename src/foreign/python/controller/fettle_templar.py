@@ -49,6 +49,12 @@ class Variables(dict):
     def __deepcopy__(self, memo):
         return self.holding(copy.deepcopy(self.own(), memo))
 
+    def __or__(self, other):
+        return self.holding({**self.own(), **(other.own() if isinstance(other, Variables) else other)})
+
+    def __ror__(self, other):
+        return self.holding({**{name: item for name, item in other.items() if name not in self}, **self.own()})
+
     __copy__ = copy
     # dict's own methods would see only what has been fetched.
     get = resolve = Mapping.get  # pyright: ignore[reportAssignmentType]

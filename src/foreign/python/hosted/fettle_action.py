@@ -131,7 +131,10 @@ def make_parts():
     task._loader = loader
     templar = fettle_rendering.Templar(loader=loader, variables=Variables())
     fettle_rendering.environment_of(templar)
-    return task, Connection(play_context, None), play_context, loader, templar
+    connection = Connection(play_context, None)
+    # The first reading imports what Ansible needs to choose a connection.
+    connection.transport = play_context.connection
+    return task, connection, play_context, loader, templar
 
 
 def load(plugin, folders):

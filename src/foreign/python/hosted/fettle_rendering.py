@@ -70,19 +70,25 @@ def evaluate_conditional(templar, conditional):
     return conditional if isinstance(conditional, bool) else bool(evaluate_expression(templar, conditional))
 
 
+def engine_template(engine, variable, *, options=None, **rest):
+    """Ansible's own template lookup goes past the Templar."""
+    overrides = options and {name: getattr(options.overrides, name) for name in SYNTAX}
+    return template(Templar._from_template_engine(engine), variable, overrides=overrides)
+
+
 def own_variables(templar):
     return with_templates(templar.available_variables.own())
 
 
-def replace(name, ours):
-    if not hasattr(Templar, name):
+def replace(name, ours, owner: Any = Templar):
+    if not hasattr(owner, name):
         return
-    real = getattr(Templar, name)
+    real = getattr(owner, name)
 
     def either(templar, *args, **keywords):
         return (ours if isinstance(templar.available_variables, Variables) else real)(templar, *args, **keywords)
 
-    setattr(Templar, name, either)
+    setattr(owner, name, either)
 
 
 def plain(value):
@@ -119,3 +125,5 @@ replace("template", template)
 replace("do_template", lambda templar, data, *args, **keywords: template(templar, data, **keywords))
 replace("evaluate_expression", evaluate_expression)
 replace("evaluate_conditional", evaluate_conditional)
+if MARKS_TEMPLATES:
+    replace("template", engine_template, type(Templar()._engine))
