@@ -54,7 +54,9 @@ export async function run(bench) {
     const timing = await bench.time(tool, 'playbook', ['-i', 'hosts', '-f', '20', 'site.yml'], { cwd, env, before });
     return { ...timing, left: [recapOf(timing), await describeTree(machine, ROOT)] };
   };
-  const own = await measure(bench.fettle, { PATH: [dirname(process.execPath), bench.reference.bin, '/usr/bin', '/bin'].join(':') });
+  const own = await measure(bench.fettle, {
+    PATH: [dirname(process.execPath), bench.reference.bin, '/usr/bin', '/bin'].join(':'),
+  });
   const reference = await measure(bench.reference);
   assertSame('What the runs left', own.left, reference.left);
   bench.report('20 Python actions, 20 hosts', own, { 'ansible-core': reference });

@@ -67,7 +67,16 @@ r = dict(self._low_level_execute_command(p), path=p)`),
 
   test("keeps the task's variables through combine_vars and Ansible's template lookup, and has vaults masked", async () => {
     const secret = 'only-in-the-vault';
-    const files = { ...FILES, password: 'open', vault: (await cli(['fettle-vault', 'encrypt', '--vault-password-file', 'password'], { cwd: scratch({ password: 'open' }), input: `key: ${secret}` })).stdout };
+    const files = {
+      ...FILES,
+      password: 'open',
+      vault: (
+        await cli(['fettle-vault', 'encrypt', '--vault-password-file', 'password'], {
+          cwd: scratch({ password: 'open' }),
+          input: `key: ${secret}`,
+        })
+      ).stdout,
+    };
     const code = `from ansible.utils.vars import combine_vars
 lookup = self._shared_loader_obj.lookup_loader.get("template", loader=self._loader, templar=self._templar)
 r = dict(text=lookup.run(["t.j2"], combine_vars(v, {"extra": 7})), **self._loader.load_from_file("vault"))`;
@@ -79,7 +88,7 @@ r = dict(text=lookup.run(["t.j2"], combine_vars(v, {"extra": 7})), **self._loade
       onEvent: (event) => event.type === 'result' && events.push(event.result),
     });
     expect(result.text).toEqual(['w 7\n']);
-    expect(events[0].key).toBe('********');
+    expect(events[0].get('key')).toBe('********');
   });
 
   test('runs for hosts together, with no shared state, and a crash fails only its own host', async () => {

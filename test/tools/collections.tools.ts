@@ -24,7 +24,16 @@ describeWithAnsible(
       const endpoint = `http://127.0.0.1:${await freePort()}`;
       const moto = spawn(join(prefix, 'bin/moto_server'), ['-p', new URL(endpoint).port], { stdio: 'ignore' });
       onTestFinished(() => moto.kill());
-      await expect.poll(() => fetch(`${endpoint}/moto-api/`).then(({ ok }) => ok, () => false), { timeout: 300_000 }).toBe(true);
+      await expect
+        .poll(
+          () =>
+            fetch(`${endpoint}/moto-api/`).then(
+              ({ ok }) => ok,
+              () => false,
+            ),
+          { timeout: 300_000 },
+        )
+        .toBe(true);
       const aws = { AWS_ACCESS_KEY_ID: 'dummy', AWS_SECRET_ACCESS_KEY: 'dummy', AWS_DEFAULT_REGION: 'us-east-1' };
       Object.assign(aws, { AWS_URL: endpoint, AWS_ENDPOINT_URL: endpoint, AWS_EC2_METADATA_DISABLED: 'true' });
       const cwd = scratch({
@@ -33,7 +42,7 @@ describeWithAnsible(
         'site.yml': site([
           { 'amazon.aws.s3_object': { bucket: 'own', object: 'key', src: 'given', mode: 'put' } },
           { 'amazon.aws.s3_object': { bucket: 'own', object: 'key', mode: 'getstr' }, register: 'got' },
-          show("[inventory_hostname, group_names[1], launch_time.year > 2000, hostvars.web.tags.Note, got.contents]"),
+          show('[inventory_hostname, group_names[1], launch_time.year > 2000, hostvars.web.tags.Note, got.contents]'),
         ]),
       });
       const fill = `import boto3

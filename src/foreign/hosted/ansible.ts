@@ -51,11 +51,15 @@ export async function hostPlugin(
 
 /** The glue for a kind of plugin imports more of ansible-core, which is done once for all such plugins. */
 function withGlue(project: ForeignProject, module: string): Promise<Worker> {
-  return getOrAdd(getOrAdd(glued, project, () => new Map()), module, async () => {
-    const worker = await startWorker(project, 'ansible-core');
-    await worker.call('fettle_core.preload', [module]);
-    return worker;
-  });
+  return getOrAdd(
+    getOrAdd(glued, project, () => new Map()),
+    module,
+    async () => {
+      const worker = await startWorker(project, 'ansible-core');
+      await worker.call('fettle_core.preload', [module]);
+      return worker;
+    },
+  );
 }
 
 /** What `fettle_core.get` takes. */

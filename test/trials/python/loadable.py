@@ -12,7 +12,7 @@ KINDS = "action become cache callback connection filter inventory lookup shell s
 def loaded_from(kind, collection, name):
     kind_loader = getattr(loader, kind + "_loader")
     if kind not in ("filter", "test"):
-        return [name] if kind_loader.get("%s.%s" % (collection, name), class_only=True) else []
+        return [name] if kind_loader.get("%s.%s" % (collection, name), class_only=kind != "lookup") else []
     module = __import__("ansible_collections.%s.plugins.%s.%s" % (collection, kind, name), fromlist=["*"])
     return list(getattr(getattr(module, kind.capitalize() + "Module")(), kind + "s")())
 
