@@ -23,7 +23,13 @@ export function warmCodeCache() {
   const root = mkdtempSync(join(tmpdir(), 'fettle-build-'));
   const settings = join(root, 'ansible.cfg');
   writeFileSync(settings, '[defaults]\nforks = 5\n');
-  const env = { PATH: process.env.PATH, HOME: root, ANSIBLE_CONFIG: settings, FETTLE_EXTEND_CODE_CACHE: '1' };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: root,
+    ANSIBLE_CONFIG: settings,
+    FETTLE_EXTEND_CODE_CACHE: '1',
+    FETTLE_ANSIBLE_VERSION: '2.20.3',
+  };
   // A run that fails, as on a machine without sh, only leaves the cache smaller.
   const run = (command, ...args) =>
     spawnSync(process.execPath, [resolve(`bin/${command}.js`), ...args], { cwd: root, env });

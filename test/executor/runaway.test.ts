@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { isRunning, pidIn } from '../support/processes.ts';
+import { PINNED_VERSION } from '../support/version.ts';
 import { play } from './support.ts';
 
 const ODD = `${'a'.repeat(60)}!`;
@@ -104,7 +105,7 @@ describe('a signal ends the run with its recap', () => {
   ])('%s during %s', async (signal, _, task) => {
     const cwd = scratch({ ...site([{ name: 'slow', ...task }]), ...doubling, '40.yml': '[]' });
     const command = join(import.meta.dirname, '../../bin/fettle-playbook.js');
-    const env = { HOME: cwd, PATH: process.env.PATH };
+    const env = { HOME: cwd, PATH: process.env.PATH, ...PINNED_VERSION };
     const child = spawn(process.execPath, [command, '-i', 'a,', '-c', 'local', 'site.yml'], { cwd, env });
     let output = '';
     child.stdout.on('data', (text) => {

@@ -4,7 +4,7 @@ import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { isTruthy } from '../../values/compare.ts';
 import { expectString } from '../../values/expect.ts';
 import type { Keywords, List, Value } from '../../values/value.ts';
-import { OMIT, UndefinedError } from '../model/undefined.ts';
+import { OMIT } from '../model/undefined.ts';
 import { withoutMarkup } from '../objects/markup.ts';
 import { type CallSite, firstUndefined } from '../runtime/call-site.ts';
 import { located } from '../runtime/errors.ts';
@@ -38,7 +38,7 @@ export function callLookup([name = null, ...terms]: List, keywords: Keywords, si
     return wantsList ? results : asScalar(results);
   } catch (error) {
     const tolerated = errors === 'ignore' || errors === 'warn';
-    if (!tolerated || !(error instanceof FettleError) || error instanceof UndefinedError) throw error;
+    if (!tolerated || !(error instanceof FettleError) || error.code === 'undefined-variable') throw error;
     if (errors === 'warn') site.warn('lookup-failed', error.message);
     return wantsList ? [] : null;
   }

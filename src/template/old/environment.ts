@@ -4,8 +4,8 @@ import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { getOrAdd } from '../../helpers/memoize.ts';
 import { toList } from '../../values/expect.ts';
 import { repr } from '../../values/repr.ts';
-import type { Value } from '../../values/value.ts';
-import type { FilterPlugin, Found, TemplateEnvironment, TestPlugin } from '../model/contracts.ts';
+import type { List, Value } from '../../values/value.ts';
+import type { FilterPlugin, Found, Lookup, TemplateEnvironment, TestPlugin } from '../model/contracts.ts';
 import { Undefined } from '../model/undefined.ts';
 import { FilterTexts } from './filter-texts.ts';
 
@@ -60,6 +60,10 @@ export function oldEnvironment(environment: TemplateEnvironment, rules: OldRules
     texts,
     filter: adapting('filter', environment.filter, (filter, name) => oldFilter(filter, name, texts, rules)),
     test: adapting('test', environment.test, oldTest),
+    lookup(name) {
+      const found = environment.lookup(name);
+      return found && !(found instanceof Promise) && rules.coreName(name) === 'vars' ? oldVarsLookup(found) : found;
+    },
     report(diagnostic) {
       if (!NEWER_WARNINGS.has(diagnostic.code)) environment.report(diagnostic);
     },
@@ -102,6 +106,17 @@ function oldTest(test: TestPlugin, name: string): TestPlugin {
   };
 }
 
+function oldVarsLookup(lookup: Lookup): Lookup {
+  const checked = (results: List) => results.map((item) => (item instanceof Undefined ? failTemplate(item) : item));
+  return {
+    ...lookup,
+    call(...args) {
+      const results = lookup.call(...args);
+      return results instanceof Promise ? results.then(checked) : checked(results);
+    },
+  };
+}
+
 function failUnknown(kind: string, name: Value): never {
   const summary = `there is no ${kind} named ${repr(name)}, and before Ansible 2.19 asking for one is an error`;
   throw new FettleError({ code: `unknown-${kind}`, summary });
@@ -113,6 +128,6 @@ function tooNew(what: string): FettleError {
 }
 
 /** A `default` further on in the same template does not excuse it, though one in a template that reads this one does. */
-function failTemplate({ problem }: Undefined): Value {
+function failTemplate({ problem }: Undefined): never {
   throw new FettleError(problem);
 }
