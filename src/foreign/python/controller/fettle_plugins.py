@@ -98,7 +98,7 @@ class Plugins:
 
         if not self.setup["core"]:
             return work(importlib.import_module("jinja2").Environment())
-        return self.rendering().within_render(importlib.import_module("fettle_loader").new_loader(), work)
+        return self.rendering().within_render(work)
 
     def lookup(self, path, terms, keywords, basedir):
         variables = Variables()
@@ -111,7 +111,7 @@ class Plugins:
             loader.set_basedir(basedir)
             return work(loader, Templar(variables))
         rendering, loader = self.rendering(), importlib.import_module("fettle_loader").new_loader(basedir)
-        return rendering.within_render(loader, lambda _: work(loader, rendering.Templar(loader, variables=variables)))
+        return rendering.within_render(lambda _: work(loader, rendering.Templar(loader, variables=variables)))
 
     def rendering(self):
         self.prepare()

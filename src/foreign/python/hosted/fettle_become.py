@@ -15,7 +15,9 @@ def traits(plugin):
     """Its variables, those of them that name the user, and the user that it takes without them."""
     become = fettle_core.get(plugin)
     option = constants.config.get_configuration_definitions("become", become._load_name).get("become_user")
-    user = option and constants.config.get_config_value("become_user", plugin_type="become", plugin_name=become._load_name)
+    user = option and constants.config.get_config_value(
+        "become_user", plugin_type="become", plugin_name=become._load_name
+    )
     return fettle_core.variables_of(plugin), [each["name"] for each in (option or {}).get("vars", ())], user or None
 
 

@@ -7,6 +7,7 @@ import jinja2
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible.template import Templar
 from fettle_bridge import ask
+from fettle_loader import new_loader
 from fettle_templar import Variables
 from fettle_trust import MARKS_TEMPLATES, as_template, is_trusted, with_templates
 from fettle_values import UndefinedValue
@@ -22,6 +23,8 @@ SYNTAX = {
         for end in ("start", "end")
     },
 }
+
+BARE = Templar(loader=new_loader(), variables={})
 
 
 def environment_of(templar):
@@ -100,22 +103,21 @@ def plain(value):
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
-def within_render(loader, work):
+def within_render(work):
     """Calls `work` with Ansible's Jinja environment, which since 2.19 can be used only during a render."""
-    templar = Templar(loader=loader, variables={})
     if not MARKS_TEMPLATES:
-        return plain(work(environment_of(templar)))
+        return plain(work(environment_of(BARE)))
     results, errors = [], []
 
     def call():
         try:
-            results.append(plain(work(environment_of(templar))))
+            results.append(plain(work(environment_of(BARE))))
         except Exception as error:
             # Using an undefined value raises an error that carries it.
             source = getattr(error, "source", None)
             errors.append(UndefinedValue(source._undefined_message) if isinstance(source, jinja2.Undefined) else error)
 
-    templar.evaluate_expression(as_template("call()"), local_variables={"call": call})
+    BARE.evaluate_expression(as_template("call()"), local_variables={"call": call})
     if errors:
         raise errors[0]
     return results[0]
@@ -126,4 +128,4 @@ replace("do_template", lambda templar, data, *args, **keywords: template(templar
 replace("evaluate_expression", evaluate_expression)
 replace("evaluate_conditional", evaluate_conditional)
 if MARKS_TEMPLATES:
-    replace("template", engine_template, type(Templar()._engine))
+    replace("template", engine_template, type(BARE._engine))
