@@ -125,7 +125,7 @@ function execute(
     const playbooks = await load(run);
     isLoaded = true;
     // Only now, since callbacks may lie beside a playbook or in a role.
-    await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks, view: () => run.view() });
+    await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks, view: () => run.view(playbooks) });
     const results: EventOf<'result'>[] = [];
     if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(withPlainResult(event)));
     return { ...(await new PlaybookExecutor(run).execute(playbooks, { adHoc })), results };

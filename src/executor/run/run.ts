@@ -8,6 +8,7 @@ import { parseLimit, selectHosts } from '../../inventory/patterns.ts';
 import { isInSlice } from '../../inventory/slices.ts';
 import { WorkerPool } from '../../pacing/worker-pool.ts';
 import type { LoadContext } from '../../playbook/load-context.ts';
+import type { Playbook } from '../../playbook/playbook.ts';
 import { splitTags, TagSelection } from '../../playbook/tags.ts';
 import { loadInventory, refreshInventory } from '../../project/inventory.ts';
 import type { Project } from '../../project/project.ts';
@@ -111,8 +112,8 @@ export class Run {
     throw new FettleError({ code: 'no-hosts', summary, hint: 'see the hosts with fettle-inventory --graph' });
   }
 
-  view(): StartedWork {
-    this.started ??= new StartedWork(this);
+  view(playbooks: readonly Playbook[]): StartedWork {
+    this.started ??= new StartedWork(this, playbooks);
     return this.started;
   }
 

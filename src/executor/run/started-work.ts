@@ -1,10 +1,11 @@
 import { MASK } from '../../events/masking/masker.ts';
 import type { Play } from '../../playbook/play.ts';
-import type { Task } from '../../playbook/task.ts';
+import type { Playbook } from '../../playbook/playbook.ts';
+import { Task } from '../../playbook/task.ts';
 import type { PlayInfo, TaskInfo } from '../../plugin/events.ts';
 import type { RunView } from '../../plugin/hosted-callback.ts';
 import { asWritten } from '../../values/deferred.ts';
-import { fromPlain } from '../../values/plain.ts';
+import { fromPlain, type PlainObject } from '../../values/plain.ts';
 import { positionsOf } from '../../values/positions.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { PlayHosts } from '../../variables/play-hosts.ts';
@@ -16,7 +17,10 @@ export class StartedWork implements RunView {
   readonly #plays = new Map<string, { play: Play; hosts: PlayHosts; answers: Dict }>();
   readonly #tasks = new Map<string, Task>();
 
-  constructor(private readonly run: Run) {}
+  constructor(
+    private readonly run: Run,
+    private readonly playbooks: readonly Playbook[],
+  ) {}
 
   notePlay(play: Play, answers: Dict, hosts: PlayHosts): void {
     this.#plays.set(play.lineage.id, { play, hosts, answers });
@@ -30,6 +34,7 @@ export class StartedWork implements RunView {
     const { project, options, inventory, check, diff, tags } = this.run;
     const { settings } = project;
     return fromPlain({
+      ...this.#operands(),
       become: settings.become,
       become_method: settings.becomeMethod,
       become_user: settings.becomeUser ?? null,
@@ -50,6 +55,15 @@ export class StartedWork implements RunView {
       timeout: settings.timeout,
       verbosity: settings.verbosity,
     });
+  }
+
+  #operands(): PlainObject {
+    const [first] = this.playbooks;
+    const play = first?.name === '__adhoc_playbook__' ? first.plays[0] : undefined;
+    const [task] = play?.sections.flat() ?? [];
+    if (!play || !(task instanceof Task)) return { args: this.playbooks.map(({ name }) => name) };
+    const [module_name = null, module_args = null] = [...asWritten(task.fields.dict)][0] ?? [];
+    return { args: asWritten(play.hosts.value), module_name, module_args: module_args ?? '' };
   }
 
   files(): string[] {

@@ -5,7 +5,7 @@ import type { HostedCallback, HostedContext } from '../../../plugin/hosted-callb
 import { str } from '../../../values/repr.ts';
 import type { List, Value } from '../../../values/value.ts';
 import type { ForeignProject } from '../../project.ts';
-import { describePlugin, hostPlugin } from '../ansible.ts';
+import { describePlugin, hostPlugin, startWorker } from '../ansible.ts';
 import type { Worker } from '../worker.ts';
 import { Feed } from './feed.ts';
 import { Messages, message } from './messages.ts';
@@ -19,15 +19,17 @@ const patienceOf = ({ config, callbackTimeout }: Settings) =>
 
 export async function loadPythonCallback(project: ForeignProject, file: PluginFile): Promise<HostedCallback> {
   const plugin = describePlugin('callback', file);
-  const loaded = await hostPlugin(project, 'callback', file, 'fettle_callback.load');
+  const loaded = await hostPlugin(project, 'callback', file);
   const [stdout, needsEnabling] = (await loaded.call('fettle_callback.traits', [plugin])) as [boolean, boolean];
+  loaded.close();
   return {
     doc: `Written in Python: ${file.path}`,
     stdout,
     needsEnabling,
     async attach(context) {
       const { display, report, view, mask } = context;
-      const worker = await loaded.fork();
+      // A new one, since a plugin may read the run's options as it is imported.
+      const worker = await startWorker(project, loaded.label);
       worker.outlastsInterrupt = true;
       worker.onOutput = outputTo(context, stdout);
       const answer = async (_question: string, content: Value) => {
@@ -36,7 +38,8 @@ export async function loadPythonCallback(project: ForeignProject, file: PluginFi
       };
       const feed = new Feed(worker, { report, answer, seconds: patienceOf(project.settings) });
       const isColored = stdout && 'passOn' in display && display.isColored;
-      await feed.call('start', [plugin, mask(view.options()), stdout, isColored, display.columns]);
+      await feed.call('prepare', [mask(view.options()), stdout, isColored, display.columns]);
+      await feed.call('start', [plugin, project.plugins.finder.folders()]);
       const messages = new Messages(context, feed.add);
       return {
         send: (event) => feed.isOpen && messages.add(event),

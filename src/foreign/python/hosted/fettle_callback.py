@@ -24,30 +24,29 @@ _failures = []
 _events: Events
 
 
-def load(plugin, folders):
-    """A callback sees only masked data, so it gets the real Display, which ansible-runner's wraps when it is imported."""
-    for name, method in fettle_core.REAL_DISPLAY.items():
-        setattr(display_module.Display, name, method)
-    # Those are the first process's, and would remove what the other workers still use.
-    atexit._clear()
-    fettle_core.load(plugin, folders)
-
-
 def traits(plugin):
     kind = fettle_core.get(plugin, class_only=True)
     needs_enabling = getattr(kind, "CALLBACK_NEEDS_ENABLED", getattr(kind, "CALLBACK_NEEDS_WHITELIST", False))
     return getattr(kind, "CALLBACK_TYPE", "") == "stdout", bool(needs_enabling)
 
 
-def start(plugin, options, prints_run, is_colored, columns):
-    global _events
-    # In place, since a plugin may have taken hold of them when it was imported.
+def prepare(options, prints_run, is_colored, columns):
+    # A callback sees only masked data, so it gets the real Display, which ansible-runner's wraps as it is imported.
+    for name, method in fettle_core.REAL_DISPLAY.items():
+        setattr(display_module.Display, name, method)
+    # Those are the first process's, and would remove what the other workers still use.
+    atexit._clear()
     context.CLIARGS._store.update({name: tuple(it) if isinstance(it, list) else it for name, it in options.items()})
     color.ANSIBLE_COLOR = is_colored
     display_module.Display().columns = columns
     if not prints_run:
         # What it prints is logged by whoever shows it.
         display_module.logger = None
+
+
+def start(plugin, folders):
+    global _events
+    fettle_core.load(plugin, folders)
     callback = fettle_core.get(plugin)
     callback.set_options()
     _events = Events(lambda *args, **keywords: dispatch(callback, *args, **keywords), end)
@@ -90,6 +89,9 @@ def end():
     threading._shutdown()  # pyright: ignore[reportAttributeAccessIssue]
     atexit._run_exitfuncs()
     logging.shutdown()
+    # That was the last hold on the callback, whose `__del__` may print.
+    vars(_events).clear()
+    gc.collect()
     gc.unfreeze()
     for file in gc.get_objects():
         if type(file) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):

@@ -4,7 +4,7 @@ import os
 import re
 
 import fettle_subjects as subjects
-from ansible import constants, context
+from ansible import constants
 from ansible.executor.stats import AggregateStats
 from ansible.playbook import Playbook
 from ansible.playbook.handler import Handler
@@ -42,8 +42,6 @@ class Events:
         playbook._file_name = name if os.path.isfile(name) else path
         playbook._basedir = os.path.dirname(os.path.abspath(path))
         self._variables.loader.set_basedir(playbook._basedir)
-        if path != "__adhoc_playbook__":
-            context.CLIARGS._store["args"] = (*context.CLIARGS.get("args", ()), name)
         self._send("v2_playbook_on_start", playbook)
 
     def prompt(self, name, private, prompt, encrypt, confirm, default):
