@@ -152,8 +152,8 @@ export class RelayConnection implements Connection {
 
   /** Gives each record of the reply as its kind, its channel and its content. */
   async #send(steps: readonly Script[]): Promise<string[][]> {
-    // shellcheck disable=SC2034,SC3067 `home` is for the relay's functions, and every shell that fettle supports has -O.
-    const enter = sh`home=$PWD; { cd ${this.folder} && [ -O . ]; } 2>/dev/null || { echo '@ gone'; exit; }`;
+    // shellcheck disable=SC3067 Every shell that fettle supports has -O.
+    const enter = sh`{ cd ${this.folder} && [ -O . ]; } 2>/dev/null || { echo '@ gone'; exit; }`;
     // In braces, so that none of it runs if it is cut short.
     const script = `{\n${library()}${joinScripts([enter, ...steps, sh`echo '@ done'`]).text}\n}\n`;
     const { stdout, stderr } = await this.courier.run(script, this.folder);

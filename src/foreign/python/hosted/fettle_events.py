@@ -69,7 +69,7 @@ class Events:
     def host_start(self, task, host):
         self._send("v2_runner_on_start", self._hosts[host], self._tasks[task])
 
-    def item(self, status, label, **outcome):
+    def item(self, status: str, label, **outcome):
         outcome["data"]["_ansible_item_label"] = label
         ending = {"changed": "ok", "unreachable": "failed"}.get(status, status)
         self._finish("v2_runner_item_on_" + ending, outcome)
@@ -107,11 +107,11 @@ class Events:
             stats.processed[host] = 1
             for name, count in counts.items():
                 if count:
-                    getattr(stats, STAT_NAMES.get(name, name))[host] = count
+                    getattr(stats, STAT_NAMES.get(name) or name)[host] = count
         self._send("v2_playbook_on_stats", stats)
 
     def show(self, text, tone, stderr, only):
-        color = tone and getattr(constants, "COLOR_" + COLORS.get(tone, tone.upper()), None)
+        color = tone and getattr(constants, "COLOR_" + (COLORS.get(tone) or tone.upper()), None)
         Display().display(text, color=color, stderr=stderr, screen_only=only == "screen", log_only=only == "log")
 
     def banner(self, title):

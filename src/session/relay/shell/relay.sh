@@ -22,13 +22,17 @@ fettle_relay_open() {
   code=$1; shift
   mkdir "$1" && mkfifo "$1/orders" || return
   set -- /bin/sh -c "$code"'fettle_relay_run "$@"' sh "$PWD/$1" "$@"
-  # A job that the shell puts in the background ignores SIGINT, and so would every command that it starts.
-  if setsid -f true 2>/dev/null
-  then (cd "$home" && setsid -f "$@")
-  elif command -v setsid >/dev/null
-  then (cd "$home" && setsid "$@" &)
-  else (cd "$home" && nohup "$@" &)
-  fi </dev/null >/dev/null 2>&1
+  (
+    # Back to where the connection starts its commands, if that can be entered.
+    cd "$OLDPWD" || cd / || exit
+    # A job that the shell puts in the background ignores SIGINT, and so would every command that it starts.
+    if setsid -f true
+    then setsid -f "$@"
+    elif command -v setsid
+    then setsid "$@" &
+    else nohup "$@" &
+    fi
+  ) </dev/null >/dev/null 2>&1
   # What is written to a FIFO that nobody has open is lost.
   tries=0
   until [ -s "$5/pid" ] || [ $((tries += 1)) -gt 1000 ]; do fettle_relay_nap; done
@@ -48,7 +52,7 @@ fettle_relay_run() {
 }
 
 fettle_relay_feed() {
-  while read -r piece <&4 && [ "$piece" != end ]; do
+  while read -r piece 0>&4 && [ "$piece" != end ]; do
     cat "$folder/in.$piece" || break
     rm -f "$folder/in.$piece"
   done
