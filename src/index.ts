@@ -97,7 +97,7 @@ export async function withConsole<Answer>(
     run.checkLimit();
     run.loadContext().enterFolder(run.variables.playFolder);
     const { display, callbacks } = options;
-    await attachCallbacks(bus, run.project, { display, adHoc: true, extra: callbacks, view: () => run.view() });
+    await attachCallbacks(bus, run.project, { display, adHoc: true, extra: callbacks, view: () => run.view([]) });
     return ask(new HostConsole(run, bus));
   });
 }
