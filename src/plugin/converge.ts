@@ -25,6 +25,8 @@ export async function converge<Args, State>(
     while ('judge' in decision) decision = await carryOut(decision, context);
     const plan = check ? { ...decision, ...decision.dryRun } : decision;
     const changed = plan.steps.length > 0;
+    if (context.propose)
+      await context.propose({ kind: 'plan', steps: plan.steps, diff: plan.diff, isRetry: attempt > 1 });
     let finished: ModuleResult | undefined;
     if (changed && !check) {
       await plan.prepare?.(host);
@@ -55,17 +57,24 @@ export async function carryOut<Outcome>(
   host = context.host,
 ): Promise<Outcome> {
   const attempt = context.check ? plan.dryRun : plan;
+  // A program that is its own dry run only reads.
+  const propose = 'command' in plan.dryRun && plan.dryRun.command === plan.command ? undefined : context.propose;
+  const proposal = { kind: plan.isUpkeep ? 'upkeep' : 'program', steps: [plan.command] } as const;
+  if (propose && (attempt === plan || 'outcome' in attempt)) await propose(proposal);
   if ('outcome' in attempt) return attempt.outcome;
   if (attempt === plan) await plan.prepare?.(host);
-  return attempt.judge(await host.run(attempt.command, attempt.forecast), host);
+  const reply = await host.run(attempt.command, attempt.forecast);
+  if (propose && attempt !== plan) await propose({ ...proposal, extent: plan.extent?.(reply) });
+  return attempt.judge(reply, host);
 }
 
 /** Applies steps that a later read depends on. It gives false if check mode held them back. */
 export async function applyStage(
   { steps, explain }: Pick<Plan, 'steps' | 'explain'>,
-  { host, check }: TaskContext,
+  { host, check, propose }: TaskContext,
 ): Promise<boolean> {
   if (steps.length === 0) return true;
+  if (propose) await propose({ kind: 'stage', steps });
   if (check) return false;
   await host.apply(steps).catch((error: unknown) => {
     throw (error instanceof StepFailed && explain?.(error)) || error;

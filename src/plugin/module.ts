@@ -69,6 +69,11 @@ export interface TaskContext {
   beforeWriting(path: string): void;
   /** In a module that `readsAhead`, call it before a read that is not pure. It throws if the task was started early. */
   inTurnOnly(): void;
+  /**
+   * Set while a plan is made or applied. `converge` calls it before each change, in check mode too, and it rejects if
+   * the plan does not cover the change.
+   */
+  readonly propose?: (change: Proposal) => Promise<void>;
   warn(message: string): void;
   /** Whether this result is printed without -v, or not even with it. */
   show(when: NonNullable<Outcome['show']>): void;
@@ -78,6 +83,18 @@ export interface TaskContext {
   runModule(name: string, args: Dict | PlainObject): Promise<Dict>;
   /** Ansible's own version of the built-in module of this name, which is about to be run in its place. */
   pythonVersionOf(name: string): PythonVersion | undefined;
+}
+
+/** What a module is about to do, or in check mode would do. */
+export interface Proposal {
+  /** `upkeep` is a program that only refreshes a cache. */
+  readonly kind: 'plan' | 'stage' | 'program' | 'upkeep';
+  readonly steps: readonly Step[];
+  readonly diff?: Plan['diff'];
+  /** What a program's dry run said that it would do. */
+  readonly extent?: readonly string[];
+  /** The host changed after it was read, and this is the new decision. */
+  readonly isRetry?: boolean;
 }
 
 export interface ConnectionDetails {
@@ -137,6 +154,10 @@ export interface Attempt<Outcome> {
 export interface ProgramPlan<Outcome> extends Attempt<Outcome>, Pick<Plan, 'prepare'> {
   /** What check mode has instead: a command that changes nothing, or an outcome that needs none. */
   readonly dryRun: Attempt<Outcome> | { readonly outcome: Outcome };
+  /** It only refreshes a cache, such as package lists, so a saved plan allows it whenever it falls due. */
+  readonly isUpkeep?: boolean;
+  /** One line for each thing that the dry run's reply says would be done. A saved plan allows these and no others. */
+  readonly extent?: (reply: Reply) => string[];
 }
 
 /** Steps, or a program whose reply leads to the next decision. */

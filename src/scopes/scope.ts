@@ -24,12 +24,16 @@ const DESCRIBES_HOST = new Set(['inventory_hostname', 'inventory_hostname_short'
 export class LayeredScope implements Scope {
   beforeEffect: Scope['beforeEffect'];
   limit: Scope['limit'];
+  noteUnsteady: Scope['noteUnsteady'];
+  /** Hears of each name that is looked for beyond the locals. */
+  noteRead: ((name: string) => void) | undefined;
 
   constructor(private readonly parts: ScopeParts) {}
 
   get(name: string): Value | undefined {
     const { locals, magic, fallback } = this.parts;
     let value = locals?.get(name);
+    if (value === undefined) this.noteRead?.(name);
     if (value === undefined && !this.#hidesMagic(name)) value = magic.get(name);
     if (value === undefined) value = this.defined(name);
     return value === undefined ? fallback.get(name) : value;

@@ -79,7 +79,7 @@ function decide(state: State, args: Args): Decision {
   const isAll = state.names.length === 0 && !args.upgrade;
   const next = (output?: Output) =>
     isAll ? concluded({ ...output, changed: true, msg: 'updated repository indexes' }) : work;
-  return { ...apk(['update'], state, args, next), dryRun: { outcome: next() } };
+  return { ...apk(['update'], state, args, next), dryRun: { outcome: next() }, isUpkeep: true };
 }
 
 const bareName = (spec: string) => spec.replace(/[@<>=~].*/, '');

@@ -110,7 +110,9 @@ async function read(host: ReadOnlyHost, args: Args): Promise<Wish[] | undefined>
 function decide(open: readonly Wish[] | undefined, args: Args): Decision {
   const fields = { name: namesOf(args), state: args.state, update_cache: args.update_cache, rc: 0 };
   const work = open?.length === 0 ? concluded(fields) : planTransaction(open ?? [], fields, args);
-  return args.update_cache ? { ...zypper(['refresh'], args, () => work), dryRun: { outcome: work } } : work;
+  return args.update_cache
+    ? { ...zypper(['refresh'], args, () => work), dryRun: { outcome: work }, isUpkeep: true }
+    : work;
 }
 
 function planTransaction(open: readonly Wish[], fields: PlainObject, args: Args): Decision {

@@ -63,6 +63,11 @@ export const OUTPUT = {
     doc: 'Files of more bytes than this get no diff.',
   },
   showSecrets: { type: 'bool', default: false, doc: 'Secrets are not masked, as with `--show-secrets`.' },
+  planKey: {
+    type: 'str',
+    secret: true,
+    doc: 'The key of saved plans: 32 random characters or more. Without it, one is kept in `fettle.key` under `home`.',
+  },
   progress: { type: 'bool', default: true, doc: 'On a terminal, a status line shows what the run is waiting for.' },
   logPath: { type: 'path', name: 'DEFAULT_LOG_PATH', doc: 'A file that output is appended to.' },
   logVerbosity: {

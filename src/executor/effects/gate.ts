@@ -22,6 +22,8 @@ export interface Cause {
   readonly host?: string;
   readonly delegate?: string;
   readonly check?: boolean;
+  /** Under a plan, what answers for the task or the call. It throws for an effect that the plan does not cover. */
+  readonly permit?: (effect: Effect) => void;
 }
 
 /** Hears of an effect beforehand, and may throw to stop it. It may hold back an effect on a host by giving a promise. */

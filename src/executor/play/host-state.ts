@@ -132,8 +132,26 @@ export class HostState {
     this.#frame = includes[Math.max(0, firstRepeated - 1)]?.frame ?? this.#frame;
   }
 
+  rescuers(): Task[] {
+    return this.#frames()
+      .filter(canRescue)
+      .flatMap(({ block }) => new Block(block.rescue).tasks());
+  }
+
+  includers(): Task[] {
+    const steps = this.#frames().map(({ block, section, index }) => block[section][index]);
+    return steps.slice(1).filter((step): step is Task => step instanceof Task && step.isInclude);
+  }
+
   end(): void {
     this.#frame = undefined;
+  }
+
+  /** Innermost first. */
+  #frames(): Frame[] {
+    const frames: Frame[] = [];
+    for (let frame = this.#frame; frame; frame = frame.parent) frames.push(frame);
+    return frames;
   }
 
   #nearest(matches: (frame: Frame) => boolean): Frame | undefined {

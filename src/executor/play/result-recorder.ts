@@ -36,6 +36,7 @@ export class ResultRecorder {
     else if (status === 'unreachable') this.#lose(state);
     else if (status === 'failed') this.#fail(state, outcome);
     else this.#succeed(state, outcome, hosts);
+    if (outcome.mayChange || (status === 'changed' && !ignored)) this.#notify(state, outcome.notify);
 
     if (ignored || status === 'ok' || status === 'changed') {
       // An include counts once for each file that it brings in.
@@ -73,7 +74,7 @@ export class ResultRecorder {
   }
 
   #succeed(state: HostState, outcome: TaskOutcome, hosts: readonly string[]): void {
-    const { assignments, updates, inclusions, notify } = outcome;
+    const { assignments, updates, inclusions } = outcome;
     const { variables } = this.manager.parts.run;
     for (const assignment of assignments) {
       for (const host of assignment.delegate === undefined ? hosts : [assignment.delegate]) {
@@ -82,8 +83,10 @@ export class ResultRecorder {
     }
     if (updates.length > 0) this.#updates.set(state, updates);
     if (inclusions.length > 0) this.inclusions.set(state, inclusions);
-    if (statusOf(outcome) !== 'changed') return;
-    for (const name of notify) {
+  }
+
+  #notify(state: HostState, names: readonly string[]): void {
+    for (const name of names) {
       if (this.task instanceof Handler) this.manager.makeDue(state, name);
       else state.notifications.add(name);
     }
@@ -97,12 +100,12 @@ export class ResultRecorder {
     this.lost.add(state);
   }
 
-  #fail(state: HostState, { result, error }: TaskOutcome): void {
+  #fail(state: HostState, { result, error, isFinal }: TaskOutcome): void {
     const { run } = this.manager.parts;
     // One include can fail for several of its files.
     if (this.lost.has(state)) return;
     this.lost.add(state);
-    const isRescued = this.manager.fail(state);
+    const isRescued = this.manager.fail(state, { rescuable: !isFinal });
     // Ansible counts a file or role that cannot be loaded as a failure even when it is rescued.
     const isUnloadable = this.inclusions.has(state) && error?.code !== 'include-cycle';
     run.stats.of(state.name)[isRescued && !isUnloadable ? 'rescued' : 'failed']++;

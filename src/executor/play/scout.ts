@@ -36,7 +36,7 @@ export class Scout {
     /** By the tasks' ids: what need not be tried again while the cache lasts. */
     private readonly findings: Map<string, Finding>,
   ) {
-    this.#base = { ...current, ...prematureServices(current.services) };
+    this.#base = { ...current, ...prematureServices(current.services), oversight: current.oversight?.forGuesses };
   }
 
   async walk(from: HostState, position: LoopPosition | undefined): Promise<void> {

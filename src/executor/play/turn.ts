@@ -107,9 +107,9 @@ async function execute(manager: TaskQueueManager, state: HostState, job: Job): P
   run.project.emit({ type: 'host-start', task: info, host: host.name });
   const attempt = async (current: Job) => {
     const { hook, release } = run.forks.newPlace();
-    const outcome = await runLookingAhead(manager, state, { ...current, gate: job.gate.within({}, hook) }).finally(
-      release,
-    );
+    const placed = { ...current, gate: job.gate.within({}, hook) };
+    const start = (overseen: Job) => runLookingAhead(manager, state, overseen);
+    const outcome = await (run.overseer?.oversee(placed, state, start) ?? start(placed)).finally(release);
     if (outcome.notify.length > 0 && statusOf(outcome) === 'changed')
       checkNotified(manager.handlers, outcome.notify, job);
     run.project.emit(resultEvent(outcome, job, host.name));

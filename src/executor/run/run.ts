@@ -23,6 +23,7 @@ import { freeFormOf } from '../callee/free-form.ts';
 import { Foresight } from '../effects/foresight.ts';
 import { Forks } from '../effects/forks.ts';
 import { Gate, type Hook } from '../effects/gate.ts';
+import type { Overseer } from '../task/overseer.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { StartedWork } from './started-work.ts';
 import { Stats } from './stats.ts';
@@ -49,6 +50,8 @@ export class Run {
   stepping: boolean;
   /** Kept only once a callback has asked for it. */
   started: StartedWork | undefined;
+  /** Set while a plan is made or applied. */
+  overseer: Overseer | undefined;
   readonly #limit: readonly string[] | undefined;
 
   /** `hooks` hear of every effect from here on. */

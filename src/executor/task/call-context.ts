@@ -40,6 +40,9 @@ export interface Surroundings {
   isOnlyReading(): boolean;
   /** Set for the module of an async task. */
   readonly detacher?: Detacher;
+  readonly propose?: ActionContext['propose'];
+  /** Hears that the plugin asked whether this is check mode. */
+  readonly noteCheck?: () => void;
 }
 
 /** What an action or module is given for one call. */
@@ -107,7 +110,12 @@ export class CallContext implements HostingContext {
     return this.surroundings.detacher && (this.call.poll > 0 ? 'polled' : 'unattended');
   }
 
+  get propose(): ActionContext['propose'] {
+    return this.surroundings.propose;
+  }
+
   get check(): boolean {
+    this.surroundings.noteCheck?.();
     return this.call.check;
   }
 
@@ -247,7 +255,7 @@ export class CallContext implements HostingContext {
     const returned = result.get('warnings');
     if (isList(returned)) for (const warning of returned) this.#report(str(warning));
     this.withAsides(result);
-    outcome.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
+    outcome.unpredictable = this.call.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
     return result;
   }
 

@@ -173,7 +173,7 @@ export class ItemExecutor {
     outcome.error = undefined;
     let isAnswered = true;
     try {
-      await invoke(this.job, call, {
+      await (this.job.oversight?.invoke ?? invoke)(this.job, call, {
         templar,
         locals: this.locals,
         outcome,

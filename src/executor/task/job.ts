@@ -10,6 +10,7 @@ import type { Callee } from '../callee/callee.ts';
 import type { Gate } from '../effects/gate.ts';
 import type { TaskServices } from '../run/task-services.ts';
 import type { LoopPlan } from './loop.ts';
+import type { Oversight } from './overseer.ts';
 import { renderLimit } from './timeout.ts';
 
 /** The item that a loop has reached, and the variables that its items have left. */
@@ -37,6 +38,7 @@ export interface Job {
   readonly callee?: Callee;
   readonly gate: Gate;
   readonly reading?: Reading;
+  readonly oversight?: Oversight;
   /** Changes made in the debugger. An argument that is undefined was removed. */
   readonly overrides?: { readonly args: Map<Value, Value | undefined>; readonly variables: Dict };
 }
@@ -46,6 +48,8 @@ export function templarFor(job: Omit<Job, 'info'>, locals?: Dict, delegate?: Inv
   const { services, play, task, host, gate } = job;
   const scope = services.variables.scope({ host, play, lineage: task.lineage, delegate }, locals);
   scope.beforeEffect = gate.pass;
+  scope.noteRead = job.oversight?.noteRead;
+  scope.noteUnsteady = job.oversight?.noteUnsteady;
   // What is rendered for the task as a whole has no host to fail.
   if ('info' in job) scope.limit = renderLimit(job, scope);
   return services.project.templar(scope);

@@ -9,7 +9,7 @@ import { type Dict, isList, type Value } from '../../values/value.ts';
 /** Their messages come from the connection or the module's description, and quote no argument's value. */
 const QUOTES_NO_VALUE = [
   ...['missing-option', 'option-rule', 'free-form', 'not-async', 'too-much-output', 'variable-cycle'],
-  ...['become-password-missing', 'become-password-wrong'],
+  ...['become-password-missing', 'become-password-wrong', 'not-in-plan'],
 ];
 
 const REASONS_BY_CODE: Readonly<Record<string, string>> = {

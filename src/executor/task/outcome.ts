@@ -43,6 +43,10 @@ export interface TaskOutcome {
   excused: boolean;
   noLog: boolean;
   unpredictable: boolean;
+  /** In a plan: a real run may change the host here, so its handlers are planned too. */
+  mayChange?: boolean;
+  /** No `rescue` takes its failure. */
+  isFinal?: boolean;
   delegatedTo?: string;
   delegateAddress?: string;
   show?: Outcome['show'];

@@ -19,7 +19,7 @@ export function runLookup(site: CallSite, name: string, terms: List, keywords: K
   const caller = { templar: site.templar, inLoop, warn: (message: string) => site.warn('lookup', message) };
   try {
     return site.remember(name, [given, [...options]], () => {
-      if (!lookup.readsAhead) site.beforeEffect({ kind: 'lookup', name });
+      if (!lookup.readsAhead) site.beforeEffect({ kind: 'lookup', name, args: [given, options] });
       return lookup.call(given, options, caller);
     });
   } catch (error) {

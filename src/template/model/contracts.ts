@@ -10,6 +10,8 @@ import type { Dict, Keywords, List, Value } from '../../values/value.ts';
 export interface TemplateEffect {
   readonly kind: 'lookup' | 'filter' | 'test' | 'notice';
   readonly name: string;
+  /** A lookup's terms and options, once it is called. They may be secret. */
+  readonly args?: Value;
 }
 
 export type BeforeEffect = (effect: TemplateEffect) => void;
@@ -22,7 +24,7 @@ export interface Scope {
   /** It may throw, to stop the effect. */
   readonly beforeEffect?: BeforeEffect;
   /** Hears of a call that may answer differently another time: a lookup, chance, the clock or a user's own code. */
-  readonly noteUnsteady?: () => void;
+  readonly noteUnsteady?: (what?: string) => void;
   /** What ends a render that takes long. */
   readonly limit?: Limit;
 }

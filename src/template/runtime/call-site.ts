@@ -76,7 +76,7 @@ export class CallSite implements CallContext {
   /** Gives a replay the answer that this call gave the first time. */
   remember<T>(what: string, args: Value, make: () => T | Promise<T>): T {
     const { origin } = this;
-    this.templar.scope.noteUnsteady?.();
+    this.templar.scope.noteUnsteady?.(what);
     const source = 'path' in origin ? origin.path : origin.span?.start;
     // One variable's template runs once for each host when `hostvars` is walked.
     const host = this.templar.scope.get('inventory_hostname');

@@ -69,8 +69,14 @@ export async function runGuarded(
     forecast,
     judge: (reply: Reply) => ({ argv, reply }),
   });
-  const plan = { ...(await attempt(argv, args.policy_rc_d)), dryRun: await attempt(trial) };
+  const plan = { ...(await attempt(argv, args.policy_rc_d)), dryRun: await attempt(trial), extent };
   return whenUnlocked(args.lock_timeout, context, () => carryOut(plan, context));
+}
+
+/** Versions count for an upgrade. A package that is new may have had a release since it was planned. */
+function extent({ stdout }: Reply): string[] {
+  const actions = stdout.matchAll(/^(Inst|Remv|Purg|Del) (\S+)(?: \[(\S+)\] \((\S+))?/gm);
+  return Array.from(actions, ([, verb, name, old, next]) => `${verb} ${name}${next ? ` ${old} -> ${next}` : ''}`);
 }
 
 /** The lists of what is to change, which lie between apt's progress messages and its totals. */

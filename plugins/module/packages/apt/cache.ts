@@ -37,6 +37,7 @@ export async function updateCache(args: UpdateArgs, context: TaskContext): Promi
     command: await aptCommand(argv, context.host),
     judge: (reply) => ({ reply }),
     dryRun: { outcome: {} },
+    isUpkeep: true,
   };
   for (let attempt = 1; ; attempt++) {
     const { reply } = await whenUnlocked(args.lock_timeout ?? 60, context, () => carryOut(plan, context));

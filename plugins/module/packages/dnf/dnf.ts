@@ -82,7 +82,7 @@ export class Dnf {
       successOf(command, reply);
       return next();
     };
-    return { command, judge, dryRun: { outcome: next() } };
+    return { command, judge, dryRun: { outcome: next() }, isUpkeep: true };
   }
 
   /** Asks what the request would do, in a real run too. */
