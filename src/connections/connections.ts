@@ -14,6 +14,7 @@ import type {
 import type { Controller } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
 import { HostVariables } from '../plugin/host-variables.ts';
+import type { PluginKind } from '../plugin/kinds.ts';
 import type { ConnectionDetails } from '../plugin/module.ts';
 import type { HostedShell, ShellPlugin } from '../plugin/shell.ts';
 import type { Host } from '../session/host.ts';
@@ -102,6 +103,7 @@ export class Connections {
     const { controller, plugins } = this.options;
     const variables = new HostVariables(request.templar, controller.secrets);
     const name = await request.templar.settle(() => this.#connectionName(variables, request.keywords));
+    this.#beforeLoading('connection', name, request);
     return (await plugins.find('connection', name))?.sessionKind ?? 'posix';
   }
 
@@ -175,6 +177,9 @@ export class Connections {
         method: becomes && (variables.text('ansible_become_method') || keywords.become_method || settings.becomeMethod),
       };
     });
+    this.#beforeLoading('connection', names.connection, { templar });
+    this.#beforeLoading('shell', names.shell, { templar });
+    if (names.method) this.#beforeLoading('become', names.method, { templar });
     const plugin = await plugins.require('connection', names.connection);
     const connection = shortName(names.connection);
     const user = keywords.remote_user ?? settings.remoteUser;
@@ -208,6 +213,11 @@ export class Connections {
       };
       return { connection, plugin, destination, login, executable };
     });
+  }
+
+  /** A user's file is not run for a task whose turn has not come. */
+  #beforeLoading(kind: PluginKind, name: string, { templar }: Pick<HostRequest, 'templar'>): void {
+    if (this.options.plugins.wouldLoad(kind, name)) templar.scope.beforeEffect?.({ kind: 'notice', name });
   }
 
   async #shell(name: string): Promise<{ shell: ShellPlugin; hostedShell?: HostedShell }> {

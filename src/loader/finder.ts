@@ -33,6 +33,11 @@ export class PluginFinder {
     return true;
   }
 
+  /** Whether adding the folder could change what a name means. */
+  wouldAddPlugins(folder: string): boolean {
+    return !this.#projectFolders.has(folder) && entriesOf(folder).some(({ name }) => /^library$|_plugins$/.test(name));
+  }
+
   /** Beside playbooks and in roles, then on the configured path. */
   local(kind: PluginKind): PluginFile[] {
     const name = kind === 'module' ? 'library' : `${kind}_plugins`;

@@ -61,9 +61,11 @@ export class FileLoader implements ProjectFiles {
   readData(path: string): Value {
     const cached = this.#cached(path);
     if (cached.data === undefined) {
+      const mayNameSecrets = MAY_NAME_SECRETS.test(cached.source.text);
+      if (mayNameSecrets) effectGuard()?.({ kind: 'notice', name: path });
       cached.data = loadYaml(cached.source, { trusted: true, report: this.#reportDuplicateKey });
       if (cached.source.secret) this.secrets.addVariables(cached.data);
-      if (MAY_NAME_SECRETS.test(cached.source.text)) this.#noteSecrets(cached.data);
+      if (mayNameSecrets) this.#noteSecrets(cached.data);
       this.#notYetIndexed.push(cached.data);
     }
     return cached.data;

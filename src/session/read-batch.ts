@@ -24,6 +24,8 @@ export interface Read {
   readonly input: unknown;
 }
 
+type Asker = Pick<Read, 'login' | 'environment'>;
+
 export type Answers = Map<string, Pick<Answer, 'value' | 'arrivedAt'>>;
 
 export const probeAll: ReadAll<Script, unknown> = (host, scripts) =>
@@ -31,13 +33,7 @@ export const probeAll: ReadAll<Script, unknown> = (host, scripts) =>
 
 const numbers = new Map<Read['readAll'], number>();
 
-export function readOf(
-  asker: Pick<Read, 'login' | 'environment'>,
-  readAll: Read['readAll'],
-  input: unknown,
-  text: string,
-) {
-  const { login, environment } = asker;
+export function readOf({ login, environment }: Asker, readAll: Read['readAll'], input: unknown, text: string) {
   const shared = `${login.key}\0${exportsOf(environment)}\0${getOrAdd(numbers, readAll, () => numbers.size)}`;
   const key = `${shared}\0${text}`;
   // A script stands alone, so that the failure of one does not take the others' answers.
@@ -50,8 +46,8 @@ export class ReadBatch {
   readonly #guesses = new Map<string, Read>();
   readonly #hosts = new Map<string, SessionHost>();
   readonly #generation: object;
-  /** The guesses took so long that they were stopped. */
-  wasStopped = false;
+  /** The guesses failed, or took so long that they were stopped. */
+  hasBackfired = false;
 
   constructor(
     readonly place: Visiting,
@@ -92,30 +88,34 @@ export class ReadBatch {
   }
 
   async #sendWithGuesses(reads: readonly Read[], answers: Answers): Promise<void> {
-    const { signal } = this.task;
+    const { signal, environment } = this.task;
+    const { link, login, visit } = this.place;
     const stopper = new AbortController();
     const passOn = () => stopper.abort(signal.reason);
     signal.throwIfAborted();
     signal.addEventListener('abort', passOn);
-    const calls = chunksOf(reads).map((chunk) => ({
-      first: chunk[0],
-      done: answer(this.#hostFor(chunk[0], stopper.signal), chunk, answers),
-    }));
-    const own = calls.filter(({ first }) => this.#own.has(first.key));
-    const settled = Promise.allSettled(calls.map(({ done }) => done));
-    // The task's own scripts may take as long as they like.
-    await Promise.allSettled(own.filter(({ first }) => first.readAll === probeAll).map(({ done }) => done));
-    const timer = setTimeout(() => {
-      this.wasStopped = true;
-      stopper.abort();
-    }, PATIENCE_MS);
-    await settled;
+    const hostFor = (asker: Asker) => this.#hostFor(asker, stopper.signal);
+    const ask = (some: readonly Read[]) =>
+      Promise.allSettled(chunksOf(some).map((chunk) => answer(hostFor(chunk[0]), chunk, answers)));
+    const scripts = reads.filter(({ readAll }) => readAll === probeAll);
+    const own = ask(scripts.filter(({ key }) => this.#own.has(key)));
+    // Statuses are taken before a guessed script can read a file, and so change its `atime`.
+    const shared = ask(reads.filter(({ readAll }) => readAll !== probeAll));
+    const guessed = ask(scripts.filter(({ key }) => !this.#own.has(key)));
+    // The login and the task's own scripts may take as long as they like.
+    await Promise.allSettled([own, hostFor({ login, environment }).platform()]);
+    const timer = setTimeout(() => stopper.abort(), PATIENCE_MS);
+    const failure = (await Promise.all([own, shared, guessed])).flat().find((call) => call.status === 'rejected');
     clearTimeout(timer);
     signal.removeEventListener('abort', passOn);
-    if (!this.wasStopped) await Promise.all(own.map(({ done }) => done));
+    signal.throwIfAborted();
+    if (!failure) return;
+    // Only a failed login or a lost link is surely not a guess's fault. A wrong password must not be tried twice.
+    this.hasBackfired = stopper.signal.aborted || link.account(login).platformFor(visit) !== undefined;
+    if (!this.hasBackfired && [...this.#own.keys()].some((key) => !answers.has(key))) throw failure.reason;
   }
 
-  #hostFor({ login, environment }: Read, signal: AbortSignal): SessionHost {
+  #hostFor({ login, environment }: Asker, signal: AbortSignal): SessionHost {
     const create = () => new SessionHost(() => ({ link: this.place.link, login }), { ...this.task, signal });
     return getOrAdd(this.#hosts, login.key, create).withEnvironment(environment);
   }

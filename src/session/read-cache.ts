@@ -2,6 +2,7 @@ import type { Link } from './link.ts';
 
 /** Things change by themselves too, so nothing is believed for longer than this. */
 const LIFETIME_SECONDS = 2;
+const SWEEP_MS = (LIFETIME_SECONDS + 1) * 1000;
 
 export interface Answer {
   readonly value: unknown;
@@ -18,6 +19,7 @@ export class ReadCache {
   generation = {};
   readonly #answers = new Map<string, Answer>();
   readonly #unused = new Set<string>();
+  #sweeper?: NodeJS.Timeout;
 
   /** `onWaste` hears that most of the answers were read in vain. */
   constructor(private readonly onWaste: () => void) {}
@@ -25,6 +27,9 @@ export class ReadCache {
   add(key: string, answer: Answer): void {
     this.#answers.set(key, answer);
     this.#unused.add(key);
+    // A host that has finished, or that waits for others, asks for nothing more.
+    this.#sweeper ??= setTimeout(() => this.#dropOld(), SWEEP_MS).unref();
+    this.#sweeper.refresh();
   }
 
   peek(link: Link, key: string): Answer | undefined {
@@ -38,9 +43,7 @@ export class ReadCache {
       this.#unused.delete(key);
       return answer;
     }
-    const old = [...this.#answers].filter(([, other]) => isOld(other)).map(([key]) => key);
-    if (old.some((key) => this.#unused.has(key))) this.clear();
-    for (const key of old) this.#answers.delete(key);
+    this.#dropOld();
     return undefined;
   }
 
@@ -49,6 +52,12 @@ export class ReadCache {
     this.generation = {};
     this.#answers.clear();
     this.#unused.clear();
+  }
+
+  #dropOld(): void {
+    const old = [...this.#answers].filter(([, answer]) => isOld(answer)).map(([key]) => key);
+    if (old.some((key) => this.#unused.has(key))) this.clear();
+    for (const key of old) this.#answers.delete(key);
   }
 }
 

@@ -32,10 +32,15 @@ export class Hostvars {
   /** This host's variables have changed. */
   forget(host: string): void {
     this.#entries.delete(host);
-    for (const name of this.#unsteady) this.#entries.delete(name);
-    this.#unsteady.clear();
+    this.forgetUnsteady();
     this.#all = undefined;
     this.#hasChanged = true;
+  }
+
+  /** A lookup, chance or the clock may give something else by now. */
+  forgetUnsteady(): void {
+    for (const name of this.#unsteady) this.#entries.delete(name);
+    this.#unsteady.clear();
   }
 
   forgetAll(): void {
@@ -52,6 +57,7 @@ export class Hostvars {
   /** Tests such as `exists` look at the controller's files, which the task may have changed too. */
   endTask(): void {
     if (this.#hasChanged) this.forgetAll();
+    else this.forgetUnsteady();
   }
 
   #open(name: Value): Dict | undefined {

@@ -1,15 +1,22 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { toPlain } from 'fettle';
-import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { scratch } from '../support/cli.ts';
 import { PLAY, play } from './support.ts';
 
 const FILES = { a: 'a\n', b: 'b\n', c: 'c\n' };
 const kept = (name) => ({ copy: { dest: name, content: `${name}\n` } });
 const unchanged = (task) => ({ ...task, changed_when: false });
 const site = (tasks) => `${PLAY}  tasks: ${JSON.stringify([{ ping: null }, ...tasks])}`;
+
+/** The scout cannot tell that the host ends here. */
+const END = [
+  { stat: { path: 'a' }, register: 'found' },
+  { meta: 'end_host', when: 'found.stat.exists' },
+];
 
 let seconds;
 // What was read expires with time, which must not depend on the machine's load.
@@ -91,6 +98,13 @@ describe('what was read ahead is void', () => {
     expect(results.at(-1).result.get('path')).toBe('b');
   });
 
+  test("also where it is an entry of hostvars, within a task's loop", async () => {
+    const files = { 'host_vars/web1.yml': `text: "{{ lookup('file', 'a') }}"` };
+    const line = "{{ 'new' if item == 1 else hostvars.web1.text | length }}";
+    const { cwd } = await run([{ lineinfile: { path: 'a', line }, loop: [1, 2] }], files);
+    expect(readFileSync(join(cwd, 'a'), 'utf8')).toBe('a\nnew\n5\n');
+  });
+
   test('after two seconds', async () => {
     const cwdOf = ({ task }) => join(task.span.file.path, '..');
     const statuses = [];
@@ -112,24 +126,133 @@ describe('looking ahead', () => {
 
   test('prints and fails nothing for tasks that are never reached', async () => {
     const never = [{ include_tasks: 'twice.yml' }, { include_tasks: 'missing.yml' }, kept('{{ 1 / 0 }}')];
-    const end = [
-      { stat: { path: 'a' }, register: 'found' },
-      { meta: 'end_host', when: 'found.stat.exists' },
-    ];
-    const ran = await run([...end, ...never], { 'twice.yml': '- {debug: , name: one, name: two}' });
+    const ran = await run([...END, ...never], { 'twice.yml': '- {debug: , name: one, name: two}' });
     expect([ran.exitCode, ran.warnings]).toEqual([0, []]);
   });
 
   test('opens no login for a task that is never reached', async () => {
     const sudo = '#!/bin/sh\ntouch asked; exit 1\n';
     const other = { ...kept('b'), become: true, become_user: 'nobody', become_exe: 'sh ./sudo' };
-    const end = [
-      { stat: { path: 'a' }, register: 'found' },
-      { meta: 'end_host', when: 'found.stat.exists' },
-    ];
-    const { cwd, exitCode } = await run([...end, other], { sudo });
+    const { cwd, exitCode } = await run([...END, other], { sudo });
     expect([exitCode, existsSync(join(cwd, 'asked'))]).toEqual([0, false]);
     expect(existsSync(join((await run([other], { sudo })).cwd, 'asked'))).toBe(true);
+  });
+});
+
+describe('a task that is never reached', () => {
+  const NOISY = "import { writeFileSync } from 'node:fs'; writeFileSync(new URL('../loaded', import.meta.url), '');";
+  test.each([
+    ['connection_plugins', { ...kept('b'), connection: 'mine' }],
+    ['become_plugins', { ...kept('b'), become: true, become_method: 'mine' }],
+    ['shell_plugins', { ...kept('b'), vars: { ansible_shell_type: 'mine' } }],
+    ['library', { package: { name: 'b', use: 'mine' } }],
+  ])('loads nothing from %s', async (folder, task) => {
+    const isLoaded = async (tasks) =>
+      existsSync(join((await run(tasks, { [`${folder}/mine.mjs`]: NOISY })).cwd, 'loaded'));
+    expect([await isLoaded([...END, task]), await isLoaded([task])]).toEqual([false, true]);
+  });
+
+  test('hashes no password', async () => {
+    const endless = "{{ 'text' | password_hash('sha512', rounds=999999999) }}";
+    expect((await run([...END, { copy: { dest: 'b', content: endless } }])).statuses).toBe('ok');
+  });
+
+  test('has no password of its variables masked', async () => {
+    const tasks = [END[0], { command: 'echo wonderful', when: 'found.stat.exists' }, END[1], { include_vars: 'v.yml' }];
+    const { results } = await run(tasks, { 'v.yml': 'ansible_password: wonderful' });
+    expect(results[2].result.get('stdout')).toBe('wonderful');
+  });
+
+  test("gives no warning about its delegate's variables", async () => {
+    const files = { 'host_vars/other.yml': '{one: 1, one: 2}' };
+    const task = { ...kept('b'), delegate_to: 'other' };
+    expect([(await run([...END, task], files)).warnings, (await run([task], files)).warnings]).toMatchObject([
+      [],
+      [{}],
+    ]);
+  });
+
+  test('fetches no large file', async () => {
+    const tasks = [{ shell: 'dd of=large bs=1 seek=300000000 count=0' }, ...END, { slurp: { src: 'large' } }];
+    // With too much output the session would end, and each read would take a round trip of its own.
+    const { statuses, roundTrips } = await run([...tasks.slice(0, 2), kept('b'), ...tasks.slice(2)]);
+    expect([statuses, roundTrips]).toEqual(['changed ok ok', 2]);
+  });
+
+  test("does not change the atime that an earlier task's stat gives", async () => {
+    const { results, cwd } = await run([{ command: 'touch -a -t 200101010000 a' }, ...END, { slurp: { src: 'a' } }]);
+    expect(Number(toPlain(results[2].result).stat.atime)).toBeLessThan(statSync(join(cwd, 'b')).mtimeMs / 1000 - 1e6);
+  });
+});
+
+describe('a guess that goes wrong', () => {
+  /** Its read runs `code` on the host. */
+  const reading = (code) => [
+    { shell: `mkdir bin; printf '#!/bin/sh\\n%s\\n' '${code}' >bin/getent; chmod +x bin/getent` },
+    END[0],
+    kept('b'),
+    kept('c'),
+    END[1],
+    { getent: { database: 'passwd' }, environment: { PATH: `bin:${process.env.PATH}` } },
+  ];
+  const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
+  const hanging = (pidFile) => reading(`echo $$ >${pidFile}; exec sleep 600`);
+  const pidIn = (file) => until(() => Number(/^\d+\n/.exec(readFileSync(file, 'utf8'))[0]));
+  const ended = (pid) =>
+    until(() => expect(spawnSync('ps', ['-o', 'stat=', '-p', `${pid}`]).stdout.toString()).toMatch(/^(Z|$)/));
+
+  test('fails only the task that made it', async () => {
+    const { statuses } = await run([kept('a'), kept('b'), { file: { path: 'c\0' } }]);
+    expect(statuses).toBe('ok ok failed');
+  });
+
+  test('may end the session', async () => {
+    expect((await run(reading('kill -KILL $PPID'))).statuses).toBe('changed ok ok ok');
+  });
+
+  test('is stopped after ten seconds', async () => {
+    const pidFile = join(scratch({}), 'pid');
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    onTestFinished(() => timers.mockRestore());
+    const running = run(hanging(pidFile));
+    const pid = await pidIn(pidFile);
+    timers.mock.calls.findLast(([, ms]) => ms === 10_000)[0]();
+    expect((await running).statuses).toBe('changed ok ok ok');
+    await ended(pid);
+  });
+
+  test('is stopped by an interrupt', async () => {
+    const pidFile = join(scratch({}), 'pid');
+    const interrupt = new AbortController();
+    const running = play({ ...FILES, 'site.yml': site(hanging(pidFile)) }, { signal: interrupt.signal });
+    const pid = await pidIn(pidFile);
+    interrupt.abort();
+    expect((await running).lines).toEqual(['web1: ping: ok', 'web1: shell: changed']);
+    await ended(pid);
+  });
+});
+
+describe("an included role's plugins", () => {
+  const filter = (name) => `import { defineFilter } from 'fettle/plugin';
+export default { ${name}: defineFilter({ doc: 'Its name.', run: () => '${name}' }) };`;
+  const files = {
+    // A file is searched for a filter only if its text has the name.
+    'filter_plugins/outer.mjs': `${filter('outer')} // It has no 'inner'.`,
+    'roles/one/filter_plugins/inner.mjs': filter('inner'),
+    'roles/one/filter_plugins/upper.mjs': filter('upper'),
+  };
+  const say = (name) => ({ debug: { msg: `{{ 'a' | ${name} }}` } });
+
+  test('are found by its tasks', async () => {
+    const role = { ...files, 'roles/one/tasks/main.yml': JSON.stringify([say('upper'), say('inner')]) };
+    const { said } = await run([say('outer'), kept('a'), { include_role: { name: 'one' } }], role);
+    expect(said).toEqual(['outer', 'upper', 'inner']);
+  });
+
+  test('are found by later tasks', async () => {
+    const include = { include_role: { name: 'one' }, when: 'found.stat.exists' };
+    const { said } = await run([say('outer'), END[0], include, say('inner')], files);
+    expect(said).toEqual(['outer', 'inner']);
   });
 });
 

@@ -53,3 +53,22 @@ test('what is added to a large list or dict is rendered and checked like the res
     Array(2).fill(expect.stringContaining("'missing' is undefined")),
   );
 });
+
+test('chance in hostvars is taken again by each task', async () => {
+  const say = '{debug: {msg: "{{ hostvars.web1.drawn }}"}}';
+  const { said } = await play({
+    'host_vars/web1.yml': 'drawn: "{{ (2 ** 50) | random }}"',
+    'site.yml': `${PLAY}  tasks: [${say}, ${say}]`,
+  });
+  expect(new Set(said).size).toBe(2);
+});
+
+test("a lookup in hostvars runs again for each of a task's attempts", async () => {
+  const { lines } = await play({
+    log: '',
+    'host_vars/web1.yml': `logged: "{{ lookup('file', 'log') }}"`,
+    'site.yml': `${PLAY}  tasks:
+    - {shell: printf x >>log, until: hostvars.web1.logged == 'xx', retries: 2, delay: 0}`,
+  });
+  expect(lines).toEqual(['web1: shell: changed']);
+});

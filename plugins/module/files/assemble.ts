@@ -28,6 +28,7 @@ import {
 import { comparisonWith, copyDiff, readDestination, withModeOf } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { explainAccess, sourceOfBytes } from './copy/source.ts';
+import { LARGEST_READ_AHEAD } from './shared/read-ahead.ts';
 
 const { force: _force, directory_mode: _directoryMode, ...fileWriting } = installOptions;
 
@@ -69,7 +70,8 @@ async function chosen(
 const totalSize = (fragments: readonly Fragment[]) => fragments.reduce((sum, { size }) => sum + size, 0);
 
 /** One `cat` sends them all, and their sizes tell them apart. */
-async function remoteFragments(args: Args, { host, signal }: TaskContext): Promise<Buffer[]> {
+async function remoteFragments(args: Args, context: TaskContext): Promise<Buffer[]> {
+  const { host, signal } = context;
   const folder = await expandPath(host, args.src);
   const tree = await listTree(host, folder, { depth: 1, dereference: true });
   if (!tree) throw new ModuleFailure(`Source (${folder}) does not exist or is not a directory`);
@@ -80,6 +82,7 @@ async function remoteFragments(args: Args, { host, signal }: TaskContext): Promi
     type === 'file' ? { name, path, size } : [],
   );
   const fragments = await chosen(files, args, signal);
+  if (totalSize(fragments) > LARGEST_READ_AHEAD) context.inTurnOnly();
   const texts = inBatches(fragments.map(({ path }) => path)).map(async (batch) => {
     const script = sh`exec cat ${batch}`;
     const reply = await host.probe(script);

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { bytesToText, defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
+import { LARGEST_READ_AHEAD } from './shared/read-ahead.ts';
 
 const options = defineOptions({
   src: { type: 'path', required: true, aliases: ['path'], doc: 'The file on the host to read.' },
@@ -12,6 +13,7 @@ const LARGEST = 256 * 1024 * 1024;
 /** Reading a pipe, a device or one of these may use up what it holds, or give something new each time. */
 const KERNEL_FILE = /^\/+(proc|sys|dev)\//;
 const NOT_STORED_RC = 69;
+const ONLY_IF_STORED = sh`[ -f "$f" ] || exit ${NOT_STORED_RC}`;
 const PROBLEMS: Record<number, string> = {
   66: 'File not found',
   67: 'Source is a directory and must be a file',
@@ -25,15 +27,15 @@ export default defineModule({
   async: 'detaches',
   supportsCheck: true,
   async run({ src, armor }, context) {
-    const read = (guard = sh``) =>
+    const read = (limit: number, guard = sh``) =>
       context.host.probe(sh`f=${src}
 [ -e "$f" ] || exit 66; [ ! -d "$f" ] || exit 67; [ -r "$f" ] || exit 68
 ${guard}
-exec head -c ${LARGEST + 1} <"$f"`);
-    const stored = KERNEL_FILE.test(src) ? undefined : await read(sh`[ -f "$f" ] || exit ${NOT_STORED_RC}`);
-    const isStored = stored !== undefined && stored.rc !== NOT_STORED_RC;
-    if (!isStored) context.inTurnOnly();
-    const { rc, stdoutBytes, stderr } = isStored ? stored : await read();
+exec head -c ${limit + 1} <"$f"`);
+    const early = !KERNEL_FILE.test(src) && (await read(LARGEST_READ_AHEAD, ONLY_IF_STORED));
+    const isWhole = early && early.rc !== NOT_STORED_RC && early.stdoutBytes.length <= LARGEST_READ_AHEAD;
+    if (!isWhole) context.inTurnOnly();
+    const { rc, stdoutBytes, stderr } = isWhole ? early : await read(LARGEST);
     if (rc !== 0) throw new ModuleFailure(`${PROBLEMS[rc] ?? `Unable to slurp file (${stderr})`}: ${src}`);
     if (stdoutBytes.length > LARGEST)
       throw new ModuleFailure(`${src} is larger than 256 MB`, {}, 'use fetch, which streams');

@@ -23,7 +23,7 @@ export async function runLookingAhead(manager: TaskQueueManager, state: HostStat
       // Whatever stops the scout, the task in question will meet it again in its turn.
       if (left > 0) await new Scout(manager, job, batch, { left }, findings()).walk(state, position).catch(() => {});
       const answers = await send();
-      if (batch.wasStopped) own.close();
+      if (batch.hasBackfired) own.close();
       return answers;
     },
   };
@@ -37,6 +37,7 @@ export async function runLookingAhead(manager: TaskQueueManager, state: HostStat
     const outcome = await new TaskExecutor({ ...job, reading }).run();
     // The scout could not know of these facts or variables.
     if (outcome.assignments.length > 0 && !findings().get(job.task.id)?.outcome) findings().clear();
+    findings().delete(job.task.id);
     return outcome;
   } finally {
     foresight.endTask(own);

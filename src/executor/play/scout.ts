@@ -91,15 +91,17 @@ export class Scout {
     throw EFFECT;
   }
 
-  /** Loads into a copy of the play, and announces no folder of plugins. */
+  /** Loads into a copy of the play. What is parsed and compiled is kept, so a role must not be seen without its plugins. */
   async #include(job: Job, { inclusions }: TaskOutcome): Promise<Block> {
     const { run, variables } = this.manager.parts;
-    const { report, files } = job.services.project;
+    const { report, files, plugins } = job.services.project;
     const context = {
       ...run.loadContext(),
       report,
       readData: files.readData,
-      enterFolder() {},
+      enterFolder(folder: string) {
+        if (plugins.finder.wouldAddPlugins(folder)) throw UNKNOWN;
+      },
       templar: async () => templarFor(job, this.#variables),
     };
     const loader = new TaskLoader(context, variables.play.forBatch(''), false);

@@ -225,6 +225,7 @@ export class CallContext implements HostingContext {
   async runModule(name: string, args: Dict | PlainObject): Promise<Dict> {
     const { job, templar } = this;
     const { plugins } = job.services.project;
+    if (plugins.wouldLoad('module', name, job.task.lineage.collections)) job.gate.pass({ kind: 'notice', name });
     const module = await plugins.find('module', name, job.task.lineage.collections);
     if (!module) throw new UnknownModule(plugins, name, job.task.span);
     const given = isDict(args) ? args : fromPlain(args);

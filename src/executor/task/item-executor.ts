@@ -189,6 +189,7 @@ export class ItemExecutor {
       this.#failWith(error);
       isAnswered = isAnswer(error, call.callee) && statusOf(outcome) !== 'unreachable';
     }
+    if (hasEffect || call.retries > 0) services.variables.hostvars.forgetUnsteady();
     const { result } = outcome;
     // A module knows better than `changed_when` whether its own steps ran.
     const mayHaveChanged = hasApplied && !call.check && (isSet(result, 'changed') || isSet(result, 'failed'));

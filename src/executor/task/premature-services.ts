@@ -32,5 +32,13 @@ export function prematureServices(services: TaskServices): { services: TaskServi
     emit() {},
     templar: project.templar.bind(project),
   });
-  return { services: { ...services, project: quiet }, gate };
+  const { variables } = services;
+  const early: TaskServices['variables'] = {
+    // A delegate's files of variables are read when it first gets a scope.
+    scope: (view, locals) => underGuard(gate.pass, () => variables.scope(view, locals)),
+    delegate: (name) => variables.delegate(name),
+    isFixed: (name) => variables.isFixed(name),
+    hostvars: variables.hostvars,
+  };
+  return { services: { ...services, project: quiet, variables: early }, gate };
 }

@@ -5,7 +5,8 @@ import type { Dict, Keywords, List, Value } from '../../values/value.ts';
 
 /**
  * What may have an effect in a template: a lookup that does not declare `readsAhead`, and a user's own filter or test.
- * A `notice` changes only what is printed: it is a new warning, or a vault whose secrets are masked from then on.
+ * A `notice` changes nothing that a task can read, but must not come before its turn: a new warning, secrets that are
+ * masked from then on, the loading of a user's plugin, or slow work.
  */
 export interface TemplateEffect {
   readonly kind: 'lookup' | 'filter' | 'test' | 'notice';

@@ -1,5 +1,6 @@
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
+import { getOrAdd } from '../../helpers/memoize.ts';
 import { checkpoint } from '../../pacing/pacer.ts';
 import type { Keywords, List, Value } from '../../values/value.ts';
 import type { CallContext, Found, TemplateEffect, TemplateEnvironment, TemplateFunction } from '../model/contracts.ts';
@@ -10,19 +11,14 @@ import { effectGuard, remember, suspend } from './settle.ts';
 
 export type PluginKind = 'filter' | 'test' | 'lookup';
 
-/** Why a plugin could not be loaded, or that it turned out not to exist, for the replay to learn. */
-const failedLoads = new WeakMap<TemplateEnvironment, Map<string, () => undefined>>();
+/** Why a plugin could not be loaded, for the replay to learn. One that is missing may still come with a role. */
+const failedLoads = new WeakMap<TemplateEnvironment, Map<string, unknown>>();
 
 function loaded<Plugin>(environment: TemplateEnvironment, key: string, find: () => Found<Plugin>): Plugin | undefined {
-  const failure = failedLoads.get(environment)?.get(key);
-  const found = failure ? failure() : find();
-  if (!(found instanceof Promise)) return found;
-  const note = (outcome: () => undefined) =>
-    failedLoads.set(environment, (failedLoads.get(environment) ?? new Map()).set(key, outcome));
-  const rethrow = (error: unknown) => () => {
-    throw error;
-  };
-  return suspend(found.then((plugin) => plugin ?? note(() => undefined)).catch((error) => note(rethrow(error))));
+  const failures = getOrAdd(failedLoads, environment, () => new Map());
+  if (failures.has(key)) throw failures.get(key);
+  const found = find();
+  return found instanceof Promise ? suspend(found.catch((error) => failures.set(key, error))) : found;
 }
 
 function unknownPlugin(environment: TemplateEnvironment, kind: PluginKind, name: string): FettleError {
@@ -70,7 +66,10 @@ export class CallSite implements CallContext {
   }
 
   wait<T>(start: () => T | Promise<T>): T {
-    return this.remember('wait', [this.#input, this.#args ?? [], [...(this.#keywords ?? [])]], start);
+    return this.remember('wait', [this.#input, this.#args ?? [], [...(this.#keywords ?? [])]], () => {
+      effectGuard()?.({ kind: 'notice', name: 'wait' });
+      return start();
+    });
   }
 
   /** Gives a replay the answer that this call gave the first time. */

@@ -3,7 +3,6 @@ import { memoize } from '../../helpers/memoize.ts';
 import type { ReadAll } from '../../session/host.ts';
 import { joinScripts, Script, sh, shellFunctions } from '../../session/script.ts';
 import { type ChecksumAlgorithm, execChecksum } from './checksum.ts';
-import { statFormat } from './status.ts';
 
 /** The most of each file's content that is fetched, which keeps 64 files within the output that a host is always allowed. */
 const MOST_BYTES = 120 * 1024;
@@ -20,6 +19,8 @@ export interface Wish {
   /** So many bytes of a regular file are wanted. */
   readonly bytes: number;
   readonly sum: boolean;
+  /** The same for all of a host's wishes. To wait for `host.system()` would let later scripts go first. */
+  readonly statFormat: string;
 }
 
 export const keyOf = ({ script, afterStatus, bytes, sum }: Wish) => `${bytes} ${sum} ${script}\0${afterStatus}`;
@@ -31,13 +32,14 @@ export const keyOf = ({ script, afterStatus, bytes, sum }: Wish) => `${bytes} ${
 export const readMany = memoize(
   (algorithm: ChecksumAlgorithm): ReadAll<Wish, Buffer> =>
     async (host, wishes) => {
+      const format = wishes[0]?.statFormat ?? '';
       const mark = randomUUID();
       const most = Math.min(MOST_BYTES, Math.max(...wishes.map(({ bytes }) => bytes)));
       const parts = wishes.map((wish, index) => partsOf(wish, new Script(`found_${index}`), mark));
       const script = joinScripts([
         sh`${many('begin')}`,
         ...parts.map(({ before }) => before),
-        sh`${many('stat')} ${statFormat(await host.system())} ${LARGEST_SUMMED}; printf %s ${`${mark}.`}`,
+        sh`${many('stat')} ${format} ${LARGEST_SUMMED}; printf %s ${`${mark}.`}`,
         ...parts.flatMap(({ after }) => after ?? []),
         sh`${many('finish')} ${mark} ${most} ${algorithm}`,
       ]);

@@ -99,7 +99,8 @@ async function describe(host: ReadOnlyHost, system: System, path: string, option
   );
   const finding = findScript(system, path, options);
   if (host.readTogether && (statusFirst || extras.length === 0)) {
-    const wish = { script: finding, afterStatus: extras.length > 0 ? own : undefined, bytes, sum };
+    const afterStatus = extras.length > 0 ? own : undefined;
+    const wish = { script: finding, afterStatus, bytes, sum, statFormat: statFormat(system) };
     const reply = await host.readTogether(readMany(sum ? checksum : 'sha1'), wish, keyOf(wish));
     if (reply) return reply;
   }

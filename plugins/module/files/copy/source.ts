@@ -48,19 +48,22 @@ interface Known {
   readonly source: Source;
 }
 
-/** Every host that gets the same file shares one reading of it. Only its size and checksum are kept. */
-const known = new WeakMap<Controller, Map<string, Known>>();
+/**
+ * Every host that gets the same file shares one reading of it. Only its size and checksum are kept. The settings stand
+ * for the run, since a task that is tried before its turn gets a controller of its own.
+ */
+const known = new WeakMap<Controller['settings'], Map<string, Known>>();
 
 export function sourceOfFile(path: string, decrypt: boolean, controller: Controller, status = statLocal(path)): Source {
   // A common way to ask for an empty file.
   if (path === '/dev/null') return sourceOfBytes(Buffer.alloc(0), status.mode & PERMISSION_BITS);
   if (!status.isFile()) throw new ModuleFailure(`${path} on the controller is not a regular file`);
-  const sources = known.get(controller) ?? new Map<string, Known>();
+  const sources = known.get(controller.settings) ?? new Map<string, Known>();
   const version = `${status.ino} ${status.size} ${status.ctimeMs} ${decrypt}`;
   const earlier = sources.get(path);
   if (earlier?.version === version) return earlier.source;
   const source = examine(path, status, decrypt, controller);
-  known.set(controller, sources.set(path, { version, source }));
+  known.set(controller.settings, sources.set(path, { version, source }));
   return source;
 }
 

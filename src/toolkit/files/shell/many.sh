@@ -9,7 +9,8 @@ fettle_many_begin() {
 fettle_many_enlist() {
   case $located in *"$line_break"*) printf %s "$1a"; return ;; esac
   if [ ! -f "$located" ] || [ -h "$located" ]; then printf %s "$1s"; wants_checksum=$wants_checksum,
-  elif [ -n "$2$3" ] && [ ! -r "$located" ]; then printf %s "$1a"; return
+  # Reading one of the kernel's files may block, use up what it holds, or give something new each time.
+  elif [ -n "$2$3" ] && case $located in /proc/* | /sys/*) ;; *) [ ! -r "$located" ] ;; esac; then printf %s "$1a"; return
   else
     [ -z "$2" ] || for_content=$for_content$line_break$located
     printf %s "$1f"; wants_checksum=$wants_checksum$3,
