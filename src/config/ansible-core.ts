@@ -31,7 +31,10 @@ function candidates({ ansibleCore, config }: Settings): string[] {
 }
 
 function packageFolders(prefix: string): string[] {
-  const pythons = entriesOf(join(prefix, 'lib')).filter(({ name }) => name.startsWith('python3'));
+  // conda links python3.1 to the real folder.
+  const pythons = entriesOf(join(prefix, 'lib')).filter(
+    (entry) => entry.name.startsWith('python3') && entry.isDirectory(),
+  );
   return pythons.flatMap(({ name }) =>
     ['site-packages', 'dist-packages'].map((folder) => join(prefix, 'lib', name, folder)),
   );

@@ -69,6 +69,9 @@ export function describePlace(span: Span): string {
   return `${span.file.path}:${line}:${column}`;
 }
 
+/** A place as Ansible gives it to plugins. */
+export const placeOf = (span?: Span): string => (span ? `${span.file.path}:${locate(span).line}` : '');
+
 /** The message of anything that was thrown. */
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 

@@ -85,6 +85,7 @@ export class PlaybookExecutor {
       const standing = hosts.activeInBatch;
       run.started?.notePlay(play, answers, hosts);
       project.emit({ type: 'play-start', play: plan.info, hosts: standing });
+      if (run.started) await run.started.released();
       const playVariables = new PlayVariables(variables, play.forBatch(plan.info.name), hosts, answers);
       const manager = new TaskQueueManager({ run, plan, variables: playVariables, hosts, body, gather, strategy });
       const ending = await manager.run();

@@ -4,17 +4,16 @@ import { Socket } from 'node:net';
 import { dirname } from 'node:path';
 import { ansibleCoreFolder, ansiblePython } from '../config/ansible-core.ts';
 import { FettleError, messageOf } from '../diagnostics/diagnostic.ts';
-import { dumpJson, parseJson } from '../formats/json/index.ts';
+import { dumpJson } from '../formats/json/index.ts';
 import { withoutInherited } from '../machine/inherited-descriptors.ts';
 import { keepEnd } from '../session/noise.ts';
 import { isUndefinedVariable } from '../template/model/undefined.ts';
 import { fromPlain } from '../values/plain.ts';
-import { str } from '../values/repr.ts';
-import { isDict, isList, type List, type Value } from '../values/value.ts';
+import type { List, Value } from '../values/value.ts';
 import { splitIntoLines } from './lines.ts';
-import { pluginFailure } from './plugin-failure.ts';
+import { receive } from './messages.ts';
 import { type ForeignProject, ownPython } from './project.ts';
-import { tag, untag } from './values.ts';
+import { tag } from './values.ts';
 
 /** Gives a running plugin something that it asks for, already tagged. */
 export type Answerer = (question: string, content: Value) => Value | Promise<Value>;
@@ -23,9 +22,12 @@ interface Call {
   readonly kind: 'load' | 'call' | 'lookup';
   readonly answer: Answerer;
   hasAsked?: boolean;
-  outcome?: { readonly value: Value } | { readonly error: Error };
+  outcome?: { readonly value: Value } | { readonly error: unknown };
   onOutcome?(): void;
 }
+
+/** The call was still waiting for its turn when another one crashed Python. */
+export class NotBegun extends Error {}
 
 /** A render waits this long in place. Suspending it for each of a loop's quick calls would take quadratic time. */
 const PATIENCE_MS = 25;
@@ -33,6 +35,7 @@ const POLL_MS = 2;
 
 /** The Python that runs a project's filter, test and lookup plugins. It holds the process open only during a call. */
 export class ControllerPython {
+  hasCrashed = false;
   readonly #calls = new Map<number, Call>();
   readonly #buffer = Buffer.alloc(1 << 16);
   readonly #nap = new Int32Array(new SharedArrayBuffer(4));
@@ -58,17 +61,16 @@ export class ControllerPython {
       said = keepEnd(said, chunk);
     });
     child.stdin.on('error', () => {});
-    const ended = new Promise<FettleError>((resolve) => {
-      const end = (reason: string) => resolve(pythonEnded(python, reason));
+    const ended = new Promise<string>((end) => {
       child.on('error', (error) => end(messageOf(error))).on('close', () => end(said.trim() || 'it ended'));
       child.on('exit', () => setTimeout(end, 200, said.trim() || 'it ended').unref());
     });
-    const path = await Promise.race([repliesPath(child), ended]);
+    const path = await Promise.race([repliesPath(child), ended.then((reason) => pythonEnded(python, reason))]);
     if (typeof path !== 'string') throw path;
     const replies = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     rmSync(dirname(path), { recursive: true });
     const started = new ControllerPython(project, child, replies);
-    void ended.then((error) => started.#end(error));
+    void ended.then((reason) => started.#crash(reason));
     const [library, version, verbosity] = [ownPython('library'), settings.ansibleVersion, settings.verbosity];
     const setup = fromPlain({ core: core ?? null, collections: collections.roots(), library, version, verbosity });
     started.#send('setup', 0, tag(setup));
@@ -134,26 +136,13 @@ export class ControllerPython {
   }
 
   #receive(line: string): void {
-    // The head is read apart, so that a result which is refused, as too deep for example, fails only its own call.
-    const [head = '', kind, digits] = /^\["(\w+)", (-?\d+), /.exec(line) ?? [];
-    const number = Number(digits);
-    try {
-      const content = untag(parseJson(line.slice(head.length, -1)));
-      const [first = null, second = null] = isList(content) ? content : [];
-      if (kind === 'result') this.#finish(number, { value: content });
-      else if (kind === 'failure' && isDict(content)) throw pluginFailure(content, this.child.spawnfile);
-      else if (kind === 'question') void this.#answer(number, str(first), second);
-      else if (kind === 'log') this.project.log(Number(first), str(second));
-      else
-        this.project.report({
-          severity: kind === 'warning' ? kind : 'deprecation',
-          code: 'plugin',
-          summary: str(content),
-        });
-    } catch (error) {
-      if (!(error instanceof FettleError)) throw error;
-      this.#finish(number, { error });
-    }
+    receive(line, {
+      project: this.project,
+      python: this.child.spawnfile,
+      resolve: (number, value) => this.#finish(number, { value }),
+      reject: (number, error) => this.#finish(number, { error }),
+      answer: (number, question, content) => this.#answer(number, question, content),
+    });
   }
 
   async #answer(number: number, question: string, content: Value): Promise<void> {
@@ -174,6 +163,18 @@ export class ControllerPython {
     if (!call) return;
     call.outcome = outcome;
     call.onOutcome?.();
+  }
+
+  #crash(said: string): void {
+    if (this.#ending) return;
+    this.#poll();
+    this.hasCrashed = true;
+    const [, ...waiting] = [...this.#calls].filter(([, { kind, hasAsked }]) => kind !== 'lookup' && !hasAsked);
+    for (const [number] of waiting) this.#finish(number, { error: new NotBegun() });
+    // Python's faulthandler writes the innermost call first.
+    const place = /File "(\/.*_plugins\/.*|\/.*\/plugins\/.*)", line (\d+)/.exec(said)?.slice(1).join(':');
+    const summary = `the Python that ran a filter, test or lookup ended unexpectedly${place ? '' : `: ${said}`}`;
+    this.#end(new FettleError({ code: 'python-plugin-failed', summary, hint: place && `at ${place}` }));
   }
 
   #end(error: Error): void {

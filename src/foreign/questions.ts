@@ -47,7 +47,7 @@ export function aboutVariables(
       return templar.with(dictOf(second)).render(new Expression(str(first)));
     case 'template':
       // Text that came from a host or a file must not become code by passing through a plugin.
-      if (!second && !project.files.isAuthored(str(first))) return first;
+      if (!second) return first;
       return render(templar.with(dictOf(third)), str(first), fourth);
     default:
       return decrypted(project, content);

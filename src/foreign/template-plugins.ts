@@ -10,12 +10,13 @@ import { isTruthy } from '../values/compare.ts';
 import { valueError } from '../values/expect.ts';
 import { str } from '../values/repr.ts';
 import { isList, typeName, type Value } from '../values/value.ts';
-import { type Answerer, ControllerPython } from './controller-python.ts';
+import type { Answerer } from './controller-python.ts';
 import type { ForeignProject } from './project.ts';
 import { aboutVariables } from './questions.ts';
+import { TemplatePython } from './template-python.ts';
 import { tag } from './values.ts';
 
-const pythons = new WeakMap<ForeignProject, Promise<ControllerPython>>();
+const pythons = new WeakMap<ForeignProject, Promise<TemplatePython>>();
 
 /** The filters, tests or lookup of a Python file, by name. */
 export async function loadPythonPlugins(
@@ -23,16 +24,16 @@ export async function loadPythonPlugins(
   kind: 'filter' | 'test' | 'lookup',
   file: PluginFile,
 ): Promise<Map<string, unknown>> {
-  const python = await getOrAdd(pythons, project, () => ControllerPython.start(project));
+  const python = await getOrAdd(pythons, project, () => TemplatePython.start(project));
   const names = await namesIn(python, kind, file);
   const plugin = (name: string) =>
     kind === 'lookup' ? pythonLookup(project, python, file) : pythonFunction(project, python, file, name, kind);
   return new Map(names.map((name) => [name, plugin(name)]));
 }
 
-async function namesIn(python: ControllerPython, kind: string, { path, name, collection }: PluginFile) {
+async function namesIn(python: TemplatePython, kind: string, { path, name, collection }: PluginFile) {
   try {
-    const names = await python.call('load', [kind, path, name, collection ?? null]);
+    const names = await python.load([kind, path, name, collection ?? null]);
     return isList(names) ? names.map(str) : [];
   } catch (error) {
     if (!(error instanceof FettleError)) throw error;
@@ -43,7 +44,7 @@ async function namesIn(python: ControllerPython, kind: string, { path, name, col
 
 function pythonFunction(
   project: ForeignProject,
-  python: ControllerPython,
+  python: TemplatePython,
   { path }: PluginFile,
   name: string,
   kind: 'filter' | 'test',
@@ -58,7 +59,7 @@ function pythonFunction(
   };
 }
 
-function pythonLookup(project: ForeignProject, python: ControllerPython, { path }: PluginFile): LookupPlugin {
+function pythonLookup(project: ForeignProject, python: TemplatePython, { path }: PluginFile): LookupPlugin {
   return {
     doc: `The Python lookup ${path}.`,
     run(terms, _args, { templar, keywords, searchPath, inLoop }) {

@@ -1,4 +1,5 @@
 import type { Report } from '../diagnostics/diagnostic.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { CallbackPlugin, Display } from './callback.ts';
 import type { Emit, PlayInfo, TaskInfo } from './events.ts';
@@ -15,6 +16,14 @@ export interface RunView {
   host(name: string): Dict;
   /** Those that a template would see, given the ids of a play and a task and the name of a host. */
   variables(of: { play?: string; task?: string; host?: string }): Promise<Dict>;
+  extraVariables(): Dict;
+  /** Its variables must pass through `merged`. */
+  readonly inventory: Inventory;
+  /** The variables of a host's or group's sources, weakest first, without what vault files hold. */
+  merged(sources: readonly Dict[]): Dict;
+  /** Keeps the play that is starting from its first task until then. */
+  holdPlay(until: Promise<void>): void;
+  changeInventory(change: (inventory: Inventory) => void): void;
 }
 
 /** A display that is a terminal or a pipe, and so can take what another program has formatted for one. */

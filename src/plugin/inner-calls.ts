@@ -21,6 +21,8 @@ export interface InnerCall {
 export interface InnerCalls {
   /** The task's keywords, by the names that Ansible's Task has for them. */
   readonly keywords: Dict;
+  /** The `id`, `name` and `hosts` of its play, its own `place`, and the run's `options`. */
+  readonly setting: Dict;
   readonly collections: readonly string[];
   /** The host without become. */
   readonly loginHost: Host;

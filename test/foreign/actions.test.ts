@@ -28,7 +28,7 @@ class ActionModule(ActionBase):
 const FILES = { 'action_plugins/probe.py': PROBE, 'templates/t.j2': '{{ word }} {{ extra }}\n' };
 const probe = (code, keywords = {}) => ({ probe: { code }, ...keywords });
 
-describeWithAnsible('a Python action', ({ folder }) => {
+describeWithAnsible('a Python action', ({ folder, python }) => {
   const run = (tasks, options = {}) =>
     play(FILES, tasks, { vars: { word: "{{ 'w' | upper }}" }, settings: { ansibleCore: folder }, ...options });
 
@@ -63,6 +63,48 @@ r = dict(self._low_level_execute_command(p), path=p)`),
       ),
     ]);
     expect(result.got).toEqual(['W', '{{ 6 * 7 }}', ['ungrouped']]);
+  });
+
+  test('renders neither !unsafe text nor the same text from a host', async () => {
+    const files = { ...FILES, 'group_vars/all.yml': "kept: !unsafe '{{ word }}'" };
+    const said = `self._execute_module("command", dict(argv=["printf", "\\\\173{ word }}"]))["stdout"]`;
+    const tasks = [probe(`r = dict(got=self._templar.template([v["kept"], ${said}]))`)];
+    const [result] = await play(files, tasks, { vars: { word: 'secret' }, settings: { ansibleCore: folder } });
+    expect(result.got).toEqual(['{{ word }}', '{{ word }}']);
+  });
+
+  test("can be a subclass of Ansible's own", async () => {
+    const subclass = (name) => [
+      `action_plugins/my_${name}.py`,
+      `import importlib\nclass ActionModule(importlib.import_module("ansible.plugins.action.${name}").ActionModule): pass`,
+    ];
+    const files = {
+      ...Object.fromEntries(['copy', 'shell', 'debug', 'group_by'].map(subclass)),
+      'files/top/sub/a': 'A',
+    };
+    const tasks = [
+      { my_copy: { src: 'top', dest: './out' } },
+      { my_shell: { cmd: 'cat out/top/sub/*' } },
+      { my_debug: { var: 'word' } },
+      { my_group_by: { key: 'new' } },
+    ];
+    const options = { vars: { word: 'W', ansible_python_interpreter: python }, settings: { ansibleCore: folder } };
+    const [, shell, debug, grouped] = await play(files, tasks, options);
+    expect([shell.stdout, debug.word, grouped.changed]).toEqual(['A', 'W', true]);
+  });
+
+  test('knows its play and the command line, and finds what a slow callback has recorded of the play', async () => {
+    const recorder = `import time
+from ansible.plugins.callback import CallbackBase
+class CallbackModule(CallbackBase):
+  def v2_playbook_on_play_start(self, play):
+    time.sleep(1); open(play._uuid, "w").close()`;
+    const code = `from ansible import context
+play = self._task._parent._play
+r = dict(got=[play.hosts, os.path.exists(play._uuid), context.CLIARGS["forks"], self._task.get_path()])`;
+    const files = { ...FILES, 'callback_plugins/recorder.py': recorder };
+    const results = await play(files, [probe(code)], { settings: { ansibleCore: folder } });
+    expect(results[0].got).toEqual([['all'], true, 10, `${results.cwd}/site.yml:1`]);
   });
 
   test("keeps the task's variables through combine_vars and Ansible's template lookup, and has vaults masked", async () => {

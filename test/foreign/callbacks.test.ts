@@ -114,6 +114,51 @@ options:
     expect(text).not.toMatch(/kept-in|x7|written-in|an-item|on-the-command/);
   });
 
+  test('get neither what hidden tasks have set nor passwords that are written out', async () => {
+    const methods = `
+    def v2_playbook_on_play_start(self, play): self.play = play
+    def v2_playbook_on_task_start(self, task, is_conditional): note(task.args)
+    def v2_runner_on_ok(self, result):
+        from ansible import context
+        variables = self.play.get_variable_manager().get_vars(self.play, result._host, result._task)
+        note([variables.get(name) for name in ('said', 'made', 'pin', 'own', 'open')], context.CLIARGS['extra_vars'])`;
+    const folder = scratch({ key: 'pw', 'vault.yml': 'pin: x7' });
+    await cli(['fettle-vault', 'encrypt', '--vault-password-file', 'key', 'vault.yml'], { cwd: folder });
+    const tasks = [
+      { include_vars: join(folder, 'vault.yml') },
+      { command: 'echo hush', register: 'said', vars: { own: 'hush' }, no_log: true },
+      { set_fact: { made: 'hush' }, no_log: true },
+      { uri: { url: 'file:///none', url_password: 'hush' }, when: false },
+      { debug: {} },
+    ];
+    const files = { 'site.yml': play(tasks), 'callback_plugins/mine.py': callback(methods) };
+    const args = ['--vault-password-file', join(folder, 'key'), '-e', 'open=yes db_password=hush'];
+    const { text, notes, stderr } = await run(files, { env, args });
+    const mask = '********';
+    expect(notes.at(-1), stderr).toEqual([[mask, mask, mask, null, 'yes'], [`open=yes db_password=${mask}`]]);
+    expect(text).not.toMatch(/hush|x7/);
+  });
+
+  test('can set variables and priorities as a play starts, but never put a mask in the place of a secret', async () => {
+    const methods = `
+    def v2_playbook_on_play_start(self, play):
+        time.sleep(0.3)
+        manager = play.get_variable_manager()
+        manager._inventory.groups[manager.extra_vars['env']].set_priority(20)
+        for host in manager._inventory.list_hosts(play.hosts[0]):
+            password = manager.get_vars(play=play, host=host)['ansible_password']
+            host.vars.update(added=host.name, ansible_password=password, longer=password + '!')`;
+    const content = '{{ colour }} {{ added }} {{ ansible_password }} {{ longer is defined }}';
+    const files = {
+      hosts: '[a]\nweb\n[z]\nweb\n[a:vars]\ncolour=a\n[z:vars]\ncolour=z\nansible_password=the-real-one',
+      'site.yml': play([{ copy: { dest: 'out', content } }]),
+      'callback_plugins/mine.py': callback(methods),
+    };
+    const { cwd, stderr } = await run(files, { env, args: ['-i', 'hosts', '-e', 'env=a'] });
+    expect(readFileSync(join(cwd, 'out'), 'utf8'), stderr).toBe('a web the-real-one False');
+    expect(stderr).toMatch(/^[^\n]*mine.py sets longer, and that has no effect.*\n$/);
+  });
+
   test('print the run, in order with the other callbacks, and cannot pass on a command to the terminal', async () => {
     const head = 'from ansible.plugins.callback.default import CallbackModule as CallbackBase';
     const documented = `${head}\nDOCUMENTATION = '{name: mine, extends_documentation_fragment: [default_callback]}'`;

@@ -38,6 +38,21 @@ describeWith({ packages: ['python3'] }, 'Python plugins', () => {
     expect(results.map(({ msg }) => msg)).toEqual(['met', 'met', 'met']);
   });
 
+  test('a filter that crashes fails only its own host, and gives its line', async () => {
+    const files = filters('"risky": lambda name: os.abort() if name == "b" else name');
+    const task = show('inventory_hostname | risky');
+    const results = await play(files, [task, show("'again' | risky")], { hosts: 'a,b,c' });
+    const outcomes = results.map(({ msg, hint }) => hint ?? msg).sort();
+    expect(outcomes).toEqual(['a', 'again', 'again', 'again', `at ${results.cwd}/filter_plugins/own.py:4`, 'c']);
+  });
+
+  test('a filter that waits does not hold up other hosts', async () => {
+    const meet = 'def meet(name):\n  here.add(name)\n  while len(here) < 2: time.sleep(0.01)\n  return "met"';
+    const files = filters('"meet": meet', `here = set()\n${meet}`);
+    const results = await play(files, [show('inventory_hostname | meet')], { hosts: 'a,b' });
+    expect(results.map(({ msg }) => msg)).toEqual(['met', 'met']);
+  });
+
   test('a lookup that never answers does not outlast a cancelled run', async () => {
     const cancel = new AbortController();
     const onEvent = (event) => event.type === 'diagnostic' && cancel.abort();
@@ -60,7 +75,7 @@ describeWith({ packages: ['python3'] }, 'Python plugins', () => {
     ['a missing library', filters('"bad": str', 'import shiny'), /cannot load the plugin .*install shiny for/],
     ['a missing part of Ansible', filters('"bad": str', 'import ansible.cli'), /install ansible-core/],
     ['a value that a template cannot hold', filters('"bad": lambda _: object()'), /cannot hold a value of type object/],
-    ['the end of Python', filters('"bad": os._exit'), /it is not running/],
+    ['the end of Python', filters('"bad": os._exit'), /ended unexpectedly/],
   ])('explain %s', async ([, files, message]) => {
     const [result] = await play(files, [show('1 | bad')]);
     expect(`${result.msg} ${result.hint}`).toMatch(message);

@@ -45,6 +45,7 @@ export class ResultRecorder {
     }
     const hasRun = status !== 'skipped' && status !== 'unreachable';
     if (hasRun && lineage.role) state.rolesRun.add(lineage.role.parts.identity);
+    run.started?.noteOutcome(this.task, outcome);
     if (register) for (const host of hosts) run.variables.set(host, register, result);
     for (const [name, value] of outcome.registered ?? []) {
       const known = value === undefined ? new Undefined(`'${name}' is undefined, as its task gave it no value`) : value;

@@ -24,6 +24,7 @@ import { Foresight } from '../effects/foresight.ts';
 import { Forks } from '../effects/forks.ts';
 import { Gate, type Hook } from '../effects/gate.ts';
 import type { Overseer } from '../task/overseer.ts';
+import { commandLineOf } from './command-line.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { StartedWork } from './started-work.ts';
 import { Stats } from './stats.ts';
@@ -82,7 +83,16 @@ export class Run {
     this.variables = earlier?.variables ?? new VariableManager(this, extraVars);
     this.connections = earlier?.connections ?? new Connections({ controller: project, plugins, emit, passwords, live });
     const { variables, connections, additions, signal, check, diff } = this;
-    this.services = { project, variables, connections, additions, signal, check, diff };
+    this.services = {
+      project,
+      variables,
+      connections,
+      additions,
+      signal,
+      check,
+      diff,
+      commandLine: () => commandLineOf(this),
+    };
     this.pool = new WorkerPool(forks ?? readersOf(settings));
     this.forks = new Forks(forks ?? settings.forks);
     this.gate = new Gate(project.terminal, [...hooks, this.foresight.hook, () => variables.hostvars.noteEffect()]);

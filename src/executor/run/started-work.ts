@@ -1,4 +1,6 @@
+import { withoutWrittenPasswords } from '../../events/masking/mask-value.ts';
 import { MASK } from '../../events/masking/masker.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
 import type { Play } from '../../playbook/play.ts';
 import type { Playbook } from '../../playbook/playbook.ts';
 import { Task } from '../../playbook/task.ts';
@@ -10,12 +12,20 @@ import { positionsOf } from '../../values/positions.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { PlayHosts } from '../../variables/play-hosts.ts';
 import { PlayVariables } from '../../variables/play-variables.ts';
+import type { TaskOutcome } from '../task/outcome.ts';
+import { commandLineOf } from './command-line.ts';
 import type { Run } from './run.ts';
+
+const FACT_LEVELS = ['facts', 'cacheable'];
 
 /** Remembers the plays and tasks that a run has begun, for callbacks that ask about them later. */
 export class StartedWork implements RunView {
   readonly #plays = new Map<string, { play: Play; hosts: PlayHosts; answers: Dict }>();
   readonly #tasks = new Map<string, Task>();
+  /** The variables that tasks with hidden results have set, for any host. */
+  readonly #hidden = new Set<Value>();
+  readonly #hiddenTasks = new Set<string>();
+  readonly #holds: Promise<void>[] = [];
 
   constructor(
     private readonly run: Run,
@@ -30,31 +40,44 @@ export class StartedWork implements RunView {
     this.#tasks.set(task.id, task);
   }
 
+  noteOutcome({ register }: Task, { noLog, registered = new Map(), assignments }: TaskOutcome): void {
+    if (!noLog) return;
+    const assigned = assignments.flatMap(({ values, level }) => [
+      ...values.keys(),
+      ...(FACT_LEVELS.includes(level) ? ['ansible_facts'] : []),
+    ]);
+    for (const name of [register ?? null, ...registered.keys(), ...assigned]) this.#hidden.add(name);
+  }
+
+  holdPlay(until: Promise<void>): void {
+    this.#holds.push(until);
+  }
+
+  async released(): Promise<void> {
+    await Promise.all(this.#holds.splice(0));
+  }
+
+  get inventory(): Inventory {
+    return this.run.inventory;
+  }
+
+  changeInventory(change: (inventory: Inventory) => void): void {
+    change(this.inventory);
+    this.inventory.reconcile();
+    this.run.variables.hostvars.forgetAll();
+  }
+
+  merged(sources: readonly Dict[]): Dict {
+    return asWritten(new Map(sources.flatMap((values) => [...withoutVaulted(values)])));
+  }
+
+  extraVariables(): Dict {
+    return this.merged(this.run.variables.extra.map(({ values }) => values).toReversed());
+  }
+
   options(): Dict {
-    const { project, options, inventory, check, diff, tags } = this.run;
-    const { settings } = project;
-    return fromPlain({
-      ...this.#operands(),
-      become: settings.become,
-      become_method: settings.becomeMethod,
-      become_user: settings.becomeUser ?? null,
-      check,
-      connection: settings.transport,
-      diff,
-      extra_vars: (options.extraVars ?? []).filter((given) => typeof given === 'string'),
-      flush_cache: options.flushCache ?? false,
-      force_handlers: settings.forceHandlers,
-      forks: settings.forks,
-      inventory: [...inventory.sources],
-      remote_user: settings.remoteUser ?? null,
-      skip_tags: [...tags.skip],
-      start_at_task: options.startAtTask ?? null,
-      step: options.step ?? false,
-      subset: options.limit ?? null,
-      tags: [...tags.only],
-      timeout: settings.timeout,
-      verbosity: settings.verbosity,
-    });
+    const options = new Map([...fromPlain(this.#operands()), ...commandLineOf(this.run)]);
+    return options.set('extra_vars', (options.get('extra_vars') as string[]).map(withoutWrittenPasswords));
   }
 
   #operands(): PlainObject {
@@ -98,7 +121,10 @@ export class StartedWork implements RunView {
       ['register', task.register ?? null],
       ['role_path', lineage.role?.path ?? null],
     ]);
-    if (isHidden) return asWritten(described);
+    if (isHidden) {
+      this.#hiddenTasks.add(id);
+      return asWritten(described);
+    }
     const { until, changedWhen, failedWhen } = task;
     const conditions = { when: lineage.when, until, changed_when: changedWhen, failed_when: failedWhen };
     for (const [name, list] of Object.entries(conditions)) described.set(name, [...list]);
@@ -112,9 +138,8 @@ export class StartedWork implements RunView {
       inventory_file: host?.source?.file ?? null,
       inventory_dir: host?.source?.folder ?? null,
     });
-    const sources = [source, ...(host?.variables ?? [])];
     return new Map<Value, Value>([
-      ['vars', asWritten(new Map(sources.flatMap((values) => [...withoutVaulted(values)])))],
+      ['vars', this.merged([source, ...(host?.variables ?? [])])],
       ['groups', host ? [...inventory.membership(host).names, 'all'] : []],
     ]);
   }
@@ -126,8 +151,14 @@ export class StartedWork implements RunView {
     // Not those of the run, whose tasks must never find them half loaded.
     const play = started && new PlayVariables(variables, started.play, started.hosts, started.answers);
     await play?.prepare(host);
-    const scope = variables.scope({ host, play, lineage: this.#tasks.get(of.task ?? '')?.lineage });
-    const hidden = new Set(scope.layers().flatMap(({ values }) => vaultedNames(values)));
+    const task = this.#tasks.get(of.task ?? '');
+    const scope = variables.scope({ host, play, lineage: task?.lineage });
+    const own = task && this.#hiddenTasks.has(task.id) ? task.fields.mapping('vars')?.dict.keys() : undefined;
+    const hidden = new Set([
+      ...this.#hidden,
+      ...(own ?? []),
+      ...scope.layers().flatMap(({ values }) => vaultedNames(values)),
+    ]);
     const names = [...scope.names()].filter((name) => name !== 'hostvars' && name !== 'vars');
     return new Map(names.map((name) => [name, hidden.has(name) ? MASK : (scope.get(name) ?? null)]));
   }

@@ -1,6 +1,7 @@
 import type { Connections } from '../../connections/connections.ts';
 import type { InventoryAdditions } from '../../inventory/additions.ts';
 import type { Project } from '../../project/project.ts';
+import type { Dict } from '../../values/value.ts';
 import type { Hostvars } from '../../variables/hostvars.ts';
 import type { VariableManager } from '../../variables/manager.ts';
 
@@ -16,4 +17,6 @@ export interface TaskServices {
   /** For a task that has no keyword of its own. */
   readonly check: boolean;
   readonly diff: boolean;
+  /** The run's options under Ansible's names. */
+  commandLine(): Dict;
 }

@@ -1,4 +1,4 @@
-import { FettleError } from '../../diagnostics/diagnostic.ts';
+import { FettleError, placeOf } from '../../diagnostics/diagnostic.ts';
 import type { InnerCall, InnerCalls } from '../../plugin/inner-calls.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict } from '../../values/value.ts';
@@ -10,6 +10,7 @@ import { hostRequest } from './target.ts';
 
 export function innerCalls(context: CallContext): InnerCalls {
   const { job, call, surroundings, signal } = context;
+  const { play } = job.play;
   return {
     keywords: fromPlain({
       _uuid: job.task.lineage.id,
@@ -27,6 +28,15 @@ export function innerCalls(context: CallContext): InnerCalls {
       collections: job.task.lineage.collections,
       tags: job.task.lineage.tags,
       register: job.task.register ?? null,
+      vars: job.task.fields.mapping('vars')?.dict ?? {},
+      loop: job.task.loop?.value ?? null,
+    }),
+    setting: fromPlain({
+      id: play.lineage.id,
+      name: play.name,
+      hosts: play.fields.oneOrMore('hosts').map(({ value }) => value),
+      place: placeOf(job.task.span),
+      options: job.services.commandLine(),
     }),
     collections: job.task.lineage.collections,
     get loginHost() {

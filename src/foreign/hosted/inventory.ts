@@ -2,13 +2,13 @@ import { FettleError } from '../../diagnostics/diagnostic.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { PluginFile } from '../../loader/plugin-files.ts';
 import type { InventoryPlugin } from '../../plugin/inventory.ts';
-import type { Dict, List } from '../../values/value.ts';
+import type { Dict, List, Value } from '../../values/value.ts';
 import type { ForeignProject } from '../project.ts';
 import { resolved } from '../values.ts';
 import { describePlugin, hostPlugin } from './ansible.ts';
 
 /** How hosts and groups go to and from fettle_inventory.py. */
-type Listing = [
+export type Listing = [
   hosts: [name: string, variables: Dict][],
   groups: [name: string, variables: Dict, children: string[], hosts: string[]][],
 ];
@@ -25,7 +25,7 @@ export async function loadPythonInventory(project: ForeignProject, file: PluginF
       const args = [
         plugin,
         source,
-        listingOf(project, inventory),
+        openListingOf(project, inventory),
         earlier,
         resolved(extraVars, project.files),
         !refresh,
@@ -37,8 +37,12 @@ export async function loadPythonInventory(project: ForeignProject, file: PluginF
   };
 }
 
-export function listingOf({ files }: ForeignProject, { hosts, groups }: Inventory): List {
-  const merged = (dicts: readonly Dict[]) => resolved(new Map(dicts.flatMap((dict) => [...dict])), files);
+/** With its vaults opened. */
+export function openListingOf({ files }: ForeignProject, inventory: Inventory): List {
+  return listingOf(inventory, (dicts) => resolved(new Map(dicts.flatMap((dict) => [...dict])), files));
+}
+
+export function listingOf({ hosts, groups }: Inventory, merged: (sources: readonly Dict[]) => Value): List {
   const names = (members: Iterable<{ name: string }>) => Array.from(members, ({ name }) => name);
   return [
     Array.from(hosts, ([name, host]) => [name, merged(host.variables)]),
@@ -46,7 +50,7 @@ export function listingOf({ files }: ForeignProject, { hosts, groups }: Inventor
   ];
 }
 
-function apply([hosts, groups]: Listing, inventory: Inventory, label: string): void {
+export function apply([hosts, groups]: Listing, inventory: Inventory, label: string): void {
   const left = new Set([...hosts, ...groups].map(([name]) => name));
   const removed = [...inventory.hosts.keys(), ...inventory.groups.keys()].find((name) => !left.has(name));
   if (removed !== undefined) {

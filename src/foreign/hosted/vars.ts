@@ -6,7 +6,7 @@ import type { Dict, List } from '../../values/value.ts';
 import { PythonError, pluginFailure } from '../plugin-failure.ts';
 import type { ForeignProject } from '../project.ts';
 import { describePlugin, hostPlugin } from './ansible.ts';
-import { listingOf } from './inventory.ts';
+import { openListingOf } from './inventory.ts';
 
 /** A failure is kept for whoever needs the variables: a run may lack the key to those of hosts that it leaves out. */
 type Answer = [variables: Dict, failure: Dict | null];
@@ -36,7 +36,7 @@ export async function loadPythonVars(project: ForeignProject, file: PluginFile):
       const known = getOrAdd(answers, folder, () => new Map<string, Answer>());
       const fresh = targets.filter((target) => !known.has(keyOf(target)));
       if (fresh.length === 0) return;
-      const args = [plugin, folder, listingOf(project, inventory), fresh.map(({ kind, name }) => [kind, name])];
+      const args = [plugin, folder, openListingOf(project, inventory), fresh.map(({ kind, name }) => [kind, name])];
       const replies = (await worker.call('fettle_vars.read', args, { signal })) as List;
       for (const [index, target] of fresh.entries()) known.set(keyOf(target), replies[index] as Answer);
     },

@@ -3,14 +3,13 @@ import { rm } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
-import { dumpJson, parseJson } from '../../formats/json/index.ts';
+import { dumpJson } from '../../formats/json/index.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
-import { str } from '../../values/repr.ts';
-import { isDict, isList, type List, type Value } from '../../values/value.ts';
-import { pluginFailure } from '../plugin-failure.ts';
+import type { List, Value } from '../../values/value.ts';
+import { receive } from '../messages.ts';
 import type { ForeignProject } from '../project.ts';
 import { decrypted } from '../questions.ts';
-import { tag, untag } from '../values.ts';
+import { tag } from '../values.ts';
 
 export interface CallOptions {
   /** Replies to the Python side's `ask`. What it throws is raised there, as an AnsibleError. */
@@ -90,23 +89,14 @@ export class Worker {
   }
 
   receive(line: string): void {
-    // The head is read apart, so that a result which is refused, as too deep for example, fails only its own call.
-    const [head = '', kind, digits] = /^\["(\w+)", (-?\d+), /.exec(line) ?? [];
-    const number = Number(digits);
-    const { project, python } = this.family;
-    try {
-      const content = untag(parseJson(line.slice(head.length, -1)));
-      const [first = null, second = null] = isList(content) ? content : [];
-      if (kind === 'result') this.#take(number)?.resolve(content);
-      else if (kind === 'failure' && isDict(content)) throw pluginFailure(content, python);
-      else if (kind === 'question') void this.#answer(number, str(first), second);
-      else if (kind === 'output') this.onOutput(Number(first), Buffer.from(second as Uint8Array).toString());
-      else if (kind === 'log') project.log(Number(first), str(second));
-      else
-        project.report({ severity: kind === 'warning' ? kind : 'deprecation', code: 'plugin', summary: str(content) });
-    } catch (error) {
-      this.#take(number)?.reject(error);
-    }
+    receive(line, {
+      project: this.family.project,
+      python: this.family.python,
+      resolve: (number, value) => this.#take(number)?.resolve(value),
+      reject: (number, error) => this.#take(number)?.reject(error),
+      answer: (number, question, content) => this.#answer(number, question, content),
+      output: this.onOutput,
+    });
   }
 
   #send(kind: string, number: number, content: Value): void {

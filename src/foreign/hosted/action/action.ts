@@ -5,12 +5,13 @@ import { takeAsides } from '../../../plugin/module-output.ts';
 import { Unreachable } from '../../../session/host.ts';
 import { needsRendering } from '../../../template/runtime/lazy.ts';
 import { isTruthy } from '../../../values/compare.ts';
-import { asWritten } from '../../../values/deferred.ts';
+import { asWritten, Template } from '../../../values/deferred.ts';
 import { fromPlain } from '../../../values/plain.ts';
 import { str } from '../../../values/repr.ts';
-import { type Dict, isDict, isList, type Value } from '../../../values/value.ts';
+import { type Dict, isDict, isList, Tuple, type Value } from '../../../values/value.ts';
 import { PythonError } from '../../plugin-failure.ts';
 import type { ForeignProject } from '../../project.ts';
+import { resolved } from '../../values.ts';
 import { describePlugin, hostPlugin } from '../ansible.ts';
 import { ActionServices } from './services.ts';
 
@@ -23,7 +24,9 @@ export async function loadPythonAction(project: ForeignProject, file: PluginFile
     async run(args, context) {
       const calls = await (context as HostingContext).innerCalls();
       const services = new ActionServices(project, context, calls);
-      const task = [describePlugin('action', file), calls.keywords, args, await surroundingsOf(project, context)];
+      const surroundings = new Map([...calls.setting, ...(await surroundingsOf(project, context))]);
+      const keywords = resolved(calls.keywords, project.files);
+      const task = [describePlugin('action', file), keywords, withTrust(project, args), surroundings];
       const worker = await loaded.fork();
       try {
         const answer = (question: string, content: Value) => services.answer(question, content);
@@ -42,8 +45,16 @@ export async function loadPythonAction(project: ForeignProject, file: PluginFile
   };
 }
 
+/** An argument may be an expression, like those of `assert`. Ansible evaluates only those that the project's authors wrote. */
+function withTrust(project: ForeignProject, value: Value): Value {
+  if (typeof value === 'string')
+    return !value.includes('{') && project.files.isAuthored(value) ? new Template(value) : value;
+  if (isDict(value)) return new Map(Array.from(value, ([key, item]) => [key, withTrust(project, item)]));
+  return isList(value) && !(value instanceof Tuple) ? value.map((item) => withTrust(project, item)) : value;
+}
+
 /** Its `connection` has the names of Ansible's PlayContext. */
-async function surroundingsOf({ settings, plugins }: ForeignProject, context: ActionContext): Promise<Value> {
+async function surroundingsOf({ settings, plugins }: ForeignProject, context: ActionContext): Promise<Dict> {
   const { templar, searchPath } = context;
   const details = await context.connectionDetails();
   const [basedir, role, roleName] = await templar.settle(() =>
@@ -93,10 +104,12 @@ function adopt(result: Dict, context: ActionContext): Dict {
   if (host) {
     const variables = host.get('host_vars');
     const name = str(host.get('host_name') ?? '');
-    context.inventory.addHost(name, names(host.get('groups')), isDict(variables) ? variables : new Map());
+    if (context.inventory.addHost(name, names(host.get('groups')), isDict(variables) ? variables : new Map()))
+      result.set('changed', true);
   }
   const group = result.get('add_group');
-  if (group) context.inventory.addToGroup(context.hostName, str(group), names(result.get('parent_groups') ?? ['all']));
+  const parents = names(result.get('parent_groups') ?? ['all']);
+  if (group && context.inventory.addToGroup(context.hostName, str(group), parents)) result.set('changed', true);
   if (result.get('_ansible_no_log')) context.hideResult();
   if (result.get('_ansible_verbose_always')) context.show('always');
   for (const key of result.keys()) if (str(key).startsWith('_ansible_')) result.delete(key);

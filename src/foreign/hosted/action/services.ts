@@ -13,6 +13,7 @@ import { type Dict, isDict, isList, type List, type Value } from '../../../value
 import type { ForeignProject } from '../../project.ts';
 import { aboutVariables } from '../../questions.ts';
 import { resolved } from '../../values.ts';
+import { callbacksCaughtUp } from '../callback/feed.ts';
 import { StagedFiles } from './staged-files.ts';
 
 /** What a Python action calls back into; fettle_action.py asks. */
@@ -31,6 +32,7 @@ export class ActionServices {
     const { project, context } = this;
     const { templar } = context;
     if (question === 'built-in') return this.#isBuiltIn(str(content));
+    if (question === 'callbacks') return void (await callbacksCaughtUp(project));
     if (question !== 'work') {
       const reply = () => aboutVariables(project, templar, question, content, { asWritten: true });
       return templar.settle(() => resolved(reply() ?? null, project.files));
@@ -132,8 +134,11 @@ export class ActionServices {
     const source = module.controllerFile?.options.find((option) => given.get(option));
     if (source && 'remote_src' in specs && !given.get('remote_src')) {
       const path = str(given.get(source) ?? '');
-      const copy = await this.#staged.onController(path, basename(str(given.get('_original_basename') ?? path)));
-      args.delete('_original_basename');
+      const original = given.get('_original_basename');
+      const fileName = original ? str(original) : basename(path);
+      const copy = fileName.includes('/') ? undefined : await this.#staged.onController(path, fileName);
+      // Otherwise only Ansible's module can give the file its name.
+      if (copy || !original) args.delete('_original_basename');
       if (copy) args.set(source, copy).set('decrypt', false);
       else args.set('remote_src', true);
     }

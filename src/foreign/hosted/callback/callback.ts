@@ -6,8 +6,10 @@ import { str } from '../../../values/repr.ts';
 import type { List, Value } from '../../../values/value.ts';
 import type { ForeignProject } from '../../project.ts';
 import { describePlugin, hostPlugin, startWorker } from '../ansible.ts';
+import type { Listing } from '../inventory.ts';
 import type { Worker } from '../worker.ts';
 import { Feed } from './feed.ts';
+import { InventoryAccess } from './inventory-access.ts';
 import { Messages, message } from './messages.ts';
 import { PythonPrinter } from './printer.ts';
 
@@ -32,17 +34,25 @@ export async function loadPythonCallback(project: ForeignProject, file: PluginFi
       const worker = await startWorker(project, loaded.label);
       worker.outlastsInterrupt = true;
       worker.onOutput = outputTo(context, stdout);
-      const answer = async (_question: string, content: Value) => {
+      const inventory = new InventoryAccess(context, worker.label, file.path);
+      const answer = async (question: string, content: Value) => {
+        if (question === 'extra') return mask(view.extraVariables());
+        if (question === 'inventory') return inventory.read();
+        if (question === 'change') return void inventory.change(content as List as Listing);
         const [play, task, host] = (content as List).map((key) => (key === null ? undefined : str(key)));
         return mask(await view.variables({ play, task, host }));
       };
-      const feed = new Feed(worker, { report, answer, seconds: patienceOf(project.settings) });
+      const feed = new Feed(worker, { project, report, answer, seconds: patienceOf(project.settings) });
       const isColored = stdout && 'passOn' in display && display.isColored;
       await feed.call('prepare', [mask(view.options()), stdout, isColored, display.columns]);
       await feed.call('start', [plugin, project.plugins.finder.folders()]);
       const messages = new Messages(context, feed.add);
       return {
-        send: (event) => feed.isOpen && messages.add(event),
+        send(event) {
+          if (!feed.isOpen) return;
+          messages.add(event);
+          if (event.type === 'play-start' && inventory.isAwaited) view.holdPlay(feed.caughtUp());
+        },
         printer: stdout ? new PythonPrinter(feed, display) : undefined,
         async close() {
           feed.add(message('end'));

@@ -1,12 +1,22 @@
 import { FettleError, messageOf, type Report } from '../../../diagnostics/diagnostic.ts';
+import { getOrAdd } from '../../../helpers/memoize.ts';
 import { str } from '../../../values/repr.ts';
 import type { Dict, List, Value } from '../../../values/value.ts';
+import type { ForeignProject } from '../../project.ts';
 import type { CallOptions, Worker } from '../worker.ts';
 
 interface FeedOptions extends Pick<CallOptions, 'answer'> {
+  readonly project: ForeignProject;
   readonly report: Report;
   /** How long one event may take. */
   readonly seconds: number;
+}
+
+const feeds = new WeakMap<ForeignProject, Feed[]>();
+
+/** Resolves when the project's Python callbacks have dealt with all events so far. */
+export async function callbacksCaughtUp(project: ForeignProject): Promise<void> {
+  await Promise.all((feeds.get(project) ?? []).map((feed) => feed.caughtUp()));
 }
 
 /** Hands messages to a callback's worker in order, as many at a time as have piled up. Nobody has to wait for it. */
@@ -20,7 +30,9 @@ export class Feed {
   constructor(
     private readonly worker: Worker,
     private readonly options: FeedOptions,
-  ) {}
+  ) {
+    getOrAdd(feeds, options.project, () => []).push(this);
+  }
 
   readonly add = (message: List): void => {
     if (!this.isOpen) return;

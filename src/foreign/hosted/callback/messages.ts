@@ -1,16 +1,15 @@
-import { locate, type Span } from '../../../diagnostics/diagnostic.ts';
+import { placeOf } from '../../../diagnostics/diagnostic.ts';
 import { renderDiagnostic } from '../../../diagnostics/render-diagnostic.ts';
 import type { EventOf, Outcome, RunEvent, TaskInfo } from '../../../plugin/events.ts';
 import type { HostedContext } from '../../../plugin/hosted-callback.ts';
 import { registeredDiff } from '../../../plugin/module-output.ts';
+import { isPasswordName } from '../../../secrets/password-names.ts';
 import { asWritten } from '../../../values/deferred.ts';
 import { fromPlain, type PlainObject } from '../../../values/plain.ts';
-import type { Dict, List } from '../../../values/value.ts';
+import { type Dict, isDict, type List, type Value } from '../../../values/value.ts';
 
 /** The name of a method of fettle_events.py, and its arguments. */
 export const message = (name: string, fields: PlainObject = {}): List => [name, fromPlain(fields)];
-
-const placeOf = (span?: Span) => (span ? `${span.file.path}:${locate(span).line}` : '');
 
 /** Turns a run's events into messages for Python. Each host and task is described once, before its first event. */
 export class Messages {
@@ -88,7 +87,7 @@ export class Messages {
         key: id,
         name: own === action ? '' : own,
         action,
-        args: asWritten(args),
+        args: withoutPasswords(asWritten(args)),
         role,
         is_handler: isHandler,
         place: placeOf(span),
@@ -113,6 +112,16 @@ export class Messages {
       error: error ? renderDiagnostic(error) : null,
     };
   }
+}
+
+/** A task starts before its module has said which of its options are secret, so their names must tell. */
+function withoutPasswords(args: Dict): Dict {
+  const shown = (name: Value, value: Value) => {
+    if (isDict(value)) return withoutPasswords(value);
+    const isLiteral = typeof value === 'string' ? !value.includes('{{') : typeof value === 'number';
+    return isLiteral && isPasswordName(name) ? '********' : value;
+  };
+  return new Map(Array.from(args, ([name, value]) => [name, shown(name, value)]));
 }
 
 function statsOf({ stats }: EventOf<'stats'>): PlainObject {

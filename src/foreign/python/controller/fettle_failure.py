@@ -17,7 +17,11 @@ def not_plugins():
 def place_of(error):
     if isinstance(error, SyntaxError) and error.filename and os.path.isfile(error.filename):
         return "%s:%s" % (error.filename, error.lineno)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if os.path.isfile(frame.filename)]
+    return place_in(traceback.extract_tb(error.__traceback__))
+
+
+def place_in(stack):
+    frames = [frame for frame in stack if os.path.isfile(frame.filename)]
     others = tuple(not_plugins())
     theirs = [
         frame for frame in frames if "/ansible_collections/" in frame.filename or not frame.filename.startswith(others)

@@ -1,9 +1,9 @@
 """The controller's Python, which runs filter, test and lookup plugins. It ends when its input does."""
 
+import faulthandler
 import importlib.machinery
 import importlib.util
 import os
-import queue
 import shutil
 import signal
 import sys
@@ -16,6 +16,7 @@ from fettle_display import Display
 from fettle_failure import describe
 from fettle_pipes import Pipes
 from fettle_templar import Templar, Variables
+from fettle_turns import Turns
 
 
 class Plugins:
@@ -136,7 +137,7 @@ def serve(number, work, arguments):
         bridge.tell("failure", describe(error))
 
 
-def dispatch(pipes, in_turn):
+def dispatch(pipes, turns):
     """Filters take turns. What may be slow, or may ask for a variable that needs a filter, gets a thread of its own."""
     try:
         calls = pipes.calls()
@@ -144,9 +145,9 @@ def dispatch(pipes, in_turn):
         for kind, number, arguments in calls:
             job = number, getattr(plugins, kind), arguments
             if kind == "lookup" or (kind == "call" and plugins.wants_context(*arguments)):
-                threading.Thread(target=serve, args=job, daemon=True).start()
+                turns.apart(job)
             else:
-                in_turn.put(job)
+                turns.add(job)
     except Exception:
         traceback.print_exc()
     scratch = getattr(sys.modules.get("ansible.constants"), "DEFAULT_LOCAL_TMP", "")
@@ -157,10 +158,10 @@ def dispatch(pipes, in_turn):
 
 
 def main():
-    in_turn = queue.Queue()
-    threading.Thread(target=dispatch, args=(bridge.use(Pipes()), in_turn), daemon=True).start()
-    while True:
-        serve(*in_turn.get())
+    faulthandler.enable(all_threads=False)
+    turns = Turns(serve)
+    threading.Thread(target=dispatch, args=(bridge.use(Pipes()), turns), daemon=True).start()
+    turns.serve_all()
 
 
 if __name__ == "__main__":

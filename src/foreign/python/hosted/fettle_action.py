@@ -9,6 +9,8 @@ import fettle_rendering
 from ansible.errors import AnsibleActionFail, AnsibleActionSkip, AnsibleConnectionFailure, AnsibleError
 from ansible.module_utils.common.text.converters import to_bytes, to_text
 from ansible.parsing.mod_args import RAW_PARAM_MODULES
+from ansible.playbook.block import Block
+from ansible.playbook.play import Play
 from ansible.playbook.play_context import PlayContext
 from ansible.playbook.role import Role
 from ansible.playbook.task import Task
@@ -18,7 +20,7 @@ from ansible.plugins.connection import ConnectionBase
 from fettle_bridge import ask
 from fettle_loader import new_loader
 from fettle_templar import Variables
-from fettle_trust import with_marked_templates, with_templates
+from fettle_trust import as_data, with_marked_templates, with_templates
 
 
 def work(*request):
@@ -28,10 +30,29 @@ def work(*request):
     return answer
 
 
+class HostedPlay(Play):
+    key = None
+
+    @property
+    def _uuid(self):
+        """An action wants it to find what a callback has recorded of the play, as ARA's do."""
+        if self.key:
+            ask("callbacks")
+        return fettle_core.uuid_of(self.key or "")
+
+    @_uuid.setter
+    def _uuid(self, value):
+        pass
+
+
 class HostedTask(Task):
-    """It has no play or block above it, so every keyword is its own."""
+    """Its block is empty, and it holds the keywords that it would inherit."""
 
     search_path: Any = ()
+    place = ""
+
+    def get_path(self):
+        return self.place
 
     def get_search_path(self):
         return list(self.search_path)
@@ -73,7 +94,11 @@ class Connection(ConnectionBase):
 
 
 def perform(kind, task, name, args, how):
-    return work(kind, name, args, dict(how, check=task.check_mode, diff=task.diff))
+    args = dict(args)
+    # Ansible's shell is its command module with this switch.
+    if name.rpartition(".")[2] == "command" and args.pop("_uses_shell", False):
+        name = "ansible.legacy.shell"
+    return as_data(work(kind, name, args, dict(how, check=task.check_mode, diff=task.diff)))
 
 
 class Adapted:
@@ -83,10 +108,7 @@ class Adapted:
     _connection: Any
 
     def _execute_module(self, module_name=None, module_args=None, tmp=None, task_vars=None, *rest, **options):
-        name, args = module_name or self._task.action, dict(self._task.args if module_args is None else module_args)
-        # Ansible's shell is its command module with this switch.
-        if name.rpartition(".")[2] == "command" and args.pop("_uses_shell", False):
-            name = "ansible.legacy.shell"
+        name, args = module_name or self._task.action, self._task.args if module_args is None else module_args
         how = {"async": options.get("wrap_async"), "lenient": options.get("ignore_unknown_opts")}
         return perform("module", self._task, name, args, how)
 
@@ -126,7 +148,7 @@ def get_action(real, name, *args, **keywords):
 
 
 def make_parts():
-    task, play_context, loader = HostedTask(), PlayContext(), new_loader()
+    task, play_context, loader = HostedTask(Block(play=HostedPlay())), PlayContext(), new_loader()
     task._finalized = task._squashed = True
     task._loader = loader
     templar = fettle_rendering.Templar(loader=loader, variables=Variables())
@@ -145,8 +167,12 @@ def run(plugin, keywords, args, surroundings):
     task, connection, play_context, loader, templar = PARTS
     fettle_core.add_folders(surroundings["folders"])
     loader.set_basedir(surroundings["basedir"])
+    fettle_core.set_command_line(surroundings["options"])
     for name, value in dict(keywords, args=args, search_path=surroundings["searchPath"]).items():
         setattr(task, name, value)
+    task._uuid, task.place = fettle_core.uuid_of(task._uuid), surroundings["place"]
+    play = task._parent._play
+    play.key, play.name, play.hosts = (surroundings[name] for name in ("id", "name", "hosts"))
     if surroundings["role"]:
         task._role = Role()
         task._role._role_path, task._role._role_name = surroundings["role"]

@@ -4,6 +4,7 @@ import shlex
 
 import fettle_core
 from ansible import constants
+from ansible.errors import AnsibleError
 from ansible.module_utils.common.text.converters import to_bytes
 from ansible.plugins.loader import shell_loader
 
@@ -15,9 +16,10 @@ def traits(plugin):
     """Its variables, those of them that name the user, and the user that it takes without them."""
     become = fettle_core.get(plugin)
     option = constants.config.get_configuration_definitions("become", become._load_name).get("become_user")
-    user = option and constants.config.get_config_value(
-        "become_user", plugin_type="become", plugin_name=become._load_name
-    )
+    try:
+        user = option and become.get_option("become_user")
+    except (AnsibleError, KeyError):
+        user = None  # It has no usual one.
     return fettle_core.variables_of(plugin), [each["name"] for each in (option or {}).get("vars", ())], user or None
 
 

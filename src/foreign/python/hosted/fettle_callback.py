@@ -10,7 +10,6 @@ import threading
 import time
 
 import fettle_core
-from ansible import context
 from ansible.utils import color
 from ansible.utils import display as display_module
 from fettle_events import Events
@@ -36,7 +35,7 @@ def prepare(options, prints_run, is_colored, columns):
         setattr(display_module.Display, name, method)
     # Those are the first process's, and would remove what the other workers still use.
     atexit._clear()
-    context.CLIARGS._store.update({name: tuple(it) if isinstance(it, list) else it for name, it in options.items()})
+    fettle_core.set_command_line(options)
     color.ANSIBLE_COLOR = is_colored
     display_module.Display().columns = columns
     if not prints_run:

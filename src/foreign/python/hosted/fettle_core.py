@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+import uuid
 
 import fettle_display
 import fettle_values
@@ -11,6 +12,8 @@ from fettle_failure import not_plugins
 _folders = set()
 # The methods of Display that `start` has replaced.
 REAL_DISPLAY = {}
+# The controller's ids are the same in every run, and Ansible's never are.
+THIS_RUN = uuid.uuid4()
 
 
 def start(core, collections, verbosity):
@@ -32,6 +35,16 @@ def start(core, collections, verbosity):
 
     fettle_values.READERS.update(template=as_template, text=as_data)
     return __version__, not_plugins()
+
+
+def uuid_of(key):
+    return str(uuid.uuid5(THIS_RUN, key))
+
+
+def set_command_line(options):
+    from ansible import context
+
+    context.CLIARGS._store.update({name: tuple(it) if isinstance(it, list) else it for name, it in options.items()})
 
 
 def preload(module):

@@ -12,6 +12,7 @@ from ansible.playbook.included_file import IncludedFile
 from ansible.playbook.play_context import PlayContext
 from ansible.playbook.task_include import TaskInclude
 from ansible.utils.display import Display
+from fettle_variables import VariableManager
 
 STAT_NAMES = {"failed": "failures", "unreachable": "dark"}
 COLORS = {"diffAdd": "DIFF_ADD", "diffRemove": "DIFF_REMOVE", "diffLines": "DIFF_LINES"}
@@ -28,7 +29,7 @@ class Events:
         self.end = end
         self._hosts = {}
         self._tasks = {}
-        self._variables = subjects.Variables(self._hosts)
+        self._variables = VariableManager()
         self._play = None
 
     def host(self, name, described):
@@ -51,8 +52,10 @@ class Events:
         self._variables.loader._FILE_CACHE.update(dict.fromkeys(files))
         self._tasks.clear()
         self._play = subjects.play(self._variables, **fields)
+        self._variables.forget_inventory()
         self._send("set_play_context", PlayContext(self._play))
         self._send("v2_playbook_on_play_start", self._play)
+        self._variables.send_changes()
 
     def no_hosts_matched(self):
         self._send("v2_playbook_on_no_hosts_matched")

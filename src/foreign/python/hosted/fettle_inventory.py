@@ -27,24 +27,9 @@ def build(listing):
     return inventory
 
 
-def accepts(plugin, source):
-    return bool(fettle_core.get(plugin).verify_file(source))
-
-
-def parse(plugin, source, listing, earlier_sources, extra_vars, use_cache):
-    """Gives all hosts and groups, each with only the variables that the plugin has set."""
-    instance, inventory = fettle_core.get(plugin), build(listing)
-    if not instance.verify_file(source):
-        raise AnsibleParserError("the %s plugin does not take this file; it may need another name" % plugin["name"])
-    # A source may call the plugin by its short name.
-    instance._redirected_names = [*instance._redirected_names, plugin["name"].rpartition(".")[2]]
-    vars(ansible.plugins.inventory)["load_extra_vars"] = lambda *args, **keywords: extra_vars
-    inventory.current_source, inventory.processed_sources = source, earlier_sources
+def watch(inventory):
+    """Gives a function that lists all hosts and groups, each with only the variables that have been set since."""
     before = {id(entry): dict(entry.vars) for entry in [*inventory.hosts.values(), *inventory.groups.values()]}
-
-    instance.parse(inventory, new_loader(), source, cache=use_cache)
-    if hasattr(getattr(instance, "_cache", None), "update_cache_if_changed"):
-        instance._cache.update_cache_if_changed()
 
     def changes(entry):
         old = before.get(id(entry), {})
@@ -56,10 +41,30 @@ def parse(plugin, source, listing, earlier_sources, extra_vars, use_cache):
     def names(entries):
         return [entry.name for entry in entries]
 
-    return [
+    return lambda: [
         [[name, changes(host)] for name, host in inventory.hosts.items()],
         [
             [name, changes(group), names(group.child_groups), names(group.hosts)]
             for name, group in inventory.groups.items()
         ],
     ]
+
+
+def accepts(plugin, source):
+    return bool(fettle_core.get(plugin).verify_file(source))
+
+
+def parse(plugin, source, listing, earlier_sources, extra_vars, use_cache):
+    instance, inventory = fettle_core.get(plugin), build(listing)
+    if not instance.verify_file(source):
+        raise AnsibleParserError("the %s plugin does not take this file; it may need another name" % plugin["name"])
+    # A source may call the plugin by its short name.
+    instance._redirected_names = [*instance._redirected_names, plugin["name"].rpartition(".")[2]]
+    vars(ansible.plugins.inventory)["load_extra_vars"] = lambda *args, **keywords: extra_vars
+    inventory.current_source, inventory.processed_sources = source, earlier_sources
+    changes = watch(inventory)
+
+    instance.parse(inventory, new_loader(), source, cache=use_cache)
+    if hasattr(getattr(instance, "_cache", None), "update_cache_if_changed"):
+        instance._cache.update_cache_if_changed()
+    return changes()

@@ -129,3 +129,4 @@ replace("evaluate_expression", evaluate_expression)
 replace("evaluate_conditional", evaluate_conditional)
 if MARKS_TEMPLATES:
     replace("template", engine_template, type(BARE._engine))
+    replace("evaluate_expression", evaluate_expression, type(BARE._engine))

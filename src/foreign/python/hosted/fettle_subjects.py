@@ -3,14 +3,11 @@
 import copy
 import functools
 import importlib
-import uuid
-from collections.abc import Mapping
 
-import fettle_bridge as bridge
+import fettle_core
 from ansible.executor import task_result
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
-from ansible.parsing.dataloader import DataLoader
 from ansible.playbook.block import Block
 from ansible.playbook.handler import Handler
 from ansible.playbook.play import Play
@@ -22,46 +19,12 @@ from ansible.plugins.loader import action_loader, module_loader
 
 # Since 2.19, errors and warnings in a result are objects.
 HAS_SUMMARIES = hasattr(task_result, "CallbackTaskResult")
-# The controller's ids are the same in every run, and Ansible's never are.
-THIS_RUN = uuid.uuid4()
 INCLUDES = {"ansible.builtin.include_tasks": TaskInclude, "ansible.builtin.include_role": IncludeRole}
-
-
-class Variables:
-    """Stands for the variable manager. It asks the controller, which masks what it gives."""
-
-    def __init__(self, hosts):
-        self.loader = self._loader = DataLoader()
-        self._hosts = hosts
-        self.extra_vars = self._extra_vars = {}
-
-    def get_vars(self, play=None, host=None, task=None, **_):
-        keys = [getattr(play, "_fettle_key", None), getattr(task, "_fettle_key", None), host and host.name]
-        found = bridge.ask("variables", keys)
-        found["hostvars"] = HostVariables(found.get("groups", {}).get("all", ()))
-        found.setdefault("omit", "__omit_place_holder__")
-        return {**found, "vars": found}
-
-
-class HostVariables(Mapping):
-    def __init__(self, names):
-        self._names = names
-
-    def __getitem__(self, name):
-        if name not in self._names and name != "localhost":
-            raise KeyError(name)
-        return bridge.ask("variables", [None, None, name])
-
-    def __iter__(self):
-        return iter(self._names)
-
-    def __len__(self):
-        return len(self._names)
 
 
 def fill(subject, key, place, keywords):
     subject._fettle_key = key
-    subject._uuid = str(uuid.uuid5(THIS_RUN, key))
+    subject._uuid = fettle_core.uuid_of(key)
     subject._ds = keywords
     subject.get_path = lambda: place
     for name, value in keywords.items():

@@ -13,12 +13,12 @@ def as_template(text):
     return template.trust_as_template(text) if MARKS_TEMPLATES else text
 
 
-def as_data(text):
+def as_data(value) -> Any:
     if MARKS_TEMPLATES:
-        return text
+        return value
     from ansible.utils.unsafe_proxy import wrap_var
 
-    return wrap_var(text)
+    return wrap_var(value)
 
 
 def is_trusted(text):
