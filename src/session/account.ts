@@ -8,13 +8,19 @@ const DOUBTFUL_REUSE_MS = 2000;
 /** By the exit code of the become method's `limitsTime`. */
 const REUSE_MS = [0, Number.POSITIVE_INFINITY];
 
+interface Computed {
+  readonly value: Promise<unknown>;
+  readonly since: number;
+  isReady: boolean;
+}
+
 /** What is known about one user of a host, for as long as the connection lasts. */
 export class Account {
   /** Its become method works only on a terminal. */
   terminal = false;
   /** How old a session may be when a task begins. */
   longestReuseMs = Number.POSITIVE_INFINITY;
-  readonly computed = new Map<unknown, { readonly value: Promise<unknown>; readonly since: number }>();
+  readonly computed = new Map<unknown, Computed>();
   #newest?: { readonly platform: Platform; readonly changes: number };
 
   get system(): System | undefined {

@@ -43,7 +43,8 @@ export class GuessingHost extends SessionHost {
     const { link, login } = await this.#reach();
     const since = options?.untilChange ? this.guesser.batch.place.visit.since : 0;
     const known = link.account(login).computed.get(compute);
-    return known && known.since >= since ? (known.value as Promise<T>) : compute(this);
+    // A value that is not ready may be waiting for the very batch that this guess holds up.
+    return known?.isReady && known.since >= since ? (known.value as Promise<T>) : compute(this);
   }
 
   override async probe(script: Script): Promise<Reply> {

@@ -111,8 +111,12 @@ export class SessionHost implements Host {
     if (known && !(untilChange && known.since < visit.since))
       return (known.value as Promise<T>).catch(() => compute(this));
     const value = compute(this);
-    computed.set(compute, { value, since: visit.since });
-    value.catch(() => computed.delete(compute));
+    const entry = { value, since: visit.since, isReady: false };
+    computed.set(compute, entry);
+    const markReady = () => {
+      entry.isReady = true;
+    };
+    value.then(markReady, () => computed.delete(compute));
     return value;
   }
 

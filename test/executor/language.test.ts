@@ -68,7 +68,7 @@ test('ansible_version can be set', async () => {
   const files = { 'site.yml': `${PLAY}  tasks:\n    - debug: msg={{ ansible_version.minor }}\n` };
   expect([(await play(files)).said, (await play(files, { settings: { ansibleVersion: '2.9.27' } })).said]).toEqual([
     [20],
-    [9],
+    ['9'],
   ]);
 });
 

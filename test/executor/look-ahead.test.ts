@@ -206,6 +206,12 @@ describe('a guess that goes wrong', () => {
     expect(statuses).toBe('ok ok failed');
   });
 
+  test('does not wait for what the task in its turn is finding out', async () => {
+    const probe = { check_mode: true, ignore_errors: true, loop: ['fettle-absent-1', 'fettle-absent-2'] };
+    const tasks = [{ service: { name: '{{ item }}', enabled: true }, ...probe }, kept('a')];
+    expect((await run(tasks)).statuses).toMatch(/^\w+ ok$/);
+  });
+
   test('may end the session', async () => {
     expect((await run(reading('kill -KILL $PPID'))).statuses).toBe('changed ok ok ok');
   });

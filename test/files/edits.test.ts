@@ -6,7 +6,7 @@ import { moduleNamed } from './support.ts';
 
 const rows = parseRows(readFileSync(new URL('fixtures/edits.jsonl', import.meta.url), 'utf8'));
 const FILE = {
-  platform: { umask: 0o22, cwd: '/', tools: 'gnu' },
+  platform: { umask: 0o22, cwd: '/', tools: 'gnu', env: new Map() },
   path: '/f',
   realPath: '/f',
   status: { type: 'file', mode: 0o644 },

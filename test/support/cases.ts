@@ -67,7 +67,8 @@ export async function runScript({ script, files, throwaway = false }, bin = FETT
     );
   });
   rmSync(base, { recursive: true, force: true });
-  return { stdout: stdout.replaceAll(work, '$DIR').replaceAll(home, '$HOME'), stderr };
+  const unpinned = stdout.replace(/^ANSIBLE_VERSION\(env: FETTLE_ANSIBLE_VERSION\).*\n/gm, '');
+  return { stdout: unpinned.replaceAll(work, '$DIR').replaceAll(home, '$HOME'), stderr };
 }
 
 const STATUS_LINE =

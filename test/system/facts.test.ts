@@ -14,7 +14,7 @@ import { describeWith } from '../support/packages.ts';
 import { IS_OTHER_SHELL } from '../support/shells.ts';
 import { machineAt, throwawayMachine } from './support.ts';
 
-const templar = { settle: (work) => work(), variable: () => undefined };
+const templar = { settle: (work) => work(), variable: () => undefined, scope: new Map() };
 const gather = async (host, args = {}) => (await runTask(setup, args, { host, templar })).ansible_facts;
 
 test.each([
