@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
-import { ExitCode, messageOf } from '../diagnostics/diagnostic.ts';
-import { Block } from '../playbook/block.ts';
+import { ExitCode, FettleError, messageOf } from '../diagnostics/diagnostic.ts';
+import { Block, SECTIONS, type Step } from '../playbook/block.ts';
+import { BlockStep } from '../playbook/block-step.ts';
 import type { Play } from '../playbook/play.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 import type { Task } from '../playbook/task.ts';
@@ -109,6 +110,7 @@ export class PlaybookExecutor {
     const first = body.tasks(['steps', 'always']).find((task) => isNamed(task, wanted));
     if (!first) return { body: new Block([]), gather: undefined };
     this.#startAt = undefined;
+    refuseStartInsideRounds(body, first);
     let reached = false;
     const isReached = (task: Task) => {
       reached ||= task === first;
@@ -137,4 +139,18 @@ function isNamed(task: Task, wanted: string): boolean {
   return [task.title(), task.writtenName].some(
     (name) => name !== undefined && (name === wanted || fnmatch(name, wanted)),
   );
+}
+
+/** It would not say in which round to start, and the later rounds would lack the tasks before it. */
+function refuseStartInsideRounds(step: Step, first: Task): void {
+  if (!(step instanceof Block)) return;
+  if (!step.head) {
+    for (const inner of SECTIONS.flatMap((section) => step[section])) refuseStartInsideRounds(inner, first);
+    return;
+  }
+  const tasks = step.tasks();
+  if (tasks.slice(0, Math.max(0, tasks.indexOf(first))).every((task) => task instanceof BlockStep)) return;
+  const summary = `a run cannot start at "${first.title()}", in the middle of a repeated block`;
+  const hint = "start at the block's name or its first task, or record runs with --journal and use --resume";
+  throw new FettleError({ code: 'start-in-rounds', summary, span: first.span, hint }, ExitCode.badOptions);
 }

@@ -87,7 +87,7 @@ export class Inspector {
         const { info, pattern, hosts } = await planPlay(run, play);
         const chosen = play.compile({ forceHandlers: false }).tasks(['steps']);
         const tasks = chosen
-          .filter((task) => !task.isFlush && run.tags.includes(task.lineage.tags))
+          .filter((task) => !task.isFlush && !task.isQuiet && run.tags.includes(task.lineage.tags))
           .map((task) => ({
             name: task.name === undefined ? writtenText(task.invocation.action) : task.title(),
             tags: task.lineage.tags,

@@ -2,6 +2,7 @@ import type { Report } from '../diagnostics/diagnostic.ts';
 import { Template } from '../values/deferred.ts';
 import { isDict } from '../values/value.ts';
 import { SECTIONS } from './block.ts';
+import { repeatingKeys } from './block-step.ts';
 import { type Fields, parseError } from './fields.ts';
 import { actionName, type Invocation } from './invocation.ts';
 
@@ -30,3 +31,11 @@ export function refuseNestedBlock(block: Fields): void {
     hint: 'to run several handlers together, give them the same "listen"',
   });
 }
+
+export const repeatedHandlers = (block: Fields) =>
+  parseError({
+    code: 'block-as-handler',
+    summary: 'among handlers, a block cannot be repeated, since each of its tasks is a handler by itself',
+    span: block.keySpan(repeatingKeys(block)[0] ?? ''),
+    hint: 'put the block in a file, and make the handler an include_tasks of that file',
+  });

@@ -6,8 +6,9 @@ import { positionsOf } from '../values/positions.ts';
 import { str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 import { Block, type Step } from './block.ts';
+import { BlockStep, headOf, repeatingKeys } from './block-step.ts';
 import { Fields, type Located, locatedItems, parseError, writtenText, wrongShape } from './fields.ts';
-import { checkHandler, refuseNestedBlock } from './handler-rules.ts';
+import { checkHandler, refuseNestedBlock, repeatedHandlers } from './handler-rules.ts';
 import {
   checkIncludeArguments,
   findTaskFile,
@@ -80,7 +81,10 @@ export class TaskLoader {
     let row = Symbol();
     return (await load(new TaskLoader(this.context, this.play, true, this.files))).flatMap((step) => {
       const isBlock = step instanceof Block && step.isExplicit;
-      const handlers = new Block([step]).tasks().filter((task) => task instanceof Handler);
+      const tasks = new Block([step]).tasks();
+      const head = tasks.find((task) => task instanceof BlockStep);
+      if (head) throw repeatedHandlers(head.fields);
+      const handlers = tasks.filter((task) => task instanceof Handler);
       const own = isBlock ? Symbol() : row;
       for (const handler of handlers) handler.row = own;
       if (isBlock) row = Symbol();
@@ -138,7 +142,9 @@ export class TaskLoader {
     return isBlock ? this.#block(fields, outer) : this.#task(fields, outer);
   }
 
-  async #block(fields: Fields, outer: Lineage): Promise<Block> {
+  async #block(written: Fields, outer: Lineage): Promise<Block> {
+    const repeating = repeatingKeys(written);
+    const fields = repeating.length > 0 ? written.without(repeating) : written;
     checkKeywords('block', fields);
     if (!fields.has('block')) {
       const summary = '"rescue" and "always" need a "block" beside them';
@@ -156,7 +162,7 @@ export class TaskLoader {
     const section = (key: string) => this.list(fields.list(key), within(lineage, key));
     const [steps, rescue, always] = [await section('block'), await section('rescue'), await section('always')];
     if (this.inHandlers) refuseNestedBlock(fields);
-    return new Block(steps, { rescue, always, isExplicit: true });
+    return new Block(steps, { rescue, always, isExplicit: true, head: headOf(written, lineage) });
   }
 
   async #task(written: Fields, outer: Lineage): Promise<Step> {

@@ -76,6 +76,18 @@ export class Task {
     return this.action === 'include_tasks' || this.action === 'include_role';
   }
 
+  /** Whether it is shown and counted only when it fails or is skipped. */
+  get isQuiet(): boolean {
+    return false;
+  }
+
+  /** The same task in another place. */
+  relocated(change: (lineage: Lineage) => Lineage): this {
+    const lineage = change(this.lineage);
+    const enclosing = this.enclosing === this.lineage ? lineage : change(this.enclosing);
+    return new (this.constructor as new (parts: TaskParts) => this)({ ...this, lineage, enclosing });
+  }
+
   get writtenName(): string | undefined {
     return this.name === undefined ? undefined : writtenText(this.name);
   }

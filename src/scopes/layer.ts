@@ -5,4 +5,6 @@ export interface Layer {
   readonly values: Dict;
   /** Its level of precedence in words, such as "role defaults". Files and lines come from `positionsOf(values)`. */
   readonly origin: string;
+  /** What takes its place for each host, among a task's parameters. */
+  readonly byHost?: ReadonlyMap<string, Layer>;
 }

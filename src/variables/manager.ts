@@ -32,6 +32,11 @@ export interface View {
 const NONE: readonly Layer[] = [];
 const TIERS_ABOVE_FACTS = 8;
 
+function paramsFor(host: InventoryHost | undefined, { params }: Lineage): readonly Layer[] {
+  if (!host || !params.some(({ byHost }) => byHost)) return params;
+  return params.map((layer) => layer.byHost?.get(host.name) ?? layer);
+}
+
 /** Variables or facts that a task set. They are kept once the whole task has succeeded. */
 export interface Assignment {
   readonly values: Dict;
@@ -125,7 +130,7 @@ export class VariableManager {
     const role = lineage?.role?.visible;
     const allRoles = play?.play.roleVariables;
     return [
-      lineage?.params ?? NONE,
+      lineage ? paramsFor(host, lineage) : NONE,
       role?.params ?? NONE,
       memory?.layers ?? NONE,
       lineage?.vars ?? NONE,

@@ -1,3 +1,4 @@
+import { BlockStep } from '../../playbook/block-step.ts';
 import { ansibleCoreFolder, needsAnsibleCore } from '../../config/ansible-core.ts';
 import { lacks } from '../../config/version-rules.ts';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
@@ -72,9 +73,9 @@ export function checkTasks(run: Run, tasks: readonly Task[]): void {
   }
 }
 
-export function missingModule({ project: { plugins } }: Run, { invocation, lineage }: Task): UnknownModule | undefined {
-  const { action, span } = invocation;
-  return typeof action !== 'string' || isCallable(plugins, action, lineage.collections)
+export function missingModule({ project: { plugins } }: Run, task: Task): UnknownModule | undefined {
+  const { action, span } = task.invocation;
+  return typeof action !== 'string' || task instanceof BlockStep || isCallable(plugins, action, task.lineage.collections)
     ? undefined
     : new UnknownModule(plugins, action, span);
 }

@@ -19,6 +19,12 @@ export interface Place {
   readonly frame: Frame;
 }
 
+/** What may take a failure: a `rescue`, or another attempt at a block that has retries. */
+export interface Chances {
+  readonly rescuable: boolean;
+  readonly retriable?: boolean;
+}
+
 const enter = (block: Block, parent?: Frame, ranks?: readonly number[]): Frame => ({
   parent,
   block,
@@ -57,6 +63,7 @@ export class HostState {
       let step = steps[index];
       while (step && !admits(step, this, frame.block)) step = steps[++index];
       if (step instanceof Task) return { task: step, frame: { ...frame, index } };
+      if (step?.head) return { task: step.head, frame: { ...frame, index } };
       if (step) frame = enter(step, { ...frame, index });
       else if (frame.section !== 'always') frame = { ...frame, section: 'always', index: -1 };
       else frame = frame.failing ? unwind(frame.parent) : frame.parent;
@@ -78,6 +85,21 @@ export class HostState {
     this.#frame = frame;
   }
 
+  /** What it is running. For the head of a repeated block, that is the block. */
+  get step(): Step | undefined {
+    return this.#frame?.block[this.#frame.section][this.#frame.index];
+  }
+
+  /** Skips the rest of the step of `block` that it is in. */
+  returnTo(block: Block | undefined): void {
+    this.#frame = this.#nearest((frame) => frame.block === block);
+  }
+
+  leave(block: Block | undefined): void {
+    this.returnTo(block);
+    this.#frame = this.#frame?.parent;
+  }
+
   /** Runs `block` next, then goes on after the current task. */
   insert(block: Block): void {
     this.#frame &&= enter(block, this.#frame);
@@ -90,8 +112,9 @@ export class HostState {
   }
 
   /** Moves on to the nearest `rescue` or `always`. True when some `rescue` will take the failure. */
-  fail(rescuable: boolean): boolean {
-    const pastRescue = (frame: Frame): Frame => (frame.section === 'steps' ? { ...frame, section: 'rescue' } : frame);
+  fail({ rescuable, retriable = rescuable }: Chances): boolean {
+    const pastRescue = (frame: Frame): Frame =>
+      frame.section === 'steps' && !(retriable && frame.block.isRetry) ? { ...frame, section: 'rescue' } : frame;
     if (!rescuable) this.#frame = mapFrames(this.#frame, pastRescue);
     const rescued = this.#nearest(canRescue) !== undefined;
     this.#frame = unwind(this.#frame);

@@ -38,6 +38,7 @@ export class ResultRecorder {
     else this.#succeed(state, outcome, hosts);
     if (outcome.mayChange || (status === 'changed' && !ignored)) this.#notify(state, outcome.notify);
 
+    if (this.task.isQuiet && status === 'ok') return;
     if (ignored || status === 'ok' || status === 'changed') {
       // An include counts once for each file that it brings in.
       if (ignored || !isInclude) stats.ok++;

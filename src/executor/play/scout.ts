@@ -1,4 +1,6 @@
 import { Block } from '../../playbook/block.ts';
+import { BlockStep } from '../../playbook/block-step.ts';
+import { RoundStep } from '../../playbook/rounds.ts';
 import type { Task } from '../../playbook/task.ts';
 import { TaskLoader } from '../../playbook/task-loader.ts';
 import type { ReadBatch } from '../../session/read-batch.ts';
@@ -54,6 +56,8 @@ export class Scout {
   }
 
   async #try(task: Task, state: HostState): Promise<Finding> {
+    // Only its turn can tell which round comes next.
+    if (task instanceof BlockStep) return task instanceof RoundStep && task.purpose === 'open' ? {} : Promise.reject(EFFECT);
     const { plugins } = this.#base.services.project;
     const { action } = task.invocation;
     const job = { ...this.#base, task, callee: undefined, overrides: undefined };

@@ -8,7 +8,7 @@ import type { PlayHosts } from '../../variables/play-hosts.ts';
 import type { PlayVariables } from '../../variables/play-variables.ts';
 import type { Run } from '../run/run.ts';
 import { HandlerIndex } from './handlers.ts';
-import type { HostState } from './host-state.ts';
+import type { Chances, HostState } from './host-state.ts';
 import { type NextTask, PlayIterator } from './play-iterator.ts';
 import type { PlayPlan } from './play-plan.ts';
 import { runTurn } from './turn.ts';
@@ -90,8 +90,8 @@ export class TaskQueueManager implements Batch {
   }
 
   /** Sends a host to `rescue` or `always`, or out of the run. True when it will be rescued. */
-  fail(state: HostState, { rescuable = true } = {}): boolean {
-    if (state.fail(rescuable)) return true;
+  fail(state: HostState, chances: Chances): boolean {
+    if (state.fail(chances)) return true;
     this.parts.run.failed.add(state.name);
     this.parts.hosts.drop(state.name);
     return false;
@@ -100,10 +100,10 @@ export class TaskQueueManager implements Batch {
   /** Fails the other hosts too. No `rescue` takes them unless one takes those that failed. */
   failOthers(failed: ReadonlySet<HostState>, { mayRescue }: { mayRescue: boolean }): void {
     const { run } = this.parts;
-    const rescuable = mayRescue && [...failed].some(({ name }) => !run.failed.has(name));
+    const isTaken = [...failed].some(({ name }) => !run.failed.has(name));
     this.iterator.changeAll((state) => {
       if (failed.has(state) || run.unreachable.has(state.name) || this.endedHosts.has(state.name)) return;
-      this.fail(state, { rescuable });
+      this.fail(state, { rescuable: mayRescue && isTaken, retriable: isTaken });
     });
   }
 

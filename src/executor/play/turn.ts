@@ -1,5 +1,6 @@
 import { FettleError, unlessRefused } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
+import { BlockStep } from '../../playbook/block-step.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import { Handler, type Task } from '../../playbook/task.ts';
 import type { TaskInfo } from '../../plugin/events.ts';
@@ -16,6 +17,7 @@ import { expandIncludes } from './includes.ts';
 import { runLookingAhead } from './look-ahead.ts';
 import { runMeta } from './meta.ts';
 import type { NextTask } from './play-iterator.ts';
+import { repeat } from './repeat.ts';
 import { ResultRecorder } from './result-recorder.ts';
 import { confirmStep } from './step.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
@@ -41,7 +43,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   const templar = templarFor(base);
   const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
   run.started?.noteTask(task);
-  if (run.stepping && !task.isFlush && !(await confirmStep(run, info))) return;
+  if (run.stepping && !task.isFlush && !(task instanceof BlockStep) && !(await confirmStep(run, info))) return;
   const callee = await calleeOf(run.project.plugins, task).catch(unlessExpected);
   const jobFor = (state: HostState): Job => ({ ...baseFor(state), info, callee });
   if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
@@ -49,7 +51,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   if (!lockstep) warnOfLockstepKeywords(manager, task, { run_once: runOnce, any_errors_fatal: isFatal });
   const isOnce = runOnce || callee?.action?.oncePerBatch === true;
   const chosen = isOnce ? [leader] : states;
-  run.project.emit({ type: 'task-start', task: info, hosts: chosen.map((state) => state.name) });
+  if (!task.isQuiet) run.project.emit({ type: 'task-start', task: info, hosts: chosen.map((state) => state.name) });
   const recorder = new ResultRecorder(manager, task, info, runOnce && lockstep);
   const work = async (state: HostState) => {
     run.signal.throwIfAborted();
@@ -59,6 +61,7 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   else await run.pool.each(chosen, work);
   recorder.applyUpdates();
   if (task.isInclude) await expandIncludes(manager, recorder);
+  if (task instanceof BlockStep) repeat(task, recorder.inclusions);
 
   if (!lockstep) return;
   // As in Ansible, only the host that ran a task for all can be rescued from its failure.
@@ -104,7 +107,8 @@ function lenientTitle(task: Task, templar: Templar): string {
 async function execute(manager: TaskQueueManager, state: HostState, job: Job): Promise<TaskOutcome> {
   const { run, strategy } = manager.parts;
   const { task, info, host } = job;
-  run.project.emit({ type: 'host-start', task: info, host: host.name });
+  const announce = () => run.project.emit({ type: 'host-start', task: info, host: host.name });
+  if (!task.isQuiet) announce();
   const attempt = async (current: Job) => {
     const { hook, release } = run.forks.newPlace();
     const placed = { ...current, gate: job.gate.within({}, hook) };
@@ -112,6 +116,11 @@ async function execute(manager: TaskQueueManager, state: HostState, job: Job): P
     const outcome = await (run.overseer?.oversee(placed, state, start) ?? start(placed)).finally(release);
     if (outcome.notify.length > 0 && statusOf(outcome) === 'changed')
       checkNotified(manager.handlers, outcome.notify, job);
+    if (task.isQuiet) {
+      if (statusOf(outcome) === 'ok') return outcome;
+      run.project.emit({ type: 'task-start', task: info, hosts: [host.name] });
+      announce();
+    }
     run.project.emit(resultEvent(outcome, job, host.name));
     return outcome;
   };

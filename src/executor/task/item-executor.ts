@@ -263,7 +263,7 @@ export class ItemExecutor {
     const { settings } = this.job.services.project;
     const { span, lineage } = this.job.task;
     settleFailure(outcome, span);
-    outcome.noLog ||= lineage.keywords.no_log ? await this.#noLog() : settings.noLog;
+    outcome.noLog ||= lineage.keywords.no_log ? await this.isHidden() : settings.noLog;
     if (outcome.noLog) outcome.inclusions = outcome.inclusions.map((one) => ({ ...one, label: HIDDEN_LABEL }));
     const status = statusOf(outcome);
     if (status === 'failed' && outcome.updates.length > 0) outcome.result.set('changed', false);
@@ -272,8 +272,8 @@ export class ItemExecutor {
     return outcome;
   }
 
-  /** When it cannot be worked out, the result is hidden. */
-  async #noLog(): Promise<boolean> {
+  /** When `no_log` cannot be worked out, the result is hidden. */
+  async isHidden(): Promise<boolean> {
     const { keywords } = this.job.task.lineage;
     const { noLog } = this.job.services.project.settings;
     return (await this.#quietly((templar) => keywordValue(keywords, 'no_log', templar) ?? noLog)) ?? true;

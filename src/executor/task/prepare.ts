@@ -1,3 +1,4 @@
+import type { Task } from '../../playbook/task.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import type { Task } from '../../playbook/task.ts';
@@ -55,7 +56,6 @@ function renderKeywords(job: Job, templar: Templar): CallKeywords {
   const { services, task } = job;
   const { settings } = services.project;
   const keyword = <Name extends KeywordName>(name: Name) => keywordValue(task.lineage.keywords, name, templar);
-  const delay = keyword('delay') ?? 5;
   // These are used once there is a result, but a faulty one should stop the task before it changes anything.
   keyword('ignore_unreachable');
   keyword('any_errors_fatal');
@@ -66,8 +66,8 @@ function renderKeywords(job: Job, templar: Templar): CallKeywords {
     check: keyword('check_mode') ?? services.check,
     diff: keyword('diff') ?? services.diff,
     notify: keyword('notify')?.flat().map(str) ?? [],
-    retries: Math.max(0, keyword('retries') ?? (task.until.length > 0 ? 3 : 0)),
-    delay: delay < 0 ? 1 : delay,
+    retries: retriesOf(task, templar),
+    delay: delayOf(task, templar),
     timeout: checkTimeout(keyword('timeout') ?? settings.taskTimeout, task),
     async: keyword('async') ?? 0,
     poll: keyword('poll') ?? settings.pollInterval,
@@ -75,4 +75,13 @@ function renderKeywords(job: Job, templar: Templar): CallKeywords {
   if (!needsRendering(Object.values(task.lineage.keywords).map((set) => set?.value ?? null)))
     constantKeywords.set(task, keywords);
   return keywords;
+}
+
+export function retriesOf({ lineage, until }: Task, templar: Templar): number {
+  return Math.max(0, keywordValue(lineage.keywords, 'retries', templar) ?? (until.length > 0 ? 3 : 0));
+}
+
+export function delayOf({ lineage }: Task, templar: Templar): number {
+  const delay = keywordValue(lineage.keywords, 'delay', templar) ?? 5;
+  return delay < 0 ? 1 : delay;
 }

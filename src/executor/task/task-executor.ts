@@ -1,5 +1,6 @@
 import { follows } from '../../config/version-rules.ts';
 import { breathe } from '../../pacing/event-loop.ts';
+import { BlockStep } from '../../playbook/block-step.ts';
 import type { Loop } from '../../playbook/task.ts';
 import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { fromPlain } from '../../values/plain.ts';
@@ -26,6 +27,7 @@ export class TaskExecutor {
   }
 
   run(): Promise<TaskOutcome> {
+    if (this.job.task instanceof BlockStep) return import('./block-steps.ts').then((it) => it.runBlockStep(this.job));
     return this.job.task.projections.size > 0 ? this.#runAndProject() : this.#run();
   }
 

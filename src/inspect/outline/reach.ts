@@ -25,9 +25,11 @@ export function stagesOf(steps: readonly Step[], loaded: Reach, entered = loaded
   let mayHaveEnded = false;
   const visit = (step: Step, outer: Reach): void => {
     if (step instanceof Block) {
-      for (const inner of step.steps) visit(inner, unless(step.rescue.length > 0, outer));
+      if (step.head) visit(step.head, outer);
+      const entered = unless(step.head !== undefined && mayNotLoop(step.head), outer);
+      for (const inner of step.steps) visit(inner, unless(step.rescue.length > 0, entered));
       for (const inner of step.rescue) visit(inner, 'conditional');
-      for (const inner of step.always) visit(inner, outer);
+      for (const inner of step.always) visit(inner, entered);
       return;
     }
     const considered = unless(mayHaveEnded || step instanceof Handler || mayIgnore(step) || mayNotLoop(step), outer);

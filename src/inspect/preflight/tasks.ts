@@ -1,3 +1,4 @@
+import { BlockStep, repeatingKeys } from '../../playbook/block-step.ts';
 import type { Problem } from '../../diagnostics/diagnostic.ts';
 import { type Callee, calleeOf } from '../../executor/callee/callee.ts';
 import { checkTasks, missingModule } from '../../executor/play/checks.ts';
@@ -32,6 +33,7 @@ export async function checkTask(checking: Checking, task: Task, stages: Stages):
   const { run, findings, templates } = checking;
   const reach = stages.run;
   await findings.attempt(() => checkTasks(run, [task]), stages.loaded);
+  if (task instanceof BlockStep) findings.warn(onlyInFettle(task));
   for (const source of templatesIn(task.lineage.when.slice(0, 1))) templates.check(source, stages.considered);
   await checkLineage(checking, task.lineage, reach);
   const missing = missingModule(run, task);
@@ -53,6 +55,12 @@ export async function checkTask(checking: Checking, task: Task, stages: Stages):
     findings.add({ ...problem, span: problem.span ?? span }, unless(mayBeExcused, reach));
   }
   return callee;
+}
+
+function onlyInFettle({ fields }: BlockStep): Problem {
+  const [key = ''] = repeatingKeys(fields);
+  const summary = `fettle runs a block with "${key}", but Ansible would refuse this playbook`;
+  return { code: 'only-in-fettle', summary, span: fields.keySpan(key), hint: 'to run under both, use include_tasks' };
 }
 
 /** The keywords that a task or play has or inherits. */
