@@ -10,8 +10,8 @@ import { annotate } from './run/annotations.ts';
 const USAGE_ERROR = 2;
 
 /** Runs a command and exits. A link named ansible-playbook runs that command, whichever launcher it points to. */
-export async function main(launcher: CommandName): Promise<never> {
-  const [, path = launcher, ...args] = process.argv;
+export async function main(launcher: CommandName, commandLine = process.argv.slice(1)): Promise<never> {
+  const [path = launcher, ...args] = commandLine;
   const startedAs = basename(path, '.js');
   const linked = commandNamed(startedAs);
   const io = new Io(linked ? startedAs : launcher);

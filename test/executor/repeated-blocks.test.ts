@@ -46,7 +46,9 @@ describe('a block with a loop', () => {
 
   test('takes all of loop_control', async () => {
     const loop_control = { index_var: 'i', extended: true, label: '<{{ item }}>', break_when: 'i == 1', pause: 0.01 };
-    const ran = await run([{ loop: ['a', 'b', 'c'], loop_control, block: [say('{{ i }}{{ ansible_loop.nextitem }}')] }]);
+    const ran = await run([
+      { loop: ['a', 'b', 'c'], loop_control, block: [say('{{ i }}{{ ansible_loop.nextitem }}')] },
+    ]);
     expect(ran.said).toEqual(['0b', '1c']);
     expect(ran.events.filter(({ type }) => type === 'item-result').map(({ label }) => label)).toEqual(['<a>', '<b>']);
   });

@@ -26,9 +26,10 @@ const isQuestion = (prompt: string) => /\(yes\/no/.test(prompt);
 export async function serveAskpass(folder: string, destination: SshDestination, context: ConnectContext) {
   const socketPath = join(folder, 'ask');
   const program = join(folder, 'askpass');
+  // The variable is for the single executable, which would otherwise run fettle.
   const code = sh`#!/bin/sh
 ${askerHas(ONE_PROMPT)} && id=$PPID || id=jump
-exec ${process.execPath} -e ${CLIENT} ${socketPath} "$id $1"`;
+FETTLE_AS_NODE=1 exec ${process.execPath} -e ${CLIENT} ${socketPath} "$id $1"`;
   writeFileSync(program, code.text, { mode: 0o700 });
   const gotPassword = new Set<string>();
   const answer = async (message: string) => {

@@ -23,12 +23,13 @@ export default function define(program: Program, io: Io): void {
 }
 
 function linksIn(folder: string): Link[] {
-  const launchers = dirname(realpathSync(process.argv[1] ?? ''));
+  const program = realpathSync(process.argv[1] ?? '');
+  const isSingleFile = program === process.execPath;
   return Object.keys(manifest.bin)
     .filter((command) => command !== 'fettle-links')
     .map((command) => ({
       path: join(folder, command.replace('fettle', 'ansible')),
-      target: join(launchers, `${command}.js`),
+      target: isSingleFile ? program : join(dirname(program), `${command}.js`),
     }));
 }
 

@@ -9,16 +9,15 @@ export interface Link {
 }
 
 /** A link is fettle's when it names one of its commands, also that of an installation which is gone. */
-function occupantOf(path: string): 'none' | 'fettle' | 'other' {
+function occupantOf({ path, target }: Link): 'none' | 'fettle' | 'other' {
   const status = lstatSync(path, { throwIfNoEntry: false });
   if (!status) return 'none';
-  return status.isSymbolicLink() && Object.hasOwn(manifest.bin, basename(readlinkSync(path), '.js'))
-    ? 'fettle'
-    : 'other';
+  const named = status.isSymbolicLink() ? readlinkSync(path) : '';
+  return named === target || Object.hasOwn(manifest.bin, basename(named, '.js')) ? 'fettle' : 'other';
 }
 
 const heldBy = (occupant: 'fettle' | 'other', links: readonly Link[]): string[] =>
-  links.map(({ path }) => path).filter((path) => occupantOf(path) === occupant);
+  links.filter((link) => occupantOf(link) === occupant).map(({ path }) => path);
 
 /** All or none, since a mixture of two programs' commands would be hard to notice. */
 export function createLinks(links: readonly Link[]): void {
@@ -31,7 +30,7 @@ export function createLinks(links: readonly Link[]): void {
     });
   }
   for (const { path, target } of links) {
-    if (occupantOf(path) === 'fettle') {
+    if (occupantOf({ path, target }) === 'fettle') {
       if (readlinkSync(path) === target) continue;
       unlinkSync(path);
     }

@@ -1,5 +1,5 @@
-import { BlockStep } from '../../playbook/block-step.ts';
 import type { PluginRegistry } from '../../loader/registry.ts';
+import { BlockStep } from '../../playbook/block-step.ts';
 import { coreName } from '../../playbook/collections.ts';
 import { STATEMENTS } from '../../playbook/invocation.ts';
 import type { Task } from '../../playbook/task.ts';
@@ -33,6 +33,7 @@ export async function loadCallee(
 /** What a task calls, if that is a plugin that exists and its name is no template. */
 export async function calleeOf(plugins: PluginRegistry, task: Task): Promise<Callee | undefined> {
   const { action } = task.invocation;
-  if (typeof action !== 'string' || task.isInclude || task.action === 'meta' || task instanceof BlockStep) return undefined;
+  if (typeof action !== 'string' || task.isInclude || task.action === 'meta' || task instanceof BlockStep)
+    return undefined;
   return isCallable(plugins, action, task.lineage.collections) ? loadCallee(plugins, action, task) : undefined;
 }

@@ -1,9 +1,9 @@
-import { BlockStep } from '../../playbook/block-step.ts';
 import { ansibleCoreFolder, needsAnsibleCore } from '../../config/ansible-core.ts';
 import { lacks } from '../../config/version-rules.ts';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { Block } from '../../playbook/block.ts';
+import { BlockStep } from '../../playbook/block-step.ts';
 import { parseError, writtenText } from '../../playbook/fields.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
 import type { Keywords } from '../../playbook/keywords.ts';
@@ -75,7 +75,9 @@ export function checkTasks(run: Run, tasks: readonly Task[]): void {
 
 export function missingModule({ project: { plugins } }: Run, task: Task): UnknownModule | undefined {
   const { action, span } = task.invocation;
-  return typeof action !== 'string' || task instanceof BlockStep || isCallable(plugins, action, task.lineage.collections)
+  return typeof action !== 'string' ||
+    task instanceof BlockStep ||
+    isCallable(plugins, action, task.lineage.collections)
     ? undefined
     : new UnknownModule(plugins, action, span);
 }

@@ -27,7 +27,10 @@ function begin(state: HostState, head: BlockStep, inclusions: readonly Inclusion
 
 function goOn(state: HostState, { round }: RoundStep, next: Next): void {
   const all = round.rounds.blockOf(state.name);
-  if (next === 'end') return state.leave(all);
+  if (next === 'end') {
+    state.leave(all);
+    return;
+  }
   state.returnTo(all);
   state.insertShare([{ block: round.rounds.attemptAfter(state.name, round), rank: round.attempt }]);
 }

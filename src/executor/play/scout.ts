@@ -57,7 +57,8 @@ export class Scout {
 
   async #try(task: Task, state: HostState): Promise<Finding> {
     // Only its turn can tell which round comes next.
-    if (task instanceof BlockStep) return task instanceof RoundStep && task.purpose === 'open' ? {} : Promise.reject(EFFECT);
+    if (task instanceof BlockStep)
+      return task instanceof RoundStep && task.purpose === 'open' ? {} : Promise.reject(EFFECT);
     const { plugins } = this.#base.services.project;
     const { action } = task.invocation;
     const job = { ...this.#base, task, callee: undefined, overrides: undefined };

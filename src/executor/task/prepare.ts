@@ -1,4 +1,3 @@
-import type { Task } from '../../playbook/task.ts';
 import type { InventoryHost } from '../../inventory/host.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import type { Task } from '../../playbook/task.ts';

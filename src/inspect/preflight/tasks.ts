@@ -1,9 +1,9 @@
-import { BlockStep, repeatingKeys } from '../../playbook/block-step.ts';
 import type { Problem } from '../../diagnostics/diagnostic.ts';
 import { type Callee, calleeOf } from '../../executor/callee/callee.ts';
 import { checkTasks, missingModule } from '../../executor/play/checks.ts';
 import type { Run } from '../../executor/run/run.ts';
 import { asExpressions } from '../../executor/task/arguments.ts';
+import { BlockStep, repeatingKeys } from '../../playbook/block-step.ts';
 import { writtenText } from '../../playbook/fields.ts';
 import { type KeywordName, keywordValue } from '../../playbook/keywords.ts';
 import type { Lineage } from '../../playbook/lineage.ts';
