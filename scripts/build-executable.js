@@ -1,7 +1,18 @@
 // Makes one file of this Node and of dist/, for this kind of machine: node scripts/build-executable.js [FILE]
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { inject } from 'postject';
@@ -46,7 +57,10 @@ async function makeBlob(work) {
     define: { CONTENTS: JSON.stringify(describe(files)) },
   });
   const assets = Object.fromEntries(files.map((path) => [path, path]));
-  writeFileSync(config, JSON.stringify({ main, output, assets, useCodeCache: true, disableExperimentalSEAWarning: true }));
+  writeFileSync(
+    config,
+    JSON.stringify({ main, output, assets, useCodeCache: true, disableExperimentalSEAWarning: true }),
+  );
   execFileSync(process.execPath, ['--experimental-sea-config', config], { stdio: 'pipe' });
   return readFileSync(output);
 }

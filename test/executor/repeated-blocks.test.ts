@@ -62,9 +62,9 @@ describe('a block with a loop', () => {
   });
 
   test("leaves a host's text as text, and hides items under no_log", async () => {
-    const read = { command: { argv: ['printf', '{%s', '{ 6 * 7 }', '}'] }, register: 'out' };
+    const read = { command: { argv: ['printf', '%s', '{', '{ 6 * 7 }', '}'] }, register: 'out' };
     const shown = await run([read, { loop: ['{{ out.stdout }}'], block: [say('{{ item }}')] }]);
-    expect(shown.said).toEqual(['{{ 6 * 7 }{}']);
+    expect(shown.said).toEqual(['{{ 6 * 7 }}']);
     const loop = ["{{ 'sec' ~ 'ret' }}"];
     const { events } = await run([{ loop, no_log: true, block: [say('{{ item }}')] }]);
     const asText = (_, value) => (value instanceof Map ? [...value] : value);
@@ -173,7 +173,7 @@ test('--preflight notes that Ansible would refuse it, and the run shows each rou
   const cwd = scratch({ 'site.yml': site([{ name: 'each', loop: ['x', 'y'], block }]) });
   const playbook = (...flags) => cli(['fettle-playbook', '-i', 'web1,', '-c', 'local', 'site.yml', ...flags], { cwd });
   const checked = await playbook('--preflight');
-  expect([checked.code, checked.stdout + checked.stderr]).toEqual([0, expect.stringContaining('Ansible would refuse')]);
+  expect([checked.rc, checked.stdout + checked.stderr]).toEqual([0, expect.stringContaining('Ansible would refuse')]);
   expect((await playbook()).stdout.match(/^(TASK \[\w+\]|ok: .*|changed: .*)/gm)).toEqual([
     ...['TASK [each]', 'ok: [web1] => (item=x)', 'TASK [write]', 'changed: [web1]'],
     ...['TASK [each]', 'ok: [web1] => (item=y)', 'TASK [write]', 'changed: [web1]'],

@@ -20,6 +20,7 @@ const HOMONYMS = {
   'inspect/preflight/plugins.ts': ['shell'],
   // Keywords, fields of results, and levels of precedence.
   'executor/play/play-plan.ts': ['gather_facts'],
+  'executor/task/block-steps.ts': ['pause'],
   'executor/task/loop': ['pause', 'set_fact'],
   'plugin/module-output.ts': ['add_host'],
   'scopes/host-memory.ts': ['include_vars'],

@@ -46,7 +46,9 @@ describeWith({ root: true, packages }, 'the single executable, in a root without
 
   test('runs the example plugins', async () => {
     const script = '! command -v node\nfettle playbook site.yml -e gitconfig=$PWD/git\ncat git git.env';
-    expect(await printed(script, filesIn('examples/plugins'))).toMatch(/"i-01".*failed=0.*ops@example.test.*EDITOR=vi/s);
+    expect(await printed(script, filesIn('examples/plugins'))).toMatch(
+      /"i-01".*failed=0.*ops@example.test.*EDITOR=vi/s,
+    );
   });
 
   test('runs Python modules and plugins, and hashes in a thread', async () => {
@@ -90,7 +92,10 @@ class ActionModule(ActionBase):
   test.each([
     ["in another user's home", 'chown nobody ~'],
     ['that others can write to', 'chmod 777 ~/.cache'],
-    ["behind a link to another user's folder", 'mv ~/.cache /srv/theirs; chown nobody /srv/theirs; ln -s /srv/theirs ~/.cache'],
+    [
+      "behind a link to another user's folder",
+      'mv ~/.cache /srv/theirs; chown nobody /srv/theirs; ln -s /srv/theirs ~/.cache',
+    ],
   ])('runs nothing from a cache %s, and leaves nothing behind', async (_, spoil) => {
     const script = `fettle --version >/dev/null; sed -i '1s/^../@@/' ~/.cache/fettle/*/dist/launcher.cjs
       if fettle --version 2>/dev/null; then exit 1; fi

@@ -113,9 +113,9 @@ export class HostState {
 
   /** Moves on to the nearest `rescue` or `always`. True when some `rescue` will take the failure. */
   fail({ rescuable, retriable = rescuable }: Chances): boolean {
-    const pastRescue = (frame: Frame): Frame =>
-      frame.section === 'steps' && !(retriable && frame.block.isRetry) ? { ...frame, section: 'rescue' } : frame;
-    if (!rescuable) this.#frame = mapFrames(this.#frame, pastRescue);
+    const pastRescue = (frame: Frame): Frame => (frame.section === 'steps' ? { ...frame, section: 'rescue' } : frame);
+    const retry = retriable ? this.#nearest((frame) => frame.block.isRetry && canRescue(frame)) : undefined;
+    if (!rescuable) this.#frame = mapFrames(this.#frame, pastRescue, retry);
     const rescued = this.#nearest(canRescue) !== undefined;
     this.#frame = unwind(this.#frame);
     return rescued;
@@ -184,8 +184,9 @@ export class HostState {
   }
 }
 
-const mapFrames = (frame: Frame | undefined, change: (frame: Frame) => Frame): Frame | undefined =>
-  frame && { ...change(frame), parent: mapFrames(frame.parent, change) };
+/** Changes the frames inside `outer`, or else all. */
+const mapFrames = (frame: Frame | undefined, change: (frame: Frame) => Frame, outer?: Frame): Frame | undefined =>
+  frame && frame !== outer ? { ...change(frame), parent: mapFrames(frame.parent, change, outer) } : frame;
 
 const canRescue = (frame: Frame) => frame.section === 'steps' && frame.block.rescue.length > 0;
 
