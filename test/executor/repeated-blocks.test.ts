@@ -65,10 +65,10 @@ describe('a block with a loop', () => {
     const read = { command: { argv: ['printf', '%s', '{', '{ 6 * 7 }', '}'] }, register: 'out' };
     const shown = await run([read, { loop: ['{{ out.stdout }}'], block: [say('{{ item }}')] }]);
     expect(shown.said).toEqual(['{{ 6 * 7 }}']);
-    const loop = ["{{ 'sec' ~ 'ret' }}"];
+    const loop = ["{{ 'hun' ~ 'ter2' }}"];
     const { events } = await run([{ loop, no_log: true, block: [say('{{ item }}')] }]);
     const asText = (_, value) => (value instanceof Map ? [...value] : value);
-    expect(JSON.stringify(events, asText)).not.toContain('secret');
+    expect(JSON.stringify(events, asText)).not.toContain('hunter2');
   });
 
   test.each([
