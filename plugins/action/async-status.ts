@@ -1,4 +1,4 @@
-import { AsyncJob, splitLines } from 'fettle/internal';
+import { AsyncJob, splitLines, WindowsJob } from 'fettle/internal';
 import { defineAction, defineOptions, ModuleFailure, str } from 'fettle/plugin';
 
 const options = defineOptions({
@@ -11,7 +11,7 @@ export default defineAction({
   options,
   async run({ jid, mode }, context) {
     if (!/^[\w][\w.-]*$/.test(jid)) throw new ModuleFailure(`"${jid}" is not the id of a job`);
-    const job = await AsyncJob.open(context, jid);
+    const job = await ((await context.sessionKind()) === 'powershell' ? WindowsJob : AsyncJob).open(context, jid);
     const status = await job.status();
     if (!status) {
       throw new ModuleFailure('could not find job', {

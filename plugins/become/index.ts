@@ -2,6 +2,7 @@ import type { BecomePlugin, Catalog } from 'fettle/internal';
 
 export default {
   sudo: () => import('./sudo.ts'),
+  runas: () => import('./runas.ts'),
   su: () => import('./su.ts'),
   'community.general.doas': () => import('./doas.ts'),
   'community.general.dzdo': () => import('./dzdo.ts'),

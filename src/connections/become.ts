@@ -17,7 +17,7 @@ type Escalate = (argv: readonly string[], promptText: string) => Escalation;
 export interface BecomeMethod {
   readonly name: string;
   readonly plugin: BecomePlugin | HostedBecome;
-  readonly configured: { user: string; exe?: string; flags?: string; password?: string };
+  readonly configured: { user?: string; exe?: string; flags?: string; password?: string };
 }
 
 /** The method's own keys, such as ANSIBLE_SUDO_FLAGS, beat the general ones but not the command line. */
@@ -31,7 +31,7 @@ export function configureMethod(name: string, plugin: BecomeMethod['plugin'], se
     return wins && typeof own.value === 'string' ? own.value : settings[setting];
   };
   const configured = {
-    user: read('becomeUser', 'USER', 'user') ?? 'root',
+    user: read('becomeUser', 'USER', 'user'),
     exe: read('becomeExe', 'EXE', 'executable'),
     flags: read('becomeFlags', 'FLAGS', 'flags'),
     password: read('becomePass', 'PASS', 'password'),
@@ -39,7 +39,7 @@ export function configureMethod(name: string, plugin: BecomeMethod['plugin'], se
   return { name, plugin, configured };
 }
 
-interface BecomeSources {
+export interface BecomeSources {
   readonly variables: HostVariables;
   readonly keywords: ConnectionKeywords;
   readonly settings: Settings;
@@ -48,14 +48,21 @@ interface BecomeSources {
   readonly password?: string;
 }
 
-export function resolveBecome({ name, plugin, configured }: BecomeMethod, sources: BecomeSources): Become {
-  const { variables, keywords, settings, shell } = sources;
+export function becomeOptions({ name, configured }: BecomeMethod, sources: BecomeSources) {
+  const { variables, keywords } = sources;
   const text = (option: string) => variables.text(`ansible_become_${option}`, `ansible_${name}_${option}`);
   const user = (text('user') ?? keywords.become_user) || configured.user;
   const exe = text('exe') ?? keywords.become_exe ?? configured.exe;
   const flags = text('flags') ?? keywords.become_flags ?? configured.flags;
   const given = variables.secret('ansible_become_password', 'ansible_become_pass', `ansible_${name}_pass`);
   const password = (given ?? sources.password ?? configured.password) || undefined;
+  return { user, exe, flags, password };
+}
+
+export function resolveBecome(method: BecomeMethod, sources: BecomeSources): Become {
+  const { name, plugin } = method;
+  const { variables, keywords, settings, shell } = sources;
+  const { user = 'root', exe, flags, password } = becomeOptions(method, sources);
   if ('prepareHosted' in plugin) {
     const flag = (name: 'becomeUser' | 'becomeExe' | 'becomeFlags') =>
       settings.config.origins.get(name)?.from === 'flag' ? settings[name] : undefined;

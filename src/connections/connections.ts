@@ -1,4 +1,5 @@
 import { FettleError } from '../diagnostics/diagnostic.ts';
+import type { ForeignProject } from '../foreign/project.ts';
 import { getOrAdd } from '../helpers/memoize.ts';
 import type { PluginRegistry } from '../loader/registry.ts';
 import { shortName } from '../playbook/collections.ts';
@@ -11,7 +12,6 @@ import type {
   Destination,
   PosixConnectionPlugin,
 } from '../plugin/connection.ts';
-import type { Controller } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
 import { HostVariables } from '../plugin/host-variables.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
@@ -28,9 +28,11 @@ import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from
 import { CustomSessions } from './custom-sessions.ts';
 import { DescriptorBudget } from './descriptors.ts';
 import type { HostRequest } from './request.ts';
+import { sessionKindOf } from './session-kind.ts';
+import type { WindowsLink, WindowsLogin } from './windows.ts';
 
 interface ConnectionsOptions {
-  readonly controller: Controller;
+  readonly controller: ForeignProject;
   readonly plugins: PluginRegistry;
   readonly emit: Emit;
   /** From prompts or password files. */
@@ -46,8 +48,12 @@ type ResolvedRequest = { readonly connection: string; readonly destination: Dest
       readonly login: Login;
       /** What runs `shell` tasks. */
       readonly executable: string;
+      readonly windows?: undefined;
     }
-  | { readonly plugin: CustomConnectionPlugin; readonly login?: undefined; readonly executable?: undefined }
+  | ({ readonly login?: undefined; readonly executable?: undefined } & (
+      | { readonly plugin: CustomConnectionPlugin; readonly windows?: undefined }
+      | { readonly plugin: PosixConnectionPlugin; readonly windows: WindowsLogin }
+    ))
 );
 
 /** `executable` may name any shell, but only these can hold a session. */
@@ -61,6 +67,7 @@ const SLOW_LOGIN_SECONDS = 60;
 export class Connections {
   roundTrips = 0;
   readonly #links = new Map<string, Link>();
+  readonly #windowsLinks = new Map<string, WindowsLink>();
   readonly #custom = new CustomSessions();
   /** By address: users who log in to one machine see each other's changes. */
   readonly #changes = new Map<string, Changes>();
@@ -75,7 +82,7 @@ export class Connections {
     const shared = new Map<unknown, unknown>();
     this.#context = {
       controller,
-      shared: <T>(create: (controller: Controller) => T) => getOrAdd(shared, create, () => create(controller)) as T,
+      shared: <T>(create: (controller: ForeignProject) => T) => getOrAdd(shared, create, () => create(controller)) as T,
     };
   }
 
@@ -102,23 +109,38 @@ export class Connections {
   async sessionKind(request: Pick<HostRequest, 'templar' | 'keywords'>): Promise<string> {
     const { controller, plugins } = this.options;
     const variables = new HostVariables(request.templar, controller.secrets);
-    const name = await request.templar.settle(() => this.#connectionName(variables, request.keywords));
+    const [name, shellType] = await request.templar.settle(
+      () => [this.#connectionName(variables, request.keywords), variables.text('ansible_shell_type')] as const,
+    );
     this.#beforeLoading('connection', name, request);
-    return (await plugins.find('connection', name))?.sessionKind ?? 'posix';
+    if (shellType) this.#beforeLoading('shell', shellType, request);
+    return sessionKindOf(plugins, name, shellType);
   }
 
   async customSession(request: HostRequest): Promise<CustomSession> {
     const resolved = await this.#resolve(request);
     if (resolved.login) throw wrongSession(`the ${resolved.connection} connection gives only a POSIX shell`);
-    const { plugin, destination } = resolved;
     await request.beforeEffect({ kind: 'session' });
+    if (resolved.windows) {
+      const { WindowsLink, windowsSession } = await import('./windows.ts');
+      const { plugin, destination, windows } = resolved;
+      const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
+      const link = getOrAdd(
+        this.#windowsLinks,
+        keyOf(resolved),
+        () => new WindowsLink(connect, () => this.roundTrips++),
+      );
+      return windowsSession(link, windows, request);
+    }
+    const { plugin, destination } = resolved;
     const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
     return this.#custom.get(keyOf(resolved), request.signal, connect);
   }
 
   async connectionDetails(request: HostRequest): Promise<ConnectionDetails> {
-    const { connection, plugin, destination, login, executable } = await this.#resolve(request);
-    const become = login?.become && { method: login.become.method, user: login.become.user };
+    const { connection, plugin, destination, login, windows, executable } = await this.#resolve(request);
+    const other = (login ?? windows)?.become;
+    const become = other && { method: other.method, user: other.user };
     const { address, user } = destination;
     return { connection, address, user, sshArgs: [], become, executable, ...plugin.connectionDetails?.(destination) };
   }
@@ -128,7 +150,9 @@ export class Connections {
     const resolved = await this.#resolve(request);
     if (!resolved.login) {
       await request.beforeEffect({ kind: 'logout' });
-      return this.#custom.close(keyOf(resolved));
+      return resolved.windows
+        ? this.#windowsLinks.get(keyOf(resolved))?.disconnect()
+        : this.#custom.close(keyOf(resolved));
     }
     const visits = new Visits();
     await this.host({ ...request, visits })
@@ -137,10 +161,12 @@ export class Connections {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#custom.closeAll(), ...Array.from(this.#links.values(), (link) => link.close())]);
+    const links = [...this.#links.values(), ...this.#windowsLinks.values()];
+    await Promise.all([this.#custom.closeAll(), ...links.map((link) => link.close())]);
   }
 
   #sessionSource(resolved: ResolvedRequest): SessionSource {
+    if (resolved.windows) throw wrongSession('a Windows host has no POSIX shell');
     if (!resolved.login) throw wrongSession(`the ${resolved.connection} connection gives no POSIX shell`);
     const { plugin, destination, login } = resolved;
     const key = keyOf(resolved);
@@ -173,12 +199,12 @@ export class Connections {
       const becomes = variables.flag('ansible_become') ?? keywords.become ?? settings.become;
       return {
         connection: this.#connectionName(variables, keywords),
-        shell: variables.text('ansible_shell_type') || 'sh',
+        shell: variables.text('ansible_shell_type'),
         method: becomes && (variables.text('ansible_become_method') || keywords.become_method || settings.becomeMethod),
       };
     });
     this.#beforeLoading('connection', names.connection, { templar });
-    this.#beforeLoading('shell', names.shell, { templar });
+    if (names.shell) this.#beforeLoading('shell', names.shell, { templar });
     if (names.method) this.#beforeLoading('become', names.method, { templar });
     const plugin = await plugins.require('connection', names.connection);
     const connection = shortName(names.connection);
@@ -190,13 +216,24 @@ export class Connections {
         throw wrongSession(`"become" needs a POSIX shell, which the ${connection} connection does not give`);
       return { connection, plugin, destination: await templar.settle(() => plugin.destination(target, controller)) };
     }
-    const { shell, hostedShell } = await this.#shell(names.shell);
+    const { shell, hostedShell } = await this.#shell(names.shell || plugin.defaultShell || 'sh');
     const method = names.method ? await this.#becomeMethod(names.method) : undefined;
+
+    const sources = { variables, keywords, settings, shell, password: passwords?.become };
+    if (shell.sessionKind) {
+      const { resolveLogon } = await import('./windows.ts');
+      return templar.settle(() => {
+        const become = method && resolveLogon(method, sources, controller);
+        const windows = { shell, become, encodesLines: plugin.defaultShell !== undefined };
+        return { connection, plugin, destination: plugin.destination(target, controller), windows };
+      });
+    }
+    if (plugin.defaultShell)
+      throw wrongSession(`the ${connection} connection cannot be used with the shell ${names.shell}`);
 
     return templar.settle(() => {
       const destination = plugin.destination(target, controller);
-      const wanted =
-        method && resolveBecome(method, { variables, keywords, settings, shell, password: passwords?.become });
+      const wanted = method && resolveBecome(method, sources);
       // As in Ansible, the login user does not become itself.
       const become = wanted?.user === destination.user && !settings.becomeAllowSameUser ? undefined : wanted;
       const executable = variables.text('ansible_shell_executable', 'ansible_executable') || settings.executable;

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
+import { splitIntoLines } from '../helpers/split-into-lines.ts';
 import { ModuleFailure, type TaskContext } from '../plugin/module.ts';
 import { makeTemporaryFile, temporaryFolders } from '../plugin/temporary-folder.ts';
 import { sh } from '../session/script.ts';
-import { splitIntoLines } from './lines.ts';
 
 /** Puts the bytes in a new private folder on the host, as `name`. Gives the folder, which the caller must remove. */
 export async function copyToHost(

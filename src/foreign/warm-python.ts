@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { memoize } from '../helpers/memoize.ts';
+import { splitIntoLines } from '../helpers/split-into-lines.ts';
 import { unlessItFails } from '../helpers/unless-it-fails.ts';
 import { NoPython } from '../plugin/module.ts';
 import { PRINTS_RESULT } from '../plugin/module-output.ts';
 import { type Host, type Program, Unreachable } from '../session/host.ts';
 import { sh } from '../session/script.ts';
 import type { PythonChoice } from './interpreter.ts';
-import { splitIntoLines } from './lines.ts';
 import { ownPython } from './project.ts';
 import type { Bundle, PythonSource } from './sources.ts';
 

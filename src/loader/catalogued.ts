@@ -8,9 +8,11 @@ const NO_TRAITS: NameTraits = {};
 /** What the catalogs say about modules and actions. It loads none of them. */
 export class Catalogued {
   readonly #traits: Map<string, NameTraits>;
+  readonly #onWindows: Map<string, string>;
 
   constructor(builtins: Builtins) {
     const { action, module, collections } = builtins;
+    this.#onWindows = new Map(Object.entries(collections.onWindows));
     const own = [action, module].flatMap(Object.entries).filter(([, entry]) => entry.traits);
     this.#traits = withShortNames([
       ...own.map(([name, { traits }]) => [name, traits] as const),
@@ -20,6 +22,11 @@ export class Catalogued {
 
   traitsOf(name: string): NameTraits {
     return this.#traits.get(coreName(name)) ?? NO_TRAITS;
+  }
+
+  /** The module that does the same on Windows. */
+  onWindows(name: string): string | undefined {
+    return this.#onWindows.get(shortName(name));
   }
 
   serving(purpose: Purpose): string {

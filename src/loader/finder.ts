@@ -10,7 +10,7 @@ import { type PluginFile, pluginFilesIn } from './plugin-files.ts';
 
 /** The collections that modules moved to when they left Ansible, and whose short names therefore still work. */
 const FORMERLY_BUILT_IN =
-  /^(community\.\w+|ansible\.(posix|netcommon|utils|windows)|amazon\.aws|azure\.azcollection|containers\.podman|google\.cloud|kubernetes\.core|openstack\.cloud)$/;
+  /^(community\.\w+|ansible\.(posix|netcommon|utils|windows)|amazon\.aws|azure\.azcollection|chocolatey\.chocolatey|containers\.podman|google\.cloud|kubernetes\.core|openstack\.cloud)$/;
 const FIRST_CHOICES = ['ansible.posix', 'community.general'];
 
 const folderName = (kind: string) => (kind === 'module' ? 'modules' : kind);

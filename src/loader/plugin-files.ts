@@ -16,8 +16,8 @@ export interface PluginFile {
 export const holdsMany = (kind: PluginKind): boolean => kind === 'filter' || kind === 'test';
 
 export const JAVASCRIPT = ['.ts', '.mts', '.js', '.mjs', '.cjs'];
-/** Beside a module lie its documentation, its version for Windows, and editors' leavings. */
-const NEVER_A_MODULE = /(\.(ya?ml|json|md|rst|txt|ini|ps1|psm1|cs|pyc|pyo|bak|orig|swp|retry|d\.ts)|~)$/;
+/** Beside a module lie its documentation, its utilities and editors' leavings. */
+const NEVER_A_MODULE = /(\.(ya?ml|json|md|rst|txt|ini|psm1|cs|pyc|pyo|bak|orig|swp|retry|d\.ts)|~)$/;
 
 function isPlugin(kind: PluginKind, name: string): boolean {
   if (name.startsWith('.') || name.startsWith('__') || NEVER_A_MODULE.test(name)) return false;
@@ -45,7 +45,11 @@ export function pluginFilesIn(
       nested.push(...pluginFilesIn(path, kind, collection, collection ? `${prefix}${entry.name}.` : '', depth - 1));
     }
   }
-  return [...own.sort((a, b) => preference(a) - preference(b)), ...nested];
+  // A module's version for Windows is found through the other, if there is one.
+  const isForWindows = ({ path }: PluginFile) => path.endsWith('.ps1');
+  const others = new Set(own.filter((file) => !isForWindows(file)).map(({ name }) => name));
+  const listed = own.filter((file) => !(isForWindows(file) && others.has(file.name)));
+  return [...listed.sort((a, b) => preference(a) - preference(b)), ...nested];
 }
 
 /** Whether a file of filters or tests may define a name. Looking is much cheaper than starting Python to ask. */

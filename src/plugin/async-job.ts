@@ -44,7 +44,7 @@ export class AsyncJob {
 
   /** What every result about the job starts from. */
   describe(finished: boolean): Dict {
-    return fromPlain({ ansible_job_id: this.id, results_file: this.file, started: true, finished });
+    return describeJob(this, finished);
   }
 
   /** For a task that was over before there was anything to detach. */
@@ -57,14 +57,23 @@ export class AsyncJob {
   /** Undefined when the host has no such job. */
   async status(host: Host = this.context.host): Promise<Dict | undefined> {
     const { rc, stdout } = await host.probe(sh`exec cat -- ${this.file}`);
-    if (rc !== 0) return undefined;
-    const recorded = readResult({ rc, stdout, stderr: '' }, this.context);
-    const isOver = !(recorded.has('started') && !recorded.get('finished'));
-    return new Map([['stdout', ''], ['stderr', ''], ...(isOver ? recorded : []), ...this.describe(isOver)]);
+    return rc === 0 ? jobStatus(this, stdout, this.context) : undefined;
   }
 
   /** A job that is still running keeps its folder, unless `whole` is set. */
   async erase({ whole } = { whole: false }): Promise<void> {
     await this.context.host.query(sh`rm -rf -- ${this.file} ${whole ? this.folder : []}`);
   }
+}
+
+type JobName = Pick<AsyncJob, 'id' | 'file'>;
+
+export const describeJob = ({ id, file }: JobName, finished: boolean): Dict =>
+  fromPlain({ ansible_job_id: id, results_file: file, started: true, finished });
+
+/** From the text of its file. */
+export function jobStatus(job: JobName, text: string, context: TaskContext): Dict {
+  const recorded = readResult({ rc: 0, stdout: text, stderr: '' }, context);
+  const isOver = !(recorded.has('started') && !recorded.get('finished'));
+  return new Map([['stdout', ''], ['stderr', ''], ...(isOver ? recorded : []), ...describeJob(job, isOver)]);
 }

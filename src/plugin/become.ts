@@ -1,6 +1,7 @@
 import type { Settings } from '../config/settings.ts';
 import type { Become, Escalation } from '../session/login.ts';
 import type { Script } from '../session/script.ts';
+import type { LogonKind } from '../session/windows/logon.ts';
 import type { HostVariables } from './host-variables.ts';
 
 export type { Escalation };
@@ -26,6 +27,8 @@ export interface BecomePlugin {
   readonly variantOf?: string;
   /** Reads its variables at once, and gives what builds the command. `promptText` is for a prompt that can be chosen. */
   prepare(request: BecomeRequest): (argv: readonly string[], promptText: string) => Escalation;
+  /** For Windows, in place of `prepare`: how the user is logged on, given `become_flags`. */
+  logOn?(flags: string): LogonKind;
   /** What it says when it gives up for want of a terminal. */
   readonly needsTerminal?: RegExp;
   /** What it says when it gives up for want of a password. */

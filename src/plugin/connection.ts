@@ -55,9 +55,14 @@ interface ConnectionBase<Where, Opened> {
   connectionDetails?(destination: Where): Partial<ConnectionDetails>;
 }
 
-/** Opens byte streams to commands on a host, over which fettle starts POSIX shells. */
+/** Opens byte streams to commands on a host, over which fettle starts POSIX shells, or PowerShell if the shell says so. */
 export interface PosixConnectionPlugin<Where = Destination> extends ConnectionBase<Where, Connection> {
   readonly sessionKind?: 'posix';
+  /**
+   * For a connection that reaches only Windows, and gives its command lines to cmd.exe: the shell of a host that has no
+   * `ansible_shell_type`.
+   */
+  readonly defaultShell?: 'powershell';
 }
 
 /** Opens a session of its own kind, for the modules that name that kind in `runsOn`. */

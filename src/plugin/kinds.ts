@@ -36,5 +36,7 @@ export type Builtins = { readonly [Kind in PluginKind]: Catalog<PluginKinds[Kind
   /** For the modules of collections that fettle has no version of. */
   readonly collections: {
     readonly traits: Readonly<Record<string, NameTraits>>;
+    /** What to use on Windows in place of a module for POSIX hosts, by its short name. */
+    readonly onWindows: Readonly<Record<string, string>>;
   };
 };

@@ -41,7 +41,7 @@ export interface TaskContext {
   readonly hostName: string;
   /** The host's POSIX shell. It fails when it is used on a host with another kind of session. */
   readonly host: Host;
-  /** `posix`, or the `sessionKind` of the host's connection plugin. Asking does not connect. */
+  /** `posix`, `powershell` for Windows, or the `sessionKind` of the host's connection plugin. Asking does not connect. */
   sessionKind(): Promise<string>;
   /** The session of a host that has no POSIX shell. Any use of it counts as a change, for which it waits its turn. */
   session<Session extends CustomSession = CustomSession>(): Promise<Session>;
@@ -174,6 +174,8 @@ interface ModuleBase<Args> extends Traits {
   /** It runs Python on the host, which `--preflight` reports. */
   readonly needsPython?: boolean;
   readonly fallback?: Fallback;
+  /** Throws if something that it needs on the controller is missing, for `--preflight`. */
+  verify?(): unknown;
   /**
    * A module that `detaches` can be left to the host, as `poll: 0` needs: its last steps, if it has any, come with a
    * Forecast, as those of `converge` do. A module with `read` and `decide` always does. Any other needs polling.

@@ -50,11 +50,29 @@ export async function requireSession(
 ): Promise<string> {
   const kind = await context.sessionKind();
   if (runsOn === 'any' || runsOn.includes(kind)) return kind;
-  throw new FettleError({
-    code: 'wrong-session',
-    summary: `${name} needs a ${runsOn.join(' or ')} session, but this host's connection gives a ${kind} session`,
-    hint: 'use a module for this kind of host, or leave the host out with "when" or "delegate_to"',
-  });
+  throw new WrongSession(name, runsOn, kind);
+}
+
+/** A module was aimed at a kind of host that it is not for. */
+export class WrongSession extends FettleError {
+  /** `onWindows` is the module that does the same there. */
+  constructor(
+    readonly module: string,
+    readonly runsOn: readonly string[],
+    readonly kind: string,
+    onWindows?: string,
+  ) {
+    const leaveOut = 'leave the host out with "when" or "delegate_to"';
+    let summary = `${module} needs a ${runsOn.join(' or ')} session, but this host's connection gives a ${kind} session`;
+    let hint = `use a module for this kind of host, or ${leaveOut}`;
+    if (kind === 'powershell')
+      summary = `${module} does not run on Windows${onWindows ? `: use ${onWindows} instead` : ''}`;
+    if (kind === 'posix' && runsOn.join() === 'powershell') {
+      summary = `${module} is for Windows, but this host has a POSIX shell`;
+      hint = `if the host is Windows, set ansible_shell_type to powershell or cmd; otherwise ${leaveOut}`;
+    }
+    super({ code: 'wrong-session', summary, hint });
+  }
 }
 
 const argumentsToPassOn = ({ fallback }: ModulePlugin, args: Dict) =>

@@ -1,8 +1,10 @@
-/** Speaks to an account's login shell, whose only job is to start a POSIX shell. */
+/** Speaks to an account's login shell, whose only job is to start a POSIX shell, or PowerShell on Windows. */
 export interface ShellPlugin {
   /** One sentence, for `fettle-doc`. */
   readonly doc: string;
-  /** The line that makes the shell replace itself with `argv`. */
+  /** Set for a shell of Windows. */
+  readonly sessionKind?: 'powershell';
+  /** The line that makes the shell run `argv`, and replace itself with that if it can. */
   commandLine(argv: readonly string[]): string;
 }
 

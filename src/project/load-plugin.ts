@@ -29,7 +29,7 @@ export async function loadPluginFile(
     return (await import('./javascript-plugin.ts')).loadJavaScript(kind, file, project.settings);
   if (kind === 'module') {
     const { loadForeignModule } = await import('../foreign/module.ts');
-    return new Map([[file.name, loadForeignModule(project, file)]]);
+    return new Map([[file.name, await loadForeignModule(project, file)]]);
   }
   if (kind === 'filter' || kind === 'test' || kind === 'lookup') {
     return (await import('../foreign/template-plugins.ts')).loadPythonPlugins(project, kind, file);

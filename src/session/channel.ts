@@ -8,6 +8,8 @@ export interface Channel {
   readonly stderr: Readable;
   /** Resolves when the command has ended, with an error if the link was at fault. It never rejects. */
   readonly closed: Promise<Unreachable | undefined>;
+  /** Known once it has closed, unless a signal ended it. A connection to Windows hosts must give it. */
+  readonly exitCode?: number;
   /** Lets go of the command without waiting for it. */
   destroy(): void;
 }

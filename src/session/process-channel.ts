@@ -39,6 +39,9 @@ export async function processChannel(argv: readonly string[], options: ProcessOp
     stdout,
     stderr,
     closed: closed.then((code) => options.explainExit?.(code, said.trim())),
+    get exitCode() {
+      return child.exitCode ?? undefined;
+    },
     destroy() {
       for (const stream of [stdin, stdout, stderr]) stream.destroy();
       child.kill('SIGHUP');

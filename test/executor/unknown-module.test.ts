@@ -66,7 +66,7 @@ test.each([
 });
 
 test.each([
-  ...['win_ping', 'portage', 'pacman', 'opkg', 'ansible.windows.win_copy', 'community.general.npm'].map(
+  ...['win_ping', 'portage', 'pacman', 'opkg', 'ansible.windows.win_file', 'community.general.npm'].map(
     (name) => `{${name}: , when: false}`,
   ),
   '{block: [zzqq: ], when: false}',

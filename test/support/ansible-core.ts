@@ -27,6 +27,9 @@ function install(name, script, packages) {
   return prefix;
 }
 
+/** The prefix of a program from conda-forge, which is installed at first use. */
+export const condaPackage = (name) => install(name, 'micromamba create -y -q -p "$prefix" -c conda-forge "$@"', [name]);
+
 /**
  * Installs it at first use. `packages` are more of conda-forge's, such as `ansible` for the collections; they belong in
  * the slower suite. `env` makes fettle use it.

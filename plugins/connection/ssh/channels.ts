@@ -26,7 +26,15 @@ export function channelsOf({ client, lost }: LoggedIn): Pick<Connection, 'open' 
       stream.on('close', () => setImmediate(() => open.delete(resolve) && resolve(loss)));
     });
     stream.on('error', () => {});
-    return { stdin: stream, stdout: stream, stderr: stream.stderr, closed, destroy: () => stream.destroy().resume() };
+    const channel = {
+      stdin: stream,
+      stdout: stream,
+      stderr: stream.stderr,
+      closed,
+      destroy: () => stream.destroy().resume(),
+    };
+    stream.on('exit', (code: number | null) => Object.assign(channel, { exitCode: code ?? undefined }));
+    return channel;
   };
 
   const openOnce: Connection['open'] = (command, { terminal }) =>

@@ -1,4 +1,4 @@
-import { FettleError, type Host, type TaskContext } from 'fettle/plugin';
+import { FettleError, type TaskContext } from 'fettle/plugin';
 
 interface Patience {
   /** All in seconds. */
@@ -7,26 +7,36 @@ interface Patience {
   readonly pause: number;
 }
 
+interface Reachable<Host> {
+  until(signal: AbortSignal): Host;
+  disconnect(): Promise<void>;
+}
+
 export const secondsSince = (start: number): number => Math.floor((Date.now() - start) / 1000);
 
 /** Tries until it succeeds, on a new connection after each failure. When time is up, gives the last failure. */
-export async function persist(
+export async function persist<Host extends Reachable<Host>>(
   context: TaskContext,
+  host: Host,
   patience: Patience,
   attempt: (host: Host) => Promise<unknown>,
 ): Promise<FettleError | undefined> {
   const deadline = Date.now() + patience.timeout * 1000;
   for (;;) {
-    const failure = await within(patience.attemptTimeout, context.host, attempt);
+    const failure = await within(patience.attemptTimeout, host, attempt);
     if (!failure) return undefined;
     context.controller.log(3, `still waiting: ${failure.message}`, context.hostName);
-    await context.host.disconnect();
+    await host.disconnect();
     await context.wait(Math.min(patience.pause, (deadline - Date.now()) / 1000));
     if (Date.now() >= deadline) return failure;
   }
 }
 
-async function within(seconds: number, host: Host, attempt: (host: Host) => Promise<unknown>) {
+async function within<Host extends Reachable<Host>>(
+  seconds: number,
+  host: Host,
+  attempt: (host: Host) => Promise<unknown>,
+) {
   const limit = new AbortController();
   const timedOut = new FettleError({ code: 'timed-out', summary: `no answer within ${seconds} seconds` });
   const timer = setTimeout(() => limit.abort(timedOut), seconds * 1000);

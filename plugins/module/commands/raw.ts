@@ -52,7 +52,7 @@ export async function runRaw(command: Command, context: TaskContext): Promise<Mo
   return resultOf(reply, joinsErrors);
 }
 
-function resultOf(
+export function resultOf(
   { rc, stdout, stderr }: Pick<Reply, 'rc' | 'stdout' | 'stderr'>,
   isFromTerminal = false,
 ): ModuleResult {
@@ -80,6 +80,8 @@ export default defineModule({
     if (host.environment.size > 0) context.warn('raw module does not support the environment keyword');
     if (check) return { skipped: true };
     if ((await context.sessionKind()) !== 'posix') {
+      if ((await context.connectionDetails()).become)
+        context.warn('on Windows, raw runs as the login user whatever become says');
       if (executable) throw new Unsupported('raw takes "executable" only on a host with a POSIX shell');
       return resultOf(await (await context.session()).run(cmd, context.signal));
     }

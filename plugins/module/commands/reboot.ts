@@ -77,12 +77,12 @@ async function rebootLine(host: Host, args: Args, kernel: string): Promise<strin
 async function awaitReturn(args: Args, context: TaskContext, hasRebooted: (host: Host) => Promise<boolean>) {
   const timeout = args.reboot_timeout;
   const attemptTimeout = (args.connect_timeout ?? 0) + context.controller.settings.timeout;
-  const notBack = await persist(context, { timeout, attemptTimeout, pause: 1 }, async (host) => {
+  const notBack = await persist(context, context.host, { timeout, attemptTimeout, pause: 1 }, async (host) => {
     if (!(await hasRebooted(host))) throw new ModuleFailure('the host has not rebooted yet');
   });
   if (notBack) return `Timed out waiting for last boot time check (timeout=${timeout}): ${notBack.message}`;
   const patience = { timeout, attemptTimeout: timeout, pause: 1 };
-  const notReady = await persist(context, patience, (host) => output(host, args.test_command));
+  const notReady = await persist(context, context.host, patience, (host) => output(host, args.test_command));
   return notReady && `Timed out waiting for post-reboot test command (timeout=${timeout}): ${notReady.message}`;
 }
 

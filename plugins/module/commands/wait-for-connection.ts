@@ -1,3 +1,4 @@
+import { PowerShellSource, type WindowsSession } from 'fettle/internal';
 import { defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
 import { persist, secondsSince } from './persist.ts';
 
@@ -8,8 +9,13 @@ const options = defineOptions({
   timeout: { type: 'int', default: 600, doc: 'Seconds after which to give up.' },
 });
 
+/** It is slow to start on a host that has just booted. */
+const POWERSHELL_SECONDS = 30;
+const NOTHING = new PowerShellSource('nothing', '$null = 0');
+
 export default defineModule({
   doc: 'Waits until a new connection to the host works.',
+  runsOn: ['posix', 'powershell'],
   async: 'never',
   options,
   supportsCheck: true,
@@ -18,9 +24,16 @@ export default defineModule({
     if (context.check) return { skipped: true };
     const start = Date.now();
     await context.wait(delay);
-    await context.host.disconnect();
     const attemptTimeout = Math.min(connect_timeout + context.controller.settings.timeout, Math.max(timeout, 1));
-    const failure = await persist(context, { timeout, attemptTimeout, pause: sleep }, (host) => host.query(sh`:`));
+    const patience = { timeout, attemptTimeout, pause: sleep };
+    const windows =
+      (await context.sessionKind()) === 'powershell' ? await context.session<WindowsSession>() : undefined;
+    await (windows ?? context.host).disconnect();
+    const failure = await (windows
+      ? persist(context, windows, { ...patience, attemptTimeout: attemptTimeout + POWERSHELL_SECONDS }, (host) =>
+          host.call({ code: NOTHING }),
+        )
+      : persist(context, context.host, patience, (host) => host.query(sh`:`)));
     const elapsed = secondsSince(start);
     if (failure) throw new ModuleFailure(`timed out waiting for ping module test: ${failure.message}`, { elapsed });
     return { elapsed };

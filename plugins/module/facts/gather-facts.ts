@@ -9,7 +9,7 @@ async function factModules({ templar, controller }: TaskContext): Promise<readon
 
 async function factsFrom(name: string, args: SetupArgs, context: TaskContext): Promise<Value | undefined> {
   if (name !== 'smart' && coreName(name) !== 'setup') return (await context.runModule(name, {})).get('ansible_facts');
-  const facts = (await context.sessionKind()) === 'posix' ? await setup(args, context) : undefined;
+  const facts = ['posix', 'powershell'].includes(await context.sessionKind()) ? await setup(args, context) : undefined;
   if (facts) return facts;
   const { gather_subset, gather_timeout, filter, fact_path } = args;
   const result = await context.runModule('ansible.builtin.setup', { gather_subset, gather_timeout, filter, fact_path });

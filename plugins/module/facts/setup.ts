@@ -56,9 +56,20 @@ function discovery(facts: Dict, { templar, hostTemplar }: TaskContext): Dict {
   return new Map(isNew && isDict(python) ? [[DISCOVERED, python.get('executable') ?? null]] : []);
 }
 
+async function windowsFacts({ gather_subset, gather_timeout, fact_path, filter }: SetupArgs, context: TaskContext) {
+  const given = {
+    gather_subset,
+    gather_timeout,
+    fact_path: fact_path === setupOptions.fact_path.default ? undefined : fact_path,
+  };
+  const facts = (await context.runModule('ansible.windows.setup', given)).get('ansible_facts');
+  return keepMatching(isDict(facts) ? facts : new Map(), filter);
+}
+
 /** Undefined if fettle cannot gather the facts of the host's kernel. */
 export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict | undefined> {
   context.show('never');
+  if ((await context.sessionKind()) === 'powershell') return windowsFacts(args, context);
   const subsets = args.gather_subset.length > 0 ? args.gather_subset.map((name) => name.trim()) : ['all'];
   const python = await chosenPython(context);
   const request = {
@@ -79,6 +90,7 @@ export async function setup(args: SetupArgs, context: TaskContext): Promise<Dict
 export default defineModule({
   doc: 'Gathers facts about the host.',
   options,
+  runsOn: ['posix', 'powershell'],
   async: 'detaches',
   fallback: { when: 'on systems other than Linux, macOS and the BSDs' },
   supportsCheck: true,

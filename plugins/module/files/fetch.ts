@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { chmod } from 'node:fs/promises';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep, win32 } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { checksumOf, expandPath, expandUser, PERMISSION_BITS, scratchName } from 'fettle/internal';
+import { expandPath, expandUser, PERMISSION_BITS, readWindowsFile, scratchName } from 'fettle/internal';
 import {
   type ArgsOf,
   defineModule,
   defineOptions,
-  type HostFile,
+  type Host,
   ModuleFailure,
   readFile,
   sh,
@@ -46,11 +46,32 @@ function localPath(src: string, { dest, flat }: Args, { hostName, searchPath }: 
   throw new ModuleFailure(`Detected directory traversal: ${path} is not within ${base}`);
 }
 
-function whyUnreadable({ status, checksum, ancestor }: HostFile): string | undefined {
-  if (status?.type === 'directory')
-    return 'remote file is a directory, fetch cannot work on directories, not transferring';
-  if (!status && !ancestor?.isClosed) return 'the remote file does not exist, not transferring';
-  return checksum === undefined ? 'the remote file is not a readable regular file, not transferring' : undefined;
+const PROBLEMS = {
+  folder: 'remote file is a directory, fetch cannot work on directories, not transferring',
+  missing: 'the remote file does not exist, not transferring',
+  unreadable: 'the remote file is not a readable regular file, not transferring',
+};
+
+interface RemoteFile {
+  readonly size: number;
+  readonly checksum: string;
+  chunks(): AsyncIterable<Buffer> | Buffer[];
+}
+
+async function readPosixFile(host: Host, src: string): Promise<RemoteFile | keyof typeof PROBLEMS> {
+  const { status, checksum, ancestor, content } = await readFile(host, src, {
+    follow: true,
+    content: LARGEST_AT_ONCE,
+    checksum: 'sha1',
+  });
+  if (status?.type === 'directory') return 'folder';
+  if (!status && !ancestor?.isClosed) return 'missing';
+  if (!status || checksum === undefined) return 'unreadable';
+  return {
+    size: content?.length ?? status.size,
+    checksum,
+    chunks: () => (content ? [content] : host.stream(sh`exec cat <${src}`)),
+  };
 }
 
 /** Receives the file beside `dest`, and renames it once `accept` has seen its checksum. */
@@ -87,27 +108,29 @@ async function store(
 export default defineModule({
   doc: 'Copies a file from the host to the controller.',
   earlyCheckSkip: () => 'check mode not (yet) supported for this module',
+  runsOn: ['posix', 'powershell'],
   async: 'never',
   options,
   async run(args, context) {
     const { host } = context;
-    const src = await expandPath(host, args.src);
-    const dest = explainAccess(args.dest, () => localPath(src, args, context));
-    const file = await readFile(host, src, { follow: true, content: LARGEST_AT_ONCE, checksum: 'sha1' });
-    const problem = whyUnreadable(file);
-    if (problem && args.fail_on_missing) throw new ModuleFailure(problem, { file: src });
-    if (problem || !file.status) return { file: src, msg: `${problem}, ignored` };
+    const isWindows = (await context.sessionKind()) === 'powershell';
+    const src = isWindows ? win32.normalize(args.src) : await expandPath(host, args.src);
+    const dest = explainAccess(args.dest, () => localPath(isWindows ? src.replaceAll('\\', '/') : src, args, context));
+    const file = await (isWindows ? readWindowsFile(await context.session(), src) : readPosixFile(host, src));
+    if (typeof file === 'string') {
+      if (args.fail_on_missing) throw new ModuleFailure(PROBLEMS[file], { file: src });
+      return { file: src, msg: `${PROBLEMS[file]}, ignored` };
+    }
 
-    const { content, checksum: remote_checksum, status } = file;
-    const md5 = async () =>
-      content ? checksumOf(content, 'md5') : status.size > LARGEST_WITH_MD5 ? null : checksumOfFile(dest, 'md5');
+    const { size, checksum: remote_checksum } = file;
+    const md5 = async () => (size > LARGEST_WITH_MD5 ? null : checksumOfFile(dest, 'md5'));
     const old = explainAccess(dest, () => statSync(dest, { throwIfNoEntry: false }));
     if (old && !old.isFile()) throw new ModuleFailure(`${dest} on the controller is not a regular file`);
-    if (old?.size === (content?.length ?? status.size) && (await checksumOfFile(dest)) === remote_checksum) {
+    if (old?.size === size && (await checksumOfFile(dest)) === remote_checksum) {
       return { file: src, dest, checksum: remote_checksum, md5sum: await md5() };
     }
     context.beforeWriting(dest);
-    const checksum = await store(content ? [content] : host.stream(sh`exec cat <${src}`), dest, (received) => {
+    const checksum = await store(file.chunks(), dest, (received) => {
       if (!args.validate_checksum || received === remote_checksum) return;
       throw new ModuleFailure('checksum mismatch', { file: src, dest, checksum: received, remote_checksum });
     });

@@ -17,4 +17,6 @@ export default {
   tempfile: () => import('./tempfile.ts'),
   template: () => import('./template.ts'),
   unarchive: () => import('./unarchive/index.ts'),
+  'ansible.windows.win_copy': () => import('./windows/win-copy.ts'),
+  'ansible.windows.win_template': () => import('./windows/win-template.ts'),
 } satisfies Catalog<ModulePlugin>;

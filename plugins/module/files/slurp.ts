@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { bytesToText, defineModule, defineOptions, ModuleFailure, sh } from 'fettle/plugin';
+import { bytesToText, defineModule, defineOptions, ModuleFailure, sh, str } from 'fettle/plugin';
 import { LARGEST_READ_AHEAD } from './shared/read-ahead.ts';
 
 const options = defineOptions({
@@ -20,13 +20,23 @@ const PROBLEMS: Record<number, string> = {
   68: 'File is not readable',
 };
 
+function asText(bytes: Buffer, source: string) {
+  if (!isUtf8(bytes)) throw new ModuleFailure(`${source} is not UTF-8 text`, {}, 'leave armor on');
+  return { content: bytesToText(bytes), source, encoding: 'utf-8' };
+}
+
 export default defineModule({
   doc: 'Reads a file from the host, as base64.',
   options,
+  runsOn: ['posix', 'powershell'],
   readsAhead: true,
   async: 'detaches',
   supportsCheck: true,
   async run({ src, armor }, context) {
+    if ((await context.sessionKind()) === 'powershell') {
+      const result = await context.runModule('ansible.windows.slurp', { src });
+      return armor ? result : asText(Buffer.from(str(result.get('content') ?? ''), 'base64'), src);
+    }
     const read = (limit: number, guard = sh``) =>
       context.host.probe(sh`f=${src}
 [ -e "$f" ] || exit 66; [ ! -d "$f" ] || exit 67; [ -r "$f" ] || exit 68
@@ -39,10 +49,7 @@ exec head -c ${limit + 1} <"$f"`);
     if (rc !== 0) throw new ModuleFailure(`${PROBLEMS[rc] ?? `Unable to slurp file (${stderr})`}: ${src}`);
     if (stdoutBytes.length > LARGEST)
       throw new ModuleFailure(`${src} is larger than 256 MB`, {}, 'use fetch, which streams');
-    if (!armor) {
-      if (!isUtf8(stdoutBytes)) throw new ModuleFailure(`${src} is not UTF-8 text`, {}, 'leave armor on');
-      return { content: bytesToText(stdoutBytes), source: src, encoding: 'utf-8' };
-    }
+    if (!armor) return asText(stdoutBytes, src);
     return { content: stdoutBytes.toString('base64'), source: src, encoding: 'base64' };
   },
 });

@@ -1,27 +1,15 @@
 import { basename } from 'node:path';
-import {
-  blockOptions,
-  codecFor,
-  commentOptions,
-  expressionOptions,
-  openTemplateFile,
-  PERMISSION_BITS,
-  syntaxOf,
-} from 'fettle/internal';
+import { PERMISSION_BITS } from 'fettle/internal';
 import { defineModule, defineOptions } from 'fettle/plugin';
 import { isApartFromLogins } from '../shared/apart-from-logins.ts';
-import { off, oneOf, unset } from '../shared/specs.ts';
+import { off, unset } from '../shared/specs.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
 import { sourceOfBytes, statLocal } from './copy/source.ts';
+import { renderOptions, renderTemplate } from './render-template.ts';
 
 const options = defineOptions({
-  src: { type: 'str', required: true, doc: 'The template on the controller.' },
-  ...expressionOptions,
-  ...blockOptions,
-  ...commentOptions,
-  newline_sequence: oneOf(['\n', '\r', '\r\n', '\\n', '\\r', '\\r\\n'], '\n', 'The line end to write.'),
-  output_encoding: { type: 'str', default: 'utf-8', doc: 'The encoding to write. The template itself is UTF-8.' },
+  ...renderOptions('\n'),
   ...installOptions,
   decrypt: { ...decryptOption.decrypt, noEffect: 'A template that is a vault is always decrypted, as in Ansible.' },
   remote_src: {
@@ -43,17 +31,9 @@ export default defineModule({
   isApartFromLogins,
   supportsCheck: true,
   async run(args, context) {
-    const { file, templar, options: usual } = openTemplateFile(context, args.src, args.dest);
-    const { path } = file;
-    const text = await templar.settle(() =>
-      templar.renderFile(file, {
-        ...usual,
-        ...syntaxOf(args),
-        newlineSequence: args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n'),
-      }),
-    );
+    const { path, bytes } = await renderTemplate(args, context);
     const mode = args.mode === 'preserve' ? statLocal(path).mode & PERMISSION_BITS : undefined;
-    const source = sourceOfBytes(codecFor(args.output_encoding || 'utf-8').encode(text), mode);
+    const source = sourceOfBytes(bytes, mode);
     return install(source, { name: basename(path), path }, args, context);
   },
 });

@@ -11,15 +11,19 @@ import { withTimeout } from './timeout.ts';
 /** The module reads and decides as usual, and the host carries out its steps alone. */
 export async function runAsync(module: ModulePlugin, context: CallContext): Promise<Dict> {
   const { call, signal, host } = context;
-  await requireSession({ runsOn: ['posix'] }, context, `${call.callee.name} with async`);
-  const job = await AsyncJob.open(context, `j${Math.floor(Math.random() * 1e12)}.${process.pid}`);
-  await host.awaitTurn();
-  const announce = (state: 'poll' | 'ok' | 'failed', result: Dict) => {
+  const id = `j${Math.floor(Math.random() * 1e12)}.${process.pid}`;
+  const announce = (job: Pick<AsyncJob, 'describe'>, state: 'poll' | 'ok' | 'failed', result: Dict) => {
     const { services, info } = context.job;
     const shown = call.noLog ? job.describe(state !== 'poll') : result;
-    services.project.emit({ type: 'async', task: info, host: context.hostName, state, jobId: job.id, result: shown });
+    services.project.emit({ type: 'async', task: info, host: context.hostName, state, jobId: id, result: shown });
   };
-  const onPoll = () => announce('poll', job.describe(false));
+  if ((await context.sessionKind()) === 'powershell')
+    return (await import('./windows-async.ts')).runOnWindows(module, context, id, announce);
+  await requireSession({ runsOn: ['posix'] }, context, `${call.callee.name} with async`);
+  await requireSession(module, context, call.callee.name);
+  const job = await AsyncJob.open(context, id);
+  await host.awaitTurn();
+  const onPoll = () => announce(job, 'poll', job.describe(false));
   const wait = (seconds: number) => context.wait(seconds);
   const runner = new JobRunner(job, host, { limit: call.async, poll: call.poll, wait, onPoll });
   try {
@@ -30,7 +34,7 @@ export async function runAsync(module: ModulePlugin, context: CallContext): Prom
     }
     const result = own ? new Map([...own, ...job.describe(true)]) : await awaitResult(job, runner);
     await job.erase({ whole: true });
-    announce(isSet(result, 'failed') ? 'failed' : 'ok', result);
+    announce(job, isSet(result, 'failed') ? 'failed' : 'ok', result);
     return result;
   } catch (error) {
     const summary = `the async job ${job.id} is still running on ${call.delegate?.name ?? context.hostName}`;

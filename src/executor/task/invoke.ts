@@ -1,7 +1,7 @@
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { ModuleFailure, type ModuleResult } from '../../plugin/module.ts';
 import { BadOption } from '../../plugin/options/options.ts';
-import { runModule } from '../../plugin/run-module.ts';
+import { runModule, WrongSession } from '../../plugin/run-module.ts';
 import { StepFailed } from '../../session/host.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
@@ -34,7 +34,13 @@ export async function invoke(job: Job, call: PreparedCall, surroundings: Surroun
   const work = (signal: AbortSignal) => perform(new CallContext(job, call, surroundings, signal));
   // Waiting for other hosts is not part of the task's time.
   if (call.timeout > 0 && call.callee.module) await surroundings.gate.admit({ kind: 'turn' });
-  outcome.result = await withTaskTimeout(job, call.timeout, work);
+  try {
+    outcome.result = await withTaskTimeout(job, call.timeout, work);
+  } catch (error) {
+    if (!(error instanceof WrongSession)) throw error;
+    const { module, runsOn, kind } = error;
+    throw new WrongSession(module, runsOn, kind, job.services.project.plugins.catalogued.onWindows(module));
+  }
 }
 
 export async function perform(context: CallContext): Promise<Dict> {

@@ -8,11 +8,11 @@ import { Script, sh } from '../../session/script.ts';
 import type { Detacher } from '../../session/task-setting.ts';
 
 /** How long past its limit a job's host may stay out of reach. */
-const GRACE_SECONDS = 10;
+export const GRACE_SECONDS = 10;
 /** How often Ansible's own watcher looks at a job. */
 const STEP_SECONDS = 5;
 /** An answer takes no longer than this, unless the link has gone without a word. */
-const SILENCE_MS = 15_000;
+export const SILENCE_MS = 15_000;
 const NOT_THERE_RC = 3;
 
 /** For a step that is not the module's last. Nobody reads it, unless the controller has gone. */

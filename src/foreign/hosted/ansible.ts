@@ -6,13 +6,13 @@ import { join } from 'node:path';
 import { ansibleCoreFolder, ansiblePython, needsAnsibleCore } from '../../config/ansible-core.ts';
 import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
 import { getOrAdd } from '../../helpers/memoize.ts';
+import { splitIntoLines } from '../../helpers/split-into-lines.ts';
 import type { PluginFile } from '../../loader/plugin-files.ts';
 import { withoutInherited } from '../../machine/inherited-descriptors.ts';
 import { keepEnd } from '../../session/noise.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import type { List, Value } from '../../values/value.ts';
-import { splitIntoLines } from '../lines.ts';
 import { type ForeignProject, ownPython } from '../project.ts';
 import { type Family, Worker } from './worker.ts';
 

@@ -18,7 +18,12 @@ function followed(path: string, above: readonly string[]): Stats | undefined {
   return status && above.includes(identity(status)) ? undefined : status;
 }
 
-async function listItems(root: string, prefix: string, args: Args, { controller }: TaskContext): Promise<Item[]> {
+export async function listItems(
+  root: string,
+  prefix: string,
+  args: Pick<Args, 'local_follow' | 'decrypt'>,
+  { controller }: TaskContext,
+): Promise<Item[]> {
   const items: Item[] = prefix
     ? [{ type: 'directory', name: prefix, mode: statLocal(root).mode & PERMISSION_BITS }]
     : [];
