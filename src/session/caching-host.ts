@@ -1,9 +1,8 @@
 import type { Platform, ReadAll } from './host.ts';
-import { type Answers, probeAll, type Read, ReadBatch, readOf } from './read-batch.ts';
+import { type Answers, probeAll, type Read, ReadBatch, readOf, textOf } from './read-batch.ts';
 import type { ReadCache } from './read-cache.ts';
 import type { Reply } from './reply.ts';
 import type { Script } from './script.ts';
-import { isUpload } from './script-exchange.ts';
 import { SessionHost } from './session-host.ts';
 import type { FindSource, TaskSetting } from './task-setting.ts';
 
@@ -14,15 +13,6 @@ export interface ReadAhead {
 }
 
 const nextTick = () => new Promise((resolve) => process.nextTick(resolve));
-
-/** All that a script's answer depends on. Undefined for one with a large input, which is not worth a guess. */
-export function textOf(script: Script): string | undefined {
-  const { text, input } = script;
-  if (input === undefined) return text;
-  return input instanceof Uint8Array && !isUpload(script)
-    ? `${text}\0${Buffer.from(input).toString('hex')}`
-    : undefined;
-}
 
 /** The host of a task in its turn. It takes what was read ahead, and a read that was not takes the next ones along. */
 export class CachingHost extends SessionHost {
@@ -66,8 +56,8 @@ export class CachingHost extends SessionHost {
     const place = await this.visiting();
     const read = readOf({ login: place.login, environment: this.environment }, readAll, input, text);
     // A task that asks again wants to know whether the answer has changed.
-    const isRepeat = this.#asked.size === this.#asked.add(read.key).size;
-    const known = isRepeat ? undefined : this.ahead.cache.take(place.link, read.key, place.visit.since);
+    const known = !this.#asked.has(read.key) && this.ahead.cache.take(place.link, read.key, place.visit.since);
+    this.#asked.add(read.key);
     if (known) return known.value;
     this.#open ??= this.#launch(new ReadBatch(place, this.task, this.ahead.cache));
     this.#open.batch.ask(read);

@@ -1,6 +1,5 @@
-import { textOf } from './caching-host.ts';
 import type { Host, Platform, ReadAll, ReadOnlyHost, System } from './host.ts';
-import { probeAll, type Read, type ReadBatch, readOf } from './read-batch.ts';
+import { probeAll, type Read, type ReadBatch, readOf, textOf } from './read-batch.ts';
 import type { Reply } from './reply.ts';
 import type { Script } from './script.ts';
 import { SessionHost } from './session-host.ts';

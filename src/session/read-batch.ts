@@ -5,6 +5,7 @@ import type { ReadAll, ReadOnlyHost } from './host.ts';
 import type { Login } from './login.ts';
 import type { Answer, ReadCache } from './read-cache.ts';
 import type { Script } from './script.ts';
+import { isUpload } from './script-exchange.ts';
 import { SessionHost } from './session-host.ts';
 import type { TaskSetting, Visiting } from './task-setting.ts';
 
@@ -31,6 +32,16 @@ export type Answers = Map<string, Pick<Answer, 'value' | 'arrivedAt'>>;
 export const probeAll: ReadAll<Script, unknown> = (host, scripts) =>
   Promise.all(scripts.map((script) => host.probe(script)));
 
+/** All that a script's answer depends on. Undefined for one with a large input, which is not worth a guess. */
+export function textOf(script: Script): string | undefined {
+  const { text, input } = script;
+  if (input === undefined) return text;
+  return input instanceof Uint8Array && !isUpload(script)
+    ? `${text}\0${Buffer.from(input).toString('hex')}`
+    : undefined;
+}
+
+/** Stands for a `readAll` in a key. */
 const numbers = new Map<Read['readAll'], number>();
 
 export function readOf({ login, environment }: Asker, readAll: Read['readAll'], input: unknown, text: string) {

@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -128,6 +129,23 @@ describe('looking ahead', () => {
     const never = [{ include_tasks: 'twice.yml' }, { include_tasks: 'missing.yml' }, kept('{{ 1 / 0 }}')];
     const ran = await run([...END, ...never], { 'twice.yml': '- {debug: , name: one, name: two}' });
     expect([ran.exitCode, ran.warnings]).toEqual([0, []]);
+  });
+
+  test('tries a login that fails once for each task', async () => {
+    const become = { become: true, become_user: 'nobody', become_exe: 'sh ./sudo', ignore_errors: true };
+    const tasks = ['a', 'b', 'c'].map((src) => ({ slurp: { src }, ...become }));
+    const { cwd } = await run(tasks, { sudo: 'printf x >>tries; exit 1' });
+    expect(readFileSync(join(cwd, 'tries'), 'utf8')).toBe('xxx');
+  });
+
+  test.runIf(process.platform === 'linux')('sums a large source once for all hosts', async () => {
+    const large = Buffer.alloc(32 << 20);
+    const checksum = createHash('sha1').update(large).digest('hex');
+    const src = join(scratch({ large }), 'large');
+    const bytesRead = () => Number(/rchar: (\d+)/.exec(readFileSync('/proc/self/io', 'utf8'))[1]);
+    const before = bytesRead();
+    await run([kept('a'), { copy: { src, dest: 'new', checksum }, check_mode: true }], {}, { hosts: 'web1,web2,web3' });
+    expect(Math.floor((bytesRead() - before) / large.length)).toBe(1);
   });
 
   test('opens no login for a task that is never reached', async () => {
