@@ -1,11 +1,17 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fleetInventory, SSH_PACKAGES } from '../../test/support/sshd.ts';
-import { describeTree, fleetMachine } from '../fleet.ts';
-import { assertSame, recapOf } from '../harness.ts';
+import { ARA_SERVER_PACKAGES, installRunnerAndAra, startAra } from '../../test/tools/ara.ts';
+import { closeKeptConnections, describeTree, fleetMachine } from '../fleet.ts';
+import { ansible, assertSame, recapOf } from '../harness.ts';
 
-export const packages = [...SSH_PACKAGES, 'python3'];
+export const packages = [...SSH_PACKAGES, 'python3', ...ARA_SERVER_PACKAGES];
+
+export const prepare = installRunnerAndAra;
 
 const ROOT = '/srv/actions';
+
+const PLAIN = '20 Python actions, 20 hosts';
+const RECORDED = 'The same, recorded by ARA';
 
 const FILES = {
   hosts: fleetInventory(20, { ansible_python_interpreter: '/usr/bin/python3' }),
@@ -49,15 +55,23 @@ export async function run(bench) {
   if (!bench.reference) return console.log('Python actions need ansible-core, so they are left out.');
   const machine = await fleetMachine();
   const cwd = bench.folder(FILES);
-  const measure = async (tool, env) => {
-    const before = () => machine.sh(`rm -rf ${ROOT}; mkdir ${ROOT}`);
-    const timing = await bench.time(tool, 'playbook', ['-i', 'hosts', '-f', '20', 'site.yml'], { cwd, env, before });
-    return { ...timing, left: [recapOf(timing), await describeTree(machine, ROOT)] };
+  const before = async () => {
+    await closeKeptConnections(machine);
+    await machine.sh(`rm -rf ${ROOT}; mkdir ${ROOT}`);
   };
-  const own = await measure(bench.fettle, {
-    PATH: [dirname(process.execPath), bench.reference.bin, '/usr/bin', '/bin'].join(':'),
-  });
-  const reference = await measure(bench.reference);
-  assertSame('What the runs left', own.left, reference.left);
-  bench.report('20 Python actions, 20 hosts', own, { 'ansible-core': reference });
+  const compare = async (work, reference, more = {}, recorded = async () => null) => {
+    const env = { ...more, PATH: [dirname(process.execPath), reference.bin, '/usr/bin', '/bin'].join(':') };
+    const measure = async (tool) => {
+      const timing = await bench.time(tool, 'playbook', ['-i', 'hosts', '-f', '20', 'site.yml'], { cwd, env, before });
+      return { ...timing, left: [recapOf(timing), await describeTree(machine, ROOT), await recorded()] };
+    };
+    const [own, other] = [await measure(bench.fettle), await measure(reference)];
+    assertSame('What the runs left', own.left, other.left);
+    bench.report(work, own, { 'ansible-core': other });
+  };
+  if (bench.wants(PLAIN)) await compare(PLAIN, bench.reference);
+  if (!bench.wants(RECORDED)) return;
+  const ara = await startAra(bench.folder(), 8000);
+  const lastRecord = async () => (await ara.api('playbooks?order=-id')).results[0].items;
+  await compare(RECORDED, ansible(join(installRunnerAndAra().prefix, 'bin')), ara.env, lastRecord).finally(ara.stop);
 }

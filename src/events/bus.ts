@@ -7,6 +7,7 @@ import { LiveLines } from './masking/live-lines.ts';
 import { maskDiagnostic } from './masking/mask-diagnostic.ts';
 import { maskEvent, revealDebug } from './masking/mask-event.ts';
 import { maskDict } from './masking/mask-value.ts';
+import { withoutWrittenPasswords } from './masking/mask-written.ts';
 import { Masker } from './masking/masker.ts';
 
 export interface Subscription {
@@ -47,6 +48,10 @@ export class EventBus {
   /** Variables that a callback has looked up, as it may see them. */
   maskedVariables(variables: Dict): Dict {
     return this.#masker ? maskDict(variables, this.#masker, 'variables') : variables;
+  }
+
+  maskedWritten(written: Dict): Dict {
+    return this.#masker ? this.maskedVariables(withoutWrittenPasswords(written)) : written;
   }
 
   readonly emit: Emit = (event) => {

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { type Diagnostic, FettleError, messageOf } from '../diagnostics/diagnostic.ts';
-import { unlessItFails } from '../helpers/unless-it-fails.ts';
+import { pythonSourceMatches } from '../loader/plugin-files.ts';
 import type { CallbackPlugin, Display } from '../plugin/callback.ts';
 import type { HostedCallback, RunView } from '../plugin/hosted-callback.ts';
 import type { Project } from '../project/project.ts';
@@ -47,8 +46,15 @@ export async function attachCallbacks(bus: EventBus, project: Project, choice: C
     const shownOn = bus.printer ?? display;
     if ('attach' in plugin) {
       const mask = (variables: Dict) => bus.maskedVariables(variables);
+      const maskWritten = (written: Dict) => bus.maskedWritten(written);
       try {
-        const { send, close, printer } = await plugin.attach({ display: shownOn, report, view: choice.view(), mask });
+        const { send, close, printer } = await plugin.attach({
+          display: shownOn,
+          report,
+          view: choice.view(),
+          mask,
+          maskWritten,
+        });
         bus.subscribe(send, { close, closesLast: printer !== undefined });
         bus.printer ??= printer;
       } catch (error) {
@@ -67,7 +73,7 @@ export async function attachCallbacks(bus: EventBus, project: Project, choice: C
 /** One that cannot be loaded is a warning: the run does not depend on it. */
 async function loadEnabled({ settings, plugins, report }: Project): Promise<Named[]> {
   const found = plugins.finder.local('callback').map(({ name }) => name);
-  const awake = found.filter((name) => !isDormant(plugins.fileOf('callback', name)?.path));
+  const awake = found.filter((name) => !pythonSourceMatches(plugins.fileOf('callback', name), RUNS_WHEN_NAMED));
   const loading = [...new Set([...settings.callbacksEnabled, ...awake])].map(async (name): Promise<Named[]> => {
     try {
       const plugin = await plugins.require('callback', name);
@@ -79,11 +85,6 @@ async function loadEnabled({ settings, plugins, report }: Project): Promise<Name
     }
   });
   return (await Promise.all(loading)).flat();
-}
-
-/** Python is not started only to learn that a callback runs when it is named, if its source says so. */
-function isDormant(path: string | undefined): boolean {
-  return path?.endsWith('.py') === true && RUNS_WHEN_NAMED.test(unlessItFails(() => readFileSync(path, 'utf8')) ?? '');
 }
 
 function skipping(error: unknown): Diagnostic {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { unlessItFails } from '../helpers/unless-it-fails.ts';
 import { entriesOf, isFolder } from '../machine/file-system.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
 
@@ -57,4 +58,11 @@ export function mentions({ path, name: fileName }: PluginFile, name: string): bo
   if (fileName === name) return true;
   const asKey = extname(path) === '.py' ? `['"]${name}['"]|\\b${name}\\s*=[^=]|def ${name}\\b` : `\\b${name}\\b`;
   return /^\w+$/.test(name) && new RegExp(asKey).test(readFileSync(path, 'utf8'));
+}
+
+/** Python is not started only to learn that a plugin must be enabled, if its source says so. */
+export function pythonSourceMatches(file: PluginFile | undefined, pattern: RegExp): boolean {
+  return (
+    file?.path.endsWith('.py') === true && pattern.test(unlessItFails(() => readFileSync(file.path, 'utf8')) ?? '')
+  );
 }

@@ -44,6 +44,8 @@ export interface HostedContext {
   readonly view: RunView;
   /** Whatever comes from `view` must pass through this. */
   mask(variables: Dict): Value;
+  /** The same for tasks and options, which also lose what is written like a password. */
+  maskWritten(written: Dict): Value;
 }
 
 /** A callback that runs in another process. It keeps its own queue, and nothing that it does breaks the run. */

@@ -6,6 +6,7 @@ import type { Group } from '../inventory/group.ts';
 import { InventoryHost } from '../inventory/host.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Membership } from '../inventory/membership.ts';
+import { pythonSourceMatches } from '../loader/plugin-files.ts';
 import type { VariableReader, VarsPlugin } from '../plugin/vars.ts';
 import type { Layer } from '../scopes/layer.ts';
 import type { Dict } from '../values/value.ts';
@@ -139,9 +140,13 @@ export class InventoryVariables {
   }
 }
 
+const MUST_BE_ENABLED = /^\s+REQUIRES_(ENABLED|WHITELIST) *= *True\s*$/m;
+
 async function enabledPlugins({ plugins, settings }: Project): Promise<VarsPlugin[]> {
   const load = (names: readonly string[]) => Promise.all(names.map((name) => plugins.require('vars', name)));
-  const found = await load(plugins.names('vars'));
+  const found = await load(
+    plugins.names('vars').filter((name) => !pythonSourceMatches(plugins.fileOf('vars', name), MUST_BE_ENABLED)),
+  );
   const named = await load(settings.varsPluginsEnabled);
   return [...new Set([...found.filter((plugin) => !plugin.requiresEnabled), ...named])];
 }

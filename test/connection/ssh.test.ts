@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { builtCommand } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { addUser, fleetAddress, HOST_KEY, SSH_PACKAGES, startDropbear, startSshd } from '../support/sshd.ts';
 import { inTerminal } from '../support/terminal.ts';
@@ -352,6 +353,22 @@ describeWith(needs, 'ssh', () => {
     const before = logins();
     const { results } = await play(lab.machine, hosts, [{ ping: {} }]);
     expect(Object.values(results).map(({ ping, msg }) => ping ?? msg)).toEqual(Array(200).fill('pong'));
+    expect(logins() - before).toBe(1);
+  });
+
+  test('the console logs in once for all its lines, and each line sees the host as it is then', async () => {
+    const logins = () => lab.machine.read('/run/sshd-2205.log').split('Accepted publickey').length;
+    const before = logins();
+    const argv = [
+      builtCommand('fettle-console'),
+      '-i',
+      inventoryOf(lab.machine, { web: { ansible_host: '127.4.0.8', ansible_port: 2205 } }),
+      '-u',
+      'deploy',
+    ];
+    const input = 'id -un\nstat path=/lab/typed\nbecome yes\ntouch /lab/typed; id -un\nstat path=/lab/typed\n';
+    const { stdout, stderr } = await lab.machine.execute(argv, { input });
+    expect(stdout, stderr).toMatch(/\ndeploy\n.*"exists": false.*\nroot\n.*"exists": true/s);
     expect(logins() - before).toBe(1);
   });
 

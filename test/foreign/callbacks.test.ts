@@ -91,6 +91,21 @@ options:
     ]);
   });
 
+  test('hear of implicit tasks, and get tasks as they were written and the labels of items', async () => {
+    const methods = `
+    def v2_runner_on_ok(self, result):
+        note(result._task.action, result._task._ds.get('loop'), [it['_ansible_item_label'] for it in result._result.get('results', [])])`;
+    const tasks = [{ debug: {}, loop: [1, 2], loop_control: { label: 'no. {{ item }}' } }];
+    const site = play(tasks, { gather_facts: true, gather_subset: '!all,!min', roles: ['app'] });
+    const files = {
+      'site.yml': site,
+      'roles/app/meta/argument_specs.yml': 'argument_specs: {main: {}}',
+      'callback_plugins/mine.py': callback(methods),
+    };
+    const { notes, stderr } = await run(files, { env });
+    expect([notes.length, notes.at(-1), stderr]).toEqual([3, ['debug', [1, 2], ['no. 1', 'no. 2']], '']);
+  });
+
   test('never see a secret', async () => {
     const methods = `
     def v2_playbook_on_play_start(self, play):

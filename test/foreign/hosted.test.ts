@@ -1,10 +1,11 @@
-import { join } from 'node:path';
+import { existsSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { builtins } from '../../src/builtins.ts';
 import { startProject } from '../../src/executor/run/start-project.ts';
 import { hostPlugin } from '../../src/foreign/hosted/ansible.ts';
 import { describeWithAnsible } from '../support/ansible-core.ts';
-import { scratch } from '../support/cli.ts';
+import { cli, scratch } from '../support/cli.ts';
 import { isRunning } from './support.ts';
 
 const PROBE = `import ctypes, os, time
@@ -46,4 +47,22 @@ describeWithAnsible('a worker', ({ folder }) => {
     project.close();
     await expect.poll(() => isRunning(pid)).toBe(false);
   });
+});
+
+test('a run that uses no Python plugin starts no Python, though it finds the one that ansible-core is in', async () => {
+  const cwd = scratch({
+    'core/lib/python3.12/site-packages/ansible/module_utils/basic.py': '',
+    'core/bin/python3.12': '#!/bin/sh\ntouch started',
+    'core/bin/ansible-playbook': '',
+    'action_plugins/unused.py': '',
+    'filter_plugins/unused.py': '',
+    'lookup_plugins/unused.py': '',
+    'vars_plugins/unused.py': 'class VarsModule:\n  REQUIRES_ENABLED = True',
+    'site.yml': `[{hosts: localhost, gather_facts: false, tasks: [{debug: {msg: "{{ ansible_playbook_python | basename }}"}}, ping: ]}]`,
+  });
+  // As conda makes them.
+  for (const folder of ['bin', 'lib']) symlinkSync('python3.12', join(cwd, 'core', folder, 'python3.1'));
+  const env = { FETTLE_ANSIBLE_CORE: 'auto', PATH: `${cwd}/core/bin:${dirname(process.execPath)}:/usr/bin:/bin` };
+  const { rc, stdout } = await cli(['fettle-playbook', 'site.yml'], { cwd, env });
+  expect([rc, stdout, existsSync(join(cwd, 'started'))]).toEqual([0, expect.stringContaining('"python3.12"'), false]);
 });

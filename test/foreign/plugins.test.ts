@@ -38,6 +38,12 @@ describeWith({ packages: ['python3'] }, 'Python plugins', () => {
     expect(results.map(({ msg }) => msg)).toEqual(['met', 'met', 'met']);
   });
 
+  test('give addresses, networks and the like as text', async () => {
+    const files = filters('"network": ipaddress.ip_network', 'import ipaddress');
+    const [result] = await play(files, [show("'10.0.0.0/8' | network")]);
+    expect(result.msg).toBe('10.0.0.0/8');
+  });
+
   test('a filter that crashes fails only its own host, and gives its line', async () => {
     const files = filters('"risky": lambda name: os.abort() if name == "b" else name');
     const task = show('inventory_hostname | risky');

@@ -54,6 +54,36 @@ boto3.client("ec2").run_instances(ImageId="ami-1", InstanceType="t2.nano", MinCo
       expect(await playbook(cwd, args, aws)).toEqual(['web is_t2_nano True {{ 6 * 7 }} text']);
     });
 
+    test("ansible.utils's actions, filter and lookup, and openssl_privatekey_pipe", async () => {
+      const pipe = 'community.crypto.openssl_privatekey_pipe';
+      const cwd = scratch({
+        'site.yml': site([
+          { set_fact: { a: { on: false, list: [1] } } },
+          { 'ansible.utils.update_fact': { updates: [{ path: 'a.list[0]', value: 2 }] }, register: 'new' },
+          { 'ansible.utils.fact_diff': { before: '{{ a }}', after: '{{ new.a }}' }, register: 'diff' },
+          show(
+            "[a | ansible.utils.get_path('on') is false, lookup('ansible.utils.get_path', new, 'a.list[0]'), diff.changed]",
+          ),
+          { [pipe]: { size: 2048 }, register: 'key' },
+          { [pipe]: { size: 2048, content: '{{ key.privatekey }}' }, register: 'again' },
+          show('[key.changed, again.changed]'),
+        ]),
+      });
+      expect(await playbook(cwd, ['-i', 'box,'])).toEqual(['True 2 True', 'True False']);
+    });
+
+    test('the unixy, jsonl and log_plays callbacks', async () => {
+      const cwd = scratch({ 'site.yml': site([{ name: 'Greet', debug: { msg: 'hello' } }]) });
+      const printedBy = async (ANSIBLE_STDOUT_CALLBACK) => {
+        const logged = { ANSIBLE_CALLBACKS_ENABLED: 'community.general.log_plays', ANSIBLE_LOG_FOLDER: cwd };
+        return playbook(cwd, ['-i', 'box,'], { ANSIBLE_STDOUT_CALLBACK, ...logged });
+      };
+      expect(await printedBy('community.general.unixy')).toMatch(/^Greet\.\.\.\n {2}box ok: \{[^}]*hello/m);
+      const lines = (await printedBy('ansible.posix.jsonl')).trim().split('\n');
+      expect(JSON.parse(lines.at(-1)).stats.box.ok).toBe(1);
+      expect(readFileSync(join(cwd, 'box'), 'utf8').match(/Greet - debug - OK/g)).toHaveLength(2);
+    });
+
     test('the vars plugin, action and lookup of community.sops, with the pickle cache', async () => {
       const cwd = scratch({
         'group_vars/all.sops.yml': 'first: one',

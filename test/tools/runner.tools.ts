@@ -1,19 +1,11 @@
-import { spawn } from 'node:child_process';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { execute, scratch } from '../support/cli.ts';
 import { describeWith } from '../support/packages.ts';
 import { freePort } from '../support/ports.ts';
-import { ANSIBLE_CORE, condaEnvironment, installed, pathWithLinks } from './support.ts';
+import { ARA_SERVER_PACKAGES, installRunnerAndAra, startAra } from './ara.ts';
+import { pathWithLinks } from './support.ts';
 
-const prefix = condaEnvironment(...ANSIBLE_CORE, 'pexpect', 'python-daemon', 'six', 'setuptools<80', 'pbr', 'requests');
-
-/** Unpacked, since installing ansible-runner would bring Debian's Ansible into every other test. */
-const UNPACK = 'mkdir "$0"; cd "$0"; apt-get download -qq "$@"; for file in *.deb; do dpkg -x "$file" .; done';
-const PYTHONPATH = join(
-  installed('debs', UNPACK, ['python3-ansible-runner', 'python3-ara']),
-  'usr/lib/python3/dist-packages',
-);
+const { prefix, PYTHONPATH } = installRunnerAndAra();
 
 const play = (tasks) => JSON.stringify([{ hosts: 'all', gather_facts: false, connection: 'local', tasks }]);
 
@@ -64,34 +56,25 @@ print(json.dumps([said, job.status]))`,
   expect(outcome).toEqual([['hi'], 'canceled']);
 });
 
-const DJANGO = ['', '-cors-headers', '-filters', '-health-check', 'restframework'].map((name) => `django${name}`);
-const SERVER = [...DJANGO, 'dynaconf', 'pbr', 'pygments', 'requests', 'ruamel.yaml', 'tzlocal', 'whitenoise'];
-
-describeWith({ packages: SERVER.map((name) => `python3-${name}`) }, 'ARA', () => {
-  test('records a run on its server', async () => {
-    const cwd = scratch({ 'site.yml': play([{ debug: { msg: 'is {{ ansible_password }}' } }, { fail: {} }]) });
-    const address = `127.0.0.1:${await freePort()}`;
-    const ofServer = { cwd, env: { PYTHONPATH, HOME: cwd } };
-    await execute(['/usr/bin/python3', '-m', 'ara.server', 'migrate'], ofServer);
-    const server = spawn('/usr/bin/python3', ['-m', 'ara.server', 'runserver', '--noreload', address], {
-      ...ofServer,
-      stdio: 'ignore',
-    });
-    onTestFinished(() => void server.kill());
-    const api = async (path) => (await fetch(`http://${address}/api/v1/${path}`)).json();
-    await expect.poll(() => api('playbooks'), { timeout: 60_000 }).toMatchObject({ count: 0 });
-
-    const env = {
-      PATH: pathWithLinks(prefix),
-      PYTHONPATH,
-      ANSIBLE_CALLBACK_PLUGINS: join(PYTHONPATH, 'ara/plugins/callback'),
-      ARA_API_CLIENT: 'http',
-      ARA_API_SERVER: `http://${address}`,
-    };
+describeWith({ packages: ARA_SERVER_PACKAGES }, 'ARA', () => {
+  test('records a run on its server, and its action adds to that', async () => {
+    const tasks = [
+      { debug: { msg: 'is {{ ansible_password }}' } },
+      { ara_record: { key: 'release', value: 'v1' }, run_once: true },
+      { fail: {} },
+    ];
+    const cwd = scratch({ 'site.yml': play(tasks) });
+    const { api, stop, env: recorded } = await startAra(cwd, await freePort());
+    onTestFinished(stop);
+    const env = { ...recorded, PATH: pathWithLinks(prefix) };
     const argv = ['ansible-playbook', '-i', 'a,b', 'site.yml', '-f', '3', '-e', 'ansible_password=keep-this-out'];
     const { stderr } = await execute(argv, { cwd, env });
     expect((await api('playbooks')).results, stderr).toMatchObject([
-      { status: 'failed', arguments: { forks: 3 }, items: { plays: 1, tasks: 2, results: 4, hosts: 2, files: 1 } },
+      {
+        status: 'failed',
+        arguments: { forks: 3 },
+        items: { plays: 1, tasks: 3, results: 5, records: 1, hosts: 2, files: 1 },
+      },
     ]);
     expect((await api('results/1')).content.msg).toBe('is ********');
   });

@@ -2,7 +2,7 @@
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)/g;
 
 /** Colours, movements of the cursor, erasing and line wrap. It is a group, so that `split` keeps them. */
-export const LAYOUT_SEQUENCE = /(\x1b\[(?:[\d;]*[A-HJKmsu]|\?7[hl])|\r)/;
+export const LAYOUT_SEQUENCE = /(\x1b\[(?:[\d;]*[A-HJKmsu]|\??7[hl])|\r)/;
 
 /** Rules out nearly all text in one quick pass. */
 const UNUSUAL = /[^\t\n -~]/;

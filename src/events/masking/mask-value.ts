@@ -1,11 +1,11 @@
 // Masks data and leaves its structure. What holds no secret is returned itself, so that most results are never copied.
-import { isPasswordName, isPlainWords, writtenPasswords } from '../../secrets/password-names.ts';
+import { isPasswordName, isPlainWords } from '../../secrets/password-names.ts';
 import { bytesToText, textToBytes } from '../../text/bytes.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
 import { MASK, type Masker } from './masker.ts';
 import { withoutOldSecrets } from './old-secrets.ts';
-import { merged, replaceRanges } from './ranges.ts';
+import { replaceRanges } from './ranges.ts';
 
 /**
  * Who chose the keys of a dict. A module's are the names of its fields, even where a vault holds the same word.
@@ -66,10 +66,6 @@ export function maskDict(dict: Dict, masker: Masker, keys: Keys): Dict {
     (_, key) => maskEntry(dict, key, masker, keys === 'variables' ? 'data' : keys),
   );
 }
-
-/** For a command line, which is shown before anything has told the run that it holds a secret. */
-export const withoutWrittenPasswords = (text: string): string =>
-  replaceRanges(text, merged(writtenPasswords(text)), () => MASK);
 
 /** The old side of a diff, masked also where the new side has a secret: an earlier one is likely to be there. */
 export function maskReplaced<Side extends Value>(before: Side, after: Value, masker: Masker): Side {

@@ -80,6 +80,7 @@ export class Run {
     setMaxListeners(0, this.signal);
     this.stepping = options.step ?? false;
     this.additions = earlier?.additions ?? new InventoryAdditions(inventory);
+    this.started = earlier?.started;
     this.variables = earlier?.variables ?? new VariableManager(this, extraVars);
     this.connections = earlier?.connections ?? new Connections({ controller: project, plugins, emit, passwords, live });
     const { variables, connections, additions, signal, check, diff } = this;

@@ -1,4 +1,3 @@
-import { withoutWrittenPasswords } from '../../events/masking/mask-value.ts';
 import { MASK } from '../../events/masking/masker.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Play } from '../../playbook/play.ts';
@@ -76,8 +75,7 @@ export class StartedWork implements RunView {
   }
 
   options(): Dict {
-    const options = new Map([...fromPlain(this.#operands()), ...commandLineOf(this.run)]);
-    return options.set('extra_vars', (options.get('extra_vars') as string[]).map(withoutWrittenPasswords));
+    return new Map([...fromPlain(this.#operands()), ...commandLineOf(this.run)]);
   }
 
   #operands(): PlainObject {
@@ -128,6 +126,7 @@ export class StartedWork implements RunView {
     const { until, changedWhen, failedWhen } = task;
     const conditions = { when: lineage.when, until, changed_when: changedWhen, failed_when: failedWhen };
     for (const [name, list] of Object.entries(conditions)) described.set(name, [...list]);
+    described.set('written', withoutVaulted(fields.dict));
     return asWritten(described.set('vars', withoutVaulted(fields.mapping('vars')?.dict)));
   }
 
@@ -165,7 +164,7 @@ export class StartedWork implements RunView {
 }
 
 const keywordsOf = ({ lineage }: Play | Task): [Value, Value][] =>
-  Object.entries(lineage.keywords).map(([name, { value }]) => [name, value]);
+  Object.entries(lineage.keywords).flatMap(([name, given]): [Value, Value][] => (given ? [[name, given.value]] : []));
 
 /** A vault's values are hidden by where they come from, since some are too short to be masked by their text. */
 function vaultedNames(values: Dict): Value[] {

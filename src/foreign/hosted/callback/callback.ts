@@ -29,14 +29,14 @@ export async function loadPythonCallback(project: ForeignProject, file: PluginFi
     stdout,
     needsEnabling,
     async attach(context) {
-      const { display, report, view, mask } = context;
+      const { display, report, view, mask, maskWritten } = context;
       // A new one, since a plugin may read the run's options as it is imported.
       const worker = await startWorker(project, loaded.label);
       worker.outlastsInterrupt = true;
       worker.onOutput = outputTo(context, stdout);
       const inventory = new InventoryAccess(context, worker.label, file.path);
       const answer = async (question: string, content: Value) => {
-        if (question === 'extra') return mask(view.extraVariables());
+        if (question === 'extra') return maskWritten(view.extraVariables());
         if (question === 'inventory') return inventory.read();
         if (question === 'change') return void inventory.change(content as List as Listing);
         const [play, task, host] = (content as List).map((key) => (key === null ? undefined : str(key)));
@@ -44,7 +44,7 @@ export async function loadPythonCallback(project: ForeignProject, file: PluginFi
       };
       const feed = new Feed(worker, { project, report, answer, seconds: patienceOf(project.settings) });
       const isColored = stdout && 'passOn' in display && display.isColored;
-      await feed.call('prepare', [mask(view.options()), stdout, isColored, display.columns]);
+      await feed.call('prepare', [maskWritten(view.options()), stdout, isColored, display.columns]);
       await feed.call('start', [plugin, project.plugins.finder.folders()]);
       const messages = new Messages(context, feed.add);
       return {

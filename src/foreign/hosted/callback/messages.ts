@@ -3,10 +3,9 @@ import { renderDiagnostic } from '../../../diagnostics/render-diagnostic.ts';
 import type { EventOf, Outcome, RunEvent, TaskInfo } from '../../../plugin/events.ts';
 import type { HostedContext } from '../../../plugin/hosted-callback.ts';
 import { registeredDiff } from '../../../plugin/module-output.ts';
-import { isPasswordName } from '../../../secrets/password-names.ts';
 import { asWritten } from '../../../values/deferred.ts';
 import { fromPlain, type PlainObject } from '../../../values/plain.ts';
-import { type Dict, isDict, type List, type Value } from '../../../values/value.ts';
+import type { Dict, List } from '../../../values/value.ts';
 
 /** The name of a method of fettle_events.py, and its arguments. */
 export const message = (name: string, fields: PlainObject = {}): List => [name, fromPlain(fields)];
@@ -28,7 +27,7 @@ export class Messages {
   }
 
   #translate(event: RunEvent): List | undefined {
-    const { view, mask } = this.context;
+    const { view, maskWritten } = this.context;
     switch (event.type) {
       case 'playbook-start':
         return message('playbook', { path: event.path, name: event.name });
@@ -38,7 +37,13 @@ export class Messages {
         const { id, name, strategy, checkMode, span } = event.play;
         const keywords = new Map([...view.play(event.play), ['strategy', strategy], ['check_mode', checkMode]]);
         this.#tasks.clear();
-        return message('play', { key: id, name, place: placeOf(span), keywords: mask(keywords), files: view.files() });
+        return message('play', {
+          key: id,
+          name,
+          place: placeOf(span),
+          keywords: maskWritten(keywords),
+          files: view.files(),
+        });
       }
       case 'no-hosts-matched':
       case 'no-hosts-remaining':
@@ -77,7 +82,7 @@ export class Messages {
   };
 
   #task(info: TaskInfo): string {
-    const { view, mask } = this.context;
+    const { view, maskWritten } = this.context;
     const { id, action, role = null, tags, args = new Map(), isHandler, checkMode, span } = info;
     if (this.#tasks.get(id) === info.name) return id;
     this.#tasks.set(id, info.name);
@@ -87,11 +92,11 @@ export class Messages {
         key: id,
         name: own === action ? '' : own,
         action,
-        args: withoutPasswords(asWritten(args)),
+        args: maskWritten(asWritten(args)),
         role,
         is_handler: isHandler,
         place: placeOf(span),
-        keywords: mask(new Map([...view.task(info), ['tags', [...tags]], ['check_mode', checkMode]])),
+        keywords: maskWritten(new Map([...view.task(info), ['tags', [...tags]], ['check_mode', checkMode]])),
       }),
     );
     return id;
@@ -112,16 +117,6 @@ export class Messages {
       error: error ? renderDiagnostic(error) : null,
     };
   }
-}
-
-/** A task starts before its module has said which of its options are secret, so their names must tell. */
-function withoutPasswords(args: Dict): Dict {
-  const shown = (name: Value, value: Value) => {
-    if (isDict(value)) return withoutPasswords(value);
-    const isLiteral = typeof value === 'string' ? !value.includes('{{') : typeof value === 'number';
-    return isLiteral && isPasswordName(name) ? '********' : value;
-  };
-  return new Map(Array.from(args, ([name, value]) => [name, shown(name, value)]));
 }
 
 function statsOf({ stats }: EventOf<'stats'>): PlainObject {

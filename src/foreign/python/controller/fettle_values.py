@@ -5,6 +5,8 @@ import datetime
 from collections.abc import Iterable, Mapping
 
 _CLOCK = ("year", "month", "day", "hour", "minute", "second", "microsecond")
+# Their objects stand for their text. A network is not to be taken for the list of its addresses.
+_AS_TEXT = ("decimal", "ipaddress", "netaddr", "pathlib", "uuid")
 
 
 class UndefinedValue(Exception): ...
@@ -80,6 +82,8 @@ def tag(value):
         return {"date": [value.year, value.month, value.day]}
     if isinstance(value, datetime.timedelta):
         return {"timedelta": value // datetime.timedelta(microseconds=1)}
+    if isinstance(value, datetime.time) or type(value).__module__.partition(".")[0] in _AS_TEXT:
+        return str(value)
     if isinstance(value, Iterable):
         return [tag(item) for item in value]
     kind = type(value).__name__

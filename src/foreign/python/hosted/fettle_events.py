@@ -29,6 +29,8 @@ class Events:
         self.end = end
         self._hosts = {}
         self._tasks = {}
+        # Those of the items so far, for each task and host.
+        self._labels = {}
         self._variables = VariableManager()
         self._play = None
 
@@ -74,6 +76,7 @@ class Events:
 
     def item(self, status: str, label, **outcome):
         outcome["data"]["_ansible_item_label"] = label
+        self._labels.setdefault((outcome["task"], outcome["host"]), []).append(label)
         ending = {"changed": "ok", "unreachable": "failed"}.get(status, status)
         self._finish("v2_runner_item_on_" + ending, outcome)
 
@@ -82,6 +85,9 @@ class Events:
         for item in outcome["data"].get("results", ()) if isinstance(self._tasks[outcome["task"]], TaskInclude) else ():
             if "include_args" in item:
                 self.item("ok", item.get(item.get("ansible_loop_var")), **{**outcome, "data": dict(item)})
+        labels, items = self._labels.pop((outcome["task"], outcome["host"]), ()), outcome["data"].get("results")
+        for item, label in zip(items if isinstance(items, list) else (), labels):
+            item["_ansible_item_label"] = label
         # Each item has had its own.
         outcome["has_diff"] &= "results" not in outcome["data"]
         self._finish("v2_runner_on_" + ("ok" if status == "changed" else status), outcome, **keywords)

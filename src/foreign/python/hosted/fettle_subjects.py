@@ -25,7 +25,7 @@ INCLUDES = {"ansible.builtin.include_tasks": TaskInclude, "ansible.builtin.inclu
 def fill(subject, key, place, keywords):
     subject._fettle_key = key
     subject._uuid = fettle_core.uuid_of(key)
-    subject._ds = keywords
+    subject._ds = keywords.pop("written", keywords)
     subject.get_path = lambda: place
     for name, value in keywords.items():
         setattr(subject, "async_val" if name == "async" else name, value)
