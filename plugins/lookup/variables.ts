@@ -24,12 +24,16 @@ const vars = defineLookup({
   options: defineOptions({ default: { type: 'raw', doc: 'The value of a variable that is not defined.' } }),
   run(terms, args, { templar }) {
     const variables = templar.view();
-    return terms.map(expectString).map((name) => {
-      const value = variables.get(name);
-      if (value !== undefined && !(value instanceof Undefined && args.default !== undefined)) return value;
-      const hint = () => didYouMean(name, templar.scope.names());
-      return args.default ?? new Undefined(() => ({ summary: `No variable named '${name}' was found.`, hint: hint() }));
-    });
+    return terms
+      .map((term) => expectString(term))
+      .map((name) => {
+        const value = variables.get(name);
+        if (value !== undefined && !(value instanceof Undefined && args.default !== undefined)) return value;
+        const hint = () => didYouMean(name, templar.scope.names());
+        return (
+          args.default ?? new Undefined(() => ({ summary: `No variable named '${name}' was found.`, hint: hint() }))
+        );
+      });
   },
 });
 
@@ -38,10 +42,15 @@ const varnames = defineLookup({
   readsAhead: true,
   run(terms, _, { templar }) {
     const names = [...templar.scope.names()];
-    return terms.flatMap((term) => {
-      const pattern = compileRegex(expectString(term));
-      return names.filter((name) => pattern.search(name));
-    });
+    return terms
+      .map((term) => expectString(term))
+      .flatMap((term) => {
+        // Roles ask in this way, for each of their variables, whether the user has set it.
+        const [, exact] = /^\^(\w+)\$$/.exec(term) ?? [];
+        if (exact) return names.filter((name) => name === exact);
+        const pattern = compileRegex(term);
+        return names.filter((name) => pattern.search(name));
+      });
   },
 });
 

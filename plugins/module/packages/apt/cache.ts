@@ -29,10 +29,17 @@ export async function isBare(
 
 type UpdateArgs = Parsed<typeof cacheRetryOptions> & { lock_timeout?: number };
 
+const UPDATE_SETTINGS = [
+  // By default apt-get only warns of a source that it cannot reach, and before version 2.2 it always does.
+  'APT::Update::Error-Mode=any',
+  // apt-get would rebuild its index of the lists each time, which takes most of an update. apt-cache does so if one changed.
+  'pkgCacheFile::Generate=false',
+  'APT::Update::Post-Invoke-Success::=apt-cache policy dpkg >/dev/null',
+];
+
 /** Whether the lists were fetched, which check mode does not do. */
 export async function updateCache(args: UpdateArgs, context: TaskContext): Promise<boolean> {
-  // By default apt-get only warns of a source that it cannot reach, and before version 2.2 it always does.
-  const argv = ['apt-get', '-q', '-o', 'APT::Update::Error-Mode=any', 'update'];
+  const argv = ['apt-get', '-q', ...UPDATE_SETTINGS.flatMap((setting) => ['-o', setting]), 'update'];
   const plan: ProgramPlan<{ reply?: Reply }> = {
     command: await aptCommand(argv, context.host),
     judge: (reply) => ({ reply }),
