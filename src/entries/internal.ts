@@ -24,7 +24,7 @@ export { getOrAdd, memoize } from '../helpers/memoize.ts';
 export { unlessItFails } from '../helpers/unless-it-fails.ts';
 export { trustedAuthorities } from '../http/authorities.ts';
 export { basicAuthorization, sendRequest } from '../http/client.ts';
-export { type CookieJar, cookieHeader, cookiesFor, cookieValues, keepCookies } from '../http/cookies.ts';
+export { type CookieJar, type Cookies, cookieHeader, cookiesFor, cookieValues, keepCookies } from '../http/cookies.ts';
 export { loginIn, netrcLogin } from '../http/netrc.ts';
 export { proxyFor } from '../http/proxy.ts';
 export { expandRanges, splitPort } from '../inventory/address.ts';

@@ -91,6 +91,18 @@ const exchanges = [
   ],
   ['reads a header as Latin-1', raw('HTTP/1.1 200 OK', 'Place: é\\'), {}, { place: 'Ã©\\' }],
   ['sends a header as Latin-1', '/', { headers: { Place: 'café' } }, sent({ headers: { place: 'café' } })],
+  [
+    'keeps a cookie that has no value',
+    raw('HTTP/1.1 200 OK', 'Set-Cookie: seen; Path=/', 'Set-Cookie: a='),
+    {},
+    { cookies: { seen: null, a: '' }, cookies_string: 'seen=None; a=' },
+  ],
+  [
+    'sends such a cookie back as it came',
+    raw('HTTP/1.1 302 Found', 'Set-Cookie: seen', 'Location: /'),
+    {},
+    sent({ headers: { cookie: 'seen' } }),
+  ],
   ['keeps the signs of a redirect', `/status?code=302&to=/b?sum='a'`, {}, sent({ url: `/b?sum='a'` })],
   ['asks for the connection to be closed', '/', {}, { connection: 'close' }],
   ['waits for JSON', '/slow', {}, { json: [1, 2] }],
@@ -244,8 +256,8 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
     expect(isSilent(...Array(4).fill(tick('12.3G', 900)))).toBe(false);
   });
 
-  test.each(['Content-Length: many', 'stray line'])(
-    'has Python read an answer with %s, which curl refuses',
+  test.each(['Content-Length: many', 'stray line', 'Content-Length: 2\r\nContent-Length: 1'])(
+    'has Python read an answer with %j, which curl refuses',
     async (line) => {
       const [host, url] = [
         hostWith(['curl', 'python3=/usr/bin/python3']),
@@ -255,6 +267,16 @@ describeWith({ packages: ['curl', 'wget', 'busybox', 'openssl', 'python3'] }, 'u
       await expect(runTask(uri, { url, ...POST }, { host })).rejects.toThrow('was -1');
     },
   );
+
+  test('takes a chunked body without its last empty line, but not one without its last chunk', async () => {
+    const [host, origin] = [hostWith(['curl', 'python3=/usr/bin/python3']), await webServer()];
+    const get = (chunks) => {
+      const text = `HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n${chunks}`;
+      return runTask(uri, { url: `${origin}/raw?text=${encodeURIComponent(text)}`, return_content: true }, { host });
+    };
+    await expect(get('2\r\nhi\r\n')).rejects.toThrow('was -1');
+    expect(await get('2\r\nhi\r\n0\r\n')).toMatchObject({ content: 'hi' });
+  });
 
   test('ignores all_proxy', async () => {
     const url = await webServer();

@@ -1,6 +1,5 @@
 import { createReadStream, statSync } from 'node:fs';
 import {
-  cookieHeader,
   describeStatus,
   expandPath,
   joinPath,
@@ -134,9 +133,10 @@ function headerFields(response: Response): PlainObject {
     if (!RESERVED.test(name)) fields.set(name, fields.has(name) ? `${fields.get(name)}, ${value}` : value);
   }
   const { url, cookies, redirected } = response;
+  const cookies_string = Array.from(cookies, ([name, value]) => `${name}=${str(value)}`).join('; ');
   return {
     ...Object.fromEntries(fields),
-    ...(isSuccess(response) && { cookies: new Map(cookies), cookies_string: cookieHeader(cookies) }),
+    ...(isSuccess(response) && { cookies: new Map(cookies), cookies_string }),
     location: locationOf(response, url),
     url,
     redirected,

@@ -1,7 +1,7 @@
 import type { Scratch } from 'fettle/internal';
 import { bytesToText, textToBytes } from 'fettle/plugin';
 import { wasSilent, withoutMeter } from './curl-meter.ts';
-import { type Client, type Exchange, ftpLogin, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
+import { type Answer, type Client, type Exchange, ftpLogin, headerOf, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
 
 type Setting = readonly [name: string, value: string | number | boolean | undefined];
 
@@ -12,6 +12,12 @@ const NO_CONNECTION_RC = 7;
 const LONGEST_CRAWL_SECONDS = 3600;
 
 const hasTimedOut = (log: string, { settings: { timeout } }: Exchange) => !!timeout && wasSilent(log, timeout);
+
+/** Ansible goes by the first. Older versions of curl go by the last, and so may cut the body short without a word. */
+function hasRivalLengths(answer: Answer): boolean {
+  const lengths = answer.headers.flatMap(([name, value]) => (name === 'content-length' ? Number(value) : []));
+  return new Set(lengths).size > 1 && !/chunked/i.test(headerOf(answer, 'transfer-encoding') ?? '');
+}
 
 /** All that curl is told goes to its standard input, so that no URL, header or password is in its arguments. */
 export const curl: Client = {
@@ -26,7 +32,7 @@ export const curl: Client = {
     const whole = stderrBytes.toString('latin1');
     const log = withoutMeter(whole);
     const last = lastAnswer(log, '< ', stdoutBytes);
-    if (rc === 0) return last;
+    if (rc === 0) return hasRivalLengths(last) ? noAnswer('Invalid Content-Length: the answer has several') : last;
     if (/^curl: .*CONNECT/m.test(log) && last.status) {
       return noAnswer(`<urlopen error Tunnel connection failed: ${last.status} ${last.reason}>`);
     }

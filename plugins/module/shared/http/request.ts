@@ -1,6 +1,7 @@
 import {
   basicAuthorization,
   type CookieJar,
+  type Cookies,
   cookieHeader,
   cookiesFor,
   cookieValues,
@@ -31,7 +32,7 @@ export interface Response extends Answer {
   /** Where the answer came from, without credentials. */
   readonly url: string;
   readonly redirected: boolean;
-  readonly cookies: ReadonlyMap<string, string>;
+  readonly cookies: Cookies;
 }
 
 const MOST_REDIRECTS = 10;
@@ -100,7 +101,7 @@ interface Logins {
 function complete(
   hop: Exchange,
   { given, saved, isRedirected }: Logins,
-  cookies: ReadonlyMap<string, string>,
+  cookies: Cookies,
 ): Exchange {
   const headers = new RequestHeaders(hop.headers);
   headers.setDefault('User-Agent', hop.settings.http_agent ?? 'ansible-httpget');

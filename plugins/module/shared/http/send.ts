@@ -17,9 +17,15 @@ export interface Sender {
 
 const SWITCHING_PROTOCOLS = 101;
 const UNTRUSTED = /CERTIFICATE_VERIFY_FAILED|error (setting|adding) (certificate|trust)|NO_CERTIFICATE_OR_CRL/;
-/** What curl refuses in an answer, and Ansible lets pass. */
-const SLOPPY =
-  /Header without colon|Invalid Content-Length|Nul byte in header|Unsupported HTTP\S* (sub)?version|Unrecognized content encoding|Unsolicited Transfer-Encoding/;
+/** What curl refuses in an answer, and Ansible may let pass. */
+const SLOPPY = [
+  /Header without colon|Nul byte in header/,
+  /Invalid Content-Length/,
+  /Unsupported HTTP\S* (sub)?version/,
+  /Unrecognized content encoding|Unsolicited Transfer-Encoding/,
+  // A chunked body may lack only the empty line after its last chunk.
+  /outstanding read data remaining/,
+];
 
 /** Makes one request, and makes it again with a login if the server asks for one. */
 export async function send(exchange: Exchange, sender: Sender): Promise<Answer> {
@@ -50,7 +56,8 @@ async function sendAsAnsibleWould(exchange: Exchange, sender: Sender): Promise<A
     return again.status === NO_ANSWER && UNTRUSTED.test(describeFailure(again.reason)) ? answer : again;
   }
   const mayRepeat = (method === 'GET' || method === 'HEAD') && !settings.unix_socket && !settings.use_gssapi;
-  const lenient = mayRepeat && SLOPPY.test(answer.reason) && (await findLenientClient(host));
+  const isSloppy = SLOPPY.some((complaint) => complaint.test(answer.reason));
+  const lenient = mayRepeat && isSloppy && (await findLenientClient(host));
   return lenient ? sendOnce(exchange, { ...sender, client: lenient }) : answer;
 }
 
