@@ -52,5 +52,8 @@ async function wait(seconds: number, heading: string | undefined, context: Actio
   const { controller } = context;
   controller.log(0, `Pausing for ${seconds} seconds`);
   if (heading) controller.log(0, heading);
-  await context.wait(seconds);
+  const { terminal } = controller;
+  if (!terminal.interactive || !terminal.skippable) return context.wait(seconds);
+  controller.log(0, '(Ctrl-C offers to continue early, or to abort)');
+  await terminal.skippable(context.wait(seconds));
 }

@@ -23,6 +23,7 @@ export function printMessage(display: Display, settings: Settings, event: RunEve
 export function afterOutput(terminal: Terminal, bus: EventBus): Terminal {
   return {
     interactive: terminal.interactive,
+    skippable: terminal.skippable?.bind(terminal),
     ask: (...args) => bus.printer?.caughtUp().then(() => terminal.ask(...args)) ?? terminal.ask(...args),
   };
 }

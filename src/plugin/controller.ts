@@ -21,6 +21,8 @@ export interface Terminal {
   readonly interactive: boolean;
   /** One line of input, from standard input when that is not `interactive`; undefined when there is none. */
   ask(prompt: string, options?: { hidden?: boolean; signal?: AbortSignal }): Promise<string | undefined>;
+  /** Awaits `waiting`. Meanwhile Ctrl-C asks whether to go on at once or to end the run. */
+  skippable?(waiting: Promise<void>): Promise<void>;
 }
 
 /** What every plugin can use of the controller. */

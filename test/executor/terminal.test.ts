@@ -75,6 +75,21 @@ test('pause registers what is typed', async () => {
   expect((await converse(site, [['Colour:', 'teal'], ['<teal>']])).rc).toBe(0);
 });
 
+test.for([
+  ['c', 0],
+  ['a', 99],
+])('after Ctrl-C in a timed pause, "%s" exits with %i', async ([answer, code]) => {
+  const run = inTerminal(['fettle-playbook', '-i', 'web1,', '-c', 'local', 'site.yml'], {
+    cwd: scratch({ 'site.yml': `${PLAY}  tasks: [pause: {minutes: 10}, {name: Next, ping: }]\n` }),
+  });
+  await run.expect('Ctrl-C offers');
+  run.type('\x03');
+  await run.expect('to abort it: ');
+  run.type(`${answer}\r`);
+  const { rc, output } = await run.finished;
+  expect([rc, output.includes('Next')]).toEqual([code, code === 0]);
+});
+
 test('--step skips, runs and continues', async () => {
   const site = `${PLAY}  tasks: [${['one', 'two', 'three', 'four'].map((name) => `{name: ${name}, ping: }`)}]\n`;
   const { output } = await converse(

@@ -36,6 +36,7 @@ const ROWS = [
   ['copy', 'copies a tree through a link to a directory', `${TREE}; mkdir d real; ln -s ../real d/a`, { src: 's/', dest: 'd' }, 'cat real/b/two', '2'],
   ['copy', 'copies odd names', ODD, { src: 's/', dest: 'd' }, 'diff -r s d', ''],
   ['copy', 'copies odd names within the host', ODD, { src: 's/', dest: 'd', remote_src: true }, 'diff -r s d', ''],
+  ['copy', "keeps a file's time within the host", 'echo a >s; touch -d @1000000 s', { src: 's', dest: 'd', remote_src: true }, 'stat -c %Y d', '1000000'],
   ['copy', 'copies a tree within the host', TREE, { src: 's', dest: 'd', remote_src: true, owner: 'daemon' }, 'stat -c %a:%U d/s/one; readlink d/s/link', '750:daemon\none'],
   ['copy', 'leaves alone the directory that a tree within the host goes into', `${TREE}; mkdir d`, { src: 's', dest: 'd', remote_src: true, owner: 'daemon', mode: '0700' }, 'stat -c %a:%U d d/s | xargs', '755:root 700:daemon'],
   ['copy', 'takes /dev/null for an empty file', 'echo old >f', { src: '/dev/null', dest: 'f' }, 'stat -c %F f', 'regular empty file'],

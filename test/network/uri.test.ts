@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import uri from '../../plugins/module/network/uri.ts';
 import { wasSilent } from '../../plugins/module/shared/http/curl-meter.ts';
-import { digestAuthorization } from '../../plugins/module/shared/http/digest.ts';
+import { digestAuthorization } from '../../src/http/digest.ts';
 import { scratch } from '../support/cli.ts';
 import { runTask } from '../support/module.ts';
 import { describeWith } from '../support/packages.ts';

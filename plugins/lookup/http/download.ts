@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { basicAuthorization, type CookieJar, cookieHeader, cookiesFor, keepCookies, netrcLogin } from 'fettle/internal';
+import { authorizationFor, basicAuthorization, type CookieJar, cookieHeader, cookiesFor, keepCookies, netrcLogin } from 'fettle/internal';
 import { type Controller, FettleError, messageOf, str } from 'fettle/plugin';
 import { type Answer, exchange, LARGEST_BODY } from './exchange.ts';
 import type { UrlOptions } from './options.ts';
@@ -36,10 +36,14 @@ async function follow(first: URL, options: UrlOptions, controller: Controller): 
     ]);
     const cookies = cookiesFor(url.href, jar);
     if (sameSite && cookies.size > 0) headers.cookie ??= cookieHeader(cookies);
-    const authorized = credentials && sameSite ? { authorization: credentials.header, ...headers } : undefined;
-    let answer = await exchange(url, credentials?.atOnce && authorized ? authorized : headers, options, env);
-    const isChallenge = answer.status === 401 && /\bbasic\b/i.test(answer.headers['www-authenticate'] ?? '');
-    if (isChallenge && authorized && !credentials?.atOnce) answer = await exchange(url, authorized, options, env);
+    const login = sameSite ? credentials : undefined;
+    if (login?.atOnce) headers.authorization ??= basicAuthorization(login.user, login.password);
+    let answer = await exchange(url, headers, options, env);
+    if (answer.status === 401 && login && !login.atOnce) {
+      const offers = answer.headers['www-authenticate'] ?? '';
+      const authorization = await authorizationFor(offers, login, { method: 'GET', url: url.href });
+      if (authorization) answer = await exchange(url, { ...headers, authorization }, options, env);
+    }
     const { location, 'set-cookie': offered = [] } = answer.headers;
     if (sameSite) keepCookies(offered, url.hostname, jar);
     const follows = REDIRECTS.includes(answer.status) && !options.follow_redirects.startsWith('no');
@@ -65,9 +69,9 @@ function headersOf(
 function credentialsFor(url: URL, options: UrlOptions, { settings, secrets }: Controller) {
   const user = options.username ?? decodeURIComponent(url.username);
   const password = options.password ?? decodeURIComponent(url.password);
-  if (user !== '') return { header: basicAuthorization(user, password), atOnce: options.force_basic_auth };
+  if (user !== '') return { user, password, atOnce: options.force_basic_auth };
   const entry = options.use_netrc ? netrcLogin(url.hostname, settings.config) : undefined;
   if (!entry) return undefined;
   secrets.add(entry.password);
-  return { header: basicAuthorization(entry.login, entry.password), atOnce: true };
+  return { user: entry.login, password: entry.password, atOnce: true };
 }

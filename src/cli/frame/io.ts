@@ -67,7 +67,8 @@ export class Io {
 
   #catchSignals(): void {
     this.#catchesSignals = true;
-    process.on('SIGINT', () => this.#interrupt()).on('SIGTERM', () => this.#interrupt());
+    process.on('SIGINT', () => (this.terminal.onCtrlC ? this.terminal.onCtrlC() : this.#interrupt()));
+    process.on('SIGTERM', () => this.#interrupt());
     // Node undoes nohup as it starts. Output that has left the terminal is the sign that the run should outlive it.
     process.on('SIGHUP', () => this.display.isTerminal && this.#interrupt());
   }

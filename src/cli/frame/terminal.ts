@@ -25,6 +25,8 @@ export const interruption = () =>
 export class ConsoleTerminal implements Terminal {
   /** Whether a prompt is on the screen. */
   isAsking = false;
+  /** Set while Ctrl-C would cut a wait short, and not end the run. */
+  onCtrlC: (() => void) | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   /** Lines that were typed or pasted ahead of their question. */
   readonly #typedAhead: string[] = [];
@@ -43,6 +45,19 @@ export class ConsoleTerminal implements Terminal {
     const answer = this.#turn.then(() => this.#ask(escapeControls(prompt), question));
     this.#turn = answer.catch(() => {});
     return answer;
+  }
+
+  async skippable(waiting: Promise<void>): Promise<void> {
+    const pressed = new Promise<'pressed'>((resolve) => {
+      this.onCtrlC = () => resolve('pressed');
+    });
+    const first = await Promise.race([waiting, pressed]).finally(() => {
+      this.onCtrlC = undefined;
+    });
+    if (first !== 'pressed') return;
+    if (/^\s*c/i.test((await this.ask('Enter C to continue the play, or A to abort it: ')) ?? '')) return;
+    this.interrupter().abort(interruption());
+    throw interruption();
   }
 
   discardTypedAhead(): void {

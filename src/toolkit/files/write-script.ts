@@ -21,6 +21,7 @@ export interface Replacement {
   /** One command, which prints the new content. It may run in any folder. */
   readonly producer: Script;
   readonly size?: number;
+  readonly timesFrom?: string;
   readonly mode: number;
   readonly owner?: string;
   readonly group?: string;
@@ -72,6 +73,7 @@ export function replaceScript(job: Replacement): Script {
     // No cp is trusted with the label: GNU's can succeed without setting it.
     ...labelling.apply(sh`"$pinned"`, sh`"$destination"`).map(orExit),
     sh`${job.producer} >&3 || exit 1`,
+    job.timesFrom !== undefined && orExit(sh`touch -r ${absolute(job.timesFrom, platform)} "$pinned"`),
     sh`${stage('settle')} ${statFormat(platform)} ${job.size ?? ''} ${chmodOperand(job.mode)} ${owner ?? ''} ${group ?? ''} ${old ? `${old.uid}:${old.gid}` : ''}`,
     sh`exec 3>&-`,
     validate !== undefined && validation(validate, platform, joinPath(folder, scratch), candidate),

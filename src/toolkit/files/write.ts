@@ -37,6 +37,8 @@ export interface WriteOptions extends FileAttributes, LabelOptions {
   readonly backup?: boolean;
   /** For a new file, when `mode` is not given. Otherwise the umask decides. */
   readonly defaultMode?: Value;
+  /** A file on the host whose times the new content gets. */
+  readonly timesFrom?: string;
   readonly createParents?: boolean;
   /** The content does not depend on what was read, so a change made meanwhile is no reason to read again. */
   readonly overwrite?: boolean;

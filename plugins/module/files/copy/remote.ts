@@ -81,7 +81,7 @@ function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Ar
   const plan = planInstall(
     file,
     { ...contentAt(src), checksum },
-    { ...withModeOf({ ...args, mode: args.mode ?? inherited }, status.mode), dropsLabel: true },
+    { ...withModeOf({ ...args, mode: args.mode ?? inherited }, status.mode), dropsLabel: true, timesFrom: src },
   );
   return {
     ...plan,

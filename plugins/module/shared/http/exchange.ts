@@ -1,14 +1,9 @@
-import type { Input, Scratch } from 'fettle/internal';
+import type { Credentials, Input, Scratch } from 'fettle/internal';
 import type { Command, Host, Reply } from 'fettle/plugin';
 import type { RequestHeaders, RequestSettings } from './options.ts';
 
 /** Bytes from the controller, or a file on the host. */
 export type Body = Input | { readonly path: string };
-
-export interface Credentials {
-  readonly user: string;
-  readonly password: string;
-}
 
 /** One request and its answer, with no redirect followed. */
 export interface Exchange {

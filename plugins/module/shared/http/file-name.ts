@@ -1,6 +1,5 @@
-import { percentDecode, unlessItFails } from 'fettle/internal';
+import { percentDecode, unlessItFails, unquotedParameter } from 'fettle/internal';
 import { headerOf } from './exchange.ts';
-import { unquoted } from './logins.ts';
 import type { Response } from './request.ts';
 
 const PARAMETER = /(?:^|;)\s*([\w*-]+)\s*=\s*("(?:\\.|[^"\\])*"|[^;]*)/g;
@@ -9,7 +8,7 @@ const PARAMETER = /(?:^|;)\s*([\w*-]+)\s*=\s*("(?:\\.|[^"\\])*"|[^;]*)/g;
 export function fileNameOf(response: Response): string {
   const written = [...(headerOf(response, 'content-disposition') ?? '').matchAll(PARAMETER)];
   const valuesOf = (name: RegExp) =>
-    written.flatMap(([, key = '', value = '']) => (name.test(key) ? unquoted(value.trim()) : []));
+    written.flatMap(([, key = '', value = '']) => (name.test(key) ? unquotedParameter(value.trim()) : []));
   const candidates = [
     ...valuesOf(/^filename$/i),
     valuesOf(/^filename\*\d+$/i).join(''),

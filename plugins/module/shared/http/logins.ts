@@ -1,6 +1,6 @@
-import { basicAuthorization, loginIn, percentDecode } from 'fettle/internal';
+import { authorizationFor, type Credentials, loginIn, percentDecode } from 'fettle/internal';
 import { ModuleFailure, type ReadOnlyHost, repr, sh } from 'fettle/plugin';
-import { type Answer, type Credentials, type Exchange, NO_ANSWER } from './exchange.ts';
+import { type Answer, type Exchange, NO_ANSWER } from './exchange.ts';
 import type { RequestSettings } from './options.ts';
 
 /** The URL without its login, and the login that the task gives in either place. */
@@ -32,39 +32,9 @@ export function savedLogin(netrc: string, url: string, isFirstSite: boolean): Cr
   return entry && (isFirstSite || !entry.isDefault) ? { user: entry.login, password: entry.password } : undefined;
 }
 
-const QUOTED = /"(?:\\.|[^"\\])*"/;
-/** A scheme's name, or a parameter of the scheme before it. */
-const CHALLENGE_PART = new RegExp(`([\\w-]+)(?:\\s*=\\s*(${QUOTED.source}|[^\\s,]*))?`, 'g');
-
-interface Challenge {
-  readonly scheme: string;
-  readonly parameters: Map<string, string>;
-}
-
-function challengesOf({ headers }: Answer): Challenge[] {
-  const challenges: Challenge[] = [];
-  for (const [header, offer] of headers) {
-    if (header !== 'www-authenticate') continue;
-    for (const [, name = '', value] of offer.matchAll(CHALLENGE_PART)) {
-      if (value === undefined) challenges.push({ scheme: name.toLowerCase(), parameters: new Map() });
-      else challenges.at(-1)?.parameters.set(name.toLowerCase(), unquoted(value));
-    }
-  }
-  return challenges;
-}
-
-export const unquoted = (value: string): string =>
-  value.startsWith('"') ? value.replace(/^"|"$/g, '').replace(/\\(["\\])/g, '$1') : value;
-
-/** The Authorization for the first of the server's offers that is Basic or Digest. A client would prefer NTLM. */
 export async function answerChallenge(refusal: Answer, exchange: Exchange): Promise<string | undefined> {
   const { credentials } = exchange;
   if (refusal.status !== 401 || !credentials || exchange.settings.use_gssapi) return undefined;
-  for (const { scheme, parameters } of challengesOf(refusal)) {
-    if (scheme === 'basic') return basicAuthorization(credentials.user, credentials.password);
-    const digest =
-      scheme === 'digest' && (await import('./digest.ts')).digestAuthorization(parameters, credentials, exchange);
-    if (digest) return digest;
-  }
-  return undefined;
+  const offers = refusal.headers.flatMap(([name, offer]) => (name === 'www-authenticate' ? offer : []));
+  return authorizationFor(offers.join(', '), credentials, exchange);
 }

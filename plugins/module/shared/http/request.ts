@@ -2,6 +2,7 @@ import {
   basicAuthorization,
   type CookieJar,
   type Cookies,
+  type Credentials,
   cookieHeader,
   cookiesFor,
   cookieValues,
@@ -10,7 +11,7 @@ import {
 } from 'fettle/internal';
 import { ModuleFailure, sh, type TaskContext, Unsupported } from 'fettle/plugin';
 import { findClient } from './client.ts';
-import { type Answer, type Body, type Credentials, type Exchange, headerOf, isSuccess, NO_ANSWER } from './exchange.ts';
+import { type Answer, type Body, type Exchange, headerOf, isSuccess, NO_ANSWER } from './exchange.ts';
 import { describeFailure } from './failures.ts';
 import { readNetrc, savedLogin, splitCredentials } from './logins.ts';
 import { RequestHeaders, type RequestSettings } from './options.ts';

@@ -1,5 +1,14 @@
 import { createHash, randomBytes } from 'node:crypto';
-import type { Credentials, Exchange } from './exchange.ts';
+
+export interface Credentials {
+  readonly user: string;
+  readonly password: string;
+}
+
+export interface RequestLine {
+  readonly method: string;
+  readonly url: string;
+}
 
 const HASHES = new Map([
   ['MD5', 'md5'],
@@ -13,7 +22,7 @@ const FIRST_USE = '00000001';
 export function digestAuthorization(
   challenge: ReadonlyMap<string, string>,
   { user, password }: Credentials,
-  { method, url }: Pick<Exchange, 'method' | 'url'>,
+  { method, url }: RequestLine,
   cnonce = randomBytes(8).toString('hex'),
 ): string | undefined {
   const { realm = '', nonce = '', opaque, algorithm, qop } = Object.fromEntries(challenge);
