@@ -71,8 +71,8 @@ function replacingMode(source: number, old: number): number {
 
 function planFile(source: HostFile, status: FileStatus, file: HostFile, args: Args): Plan {
   const { path: src, checksum, content } = source;
-  if (checksum === undefined)
-    throw new ModuleFailure(`Source ${src} ${status.type === 'file' ? 'not readable' : 'is not a regular file'}`);
+  if (status.type !== 'file') throw new ModuleFailure(`Source ${src} is not a file or a directory`);
+  if (checksum === undefined) throw new ModuleFailure(`Source ${src} not readable`);
   if (args.checksum) checkChecksum(checksum, args.checksum);
   if (file.status && !args.force) return { steps: [], result: alreadyThere(src, file) };
   const old = file.status?.type === 'file' && file.checksum !== checksum ? file.status : undefined;
