@@ -1,5 +1,6 @@
 import { describeSettings, didYouMean, type Origin, type SettingState, settingBehind } from 'fettle/internal';
 import {
+  type ArgsOf,
   defineLookup,
   defineOptions,
   expectString,
@@ -35,10 +36,25 @@ function pluginSetting(known: Iterable<SettingState>, type: string, plugin: stri
 
 const READ_VARIABLES = ['become', 'connection', 'shell'];
 
-/** The variable that overrides a plugin's option for this host, if one does: `ansible_ssh_port` before `ansible_port`. */
-function variableFor(plugin: string, option: string, configured: Value, templar: LookupContext['templar']) {
+const KINDS_WITH_OPTIONS = [
+  'become',
+  'cache',
+  'callback',
+  'connection',
+  'inventory',
+  'lookup',
+  'shell',
+  'vars',
+] as const;
+
+/** The variables that override a built-in plugin's option, strongest first: `ansible_ssh_port` before `ansible_port`. */
+function usualVariables(type: string, plugin: string, option: string): string[] {
   const general = option === 'remote_user' ? 'user' : option;
   const names = [`ansible_${plugin}_${general.replace(/^(become|ssh)_/, '')}`, `ansible_${general}`];
+  return READ_VARIABLES.includes(type) ? names : [];
+}
+
+function firstSet(names: readonly string[], configured: Value, templar: LookupContext['templar']) {
   const found = names.map((name) => ({ name, value: templar.variable(name) })).find(({ value }) => value !== undefined);
   // Some of these variables are always there, and then only repeat the setting.
   return found && found.value !== configured ? found : undefined;
@@ -49,28 +65,45 @@ function describeOrigin(origin: Origin): string {
   return origin.from === 'file' ? origin.span.file.path : origin.from === 'flag' ? 'cli' : 'default';
 }
 
+type Documented = ReadonlyMap<string, SettingState>;
+
+function valuesOf(
+  names: readonly string[],
+  { plugin_type: type = '', plugin_name, on_missing, show_origin }: ArgsOf<typeof options>,
+  documented: Documented | undefined,
+  { controller, templar, warn }: LookupContext,
+): Value[] {
+  const known = describeSettings(controller.settings);
+  const plugin = plugin_name?.split('.').at(-1);
+  return names.flatMap((name) => {
+    const setting = plugin
+      ? (documented?.get(name) ?? pluginSetting(known.values(), type, plugin, name))
+      : known.get(name);
+    if (setting) {
+      const configured = fromPlain(setting.value ?? null);
+      const overriding = setting.variables?.toReversed() ?? (plugin ? usualVariables(type, plugin, name) : []);
+      const variable = firstSet(overriding, configured, templar);
+      const value = variable?.value ?? configured;
+      return [show_origin ? [value, variable ? `var: ${variable.name}` : describeOrigin(setting.origin)] : value];
+    }
+    const summary = plugin ? `fettle cannot read the option '${name}' of ${plugin}` : `there is no setting '${name}'`;
+    if (on_missing === 'error') throw valueError(summary, plugin ? undefined : didYouMean(name, known.keys()));
+    if (on_missing === 'warn') warn(summary);
+    return [];
+  });
+}
+
 export default defineLookup({
   doc: 'The values of settings, under the names that `fettle-config dump` shows.',
   readsAhead: true,
   options,
-  run(terms, args, { controller: { settings }, templar, warn }) {
-    const known = describeSettings(settings);
-    const plugin = args.plugin_name?.split('.').at(-1);
-    return terms.map(expectString).flatMap((name) => {
-      const setting = plugin ? pluginSetting(known.values(), args.plugin_type ?? '', plugin, name) : known.get(name);
-      if (setting) {
-        const configured = fromPlain(setting.value ?? null);
-        const readsVariables = plugin !== undefined && READ_VARIABLES.includes(args.plugin_type ?? '');
-        const variable = readsVariables ? variableFor(plugin, name, configured, templar) : undefined;
-        const value = variable?.value ?? configured;
-        return [
-          args.show_origin ? [value, variable ? `var: ${variable.name}` : describeOrigin(setting.origin)] : value,
-        ];
-      }
-      const summary = plugin ? `fettle cannot read the option '${name}' of ${plugin}` : `there is no setting '${name}'`;
-      if (args.on_missing === 'error') throw valueError(summary, plugin ? undefined : didYouMean(name, known.keys()));
-      if (args.on_missing === 'warn') warn(summary);
-      return [];
-    });
+  run(terms, args, context) {
+    const { controller, templar } = context;
+    const kind = KINDS_WITH_OPTIONS.find((each) => each === args.plugin_type);
+    const read = (documented?: Documented) => valuesOf(terms.map(expectString), args, documented, context);
+    if (!kind || !args.plugin_name) return read();
+    return controller
+      .pluginSettings(kind, args.plugin_name)
+      .then((documented) => templar.settle(() => read(documented)));
   },
 });

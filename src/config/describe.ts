@@ -8,6 +8,8 @@ export interface SettingState extends Resolved {
   readonly property: string;
   readonly spec: NamedSpec;
   readonly hasEffect: boolean;
+  /** For a Python plugin's option, the variables that override it. Of several that are set, the last wins. */
+  readonly variables?: readonly string[];
 }
 
 /** Every setting with its value and origin, under Ansible's name for it, such as DEFAULT_FORKS. */

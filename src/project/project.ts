@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { SettingState } from '../config/describe.ts';
 import type { Settings } from '../config/settings.ts';
 import { follows, lacks } from '../config/version-rules.ts';
 import { diagnosticKey, FettleError, type Report } from '../diagnostics/diagnostic.ts';
@@ -7,7 +8,7 @@ import { PluginRegistry } from '../loader/registry.ts';
 import { Collections, coreName } from '../playbook/collections.ts';
 import type { Controller, Terminal } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
-import type { Builtins } from '../plugin/kinds.ts';
+import type { Builtins, PluginKind } from '../plugin/kinds.ts';
 import { bindLookup } from '../plugin/lookup.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/model/contracts.ts';
@@ -81,6 +82,7 @@ export class Project implements Controller {
       isVaulted: (text) => this.#plaintexts.has(text),
       conceal: (secret) => this.secrets.add(secret),
       readTemplate: (path) => (existsSync(path) ? this.files.readSource(path) : undefined),
+      refusesBrokenConditionals: !settings.allowBrokenConditionals,
       extensions: settings.jinja2Extensions,
       isAuthored: (text) => this.files.isAuthored(text),
       report: this.report,
@@ -100,6 +102,10 @@ export class Project implements Controller {
       },
     });
     return this.#createTemplar({ ...this.#templates, lookup }, scope);
+  }
+
+  async pluginSettings(kind: PluginKind, name: string): Promise<ReadonlyMap<string, SettingState> | undefined> {
+    return (await import('../foreign/documentation/plugin-settings.ts')).documentedSettings(this, kind, name);
   }
 
   log(verbosity: number, message: string, host?: string): void {

@@ -18,15 +18,22 @@ const HARMLESS = /^\s*(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|[Tt]rue|[Ff]alse)\s*$/;
 
 export function evaluateCondition(engine: Engine, test: Expression | Template): boolean {
   if (test.source.trim() === '') {
-    warnAbout(engine, test, 'empty-conditional', 'an empty conditional counts as true', 'remove it');
+    objectTo(engine, test, 'empty-conditional', 'the conditional is empty, and so always true', 'remove it');
     return true;
   }
   const value = evaluateLoosely(engine, test);
   if (typeof value === 'boolean') return value;
   const truth = isTruthy(value);
   const summary = `the conditional gave a value of type '${typeName(value)}', not true or false`;
-  warnAbout(engine, test, 'non-boolean-conditional', summary, 'end it with `| bool`, `| length > 0` or `is truthy`');
+  objectTo(engine, test, 'non-boolean-conditional', summary, 'end it with `| bool`, `| length > 0` or `is truthy`');
   return truth;
+}
+
+function objectTo(engine: Engine, node: Deferred, code: string, summary: string, hint: string): void {
+  if (engine.environment.refusesBrokenConditionals) {
+    throw new FettleError({ code, summary, hint, span: spanOf(node, wholeOf(node)) });
+  }
+  warnAbout(engine, node, code, summary, hint);
 }
 
 export function warnAbout({ environment }: Engine, node: Deferred, code: string, summary: string, hint: string): void {

@@ -3,9 +3,9 @@ import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { dumpJson } from '../../formats/json/index.ts';
 import { dumpYaml } from '../../formats/yaml/dump.ts';
 import type { Value } from '../../values/value.ts';
-import { definitions, sampleEnvironment, sampleFile } from '../config/definitions.ts';
+import { definitions, effectiveSpecs, sampleEnvironment, sampleFile, sampleVariables } from '../config/definitions.ts';
 import { dumpLines, dumpRecords, withoutDefaults } from '../config/dump.ts';
-import { KINDS, select } from '../config/selection.ts';
+import { KINDS, type Selection, select, withPythonPlugins } from '../config/selection.ts';
 import { validate } from '../config/validate.ts';
 import { VERBOSITY_FLAGS } from '../frame/flags.ts';
 import type { Io } from '../frame/io.ts';
@@ -14,11 +14,7 @@ import { usageError } from '../frame/usage-error.ts';
 
 const COMMON = {
   file: text('-c, --config FILE', 'the ansible.cfg to read'),
-  type: choice('-t, --type TYPE', 'for list and dump: the general settings, those of a kind of plugin, or all', [
-    'all',
-    'base',
-    ...KINDS,
-  ]),
+  type: choice('-t, --type TYPE', 'the general settings, those of a kind of plugin, or all', ['all', 'base', ...KINDS]),
   ...VERBOSITY_FLAGS,
 };
 const LIST = { ...COMMON, format: choice('-f, --format FORMAT', 'how to print them', ['yaml', 'json']) };
@@ -29,7 +25,11 @@ const DUMP = {
 };
 const INIT = {
   ...COMMON,
-  format: choice('-f, --format FORMAT', 'a file or environment variables', ['ini', 'env']),
+  format: choice('-f, --format FORMAT', "a file, environment variables, or a Python plugin's variables", [
+    'ini',
+    'env',
+    'vars',
+  ]),
   disabled: toggle('--disabled', 'comment every setting out'),
 };
 const VALIDATE = { ...COMMON, format: choice('-f, --format FORMAT', 'what to check', ['ini']) };
@@ -43,11 +43,11 @@ export default function define(program: Program, io: Io): void {
   });
 
   action('list [plugins...]', 'describe settings').run(LIST, async (flags, plugins) => {
-    io.display.write(serialise(definitions(select(await configure(flags, io), flags.type, plugins)), flags.format));
+    io.display.write(serialise(definitions(await selected(flags, plugins, io)), flags.format));
   });
   action('dump [plugins...]', "show settings' values").run(DUMP, async ({ format = 'display', ...flags }, plugins) => {
-    const selected = select(await configure(flags, io), flags.type, plugins);
-    const shown = flags.onlyChanged ? withoutDefaults(selected) : selected;
+    const all = await selected(flags, plugins, io);
+    const shown = flags.onlyChanged ? withoutDefaults(all) : all;
     if (format === 'display') io.display.print(dumpLines(shown));
     else io.display.write(serialise(dumpRecords(shown), format));
   });
@@ -56,8 +56,8 @@ export default function define(program: Program, io: Io): void {
     if (!file) throw new FettleError({ code: 'no-config', summary: 'there is no ansible.cfg in use' });
     io.display.write(readFileSync(file.path));
   });
-  action('init', 'print a configuration with every default').run(INIT, async ({ format, disabled = false }) => {
-    io.display.write(format === 'env' ? sampleEnvironment(disabled) : sampleFile(disabled));
+  action('init [plugins...]', 'print a configuration with every default').run(INIT, async (flags, plugins) => {
+    io.display.write(await sample(flags, plugins, io));
   });
   action('validate', 'look for keys in ansible.cfg that are unknown or have no effect').run(VALIDATE, async (flags) => {
     const problems = validate(await configure(flags, io));
@@ -66,6 +66,28 @@ export default function define(program: Program, io: Io): void {
     io.display.print('All configurations seem valid!');
     return ExitCode.ok;
   });
+}
+
+async function selected(flags: FlagValues<typeof COMMON>, plugins: string[], io: Io): Promise<Selection> {
+  const builtIn = select(await configure(flags, io), flags.type, plugins);
+  if (plugins.length === 0) return builtIn;
+  // Settings need no vault, so nothing is asked for.
+  const settings = { askVaultPass: false, vaultIdentityList: [], vaultPasswordFile: '' };
+  const { openProject } = await import('../../index.ts');
+  return withPythonPlugins(builtIn, plugins, await openProject({ settings, onEvent: io.onEvent }));
+}
+
+async function sample({ format, disabled = false, ...flags }: FlagValues<typeof INIT>, plugins: string[], io: Io) {
+  const kinds = plugins.length > 0 ? [...(await selected(flags, plugins, io)).kinds.values()] : [];
+  const states = kinds.flatMap((listings) => [...listings.values()].flatMap((listing) => [...listing.values()]));
+  if (plugins.length > 0 && states.length === 0)
+    throw usageError(`found no settings of ${plugins.join(', ')}; name the kind of plugin with -t`);
+  if (format === 'vars') {
+    if (states.some(({ variables }) => variables)) return sampleVariables(states, disabled);
+    throw usageError('--format vars is only for Python plugins, as in: init -t lookup -f vars NAME');
+  }
+  const specs = plugins.length > 0 ? states.map(({ spec }) => spec) : effectiveSpecs();
+  return format === 'env' ? sampleEnvironment(specs, disabled) : sampleFile(specs, disabled);
 }
 
 function configure({ file, verbosity }: FlagValues<typeof COMMON>, io: Io) {

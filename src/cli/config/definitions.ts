@@ -2,6 +2,7 @@
 import type { SettingState } from '../../config/describe.ts';
 import { SETTINGS } from '../../config/settings.ts';
 import { type NamedSpec, splitKey, withNames, writtenDefault } from '../../config/table/spec.ts';
+import { dumpJson } from '../../formats/json/index.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { Listing, Selection } from './selection.ts';
@@ -36,27 +37,38 @@ function describe({ spec, hasEffect }: SettingState): Value {
   });
 }
 
-export function sampleFile(disabled: boolean): string {
+export function sampleFile(specs: readonly NamedSpec[], disabled: boolean): string {
   const sections = new Map<string, string>();
-  for (const spec of effectiveSpecs().filter(({ ini }) => ini.length > 0)) {
+  for (const spec of specs.filter(({ ini }) => ini.length > 0)) {
     const { section, key } = splitKey(spec.ini.at(-1) ?? '');
     sections.set(section, (sections.get(section) ?? `[${section}]\n`) + sampleEntry(spec, key, disabled, ';'));
   }
   return [...sections.values()].join('');
 }
 
-export function sampleEnvironment(disabled: boolean): string {
-  const specs = effectiveSpecs().filter(({ env }) => env.length > 0);
-  return specs.map((spec) => sampleEntry(spec, spec.env.at(-1) ?? '', disabled, '#')).join('');
+export function sampleEnvironment(specs: readonly NamedSpec[], disabled: boolean): string {
+  const named = specs.filter(({ env }) => env.length > 0);
+  return named.map((spec) => sampleEntry(spec, spec.env.at(-1) ?? '', disabled, '#')).join('');
 }
+
+export function sampleVariables(states: readonly SettingState[], disabled: boolean): string {
+  const entryOf = ({ spec, variables = [] }: SettingState) => {
+    const isUnset = disabled || spec.default === undefined;
+    const line = `${variables.at(-1)}: ${dumpJson(fromPlain(spec.default ?? ''))}`;
+    return variables.length === 0 ? '' : `${description(spec)}${isUnset ? '#' : ''}${line}\n\n`;
+  };
+  return states.map(entryOf).join('');
+}
+
+const description = ({ type, doc }: NamedSpec) => `# (${TYPE_NAMES[type] ?? type}) ${doc}\n`;
 
 /** An empty value is not the same as none, and `forks` limits more when it is set: these are always commented out. */
 function sampleEntry(spec: NamedSpec, name: string, disabled: boolean, comment: string): string {
   const value = writtenDefault(spec);
-  const type = TYPE_NAMES[spec.type] ?? spec.type;
   const text = comment === '#' && /[^\w./:,-]/.test(value) ? `'${value}'` : value;
   const isUnset = disabled || value === '' || spec.name === SETTINGS.forks.name;
-  return `# (${type}) ${spec.doc}\n${isUnset ? comment : ''}${name}=${text}\n\n`;
+  return `${description(spec)}${isUnset ? comment : ''}${name}=${text}\n\n`;
 }
 
-const effectiveSpecs = () => Object.entries(SETTINGS).map(([property, spec]) => withNames(property, spec));
+export const effectiveSpecs = (): NamedSpec[] =>
+  Object.entries(SETTINGS).map(([property, spec]) => withNames(property, spec));

@@ -3,6 +3,8 @@ import { isGeneral, PLUGIN_SETTINGS } from '../../config/plugin-settings.ts';
 import type { Settings } from '../../config/settings.ts';
 import { serverSources } from '../../galaxy/servers/server-settings.ts';
 import { shortName } from '../../playbook/collections.ts';
+import type { PluginKind } from '../../plugin/kinds.ts';
+import type { Project } from '../../project/project.ts';
 import { compareText } from '../../text/strings.ts';
 
 /** Settings by the names that they are shown under, in order. */
@@ -19,6 +21,7 @@ export interface Selection {
 
 /** Those that ansible-config takes. */
 export const KINDS = 'become cache callback cliconf connection httpapi inventory lookup netconf shell vars'.split(' ');
+const NETWORK_KINDS = ['cliconf', 'httpapi', 'netconf'];
 
 export function select(settings: Settings, type = 'base', plugins: readonly string[] = []): Selection {
   const states = [...describeSettings(settings).values()];
@@ -33,6 +36,25 @@ export function select(settings: Settings, type = 'base', plugins: readonly stri
     base: KINDS.includes(type) ? undefined : base,
     kinds: new Map(kinds.map((kind) => [kind, listingsOf(kind)])),
   };
+}
+
+/** Adds the Python plugins among those that are named. */
+export async function withPythonPlugins(
+  selection: Selection,
+  names: readonly string[],
+  project: Project,
+): Promise<Selection> {
+  const kinds = new Map(selection.kinds);
+  for (const [kind, builtIn] of kinds) {
+    if (NETWORK_KINDS.includes(kind)) continue;
+    const listings = new Map(builtIn);
+    for (const name of names) {
+      const settings = await project.pluginSettings(kind as PluginKind, name);
+      if (settings) listings.set(name, sorted([...settings].filter(([option]) => !option.startsWith('_'))));
+    }
+    kinds.set(kind, listings);
+  }
+  return { ...selection, kinds };
 }
 
 export function pluginListing(states: readonly SettingState[], kind: string, plugin: string): Listing {

@@ -1,9 +1,9 @@
 import { extname, join } from 'node:path';
+import { PythonSource } from '../../foreign/documentation/python-source.ts';
 import { holdsMany } from '../../loader/plugin-files.ts';
 import { entriesOf } from '../../machine/file-system.ts';
 import type { PluginKind } from '../../plugin/kinds.ts';
 import type { Project } from '../../project/project.ts';
-import { PythonSource } from './python-source.ts';
 
 /** The file of each plugin in a collection, by its qualified name. Filters and tests are known by their documentation. */
 export function pluginsInCollection({ plugins, collections }: Project, kind: PluginKind, collection: string) {

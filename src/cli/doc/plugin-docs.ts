@@ -1,14 +1,14 @@
 // The documentation of a plugin that is a file: in its Python source, or in a YAML file of the same name.
 
+import { withFragments } from '../../foreign/documentation/fragments.ts';
+import { PythonSource, textsOf } from '../../foreign/documentation/python-source.ts';
 import { loadYaml } from '../../formats/yaml/load.ts';
 import { isFile, readWhole } from '../../machine/file-system.ts';
 import type { Project } from '../../project/project.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
 import type { Entry } from './entries.ts';
-import { withFragments } from './fragments.ts';
-import { PythonSource } from './python-source.ts';
-import { optionsOf, textsOf, writtenEntry } from './written.ts';
+import { optionsOf, writtenEntry } from './written.ts';
 
 /** Undefined when the plugin has no such documentation. */
 export function documentedEntry(name: string, path: string, project: Project): Entry | undefined {

@@ -1,7 +1,8 @@
 // Documentation that is written in Ansible's YAML form: of a plugin, or in a role's argument_specs.
 
+import { textsOf } from '../../foreign/documentation/python-source.ts';
 import { str } from '../../values/repr.ts';
-import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
+import { type Dict, isDict, type Value } from '../../values/value.ts';
 import type { Entry, OptionDoc } from './entries.ts';
 
 export function writtenEntry(name: string, doc: Dict): Entry {
@@ -35,9 +36,6 @@ function optionOf(option: Dict): OptionDoc {
     options: optionsOf(option.get('suboptions') ?? option.get('options') ?? option.get('contains')),
   };
 }
-
-export const textsOf = (value: Value | undefined): string[] =>
-  isList(value) ? value.map(str) : value ? [str(value)] : [];
 
 /** Marks such as C(...) and O(...) become code. */
 export const prose = (value: Value | undefined): string =>

@@ -127,6 +127,11 @@ export const ENGINE = {
     name: 'DEFAULT_JINJA2_EXTENSIONS',
     doc: 'Further tags for templates: `jinja2.ext.do` and `jinja2.ext.loopcontrols`.',
   },
+  allowBrokenConditionals: {
+    type: 'bool',
+    default: true,
+    doc: 'A conditional that is empty or gives no boolean causes a warning, and not a failure. Before 2.19 it causes neither.',
+  },
   jinja2Native: {
     type: 'bool',
     default: false,

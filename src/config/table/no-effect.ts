@@ -10,7 +10,6 @@ const TEMPLATES =
 const DEVICES = 'There are no connections to network devices or Windows.';
 const OUTPUT = 'fettle does not have the output that the setting controls.';
 const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
-const CONDITIONALS = 'A conditional that is not a boolean is always accepted, with a warning.';
 const INVENTORY =
   'As in Ansible, no built-in inventory plugin keeps a cache. Python inventory plugins read it themselves.';
 const GALAXY = 'fettle-galaxy keeps no cache and checks no signatures.';
@@ -140,7 +139,6 @@ export const NO_EFFECT: SettingSpecs = {
   gatherSubset: { type: 'list', doc: GATHERING },
   gatherTimeout: { type: 'int', doc: GATHERING },
   factPath: { type: 'str', doc: GATHERING },
-  allowBrokenConditionals: { type: 'bool', default: false, doc: CONDITIONALS },
   galaxyCacheDir: { type: 'path', default: '{home}/galaxy_cache', ini: ['galaxy.cache_dir'], doc: GALAXY },
   galaxyRequiredValidSignatureCount: {
     type: 'str',

@@ -145,6 +145,8 @@ export interface TemplateEnvironment {
   readTemplate(path: string): SourceFile | undefined;
   /** Whether the project's authors wrote exactly this string. Only then may a rendered string become an expression. */
   isAuthored(text: string): boolean;
+  /** A conditional that is empty or gives no boolean is an error, and not a warning. */
+  readonly refusesBrokenConditionals?: boolean;
   /** The `jinja2_extensions` setting. */
   readonly extensions: readonly string[];
   readonly report: Report;

@@ -58,6 +58,7 @@ export function oldEnvironment(environment: TemplateEnvironment, rules: OldRules
     ...rules,
     omit,
     texts,
+    refusesBrokenConditionals: false,
     filter: adapting('filter', environment.filter, (filter, name) => oldFilter(filter, name, texts, rules)),
     test: adapting('test', environment.test, oldTest),
     lookup(name) {

@@ -3,7 +3,12 @@
 import { parsePythonLiteral } from '../../formats/literal.ts';
 import { loadYaml } from '../../formats/yaml/load.ts';
 import { readWhole } from '../../machine/file-system.ts';
-import type { Value } from '../../values/value.ts';
+import { str } from '../../values/repr.ts';
+import { isList, type Value } from '../../values/value.ts';
+
+/** Documentation may give one text in place of a list of them. */
+export const textsOf = (value: Value | undefined): string[] =>
+  isList(value) ? value.map(str) : value ? [str(value)] : [];
 
 export class PythonSource {
   readonly #text: string;

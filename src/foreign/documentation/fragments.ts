@@ -4,16 +4,15 @@ import { join } from 'node:path';
 import { ansibleCoreFolder } from '../../config/ansible-core.ts';
 import { isFile } from '../../machine/file-system.ts';
 import { coreName, splitQualified } from '../../playbook/collections.ts';
-import type { Project } from '../../project/project.ts';
 import { equals } from '../../values/compare.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
-import { PythonSource } from './python-source.ts';
-import { textsOf } from './written.ts';
+import type { ForeignProject } from '../project.ts';
+import { PythonSource, textsOf } from './python-source.ts';
 
 const KEY = 'extends_documentation_fragment';
 
 /** What the plugin says itself wins, then what its earlier fragments say. */
-export function withFragments(doc: Dict, path: string, project: Project): Dict {
+export function withFragments(doc: Dict, path: string, project: ForeignProject): Dict {
   const merged = new Map(doc);
   merged.delete(KEY);
   for (const name of textsOf(doc.get(KEY)).flatMap((names) => names.trim().split(/\s*,\s*/))) {
@@ -47,7 +46,7 @@ function combine(own: Value | undefined, shared: Value, depth: number): Value {
 }
 
 /** A name is that of a file, or that of a file and one of its sections, as in `files.backup`. */
-function findFragment(name: string, project: Project): Value | undefined {
+function findFragment(name: string, project: ForeignProject): Value | undefined {
   const whole = fragmentFile(name, project);
   if (whole) return new PythonSource(whole).yaml('DOCUMENTATION');
   const [, start, section] = /^(.+)\.(\w+)$/.exec(name) ?? [];
@@ -55,7 +54,7 @@ function findFragment(name: string, project: Project): Value | undefined {
   return file && section ? new PythonSource(file).yaml(section.toUpperCase()) : undefined;
 }
 
-function fragmentFile(name: string, project: Project, mayRedirect = true): string | undefined {
+function fragmentFile(name: string, project: ForeignProject, mayRedirect = true): string | undefined {
   const { settings, collections, plugins } = project;
   const { collection, rest = coreName(name) } = splitQualified(coreName(name)) ?? {};
   const home = collection ? collections.find(collection) : ansibleCoreFolder(settings);
