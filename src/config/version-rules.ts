@@ -1,5 +1,6 @@
 // Every way in which a run depends on the version of ansible-core that it follows. No other file compares versions.
 
+import type { Problem, Span } from '../diagnostics/diagnostic.ts';
 import type { Settings } from './settings.ts';
 
 /** Each rule, and the minor version of ansible-core 2 that ended it. */
@@ -24,9 +25,10 @@ forceescape format indent int items join last length list lower map pprint rejec
 round safe select selectattr slice sort string striptags sum title tojson trim truncate upper urlencode urlize
 wordcount wordwrap xmlattr`;
 
-/** Keywords, result fields, filters, tests and `filter(option)`, and the minor version that brought each. */
+/** Keywords, meta actions, result fields, filters, tests and `filter(option)`, and the minor version that brought each. */
 const BROUGHT_BY = new Map<string, number>([
   ['break_when', 18],
+  ['end_role', 18],
   ['timedout', 18],
   ['vaulted_file', 18],
   ...JINJA_FILTERS.split(/\s/).map((name) => [`ansible.builtin.${name}`, 18] as const),
@@ -40,6 +42,13 @@ export function lacks(settings: Settings, name: string): boolean {
   const minor = BROUGHT_BY.get(name);
   return minor !== undefined && isBefore(settings, minor);
 }
+
+export const newerThanVersion = ({ ansibleVersion }: Settings, name: string, span: Span | undefined): Problem => ({
+  code: 'newer-than-version',
+  summary: `${name} is newer than ansible-core ${ansibleVersion}, which this run follows`,
+  span,
+  hint: 'to use it, set a later ansible_version',
+});
 
 function isBefore({ ansibleVersion }: Settings, release: number): boolean {
   const [major = 0, minor = 0] = ansibleVersion.split('.', 2).map(Number);

@@ -4,8 +4,7 @@ export type Cookies = ReadonlyMap<string, string | null>;
 /** One host's cookies, by name. */
 export type CookieJar = Map<string, { readonly value: string | null; readonly isSecure: boolean }>;
 
-export const cookieValues = (jar: CookieJar): Cookies =>
-  new Map(Array.from(jar, ([name, { value }]) => [name, value]));
+export const cookieValues = (jar: CookieJar): Cookies => new Map(Array.from(jar, ([name, { value }]) => [name, value]));
 
 /** A cookie marked Secure goes only over HTTPS. */
 export const cookiesFor = (url: string, jar: CookieJar): Cookies =>

@@ -23,9 +23,22 @@ const NOT_FOR_MODULES = /^(_ansible_|(add_host|add_group|unreachable)$)/;
 
 /** A module's result, from what it printed. */
 export function readResult(output: ModuleOutput, context: TaskContext): Dict {
-  const result = findJson(output, context);
+  const printed = findJson(output, context);
+  const result = output.stdout.includes(TAGGED) ? withoutTags(printed) : printed;
   for (const key of result.keys()) if (NOT_FOR_MODULES.test(str(key))) result.delete(key);
   return takeAsides(result, context);
+}
+
+/** Since 2.19, a value that a module marks as deprecated arrives wrapped in an object, whose type starts so. */
+const TAGGED = '_AnsibleTagged';
+
+const withoutTags = (dict: Dict): Dict => new Map(Array.from(dict, ([key, value]) => [key, untagged(value)]));
+
+function untagged(value: Value): Value {
+  if (isList(value)) return value.map(untagged);
+  if (!isDict(value)) return value;
+  const isWrapper = str(value.get('__ansible_type') ?? '').startsWith(TAGGED);
+  return isWrapper ? untagged(value.get('value') ?? null) : withoutTags(value);
 }
 
 /** Passes on the warnings, deprecations and differences in a result. */

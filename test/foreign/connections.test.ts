@@ -126,6 +126,17 @@ describeWithAnsible('Python connections, become methods and shells', ({ env, pyt
     ]);
   });
 
+  test('a connection that cannot be set up fails the task, and the host stays in the play', async () => {
+    const files = { 'connection_plugins/box.py': connection("def set_options(self, **_): raise ValueError('no lid')") };
+    const { rc, steps } = await run(
+      { box: { ansible_connection: 'box' } },
+      [{ ping: {}, ignore_errors: true }],
+      files,
+      env,
+    );
+    expect([rc, steps]).toMatchObject([0, [{ box: { failed: true, msg: expect.stringContaining('no lid') } }]]);
+  });
+
   test('a become method builds its command and is answered, and a shell sets its variables', async () => {
     const knocks = (more) => ({
       ansible_connection: 'local',

@@ -22,7 +22,8 @@ function answer({ url, headers }, response) {
   if (pathname === '/zipped') return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('unpacked'));
   if (pathname === '/lines') return response.end('a\r\né\n');
   if (pathname === '/digest' && headers.authorization) return response.end(headers.authorization.split(', ')[0]);
-  if (pathname === '/digest') return response.writeHead(401, { 'www-authenticate': 'Digest realm="x", nonce="n"' }).end();
+  if (pathname === '/digest')
+    return response.writeHead(401, { 'www-authenticate': 'Digest realm="x", nonce="n"' }).end();
   if (pathname !== '/private') return response.writeHead(404).end();
   return headers.authorization === CREDENTIALS
     ? response.end('in')
@@ -50,7 +51,11 @@ const fetches = [
   ],
   ['keeps cookies from another site', "site ~ '/moved?to=' ~ other ~ '/header?name=cookie'", "['absent']"],
   ['answers a challenge', "site ~ '/private', username='ada', password='open-sesame'", "['in']"],
-  ['answers a Digest challenge', "site ~ '/digest', username='ada', password='open-sesame'", `['Digest username="ada"']`],
+  [
+    'answers a Digest challenge',
+    "site ~ '/digest', username='ada', password='open-sesame'",
+    `['Digest username="ada"']`,
+  ],
   ['takes credentials from the URL', "site | replace('//', '//ada:open-sesame@') ~ '/private'", "['in']"],
   ['waits to be asked for credentials', "site ~ '/header?name=authorization', username='ada'", "['absent']"],
   [

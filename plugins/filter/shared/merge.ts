@@ -10,6 +10,7 @@ export interface MergeOptions {
 }
 
 const replace: MergeLists = (_weak, strong) => strong;
+export const appendOnce: MergeLists = (weak, strong) => [...without(weak, strong), ...strong];
 
 /** `rp` is "remove present": what the stronger list has leaves the weaker. */
 const LIST_MERGES: Readonly<Record<string, MergeLists>> = {
@@ -17,7 +18,7 @@ const LIST_MERGES: Readonly<Record<string, MergeLists>> = {
   keep: (weak) => weak,
   append: (weak, strong) => [...weak, ...strong],
   prepend: (weak, strong) => [...strong, ...weak],
-  append_rp: (weak, strong) => [...without(weak, strong), ...strong],
+  append_rp: appendOnce,
   prepend_rp: (weak, strong) => [...strong, ...without(weak, strong)],
 };
 

@@ -1,6 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { authorizationFor, basicAuthorization, type CookieJar, cookieHeader, cookiesFor, keepCookies, netrcLogin } from 'fettle/internal';
+import {
+  authorizationFor,
+  basicAuthorization,
+  type CookieJar,
+  cookieHeader,
+  cookiesFor,
+  keepCookies,
+  netrcLogin,
+} from 'fettle/internal';
 import { type Controller, FettleError, messageOf, str } from 'fettle/plugin';
 import { type Answer, exchange, LARGEST_BODY } from './exchange.ts';
 import type { UrlOptions } from './options.ts';

@@ -1,6 +1,9 @@
 import { coreName } from 'fettle/internal';
 import { type Dict, defineModule, defineOptions, isDict, str, type TaskContext, type Value } from 'fettle/plugin';
+import { appendOnce, mergeDicts } from '../../filter/shared/merge.ts';
 import { type SetupArgs, setup, setupOptions } from './setup.ts';
+
+const MERGING = { recursive: true, list_merge: appendOnce };
 
 async function factModules({ templar, controller }: TaskContext): Promise<readonly string[]> {
   const chosen = await templar.settle(() => templar.variable('ansible_facts_modules'));
@@ -23,17 +26,17 @@ export default defineModule({
     parallel: {
       type: 'bool',
       doc: 'Whether several fact modules run at once.',
-      noEffect: 'They always run in order, so a later one wins.',
+      noEffect: 'They always run in order, and later facts are merged over earlier ones.',
     },
   }),
   async: 'detaches',
   runsOn: 'any',
   supportsCheck: true,
   async run(args, context) {
-    const facts: Dict = new Map();
+    let facts: Dict = new Map();
     for (const name of await factModules(context)) {
       const found = await factsFrom(name, args, context);
-      if (isDict(found)) for (const [key, value] of found) facts.set(key, value);
+      if (isDict(found)) facts = facts.size === 0 ? found : mergeDicts(facts, found, MERGING);
     }
     return { ansible_facts: facts };
   },

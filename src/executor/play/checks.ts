@@ -1,5 +1,5 @@
 import { ansibleCoreFolder, needsAnsibleCore } from '../../config/ansible-core.ts';
-import { lacks } from '../../config/version-rules.ts';
+import { lacks, newerThanVersion } from '../../config/version-rules.ts';
 import { ExitCode, FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { Block } from '../../playbook/block.ts';
@@ -115,9 +115,7 @@ function checkLookup({ project: { plugins } }: Run, name: string, { fields, line
 
 function checkBreakWhen({ project: { settings } }: Run, { loop }: Task): void {
   if (!loop?.breakWhen.length || !lacks(settings, 'break_when')) return;
-  const summary = `break_when is newer than ansible-core ${settings.ansibleVersion}, which this run follows`;
-  const hint = 'to use it, set a later ansible_version';
-  throw parseError({ code: 'newer-than-version', summary, span: loop.span, hint });
+  throw parseError(newerThanVersion(settings, 'break_when', loop.span));
 }
 
 function checkMeta({ project }: Run, task: Task): void {

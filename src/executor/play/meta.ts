@@ -1,3 +1,4 @@
+import { lacks, newerThanVersion } from '../../config/version-rules.ts';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { parseError } from '../../playbook/fields.ts';
@@ -106,6 +107,7 @@ export async function runMeta(
       project.report({ severity: 'warning', code: 'unconditional-meta', summary, span: task.span });
     }
     if (!task.isFlush) project.emit({ type: 'task-start', task: info, hosts: [host.name] });
+    if (lacks(project.settings, name)) throw new FettleError(newerThanVersion(project.settings, name, task.span));
     if (unmet === undefined) await action.run(manager, state, job);
     else project.emit(resultEvent({ ...newOutcome(), result: skippedResult(unmet) }, job, host.name));
     if (action.once || runOnce) return;

@@ -29,7 +29,9 @@ export function defaultsFor(module: string, { task, services }: Job, templar: Te
       (group ? forGroups : forModule).set(shortName(key), args);
     }
   }
-  return new Map([...forGroups.values(), ...forModule.values()].flatMap((args) => [...args]));
+  // The name that the task uses beats the module's other names.
+  const own = forModule.get(shortName(module)) ?? [];
+  return new Map([...forGroups.values(), ...forModule.values(), own].flatMap((args) => [...args]));
 }
 
 function isSameModule({ plugins }: Project, a: string, b: string): boolean {

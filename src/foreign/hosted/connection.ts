@@ -6,6 +6,7 @@ import { type Courier, RelayConnection, Undelivered } from '../../session/relay/
 import { bytesToText } from '../../text/bytes.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { List, Value } from '../../values/value.ts';
+import { PythonError } from '../plugin-failure.ts';
 import type { ForeignProject } from '../project.ts';
 import { describePlugin, hostPlugin } from './ansible.ts';
 import type { Worker } from './worker.ts';
@@ -51,7 +52,12 @@ export async function loadPythonConnection(
       const courier = new PythonCourier(worker, [plugin, ...(parseJson(given) as List)]);
       const giveUp = () => void courier.close();
       signal.addEventListener('abort', giveUp);
-      return RelayConnection.start(courier).finally(() => signal.removeEventListener('abort', giveUp));
+      try {
+        await courier.open();
+        return await RelayConnection.start(courier);
+      } finally {
+        signal.removeEventListener('abort', giveUp);
+      }
     },
   };
 }
@@ -66,8 +72,17 @@ class PythonCourier implements Courier {
     private readonly opening: List,
   ) {}
 
+  /** As in Ansible, a plugin that cannot be set up fails the task. Any other trouble makes the host unreachable. */
+  async open(): Promise<void> {
+    this.#opened = this.#call('start', this.opening);
+    await this.#opened.catch(async (error: unknown) => {
+      if (!(error instanceof PythonError) || error.families.includes('AnsibleConnectionFailure')) return;
+      await this.close();
+      throw error;
+    });
+  }
+
   async run(script: string, folder?: string): Promise<{ stdout: string; stderr: string }> {
-    this.#opened ??= this.#call('start', this.opening);
     await this.#opened;
     const command = await this.#call('prepare', [script, folder ?? null]).catch((error) => {
       throw new Undelivered(messageOf(error), { cause: error });

@@ -1,7 +1,16 @@
 import type { Scratch } from 'fettle/internal';
 import { bytesToText, textToBytes } from 'fettle/plugin';
 import { wasSilent, withoutMeter } from './curl-meter.ts';
-import { type Answer, type Client, type Exchange, ftpLogin, headerOf, lastAnswer, noAnswer, pathOfBody } from './exchange.ts';
+import {
+  type Answer,
+  type Client,
+  type Exchange,
+  ftpLogin,
+  headerOf,
+  lastAnswer,
+  noAnswer,
+  pathOfBody,
+} from './exchange.ts';
 
 type Setting = readonly [name: string, value: string | number | boolean | undefined];
 

@@ -99,11 +99,7 @@ interface Logins {
 }
 
 /** Adds the headers that Ansible sends by itself. */
-function complete(
-  hop: Exchange,
-  { given, saved, isRedirected }: Logins,
-  cookies: Cookies,
-): Exchange {
+function complete(hop: Exchange, { given, saved, isRedirected }: Logins, cookies: Cookies): Exchange {
   const headers = new RequestHeaders(hop.headers);
   headers.setDefault('User-Agent', hop.settings.http_agent ?? 'ansible-httpget');
   headers.setDefault('Accept-Encoding', 'identity');
