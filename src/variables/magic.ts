@@ -84,7 +84,7 @@ function connectionVariable(spellings: readonly string[], otherwise: Table[strin
     const { play, lineage, host, delegate, manager } = source;
     if (!lineage || !host) return undefined;
     if (delegate && delegate !== host) {
-      const templar = manager.project.templar(manager.scope({ host: delegate, play, lineage }));
+      const templar = manager.project.templar(manager.scope({ host: delegate, play, lineage, delegator: host }));
       return spellings.map((name) => templar.variable(name)).find((value) => value !== undefined);
     }
     // A template may well be reading the other spelling, as in `ansible_port: "{{ ansible_ssh_port | default(22) }}"`.
@@ -130,7 +130,7 @@ const FALLBACK: Table = {
   ansible_delegated_vars: ({ delegate, host, play, lineage, manager }) => {
     if (!delegate || !host) return undefined;
     const own = new Map([['inventory_hostname', host.name]]);
-    const scope = manager.scope({ host: delegate, play, lineage }, own);
+    const scope = manager.scope({ host: delegate, play, lineage, delegator: host }, own);
     return new Map([[delegate.name, manager.project.templar(scope).view()]]);
   },
   environment: ({ lineage }) => lineage?.environment.map(({ value }) => value),

@@ -27,6 +27,8 @@ export interface View {
   readonly play?: PlayVariables;
   readonly lineage?: Lineage;
   readonly delegate?: InventoryHost;
+  /** When `host` is a delegate, the host whose task it is. The items of repeated blocks are that host's. */
+  readonly delegator?: InventoryHost;
 }
 
 const NONE: readonly Layer[] = [];
@@ -125,12 +127,12 @@ export class VariableManager {
   }
 
   /** Ansible's order of precedence, strongest first, below extra vars. */
-  #tiers({ host, play, lineage }: View): (readonly Layer[])[] {
+  #tiers({ host, play, lineage, delegator }: View): (readonly Layer[])[] {
     const memory = host && this.memoryOf(host.name);
     const role = lineage?.role?.visible;
     const allRoles = play?.play.roleVariables;
     return [
-      lineage ? paramsFor(host, lineage) : NONE,
+      lineage ? paramsFor(delegator ?? host, lineage) : NONE,
       role?.params ?? NONE,
       memory?.layers ?? NONE,
       lineage?.vars ?? NONE,

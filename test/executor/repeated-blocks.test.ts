@@ -80,6 +80,26 @@ describe('a block with a loop', () => {
     expect((await run([{ name: 'each', ...keywords, block: [say('x')] }])).lines).toEqual([`web1: each: ${status}`]);
   });
 
+  test("gives a delegate the item of the task's host", async () => {
+    const vars = { ansible_user: 'u-{{ item }}' };
+    const seen = '{{ (ansible_delegated_vars.values() | first).ansible_user }}';
+    const block = ['b', 'localhost'].map((delegate_to) => say(seen, { delegate_to }));
+    const { said } = await run([{ loop: ['{{ inventory_hostname }}'], vars, block }], TWO);
+    expect(said.sort()).toEqual(['u-a', 'u-a', 'u-b', 'u-b']);
+  });
+
+  test('starts once for all hosts when it has no items', async () => {
+    const { events, lines } = await run([{ name: 'each', loop: [], block: [say('x')] }], TWO);
+    expect([events.filter(({ type }) => type === 'task-start').length, lines.length]).toEqual([1, 2]);
+  });
+
+  test('spares a host with fewer items when a fatal error is rescued in a later round', async () => {
+    const loop = "{{ [1] if inventory_hostname == 'a' else [1, 2] }}";
+    const rescue = [say('saved {{ inventory_hostname }}')];
+    const ran = await run([{ loop, any_errors_fatal: true, block: [failIf('item == 2')], rescue }, say('end')], TWO);
+    expect(ran.said).toEqual(['saved b', 'end', 'end']);
+  });
+
   test('follows tags and the free strategy', async () => {
     const block = [say('{{ item }}', { tags: 'chosen' }), say('other')];
     const { said } = await run([{ loop: [1, 2], block }], { ...TWO, tags: ['chosen'], keywords: { strategy: 'free' } });
@@ -132,6 +152,24 @@ describe('a block with retries', () => {
     const block = [COUNT, failIf("n == 1 and inventory_hostname == 'a'", keywords)];
     const ran = await run([retried({ retries: 1 }, block), say('{{ n }}')], TWO);
     expect([ran.said, ran.exitCode]).toEqual([[2, 2], 0]);
+  });
+
+  test.each([{ run_once: true }, { any_errors_fatal: true }])('spares a host that is done after %j', async (more) => {
+    const tasks = (retries) => [
+      retried({ until: "inventory_hostname == 'a' or n == 3", retries }, [COUNT, failIf('n == 2', more)]),
+      say('{{ inventory_hostname }}{{ n }}'),
+    ];
+    expect((await run(tasks(2), TWO)).said).toEqual(['a1', 'b3']);
+    expect((await run(tasks(1), TWO)).said).toEqual([]);
+  });
+
+  test("runs a role's dependency again, unless it ran before the round", async () => {
+    const files = {
+      'roles/r/meta/main.yml': 'dependencies: [base]',
+      'roles/base/tasks/main.yml': JSON.stringify([COUNT, failIf('n == 1'), say('base {{ item }}')]),
+    };
+    const block = [{ import_role: { name: 'r' } }, say('{{ item }}'), COUNT, failIf('n == 4')];
+    expect((await run([retried({ loop: [1, 2], retries: 1 }, block)], { files })).said).toEqual(['base 1', 1, 2, 2]);
   });
 
   test('does not judge tasks that were skipped', async () => {

@@ -44,6 +44,7 @@ export async function withDebugger(
 
 async function isWanted(job: Job, outcome: TaskOutcome, debugsFailures: boolean): Promise<boolean> {
   const status = statusOf(outcome);
+  if (job.task.isQuiet && status === 'ok') return false;
   const templar = templarFor(job);
   const when = await templar.settle(() => keywordValue(job.task.lineage.keywords, 'debugger', templar));
   const counts = !(outcome.ignored && job.services.project.settings.taskDebuggerIgnoreErrors);

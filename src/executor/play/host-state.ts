@@ -39,8 +39,8 @@ export class HostState {
   /** What tasks have notified. The names are matched to handlers at the next flush. */
   readonly notifications = new Set<string>();
   readonly dueHandlers = new Set<Handler>();
-  /** The identities of the roles that have run a task here. */
-  readonly rolesRun = new Set<string>();
+  /** The identities of the roles that have run a task here, and where each first did. */
+  readonly #rolesRun = new Map<string, Frame | undefined>();
   #frame: Frame | undefined;
   /** Where it was when it became unreachable. */
   #suspended: Frame | undefined;
@@ -77,7 +77,7 @@ export class HostState {
     copy.#frame = this.#frame;
     for (const name of this.notifications) copy.notifications.add(name);
     for (const handler of this.dueHandlers) copy.dueHandlers.add(handler);
-    for (const role of this.rolesRun) copy.rolesRun.add(role);
+    for (const [role, frame] of this.#rolesRun) copy.#rolesRun.set(role, frame);
     return copy;
   }
 
@@ -90,14 +90,33 @@ export class HostState {
     return this.#frame?.block[this.#frame.section][this.#frame.index];
   }
 
-  /** Skips the rest of the step of `block` that it is in. */
-  returnTo(block: Block | undefined): void {
+  noteRoleRun(identity: string): void {
+    if (!this.#rolesRun.has(identity)) this.#rolesRun.set(identity, this.#frame);
+  }
+
+  hasRunRole(identity: string): boolean {
+    return this.#rolesRun.has(identity);
+  }
+
+  /** Gives up the step of `block` that it is in, to try it again. Roles that run only once may then run again too. */
+  abandonStepOf(block: Block | undefined): void {
     this.#frame = this.#nearest((frame) => frame.block === block);
+    const isAbandoned = (frame: Frame) => frame.block === block && frame.index === this.#frame?.index;
+    for (const [role, frame] of this.#rolesRun) if (nearest(frame, isAbandoned)) this.#rolesRun.delete(role);
   }
 
   leave(block: Block | undefined): void {
-    this.returnTo(block);
-    this.#frame = this.#frame?.parent;
+    this.#frame = this.#nearest((frame) => frame.block === block)?.parent;
+  }
+
+  /** Just after a failure: the tasks of the innermost round that the failure will not leave. */
+  roundThatTakesFailure(): Step | undefined {
+    const taker = this.#frame?.section === 'rescue' ? this.#frame : this.#nearest(canRescue);
+    return nearest(taker, ({ block }) => block.isRetry)?.block.steps[0];
+  }
+
+  isIn(step: Step): boolean {
+    return this.#nearest(({ block }) => block === step) !== undefined;
   }
 
   /** Runs `block` next, then goes on after the current task. */
@@ -178,10 +197,14 @@ export class HostState {
   }
 
   #nearest(matches: (frame: Frame) => boolean): Frame | undefined {
-    let frame = this.#frame;
-    while (frame && !matches(frame)) frame = frame.parent;
-    return frame;
+    return nearest(this.#frame, matches);
   }
+}
+
+function nearest(from: Frame | undefined, matches: (frame: Frame) => boolean): Frame | undefined {
+  let frame = from;
+  while (frame && !matches(frame)) frame = frame.parent;
+  return frame;
 }
 
 /** Changes the frames inside `outer`, or else all. */

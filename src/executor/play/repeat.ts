@@ -31,6 +31,6 @@ function goOn(state: HostState, { round }: RoundStep, next: Next): void {
     state.leave(all);
     return;
   }
-  state.returnTo(all);
+  state.abandonStepOf(all);
   state.insertShare([{ block: round.rounds.attemptAfter(state.name, round), rank: round.attempt }]);
 }

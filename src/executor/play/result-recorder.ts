@@ -45,7 +45,7 @@ export class ResultRecorder {
       if (isSet(result, 'changed')) stats.changed++;
     }
     const hasRun = status !== 'skipped' && status !== 'unreachable';
-    if (hasRun && lineage.role) state.rolesRun.add(lineage.role.parts.identity);
+    if (hasRun && lineage.role) state.noteRoleRun(lineage.role.parts.identity);
     run.started?.noteOutcome(this.task, outcome);
     if (register) for (const host of hosts) run.variables.set(host, register, result);
     for (const [name, value] of outcome.registered ?? []) {

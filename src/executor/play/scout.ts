@@ -121,7 +121,7 @@ export class Scout {
   #takeIn(task: Task, { outcome, included }: Finding, state: HostState): void {
     const { services } = this.#base;
     const { register, lineage, action, invocation } = task;
-    if (lineage.role && !(outcome && statusOf(outcome) === 'skipped')) state.rolesRun.add(lineage.role.parts.identity);
+    if (lineage.role && !(outcome && statusOf(outcome) === 'skipped')) state.noteRoleRun(lineage.role.parts.identity);
     if (included) state.insert(included);
     for (const name of task.projections.keys()) this.#variables.forget(name);
     if (!outcome) {

@@ -97,12 +97,18 @@ export class TaskQueueManager implements Batch {
     return false;
   }
 
-  /** Fails the other hosts too. No `rescue` takes them unless one takes those that failed. */
+  /**
+   * Fails the other hosts too. No `rescue` takes them unless one takes those that failed. A failure that is taken
+   * within a round of a repeated block spares the hosts that have no part in that round.
+   */
   failOthers(failed: ReadonlySet<HostState>, { mayRescue }: { mayRescue: boolean }): void {
     const { run } = this.parts;
+    const taken = [...failed].find(({ name }) => !run.failed.has(name) && !run.unreachable.has(name));
+    const round = taken?.roundThatTakesFailure();
     const isTaken = [...failed].some(({ name }) => !run.failed.has(name));
     this.iterator.changeAll((state) => {
       if (failed.has(state) || run.unreachable.has(state.name) || this.endedHosts.has(state.name)) return;
+      if (round && !state.isIn(round)) return;
       this.fail(state, { rescuable: mayRescue && isTaken, retriable: isTaken });
     });
   }
@@ -143,7 +149,7 @@ export class TaskQueueManager implements Batch {
 
   #admits(step: Step, state: HostState, within: Block): boolean {
     if (!(step instanceof Task)) {
-      return !step.role || step.role.parts.allowDuplicates || !state.rolesRun.has(step.role.parts.identity);
+      return !step.role || step.role.parts.allowDuplicates || !state.hasRunRole(step.role.parts.identity);
     }
     if (within === this.handlers.block) return step instanceof Handler && state.dueHandlers.has(step);
     if (step === this.parts.gather) return this.#needsFacts(state.name);

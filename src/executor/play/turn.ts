@@ -104,6 +104,9 @@ function lenientTitle(task: Task, templar: Templar): string {
   return name === '' || action instanceof Template ? task.title(lenientText(action, templar)) : task.title();
 }
 
+/** The turns of quiet tasks that have had something to show after all. */
+const announced = new WeakSet<TaskInfo>();
+
 async function execute(manager: TaskQueueManager, state: HostState, job: Job): Promise<TaskOutcome> {
   const { run, strategy } = manager.parts;
   const { task, info, host } = job;
@@ -118,7 +121,8 @@ async function execute(manager: TaskQueueManager, state: HostState, job: Job): P
       checkNotified(manager.handlers, outcome.notify, job);
     if (task.isQuiet) {
       if (statusOf(outcome) === 'ok') return outcome;
-      run.project.emit({ type: 'task-start', task: info, hosts: [host.name] });
+      if (!announced.has(info)) run.project.emit({ type: 'task-start', task: info, hosts: [host.name] });
+      announced.add(info);
       announce();
     }
     run.project.emit(resultEvent(outcome, job, host.name));
