@@ -24,7 +24,7 @@ import type { Secrets } from './secrets/secrets.ts';
 
 export { type Diagnostic, ExitCode, FettleError } from './diagnostics/diagnostic.ts';
 export type { PlaybookSource } from './executor/run/playbook-sources.ts';
-export type { ExecutionOptions, ModuleCall, RunResult, Selection } from './executor/run/run-options.ts';
+export type { ExecutionOptions, ModuleCall, ResumeOptions, RunResult, Selection } from './executor/run/run-options.ts';
 export type { ProjectOptions } from './executor/run/start-project.ts';
 export type { Inventory } from './inventory/inventory.ts';
 export type * from './plugin/events.ts';
@@ -92,6 +92,7 @@ export async function withConsole<Answer>(
   ask: (hosts: HostConsole) => Promise<Answer>,
 ): Promise<Answer> {
   checkArguments({ options, ask });
+  if (namesJournal(options)) throw badArgument('a console has no journal, and cannot resume one');
   return withRun(options, async (run, bus) => {
     const { HostConsole } = await import('./executor/console.ts');
     run.checkLimit();
@@ -114,6 +115,8 @@ export async function inspect<Answer>(
   });
 }
 
+const namesJournal = ({ journal, resume }: RunOptions) => journal !== undefined || resume !== undefined;
+
 function execute(
   options: RunOptions,
   { adHoc }: { adHoc: boolean },
@@ -128,7 +131,11 @@ function execute(
     await attachCallbacks(bus, run.project, { display, adHoc, extra: callbacks, view: () => run.view(playbooks) });
     const results: EventOf<'result'>[] = [];
     if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(withPlainResult(event)));
-    return { ...(await new PlaybookExecutor(run).execute(playbooks, { adHoc })), results };
+    const start = () => new PlaybookExecutor(run).execute(playbooks, { adHoc });
+    const isRecordedAnyway = run.project.settings.journalFolder !== undefined && !adHoc && !run.check;
+    if (!namesJournal(options) && !isRecordedAnyway) return { ...(await start()), results };
+    const { withJournal } = await import('./executor/journal/with-journal.ts');
+    return { ...(await withJournal(run, playbooks, start)), results };
   });
   return running.catch((error) => {
     // An abort cuts loading short, wherever that had got to.

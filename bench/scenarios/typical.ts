@@ -1,4 +1,5 @@
 // The typical play over SSH. Ansible has pipelining, its default ControlPersist, and as many forks as fettle.
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { runPlaybook } from '../../dist/index.js';
 import { fleetAddress, fleetInventory, SSH_PACKAGES, startRelay, USER_KEY } from '../../test/support/sshd.ts';
@@ -11,7 +12,7 @@ import {
   TYPICAL_ROOT,
   timeBareSsh,
 } from '../fleet.ts';
-import { assertSame, recapOf } from '../harness.ts';
+import { assertSame, medianOf, recapOf } from '../harness.ts';
 
 export const packages = [...SSH_PACKAGES, 'python3'];
 
@@ -38,16 +39,21 @@ function timePyinfra(bench, { hosts, port }, before) {
   return bench.median(argv, { cwd, before });
 }
 
-async function measure(bench, machine, cwd, row) {
-  const { work, hosts, port, isFirst } = row;
+function setUp(machine, { hosts, port, isFirst }) {
   const limit = Array.from({ length: hosts }, (_, index) => `host${index}`).join();
   const variables = `root=${TYPICAL_ROOT} ansible_port=${port}`;
   const before = async () => {
     await closeKeptConnections(machine);
     if (isFirst) await machine.sh(`rm -rf ${TYPICAL_ROOT}`);
   };
-  const withTree = async (timing) => timing && { ...timing, tree: await describeTree(machine, TYPICAL_ROOT) };
   const args = ['-i', 'hosts', '-l', limit, '-f', `${FORKS}`, '-e', variables, TYPICAL_PLAY];
+  return { limit, variables, before, args };
+}
+
+async function measure(bench, machine, cwd, row) {
+  const { work, hosts, port, isFirst } = row;
+  const { limit, variables, before, args } = setUp(machine, row);
+  const withTree = async (timing) => timing && { ...timing, tree: await describeTree(machine, TYPICAL_ROOT) };
   const play = async (tool) => withTree(await bench.time(tool, 'playbook', args, { cwd, before }));
   const settings = { inventory: ['hosts'], forks: FORKS };
   const untimed = () => runPlaybook(TYPICAL_PLAY, { cwd, settings, limit, extraVars: [variables] });
@@ -69,12 +75,35 @@ async function measure(bench, machine, cwd, row) {
   bench.report(work, own, { ...others, 'bare ssh2': floor }, note);
 }
 
+/** The two take turns, since the difference is smaller than the machine's drift. */
+async function measureJournal(bench, machine, cwd, row) {
+  const { args, before } = setUp(machine, row);
+  const [without, recorded] = [[], []];
+  const time = async (flags) => {
+    await before();
+    return bench.once([bench.fettle.program('playbook'), ...args, ...flags], { cwd });
+  };
+  await time(['--journal', 'journal']);
+  for (let run = 0; run < bench.runs * 4; run++) {
+    without.push(await time([]));
+    recorded.push(await time(['--journal', 'journal']));
+  }
+  const [plain, own] = [medianOf(without), medianOf(recorded)];
+  assertSame('The recap', recapOf(plain), recapOf(own));
+  const cost = ((own.seconds / plain.seconds - 1) * 100).toFixed(1);
+  const kilobytes = Math.round(statSync(join(cwd, 'journal')).size / 1000);
+  bench.report(withJournal(row), own, { 'no journal': plain }, `it costs ${cost}%, and has ${kilobytes} kB`);
+}
+
+const withJournal = ({ work }) => `${work}, with a journal`;
+
 export async function run(bench) {
   const machine = await fleetMachine();
   await startRelay(machine, { port: FAR_PORT, delayMs: 25 });
   const cwd = bench.folder({ hosts: fleetInventory(20) });
   try {
     for (const row of ROWS) if (bench.wants(row.work)) await measure(bench, machine, cwd, row);
+    for (const row of ROWS) if (bench.wants(withJournal(row))) await measureJournal(bench, machine, cwd, row);
   } finally {
     await machine.stop();
   }

@@ -66,7 +66,8 @@ export class PlaybookExecutor {
     const { run } = this;
     const { project, variables, failed, unreachable } = run;
     const answers = await askPrompts(run, play);
-    const plan = await planPlay(run, play, answers);
+    const planned = await planPlay(run, play, answers);
+    const plan = { ...planned, ...run.journal?.enterPlay(play, planned) };
     if (plan.hosts.length === 0) {
       run.started?.notePlay(play, answers, new PlayHosts([], [], []));
       project.emit({ type: 'play-start', play: plan.info, hosts: [] });
@@ -90,6 +91,7 @@ export class PlaybookExecutor {
       const playVariables = new PlayVariables(variables, play.forBatch(plan.info.name), hosts, answers);
       const manager = new TaskQueueManager({ run, plan, variables: playVariables, hosts, body, gather, strategy });
       const ending = await manager.run();
+      run.journal?.leavePlay(standing);
       for (const name of manager.endedHosts) ended.add(name);
       if (ending === 'playbook') return 'stop';
       // When a whole batch is lost, so is the rest of the playbook. Hosts lost in earlier plays do not count.

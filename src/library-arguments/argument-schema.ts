@@ -84,6 +84,14 @@ const EXECUTION_OPTIONS: Record<keyof ExecutionOptions, SchemaObject> = {
   check: flag,
   diff: flag,
   startAtTask: text,
+  journal: text,
+  resume: textOr(
+    record(
+      { file: text, interrupted: { enum: ['rerun', 'skip'], description: 'rerun or skip' }, at: text, anyway: flag },
+      'a path or { file }',
+      ['file'],
+    ),
+  ),
   step: flag,
   flushCache: flag,
   live: flag,

@@ -35,6 +35,7 @@ export interface ProjectParts {
 export class Project implements Controller {
   readonly settings: Settings;
   readonly secrets: Secrets;
+  readonly keyring: Keyring;
   readonly terminal: Terminal;
   readonly emit: Emit;
   readonly files: FileLoader;
@@ -57,6 +58,7 @@ export class Project implements Controller {
   constructor({ settings, builtins, keyring, secrets, terminal, emit, signal }: ProjectParts) {
     this.settings = settings;
     this.secrets = secrets;
+    this.keyring = keyring;
     this.terminal = terminal;
     this.emit = emit;
     this.files = new FileLoader(keyring, secrets, this.report, settings.duplicateDictKey);

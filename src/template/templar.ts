@@ -3,6 +3,7 @@ import { PASSWORD_VARIABLES } from '../secrets/password-names.ts';
 import { Deferred, Expression, Template, Vaulted } from '../values/deferred.ts';
 import { LazyDict } from '../values/lazy-dict.ts';
 import { type Dict, isDict, isInt, isList, type List, type PyObject, type Value } from '../values/value.ts';
+import { Withheld } from '../values/withheld.ts';
 import { fileProgram, finalNewlines, type Program, programOf, runProgram } from './compile/program.ts';
 import { evaluateCondition, evaluateLoosely, warnAbout } from './condition.ts';
 import { runLookup } from './globals/lookups.ts';
@@ -165,6 +166,7 @@ export class Engine implements Evaluator {
     }
     if (value instanceof Template) return this.run(value);
     if (value instanceof Vaulted) return this.environment.decrypt(value);
+    if (value instanceof Withheld) return value.fail();
     return value instanceof Expression ? evaluateLoosely(this, value) : value;
   }
 

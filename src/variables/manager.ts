@@ -16,6 +16,7 @@ import { HostMemory } from '../scopes/host-memory.ts';
 import type { Layer } from '../scopes/layer.ts';
 import { firstIn, LayeredScope, mergeDeeply } from '../scopes/scope.ts';
 import type { BeforeEffect } from '../template/model/contracts.ts';
+import { needsRendering } from '../template/runtime/lazy.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { Hostvars } from './hostvars.ts';
 import { fallbackVariables, magicVariables, searchPath } from './magic.ts';
@@ -199,7 +200,8 @@ export class VariableManager {
     if (level === 'set_fact' || level === 'cacheable') for (const [name, value] of values) memory.set(name, value);
     if (level === 'facts' || level === 'cacheable') {
       memory.facts = this.#merges ? mergeDeeply(memory.facts, values) : new Map([...memory.facts, ...values]);
-      this.#persist(this.#cache?.set(host, memory.facts));
+      // Facts that a journal left out must not replace those that the cache has.
+      if (this.#cache && !needsRendering(memory.facts)) this.#persist(this.#cache.set(host, memory.facts));
     }
     this.hostvars.forget(host);
   }

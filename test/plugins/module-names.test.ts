@@ -19,6 +19,7 @@ const HOMONYMS = {
   'foreign/hosted/action/': ['add_host', 'command', 'fetch', 'include_vars'],
   'inspect/preflight/plugins.ts': ['shell'],
   // Keywords, fields of results, and levels of precedence.
+  'executor/journal/turn.ts': ['include_vars'],
   'executor/play/play-plan.ts': ['gather_facts'],
   'executor/task/block-steps.ts': ['pause'],
   'executor/task/loop': ['pause', 'set_fact'],
@@ -34,6 +35,7 @@ const HOMONYMS = {
   'plugin/options/': ['raw'],
   // A kind of effect.
   'executor/effects/forks.ts': ['command'],
+  'executor/journal/': ['command'],
   'executor/task/rehearsal.ts': ['command'],
   'session/session-host.ts': ['command'],
   // Programs, and Python's libraries.

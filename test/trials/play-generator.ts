@@ -5,7 +5,7 @@
 const HOSTS = ['a', 'b', 'c', 'd'];
 const HANDLERS = ['first', 'second', 'third'];
 
-class Dice {
+export class Dice {
   constructor(seed) {
     this.state = Math.imul(seed + 1, 0x9e3779b1);
   }

@@ -3,7 +3,8 @@ import { ExitCode } from '../../diagnostics/diagnostic.ts';
 import { inspect, runPlaybook } from '../../index.ts';
 import { TAG_FLAGS } from '../frame/flags.ts';
 import type { Io } from '../frame/io.ts';
-import { type FlagValues, ownFlags, type Program, text, toggle } from '../frame/program.ts';
+import { choice, type FlagValues, ownFlags, type Program, text, toggle } from '../frame/program.ts';
+import { usageError } from '../frame/usage-error.ts';
 import { announceSettings } from '../frame/version.ts';
 import { execute } from '../run/execute.ts';
 import { describePlaybook } from '../run/listing.ts';
@@ -31,6 +32,14 @@ const FLAGS = {
       ...text('--explain VARIABLE', 'show where a variable gets its value, and run nothing'),
       conflicts: 'preflight',
     },
+    journal: text('--journal FILE', 'record the run, so that it can be resumed'),
+    resume: text('--resume FILE', 'carry on the run that this journal records'),
+    resumeAt: text('--resume-at NAME', 'with --resume: take unfinished hosts back to the task with this name'),
+    resumeAnyway: toggle('--resume-anyway', 'with --resume: accept changes to finished tasks, variables and hosts'),
+    interrupted: choice('--interrupted ACTION', 'with --resume: what to do with a command that was cut short', [
+      'rerun',
+      'skip',
+    ]),
     slice: { ...text('--slice K/N', 'run on only the Kth of N stable shares of the hosts'), parse: parseSlice },
     sliceAnyway: toggle(
       '--slice-anyway',
@@ -47,11 +56,24 @@ export default function define(program: Program, io: Io): void {
     .examples({
       'Run a playbook': `${program.name()} -i hosts site.yml`,
       'Only some hosts and tags, with a variable': `${program.name()} site.yml -l web -t deploy -e version=1.4`,
+      'Carry on a run that was given --journal, and failed': `${program.name()} site.yml --resume site.journal`,
       'Will it run?': `${program.name()} site.yml --preflight`,
       'Where does a value come from?': `${program.name()} site.yml -l web1 --explain http_port`,
       'See what would change, and keep a page to look at': `${program.name()} site.yml --plan --report plan.html`,
     })
     .run(FLAGS, (flags, playbooks) => run(playbooks, flags, io));
+}
+
+function journalOptions({
+  journal,
+  resume,
+  resumeAt: at,
+  resumeAnyway: anyway,
+  interrupted,
+}: FlagValues<typeof FLAGS>) {
+  if (resume !== undefined) return { journal, resume: { file: resume, at, anyway, interrupted } };
+  if ((at ?? anyway ?? interrupted) === undefined) return { journal };
+  throw usageError('--resume-at, --resume-anyway and --interrupted need --resume FILE');
 }
 
 async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io): Promise<number> {
@@ -84,7 +106,8 @@ async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io)
       io.display.print(describePlaybook(playbook, flags));
     }
   } else {
-    return execute(flags, settings, io, (options) => runPlaybook(playbooks, { ...options, startAtTask, step, slice }));
+    const own = { startAtTask, step, slice, ...journalOptions(flags) };
+    return execute(flags, settings, io, (options) => runPlaybook(playbooks, { ...options, ...own }));
   }
   return ExitCode.ok;
 }

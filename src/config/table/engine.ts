@@ -111,6 +111,10 @@ export const ENGINE = {
     ini: ['tags.skip'],
     doc: 'Tasks with these tags are skipped.',
   },
+  journalFolder: {
+    type: 'path',
+    doc: 'Each run of a playbook is recorded here for `--resume`, and its journal is deleted if it succeeds.',
+  },
   retryFilesEnabled: { type: 'bool', default: false, doc: 'The names of failed hosts are written to a .retry file.' },
   retryFilesSavePath: { type: 'path', doc: "The folder for .retry files, in place of the playbook's." },
   moduleName: {

@@ -4,10 +4,10 @@ import { Template } from '../../values/deferred.ts';
 import { fromPlain } from '../../values/plain.ts';
 import { repr } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import type { TaskServices } from '../run/task-services.ts';
 import { type Job, templarFor } from '../task/job.ts';
 import { lenientValue } from '../task/lenient.ts';
 import { isBroken, resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
+import type { TaskServices } from '../task/services.ts';
 
 const HELP = `p EXPRESSION               print it: task, task.args, task_vars, host, result._result, or any variable
 task.args['name'] = VALUE  change an argument

@@ -11,6 +11,7 @@ import { Handler, type Task } from '../../playbook/task.ts';
 import { TaskLoader } from '../../playbook/task-loader.ts';
 import { repr } from '../../values/repr.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
+import type { TurnLog } from '../run/run-journal.ts';
 import { failureOf, type Inclusion, newOutcome, resultEvent } from '../task/outcome.ts';
 import { checkModules, checkTasks } from './checks.ts';
 import type { HostState } from './host-state.ts';
@@ -25,7 +26,11 @@ interface Group {
 }
 
 /** Loads what an include task asked for, once for all the hosts that asked for the same, and puts it next in their way. */
-export async function expandIncludes(manager: TaskQueueManager, recorder: ResultRecorder): Promise<void> {
+export async function expandIncludes(
+  manager: TaskQueueManager,
+  recorder: ResultRecorder,
+  log?: TurnLog,
+): Promise<void> {
   const { run } = manager.parts;
   const { task, info } = recorder;
   const shares = new Map<HostState, { block: Block; rank: number }[]>();
@@ -33,13 +38,8 @@ export async function expandIncludes(manager: TaskQueueManager, recorder: Result
   for (const [rank, { inclusion, states }] of groupAlike(recorder.inclusions).entries()) {
     try {
       const { block, source } = await load(manager, task, inclusion, taken);
-      run.project.emit({
-        type: 'include',
-        task: info,
-        source,
-        hosts: states.map(({ name }) => name),
-        label: inclusion.label,
-      });
+      const hosts = states.map(({ name }) => name).filter((host) => !log?.hasDone(host));
+      if (hosts.length > 0) run.project.emit({ type: 'include', task: info, source, hosts, label: inclusion.label });
       for (const state of states) {
         run.stats.of(state.name).ok++;
         getOrAdd(shares, state, () => []).push({ block, rank });
@@ -48,6 +48,7 @@ export async function expandIncludes(manager: TaskQueueManager, recorder: Result
       // A file that is there but broken ends the run, as it would have before it began.
       if (!(error instanceof FettleError) || error.exitCode !== ExitCode.error) throw error;
       for (const state of states) {
+        log?.noteUnloadable(state.name, error);
         if (error.code === 'include-cycle' && !recorder.lost.has(state)) state.leaveRecursion();
         const outcome = { ...newOutcome(), ...failureOf(error, task.span) };
         run.project.emit(resultEvent(outcome, recorder, state.name));

@@ -4,10 +4,12 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import { parseError } from '../../playbook/fields.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
 import { Handler, type Task } from '../../playbook/task.ts';
+import type { Templar } from '../../template/model/contracts.ts';
 import { str } from '../../values/repr.ts';
+import type { TurnLog } from '../run/run-journal.ts';
 import { firstFalse, skippedResult } from '../task/item-executor.ts';
 import { type Job, templarFor } from '../task/job.ts';
-import { newOutcome, resultEvent } from '../task/outcome.ts';
+import { newOutcome, resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
 import { delegateName, hostRequest, renderConnection } from '../task/target.ts';
 import type { HostState } from './host-state.ts';
 import type { TaskQueueManager } from './task-queue-manager.ts';
@@ -92,24 +94,34 @@ export async function runMeta(
   states: readonly HostState[],
   jobFor: (state: HostState) => Job,
   runOnce: boolean,
+  log?: TurnLog,
 ) {
   const { project } = manager.parts.run;
-  for (const state of states) {
+  // What one host decided for all before the run was resumed still holds.
+  const hasDecided = ({ name }: HostState) => Number(log?.hasDone(name));
+  for (const state of log ? states.toSorted((a, b) => hasDecided(b) - hasDecided(a)) : states) {
     const job = jobFor(state);
     const { play, task, info, host } = job;
     await play.prepare(host);
     const templar = templarFor(job);
     const name = str((await templar.settle(() => templar.render(task.invocation.args.get(FREE_FORM) ?? ''))) ?? '');
     const action = metaAction(name.trim(), task);
-    const unmet = action.unconditional ? undefined : await templar.settle(() => firstFalse(task.lineage.when, templar));
+    const outcome = log?.recall(host.name) ?? (await decide(action, task, templar));
     if (action.unconditional && task.lineage.when.length > 0) {
       const summary = `"meta: ${name}" runs whatever its "when" says`;
       project.report({ severity: 'warning', code: 'unconditional-meta', summary, span: task.span });
     }
-    if (!task.isFlush) project.emit({ type: 'task-start', task: info, hosts: [host.name] });
+    const isShown = !task.isFlush && !log?.hasDone(host.name);
+    if (isShown) project.emit({ type: 'task-start', task: info, hosts: [host.name] });
     if (lacks(project.settings, name)) throw new FettleError(newerThanVersion(project.settings, name, task.span));
-    if (unmet === undefined) await action.run(manager, state, job);
-    else project.emit(resultEvent({ ...newOutcome(), result: skippedResult(unmet) }, job, host.name));
+    if (statusOf(outcome) !== 'skipped') await action.run(manager, state, job);
+    else if (isShown) project.emit(resultEvent(outcome, job, host.name));
+    log?.keep(host.name, outcome);
     if (action.once || runOnce) return;
   }
+}
+
+async function decide({ unconditional }: MetaAction, task: Task, templar: Templar): Promise<TaskOutcome> {
+  const unmet = unconditional ? undefined : await templar.settle(() => firstFalse(task.lineage.when, templar));
+  return unmet === undefined ? newOutcome() : { ...newOutcome(), result: skippedResult(unmet) };
 }

@@ -38,19 +38,28 @@ export async function askPrompts(run: Run, play: Play): Promise<Dict> {
     const templar = await playTemplar(run, play, answers);
     const name = str(written.get('name') ?? '');
     if (run.variables.isFixed(name)) continue;
+    const earlier = run.journal?.answerTo(play, name);
+    if (earlier !== undefined) {
+      answers.set(name, earlier);
+      continue;
+    }
     const prompt = Fields.of('a prompt', {
       value: (await templar.settle(() => templar.render(written.dict))) ?? null,
       span: written.span,
     });
-    const answer = await ask(name, prompt, run);
-    answers.set(name, prompt.get('encrypt') ? await hash(answer, prompt, templar) : answer);
+    const typed = await ask(name, prompt, run);
+    const answer = prompt.get('encrypt') ? await hash(typed, prompt, templar) : typed;
+    answers.set(name, answer);
+    run.journal?.noteAnswer(play, name, answer, isPrivate(prompt));
   }
   return answers;
 }
 
+const isPrivate = (prompt: Fields) => parseBoolean(prompt.get('private') ?? true) !== false;
+
 async function ask(name: string, prompt: Fields, { project, gate, signal }: Run): Promise<string> {
   const fallback = prompt.get('default');
-  const hidden = parseBoolean(prompt.get('private') ?? true) !== false;
+  const hidden = isPrivate(prompt);
   const question = `${str(prompt.get('prompt') ?? name)}${fallback === undefined ? '' : ` [${str(fallback)}]`}: `;
   const confirm = parseBoolean(prompt.get('confirm') ?? false) ?? false;
   const textOf = (value: Value | undefined) => (value === undefined ? null : str(value));

@@ -38,7 +38,8 @@ export class Scout {
     /** By the tasks' ids: what need not be tried again while the cache lasts. */
     private readonly findings: Map<string, Finding>,
   ) {
-    this.#base = { ...current, ...prematureServices(current.services), oversight: current.oversight?.forGuesses };
+    const oversight = current.oversight?.forGuesses;
+    this.#base = { ...current, ...prematureServices(current.services), oversight, progress: undefined };
   }
 
   async walk(from: HostState, position: LoopPosition | undefined): Promise<void> {

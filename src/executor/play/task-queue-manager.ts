@@ -109,7 +109,12 @@ export class TaskQueueManager implements Batch {
     this.iterator.changeAll((state) => {
       if (failed.has(state) || run.unreachable.has(state.name) || this.endedHosts.has(state.name)) return;
       if (round && !state.isIn(round)) return;
+      // A host that is ahead of one which catches up has done its `rescue` or `always` part, as far as it needed one.
+      const isAhead = run.journal?.isAhead(state.name);
+      if (isAhead && !isTaken) this.remove(state, run.failed);
+      if (isAhead) return;
       this.fail(state, { rescuable: mayRescue && isTaken, retriable: isTaken });
+      run.journal?.noteFailedWithOthers(state.name);
     });
   }
 
@@ -157,7 +162,8 @@ export class TaskQueueManager implements Batch {
   }
 
   #needsFacts(host: string): boolean {
-    const { run, plan } = this.parts;
+    const { run, plan, gather } = this.parts;
+    if (gather && run.journal?.isNext(host, gather)) return true;
     const { gathering } = run.project.settings;
     if (!(plan.gatherFacts ?? gathering !== 'explicit')) return false;
     return gathering !== 'smart' || !run.variables.memoryOf(host).facts.has('module_setup');

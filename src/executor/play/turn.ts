@@ -8,6 +8,7 @@ import type { Templar } from '../../template/model/contracts.ts';
 import { Template } from '../../values/deferred.ts';
 import { calleeOf } from '../callee/callee.ts';
 import type { Run } from '../run/run.ts';
+import type { TurnLog } from '../run/run-journal.ts';
 import { type Job, templarFor } from '../task/job.ts';
 import { lenientText, unlessExpected } from '../task/lenient.ts';
 import { resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
@@ -41,32 +42,59 @@ export async function runTurn(manager: TaskQueueManager, { task, states }: NextT
   await run.variables.prepare(task.lineage);
   await play.prepare(base.host)?.catch(unlessExpected);
   const templar = templarFor(base);
-  const { info, runOnce, throttle, isFatal } = await templar.settle(() => describeTurn(run, task, templar));
+  const described = await templar.settle(() => describeTurn(run, task, templar));
   run.started?.noteTask(task);
-  if (run.stepping && !task.isFlush && !(task instanceof BlockStep) && !(await confirmStep(run, info))) return;
+  const turn = { task, states, lockstep, baseFor, ...described };
+  const start = () => ({ task, hosts: namesOf(states), lockstep, isGathering: task === manager.parts.gather });
+  const taken = await (run.journal?.turn(start(), (log) => take(manager, turn, log)) ?? take(manager, turn));
+
+  if (!taken || !lockstep) return;
+  const { lost, isOnce } = taken;
+  // As in Ansible, only the host that ran a task for all can be rescued from its failure.
+  if (lost.size > 0 && (described.isFatal || isOnce)) manager.failOthers(lost, { mayRescue: !isOnce });
+  manager.enforceFailureLimit();
+}
+
+interface DescribedTurn extends NextTask, ReturnType<typeof describeTurn> {
+  readonly lockstep: boolean;
+  baseFor(state: HostState): Omit<Job, 'info'>;
+}
+
+const namesOf = (states: readonly HostState[]) => states.map(({ name }) => name);
+
+/** With a `log`, the hosts that did the task before the run was resumed get its outcome, and nothing is shown of them. */
+async function take(manager: TaskQueueManager, turn: DescribedTurn, log?: TurnLog) {
+  const { run } = manager.parts;
+  const { task, states, lockstep, info, runOnce, throttle, isFatal } = turn;
+  const named = (hosts: readonly string[]) => hosts.flatMap((host) => manager.iterator.states.get(host) ?? []);
+  for (const state of named(log?.leaving ?? [])) manager.remove(state, manager.endedHosts);
+  const isAsked = run.stepping && !task.isFlush && !(task instanceof BlockStep) && log?.isLive !== false;
+  const isDeclined = isAsked && !(await confirmStep(run, info));
+  if (isDeclined && !log) return undefined;
   const callee = await calleeOf(run.project.plugins, task).catch(unlessExpected);
-  const jobFor = (state: HostState): Job => ({ ...baseFor(state), info, callee });
-  if (task.action === 'meta') return runMeta(manager, states, jobFor, runOnce);
+  const jobFor = (state: HostState): Job => ({ ...turn.baseFor(state), info, callee });
+  const isOnce = task.action !== 'meta' && (runOnce || callee?.action?.oncePerBatch === true);
+  const takesPart = (host: string) => !isDeclined || log?.hasDone(host);
+  const chosen = log ? named(log.choose(isOnce).filter(takesPart)) : isOnce ? states.slice(0, 1) : states;
+  if (task.action === 'meta') return void (await runMeta(manager, chosen, jobFor, runOnce, log));
 
   if (!lockstep) warnOfLockstepKeywords(manager, task, { run_once: runOnce, any_errors_fatal: isFatal });
-  const isOnce = runOnce || callee?.action?.oncePerBatch === true;
-  const chosen = isOnce ? [leader] : states;
-  if (!task.isQuiet) run.project.emit({ type: 'task-start', task: info, hosts: chosen.map((state) => state.name) });
+  const hosts = namesOf(chosen).filter((host) => !log?.hasDone(host));
+  if (hosts.length > 0 && !task.isQuiet) run.project.emit({ type: 'task-start', task: info, hosts });
   const recorder = new ResultRecorder(manager, task, info, runOnce && lockstep);
   const work = async (state: HostState) => {
     run.signal.throwIfAborted();
-    recorder.record(state, await execute(manager, state, jobFor(state)));
+    const job = jobFor(state);
+    const outcome = log?.recall(state.name) ?? (await execute(manager, state, log?.follow(job) ?? job));
+    recorder.record(state, outcome);
+    log?.keep(state.name, outcome);
   };
   if (throttle > 0) await manager.throttle(task, throttle).each(chosen, (state) => run.pool.each([state], work));
   else await run.pool.each(chosen, work);
   recorder.applyUpdates();
-  if (task.isInclude) await expandIncludes(manager, recorder);
+  if (task.isInclude) await expandIncludes(manager, recorder, log);
   if (task instanceof BlockStep) repeat(task, recorder.inclusions);
-
-  if (!lockstep) return;
-  // As in Ansible, only the host that ran a task for all can be rescued from its failure.
-  if (recorder.lost.size > 0 && (isFatal || isOnce)) manager.failOthers(recorder.lost, { mayRescue: !isOnce });
-  manager.enforceFailureLimit();
+  return { lost: recorder.lost, isOnce };
 }
 
 function describeTurn(run: Run, task: Task, templar: Templar) {

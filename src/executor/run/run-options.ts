@@ -15,10 +15,24 @@ export interface Selection {
   readonly slice?: { readonly index: number; readonly count: number; readonly acceptChangedMeaning?: boolean };
 }
 
+export interface ResumeOptions {
+  /** The journal of the run to carry on. It is added to. */
+  readonly file: string;
+  /** What to do with a command that was under way when the run stopped. Without it, such a run is not resumed. */
+  readonly interrupted?: 'rerun' | 'skip';
+  /** The name of a task to take the unfinished hosts back to. */
+  readonly at?: string;
+  /** Carry on although finished tasks, extra variables or a play's hosts have changed. */
+  readonly anyway?: boolean;
+}
+
 export interface ExecutionOptions extends Selection {
   readonly check?: boolean;
   readonly diff?: boolean;
   readonly startAtTask?: string;
+  /** A file to record the run in, so that it can be resumed. */
+  readonly journal?: string;
+  readonly resume?: string | ResumeOptions;
   /** Ask on the terminal before each task. */
   readonly step?: boolean;
   readonly flushCache?: boolean;
@@ -49,4 +63,6 @@ export interface RunResult {
   readonly roundTrips: number;
   /** Each host's result for each task, in the order they came, as callbacks see them. See `keepResults`. */
   readonly results: readonly EventOf<'result'>[];
+  /** The path of the run's journal, if it has left one. */
+  readonly journal?: string;
 }

@@ -24,11 +24,12 @@ import { Foresight } from '../effects/foresight.ts';
 import { Forks } from '../effects/forks.ts';
 import { Gate, type Hook } from '../effects/gate.ts';
 import type { Overseer } from '../task/overseer.ts';
+import type { TaskServices } from '../task/services.ts';
 import { commandLineOf } from './command-line.ts';
+import type { RunJournal } from './run-journal.ts';
 import type { ExecutionOptions } from './run-options.ts';
 import { StartedWork } from './started-work.ts';
 import { Stats } from './stats.ts';
-import type { TaskServices } from './task-services.ts';
 
 /** What the plays of one run share. */
 export class Run {
@@ -53,6 +54,8 @@ export class Run {
   started: StartedWork | undefined;
   /** Set while a plan is made or applied. */
   overseer: Overseer | undefined;
+  /** Set while the run is recorded. */
+  journal: RunJournal | undefined;
   readonly #limit: readonly string[] | undefined;
 
   /** `hooks` hear of every effect from here on. */

@@ -3,15 +3,7 @@ import type { HostStats, RunStats } from '../../plugin/events.ts';
 import { mergeDeeply } from '../../scopes/scope.ts';
 import { operate } from '../../values/math/arithmetic.ts';
 import { type Dict, isDict, typeName, type Value } from '../../values/value.ts';
-
-/** What `set_stats` adds to the recap. */
-export interface CustomStats {
-  readonly kind: 'stats';
-  /** Undefined for figures of the whole run. */
-  readonly host?: string;
-  readonly data: Dict;
-  readonly aggregate: boolean;
-}
+import type { CustomStats } from '../task/outcome.ts';
 
 const NO_RESULTS: HostStats = { ok: 0, changed: 0, unreachable: 0, failed: 0, skipped: 0, rescued: 0, ignored: 0 };
 

@@ -8,9 +8,10 @@ import type { Dict, Value } from '../../values/value.ts';
 import type { PlayVariables } from '../../variables/play-variables.ts';
 import type { Callee } from '../callee/callee.ts';
 import type { Gate } from '../effects/gate.ts';
-import type { TaskServices } from '../run/task-services.ts';
 import type { LoopPlan } from './loop.ts';
+import type { TaskOutcome } from './outcome.ts';
 import type { Oversight } from './overseer.ts';
+import type { TaskServices } from './services.ts';
 import { renderLimit } from './timeout.ts';
 
 /** The item that a loop has reached, and the variables that its items have left. */
@@ -27,6 +28,21 @@ export interface Reading {
   onItem?(position: LoopPosition): void;
 }
 
+/** How one item of a loop ended, or a task that has no loop. */
+export interface ItemEnd {
+  readonly outcome: TaskOutcome;
+  /** By `break_when`. */
+  readonly stop: boolean;
+  /** It ran before the run was resumed. */
+  readonly isRecalled?: boolean;
+}
+
+/** Under a journal: records how far a task gets, and spares it the items that it has done. */
+export interface Progress {
+  whole(run: () => Promise<TaskOutcome>): Promise<TaskOutcome>;
+  item(value: Value, locals: Dict, run: () => Promise<ItemEnd>): Promise<ItemEnd>;
+}
+
 /** One task for one host. */
 export interface Job {
   readonly services: TaskServices;
@@ -38,6 +54,7 @@ export interface Job {
   readonly callee?: Callee;
   readonly gate: Gate;
   readonly reading?: Reading;
+  readonly progress?: Progress;
   readonly oversight?: Oversight;
   /** Changes made in the debugger. An argument that is undefined was removed. */
   readonly overrides?: { readonly args: Map<Value, Value | undefined>; readonly variables: Dict };

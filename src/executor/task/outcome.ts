@@ -10,9 +10,17 @@ import { fromPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { Assignment } from '../../variables/manager.ts';
-import type { CustomStats } from '../run/stats.ts';
 import type { Job } from './job.ts';
 import { withoutValues } from './no-log.ts';
+
+/** What `set_stats` adds to the recap. */
+export interface CustomStats {
+  readonly kind: 'stats';
+  /** Undefined for figures of the whole run. */
+  readonly host?: string;
+  readonly data: Dict;
+  readonly aggregate: boolean;
+}
 
 /** A file or role that an include asked for. */
 export interface Inclusion {

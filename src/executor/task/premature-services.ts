@@ -3,8 +3,8 @@ import type { Project } from '../../project/project.ts';
 import { Secrets } from '../../secrets/secrets.ts';
 import { underGuard } from '../../template/runtime/settle.ts';
 import { Gate } from '../effects/gate.ts';
-import type { TaskServices } from '../run/task-services.ts';
 import { EFFECT, UNKNOWN } from './premature.ts';
+import type { TaskServices } from './services.ts';
 
 /** What a task gets when it is tried before its turn: a gate that lets nothing pass, and a project that prints nothing. */
 export function prematureServices(services: TaskServices): { services: TaskServices; gate: Gate } {

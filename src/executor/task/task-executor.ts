@@ -6,7 +6,7 @@ import { isUndefinedVariable } from '../../template/model/undefined.ts';
 import { fromPlain } from '../../values/plain.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { ItemExecutor } from './item-executor.ts';
-import { type Job, templarFor } from './job.ts';
+import { type ItemEnd, type Job, templarFor } from './job.ts';
 import { errorNote, lenientValue } from './lenient.ts';
 import { type LoopPlan, loopVariables, planLoop } from './loop.ts';
 import { LoopFacts } from './loop-facts.ts';
@@ -27,6 +27,10 @@ export class TaskExecutor {
   }
 
   run(): Promise<TaskOutcome> {
+    return this.job.progress?.whole(() => this.#start()) ?? this.#start();
+  }
+
+  #start(): Promise<TaskOutcome> {
     if (this.job.task instanceof BlockStep) return import('./block-steps.ts').then((it) => it.runBlockStep(this.job));
     return this.job.task.projections.size > 0 ? this.#runAndProject() : this.#run();
   }
@@ -47,7 +51,8 @@ export class TaskExecutor {
     try {
       const loading = play.prepare(host);
       if (loading) await loading;
-      if (!task.loop) return await once.run();
+      const run = async () => ({ outcome: await once.run(), stop: false });
+      if (!task.loop) return (await this.#item(null, run)).outcome;
       const { loop } = task;
       const templar = templarFor(this.job, this.#locals);
       plan = await templar.settle(() => planLoop(task, loop, templar, this.job.services.project.report));
@@ -66,20 +71,22 @@ export class TaskExecutor {
     const soFar = (...latest: TaskOutcome[]) => summarise([...items, ...latest], facts, task.isInclude).result;
     for (const [index, item] of plan.items.entries()) {
       await breathe(services.signal);
-      if (index > 0 && plan.pause > 0) await gate.wait(plan.pause, services.signal);
       const variables = loopVariables(plan, index);
       for (const [name, value] of variables) this.#locals.set(name, value);
-      this.job.reading?.onItem?.({ plan, index, locals: this.#locals });
-      const executor = new ItemExecutor(this.job, this.#locals, soFar);
-      const outcome = await executor.run();
-      const stop = loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen));
+      const { outcome, stop, isRecalled } = await this.#item(item, async () => {
+        if (index > 0 && plan.pause > 0) await gate.wait(plan.pause, services.signal);
+        this.job.reading?.onItem?.({ plan, index, locals: this.#locals });
+        const executor = new ItemExecutor(this.job, this.#locals, soFar);
+        const outcome = await executor.run();
+        return { outcome, stop: loop.breakWhen.length > 0 && (await executor.shouldBreak(loop.breakWhen)) };
+      });
       for (const [name, value] of variables) outcome.result.set(name, value);
       this.#latest = outcome.result;
       showOwnResult(task, this.#locals, { result: outcome.result, loop: soFar });
       const label = outcome.noLog ? hidden : loop.label === undefined ? item : await this.#label(loop.label);
       items.push(outcome);
       outcome.inclusions = outcome.inclusions.map(({ args }) => ({ args, variables, index, label }));
-      if (outcome.inclusions.length === 0) {
+      if (outcome.inclusions.length === 0 && !isRecalled) {
         const event = resultEvent(outcome, this.job, host.name);
         services.project.emit({ ...event, type: 'item-result', result: withoutInvocation(event.result), label });
       }
@@ -87,6 +94,10 @@ export class TaskExecutor {
       if (stop) break;
     }
     return summarise(items, facts, task.isInclude);
+  }
+
+  #item(value: Value, run: () => Promise<ItemEnd>): Promise<ItemEnd> {
+    return this.job.progress?.item(value, this.#locals, run) ?? run();
   }
 
   async #label(label: Value): Promise<Value> {

@@ -25,19 +25,19 @@ export function writtenTime(moment: Moment): string {
 /** Python's datetime.time, without a zone. */
 export class PyTime extends PyObject {
   readonly typeName = 'time';
-  readonly #moment: Moment;
+  readonly moment: Moment;
 
   constructor(moment: Moment) {
     super();
-    this.#moment = { ...moment, year: 1900, month: 1, day: 1, offset: undefined };
+    this.moment = { ...moment, year: 1900, month: 1, day: 1, offset: undefined };
   }
 
   repr(): string {
-    return `datetime.time(${writtenTime(this.#moment)})`;
+    return `datetime.time(${writtenTime(this.moment)})`;
   }
 
   override str(): string {
-    return isoTime(this.#moment);
+    return isoTime(this.moment);
   }
 
   override toData(): string {
@@ -53,7 +53,7 @@ export class PyTime extends PyObject {
   }
 
   override getAttribute(name: string): Value | undefined {
-    const moment = this.#moment;
+    const { moment } = this;
     if (name === 'strftime')
       return new DateMethod(({ format = null }) => strftime(expectString(format), moment), ['format']);
     if (name === 'isoformat')

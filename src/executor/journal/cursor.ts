@@ -1,0 +1,121 @@
+import type { Task } from '../../playbook/task.ts';
+import type { Attempt, Track } from './history.ts';
+import { describe } from './prints.ts';
+import type { Entry, TaskPrint } from './records.ts';
+import { refusal, type Sitting } from './sitting.ts';
+
+export const GO_BACK_OR_ON =
+  'undo the edit; or go back to a task before it with --resume-at NAME; or keep what was done with --resume-anyway';
+
+/** How the playbook differs from what a host has done. */
+export type Difference = 'changed' | 'new';
+
+/** Where a host is in its recorded turns of one play. It fits them to a playbook that has been mended. */
+export class Cursor {
+  #at = 0;
+  /** It has come to a task at which some host stopped. From there on, the playbook may have been mended. */
+  #hasReachedStop = false;
+  readonly #track: Track;
+
+  constructor(
+    private readonly sitting: Sitting,
+    readonly play: number,
+    readonly host: string,
+  ) {
+    this.#track = sitting.history.track(play, host);
+  }
+
+  get next(): Entry | undefined {
+    return this.#track.entries[this.#at];
+  }
+
+  isNext(task: Task): boolean {
+    const { history, prints } = this.sitting;
+    if (this.next?.task === undefined) return false;
+    const [was, now] = [history.printOf(this.next.task), prints.of(task)];
+    return was.key === now.key ? was.own === now.own : was.title === now.title;
+  }
+
+  /** The recorded turn for this task. It is undefined once the host has come to where it had stopped. */
+  take(task: Task): { entry: Entry; difference?: Difference } | undefined {
+    if (!this.next) return this.#checkIsEnd(task);
+    const { history, prints } = this.sitting;
+    const now = prints.of(task);
+    for (let entry: Entry | undefined = this.next; entry; entry = this.next) {
+      const was = entry.task === undefined ? undefined : history.printOf(entry.task);
+      this.#hasReachedStop ||= was !== undefined && history.stops.has(was.own);
+      if (was?.own === now.own && was.inherited === now.inherited) return { entry: this.pass(entry) };
+      const comesLater = was?.own !== now.own && this.#comesLater(now);
+      if (was && !comesLater) {
+        const isSame = was.own === now.own || prints.isMendingOf(was, now);
+        this.#allow(isSame ? `the task ${describe(was)} has changed since it ran` : isNew(now), task);
+        const fitted = { ...(isSame ? entry : {}), task: this.sitting.numberOf(task) };
+        this.#amend(this.#at, isSame ? 1 : 0, fitted);
+        return { entry: this.pass(fitted), difference: isSame ? 'changed' : 'new' };
+      }
+      if (was && !prints.isGone(was) && !history.stops.has(was.own)) {
+        const summary = `${this.host} ran ${describe(was)} next, but the playbook now leads it to ${describe(now)}`;
+        throw refusal({ summary, span: task.span, hint: 'undo the edit, or go back with --resume-at NAME' });
+      }
+      if (was) this.#allow(`the task ${describe(was)} has been removed since it ran`, task);
+      this.#amend(this.#at, 1);
+    }
+    return undefined;
+  }
+
+  pass(entry: Entry): Entry {
+    this.#at++;
+    return entry;
+  }
+
+  /** The turn that was just taken is to count for nothing. */
+  standBy({ task }: Entry): void {
+    this.#amend(this.#at - 1, 1, { task });
+  }
+
+  /** What the host had done of this task when it stopped. */
+  attemptAt(task: Task): Attempt | undefined {
+    const { attempts } = this.#track;
+    if (attempts.size === 0) return undefined;
+    const { history, prints } = this.sitting;
+    const now = prints.of(task);
+    const find = (matches: (was: TaskPrint) => boolean) =>
+      [...attempts.values()].find(({ task }) => matches(history.printOf(task)));
+    return find(({ own }) => own === now.own) ?? find((was) => prints.isMendingOf(was, now));
+  }
+
+  /** Whether the task changed the host in a turn that no longer counts. It is true once. */
+  hasChangedBefore(task: Task): boolean {
+    const { changedBefore } = this.#track;
+    return changedBefore.size > 0 && changedBefore.delete(this.sitting.prints.of(task).own);
+  }
+
+  endAttempt({ task }: Attempt): void {
+    this.#track.attempts.delete(task);
+  }
+
+  #checkIsEnd(task: Task): undefined {
+    const { history, prints, hasGoneLive } = this.sitting;
+    const wentOn = ({ tracks }: { tracks: Map<string, Track> }) => Boolean(tracks.get(this.host)?.entries.length);
+    if (!hasGoneLive && history.plays.slice(this.play + 1).some(wentOn)) this.#allow(isNew(prints.of(task)), task);
+    return undefined;
+  }
+
+  #comesLater({ own }: TaskPrint): boolean {
+    const { history } = this.sitting;
+    const isIt = ({ task }: Entry, at: number) =>
+      at > this.#at && task !== undefined && history.printOf(task).own === own;
+    return this.#track.entries.some(isIt);
+  }
+
+  #allow(summary: string, { span }: Task): void {
+    const { hasGoneLive, resume } = this.sitting;
+    if (!(this.#hasReachedStop || hasGoneLive || resume?.anyway)) throw refusal({ summary, span, hint: GO_BACK_OR_ON });
+  }
+
+  #amend(at: number, removes: number, entry?: Entry): void {
+    this.sitting.apply({ type: 'amend', play: this.play, host: this.host, at, removes, entry });
+  }
+}
+
+const isNew = (print: TaskPrint) => `the task ${describe(print)} is new, and comes before tasks that have run`;

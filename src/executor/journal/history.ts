@@ -1,0 +1,145 @@
+import { getOrAdd } from '../../helpers/memoize.ts';
+import type { Json } from '../../values/plain.ts';
+import type { Entry, Exposure, Inputs, ItemEnding, ItemKey, JournalRecord, TaskPrint } from './records.ts';
+
+/** How far a host got with a task that failed, or was cut short. */
+export interface Attempt {
+  readonly task: number;
+  /** By their keys. One with an `exposure` began and never ended. */
+  readonly items: Map<string, ItemKey & ItemEnding & { readonly exposure?: Exposure }>;
+}
+
+/** One host's way through one play. */
+export class Track {
+  readonly entries: Entry[] = [];
+  readonly attempts = new Map<number, Attempt>();
+  /** The digests of tasks that changed the host in turns which are to be taken again. Their handlers are still due. */
+  readonly changedBefore = new Set<string>();
+  isThrough = false;
+}
+
+export interface PlayHistory {
+  readonly number: number;
+  readonly id: string;
+  readonly title: string;
+  hosts?: { readonly hosts: readonly string[]; readonly isNarrowed?: true };
+  readonly answers: Map<string, Json>;
+  readonly tracks: Map<string, Track>;
+}
+
+/** What a journal's records add up to. */
+export class History {
+  /** Of the first run, and of each time that it was resumed. */
+  readonly inputs: Inputs[] = [];
+  readonly plays: PlayHistory[] = [];
+  readonly tasks: TaskPrint[] = [];
+  readonly secrets: Extract<JournalRecord, { type: 'secrets' }>[] = [];
+  /** The digests of the tasks at which some host has stopped. They may have been mended. */
+  readonly stops = new Set<string>();
+  /** The turns that the latest resume is to take again, by host. */
+  readonly reopened = new Map<string, Entry[]>();
+
+  constructor(records: Iterable<JournalRecord>) {
+    for (const record of records) this.add(record);
+  }
+
+  add(record: JournalRecord): void {
+    switch (record.type) {
+      case 'start':
+        this.#reopenFailures();
+        return void this.inputs.push(record.inputs);
+      case 'play': {
+        const { id, title } = record;
+        return void this.plays.push({ number: this.plays.length, id, title, answers: new Map(), tracks: new Map() });
+      }
+      case 'task':
+        return void this.tasks.push(record);
+      case 'secrets':
+        return void this.secrets.push(record);
+      case 'hosts':
+        this.#play(record.play).hosts = record;
+        return;
+      case 'answer':
+        return void this.#play(record.play).answers.set(record.name, record.value);
+      case 'through':
+        for (const host of record.hosts) this.track(record.play, host).isThrough = true;
+        return;
+      default:
+        this.#addOfHost(record);
+    }
+  }
+
+  track(play: number, host: string): Track {
+    return getOrAdd(this.#play(play).tracks, host, () => new Track());
+  }
+
+  printOf(task: number): TaskPrint {
+    return this.tasks[task] ?? missing('task', task);
+  }
+
+  /** Each host's track in the last play in which it did anything. */
+  latestTracks(): Map<string, Track> {
+    const begun = ([, { entries, attempts }]: [string, Track]) => entries.length + attempts.size > 0;
+    return new Map(this.plays.flatMap(({ tracks }) => [...tracks].filter(begun)));
+  }
+
+  /** A failure that ended a host's run is not finished work, and nor is what `always` and forced handlers did after it. */
+  #reopenFailures(): void {
+    this.reopened.clear();
+    for (const [host, track] of this.latestTracks()) {
+      const lost = this.#forget(track, track.entries.findLastIndex((entry) => !entry.lost) + 1);
+      const [failure] = lost;
+      if (failure) this.reopened.set(host, lost);
+      if (!failure?.unmet || failure.task === undefined) continue;
+      const { own } = this.printOf(failure.task);
+      const opens = ({ task }: Entry) =>
+        task !== undefined && this.printOf(task).step === 'open' && this.printOf(task).own === own;
+      if (track.entries.some(opens)) this.#forget(track, track.entries.findLastIndex(opens) + 1);
+    }
+  }
+
+  #addOfHost(record: Extract<JournalRecord, { host: string }>): void {
+    const track = this.track(record.play, record.host);
+    const { entries, attempts } = track;
+    if (record.type === 'turn') {
+      const { task, outcome, again, lost, unmet, ends } = record;
+      // After `meta: clear_host_errors`, the failure is behind the host.
+      if (!lost && entries.at(-1)?.lost) attempts.clear();
+      if (!lost && ends !== undefined) attempts.delete(ends);
+      if (!lost && task !== undefined) track.changedBefore.delete(this.printOf(task).own);
+      entries.push({ task, outcome, again, lost, unmet });
+      track.isThrough = false;
+    } else if (record.type === 'amend') {
+      entries.splice(record.at, record.removes, ...(record.entry ? [record.entry] : []));
+    } else if (record.type === 'rewind') {
+      for (const { number, tracks } of this.plays.slice(record.play)) {
+        const later = tracks.get(record.host) ?? new Track();
+        this.#forget(later, number === record.play ? record.at : 0);
+        for (const { task } of later.attempts.values()) later.changedBefore.add(this.printOf(task).own);
+        later.attempts.clear();
+        later.isThrough = false;
+      }
+    } else {
+      getOrAdd(attempts, record.task, () => ({ task: record.task, items: new Map() })).items.set(record.key, record);
+    }
+  }
+
+  #forget({ entries, attempts, changedBefore }: Track, from: number): Entry[] {
+    const forgotten = entries.splice(from);
+    for (const { task, outcome } of [...forgotten, ...attempts.values()] as Entry[]) {
+      if (task === undefined) continue;
+      const { own } = this.printOf(task);
+      this.stops.add(own);
+      if (outcome?.flags.includes('changed') && !outcome.flags.includes('failed')) changedBefore.add(own);
+    }
+    return forgotten;
+  }
+
+  #play(number: number): PlayHistory {
+    return this.plays[number] ?? missing('play', number);
+  }
+}
+
+function missing(type: string, number: number): never {
+  throw new Error(`the journal has no ${type} ${number}`);
+}
