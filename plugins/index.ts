@@ -11,6 +11,7 @@ import lookup from './lookup/index.ts';
 import module from './module/index.ts';
 import shell from './shell/index.ts';
 import strategy from './strategy/index.ts';
+import terminal from './terminal/index.ts';
 import test from './test/index.ts';
 import vars from './vars/index.ts';
 
@@ -26,6 +27,7 @@ export const builtins: Builtins = {
   module,
   shell,
   strategy,
+  terminal,
   test,
   vars,
   collections,

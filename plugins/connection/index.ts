@@ -9,6 +9,7 @@ export default {
   paramiko: ssh,
   paramiko_ssh: ssh,
   openssh: () => import('./openssh.ts'),
+  'ansible.netcommon.network_cli': () => import('./network-cli.ts'),
   'community.docker.docker': () => import('./docker.ts'),
   'community.general.chroot': () => import('./chroot.ts'),
   'containers.podman.podman': () => import('./podman.ts'),

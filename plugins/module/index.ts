@@ -1,5 +1,6 @@
 import type { Catalog, ModulePlugin } from 'fettle/internal';
 import commands from './commands/index.ts';
+import devices from './devices/index.ts';
 import facts from './facts/index.ts';
 import files from './files/index.ts';
 import network from './network/index.ts';
@@ -8,6 +9,7 @@ import system from './system/index.ts';
 
 const catalog: Catalog<ModulePlugin> = {
   ...commands,
+  ...devices,
   ...facts,
   ...files,
   ...network,

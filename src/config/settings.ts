@@ -2,6 +2,7 @@ import type { Config } from './config.ts';
 import { CALLBACKS } from './table/callbacks.ts';
 import { COLORS } from './table/colors.ts';
 import { CONNECTION } from './table/connection.ts';
+import { DEVICES } from './table/devices.ts';
 import { ENGINE } from './table/engine.ts';
 import { GALAXY } from './table/galaxy.ts';
 import { INVENTORY } from './table/inventory.ts';
@@ -15,6 +16,7 @@ export const SETTINGS = {
   ...ENGINE,
   ...PATHS,
   ...CONNECTION,
+  ...DEVICES,
   ...OUTPUT,
   ...CALLBACKS,
   ...COLORS,

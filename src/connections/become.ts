@@ -48,7 +48,7 @@ export interface BecomeSources {
   readonly password?: string;
 }
 
-export function becomeOptions({ name, configured }: BecomeMethod, sources: BecomeSources) {
+export function becomeOptions({ name, configured }: BecomeMethod, sources: Omit<BecomeSources, 'settings' | 'shell'>) {
   const { variables, keywords } = sources;
   const text = (option: string) => variables.text(`ansible_become_${option}`, `ansible_${name}_${option}`);
   const user = (text('user') ?? keywords.become_user) || configured.user;

@@ -11,7 +11,9 @@ import type {
   CustomSession,
   Destination,
   PosixConnectionPlugin,
+  SessionUse,
 } from '../plugin/connection.ts';
+import { DEVICE } from '../plugin/device.ts';
 import type { Emit } from '../plugin/events.ts';
 import { HostVariables } from '../plugin/host-variables.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
@@ -24,7 +26,7 @@ import { quote } from '../session/script.ts';
 import { SessionHost } from '../session/session-host.ts';
 import type { FindSource, SessionSource, TaskSetting } from '../session/task-setting.ts';
 import { Changes, Visits } from '../session/visit.ts';
-import { type BecomeMethod, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
+import { type BecomeMethod, becomeOptions, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
 import { CustomSessions } from './custom-sessions.ts';
 import { DescriptorBudget } from './descriptors.ts';
 import type { HostRequest } from './request.ts';
@@ -51,7 +53,11 @@ type ResolvedRequest = { readonly connection: string; readonly destination: Dest
       readonly windows?: undefined;
     }
   | ({ readonly login?: undefined; readonly executable?: undefined } & (
-      | { readonly plugin: CustomConnectionPlugin; readonly windows?: undefined }
+      | {
+          readonly plugin: CustomConnectionPlugin;
+          readonly become?: SessionUse['become'];
+          readonly windows?: undefined;
+        }
       | { readonly plugin: PosixConnectionPlugin; readonly windows: WindowsLogin }
     ))
 );
@@ -82,6 +88,7 @@ export class Connections {
     const shared = new Map<unknown, unknown>();
     this.#context = {
       controller,
+      plugin: (kind, name) => options.plugins.require(kind, name),
       shared: <T>(create: (controller: ForeignProject) => T) => getOrAdd(shared, create, () => create(controller)) as T,
     };
   }
@@ -101,7 +108,7 @@ export class Connections {
           hint: 'let it finish before you run the play again',
         }),
     };
-    const findSource = async () => this.#sessionSource(await this.#resolve(request));
+    const findSource = async () => this.#sessionSource(await this.#resolveShell(request));
     return make ? make(findSource, task) : new SessionHost(findSource, task);
   }
 
@@ -119,22 +126,29 @@ export class Connections {
 
   async customSession(request: HostRequest): Promise<CustomSession> {
     const resolved = await this.#resolve(request);
-    if (resolved.login) throw wrongSession(`the ${resolved.connection} connection gives only a POSIX shell`);
+    const { task = '', signal, templar } = request;
+    const onRoundTrip = () => void this.roundTrips++;
     await request.beforeEffect({ kind: 'session' });
+    if (resolved.login) {
+      const { bareSession } = await import('./bare-session.ts');
+      const context = { ...this.#context, signal, isForOneCommand: true };
+      return bareSession(() => resolved.plugin.connect(resolved.destination, context), onRoundTrip);
+    }
     if (resolved.windows) {
       const { WindowsLink, windowsSession } = await import('./windows.ts');
       const { plugin, destination, windows } = resolved;
       const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
-      const link = getOrAdd(
-        this.#windowsLinks,
-        keyOf(resolved),
-        () => new WindowsLink(connect, () => this.roundTrips++),
-      );
+      const link = getOrAdd(this.#windowsLinks, keyOf(resolved), () => new WindowsLink(connect, onRoundTrip));
       return windowsSession(link, windows, request);
     }
-    const { plugin, destination } = resolved;
+    const { plugin, destination, become } = resolved;
     const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
-    return this.#custom.get(keyOf(resolved), request.signal, connect);
+    const session = await this.#custom.get(keyOf(resolved), signal, connect);
+    if (!('forTask' in session)) return session;
+    const variables = new HostVariables(templar, this.options.controller.secrets);
+    const read: SessionUse['read'] = async (reading) => templar.settle(() => reading(variables));
+    const onOutput = this.options.live ? request.onOutput : undefined;
+    return session.forTask({ task, signal, become, read, onOutput, onRoundTrip });
   }
 
   async connectionDetails(request: HostRequest): Promise<ConnectionDetails> {
@@ -191,14 +205,20 @@ export class Connections {
     return variables.text('ansible_connection') || keywords.connection || this.options.controller.settings.transport;
   }
 
-  async #resolve({ name, templar, keywords, cwd }: HostRequest): Promise<ResolvedRequest> {
+  /** As in Ansible, the shell of a device's tasks is the controller's. */
+  async #resolveShell(request: HostRequest): Promise<ResolvedRequest> {
+    const resolved = await this.#resolve(request);
+    return resolved.plugin.sessionKind === DEVICE ? this.#resolve(request, 'local') : resolved;
+  }
+
+  async #resolve({ name, templar, keywords, cwd }: HostRequest, forced?: string): Promise<ResolvedRequest> {
     const { controller, plugins, passwords } = this.options;
     const { settings } = controller;
     const variables = new HostVariables(templar, controller.secrets);
     const names = await templar.settle(() => {
       const becomes = variables.flag('ansible_become') ?? keywords.become ?? settings.become;
       return {
-        connection: this.#connectionName(variables, keywords),
+        connection: forced ?? this.#connectionName(variables, keywords),
         shell: variables.text('ansible_shell_type'),
         method: becomes && (variables.text('ansible_become_method') || keywords.become_method || settings.becomeMethod),
       };
@@ -212,12 +232,18 @@ export class Connections {
     const port = keywords.port ?? settings.remotePort;
     const target = { name, variables, user, port, password: passwords?.connection, cwd };
     if (isCustom(plugin)) {
-      if (names.method)
+      if (names.method && !plugin.becomes)
         throw wrongSession(`"become" needs a POSIX shell, which the ${connection} connection does not give`);
-      return { connection, plugin, destination: await templar.settle(() => plugin.destination(target, controller)) };
+      const method = names.method ? await this.#becomeMethod(names.method) : undefined;
+      const sources = { variables, keywords, password: passwords?.become };
+      return templar.settle(() => {
+        const become = method && { method: method.name, ...becomeOptions(method, sources) };
+        return { connection, plugin, destination: plugin.destination(target, controller), become };
+      });
     }
     const { shell, hostedShell } = await this.#shell(names.shell || plugin.defaultShell || 'sh');
-    const method = names.method ? await this.#becomeMethod(names.method) : undefined;
+    const named = names.method ? await this.#becomeMethod(names.method) : undefined;
+    const method = named && 'isOnlyForDevices' in named.plugin && named.plugin.isOnlyForDevices ? undefined : named;
 
     const sources = { variables, keywords, settings, shell, password: passwords?.become };
     if (shell.sessionKind) {

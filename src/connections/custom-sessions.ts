@@ -1,11 +1,13 @@
-import type { CustomSession } from '../plugin/connection.ts';
+import type { CustomSession, SharedSession } from '../plugin/connection.ts';
+
+type Opened = CustomSession | SharedSession;
 
 /** The open sessions that are not POSIX shells, one for each destination. */
 export class CustomSessions {
-  readonly #open = new Map<string, Promise<CustomSession>>();
+  readonly #open = new Map<string, Promise<Opened>>();
 
   /** Connects at first use, and again after a failure or a loss. `signal` ends only the attempt to connect. */
-  get(key: string, signal: AbortSignal, connect: (signal: AbortSignal) => Promise<CustomSession>) {
+  get(key: string, signal: AbortSignal, connect: (signal: AbortSignal) => Promise<Opened>) {
     const known = this.#open.get(key);
     if (known) return known;
     signal.throwIfAborted();

@@ -6,6 +6,8 @@ import type { Templar } from '../template/model/contracts.ts';
 export interface HostRequest extends TaskSetting {
   /** The host that is connected to, which for a delegated task is the delegate. */
   readonly name: string;
+  /** Tells one host's task from all others. */
+  readonly task?: string;
   /** Sees that host's variables. */
   readonly templar: Templar;
   readonly keywords: ConnectionKeywords;

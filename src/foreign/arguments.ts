@@ -24,7 +24,12 @@ export class UncheckedOptions extends Options<Dict> {
 }
 
 /** The task's arguments and the internal ones. Those that only a recent ansible-core accepts are left out. */
-export async function moduleArguments(name: string, args: Dict, context: TaskContext, tmpdir?: string): Promise<Dict> {
+export async function moduleArguments(
+  name: string,
+  args: Dict,
+  context: TaskContext,
+  { tmpdir, socket }: { tmpdir?: string; socket?: string } = {},
+): Promise<Dict> {
   const { settings } = context.controller;
   const internal = fromPlain({
     _ansible_check_mode: context.check,
@@ -36,7 +41,7 @@ export async function moduleArguments(name: string, args: Dict, context: TaskCon
     _ansible_module_name: name,
     _ansible_syslog_facility: settings.syslogFacility,
     _ansible_selinux_special_fs: settings.selinuxSpecialFs,
-    _ansible_socket: null,
+    _ansible_socket: socket ?? null,
     _ansible_shell_executable: (await context.connectionDetails()).executable ?? '/bin/sh',
     _ansible_keep_remote_files: false,
     _ansible_tmpdir: tmpdir ?? null,

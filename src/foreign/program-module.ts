@@ -48,7 +48,7 @@ export function programModule(file: PluginFile, bytes: Buffer, text: string | un
         cat >${embedsArguments ? program : argumentFile} || exit 126
         (${launcher} ${program} ${embedsArguments ? [] : argumentFile}) </dev/null
         exit`;
-      const stdin = textToBytes(input(await moduleArguments(file.name, args, context, `${folder}/`)));
+      const stdin = textToBytes(input(await moduleArguments(file.name, args, context, { tmpdir: `${folder}/` })));
       const { rc, stdout, stderr } = await context.host.run(
         { argv: ['/bin/sh', '-c', script.text], stdin },
         PRINTS_RESULT,

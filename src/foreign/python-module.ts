@@ -1,6 +1,7 @@
-import { ansibleCoreFolder } from '../config/ansible-core.ts';
+import { ansibleCoreFolder, ansiblePython } from '../config/ansible-core.ts';
 import { dumpJson, tryParseJson } from '../formats/json/index.ts';
 import type { PluginFile } from '../loader/plugin-files.ts';
+import { DEVICE } from '../plugin/device.ts';
 import { ModuleFailure, type RunModule, type TaskContext } from '../plugin/module.ts';
 import { outputFields, readResult } from '../plugin/module-output.ts';
 import { str } from '../values/repr.ts';
@@ -29,6 +30,31 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
   const isCore = file.collection === undefined || file.collection === 'ansible.builtin';
   const name = isCore ? file.name : `${file.collection}.${file.name}`;
   const delicate = TRANSACTS.test(text) ? `the module ${name}` : undefined;
+
+  /** With a device's `socket` it runs on the controller, in ansible-core's own Python. */
+  async function runWith(args: Dict, context: TaskContext, socket?: string): Promise<Dict> {
+    const { host, signal } = context;
+    const choice = socket
+      ? namedPython([ansiblePython(project.settings) ?? 'python3'])
+      : await choosePython(shebang, context);
+    const given = new Map([['ANSIBLE_MODULE_ARGS', await moduleArguments(name, args, context, { socket })]]);
+    const task = { bundle: () => sources.bundle(main), arguments: dumpJson(given), respawned: false, delicate };
+    if (changesAccounts) await host.renewSessions();
+    if (context.async) {
+      const output = await runAsJob(host, choice, task);
+      const result = readResult(output, context);
+      // Only a job's result has what the module itself wrote there.
+      return output.stderr ? result.set('stderr', output.stderr) : result;
+    }
+    let reply = await runInPython(host, choice, task, signal);
+    const other = readReport(reply, context).get('respawn');
+    if (other) reply = await runInPython(host, namedPython([str(other)]), { ...task, respawned: true }, signal);
+    const crash = readReport(reply, context).get('crash');
+    if (isDict(crash)) throw crashFailure(crash, reply, project);
+    const result = readResult(reply, context);
+    return choice.isDiscovered && !other ? withDiscovery(result, reply.python, context) : result;
+  }
+
   return {
     doc: `The Python module ${file.path}.`,
     options: new UncheckedOptions(),
@@ -36,24 +62,9 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
     supportsCheck: true,
     async: 'detaches',
     async run(args, context) {
-      const { host, signal } = context;
-      const choice = await choosePython(shebang, context);
-      const given = new Map([['ANSIBLE_MODULE_ARGS', await moduleArguments(name, args, context)]]);
-      const task = { bundle: () => sources.bundle(main), arguments: dumpJson(given), respawned: false, delicate };
-      if (changesAccounts) await host.renewSessions();
-      if (context.async) {
-        const output = await runAsJob(host, choice, task);
-        const result = readResult(output, context);
-        // Only a job's result has what the module itself wrote there.
-        return output.stderr ? result.set('stderr', output.stderr) : result;
-      }
-      let reply = await runInPython(host, choice, task, signal);
-      const other = readReport(reply, context).get('respawn');
-      if (other) reply = await runInPython(host, namedPython([str(other)]), { ...task, respawned: true }, signal);
-      const crash = readReport(reply, context).get('crash');
-      if (isDict(crash)) throw crashFailure(crash, reply, project);
-      const result = readResult(reply, context);
-      return choice.isDiscovered && !other ? withDiscovery(result, reply.python, context) : result;
+      if ((await context.sessionKind()) !== DEVICE) return runWith(args, context);
+      const { withDeviceSocket } = await import('./hosted/devices/socket.ts');
+      return withDeviceSocket(project, context, name, (socket) => runWith(args, context, socket));
     },
   };
 }

@@ -10,7 +10,7 @@ import { type PluginFile, pluginFilesIn } from './plugin-files.ts';
 
 /** The collections that modules moved to when they left Ansible, and whose short names therefore still work. */
 const FORMERLY_BUILT_IN =
-  /^(community\.\w+|ansible\.(posix|netcommon|utils|windows)|amazon\.aws|azure\.azcollection|chocolatey\.chocolatey|containers\.podman|google\.cloud|kubernetes\.core|openstack\.cloud)$/;
+  /^(community\.\w+|ansible\.(posix|netcommon|utils|windows)|amazon\.aws|azure\.azcollection|chocolatey\.chocolatey|containers\.podman|google\.cloud|kubernetes\.core|openstack\.cloud|arista\.eos|cisco\.(asa|ios|iosxr|nxos)|frr\.frr|junipernetworks\.junos|vyos\.vyos)$/;
 const FIRST_CHOICES = ['ansible.posix', 'community.general'];
 
 const folderName = (kind: string) => (kind === 'module' ? 'modules' : kind);
@@ -77,6 +77,14 @@ export class PluginFinder {
     let value = path && isFile(path) ? this.readData(path) : undefined;
     for (const key of ['plugin_routing', folderName(kind), name]) value = isDict(value) ? value.get(key) : undefined;
     return isDict(value) ? value : undefined;
+  }
+
+  /** The action that a vendor's module shares with the others of its platform: `ios` for `ios_config`. */
+  platformAction(collection: string, module: string): string | undefined {
+    const [prefix = '', rest] = module.split('_');
+    const isShared = rest !== undefined && this.settings.networkGroupModules.includes(prefix);
+    const exists = isShared && this.inCollection('module', collection).some(({ name }) => name === module);
+    return exists ? `${collection}.${prefix}` : undefined;
   }
 
   /** The installed collections in which a short name that nothing else answers to is looked for. */

@@ -77,7 +77,7 @@ export class NameResolver {
       (collection) =>
         this.#among(this.finder.inCollection(kind === 'action' ? 'module' : kind, collection), kind, name).length > 0,
     );
-    return home ? this.#among(this.finder.inCollection(kind, home), kind, name) : [];
+    return home ? this.#qualified(kind, home, name, 0) : [];
   }
 
   #qualified(kind: PluginKind, collection: string, rest: string, redirects: number): Candidate[] {
@@ -94,7 +94,9 @@ export class NameResolver {
     if (files.length > 0) return files;
     const redirect =
       this.finder.routing(kind, collection, rest)?.get('redirect') ??
-      (kind === 'action' && this.finder.routing('module', collection, rest)?.get('action_plugin'));
+      (kind === 'action' &&
+        (this.finder.routing('module', collection, rest)?.get('action_plugin') ??
+          this.finder.platformAction(collection, rest)));
     const target = typeof redirect === 'string' && redirects < MOST_REDIRECTS ? splitQualified(redirect) : undefined;
     return target ? this.#qualified(kind, target.collection, target.rest, redirects + 1) : [];
   }

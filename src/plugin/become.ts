@@ -25,6 +25,8 @@ export interface BecomePlugin {
   readonly doc: string;
   /** Another method, whose variables and settings this one takes in place of its own. */
   readonly variantOf?: string;
+  /** A network device's terminal plugin does the work. Where there is a shell, `become` then does nothing. */
+  readonly isOnlyForDevices?: boolean;
   /** Reads its variables at once, and gives what builds the command. `promptText` is for a prompt that can be chosen. */
   prepare(request: BecomeRequest): (argv: readonly string[], promptText: string) => Escalation;
   /** For Windows, in place of `prepare`: how the user is logged on, given `become_flags`. */

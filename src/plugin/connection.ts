@@ -2,6 +2,7 @@ import type { Connection } from '../session/channel.ts';
 import type { Reply } from '../session/reply.ts';
 import type { Controller } from './controller.ts';
 import type { HostVariables } from './host-variables.ts';
+import type { PluginKind, PluginKinds } from './kinds.ts';
 import type { ConnectionDetails } from './module.ts';
 
 /** A host as one task wants to reach it. */
@@ -24,6 +25,10 @@ export interface ConnectContext {
   readonly signal: AbortSignal;
   /** Creates something once for the whole run, such as a cache that its connections share. */
   shared<T>(create: (controller: Controller) => T): T;
+  /** Another plugin, by the name that a playbook would use. Throws if there is none. */
+  plugin<Kind extends PluginKind>(kind: Kind, name: string): Promise<PluginKinds[Kind]>;
+  /** The host may allow no more than one channel, and has no shell to try the connection with. */
+  readonly isForOneCommand?: boolean;
 }
 
 /** Where a connection goes. A plugin adds what else it needs, as JSON data. */
@@ -42,6 +47,25 @@ export interface CustomSession {
   /** Resolves when the session is gone. The next task then connects again. */
   readonly lost?: Promise<unknown>;
   close(): Promise<void>;
+}
+
+/** What differs between the tasks that share a session. */
+export interface SessionUse {
+  /** Equal for the items and retries of one host's task. */
+  readonly task: string;
+  readonly signal: AbortSignal;
+  readonly become?: { readonly method: string; readonly user?: string; readonly password?: string };
+  /** Reads the host's variables as the task sees them. `reading` may be called more than once. */
+  read<T>(reading: (variables: HostVariables) => T): Promise<T>;
+  /** Set under `--live`. */
+  onOutput?(stream: 'stdout' | 'stderr', text: string): void;
+  /** Call it for each request whose answer is waited for. */
+  onRoundTrip(): void;
+}
+
+/** A session of which each task gets a view of its own. */
+export interface SharedSession extends Omit<CustomSession, 'run'> {
+  forTask(use: SessionUse): CustomSession;
 }
 
 interface ConnectionBase<Where, Opened> {
@@ -66,8 +90,11 @@ export interface PosixConnectionPlugin<Where = Destination> extends ConnectionBa
 }
 
 /** Opens a session of its own kind, for the modules that name that kind in `runsOn`. */
-export interface CustomConnectionPlugin<Where = Destination> extends ConnectionBase<Where, CustomSession> {
+export interface CustomConnectionPlugin<Where = Destination>
+  extends ConnectionBase<Where, CustomSession | SharedSession> {
   readonly sessionKind: string;
+  /** Its sessions carry out `become` themselves, from what `forTask` is given. */
+  readonly becomes?: boolean;
 }
 
 export type ConnectionPlugin<Where = Destination> = PosixConnectionPlugin<Where> | CustomConnectionPlugin<Where>;

@@ -5,7 +5,8 @@ import { parseBoolean } from '../values/boolean.ts';
 import { repr, str } from '../values/repr.ts';
 import { type Dict, isDict, isList, type Value } from '../values/value.ts';
 
-const NAMED_LIKE_A_SECRET = /(pass|password|passphrase|token|secret|secret_(access_)?key|api_key|private_key)$/;
+const NAMED_LIKE_A_SECRET =
+  /(pass|password|passphrase|token|secret|secret_(access_)?key|api_key|private_key|session_key)$/;
 
 /** The variables that say how a host is reached. Of several names the last that is set wins, as in Ansible. */
 export class HostVariables {

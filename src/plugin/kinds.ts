@@ -11,6 +11,7 @@ import type { LookupPlugin } from './lookup.ts';
 import type { ModulePlugin } from './module.ts';
 import type { HostedShell, ShellPlugin } from './shell.ts';
 import type { StrategyPlugin } from './strategy.ts';
+import type { TerminalPlugin } from './terminal.ts';
 import type { NameTraits } from './traits.ts';
 import type { VarsPlugin } from './vars.ts';
 
@@ -27,6 +28,7 @@ export interface PluginKinds {
   module: ModulePlugin;
   shell: ShellPlugin | HostedShell;
   strategy: StrategyPlugin;
+  terminal: TerminalPlugin;
   test: TestPlugin;
   vars: VarsPlugin;
 }

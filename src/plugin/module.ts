@@ -39,11 +39,14 @@ export interface TaskContext {
   readonly controller: Controller;
   /** The inventory name of the host that the task is for; `host` is its delegate, if it has one. */
   readonly hostName: string;
-  /** The host's POSIX shell. It fails when it is used on a host with another kind of session. */
+  /** The host's POSIX shell, or for a network device the controller's. With any other kind of session, using it fails. */
   readonly host: Host;
   /** `posix`, `powershell` for Windows, or the `sessionKind` of the host's connection plugin. Asking does not connect. */
   sessionKind(): Promise<string>;
-  /** The session of a host that has no POSIX shell. Any use of it counts as a change, for which it waits its turn. */
+  /**
+   * The session of a host that has no POSIX shell. Any use of it counts as a change, for which it waits its turn. On a
+   * `posix` connection it hands each line to the account's login as it is.
+   */
   session<Session extends CustomSession = CustomSession>(): Promise<Session>;
   readonly templar: Templar;
   /** The variables of `host`: the same as `templar`, unless the task is delegated. */

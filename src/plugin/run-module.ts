@@ -1,6 +1,7 @@
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Dict } from '../values/value.ts';
 import { converge } from './converge.ts';
+import { DEVICE } from './device.ts';
 import { Unsupported } from './fallback.ts';
 import {
   ModuleFailure,
@@ -50,6 +51,8 @@ export async function requireSession(
 ): Promise<string> {
   const kind = await context.sessionKind();
   if (runsOn === 'any' || runsOn.includes(kind)) return kind;
+  // As in Ansible, it runs on the controller.
+  if (kind === DEVICE && runsOn.includes('posix')) return 'posix';
   throw new WrongSession(name, runsOn, kind);
 }
 

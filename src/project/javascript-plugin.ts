@@ -8,7 +8,7 @@ import * as pluginApi from '../entries/plugin.ts';
 import { holdsMany, type PluginFile } from '../loader/plugin-files.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
 
-/** The methods by which a plugin of each kind is known: it must have one of them. */
+/** The members by which a plugin of each kind is known: it must have one of them. */
 const METHODS: Readonly<Record<PluginKind, readonly string[]>> = {
   action: ['run'],
   become: ['prepare'],
@@ -21,6 +21,7 @@ const METHODS: Readonly<Record<PluginKind, readonly string[]>> = {
   module: ['run', 'decide'],
   shell: ['commandLine'],
   strategy: ['run'],
+  terminal: ['prompts'],
   test: ['call'],
   vars: ['open'],
 };

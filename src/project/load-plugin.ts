@@ -16,6 +16,7 @@ const HOSTED: { readonly [Kind in PluginKind]?: () => Promise<LoadHosted> } = {
   connection: async () => (await import('../foreign/hosted/connection.ts')).loadPythonConnection,
   inventory: async () => (await import('../foreign/hosted/inventory.ts')).loadPythonInventory,
   shell: async () => (await import('../foreign/hosted/shell.ts')).loadPythonShell,
+  terminal: async () => (await import('../foreign/hosted/devices/terminal.ts')).loadPythonTerminal,
   vars: async () => (await import('../foreign/hosted/vars.ts')).loadPythonVars,
 };
 

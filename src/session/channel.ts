@@ -28,7 +28,10 @@ export interface Connection {
   readonly maxChannels: number;
   /** Resolves when the link is gone, for connections that have one. The next use then connects again. */
   readonly lost?: Promise<unknown>;
-  /** Has the account's login shell run `command`. Throws Unreachable, or ChannelRefused when too many are open. */
+  /**
+   * Has the account's login shell run `command`. Over SSH, an empty one gives what a person gets who logs in. Throws
+   * Unreachable, or ChannelRefused when too many are open.
+   */
   open(command: string, options: OpenOptions): Promise<Channel>;
   /** Says that a channel may soon be wanted. Nothing may run on the host for it yet. */
   prepare?(): void;

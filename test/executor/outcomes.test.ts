@@ -99,3 +99,11 @@ test('outcomes that were written out and read back do the same to a run as the t
   expect([real.exitCode, real.stats.custom.size, real.lines.at(-1)]).toEqual([2, 3, 'web2: restart: changed']);
   expect(replayed.roundTrips).toBe(0);
 });
+
+test('printing ansible_facts does not make facts of it, which would hide newer ones', async () => {
+  const { said } = await play({
+    'library/numbered': '#!/bin/sh\n. "$1"; echo "{\\"ansible_facts\\": {\\"ansible_number\\": $n}}"',
+    'site.yml': `${PLAY}  tasks: [numbered: n=1, debug: var=ansible_facts, numbered: n=2, debug: 'msg={{ ansible_facts.number }}']`,
+  });
+  expect(said.at(-1)).toBe(2);
+});

@@ -35,7 +35,7 @@ export async function connectBuiltIn(destination: SshDestination, context: Conne
   return {
     maxChannels: MAX_CHANNELS,
     lost: session.lost,
-    ...channelsOf(session),
+    ...channelsOf(session, context.isForOneCommand),
     close: async () => session.close(),
   };
 }

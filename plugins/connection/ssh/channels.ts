@@ -1,6 +1,6 @@
 import { ChannelRefused } from 'fettle/internal';
 import { type Channel, type Connection, Unreachable } from 'fettle/plugin';
-import type { ClientChannel } from 'ssh2';
+import type { ClientCallback, ClientChannel } from 'ssh2';
 import type { LoggedIn } from './handshake.ts';
 import { SpareChannel } from './spare-channel.ts';
 
@@ -9,8 +9,10 @@ import { SpareChannel } from './spare-channel.ts';
  * the old one still counts towards MaxSessions. Dropbear 2022.82 to 2024.85 closes it along with the old one.
  */
 const ATTEMPTS = { refused: 2, closed: 5 };
+/** So that a device has no cause to wrap or scroll a line. */
+const WIDE_TERMINAL = { term: 'vt100', cols: 511, rows: 24 };
 
-export function channelsOf({ client, lost }: LoggedIn): Pick<Connection, 'open' | 'prepare'> {
+export function channelsOf({ client, lost }: LoggedIn, isForOneCommand = false): Pick<Connection, 'open' | 'prepare'> {
   const spare = new SpareChannel(client);
   const open = new Set<(error: Unreachable) => void>();
   let loss: Unreachable | undefined;
@@ -41,7 +43,7 @@ export function channelsOf({ client, lost }: LoggedIn): Pick<Connection, 'open' 
     new Promise((resolve, reject) => {
       if (loss) throw loss;
       open.add(reject);
-      client.exec(command, { pty: terminal }, (error, stream) => {
+      const onOpen: ClientCallback = (error, stream) => {
         open.delete(reject);
         if (!error) return resolve(asChannel(stream));
         const isRefusal = /Channel open failure/.test(error.message);
@@ -50,7 +52,9 @@ export function channelsOf({ client, lost }: LoggedIn): Pick<Connection, 'open' 
           summary: `the host did not start a shell: ${error.message}`,
         });
         setImmediate(() => reject(loss ?? (isRefusal ? new ChannelRefused(failure.message) : failure)));
-      });
+      };
+      if (command) client.exec(command, { pty: terminal }, onOpen);
+      else client.shell(WIDE_TERMINAL, onOpen);
     });
 
   const openChannel: Connection['open'] = async (command, options) => {
@@ -69,5 +73,7 @@ export function channelsOf({ client, lost }: LoggedIn): Pick<Connection, 'open' 
     }
   };
 
+  // A host without a shell may have run a command although it closed the channel.
+  if (isForOneCommand) return { open: openOnce };
   return { open: openChannel, prepare: () => loss ?? spare.prepare() };
 }

@@ -58,16 +58,16 @@ export async function connectProgram(destination: SshDestination, context: Conne
     ...(config?.values.has('serveraliveinterval') === false
       ? options('ServerAliveInterval=30', 'ServerAliveCountMax=10')
       : []),
-    ...(config?.values.has('controlpath')
+    ...(context.isForOneCommand || config?.values.has('controlpath')
       ? []
       : options('ControlMaster=auto', 'ControlPersist=30', `ControlPath=${master}`)),
   ];
-  const env = { ...settings.config.env, ...askpass?.env };
+  const env = { ...settings.config.env, ...askpass?.env, ...(context.isForOneCommand && { TERM: 'vt100' }) };
   const ssh = (...words: string[]) =>
     processChannel([destination.program, ...words], { cwd: settings.config.cwd, env, explainExit });
   // ssh obeys the last of -t and -T, and a terminal that nobody asked for would garble the session.
   const open: Connection['open'] = (command, { terminal }) =>
-    ssh(...args, terminal ? '-tt' : '-T', '--', address, command);
+    ssh(...args, terminal ? '-tt' : '-T', '--', address, ...(command ? [command] : []));
 
   const close = async () => {
     if (existsSync(master)) await finished(await ssh('-F', '/dev/null', '-S', master, '-O', 'exit', '--', 'host'));
@@ -83,6 +83,7 @@ export async function connectProgram(destination: SshDestination, context: Conne
     const failure = await finished(await open('exit 0', { terminal: false }), context.signal);
     if (failure) throw failure;
   };
+  if (context.isForOneCommand) return { maxChannels: 1, open, close };
   try {
     await paced(config?.proxy('proxyjump') ?? config?.proxy('proxycommand') ?? address, context, logIn);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { FettleError, type TaskContext } from 'fettle/plugin';
 
-interface Patience {
+export interface Patience {
   /** All in seconds. */
   readonly timeout: number;
   readonly attemptTimeout: number;

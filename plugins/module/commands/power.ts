@@ -1,4 +1,10 @@
-import { type Host, type Reply, sh, Unreachable } from 'fettle/plugin';
+import { DEVICE } from 'fettle/internal';
+import { type Host, type Reply, sh, type TaskContext, Unreachable } from 'fettle/plugin';
+
+/** The shell of a network device's tasks is the controller's too. */
+export async function isController(context: TaskContext): Promise<boolean> {
+  return (await context.sessionKind()) === DEVICE || (await context.connectionDetails()).connection === 'local';
+}
 
 /** The first of the folders' programs of that name, or nothing. */
 export function findIn(host: Host, folders: readonly string[], program: string): Promise<string> {

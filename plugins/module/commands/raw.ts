@@ -1,6 +1,7 @@
-import { parseBoolean } from 'fettle/internal';
+import { getOrAdd, parseBoolean } from 'fettle/internal';
 import {
   type Command,
+  type Controller,
   defineModule,
   defineOptions,
   ModuleFailure,
@@ -8,6 +9,7 @@ import {
   Reply,
   type TaskContext,
   textToBytes,
+  Unreachable,
   Unsupported,
 } from 'fettle/plugin';
 import { exitStatus } from './execute.ts';
@@ -60,11 +62,31 @@ export function resultOf(
   return { rc, stdout: text, stderr, changed: true, ...exitStatus(rc) };
 }
 
-/** Ansible hands the line to ssh as it is, so there it is the login shell that reads it. */
-async function defaultShell(context: TaskContext): Promise<string> {
-  const { connection, become, executable = '/bin/sh' } = await context.connectionDetails();
+/** How a login ends that does not understand the line which starts a shell. */
+const NO_SHELL = ['no-shell', 'connection-lost'];
+const withoutShell = new WeakMap<Controller, Set<string>>();
+
+/** Ansible hands the line to ssh as it is, so there it is the login shell that reads it. Undefined if there is none. */
+async function defaultShell(context: TaskContext): Promise<string | undefined> {
+  const { controller, hostTemplar } = context;
+  const { connection, address, port, user, become, executable = '/bin/sh' } = await context.connectionDetails();
   if (become || connection !== 'ssh') return executable;
-  return (await context.host.platform()).env.get('SHELL') ?? executable;
+  const [known, login] = [getOrAdd(withoutShell, controller, () => new Set<string>()), `${user} ${address} ${port}`];
+  if (known.has(login) || (await hostTemplar.settle(() => hostTemplar.variable('ansible_network_os'))))
+    return undefined;
+  try {
+    return (await context.host.platform()).env.get('SHELL') ?? executable;
+  } catch (error) {
+    if (!(error instanceof Unreachable && NO_SHELL.includes(error.code))) throw error;
+    known.add(login);
+    return undefined;
+  }
+}
+
+async function runWithoutShell(line: string, context: TaskContext): Promise<ModuleResult> {
+  const { rc, stdout, stderr } = await (await context.session()).run(line, context.signal);
+  if (!(await ansibleUsesTerminal(context))) return resultOf({ rc, stdout, stderr });
+  return resultOf({ rc, stdout: (stdout + stderr).replaceAll('\r\n', '\n'), stderr: '' }, true);
 }
 
 export default defineModule({
@@ -86,6 +108,7 @@ export default defineModule({
       return resultOf(await (await context.session()).run(cmd, context.signal));
     }
     const shell = executable || (await defaultShell(context));
+    if (!shell) return runWithoutShell(cmd, context);
     return runRaw({ argv: [shell, '-c', cmd], withoutEnvironment: true }, context);
   },
 });

@@ -8,7 +8,7 @@ import {
   type TaskContext,
 } from 'fettle/plugin';
 import { persist, secondsSince } from './persist.ts';
-import { bringDown, findIn, shutdownTime } from './power.ts';
+import { bringDown, findIn, isController, shutdownTime } from './power.ts';
 
 const options = defineOptions({
   boot_time_command: { type: 'str', doc: 'A command whose output differs after each boot.' },
@@ -94,7 +94,7 @@ export default defineModule({
 
   async run(args, context) {
     const { host, check } = context;
-    if ((await context.connectionDetails()).connection === 'local') {
+    if (await isController(context)) {
       const msg = 'Running reboot with local connection would reboot the control node.';
       throw new ModuleFailure(msg, { elapsed: 0, ...NOT_REBOOTED });
     }

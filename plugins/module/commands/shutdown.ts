@@ -1,5 +1,5 @@
 import { type ArgsOf, defineModule, defineOptions, ModuleFailure, quote, type TaskContext } from 'fettle/plugin';
-import { bringDown, findIn, shutdownTime } from './power.ts';
+import { bringDown, findIn, isController, shutdownTime } from './power.ts';
 
 const options = defineOptions({
   delay: {
@@ -45,7 +45,7 @@ export default defineModule({
 
   async run(args, context) {
     const { host, check } = context;
-    if (!check && (await context.connectionDetails()).connection === 'local') {
+    if (!check && (await isController(context))) {
       const msg = 'Running shutdown with local connection would shutdown the control node.';
       throw new ModuleFailure(msg, { elapsed: 0, shutdown: false });
     }

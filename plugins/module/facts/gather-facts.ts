@@ -1,4 +1,4 @@
-import { coreName } from 'fettle/internal';
+import { coreName, DEVICE } from 'fettle/internal';
 import { type Dict, defineModule, defineOptions, isDict, str, type TaskContext, type Value } from 'fettle/plugin';
 import { appendOnce, mergeDicts } from '../../filter/shared/merge.ts';
 import { type SetupArgs, setup, setupOptions } from './setup.ts';
@@ -10,7 +10,24 @@ async function factModules({ templar, controller }: TaskContext): Promise<readon
   return chosen ? [chosen].flat().flatMap((names) => str(names).split(/\s*,\s*/)) : controller.settings.factsModules;
 }
 
-async function factsFrom(name: string, args: SetupArgs, context: TaskContext): Promise<Value | undefined> {
+/** The platforms whose facts Ansible gathers with a module named after them. Other devices get the controller's. */
+const HAS_FACTS_MODULE = /(^|\.)(asa|eos|exos|frr|ios|iosxr|ironware|junos|nxos|slxos|voss|vyos)$/;
+
+type Args = Omit<SetupArgs, 'gather_subset'> & Partial<SetupArgs>;
+
+async function factsFrom(name: string, given: Args, context: TaskContext): Promise<Value | undefined> {
+  const { hostTemplar } = context;
+  if (name === 'smart' && (await context.sessionKind()) === DEVICE) {
+    const platform = str((await hostTemplar.settle(() => hostTemplar.variable('ansible_network_os'))) ?? '');
+    if (HAS_FACTS_MODULE.test(platform)) {
+      context.show('never');
+      const { gather_subset } = given;
+      const facts = (await context.runModule(`${platform}_facts`, { gather_subset })).get('ansible_facts');
+      // By this, smart gathering knows that the host has its facts.
+      return new Map(isDict(facts) ? facts : []).set('_ansible_facts_gathered', true);
+    }
+  }
+  const args = { ...given, gather_subset: given.gather_subset ?? ['all'] };
   if (name !== 'smart' && coreName(name) !== 'setup') return (await context.runModule(name, {})).get('ansible_facts');
   const facts = ['posix', 'powershell'].includes(await context.sessionKind()) ? await setup(args, context) : undefined;
   if (facts) return facts;
@@ -23,6 +40,11 @@ export default defineModule({
   doc: 'Gathers facts with the modules of the `facts_modules` setting, which is `setup` by default.',
   options: defineOptions({
     ...setupOptions,
+    gather_subset: {
+      type: 'list',
+      elements: 'str',
+      doc: `${setupOptions.gather_subset.doc} The default is \`all\`, or for a network device that of its module.`,
+    },
     parallel: {
       type: 'bool',
       doc: 'Whether several fact modules run at once.',

@@ -25,6 +25,7 @@ const KINDS = [
   'become',
   'shell',
   'strategy',
+  'terminal',
 ] as const satisfies PluginKind[];
 
 const FLAGS = {

@@ -7,13 +7,14 @@ import { annotate } from './annotations.ts';
 
 /** Gives the exit code: that of --syntax-check when the project cannot run. */
 export function printPreflight(preflight: Preflight, screen: Screen): number {
-  const { problems, taskCount, needPython, fallbacks, unchecked } = preflight;
+  const { problems, taskCount, needPython, onController, fallbacks, unchecked } = preflight;
   for (const problem of problems) {
     screen.diagnostic(problem, { stderr: false });
     screen.print('');
     if (screen.underGitHubActions && problem.severity === 'error') annotate(screen, screen.masked(problem));
   }
   printPlaces('These tasks need Python on their hosts:', needPython, screen);
+  printPlaces('For network devices, these tasks act on the controller:', onController, screen);
   printFallbacks(fallbacks, screen);
   printPlaces('Only the run can name what these tasks use, so that was not checked:', unchecked, screen);
 

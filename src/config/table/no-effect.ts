@@ -7,7 +7,7 @@ const PYTHON =
   "The setting tunes Ansible's own Python process or its plugin loader. It applies only to Python plugins.";
 const TEMPLATES =
   'Templates always refuse undefined variables, never render data, and follow the default rules for none and for text.';
-const DEVICES = 'There are no connections to network devices or Windows.';
+const DEVICES = 'There are no connections to Windows.';
 const OUTPUT = 'fettle does not have the output that the setting controls.';
 const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
 const INVENTORY =
@@ -45,8 +45,6 @@ export const NO_EFFECT: SettingSpecs = {
     doc: SESSION,
   },
   usePersistentConnections: { type: 'bool', default: false, doc: SESSION },
-  persistentCommandTimeout: { type: 'int', default: 30, ini: ['persistent_connection.command_timeout'], doc: SESSION },
-  persistentConnectTimeout: { type: 'int', default: 30, ini: ['persistent_connection.connect_timeout'], doc: SESSION },
   persistentConnectRetryTimeout: {
     type: 'int',
     default: 15,
@@ -110,12 +108,10 @@ export const NO_EFFECT: SettingSpecs = {
   inventoryCachePluginPrefix: { type: 'str', ini: ['inventory.cache_prefix'], doc: INVENTORY },
   inventoryCacheTimeout: { type: 'int', ini: ['inventory.cache_timeout'], doc: INVENTORY },
   validateActionGroupMetadata: { type: 'bool', default: true, doc: PYTHON },
-  cliconfPlugins: { type: 'pathspec', name: 'DEFAULT_CLICONF_PLUGIN_PATH', doc: DEVICES },
-  httpapiPlugins: { type: 'pathspec', name: 'DEFAULT_HTTPAPI_PLUGIN_PATH', doc: DEVICES },
-  netconfPlugins: { type: 'pathspec', name: 'DEFAULT_NETCONF_PLUGIN_PATH', doc: DEVICES },
-  terminalPlugins: { type: 'pathspec', name: 'DEFAULT_TERMINAL_PLUGIN_PATH', doc: DEVICES },
-  netconfSshConfig: { type: 'str', ini: ['netconf_connection.ssh_config'], doc: DEVICES },
-  networkGroupModules: { type: 'list', doc: DEVICES },
+  cliconfPlugins: { type: 'pathspec', name: 'DEFAULT_CLICONF_PLUGIN_PATH', doc: PYTHON },
+  httpapiPlugins: { type: 'pathspec', name: 'DEFAULT_HTTPAPI_PLUGIN_PATH', doc: PYTHON },
+  netconfPlugins: { type: 'pathspec', name: 'DEFAULT_NETCONF_PLUGIN_PATH', doc: PYTHON },
+  netconfSshConfig: { type: 'str', ini: ['netconf_connection.ssh_config'], doc: PYTHON },
   winAsyncStartupTimeout: { type: 'int', default: 5, doc: DEVICES },
   nocows: { type: 'bool', default: false, name: 'ANSIBLE_NOCOWS', doc: OUTPUT },
   cowSelection: { type: 'str', default: 'default', name: 'ANSIBLE_COW_SELECTION', doc: OUTPUT },

@@ -166,6 +166,7 @@ export class TaskQueueManager implements Batch {
     if (gather && run.journal?.isNext(host, gather)) return true;
     const { gathering } = run.project.settings;
     if (!(plan.gatherFacts ?? gathering !== 'explicit')) return false;
-    return gathering !== 'smart' || !run.variables.memoryOf(host).facts.has('module_setup');
+    const { facts } = run.variables.memoryOf(host);
+    return gathering !== 'smart' || !(facts.has('module_setup') || facts.has('_ansible_facts_gathered'));
   }
 }

@@ -252,7 +252,9 @@ export class CallContext implements HostingContext {
   complete(result: Dict): Dict {
     const { outcome } = this.surroundings;
     const facts = result.get('ansible_facts');
-    if (isDict(facts) && !this.#setVariables) this.#assign(facts, 'facts');
+    // A message may be about `ansible_facts` itself.
+    const { gives } = this.job.services.project.plugins.catalogued.traitsOf(this.call.callee.name);
+    if (isDict(facts) && !this.#setVariables && gives !== 'message') this.#assign(facts, 'facts');
     const returned = result.get('warnings');
     if (isList(returned)) for (const warning of returned) this.#report(str(warning));
     this.withAsides(result);

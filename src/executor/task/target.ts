@@ -109,6 +109,7 @@ export function hostRequest(job: Job, target: Target, circumstances: Circumstanc
   if (environment instanceof FettleError) throw environment;
   return {
     name: delegate.name,
+    task: `${job.task.lineage.id} ${host.name}`,
     templar: hostTemplar(job, target, circumstances),
     keywords: target.connection,
     environment,

@@ -50,7 +50,7 @@ export async function hostPlugin(
 }
 
 /** The glue for a kind of plugin imports more of ansible-core, which is done once for all such plugins. */
-function withGlue(project: ForeignProject, module: string): Promise<Worker> {
+export function withGlue(project: ForeignProject, module: string): Promise<Worker> {
   return getOrAdd(
     getOrAdd(glued, project, () => new Map()),
     module,
@@ -67,9 +67,13 @@ export function describePlugin(kind: string, { path, name, collection }: PluginF
   return fromPlain({ kind, path, name: collection ? `${collection}.${name}` : name });
 }
 
+/** A new private folder. */
+export const socketFolder = (): string =>
+  mkdtempSync(join(tmpdir().length > LONGEST_TMPDIR ? '/tmp' : tmpdir(), 'fettle.'));
+
 async function startAnsible(project: ForeignProject): Promise<Worker> {
   const { settings, collections } = project;
-  const folder = mkdtempSync(join(tmpdir().length > LONGEST_TMPDIR ? '/tmp' : tmpdir(), 'fettle.'));
+  const folder = socketFolder();
   const family = new Workers(project, ansiblePython(settings) ?? 'python3', folder);
   const first = await family.adopt('ansible-core', () => family.spawn());
   const setup = [ansibleCoreFolder(settings) ?? null, collections.roots(), settings.verbosity];

@@ -1,20 +1,15 @@
-import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
-import { dumpJson, parseJson } from '../../formats/json/index.ts';
+import { messageOf } from '../../diagnostics/diagnostic.ts';
+import { parseJson } from '../../formats/json/index.ts';
 import type { PluginFile } from '../../loader/plugin-files.ts';
-import type { Destination, PosixConnectionPlugin } from '../../plugin/connection.ts';
+import type { ConnectContext, ConnectionPlugin } from '../../plugin/connection.ts';
 import { type Courier, RelayConnection, Undelivered } from '../../session/relay/relay.ts';
 import { bytesToText } from '../../text/bytes.ts';
-import { fromPlain } from '../../values/plain.ts';
 import type { List, Value } from '../../values/value.ts';
 import { PythonError } from '../plugin-failure.ts';
 import type { ForeignProject } from '../project.ts';
 import { describePlugin, hostPlugin } from './ansible.ts';
+import { type PythonDestination, pythonDestination } from './destination.ts';
 import type { Worker } from './worker.ts';
-
-interface PythonDestination extends Destination {
-  /** The keywords and variables that its options are made of, as JSON. */
-  readonly given: string;
-}
 
 /** None of the relay's commands waits for more than a moment, however long a task takes. */
 const LONGEST_COMMAND_SECONDS = 120;
@@ -22,31 +17,15 @@ const LONGEST_COMMAND_SECONDS = 120;
 export async function loadPythonConnection(
   project: ForeignProject,
   file: PluginFile,
-): Promise<PosixConnectionPlugin<PythonDestination>> {
+): Promise<ConnectionPlugin<PythonDestination>> {
   const plugin = describePlugin('connection', file);
   const loaded = await hostPlugin(project, 'connection', file);
-  const [names, refusal] = (await loaded.call('fettle_connection.traits', [plugin])) as [string[], string | null];
-  if (refusal) {
-    const hint = 'a Python connection must only run commands in a POSIX shell and copy files';
-    throw new FettleError({ code: 'python-plugin', summary: `fettle cannot use ${loaded.label}: ${refusal}`, hint });
-  }
+  const [names, isPersistent] = (await loaded.call('fettle_connection.traits', [plugin])) as [string[], boolean];
+  if (isPersistent) return (await import('./devices/persistent.ts')).persistentConnection(loaded, file, names);
   return {
     doc: `Written in Python: ${file.path}`,
-    destination({ name, variables, ...target }, { settings }) {
-      const address = variables.text('ansible_ssh_host', 'ansible_host') ?? name;
-      const user = variables.text('ansible_ssh_user', 'ansible_user') ?? target.user;
-      const keywords = {
-        remote_addr: address,
-        remote_user: user,
-        port: variables.integer('ansible_ssh_port', 'ansible_port') ?? target.port,
-        password: variables.secret('ansible_ssh_pass', 'ansible_password') ?? target.password,
-        private_key_file:
-          variables.text('ansible_ssh_private_key_file', 'ansible_private_key_file') ?? settings.privateKeyFile,
-        timeout: settings.timeout,
-      };
-      return { address, user, given: dumpJson([fromPlain(keywords), variables.values(names)]) };
-    },
-    async connect({ given }, { signal }) {
+    destination: (target, controller) => pythonDestination(target, controller, names),
+    async connect({ given }: PythonDestination, { signal }: ConnectContext) {
       const worker = await loaded.fork();
       worker.outlastsInterrupt = true;
       const courier = new PythonCourier(worker, [plugin, ...(parseJson(given) as List)]);

@@ -16,6 +16,8 @@ export interface CallOptions {
   answer?(question: string, content: Value): Value | undefined | Promise<Value | undefined>;
   /** Ends the worker. The call rejects with the signal's reason, and a warning says where the plugin was. */
   readonly signal?: AbortSignal;
+  /** It waits for a device, under a timeout of its own, so taking long is not suspicious. */
+  readonly waits?: boolean;
 }
 
 interface Call extends CallOptions {
@@ -57,6 +59,10 @@ export class Worker {
     private readonly stackFile: string,
   ) {
     socket.unref().on('close', () => this.#end(this.#crash()));
+  }
+
+  get hasEnded(): boolean {
+    return this.#ending !== undefined;
   }
 
   /** Runs `module.function` of python/hosted, after the calls that came before. */
@@ -128,6 +134,7 @@ export class Worker {
     clearTimeout(this.#watchdog);
     if (this.#calls.size === 0) return void this.socket.unref();
     this.socket.ref();
+    if ([...this.#calls.values()].some(({ waits }) => waits)) return;
     this.#watchdog = setTimeout(() => this.#warnOfPlace('has been busy for a minute'), SUSPICIOUS_MS).unref();
   }
 

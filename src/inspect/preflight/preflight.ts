@@ -41,6 +41,8 @@ export interface Preflight {
   /** The version of ansible-core that a run would follow, and why that one. */
   readonly follows: { readonly version: string; readonly reason: string };
   readonly needPython: readonly TaskPlace[];
+  /** Tasks of network devices that need a shell, and so act on the controller. */
+  readonly onController: readonly TaskPlace[];
   readonly fallbacks: readonly ModuleFallback[];
   /** Includes and modules that only the run can name, so that nothing behind them was checked. */
   readonly unchecked: readonly TaskPlace[];
@@ -57,7 +59,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
       for (const playbook of await playbooksOf(run, source, findings.addError)) plays.push(...playbook.plays);
     });
   }
-  const [tasks, needPython, unchecked]: [Task[], Task[], Task[]] = [[], [], []];
+  const [tasks, needPython, onController, unchecked]: [Task[], Task[], Task[], Task[]] = [[], [], [], []];
   const fallbacks = new Map<string, ModuleFallback>();
   for (const play of plays) {
     // A run refuses these whatever its tags say, and whatever errors they ignore.
@@ -67,12 +69,14 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     }
     const outline = await Outline.of(run, play, findings.addError);
     const checking = { run, outline, findings, templates };
-    await checkPlay(checking);
+    const { devices, others } = await checkPlay(checking);
     for (const [task, stages] of outline.tasks) {
       const callee = await checkTask(checking, task, stages);
       await files.check(checking, task, stages.run, (callee?.action ?? callee?.module)?.controllerFile);
       tasks.push(task);
-      if (callee?.module?.needsPython) needPython.push(task);
+      const isOnDevices = devices > 0 && !task.lineage.keywords.delegate_to;
+      if (callee?.module?.needsPython && (others > 0 || !isOnDevices)) needPython.push(task);
+      if (isOnDevices && callee?.module && !callee.module.runsOn && !callee.module.needsPython) onController.push(task);
       const fallback = callee && fallbackOf(run, task, callee);
       if (fallback) fallbacks.set(fallback.module, fallback);
       if (task.invocation.action instanceof Template) unchecked.push(task);
@@ -88,6 +92,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     taskCount: placesOf(tasks).length,
     follows: { version: run.project.settings.ansibleVersion, reason: reasonForVersion(run.project.settings) },
     needPython: placesOf(needPython),
+    onController: placesOf(onController),
     fallbacks: [...fallbacks.values()],
     unchecked: placesOf(unchecked),
   };
@@ -110,20 +115,23 @@ function placesOf(tasks: readonly Task[]): TaskPlace[] {
   return [...new Map(entries).values()];
 }
 
-async function checkPlay(checking: Checking): Promise<void> {
+/** Counts the play's hosts that are network devices, and the others. */
+async function checkPlay(checking: Checking): Promise<Record<'devices' | 'others', number>> {
   const { run, outline, findings, templates } = checking;
   const { play } = outline;
   await findings.attempt(() => promptsOf(play));
   await checkLineage(checking, play.lineage, 'sure');
+  const counts = { devices: 0, others: 0 };
   const checkHosts = async () => {
     for (const name of (await planPlay(run, play)).hosts) {
       const layers = run.variables.scope({ host: run.inventory.host(name), play: outline.variables }).layers();
       for (const { values } of layers) templates.addVariables(values);
-      await checkHostPlugins(checking, layers);
+      counts[(await checkHostPlugins(checking, layers)) ? 'devices' : 'others']++;
     }
   };
   // An earlier play may be what defines this one's hosts.
   await findings.attempt(checkHosts, play.hosts.value instanceof Template ? 'conditional' : 'sure');
+  return counts;
 }
 
 async function checkNotifications({ run, outline, findings }: Checking): Promise<void> {

@@ -1,6 +1,8 @@
+import { getOrAdd } from '../../../helpers/memoize.ts';
 import type { PluginFile } from '../../../loader/plugin-files.ts';
 import type { ActionContext, ActionPlugin } from '../../../plugin/action.ts';
-import type { HostingContext } from '../../../plugin/inner-calls.ts';
+import { DEVICE } from '../../../plugin/device.ts';
+import type { HostingContext, InnerCalls } from '../../../plugin/inner-calls.ts';
 import { takeAsides } from '../../../plugin/module-output.ts';
 import { Unreachable } from '../../../session/host.ts';
 import { needsRendering } from '../../../template/runtime/lazy.ts';
@@ -18,29 +20,43 @@ import { ActionServices } from './services.ts';
 /** Each call gets a process of its own, which is a copy of one that has loaded the plugin. */
 export async function loadPythonAction(project: ForeignProject, file: PluginFile): Promise<ActionPlugin<Dict>> {
   const loaded = await hostPlugin(project, 'action', file, 'fettle_action.load');
+  const warmed = new Map<string, Promise<Value>>();
+
+  async function perform(args: Dict, context: ActionContext, calls: InnerCalls, device: Value): Promise<Dict> {
+    const services = new ActionServices(project, context, calls);
+    const surroundings = new Map([...calls.setting, ...(await surroundingsOf(project, context)), ['device', device]]);
+    const keywords = resolved(calls.keywords, project.files);
+    const task = [describePlugin('action', file), keywords, withTrust(project, args), surroundings];
+    const worker = await loaded.fork();
+    try {
+      const answer = (question: string, content: Value) => services.answer(question, content);
+      const options = { answer, signal: context.signal, waits: device !== null };
+      return adopt((await worker.call('fettle_action.run', task, options)) as Dict, context);
+    } catch (error) {
+      const isLost = error instanceof PythonError && error.families.includes('AnsibleConnectionFailure');
+      throw isLost ? new Unreachable({ code: 'unreachable', summary: error.message }) : error;
+    } finally {
+      worker.close();
+      await services.cleanUp();
+    }
+  }
+
   return {
     doc: `The Python action ${file.path}.`,
     judgesAsync: true,
     async run(args, context) {
       const calls = await (context as HostingContext).innerCalls();
-      const services = new ActionServices(project, context, calls);
-      const surroundings = new Map([...calls.setting, ...(await surroundingsOf(project, context))]);
-      const keywords = resolved(calls.keywords, project.files);
-      const task = [describePlugin('action', file), keywords, withTrust(project, args), surroundings];
-      const worker = await loaded.fork();
-      try {
-        const answer = (question: string, content: Value) => services.answer(question, content);
-        return adopt(
-          (await worker.call('fettle_action.run', task, { answer, signal: context.signal })) as Dict,
-          context,
-        );
-      } catch (error) {
-        const isLost = error instanceof PythonError && error.families.includes('AnsibleConnectionFailure');
-        throw isLost ? new Unreachable({ code: 'unreachable', summary: error.message }) : error;
-      } finally {
-        worker.close();
-        await services.cleanUp();
-      }
+      if ((await context.sessionKind()) !== DEVICE) return perform(args, context, calls, null);
+      // A vendor's action runs its module in its own process, and importing that takes far longer than running it.
+      const name = str(calls.keywords.get('action') ?? '');
+      // ansible-core knows only the older of a collection's modules by their short names.
+      const collections = [...calls.collections, ...(file.collection ? [file.collection] : [])];
+      calls.keywords.set('collections', collections);
+      await getOrAdd(warmed, name, () => loaded.call('fettle_action.import_module', [name, collections]));
+      const { withDeviceSocket, describeDevice } = await import('../devices/socket.ts');
+      return withDeviceSocket(project, context, name, async (path, access) =>
+        perform(args, context, calls, await describeDevice(context, path, access)),
+      );
     },
   };
 }

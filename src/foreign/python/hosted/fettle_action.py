@@ -1,7 +1,9 @@
 """Runs an action plugin. Whatever it does to a host is done by the controller; services.ts is the other side."""
 
+import contextlib
 import copy
 import functools
+import importlib
 from typing import Any
 
 import fettle_core
@@ -66,9 +68,16 @@ class HostedTask(Task):
 class Connection(ConnectionBase):
     transport: Any = None
     has_pipelining = True
-    socket_path = None
+    socket_path: Any = None
+    device_options: Any = ()
+
+    @property
+    def cliconf(self):
+        return plugin_loaders.cliconf_loader.get(self._play_context.network_os or "", self)
 
     def get_option(self, option, hostvars=None):
+        if option in self.device_options:
+            return self.device_options[option]
         name = "remote_addr" if option == "host" else option
         if not hasattr(self._play_context, name):
             raise KeyError(option)
@@ -163,6 +172,14 @@ def load(plugin, folders):
     fettle_core.load(plugin, folders)
 
 
+def import_module(name, collections):
+    """A fault is left for the task to meet."""
+    with contextlib.suppress(Exception):
+        found = plugin_loaders.module_loader.find_plugin_with_context(name, collection_list=collections)
+        if found.plugin_resolved_name.startswith("ansible_collections."):
+            importlib.import_module(found.plugin_resolved_name)
+
+
 def run(plugin, keywords, args, surroundings):
     task, connection, play_context, loader, templar = PARTS
     fettle_core.add_folders(surroundings["folders"])
@@ -180,6 +197,11 @@ def run(plugin, keywords, args, surroundings):
     for name, value in {**surroundings["connection"], **shared}.items():
         setattr(play_context, name, value)
     connection.transport = connection._load_name = play_context.connection
+    if surroundings["device"]:
+        connection.socket_path, connection.device_options = (
+            surroundings["device"][key] for key in ("socket", "options")
+        )
+        play_context.network_os = connection.device_options["network_os"]
     variables = templar.available_variables
     connection._shell.get_option = functools.partial(connection._shell.get_option, hostvars=variables)
 

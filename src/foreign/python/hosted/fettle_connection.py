@@ -14,11 +14,8 @@ _script = None
 
 
 def traits(plugin):
-    """Its variables, and why it cannot be used, if so."""
-    kind = fettle_core.get(plugin, class_only=True)
-    if kind.force_persistence:
-        return [], "it keeps a session with a network device or an API"
-    return fettle_core.variables_of(plugin), None
+    """Its variables, and whether it keeps a session with a network device or an API."""
+    return fettle_core.variables_of(plugin), fettle_core.get(plugin, class_only=True).force_persistence
 
 
 def start(plugin, keywords, variables):

@@ -1,0 +1,79 @@
+import { DEVICE, shellQuote } from 'fettle/internal';
+import { type Channel, type ConnectContext, defineConnection, ModuleFailure, Unreachable } from 'fettle/plugin';
+import { Device, type DeviceDestination } from './network-cli/device.ts';
+import type { Line } from './network-cli/line.ts';
+import { sshDestination, sshDetails } from './ssh/destination.ts';
+import { DROPPED } from './ssh/errors.ts';
+import { withRetries } from './ssh/pacing.ts';
+import { connectSsh } from './ssh.ts';
+
+/** The failures that are worth another attempt. */
+const MAY_PASS = ['connection-failed', DROPPED];
+
+/** As in Ansible, a device that cannot be reached fails its task, so that `rescue` and `until` apply. */
+const asFailure = (error: unknown) =>
+  error instanceof Unreachable ? new ModuleFailure(error.message, {}, error.diagnostic.hint) : error;
+
+async function dial(destination: DeviceDestination, context: ConnectContext, { use, manners }: Line): Promise<Channel> {
+  const { connectTimeout: timeout, retries } = manners;
+  const limit = new AbortController();
+  const summary = `connect timeout triggered, timeout value is ${timeout} secs.`;
+  const timer = setTimeout(() => limit.abort(new ModuleFailure(summary)), timeout * 1000);
+  const signal = AbortSignal.any([use.signal, limit.signal]);
+  try {
+    const connection = await withRetries(retries, signal, () =>
+      connectSsh({ ...destination, timeout, retries: 0 }, { ...context, signal, isForOneCommand: true }).catch(
+        (error) => {
+          throw error instanceof Unreachable && MAY_PASS.includes(error.code) ? error : asFailure(error);
+        },
+      ),
+    );
+    const hangUp = () => void connection.close();
+    signal.addEventListener('abort', hangUp);
+    try {
+      const channel = await connection.open('', { terminal: true });
+      return {
+        ...channel,
+        destroy() {
+          channel.destroy();
+          hangUp();
+        },
+      };
+    } catch (error) {
+      hangUp();
+      throw error;
+    } finally {
+      signal.removeEventListener('abort', hangUp);
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    throw asFailure(error);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export default defineConnection<DeviceDestination>({
+  doc: "Connects over SSH to a network device's command line, which the terminal plugin `ansible_network_os` describes.",
+  sessionKind: DEVICE,
+  becomes: true,
+
+  destination(target, controller) {
+    const { variables } = target;
+    const { hostKeyAutoAdd, networkProxyCommand } = controller.settings;
+    const base = sshDestination(target, controller);
+    const proxy =
+      variables.text('ansible_paramiko_proxy_command', 'ansible_libssh_proxy_command') ?? networkProxyCommand;
+    const options = [proxy && `ProxyCommand=${proxy}`, hostKeyAutoAdd && 'StrictHostKeyChecking=accept-new'];
+    const more = options.flatMap((option) => (option ? ['-o', shellQuote(option)] : []));
+    const networkOs = variables.text('ansible_network_os') || 'generic';
+    return { ...base, lastArgs: [base.lastArgs, ...more].join(' '), networkOs };
+  },
+
+  connectionDetails: (destination) => ({ ...sshDetails(destination), connection: 'ansible.netcommon.network_cli' }),
+
+  async connect(destination, context) {
+    const terminal = await context.plugin('terminal', destination.networkOs);
+    return new Device(destination, terminal, (line) => dial(destination, context, line), context.controller);
+  },
+});

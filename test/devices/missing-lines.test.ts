@@ -1,0 +1,31 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { missingLines } from '../../plugins/module/devices/missing-lines.ts';
+
+const RUNNING =
+  'hostname r1\n!\ninterface a\n mtu 1\nexit\nrouter bgp 1\n address-family x\n  network n\n exit-address-family\nexit\nend';
+
+test.each([
+  ['what is there', RUNNING, []],
+  ['a line that is there in another section', 'interface b\n mtu 1', ['interface b', 'mtu 1']],
+  [
+    'a deep line',
+    'router bgp 1\n address-family x\n  network n\n  network m',
+    ['router bgp 1', 'address-family x', 'network m'],
+  ],
+  ['other indentation, CRLF and a BOM', '\ufeffinterface a\r\n\tmtu 1\r\n\tmtu 2\r\n', ['interface a', 'mtu 2']],
+  ['comments and end', '! note\n# note\nend\nhostname r2', ['hostname r2']],
+  ['the exit of a section that is sent', 'interface a\n mtu 2\nexit\nx', ['interface a', 'mtu 2', 'exit', 'x']],
+  ['the exit of a section that is not', 'router bgp 1\n address-family x\n  network n\n exit\nexit\nx', ['x']],
+])('%s', (_, wanted, commands) => {
+  expect(missingLines(wanted, RUNNING)).toEqual(commands);
+});
+
+test('a configuration lacks nothing of itself, and an empty one all of it', () => {
+  const line = fc.tuple(fc.nat(3), fc.constantFrom('a', 'b', 'c d')).map(([depth, text]) => ' '.repeat(depth) + text);
+  const property = fc.property(fc.array(line), (lines) => {
+    expect(missingLines(lines.join('\n'), lines.join('\r\n'))).toEqual([]);
+    expect(missingLines(lines.join('\n'), '')).toEqual(lines.map((one) => one.trim()));
+  });
+  fc.assert(property, { seed: 21 });
+});
