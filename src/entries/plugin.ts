@@ -15,7 +15,7 @@ export { defineLookup, type LookupContext } from '../plugin/lookup.ts';
 export { defineModule } from '../plugin/module.ts';
 export { defineShell } from '../plugin/shell.ts';
 export { defineStrategy } from '../plugin/strategy.ts';
-export { type CommandLine, defineTerminal } from '../plugin/terminal.ts';
+export { defineTerminal } from '../plugin/terminal.ts';
 export { defineVars } from '../plugin/vars.ts';
 export type { Channel, Connection } from '../session/channel.ts';
 export { Unreachable } from '../session/host.ts';

@@ -15,6 +15,7 @@ const PLACES = {
   module: ['module-reference.md'],
   shell: ['connections.md#Shells'],
   strategy: ['playbooks.md#Strategies'],
+  terminal: ['network.md#The command line'],
   test: ['filters.md#Tests', 'templates.md#The language'],
   vars: ['inventory.md#Variables'],
 };

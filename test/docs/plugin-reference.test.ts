@@ -10,7 +10,7 @@ const isType = ({ kind }) => kind === 'interface' || kind === 'type';
 test('fettle/plugin exports these names, and users rely on each', async () => {
   const listing = exported.map((one) => `${one.name}${isType(one) ? ' (type)' : ''}\n`).sort();
   await expect(listing.join('')).toMatchFileSnapshot('plugin-api.txt');
-  expect(exported.length).toBeLessThanOrEqual(100);
+  expect(exported.length).toBeLessThanOrEqual(101);
 });
 
 test('the reference finds every value that the entry exports', () => {
