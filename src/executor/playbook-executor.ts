@@ -69,7 +69,7 @@ export class PlaybookExecutor {
     const planned = await planPlay(run, play, answers);
     const plan = { ...planned, ...run.journal?.enterPlay(play, planned) };
     if (plan.hosts.length === 0) {
-      run.started?.notePlay(play, answers, new PlayHosts([], [], []));
+      run.started?.notePlay(play, plan.pattern, answers, new PlayHosts([], [], []));
       project.emit({ type: 'play-start', play: plan.info, hosts: [] });
       project.emit({ type: 'no-hosts-matched' });
       return undefined;
@@ -85,7 +85,7 @@ export class PlaybookExecutor {
       const gone = batch.filter((name) => !run.inventory.host(name));
       const hosts = new PlayHosts(plan.selected, batch, [...failed, ...unreachable, ...ended, ...gone]);
       const standing = hosts.activeInBatch;
-      run.started?.notePlay(play, answers, hosts);
+      run.started?.notePlay(play, plan.pattern, answers, hosts);
       project.emit({ type: 'play-start', play: plan.info, hosts: standing });
       if (run.started) await run.started.released();
       const playVariables = new PlayVariables(variables, play.forBatch(plan.info.name), hosts, answers);

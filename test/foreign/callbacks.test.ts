@@ -166,7 +166,7 @@ options:
     const content = '{{ colour }} {{ added }} {{ ansible_password }} {{ longer is defined }}';
     const files = {
       hosts: '[a]\nweb\n[z]\nweb\n[a:vars]\ncolour=a\n[z:vars]\ncolour=z\nansible_password=the-real-one',
-      'site.yml': play([{ copy: { dest: 'out', content } }]),
+      'site.yml': play([{ copy: { dest: 'out', content } }], { hosts: 'z:&{{ env }}' }),
       'callback_plugins/mine.py': callback(methods),
     };
     const { cwd, stderr } = await run(files, { env, args: ['-i', 'hosts', '-e', 'env=a'] });
@@ -188,6 +188,19 @@ options:
     const chosen = { ANSIBLE_STDOUT_CALLBACK: 'mine', ANSIBLE_CALLBACKS_ENABLED: 'timer' };
     const { stdout, stderr } = await run(files, { env: { ...env, ...chosen } });
     expect(stdout, stderr).toMatch(/TASK \[Title\] \*+\n.\[1m\\u001b\]0;owned\n\nPLAY RECAP.*changed=1.*run took/s);
+  });
+
+  test("let Ansible's default callback show a handler's include and a task that is delegated to its own host", async () => {
+    const head = `from ansible.plugins.callback.default import CallbackModule as CallbackBase
+DOCUMENTATION = '{name: mine, extends_documentation_fragment: [default_callback]}'`;
+    const tasks = [{ debug: {}, delegate_to: '{{ inventory_hostname }}', changed_when: true, notify: 'More' }];
+    const files = {
+      'site.yml': play(tasks, { handlers: [{ name: 'More', include_tasks: 'more.yml' }] }),
+      'more.yml': '[debug: ]',
+      'callback_plugins/mine.py': callback('', { type: 'stdout', head }),
+    };
+    const { stdout, stderr } = await run(files, { env: { ...env, ANSIBLE_STDOUT_CALLBACK: 'mine' } });
+    expect(stdout, stderr).toMatch(/changed: \[web\] .*HANDLER \[More\] \*+\nincluded: /s);
   });
 
   test('do not hold up the run, and one that fails, crashes or hangs is named with its line', async () => {

@@ -19,7 +19,7 @@ const FACT_LEVELS = ['facts', 'cacheable'];
 
 /** Remembers the plays and tasks that a run has begun, for callbacks that ask about them later. */
 export class StartedWork implements RunView {
-  readonly #plays = new Map<string, { play: Play; hosts: PlayHosts; answers: Dict }>();
+  readonly #plays = new Map<string, { play: Play; pattern: readonly string[]; hosts: PlayHosts; answers: Dict }>();
   readonly #tasks = new Map<string, Task>();
   /** The variables that tasks with hidden results have set, for any host. */
   readonly #hidden = new Set<Value>();
@@ -31,8 +31,8 @@ export class StartedWork implements RunView {
     private readonly playbooks: readonly Playbook[],
   ) {}
 
-  notePlay(play: Play, answers: Dict, hosts: PlayHosts): void {
-    this.#plays.set(play.lineage.id, { play, hosts, answers });
+  notePlay(play: Play, pattern: readonly string[], answers: Dict, hosts: PlayHosts): void {
+    this.#plays.set(play.lineage.id, { play, pattern, hosts, answers });
   }
 
   noteTask(task: Task): void {
@@ -92,13 +92,13 @@ export class StartedWork implements RunView {
   }
 
   play({ id }: PlayInfo): Dict {
-    const play = this.#plays.get(id)?.play;
+    const { play, pattern = [] } = this.#plays.get(id) ?? {};
     if (!play) return new Map();
     const list = (key: string) => play.fields.oneOrMore(key).map(({ value }) => value);
     return asWritten(
       new Map<Value, Value>([
         ...keywordsOf(play),
-        ['hosts', list('hosts')],
+        ['hosts', [...pattern]],
         ['serial', list('serial')],
         ['vars', withoutVaulted(play.fields.mapping('vars')?.dict)],
         ['task_count', ['pre_tasks', 'tasks', 'post_tasks'].flatMap(list).length],

@@ -10,6 +10,7 @@ from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 from ansible.playbook.block import Block
 from ansible.playbook.handler import Handler
+from ansible.playbook.handler_task_include import HandlerTaskInclude
 from ansible.playbook.play import Play
 from ansible.playbook.role import Role
 from ansible.playbook.role_include import IncludeRole
@@ -56,7 +57,10 @@ def full_name(action):
 
 def task(owner, key, name, action, args, role, is_handler, place, keywords):
     role_path = keywords.pop("role_path", None)
-    made = (Handler if is_handler else INCLUDES.get(full_name(action), Task))(block=Block(play=owner))
+    kind = INCLUDES.get(full_name(action), Task)
+    if is_handler:
+        kind = Handler if kind is Task else HandlerTaskInclude
+    made = kind(block=Block(play=owner))
     made._variable_manager, made._loader = owner._variable_manager, owner._loader
     setattr(made, "_resolved_action" if hasattr(made, "_resolved_action") else "resolved_action", full_name(action))
     if role:
@@ -73,7 +77,7 @@ def task(owner, key, name, action, args, role, is_handler, place, keywords):
 
 def results(target, source, data, delegate, error):
     """A function that gives a new copy of the result, cleaned as Ansible does for callbacks."""
-    if delegate != source.delegate_to and delegate:
+    if delegate != source.delegate_to:
         source = copy.copy(source)
         source.delegate_to = delegate
     fields = {**source._fettle_fields, "delegate_to": source.delegate_to}
