@@ -83,6 +83,13 @@ const AUTHORIZED = [
     args: { user: 'ann', key: A, comment: `x\n${B}` },
     fails: /line break/,
   },
+  { does: 'takes null for no keys', given: holding(`${A}\\n`), args: { user: 'ann', key: null }, changed: false },
+  {
+    does: 'does not drop every key for a null',
+    given: holding(`${A}\\n`),
+    args: { user: 'ann', key: null, exclusive: 'yes' },
+    fails: /missing required arguments: key/,
+  },
   { does: 'refuses an empty path', args: { user: 'ann', key: A, path: '' }, fails: /names no folder/ },
 ];
 

@@ -29,6 +29,8 @@ const options = defineOptions({
   key: {
     type: 'str',
     required: true,
+    // A lookup that finds no file gives null.
+    nullIsEmptyUnless: 'exclusive',
     doc: 'Public keys, one a line; or a URL, or a `file://` path on the host, that holds them.',
   },
   state: presence('Whether the keys should be there.'),

@@ -139,7 +139,9 @@ export class Options<Args> {
       const name = typeof key === 'string' ? names.get(key) : undefined;
       if (name === undefined) continue;
       if (value === null) {
-        if (acceptsNull && takesNull(this.specs[name]) && !given.has(name)) given.set(name, '');
+        const { nullIsEmptyUnless: guard } = this.specs[name] ?? {};
+        const isEmpty = guard ? !COERCIONS.bool(args.get(guard) ?? false) : acceptsNull && takesNull(this.specs[name]);
+        if (isEmpty && !given.has(name)) given.set(name, '');
         continue;
       }
       if (given.has(name)) warn?.(`The option ${name} is set twice, under different names.`);

@@ -28,6 +28,8 @@ export interface OptionSpec {
   readonly elements?: Exclude<keyof OptionTypes, 'list'>;
   /** Empty text is a list of one empty item, and not an empty list. For a list whose emptiness means "all". */
   readonly keepsEmptyText?: boolean;
+  /** A null for this required option is empty text, unless the option that this names is on and would make that harmful. */
+  readonly nullIsEmptyUnless?: string;
   /** The keys of a dict, or of each dict in a list. */
   readonly options?: OptionSpecs;
   /** Rules among those keys. */
