@@ -16,7 +16,7 @@ import { warmCodeCache } from './warm-code-cache.js';
 
 /** Most runs need few of these, and would pay for reading the rest. */
 const LARGE_LIBRARIES =
-  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|jmespath|entities|smol-toml|ajv$|ipaddr\.js)(?=\/|$)/;
+  /^(ssh2|@redis\/client|nodemailer|amqplib|memjs|tar|https-proxy-agent|jmespath|entities|smol-toml|@rgrove\/parse-xml|ajv$|ipaddr\.js)(?=\/|$)/;
 
 const common = {
   bundle: true,

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
-import { compareText, coreName, type Settings, type TaskInfo } from 'fettle/internal';
+import { compareText, coreName, escapeXml, type Settings, type TaskInfo } from 'fettle/internal';
 import { defineCallback, type EventOf } from 'fettle/plugin';
 import { shownFields, toJson } from './shared/format.ts';
 import { describeArguments, field } from './shared/outcome.ts';
@@ -58,13 +58,6 @@ function casesOf({ play, tasks }: PlayRecord<Verdict>, settings: Settings): Test
       seconds: (end - start) / 1000,
     })).filter(({ tag }) => isTest || tag === 'failure' || tag === 'error');
   });
-}
-
-const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
-
-/** XML cannot hold most control characters at all. */
-function escapeXml(text: string): string {
-  return text.replace(/[&<>"\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g, (character) => ENTITIES[character] ?? '\ufffd');
 }
 
 function attributes(values: Record<string, string | number>): string {

@@ -10,6 +10,8 @@ export default {
   paramiko_ssh: ssh,
   openssh: () => import('./openssh.ts'),
   'ansible.netcommon.network_cli': () => import('./network-cli.ts'),
+  winrm: () => import('./winrm.ts'),
+  psrp: () => import('./psrp.ts'),
   'community.docker.docker': () => import('./docker.ts'),
   'community.general.chroot': () => import('./chroot.ts'),
   'containers.podman.podman': () => import('./podman.ts'),

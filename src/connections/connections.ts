@@ -90,6 +90,7 @@ export class Connections {
       controller,
       plugin: (kind, name) => options.plugins.require(kind, name),
       shared: <T>(create: (controller: ForeignProject) => T) => getOrAdd(shared, create, () => create(controller)) as T,
+      startPython: async (label) => (await import('../foreign/hosted/ansible.ts')).startWorker(controller, label),
     };
   }
 

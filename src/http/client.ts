@@ -1,15 +1,19 @@
 // HTTP from the controller. Node's HTTP modules are slow to load, so they wait for the first request.
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import type { Socket } from 'node:net';
 import { urlToHttpOptions } from 'node:url';
+import { proxyAuthorization } from './proxy.ts';
 
 export interface HttpRequest extends Omit<RequestOptions, 'timeout'> {
-  readonly body?: string;
+  readonly body?: string | Buffer;
   /** How many seconds the server may stay silent. */
   readonly timeout?: number;
   readonly proxy?: URL;
   /** Reach a plain HTTP server by CONNECT too. */
   readonly alwaysTunnel?: boolean;
+  /** From `openSocket`, with the same `proxy`. Its owner keeps the time. */
+  readonly socket?: Socket;
 }
 
 export const basicAuthorization = (user: string, password: string): string =>
@@ -29,15 +33,14 @@ export async function sendRequest(url: URL, { body, ...options }: HttpRequest): 
   });
 }
 
-async function open(url: URL, { proxy, alwaysTunnel, ...options }: HttpRequest): Promise<ClientRequest> {
+async function open(url: URL, { proxy, alwaysTunnel, socket, ...options }: HttpRequest): Promise<ClientRequest> {
   const timeout = options.timeout && options.timeout * 1000;
-  const direct = { ...urlToHttpOptions(url), ...options, timeout };
-  if (!proxy) return start(direct);
+  const direct = { ...urlToHttpOptions(url), ...options, timeout, ...(socket && { createConnection: () => socket }) };
+  if (!proxy || (socket && url.protocol === 'https:')) return start(direct);
   if (url.protocol === 'https:' || alwaysTunnel) return tunnel(proxy, direct);
   // Proxies commonly refuse a tunnel to port 80, so plain HTTP is asked of the proxy itself.
-  const { protocol, hostname, port, auth } = urlToHttpOptions(proxy);
-  const credentials = auth && { 'proxy-authorization': `Basic ${Buffer.from(auth).toString('base64')}` };
-  const headers = { host: url.host, ...options.headers, ...credentials };
+  const { protocol, hostname, port } = urlToHttpOptions(proxy);
+  const headers = { host: url.host, ...options.headers, ...proxyAuthorization(proxy) };
   return start({ ...direct, protocol, hostname, port, path: url.origin + direct.path, headers });
 }
 

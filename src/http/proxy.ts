@@ -1,4 +1,5 @@
 import { unescape as decodeLeniently } from 'node:querystring';
+import { urlToHttpOptions } from 'node:url';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import type { Environment } from '../machine/expand-path.ts';
 
@@ -26,7 +27,7 @@ function isExempt(names: readonly string[], list: string): boolean {
 }
 
 /** As in Python, and unlike in a URL, a password may hold a bare `#`, `/`, `?` or `%`. */
-function parseProxy(address: string, variable: string): URL {
+export function parseProxy(address: string, variable: string): URL {
   const [, scheme = 'http', user = '', password = '', place] = ADDRESS.exec(address) ?? [];
   if (!/^https?$/i.test(scheme) || !place || !URL.canParse(`${scheme}://${place}`)) {
     const summary = `${variable} is not the address of an HTTP or HTTPS proxy`;
@@ -34,4 +35,9 @@ function parseProxy(address: string, variable: string): URL {
   }
   const encoded = (text: string) => encodeURIComponent(decodeLeniently(text));
   return new URL(`${scheme}://${encoded(user)}:${encoded(password)}@${place}`);
+}
+
+export function proxyAuthorization(proxy: URL): Record<string, string> {
+  const { auth } = urlToHttpOptions(proxy);
+  return auth ? { 'proxy-authorization': `Basic ${Buffer.from(auth).toString('base64')}` } : {};
 }

@@ -1,5 +1,6 @@
 import type { Connection } from '../session/channel.ts';
 import type { Reply } from '../session/reply.ts';
+import type { List, Value } from '../values/value.ts';
 import type { Controller } from './controller.ts';
 import type { HostVariables } from './host-variables.ts';
 import type { PluginKind, PluginKinds } from './kinds.ts';
@@ -29,6 +30,16 @@ export interface ConnectContext {
   plugin<Kind extends PluginKind>(kind: Kind, name: string): Promise<PluginKinds[Kind]>;
   /** The host may allow no more than one channel, and has no shell to try the connection with. */
   readonly isForOneCommand?: boolean;
+  /** For built-in connections only. `label` names it in messages. */
+  startPython(label: string): Promise<HostedPython>;
+}
+
+/** A process on the controller that has imported the user's ansible-core, as `Worker` describes it. */
+export interface HostedPython {
+  outlastsInterrupt: boolean;
+  call(name: string, args: List, options?: { readonly signal?: AbortSignal }): Promise<Value>;
+  fork(): Promise<HostedPython>;
+  close(): void;
 }
 
 /** Where a connection goes. A plugin adds what else it needs, as JSON data. */

@@ -57,6 +57,16 @@ export class HostVariables {
     return values;
   }
 
+  /** The names of all that start so. It looks at every variable of the host. */
+  startingWith(prefix: string): string[] {
+    return [...this.templar.scope.names()].filter((name) => name.startsWith(prefix));
+  }
+
+  /** The other methods take null for "not set". */
+  isNull(name: string): boolean {
+    return this.templar.variable(name) === null;
+  }
+
   #read<T>(names: readonly string[], expected: string, convert: (value: Value) => T | undefined): T | undefined {
     for (const name of names.toReversed()) {
       const value = this.templar.variable(name);

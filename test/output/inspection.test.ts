@@ -89,7 +89,7 @@ describe('preflight', () => {
     ],
     [
       'a keyword value and a connection',
-      '- {ping: , become: perhaps}\n- {ping: , connection: winrm}',
+      '- {ping: , become: perhaps}\n- {ping: , connection: pigeon}',
       ['error bad-keyword-value main.yml:1', 'error unknown-connection main.yml:2'],
     ],
     ...[

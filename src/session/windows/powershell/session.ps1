@@ -150,7 +150,7 @@ $atStart = @{ Environment = [Environment]::GetEnvironmentVariables(); Folder = [
 Send-Reply 'ready' $sid
 
 # A request that was cut short lacks its full stop.
-while (($line = $session.Reader.ReadLine()) -and $line.EndsWith('.')) {
+while (($line = $session.Reader.ReadLine()) -and $line[-1] -eq [char]'.') {
     $request = Read-Value $line
     $session.IsInBody = $request.hasBody
     if ($session.IsSpent -or (Get-ProcessState) -cne $atStart.State) {
