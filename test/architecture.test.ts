@@ -77,6 +77,8 @@ test('modules leave check mode to converge, except where Ansible does something 
     'files/file/links.ts': 'accepts an unknown owner for a link that is missing',
     'files/file/read.ts': "does not look up a new path's owners",
     'files/unarchive/index.ts': 'is skipped for a URL or a tar file',
+    'files/windows/install.ts': 'converge works through a POSIX shell',
+    'files/windows/win-copy.ts': 'converge works through a POSIX shell',
     'network/get-url.ts': 'asks with HEAD, and downloads nothing',
     'system/authorized-key.ts': 'accepts an unknown user if there is a path',
   };

@@ -3,7 +3,7 @@ import { defineBecome, FettleError } from 'fettle/plugin';
 /** As `become_flags` writes them. Without the underscores they are the names that Ansible.Become has. */
 const CHOICES: Readonly<Record<string, readonly string[]>> = {
   logon_type: ['interactive', 'network', 'batch', 'service', 'unlock', 'network_cleartext', 'new_credentials'],
-  logon_flags: ['with_profile', 'netcredentials_only', 'none'],
+  logon_flags: ['with_profile', 'netcredentials_only'],
 };
 
 function parseFlag(flag: string): [string, string] {
@@ -11,7 +11,7 @@ function parseFlag(flag: string): [string, string] {
   const values = list.split(',').filter(Boolean);
   const isValid = values.every((value) => CHOICES[name]?.includes(value));
   if (isValid && (name === 'logon_flags' || values.length === 1))
-    return [name, values.join().replaceAll('_', '') || 'none'];
+    return [name, values.join().replaceAll('_', '') || '0'];
   const hint = Object.entries(CHOICES).map(([known, choices]) => `${known}= takes ${choices.join(', ')}`);
   throw new FettleError({ code: 'become-failed', summary: `"${flag}" is not a flag of runas`, hint: hint.join('; ') });
 }

@@ -26,7 +26,9 @@ export function resolveLogon(method: BecomeMethod, sources: BecomeSources, proje
     throw new FettleError({ code: 'wrong-session', summary, hint: 'set become_method to runas, or become to false' });
   }
   const { user, flags, password } = becomeOptions(method, sources);
-  if (!user) {
+  const { settings } = sources;
+  // The setting's default is root, which Windows does not have.
+  if (!user || (user === settings.becomeUser && settings.config.origins.get('becomeUser')?.from === 'default')) {
     const summary = `the become method ${name} needs become_user`;
     throw new FettleError({ code: 'become-failed', summary, hint: 'name an account, such as SYSTEM' });
   }

@@ -85,7 +85,7 @@ export { shellFile } from '../session/library.ts';
 export type { ProcessOptions } from '../session/process-channel.ts';
 export { type Input, shellFunctions, TASK_ENVIRONMENT } from '../session/script.ts';
 export { shellRunning } from '../session/terminal.ts';
-export { PowerShellSource, powerShellFile } from '../session/windows/source.ts';
+export { NOTHING, powerShellFile } from '../session/windows/source.ts';
 export type { FilterPlugin, Templar, TestPlugin } from '../template/model/contracts.ts';
 export { argumentError, type Convert } from '../template/model/parameters.ts';
 export { definedEntries, definedItems, isDefined, OMIT, Undefined } from '../template/model/undefined.ts';

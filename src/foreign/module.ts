@@ -10,30 +10,12 @@ import type { ForeignProject } from './project.ts';
 import { pythonModule } from './python-module.ts';
 
 const OLD_IMPORT_MARKER = '#<<INCLUDE_ANSIBLE_MODULE_COMMON>>';
-const IMPORTS_MODULE_UTILS =
+export const IMPORTS_MODULE_UTILS =
   /^[ \t]*(from|import) +(ansible\.module_utils|ansible_collections\.[\w.]+\.module_utils|\.{2,}[\w.]*module_utils)\b/m;
 const CONTROL_CHARACTER = /[\0-\x06\x0b\x0e-\x1a\x1c-\x1f\x7f]/;
 
 /** A module that is not in fettle's own language. Its text says how it wants its arguments. */
-export async function loadForeignModule(project: ForeignProject, file: PluginFile): Promise<RunModule<Dict>> {
-  const twin = file.path.replace(/(\.\w+)?$/, '.ps1');
-  if (!isFile(twin)) return posixModule(project, file);
-  const forWindows = (await import('./windows/module.ts')).powerShellModule(project, { ...file, path: twin });
-  // Beside a PowerShell module, a Python file that imports nothing of Ansible's only holds its documentation.
-  const text = twin === file.path ? '' : bytesToText(project.files.readBytes(file.path));
-  if (!(file.path.endsWith('.py') ? IMPORTS_MODULE_UTILS.test(text) : text)) return forWindows;
-  const forPosix = posixModule(project, file);
-  return {
-    ...forWindows,
-    ...forPosix,
-    runsOn: ['posix', 'powershell'],
-    verify: undefined,
-    run: async (args, context) =>
-      ((await context.sessionKind()) === 'posix' ? forPosix : forWindows).run(args, context),
-  };
-}
-
-function posixModule(project: ForeignProject, file: PluginFile): RunModule<Dict> {
+export function loadForeignModule(project: ForeignProject, file: PluginFile): RunModule<Dict> {
   if (file.collection === 'ansible.builtin' && !file.isFallback) refuseIfHalfAction(file);
   const bytes = project.files.readBytes(file.path);
   if (CONTROL_CHARACTER.test(bytes.toString('latin1', 0, 1024))) return programModule(file, bytes, undefined);

@@ -30,8 +30,13 @@ export class NameResolver {
     const qualified = splitQualified(name);
     if (qualified?.collection === 'ansible.legacy') return this.#unqualified(kind, qualified.rest);
     if (qualified) return this.#qualified(kind, qualified.collection, qualified.rest, 0);
+    // A built-in module serves Windows too, so a namesake that serves only Windows must not hide it from other hosts.
+    const mayHide = (one: Candidate) =>
+      typeof one === 'function' ||
+      !one.file.path.endsWith('.ps1') ||
+      !(this.#catalog('module').has(name) || this.#catalog('action').has(name));
     return firstFound([
-      ...collections.map((collection) => () => this.resolve(kind, `${collection}.${name}`, [])),
+      ...collections.map((collection) => () => this.resolve(kind, `${collection}.${name}`, []).filter(mayHide)),
       () => this.#unqualified(kind, name),
     ]);
   }

@@ -29,8 +29,8 @@ export async function loadPluginFile(
   if (isFettlePlugin(kind, file))
     return (await import('./javascript-plugin.ts')).loadJavaScript(kind, file, project.settings);
   if (kind === 'module') {
-    const { loadForeignModule } = await import('../foreign/module.ts');
-    return new Map([[file.name, await loadForeignModule(project, file)]]);
+    const { loadModuleVersions } = await import('../foreign/windows/versions.ts');
+    return new Map([[file.name, await loadModuleVersions(project, file)]]);
   }
   if (kind === 'filter' || kind === 'test' || kind === 'lookup') {
     return (await import('../foreign/template-plugins.ts')).loadPythonPlugins(project, kind, file);

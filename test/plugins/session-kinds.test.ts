@@ -93,7 +93,7 @@ test('a server can delegate to a device, and facts come from the module that the
 test.each([
   ['sw1', 'file: path=/tmp/x state=touch', /file needs a posix session, but .* gives a switch session/],
   ['sw1', '{ command: id, failed_when: false }', /command needs a posix session/],
-  ['sw1', 'gather_facts:', /setup needs a posix session/],
+  ['sw1', 'gather_facts:', /setup needs a posix or powershell session/],
   ['sw1', '{ switch_motd: text=a, async: 5 }', /switch_motd with async needs a posix session/],
   ['sw1', '{ raw: show motd, become: true }', /become.* needs a POSIX shell/],
   ['sw1', 'raw: show motd executable=/bin/bash', /executable.* only on a host with a POSIX shell/],

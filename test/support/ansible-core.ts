@@ -30,6 +30,12 @@ function install(name, script, packages) {
 /** The prefix of a program from conda-forge, which is installed at first use. */
 export const condaPackage = (name) => install(name, 'micromamba create -y -q -p "$prefix" -c conda-forge "$@"', [name]);
 
+/** The folder for ANSIBLE_COLLECTIONS_PATH that has the collections of Ansible 13, without a second ansible-core. */
+export function bundledCollections() {
+  const script = FROM_CONDA.replace(' -q ', ' -q --no-deps --no-pyc ');
+  return join(install('collections', script, ['ansible=13.4.0']), 'lib/python3.12/site-packages');
+}
+
 /**
  * Installs it at first use. `packages` are more of conda-forge's, such as `ansible` for the collections; they belong in
  * the slower suite. `env` makes fettle use it.

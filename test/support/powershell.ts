@@ -19,7 +19,7 @@ export async function addWindowsUser(machine, name = 'win') {
     chmod a+x /root /root/.cache
     printf '%s\\n' ${Object.entries(PWSH_ENV)
       .map((pair) => pair.join('='))
-      .join(' ')} TEMP=/tmp >>/etc/environment`);
+      .join(' ')} TEMP=/tmp USERPROFILE=/home/${name} >>/etc/environment`);
   await addUser(machine, name, { shell: pwsh() });
 }
 

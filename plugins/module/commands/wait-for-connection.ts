@@ -1,4 +1,4 @@
-import { DEVICE, type DeviceSession, PowerShellSource, type WindowsSession } from 'fettle/internal';
+import { DEVICE, type DeviceSession, NOTHING, type WindowsSession } from 'fettle/internal';
 import { defineModule, defineOptions, ModuleFailure, sh, type TaskContext } from 'fettle/plugin';
 import { type Patience, persist, secondsSince } from './persist.ts';
 
@@ -11,7 +11,6 @@ const options = defineOptions({
 
 /** It is slow to start on a host that has just booted. */
 const POWERSHELL_SECONDS = 30;
-const NOTHING = new PowerShellSource('nothing', '$null = 0');
 
 /** A device's login has a timeout of its own, and each attempt logs out first. */
 const STATELESS = { until: () => STATELESS, disconnect: async () => {} };

@@ -5,8 +5,8 @@ import { isApartFromLogins } from '../shared/apart-from-logins.ts';
 import { off, unset } from '../shared/specs.ts';
 import { install } from './copy/install.ts';
 import { decryptOption, installOptions } from './copy/options.ts';
+import { renderOptions, renderTemplate } from './copy/render-template.ts';
 import { sourceOfBytes, statLocal } from './copy/source.ts';
-import { renderOptions, renderTemplate } from './render-template.ts';
 
 const options = defineOptions({
   ...renderOptions('\n'),

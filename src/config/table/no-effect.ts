@@ -7,7 +7,6 @@ const PYTHON =
   "The setting tunes Ansible's own Python process or its plugin loader. It applies only to Python plugins.";
 const TEMPLATES =
   'Templates always refuse undefined variables, never render data, and follow the default rules for none and for text.';
-const DEVICES = 'There are no connections to Windows.';
 const OUTPUT = 'fettle does not have the output that the setting controls.';
 const GATHERING = 'As in current Ansible, only the play keyword of the same name counts.';
 const INVENTORY =
@@ -112,7 +111,7 @@ export const NO_EFFECT: SettingSpecs = {
   httpapiPlugins: { type: 'pathspec', name: 'DEFAULT_HTTPAPI_PLUGIN_PATH', doc: PYTHON },
   netconfPlugins: { type: 'pathspec', name: 'DEFAULT_NETCONF_PLUGIN_PATH', doc: PYTHON },
   netconfSshConfig: { type: 'str', ini: ['netconf_connection.ssh_config'], doc: PYTHON },
-  winAsyncStartupTimeout: { type: 'int', default: 5, doc: DEVICES },
+  winAsyncStartupTimeout: { type: 'int', default: 5, doc: 'An async job on Windows always has a minute to start.' },
   nocows: { type: 'bool', default: false, name: 'ANSIBLE_NOCOWS', doc: OUTPUT },
   cowSelection: { type: 'str', default: 'default', name: 'ANSIBLE_COW_SELECTION', doc: OUTPUT },
   cowpath: { type: 'str', name: 'ANSIBLE_COW_PATH', env: ['ANSIBLE_COW_PATH'], doc: OUTPUT },

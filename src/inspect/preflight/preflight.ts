@@ -20,6 +20,7 @@ import { Findings } from './findings.ts';
 import { checkConfiguredPlugins, checkHostPlugins } from './plugins.ts';
 import { type Checking, checkLineage, checkTask } from './tasks.ts';
 import { TemplateChecks } from './templates.ts';
+import { WindowsChecks } from './windows.ts';
 
 export interface TaskPlace {
   readonly action: string;
@@ -69,9 +70,11 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     }
     const outline = await Outline.of(run, play, findings.addError);
     const checking = { run, outline, findings, templates };
+    const windows = new WindowsChecks(checking);
     const { devices, others } = await checkPlay(checking);
     for (const [task, stages] of outline.tasks) {
       const callee = await checkTask(checking, task, stages);
+      if (callee?.module) await windows.check(task, callee.module, stages.run);
       await files.check(checking, task, stages.run, (callee?.action ?? callee?.module)?.controllerFile);
       tasks.push(task);
       const isOnDevices = devices > 0 && !task.lineage.keywords.delegate_to;

@@ -4,12 +4,18 @@ import { bytesToText, textToBytes } from '../../text/bytes.ts';
 import { type Channel, ChannelRefused, type Connection } from '../channel.ts';
 import { Unreachable } from '../host.ts';
 import { Reply } from '../reply.ts';
+import { LONG_IDLE_MS } from '../session.ts';
+import { within } from '../within.ts';
 import { withoutClixml } from './clixml.ts';
 import { type Logon, logOn, logonKey } from './logon.ts';
 import { type Answer, type Environment, PowerShellProcess, type PowerShellRequest } from './process.ts';
+import { NOTHING } from './source.ts';
 
 /** For hosts that delegate to one. With as many at rest, that is within sshd's ten sessions. */
 const MOST_AT_ONCE = 4;
+const ANSWER_MS = 10_000;
+/** For a become user's profile to be unloaded. */
+const LOGOFF_MS = 12_000;
 
 export interface Caller {
   /** The command line that starts a PowerShell. */
@@ -25,6 +31,7 @@ class Opened {
   readonly unwanted = new AbortController();
   readonly connection: Promise<Connection>;
   users = 0;
+  lastUsed = Date.now();
 
   constructor(connect: (signal: AbortSignal) => Promise<Connection>) {
     this.connection = connect(this.unwanted.signal);
@@ -34,13 +41,25 @@ class Opened {
     const opening = this.connection.then((connection) => connection.open(line, { terminal: false, isAwaited }));
     return unlessAborted(opening, signal).catch((error) => {
       opening.then(
-        ({ destroy }) => destroy(),
+        (channel) => channel.destroy(),
         () => {},
       );
       throw error instanceof ChannelRefused
         ? new Unreachable({ code: 'channel-refused', summary: error.message })
         : error;
     });
+  }
+
+  /** Without a PowerShell to ask, it is quicker to connect again. */
+  async answers(): Promise<boolean> {
+    const [[process, whose] = []] = this.idle;
+    if (!process || whose === undefined) return false;
+    this.idle.delete(process);
+    const asking = process.send({ code: NOTHING }).catch(() => undefined);
+    const status = (await within(ANSWER_MS, asking)) && (await asking)?.status;
+    if (status === 'ok') this.idle.set(process, whose);
+    else process.destroy();
+    return status === 'ok' || status === 'spent';
   }
 
   async close({ expires }: { expires: boolean }): Promise<void> {
@@ -57,6 +76,7 @@ class Opened {
 /** The connection to one Windows host and the PowerShells on it. It connects when first used, and again after a loss. */
 export class WindowsLink {
   #opened?: Opened;
+  #checking?: Promise<void>;
   readonly #places = new WorkerPool(MOST_AT_ONCE);
 
   constructor(
@@ -123,12 +143,14 @@ export class WindowsLink {
     let result: T | undefined;
     const job = async () => {
       signal.throwIfAborted();
+      await this.#dropIfDead();
       this.#opened ??= this.#open();
       const opened = this.#opened;
       opened.users++;
       try {
         result = await work(opened);
       } finally {
+        opened.lastUsed = Date.now();
         if (--opened.users === 0 && this.#opened !== opened) await opened.close({ expires: true }).catch(() => {});
       }
     };
@@ -136,10 +158,23 @@ export class WindowsLink {
     return result as T;
   }
 
+  /** The host may have restarted unnoticed, and a request that is lost cannot be sent again. */
+  #dropIfDead(): Promise<void> | undefined {
+    const opened = this.#opened;
+    if (opened?.users === 0 && Date.now() - opened.lastUsed > LONG_IDLE_MS) {
+      opened.lastUsed = Date.now();
+      this.#checking = opened
+        .answers()
+        .then((isAlive) => (isAlive || this.#opened !== opened ? undefined : this.disconnect()))
+        .catch(() => {});
+    }
+    return this.#checking;
+  }
+
   /** A become user's PowerShell would keep its old groups, and keep its profile from being removed. */
   async #logOthersOff({ idle }: Opened, key: string): Promise<void> {
     const others = [...idle].filter(([, whose]) => whose !== key && whose !== logonKey());
-    await Promise.all(others.map(([process]) => idle.delete(process) && process.end()));
+    await Promise.all(others.map(([process]) => idle.delete(process) && process.end(LOGOFF_MS)));
   }
 
   async #takeIdle({ idle }: Opened, { defines }: PowerShellRequest, { logon }: Caller) {
@@ -175,7 +210,7 @@ export class WindowsLink {
     });
     const isKept = !request.isAlone && (answer.status === 'ok' || answer.status === 'failed');
     if (isKept && opened.idle.size < MOST_AT_ONCE) opened.idle.set(process, logonKey(caller.logon));
-    else await process.end();
+    else await process.end(caller.logon && LOGOFF_MS);
     return answer;
   }
 }

@@ -35,8 +35,8 @@ export interface Answer {
 
 export type Environment = ReadonlyMap<string, string>;
 
-/** For a process to leave by itself, and for a become user's profile to be unloaded. */
-const ENDING_MS = 12_000;
+/** For a process to leave by itself. A daemon that it has started may keep the channel open for ever. */
+const ENDING_MS = 1000;
 
 export const envelope = ({ code, given, body }: PowerShellRequest, environment: Environment = new Map()): Sendable => ({
   code,
@@ -100,11 +100,11 @@ export class PowerShellProcess {
     return outcome;
   }
 
-  /** Lets it finish what it is doing, and clean up. */
-  async end(): Promise<void> {
+  /** Lets it clean up. */
+  async end(patienceMs = ENDING_MS): Promise<void> {
     this.hasEnded = true;
     this.channel.stdin.end();
-    await within(ENDING_MS, this.channel.closed);
+    await within(patienceMs, this.channel.closed);
     this.channel.destroy();
   }
 

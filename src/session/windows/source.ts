@@ -19,3 +19,6 @@ export function powerShellFile(name: string, folder = import.meta.dirname): Powe
   const read = () => readFileSync(path, 'utf8').replace(/^ *(#.*)?/gm, '');
   return getOrAdd(files, path, () => new PowerShellSource(`fettle-${name}.ps1`, read()));
 }
+
+/** To see whether a host answers. */
+export const NOTHING = new PowerShellSource('nothing', '$null = 0');

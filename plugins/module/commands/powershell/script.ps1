@@ -28,7 +28,8 @@ try {
     }
     $quoted = [Management.Automation.Language.CodeGeneration]::EscapeSingleQuotedStringContent($path)
     $items = [Management.Automation.PSDataCollection[psobject]]::new()
-    $rc, $errors = $null, @()
+    $rc, $errors, $complaints = $null, @(), [IO.StringWriter]::new()
+    [Console]::SetError($complaints)
     try { $shell.AddScript("& { & $($given.executable) '$quoted'$($given.arguments)`n} 6>&1").Invoke($null, $items) }
     catch {
         $record = $_.Exception.InnerException.ErrorRecord
@@ -38,7 +39,7 @@ try {
     $rc
     $shown = foreach ($item in $items) { if ($item -isnot [Management.Automation.InformationRecord] -or $item.Tags -contains 'PSHOST') { , $item } }
     if ($items.Count) { (@(ConvertTo-Line $shown) -join "`r`n") + [Environment]::NewLine } else { '' }
-    -join $(foreach ($record in @($shell.Streams.Error) + $errors) {
+    "$complaints" + -join $(foreach ($record in @($shell.Streams.Error) + $errors) {
             if ($record.FullyQualifiedErrorId -like 'NativeCommandError*') { "$record" + [Environment]::NewLine }
             else { "$record", $record.ScriptStackTrace, '' -join [Environment]::NewLine }
         })

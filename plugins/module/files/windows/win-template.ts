@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { defineModule, defineOptions } from 'fettle/plugin';
+import { renderOptions, renderTemplate } from '../copy/render-template.ts';
 import { sourceOfBytes } from '../copy/source.ts';
-import { renderOptions, renderTemplate } from '../render-template.ts';
 import { install, installOptions } from './install.ts';
 
 export default defineModule({

@@ -79,6 +79,7 @@ async function surroundingsOf({ settings, plugins }: ForeignProject, context: Ac
   return fromPlain({
     basedir,
     searchPath,
+    isWindows: (await context.sessionKind()) === 'powershell',
     folders: plugins.finder.folders(),
     role: role && [role, roleName ?? null],
     connection: {

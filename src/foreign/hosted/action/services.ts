@@ -15,10 +15,12 @@ import { aboutVariables } from '../../questions.ts';
 import { resolved } from '../../values.ts';
 import { callbacksCaughtUp } from '../callback/feed.ts';
 import { StagedFiles } from './staged-files.ts';
+import { WindowsServices } from './windows-services.ts';
 
 /** What a Python action calls back into; fettle_action.py asks. */
 export class ActionServices {
   readonly #staged: StagedFiles;
+  #windows: WindowsServices | undefined;
 
   constructor(
     private readonly project: ForeignProject,
@@ -46,8 +48,8 @@ export class ActionServices {
     }
   }
 
-  cleanUp(): Promise<void> {
-    return this.#staged.remove();
+  async cleanUp(): Promise<void> {
+    await Promise.all([this.#staged.remove(), this.#windows?.cleanUp()]);
   }
 
   #isBuiltIn(name: string): boolean {
@@ -57,6 +59,10 @@ export class ActionServices {
   }
 
   async #work(work: string, [first = null, second = null, third = null]: List): Promise<unknown> {
+    if (work !== 'module' && work !== 'action' && (await this.context.sessionKind()) === 'powershell') {
+      this.#windows ??= new WindowsServices(this.context);
+      return this.#windows.work(work, [first, second]);
+    }
     switch (work) {
       case 'module':
       case 'action':
@@ -94,8 +100,13 @@ export class ActionServices {
     await (await this.#hostFor(path)).apply([sh`cat >${path}`.withInput(bytes)]);
   }
 
-  async #perform(kind: 'module' | 'action', name: string, given: Dict, how: Dict): Promise<Dict> {
+  async #perform(kind: 'module' | 'action', called: string, given: Dict, how: Dict): Promise<Dict> {
     const { plugins } = this.project;
+    const isWindows = (await this.context.sessionKind()) === 'powershell';
+    // Actions that serve every system ask for a file's status, or for a copy, by the POSIX module's name.
+    const name =
+      (isWindows && kind === 'module' && this.#isBuiltIn(called) && plugins.catalogued.onWindows(called)) || called;
+    if (name !== called && how.get('lenient')) given.set('_ansible_ignore_unknown_opts', true);
     const is = (key: string) => isTruthy(how.get(key) ?? false);
     const variables = how.get('variables');
     const action = this.#isBuiltIn(name) ? await plugins.find('action', name) : undefined;
@@ -113,7 +124,8 @@ export class ActionServices {
       ...call,
       check: is('check'),
       diff: is('diff'),
-      async: is('async'),
+      // On Windows it is the task that decides.
+      async: is('async') || isWindows,
       variables: isDict(variables) ? variables : new Map(),
     });
   }

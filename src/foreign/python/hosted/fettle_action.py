@@ -202,6 +202,8 @@ def run(plugin, keywords, args, surroundings):
             surroundings["device"][key] for key in ("socket", "options")
         )
         play_context.network_os = connection.device_options["network_os"]
+    if surroundings["isWindows"]:
+        connection._shell = plugin_loaders.shell_loader.get("powershell")
     variables = templar.available_variables
     connection._shell.get_option = functools.partial(connection._shell.get_option, hostvars=variables)
 

@@ -60,7 +60,7 @@ function Read-Body([IO.Stream]$stream) {
     while ($session.IsInBody) {
         $line = $session.Reader.ReadLine()
         if ($null -eq $line -or $line.Length % 4 -gt 1) { exit 1 }
-        if ($line -eq '.') { $session.IsInBody = $false; return }
+        if ($line.Length -eq 1 -and $line -eq '.') { $session.IsInBody = $false; return }
         $bytes = [Convert]::FromBase64String($line)
         $stream.Write($bytes, 0, $bytes.Length)
     }
@@ -111,7 +111,7 @@ function Hide-StandardInput {
 # and libraries that were loaded from files, which stay locked.
 function Get-ProcessState {
     $web = [Net.ServicePointManager]
-    $parts = @($web::SecurityProtocol, [bool]$web::ServerCertificateValidationCallback, "$($web::CertificatePolicy)")
+    $parts = @([bool]$web::ServerCertificateValidationCallback, "$($web::CertificatePolicy)")
     foreach ($target in 'Machine', 'User') {
         foreach ($variable in [Environment]::GetEnvironmentVariables($target).GetEnumerator()) { $parts += "$($variable.Key)=$($variable.Value)" }
     }
@@ -146,7 +146,12 @@ Hide-StandardInput
 # Programs write in the console's encoding. A process without a console has none to set.
 try { [Console]::InputEncoding = [Console]::OutputEncoding = $utf8 } catch { $null = $_ }
 [Console]::SetIn([IO.TextReader]::Null)
-$atStart = @{ Environment = [Environment]::GetEnvironmentVariables(); Folder = [Environment]::CurrentDirectory; State = Get-ProcessState }
+$atStart = @{
+    Environment = [Environment]::GetEnvironmentVariables()
+    Folder = [Environment]::CurrentDirectory
+    Protocols = [Net.ServicePointManager]::SecurityProtocol
+    State = Get-ProcessState
+}
 Send-Reply 'ready' $sid
 
 # A request that was cut short lacks its full stop.
@@ -161,6 +166,7 @@ while (($line = $session.Reader.ReadLine()) -and $line[-1] -eq [char]'.') {
     Invoke-Request $request
     Set-Environment $atStart.Environment
     [Environment]::CurrentDirectory = $atStart.Folder
+    [Net.ServicePointManager]::SecurityProtocol = $atStart.Protocols
     $afterwards, $session.Afterwards = $session.Afterwards, $null
     if ($afterwards) { & $afterwards }
 }

@@ -9,7 +9,7 @@ import {
   syntaxOf,
 } from 'fettle/internal';
 import type { TaskContext } from 'fettle/plugin';
-import { oneOf } from '../shared/specs.ts';
+import { oneOf } from '../../shared/specs.ts';
 
 export const renderOptions = (newline: '\n' | '\r\n') =>
   ({
