@@ -14,9 +14,11 @@ jobs:
         include:
           - {runner: ubuntu-24.04, name: fettle-linux-x64}
           - {runner: ubuntu-24.04-arm, name: fettle-linux-arm64}
-          - {runner: macos-15-intel, name: fettle-macos-x64}
+          # Node does not support single executables there, so a failure must not hold back the other files.
+          - {runner: macos-15-intel, name: fettle-macos-x64, optional: true}
           - {runner: macos-15, name: fettle-macos-arm64}
     runs-on: ${{ matrix.runner }}
+    continue-on-error: ${{ matrix.optional == true }}
     env:
       FILE: build/${{ matrix.name }}
     steps:
@@ -33,7 +35,10 @@ jobs:
           npm run build:executable -- "$FILE"
           cat LICENSE dist/THIRD-PARTY-LICENSES.txt node_modules/jiti/LICENSE "$(dirname "$(command -v node)")/../LICENSE" >"$FILE-licences.txt"
       - name: Try it
-        run: '"$FILE" localhost -m ping'
+        run: |
+          "$FILE" localhost -m ping
+          cd examples/plugins
+          "../../$FILE" playbook site.yml -e "gitconfig=$RUNNER_TEMP/gitconfig"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}

@@ -28,6 +28,12 @@ export function commandNamed(name: string): CommandName | undefined {
   return Object.hasOwn(COMMANDS, own) ? (own as CommandName) : undefined;
 }
 
+/** The first words that the single executable takes for its other commands. The package has a file for each. */
+export function commandWordsOf(startedAs: string): string[] {
+  if (startedAs !== 'fettle' || process.argv[1] !== process.execPath) return [];
+  return Object.keys(COMMANDS).flatMap((name) => name.split('-').slice(1));
+}
+
 /** Loads only this command. */
 export async function createProgram(name: CommandName, io: Io): Promise<Program> {
   const program = new Program(io.name)
@@ -46,5 +52,8 @@ export async function createProgram(name: CommandName, io: Io): Promise<Program>
       io.exit(ExitCode.ok);
     });
   (await COMMANDS[name]()).default(program, io);
-  return program;
+  const words = commandWordsOf(io.name).join(', ');
+  return words && name === 'fettle'
+    ? program.addHelpText('after', `\nOther commands, as in "fettle playbook --help":\n  ${words}`)
+    : program;
 }

@@ -1,7 +1,7 @@
 import type { Command, Option } from 'commander';
 import { shortName } from '../playbook/collections.ts';
 import type { PluginKind } from '../plugin/kinds.ts';
-import { COMMANDS, commandNamed, createProgram } from './commands.ts';
+import { COMMANDS, commandNamed, commandWordsOf, createProgram } from './commands.ts';
 import type { Io } from './frame/io.ts';
 import { namesOf } from './frame/program.ts';
 import { usageError } from './frame/usage-error.ts';
@@ -45,12 +45,14 @@ export function printCompletionScript([shell = '']: readonly string[], io: Io): 
 
 /** `fettle --complete COMMAND WORDS...`, where the last word is the one being typed. */
 export async function printCompletions([path = '', ...words]: readonly string[], io: Io): Promise<void> {
-  const name = commandNamed(path.slice(path.lastIndexOf('/') + 1));
+  const startedAs = path.slice(path.lastIndexOf('/') + 1);
+  const name = commandNamed(startedAs);
   const typed = words.pop() ?? '';
   if (!name) return;
   let command: Command = await createProgram(name, io);
   for (const word of words) command = command.commands.find((child) => child.name() === word) ?? command;
   const offers = await offersFor(command, words.at(-1) ?? '', typed);
+  if (words.length === 0) offers.push(...commandWordsOf(startedAs).map((word): Offer => [word]));
   for (const offer of offers) if (offer[0].startsWith(typed)) io.display.write(`${offer.join('\t')}\n`);
 }
 

@@ -1,14 +1,27 @@
+import { basename } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 
+// A short flag may come last in a cluster of flags that take no value, as in `-bm ping`.
+const MODULE_FLAG = /^(-[bkKCDJov]*[ma]|--module-name|--args)/;
+const URL_FLAG = /^(-[fkKJov]*U|--url)/;
+
 const isCommand = (name: string) => Object.hasOwn(manifest.bin, name.replace(/^ansible/, 'fettle'));
-const hasFlag = (args: readonly string[], flag: RegExp) => args.some((word) => flag.test(word));
+
+/** Hosts are called "vault" and "config" too. Of the other commands, only pull has a module, and it needs a URL. */
+function isAdHoc(args: readonly string[]): boolean {
+  return args.some((word) => MODULE_FLAG.test(word)) && !args.some((word) => URL_FLAG.test(word));
+}
 
 /** The name of the command that is meant, and then its arguments. A file of an unknown name is `fettle`. */
-export function commandLineOf(startedAs: string, args: readonly string[]): string[] {
-  const name = isCommand(startedAs) ? startedAs : 'fettle';
+export function commandLineOf(path: string, args: readonly string[]): string[] {
+  const name = isCommand(basename(path)) ? basename(path) : 'fettle';
   const [word = '', ...rest] = args;
-  if (name !== 'fettle' || !isCommand(`fettle-${word}`)) return [name, ...args];
-  // Hosts are called "vault" and "config" too. Of the other commands, only pull has one of these flags.
-  const isAdHoc = hasFlag(rest, /^(-[bkKCDov]*[ma]|--module-name|--args)/) && !hasFlag(rest, /^(-U|--url)/);
-  return isAdHoc ? [name, ...args] : [`fettle-${word}`, ...rest];
+  if (word === '--complete') return [name, word, ...beingCompleted(rest)];
+  const namesCommand = name === 'fettle' && isCommand(`fettle-${word}`) && !isAdHoc(rest);
+  return namesCommand ? [`fettle-${word}`, ...rest] : [name, ...args];
+}
+
+/** The last word is still being typed, so it names no command yet. */
+function beingCompleted([path = '', ...words]: readonly string[]): string[] {
+  return [...commandLineOf(path, words.slice(0, -1)), ...words.slice(-1)];
 }

@@ -1,6 +1,6 @@
 // The program inside the single executable. It unpacks the package's files, and starts them as bin/ does.
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { getRawAsset } from 'node:sea';
 import { runInThisContext } from 'node:vm';
 import { messageOf } from '../diagnostics/diagnostic.ts';
@@ -15,7 +15,7 @@ interface Launcher {
 }
 
 function start(args: readonly string[]): void {
-  const commandLine = commandLineOf(basename(process.argv0), args);
+  const commandLine = commandLineOf(process.argv0, args);
   const folder = unpack(CONTENTS, (name) => new Uint8Array(getRawAsset(name) as ArrayBuffer));
   const launcher: Launcher = createRequire(process.execPath)(join(folder, 'dist/launcher.cjs'));
   process.argv[1] = process.execPath;

@@ -31,7 +31,8 @@ function complete(folder: string, { sizes }: Contents, read: Read): string {
   for (const [name, size] of Object.entries(sizes)) {
     const path = `${folder}/${name}`;
     if (statSync(path, { throwIfNoEntry: false })?.size === size) continue;
-    const unfinished = `${path}.${process.pid}`;
+    // Containers that share a home have the same process ids.
+    const unfinished = `${path}.${Math.random()}`;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(unfinished, read(name), { mode: 0o600 });
     renameSync(unfinished, path);

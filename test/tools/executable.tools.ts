@@ -83,6 +83,12 @@ class ActionModule(ActionBase):
     expect(await printed(script)).toMatch(/--a\n.*--b\nvault \| SUCCESS.*hosts \(1\):\s+vault\n$/s);
   });
 
+  test('names its commands in its help, and completes them', async () => {
+    const script = `fettle --help | tail -1; fettle --complete fettle play; fettle --complete ansible play
+      fettle --complete fettle playbook --syn | cut -f1; fettle --complete fettle vault ed | cut -f1`;
+    expect(await printed(script)).toMatch(/^ {2}doc, .*, vault\nplaybook\n--syntax-check\nedit\n$/);
+  });
+
   test('restores what is missing from its cache', async () => {
     const script = `fettle --version >/dev/null; cd ~/.cache/fettle/*/dist; rm -r shell; : >fettle.bundle.js
       fettle localhost -m ping`;
