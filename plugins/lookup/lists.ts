@@ -1,5 +1,5 @@
-import { checkItems, checkSize, definedEntries, definedItems, tuple } from 'fettle/internal';
-import { defineLookup, fromPlain, isDict, isList, type List, valueError } from 'fettle/plugin';
+import { checkItems, checkSize, definedEntries, definedItems, entriesAsDicts, follows, tuple } from 'fettle/internal';
+import { defineLookup, isDict, isList, type List, valueError } from 'fettle/plugin';
 
 const listLookup = (doc: string, run: (terms: List) => List) => defineLookup({ doc, readsAhead: true, run });
 
@@ -34,9 +34,15 @@ export default {
   indexed_items: listLookup('As `items`, with each paired with its index.', (terms) =>
     flattenOnce(terms).map((item, index) => tuple([index, item])),
   ),
-  dict: listLookup('The entries of dicts, each with a `key` and a `value`.', (terms) =>
-    terms.flatMap((term) => Array.from(definedEntries(term), ([key, value]) => fromPlain({ key }).set('value', value))),
-  ),
+  dict: defineLookup({
+    doc: 'The entries of dicts, each with a `key` and a `value`.',
+    readsAhead: true,
+    run(terms, _args, { controller }) {
+      const entries = terms.flatMap((term) => entriesAsDicts(definedEntries(term)));
+      // What a lookup gave was never rendered then, and a copy has forgotten which keys are templates.
+      return follows(controller.settings, 'oldTemplates') ? entries.map((entry) => new Map(entry)) : entries;
+    },
+  }),
   nested: listLookup('Every combination of one item from each list.', (terms) =>
     product(listsOf(terms)).map(flattenOnce),
   ),

@@ -140,6 +140,7 @@ export * from '../values/numbers.ts';
 export type { Plain, PlainObject } from '../values/plain.ts';
 export { type Positions, positionsOf, setPositions } from '../values/positions.ts';
 export { escapePattern } from '../values/regex/index.ts';
+export { entriesAsDicts, keepTemplateKeys } from '../values/template-keys.ts';
 export { isInt, type Keywords, PyObject, pairsOf, Tuple, tuple, typeName } from '../values/value.ts';
 export { checkJsonSize, checkSize, Walk } from '../values/walk.ts';
 export { seal, unseal } from '../vault/cipher.ts';

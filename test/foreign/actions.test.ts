@@ -93,17 +93,27 @@ r = dict(self._low_level_execute_command(p), path=p)`),
     expect([shell.stdout, debug.word, grouped.changed]).toEqual(['A', 'W', true]);
   });
 
-  test('knows its play and the command line, and finds what a slow callback has recorded of the play', async () => {
-    const recorder = `import time
+  test('knows its play and the command line, and shares what a callback of its own package has kept', async () => {
+    const recorder = `import own, time
 from ansible.plugins.callback import CallbackBase
 class CallbackModule(CallbackBase):
   def v2_playbook_on_play_start(self, play):
-    time.sleep(1); open(play._uuid, "w").close()`;
-    const code = `from ansible import context
+    time.sleep(0.5); own.recorded = play._uuid`;
+    const code = `import own
+from ansible import context
 play = self._task._parent._play
-r = dict(got=[play.hosts, os.path.exists(play._uuid), context.CLIARGS["forks"], self._task.get_path()])`;
-    const files = { ...FILES, 'callback_plugins/recorder.py': recorder };
-    const results = await play(files, [probe(code)], { settings: { ansibleCore: folder } });
+r = dict(got=[play.hosts, play._uuid == own.recorded, context.CLIARGS["forks"], self._task.get_path()])`;
+    const files = {
+      'own/__init__.py': '',
+      'own/plugins/action/probe.py': PROBE,
+      'own/plugins/callback/recorder.py': recorder,
+    };
+    const env = {
+      PYTHONPATH: '.',
+      ANSIBLE_ACTION_PLUGINS: 'own/plugins/action',
+      ANSIBLE_CALLBACK_PLUGINS: 'own/plugins/callback',
+    };
+    const results = await play(files, [probe(code)], { env, settings: { ansibleCore: folder } });
     expect(results[0].got).toEqual([['all'], true, 10, `${results.cwd}/site.yml:1`]);
   });
 

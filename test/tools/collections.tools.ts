@@ -79,7 +79,7 @@ boto3.client("ec2").run_instances(ImageId="ami-1", InstanceType="t2.nano", MinCo
         return playbook(cwd, ['-i', 'box,'], { ANSIBLE_STDOUT_CALLBACK, ...logged });
       };
       expect(await printedBy('community.general.unixy')).toMatch(/^Greet\.\.\.\n {2}box ok: \{[^}]*hello/m);
-      const lines = (await printedBy('ansible.posix.jsonl')).trim().split('\n');
+      const lines = (await printedBy('ansible.posix.jsonl')).match(/^\{.*/gm);
       expect(JSON.parse(lines.at(-1)).stats.box.ok).toBe(1);
       expect(readFileSync(join(cwd, 'box'), 'utf8').match(/Greet - debug - OK/g)).toHaveLength(2);
     });

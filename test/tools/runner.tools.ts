@@ -68,8 +68,8 @@ describeWith({ packages: ARA_SERVER_PACKAGES }, 'ARA', () => {
     onTestFinished(stop);
     const env = { ...recorded, PATH: pathWithLinks(prefix) };
     const argv = ['ansible-playbook', '-i', 'a,b', 'site.yml', '-f', '3', '-e', 'ansible_password=keep-this-out'];
-    const { stderr } = await execute(argv, { cwd, env });
-    expect((await api('playbooks')).results, stderr).toMatchObject([
+    const { stdout, stderr } = await execute(argv, { cwd, env });
+    expect((await api('playbooks')).results, stdout + stderr).toMatchObject([
       {
         status: 'failed',
         arguments: { forks: 3 },

@@ -3,7 +3,9 @@ import {
   definedItems,
   dictKey,
   didYouMean,
+  entriesAsDicts,
   getItem,
+  keepTemplateKeys,
   tuple,
   typeName,
   Undefined,
@@ -58,7 +60,8 @@ export default {
       const terms = flatten([first, ...others], 1);
       const [only = null] = terms;
       if (terms.length === 1 && !isDict(only)) return only;
-      return mergeAll(terms.map(definedEntries), options);
+      const dicts = terms.map(definedEntries);
+      return dicts.reduce(keepTemplateKeys, mergeAll(dicts, options));
     },
   }),
 
@@ -66,8 +69,7 @@ export default {
     doc: 'A dict as a list of key and value dicts.',
     input: definedEntries,
     parameters: itemNames,
-    run: (dict, { key_name, value_name }) =>
-      Array.from(dict, ([key, value]) => new Map<Value, Value>().set(key_name, key).set(value_name, value)),
+    run: (dict, { key_name, value_name }) => entriesAsDicts(dict, key_name, value_name),
   }),
 
   items2dict: defineFilter({

@@ -4,6 +4,7 @@ import type { Loop, Task } from '../../playbook/task.ts';
 import { checkVariableName } from '../../scopes/names.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { fromPlain } from '../../values/plain.ts';
+import { withRenderedKey } from '../../values/template-keys.ts';
 import { type Dict, isDict, isList, type List, typeName, type Value } from '../../values/value.ts';
 
 export interface LoopPlan {
@@ -31,8 +32,10 @@ export function planLoop(task: Task, loop: Loop, templar: Templar, report: Repor
     });
   }
   const allItems = keywordValue(control, 'extended_allitems', templar) ?? true;
+  const items = loop.lookup ? lookUp(task, loop.lookup, loop, templar) : renderList(loop, templar);
+  const renderKey = (key: Value) => templar.render(key) ?? null;
   return {
-    items: loop.lookup ? lookUp(task, loop.lookup, loop, templar) : renderList(loop, templar),
+    items: items.map((item) => (isDict(item) ? withRenderedKey(item, renderKey) : item)),
     itemVariable,
     indexVariable,
     extended: (keywordValue(control, 'extended', templar) ?? false) && { allItems },

@@ -14,6 +14,7 @@ import { checkpoint } from '../../pacing/pacer.ts';
 import { floatKey } from '../../values/compare.ts';
 import { sourceText, Template, Vaulted } from '../../values/deferred.ts';
 import { positionsOf, setPositions } from '../../values/positions.ts';
+import { keepTemplateKeys, noteTemplateKey } from '../../values/template-keys.ts';
 import { type Dict, Float, isDict, isList, type List, type Value } from '../../values/value.ts';
 import { DictPlaces, ListPlaces } from '../places.ts';
 import { Anchors } from './anchors.ts';
@@ -58,7 +59,7 @@ export class Composer {
     return { file: this.file, start: this.#start, end: this.#end };
   }
 
-  /** Templates in it are `live` in a trusted file, outside keys and `!unsafe`. */
+  /** Templates in it are `live` in a trusted file, outside `!unsafe`. */
   #node(live: boolean): Value {
     checkpoint(8);
     const event = this.events[this.#next++];
@@ -141,7 +142,7 @@ export class Composer {
         inherited = (inherited ?? []).concat(this.#mergeSources(live));
         continue;
       }
-      const key = this.#key();
+      const key = this.#key(dict, live);
       if (dict.has(key)) this.#warnOfDuplicate(key);
       places.keys.push(key);
       places.offsets.push(this.#start, this.#end);
@@ -152,14 +153,17 @@ export class Composer {
     return inherited ? this.#merge([...inherited, dict], start) : dict;
   }
 
-  #key(): Value {
+  #key(dict: Dict, live: boolean): Value {
     const event = this.events[this.#next];
     if (event?.type === EVENT_ID.SCALAR && event.valueStart < 0) {
       const colon = this.file.text.indexOf(':', this.#end);
       throw yamlError('invalid YAML: a colon has no key before it', { file: this.file, start: Math.max(colon, 0) });
     }
-    const key = this.#node(false);
-    if (key instanceof Template) return key.source;
+    const key = this.#node(live);
+    if (key instanceof Template) {
+      noteTemplateKey(dict, key.source, key);
+      return key.source;
+    }
     if (key instanceof Float) return floatKey(key);
     if (!isDict(key) && !isList(key)) return key;
     const start = this.#start - 1;
@@ -193,6 +197,7 @@ export class Composer {
     const places = new DictPlaces(this.file, start);
     for (const source of sources) {
       const from = positionsOf(source);
+      keepTemplateKeys(merged, source);
       for (const [key, value] of source) {
         merged.set(key, value);
         if (from instanceof DictPlaces) places.inherit(key, from);

@@ -3,6 +3,7 @@ import { valueError } from '../../values/expect.ts';
 import { LazyDict } from '../../values/lazy-dict.ts';
 import { isNamedTuple } from '../../values/named-tuple.ts';
 import { str } from '../../values/repr.ts';
+import { keepTemplateKeys } from '../../values/template-keys.ts';
 import { type Dict, isDict, isList, type List, PyObject, Tuple, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
 import { Builtin } from '../methods/method.ts';
@@ -53,7 +54,7 @@ function finalizeDict(dict: Dict, convert: Settle, walk = new Walk(dict)): Dict 
     if (final === undefined) copy.delete(key);
     else copy.set(key, final);
   }
-  return copy ?? dict;
+  return copy ? keepTemplateKeys(copy, dict) : dict;
 }
 
 /** What only a template can hold: a macro, a loop, a namespace. */

@@ -2,6 +2,7 @@ import { isProxy } from 'node:util/types';
 import { getOrAdd } from '../../helpers/memoize.ts';
 import { Deferred } from '../../values/deferred.ts';
 import { isHostView, LazyDict } from '../../values/lazy-dict.ts';
+import { keepTemplateKeys } from '../../values/template-keys.ts';
 import { type Dict, isDict, isList, type List, Tuple, tuple, type Value } from '../../values/value.ts';
 import { Walk } from '../../values/walk.ts';
 
@@ -37,7 +38,7 @@ function lazyDict(source: Dict, convert: Convert): Dict {
 
 export function convertLazily(container: List | Dict, convert: Convert): List | Dict {
   if (container instanceof Tuple) return tuple(container.map(convert));
-  return isList(container) ? lazyList(container, convert) : lazyDict(container, convert);
+  return isList(container) ? lazyList(container, convert) : keepTemplateKeys(lazyDict(container, convert), container);
 }
 
 /** A copy that a template may change at any depth. Only the parts that it reads are copied. */

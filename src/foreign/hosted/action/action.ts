@@ -15,6 +15,7 @@ import { PythonError } from '../../plugin-failure.ts';
 import type { ForeignProject } from '../../project.ts';
 import { resolved } from '../../values.ts';
 import { describePlugin, hostPlugin } from '../ansible.ts';
+import { callbackBeside } from '../callback/companions.ts';
 import { ActionServices } from './services.ts';
 
 /** Each call gets a process of its own, which is a copy of one that has loaded the plugin. */
@@ -27,7 +28,7 @@ export async function loadPythonAction(project: ForeignProject, file: PluginFile
     const surroundings = new Map([...calls.setting, ...(await surroundingsOf(project, context)), ['device', device]]);
     const keywords = resolved(calls.keywords, project.files);
     const task = [describePlugin('action', file), keywords, withTrust(project, args), surroundings];
-    const worker = await loaded.fork();
+    const worker = (await callbackBeside(project, file)?.fork(loaded.label)) ?? (await loaded.fork());
     try {
       const answer = (question: string, content: Value) => services.answer(question, content);
       const options = { answer, signal: context.signal, waits: device !== null };

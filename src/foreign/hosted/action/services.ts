@@ -13,7 +13,6 @@ import { type Dict, isDict, isList, type List, type Value } from '../../../value
 import type { ForeignProject } from '../../project.ts';
 import { aboutVariables } from '../../questions.ts';
 import { resolved } from '../../values.ts';
-import { callbacksCaughtUp } from '../callback/feed.ts';
 import { StagedFiles } from './staged-files.ts';
 import { WindowsServices } from './windows-services.ts';
 
@@ -34,7 +33,6 @@ export class ActionServices {
     const { project, context } = this;
     const { templar } = context;
     if (question === 'built-in') return this.#isBuiltIn(str(content));
-    if (question === 'callbacks') return void (await callbacksCaughtUp(project));
     if (question !== 'work') {
       const reply = () => aboutVariables(project, templar, question, content, { asWritten: true });
       return templar.settle(() => resolved(reply() ?? null, project.files));

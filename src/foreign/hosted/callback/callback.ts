@@ -8,6 +8,7 @@ import type { ForeignProject } from '../../project.ts';
 import { describePlugin, hostPlugin, startWorker } from '../ansible.ts';
 import type { Listing } from '../inventory.ts';
 import type { Worker } from '../worker.ts';
+import { noteCallback } from './companions.ts';
 import { Feed } from './feed.ts';
 import { InventoryAccess } from './inventory-access.ts';
 import { Messages, message } from './messages.ts';
@@ -42,10 +43,11 @@ export async function loadPythonCallback(project: ForeignProject, file: PluginFi
         const [play, task, host] = (content as List).map((key) => (key === null ? undefined : str(key)));
         return mask(await view.variables({ play, task, host }));
       };
-      const feed = new Feed(worker, { project, report, answer, seconds: patienceOf(project.settings) });
+      const feed = new Feed(worker, { report, answer, seconds: patienceOf(project.settings) });
       const isColored = stdout && 'passOn' in display && display.isColored;
       await feed.call('prepare', [maskWritten(view.options()), stdout, isColored, display.columns]);
       await feed.call('start', [plugin, project.plugins.finder.folders()]);
+      noteCallback(project, file, feed);
       const messages = new Messages(context, feed.add);
       return {
         send(event) {

@@ -1,22 +1,12 @@
 import { FettleError, messageOf, type Report } from '../../../diagnostics/diagnostic.ts';
-import { getOrAdd } from '../../../helpers/memoize.ts';
 import { str } from '../../../values/repr.ts';
 import type { Dict, List, Value } from '../../../values/value.ts';
-import type { ForeignProject } from '../../project.ts';
 import type { CallOptions, Worker } from '../worker.ts';
 
 interface FeedOptions extends Pick<CallOptions, 'answer'> {
-  readonly project: ForeignProject;
   readonly report: Report;
   /** How long one event may take. */
   readonly seconds: number;
-}
-
-const feeds = new WeakMap<ForeignProject, Feed[]>();
-
-/** Resolves when the project's Python callbacks have dealt with all events so far. */
-export async function callbacksCaughtUp(project: ForeignProject): Promise<void> {
-  await Promise.all((feeds.get(project) ?? []).map((feed) => feed.caughtUp()));
 }
 
 /** Hands messages to a callback's worker in order, as many at a time as have piled up. Nobody has to wait for it. */
@@ -30,9 +20,7 @@ export class Feed {
   constructor(
     private readonly worker: Worker,
     private readonly options: FeedOptions,
-  ) {
-    getOrAdd(feeds, options.project, () => []).push(this);
-  }
+  ) {}
 
   readonly add = (message: List): void => {
     if (!this.isOpen) return;
@@ -42,6 +30,12 @@ export class Feed {
 
   async caughtUp(): Promise<void> {
     await this.#draining;
+  }
+
+  /** A copy of the callback's process, once it has dealt with all events so far. */
+  async fork(label: string): Promise<Worker | undefined> {
+    await this.caughtUp();
+    return this.isOpen ? this.worker.fork(label) : undefined;
   }
 
   /** Rejects if it takes too long, and the worker is then gone. */

@@ -32,21 +32,6 @@ def work(*request):
     return answer
 
 
-class HostedPlay(Play):
-    key = None
-
-    @property
-    def _uuid(self):
-        """An action wants it to find what a callback has recorded of the play, as ARA's do."""
-        if self.key:
-            ask("callbacks")
-        return fettle_core.uuid_of(self.key or "")
-
-    @_uuid.setter
-    def _uuid(self, value):
-        pass
-
-
 class HostedTask(Task):
     """Its block is empty, and it holds the keywords that it would inherit."""
 
@@ -157,7 +142,7 @@ def get_action(real, name, *args, **keywords):
 
 
 def make_parts():
-    task, play_context, loader = HostedTask(Block(play=HostedPlay())), PlayContext(), new_loader()
+    task, play_context, loader = HostedTask(Block(play=Play())), PlayContext(), new_loader()
     task._finalized = task._squashed = True
     task._loader = loader
     templar = fettle_rendering.Templar(loader=loader, variables=Variables())
@@ -189,7 +174,11 @@ def run(plugin, keywords, args, surroundings):
         setattr(task, name, value)
     task._uuid, task.place = fettle_core.uuid_of(task._uuid), surroundings["place"]
     play = task._parent._play
-    play.key, play.name, play.hosts = (surroundings[name] for name in ("id", "name", "hosts"))
+    play._uuid, play.name, play.hosts = (
+        fettle_core.uuid_of(surroundings["id"]),
+        surroundings["name"],
+        surroundings["hosts"],
+    )
     if surroundings["role"]:
         task._role = Role()
         task._role._role_path, task._role._role_name = surroundings["role"]
