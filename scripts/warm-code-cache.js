@@ -40,6 +40,6 @@ export function warmCodeCache() {
   const play = (variables, ...args) =>
     run('fettle-playbook', '-i', resolve('examples/site/hosts'), '-e', JSON.stringify(variables), ...args);
   play({ root }, ...playbooks);
-  play({ root, ...ssh }, '-l', 'web1', playbooks[0]);
+  play({ root, ...ssh }, '-l', 'web1', '--journal', 'journal', playbooks[0]);
   rmSync(root, { recursive: true, force: true });
 }

@@ -21,6 +21,7 @@ import {
   type Value,
 } from '../values/value.ts';
 import { Walk } from '../values/walk.ts';
+import { Withheld } from '../values/withheld.ts';
 
 const tagged = (name: string, content: Value): Dict => new Map([[name, content]]);
 
@@ -62,7 +63,7 @@ function tagItem(read: () => Value | undefined, depth: number, walk: Walk): Valu
 }
 
 function tagObject(object: PyObject, depth: number): Value {
-  if (object instanceof Undefined) return tagged('undefined', object.problem.summary);
+  if (object instanceof Undefined || object instanceof Withheld) return tagged('undefined', object.problem.summary);
   if (object instanceof Template) return tagged('template', object.source);
   if (object instanceof PyTimeDelta) return tagged('timedelta', int(object.microseconds));
   if (object instanceof PyDate) return tagged('date', [object.moment.year, object.moment.month, object.moment.day]);

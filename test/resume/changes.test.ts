@@ -59,7 +59,7 @@ describe('a mended playbook', () => {
       'a keyword that they inherit',
       'gather_facts',
       'environment: {A: 1}\n  gather_facts',
-      '"One" (site.yml) has changed',
+      '"One" (site.yml) has been changed',
     ],
     ['another order', /(- name: One\n.*\n +)(- include.*\n +)/, '$2$1', 'a ran "One" (site.yml) next'],
     ['a play in front', /^/, '- {name: Front, hosts: all}\n', 'has been moved or removed'],
@@ -68,6 +68,35 @@ describe('a mended playbook', () => {
     site.edit('site.yml', from, to);
     const { error, logged } = await site.resume();
     expect([error.message, logged]).toEqual([expect.stringContaining(message), []]);
+  });
+
+  test('may have a mending that did not help taken out again', async () => {
+    const site = project(playOf([named('One'), FRAGILE, named('Last')]), { hosts: 'a,b' });
+    await site.start();
+    site.edit(
+      'site.yml',
+      '- {name: Fragile,',
+      `${NEW_TASK}- ${named('One').replace('\n', '\n      ')}\n    - {name: Fragile, timeout: 99,`,
+    );
+    expect(await site.resume()).toMatchObject({ exitCode: 2, logged: ['a:new', 'a:one'] });
+    site.edit('site.yml', ' timeout: 99,', '');
+    site.mend();
+    expect(await site.resume()).toMatchObject({ exitCode: 0, logged: ['a:last'], recap: { b: { ok: 3 } } });
+  });
+
+  test('never takes the next task for one that was removed', async () => {
+    const site = project(playOf([log('one'), log('two'), 'shell: test -e go && echo three >>log']));
+    await site.start();
+    site.write('go', '');
+    site.edit('site.yml', /.*:two.*\n/, '');
+    expect((await site.resume({ anyway: true })).logged).toEqual(['three']);
+  });
+
+  test('is refused if an import that ran is gone, though its file is still there', async () => {
+    const site = project({ 'site.yml': playOf(['import_tasks: more.yml', FRAGILE]), 'more.yml': MORE });
+    await site.start();
+    site.edit('site.yml', /.*import_tasks.*\n/, '');
+    expect((await site.resume({ anyway: true })).error.message).toContain('a ran "Two" (more.yml) next');
   });
 
   test('may gather the facts that it lacked', async () => {

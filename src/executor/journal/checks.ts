@@ -8,7 +8,7 @@ import { str } from '../../values/repr.ts';
 import type { Run } from '../run/run.ts';
 import { GO_BACK_OR_ON } from './cursor.ts';
 import { describe, type Prints } from './prints.ts';
-import type { Entry, Inputs } from './records.ts';
+import { didWork, type Entry, type Inputs } from './records.ts';
 import { listed, refusal, type Sitting } from './sitting.ts';
 
 export function inputsOf(run: Run, playbooks: readonly Playbook[], prints: Prints): Inputs {
@@ -98,7 +98,9 @@ export function rewind(sitting: Sitting, name: string): void {
 export function checkTasks({ history, prints, resume }: Sitting): void {
   if (resume?.anyway) return;
   const entries = history.plays.flatMap(({ tracks }) => [...tracks.values()].flatMap((track) => track.entries));
-  const ran = [...new Set(entries.flatMap(({ task }) => task ?? []))].map((task) => history.printOf(task));
+  const ran = [...new Set(entries.filter(didWork).flatMap(({ task }) => task ?? []))].map((task) =>
+    history.printOf(task),
+  );
   const changed = ran.filter((print) => !history.stops.has(print.own) && prints.isSurelyGone(print));
   if (changed.length === 0) return;
   const summary = `tasks that have already run were changed or removed: ${listed(changed.map(describe))}`;

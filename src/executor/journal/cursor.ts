@@ -1,7 +1,7 @@
 import type { Task } from '../../playbook/task.ts';
 import type { Attempt, Track } from './history.ts';
 import { describe } from './prints.ts';
-import type { Entry, TaskPrint } from './records.ts';
+import { didWork, type Entry, type TaskPrint } from './records.ts';
 import { refusal, type Sitting } from './sitting.ts';
 
 export const GO_BACK_OR_ON =
@@ -9,6 +9,7 @@ export const GO_BACK_OR_ON =
 
 /** How the playbook differs from what a host has done. */
 export type Difference = 'changed' | 'new';
+type Edit = Difference | 'removed' | 'moved';
 
 /** Where a host is in its recorded turns of one play. It fits them to a playbook that has been mended. */
 export class Cursor {
@@ -41,25 +42,21 @@ export class Cursor {
     if (!this.next) return this.#checkIsEnd(task);
     const { history, prints } = this.sitting;
     const now = prints.of(task);
-    for (let entry: Entry | undefined = this.next; entry; entry = this.next) {
-      const was = entry.task === undefined ? undefined : history.printOf(entry.task);
-      this.#hasReachedStop ||= was !== undefined && history.stops.has(was.own);
-      if (was?.own === now.own && was.inherited === now.inherited) return { entry: this.pass(entry) };
-      const comesLater = was?.own !== now.own && this.#comesLater(now);
-      if (was && !comesLater) {
-        const isSame = was.own === now.own || prints.isMendingOf(was, now);
-        this.#allow(isSame ? `the task ${describe(was)} has changed since it ran` : isNew(now), task);
-        const fitted = { ...(isSame ? entry : {}), task: this.sitting.numberOf(task) };
-        this.#amend(this.#at, isSame ? 1 : 0, fitted);
-        return { entry: this.pass(fitted), difference: isSame ? 'changed' : 'new' };
-      }
-      if (was && !prints.isGone(was) && !history.stops.has(was.own)) {
-        const summary = `${this.host} ran ${describe(was)} next, but the playbook now leads it to ${describe(now)}`;
-        throw refusal({ summary, span: task.span, hint: 'undo the edit, or go back with --resume-at NAME' });
-      }
-      if (was) this.#allow(`the task ${describe(was)} has been removed since it ran`, task);
-      this.#amend(this.#at, 1);
+    const { entries } = this.#track;
+    // Nothing is amended until all of it is allowed, so a refusal leaves the turns as they were.
+    for (let at = this.#at, entry = entries[at]; entry; entry = entries[++at]) {
+      if (entry.task === undefined) continue;
+      const was = history.printOf(entry.task);
+      this.#hasReachedStop ||= history.stops.has(was.own);
+      const edit = this.#editBetween(was, now, at);
+      if (edit && (edit !== 'removed' || didWork(entry))) this.#check(edit, was, task);
+      if (edit === 'removed') continue;
+      if (!edit && at === this.#at) return { entry: this.pass(entry) };
+      const fitted = { ...(edit === 'new' ? {} : entry), task: this.sitting.numberOf(task) };
+      this.#amend(this.#at, at - this.#at + (edit === 'new' ? 0 : 1), fitted);
+      return { entry: this.pass(fitted), difference: edit === 'moved' ? undefined : edit };
     }
+    this.#amend(this.#at, entries.length - this.#at);
     return undefined;
   }
 
@@ -81,7 +78,7 @@ export class Cursor {
     const now = prints.of(task);
     const find = (matches: (was: TaskPrint) => boolean) =>
       [...attempts.values()].find(({ task }) => matches(history.printOf(task)));
-    return find(({ own }) => own === now.own) ?? find((was) => prints.isMendingOf(was, now));
+    return find(({ own }) => own === now.own) ?? find((was) => this.#isMendingOf(was, now));
   }
 
   /** Whether the task changed the host in a turn that no longer counts. It is true once. */
@@ -94,18 +91,41 @@ export class Cursor {
     this.#track.attempts.delete(task);
   }
 
+  /** What explains that the host meets `now` where it had met `was`. */
+  #editBetween(was: TaskPrint, now: TaskPrint, at: number): Edit | undefined {
+    const { history, prints } = this.sitting;
+    if (was.own === now.own) return was.inherited === now.inherited ? undefined : 'changed';
+    const isNow = ({ task }: Entry) => task !== undefined && history.printOf(task).own === now.own;
+    if (this.#track.entries.slice(at + 1).some(isNow)) {
+      return prints.isGone(was) || history.stops.has(was.own) ? 'removed' : 'moved';
+    }
+    if (this.#isMendingOf(was, now)) return 'changed';
+    if (!history.isOriginal(now)) return 'new';
+    if (prints.isGone(was) && !prints.hasNamesake(was)) return 'removed';
+    // A copy of an earlier task may be part of the mending.
+    return this.#hasReachedStop ? 'new' : 'moved';
+  }
+
+  #isMendingOf(was: TaskPrint, now: TaskPrint): boolean {
+    const { history, prints } = this.sitting;
+    return prints.isGone(was) && !history.wereTogether(was, now) && prints.isAlike(was, now);
+  }
+
+  #check(edit: Edit, was: TaskPrint, task: Task): void {
+    const now = this.sitting.prints.of(task);
+    if (edit === 'new') this.#allow(isNew(now), task);
+    else if (edit !== 'moved') this.#allow(`the task ${describe(was)} has been ${edit} since it ran`, task);
+    else {
+      const summary = `${this.host} ran ${describe(was)} next, but the playbook now leads it to ${describe(now)}`;
+      throw refusal({ summary, span: task.span, hint: 'undo the edit, or go back with --resume-at NAME' });
+    }
+  }
+
   #checkIsEnd(task: Task): undefined {
     const { history, prints, hasGoneLive } = this.sitting;
     const wentOn = ({ tracks }: { tracks: Map<string, Track> }) => Boolean(tracks.get(this.host)?.entries.length);
     if (!hasGoneLive && history.plays.slice(this.play + 1).some(wentOn)) this.#allow(isNew(prints.of(task)), task);
     return undefined;
-  }
-
-  #comesLater({ own }: TaskPrint): boolean {
-    const { history } = this.sitting;
-    const isIt = ({ task }: Entry, at: number) =>
-      at > this.#at && task !== undefined && history.printOf(task).own === own;
-    return this.#track.entries.some(isIt);
   }
 
   #allow(summary: string, { span }: Task): void {

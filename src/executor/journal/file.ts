@@ -2,7 +2,6 @@ import {
   closeSync,
   constants,
   fchmodSync,
-  fdatasync,
   fdatasyncSync,
   fstatSync,
   ftruncateSync,
@@ -14,7 +13,6 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
 import { lock } from './lock.ts';
 
@@ -90,7 +88,7 @@ export class JournalFile {
   sync(): Promise<void> {
     this.#nextSync ??= nextTurn().then(() => {
       this.#nextSync = undefined;
-      return promisify(fdatasync)(this.descriptor).catch((error) => this.#fail(error));
+      this.syncNow();
     });
     return this.#nextSync;
   }
@@ -109,22 +107,18 @@ export class JournalFile {
     try {
       write();
     } catch (error) {
-      this.#fail(error);
+      this.#failure = error instanceof FettleError ? error : unwritable(this.path, error);
+      throw this.#failure;
     }
   }
-
-  #fail(error: unknown): never {
-    this.#failure ??=
-      error instanceof FettleError
-        ? error
-        : new FettleError({
-            code: 'journal-unwritable',
-            summary: `the run stops, as it cannot write to its journal ${this.path}: ${messageOf(error)}`,
-            hint: `once that is mended, carry on with --resume ${this.path}`,
-          });
-    throw this.#failure;
-  }
 }
+
+const unwritable = (path: string, error: unknown) =>
+  new FettleError({
+    code: 'journal-unwritable',
+    summary: `the run stops, as it cannot write to its journal ${path}: ${messageOf(error)}`,
+    hint: `once that is mended, carry on with --resume ${path}`,
+  });
 
 const inUse = (path: string) =>
   new FettleError({ code: 'journal-in-use', summary: `another run is using the journal ${path}` });

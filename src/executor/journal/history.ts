@@ -33,6 +33,8 @@ export class History {
   readonly inputs: Inputs[] = [];
   readonly plays: PlayHistory[] = [];
   readonly tasks: TaskPrint[] = [];
+  /** The versions of each file that runs have come across, as the digests of their tasks. */
+  readonly files = new Map<string, ReadonlySet<string>[]>();
   readonly secrets: Extract<JournalRecord, { type: 'secrets' }>[] = [];
   /** The digests of the tasks at which some host has stopped. They may have been mended. */
   readonly stops = new Set<string>();
@@ -54,6 +56,8 @@ export class History {
       }
       case 'task':
         return void this.tasks.push(record);
+      case 'file':
+        return void getOrAdd(this.files, record.file, () => []).push(new Set(record.tasks));
       case 'secrets':
         return void this.secrets.push(record);
       case 'hosts':
@@ -75,6 +79,16 @@ export class History {
 
   printOf(task: number): TaskPrint {
     return this.tasks[task] ?? missing('task', task);
+  }
+
+  /** Whether both were in one version of their file, so that neither is the other, mended. */
+  wereTogether(one: TaskPrint, other: TaskPrint): boolean {
+    return (this.files.get(one.file ?? '') ?? []).some((tasks) => tasks.has(one.own) && tasks.has(other.own));
+  }
+
+  /** Whether its file had it when the first run came there. */
+  isOriginal({ file, own }: TaskPrint): boolean {
+    return this.files.get(file ?? '')?.[0]?.has(own) ?? false;
   }
 
   /** Each host's track in the last play in which it did anything. */

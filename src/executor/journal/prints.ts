@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { relative, resolve } from 'node:path';
+import { unlessRefused } from '../../diagnostics/diagnostic.ts';
 import { Masker } from '../../events/masking/masker.ts';
 import { getOrAdd } from '../../helpers/memoize.ts';
 import { isFile } from '../../machine/file-system.ts';
@@ -67,21 +68,17 @@ export class Prints {
   /** Looks at what has become of the `recorded` tasks, without running the includes that lead to them. */
   survey(recorded: readonly TaskPrint[], loaded: readonly Task[]): void {
     const known = new Set(recorded.map(({ own }) => own));
-    const note = (entry: Dict) => {
+    const files = [...new Set(recorded.flatMap(({ file }) => file ?? []))];
+    for (const entry of [...loaded.map(({ fields }) => fields.dict), ...files.flatMap((file) => this.#tasksIn(file))]) {
       const [own, name] = [this.#own(entry), entry.get('name')];
       this.#present.add(own);
       if (name && !known.has(own)) this.#newNames.add(this.masked(writtenText(name)));
-    };
-    const visit = (list: Value) => {
-      for (const entry of isList(list) ? list.filter(isDict) : []) {
-        note(entry);
-        for (const key of SECTIONS) visit(entry.get(key) ?? null);
-      }
-    };
-    for (const task of loaded) note(task.fields.dict);
-    for (const file of new Set(recorded.map(({ file }) => file))) {
-      if (this.#isThere(file)) visit(this.project.files.readData(resolve(this.folder, file)));
     }
+  }
+
+  /** The file may be in the middle of being edited. */
+  digestsIn(file: string): string[] {
+    return unlessRefused(() => this.#tasksIn(file).map((entry) => this.#own(entry))) ?? [];
   }
 
   /** No task is known to say this any more. */
@@ -94,9 +91,19 @@ export class Prints {
     return this.isGone(print) && this.#isThere(print.file);
   }
 
-  /** Whether a task that is met in the place of a recorded one is that task, mended. If not, it was put in before it. */
-  isMendingOf(was: TaskPrint, now: TaskPrint): boolean {
-    return this.isGone(was) && (was.title === now.title || !this.#newNames.has(was.title));
+  /** Whether a task that is met in the place of a recorded one, which is gone, can be that task by its name. */
+  isAlike(was: TaskPrint, now: TaskPrint): boolean {
+    if (was.file !== now.file) return was.title === now.title && (was.file === undefined || now.file === undefined);
+    return was.title === now.title || !this.hasNamesake(was);
+  }
+
+  /** Whether a task that has not run bears its name. */
+  hasNamesake({ title }: TaskPrint): boolean {
+    return this.#newNames.has(title);
+  }
+
+  #tasksIn(file: string): Dict[] {
+    return this.#isThere(file) ? tasksAmong(this.project.files.readData(resolve(this.folder, file))) : [];
   }
 
   #isThere(file: string | undefined): file is string {
@@ -109,5 +116,13 @@ export class Prints {
 }
 
 const SECTIONS = ['pre_tasks', 'tasks', 'post_tasks', 'handlers', 'block', 'rescue', 'always'];
+
+/** `list` has plays, blocks or tasks. */
+function tasksAmong(list: Value | undefined): Dict[] {
+  return (list !== undefined && isList(list) ? list.filter(isDict) : []).flatMap((entry) => {
+    const sections = SECTIONS.filter((key) => entry.has(key));
+    return sections.length > 0 ? sections.flatMap((key) => tasksAmong(entry.get(key))) : entry;
+  });
+}
 
 export const describe = ({ title, file }: TaskPrint): string => `"${title}"${file === undefined ? '' : ` (${file})`}`;

@@ -61,6 +61,8 @@ export interface Entry {
   readonly unmet?: true;
 }
 
+export const didWork = ({ outcome, again }: Entry): boolean => outcome !== undefined || again === true;
+
 /** An item of a loop, by its position and by the digest of its value. A task without a loop has one, keyed `''`. */
 export interface ItemKey {
   readonly index: number;
@@ -84,6 +86,8 @@ export type JournalRecord =
   | { readonly type: 'hosts'; readonly play: number; readonly hosts: readonly string[]; readonly isNarrowed?: true }
   | { readonly type: 'through'; readonly play: number; readonly hosts: readonly string[] }
   | { readonly type: 'answer'; readonly play: number; readonly name: string; readonly value: Json }
+  /** The digests of all the tasks that a file had when a run first came to it. */
+  | { readonly type: 'file'; readonly file: string; readonly tasks: readonly string[] }
   | ({ readonly type: 'task' } & TaskPrint)
   /** `ends` is the task under whose number the host's `begin` and `item` records stand. */
   | ({ readonly type: 'turn'; readonly ends?: number } & OfHost & Entry)

@@ -43,6 +43,10 @@ export class Sitting {
   numberOf(task: Task): number {
     const print = this.prints.of(task);
     return getOrAdd(this.#numbers, identity(print), () => {
+      const { file, own } = print;
+      if (file !== undefined && !this.history.files.get(file)?.some((tasks) => tasks.has(own))) {
+        this.apply({ type: 'file', file, tasks: [...new Set([own, ...this.prints.digestsIn(file)])] });
+      }
       this.apply({ type: 'task', ...print });
       return this.history.tasks.length - 1;
     });

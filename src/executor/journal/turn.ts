@@ -6,7 +6,7 @@ import { isBroken, type TaskOutcome } from '../task/outcome.ts';
 import type { Cursor, Difference } from './cursor.ts';
 import { restoreOutcome } from './outcomes.ts';
 import { TaskProgress } from './progress.ts';
-import type { Entry } from './records.ts';
+import { didWork, type Entry } from './records.ts';
 import { listed, type Sitting } from './sitting.ts';
 
 /** One host in one turn. */
@@ -57,7 +57,7 @@ export class JournalledTurn implements TurnLog {
 
   choose(isOnce: boolean): string[] {
     const parts = [...this.#parts.values()];
-    const takesPart = ({ entry }: Part) => !entry || entry.outcome !== undefined || entry.again === true;
+    const takesPart = ({ entry }: Part) => !entry || didWork(entry);
     const hostsOf = (chosen: (Part | undefined)[]) => chosen.flatMap((part) => part?.cursor.host ?? []);
     if (!isOnce) return hostsOf(parts.filter(takesPart));
     const [first] = parts;

@@ -11,13 +11,16 @@ export class Writer {
   #held: string[] = [];
   #heldSize = 0;
   #hasStarted = false;
-  readonly #written = { words: new Set<string>(), files: 0 };
+  readonly #written: { readonly words: Set<string>; files: number };
 
   constructor(
     readonly file: JournalFile,
     private readonly lines: Lines,
     private readonly secrets: Secrets,
-  ) {}
+  ) {
+    // A resumed run has these by itself, and among them are other vaults' passwords.
+    this.#written = { words: new Set([...secrets.known, ...secrets.short]), files: secrets.files.length };
+  }
 
   add(record: JournalRecord): void {
     if (this.lines.keys) this.#holdNewSecrets();

@@ -74,7 +74,9 @@ class Generator {
   }
 
   copy({ isCleanup }) {
-    const content = isCleanup ? 'tidy' : '{{ seen }} {{ many.results | default([]) | map(attribute="stdout") }}';
+    const content = isCleanup
+      ? 'tidy'
+      : '{{ seen }} {{ many.results | default([]) | map(attribute="stdout", default="") }}';
     const dest = `out/{{ inventory_hostname }}-${this.count}-{{ round }}`;
     return { copy: { content, dest }, notify: this.dice.maybe(0.5, () => this.dice.pick(HANDLERS)) };
   }
@@ -94,8 +96,10 @@ class Generator {
     };
   }
 
-  fail({ isRescued }) {
-    return { fail: null, when: this.someHosts(), ignore_errors: !isRescued || this.dice.chance(0.2) };
+  fail({ isRescued, isFatal, isConditional }) {
+    // Under any_errors_fatal, hosts that are elsewhere would have no rescue.
+    const isIgnored = !isRescued || (isFatal && isConditional) || this.dice.chance(0.2);
+    return { fail: null, when: this.someHosts(), ignore_errors: isIgnored };
   }
 
   meta({ isRescued }) {
@@ -114,7 +118,10 @@ class Generator {
       ...maybe(0.25, () => ({ loop: [3, 4], loop_control: { loop_var: 'round' } })),
       block: this.steps({ ...place, isRescued: place.isRescued || hasRescue }),
       rescue: hasRescue
-        ? [this.work(place, '{{ inventory_hostname }}', '{{ ansible_failed_task.name }}'), ...this.steps(place, 2)]
+        ? [
+            this.work(place, '{{ inventory_hostname }}', '{{ ansible_failed_task.name | default("another") }}'),
+            ...this.steps(place, 2),
+          ]
         : undefined,
       always: maybe(0.5, () => this.steps({ ...place, isCleanup: true }, 2)),
     };
@@ -136,7 +143,7 @@ class Generator {
 
   play(hosts) {
     const { maybe, pick } = this.dice;
-    const top = { depth: 0, isConditional: hosts !== 'all' };
+    const top = { depth: 0, isConditional: hosts !== 'all', isFatal: !this.isFree && this.dice.chance(0.25) };
     return {
       hosts,
       gather_facts: false,
@@ -144,7 +151,7 @@ class Generator {
       strategy: this.isFree ? 'free' : undefined,
       serial: hosts === 'all' ? maybe(0.3, () => pick([1, 2, [1, 2], '50%'])) : undefined,
       force_handlers: maybe(0.3, () => true),
-      any_errors_fatal: this.isFree ? undefined : maybe(0.2, () => true),
+      any_errors_fatal: top.isFatal,
       max_fail_percentage: this.isFree ? undefined : maybe(0.15, () => pick([0, 40])),
       pre_tasks: maybe(0.3, () => this.steps({ ...top, depth: 2 }, 2)),
       tasks: [{ name: 'first', ...this.command(top) }, ...this.steps(top, 5)],
@@ -158,8 +165,6 @@ class Generator {
 
 export function generatePlay(seed) {
   const generator = new Generator(seed);
-  const first = generator.play('all');
-  // Under any_errors_fatal a rescued failure moves the other hosts too, which it cannot do for a host that is behind.
-  generator.file('site.yml', [first, { ...generator.play('marked'), any_errors_fatal: undefined }]);
+  generator.file('site.yml', [generator.play('all'), generator.play('marked')]);
   return { files: { ...generator.files, 'out/.keep': '' }, inventory: `${HOSTS.join()},` };
 }

@@ -70,7 +70,11 @@ export async function trial(seed, folder, firstStop = STOPS[seed % STOPS.length]
   const play = generatePlay(seed);
   const [steady, stopped] = ['steady', 'stopped'].map((name) => new Project(join(folder, name), play));
   const expected = await steady.run(['--journal', 'journal']);
-  assert.equal(expected.rc, 0, expected.stdout + expected.stderr);
+  assert.equal(
+    expected.rc,
+    0,
+    `the steady run failed: ${expected.stdout.match(/^(fatal|failed).*/gm)?.at(-1)} ${expected.stderr.match(/^.ERROR.*/m)}`,
+  );
 
   const dice = new Dice(~seed);
   const { pick, chance } = dice;
@@ -102,7 +106,7 @@ export async function trial(seed, folder, firstStop = STOPS[seed % STOPS.length]
     last = { ...ran, stop };
   }
 
-  assert.equal(last.rc, 0, last.stdout + last.stderr);
+  assert.equal(last.rc, 0, last.stdout.slice(-1000) + last.stderr);
   assert.deepEqual(without(expected.lines, logged), [], 'commands that never ran');
   assert.deepEqual(without(without(logged, expected.lines), mayRepeat), [], 'commands that ran too often');
   assert.deepEqual(stopped.files(), steady.files());
