@@ -5,13 +5,12 @@ import { Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { PWSH_ENV, pwsh } from '../support/powershell.ts';
 import { makeCertificate, PASSWORD, winRmServer } from '../support/winrm.ts';
-import { condaEnvironment, installed } from './support.ts';
+import { PYWINRM_NEEDS, pywinrm } from './pywinrm.ts';
+import { condaEnvironment } from './support.ts';
 
 /** conda-forge has pykerberos only for a Python that is too old for a later ansible-core. */
 const ANSIBLE = ['python=3.11', 'ansible-core=2.19.3', 'pykerberos'];
-const LIBRARIES = ['requests', 'xmltodict', 'six', 'requests-kerberos', 'pyspnego', 'python-gssapi', 'pykrb5'];
-/** conda-forge has no pywinrm. */
-const FROM_DEBIAN = 'mkdir "$0"; cd "$0"; apt-get download -qq "$@"; for deb in *.deb; do dpkg -x "$deb" .; done';
+const LIBRARIES = [...PYWINRM_NEEDS, 'requests-kerberos', 'pyspnego', 'python-gssapi', 'pykrb5'];
 
 const FILES = {
   '/etc/krb5.conf': `
@@ -45,10 +44,9 @@ describeWith({ root: true }, 'WinRM with pywinrm', () => {
 
   beforeAll(async () => {
     const prefix = condaEnvironment(...ANSIBLE, ...LIBRARIES);
-    const debian = installed('pywinrm', FROM_DEBIAN, ['python3-winrm', 'python3-requests-ntlm', 'python3-ntlm-auth']);
     env = {
       PATH: `${prefix}/bin:${prefix}/sbin:${join(process.execPath, '..')}:/usr/local/bin:/usr/bin:/bin`,
-      PYTHONPATH: join(debian, 'usr/lib/python3/dist-packages'),
+      PYTHONPATH: pywinrm(),
       ...PWSH_ENV,
     };
     pwsh();
