@@ -1,0 +1,71 @@
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { comparable, PLAY_FILES, recorded } from '../windows/play.ts';
+import { describeWinRm } from '../windows/winrm-lab.ts';
+import { PYWINRM_NEEDS, pywinrm } from './pywinrm.ts';
+import { ANSIBLE_CORE, condaEnvironment } from './support.ts';
+
+describeWinRm('plays over WinRM', (lab) => {
+  test('a link that is cut leaves the old file or the new one', async () => {
+    // One Send asks about the file, and four more carry it.
+    const content = randomBytes(300_000);
+    const cuts = { middle: ['Send 3', 'cut after'], lost: ['Send 5', 'cut before'], unheard: ['Send 5', 'cut after'] };
+    const hosts = [];
+    for (const [name, [operation, mishap]] of Object.entries(cuts)) {
+      hosts.push(`${name} ${(await lab.serve({ mishaps: { [operation]: mishap } })).variables}`);
+      lab.machine.write({ [`/tmp/cut/${name}`]: 'old' });
+    }
+    await lab.machine.sh('chown -R win /tmp/cut');
+    const site = '[{hosts: all, gather_facts: false, tasks: [win_copy: "src=new dest=/tmp/cut/{{ inventory_hostname }}"]}]';
+    const { stdout } = await lab.run(lab.project({ hosts: hosts.join('\n'), new: content, 'site.yml': site }));
+    expect(stdout).toMatch(/lost .*unreachable=1.*\nmiddle .*unreachable=1/);
+
+    await expect.poll(() => lab.machine.sh('ps -u win -o comm= || true')).toBe('');
+    const describe = (bytes) => (bytes.equals(content) ? 'new' : String(bytes));
+    const folder = lab.machine.path('/tmp/cut');
+    const left = readdirSync(folder).map((name) => [name, describe(readFileSync(`${folder}/${name}`))]);
+    expect(Object.fromEntries(left)).toEqual({ middle: 'old', lost: 'old', unheard: 'new' });
+  });
+
+  test('files, async jobs, timeouts and restarts work, and leave no shell', async () => {
+    const service = await lab.serve();
+    const large = randomBytes(5_000_000);
+    lab.machine.write({
+      '/usr/local/bin/shutdown.exe': '#!/bin/sh\necho boot >>/tmp/boots\n',
+      '/tmp/boots': 'boot\n',
+    });
+    await lab.machine.sh('chown win /tmp/boots');
+    const tasks = Object.entries({
+      there: { win_copy: 'src=large dest=/tmp/large' },
+      back: { fetch: 'src=/tmp/large dest=back flat=true' },
+      slow: { raw: 'Start-Sleep 600', timeout: 5 },
+      job: { win_ping: {}, async: 120, poll: 1 },
+      reboot: { win_reboot: { boot_time_command: 'cat /tmp/boots', test_command: 'exit 0' } },
+      wait: { wait_for_connection: {} },
+    }).map(([name, task]) => ({ name, ...task }));
+    const { results, cwd } = await lab.play(tasks, { large, hosts: `win ${service.variables}` });
+    expect(results).toMatchObject({
+      slow: { msg: expect.stringMatching(/time/i) },
+      job: { ping: 'pong' },
+      reboot: { rebooted: true },
+      wait: { elapsed: expect.any(Number) },
+    });
+    expect(readFileSync(lab.machine.path(`${cwd}/back`)).equals(large)).toBe(true);
+    await expect.poll(service.shells).toBe(0);
+    expect(service.violations()).toEqual([]);
+  });
+
+  test('ansible-core gives the results that were recorded over SSH', { timeout: 1_800_000 }, async () => {
+    const prefix = condaEnvironment(...ANSIBLE_CORE, ...PYWINRM_NEEDS, 'pyspnego');
+    const { variables } = await lab.serve({ allowUnencrypted: true, maxEnvelopeSize: 512_000 });
+    const basic = 'ansible_winrm_transport=basic ansible_winrm_user=plain ansible_winrm_pass=only-ascii';
+    const cwd = lab.project({ ...PLAY_FILES, hosts: `win ${variables} ${basic}` });
+    lab.env.PYTHONPATH = pywinrm();
+    for (const expected of recorded()) {
+      const { rc, stdout } = await lab.run(cwd, [], `${prefix}/bin/ansible-playbook`);
+      expect(rc, stdout).toBe(0);
+      expect(comparable(lab.machine.read(`${cwd}/results.json`))).toEqual(expected);
+    }
+  });
+});
