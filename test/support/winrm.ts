@@ -19,6 +19,7 @@ const USUAL = {
   allowUnencrypted: false,
   maxShells: 30,
   maxEnvelopeSize: 150 * 1024,
+  longestLine: 8191,
   interpreter: ['sh', '-c'],
   /** By operation and count, as in `{ 'Send 2': 'cut after' }`. A number is the code of a fault. */
   mishaps: {},

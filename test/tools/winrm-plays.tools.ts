@@ -17,7 +17,8 @@ describeWinRm('plays over WinRM', (lab) => {
       lab.machine.write({ [`/tmp/cut/${name}`]: 'old' });
     }
     await lab.machine.sh('chown -R win /tmp/cut');
-    const site = '[{hosts: all, gather_facts: false, tasks: [win_copy: "src=new dest=/tmp/cut/{{ inventory_hostname }}"]}]';
+    const site =
+      '[{hosts: all, gather_facts: false, tasks: [win_copy: "src=new dest=/tmp/cut/{{ inventory_hostname }}"]}]';
     const { stdout } = await lab.run(lab.project({ hosts: hosts.join('\n'), new: content, 'site.yml': site }));
     expect(stdout).toMatch(/lost .*unreachable=1.*\nmiddle .*unreachable=1/);
 
@@ -58,7 +59,8 @@ describeWinRm('plays over WinRM', (lab) => {
 
   test('ansible-core gives the results that were recorded over SSH', { timeout: 1_800_000 }, async () => {
     const prefix = condaEnvironment(...ANSIBLE_CORE, ...PYWINRM_NEEDS, 'pyspnego');
-    const { variables } = await lab.serve({ allowUnencrypted: true, maxEnvelopeSize: 512_000 });
+    // Its line for a script with chdir is longer than cmd.exe's limit.
+    const { variables } = await lab.serve({ allowUnencrypted: true, maxEnvelopeSize: 512_000, longestLine: 32_767 });
     const basic = 'ansible_winrm_transport=basic ansible_winrm_user=plain ansible_winrm_pass=only-ascii';
     const cwd = lab.project({ ...PLAY_FILES, hosts: `win ${variables} ${basic}` });
     lab.env.PYTHONPATH = pywinrm();

@@ -3,7 +3,15 @@ import { PASSWORD, winRmServer } from '../support/winrm.ts';
 import { describeWindows } from './lab.ts';
 
 /** Runs a line as the user `win`, with the environment that sshd would give it. */
-const AS_WIN = ['runuser', '-u', 'win', '--', 'sh', '-c', 'cd; set -a; . /etc/environment; PATH=/usr/local/bin:$PATH; eval "$0"'];
+const AS_WIN = [
+  'runuser',
+  '-u',
+  'win',
+  '--',
+  'sh',
+  '-c',
+  'cd; set -a; . /etc/environment; PATH=/usr/local/bin:$PATH; eval "$0"',
+];
 
 /** As `describeWindows`. `lab.serve` starts a WinRM service, whose `variables` are for a line of an inventory. */
 export function describeWinRm(name, body) {
@@ -16,7 +24,10 @@ export function describeWinRm(name, body) {
     lab.serve = async (options) => {
       const service = await server.serve({ interpreter: AS_WIN, ...options });
       const place = `ansible_host=127.0.0.1 ansible_port=${service.port} ansible_winrm_scheme=http`;
-      return { ...service, variables: `ansible_connection=winrm ${place} ansible_user=win ansible_password="${PASSWORD}"` };
+      return {
+        ...service,
+        variables: `ansible_connection=winrm ${place} ansible_user=win ansible_password="${PASSWORD}"`,
+      };
     };
     body(lab);
   });

@@ -6,6 +6,7 @@ import http from 'node:http';
 import net from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ChannelRefused } from '../../src/session/channel.ts';
 import { scratch } from '../support/cli.ts';
@@ -152,6 +153,14 @@ describe('streams', () => {
     expect(service.events.find(({ action }) => action === 'Receive').seconds).toBe(1);
   });
 
+  test('hundreds of messages follow each other on one TLS connection', async () => {
+    const channel = await (await connect(await serve({ tls: host }), secure)).open('cat', {});
+    const heard = text(channel.stdout);
+    for (let count = 0; count < 300; count++) await new Promise((sent) => channel.stdin.write('x', sent));
+    channel.stdin.end();
+    expect([await heard, await channel.closed]).toEqual(['x'.repeat(300), undefined]);
+  });
+
   test('a command that does not read its input still gives its output', async () => {
     const connection = await connect(await serve());
     expect(await run(connection, 'exec <&-; echo no >&2', randomBytes(500_000))).toEqual({
@@ -253,13 +262,14 @@ describe('a link that fails', () => {
 
   test('a silent host is given up at the read timeout, or when nobody waits', async () => {
     const silent = { port: await listen(net.createServer()) };
-    for (const scheme of ['http', 'https']) {
+    const expectToGiveUp = async (scheme) => {
       const variables = { scheme, operation_timeout_sec: 1, read_timeout_sec: 2 };
       await expect(connect(silent, { scheme }, { signal: AbortSignal.timeout(50) })).rejects.toThrow(
         'Failed to connect',
       );
       await expect(connect(silent, variables)).rejects.toThrow('no answer within 2 seconds');
-    }
+    };
+    await Promise.all(['http', 'https'].map(expectToGiveUp));
   });
 
   test('what is not WinRM gets a reason', async () => {
@@ -276,10 +286,11 @@ describe('a link that fails', () => {
 describe('proxies', () => {
   /** It keeps to one connection onwards for each of its own, and leads only to `service`. */
   async function proxyTo(service) {
-    const requests = [];
+    const [requests, sockets] = [[], []];
     const proxy = net.createServer(async (socket) => {
       const [first] = await once(socket, 'data');
       requests.push(String(first));
+      sockets.push(socket);
       const onwards = net.connect(service.port, '127.0.0.1').on('error', () => {});
       if (String(first).startsWith('CONNECT')) socket.write('HTTP/1.1 200 OK\r\n\r\n');
       else onwards.write(first);
@@ -288,7 +299,7 @@ describe('proxies', () => {
         .pipe(onwards)
         .pipe(socket);
     });
-    return { address: `127.0.0.1:${await listen(proxy)}`, requests };
+    return { address: `127.0.0.1:${await listen(proxy)}`, requests, sockets };
   }
 
   test('HTTPS goes through a tunnel', async () => {
@@ -311,6 +322,14 @@ describe('proxies', () => {
     const { address, requests } = await proxyTo(service);
     await expectToWork(service, variables, { env: { [name]: address, no_proxy } });
     expect(requests[0]?.split(' ')[1]).toBe(isUsed ? `http://127.0.0.1:${service.port}/wsman` : undefined);
+  });
+
+  test('an idle connection that is closed is replaced, with a new login', async () => {
+    const service = await serve();
+    const { address, sockets } = await proxyTo(service);
+    const connection = await connect(service, { proxy: address });
+    await once(sockets[0].end(), 'close');
+    expect(await run(connection, 'cat', 'again')).toEqual({ stdout: 'again', stderr: '' });
   });
 
   test("a proxy's refusal is not taken for the host's", async () => {

@@ -32,7 +32,10 @@ describeWith({ root: true, packages: ['wine', 'wine64'] }, 'under Wine', () => {
       PYTHONPATH: pywinrm(),
       ANSIBLE_COLLECTIONS_PATH: bundledCollections(),
       WINEPREFIX: '/lab/wine',
-      WINEPATH: `Z:${installed('powershell-windows', FOR_WINDOWS, ['powershell=7.5'])}/powershell`.replaceAll('/', '\\'),
+      WINEPATH: `Z:${installed('powershell-windows', FOR_WINDOWS, ['powershell=7.5'])}/powershell`.replaceAll(
+        '/',
+        '\\',
+      ),
       WINEDEBUG: '-all',
       ...PWSH_ENV,
     };
@@ -40,7 +43,11 @@ describeWith({ root: true, packages: ['wine', 'wine64'] }, 'under Wine', () => {
     // Wine's services would keep the streams of the program that starts them.
     await machine.sh('mkdir -p $WINEPREFIX; { wineserver -p; wine winecfg -v win10; } >/dev/null 2>&1', { env });
     server = winRmServer({ python: 'python', start: (argv) => machine.start(argv, { env }) });
-    const { port } = await server.serve({ interpreter: ['python', here('cmd.py')], allowUnencrypted: true, maxEnvelopeSize: 512_000 });
+    const { port } = await server.serve({
+      interpreter: ['python', here('cmd.py')],
+      allowUnencrypted: true,
+      maxEnvelopeSize: 512_000,
+    });
     const compiler = join(prefix, 'lib/python3.12/site-packages/ansible/module_utils/powershell', ADD_TYPE);
     machine.write({
       [`${DRIVE}/given/é.txt`]: 'text\n',

@@ -26,6 +26,16 @@ const CERTIFICATE_LOGIN = 'http://schemas.dmtf.org/wbem/wsman/1/wsman/secprofile
 /** Far more than the envelopes that fettle asks for. */
 const LARGEST_ANSWER = 8 << 20;
 
+/** Node may let go of a socket only after the answer's end, and would then take the next request's listeners away. */
+const whenReleased = (socket: Socket) =>
+  new Promise<void>((resolve) => {
+    const release = () => {
+      socket.off('free', release).off('close', release);
+      resolve();
+    };
+    socket.on('free', release).on('close', release);
+  });
+
 /** One TCP connection at a time, since an NTLM login and its keys belong to a connection. */
 export class HttpLane implements Lane {
   readonly #closing = new AbortController();
@@ -95,6 +105,7 @@ export class HttpLane implements Lane {
     if (!socket.writable) throw new Error('the server closed the connection during the login');
     socket.setTimeout(seconds * 1000);
     const headers = { 'user-agent': 'fettle', 'content-type': SOAP_TYPE, connection: 'keep-alive', ...own };
+    const released = whenReleased(socket);
     const response = await sendRequest(url, { method: 'POST', headers, body, socket, proxy });
     const chunks: Buffer[] = [];
     let size = 0;
@@ -103,6 +114,7 @@ export class HttpLane implements Lane {
       if (size > LARGEST_ANSWER) throw notUnderstood(`it is larger than ${LARGEST_ANSWER >> 20} MiB`);
       chunks.push(chunk);
     }
+    await released;
     socket.setTimeout(LONGEST_IDLE_MS);
     return { status: response.statusCode ?? 0, headers: response.headers, body: Buffer.concat(chunks) };
   }

@@ -18,7 +18,6 @@ NAMESPACES = {
     "w": "http://schemas.dmtf.org/wbem/wsman/1/wsman.xsd",
     "rsp": SHELL,
 }
-LONGEST_LINE = 8191
 # Output that nobody has asked for yet holds the command back.
 MOST_BUFFERED = 1 << 20
 
@@ -167,7 +166,7 @@ class Service:
 
     def on_command(self, request):
         line = f"{request.text('rsp:Command')} {request.text('rsp:Arguments')}".strip()
-        if len(line) > LONGEST_LINE:
+        if len(line) > self.options["longestLine"]:
             raise Violation(INVALID_PARAMETER, "The command line is too long.")
         shell, id = self.shell(request), new_id()
         shell[id] = Command([*self.options["interpreter"], line])
