@@ -163,6 +163,19 @@ describe('a block with retries', () => {
     expect((await run(tasks(1), TWO)).said).toEqual([]);
   });
 
+  test('does not retry the others when a host is fatally unreachable', async () => {
+    const vars = {
+      ansible_connection: "{{ 'openssh' if inventory_hostname == 'a' else 'local' }}",
+      ansible_ssh_executable: '/bin/false',
+    };
+    const block = [COUNT, { command: 'true', vars, any_errors_fatal: true }];
+    const ran = await run(
+      [{ block: [retried({ retries: 2 }, block), say('on')], rescue: [say('saved {{ n }}')] }],
+      TWO,
+    );
+    expect(ran.said).toEqual(['saved 1']);
+  });
+
   test("runs a role's dependency again, unless it ran before the round", async () => {
     const files = {
       'roles/r/meta/main.yml': 'dependencies: [base]',

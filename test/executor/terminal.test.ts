@@ -40,6 +40,12 @@ test('the debugger prints and changes arguments and variables, and redoes the ta
   expect(output).toMatch(/ok=1 +changed=0 +unreachable=0 +failed=0/);
 });
 
+test('in a repeated block, the debugger stops only at the steps that are shown', async () => {
+  const site = `${PLAY}  tasks: [{debugger: always, until: true, block: [{name: Say, debug: null}]}]`;
+  const { rc, output } = await converse(site, [[`TASK: Say ${PROMPT}`, 'c']]);
+  expect([rc, output.split(PROMPT).length]).toEqual([0, 2]);
+});
+
 for (const [answer, code] of [
   ['c', 2],
   ['quit', 99],

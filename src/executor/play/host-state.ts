@@ -134,7 +134,10 @@ export class HostState {
   fail({ rescuable, retriable = rescuable }: Chances): boolean {
     const pastRescue = (frame: Frame): Frame => (frame.section === 'steps' ? { ...frame, section: 'rescue' } : frame);
     const retry = retriable ? this.#nearest((frame) => frame.block.isRetry && canRescue(frame)) : undefined;
-    if (!rescuable) this.#frame = mapFrames(this.#frame, pastRescue, retry);
+    const isPassed = ({ block }: Frame) => !(block.isRetry ? retriable : rescuable);
+    if (!rescuable || !retriable) {
+      this.#frame = mapFrames(this.#frame, (frame) => (isPassed(frame) ? pastRescue(frame) : frame), retry);
+    }
     const rescued = this.#nearest(canRescue) !== undefined;
     this.#frame = unwind(this.#frame);
     return rescued;

@@ -103,17 +103,18 @@ export class TaskQueueManager implements Batch {
    */
   failOthers(failed: ReadonlySet<HostState>, { mayRescue }: { mayRescue: boolean }): void {
     const { run } = this.parts;
-    const taken = [...failed].find(({ name }) => !run.failed.has(name) && !run.unreachable.has(name));
-    const round = taken?.roundThatTakesFailure();
-    const isTaken = [...failed].some(({ name }) => !run.failed.has(name));
+    const taken = [...failed].find(({ name }) => !run.failed.has(name));
+    // An unreachable host gets no other attempt, so one for the others would only hide the failure.
+    const retriable = taken !== undefined && ![...failed].some(({ name }) => run.unreachable.has(name));
+    const round = retriable ? taken.roundThatTakesFailure() : undefined;
     this.iterator.changeAll((state) => {
       if (failed.has(state) || run.unreachable.has(state.name) || this.endedHosts.has(state.name)) return;
       if (round && !state.isIn(round)) return;
       // A host that is ahead of one which catches up has done its `rescue` or `always` part, as far as it needed one.
       const isAhead = run.journal?.isAhead(state.name);
-      if (isAhead && !isTaken) this.remove(state, run.failed);
+      if (isAhead && !taken) this.remove(state, run.failed);
       if (isAhead) return;
-      this.fail(state, { rescuable: mayRescue && isTaken, retriable: isTaken });
+      this.fail(state, { rescuable: mayRescue && taken !== undefined, retriable });
       run.journal?.noteFailedWithOthers(state.name);
     });
   }
