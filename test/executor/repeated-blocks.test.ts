@@ -183,6 +183,8 @@ describe('a block with retries', () => {
     };
     const block = [{ import_role: { name: 'r' } }, say('{{ item }}'), COUNT, failIf('n == 4')];
     expect((await run([retried({ loop: [1, 2], retries: 1 }, block)], { files })).said).toEqual(['base 1', 1, 2, 2]);
+    const include = [{ include_role: { name: 'r' }, vars: { item: 'again' } }];
+    expect((await run([{ block: include, rescue: include }, ...include], { files })).said).toEqual(['base again']);
   });
 
   test('does not judge tasks that were skipped', async () => {

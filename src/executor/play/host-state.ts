@@ -138,9 +138,13 @@ export class HostState {
     if (!rescuable || !retriable) {
       this.#frame = mapFrames(this.#frame, (frame) => (isPassed(frame) ? pastRescue(frame) : frame), retry);
     }
-    const rescued = this.#nearest(canRescue) !== undefined;
+    const rescuer = this.#nearest(canRescue);
+    // A role that the failure cuts short has yet to run.
+    for (let frame = this.#frame; frame && frame !== rescuer; frame = frame.parent) {
+      if (frame.block.role) this.#rolesRun.delete(frame.block.role.parts.identity);
+    }
     this.#frame = unwind(this.#frame);
-    return rescued;
+    return rescuer !== undefined;
   }
 
   /** A host that is running `always` after a failure carries on afterwards, and an unreachable one from where it was. */

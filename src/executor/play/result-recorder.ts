@@ -31,6 +31,8 @@ export class ResultRecorder {
     const status = statusOf(outcome);
     const stats = run.stats.of(state.name);
     const hosts = this.isShared ? this.#sharers() : [state.name];
+    const hasRun = status !== 'skipped' && status !== 'unreachable' && !this.task.isQuiet;
+    if (hasRun && lineage.role) state.noteRoleRun(lineage.role.parts.identity);
     if (status === 'skipped') stats.skipped++;
     else if (ignored) stats.ignored++;
     else if (status === 'unreachable') this.#lose(state);
@@ -44,8 +46,6 @@ export class ResultRecorder {
       if (ignored || !isInclude) stats.ok++;
       if (isSet(result, 'changed')) stats.changed++;
     }
-    const hasRun = status !== 'skipped' && status !== 'unreachable';
-    if (hasRun && lineage.role) state.noteRoleRun(lineage.role.parts.identity);
     run.started?.noteOutcome(this.task, outcome);
     if (register) for (const host of hosts) run.variables.set(host, register, result);
     for (const [name, value] of outcome.registered ?? []) {
