@@ -76,6 +76,17 @@ describeWindows('a Windows host', (lab) => {
     expect(results.crash.msg).toBe('Unhandled exception while executing module: oops');
   });
 
+  test("every PowerShell module of Ansible's collections finds its utilities", async () => {
+    const paths = await lab.machine.sh('find . -path "*/plugins/modules/*.ps1"', {
+      cwd: `${lab.env.ANSIBLE_COLLECTIONS_PATH}/ansible_collections`,
+    });
+    const names = paths.split('\n').map((path) => path.replace(/^..|plugins.modules.|.ps1$/g, '').replaceAll('/', '.'));
+    const tasks = names.filter((name) => !name.endsWith('.win_copy')).map((name) => ({ [name]: {} }));
+    const cwd = lab.project({ 'site.yml': JSON.stringify([{ hosts: 'win', tasks }]) });
+    const { rc, stdout, stderr } = await lab.run(cwd, ['--preflight']);
+    expect([rc, tasks.length > 150], stdout + stderr).toEqual([0, true]);
+  });
+
   test('folders and large files go there and back', async () => {
     const large = randomBytes(20_000_000);
     const files = { large, 'tree/a %TEMP% [1].txt': 'a', 'tree/sub/é': 'b', 'tree/none': '', 'odd/a:b': '' };

@@ -56,26 +56,33 @@ export class PowerShellProcess {
   #unsent = firstLine(this.tag);
   #stdout: string[] = [];
   #stderr = '';
-  #onAnswer: (answer: Answer) => void = () => {};
-  readonly #ended: Promise<Answer>;
+  #onAnswer: (answer: Answer | Promise<Answer>) => void = () => {};
+  #ended?: Promise<Answer>;
 
   constructor(private readonly channel: Channel) {
+    let greet: (answer: Answer | Promise<Answer>) => void;
     const greeting = new Promise<Answer>((resolve) => {
-      const hear = (line: string) => {
-        const answer = this.#parse(line);
-        if (answer) (answer.status === 'ready' ? resolve : this.#onAnswer)(answer);
-      };
-      channel.stdout.on('data', splitIntoLines(hear));
+      greet = resolve;
     });
+    const hear = (line: string) => {
+      const answer = this.#parse(line);
+      if (answer) (answer.status === 'ready' ? greet : this.#onAnswer)(answer);
+    };
+    channel.stdout.on('data', splitIntoLines(hear));
     channel.stderr.on('data', (chunk: Buffer) => {
       this.#stderr = keepEnd(this.#stderr, chunk);
     });
-    this.#ended = channel.closed.then((loss) => {
+    // A request does not race against this promise, which would keep every answer until the end.
+    void channel.closed.then((loss) => {
       this.hasEnded = true;
-      if (loss) throw loss;
-      return { ...this.#answer('exited', []), exitCode: channel.exitCode };
+      this.#ended = loss
+        ? Promise.reject(loss)
+        : Promise.resolve({ ...this.#answer('exited', []), exitCode: channel.exitCode });
+      this.#ended.catch(() => {});
+      greet(this.#ended);
+      this.#onAnswer(this.#ended);
     });
-    this.ready = Promise.race([greeting, this.#ended]).then((answer) => {
+    this.ready = greeting.then((answer) => {
       if (answer.status === 'exited') throw notStarted(answer);
       return answer.fields[0]?.toString() ?? '';
     });
@@ -93,9 +100,11 @@ export class PowerShellProcess {
     const answered = new Promise<Answer>((resolve) => {
       this.#onAnswer = resolve;
     });
+    answered.catch(() => {});
+    if (this.#ended) this.#onAnswer(this.#ended);
     const text = this.#unsent + this.writer.line(envelope(request, environment));
     this.#unsent = '';
-    const outcome = this.ready.then(() => Promise.race([answered, this.#ended]));
+    const outcome = this.ready.then(() => answered);
     await Promise.race([this.#write(text, request), outcome]);
     return outcome;
   }

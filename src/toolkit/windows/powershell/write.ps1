@@ -57,7 +57,8 @@ try {
     foreach ($name in $given.folders) { $null = [IO.Directory]::CreateDirectory((Get-FullPath $name)) }
     foreach ($file in $given.files) {
         $path = Get-FullPath $file.name
-        while ([IO.File]::Exists($path) -and [IO.File]::GetAttributes($path).HasFlag([IO.FileAttributes]::ReparsePoint)) {
+        for ($links = 0; [IO.File]::Exists($path) -and [IO.File]::GetAttributes($path).HasFlag([IO.FileAttributes]::ReparsePoint); $links++) {
+            if ($links -gt 63) { throw "cannot write '$path': it is one of a circle of links" }
             $link = Get-Item -LiteralPath $path -Force
             if ($link.LinkType -ne 'SymbolicLink') { break }
             $path = [IO.Path]::Combine($link.DirectoryName, @($link.Target)[0])
