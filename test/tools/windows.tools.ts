@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { REPOSITORY } from '../support/cli.ts';
+import { WINDOWS_HOST } from '../support/powershell.ts';
 import { fleetAddress, startRelay } from '../support/sshd.ts';
 import { describeWindows } from '../windows/lab.ts';
 
@@ -201,12 +202,21 @@ describeWindows('a Windows host', (lab) => {
     const tasks = [
       evaluate('first', '1', { register: 'first' }),
       freeze,
-      { pause: 'seconds=16' },
+      { command: 'sleep 16', delegate_to: 'localhost' },
       evaluate('second', '2'),
     ];
     const { results } = await lab.play(tasks, EVAL);
     await lab.machine.sh(`kill -KILL ${results.first.process} || true`);
     expect(results.second.said).toBe('2');
+  });
+
+  test('many hosts can delegate to one, also with the ssh program', async () => {
+    const others = Array.from({ length: 12 }, (_, index) => `other${index}`);
+    const hosts = `win ${WINDOWS_HOST} ansible_connection=openssh\n[others]\n${others.join('\n')}\n`;
+    const tasks = [evaluate('turn', 'Start-Sleep 1; "{{ inventory_hostname }}"', { delegate_to: 'win' })];
+    const { resultsOf } = await lab.play(tasks, { ...EVAL, hosts }, { hosts: 'others', args: ['-f', '12'] });
+    const results = others.map((name) => resultsOf(name).turn);
+    expect([results.map(({ said }) => said), new Set(results.map(({ process }) => process)).size]).toEqual([others, 4]);
   });
 
   test('async jobs outlive the connection, and end at their limit', async () => {
