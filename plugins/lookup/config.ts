@@ -36,17 +36,6 @@ function pluginSetting(known: Iterable<SettingState>, type: string, plugin: stri
 
 const READ_VARIABLES = ['become', 'connection', 'shell'];
 
-const KINDS_WITH_OPTIONS = [
-  'become',
-  'cache',
-  'callback',
-  'connection',
-  'inventory',
-  'lookup',
-  'shell',
-  'vars',
-] as const;
-
 /** The variables that override a built-in plugin's option, strongest first: `ansible_ssh_port` before `ansible_port`. */
 function usualVariables(type: string, plugin: string, option: string): string[] {
   const general = option === 'remote_user' ? 'user' : option;
@@ -99,11 +88,9 @@ export default defineLookup({
   options,
   run(terms, args, context) {
     const { controller, templar } = context;
-    const kind = KINDS_WITH_OPTIONS.find((each) => each === args.plugin_type);
+    const { plugin_type: kind, plugin_name: name } = args;
     const read = (documented?: Documented) => valuesOf(terms.map(expectString), args, documented, context);
-    if (!kind || !args.plugin_name) return read();
-    return controller
-      .pluginSettings(kind, args.plugin_name)
-      .then((documented) => templar.settle(() => read(documented)));
+    if (!kind || !name) return read();
+    return controller.pluginSettings(kind, name).then((documented) => templar.settle(() => read(documented)));
   },
 });

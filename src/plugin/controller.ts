@@ -3,7 +3,6 @@ import type { Settings } from '../config/settings.ts';
 import type { Report, SourceFile } from '../diagnostics/diagnostic.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Value } from '../values/value.ts';
-import type { PluginKind } from './kinds.ts';
 
 /** The project's files on the controller. Vault-encrypted ones are decrypted; each is read and parsed once. */
 export interface ProjectFiles {
@@ -35,7 +34,7 @@ export interface Controller {
   readonly terminal: Terminal;
   readonly report: Report;
   /** The options of a Python plugin, with their values from the environment and ansible.cfg. */
-  pluginSettings(kind: PluginKind, name: string): Promise<ReadonlyMap<string, SettingState> | undefined>;
+  pluginSettings(kind: string, name: string): Promise<ReadonlyMap<string, SettingState> | undefined>;
   /** Shows a message at `verbosity` times -v and above. */
   log(verbosity: number, message: string, host?: string): void;
 }

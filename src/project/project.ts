@@ -8,7 +8,7 @@ import { PluginRegistry } from '../loader/registry.ts';
 import { Collections, coreName } from '../playbook/collections.ts';
 import type { Controller, Terminal } from '../plugin/controller.ts';
 import type { Emit } from '../plugin/events.ts';
-import type { Builtins, PluginKind } from '../plugin/kinds.ts';
+import type { Builtins } from '../plugin/kinds.ts';
 import { bindLookup } from '../plugin/lookup.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Found, Lookup, Scope, Templar, TemplateEnvironment } from '../template/model/contracts.ts';
@@ -106,7 +106,7 @@ export class Project implements Controller {
     return this.#createTemplar({ ...this.#templates, lookup }, scope);
   }
 
-  async pluginSettings(kind: PluginKind, name: string): Promise<ReadonlyMap<string, SettingState> | undefined> {
+  async pluginSettings(kind: string, name: string): Promise<ReadonlyMap<string, SettingState> | undefined> {
     return (await import('../foreign/documentation/plugin-settings.ts')).documentedSettings(this, kind, name);
   }
 

@@ -3,7 +3,6 @@ import { isGeneral, PLUGIN_SETTINGS } from '../../config/plugin-settings.ts';
 import type { Settings } from '../../config/settings.ts';
 import { serverSources } from '../../galaxy/servers/server-settings.ts';
 import { shortName } from '../../playbook/collections.ts';
-import type { PluginKind } from '../../plugin/kinds.ts';
 import type { Project } from '../../project/project.ts';
 import { compareText } from '../../text/strings.ts';
 
@@ -21,7 +20,6 @@ export interface Selection {
 
 /** Those that ansible-config takes. */
 export const KINDS = 'become cache callback cliconf connection httpapi inventory lookup netconf shell vars'.split(' ');
-const NETWORK_KINDS = ['cliconf', 'httpapi', 'netconf'];
 
 export function select(settings: Settings, type = 'base', plugins: readonly string[] = []): Selection {
   const states = [...describeSettings(settings).values()];
@@ -46,10 +44,9 @@ export async function withPythonPlugins(
 ): Promise<Selection> {
   const kinds = new Map(selection.kinds);
   for (const [kind, builtIn] of kinds) {
-    if (NETWORK_KINDS.includes(kind)) continue;
     const listings = new Map(builtIn);
     for (const name of names) {
-      const settings = await project.pluginSettings(kind as PluginKind, name);
+      const settings = await project.pluginSettings(kind, name);
       if (settings) listings.set(name, sorted([...settings].filter(([option]) => !option.startsWith('_'))));
     }
     kinds.set(kind, listings);

@@ -3,7 +3,6 @@
 import type { Config } from '../../config/config.ts';
 import type { SettingState } from '../../config/describe.ts';
 import type { NamedSpec, SettingTypes } from '../../config/table/spec.ts';
-import type { PluginKind } from '../../plugin/kinds.ts';
 import { toPlain } from '../../values/plain.ts';
 import { str } from '../../values/repr.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
@@ -21,11 +20,13 @@ const TYPES: Readonly<Record<string, keyof SettingTypes>> = {
   pathlist: 'pathlist',
   pathspec: 'pathspec',
 };
+const KINDS = ['become', 'cache', 'callback', 'connection', 'inventory', 'lookup', 'shell', 'vars'] as const;
 const SECRET_NAME = /pass|secret|token|(api|access)_?key/;
 
 /** By the option's name. Undefined unless the plugin is a Python file with documentation. */
-export function documentedSettings(project: ForeignProject, kind: PluginKind, name: string) {
-  const path = project.plugins.fileOf(kind, name)?.path;
+export function documentedSettings(project: ForeignProject, kind: string, name: string) {
+  const known = KINDS.find((each) => each === kind);
+  const path = known && project.plugins.fileOf(known, name)?.path;
   const doc = path?.endsWith('.py') ? new PythonSource(path).yaml('DOCUMENTATION') : undefined;
   if (!path || !isDict(doc)) return undefined;
   const options = withFragments(doc, path, project).get('options');
