@@ -32,6 +32,8 @@ export class Secrets {
       return;
     }
     const text = textOf(value);
+    // Such a password is a mark for a locked account, and masking it would only garble banners.
+    if (/^\*+$/.test(text)) return;
     if (text.length > LONGEST_VALUE) this.addFile(textToBytes(text));
     else if (text.length < SHORTEST_SECRET) text && this.short.add(text);
     else if (!this.known.has(text)) {

@@ -35,6 +35,7 @@ const result = (fields, more = {}) => ({
 describe('the masker', () => {
   test.each([
     ['keeps the rest of the line', ['hunter22'], 'login hunter22 ok', 'login ******** ok'],
+    ['leaves the mark of a locked account alone', ['*************'], 'is *************', 'is *************'],
     ['leaves a short value alone', ['abc'], 'abc', 'abc'],
     ['masks a secret whose newline was dropped', ['hunter22\n'], 'hunter22', '********'],
     ['masks each line of a key', ['line-one\nline-two'], '+line-one\n+line-two', '+********\n+********'],

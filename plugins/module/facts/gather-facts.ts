@@ -22,9 +22,7 @@ async function factsFrom(name: string, given: Args, context: TaskContext): Promi
     if (HAS_FACTS_MODULE.test(platform)) {
       context.show('never');
       const { gather_subset } = given;
-      const facts = (await context.runModule(`${platform}_facts`, { gather_subset })).get('ansible_facts');
-      // By this, smart gathering knows that the host has its facts.
-      return new Map(isDict(facts) ? facts : []).set('_ansible_facts_gathered', true);
+      return (await context.runModule(`${platform}_facts`, { gather_subset })).get('ansible_facts');
     }
   }
   const args = { ...given, gather_subset: given.gather_subset ?? ['all'] };
@@ -60,6 +58,7 @@ export default defineModule({
       const found = await factsFrom(name, args, context);
       if (isDict(found)) facts = facts.size === 0 ? found : mergeDicts(facts, found, MERGING);
     }
-    return { ansible_facts: facts };
+    // By this, smart gathering knows that the host has its facts. A `setup` task may have asked for only a few.
+    return { ansible_facts: facts.set('_ansible_facts_gathered', true) };
   },
 });

@@ -167,7 +167,6 @@ export class TaskQueueManager implements Batch {
     if (gather && run.journal?.isNext(host, gather)) return true;
     const { gathering } = run.project.settings;
     if (!(plan.gatherFacts ?? gathering !== 'explicit')) return false;
-    const { facts } = run.variables.memoryOf(host);
-    return gathering !== 'smart' || !(facts.has('module_setup') || facts.has('_ansible_facts_gathered'));
+    return gathering !== 'smart' || !run.variables.memoryOf(host).facts.has('_ansible_facts_gathered');
   }
 }
