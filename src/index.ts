@@ -7,7 +7,7 @@ import { attachCallbacks } from './events/callbacks.ts';
 import { withPlainResult } from './events/masking/mask-event.ts';
 import type { HostConsole } from './executor/console.ts';
 import { PlaybookExecutor } from './executor/playbook-executor.ts';
-import { adHocPlaybook, type PlaybookSource, playbooksOf } from './executor/run/playbook-sources.ts';
+import { adHocPlaybook, foldersOf, type PlaybookSource, playbooksOf } from './executor/run/playbook-sources.ts';
 import { Run } from './executor/run/run.ts';
 import type { ExecutionOptions, ModuleCall, RunResult } from './executor/run/run-options.ts';
 import { type ProjectOptions, startProject } from './executor/run/start-project.ts';
@@ -70,7 +70,7 @@ export async function runPlaybook(
   options: RunOptions = {},
 ): Promise<RunResult> {
   checkArguments({ playbooks, options });
-  return execute(options, { adHoc: false }, async (run) => {
+  return execute(options, { adHoc: false, sources: [playbooks].flat() }, async (run) => {
     const loaded = await playbooksOf(run, playbooks);
     run.checkLimit();
     return loaded;
@@ -119,12 +119,12 @@ const namesJournal = ({ journal, resume }: RunOptions) => journal !== undefined 
 
 function execute(
   options: RunOptions,
-  { adHoc }: { adHoc: boolean },
+  { adHoc, sources }: { adHoc: boolean; sources?: readonly PlaybookSource[] },
   load: (run: Run) => Promise<Playbook[]>,
 ): Promise<RunResult> {
   const { display, callbacks, keepResults = !display } = options;
   let isLoaded = false;
-  const running = withRun(options, async (run, bus) => {
+  const work = async (run: Run, bus: EventBus) => {
     const playbooks = await load(run);
     isLoaded = true;
     // Only now, since callbacks may lie beside a playbook or in a role.
@@ -136,21 +136,26 @@ function execute(
     if (!namesJournal(options) && !isRecordedAnyway) return { ...(await start()), results };
     const { withJournal } = await import('./executor/journal/with-journal.ts');
     return { ...(await withJournal(run, playbooks, start)), results };
-  });
-  return running.catch((error) => {
+  };
+  return withRun(options, work, sources).catch((error) => {
     // An abort cuts loading short, wherever that had got to.
     if (isLoaded || !options.signal?.aborted) throw error;
     return { exitCode: ExitCode.interrupted, stats: new Stats(), roundTrips: 0, results: [] };
   });
 }
 
-async function withRun<T>(options: RunOptions, work: (run: Run, bus: EventBus) => Promise<T>): Promise<T> {
+async function withRun<T>(
+  options: RunOptions,
+  work: (run: Run, bus: EventBus) => Promise<T>,
+  playbooks: readonly PlaybookSource[] = [],
+): Promise<T> {
   const { project, bus } = await startProject(builtins, options);
   const inherited = options.inventory && inventorySecrets.get(options.inventory);
   if (inherited) project.secrets.addAll(inherited);
   const interrupt = () => project.interrupt();
   let run: Run | undefined;
   try {
+    for (const folder of foldersOf(playbooks, project.settings)) project.addPlaybookFolder(folder);
     run = await Run.open(project, options);
     // A task that waits for a Python lookup ends only when that Python does.
     run.signal.addEventListener('abort', interrupt);

@@ -92,6 +92,12 @@ export class Project implements Controller {
     };
   }
 
+  /** Plugins and collections beside a playbook count from the start, since the inventory may need them. */
+  addPlaybookFolder(folder: string): void {
+    this.collections.addPlaybookFolder(folder);
+    this.plugins.addFolder(folder);
+  }
+
   templar(scope: Scope): Templar {
     return this.#createTemplar(this.#templates, scope);
   }

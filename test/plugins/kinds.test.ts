@@ -13,6 +13,24 @@ async function run(files, flags = ['-i', 'web1,', '-c', 'local']) {
   return { rc, stdout, stderr, said: Array.from(stdout.matchAll(/^ {4}"msg": "(.*)"$/gm), ([, text]) => text) };
 }
 
+test.for([
+  ['fettle-playbook', 'deploy/site.yml'],
+  ['fettle-playbook', 'deploy/site.yml', '--list-hosts'],
+  ['fettle', 'all', '--list-hosts', '--playbook-dir', 'deploy'],
+  ['fettle-inventory', '--graph', '--playbook-dir', 'deploy'],
+])('the inventory can use plugins and collections beside the playbook, in command %#', async (command) => {
+  const adding = (host) => plugin('Inventory', `{ load(_, { inventory }) { inventory.addHost('${host}'); } }`);
+  const cwd = scratch({
+    'deploy/site.yml': `${PLAY}  tasks: [debug: ]\n`,
+    'deploy/inventory_plugins/near.js': adding('near1'),
+    'deploy/collections/ansible_collections/acme/cloud/plugins/inventory/far.js': adding('far1'),
+    'sources/a.yml': 'plugin: near\n',
+    'sources/b.yml': 'plugin: acme.cloud.far\n',
+  });
+  const { stdout, stderr } = await cli([...command, '-i', 'sources'], { cwd });
+  expect(stdout, stderr).toMatch(/near1.*far1|far1.*near1/s);
+});
+
 test('plugins of every kind work together, with nothing installed', async () => {
   const { rc, said, stdout, stderr } = await run(
     {

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { ExitCode } from '../../diagnostics/diagnostic.ts';
 import { inspect, runPlaybook } from '../../index.ts';
@@ -83,7 +84,10 @@ async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io)
 
   const { startAtTask, step, explain } = flags;
   const slice = flags.slice && { ...flags.slice, acceptChangedMeaning: flags.sliceAnyway };
-  const inspection = { ...projectOptions(flags, io), slice };
+  const common = { ...projectOptions(flags, io), slice };
+  // The inventory is read before any playbook is, and may need the plugins beside one.
+  const playbookDir = dirname(settings.config.path(playbooks[0] ?? '.'));
+  const inspection = { ...common, settings: { ...common.settings, playbookDir } };
   if (flags.preflight) {
     const { printPreflight } = await import('../run/preflight.ts');
     return printPreflight(await inspect(inspection, (inspector) => inspector.preflight(playbooks)), io.display);

@@ -22,6 +22,7 @@ export interface ViewOptions {
 export class InventoryView {
   static async open(project: Project, { extraVars, limit, flushCache }: ViewOptions): Promise<InventoryView> {
     const { config, playbookDir, inventoryExport, hashBehaviour } = project.settings;
+    if (playbookDir) project.addPlaybookFolder(playbookDir);
     const inventory = await loadInventory(project, undefined, flattenLayers(extraVars, hashBehaviour), flushCache);
     const folder = playbookDir ?? (inventoryExport ? undefined : config.cwd);
     const variables = await InventoryVariables.open(project, inventory, folder ? [folder] : [], { forTasks: false });

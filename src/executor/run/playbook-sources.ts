@@ -1,5 +1,7 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
+import type { Settings } from '../../config/settings.ts';
 import { loadYaml } from '../../formats/yaml/load.ts';
+import { isFile } from '../../machine/file-system.ts';
 import type { LoadContext } from '../../playbook/load-context.ts';
 import { loadPlaybook, type Playbook, playbookFromData } from '../../playbook/playbook.ts';
 import { sourceText } from '../../values/deferred.ts';
@@ -60,4 +62,11 @@ export function adHocPlaybook(
 function parseArguments({ project }: Run, text: string): Value {
   if (!/^\s*\{\s*["}]/.test(text)) return sourceText(text);
   return loadYaml({ path: '<arguments>', text, secret: true }, { trusted: true, report: project.report });
+}
+
+/** The folders of the playbooks that are given as paths. Where there is none, the `playbook_dir` setting stands in. */
+export function foldersOf(sources: readonly PlaybookSource[], { config, playbookDir }: Settings): string[] {
+  const paths = sources.flatMap((source) => (typeof source === 'string' ? config.path(source) : []));
+  if (paths.length === 0) return playbookDir ? [playbookDir] : [];
+  return paths.filter(isFile).map((path) => dirname(path));
 }
