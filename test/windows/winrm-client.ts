@@ -8,7 +8,7 @@ import { fromPlain } from '../../src/values/plain.ts';
 import { PASSWORD } from '../support/winrm.ts';
 
 /** Names in `variables` that do not start with "ansible_" get "ansible_winrm_". */
-export function resolve(variables, env = {}) {
+export function resolve(variables, env = {}, plugin = winrm) {
   const full = (name) => (name.startsWith('ansible_') ? name : `ansible_winrm_${name}`);
   const given = Object.entries({ ansible_user: 'win', ansible_password: PASSWORD, ...variables });
   const all = new Map(given.flatMap(([name, value]) => (value === undefined ? [] : [[full(name), fromPlain(value)]])));
@@ -22,7 +22,7 @@ export function resolve(variables, env = {}) {
     log() {},
   };
   const templar = { variable: (name) => all.get(name), scope: { names: () => all.keys() } };
-  const destination = winrm.destination(
+  const destination = plugin.destination(
     { name: '127.0.0.1', variables: new HostVariables(templar, secrets) },
     controller,
   );

@@ -8,6 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import psrp from '../../plugins/connection/psrp.ts';
 import { ChannelRefused } from '../../src/session/channel.ts';
 import { scratch } from '../support/cli.ts';
 import { freePort, listen } from '../support/ports.ts';
@@ -374,6 +375,13 @@ describe('variables', () => {
     [{ host: 'me@other.test/' }, 'is not the address of a host'],
   ])('%j is refused', ([variables, message]) => {
     expect(() => resolve(variables)).toThrow(message);
+  });
+
+  test("psrp hands its variables to Ansible's plugin, and refuses another endpoint", () => {
+    const { logins } = resolve({ ansible_psrp_protocol: 'http', ansible_psrp_auth: 'credssp' }, {}, psrp).destination;
+    const given = { ansible_port: 5985, ansible_password: PASSWORD, ansible_psrp_auth: 'credssp' };
+    expect(JSON.parse(logins[0].variables)).toMatchObject(given);
+    expect(() => resolve({ ansible_psrp_configuration_name: 'Limited' }, {}, psrp)).toThrow('configuration_name');
   });
 
   test('an unknown one gets a warning, and passwords are secrets', () => {

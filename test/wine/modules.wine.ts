@@ -20,7 +20,11 @@ const ADD_TYPE = 'Ansible.ModuleUtils.AddType.psm1';
 const DRIVE = '/lab/wine/drive_c';
 const TIMES = ['start', 'end', 'delta', 'creationtime', 'lastaccesstime', 'lastwritetime'];
 
-const withoutTimes = (json) => JSON.parse(json, (key, value) => (TIMES.includes(key) ? typeof value : value));
+/** PowerShell gives a table's keys in another order each time. */
+const sorted = (value) =>
+  value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort(byKey)) : value;
+const byKey = ([one], [other]) => (one < other ? -1 : 1);
+const comparable = (json) => JSON.parse(json, (key, value) => (TIMES.includes(key) ? typeof value : sorted(value)));
 
 describeWith({ root: true, packages: ['wine', 'wine64'] }, 'under Wine', () => {
   let machine, server, env;
@@ -71,7 +75,7 @@ describeWith({ root: true, packages: ['wine', 'wine64'] }, 'under Wine', () => {
 
   const NTLM = { ansible_user: 'win', ansible_password: PASSWORD };
   const BASIC = { ansible_user: 'plain', ansible_password: 'only-ascii', ansible_winrm_transport: 'basic' };
-  const results = () => withoutTimes(machine.read('/lab/results.json'));
+  const results = () => comparable(machine.read('/lab/results.json'));
 
   test("fettle gives ansible-core's results", async () => {
     await play('fettle-playbook', 'modules.yml', NTLM);
