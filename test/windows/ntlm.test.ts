@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { authenticate } from '../../plugins/connection/winrm/ntlm/login.ts';
-import { rc4 } from '../../plugins/connection/winrm/ntlm/rc4.ts';
-import { Sealing } from '../../plugins/connection/winrm/ntlm/sealing.ts';
+import { authenticate } from '../../plugins/connection/winrm/ntlm-login.ts';
+import { Sealing } from '../../plugins/connection/winrm/ntlm-sealing.ts';
+import { rc4 } from '../../plugins/connection/winrm/rc4.ts';
 import { readSealed, writeSealed } from '../../plugins/connection/winrm/sealed-body.ts';
 import { Unreachable } from '../../src/session/host.ts';
 

@@ -3,12 +3,12 @@ import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import { basicAuthorization, messageOf, openSocket, type SocketOptions, sendRequest } from 'fettle/internal';
 import { FettleError } from 'fettle/plugin';
+import { channelBinding } from './channel-binding.ts';
 import { cannotConnect, notUnderstood } from './errors.ts';
 import { type Answer, type Lane, LONGEST_IDLE_MS } from './lane.ts';
 import type { OwnLogin } from './logins.ts';
-import { channelBinding } from './ntlm/channel-binding.ts';
-import { authenticate, NEGOTIATE_MESSAGE } from './ntlm/login.ts';
-import { Sealing } from './ntlm/sealing.ts';
+import { authenticate, NEGOTIATE_MESSAGE } from './ntlm-login.ts';
+import { Sealing } from './ntlm-sealing.ts';
 import { readSealed, SEALED_TYPE, SOAP_TYPE, writeSealed } from './sealed-body.ts';
 
 export interface HttpRoute extends Omit<SocketOptions, 'signal'> {

@@ -1,7 +1,7 @@
 // The body of a sealed HTTP message: MS-WSMV 2.2.9.1.1. It only looks like MIME, so no MIME parser reads it.
 import { notUnderstood } from './errors.ts';
-import { number } from './ntlm/bytes.ts';
-import type { Sealed } from './ntlm/sealing.ts';
+import { number } from './ntlm-bytes.ts';
+import type { Sealed } from './ntlm-sealing.ts';
 
 const PROTOCOL = 'application/HTTP-SPNEGO-session-encrypted';
 const BOUNDARY = 'Encrypted Boundary';

@@ -1,8 +1,8 @@
 // The three messages of an NTLMv2 login. Numbers in brackets are sections of MS-NLMP.
 import { randomBytes } from 'node:crypto';
 import { md4 } from 'hash-wasm';
-import { cannotConnect, notUnderstood } from '../errors.ts';
-import { hmacMd5, number, utf16 } from './bytes.ts';
+import { cannotConnect, notUnderstood } from './errors.ts';
+import { hmacMd5, number, utf16 } from './ntlm-bytes.ts';
 import { rc4 } from './rc4.ts';
 
 const SIGNATURE = Buffer.from('NTLMSSP\0');

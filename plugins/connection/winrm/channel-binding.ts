@@ -1,6 +1,6 @@
 // Ties a login to the server's certificate, so that it is of no use on another connection: RFC 5929, section 4.
 import { createHash } from 'node:crypto';
-import { md5, number } from './bytes.ts';
+import { md5, number } from './ntlm-bytes.ts';
 
 /** The identifiers of each hash, as signatures with RSA, ECDSA and RSA-PSS name it. All others bind with SHA-256. */
 const HASHES = {

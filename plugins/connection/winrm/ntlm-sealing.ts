@@ -1,7 +1,7 @@
 // Signing and sealing with extended session security and an exchanged key: MS-NLMP 3.4.
 import { timingSafeEqual } from 'node:crypto';
-import { cannotConnect } from '../errors.ts';
-import { hmacMd5, md5, number } from './bytes.ts';
+import { cannotConnect } from './errors.ts';
+import { hmacMd5, md5, number } from './ntlm-bytes.ts';
 import { rc4 } from './rc4.ts';
 
 export interface Sealed {
