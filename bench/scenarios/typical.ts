@@ -75,7 +75,7 @@ async function measure(bench, machine, cwd, row) {
   bench.report(work, own, { ...others, 'bare ssh2': floor }, note);
 }
 
-/** The two take turns, since the difference is smaller than the machine's drift. */
+/** The cost is the median over pairs of runs, since it is smaller than the machine's drift. */
 async function measureJournal(bench, machine, cwd, row) {
   const { args, before } = setUp(machine, row);
   const [without, recorded] = [[], []];
@@ -83,14 +83,16 @@ async function measureJournal(bench, machine, cwd, row) {
     await before();
     return bench.once([bench.fettle.program('playbook'), ...args, ...flags], { cwd });
   };
-  await time(['--journal', 'journal']);
+  const journal = ['--journal', 'journal'];
+  await time(journal);
   for (let run = 0; run < bench.runs * 4; run++) {
-    without.push(await time([]));
-    recorded.push(await time(['--journal', 'journal']));
+    const pair = [async () => without.push(await time([])), async () => recorded.push(await time(journal))];
+    for (const one of run % 2 ? pair : pair.reverse()) await one();
   }
   const [plain, own] = [medianOf(without), medianOf(recorded)];
   assertSame('The recap', recapOf(plain), recapOf(own));
-  const cost = ((own.seconds / plain.seconds - 1) * 100).toFixed(1);
+  const ratios = recorded.map(({ seconds }, run) => seconds / without[run].seconds).sort((a, b) => a - b);
+  const cost = ((ratios[ratios.length >> 1] - 1) * 100).toFixed(1);
   const kilobytes = Math.round(statSync(join(cwd, 'journal')).size / 1000);
   bench.report(withJournal(row), own, { 'no journal': plain }, `it costs ${cost}%, and has ${kilobytes} kB`);
 }
