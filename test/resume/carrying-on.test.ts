@@ -286,6 +286,13 @@ describe('a command that was under way', () => {
     expect((await site.resume()).error.message.split(' on ').at(-1).split(', ')).toHaveLength(5);
   });
 
+  test("is named if it is a user's own module, which may do anything", async () => {
+    const module = '#!/bin/sh\n# WANT_JSON\ntouch started; sleep 60';
+    const site = project({ 'site.yml': playOf(['own:']), 'library/own': module });
+    await site.interrupted();
+    expect((await site.resume()).error.message).toMatch(/"own" \(site.yml\) on a$/);
+  });
+
   test('a wait is simply begun again', async () => {
     const site = project(playOf(['wait_for: {path: "{{ playbook_dir }}/go"}']));
     const controller = new AbortController();
