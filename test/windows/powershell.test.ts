@@ -12,7 +12,7 @@ import { withoutClixml } from '../../src/session/windows/clixml.ts';
 import { PowerShellProcess } from '../../src/session/windows/process.ts';
 import { PowerShellSource } from '../../src/session/windows/source.ts';
 import { firstLine, ON_STANDARD_STREAMS, onPipe } from '../../src/session/windows/start.ts';
-import { DefinedTypes } from '../../src/session/windows/types.ts';
+import { DefinedTypes, typesIn } from '../../src/session/windows/types.ts';
 import { Float } from '../../src/values/value.ts';
 import { projectFiles } from '../shell/sources.ts';
 import { describeWithAnsible } from '../support/ansible-core.ts';
@@ -163,6 +163,11 @@ test('code that would define a type again, or link to an earlier compilation, do
     true,
   ]);
   expect([add([], [used, user]), add([script('A', 2)])]).toEqual([false, false]);
+});
+
+test('types are known by their whole names', () => {
+  const code = '//TypeAccelerator -Name My.Short -TypeName Long\nnamespace My.Space { public enum Long : int {} }';
+  expect(typesIn(code)).toEqual(['my.short', 'my.space.long']);
 });
 
 test('runas reads its flags', () => {

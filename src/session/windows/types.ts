@@ -18,7 +18,7 @@ export interface Definitions {
 }
 
 const DECLARATION =
-  /\bnamespace\s+([\w.]+)\s*[{;]|\b(?:class|struct|enum|interface)\s+(\w+)\s*[{:<]|(?:TypeAccelerator|Add-Type\b[^\n]*?)\s-Name\s+['"]?(\w+)/g;
+  /\bnamespace\s+([\w.]+)\s*[{;]|\b(?:class|struct|enum|interface)\s+(\w+)\s*[{:<]|(?:TypeAccelerator|Add-Type\b[^\n]*?)\s-Name\s+['"]?([\w.]+)/g;
 
 /** The types in some C#, or in the C# that a script compiles. A name too many costs only time. */
 export function typesIn(text: string): string[] {
