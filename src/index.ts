@@ -1,11 +1,13 @@
 // The library API. The command line uses nothing else to run playbooks.
 
 import { builtins } from './builtins.ts';
+import { loadSettings } from './config/load.ts';
 import { ExitCode } from './diagnostics/diagnostic.ts';
 import type { EventBus } from './events/bus.ts';
 import { attachCallbacks } from './events/callbacks.ts';
 import { withPlainResult } from './events/masking/mask-event.ts';
 import type { HostConsole } from './executor/console.ts';
+import type { Allowed } from './executor/plan/allowance.ts';
 import { PlaybookExecutor } from './executor/playbook-executor.ts';
 import { adHocPlaybook, foldersOf, type PlaybookSource, playbooksOf } from './executor/run/playbook-sources.ts';
 import { Run } from './executor/run/run.ts';
@@ -18,6 +20,7 @@ import { badArgument, checkArguments } from './library-arguments/check-arguments
 import type { Playbook } from './playbook/playbook.ts';
 import type { EventOf } from './plugin/events.ts';
 import type { PluginKind } from './plugin/kinds.ts';
+import type { Review } from './plugin/review.ts';
 import { loadInventory as readInventory } from './project/inventory.ts';
 import type { Project } from './project/project.ts';
 import type { Secrets } from './secrets/secrets.ts';
@@ -28,9 +31,16 @@ export type { ExecutionOptions, ModuleCall, ResumeOptions, RunResult, Selection 
 export type { ProjectOptions } from './executor/run/start-project.ts';
 export type { Inventory } from './inventory/inventory.ts';
 export type * from './plugin/events.ts';
+export type { Finding, Review, ReviewedTask } from './plugin/review.ts';
+
+export { reviewAsMarkdown } from './plugin/review-markdown.ts';
 export { type Json, type JsonObject, type PlainObject, toPlain } from './values/plain.ts';
 
 export type RunOptions = ProjectOptions & ExecutionOptions;
+export type PlanOptions = Omit<RunOptions, 'check' | 'diff' | 'step' | 'showSecrets' | 'journal' | 'resume'> & {
+  readonly out?: string;
+};
+export type ApplyOptions = Omit<RunOptions, 'check' | 'step' | 'journal' | 'resume'> & Allowed;
 
 /** What an inventory's vaults held stays masked in the runs that use it. */
 const inventorySecrets = new WeakMap<Inventory, Secrets>();
@@ -75,6 +85,46 @@ export async function runPlaybook(
     run.checkLimit();
     return loaded;
   });
+}
+
+/** Runs playbooks in check mode and gives the plan for review. With `out`, it also saves the plan for `applyPlan`. */
+export async function planPlaybook(
+  playbooks: PlaybookSource | readonly PlaybookSource[],
+  planOptions: PlanOptions = {},
+): Promise<RunResult & { readonly review: Review }> {
+  checkArguments({ playbooks, planOptions });
+  const { out, ...options } = planOptions;
+  checkArguments({ options });
+  const { beginPlan } = await import('./executor/plan/index.ts');
+  let plan: Awaited<ReturnType<typeof beginPlan>> | undefined;
+  const result = await execute({ ...options, check: true, diff: true }, { adHoc: false }, async (run) => {
+    plan = await beginPlan(run, [playbooks].flat(), out);
+    return plan.playbooks;
+  });
+  return { ...result, review: plan?.finish(result.exitCode) ?? { plays: [], hostCount: 0, isInterrupted: true } };
+}
+
+/** Runs playbooks for real, but fails a host before any change that the plan in `file` did not show. */
+export async function applyPlan(
+  file: string,
+  playbooks: PlaybookSource | readonly PlaybookSource[],
+  applyOptions: ApplyOptions = {},
+): Promise<RunResult> {
+  checkArguments({ file, playbooks, applyOptions });
+  const { allow, allowDependent, ...options } = applyOptions;
+  checkArguments({ options });
+  const { beginApply } = await import('./executor/plan/index.ts');
+  return execute(options, { adHoc: false }, (run) =>
+    beginApply(run, [playbooks].flat(), file, { allow, allowDependent }),
+  );
+}
+
+/** What a saved plan showed. */
+export async function readPlan(file: string, options: ProjectOptions = {}): Promise<Review> {
+  checkArguments({ file, options, projectOptions: options });
+  const { readPlanFile } = await import('./executor/plan/plan-file.ts');
+  const settings = loadSettings({ overrides: options.settings, env: options.env, cwd: options.cwd, report() {} });
+  return readPlanFile(settings.config.path(file), settings).review;
 }
 
 /** Runs one module on the hosts that match a pattern. */
@@ -132,7 +182,7 @@ function execute(
     const results: EventOf<'result'>[] = [];
     if (keepResults) bus.subscribe((event) => event.type === 'result' && results.push(withPlainResult(event)));
     const start = () => new PlaybookExecutor(run).execute(playbooks, { adHoc });
-    const isRecordedAnyway = run.project.settings.journalFolder !== undefined && !adHoc && !run.check;
+    const isRecordedAnyway = run.project.settings.journalFolder !== undefined && !adHoc && !run.check && !run.overseer;
     if (!namesJournal(options) && !isRecordedAnyway) return { ...(await start()), results };
     const { withJournal } = await import('./executor/journal/with-journal.ts');
     return { ...(await withJournal(run, playbooks, start)), results };

@@ -111,7 +111,22 @@ const MODULE_CALL: Record<keyof ModuleCall, SchemaObject> = {
 const OPTIONS = { ...PROJECT_OPTIONS, ...EXECUTION_OPTIONS };
 const onlyForRuns = sort('undefined', 'left out, since only runPlaybook, runModule and inspect use it');
 
+/** The options of a run, with some more and without those that are `ruledOut`. */
+const optionsWith = (more: Record<string, SchemaObject>, ruledOut: readonly string[]) => {
+  const own = Object.entries({ ...OPTIONS, ...more }).filter(([name]) => !ruledOut.includes(name));
+  return record(Object.fromEntries(own.map(([name, schema]) => [name, name in more ? schema : {}])), 'an object');
+};
+
 const ARGUMENTS = {
+  /** Check the rest of them as `options`. */
+  planOptions: optionsWith({ out: text }, ['check', 'diff', 'step', 'showSecrets', 'journal', 'resume']),
+  applyOptions: optionsWith({ allow: listOf(text, 'an array of strings'), allowDependent: flag }, [
+    'check',
+    'step',
+    'journal',
+    'resume',
+  ]),
+  file: text,
   // For hints, `neighbours` names the options that may have been put among the settings.
   options: record({ ...OPTIONS, settings: { ...OPTIONS.settings, neighbours: Object.keys(OPTIONS) } }, 'an object'),
   /** For the functions that run nothing, and so would pass over a `limit`. Check `options` too. */

@@ -25,8 +25,10 @@ export async function converge<Args, State>(
     while ('judge' in decision) decision = await carryOut(decision, context);
     const plan = check ? { ...decision, ...decision.dryRun } : decision;
     const changed = plan.steps.length > 0;
-    if (context.propose)
-      await context.propose({ kind: 'plan', steps: plan.steps, diff: plan.diff, isRetry: attempt > 1 });
+    if (context.propose) {
+      const extent = check && changed ? await plan.extent?.() : undefined;
+      await context.propose({ kind: 'plan', steps: plan.steps, diff: plan.diff, extent, isRetry: attempt > 1 });
+    }
     let finished: ModuleResult | undefined;
     if (changed && !check) {
       await plan.prepare?.(host);
@@ -70,11 +72,11 @@ export async function carryOut<Outcome>(
 
 /** Applies steps that a later read depends on. It gives false if check mode held them back. */
 export async function applyStage(
-  { steps, explain }: Pick<Plan, 'steps' | 'explain'>,
+  { steps, explain, isUpkeep }: Pick<Plan, 'steps' | 'explain'> & Pick<ProgramPlan<unknown>, 'isUpkeep'>,
   { host, check, propose }: TaskContext,
 ): Promise<boolean> {
   if (steps.length === 0) return true;
-  if (propose) await propose({ kind: 'stage', steps });
+  if (propose) await propose({ kind: isUpkeep ? 'upkeep' : 'stage', steps });
   if (check) return false;
   await host.apply(steps).catch((error: unknown) => {
     throw (error instanceof StepFailed && explain?.(error)) || error;

@@ -88,14 +88,22 @@ export interface TaskContext {
   pythonVersionOf(name: string): PythonVersion | undefined;
 }
 
+/** One of the things that a change does, as a saved plan lists it. */
+export interface Part {
+  /** A verb, then what it applies to. */
+  readonly text: string;
+  /** What it replaces, and a checksum of what it writes. These are compared, but not shown. */
+  readonly before?: string;
+  readonly content?: string;
+}
+
 /** What a module is about to do, or in check mode would do. */
 export interface Proposal {
-  /** `upkeep` is a program that only refreshes a cache. */
+  /** `upkeep` only refreshes a cache or a package manager's notes. */
   readonly kind: 'plan' | 'stage' | 'program' | 'upkeep';
   readonly steps: readonly Step[];
   readonly diff?: Plan['diff'];
-  /** What a program's dry run said that it would do. */
-  readonly extent?: readonly string[];
+  readonly extent?: readonly Part[];
   /** The host changed after it was read, and this is the new decision. */
   readonly isRetry?: boolean;
 }
@@ -140,6 +148,8 @@ export interface Plan<State = unknown> {
   /** A better account of a step's failure than its own output, if there is one. */
   readonly explain?: (failure: StepFailed) => Error | undefined;
   readonly diff?: Diff | readonly Diff[];
+  /** For a change of many parts that has no diff. A saved plan lists these, and allows no others. */
+  readonly extent?: () => Promise<Part[]>;
   readonly warnings?: readonly string[];
 }
 
@@ -159,8 +169,8 @@ export interface ProgramPlan<Outcome> extends Attempt<Outcome>, Pick<Plan, 'prep
   readonly dryRun: Attempt<Outcome> | { readonly outcome: Outcome };
   /** It only refreshes a cache, such as package lists, so a saved plan allows it whenever it falls due. */
   readonly isUpkeep?: boolean;
-  /** One line for each thing that the dry run's reply says would be done. A saved plan allows these and no others. */
-  readonly extent?: (reply: Reply) => string[];
+  /** What the dry run's reply says would be done. A saved plan lists these, and allows no others. */
+  readonly extent?: (reply: Reply) => Part[];
 }
 
 /** Steps, or a program whose reply leads to the next decision. */

@@ -76,6 +76,11 @@ export class FileLoader implements ProjectFiles {
     return this.#plaintexts.has(source) ? undefined : this.keyring.prepare(source);
   }
 
+  /** The paths of the files that have been read as text or as data. */
+  paths(): string[] {
+    return [...this.#cache.keys()];
+  }
+
   /** The paths of the files that have been read as data. */
   dataFiles(): string[] {
     return [...this.#cache].filter(([, { data }]) => data !== undefined).map(([path]) => path);

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { renderDiffs } from '../../plugins/callback/shared/diff.ts';
+import { renderDiffs } from '../../src/plugin/render-diff.ts';
 
 const DIFFLIB = `
 import difflib, json, sys

@@ -31,7 +31,10 @@ const HOMONYMS = {
   'connections/': ['shell'],
   'executor/play/checks.ts': ['shell'],
   'executor/task/job-runner.ts': ['command'],
+  'executor/plan/planner.ts': ['template'],
   'inspect/preflight/files.ts': ['template'],
+  'plugin/converge.ts': ['command'],
+  'plugin/review.ts': ['debug'],
   'plugin/options/': ['raw'],
   // A kind of effect.
   'executor/effects/forks.ts': ['command'],

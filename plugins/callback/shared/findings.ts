@@ -1,6 +1,5 @@
-import type { Styled } from 'fettle/internal';
+import { renderDiffs, type Styled } from 'fettle/internal';
 import { type EventOf, type Outcome, str } from 'fettle/plugin';
-import { renderDiffs } from './diff.ts';
 import type { ResultFormat } from './format.ts';
 import { field } from './outcome.ts';
 

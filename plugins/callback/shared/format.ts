@@ -1,4 +1,4 @@
-import type { Settings } from 'fettle/internal';
+import { jsonDocument, type Settings } from 'fettle/internal';
 import { type Dict, dumpJson, type Outcome, type Value } from 'fettle/plugin';
 
 /** Ansible gives callbacks the status apart from the result, and shows warnings by themselves. */
@@ -50,6 +50,6 @@ export function jsonFormat(settings: Settings): ResultFormat {
       const indented = callbackFormatPretty ?? (spread || verbosity > 2);
       return toJson(shownFields(result, verbosity), indented ? callbackResultIndentation : undefined);
     },
-    document: (value) => `${dumpJson(value, { indent: 4, sortKeys: true, lenient: true })}\n`,
+    document: jsonDocument,
   };
 }

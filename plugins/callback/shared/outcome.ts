@@ -3,13 +3,13 @@ import {
   coreName,
   type PlayInfo,
   type PrintOptions,
+  renderDiffs,
   type Status,
   type Styled,
   type TaskInfo,
   type Tone,
 } from 'fettle/internal';
 import { type CallbackContext, type Display, type EventOf, type Outcome, str } from 'fettle/plugin';
-import { renderDiffs } from './diff.ts';
 import type { ResultFormat } from './format.ts';
 
 export const STATUS_TONES: Readonly<Record<Status, Tone>> = {

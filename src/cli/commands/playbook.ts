@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { ExitCode } from '../../diagnostics/diagnostic.ts';
-import { inspect, runPlaybook } from '../../index.ts';
+import { applyPlan, inspect, runPlaybook } from '../../index.ts';
 import { TAG_FLAGS } from '../frame/flags.ts';
 import type { Io } from '../frame/io.ts';
 import { choice, type FlagValues, ownFlags, type Program, text, toggle } from '../frame/program.ts';
@@ -11,6 +11,7 @@ import { execute } from '../run/execute.ts';
 import { describePlaybook } from '../run/listing.ts';
 import { mergeSlices } from '../run/merge.ts';
 import { projectOptions, RUN_FLAGS } from '../run/options.ts';
+import { checkPlanFlags, PLAN_FLAGS } from '../run/plan-flags.ts';
 
 function parseSlice(value: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(value)?.slice(1).map(Number) ?? [];
@@ -28,6 +29,7 @@ const FLAGS = {
   listTags: toggle('--list-tags', 'list the tags, and run nothing'),
   syntaxCheck: toggle('--syntax-check', 'load the playbooks, and run nothing'),
   ...ownFlags({
+    ...PLAN_FLAGS,
     preflight: toggle('--preflight', 'report every problem that can be found without a host, and run nothing'),
     explain: {
       ...text('--explain VARIABLE', 'show where a variable gets its value, and run nothing'),
@@ -61,6 +63,7 @@ export default function define(program: Program, io: Io): void {
       'Will it run?': `${program.name()} site.yml --preflight`,
       'Where does a value come from?': `${program.name()} site.yml -l web1 --explain http_port`,
       'See what would change, and keep a page to look at': `${program.name()} site.yml --plan --report plan.html`,
+      'Save a plan for review, and later make only its changes': `${program.name()} site.yml --plan --out site.plan; ${program.name()} site.yml --apply site.plan`,
     })
     .run(FLAGS, (flags, playbooks) => run(playbooks, flags, io));
 }
@@ -78,11 +81,13 @@ function journalOptions({
 }
 
 async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io): Promise<number> {
+  checkPlanFlags(flags);
   const settings = await io.configure(flags);
   announceSettings(settings, io);
   if (flags.merge) return mergeSlices(playbooks, io.display);
+  if (flags.showPlan) return (await import('../run/saved-plan.ts')).showPlan(playbooks, flags, settings, io);
 
-  const { startAtTask, step, explain } = flags;
+  const { startAtTask, step, explain, out, apply, allow, allowDependent } = flags;
   const slice = flags.slice && { ...flags.slice, acceptChangedMeaning: flags.sliceAnyway };
   const common = { ...projectOptions(flags, io), slice };
   // The inventory is read before any playbook is, and may need the plugins beside one.
@@ -109,6 +114,11 @@ async function run(playbooks: string[], flags: FlagValues<typeof FLAGS>, io: Io)
     for (const playbook of await inspect(listing, (inspector) => inspector.list(playbooks))) {
       io.display.print(describePlaybook(playbook, flags));
     }
+  } else if (out !== undefined || flags.markdown) {
+    return (await import('../run/saved-plan.ts')).makePlan(playbooks, flags, { out, startAtTask, slice }, settings, io);
+  } else if (apply !== undefined) {
+    const own = { startAtTask, slice, allow, allowDependent };
+    return execute(flags, settings, io, ({ check, ...options }) => applyPlan(apply, playbooks, { ...options, ...own }));
   } else {
     const own = { startAtTask, step, slice, ...journalOptions(flags) };
     return execute(flags, settings, io, (options) => runPlaybook(playbooks, { ...options, ...own }));

@@ -14,7 +14,7 @@ import { obtainPasswords } from './passwords.ts';
 import { progressLine } from './progress.ts';
 
 /** What --plan exits with when something would change. */
-const DRIFT = 10;
+export const DRIFT = 10;
 
 type Start = (options: RunOptions & Required<Pick<RunOptions, 'callbacks'>>) => Promise<RunResult>;
 

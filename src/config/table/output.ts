@@ -66,7 +66,7 @@ export const OUTPUT = {
   planKey: {
     type: 'str',
     secret: true,
-    doc: 'The key of saved plans: 32 random characters or more. Without it, one is kept in `fettle.key` under `home`.',
+    doc: 'The key of saved plans and journals: 32 random characters or more. Without it, one is kept in `fettle.key` under `home`.',
   },
   progress: { type: 'bool', default: true, doc: 'On a terminal, a status line shows what the run is waiting for.' },
   logPath: { type: 'path', name: 'DEFAULT_LOG_PATH', doc: 'A file that output is appended to.' },

@@ -123,7 +123,7 @@ function maskTask(task: TaskInfo, masker: Masker): TaskInfo {
   };
 }
 
-function maskDiff(diff: Diff, masker: Masker): Diff {
+export function maskDiff(diff: Diff, masker: Masker): Diff {
   const text = (part: string | undefined) => part && masker.text(part);
   const side = (part: string | Dict | undefined) => (isDict(part) ? maskDict(part, masker, 'fields') : text(part));
   const [before, after] = [diff.before && maskReplaced(diff.before, diff.after ?? '', masker), side(diff.after)];

@@ -1,4 +1,5 @@
 import { Block, SECTIONS, type Section, type Step } from '../../playbook/block.ts';
+import { RoundStep } from '../../playbook/rounds.ts';
 import { type Handler, Task } from '../../playbook/task.ts';
 
 /** A place in a block. Frames never change, so looking ahead costs a host nothing. */
@@ -183,13 +184,17 @@ export class HostState {
 
   rescuers(): Task[] {
     return this.#frames()
-      .filter(canRescue)
+      .filter((frame) => canRescue(frame) && !frame.block.isRetry)
       .flatMap(({ block }) => new Block(block.rescue).tasks());
   }
 
   includers(): Task[] {
     const steps = this.#frames().map(({ block, section, index }) => block[section][index]);
-    return steps.slice(1).filter((step): step is Task => step instanceof Task && step.isInclude);
+    return steps.slice(1).flatMap((step) => (step instanceof Task ? (step.isInclude ? step : []) : (step?.head ?? [])));
+  }
+
+  isRetrying(): boolean {
+    return this.#frames().some(({ block: { steps } }) => steps[0] instanceof RoundStep && steps[0].round.attempt > 1);
   }
 
   end(): void {

@@ -99,7 +99,13 @@ export class Run {
     };
     this.pool = new WorkerPool(forks ?? readersOf(settings));
     this.forks = new Forks(forks ?? settings.forks);
-    this.gate = new Gate(project.terminal, [...hooks, this.foresight.hook, () => variables.hostvars.noteEffect()]);
+    const overseen: Hook = (effect, cause) => this.overseer?.hook(effect, cause);
+    this.gate = new Gate(project.terminal, [
+      overseen,
+      ...hooks,
+      this.foresight.hook,
+      () => variables.hostvars.noteEffect(),
+    ]);
     // As in Ansible, `--limit "$A,$B"` with nothing in either is no limit.
     this.#limit = /[^\s,]/.test(options.limit ?? '') ? parseLimit(options.limit ?? '', settings.config.cwd) : undefined;
   }

@@ -41,8 +41,6 @@ export interface Surroundings {
   /** Set for the module of an async task. */
   readonly detacher?: Detacher;
   readonly propose?: ActionContext['propose'];
-  /** Hears that the plugin asked whether this is check mode. */
-  readonly noteCheck?: () => void;
 }
 
 /** What an action or module is given for one call. */
@@ -115,7 +113,6 @@ export class CallContext implements HostingContext {
   }
 
   get check(): boolean {
-    this.surroundings.noteCheck?.();
     return this.call.check;
   }
 
@@ -258,7 +255,7 @@ export class CallContext implements HostingContext {
     const returned = result.get('warnings');
     if (isList(returned)) for (const warning of returned) this.#report(str(warning));
     this.withAsides(result);
-    outcome.unpredictable = this.call.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
+    outcome.unpredictable = this.check && this.call.callee.module !== undefined && isSet(result, 'skipped');
     return result;
   }
 

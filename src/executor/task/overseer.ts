@@ -1,5 +1,6 @@
 import type { Task } from '../../playbook/task.ts';
 import type { Scope } from '../../template/model/contracts.ts';
+import type { Hook } from '../effects/gate.ts';
 import type { Surroundings } from './call-context.ts';
 import type { Job } from './job.ts';
 import type { TaskOutcome } from './outcome.ts';
@@ -7,6 +8,8 @@ import type { PreparedCall } from './prepare.ts';
 
 /** Stands around each task of a run, to make a plan or to keep the run to one. */
 export interface Overseer {
+  /** Hears of every effect of the run. */
+  readonly hook: Hook;
   oversee(job: Job, place: Whereabouts, run: (job: Job) => Promise<TaskOutcome>): Promise<TaskOutcome>;
 }
 
@@ -14,8 +17,10 @@ export interface Overseer {
 export interface Whereabouts {
   /** The tasks of each `rescue` that a failure here could lead to. */
   rescuers(): Task[];
-  /** The dynamic includes that led here, innermost first. */
+  /** The dynamic includes and the heads of repeated blocks that led here. */
   includers(): Task[];
+  /** Whether this is a later attempt at a block that has retries. */
+  isRetrying(): boolean;
 }
 
 /** What an overseer puts into one host's task. */

@@ -2,7 +2,7 @@ import type { Diff } from '../../plugin/events.ts';
 import { ModuleFailure, type ModuleResult, type Plan } from '../../plugin/module.ts';
 import type { StepFailed } from '../../session/host.ts';
 import type { Reply } from '../../session/reply.ts';
-import { type Input, joinScripts, printInput, type Script, sh } from '../../session/script.ts';
+import { type Input, joinScripts, printInput, Script, sh } from '../../session/script.ts';
 import { bytesToText, textToBytes } from '../../text/bytes.ts';
 import { parseBoolean } from '../../values/boolean.ts';
 import type { Value } from '../../values/value.ts';
@@ -29,6 +29,16 @@ export interface StreamedContent {
 }
 
 export type Content = string | Uint8Array | StreamedContent;
+
+/** A step that says which edit it makes, so that a saved plan can compare that even where a module gives no diff. */
+export class Rewrite extends Script {
+  constructor(
+    { text, calls, input }: Script,
+    readonly diff: Diff,
+  ) {
+    super(text, calls, input);
+  }
+}
 
 export interface WriteOptions extends FileAttributes, LabelOptions {
   readonly validate?: string;
@@ -57,10 +67,12 @@ export function planWrite(file: HostFile, content: Content, options: WriteOption
   const source = wanted instanceof Uint8Array ? { input: wanted, size: wanted.length } : wanted;
   const mode = modeAfter(file, options);
   const step = writeStep(file, source, mode, options);
+  const diff = bytes && contentDiff(file, bytes);
+  const sending = source.input ? step.withInput(source.input) : step;
   return {
-    steps: [source.input ? step.withInput(source.input) : step],
+    steps: [diff && (file.content || !file.status) ? new Rewrite(sending, diff) : sending],
     result: describeStatus(file.status),
-    diff: bytes && contentDiff(file, bytes),
+    diff,
     finish: (replies) => written(file, mode, replies),
     explain: (failure) => refusal(failure, options) ?? unknownAccount(failure, options),
   };

@@ -11,6 +11,7 @@ import {
   missingFolders,
   operand,
   ownership,
+  type Part,
   readAccounts,
   runGrouped,
   statPaths,
@@ -30,7 +31,7 @@ import {
 import { comparisonWith, folderAttributes, overLink, REFUSAL } from './install.ts';
 import type { Args } from './options.ts';
 import { stagedCopy } from './staging.ts';
-import { type FileItem, type LinkItem, Sorting, type TreeSource } from './tree-items.ts';
+import { type FileItem, type Item, type LinkItem, Sorting, type TreeSource } from './tree-items.ts';
 
 async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args) {
   const { items, program } = source;
@@ -63,7 +64,7 @@ async function readTree(host: ReadOnlyHost, source: TreeSource, args: Args) {
       sorted.links.map(async (item) => ({ item, file: await readFile(host, joinPath(args.dest, item.name)) })),
     ),
   ]);
-  return { root, staged: sorted.staged, mending: mending.flat(), singly, links };
+  return { root, statuses, checksums, staged: sorted.staged, mending: mending.flat(), singly, links };
 }
 
 function linkCommands({ item, file }: { item: LinkItem; file: HostFile }, source: TreeSource, args: Args): Script[] {
@@ -111,6 +112,22 @@ function planTree(found: Found, source: TreeSource, args: Args): Plan {
       ...asOneStep([...links.flatMap((link) => linkCommands(link, source, args)), ...runGrouped(mending)]),
     ],
     explain: writes.find(({ explain }) => explain)?.explain,
+    extent() {
+      const written = singly.filter((_, i) => writes[i]?.steps.length);
+      const linked = links.filter(({ item, file }) => file.link?.target !== item.target);
+      const items = [...staged, ...written, ...linked].map(({ item }) => partOf(item, found));
+      const mended = mending.map(({ command, path }) => ({ text: `${command.join(' ')} ${path}` }));
+      return Promise.all([...(root.status ? [] : [{ text: `create ${args.dest}` }]), ...items, ...mended]);
+    },
+  };
+}
+
+async function partOf(item: Item, { statuses, checksums }: Found): Promise<Part> {
+  const target = item.type === 'link' ? ` -> ${item.target}` : item.type === 'directory' ? '/' : '';
+  return {
+    text: `${statuses.has(item.name) ? 'replace' : 'create'} ${item.name}${target}`,
+    before: checksums.get(item.name),
+    content: item.type === 'file' ? await item.checksum() : undefined,
   };
 }
 

@@ -36,6 +36,19 @@ export async function differs(state: string, source: Source, { force }: InstallA
   return state === 'missing' || (force && state !== (await source.checksum()));
 }
 
+/** Tells a saved plan of the files that are to be written, each with what `inspectWindowsPaths` says is there. */
+export async function proposeWrites(
+  writes: readonly { path: string; state: string; checksum?: string }[],
+  { propose }: TaskContext,
+): Promise<void> {
+  const extent = writes.map(({ path, state, checksum }) => ({
+    text: `${state === 'missing' ? 'create' : 'replace'} ${path}`,
+    before: state,
+    content: checksum,
+  }));
+  await propose?.({ kind: 'plan', steps: [], extent });
+}
+
 /** Puts one file on the host. Without a `name` of its own, it cannot go into a folder. */
 export async function install(source: Source, name: string | undefined, args: InstallArgs, context: TaskContext) {
   const session = await context.session<WindowsSession>();
@@ -48,8 +61,10 @@ export async function install(source: Source, name: string | undefined, args: In
   if (isFolder && !name) throw new ModuleFailure('dest must be a file if content is defined', { dest });
   const target = isFolder && name ? name : '';
   checkName(target);
-  const changed = await differs(target ? within : own, source, args, win32.join(dest, target));
+  const [path, state] = [win32.join(dest, target), target ? within : own];
+  const changed = await differs(state, source, args, path);
   const checksum = await source.checksum();
+  await proposeWrites(changed ? [{ path, state, checksum }] : [], context);
   const file = { name: target, size: source.size, checksum, open: () => source.open() };
   const change = { folders: isMeantAsFolder ? [''] : [], files: [file], backup };
   const [backup_file] = changed && !context.check ? await writeWindowsFiles(session, dest, change) : [];
@@ -57,7 +72,7 @@ export async function install(source: Source, name: string | undefined, args: In
     changed,
     backup_file,
     checksum: force ? checksum : null,
-    dest: isMeantAsFolder ? win32.join(dest, target) : dest,
+    dest: isMeantAsFolder ? path : dest,
     operation: 'file_copy',
     original_basename: name ?? win32.basename(dest),
     size: source.size,

@@ -17,7 +17,7 @@ import { off, on } from '../../shared/specs.ts';
 import { listItems } from '../copy/local-tree.ts';
 import { decryptOption } from '../copy/options.ts';
 import { type Source, sourceOfBytes, sourceOfFile, statLocal } from '../copy/source.ts';
-import { checkName, differs, install, installOptions } from './install.ts';
+import { checkName, differs, install, installOptions, proposeWrites } from './install.ts';
 
 const options = defineOptions(
   {
@@ -56,6 +56,12 @@ async function copyTree(path: string, src: string, args: Args, context: TaskCont
     folders.push(name);
   }
   const changed = folders.length + files.length > 0;
+  const stateOf = new Map(entries.map(({ name }, index) => [name, states[index] ?? '']));
+  const writes = [...folders.map((name) => ({ name, checksum: undefined })), ...files];
+  await proposeWrites(
+    writes.map(({ name, checksum }) => ({ path: name || dest, state: stateOf.get(name) ?? '', checksum })),
+    context,
+  );
   const change = { folders, files, backup: args.backup && files.length === 1 };
   const [backup_file] = changed && !context.check ? await writeWindowsFiles(session, dest, change) : [];
   return { changed, backup_file, dest, src, operation: 'folder_copy' };

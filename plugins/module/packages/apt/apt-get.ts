@@ -4,6 +4,7 @@ import {
   flagsOf,
   notUnderstood,
   outputOf,
+  type Part,
   type PlainObject,
   splitLines,
 } from 'fettle/internal';
@@ -73,10 +74,14 @@ export async function runGuarded(
   return whenUnlocked(args.lock_timeout, context, () => carryOut(plan, context));
 }
 
+const VERBS: Record<string, string> = { Inst: 'install', Remv: 'remove', Purg: 'purge', Del: 'discard' };
+
 /** Versions count for an upgrade. A package that is new may have had a release since it was planned. */
-function extent({ stdout }: Reply): string[] {
+function extent({ stdout }: Reply): Part[] {
   const actions = stdout.matchAll(/^(Inst|Remv|Purg|Del) (\S+)(?: \[(\S+)\] \((\S+))?/gm);
-  return Array.from(actions, ([, verb, name, old, next]) => `${verb} ${name}${next ? ` ${old} -> ${next}` : ''}`);
+  return Array.from(actions, ([, verb = '', name, old, next]) => ({
+    text: next ? `upgrade ${name} ${old} -> ${next}` : `${VERBS[verb]} ${name}`,
+  }));
 }
 
 /** The lists of what is to change, which lie between apt's progress messages and its totals. */

@@ -52,7 +52,7 @@ export async function install(specs: readonly Spec[], records: Records, args: Ar
 async function markAsAsked(specs: readonly Spec[], { database, automatic }: Records, context: TaskContext) {
   const asked = specs.map(({ name }) => database.shortName(name)).filter((name) => automatic.includes(name));
   if (asked.length === 0 || (await context.host.platform()).uid !== 0) return;
-  await applyStage({ steps: [sh`apt-mark manual ${asked}`] }, context);
+  await applyStage({ steps: [sh`apt-mark manual ${asked}`], isUpkeep: true }, context);
 }
 
 /** As in Ansible, a version with wildcards stands for the newest that matches, even for present. */

@@ -1,13 +1,22 @@
-import type { Diff, Styled, Tone } from 'fettle/internal';
-import { linesWithEnds } from 'fettle/internal';
-import { type Dict, isDict } from 'fettle/plugin';
-import type { ResultFormat } from './format.ts';
-import { matchingRuns } from './matching-lines.ts';
+import { dumpJson } from '../formats/json/dump.ts';
+import { linesWithEnds } from '../text/lines.ts';
+import { matchingRuns } from '../text/matching-lines.ts';
+import { type Dict, isDict } from '../values/value.ts';
+import type { Styled, Tone } from './callback.ts';
+import type { Diff } from './events.ts';
+
+/** How a side that is a dict becomes text. */
+interface DiffFormat {
+  document(value: Dict): string;
+}
+
+export const jsonDocument = (value: Dict): string =>
+  `${dumpJson(value, { indent: 4, sortKeys: true, lenient: true })}\n`;
 
 const TONES: Readonly<Record<string, Tone>> = { '+': 'diffAdd', '-': 'diffRemove', '@': 'diffLines' };
 
 /** Unified diffs, each followed by a blank line. Empty when nothing differs. */
-export function renderDiffs(diffs: readonly Diff[], format: ResultFormat, context: number): Styled[] {
+export function renderDiffs(diffs: readonly Diff[], format: DiffFormat, context: number): Styled[] {
   return diffs.flatMap((diff) => {
     const lines = unified(diff, format, context).map((line) => ({ text: `${line}\n`, tone: TONES[line.charAt(0)] }));
     return [
@@ -18,7 +27,7 @@ export function renderDiffs(diffs: readonly Diff[], format: ResultFormat, contex
   });
 }
 
-function unified({ before, after, beforeHeader, afterHeader }: Diff, format: ResultFormat, context: number): string[] {
+function unified({ before, after, beforeHeader, afterHeader }: Diff, format: DiffFormat, context: number): string[] {
   const asText = (side: string | Dict = '') => (isDict(side) ? format.document(side) : side);
   const [old, current] = [asText(before), asText(after)];
   if (old === current) return [];

@@ -1,0 +1,107 @@
+import { messageOf } from '../../diagnostics/diagnostic.ts';
+import { maskDiff } from '../../events/masking/mask-event.ts';
+import { maskDict } from '../../events/masking/mask-value.ts';
+import { MASK, Masker } from '../../events/masking/masker.ts';
+import { merged, replaceRanges } from '../../events/masking/ranges.ts';
+import { dumpJson } from '../../formats/json/dump.ts';
+import { FREE_FORM } from '../../playbook/invocation.ts';
+import { keywordValue } from '../../playbook/keywords.ts';
+import type { Task } from '../../playbook/task.ts';
+import type { Styled } from '../../plugin/callback.ts';
+import { jsonDocument, renderDiffs } from '../../plugin/render-diff.ts';
+import { isPasswordName, writtenPasswords } from '../../secrets/password-names.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
+import { asWritten } from '../../values/deferred.ts';
+import { LazyDict } from '../../values/lazy-dict.ts';
+import { str } from '../../values/repr.ts';
+import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
+import { tryRendering } from '../task/lenient.ts';
+import { listedIn } from './change.ts';
+import { type Call, hasFailed, type Trial } from './trial.ts';
+
+export const line = (text: string, tone?: Styled['tone']): Styled => ({ text: `${text}\n`, tone });
+
+export const textOf = (lines: readonly Styled[]): string => lines.map(({ text }) => text).join('');
+
+/** A plan has more readers than a run's output, so what only looks like a password is masked too. */
+export function masked(text: string, secrets: Secrets): string {
+  const known = Masker.of(secrets).text(text);
+  return replaceRanges(known, merged(writtenPasswords(known)), () => MASK);
+}
+
+/** What a reviewer is shown of a call: its arguments, and what its trial found. `read` are the variables that it used. */
+export async function describeCall(made: Call, read: Iterable<string>, trial?: Trial): Promise<Styled[]> {
+  const { job, call, surroundings } = made;
+  const { secrets, settings } = job.services.project;
+  const { templar, outcome } = surroundings;
+  if (call.noLog || outcome.noLog) return [line(`${call.callee.name}: (hidden by no_log)`)];
+  if ((await tryRendering(templar, () => keywordValue(job.task.lineage.keywords, 'diff', templar))) === false) {
+    return [line(`${call.callee.name}: (hidden by diff: false)`)];
+  }
+  for (const name of [...read]) {
+    const value = isPasswordName(name)
+      ? await tryRendering(templar, () => templar.variable(name))
+      : templar.scope.get(name);
+    learnPasswords(name, value ?? null, secrets);
+  }
+  learnPasswords(null, call.args, secrets);
+  secrets.openAll();
+  const masker = Masker.of(secrets);
+  const diffs = (trial?.diffs ?? []).map((diff) => maskDiff(diff, masker));
+  const isListed = trial?.proposals.some(({ kind, extent }) => kind === 'program' && extent?.length);
+  const reason = trial && hasFailed(trial) && (trial.thrown ? messageOf(trial.thrown.error) : trial.result.get('msg'));
+  const lines = [
+    line(invocationOf(call.callee.name, maskDict(shownArguments(made), masker, 'variables'))),
+    ...(call.delegate ? [line(`on ${call.delegate.name}`)] : []),
+    ...(call.connection.become ? [line(`as ${call.connection.become_user ?? settings.becomeUser}`)] : []),
+    ...(call.environment instanceof Map && call.environment.size > 0
+      ? [line(`with the environment variables ${[...call.environment.keys()].join(', ')}`)]
+      : []),
+    ...(trial ? listedIn(trial).map(({ text }) => line(text, 'changed')) : []),
+    ...(isListed ? [] : renderDiffs(diffs, { document: jsonDocument }, settings.diffContext)),
+    ...(reason ? [line(`fails in check mode, as the host is now: ${str(reason)}`, 'error')] : []),
+  ];
+  return lines.map(({ text, tone }) => ({ text: masked(text.endsWith('\n') ? text : `${text}\n`, secrets), tone }));
+}
+
+/** For a task whose arguments could not be worked out. */
+export function describeAsWritten({ action, invocation, lineage: { keywords } }: Task, secrets: Secrets): Styled {
+  if ((keywords.no_log && keywords.no_log.value !== false) || keywords.diff?.value === false)
+    return line(`${action}: (hidden)`);
+  const args = maskDict(asWritten(invocation.args), Masker.of(secrets), 'variables');
+  return line(masked(invocationOf(action, args), secrets));
+}
+
+/** Without those that the module keeps out of `invocation`, as `copy` does a file's text. */
+function shownArguments({ call: { callee, args } }: Call): Dict {
+  const hidden = callee.module?.invocation || {};
+  return new Map([...args].filter(([name]) => hidden[str(name)] !== null));
+}
+
+function invocationOf(action: string, args: Dict): string {
+  const written = (value: Value) =>
+    typeof value === 'string' && /^[^\s"]+$/.test(value)
+      ? value
+      : dumpJson(value, { ensureAscii: false, lenient: true });
+  const words = Array.from(args, ([name, value]) =>
+    name === FREE_FORM ? str(value) : `${str(name)}=${written(value)}`,
+  );
+  // Further lines are set in, so that none can pass for a line of a diff.
+  return `${action}: ${words.join(' ').trimEnd()}`.replaceAll('\n', '\n  ');
+}
+
+/** `PWD` holds one, and so may `private_key`. */
+const IS_PATH = /^\/(?:[a-z]+|[\w.-]+\/[\w./-]*)?$/;
+
+const searched = new WeakMap<Secrets, WeakSet<object>>();
+
+function learnPasswords(name: Value, value: Value, secrets: Secrets): void {
+  if (!isList(value) && !isDict(value)) {
+    if (isPasswordName(name) && !IS_PATH.test(str(value))) secrets.add(value);
+    return;
+  }
+  const seen = searched.get(secrets) ?? new WeakSet();
+  if (value instanceof LazyDict || seen.has(value)) return;
+  searched.set(secrets, seen.add(value));
+  for (const [key, item] of value.entries()) learnPasswords(isList(value) ? name : key, item, secrets);
+}
