@@ -6,7 +6,7 @@ import { ANSIBLE_CORE, condaEnvironment, installed } from './support.ts';
 
 const LIBRARIES = ['pexpect', 'python-daemon', 'six', 'setuptools<80', 'pbr', 'requests'];
 const DJANGO = ['', '-cors-headers', '-filters', '-health-check', 'restframework'].map((name) => `django${name}`);
-const SERVER = [...DJANGO, 'dynaconf', 'pbr', 'pygments', 'requests', 'ruamel.yaml', 'tzlocal', 'whitenoise'];
+const SERVER = [...DJANGO, 'dynaconf', 'gunicorn', 'pbr', 'pygments', 'requests', 'ruamel.yaml', 'tzlocal', 'whitenoise'];
 
 export const ARA_SERVER_PACKAGES = SERVER.map((name) => `python3-${name}`);
 
@@ -28,7 +28,8 @@ export async function startAra(folder, port) {
   const address = `127.0.0.1:${port}`;
   const options = { cwd: folder, env: { PYTHONPATH, HOME: folder }, stdio: 'ignore' };
   execFileSync('/usr/bin/python3', ['-m', 'ara.server', 'migrate'], options);
-  const server = spawn('/usr/bin/python3', ['-m', 'ara.server', 'runserver', '--noreload', address], options);
+  // Django's server for development holds each reply on a kept connection for 40 ms.
+  const server = spawn('/usr/bin/python3', ['-m', 'gunicorn', '--bind', address, 'ara.server.wsgi'], options);
   const api = async (path) => (await fetch(`http://${address}/api/v1/${path}`)).json();
   while (!(await api('playbooks').catch(() => false))) {
     if (server.exitCode !== null) throw new Error(`ARA's server exited with ${server.exitCode}`);
