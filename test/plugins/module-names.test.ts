@@ -17,6 +17,7 @@ const HOMONYMS = {
   'foreign/questions.ts': ['template'],
   'foreign/values.ts': ['template'],
   'foreign/hosted/action/': ['add_host', 'command', 'fetch', 'include_vars'],
+  'foreign/hosted/shell.ts': ['shell'],
   'inspect/preflight/plugins.ts': ['shell'],
   // Keywords, fields of results, and levels of precedence.
   'executor/journal/turn.ts': ['include_vars'],

@@ -6,7 +6,17 @@ import { ANSIBLE_CORE, condaEnvironment, installed } from './support.ts';
 
 const LIBRARIES = ['pexpect', 'python-daemon', 'six', 'setuptools<80', 'pbr', 'requests'];
 const DJANGO = ['', '-cors-headers', '-filters', '-health-check', 'restframework'].map((name) => `django${name}`);
-const SERVER = [...DJANGO, 'dynaconf', 'gunicorn', 'pbr', 'pygments', 'requests', 'ruamel.yaml', 'tzlocal', 'whitenoise'];
+const SERVER = [
+  ...DJANGO,
+  'dynaconf',
+  'gunicorn',
+  'pbr',
+  'pygments',
+  'requests',
+  'ruamel.yaml',
+  'tzlocal',
+  'whitenoise',
+];
 
 export const ARA_SERVER_PACKAGES = SERVER.map((name) => `python3-${name}`);
 
