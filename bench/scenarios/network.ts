@@ -9,7 +9,7 @@ const DEVICES = 50;
 const SAMPLE_MS = 250;
 
 const VENDORS_TASKS = [
-  { 'cisco.ios.ios_facts': {} },
+  { gather_facts: {} },
   { 'cisco.ios.ios_command': { commands: ['show version'] } },
   { 'cisco.ios.ios_config': { lines: ['ntp server 192.0.2.1'] } },
   { 'cisco.ios.ios_config': { lines: ['description old'], parents: 'interface Ethernet1' } },
@@ -26,11 +26,22 @@ const BUILT_IN_TASKS = Array.from({ length: 5 }, (_, index) => [
   { 'ansible.netcommon.cli_config': { config: `ntp server 192.0.2.${index}` } },
 ]).flat();
 
+const processes = () => readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+
 /** Of all processes in the throwaway root but this one. A page that several share counts once. */
 function megabytesInUse() {
-  const others = readdirSync('/proc').filter((name) => /^\d+$/.test(name) && Number(name) > process.pid);
+  const others = processes().filter((pid) => Number(pid) > process.pid);
   const sizeOf = (pid) => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]);
   return others.reduce((sum, pid) => sum + (unlessItFails(() => sizeOf(pid)) ?? 0), 0) / 1024;
+}
+
+/** The same for CPU time, with that of the processes that have ended. */
+function cpuSeconds() {
+  const ticksOf = (pid) => {
+    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').map(Number);
+    return (Number(pid) === process.pid ? 0 : fields[11] + fields[12]) + fields[13] + fields[14];
+  };
+  return processes().reduce((sum, pid) => sum + (unlessItFails(() => ticksOf(pid)) ?? 0), 0) / 100;
 }
 
 async function measure(bench, tool, os, tasks) {
@@ -55,6 +66,7 @@ async function measure(bench, tool, os, tasks) {
     ANSIBLE_PERSISTENT_CONNECT_TIMEOUT: '600',
     ANSIBLE_PERSISTENT_COMMAND_TIMEOUT: '600',
   };
+  const before = cpuSeconds();
   let megabytes = 0;
   const sample = () => {
     megabytes = Math.max(megabytes, megabytesInUse());
@@ -64,7 +76,12 @@ async function measure(bench, tool, os, tasks) {
   const timing = await bench.once([tool.program('playbook'), '-i', 'hosts', '-f', '20', 'site.yml'], { cwd, env });
   clearInterval(sampling);
   for (const server of servers) server.stop();
-  return { ...timing, megabytes, left: [recapOf(timing), devices.map(({ received }) => received)] };
+  return {
+    ...timing,
+    megabytes,
+    cpu: cpuSeconds() - before,
+    left: [recapOf(timing), devices.map(({ received }) => received)],
+  };
 }
 
 export async function run(bench) {
@@ -76,7 +93,8 @@ export async function run(bench) {
   }
   const own = await measure(bench, bench.fettle, 'cisco.ios.ios', VENDORS_TASKS);
   const reference = bench.reference && (await measure(bench, bench.reference, 'cisco.ios.ios', VENDORS_TASKS));
-  if (reference) assertSame('What the devices were sent', own.left, reference.left);
-  const note = reference && `ansible-core took ${Math.round(reference.megabytes)} MB`;
+  const cost = reference && `, against ${reference.cpu.toFixed(0)} s and ${Math.round(reference.megabytes)} MB`;
+  const note = `${own.cpu.toFixed(1)} s of CPU${cost ?? ''}`;
   bench.report(`${work}, with cisco.ios`, own, { 'ansible-core': reference }, note);
+  if (reference) assertSame('What the devices were sent', own.left, reference.left);
 }

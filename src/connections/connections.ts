@@ -143,6 +143,7 @@ export class Connections {
       return windowsSession(link, windows, request);
     }
     const { plugin, destination, become } = resolved;
+    if (plugin.sessionKind === DEVICE) request.visits?.standApart();
     const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
     const session = await this.#custom.get(keyOf(resolved), signal, connect);
     if (!('forTask' in session)) return session;

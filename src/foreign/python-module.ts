@@ -9,7 +9,7 @@ import { type Dict, isDict } from '../values/value.ts';
 import { moduleArguments, UncheckedOptions } from './arguments.ts';
 import { choosePython, namedPython, shebangOf } from './interpreter.ts';
 import type { ForeignProject } from './project.ts';
-import { PythonSources, pythonSource } from './sources.ts';
+import { type Bundle, PythonSources, pythonSource } from './sources.ts';
 import { type PythonReply, runAsJob, runInPython } from './warm-python.ts';
 
 const sourcesOf = new WeakMap<ForeignProject, PythonSources>();
@@ -38,7 +38,8 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
       ? namedPython([ansiblePython(project.settings) ?? 'python3'])
       : await choosePython(shebang, context);
     const given = new Map([['ANSIBLE_MODULE_ARGS', await moduleArguments(name, args, context, { socket })]]);
-    const task = { bundle: () => sources.bundle(main), arguments: dumpJson(given), respawned: false, delicate };
+    const bundle = () => (socket ? withUtilitiesPreloaded(sources.bundle(main)) : sources.bundle(main));
+    const task = { bundle, arguments: dumpJson(given), respawned: false, delicate };
     if (changesAccounts) await host.renewSessions();
     if (context.async) {
       const output = await runAsJob(host, choice, task);
@@ -67,6 +68,13 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
       return withDeviceSocket(project, context, name, (socket) => runWith(args, context, socket));
     },
   };
+}
+
+/** A vendor's utilities take a second to import, and one Python serves all devices. */
+function withUtilitiesPreloaded(bundle: Bundle): Bundle {
+  const sent = new Set(bundle.sources.map(({ name }) => name));
+  const utilities = bundle.main.imports.filter((name) => sent.has(name) && name.includes('.module_utils.'));
+  return { ...bundle, preload: [...bundle.preload, ...utilities] };
 }
 
 function importName({ name, collection }: PluginFile): string {

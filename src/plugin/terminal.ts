@@ -45,7 +45,7 @@ export interface TerminalPlugin {
   readonly greeting?: Asking;
   /** Takes out the device's own noise. Escape sequences and backspaces are dealt with afterwards. */
   clean?(text: string): string;
-  /** Called after each login, to turn paging off for example. */
+  /** Called after each login and any `become`, to turn paging off for example. */
   open?(line: CommandLine): Promise<unknown>;
   /** Called before a task with `become`, unless the last one had it too. It throws if that fails. */
   become?(line: CommandLine, password: string | undefined): Promise<unknown>;

@@ -48,7 +48,7 @@ export class Visits {
 
   constructor(
     /** No login can see what it changes, and nothing that it does depends on the login. Such tasks share sessions. */
-    private readonly isApartFromLogins = false,
+    private isApartFromLogins = false,
     /** The playbook may call a command unchanged, so the host is asked whether its configuration is. */
     readonly doubtsCommands = false,
   ) {}
@@ -59,6 +59,11 @@ export class Visits {
     this.#visits.set(link, visit);
     if (this.#isOver) visit.end(false);
     return visit;
+  }
+
+  /** For a task that turns out to change something else than the host of its shell. */
+  standApart(): void {
+    this.isApartFromLogins = true;
   }
 
   /** For a change that the task's result may not show. */

@@ -152,7 +152,7 @@ describeWith({ root: true, packages: [...FRR_PACKAGES, ...NETCONF_PACKAGES] }, '
       [
         { 'ansible.netcommon.netconf_config': { content: content(type) } },
         { 'ansible.netcommon.netconf_config': { content: content('<nonsense/>') }, ignore_errors: true },
-        { 'ansible.netcommon.netconf_get': { source: 'running', filter: `${model}/>`, display: 'json' } },
+        { 'ansible.netcommon.netconf_get': { source: 'running', filter: `${model}/>` } },
         { 'ansible.netcommon.netconf_rpc': { rpc: 'discard-changes' } },
       ],
       { gather_facts: false },
@@ -215,26 +215,33 @@ describeWith({ root: true, packages: [...FRR_PACKAGES, ...NETCONF_PACKAGES] }, '
       );
       return files.map((file) => `${namespace}.${name}.${file.slice(0, -3)}`);
     });
-    // Only a module that has been imported can refuse an option. No device is needed for that.
-    const action = `from ansible.plugins.action import ActionBase
+    const action = `import importlib
+from ansible.plugins.action import ActionBase
 class ActionModule(ActionBase):
     def run(self, tmp=None, task_vars=None):
-        return {"said": self._execute_module(self._task.args["name"], {"no_such_option": 1}).get("msg")}`;
+        names = ["ansible_collections.%s.%s.plugins.modules.%s" % tuple(name.split(".")) for name in self._task.args["names"]]
+        return {"count": len([importlib.import_module(name) for name in names])}`;
+    // Only a module that has started can refuse an option. No device is needed for that.
+    const started = modules.filter(
+      (module) => /_facts$|routeros.facts|ciscosmb.facts/.test(module) && !/f5networks/.test(module),
+    );
     const cwd = scratch({
       hosts: platforms.map((os) => `${os} ansible_connection=network_cli ansible_network_os=${os}\n`).join(''),
-      'action_plugins/try_module.py': action,
-      'site.yml': site([{ try_module: { name: '{{ item }}' }, loop: modules }], {
-        hosts: platforms[0],
-        gather_facts: false,
-      }),
+      'action_plugins/import_all.py': action,
+      'site.yml': site(
+        [
+          { import_all: { names: modules } },
+          ...started.map((module) => ({ [module]: { nonsense: 1 }, ignore_errors: true })),
+        ],
+        { hosts: platforms[0], gather_facts: false },
+      ),
       'all.yml': site(modules.map((module) => ({ [module]: module.endsWith('.cli_command') ? { command: 'x' } : {} }))),
     });
-    const playbook = (...args) => execute([tools[0], '-i', 'hosts', ...args], { cwd, env });
-    expect((await playbook('all.yml', '--preflight')).stdout).toMatch('The project can run.');
-    expect(await playbook('site.yml')).toMatchObject({ rc: 0 });
-    const [{ results }] = JSON.parse(readFileSync(join(cwd, 'seen.json'), 'utf8'));
-    const unimported = results.filter(({ said }) => !/Unsupported parameters|required/.test(said));
-    expect(unimported.map(({ item, said }) => `${item}: ${said}`)).toEqual([]);
-    expect(results.length).toBeGreaterThan(300);
+    const playbook = async (...args) => (await execute([tools[0], '-i', 'hosts', ...args], { cwd, env })).stdout;
+    expect(await playbook('all.yml', '--preflight')).toMatch('The project can run.');
+    expect(await playbook('site.yml')).toMatch(/ failed=0 /);
+    const [{ count }, ...refusals] = JSON.parse(readFileSync(join(cwd, 'seen.json'), 'utf8')).slice(0, -1);
+    expect(count).toBeGreaterThan(500);
+    expect(refusals.map(({ msg }) => msg)).toEqual(started.map(() => expect.stringMatching('Unsupported parameters')));
   });
 });

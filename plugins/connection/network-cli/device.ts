@@ -65,11 +65,11 @@ export class Device {
     if (this.#isInTasksMode && !line.isLoggedIn) {
       throw new ModuleFailure('nothing more was sent, since the login was lost in a mode that this loop had entered');
     }
-    if (!line.isLoggedIn) await this.#logIn(line);
-    else if (this.#isInTasksMode) return;
-    else if (line.prompt.trim() !== this.#home)
-      await this.#tolerate('fail', () => this.terminal.leaveConfiguration?.(line));
+    if (this.#isInTasksMode) return;
+    if (!line.isLoggedIn) return this.#logIn(line, true);
+    if (line.prompt.trim() !== this.#home) await this.#tolerate('fail', () => this.terminal.leaveConfiguration?.(line));
     await this.#changePrivileges(line);
+    if (!line.isLoggedIn) await this.#logIn(line, false);
   }
 
   async logOut(): Promise<void> {
@@ -87,26 +87,25 @@ export class Device {
     return this.#lock.hold(this, undefined, () => this.logOut());
   }
 
-  async #logIn(line: Line): Promise<void> {
-    const { greeting, connectTimeout, onTerminalError } = line.manners;
+  /** A wrong password ends a login, since the device keeps asking for another. The next has no `mayBecome`. */
+  async #logIn(line: Line, mayBecome: boolean): Promise<void> {
+    const { greeting, connectTimeout: seconds, onTerminalError } = line.manners;
     await this.dialogue?.close();
     const dialogue = new Dialogue(await this.dial(line));
-    [this.dialogue, this.#hasBecome] = [dialogue, false];
+    [this.dialogue, this.#hasBecome] = [dialogue, !mayBecome];
     try {
       // A banner may say anything.
-      await dialogue.exchange(undefined, greeting, {
-        ...line.patience,
-        errors: [],
-        seconds: connectTimeout,
-        timer: 'connect',
-      });
+      await dialogue.exchange(undefined, greeting, { ...line.patience, errors: [], seconds, timer: 'connect' });
+      this.#firstPrompt = line.prompt.trim();
+      // Some devices let only a privileged user set up the terminal.
+      if (mayBecome) await this.#changePrivileges(line);
+      if (mayBecome && dialogue.isOver) return await this.#logIn(line, false);
       await this.#tolerate(onTerminalError, () => this.terminal.open?.(line));
     } catch (error) {
       await dialogue.close();
       throw error;
     }
-    this.#firstPrompt = line.prompt.trim();
-    this.#home = this.#firstPrompt;
+    this.#home = line.prompt.trim();
   }
 
   async #changePrivileges(line: Line): Promise<void> {
@@ -116,8 +115,6 @@ export class Device {
     // A login that had its privileges from the start keeps them.
     else if (line.prompt.trim().at(-1) !== this.#firstPrompt.at(-1))
       await this.#tolerate('fail', () => this.terminal.unbecome?.(line));
-    // A wrong password ends the login, since the device keeps asking for another.
-    if (!line.isLoggedIn) await this.#logIn(line);
     [this.#hasBecome, this.#home] = [become !== undefined, line.prompt.trim()];
   }
 
