@@ -126,6 +126,19 @@ test('the output of a command that was not waited for does not become that of th
   expect(await send('show privilege')).toBe('Current privilege level is 1');
 });
 
+test('a prompt that comes late is not taken for the end of the next command', async () => {
+  const scripted = new ScriptedDevice();
+  const attach = scripted.attach.bind(scripted);
+  // It writes a second prompt as the next command is on its way, and that takes long to arrive.
+  scripted.attach = (link) => {
+    const type = attach(link);
+    return (text) => (text.startsWith('show') ? [link.write('\r\nr1>'), setTimeout(type, 300, text)] : type(text));
+  };
+  const { send } = connect(scripted);
+  await send('terminal length 0');
+  expect(await send('show privilege')).toBe('Current privilege level is 1');
+});
+
 test("a loop's items stay in the mode that one entered, and the next task leaves it", async () => {
   const scripted = new ScriptedDevice();
   const { send } = connect(scripted);

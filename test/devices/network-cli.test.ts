@@ -96,6 +96,11 @@ test('cli_config leaves configuration mode when a line is refused, and keeps a p
   expect(statSync(join(cwd, 'backup', name)).mode & 0o777).toBe(0o600);
 });
 
+test('check mode sends nothing but show commands', async () => {
+  const { rc, device } = await play(['cli_command: { command: "show version\\nreload" }'], { args: ['--check'] });
+  expect([rc, device.received]).toEqual([2, []]);
+});
+
 test('other modules act on the controller, which reboot refuses to do', async () => {
   const { stdout, read, device } = await play(
     ['copy: { dest: note, content: "{{ inventory_hostname }}" }', '{ reboot: , check_mode: true }'],

@@ -171,7 +171,7 @@ describeWithAnsible('Python connections, become methods and shells', ({ env, pyt
     const broken = 'import no_such_library';
     const files = {
       'ansible.cfg': '[defaults]\ncallbacks_enabled = listens\n[privilege_escalation]\nbecome_method = knock',
-      'connection_plugins/router.py': connection('force_persistence = True'),
+      'connection_plugins/router.py': broken,
       'become_plugins/knock.py': broken,
       'shell_plugins/marked.py': broken,
       'callback_plugins/listens.py': broken,

@@ -20,10 +20,10 @@ const FROM_DEBIAN = `
   for package in *.deb; do dpkg-deb --fsys-tarfile "$package" | tar -x --wildcards '*/dist-packages/ncclient' '*/ansible_collections/frr' 2>/dev/null || true; done
   mv usr/lib/python3/dist-packages/ncclient .; mv usr/lib/python3/dist-packages/ansible_collections/frr ansible_collections; rm -r usr *.deb`;
 
-/** A play that registers each task's result, and leaves them in seen.json. */
+/** A play that leaves its tasks' results in seen.json. One with bytes in it, which Ansible cannot write, must be `unseen`. */
 function site(tasks, keywords = {}) {
-  const registering = tasks.map((task, index) => ({ ...task, register: `result${index}` }));
-  const seen = `{{ [${registering.map(({ register }) => register)}, ansible_facts] | to_json }}`;
+  const registering = tasks.map((task, index) => ({ register: `result${index}`, ...task }));
+  const seen = `{{ [${registering.map(({ register }) => register).filter((name) => name !== 'unseen')}, ansible_facts] | to_json }}`;
   const save = { copy: { dest: '{{ playbook_dir }}/seen.json', content: seen }, changed_when: false };
   return JSON.stringify([{ hosts: 'all', ...keywords, tasks: [...registering, save] }]);
 }
@@ -153,15 +153,15 @@ describeWith({ root: true, packages: [...FRR_PACKAGES, ...NETCONF_PACKAGES] }, '
         { 'ansible.netcommon.netconf_config': { content: content(type) } },
         { 'ansible.netcommon.netconf_config': { content: content('<nonsense/>') }, ignore_errors: true },
         { 'ansible.netcommon.netconf_get': { source: 'running', filter: `${model}/>` } },
-        { 'ansible.netcommon.netconf_rpc': { rpc: 'discard-changes' } },
+        { 'ansible.netcommon.netconf_rpc': { rpc: 'discard-changes' }, register: 'unseen' },
       ],
       { gather_facts: false },
     );
     const host = `ansible_user=root ansible_private_key_file=${USER_KEY} ansible_connection=ansible.netcommon.netconf`;
     const { runs, logins } = await underBoth((program) => twice(program, startNetconfd, host, play));
     expect(runs.map(changes)).toEqual([
-      [true, false, false, false],
-      [false, false, false, false],
+      [true, false, false],
+      [false, false, false],
     ]);
     expect([runs[1][1].failed, runs[1][2].stdout, logins]).toEqual([true, expect.stringContaining('eth0'), 2]);
   });
@@ -222,9 +222,7 @@ class ActionModule(ActionBase):
         names = ["ansible_collections.%s.%s.plugins.modules.%s" % tuple(name.split(".")) for name in self._task.args["names"]]
         return {"count": len([importlib.import_module(name) for name in names])}`;
     // Only a module that has started can refuse an option. No device is needed for that.
-    const started = modules.filter(
-      (module) => /_facts$|routeros.facts|ciscosmb.facts/.test(module) && !/f5networks/.test(module),
-    );
+    const started = modules.filter((module) => /\.((eos|ios|iosxr|nxos|sonic|vyos)_)?facts$/.test(module));
     const cwd = scratch({
       hosts: platforms.map((os) => `${os} ansible_connection=network_cli ansible_network_os=${os}\n`).join(''),
       'action_plugins/import_all.py': action,

@@ -67,7 +67,10 @@ export class Device {
     }
     if (this.#isInTasksMode) return;
     if (!line.isLoggedIn) return this.#logIn(line, true);
-    if (line.prompt.trim() !== this.#home) await this.#tolerate('fail', () => this.terminal.leaveConfiguration?.(line));
+    const found = line.prompt.trim();
+    if (found !== this.#home) await this.#tolerate('fail', () => this.terminal.leaveConfiguration?.(line));
+    // It was in no mode, then, but has a new name.
+    if (line.prompt.trim() === found) this.#home = found;
     await this.#changePrivileges(line);
     if (!line.isLoggedIn) await this.#logIn(line, false);
   }

@@ -24,6 +24,8 @@ const SEVERAL_PROMPTS = /[\0-\x1f?]/;
 export class Dialogue {
   prompt = '';
   #echoes = false;
+  /** The last command may have more prompts to come. */
+  #mayLag = false;
   /** What has come for commands that were sent without waiting. Undefined if there are none. */
   #unread: string | undefined;
   #listener: { hear(text: string): void; fail(error: unknown): void } | undefined;
@@ -79,8 +81,8 @@ export class Dialogue {
     const { signal, seconds, timer } = patience;
     const response = new Response(command, options, patience, this.#echoes);
     const unread = this.#unread;
-    const mayBeStale = unread !== undefined;
-    this.#unread = undefined;
+    const mayBeStale = unread !== undefined || this.#mayLag;
+    [this.#unread, this.#mayLag] = [undefined, SEVERAL_PROMPTS.test(command)];
     let silence: NodeJS.Timeout | undefined;
     let cleanUp = () => {};
     return new Promise<() => string>((resolve, reject) => {
@@ -91,18 +93,19 @@ export class Dialogue {
         if (keys !== undefined) return void this.channel.stdin.write(keys);
         const { prompt } = response;
         if (prompt === undefined) return;
-        const accept = ({ isEchoed, output } = response.read()) => {
+        const { isEchoed, isEmpty, output } = response.read();
+        const accept = () => {
           [this.prompt, this.#listener] = [prompt, undefined];
           this.#echoes ||= isEchoed && command.trim() !== '';
           resolve(output);
         };
-        const read = this.#isFamiliar(prompt) ? response.read() : undefined;
-        const lacksEcho = this.#echoes && command.trim() !== '' && !read?.isEchoed;
-        const isSure = read && !lacksEcho && !mayBeStale && !SEVERAL_PROMPTS.test(command);
-        const wait = patience.silenceMs ?? (isSure ? 0 : mayBeStale && lacksEcho ? LONG_SILENCE_MS : SILENCE_MS);
-        if (wait === 0) return accept(read);
+        const lacksEcho = this.#echoes && command.trim() !== '' && !isEchoed;
+        const isSure = this.#isFamiliar(prompt) && !lacksEcho && !mayBeStale && !this.#mayLag;
+        const needed = isSure ? 0 : lacksEcho && (mayBeStale || isEmpty) ? LONG_SILENCE_MS : SILENCE_MS;
+        const wait = patience.silenceMs ?? needed;
+        if (wait === 0) return accept();
         // A busy controller runs its timers before it reads what has arrived meanwhile.
-        const waited = setTimeout(() => setImmediate(() => silence === waited && this.#listener && accept()), wait);
+        const waited = setTimeout(() => setImmediate(() => silence === waited && accept()), wait);
         silence = waited;
       };
       const timeOut = () => {

@@ -66,7 +66,7 @@ export class Response {
   }
 
   /** Call it once the prompt has come. */
-  read(): { readonly isEchoed: boolean; output(): string } {
+  read(): { readonly isEchoed: boolean; readonly isEmpty: boolean; output(): string } {
     const text = this.#plain(this.#pages.join('') + this.#currentPage());
     const lines = screenLines(text);
     const start = this.#afterEcho(lines);
@@ -80,7 +80,7 @@ export class Response {
       if (this.reading.errors.some((pattern) => pattern.test(searched))) throw new CommandRefused(text, shown);
       return shown;
     };
-    return { isEchoed: start > 0, output };
+    return { isEchoed: start > 0, isEmpty: lines.slice(0, -1).every((line) => !line.trim()), output };
   }
 
   /** What comes before the echo is left over from earlier commands, or is the device's log. */

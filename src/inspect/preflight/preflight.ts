@@ -11,6 +11,8 @@ import type { Run } from '../../executor/run/run.ts';
 import { writtenText } from '../../playbook/fields.ts';
 import type { Play } from '../../playbook/play.ts';
 import type { Task } from '../../playbook/task.ts';
+import { DEVICE } from '../../plugin/device.ts';
+import type { ModulePlugin } from '../../plugin/module.ts';
 import { Template } from '../../values/deferred.ts';
 import { fnmatch } from '../../values/fnmatch.ts';
 import { Outline } from '../outline/outline.ts';
@@ -79,7 +81,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
       tasks.push(task);
       const isOnDevices = devices > 0 && !task.lineage.keywords.delegate_to;
       if (callee?.module?.needsPython && (others > 0 || !isOnDevices)) needPython.push(task);
-      if (isOnDevices && callee?.module && !callee.module.runsOn && !callee.module.needsPython) onController.push(task);
+      if (isOnDevices && callee?.module && needsShell(callee.module)) onController.push(task);
       const fallback = callee && fallbackOf(run, task, callee);
       if (fallback) fallbacks.set(fallback.module, fallback);
       if (task.invocation.action instanceof Template) unchecked.push(task);
@@ -100,6 +102,9 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     unchecked: placesOf(unchecked),
   };
 }
+
+const needsShell = ({ runsOn = ['posix'], needsPython }: ModulePlugin) =>
+  !needsPython && runsOn !== 'any' && runsOn.includes('posix') && !runsOn.includes(DEVICE);
 
 function fallbackOf(
   { project }: Run,
