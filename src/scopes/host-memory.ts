@@ -10,6 +10,7 @@ const CONTROLS_CONNECTION = new RegExp(
     '(become|sudo|su|doas|runas|pbrun|pfexec|ksu|dzdo|pmrun|machinectl|sesu)(_\\w+)?|\\w+_interpreter|facts_modules',
     'ssh_(?!host_key_[a-z0-9]+_public)\\w+|(sftp|scp|sshpass|shell|control|paramiko|winrm|psrp|local|chroot|httpapi)_\\w+',
     '(docker|podman|kubectl|openssh|libssh)_(?!\\w*bridge$)\\w+',
+    '(netconf|grpc|terminal|enable|network_cli|persistent)_\\w+|network_\\w+_errors|(command|connect|buffer_read)_timeout',
   ].join('|')})$`,
 );
 

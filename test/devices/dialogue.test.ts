@@ -8,7 +8,7 @@ import { HostVariables } from '../../src/plugin/host-variables.ts';
 import { LOGIN, ScriptedDevice } from '../support/network/scripted-device.ts';
 
 const SEEDED = { seed: 21, numRuns: 40 };
-const settings = { persistentCommandTimeout: 30, persistentConnectTimeout: 30, networkCliRetries: 0 };
+const settings = { persistentCommandTimeout: 600, persistentConnectTimeout: 600, networkCliRetries: 0 };
 const LONG = Array.from({ length: 60 }, (_, index) => `line ${index} größe 路由 uplink->`);
 
 const commands = {

@@ -19,7 +19,7 @@ class TerminalModule(TerminalBase):
   [`${PLUGINS}/cliconf/ios.py`]: `from ansible.plugins.cliconf import CliconfBase
 class Cliconf(CliconfBase):
     calls = 0
-    get_config = edit_config = get_capabilities = None
+    get_config = edit_config = get_capabilities = get_device_info = None
     def get(self, command, **options):
         self.calls += 1
         return "%d: %s" % (self.calls, self.send_command(command))

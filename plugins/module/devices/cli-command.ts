@@ -23,7 +23,13 @@ export default defineModule({
 
   async run(args, context) {
     const { command, prompt, answer, check_all: answersAll, newline, sendonly: sendOnly } = args;
-    if (context.check && command.trim().split(/[\r\n]+/).some((line) => !line.startsWith('show'))) {
+    if (
+      context.check &&
+      command
+        .trim()
+        .split(/[\r\n]+/)
+        .some((line) => !line.startsWith('show'))
+    ) {
       throw new ModuleFailure(`Only show commands are supported when using check_mode, not executing ${command}`);
     }
     const questions = questionsOf(prompt ?? [], answer ?? [], answersAll);
