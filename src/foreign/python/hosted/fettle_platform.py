@@ -149,7 +149,9 @@ def make(kind, name, connection):
     loader = fettle_core.loader_of(kind)
     plugin = loader.get(name if kind == "terminal" or loader.has_plugin(name) else DEFAULT_CLICONF, connection)
     if not plugin:
-        raise AnsibleError("this task needs a Python %s plugin named %s, and ansible-core finds no usable one" % (kind, name))
+        raise AnsibleError(
+            "this task needs a Python %s plugin named %s, and ansible-core finds no usable one" % (kind, name)
+        )
     return plugin
 
 
