@@ -1,10 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { pwsh } from '../support/powershell.ts';
 import { comparable, PLAY_FILES, recorded } from '../windows/play.ts';
 import { describeWinRm } from '../windows/winrm-lab.ts';
 import { PYWINRM_NEEDS, pywinrm } from './pywinrm.ts';
 import { ANSIBLE_CORE, condaEnvironment } from './support.ts';
+
+/** Takes the place of PowerShell. Asked to run shutdown.exe, it notes a boot. */
+const RESTARTING = `#!/bin/bash
+base64 -d <<<"\${*: -1}" | tr -d '\\0' | grep -q shutdown.exe || exec ${pwsh()} "$@"
+echo boot >>/tmp/boots
+echo '{"stdout": "", "stderr": "", "rc": 0}'`;
 
 describeWinRm('plays over WinRM', (lab) => {
   test('a link that is cut leaves the old file or the new one', async () => {
@@ -29,32 +36,38 @@ describeWinRm('plays over WinRM', (lab) => {
     expect(Object.fromEntries(left)).toEqual({ middle: 'old', lost: 'old', unheard: 'new' });
   });
 
-  test('files, async jobs, timeouts and restarts work, and leave no shell', async () => {
+  test('files, async jobs and timeouts work, and leave no shell', async () => {
     const service = await lab.serve();
     const large = randomBytes(5_000_000);
-    lab.machine.write({
-      '/usr/local/bin/shutdown.exe': '#!/bin/sh\necho boot >>/tmp/boots\n',
-      '/tmp/boots': 'boot\n',
-    });
-    await lab.machine.sh('chown win /tmp/boots');
     const tasks = Object.entries({
       there: { win_copy: 'src=large dest=/tmp/large' },
       back: { fetch: 'src=/tmp/large dest=back flat=true' },
       slow: { raw: 'Start-Sleep 600', timeout: 5 },
       job: { win_ping: {}, async: 120, poll: 1 },
-      reboot: { win_reboot: { boot_time_command: 'cat /tmp/boots', test_command: 'exit 0' } },
-      wait: { wait_for_connection: {} },
     }).map(([name, task]) => ({ name, ...task }));
     const { results, cwd } = await lab.play(tasks, { large, hosts: `win ${service.variables}` });
     expect(results).toMatchObject({
       slow: { msg: expect.stringMatching(/time/i) },
       job: { ping: 'pong' },
-      reboot: { rebooted: true },
-      wait: { elapsed: expect.any(Number) },
     });
     expect(readFileSync(lab.machine.path(`${cwd}/back`)).equals(large)).toBe(true);
     await expect.poll(service.shells).toBe(0);
     expect(service.violations()).toEqual([]);
+  });
+
+  test('win_reboot waits for a service that is gone for a while', async () => {
+    // The first two shells ask for the time of the boot, and restart the host.
+    const service = await lab.serve({ mishaps: { 'Create 3': 'cut before', 'Create 4': 'cut before' } });
+    lab.machine.write({ '/usr/local/bin/restarting': RESTARTING, '/tmp/boots': 'boot\n' });
+    await lab.machine.sh('chown win /tmp/boots; ln -sf restarting /usr/local/bin/PowerShell');
+    onTestFinished(() => lab.machine.sh(`ln -sf ${pwsh()} /usr/local/bin/PowerShell`));
+    const tasks = [
+      { name: 'reboot', win_reboot: { boot_time_command: 'cat /tmp/boots', test_command: 'exit 0' } },
+      { name: 'wait', wait_for_connection: {} },
+    ];
+    const { results } = await lab.play(tasks, { hosts: `win ${service.variables}` });
+    expect(results).toMatchObject({ reboot: { rebooted: true }, wait: { elapsed: expect.any(Number) } });
+    await expect.poll(service.shells).toBe(0);
   });
 
   test('ansible-core gives the results that were recorded over SSH', { timeout: 1_800_000 }, async () => {
