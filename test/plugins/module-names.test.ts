@@ -30,6 +30,7 @@ const HOMONYMS = {
   // A kind of plugin, a type of option, and a kind of output or content.
   'cli/commands/doc.ts': ['shell'],
   'connections/': ['shell'],
+  'foreign/documentation/plugin-settings.ts': ['shell'],
   'executor/play/checks.ts': ['shell'],
   'executor/task/job-runner.ts': ['command'],
   'executor/plan/planner.ts': ['template'],
