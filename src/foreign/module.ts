@@ -7,7 +7,7 @@ import { bytesToText, textToBytes } from '../text/bytes.ts';
 import type { Dict } from '../values/value.ts';
 import { programModule } from './program-module.ts';
 import type { ForeignProject } from './project.ts';
-import { pythonModule } from './python-module.ts';
+import { pythonModule, type ReachDevice } from './python-module.ts';
 
 const OLD_IMPORT_MARKER = '#<<INCLUDE_ANSIBLE_MODULE_COMMON>>';
 export const IMPORTS_MODULE_UTILS =
@@ -15,13 +15,17 @@ export const IMPORTS_MODULE_UTILS =
 const CONTROL_CHARACTER = /[\0-\x06\x0b\x0e-\x1a\x1c-\x1f\x7f]/;
 
 /** A module that is not in fettle's own language. Its text says how it wants its arguments. */
-export function loadForeignModule(project: ForeignProject, file: PluginFile): RunModule<Dict> {
+export function loadForeignModule(
+  project: ForeignProject,
+  file: PluginFile,
+  reachDevice: ReachDevice,
+): RunModule<Dict> {
   if (file.collection === 'ansible.builtin' && !file.isFallback) refuseIfHalfAction(file);
   const bytes = project.files.readBytes(file.path);
   if (CONTROL_CHARACTER.test(bytes.toString('latin1', 0, 1024))) return programModule(file, bytes, undefined);
   const text = withUnixLines(bytesToText(bytes)).replace(OLD_IMPORT_MARKER, 'from ansible.module_utils.basic import *');
   if (!IMPORTS_MODULE_UTILS.test(text)) return programModule(file, textToBytes(text), text);
-  return pythonModule(project, file, text);
+  return pythonModule(project, file, text, reachDevice);
 }
 
 /** Without its action plugin, ansible-core's copy would take `src` from the host instead of the controller. */

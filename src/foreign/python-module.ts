@@ -20,8 +20,20 @@ const CHANGES_ACCOUNTS = /\b(userdel|usermod|deluser)\b/;
 /** It may drive a package manager through a library, or stop and start a service with a pause between. */
 const TRANSACTS = /^\s*(import|from) (apt|apt_pkg|dnf|libdnf5|yum|rpm)\b|\brestart(ed)?\b|module_utils\.yumdnf/m;
 
+/** Gives `work` the path of a socket that leads to the task's network device. `name` is the module's. */
+export type ReachDevice = (
+  context: TaskContext,
+  name: string,
+  work: (socket: string) => Promise<Dict>,
+) => Promise<Dict>;
+
 /** A module that is built on AnsibleModule. */
-export function pythonModule(project: ForeignProject, file: PluginFile, text: string): RunModule<Dict> {
+export function pythonModule(
+  project: ForeignProject,
+  file: PluginFile,
+  text: string,
+  reachDevice: ReachDevice,
+): RunModule<Dict> {
   const sources = sourcesOf.get(project) ?? new PythonSources(project);
   sourcesOf.set(project, sources);
   const main = pythonSource(importName(file), file.path, text);
@@ -64,8 +76,7 @@ export function pythonModule(project: ForeignProject, file: PluginFile, text: st
     async: 'detaches',
     async run(args, context) {
       if ((await context.sessionKind()) !== DEVICE) return runWith(args, context);
-      const { withDeviceSocket } = await import('./hosted/devices/socket.ts');
-      return withDeviceSocket(project, context, name, (socket) => runWith(args, context, socket));
+      return reachDevice(context, name, (socket) => runWith(args, context, socket));
     },
   };
 }

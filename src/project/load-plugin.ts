@@ -30,7 +30,10 @@ export async function loadPluginFile(
     return (await import('./javascript-plugin.ts')).loadJavaScript(kind, file, project.settings);
   if (kind === 'module') {
     const { loadModuleVersions } = await import('../foreign/windows/versions.ts');
-    return new Map([[file.name, await loadModuleVersions(project, file)]]);
+    const module = await loadModuleVersions(project, file, async (...task) =>
+      (await import('../foreign/hosted/devices/socket.ts')).withDeviceSocket(project, ...task),
+    );
+    return new Map([[file.name, module]]);
   }
   if (kind === 'filter' || kind === 'test' || kind === 'lookup') {
     return (await import('../foreign/template-plugins.ts')).loadPythonPlugins(project, kind, file);

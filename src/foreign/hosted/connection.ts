@@ -21,7 +21,7 @@ export async function loadPythonConnection(
   const plugin = describePlugin('connection', file);
   const loaded = await hostPlugin(project, 'connection', file);
   const [names, isPersistent] = (await loaded.call('fettle_connection.traits', [plugin])) as [string[], boolean];
-  if (isPersistent) return (await import('./devices/persistent.ts')).persistentConnection(loaded, file, names);
+  if (isPersistent) return (await import('./persistent-connection.ts')).persistentConnection(loaded, file, names);
   return {
     doc: `Written in Python: ${file.path}`,
     destination: (target, controller) => pythonDestination(target, controller, names),

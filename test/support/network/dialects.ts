@@ -43,6 +43,7 @@ function likeIos(replies) {
   function configure(line, session, device) {
     if (/^(end|abort|commit)$/.test(line) || (line === 'exit' && !session.section)) {
       if (line === 'commit') device.config = session.candidate;
+      if (line === 'commit' || line === 'abort') device.candidate = undefined;
       Object.assign(session, { configuring: false, section: undefined, candidate: undefined });
     } else if (line === 'exit') session.section = undefined;
     else if (line === 'show session-config diffs') {
@@ -69,7 +70,9 @@ function likeIos(replies) {
     if (line in replies) return replies[line].replaceAll('HOSTNAME', hostname(device));
     if (!session.enabled) return INVALID;
     if (/^config(ure)?( terminal| session .*)?$/.test(line)) {
-      Object.assign(session, { configuring: true, candidate: /session/.test(line) ? device.config.copy() : undefined });
+      // A session lasts until it is committed or aborted, even between logins.
+      if (/session/.test(line)) device.candidate ??= device.config.copy();
+      Object.assign(session, { configuring: true, candidate: /session/.test(line) ? device.candidate : undefined });
       return '';
     }
     const shown = /^show running-config(?: all)?(?: \| section (.*))?$/.exec(line);

@@ -1,4 +1,4 @@
-"""Keeps one instance of a connection such as netconf or httpapi; devices/persistent.ts is the other side."""
+"""Keeps one instance of a connection such as netconf or httpapi; persistent-connection.ts is the other side."""
 
 import os
 from typing import Any

@@ -1,17 +1,17 @@
-import { parseJson } from '../../../formats/json/index.ts';
-import type { PluginFile } from '../../../loader/plugin-files.ts';
-import { Lock } from '../../../pacing/lock.ts';
-import type { CustomConnectionPlugin, SessionUse, SharedSession } from '../../../plugin/connection.ts';
-import { DEVICE, type DeviceApi, type DeviceSession } from '../../../plugin/device.ts';
-import { Unsupported } from '../../../plugin/fallback.ts';
-import { ModuleFailure } from '../../../plugin/module.ts';
-import { fromPlain } from '../../../values/plain.ts';
-import { str } from '../../../values/repr.ts';
-import type { List, Value } from '../../../values/value.ts';
-import { PythonError } from '../../plugin-failure.ts';
-import { describePlugin } from '../ansible.ts';
-import { type PythonDestination, pythonDestination } from '../destination.ts';
-import type { Worker } from '../worker.ts';
+import { parseJson } from '../../formats/json/index.ts';
+import type { PluginFile } from '../../loader/plugin-files.ts';
+import { Lock } from '../../pacing/lock.ts';
+import type { CustomConnectionPlugin, SessionUse, SharedSession } from '../../plugin/connection.ts';
+import { DEVICE, type DeviceApi, type DeviceSession } from '../../plugin/device.ts';
+import { Unsupported } from '../../plugin/fallback.ts';
+import { ModuleFailure } from '../../plugin/module.ts';
+import { fromPlain } from '../../values/plain.ts';
+import { str } from '../../values/repr.ts';
+import type { List, Value } from '../../values/value.ts';
+import { PythonError } from '../plugin-failure.ts';
+import { describePlugin } from './ansible.ts';
+import { type PythonDestination, pythonDestination } from './destination.ts';
+import type { Worker } from './worker.ts';
 
 /** Tasks that differ only in these share a connection. */
 const OF_ONE_TASK = /timeout|become|log_messages|import_modules/;
