@@ -21,6 +21,8 @@ const options = defineOptions({
   encoding: { type: 'str', default: 'utf-8', doc: "The file's encoding." },
 });
 
+const NO_KEY = 'the key to search for is missing';
+
 type Args = ArgsOf<typeof options>;
 
 function findRow(
@@ -47,11 +49,12 @@ export default defineLookup({
   readsAhead: true,
   options,
   run(terms, _, context) {
+    if (terms.length === 0) throw valueError(NO_KEY);
     // A term's options hold for the terms after it too.
     const given = new Map<string, Value>();
     return terms.flatMap((term) => {
       const { options: inline, rest: key } = parseKeyValues(expectString(term));
-      if (!key) throw valueError('the key to search for is missing');
+      if (!key) throw valueError(NO_KEY);
       for (const [name, value] of inline) given.set(name, value);
       return read(key, context.optionsWith(given), context);
     });

@@ -44,7 +44,7 @@ export default defineLookup({
   readsAhead: true,
   options,
   run(terms, args, context) {
-    if (terms.length === 0) return sequence(args);
+    if (terms.length === 0) return context.keywords.size === 0 ? [] : sequence(args);
     return terms.flatMap((term) => sequence(context.optionsWith(termOptions(str(term)))));
   },
 });

@@ -74,7 +74,9 @@ async function selected(flags: FlagValues<typeof COMMON>, plugins: string[], io:
   // Settings need no vault, so nothing is asked for.
   const settings = { askVaultPass: false, vaultIdentityList: [], vaultPasswordFile: '' };
   const { openProject } = await import('../../index.ts');
-  return withPythonPlugins(builtIn, plugins, await openProject({ settings, onEvent: io.onEvent }));
+  const project = await openProject({ settings, onEvent: io.onEvent });
+  if (project.settings.playbookDir) project.addPlaybookFolder(project.settings.playbookDir);
+  return withPythonPlugins(builtIn, plugins, project);
 }
 
 async function sample({ format, disabled = false, ...flags }: FlagValues<typeof INIT>, plugins: string[], io: Io) {
