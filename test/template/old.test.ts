@@ -1,17 +1,28 @@
 // The rules before 2.19. The fixtures hold what the Templar of ansible-core 2.17.6 gave, printed as `debug` prints it.
-import { readFileSync } from 'node:fs';
+// Those in fixtures/2.17 are its answers to the conformance rows and cases, where they are not those of 2.20.3.
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { answerRows, FETTLE_BIN, parseRows, runScript } from '../support/cases.ts';
+import { answerRows, FETTLE_BIN, normalise, parseCase, parseRows, runScript } from '../support/cases.ts';
 
 const OLD = 'FETTLE_ANSIBLE_VERSION=2.17.6';
+const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
 
 test.for([
+  ['2.17/rows', OLD],
   ['before-2.19', OLD],
   ['before-2.19-native', `${OLD} ANSIBLE_JINJA2_NATIVE=1`],
 ])('the rows of %s', async ([name, variables]) => {
-  const rows = parseRows(readFileSync(new URL(`fixtures/${name}.jsonl`, import.meta.url), 'utf8'));
+  const rows = parseRows(read(`fixtures/${name}.jsonl`));
   const answers = await answerRows(rows, FETTLE_BIN, variables);
   expect(rows.map(({ template, vars }, i) => ({ template, vars, ...answers[i] }))).toEqual(rows);
+});
+
+const recorded = readdirSync(new URL('fixtures/2.17', import.meta.url), { recursive: true });
+
+test.concurrent.for(recorded.filter((name) => name.endsWith('.expected')))('the case %s', async (name, { expect }) => {
+  const { script, files } = parseCase(read(`../conformance/${name.replace(/expected$/, 'case')}`));
+  const { stdout, stderr } = await runScript({ script: `export ${OLD}\n${script}`, files });
+  expect(normalise(stdout), stderr).toBe(read(`fixtures/2.17/${name}`));
 });
 
 const PLAY = `
