@@ -31,7 +31,6 @@ const HOMONYMS = {
   'cli/commands/doc.ts': ['shell'],
   'connections/': ['shell'],
   'foreign/documentation/plugin-settings.ts': ['shell'],
-  'executor/play/checks.ts': ['shell'],
   'executor/task/job-runner.ts': ['command'],
   'executor/plan/planner.ts': ['template'],
   'inspect/preflight/files.ts': ['template'],
@@ -41,7 +40,6 @@ const HOMONYMS = {
   // A kind of effect.
   'executor/effects/forks.ts': ['command'],
   'executor/journal/': ['command'],
-  'executor/task/rehearsal.ts': ['command'],
   'session/session-host.ts': ['command'],
   // Programs, and Python's libraries.
   'foreign/python-module.ts': ['apt', 'dnf', 'yum'],
