@@ -51,7 +51,7 @@ const HOMONYMS = {
   'cli/commands/galaxy.ts': ['setup'],
   'cli/galaxy/': ['replace'],
   'foreign/controller-python.ts': ['setup'],
-  'foreign/template-plugins.ts': ['find', 'template'],
+  'foreign/template-plugins.ts': ['find'],
   'secrets/': ['hostname', 'uri'],
   'template/': ['raw', 'replace'],
   'values/dates/': ['replace', 'timezone'],
