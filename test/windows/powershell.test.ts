@@ -9,10 +9,11 @@ import powershell from '../../plugins/shell/powershell.ts';
 import { referencesIn, textOfScript } from '../../src/foreign/windows/requirements.ts';
 import { processChannel } from '../../src/session/process-channel.ts';
 import { withoutClixml } from '../../src/session/windows/clixml.ts';
-import { PowerShellProcess } from '../../src/session/windows/process.ts';
-import { PowerShellSource } from '../../src/session/windows/source.ts';
-import { firstLine, ON_STANDARD_STREAMS, onPipe } from '../../src/session/windows/start.ts';
+import { envelope, PowerShellProcess } from '../../src/session/windows/process.ts';
+import { NOTHING, PowerShellSource } from '../../src/session/windows/source.ts';
+import { AFTER_LOGON, firstLine, ON_STANDARD_STREAMS, onPipe } from '../../src/session/windows/start.ts';
 import { DefinedTypes, typesIn } from '../../src/session/windows/types.ts';
+import { RequestWriter } from '../../src/session/windows/wire.ts';
 import { Float } from '../../src/values/value.ts';
 import { projectFiles } from '../shell/sources.ts';
 import { describeWithAnsible } from '../support/ansible-core.ts';
@@ -82,9 +83,18 @@ describeWithAnsible('in a real PowerShell', () => {
     expect(await run('$args[0] | % { $_.GetType().Name }', typed)).toEqual(
       'Int32 Int64 Decimal Decimal Double String Object[] Hashtable'.split(' '),
     );
+    // The console's own stream would hang under Windows' sshd.
+    expect(await run('$session.Reader.BaseStream.GetType().Name')).toEqual(['FileStream']);
     const count = '$all = [IO.MemoryStream]::new(); & /bin/cat; Read-Body $all; $all.Length';
     for (const size of [0, 1, 3 * 256 * 1024, 2_000_000])
       expect(await run(count, null, () => [Buffer.alloc(size)])).toEqual([String(size)]);
+  });
+
+  test('a request that is cut at the point of a number is not run', async () => {
+    const request = new RequestWriter().line([envelope({ code: NOTHING }), new Float(1.5)]);
+    const input = firstLine('tag') + request.slice(0, request.indexOf('.') + 1);
+    const { stdout } = await execute([pwsh(), ...ON_STANDARD_STREAMS], { cwd: scratch(), env: PWSH_ENV, input });
+    expect(stdout.match(/^tag \w+/gm)).toEqual(['tag ready']);
   });
 
   test('every script is one that Windows PowerShell 5.1 can run', async () => {
@@ -126,12 +136,11 @@ describeWithAnsible('in a real PowerShell', () => {
   });
 });
 
-test('the line that starts PowerShell is short, and the same in both shells', () => {
+test('the line that starts PowerShell is the same in both shells, and short enough for a logon', () => {
   const argv = ['PowerShell', ...ON_STANDARD_STREAMS];
   expect([powershell.commandLine(argv), cmd.commandLine(argv)]).toEqual([argv.join(' '), argv.join(' ')]);
-  expect(`"C:\\Windows\\System32\\WindowsPowerShell\\v1.0\\powershell.exe" ${argv.join(' ')}`.length).toBeLessThan(
-    1024,
-  );
+  const program = '"C:\\Windows\\System32\\WindowsPowerShell\\v1.0\\powershell.exe"';
+  expect([program, ...AFTER_LOGON].join(' ').length).toBeLessThan(1024);
 });
 
 test('errors are taken out of CLIXML', () => {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { envelope, type PowerShellProcess } from './process.ts';
 import { powerShellFile } from './source.ts';
-import { firstLine, ON_STANDARD_STREAMS } from './start.ts';
+import { AFTER_LOGON, firstLine } from './start.ts';
 import { type CSharp, DefinedTypes } from './types.ts';
 import { RequestWriter } from './wire.ts';
 
@@ -33,7 +33,7 @@ export async function logOn(process: PowerShellProcess, logon: Logon): Promise<v
     given: { pipe: powerShellFile('pipe'), name, sid: await process.start() },
   };
   const input = firstLine(process.tag) + writer.line(envelope(listen));
-  const given = { csharp, user, password, type, flags, name, input, arguments: ON_STANDARD_STREAMS.join(' ') };
+  const given = { csharp, user, password, type, flags, name, input, arguments: AFTER_LOGON.join(' ') };
   const { status, fields, stderr } = await process.send({ code: powerShellFile('runas'), given });
   if (status !== 'ok') {
     const said = fields[0]?.toString() ?? stderr;

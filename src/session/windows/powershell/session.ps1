@@ -2,8 +2,9 @@
 # The scripts that requests name are called from here, so they can use these functions and $session.
 param($reader, $output, $tag)
 
-$ErrorActionPreference = 'Stop'
-$ProgressPreference = 'SilentlyContinue'
+# Global, for the compiler's module. Windows PowerShell would write its progress to standard error, as XML without an end.
+$global:ErrorActionPreference = 'Stop'
+$global:ProgressPreference = 'SilentlyContinue'
 $utf8 = [Text.UTF8Encoding]::new($false)
 $onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
 $sid = if ($onWindows) { [Security.Principal.WindowsIdentity]::GetCurrent().User.Value } else { '' }
@@ -87,8 +88,11 @@ function Add-Utility($csharp) {
     foreach ($source in $new) { $source.isCompiled = $true }
 }
 
+# A path on a drive that does not exist is only missing.
 function Expand-Path([string]$path) {
-    $ExecutionContext.SessionState.Path.GetUnresolvedProviderPathFromPSPath([Environment]::ExpandEnvironmentVariables($path))
+    $expanded = [Environment]::ExpandEnvironmentVariables($path)
+    try { $ExecutionContext.SessionState.Path.GetUnresolvedProviderPathFromPSPath($expanded) }
+    catch [Management.Automation.DriveNotFoundException] { $expanded }
 }
 
 # A program that inherited the real input would take requests, or wait for ever. It gets one that has ended.
@@ -155,7 +159,7 @@ $atStart = @{
 Send-Reply 'ready' $sid
 
 # A request that was cut short lacks its full stop.
-while (($line = $session.Reader.ReadLine()) -and $line[-1] -eq [char]'.') {
+while (($line = $session.Reader.ReadLine()) -and $line.EndsWith(' .', [StringComparison]::Ordinal)) {
     $request = Read-Value $line
     $session.IsInBody = $request.hasBody
     if ($session.IsSpent -or (Get-ProcessState) -cne $atStart.State) {
