@@ -90,7 +90,10 @@ describeWindows('a Windows host', (lab) => {
 
   test('folders and large files go there and back', async () => {
     const large = randomBytes(20_000_000);
-    const files = { large, 'tree/a %TEMP% [1].txt': 'a', 'tree/sub/é': 'b', 'tree/none': '', 'odd/a:b': '' };
+    const odd = { 'odd/a:b': '', 'twins/A': 'A', 'twins/a': 'a' };
+    const files = { large, 'tree/a %TEMP% [1].txt': 'a', 'tree/sub/é': 'b', 'tree/none': '', ...odd };
+    // It can be written to but not renamed over, like a file that a program on Windows has open.
+    await lab.machine.sh('mkdir -m 1777 /tmp/sticky; echo older >/tmp/sticky/held; chmod 666 /tmp/sticky/held');
     await lab.machine.sh(
       'cd /home/win; echo old >real; ln -s real link; echo old >fixed; chmod 444 fixed; chown -h win *',
     );
@@ -98,6 +101,8 @@ describeWindows('a Windows host', (lab) => {
       tree: { win_copy: 'src=tree dest=%TEMP%/trees' },
       same: { win_copy: 'src=tree/ dest=/tmp/trees/tree' },
       odd: { win_copy: 'src=odd dest=/tmp/trees' },
+      twins: { win_copy: 'src=twins dest=/tmp/trees' },
+      held: { win_copy: 'content=new dest=/tmp/sticky/held' },
       large: { win_copy: 'src=large dest=/tmp/new/' },
       checked: { win_copy: 'content=x dest=/tmp/new/large', check_mode: true },
       orphan: { win_copy: 'content=x dest=/tmp/no/such' },
@@ -106,15 +111,18 @@ describeWindows('a Windows host', (lab) => {
       remote: { win_copy: 'src=/home/win/real dest=/tmp/new/remote remote_src=true' },
       fetch: { fetch: 'src=/tmp/new/large dest=back' },
       fetched: { fetch: 'src=/tmp/new/large dest=back' },
+      'no drive': { fetch: { src: 'Q:\\absent', dest: 'back', fail_on_missing: false } },
       missing: { fetch: 'src=/tmp/absent dest=back fail_on_missing=false' },
     }).map(([name, task]) => ({ name, ...task }));
     const { results, cwd } = await lab.play(tasks, files);
     const having = (key) => Object.keys(results).filter((name) => results[name][key]);
     expect(having('failed').map((name) => results[name].msg)).toEqual([
       'Windows does not allow ":" in the name odd/a:b',
+      'twins/A and twins/a are one name on Windows, which ignores case',
       "Destination directory '/tmp/no' does not exist",
     ]);
-    expect(having('changed')).toEqual(['tree', 'large', 'checked', 'link', 'read-only', 'remote', 'fetch']);
+    expect(having('changed')).toEqual(['tree', 'held', 'large', 'checked', 'link', 'read-only', 'remote', 'fetch']);
+    expect(await lab.machine.sh('cd /tmp/sticky; ls -A; cat held')).toBe('held\nnew');
     await lab.machine.sh(`diff -r ${cwd}/tree /tmp/trees/tree; test -L /home/win/link`);
     expect(sha1(readFileSync(lab.machine.path(`${cwd}/back/win/tmp/new/large`)))).toBe(sha1(large));
     const texts = [results.link.backup_file, '/home/win/real', '/home/win/fixed', '/tmp/new/remote'];

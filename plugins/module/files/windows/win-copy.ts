@@ -32,6 +32,17 @@ const options = defineOptions(
 );
 type Args = ArgsOf<typeof options>;
 
+/** One file would take the other's place. Two folders only merge. */
+function checkDistinct(entries: readonly { name: string; source?: Source }[]): void {
+  const seen = new Map<string, (typeof entries)[number]>();
+  for (const entry of entries) {
+    const other = seen.get(entry.name.toLowerCase());
+    if (other && (other.source || entry.source))
+      throw new ModuleFailure(`${other.name} and ${entry.name} are one name on Windows, which ignores case`);
+    seen.set(entry.name.toLowerCase(), entry);
+  }
+}
+
 async function copyTree(path: string, src: string, args: Args, context: TaskContext) {
   const { dest, force } = args;
   const items = await listItems(path, src.endsWith('/') ? '' : basename(path), args, context);
@@ -41,6 +52,7 @@ async function copyTree(path: string, src: string, args: Args, context: TaskCont
     if (item.type !== 'file') return item.type === 'link' ? [] : [{ name: item.name, source: undefined }];
     return [{ name: item.name, source: sourceOfFile(item.path, args.decrypt, context.controller) }];
   });
+  checkDistinct(wanted);
   const entries = [{ name: '', source: undefined }, ...wanted];
   const session = await context.session<WindowsSession>();
   const sizes = entries.map(({ name, source }) => ({ name, size: force ? source?.size : undefined }));

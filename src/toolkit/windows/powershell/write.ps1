@@ -2,20 +2,21 @@
 param($given)
 
 $root = Expand-Path $given.root
+$hasAccessControl = $PSVersionTable.PSEdition -eq 'Desktop'
 function Get-FullPath([string]$name) {
     if ($name) { [IO.Path]::Combine($root, $name.Replace([char]'/', [IO.Path]::DirectorySeparatorChar)) } else { $root }
 }
 
 # In Windows PowerShell the new file has the old one's permissions from the start.
-function Open-Scratch([string]$scratch, [string]$path) {
-    if ($PSVersionTable.PSEdition -ne 'Desktop' -or -not [IO.File]::Exists($path)) { return [IO.File]::Open($scratch, 'CreateNew', 'Write', 'None') }
+function Open-New([string]$new, [string]$path) {
+    if (-not $hasAccessControl -or -not [IO.File]::Exists($path)) { return [IO.File]::Open($new, 'CreateNew', 'Write', 'None') }
     $rights = [Security.AccessControl.FileSystemRights]::Write
-    [IO.FileStream]::new($scratch, 'CreateNew', $rights, 'None', 4096, 'None', [IO.File]::GetAccessControl($path, 'Access'))
+    [IO.FileStream]::new($new, 'CreateNew', $rights, 'None', 4096, 'None', [IO.File]::GetAccessControl($path, 'Access'))
 }
 
 function Copy-Part($received, [string]$scratch, [string]$path, $file) {
     $sha1 = [Security.Cryptography.SHA1]::Create()
-    $stream = Open-Scratch $scratch $path
+    $stream = Open-New $scratch $path
     try {
         for ($left = [long]$file.size; $left -gt 0; $left -= $count) {
             $count = $received.Read($buffer, 0, [Math]::Min([long]$buffer.Length, $left))
@@ -30,21 +31,58 @@ function Copy-Part($received, [string]$scratch, [string]$path, $file) {
     if ([BitConverter]::ToString($sha1.Hash).Replace('-', '') -ne $file.checksum) { throw "the source of '$path' changed while it was being copied" }
 }
 
-# Replace keeps the old file's permissions, attributes and time of creation, but refuses one that is read-only.
+# A copy would get the permissions of its folder, but keeps those of a file that it overwrites.
+function Save-Backup([string]$path) {
+    $backup = "$path.$PID.$([DateTime]::Now.ToString('yyyyMMdd-HHmmss', [cultureinfo]::InvariantCulture))"
+    for ($ending = '.bak'; [IO.File]::Exists($backup + $ending); $ending = "-1$ending") { }
+    (Open-New ($backup + $ending) $path).Dispose()
+    [IO.File]::Copy($path, $backup + $ending, $true)
+    $backup + $ending
+}
+
+function Copy-Owner([string]$from, [string]$to) {
+    if (-not $hasAccessControl) { return }
+    $type = [Security.Principal.SecurityIdentifier]
+    $owner = [IO.File]::GetAccessControl($from, 'Owner').GetOwner($type)
+    $security = [IO.File]::GetAccessControl($to, 'Owner')
+    if ($owner -eq $security.GetOwner($type)) { return }
+    $security.SetOwner($owner)
+    [IO.File]::SetAccessControl($to, $security)
+}
+
+# The length comes first, so that a full disk fails before anything is overwritten.
+function Write-Into([string]$scratch, [string]$path) {
+    $from = [IO.File]::OpenRead($scratch)
+    try {
+        $to = [IO.File]::Open($path, 'Open', 'Write', 'ReadWrite')
+        try {
+            $to.SetLength($from.Length)
+            $from.CopyTo($to)
+            $to.Flush($true)
+        }
+        finally { $to.Dispose() }
+    }
+    finally { $from.Dispose() }
+}
+
+# Replace keeps the old file's permissions and time of creation, but not its owner. It refuses a file that is read-only,
+# and one that a program has open, unless that allows it to be deleted.
 function Move-Over([string]$scratch, [string]$path) {
-    if (-not [IO.File]::Exists($path)) { return [IO.File]::Move($scratch, $path) }
     $isReadOnly = [IO.FileInfo]::new($path).IsReadOnly
     if ($isReadOnly) { [IO.FileInfo]::new($path).IsReadOnly = $false }
     try {
-        if ($given.backup) {
-            $backup = "$path.$PID.$([DateTime]::Now.ToString('yyyyMMdd-HHmmss', [cultureinfo]::InvariantCulture))"
-            for ($ending = '.bak'; [IO.File]::Exists($backup + $ending); $ending = "-1$ending") { }
-            [IO.File]::Copy($path, $backup + $ending)
-            $backup + $ending
+        if ($given.backup) { Save-Backup $path }
+        try {
+            Copy-Owner $path $scratch
+            [IO.File]::Replace($scratch, $path, [NullString]::Value)
         }
-        [IO.File]::Replace($scratch, $path, [NullString]::Value, $true)
+        catch {
+            # Replace may fail after it has taken the old file away.
+            if ([IO.File]::Exists($path)) { Write-Into $scratch $path }
+            else { [IO.File]::Move($scratch, $path) }
+        }
     }
-    finally { if ($isReadOnly) { [IO.FileInfo]::new($path).IsReadOnly = $true } }
+    finally { if ($isReadOnly -and [IO.File]::Exists($path)) { [IO.FileInfo]::new($path).IsReadOnly = $true } }
 }
 
 # Nothing is touched until all has arrived. Windows removes this file even if the process is killed.
@@ -66,15 +104,15 @@ try {
         $folder = [IO.Path]::GetDirectoryName($path)
         if (-not [IO.Directory]::Exists($folder)) { throw "Destination directory '$folder' does not exist" }
         $scratch = [IO.Path]::Combine($folder, ".fettle-$([IO.Path]::GetRandomFileName())")
+        $wasThere = [IO.File]::Exists($path)
         try {
             Copy-Part $received $scratch $path $file
-            Move-Over $scratch $path
+            if ($wasThere) { Move-Over $scratch $path } else { [IO.File]::Move($scratch, $path) }
         }
-        catch {
-            # If Replace fails half-way, the new file is the only one.
-            if ([IO.File]::Exists($path) -or $_.Exception.GetBaseException().HResult -ne 0x80070498) { [IO.File]::Delete($scratch) }
-            else { [IO.File]::Move($scratch, $path) }
-            throw "cannot write '$path': $($_.Exception.GetBaseException().Message)"
+        catch { throw "cannot write '$path': $($_.Exception.GetBaseException().Message)" }
+        finally {
+            $isOnlyCopy = $wasThere -and -not [IO.File]::Exists($path)
+            if (-not $isOnlyCopy -and [IO.File]::Exists($scratch)) { [IO.File]::Delete($scratch) }
         }
     }
 }
