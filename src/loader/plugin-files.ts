@@ -28,6 +28,11 @@ function isPlugin(kind: PluginKind, name: string): boolean {
 /** Of two files with one name, fettle's own language comes first, so a plugin and its port can lie side by side. */
 const preference = ({ path }: PluginFile) => (JAVASCRIPT.includes(extname(path)) ? 0 : extname(path) === '.py' ? 1 : 2);
 
+export const isForWindows = ({ path }: PluginFile): boolean => path.endsWith('.ps1');
+
+/** Where a module's version for Windows is, if it has one. */
+export const windowsPathOf = ({ path }: PluginFile): string => path.replace(/(\.\w+)?$/, '.ps1');
+
 /** The plugins in a folder, then those in its subfolders. */
 export function pluginFilesIn(
   folder: string,
@@ -47,7 +52,6 @@ export function pluginFilesIn(
     }
   }
   // A module's version for Windows is found through the other, if there is one.
-  const isForWindows = ({ path }: PluginFile) => path.endsWith('.ps1');
   const others = new Set(own.filter((file) => !isForWindows(file)).map(({ name }) => name));
   const listed = own.filter((file) => !(isForWindows(file) && others.has(file.name)));
   return [...listed.sort((a, b) => preference(a) - preference(b)), ...nested];

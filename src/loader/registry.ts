@@ -67,15 +67,17 @@ export class PluginRegistry {
     name: string,
     collections: readonly string[] = [],
   ): Found<PluginKinds[Kind]> {
-    const entry = this.#entry(kind, name, collections);
-    if (entry.candidates.length === 0) return undefined;
-    entry.loaded ??= {
-      value: this.#load(kind, entry.candidates).then((value) => {
-        entry.loaded = { value };
-        return value;
-      }),
-    };
-    return entry.loaded.value as Found<PluginKinds[Kind]>;
+    return this.#loaded(kind, this.#entry(kind, name, collections));
+  }
+
+  /** Whether `findForWindows` has something to load. */
+  differsOnWindows(name: string, collections: readonly string[]): boolean {
+    return this.#entryForWindows(name, collections).candidates.length > 0;
+  }
+
+  /** A module in PowerShell that takes the place of what `find` gives, on Windows hosts alone. */
+  findForWindows(name: string, collections: readonly string[]): Found<PluginKinds['module']> {
+    return this.#loaded('module', this.#entryForWindows(name, collections));
   }
 
   async require<Kind extends PluginKind>(kind: Kind, name: string, span?: Span): Promise<PluginKinds[Kind]> {
@@ -114,6 +116,22 @@ export class PluginRegistry {
   #entry(kind: PluginKind, name: string, collections: readonly string[]): Entry {
     const key = `${kind} ${name} ${collections}`;
     return getOrAdd(this.#entries, key, () => ({ candidates: this.#resolver.resolve(kind, name, collections) }));
+  }
+
+  #entryForWindows(name: string, collections: readonly string[]): Entry {
+    const resolve = () => ({ candidates: this.#resolver.resolveForWindows(name, collections) });
+    return getOrAdd(this.#entries, `windows ${name} ${collections}`, resolve);
+  }
+
+  #loaded<Kind extends PluginKind>(kind: Kind, entry: Entry): Found<PluginKinds[Kind]> {
+    if (entry.candidates.length === 0) return undefined;
+    entry.loaded ??= {
+      value: this.#load(kind, entry.candidates).then((value) => {
+        entry.loaded = { value };
+        return value;
+      }),
+    };
+    return entry.loaded.value as Found<PluginKinds[Kind]>;
   }
 
   async #load(kind: PluginKind, candidates: readonly Candidate[]): Promise<unknown> {

@@ -1,15 +1,22 @@
+import { extname } from 'node:path';
 import { getOrAdd } from '../helpers/memoize.ts';
+import { isFile } from '../machine/file-system.ts';
 import { shortName, splitQualified } from '../playbook/collections.ts';
 import type { CatalogEntry } from '../plugin/catalog.ts';
 import type { Builtins, PluginKind } from '../plugin/kinds.ts';
 import { withShortNames } from './catalogued.ts';
 import type { PluginFinder } from './finder.ts';
-import { holdsMany, mentions, type PluginFile } from './plugin-files.ts';
+import { holdsMany, isForWindows, JAVASCRIPT, mentions, type PluginFile, windowsPathOf } from './plugin-files.ts';
 
 /** Somewhere a plugin may come from: a built-in's loader, or a user's file and the name to look for in it. */
 export type Candidate = CatalogEntry<unknown> | { readonly file: PluginFile; readonly name: string };
 
+type Fits = (file: PluginFile) => boolean;
+
 const MOST_REDIRECTS = 10;
+const LEGACY = 'ansible.legacy';
+
+const servesWindows = (one: Candidate) => typeof one === 'object' && isFile(windowsPathOf(one.file));
 
 /** Says which plugin a name means. */
 export class NameResolver {
@@ -28,17 +35,22 @@ export class NameResolver {
     const mitogen = kind === 'strategy' && /^mitogen(?:_(\w+))?$/.exec(shortName(name));
     if (mitogen) return this.#builtIn(kind, mitogen[1] ?? 'linear');
     const qualified = splitQualified(name);
-    if (qualified?.collection === 'ansible.legacy') return this.#unqualified(kind, qualified.rest);
-    if (qualified) return this.#qualified(kind, qualified.collection, qualified.rest, 0);
-    // A built-in module serves Windows too, so a namesake that serves only Windows must not hide it from other hosts.
-    const mayHide = (one: Candidate) =>
-      typeof one === 'function' ||
-      !one.file.path.endsWith('.ps1') ||
-      !(this.#catalog('module').has(name) || this.#catalog('action').has(name));
-    return firstFound([
-      ...collections.map((collection) => () => this.resolve(kind, `${collection}.${name}`, []).filter(mayHide)),
-      () => this.#unqualified(kind, name),
-    ]);
+    if (qualified && qualified.collection !== LEGACY)
+      return this.#qualified(kind, qualified.collection, qualified.rest, 0);
+    const found = this.#search(kind, name, collections, () => true);
+    if (!found.some((one) => typeof one === 'object' && isForWindows(one.file))) return found;
+    // A module in PowerShell does not hide its namesake from other hosts.
+    const others = this.#search(kind, name, collections, (file) => !isForWindows(file));
+    return others.some((other) => !servesWindows(other)) ? others : found;
+  }
+
+  /** The module in PowerShell that a short name means on a Windows host, if `resolve` gives another. */
+  resolveForWindows(name: string, collections: readonly string[]): Candidate[] {
+    if ((splitQualified(name)?.collection ?? LEGACY) !== LEGACY) return [];
+    const [found] = this.resolve('module', name, collections);
+    // A user's module in fettle's own language says for itself which hosts it serves.
+    if (typeof found === 'object' && (servesWindows(found) || JAVASCRIPT.includes(extname(found.file.path)))) return [];
+    return this.#search('module', name, collections, isForWindows).filter(servesWindows);
   }
 
   /** Where Ansible keeps the built-in module that a name leads to, and the file if that is installed. */
@@ -61,11 +73,24 @@ export class NameResolver {
     return [...new Set([...this.#catalog(kind).keys(), ...local])];
   }
 
-  #unqualified(kind: PluginKind, name: string): Candidate[] {
-    const own = [...this.#among(this.finder.local(kind), kind, name), ...this.#builtIn(kind, name)];
+  /** For a short name, or one in ansible.legacy. It passes over those of the user's files that do not fit. */
+  #search(kind: PluginKind, name: string, collections: readonly string[], fits: Fits): Candidate[] {
+    const legacy = splitQualified(name)?.rest;
+    if (legacy) return this.#unqualified(kind, legacy, fits);
+    const inCollection = (collection: string) =>
+      this.resolve(kind, `${collection}.${name}`, []).filter((one) => typeof one === 'function' || fits(one.file));
+    return firstFound([
+      ...collections.map((collection) => () => inCollection(collection)),
+      () => this.#unqualified(kind, name, fits),
+    ]);
+  }
+
+  #unqualified(kind: PluginKind, name: string, fits: Fits): Candidate[] {
+    const own = [...this.#among(this.finder.local(kind).filter(fits), kind, name), ...this.#builtIn(kind, name)];
     // A user's module takes the place of a built-in action too, and a built-in of either kind ends the search.
     if (kind === 'action' && own.length === 1 && typeof own[0] === 'function') {
-      return this.#among(this.finder.local('module'), 'module', name).length > 0 ? [] : own;
+      const modules = this.finder.local('module').filter((file) => !isForWindows(file));
+      return this.#among(modules, 'module', name).length > 0 ? [] : own;
     }
     if (own.length > 0 || holdsMany(kind) || this.#isNativeModule(kind, name)) return own;
     return firstFound([

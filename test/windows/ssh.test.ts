@@ -40,6 +40,27 @@ describeWindows('a host whose sshd gives PowerShell', (lab) => {
     });
   });
 
+  test('each kind of host gets its own version of a module, wherever that lies', async () => {
+    const inPowerShell = `#!powershell\nWrite-Host '{"from": "PowerShell"}'`;
+    const files = {
+      ...Object.fromEntries(['ping', 'both', 'debug', 'win_copy'].map((name) => [`library/${name}.ps1`, inPowerShell])),
+      'library/posix/both': `#!/bin/sh\necho '{"from": "sh"}'`,
+    };
+    const tasks = [
+      { name: 'ping', ping: {} },
+      { name: 'legacy', 'ansible.legacy.ping': {} },
+      { name: 'delegated', ping: {}, delegate_to: '{{ "win" if inventory_hostname == "linux" else "linux" }}' },
+      { name: 'both', both: {} },
+      { name: 'debug', debug: 'msg=action' },
+      { name: 'copy', win_copy: 'content=a dest=/tmp/namesake' },
+    ];
+    const { results, resultsOf } = await lab.play(tasks, files, { hosts: 'all' });
+    const [own, builtIn, debug] = [{ from: 'PowerShell' }, { ping: 'pong' }, { msg: 'action' }];
+    const copy = { changed: true, size: 1 };
+    expect(results).toMatchObject({ ping: own, legacy: own, delegated: builtIn, both: own, debug, copy });
+    expect(resultsOf('linux')).toMatchObject({ ping: builtIn, delegated: own, both: { from: 'sh' }, debug });
+  });
+
   test('--preflight finds such modules, and missing utilities', async () => {
     const cwd = lab.project({
       'library/needy.ps1': '#AnsibleRequires -PowerShell Ansible.ModuleUtils.Absent\n',

@@ -30,6 +30,10 @@ export async function loadCallee(
   throw new UnknownModule(plugins, name, invocation.span);
 }
 
+/** Whether the name means another module on a Windows host. One that sends a controller's file does an action's work. */
+export const hasWindowsNamesake = (plugins: PluginRegistry, { name, module }: Callee, { lineage }: Task): boolean =>
+  module !== undefined && !module.controllerFile && plugins.differsOnWindows(name, lineage.collections);
+
 /** What a task calls, if that is a plugin that exists and its name is no template. */
 export async function calleeOf(plugins: PluginRegistry, task: Task): Promise<Callee | undefined> {
   const { action } = task.invocation;

@@ -6,7 +6,7 @@ import { Visits } from '../../session/visit.ts';
 import type { Templar } from '../../template/model/contracts.ts';
 import { str } from '../../values/repr.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { type Callee, loadCallee } from '../callee/callee.ts';
+import { type Callee, hasWindowsNamesake, loadCallee } from '../callee/callee.ts';
 import { includeArguments } from './arguments.ts';
 import { invoke, isAnswer } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
@@ -26,7 +26,7 @@ import { showOwnResult } from './own-result.ts';
 import { Premature } from './premature.ts';
 import { type PreparedCall, prepareCall } from './prepare.ts';
 import { settleInvocation, withoutInvocation } from './shown-invocation.ts';
-import { addressOf, delegateName } from './target.ts';
+import { addressOf, delegateName, hostTemplar, renderConnection } from './target.ts';
 
 /** The first of the conditions that is false. */
 export const firstFalse = (conditions: readonly Condition[], templar: Templar): Condition | undefined =>
@@ -60,9 +60,11 @@ export class ItemExecutor {
       const named = task.lineage.keywords.delegate_to && (await this.#findDelegate());
       const templar = templarFor(this.job, this.locals, this.#delegate);
       if (await templar.settle(() => this.#skip(templar) ?? this.#include(templar))) return this.#finish();
-      const callee = this.job.callee ?? (await this.#findCallee(templar));
+      let callee = this.job.callee ?? (await this.#findCallee(templar));
       if (named instanceof FettleError) throw named;
       if (named) await this.#showDelegate(named);
+      if (hasWindowsNamesake(this.job.services.project.plugins, callee, task))
+        callee = await this.#calleeForHost(callee, templar);
       await this.#attempts(await templar.settle(() => prepareCall(this.job, callee, this.#delegate, templar)), templar);
     } catch (error) {
       this.job.services.signal.throwIfAborted();
@@ -95,6 +97,18 @@ export class ItemExecutor {
     const { services, task } = this.job;
     const name = await templar.settle(() => templar.render(task.invocation.action));
     return loadCallee(services.project.plugins, str(name ?? ''), task);
+  }
+
+  async #calleeForHost(callee: Callee, templar: Templar): Promise<Callee> {
+    const { job, locals } = this;
+    const { connections, project } = job.services;
+    const { name } = callee;
+    const kind = await connections.sessionKind({
+      templar: hostTemplar(job, { delegate: this.#delegate }, { templar, locals }),
+      keywords: await templar.settle(() => renderConnection(job, templar)),
+    });
+    const module = kind === 'powershell' && (await project.plugins.findForWindows(name, job.task.lineage.collections));
+    return module ? { name, module } : callee;
   }
 
   /** Gives its name as written: `localhost` and `127.0.0.1` are one host, which has the name that was used first. */

@@ -96,7 +96,7 @@ interface Circumstances extends Partial<Surroundings> {
 /** A delegate is connected to with its own variables. */
 export function hostTemplar(
   job: Job,
-  { delegate }: Target,
+  { delegate }: Pick<Target, 'delegate'>,
   { templar, locals }: Omit<Circumstances, 'signal'>,
 ): Templar {
   return delegate && delegate !== job.host ? templarFor({ ...job, host: delegate }, locals) : templar;

@@ -1,4 +1,4 @@
-import type { PluginFile } from '../../loader/plugin-files.ts';
+import { type PluginFile, windowsPathOf } from '../../loader/plugin-files.ts';
 import { chunksOf, isFile } from '../../machine/file-system.ts';
 import type { RunModule } from '../../plugin/module.ts';
 import { bytesToText } from '../../text/bytes.ts';
@@ -16,7 +16,7 @@ export async function loadModuleVersions(
   reachDevice: ReachDevice,
 ): Promise<RunModule<Dict>> {
   const [start = ''] = chunksOf(file.path, POWERSHELL_LINE.length);
-  const path = start.toString() === POWERSHELL_LINE ? file.path : file.path.replace(/(\.\w+)?$/, '.ps1');
+  const path = start.toString() === POWERSHELL_LINE ? file.path : windowsPathOf(file);
   if (!isFile(path)) return loadForeignModule(project, file, reachDevice);
   const forWindows = (await import('./module.ts')).powerShellModule(project, { ...file, path });
   if (path === file.path || isOnlyDocumentation(project, file)) return forWindows;

@@ -76,7 +76,7 @@ export async function preflight(run: Run, sources: readonly PlaybookSource[]): P
     const { devices, others } = await checkPlay(checking);
     for (const [task, stages] of outline.tasks) {
       const callee = await checkTask(checking, task, stages);
-      if (callee?.module) await windows.check(task, callee.module, stages.run);
+      if (callee) await windows.check(task, callee, stages.run);
       await files.check(checking, task, stages.run, (callee?.action ?? callee?.module)?.controllerFile);
       tasks.push(task);
       const isOnDevices = devices > 0 && !task.lineage.keywords.delegate_to;

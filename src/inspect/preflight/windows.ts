@@ -1,8 +1,8 @@
+import { type Callee, hasWindowsNamesake } from '../../executor/callee/callee.ts';
 import { planPlay } from '../../executor/play/play-plan.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
 import type { Lineage } from '../../playbook/lineage.ts';
 import type { Task } from '../../playbook/task.ts';
-import type { ModulePlugin } from '../../plugin/module.ts';
 import { WrongSession } from '../../plugin/run-module.ts';
 import { type Reach, unless } from '../outline/reach.ts';
 import type { Checking } from './tasks.ts';
@@ -14,8 +14,10 @@ export class WindowsChecks {
 
   constructor(private readonly checking: Checking) {}
 
-  async check(task: Task, module: ModulePlugin, reach: Reach): Promise<void> {
+  async check(task: Task, callee: Callee, reach: Reach): Promise<void> {
     const { findings, run } = this.checking;
+    const { module } = callee;
+    if (!module || hasWindowsNamesake(run.project.plugins, callee, task)) return;
     const { runsOn = ['posix'] } = module;
     const { span } = task.invocation;
     try {

@@ -101,14 +101,16 @@ export class ActionServices {
   async #perform(kind: 'module' | 'action', called: string, given: Dict, how: Dict): Promise<Dict> {
     const { plugins } = this.project;
     const isWindows = (await this.context.sessionKind()) === 'powershell';
+    const isModuleOnWindows = isWindows && kind === 'module';
+    const own = isModuleOnWindows ? await plugins.findForWindows(called, this.calls.collections) : undefined;
     // Actions that serve every system ask for a file's status, or for a copy, by the POSIX module's name.
     const name =
-      (isWindows && kind === 'module' && this.#isBuiltIn(called) && plugins.catalogued.onWindows(called)) || called;
+      (isModuleOnWindows && !own && this.#isBuiltIn(called) && plugins.catalogued.onWindows(called)) || called;
     if (name !== called && how.get('lenient')) given.set('_ansible_ignore_unknown_opts', true);
     const is = (key: string) => isTruthy(how.get(key) ?? false);
     const variables = how.get('variables');
     const action = this.#isBuiltIn(name) ? await plugins.find('action', name) : undefined;
-    const module = action ? undefined : await plugins.find('module', name, this.calls.collections);
+    const module = action ? undefined : (own ?? (await plugins.find('module', name, this.calls.collections)));
     let call: Pick<InnerCall, 'callee' | 'args'>;
     if (module)
       call =

@@ -62,7 +62,9 @@ catch {
 finally { [Console]::SetOut($console) }
 
 [int]$variables.GetVariable('LASTEXITCODE')
-$printed.ToString()
+# Some modules give their result to Write-Host.
+$shown = foreach ($record in $shell.Streams.Information) { if ($record.Tags -contains 'PSHOST') { "$record`n" } }
+(-join $shown) + $printed.ToString()
 if ($crash) {
     "Unhandled exception while executing module: $($crash.Exception.Message)"
     "$crash`n$($crash.InvocationInfo.PositionMessage)`n$($crash.ScriptStackTrace)"
