@@ -36,6 +36,24 @@ describe('what a resumed host has', () => {
     expect(shown).toEqual(['task-start Fragile', 'host-start Fragile', 'result Fragile']);
   });
 
+  test("another host's finished handlers are not announced again", async () => {
+    const site = project(playOf([`${log('one')}\nnotify: Restart`, FRAGILE], HANDLER), { hosts: 'a,b' });
+    const { events } = await site.failAndResume();
+    expect(events.filter(({ type }) => type === 'notify').map(({ host }) => host)).toEqual(['a']);
+  });
+
+  test("a host's text, which never becomes a template", async () => {
+    const tasks = [
+      'command: cat text\nregister: got',
+      'set_fact: {copy: "{{ got.stdout }}", data: "{{ got.stdout | from_json }}"}',
+      'add_host: {name: extra, said: "{{ copy }}"}',
+      `loop: ["{{ copy }}"]\nblock:\n  - ${FRAGILE}\n  - debug: {msg: "{{ [got.stdout, item, hostvars.extra.said, data.template] }}"}`,
+    ];
+    const text = '{"template": "{{ 6 * 7 }}"}';
+    const { results } = await project({ 'site.yml': playOf(tasks), text }).failAndResume();
+    expect(results.at(-1).result.get('msg')).toEqual([text, text, text, '{{ 6 * 7 }}']);
+  });
+
   test('its batch, in an order that was drawn by lot', async () => {
     const tasks = [log('{{ ansible_play_batch | join }}'), FRAGILE, log('{{ ansible_play_batch | join }}')];
     const site = project(playOf(tasks, 'order: shuffle\n  serial: 2\n  any_errors_fatal: true'), {
@@ -87,7 +105,7 @@ describe('what a resumed host has', () => {
     const asked = [];
     const terminal = { interactive: true, ask: async (question) => `answer${asked.push(question)}` };
     expect((await site.failAndResume({ terminal })).logged).toEqual(['a:answer1-answer4-answer3']);
-    expect(site.read('journal')).not.toMatch(/answer[24]/);
+    expect(site.opened().join()).not.toMatch(/answer[24]/);
     expect((await site.resume()).error.diagnostic.hint).toBe('pass -e pin=VALUE');
   });
 });
@@ -241,10 +259,25 @@ describe('a repeated block', () => {
     expect([first.logged, logged]).toEqual([['a:x', 'a:a'], ['a:y']]);
   });
 
-  test('gets another attempt if its `until` was never true', async () => {
-    const block = `until: seen.stdout == ""\nretries: 1\ndelay: 0\nblock:\n  - {shell: echo looked >>log; cat broken, register: seen}`;
-    const { first, logged, exitCode } = await project(playOf([log('one'), block])).failAndResume();
-    expect([first.logged, logged, exitCode]).toEqual([['a:one', 'looked', 'looked'], ['looked'], 0]);
+  const polling = (more = '') =>
+    `until: seen.stdout == ""\nretries: 1\ndelay: 0\n${more}block:\n  - {name: Look, shell: 'echo "{{ item | default(0) }}" >>log; grep -x {{ item | default("a") }} broken; true', register: seen}`;
+
+  test('gets all of its attempts again if its `until` was never true', async () => {
+    const site = project(playOf([log('one'), polling()]));
+    expect((await site.start()).logged).toEqual(['a:one', '0', '0']);
+    expect(await site.resume()).toMatchObject({ exitCode: 2, logged: ['0', '0'] });
+    site.edit('site.yml', 'retries: 1', 'retries: 2');
+    expect(await site.resume()).toMatchObject({ exitCode: 2, logged: ['0', '0', '0'], warnings: [] });
+    site.mend();
+    expect(await site.resume()).toMatchObject({ exitCode: 0, logged: ['0'], recap: { a: { ok: 2, failed: 0 } } });
+  });
+
+  test('only for the item whose `until` was never true, also when the user goes back to a task in it', async () => {
+    const site = project(playOf([polling('loop: [x, a, y]\n')]));
+    expect((await site.start()).logged).toEqual(['x', 'a', 'a']);
+    expect((await site.resume({ at: 'Look' })).logged).toEqual(['a', 'a']);
+    site.mend();
+    expect(await site.resume()).toMatchObject({ exitCode: 0, logged: ['a', 'y'] });
   });
 });
 
@@ -305,7 +338,8 @@ describe('a command that was under way', () => {
   test('a file that was written just before the end is checked without asking, and still notifies', async () => {
     const site = project(playOf(['copy: {content: x, dest: file}\nnotify: Restart'], HANDLER));
     await site.start();
-    site.edit('journal', /("begin".*\n)[^$]*/, '$1');
+    const kept = site.opened().findIndex((line) => line.includes('"begin"')) + 2;
+    site.write('journal', `${site.read('journal').split('\n').slice(0, kept).join('\n')}\n`);
     expect(await site.resume()).toMatchObject({ logged: ['a:restart'], recap: { a: { ok: 2, changed: 2 } } });
   });
 });

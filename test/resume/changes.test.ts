@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FRAGILE, log, playOf, project } from './support.ts';
 
@@ -123,6 +123,22 @@ describe('a mended playbook', () => {
     expect(await site.resume()).toMatchObject({ exitCode: 0, recap: { a: { ok: 2 } } });
   });
 
+  test.each(['', 'ignore_errors: true'])('does not go on without variables whose file is gone: %j', async (more) => {
+    const site = project(
+      playOf([
+        'name: Make\ncopy: {content: "word: hello", dest: v.yml}',
+        `include_vars: v.yml\n${more}`,
+        'file: {path: v.yml, state: absent}',
+        FRAGILE,
+        log('{{ word | default("none") }}'),
+      ]),
+    );
+    await site.start();
+    site.mend();
+    expect((await site.resume()).error.diagnostic.hint).toContain('--resume-at');
+    expect((await site.resume({ at: 'Make' })).logged).toEqual(['a:hello']);
+  });
+
   test('may lie in another folder', async () => {
     const [site, moved] = [await failed(), project({})];
     cpSync(site.cwd, moved.cwd, { recursive: true });
@@ -203,10 +219,12 @@ describe('the command line', () => {
     expect((await site.resume({ settings, anyway: true })).logged).toEqual(['c:one', 'c:two', 'a:last', 'c:last']);
   });
 
-  test("is refused with another machine's key, unless the user vouches for the tasks", async () => {
-    const site = await failed();
-    rmSync(site.path('.ansible/fettle.key'));
-    expect((await site.resume()).error.message).toContain("another machine's key");
-    expect(await site.resume({ anyway: true })).toMatchObject({ exitCode: 0, logged: ['a:last'] });
+  test('is refused with another inventory whose hosts have the same names', async () => {
+    const site = project({ 'site.yml': playOf([log('one'), FRAGILE]), staging: 'a', production: 'a', more: '[web]' });
+    const from = (...inventory) => ({ settings: { inventory } });
+    await site.start(from('staging'));
+    expect((await site.resume(from('production'))).error.message).toContain('had its hosts from staging');
+    expect((await site.resume(from('./staging', 'more'))).exitCode).toBe(2);
+    expect((await site.resume({ ...from('production'), anyway: true })).exitCode).toBe(2);
   });
 });

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, lchownSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -14,7 +14,7 @@ describe('the file', () => {
     const site = project(SITE);
     expect((await site.start()).journal).toBe(site.path('journal'));
     expect(statSync(site.path('journal')).mode & 0o777).toBe(0o600);
-    expect(JSON.parse(site.read('journal').split('\n')[0])).toEqual({ format: 'fettle journal', version: 1 });
+    expect(JSON.parse(site.read('journal').split('\n')[0])).toMatchObject({ format: 'fettle journal', version: 2 });
   });
 
   test('takes the place of a finished journal, and of nothing else', async () => {
@@ -27,6 +27,27 @@ describe('the file', () => {
     site.mend();
     await site.resume({ journal: './journal' });
     expect((await site.start()).logged).toEqual(['a:one', 'a:two']);
+  });
+
+  test("is reached through the user's own link, but is not made through one", async () => {
+    const site = project(SITE);
+    symlinkSync('journal', site.path('latest'));
+    expect([(await site.start({ journal: 'latest' })).error.code, site.has('journal')]).toEqual([
+      'journal-unusable',
+      false,
+    ]);
+    await site.start();
+    expect((await site.run({ resume: 'latest' })).exitCode).toBe(2);
+  });
+
+  test.runIf(process.getuid() === 0)("is not reached through another user's link", async () => {
+    const site = project({ 'site.yml': SITE, empty: '' });
+    symlinkSync('empty', site.path('journal'));
+    lchownSync(site.path('journal'), 4321, 4321);
+    expect([(await site.start()).error.message, site.read('empty')]).toEqual([
+      expect.stringContaining('another user'),
+      '',
+    ]);
   });
 
   test('is not left by a run that never began', async () => {
@@ -67,9 +88,11 @@ describe('the file', () => {
   });
 
   test.each([
-    ['a changed byte', '"a"', '"b"', 'journal-damaged'],
+    ['a changed byte', /\n(.)/, (_, first) => (first === 'A' ? '\nB' : '\nA'), 'journal-damaged'],
     ['a missing line', /\n.*/, '', 'journal-damaged'],
-    ['a later format', '"version":1', '"version":2', 'saved-by-later-version'],
+    ['a later format', '"version":2', '"version":3', 'saved-by-later-version'],
+    ['a header that names no key', /,"local":.*?\}/, '', 'journal-damaged'],
+    ['a header of another shape', /"local":.*?\}/, '"vault":7', 'journal-password'],
   ])('is refused with %s', async (_, from, to, code) => {
     const site = project(SITE);
     await site.start();
@@ -139,18 +162,29 @@ describe('the command line', () => {
   });
 });
 
-// Never write these again: they stand for the journals that users have. A new format gets a folder of its own.
-describe.each(readdirSync(join(import.meta.dirname, 'fixtures')))('the journals of %s', (format) => {
-  test.each([
-    ['plain', { planKey: 'a key that is for these fixtures and nothing else' }],
-    ['encrypted', { vaultPasswordFile: 'password' }],
-  ])('can be resumed: %s', async (name, settings) => {
+// Never write these again: they stand for the journals that users have. New ones go beside them.
+describe('a journal of an earlier release', () => {
+  const folder = join(import.meta.dirname, 'fixtures');
+  const options = { extraVars: ['release=7'] };
+  const siteWith = (journal, settings) => {
     const site = project({}, { hosts: 'a,b', settings });
-    cpSync(join(import.meta.dirname, 'fixtures', format), site.cwd, { recursive: true });
-    cpSync(site.path(`${name}.journal`), site.path('journal'));
-    const options = { extraVars: ['release=7'] };
+    cpSync(join(folder, 'project'), site.cwd, { recursive: true });
+    cpSync(join(folder, journal), site.path('journal'));
+    return site;
+  };
+
+  test.each(readdirSync(folder).filter((name) => name.endsWith('.journal')))('can be resumed: %s', async (name) => {
+    const planKey = 'a key that is for these fixtures and nothing else';
+    const site = siteWith(name, name.includes('vault') ? { vaultPasswordFile: 'password' } : { planKey });
     expect((await site.resume(options)).error.message).toContain('"Migrate" (site.yml) on a (item 2)');
     const { logged, recap, warnings } = await site.resume({ ...options, interrupted: 'rerun' });
     expect({ logged, recap, warnings }).toEqual(JSON.parse(site.read('expected.json')));
+  });
+
+  test("in clear needs its machine's key, unless the user vouches for the tasks", async () => {
+    const site = siteWith('1-clear-with-files.journal');
+    expect((await site.resume(options)).error.message).toContain("another machine's key");
+    const { logged } = await site.resume({ ...options, anyway: true, interrupted: 'rerun' });
+    expect(logged).toEqual(JSON.parse(site.read('expected.json')).logged);
   });
 });

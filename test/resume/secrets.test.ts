@@ -26,6 +26,17 @@ describe('with a vault password', () => {
     expect((await run.resume({ settings: { vaultIds: ['x@other', 'y@password'] } })).exitCode).toBe(2);
   });
 
+  test('it needs every password of its run, so that one does not give away the vaults of another', async () => {
+    const run = site([FRAGILE]);
+    await run.start({ settings: { vaultIds: ['dev@password', 'prod@other'] } });
+    expect((await run.resume(VAULT)).error.message).toContain('it needs 2 vault passwords, and has only 1');
+    run.edit('journal', /"others":\[.*?\]/, '"others":[]');
+    expect((await run.resume(VAULT)).error.code).toBe('journal-damaged');
+    run.write('journal', '');
+    await run.start({ settings: { vaultIds: ['dev@password', 'prod@other'] } });
+    expect((await run.resume({ settings: { vaultIds: ['other', 'password', 'token'] } })).exitCode).toBe(2);
+  });
+
   test('a secret that a finished task came across is still masked', async () => {
     const made = `set_fact: {made: "{{ lookup('password', '/dev/null') }}"}`;
     const { results } = await site([made, FRAGILE, 'command: echo {{ made | quote }}'], VAULT).failAndResume();
@@ -47,13 +58,38 @@ describe('without one', () => {
     expect(
       (await run.failAndResume({ extraVars: ['ansible_become_password=become-secret other=weak'] })).exitCode,
     ).toBe(0);
-    expect(run.read('journal')).not.toMatch(/tok-8f3a91c2|-secret|weak|YmVjb21lLXNlY3JldA|cHc9YmVjb21l/);
+    expect(run.opened().join()).toContain('"echoed"');
+    expect(run.opened().join()).not.toMatch(/tok-8f3a91c2|-secret|weak|YmVjb21lLXNlY3JldA|cHc9YmVjb21l/);
+  });
+
+  test.each([
+    ['command: cat token', 'got.stdout'],
+    ['slurp: {src: token}', 'got.content | b64decode | trim'],
+  ])('what is taken as a password only later is not in clear, and stays masked: %s', async (task, value) => {
+    const use = `add_host: {name: extra, ansible_password: "{{ ${value} }}"}`;
+    const run = site([`${task}\nregister: got`, use, FRAGILE, `debug: {msg: "is {{ ${value} }}"}`]);
+    const { results } = await run.failAndResume();
+    expect(results.at(-1).result.get('msg')).toBe('is ********');
+    const decoded = run
+      .read('journal')
+      .split('\n')
+      .map((line) => Buffer.from(line, 'base64'));
+    expect(run.read('journal') + decoded.join()).not.toMatch(/tok-8f3a91c2|dG9rLThmM2E5|Fragile/);
+  });
+
+  test('the journal opens only with the local key, which can be taken to another machine', async () => {
+    const run = site([FRAGILE]);
+    await run.start();
+    const planKey = run.read('.ansible/fettle.key');
+    run.write('.ansible/fettle.key', 'x'.repeat(32));
+    expect((await run.resume({ anyway: true })).error.code).toBe('journal-key');
+    expect((await run.resume({ settings: { planKey } })).exitCode).toBe(2);
   });
 
   test('a short password is left out too', async () => {
     const run = site(['command: echo pw={{ ansible_password }}\nregister: echoed', FRAGILE]);
     await run.start({ extraVars: ['ansible_password=qzx'] });
-    expect(run.read('journal')).not.toContain('=qzx');
+    expect(run.opened().join()).not.toContain('=qzx');
   });
 
   test('whether a hidden task changed is kept, and so are the other parts of a result', async () => {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runPlaybook } from 'fettle';
+import { Lines } from '../../src/executor/journal/lines.ts';
 import { scratch } from '../support/cli.ts';
 
 /** Logs a word for its host. */
@@ -49,6 +50,12 @@ export function project(files, { hosts = 'a,', settings: usual } = {}) {
     write,
     has: (name) => existsSync(path(name)),
     edit: (name, from, to) => write(name, read(name).replace(from, to)),
+    /** The text of each line's records, as someone who has the local key can read it. */
+    opened() {
+      const [header, ...body] = read('journal').split('\n');
+      const lines = Lines.following(header, { settings: { home: path('.ansible') } }, 'journal');
+      return body.filter((line) => line && line !== 'finished').map((line) => JSON.stringify(lines.read(line)));
+    },
     mend: () => write('broken', ''),
     run,
     start: (options) => run({ journal: 'journal', ...options }),

@@ -16,6 +16,8 @@ export function inputsOf(run: Run, playbooks: readonly Playbook[], prints: Print
   const extraVars = new Map(run.variables.extra.toReversed().flatMap(({ values }) => [...values]));
   return {
     playbooks: playbooks.map(({ name }) => basename(name)),
+    // A list of hosts names them itself, and each play checks its own.
+    inventory: run.inventory.sources.filter((source) => !source.includes(',')).map((path) => prints.place(path)),
     tags: [...run.tags.only].sort(),
     skipTags: [...run.tags.skip].sort(),
     startAtTask,
@@ -40,6 +42,14 @@ export function checkInputs({ history, resume }: Sitting, now: Inputs): void {
     throw refusal({ summary, hint: 'give the same --limit and --slice again, or a narrower limit' });
   }
   if (resume?.anyway) return;
+  // Staging and production may well have hosts of the same names.
+  const dropped = (latest.inventory ?? []).filter((source) => !now.inventory?.includes(source));
+  if (dropped.length > 0) {
+    throw refusal({
+      summary: `the run had its hosts from ${listed(dropped)}, and this one has another inventory`,
+      hint: 'give the same -i again; or, if these are the same machines, use --resume-anyway',
+    });
+  }
   if (latest.key !== now.key) {
     throw refusal({
       summary:
@@ -80,7 +90,7 @@ export function rewind(sitting: Sitting, name: string): void {
   let isFound = false;
   for (const [host, { isThrough, attempts, entries }] of history.latestTracks()) {
     if (isThrough || (run.options.limit && !isSelected.has(host))) continue;
-    const hasStoppedThere = [...attempts.values(), ...(history.reopened.get(host)?.slice(0, 1) ?? [])].some(isNamed);
+    const hasStoppedThere = [...attempts.values(), ...(history.reopened.get(host)?.failed ?? [])].some(isNamed);
     for (const { number, tracks } of history.plays.toReversed()) {
       const own = tracks.get(host)?.entries ?? [];
       const at = hasStoppedThere && own === entries ? own.length : own.findLastIndex(isNamed);
@@ -134,7 +144,7 @@ export function checkInterrupted({ history, resume }: Sitting, isHeldBack: (host
 export function warnOfAftermath(sitting: Sitting): void {
   const { history } = sitting;
   const hasChanged = ({ outcome }: Entry) => outcome?.flags.includes('changed');
-  const turns = [...history.reopened].flatMap(([host, [, ...after]]) =>
+  const turns = [...history.reopened].flatMap(([host, { after }]) =>
     after.filter(hasChanged).flatMap(({ task }) => (task === undefined ? [] : { host, task })),
   );
   if (turns.length === 0) return;

@@ -5,20 +5,25 @@ import {
   fdatasyncSync,
   fstatSync,
   ftruncateSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
-  statSync,
+  realpathSync,
+  type Stats,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { FettleError, messageOf } from '../../diagnostics/diagnostic.ts';
+import { shellQuote } from '../../formats/shlex.ts';
 import { lock } from './lock.ts';
 
-const { O_APPEND, O_CREAT, O_RDWR } = constants;
+const { O_APPEND, O_CREAT, O_NOFOLLOW, O_RDWR } = constants;
 const PRIVATE = 0o600;
 const NEWLINE = 10;
+/** The most that Node reads at once. */
+const LARGEST = 2 ** 31 - 1;
 
 /** A file of lines that one run at a time adds to. A line counts once its end is there. */
 export class JournalFile {
@@ -37,25 +42,21 @@ export class JournalFile {
     let descriptor: number | undefined;
     try {
       if (create) mkdirSync(dirname(path), { recursive: true });
-      const found = statSync(path, { throwIfNoEntry: false });
-      if (found && !found.isFile()) throw new Error('it is not a regular file');
-      if (found && found.uid !== process.getuid?.()) throw new Error('it belongs to another user');
-      descriptor = openSync(path, O_RDWR | O_APPEND | (create ? O_CREAT : 0), PRIVATE);
+      descriptor = openSync(ownFile(path), O_RDWR | O_APPEND | O_NOFOLLOW | (create ? O_CREAT : 0), PRIVATE);
+      // It may have been replaced in between.
+      checkIsOwnFile(fstatSync(descriptor));
       const unlock = await lock(descriptor, path);
       if (unlock) return new JournalFile(path, descriptor, unlock);
       throw inUse(path);
     } catch (error) {
       if (descriptor !== undefined) closeSync(descriptor);
-      if (error instanceof FettleError) throw error;
-      throw new FettleError({
-        code: 'journal-unusable',
-        summary: `cannot open the journal ${path}: ${messageOf(error)}`,
-      });
+      throw error instanceof FettleError ? error : unusable(path, messageOf(error));
     }
   }
 
   /** `rest` is what follows the last whole line. */
   read(): { lines: string[]; rest: string } {
+    if (fstatSync(this.descriptor).size > LARGEST) throw unusable(this.path, 'it is larger than 2 GB');
     const bytes = readFileSync(this.descriptor);
     const lines: string[] = [];
     for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, this.#size)) {
@@ -113,11 +114,29 @@ export class JournalFile {
   }
 }
 
+/** Where the journal really is. A link is followed only if the user made it, and only to a file that is there. */
+function ownFile(path: string): string {
+  const found = lstatSync(path, { throwIfNoEntry: false });
+  if (found?.isSymbolicLink() && isOwn(found)) return ownFile(realpathSync(path));
+  if (found) checkIsOwnFile(found);
+  return path;
+}
+
+const isOwn = ({ uid }: Stats) => uid === process.getuid?.();
+
+function checkIsOwnFile(found: Stats): void {
+  if (!isOwn(found)) throw new Error('it belongs to another user');
+  if (!found.isFile()) throw new Error('it is not a regular file');
+}
+
+const unusable = (path: string, cause: string) =>
+  new FettleError({ code: 'journal-unusable', summary: `cannot open the journal ${path}: ${cause}` });
+
 const unwritable = (path: string, error: unknown) =>
   new FettleError({
     code: 'journal-unwritable',
     summary: `the run stops, as it cannot write to its journal ${path}: ${messageOf(error)}`,
-    hint: `once that is mended, carry on with --resume ${path}`,
+    hint: `once that is mended, carry on with --resume ${shellQuote(path)}`,
   });
 
 const inUse = (path: string) =>

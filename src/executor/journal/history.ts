@@ -38,8 +38,8 @@ export class History {
   readonly secrets: Extract<JournalRecord, { type: 'secrets' }>[] = [];
   /** The digests of the tasks at which some host has stopped. They may have been mended. */
   readonly stops = new Set<string>();
-  /** The turns that the latest resume is to take again, by host. */
-  readonly reopened = new Map<string, Entry[]>();
+  /** The turns that the latest resume is to take again, by host: those that `failed`, and those that came `after`. */
+  readonly reopened = new Map<string, { readonly failed: readonly Entry[]; readonly after: readonly Entry[] }>();
 
   constructor(records: Iterable<JournalRecord>) {
     for (const record of records) this.add(record);
@@ -101,15 +101,26 @@ export class History {
   #reopenFailures(): void {
     this.reopened.clear();
     for (const [host, track] of this.latestTracks()) {
-      const lost = this.#forget(track, track.entries.findLastIndex((entry) => !entry.lost) + 1);
-      const [failure] = lost;
-      if (failure) this.reopened.set(host, lost);
-      if (!failure?.unmet || failure.task === undefined) continue;
-      const { own } = this.printOf(failure.task);
-      const opens = ({ task }: Entry) =>
-        task !== undefined && this.printOf(task).step === 'open' && this.printOf(task).own === own;
-      if (track.entries.some(opens)) this.#forget(track, track.entries.findLastIndex(opens) + 1);
+      const [failure, ...after] = this.#forget(track, track.entries.findLastIndex((entry) => !entry.lost) + 1);
+      if (!failure) continue;
+      const attempts = failure.unmet ? this.#forget(track, this.#startOfAttempts(track, failure)) : [];
+      this.reopened.set(host, { failed: [...attempts, failure], after });
     }
+  }
+
+  /** Where a block whose `until` was never true begins again, so that it has all of its retries. */
+  #startOfAttempts({ entries }: Track, { task, unmet }: Entry): number {
+    const printOf = (number?: number) => (number === undefined ? undefined : this.printOf(number));
+    const isOfBlock = (entry: Entry | undefined, step?: string) => {
+      const print = printOf(entry?.task);
+      return print !== undefined && print.own === printOf(task)?.own && print.step === step;
+    };
+    const opens = [...entries.keys()].filter((at) => isOfBlock(entries[at], 'open'));
+    // A run in format 1 took only the last attempt again.
+    const first = opens.at(unmet === true ? -1 : -Number(unmet));
+    if (first === undefined) return entries.length;
+    // Before its first item, the block can work out its items and retries anew, and they may have been mended.
+    return unmet !== true && isOfBlock(entries[first - 1]) ? first - 1 : first + 1;
   }
 
   #addOfHost(record: Extract<JournalRecord, { host: string }>): void {

@@ -51,13 +51,18 @@ export class Prints {
       const lists = [environment, moduleDefaults].map((list) => list.map(({ value }) => value));
       return {
         title: this.masked(task.writtenName ?? writtenText(invocation.action)),
-        file: path && relative(this.folder, path),
+        file: path && this.place(path),
         own: this.#own(fields.dict),
         inherited: this.digest([set, when, lists, path ? [] : invocation.args]),
         step: task instanceof RoundStep ? task.purpose : undefined,
         key: this.keyId,
       };
     });
+  }
+
+  /** From the playbook's folder, so that the project can be moved. */
+  place(path: string): string {
+    return relative(this.folder, path);
   }
 
   masked(text: string): string {

@@ -1,11 +1,13 @@
-// The records of a journal, in version 1 of its format. Whatever was written in it must be understood for good.
+// The records of a journal, in every version of its format. Whatever was written in one must be understood for good.
 import type { Json } from '../../values/plain.ts';
 
-export const FORMAT = { format: 'fettle journal', version: 1 } as const;
+export const FORMAT = { format: 'fettle journal', version: 2 } as const;
 
 /** What decides a run's hosts, tasks and variables. */
 export interface Inputs {
   readonly playbooks: readonly string[];
+  /** The inventory's files and folders, from the playbook's folder. Format 1 lacks them. */
+  readonly inventory?: readonly string[];
   readonly tags: readonly string[];
   readonly skipTags: readonly string[];
   readonly startAtTask?: string;
@@ -57,8 +59,8 @@ export interface Entry {
   readonly again?: true;
   /** The host had failed for good by the end of the turn, or was unreachable. */
   readonly lost?: true;
-  /** A block's `until` was still false, which only another attempt at the block can change. */
-  readonly unmet?: true;
+  /** A block's `until` was still false after this many attempts. Format 1 says only that it was. */
+  readonly unmet?: number | true;
 }
 
 export const didWork = ({ outcome, again }: Entry): boolean => outcome !== undefined || again === true;
@@ -98,7 +100,7 @@ export type JournalRecord =
   | ({ readonly type: 'begin'; readonly task: number; readonly exposure: Exposure } & OfHost & ItemKey)
   /** Without an outcome, the item failed. */
   | ({ readonly type: 'item'; readonly task: number } & OfHost & ItemKey & ItemEnding)
-  /** Only in an encrypted journal: what must be masked in the values that it holds. */
+  /** What must be masked in the values that it holds. */
   | { readonly type: 'secrets'; readonly words: readonly string[]; readonly files: readonly string[] };
 
 export interface ItemEnding {

@@ -27,7 +27,7 @@ export class Sitting {
     readonly history: History,
     readonly writer: Writer,
     readonly prints: Prints,
-    /** Those to leave out. An encrypted journal has none. */
+    /** Those to leave out. Under a vault password there are none. */
     readonly secrets: Unwritable | undefined,
     readonly resume: ResumeOptions | undefined,
   ) {

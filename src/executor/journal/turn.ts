@@ -1,13 +1,14 @@
-import { FettleError } from '../../diagnostics/diagnostic.ts';
 import { groupBy } from '../../helpers/group-by.ts';
+import { RoundStep } from '../../playbook/rounds.ts';
 import type { TurnLog, TurnStart } from '../run/run-journal.ts';
 import type { Job } from '../task/job.ts';
 import { isBroken, type TaskOutcome } from '../task/outcome.ts';
 import type { Cursor, Difference } from './cursor.ts';
 import { restoreOutcome } from './outcomes.ts';
+import { describe } from './prints.ts';
 import { TaskProgress } from './progress.ts';
 import { didWork, type Entry } from './records.ts';
-import { listed, type Sitting } from './sitting.ts';
+import { listed, refusal, type Sitting } from './sitting.ts';
 
 /** One host in one turn. */
 interface Part {
@@ -93,8 +94,8 @@ export class JournalledTurn implements TurnLog {
     const part = this.#parts.get(host);
     if (!part) return;
     // The host's later turns have been taken, so it cannot fail here.
-    const isNewFailure = part.entry?.again && !this.start.task.isInclude && isBroken(outcome) && !outcome.ignored;
-    if (isNewFailure && outcome.error) throw new FettleError(outcome.error);
+    const mayFail = this.start.task.isInclude || (this.start.isGathering && outcome.ignored);
+    if (part.entry?.again && isBroken(outcome) && !mayFail) throw this.#failedAgain(host, outcome);
     if (part.entry) return;
     if (this.start.task.isInclude) part.held = outcome;
     else this.#write(part, outcome);
@@ -111,6 +112,16 @@ export class JournalledTurn implements TurnLog {
     for (const part of this.#parts.values()) if (!part.entry && !part.isWritten) this.#write(part, part.held);
   }
 
+  #failedAgain(host: string, { error, noLog }: TaskOutcome): Error {
+    const { task } = this.start;
+    const cause = error && !noLog ? `: ${error.summary}` : '';
+    return refusal({
+      summary: `${describe(this.sitting.prints.of(task))} is run again to give ${host} its variables, and now fails${cause}`,
+      span: noLog ? undefined : task.span,
+      hint: 'put back what it reads; if an earlier task made that, go back to it with --resume-at NAME',
+    });
+  }
+
   #take(cursor: Cursor): ReturnType<Cursor['take']> {
     const { task, isGathering } = this.start;
     // Facts are gathered if they are wanted now, though a cache had them before, or the play went without.
@@ -124,6 +135,7 @@ export class JournalledTurn implements TurnLog {
     // Files of variables are read again, as all the others are, so that they can be mended.
     const readsFiles = !part.progress?.hasRecords && outcome?.assignments.some(({ level }) => level === 'include_vars');
     const again = part.isUnloadable || (outcome && readsFiles && !isBroken(outcome));
+    const isUnmet = outcome?.error?.code === 'until-not-met';
     part.isWritten = true;
     sitting.writer.add({
       type: 'turn',
@@ -133,7 +145,7 @@ export class JournalledTurn implements TurnLog {
       outcome: outcome && !again ? sitting.store(outcome, start.task) : undefined,
       again: again || undefined,
       lost: sitting.isLost(host) || undefined,
-      unmet: outcome?.error?.code === 'until-not-met' || undefined,
+      unmet: isUnmet && start.task instanceof RoundStep ? start.task.round.attempt : undefined,
       ends: part.progress?.hasRecords ? part.progress.task : undefined,
     });
   }

@@ -9,7 +9,7 @@ import type { TaskOutcome } from '../task/outcome.ts';
 /** The fields in which a result has what its task went to get. */
 const PAYLOADS = ['stdout', 'content', 'json', 'user_input'];
 
-/** The secrets that a journal which is not encrypted must leave out. */
+/** The secrets that a journal without a vault password must leave out. */
 export class Unwritable {
   /** What no_log hid. A task without it may copy that, and the run's output would not mask it. */
   readonly #hidden = new Secrets();

@@ -17,7 +17,7 @@ const WITHOUT_PASSWORD = 'and the run had no vault password to encrypt it with';
 
 class TooLarge extends Error {}
 
-/** Stores what one task gave. Without `secrets`, the journal is encrypted and nothing has to be left out. */
+/** Stores what one task gave. Without `secrets`, a vault password guards the journal, and nothing has to be left out. */
 export class Storer {
   #left = 0;
 

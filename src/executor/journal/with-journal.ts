@@ -7,7 +7,6 @@ import { unlessItFails } from '../../helpers/unless-it-fails.ts';
 import type { Playbook } from '../../playbook/playbook.ts';
 import type { Run } from '../run/run.ts';
 import type { ResumeOptions } from '../run/run-options.ts';
-import { localKey } from '../saved/local-key.ts';
 import { checkInputs, checkInterrupted, checkPlays, checkTasks, inputsOf, rewind, warnOfAftermath } from './checks.ts';
 import { JournalFile } from './file.ts';
 import { History } from './history.ts';
@@ -15,6 +14,7 @@ import { Journal } from './journal.ts';
 import { FINISHED, isCutHeader, Lines, parseHeader } from './lines.ts';
 import { checkNeeds } from './needs.ts';
 import { Prints } from './prints.ts';
+import { SecretNotes } from './secret-notes.ts';
 import { Sitting } from './sitting.ts';
 import { Unwritable } from './unwritable.ts';
 import { Writer } from './writer.ts';
@@ -80,19 +80,19 @@ const badOptions = (summary: string) => new FettleError({ code: 'bad-run-option'
 /** Nothing is written until every check has passed. */
 function begin(run: Run, playbooks: readonly Playbook[], file: JournalFile, resume: ResumeOptions | undefined) {
   const { project } = run;
-  const { lines, history, isNew } = read(run, file, resume !== undefined);
+  const { lines, records, isNew } = read(run, file, resume !== undefined);
+  const { digests, mayHoldSecrets } = lines.keys;
+  const history = new History(records);
+  for (const { words, files } of history.secrets) {
+    project.secrets.add([...words]);
+    for (const file of files) project.secrets.addFile(Buffer.from(file, 'base64'));
+  }
   const [first] = playbooks;
   const folder = first?.path === undefined ? project.settings.config.cwd : dirname(first.path);
-  const prints = new Prints(project, lines.keys?.digests ?? localKey(project.settings), folder);
-  const writer = new Writer(file, lines, project.secrets);
-  const sitting = new Sitting(
-    run,
-    history,
-    writer,
-    prints,
-    lines.keys ? undefined : new Unwritable(project.secrets),
-    resume,
-  );
+  const prints = new Prints(project, digests, folder);
+  const writer = new Writer(file, lines, new SecretNotes(project.secrets, mayHoldSecrets, records));
+  const unwritable = mayHoldSecrets ? undefined : new Unwritable(project.secrets);
+  const sitting = new Sitting(run, history, writer, prints, unwritable, resume);
   const inputs = inputsOf(run, playbooks, prints);
   sitting.apply({ type: 'start', inputs });
   const allowed = inputs.limit && new Set(inputs.limit);
@@ -121,7 +121,6 @@ function begin(run: Run, playbooks: readonly Playbook[], file: JournalFile, resu
 
 function read({ project }: Run, file: JournalFile, isResumed: boolean) {
   const { path } = file;
-  const { passwords } = project.keyring;
   const {
     lines: [header, ...body],
     rest,
@@ -135,19 +134,14 @@ function read({ project }: Run, file: JournalFile, isResumed: boolean) {
     });
   }
   if (!isResumed || header === undefined) {
-    return { lines: Lines.forNewJournal(passwords), history: new History([]), isNew: true };
+    return { lines: Lines.forNewJournal(project), records: [], isNew: true };
   }
-  const lines = Lines.following(header, passwords, path);
+  const lines = Lines.following(header, project, path);
   const records = body.flatMap((line, index) => {
     const read = line === FINISHED ? [] : lines.read(line);
     if (read) return read;
     const summary = `line ${index + 2} of the journal ${path} is not as it was written`;
     throw new FettleError({ code: 'journal-damaged', summary, hint: 'restore the file, or start the run again' });
   });
-  const history = new History(records);
-  for (const { words, files } of history.secrets) {
-    project.secrets.add([...words]);
-    for (const file of files) project.secrets.addFile(Buffer.from(file, 'base64'));
-  }
-  return { lines, history, isNew: false };
+  return { lines, records, isNew: false };
 }

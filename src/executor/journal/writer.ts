@@ -1,7 +1,7 @@
-import type { Secrets } from '../../secrets/secrets.ts';
 import type { JournalFile } from './file.ts';
 import { FINISHED, type Lines } from './lines.ts';
 import type { JournalRecord } from './records.ts';
+import type { SecretNotes } from './secret-notes.ts';
 
 /** In characters. */
 const MOST_HELD = 1 << 20;
@@ -11,19 +11,16 @@ export class Writer {
   #held: string[] = [];
   #heldSize = 0;
   #hasStarted = false;
-  readonly #written: { readonly words: Set<string>; files: number };
 
   constructor(
     readonly file: JournalFile,
     private readonly lines: Lines,
-    private readonly secrets: Secrets,
-  ) {
-    // A resumed run has these by itself, and among them are other vaults' passwords.
-    this.#written = { words: new Set([...secrets.known, ...secrets.short]), files: secrets.files.length };
-  }
+    private readonly notes: SecretNotes,
+  ) {}
 
   add(record: JournalRecord): void {
-    if (this.lines.keys) this.#holdNewSecrets();
+    const note = this.notes.next();
+    if (note) this.#hold(note);
     this.#hold(record);
     if (this.#hasStarted && this.#heldSize > MOST_HELD) this.flush();
   }
@@ -48,18 +45,8 @@ export class Writer {
 
   #hold(record: JournalRecord): void {
     const text = JSON.stringify(record);
+    this.notes.noteStored(record, text);
     this.#held.push(text);
     this.#heldSize += text.length;
-  }
-
-  /** The tasks that came across them will not run again, and the resumed run must still mask them. */
-  #holdNewSecrets(): void {
-    const { known, short, files, count } = this.secrets;
-    const written = this.#written;
-    if (count === written.words.size + written.files) return;
-    const words = [...known, ...short].filter((word) => !written.words.has(word));
-    this.#hold({ type: 'secrets', words, files: files.slice(written.files).map((file) => file.toString('base64')) });
-    for (const word of words) written.words.add(word);
-    written.files = files.length;
   }
 }

@@ -76,10 +76,13 @@ export class TaskQueueManager implements Batch {
   }
 
   makeDue(state: HostState, notification: string): void {
+    const { project, journal } = this.parts.run;
     for (const handler of this.handlers.find(notification)) {
       if (state.dueHandlers.has(handler)) continue;
       state.dueHandlers.add(handler);
-      this.parts.run.project.emit({ type: 'notify', handler: handler.title(), host: state.name });
+      // A resumed run shows only new work.
+      if (journal?.isAhead(state.name)) continue;
+      project.emit({ type: 'notify', handler: handler.title(), host: state.name });
     }
   }
 
