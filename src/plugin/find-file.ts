@@ -2,6 +2,11 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { FettleError } from '../diagnostics/diagnostic.ts';
 import { expandUser } from '../machine/expand-path.ts';
+import type { ControllerFile } from './traits.ts';
+
+/** The file that the value of a module's option names. */
+export const fileNameIn = (text: string, { isFirstWord }: ControllerFile): string =>
+  isFirstWord ? (/^\s*(?:"([^"]*)|'([^']*)|(\S*))/.exec(text)?.slice(1).join('') ?? '') : text.trim();
 
 /** Where `name` may lie, best first. Paths are not normalised: `..` follows links, and a final slash has a meaning. */
 function candidates(searchPath: readonly string[], folder: string, name: string): string[] {

@@ -99,8 +99,9 @@ export interface Part {
 
 /** What a module is about to do, or in check mode would do. */
 export interface Proposal {
-  /** `upkeep` only refreshes a cache or a package manager's notes. */
-  readonly kind: 'plan' | 'stage' | 'program' | 'upkeep';
+  /** `upkeep` only refreshes a cache or a package manager's notes. `rendering` tells what a template came out as. */
+  readonly kind: 'plan' | 'stage' | 'program' | 'upkeep' | 'rendering';
+  readonly rendered?: Uint8Array;
   readonly steps: readonly Step[];
   readonly diff?: Plan['diff'];
   readonly extent?: readonly Part[];

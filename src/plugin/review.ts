@@ -38,6 +38,9 @@ export const KINDS = {
 /** More than this are counted, unless -v asks for them all. */
 const MOST_HOSTS_NAMED = 8;
 
+/** For a name that may hold a host's text, which so cannot add a line to the plan. */
+export const oneLine = (text: string): string => text.replaceAll('\n', '\\n');
+
 const tasksOf = ({ plays }: Review) => plays.flatMap(({ tasks }) => tasks);
 
 export const dependentTasks = (review: Review): ReviewedTask[] =>
@@ -54,8 +57,8 @@ export function sectionsOf({ findings }: ReviewedTask, namesAll: boolean) {
     .toSorted((a, b) => b.hosts.length - a.hosts.length)
     .map(({ kind, hosts, lines, dependsOn = [] }) => {
       const { mark, tone, says } = KINDS[kind];
-      const named = nameSome(hosts, namesAll ? hosts.length : MOST_HOSTS_NAMED);
-      const causes = dependsOn.map((cause): Styled => ({ text: `depends on ${cause}\n`, tone: 'warn' }));
+      const named = oneLine(nameSome(hosts, namesAll ? hosts.length : MOST_HOSTS_NAMED));
+      const causes = dependsOn.map((cause): Styled => ({ text: `depends on ${oneLine(cause)}\n`, tone: 'warn' }));
       return {
         heading: { text: `${mark} ${plural(hosts.length, 'host')} ${says}: ${named}`, tone },
         lines: [...causes, ...lines].filter(({ text }) => text !== '\n'),
@@ -83,9 +86,12 @@ export function summaryOf(review: Review): string {
 /** The plays from `firstPlay` on, and the summary of them all. */
 export function printReview(display: Display, review: Review, namesAll: boolean, firstPlay = 0): void {
   for (const { name, tasks } of review.plays.slice(firstPlay)) {
-    display.banner(`PLAN [${name}]`);
+    display.banner(`PLAN [${oneLine(name)}]`);
     for (const task of tasks) {
-      display.print([{ text: `\n${task.name}` }, { text: task.place ? `  (${task.place})` : '', tone: 'debug' }]);
+      display.print([
+        { text: `\n${oneLine(task.name)}` },
+        { text: task.place ? `  (${task.place})` : '', tone: 'debug' },
+      ]);
       for (const { heading, lines } of sectionsOf(task, namesAll)) {
         display.print(`  ${heading.text}`, { tone: heading.tone });
         const indented = lines.map((line) => ({ ...line, text: line.text.replace(/^(?=.)/gm, '      ') }));

@@ -164,6 +164,7 @@ function unlessItSendsFiles(given: Dict): Dict | undefined {
 
 export default defineModule({
   doc: 'Makes an HTTP request from the host.',
+  controllerFile: { folder: 'files', options: ['src'], onlyWith: { remote_src: false } },
   earlyCheckSkip: (name) => `This action (${name}) does not support check mode.`,
   options,
   fallback: {

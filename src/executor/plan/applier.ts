@@ -38,7 +38,7 @@ export class Applier implements Overseer {
     this.#asides = new Set(plan.asides);
     for (const [id, { calls }] of Object.entries(plan.tasks)) {
       for (const [host, entry] of calls) {
-        getOrAdd(this.#unused, id + host, () => []).push(entry);
+        getOrAdd(this.#unused, `${id} ${host}`, () => []).push(entry);
         if (entry.path) getOrAdd(this.#paths, host, () => new Set()).add(entry.path);
       }
     }
@@ -58,7 +58,7 @@ export class Applier implements Overseer {
     const { task, host } = job;
     const isRetrying = place.isRetrying();
     const guarded = new GuardedTask({
-      entries: isRetrying ? this.#allEntries(task, host.name) : (this.#unused.get(task.id + host.name) ?? []),
+      entries: isRetrying ? this.#allEntries(task, host.name) : (this.#unused.get(`${task.id} ${host.name}`) ?? []),
       texts: this.plan.texts,
       isAllowed: [task, ...place.includers()].some((one) => this.allowance.covers(one, host.name, isRetrying)),
       footprintsOn: (name) =>

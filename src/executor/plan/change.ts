@@ -9,7 +9,7 @@ import type { Step } from '../../session/host.ts';
 import { type Input, Script } from '../../session/script.ts';
 import { linesWithEnds } from '../../text/lines.ts';
 import { matchingRuns } from '../../text/matching-lines.ts';
-import { Rewrite } from '../../toolkit/files/write.ts';
+import { FileWrite } from '../../toolkit/files/write.ts';
 import { SECTION_MARK } from '../../toolkit/survey.ts';
 import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
 import type { Effect } from '../effects/gate.ts';
@@ -27,6 +27,10 @@ export interface Change {
   readonly contents: readonly string[];
   /** Attributes, packages, a device's commands, or for want of those the steps themselves. */
   readonly others: readonly string[];
+  /** For files that are written without a diff: what each replaces, and what it takes from elsewhere on the host. */
+  readonly overwrites?: readonly string[];
+  /** The files that go with a folder that is removed. */
+  readonly removals?: readonly string[];
   /** The whole of the text that is edited, before and after. */
   readonly before?: string;
   readonly after?: string;
@@ -44,14 +48,38 @@ export async function callDigest({ job, call, surroundings }: Call): Promise<str
   return digestOf([callee.name, args, delegate?.name, keywords.sort(), exported, destination]);
 }
 
+/** Other spellings of those, and what else decides where a call lands or what it runs under. */
+const ROUTE = [
+  ...['ssh', 'paramiko', 'winrm', 'psrp'].flatMap((plugin) =>
+    ['host', 'port', 'user'].map((end) => `${plugin}_${end}`),
+  ),
+  ...['docker_host', 'docker_user', 'podman_host'],
+  ...['context', 'namespace', 'pod', 'container'].map((end) => `kubectl_${end}`),
+  ...['become', 'sudo', 'su', 'doas'].flatMap((method) => ['user', 'exe', 'flags'].map((end) => `${method}_${end}`)),
+  ...['become_method', 'runas_user', 'shell_executable'],
+].map((name) => `ansible_${name}`);
+
+/** Only the variables that are set count, so that the list may grow. */
+export async function routeDigest({ job, call, surroundings }: Call): Promise<string> {
+  const templar = hostTemplar(job, call, surroundings);
+  const set = ROUTE.filter((name) => templar.scope.get(name) !== undefined);
+  const values = set.map(async (name) => [name, await tryRendering(templar, () => templar.variable(name))]);
+  return digestOf(await Promise.all(values));
+}
+
 /** For an effect that belongs to no call, such as a lookup. */
 export const asideDigest = (effect: Effect): string =>
   digestOf([effect.kind, 'name' in effect && effect.name, 'args' in effect && effect.args]);
 
+const editOf = (step: Step) => (step instanceof FileWrite ? step.edit : undefined);
+
+export const writesOf = (proposals: readonly Proposal[]): FileWrite[] =>
+  proposals.flatMap(({ steps }) => steps.filter((step) => step instanceof FileWrite));
+
 /** Those that it gave, and the edits that it would make without a word, as `mount` does in fstab. */
 function diffsOf({ diffs = [], proposals }: Trial): Diff[] {
   const unshown = proposals.flatMap(({ steps, diff, extent }) => (diff || extent ? [] : steps));
-  return [...diffs, ...unshown.flatMap((step) => (step instanceof Rewrite ? step.diff : []))];
+  return [...diffs, ...unshown.flatMap((step) => editOf(step) ?? [])];
 }
 
 /** What a call is about: the file or else the name among its arguments, then the files that its diffs name. */
@@ -94,16 +122,19 @@ export async function changeOf({ call: { callee } }: Call, trial: Trial): Promis
   const isTold = told.length + texts.length > 0;
   const unlisted = work.filter(({ extent }) => !extent?.length);
   const untold = unlisted.filter(({ kind, diff }) => !isTold || (kind !== 'program' && !diff));
-  const steps = untold.flatMap((proposal) => proposal.steps.filter((step) => !(step instanceof Rewrite)).map(wordsOf));
+  const steps = untold.flatMap((proposal) => proposal.steps.filter((step) => !editOf(step)).map(wordsOf));
   // An editor sends the whole file, of which only the edit is the task's doing.
   const isEdit = texts.length > 0 && !(callee.action ?? callee.module).controllerFile;
   const inputs = isEdit ? [] : unlisted.flatMap((proposal) => proposal.steps.flatMap(inputsOf));
   // Without the verb, since an earlier task may turn a file that was to be created into one to replace.
   const sent = listed.flatMap(({ text, content }) => (content ? digestOf([text.replace(/^\S+/, ''), content]) : []));
+  const unseen = texts.length > 0 ? [] : writesOf(unlisted);
   return {
     edits: texts.map((sides) => digestOf(changedLines(...sides))),
     contents: [...(await Promise.all(inputs.map(inputDigest))), ...sent],
     others: [...told, ...steps].map(digestOf),
+    overwrites: unseen.map(({ old, checksum }) => digestOf([old.status?.size, old.checksum, checksum])),
+    removals: diffs.flatMap(removedFiles).map(digestOf),
     ...(texts.length === 1 && { before: digestOf(texts[0]?.[0]), after: digestOf(texts[0]?.[1]) }),
   };
 }
@@ -142,6 +173,12 @@ function changedLines(before: string, after: string): string[][] {
     [oldStart, currentStart] = [run.old + run.length, run.current + run.length];
   }
   return [gone.flat(), come.flat()];
+}
+
+function removedFiles({ before }: Diff): readonly Value[] {
+  const content = isDict(before) && before.get('path_content');
+  const files = isDict(content) && content.get('files');
+  return isList(files) ? files : [];
 }
 
 /** A file is touched at another time than it was planned at. */

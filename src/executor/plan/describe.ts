@@ -8,7 +8,9 @@ import { FREE_FORM } from '../../playbook/invocation.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
 import type { Task } from '../../playbook/task.ts';
 import type { Styled } from '../../plugin/callback.ts';
+import type { Diff } from '../../plugin/events.ts';
 import { jsonDocument, renderDiffs } from '../../plugin/render-diff.ts';
+import { oneLine } from '../../plugin/review.ts';
 import { isPasswordName, writtenPasswords } from '../../secrets/password-names.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import { asWritten } from '../../values/deferred.ts';
@@ -47,22 +49,35 @@ export async function describeCall(made: Call, read: Iterable<string>, trial?: T
   learnPasswords(null, call.args, secrets);
   secrets.openAll();
   const masker = Masker.of(secrets);
-  const diffs = (trial?.diffs ?? []).map((diff) => maskDiff(diff, masker));
+  const diffs = (trial?.diffs ?? []).map((diff) => withPlainHeaders(maskDiff(diff, masker)));
+  // A secret of several lines is known only as long as it has them.
+  const inOneLine = (text: string) => oneLine(masked(text, secrets));
   const isListed = trial?.proposals.some(({ kind, extent }) => kind === 'program' && extent?.length);
   const reason = trial && hasFailed(trial) && (trial.thrown ? messageOf(trial.thrown.error) : trial.result.get('msg'));
   const lines = [
     line(invocationOf(call.callee.name, maskDict(shownArguments(made), masker, 'variables'))),
-    ...(call.delegate ? [line(`on ${call.delegate.name}`)] : []),
-    ...(call.connection.become ? [line(`as ${call.connection.become_user ?? settings.becomeUser}`)] : []),
+    ...(call.delegate ? [line(inOneLine(`on ${call.delegate.name}`))] : []),
+    ...(call.connection.become ? [line(inOneLine(`as ${call.connection.become_user ?? settings.becomeUser}`))] : []),
     ...(call.environment instanceof Map && call.environment.size > 0
-      ? [line(`with the environment variables ${[...call.environment.keys()].join(', ')}`)]
+      ? [line(inOneLine(`with the environment variables ${[...call.environment.keys()].join(', ')}`))]
       : []),
-    ...(trial ? listedIn(trial).map(({ text }) => line(text, 'changed')) : []),
+    ...(trial ? listedIn(trial).map(({ text }) => line(inOneLine(text), 'changed')) : []),
     ...(isListed ? [] : renderDiffs(diffs, { document: jsonDocument }, settings.diffContext)),
-    ...(reason ? [line(`fails in check mode, as the host is now: ${str(reason)}`, 'error')] : []),
+    ...(reason
+      ? [line(setIn(masked(`fails in check mode, as the host is now: ${str(reason)}`, secrets)), 'error')]
+      : []),
   ];
   return lines.map(({ text, tone }) => ({ text: masked(text.endsWith('\n') ? text : `${text}\n`, secrets), tone }));
 }
+
+const withPlainHeaders = (diff: Diff): Diff => ({
+  ...diff,
+  beforeHeader: diff.beforeHeader && oneLine(diff.beforeHeader),
+  afterHeader: diff.afterHeader && oneLine(diff.afterHeader),
+});
+
+/** Further lines are set in, so that none can pass for a line of a diff. */
+export const setIn = (text: string): string => text.trimEnd().replaceAll('\n', '\n  ');
 
 /** For a task whose arguments could not be worked out. */
 export function describeAsWritten({ action, invocation, lineage: { keywords } }: Task, secrets: Secrets): Styled {
@@ -86,8 +101,7 @@ function invocationOf(action: string, args: Dict): string {
   const words = Array.from(args, ([name, value]) =>
     name === FREE_FORM ? str(value) : `${str(name)}=${written(value)}`,
   );
-  // Further lines are set in, so that none can pass for a line of a diff.
-  return `${action}: ${words.join(' ').trimEnd()}`.replaceAll('\n', '\n  ');
+  return `${action}: ${setIn(words.join(' '))}`;
 }
 
 /** `PWD` holds one, and so may `private_key`. */

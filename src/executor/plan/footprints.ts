@@ -1,4 +1,5 @@
 import { sh } from '../../session/script.ts';
+import { digestOf } from '../saved/digest.ts';
 import { CallContext } from '../task/call-context.ts';
 import { newOutcome } from '../task/outcome.ts';
 import type { Change } from './change.ts';
@@ -42,7 +43,7 @@ export class Footprints {
   /** Whether a change is the planned one, or a part of it, or differs only by this apply's earlier changes. */
   covers({ change: planned, follows }: Entry, found: Change, subjects: readonly string[]): boolean {
     if (planned === 'unknown') return true;
-    const within = (part: 'edits' | 'contents' | 'others') => isSubset(found[part], planned?.[part]);
+    const within = (part: 'edits' | 'contents' | 'others' | 'overwrites') => isSubset(found[part], planned?.[part]);
     const isFresh = follows === true && this.#fresh.has(subjects[0] ?? '');
     const isOurs = isFresh || (follows === true && subjects.some((subject) => this.#changed.has(subject)));
     if (!planned && !isOurs) return false;
@@ -50,8 +51,15 @@ export class Footprints {
     return (
       within('contents') &&
       (within('edits') || isFresh || (isOurs && this.#isAsLeft(subjects, found))) &&
-      (within('others') || isOurs)
+      (isOurs || (within('others') && (!planned?.overwrites || within('overwrites')))) &&
+      (isFresh || this.#removesOnlyKnown(found, planned))
     );
+  }
+
+  /** Having changed a folder does not account for the files in it. */
+  #removesOnlyKnown({ removals = [] }: Change, planned: Change | undefined): boolean {
+    if (removals.length === 0 || !planned?.removals) return true;
+    return isSubset(removals, [...planned.removals, ...Array.from(this.#changed, digestOf)]);
   }
 
   record({ change: planned }: Entry, made: Change | undefined, subjects: readonly string[]): void {
@@ -67,7 +75,7 @@ export class Footprints {
   }
 }
 
-function isSubset(parts: readonly string[], whole: readonly string[] = []): boolean {
+function isSubset(parts: readonly string[] = [], whole: readonly string[] = []): boolean {
   const known = new Set(whole);
   return parts.every((part) => known.has(part));
 }

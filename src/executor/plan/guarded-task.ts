@@ -1,10 +1,20 @@
 import { FettleError, type Problem } from '../../diagnostics/diagnostic.ts';
 import type { Proposal } from '../../plugin/module.ts';
 import type { Effect } from '../effects/gate.ts';
+import { digestOf } from '../saved/digest.ts';
 import { invoke } from '../task/invoke.ts';
 import { isSet, newOutcome } from '../task/outcome.ts';
 import type { PreparedCall } from '../task/prepare.ts';
-import { type Change, callDigest, changeOf, hasUpkeep, isBare, proposalDigest, subjectsOf } from './change.ts';
+import {
+  type Change,
+  callDigest,
+  changeOf,
+  hasUpkeep,
+  isBare,
+  proposalDigest,
+  routeDigest,
+  subjectsOf,
+} from './change.ts';
 import { setTime } from './clock.ts';
 import { describeCall, textOf } from './describe.ts';
 import type { Footprints } from './footprints.ts';
@@ -30,7 +40,14 @@ interface Terms {
 }
 
 const HINT = 'plan again, or let this task depart from the plan with --allow';
+const UNSEEN =
+  "They differ in what is not shown, such as a secret, a file's bytes, the connection or the steps to take.";
 const OPEN = () => {};
+
+function departureFrom(entry: Entry | undefined, isTaskPlanned: boolean): string {
+  if (entry) return entry.change ? 'the change is not the planned one' : 'this change is not in the plan';
+  return isTaskPlanned ? "the arguments are not the plan's" : 'this is not in the plan';
+}
 
 export function refusalOf(effect: Effect): Problem {
   const what = 'name' in effect ? `the ${effect.kind} ${effect.name}` : `this task's work on the host (${effect.kind})`;
@@ -74,8 +91,8 @@ export class GuardedTask {
   async #entryFor(made: Call): Promise<Entry | undefined> {
     if (!this.#taken.has(made.call)) {
       const { entries } = this.terms;
-      const digest = await callDigest(made);
-      const at = entries.findIndex(({ call }) => call === digest);
+      const [call, route] = [await callDigest(made), await routeDigest(made)];
+      const at = entries.findIndex((entry) => entry.call === call && (entry.route ?? route) === route);
       this.#taken.set(made.call, at < 0 ? undefined : entries.splice(at, 1)[0]);
     }
     return this.#taken.get(made.call);
@@ -85,7 +102,9 @@ export class GuardedTask {
     const { job, call, surroundings } = made;
     const footprints = this.#footprints(made);
     await footprints.lookAround(made);
-    await invoke(job, call, { ...surroundings, gate: surroundings.gate.within({ permit: OPEN }) });
+    const renderings = this.terms.isAllowed ? undefined : entry?.renderings;
+    const propose = renderings && (async (proposal: Proposal) => this.#checkRendering(proposal, renderings));
+    await invoke(job, call, { ...surroundings, propose, gate: surroundings.gate.within({ permit: OPEN }) });
     if (entry && isSet(surroundings.outcome.result, 'changed')) footprints.record(entry, undefined, subjectsOf(made));
   }
 
@@ -106,6 +125,7 @@ export class GuardedTask {
     // The host may change between the trial and the real call, and fresh package lists may bring other packages.
     let [isUnderWay, isOutdated] = [false, false];
     const propose = async (proposal: Proposal) => {
+      this.#checkRendering(proposal, trial.renderings);
       const isEmpty = proposal.steps.length === 0 && !proposal.extent?.length;
       isOutdated ||= proposal.kind === 'upkeep';
       if (proposal.kind === 'upkeep' || isEmpty || (isUnderWay && !proposal.isRetry)) return;
@@ -121,6 +141,12 @@ export class GuardedTask {
     };
     await invokeWithDiffs({ ...made, surroundings: { ...fresh, propose, gate: fresh.gate.within({ permit }) } });
     if (change) footprints.record(entry, change, subjectsOf(made, trial));
+  }
+
+  #checkRendering({ kind, rendered }: Proposal, planned: readonly string[]): void {
+    if (kind !== 'rendering' || planned.includes(digestOf(rendered))) return;
+    const summary = 'the template does not come out as it did for the plan, so nothing was done';
+    throw this.#refuse({ code: 'not-in-plan', summary, hint: HINT });
   }
 
   /** Tries the call in check mode, and throws if it would do what the plan did not show. */
@@ -156,15 +182,8 @@ export class GuardedTask {
     const planned = other ? (texts[other.shown ?? -1] ?? 'no change\n') : 'nothing for this task\n';
     const found = textOf(await describeCall(made, this.read, trial));
     const indented = (text: string) => text.trimEnd().replace(/^(?=.)/gm, '    ');
-    const what = !other
-      ? 'this is not in the plan'
-      : !entry
-        ? "the arguments are not the plan's"
-        : entry.change
-          ? 'the change is not the planned one'
-          : 'this change is not in the plan';
-    const unseen =
-      planned === found ? '\nThey differ in what is not shown, such as a secret or the steps to take.' : '';
+    const what = departureFrom(entry, other !== undefined);
+    const unseen = planned === found ? `\n${UNSEEN}` : '';
     const summary = `${what}, so nothing was done\nThe plan has:\n${indented(planned)}\nThis run has:\n${indented(found)}`;
     return this.#refuse({ code: 'not-in-plan', summary: summary + unseen, hint: HINT });
   }

@@ -23,6 +23,8 @@ export interface Inputs {
   readonly hosts: Readonly<Record<string, readonly number[]>>;
   /** Those of playbooks and roles. */
   readonly folders: readonly string[];
+  /** Files and folders that tasks send to hosts, where the plan could not compare what arrives. */
+  readonly sources?: readonly string[];
   readonly files: Digests;
 }
 
@@ -38,6 +40,7 @@ export class Stocktaking {
   /** The files of the inventory and of `-e`, which count by their values. */
   readonly #readEarly: ReadonlySet<string>;
   readonly #places = new WeakMap<Span, string>();
+  readonly #sources = new Set<string>();
   #base = '';
   #start: Omit<Inputs, 'folders' | 'files'> = { choices: {}, layers: [], hosts: {} };
 
@@ -66,15 +69,21 @@ export class Stocktaking {
     this.#start = { choices: digestsOf(Object.entries(choices)), ...(await this.#variables(playbooks)) };
   }
 
+  addSource(path: string): void {
+    this.#sources.add(this.#label(path));
+  }
+
   /** Once the plan has read all that it will. */
   inputs(): Inputs {
     const folders = this.run.project.plugins.finder.folders().map((folder) => this.#label(folder));
-    return { ...this.#start, folders, files: this.#files(folders, []) };
+    const sources = [...this.#sources];
+    return { ...this.#start, folders, sources, files: this.#files(folders, sources) };
   }
 
   /** One line for each way in which this run is not the planned one. */
   differencesFrom(planned: Inputs): string[] {
-    const [before, now] = [planned.files, this.#files(planned.folders, Object.keys(planned.files))];
+    const { folders, sources = [], files: before } = planned;
+    const now = this.#files(folders, [...sources, ...Object.keys(before)]);
     const state = (file: string) => (!(file in before) ? 'is new' : file in now ? 'has changed' : 'is gone');
     return [
       ...differing(planned.choices, this.#start.choices).map((choice) => `${choice} are not the same`),
@@ -113,7 +122,7 @@ export class Stocktaking {
       .map((label) => this.#path(label))
       .flatMap((folder) => entriesOf(folder).flatMap(({ name }) => (PARTS.test(name) ? join(folder, name) : [])));
     const read = this.run.project.files.paths().filter((path) => !this.#readEarly.has(path));
-    const paths = [...read, ...others.map((label) => this.#path(label)), ...parts.flatMap((part) => filesIn(part, []))];
+    const paths = [...read, ...others.map((label) => this.#path(label)), ...parts].flatMap((path) => filesIn(path, []));
     // A pipe can be read only once.
     const regular = [...new Set(paths)].filter((path) => statusOf(path)?.isFile());
     return Object.fromEntries(regular.map((path) => [this.#label(path), unlessRefused(() => checksumOf(path)) ?? '']));

@@ -42,6 +42,10 @@ export interface PlannedTask {
 export interface Entry {
   /** The digest of what was called, with which arguments, where and as whom. */
   readonly call: string;
+  /** The digest of the other variables that say where and as whom. */
+  readonly route?: string;
+  /** For a call that is `unknown`, the digests of what its templates came out as. */
+  readonly renderings?: readonly string[];
   /** Absent if it would change nothing. A call that is `unknown` may do anything. */
   readonly change?: Change | 'unknown';
   /** An index into `texts`. */

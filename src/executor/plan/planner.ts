@@ -15,13 +15,14 @@ import { resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
 import type { Overseer, Oversight, Whereabouts } from '../task/overseer.ts';
 import type { PreparedCall } from '../task/prepare.ts';
 import { asideDigest } from './change.ts';
-import { describeAsWritten, line, masked, textOf } from './describe.ts';
+import { describeAsWritten, line, masked, setIn, textOf } from './describe.ts';
 import { type Doubt, Doubts } from './doubts.ts';
 import type { Stocktaking } from './inputs.ts';
 import { Notifications } from './notifications.ts';
 import type { PlannedTask, SavedPlan } from './plan-file.ts';
 import { Pending, type Prediction, predict } from './prediction.ts';
 import { type Heading, type Note, ReviewBuilder } from './review-builder.ts';
+import { sourceOf } from './source.ts';
 import { isBookkeeping } from './trial.ts';
 
 /** What was learnt of one task on one host. */
@@ -92,6 +93,10 @@ export class Planner implements Overseer {
     const doubts = this.#doubts.about(host.name, task, read);
     if (isUndefinedIn(outcome)) doubts.push(...this.#doubts.aboutUndefined(host.name));
     const made = [...predictions.values()];
+    for (const [call, { entry }] of predictions) {
+      const source = isBlindToContent(entry) && sourceOf(job, call);
+      if (source) this.stock.addSource(source);
+    }
     if (isByChance && (isBookkeeping(job, job.callee) || made.some(({ kind }) => kind))) doubts.push(BY_CHANCE);
     const mayNotRun = this.#notifications.isUnsure(job, job.info.isHandler ? place.includers() : []);
     const note = await this.#conclude({ job, outcome, predictions: made, doubts, mayNotRun }, pending);
@@ -201,6 +206,9 @@ export class Planner implements Overseer {
 const isUndefinedIn = ({ error, shownItems = [] }: TaskOutcome) =>
   error?.code === 'undefined-variable' || shownItems.some((item) => /undefined/.test(str(item.get('msg') ?? '')));
 
+/** A script, for one, is run without a look at what it holds. */
+const isBlindToContent = ({ change }: Prediction['entry']) => change === 'unknown' || change?.contents.length === 0;
+
 const rendersFile = ({ callee }: Job) => callee?.module?.controllerFile?.holds === 'template';
 
 /** A task that ran, and of which only the condition can be in doubt, has been planned in full. */
@@ -225,7 +233,7 @@ function failureNote({ job, outcome, predictions }: Seen): Note {
   const reasons = [error?.summary ?? result.get('msg'), error?.hint, ...items.map((item) => item.get('msg'))];
   const { secrets } = job.services.project;
   secrets.openAll();
-  const said = reasons.flatMap((reason) => (reason ? line(masked(str(reason), secrets), 'error') : []));
+  const said = reasons.flatMap((reason) => (reason ? line(setIn(masked(str(reason), secrets)), 'error') : []));
   const kind = status === 'unreachable' ? status : outcome.ignored ? 'ignored' : 'failed';
   return { kind, lines: [...predictions.flatMap(({ lines }) => lines), ...said] };
 }

@@ -7,7 +7,7 @@ import type { Finding } from '../../plugin/review.ts';
 import { Unreachable } from '../../session/host.ts';
 import { tryRendering } from '../task/lenient.ts';
 import { isSet } from '../task/outcome.ts';
-import { callDigest, changeOf, hasUpkeep, isCreation, subjectsOf } from './change.ts';
+import { callDigest, changeOf, hasUpkeep, isCreation, routeDigest, subjectsOf, writesOf } from './change.ts';
 import { timeIn } from './clock.ts';
 import { describeCall, line, masked } from './describe.ts';
 import type { Entry } from './plan-file.ts';
@@ -51,14 +51,14 @@ export interface Prediction {
 }
 
 export async function predict(made: Call, pending: Pending, read: ReadonlySet<string>): Promise<Prediction> {
-  const { job, call, surroundings } = made;
-  const { templar } = surroundings;
-  const digest = await callDigest(made);
+  const { job, call } = made;
+  const identity = { call: await callDigest(made), route: await routeDigest(made) };
   const trial = await tryCall({ ...made, call: call.check ? { ...call, async: 0 } : call });
   const { thrown } = trial;
-  const base = { call: digest, time: timeIn(trial), writes: hasWritten(trial.effects) || undefined };
-  const staysDry = await tryRendering(templar, () => keywordValue(job.task.lineage.keywords, 'check_mode', templar));
-  if (staysDry || thrown?.error instanceof Unreachable) return { entry: base, lines: [], result: 'sure', thrown };
+  const base = { ...identity, time: timeIn(trial), writes: hasWritten(trial.effects) || undefined };
+  if (thrown?.error instanceof Unreachable || (await staysDry(made))) {
+    return { entry: base, lines: [], result: 'sure', thrown };
+  }
 
   const isChanged = isSet(trial.result, 'changed');
   const subjects = subjectsOf(made, trial);
@@ -71,28 +71,39 @@ export async function predict(made: Call, pending: Pending, read: ReadonlySet<st
     if (hasRun) lines.push(line('It ran for this plan, because of check_mode: false, and will run again.', 'warn'));
     const result = !hasRun ? 'unknown' : wasPending ? 'early' : 'sure';
     const kind = hasRun && isChanged && !isHarmless ? 'applied' : 'unknown';
-    return { entry: { ...base, change: 'unknown' }, kind, lines, result, thrown };
+    const renderings = trial.renderings.length > 0 ? trial.renderings : undefined;
+    return { entry: { ...base, change: 'unknown', renderings }, kind, lines, result, thrown };
   }
 
   const change = hasFailed(trial) ? undefined : await changeOf(made, trial);
   const decides = trial.proposals.length > 0;
   const mayChange = change !== undefined || decides || !call.callee.module?.readsAhead;
   const isShared = mayChange && subjects.some((subject) => pending.changes(subject));
-  const findsNothing = change ? isCreation(trial) : call.args.get('state') === 'absent';
+  const findsNothing = change ? call.check && isCreation(trial) : call.args.get('state') === 'absent';
   const [path = ''] = subjects;
   const mayAppear = findsNothing && isPlainPath(path, made) && pending.mayCreate(path);
   const entry = { ...base, change, follows: isShared || mayAppear || undefined, path: mayAppear ? path : undefined };
   const isExact = decides && trial.proposals.every(({ kind }) => kind === 'plan');
-  if (change || hasUpkeep(trial)) pending.add(subjects, change !== undefined && !(isExact && trial.diffs));
+  if (call.check && (change || hasUpkeep(trial)))
+    pending.add(subjects, change !== undefined && !(isExact && trial.diffs));
 
   const result = change ? (decides ? 'partial' : 'unknown') : wasPending && !decides ? 'early' : 'sure';
-  if (!change && !isChanged && !entry.follows) return { entry, lines: [], result, thrown };
+  if (!change && !isChanged && !entry.follows && !hasUpkeep(trial)) return { entry, lines: [], result, thrown };
   const lines = await describeCall(made, read, trial);
   if (entry.follows) lines.push(line(isShared ? CHANGED_EARLIER : CREATED_EARLIER, 'warn'));
   if (change && !isChanged) lines.push(line('It has work to do that it does not count as a change.', 'warn'));
-  return { entry, kind: isChanged ? 'change' : 'unknown', lines, result, thrown };
+  if (hasUpkeep(trial)) lines.push(line(UPKEEP, 'warn'));
+  return { entry, kind: !isChanged ? 'unknown' : call.check ? 'change' : 'applied', lines, result, thrown };
 }
 
+/** Whether the task is in check mode in the real run too. */
+function staysDry({ job, surroundings }: Call): Promise<boolean | undefined> | undefined {
+  const { keywords } = job.task.lineage;
+  const asInRealRun = () => surroundings.templar.with(new Map([['ansible_check_mode', false]]));
+  return keywords.check_mode && tryRendering(asInRealRun(), (templar) => keywordValue(keywords, 'check_mode', templar));
+}
+
+const UPKEEP = 'It also refreshes the package lists, or marks a package as installed by hand.';
 const CHANGED_EARLIER = 'An earlier task or item changes this too. This one then works on what that leaves.';
 const CREATED_EARLIER = 'If an earlier task creates this path, this one works on what that leaves.';
 
@@ -103,6 +114,10 @@ const isPlainPath = (path: string, { job, call }: Call) =>
 /** A bad option, or a template that cannot be rendered. No change to the host will mend that. */
 const isPlaybooksFault = (error: unknown) =>
   error instanceof BadOption || (error instanceof FettleError && error.diagnostic.span !== undefined);
+
+/** A file that was written for real needs no second change, so it is held to the plan like any other. */
+const hasOnlyWritten = ({ proposals, effects }: Trial) =>
+  writesOf(proposals).length > 0 && proposals.every(({ kind }) => kind === 'plan') && !effects.includes('command');
 
 function isUnpredictable(made: Call, trial: Trial, pending: Pending): boolean {
   const { call } = made;
@@ -115,7 +130,7 @@ function isUnpredictable(made: Call, trial: Trial, pending: Pending): boolean {
   ) {
     return true;
   }
-  if (!call.check) return isUsersOwn(made) || effects.some((kind) => kind !== 'plugin');
+  if (!call.check) return isUsersOwn(made) || (effects.some((kind) => kind !== 'plugin') && !hasOnlyWritten(trial));
   if (declinesCheckMode(trial) || call.async > 0) return true;
   if (!call.callee.action) return false;
   if (isSet(trial.result, 'skipped')) return true;

@@ -3,6 +3,7 @@ import type { Proposal } from '../../plugin/module.ts';
 import { str } from '../../values/repr.ts';
 import type { Callee } from '../callee/callee.ts';
 import type { Cause, Effect } from '../effects/gate.ts';
+import { digestOf } from '../saved/digest.ts';
 import type { Surroundings } from '../task/call-context.ts';
 import { invoke } from '../task/invoke.ts';
 import type { Job } from '../task/job.ts';
@@ -19,6 +20,8 @@ export interface Call {
 /** All that a call said and did when it was tried. */
 export interface Trial extends Pick<TaskOutcome, 'result' | 'diffs' | 'unpredictable'> {
   readonly proposals: readonly Proposal[];
+  /** The digests of what its templates came out as. */
+  readonly renderings: readonly string[];
   readonly effects: readonly Effect['kind'][];
   /** What it threw. */
   readonly thrown?: { readonly error: unknown };
@@ -40,15 +43,19 @@ export async function invokeWithDiffs({ job, call, surroundings }: Call): Promis
 
 export async function tryCall({ job, call, surroundings }: Call, permit?: Cause['permit']): Promise<Trial> {
   const proposals: Proposal[] = [];
+  const renderings: string[] = [];
   const effects: Effect['kind'][] = [];
   const gate = surroundings.gate.within({ check: call.check, permit }, ({ kind }) => void effects.push(kind));
-  const propose = async (proposal: Proposal) => void proposals.push(proposal);
+  const propose = async (proposal: Proposal) => {
+    if (proposal.kind === 'rendering') renderings.push(digestOf(proposal.rendered));
+    else proposals.push(proposal);
+  };
   try {
     const diffs = await invokeWithDiffs({ job, call, surroundings: { ...surroundings, gate, propose } });
     const { result, unpredictable } = surroundings.outcome;
-    return { result, diffs, unpredictable, proposals, effects };
+    return { result, diffs, unpredictable, proposals, renderings, effects };
   } catch (error) {
-    return { result: new Map(), unpredictable: false, proposals, effects, thrown: { error } };
+    return { result: new Map(), unpredictable: false, proposals, renderings, effects, thrown: { error } };
   }
 }
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { isFile } from '../../machine/file-system.ts';
 import { writtenText } from '../../playbook/fields.ts';
 import type { Task } from '../../playbook/task.ts';
-import { searchFile } from '../../plugin/find-file.ts';
+import { fileNameIn, searchFile } from '../../plugin/find-file.ts';
 import type { ControllerFile } from '../../plugin/traits.ts';
 import type { RenderFileOptions } from '../../template/model/contracts.ts';
 import { parseBoolean } from '../../values/boolean.ts';
@@ -35,9 +35,7 @@ export async function filesOf(outline: Outline, task: Task, file: ControllerFile
   const written = task.invocation.args.get(option) ?? null;
   const names = (await outline.foresee(task, written))?.filter((name) => typeof name === 'string');
   return names?.map((text) => {
-    const name = file.isFirstWord
-      ? (/^\s*(?:"([^"]*)|'([^']*)|(\S*))/.exec(text)?.slice(1).join('') ?? '')
-      : text.trim();
+    const name = fileNameIn(text, file);
     return { name, path: searchFile(searchPath(task.lineage, outline.play.folder), file.folder, name) };
   });
 }

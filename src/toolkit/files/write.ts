@@ -30,11 +30,16 @@ export interface StreamedContent {
 
 export type Content = string | Uint8Array | StreamedContent;
 
-/** A step that says which edit it makes, so that a saved plan can compare that even where a module gives no diff. */
-export class Rewrite extends Script {
+/** A step that says what it does to a file, so that a saved plan can compare that even where a module gives no diff. */
+export class FileWrite extends Script {
   constructor(
     { text, calls, input }: Script,
-    readonly diff: Diff,
+    /** The file that it replaces. */
+    readonly old: HostFile,
+    /** Of content that does not come as its input. */
+    readonly checksum: string | undefined,
+    /** If both texts are known. */
+    readonly edit: Diff | undefined,
   ) {
     super(text, calls, input);
   }
@@ -69,8 +74,9 @@ export function planWrite(file: HostFile, content: Content, options: WriteOption
   const step = writeStep(file, source, mode, options);
   const diff = bytes && contentDiff(file, bytes);
   const sending = source.input ? step.withInput(source.input) : step;
+  const checksum = wanted instanceof Uint8Array ? undefined : wanted.checksum;
   return {
-    steps: [diff && (file.content || !file.status) ? new Rewrite(sending, diff) : sending],
+    steps: [new FileWrite(sending, file, checksum, file.content || !file.status ? diff : undefined)],
     result: describeStatus(file.status),
     diff,
     finish: (replies) => written(file, mode, replies),

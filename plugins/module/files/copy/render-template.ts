@@ -34,5 +34,7 @@ export async function renderTemplate(
       newlineSequence: args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n'),
     }),
   );
-  return { path: file.path, bytes: codecFor(args.output_encoding || 'utf-8').encode(text) };
+  const bytes = codecFor(args.output_encoding || 'utf-8').encode(text);
+  if (context.propose) await context.propose({ kind: 'rendering', steps: [], rendered: bytes });
+  return { path: file.path, bytes };
 }
