@@ -272,6 +272,17 @@ describe('a repeated block', () => {
     expect(await site.resume()).toMatchObject({ exitCode: 0, logged: ['0'], recap: { a: { ok: 2, failed: 0 } } });
   });
 
+  test.each(['strategy: linear', 'strategy: free', 'any_errors_fatal: true'])(
+    'while a host whose `until` was true does not repeat it: %s',
+    async (keyword) => {
+      const block = `until: seen.rc == 1\nretries: 1\ndelay: 0\nblock:\n  - ${log('try')}\n  - {command: 'grep -qw {{ inventory_hostname }} broken', register: seen, failed_when: false}`;
+      const site = project(playOf([block, log('end')], keyword), { hosts: 'a,b' });
+      const { first, logged, recap } = await site.failAndResume();
+      expect([...first.logged, ...logged].sort()).toEqual(['a:end', 'a:try', 'a:try', 'a:try', 'b:end', 'b:try']);
+      expect(recap.a).toEqual(recap.b);
+    },
+  );
+
   test('only for the item whose `until` was never true, also when the user goes back to a task in it', async () => {
     const site = project(playOf([polling('loop: [x, a, y]\n')]));
     expect((await site.start()).logged).toEqual(['x', 'a', 'a']);

@@ -172,6 +172,27 @@ describe('going back', () => {
     expect((await site.resume({ at: 'Nothing' })).error.message).toContain('a task named "Nothing"');
     expect((await site.resume({ at: 'One' })).logged).toEqual(['a:first', 'restart']);
   });
+
+  test.each([
+    ['is now skipped', 'shell: touch made\nwhen: "\'made\' is not exists"', ''],
+    ['now says that nothing changed', 'shell: mkdir made; echo $?\nregister: it\nchanged_when: it.stdout == "0"', ''],
+    ['has been edited', 'copy: {content: x, dest: made}', ', force: true'],
+  ])('keeps the handler of a task that %s', async (_, task, edit) => {
+    const handlers = `handlers: [{name: Restart, shell: echo restart >>log}]`;
+    const site = project(playOf([`name: Make\n${task}\nnotify: Restart`, FRAGILE], handlers));
+    await site.start();
+    site.edit('site.yml', 'dest: made', `dest: made${edit}`);
+    for (const _again of [1, 2]) expect(await site.resume({ at: 'Make' })).toMatchObject({ exitCode: 2, logged: [] });
+    site.mend();
+    expect((await site.resume()).logged).toEqual(['restart']);
+  });
+
+  test("to a block's name gives it fresh attempts", async () => {
+    const site = project(playOf([`name: Deploy\nretries: 1\ndelay: 0\nblock:\n  - ${log('try')}\n  - ${FRAGILE}`]));
+    await site.start();
+    expect((await site.resume()).logged).toEqual([]);
+    expect((await site.resume({ at: 'Deploy' })).logged).toEqual(['a:try', 'a:try']);
+  });
 });
 
 describe('the command line', () => {

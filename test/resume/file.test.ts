@@ -100,6 +100,11 @@ describe('the file', () => {
     expect((await site.resume()).error.code).toBe(code);
   });
 
+  test('is said to be empty, since then everything runs', async () => {
+    const site = project({ 'site.yml': playOf([log('one')]), journal: '' });
+    expect(await site.resume()).toMatchObject({ logged: ['a:one'], codes: ['empty-journal'] });
+  });
+
   test('may have been given other line ends', async () => {
     const site = project(SITE);
     await site.start();
@@ -153,6 +158,7 @@ describe('the command line', () => {
   test.each([
     [['--resume', 'missing'], 1, 'cannot open the journal'],
     [['--interrupted', 'skip'], 5, 'need --resume FILE'],
+    [['--resume', 'j', '--list-tasks'], 5, 'cannot be used with --list-tasks'],
     [['--journal', 'j', '--check'], 5, 'check mode'],
     [['--journal', 'j', '--resume', 'k'], 5, 'cannot have another'],
   ])('%j is refused', async (flags, code, message) => {
@@ -166,6 +172,7 @@ describe('the command line', () => {
 describe('a journal of an earlier release', () => {
   const folder = join(import.meta.dirname, 'fixtures');
   const options = { extraVars: ['release=7'] };
+  const planKey = 'a key that is for these fixtures and nothing else';
   const siteWith = (journal, settings) => {
     const site = project({}, { hosts: 'a,b', settings });
     cpSync(join(folder, 'project'), site.cwd, { recursive: true });
@@ -174,11 +181,18 @@ describe('a journal of an earlier release', () => {
   };
 
   test.each(readdirSync(folder).filter((name) => name.endsWith('.journal')))('can be resumed: %s', async (name) => {
-    const planKey = 'a key that is for these fixtures and nothing else';
     const site = siteWith(name, name.includes('vault') ? { vaultPasswordFile: 'password' } : { planKey });
     expect((await site.resume(options)).error.message).toContain('"Migrate" (site.yml) on a (item 2)');
     const { logged, recap, warnings } = await site.resume({ ...options, interrupted: 'rerun' });
     expect({ logged, recap, warnings }).toEqual(JSON.parse(site.read('expected.json')));
+  });
+
+  test.each(['1', '2'])('with a block that twice ran out of attempts can be resumed: format %s', async (format) => {
+    const site = project({ made: '' }, { settings: { planKey } });
+    cpSync(join(folder, 'until'), site.cwd, { recursive: true });
+    cpSync(site.path(`${format}.journal`), site.path('journal'));
+    site.mend();
+    expect(await site.resume()).toMatchObject({ exitCode: 0, logged: ['look', 'end', 'restart'], warnings: [] });
   });
 
   test("in clear needs its machine's key, unless the user vouches for the tasks", async () => {

@@ -18,13 +18,14 @@ const JOURNAL = ['journal', 'resume', 'resumeAt', 'resumeAnyway', 'interrupted']
 const NOT_WITH_A_REVIEW = [...RUNS_NOTHING, ...JOURNAL, 'step', 'live', 'showSecrets', 'apply'];
 
 /** Each flag needs one of the first list, and rules out the second. */
-const RULES: Record<keyof typeof PLAN_FLAGS, readonly [needs: string[], excludes: string[]]> = {
+const RULES: Record<keyof typeof PLAN_FLAGS | 'resume', readonly [needs: string[], excludes: string[]]> = {
   out: [['plan'], NOT_WITH_A_REVIEW],
   markdown: [['plan', 'showPlan'], NOT_WITH_A_REVIEW],
   showPlan: [[], [...NOT_WITH_A_REVIEW, 'plan']],
   apply: [[], [...RUNS_NOTHING, ...JOURNAL, 'plan', 'check', 'step']],
   allow: [['apply'], []],
   allowDependent: [['apply'], []],
+  resume: [[], RUNS_NOTHING],
 };
 
 const spelt = (key: string) => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;

@@ -1,5 +1,5 @@
 import type { Task } from '../../playbook/task.ts';
-import type { Attempt, Track } from './history.ts';
+import type { Attempt, EarlierChange, Track } from './history.ts';
 import { describe } from './prints.ts';
 import { didWork, type Entry, type TaskPrint } from './records.ts';
 import { refusal, type Sitting } from './sitting.ts';
@@ -81,10 +81,15 @@ export class Cursor {
     return find(({ own }) => own === now.own) ?? find((was) => this.#isMendingOf(was, now));
   }
 
-  /** Whether the task changed the host in a turn that no longer counts. It is true once. */
-  hasChangedBefore(task: Task): boolean {
+  /** What the task did, or did before it was mended, in a turn that no longer counts. It is given once. */
+  takeEarlierChange(task: Task): EarlierChange | undefined {
     const { changedBefore } = this.#track;
-    return changedBefore.size > 0 && changedBefore.delete(this.sitting.prints.of(task).own);
+    if (changedBefore.size === 0) return undefined;
+    const now = this.sitting.prints.of(task);
+    const isMended = ({ print }: EarlierChange) => print.title === now.title && this.#isMendingOf(print, now);
+    const change = changedBefore.get(now.own) ?? [...changedBefore.values()].find(isMended);
+    if (change) changedBefore.delete(change.print.own);
+    return change;
   }
 
   endAttempt({ task }: Attempt): void {

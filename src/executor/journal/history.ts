@@ -9,12 +9,18 @@ export interface Attempt {
   readonly items: Map<string, ItemKey & ItemEnding & { readonly exposure?: Exposure }>;
 }
 
+/** A task changed its host in a turn that is to be taken again. The handlers that it notified are still due. */
+export interface EarlierChange {
+  readonly print: TaskPrint;
+  readonly notify: readonly string[];
+}
+
 /** One host's way through one play. */
 export class Track {
   readonly entries: Entry[] = [];
   readonly attempts = new Map<number, Attempt>();
-  /** The digests of tasks that changed the host in turns which are to be taken again. Their handlers are still due. */
-  readonly changedBefore = new Set<string>();
+  /** By their tasks' digests. */
+  readonly changedBefore = new Map<string, EarlierChange>();
   isThrough = false;
 }
 
@@ -140,7 +146,7 @@ export class History {
       for (const { number, tracks } of this.plays.slice(record.play)) {
         const later = tracks.get(record.host) ?? new Track();
         this.#forget(later, number === record.play ? record.at : 0);
-        for (const { task } of later.attempts.values()) later.changedBefore.add(this.printOf(task).own);
+        for (const { task } of later.attempts.values()) this.#noteChange(later, task, []);
         later.attempts.clear();
         later.isThrough = false;
       }
@@ -149,15 +155,22 @@ export class History {
     }
   }
 
-  #forget({ entries, attempts, changedBefore }: Track, from: number): Entry[] {
-    const forgotten = entries.splice(from);
-    for (const { task, outcome } of [...forgotten, ...attempts.values()] as Entry[]) {
+  #forget(track: Track, from: number): Entry[] {
+    const forgotten = track.entries.splice(from);
+    for (const { task, outcome } of [...forgotten, ...track.attempts.values()] as Entry[]) {
       if (task === undefined) continue;
-      const { own } = this.printOf(task);
-      this.stops.add(own);
-      if (outcome?.flags.includes('changed') && !outcome.flags.includes('failed')) changedBefore.add(own);
+      this.stops.add(this.printOf(task).own);
+      const { flags = [], notify = [], notifiesAnyway } = outcome ?? {};
+      const hasChanged = flags.includes('changed') && !flags.includes('failed');
+      if (hasChanged || notifiesAnyway) this.#noteChange(track, task, notify);
     }
     return forgotten;
+  }
+
+  #noteChange({ changedBefore }: Track, task: number, notify: readonly string[]): void {
+    const print = this.printOf(task);
+    const earlier = changedBefore.get(print.own)?.notify ?? [];
+    changedBefore.set(print.own, { print, notify: [...new Set([...earlier, ...notify])] });
   }
 
   #play(number: number): PlayHistory {

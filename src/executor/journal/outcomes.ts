@@ -46,13 +46,14 @@ export function storeOutcome(outcome: TaskOutcome, task: Task, title: string, se
       })),
     ),
     notify: unlessEmpty(notify),
+    notifiesAnyway: outcome.mayChange || undefined,
   };
 }
 
 export function restoreOutcome(stored: StoredOutcome): TaskOutcome {
   const { flags, result, registered, assignments = [], updates = [], inclusions = [], notify = [] } = stored;
   const { ignored = false, excused = false, noLog = false } = stored;
-  const outcome = { ...newOutcome(), ignored, excused, noLog, notify };
+  const outcome = { ...newOutcome(), ignored, excused, noLog, notify, mayChange: stored.notifiesAnyway };
   if (result !== undefined) outcome.result = restoreDict(result);
   else outcome.result.set('changed', false);
   for (const flag of FLAGS) {

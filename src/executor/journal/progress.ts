@@ -61,8 +61,12 @@ export class TaskProgress implements Progress {
     // The debugger may run a task again.
     [this.#items, this.#keys, this.#quiet, this.#repeats] = [[], [], [], new Map()];
     const outcome = unlessFatal(await run());
-    if (this.cursor.hasChangedBefore(this.job.task)) this.#countAsChanged(outcome);
-    return outcome;
+    const earlier = isBroken(outcome) ? undefined : this.cursor.takeEarlierChange(this.job.task);
+    if (!earlier) return outcome;
+    this.#countAsChanged(outcome);
+    // This time a `when` or `changed_when` may have found that all is done.
+    if (statusOf(outcome) === 'changed' || earlier.notify.length === 0) return outcome;
+    return { ...outcome, notify: earlier.notify, mayChange: true };
   }
 
   async item(item: Value, locals: Dict, run: () => Promise<ItemEnd>): Promise<ItemEnd> {

@@ -48,6 +48,8 @@ export interface StoredOutcome {
   readonly updates?: readonly { values?: Json }[];
   readonly inclusions?: readonly { args: Json; variables: Json; index?: number }[];
   readonly notify?: readonly string[];
+  /** It changed nothing, but notified for an earlier turn that did. */
+  readonly notifiesAnyway?: true;
 }
 
 /** One turn of a host. With neither `outcome` nor `again`, the host stood by, as under `run_once`. */

@@ -112,6 +112,9 @@ function begin(run: Run, playbooks: readonly Playbook[], file: JournalFile, resu
     checkNeeds(sitting, plays, isHeldBack);
     if (resume?.at === undefined) warnOfAftermath(sitting);
   }
+  if (resume && records.length === 0) {
+    sitting.warn({ code: 'empty-journal', summary: `${file.path} records no work, so the run starts from the top` });
+  }
   file.takeOver({ isEmptied: isNew });
   if (isNew) file.append(lines.header);
   writer.start();

@@ -51,7 +51,7 @@ export interface TaskOutcome {
   excused: boolean;
   noLog: boolean;
   unpredictable: boolean;
-  /** In a plan: a real run may change the host here, so its handlers are planned too. */
+  /** Its handlers are due though it changed nothing: a real run of this plan may, or it did before the run was resumed. */
   mayChange?: boolean;
   /** No `rescue` takes its failure. */
   isFinal?: boolean;
