@@ -13,6 +13,8 @@ const ENDED_BY = {
   managedSettingWins: 19,
   /** Under `no_log`, a loop's items are labelled None, and a line for the whole loop follows them. */
   oldHiddenLoops: 19,
+  /** A fact cache's file holds the bare facts, and its name does not mark the format. */
+  bareCacheFiles: 19,
   /** `stat` gives no `disk_usage_bytes`. */
   noDiskUsage: 21,
 } as const;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { openProject } from 'fettle';
@@ -106,6 +106,16 @@ describe('the jsonfile cache', () => {
     const cache = await open('jsonfile', folder);
     expect(await cache.get(['bad', 'good'])).toEqual(new Map([['good', new Map([['a', 'x']])]]));
     expect(cache.warnings).toEqual(['cache-damaged']);
+  });
+
+  test.each([
+    ['2.9.27', 'h'],
+    ['2.18.9', 'h'],
+    ['2.19.0', 's1_h'],
+  ])('names its files as ansible-core %s does', async (ansibleVersion, name) => {
+    const folder = scratch();
+    await (await open('jsonfile', folder, { ansibleVersion })).set('h', FACTS);
+    expect(readdirSync(folder)).toEqual([name]);
   });
 
   test("writes private files, without a host's type marks", async () => {

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from 'fettle/internal';
+import { follows, writeAtomically } from 'fettle/internal';
 import {
   type Controller,
   type Dict,
@@ -44,7 +44,7 @@ export function openFolderCache({ settings, report }: Controller, format: Format
     write: (facts) => parseJson(dumpJson(facts, { lenient: true })) as Dict,
     read: (facts) => (isDict(facts) ? toEntry(facts) : null),
   };
-  const isOld = /^2\.(\d|1[0-8])(\.|$)/.test(settings.ansibleVersion);
+  const isOld = follows(settings, 'bareCacheFiles');
   // ansible-runner, which sets this variable, reads and writes the old form whatever the version.
   const written = isOld ? [bare] : config.env.AWX_ISOLATED_DATA_DIR ? [wrapped, bare] : [wrapped];
   const known = [...new Set([...written, wrapped])];
