@@ -38,6 +38,12 @@ describeWith({ root: true }, 'a plan with packages and accounts', () => {
     expect(await shell(state)).toBe('ours\nfrom 2.0\nadded\nzz\n/bin/false\n/run/restarted');
   });
 
+  test('marking a package as installed by hand is listed', async () => {
+    const { shell, plan, apply } = await debian(playOf('apt: name=zz-lib'), 'apt-get -qq install zz-app');
+    expect((await plan()).stdout).toContain('marks a package as installed by hand');
+    expect([(await apply()).rc, await shell('apt-mark showmanual zz-lib')]).toEqual([0, 'zz-lib']);
+  });
+
   test('an upgrade that only fresh package lists reveal is not made', async () => {
     const hideNewest = `apt-get -qq install zz-tool=1.0; cd /srv/debs; mkdir later; mv Release later; cp Packages later
       awk -v RS= -v ORS='\\n\\n' '!/Version: 2.0/' later/Packages >Packages; rm -rf /var/lib/apt/lists/*; apt-get -qq update`;

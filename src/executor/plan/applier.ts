@@ -12,6 +12,7 @@ import { Footprints } from './footprints.ts';
 import { GuardedTask, refusalOf } from './guarded-task.ts';
 import type { Stocktaking } from './inputs.ts';
 import type { Entry, SavedPlan } from './plan-file.ts';
+import { learnHiddenResult } from './secrecy.ts';
 import { isBookkeeping } from './trial.ts';
 
 /** Every other kind of effect needs a permit, including any that is added later. */
@@ -73,6 +74,7 @@ export class Applier implements Overseer {
       forGuesses: FOR_GUESSES,
     };
     const outcome = await run({ ...job, oversight, gate: job.gate.within({ permit: guarded.permit }) });
+    learnHiddenResult(job, outcome);
     if (!guarded.refusal) return outcome;
     // Whatever the task says of failures, and also if a plugin caught the refusal.
     const { result, error } = failureOf(guarded.refusal, task.span);

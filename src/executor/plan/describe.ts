@@ -1,8 +1,7 @@
 import { messageOf } from '../../diagnostics/diagnostic.ts';
 import { maskDiff } from '../../events/masking/mask-event.ts';
 import { maskDict } from '../../events/masking/mask-value.ts';
-import { MASK, Masker } from '../../events/masking/masker.ts';
-import { merged, replaceRanges } from '../../events/masking/ranges.ts';
+import { Masker } from '../../events/masking/masker.ts';
 import { dumpJson } from '../../formats/json/dump.ts';
 import { FREE_FORM } from '../../playbook/invocation.ts';
 import { keywordValue } from '../../playbook/keywords.ts';
@@ -11,25 +10,19 @@ import type { Styled } from '../../plugin/callback.ts';
 import type { Diff } from '../../plugin/events.ts';
 import { jsonDocument, renderDiffs } from '../../plugin/render-diff.ts';
 import { oneLine } from '../../plugin/review.ts';
-import { isPasswordName, writtenPasswords } from '../../secrets/password-names.ts';
-import type { Secrets } from '../../secrets/secrets.ts';
+import { isPasswordName } from '../../secrets/password-names.ts';
 import { asWritten } from '../../values/deferred.ts';
-import { LazyDict } from '../../values/lazy-dict.ts';
 import { str } from '../../values/repr.ts';
-import { type Dict, isDict, isList, type Value } from '../../values/value.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import type { Job } from '../task/job.ts';
 import { tryRendering } from '../task/lenient.ts';
 import { listedIn } from './change.ts';
+import { learnPasswords, masked, withoutSecretLines } from './secrecy.ts';
 import { type Call, hasFailed, type Trial } from './trial.ts';
 
 export const line = (text: string, tone?: Styled['tone']): Styled => ({ text: `${text}\n`, tone });
 
 export const textOf = (lines: readonly Styled[]): string => lines.map(({ text }) => text).join('');
-
-/** A plan has more readers than a run's output, so what only looks like a password is masked too. */
-export function masked(text: string, secrets: Secrets): string {
-  const known = Masker.of(secrets).text(text);
-  return replaceRanges(known, merged(writtenPasswords(known)), () => MASK);
-}
 
 /** What a reviewer is shown of a call: its arguments, and what its trial found. `read` are the variables that it used. */
 export async function describeCall(made: Call, read: Iterable<string>, trial?: Trial): Promise<Styled[]> {
@@ -62,7 +55,9 @@ export async function describeCall(made: Call, read: Iterable<string>, trial?: T
       ? [line(inOneLine(`with the environment variables ${[...call.environment.keys()].join(', ')}`))]
       : []),
     ...(trial ? listedIn(trial).map(({ text }) => line(inOneLine(text), 'changed')) : []),
-    ...(isListed ? [] : renderDiffs(diffs, { document: jsonDocument }, settings.diffContext)),
+    ...(isListed
+      ? []
+      : withoutSecretLines(renderDiffs(diffs, { document: jsonDocument }, settings.diffContext), diffs)),
     ...(reason
       ? [line(setIn(masked(`fails in check mode, as the host is now: ${str(reason)}`, secrets)), 'error')]
       : []),
@@ -80,9 +75,10 @@ const withPlainHeaders = (diff: Diff): Diff => ({
 export const setIn = (text: string): string => text.trimEnd().replaceAll('\n', '\n  ');
 
 /** For a task whose arguments could not be worked out. */
-export function describeAsWritten({ action, invocation, lineage: { keywords } }: Task, secrets: Secrets): Styled {
-  if ((keywords.no_log && keywords.no_log.value !== false) || keywords.diff?.value === false)
-    return line(`${action}: (hidden)`);
+export function describeAsWritten({ action, invocation, lineage: { keywords } }: Task, { services }: Job): Styled {
+  const { secrets, settings } = services.project;
+  const mayBeHidden = (keywords.no_log?.value ?? settings.noLog) !== false || (keywords.diff?.value ?? true) !== true;
+  if (mayBeHidden) return line(`${action}: (hidden)`);
   const args = maskDict(asWritten(invocation.args), Masker.of(secrets), 'variables');
   return line(masked(invocationOf(action, args), secrets));
 }
@@ -102,20 +98,4 @@ function invocationOf(action: string, args: Dict): string {
     name === FREE_FORM ? str(value) : `${str(name)}=${written(value)}`,
   );
   return `${action}: ${setIn(words.join(' '))}`;
-}
-
-/** `PWD` holds one, and so may `private_key`. */
-const IS_PATH = /^\/(?:[a-z]+|[\w.-]+\/[\w./-]*)?$/;
-
-const searched = new WeakMap<Secrets, WeakSet<object>>();
-
-function learnPasswords(name: Value, value: Value, secrets: Secrets): void {
-  if (!isList(value) && !isDict(value)) {
-    if (isPasswordName(name) && !IS_PATH.test(str(value))) secrets.add(value);
-    return;
-  }
-  const seen = searched.get(secrets) ?? new WeakSet();
-  if (value instanceof LazyDict || seen.has(value)) return;
-  searched.set(secrets, seen.add(value));
-  for (const [key, item] of value.entries()) learnPasswords(isList(value) ? name : key, item, secrets);
 }

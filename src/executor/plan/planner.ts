@@ -15,13 +15,14 @@ import { resultEvent, statusOf, type TaskOutcome } from '../task/outcome.ts';
 import type { Overseer, Oversight, Whereabouts } from '../task/overseer.ts';
 import type { PreparedCall } from '../task/prepare.ts';
 import { asideDigest } from './change.ts';
-import { describeAsWritten, line, masked, setIn, textOf } from './describe.ts';
+import { describeAsWritten, line, setIn, textOf } from './describe.ts';
 import { type Doubt, Doubts } from './doubts.ts';
 import type { Stocktaking } from './inputs.ts';
 import { Notifications } from './notifications.ts';
 import type { PlannedTask, SavedPlan } from './plan-file.ts';
 import { Pending, type Prediction, predict } from './prediction.ts';
 import { type Heading, type Note, ReviewBuilder } from './review-builder.ts';
+import { learnHiddenResult, masked } from './secrecy.ts';
 import { sourceOf } from './source.ts';
 import { isBookkeeping } from './trial.ts';
 
@@ -90,6 +91,7 @@ export class Planner implements Overseer {
       forGuesses: { invoke: (job, call, surroundings) => invoke(job, { ...call, diff: true }, surroundings) },
     };
     const outcome = await run({ ...job, oversight });
+    learnHiddenResult(job, outcome);
     const doubts = this.#doubts.about(host.name, task, read);
     if (isUndefinedIn(outcome)) doubts.push(...this.#doubts.aboutUndefined(host.name));
     const made = [...predictions.values()];
@@ -154,9 +156,7 @@ export class Planner implements Overseer {
     const lines = listed.flatMap((prediction) => prediction.lines);
     if (kind && mayNotRun) return { kind: 'unknown', lines: [...lines, line(IF_NOTIFIED, 'warn')], dependsOn };
     if (kind) return { kind, lines, dependsOn };
-    return (
-      dependsOn && { kind: 'dependent', lines: [describeAsWritten(task, job.services.project.secrets)], dependsOn }
-    );
+    return dependsOn && { kind: 'dependent', lines: [describeAsWritten(task, job)], dependsOn };
   }
 
   /** What the task registers or sets is as doubtful as what it read, and as its own prediction. */
@@ -183,13 +183,13 @@ export class Planner implements Overseer {
   }
 
   async #listRescuer(job: Job, task: Task): Promise<void> {
-    const { plugins, secrets } = job.services.project;
+    const { plugins } = job.services.project;
     if (task.action === 'meta' || isBookkeeping(job, await calleeOf(plugins, task).catch(unlessExpected))) return;
     const notes = this.#notesFor(job, task, task.title(), { isLast: true });
     if (notes.length > 0) return;
     this.#planned(task, task.title()).dependent.push(job.host.name);
     notes.push(
-      this.#review.share({ kind: 'dependent', lines: [describeAsWritten(task, secrets)], dependsOn: [IN_RESCUE] }),
+      this.#review.share({ kind: 'dependent', lines: [describeAsWritten(task, job)], dependsOn: [IN_RESCUE] }),
     );
   }
 

@@ -9,8 +9,9 @@ import { tryRendering } from '../task/lenient.ts';
 import { isSet } from '../task/outcome.ts';
 import { callDigest, changeOf, hasUpkeep, isCreation, routeDigest, subjectsOf, writesOf } from './change.ts';
 import { timeIn } from './clock.ts';
-import { describeCall, line, masked } from './describe.ts';
+import { describeCall, line } from './describe.ts';
 import type { Entry } from './plan-file.ts';
+import { masked } from './secrecy.ts';
 import { type Call, declinesCheckMode, hasFailed, hasWritten, isUsersOwn, type Trial, tryCall } from './trial.ts';
 
 /** What the plan has so far put off on one host, and which a later task would find done. */
@@ -117,7 +118,9 @@ const isPlaybooksFault = (error: unknown) =>
 
 /** A file that was written for real needs no second change, so it is held to the plan like any other. */
 const hasOnlyWritten = ({ proposals, effects }: Trial) =>
-  writesOf(proposals).length > 0 && proposals.every(({ kind }) => kind === 'plan') && !effects.includes('command');
+  writesOf(proposals).length > 0 &&
+  proposals.every(({ kind }) => kind === 'plan') &&
+  effects.every((kind) => kind === 'plugin' || kind === 'turn' || kind === 'steps');
 
 function isUnpredictable(made: Call, trial: Trial, pending: Pending): boolean {
   const { call } = made;
