@@ -1,8 +1,9 @@
-import { DEVICE, shellQuote } from 'fettle/internal';
+import { DEVICE } from 'fettle/internal';
 import { type Channel, type ConnectContext, defineConnection, ModuleFailure, Unreachable } from 'fettle/plugin';
-import { Device, type DeviceDestination } from './network-cli/device.ts';
+import { type DeviceDestination, deviceDestination } from './network-cli/destination.ts';
+import { Device } from './network-cli/device.ts';
 import type { Line } from './network-cli/line.ts';
-import { sshDestination, sshDetails } from './ssh/destination.ts';
+import { sshDetails } from './ssh/destination.ts';
 import { DROPPED } from './ssh/errors.ts';
 import { withRetries } from './ssh/pacing.ts';
 import { connectSsh } from './ssh.ts';
@@ -58,17 +59,7 @@ export default defineConnection<DeviceDestination>({
   sessionKind: DEVICE,
   becomes: true,
 
-  destination(target, controller) {
-    const { variables } = target;
-    const { hostKeyAutoAdd, networkProxyCommand } = controller.settings;
-    const base = sshDestination(target, controller);
-    const proxy =
-      variables.text('ansible_paramiko_proxy_command', 'ansible_libssh_proxy_command') ?? networkProxyCommand;
-    const options = [proxy && `ProxyCommand=${proxy}`, hostKeyAutoAdd && 'StrictHostKeyChecking=accept-new'];
-    const more = options.flatMap((option) => (option ? ['-o', shellQuote(option)] : []));
-    const networkOs = variables.text('ansible_network_os') || 'generic';
-    return { ...base, lastArgs: [base.lastArgs, ...more].join(' '), networkOs };
-  },
+  destination: deviceDestination,
 
   connectionDetails: (destination) => ({ ...sshDetails(destination), connection: 'ansible.netcommon.network_cli' }),
 

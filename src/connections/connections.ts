@@ -25,7 +25,7 @@ import type { Login } from '../session/login.ts';
 import { quote } from '../session/script.ts';
 import { SessionHost } from '../session/session-host.ts';
 import type { FindSource, SessionSource, TaskSetting } from '../session/task-setting.ts';
-import { Changes, Visits } from '../session/visit.ts';
+import { Changes, Visit, Visits } from '../session/visit.ts';
 import { type BecomeMethod, becomeOptions, configureMethod, remoteRefusal, resolveBecome } from './become.ts';
 import { CustomSessions } from './custom-sessions.ts';
 import { DescriptorBudget } from './descriptors.ts';
@@ -130,11 +130,6 @@ export class Connections {
     const { task = '', signal, templar } = request;
     const onRoundTrip = () => void this.roundTrips++;
     await request.beforeEffect({ kind: 'session' });
-    if (resolved.login) {
-      const { bareSession } = await import('./bare-session.ts');
-      const context = { ...this.#context, signal, isForOneCommand: true };
-      return bareSession(() => resolved.plugin.connect(resolved.destination, context), onRoundTrip);
-    }
     if (resolved.windows) {
       const { WindowsLink, windowsSession } = await import('./windows.ts');
       const { plugin, destination, windows } = resolved;
@@ -142,23 +137,43 @@ export class Connections {
       const link = getOrAdd(this.#windowsLinks, keyOf(resolved), () => new WindowsLink(connect, onRoundTrip));
       return windowsSession(link, windows, request);
     }
-    const { plugin, destination, become } = resolved;
-    if (plugin.sessionKind === DEVICE) request.visits?.standApart();
-    const connect = (signal: AbortSignal) => plugin.connect(destination, { ...this.#context, signal });
-    const session = await this.#custom.get(keyOf(resolved), signal, connect);
+    if (resolved.plugin.sessionKind === DEVICE) request.visits?.standApart();
+    if (resolved.login) {
+      // Other users' sessions on that machine must not outlive what this one changes.
+      const changes = this.#changesOf(resolved.plugin, resolved.destination);
+      request.visits?.to({ visit: (isApart) => new Visit(changes, isApart, () => {}) });
+    }
+    const session = await this.#custom.get(keyOf(resolved), signal, async (signal) => {
+      if (!resolved.login) return resolved.plugin.connect(resolved.destination, { ...this.#context, signal });
+      const { BareLogin } = await import('./bare-session.ts');
+      const context = { ...this.#context, isForOneCommand: true };
+      return new BareLogin((signal) => resolved.plugin.connect(resolved.destination, { ...context, signal }));
+    });
     if (!('forTask' in session)) return session;
     const variables = new HostVariables(templar, this.options.controller.secrets);
     const read: SessionUse['read'] = async (reading) => templar.settle(() => reading(variables));
     const onOutput = this.options.live ? request.onOutput : undefined;
+    const become = 'become' in resolved ? resolved.become : undefined;
     return session.forTask({ task, signal, become, read, onOutput, onRoundTrip });
   }
 
   async connectionDetails(request: HostRequest): Promise<ConnectionDetails> {
-    const { connection, plugin, destination, login, windows, executable } = await this.#resolve(request);
+    const resolved = await this.#resolve(request);
+    const { connection, plugin, destination, login, windows, executable } = resolved;
+    const hasShell = this.#links.get(keyOf(resolved))?.hasShell;
     const other = (login ?? windows)?.become;
     const become = other && { method: other.method, user: other.user };
     const { address, user } = destination;
-    return { connection, address, user, sshArgs: [], become, executable, ...plugin.connectionDetails?.(destination) };
+    return {
+      connection,
+      address,
+      user,
+      sshArgs: [],
+      become,
+      executable,
+      hasShell,
+      ...plugin.connectionDetails?.(destination),
+    };
   }
 
   /** `meta: reset_connection`. */
@@ -174,6 +189,7 @@ export class Connections {
     await this.host({ ...request, visits })
       .disconnect()
       .finally(() => visits.end(false));
+    await this.#custom.close(keyOf(resolved));
   }
 
   async close(): Promise<void> {

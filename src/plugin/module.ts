@@ -110,6 +110,8 @@ export interface Proposal {
 }
 
 export interface ConnectionDetails {
+  /** Set once a POSIX shell has answered this login. */
+  readonly hasShell?: boolean;
   /** The connection plugin's short name. */
   readonly connection: string;
   readonly address: string;

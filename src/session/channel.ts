@@ -43,6 +43,9 @@ export interface Connection {
 /** The host is reachable but allows no further channel. */
 export class ChannelRefused extends Error {}
 
+/** The host gives no terminal. The command was not sent. */
+export class TerminalRefused extends Unreachable {}
+
 /** The channel ended while nothing was asked of it, so what has been asked since can be asked of another. */
 export class EndedAtRest extends Unreachable {
   constructor() {

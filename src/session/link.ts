@@ -29,6 +29,8 @@ interface Waiter {
 
 /** The connection to one host and the pool of sessions on it. It connects when first used, and again after a loss. */
 export class Link {
+  /** Whether a POSIX shell has ever answered. */
+  hasShell = false;
   #attempt?: ConnectionAttempt;
   #limit = 1;
   readonly #sessions = new Set<Session>();
@@ -264,7 +266,10 @@ export class Link {
     this.#sessions.add(session);
     account.learnFrom(session);
     session.greeting.then(
-      () => this.#serve(),
+      () => {
+        this.hasShell = true;
+        this.#serve();
+      },
       () => {},
     );
     return session;

@@ -1,5 +1,6 @@
 // The command line of a scripted device, over a link that cuts its output at random bytes or breaks.
 import { PassThrough } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Device } from '../../plugins/connection/network-cli/device.ts';
@@ -155,6 +156,33 @@ test("a loop's later items are not sent once its mode is lost", async () => {
   await expect(item('drop')).rejects.toThrow('closed the connection');
   await expect(item('reload')).rejects.toThrow('the login was lost in a mode that this loop had entered');
   expect(scripted.received.at(-1)).toBe('drop');
+});
+
+test("a loop's later items are not sent when the link drops between two of them", async () => {
+  let hangUp;
+  const scripted = new ScriptedDevice();
+  const attach = scripted.attach.bind(scripted);
+  scripted.attach = (link) => {
+    hangUp = link.hangUp;
+    return attach(link);
+  };
+  const { send } = connect(scripted);
+  const item = (command) => send(command, {}, { ...enable, name: 'loop' });
+  await item('configure terminal');
+  hangUp();
+  await nextTurn();
+  await expect(item('reload')).rejects.toThrow('the login was lost in a mode that this loop had entered');
+  expect(scripted.received.at(-1)).toBe('configure terminal');
+});
+
+test('an item or a retry does not start in the mode that the last one entered and failed in', async () => {
+  const scripted = new ScriptedDevice();
+  const { task, send } = connect(scripted);
+  const use = { ...enable, name: 'loop' };
+  const configure = (line) => line.send('configure terminal').then(() => line.send('nonsense'));
+  await expect(task(configure, use)).rejects.toThrow('Invalid input');
+  await send('show privilege', {}, use);
+  expect(scripted.received.slice(3)).toEqual(['configure terminal', 'nonsense', 'end', 'show privilege']);
 });
 
 test('tasks that are delegated to one device take turns', async () => {

@@ -17,6 +17,15 @@ test.each([
   ['comments and end', '! note\n# note\nend\nhostname r2', ['hostname r2']],
   ['the exit of a section that is sent', 'interface a\n mtu 2\nexit\nx', ['interface a', 'mtu 2', 'exit', 'x']],
   ['the exit of a section that is not', 'router bgp 1\n address-family x\n  network n\n exit\nexit\nx', ['x']],
+  ['an exit that is indented', 'vrf red\n route a\n exit-vrf\nroute b', ['vrf red', 'route a', 'exit-vrf', 'route b']],
+  ['the exit of an empty section', 'vrf red\nexit-vrf\nroute b', ['vrf red', 'exit-vrf', 'route b']],
+  ['an exit without any indentation', 'vrf red\nroute a\nexit\nroute b', ['vrf red', 'route a', 'exit', 'route b']],
+  ['an indented exit of a section that is there', 'interface a\n mtu 1\n exit\nx', ['x']],
+  [
+    'the exit of an empty section that is there',
+    'router bgp 1\n y\n address-family x\n exit-address-family',
+    ['router bgp 1', 'y'],
+  ],
 ])('%s', (_, wanted, commands) => {
   expect(missingLines(wanted, RUNNING)).toEqual(commands);
 });

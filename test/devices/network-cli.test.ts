@@ -96,6 +96,33 @@ test('cli_config leaves configuration mode when a line is refused, and keeps a p
   expect(statSync(join(cwd, 'backup', name)).mode & 0o777).toBe(0o600);
 });
 
+test('cli_config sends no line outside configuration mode, whatever exits it is given', async () => {
+  const { rc, device } = await play(['cli_config: { config: "ntp server a\\nexit\\nntp server b\\nexit" }'], {
+    variables: ENABLE,
+  });
+  const entered = (name) => ['configure terminal', `ntp server ${name}`, 'exit'];
+  expect([rc, device.received.slice(4)]).toEqual([0, [...entered('a'), ...entered('b')]]);
+});
+
+test("the variables of Ansible's SSH libraries say how to log in", async () => {
+  const algorithms = { kex: ['diffie-hellman-group14-sha1'] };
+  const variables = [
+    `ansible_libssh_password=${LOGIN.password} ansible_paramiko_host_key_checking=false`,
+    'ansible_libssh_key_exchange_algorithms=+diffie-hellman-group14-sha1',
+  ].join(' ');
+  const setting = { algorithms, variables, files: { known_hosts: '' }, args: ['-e', 'ansible_password=wrong'] };
+  const { rc, device } = await play(['raw: show privilege'], setting);
+  expect([rc, device.received]).toEqual([0, ['(login)', 'show privilege']]);
+});
+
+test("what a device says is neither a template nor an order to the user's terminal", async () => {
+  const device = new ScriptedDevice('ios', { commands: { banner: '{{ 6 * 7 }} \x9b2J \x1bP$q\x1b\\ end' } });
+  const tasks = ['{ cli_command: { command: banner }, register: said }', 'debug: msg="<{{ said.stdout }}>"'];
+  const { stdout } = await play(tasks, { device, args: ['--live'] });
+  expect(stdout).toMatch('<{{ 6 * 7 }}');
+  expect(['\x9b', '\x1bP'].filter((control) => stdout.includes(control))).toEqual([]);
+});
+
 test('check mode sends nothing but show commands', async () => {
   const { rc, device } = await play(['cli_command: { command: "show version\\nreload" }'], { args: ['--check'] });
   expect([rc, device.received]).toEqual([2, []]);
@@ -128,13 +155,23 @@ test("the manual's terminal plugin works", async () => {
 });
 
 test.each([
-  ['', ['exec /bin/sh']],
-  ['ansible_network_os=ios', []],
-])('raw over ssh needs no shell on the host: %s', async (variable, attempts) => {
-  const tasks = ['raw: show privilege', 'raw: nonsense'];
-  const { stdout, device } = await play(tasks, { variables: variable, args: ['-v', '-e', 'ansible_connection=ssh'] });
+  ['the built-in client', []],
+  ['the ssh program', ['-e', 'ansible_ssh_executable=/usr/bin/ssh']],
+])("raw over ssh sends a device nothing but the user's commands, with %s", async (_, client) => {
+  const args = ['-v', '-e', 'ansible_connection=ssh', ...client];
+  const { stdout, device } = await play(['raw: show privilege', 'meta: reset_connection', 'raw: nonsense'], { args });
   expect(stdout).toMatch(/changed.*"stdout": "Current privilege level is 15\\r\\n"[\s\S]*FAILED.*"rc": 1/);
-  expect(device.received).toEqual([...attempts, 'show privilege', 'nonsense']);
+  expect(device.received).toEqual(['show privilege', 'nonsense']);
+});
+
+test('raw over ssh types nothing into a device that ignores the command and opens its command line', async () => {
+  const device = Object.assign(new ScriptedDevice(), { ignoresCommands: true });
+  const { stdout } = await play(['{ raw: show privilege, timeout: 2 }'], {
+    device,
+    args: ['-e', 'ansible_connection=ssh'],
+  });
+  expect(stdout).toMatch(/timed ?out/i);
+  expect(device.received.filter((line) => line !== '(login)')).toEqual([]);
 });
 
 test('--plan groups devices by their change, and changes none', async () => {

@@ -84,10 +84,11 @@ test('module_defaults reach the members of an action group', async () => {
 test('facts from a host cannot say how to connect or become', () => {
   const names = (text) => text.split(' ').map((name) => `ansible_${name}`);
   const hostile = names(
-    'connection host user port ssh_common_args ssh_executable become_exe sudo_pass python_interpreter shell_type',
+    'connection host user port ssh_common_args ssh_executable become_exe sudo_pass python_interpreter shell_type ' +
+      'netconf_ssh_config netconf_host_key_checking terminal_initial_answer terminal_stdout_re enable_pass command_timeout',
   );
   const harmless = names(
-    'hostname user_id local python ssh_host_key_ed25519_public docker_gwbridge docker0 distribution',
+    'hostname user_id local python ssh_host_key_ed25519_public docker_gwbridge docker0 distribution net_hostname network_resources',
   );
   expect([hostile.every(controlsConnection), harmless.some(controlsConnection)]).toEqual([true, false]);
 });

@@ -1,13 +1,9 @@
 import { CommandRefused, type DeviceSession, Lock, type SessionUse, type TerminalPlugin } from 'fettle/internal';
 import { type Channel, type Controller, FettleError, ModuleFailure } from 'fettle/plugin';
-import type { SshDestination } from '../ssh/destination.ts';
+import type { DeviceDestination } from './destination.ts';
 import { Dialogue } from './dialogue.ts';
 import { Line } from './line.ts';
 import { mannersOf } from './manners.ts';
-
-export interface DeviceDestination extends SshDestination {
-  readonly networkOs: string;
-}
 
 /** Logs in, and gives the device's terminal. Destroying the channel logs out. */
 export type Dial = (line: Line) => Promise<Channel>;
@@ -61,7 +57,9 @@ export class Device {
   async prepare(line: Line): Promise<void> {
     const isSameTask = this.#last?.use.task === line.use.task;
     this.#last = line;
-    if (!isSameTask || line.isLoggedIn) this.#isInTasksMode = isSameTask && line.prompt.trim() !== this.#home;
+    // An item that entered a mode and then failed did not mean to stay there.
+    const isMeant = this.#isInTasksMode || this.dialogue?.hasFailed === false;
+    this.#isInTasksMode = isSameTask && isMeant && line.prompt.trim() !== this.#home;
     if (this.#isInTasksMode && !line.isLoggedIn) {
       throw new ModuleFailure('nothing more was sent, since the login was lost in a mode that this loop had entered');
     }
@@ -94,6 +92,7 @@ export class Device {
   async #logIn(line: Line, mayBecome: boolean): Promise<void> {
     const { greeting, connectTimeout: seconds, onTerminalError } = line.manners;
     await this.dialogue?.close();
+    this.dialogue = undefined;
     const dialogue = new Dialogue(await this.dial(line));
     [this.dialogue, this.#hasBecome] = [dialogue, !mayBecome];
     try {
@@ -105,6 +104,7 @@ export class Device {
       if (mayBecome && dialogue.isOver) return await this.#logIn(line, false);
       await this.#tolerate(onTerminalError, () => this.terminal.open?.(line));
     } catch (error) {
+      this.dialogue = undefined;
       await dialogue.close();
       throw error;
     }

@@ -23,6 +23,8 @@ const SEVERAL_PROMPTS = /[\0-\x1f?]/;
 /** One login's commands and responses. Whatever leaves the two out of step ends it, so nothing is ever sent again. */
 export class Dialogue {
   prompt = '';
+  /** The last command was refused, or not answered. */
+  hasFailed = false;
   #echoes = false;
   /** The last command may have more prompts to come. */
   #mayLag = false;
@@ -52,6 +54,7 @@ export class Dialogue {
   async exchange(command: string | undefined, options: SendOptions, patience: Patience): Promise<string> {
     patience.signal.throwIfAborted();
     if (this.#ending) throw new ModuleFailure(`nothing more was sent, since ${this.#ending}`);
+    this.hasFailed = false;
     if (command !== undefined) this.channel.stdin.write(`${command}\r`);
     if (options.sendOnly) {
       this.#unread ??= '';
@@ -60,6 +63,7 @@ export class Dialogue {
     try {
       return await this.#listen(command ?? '', options, patience);
     } catch (error) {
+      this.hasFailed = true;
       if (!(error instanceof CommandRefused)) this.#end('an earlier command was not answered');
       throw error;
     }

@@ -38,7 +38,10 @@ export function mannersOf(variables: HostVariables, terminal: TerminalPlugin, se
     errors: patterns('ansible_terminal_stderr_re') ?? terminal.errors,
     greeting: ownGreeting || terminal.greeting || {},
     commandTimeout: seconds('ansible_command_timeout', settings.persistentCommandTimeout),
-    connectTimeout: seconds('ansible_connect_timeout', settings.persistentConnectTimeout),
+    connectTimeout: seconds(
+      'ansible_connect_timeout',
+      variables.integer('ansible_paramiko_timeout') ?? settings.persistentConnectTimeout,
+    ),
     retries: variables.integer('ansible_network_cli_retries') ?? settings.networkCliRetries,
     silenceMs: silence === undefined ? undefined : Number(silence) * 1000,
     onBecomeError: reaction('ansible_network_become_errors'),

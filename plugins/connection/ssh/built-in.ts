@@ -7,6 +7,7 @@ import { cannotConnect, NeedsOpenSsh } from './errors.ts';
 import { type Hop, handshake, type LoggedIn } from './handshake.ts';
 import { AskForKnownType, HostKeyCheck } from './host-key.ts';
 import { type Credentials, findIdentities } from './identities.ts';
+import { isOpenSsh } from './internals.ts';
 import { type Jump, jumpOf } from './jumps.ts';
 import { paced, withRetries } from './pacing.ts';
 import { requireSupported } from './supported.ts';
@@ -33,7 +34,7 @@ export async function connectBuiltIn(destination: SshDestination, context: Conne
   const session = await reach(config, { ...destination, onwards: [] }, context);
   context.controller.log(3, `connected as ${config.user} to ${config.host} port ${config.port}`, destination.address);
   return {
-    maxChannels: MAX_CHANNELS,
+    maxChannels: context.isForOneCommand && !isOpenSsh(session.client) ? 1 : MAX_CHANNELS,
     lost: session.lost,
     ...channelsOf(session, context.isForOneCommand),
     close: async () => session.close(),

@@ -1,4 +1,4 @@
-import { ChannelRefused } from 'fettle/internal';
+import { ChannelRefused, TerminalRefused } from 'fettle/internal';
 import { type Channel, type Connection, Unreachable } from 'fettle/plugin';
 import type { ClientCallback, ClientChannel } from 'ssh2';
 import type { LoggedIn } from './handshake.ts';
@@ -47,7 +47,7 @@ export function channelsOf({ client, lost }: LoggedIn, isForOneCommand = false):
         open.delete(reject);
         if (!error) return resolve(asChannel(stream));
         const isRefusal = /Channel open failure/.test(error.message);
-        const failure = new Unreachable({
+        const failure = new (/pseudo-terminal/.test(error.message) ? TerminalRefused : Unreachable)({
           code: 'channel-failed',
           summary: `the host did not start a shell: ${error.message}`,
         });

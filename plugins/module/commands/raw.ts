@@ -1,7 +1,6 @@
-import { getOrAdd, parseBoolean } from 'fettle/internal';
+import { type BareSession, parseBoolean } from 'fettle/internal';
 import {
   type Command,
-  type Controller,
   defineModule,
   defineOptions,
   ModuleFailure,
@@ -9,7 +8,6 @@ import {
   Reply,
   type TaskContext,
   textToBytes,
-  Unreachable,
   Unsupported,
 } from 'fettle/plugin';
 import { exitStatus } from './execute.ts';
@@ -62,31 +60,19 @@ export function resultOf(
   return { rc, stdout: text, stderr, changed: true, ...exitStatus(rc) };
 }
 
-/** How a login ends that does not understand the line which starts a shell. */
-const NO_SHELL = ['no-shell', 'connection-lost'];
-const withoutShell = new WeakMap<Controller, Set<string>>();
-
-/** Ansible hands the line to ssh as it is, so there it is the login shell that reads it. Undefined if there is none. */
+/**
+ * Ansible hands the line to ssh as it is, so there it is the login shell that reads it. Undefined while that may be a
+ * router's command line, which no harmless question could tell from a shell.
+ */
 async function defaultShell(context: TaskContext): Promise<string | undefined> {
-  const { controller, hostTemplar } = context;
-  const { connection, address, port, user, become, executable = '/bin/sh' } = await context.connectionDetails();
+  const { connection, become, hasShell, executable = '/bin/sh' } = await context.connectionDetails();
   if (become || connection !== 'ssh') return executable;
-  const [known, login] = [getOrAdd(withoutShell, controller, () => new Set<string>()), `${user} ${address} ${port}`];
-  if (known.has(login) || (await hostTemplar.settle(() => hostTemplar.variable('ansible_network_os'))))
-    return undefined;
-  try {
-    return (await context.host.platform()).env.get('SHELL') ?? executable;
-  } catch (error) {
-    if (!(error instanceof Unreachable && NO_SHELL.includes(error.code))) throw error;
-    known.add(login);
-    return undefined;
-  }
+  return hasShell ? ((await context.host.platform()).env.get('SHELL') ?? executable) : undefined;
 }
 
 async function runWithoutShell(line: string, context: TaskContext): Promise<ModuleResult> {
-  const { rc, stdout, stderr } = await (await context.session()).run(line, context.signal);
-  if (!(await ansibleUsesTerminal(context))) return resultOf({ rc, stdout, stderr });
-  return resultOf({ rc, stdout: (stdout + stderr).replaceAll('\r\n', '\n'), stderr: '' }, true);
+  const terminal = await ansibleUsesTerminal(context);
+  return resultOf(await (await context.session<BareSession>()).run(line, context.signal, { terminal }));
 }
 
 export default defineModule({

@@ -48,12 +48,25 @@ const options = defineOptions(
 );
 type Args = ArgsOf<typeof options>;
 
-async function configure(
-  line: DeviceLine,
-  commands: NonNullable<TerminalPlugin['configuration']>,
-  args: Args,
-  context: TaskContext,
-) {
+type Commands = NonNullable<TerminalPlugin['configuration']>;
+
+async function enterLines(line: DeviceLine, { enter, leave }: Commands, lines: readonly string[]): Promise<void> {
+  const outside = line.prompt;
+  await line.send(enter);
+  const showsMode = line.prompt !== outside;
+  // After one exit too many, a line such as `reload` or `no debug all` would be obeyed as a command.
+  const hasLeft = () => showsMode && line.prompt === outside;
+  try {
+    for (const command of lines) {
+      if (hasLeft()) await line.send(enter);
+      await line.send(command);
+    }
+  } finally {
+    if (line.isLoggedIn && !hasLeft()) await line.send(leave);
+  }
+}
+
+async function configure(line: DeviceLine, commands: Commands, args: Args, context: TaskContext) {
   const refused = Object.keys(VENDORS_OPTIONS).find((name) => (args[name as keyof Args] ?? false) !== false);
   if (refused) throw new ModuleFailure(`Option ${refused} is not supported on this platform`);
   if (!args.config && !args.backup) return {};
@@ -62,14 +75,7 @@ async function configure(
   const missing = missingLines(args.config ?? '', running);
   if (missing.length === 0) return { ...backup };
   context.addDiff({ prepared: missing.join('\n') });
-  if (!context.check && args.commit !== false) {
-    await line.send(commands.enter);
-    try {
-      for (const command of missing) await line.send(command);
-    } finally {
-      if (line.isLoggedIn) await line.send(commands.leave);
-    }
-  }
+  if (!context.check && args.commit !== false) await enterLines(line, commands, missing);
   return { ...backup, changed: true, commands: missing };
 }
 

@@ -15,12 +15,20 @@ function walk<Node>(text: string, root: Node, visit: (line: string, parent: Node
 }
 
 interface Wanted {
-  readonly line?: string;
+  readonly line: string;
   readonly parent?: Wanted;
   /** Its lines in the running configuration, if it is there. */
   readonly running?: Section;
   isSent: boolean;
   lastChild?: Wanted;
+}
+
+/** An exit may stand beside the first line of the section that it ends, or be indented under it. */
+function sectionEndedBy(exit: string, parent: Wanted): Wanted | undefined {
+  const before = parent.lastChild;
+  const name = exit.slice('exit-'.length);
+  if (before?.lastChild || (name && before?.line.startsWith(name)) || !parent.parent) return before;
+  return parent;
 }
 
 /** The commands that add `wanted` to an indented configuration: each missing line, after those that it stands under. */
@@ -31,14 +39,13 @@ export function missingLines(wanted: string, running: string): string[] {
   const send = (node: Wanted | undefined) => {
     if (!node || node.isSent) return;
     send(node.parent);
-    commands.push(node.line ?? '');
+    commands.push(node.line);
     node.isSent = true;
   };
-  walk<Wanted>(wanted, { running: top, isSent: true }, (line, parent) => {
+  walk<Wanted>(wanted, { line: '', running: top, isSent: true }, (line, parent) => {
     const node = { line, parent, running: parent.running?.get(line), isSent: false };
-    // Sent outside the section that it ends, an exit would leave configuration mode.
-    const isExit = /^exit(-|$)/.test(line);
-    if (isExit ? parent.lastChild?.isSent && parent.lastChild.lastChild : !node.running) send(node);
+    // Without its exit, the next line might land in the section. Without the section, the exit would leave too much.
+    if (/^exit(-|$)/.test(line) ? sectionEndedBy(line, parent)?.isSent : !node.running) send(node);
     parent.lastChild = node;
     return node;
   });

@@ -17,6 +17,8 @@ export class ScriptedDevice {
   /** Every line that it was sent, and "(login)" for each login. */
   received = [];
   enablePassword = LOGIN.enablePassword;
+  /** A command that is given to ssh opens the command line instead. */
+  ignoresCommands = false;
 
   constructor(dialect = 'ios', { commands = {}, greeting = 'Authorised use only\n', echoes = true } = {}) {
     Object.assign(this, { dialect: DIALECTS[dialect], commands, greeting, echoes });
@@ -82,15 +84,17 @@ export async function serve(device, { algorithms = undefined } = {}) {
     client.on('session', (accept) => {
       const session = accept();
       session.on('pty', (allow) => allow?.());
-      session.on('shell', (start) => {
+      const converse = (start) => {
         const stream = start().setEncoding('utf8');
         stream.on('data', device.attach({ write: (text) => stream.write(text), hangUp: () => client.end() }));
-      });
+      };
+      session.on('shell', converse);
       session.on('exec', (start, _refuse, { command }) => {
+        if (device.ignoresCommands) return converse(start);
         const stream = start();
         device.received.push(command);
         const output = device.dialect.run(command, { enabled: true }, device);
-        stream.write(`${output}\n`);
+        stream.write(`${output}\r\n`);
         stream.exit(output.startsWith('%') ? 1 : 0);
         stream.end();
       });
