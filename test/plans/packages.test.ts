@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { APT_REPOSITORY } from '../packages/support.ts';
+import { APT_REPOSITORY, fixture } from '../packages/support.ts';
 import { Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
 import { playOf } from './support.ts';
@@ -52,5 +52,19 @@ describeWith({ root: true }, 'a plan with packages and accounts', () => {
     await shell('cp /srv/debs/later/* /srv/debs');
     expect(await apply()).toMatchObject({ rc: 2, stdout: expect.stringMatching(/1\.0 -> 1\.5.*1\.0 -> 2\.0/s) });
     expect(await shell('cat /etc/zz-tool.conf')).toBe('from 1.0');
+  });
+});
+
+describeWith({ root: true, packages: ['dnf', 'zypper', 'rpm', 'createrepo-c', 'curl'] }, 'a plan with dnf', () => {
+  test('a package that the plan did not list is not installed', async () => {
+    const { shell, plan, apply } = await debian(
+      playOf('dnf: name=zz-app install_weak_deps=false update_cache=true'),
+      `${fixture('make-rpm-repository')}; rpm -i /srv/rpms/zz-lib-1.0.rpm`,
+    );
+    expect((await plan()).stdout).toContain('Installed: zz-app-1.0');
+    await shell('rpm -e zz-lib');
+    expect(await apply()).toMatchObject({ rc: 2, stdout: expect.stringMatching(/This run has:.*Installed: zz-lib/s) });
+    expect(await shell('rpm -qa; rpm -i /srv/rpms/zz-lib-1.0.rpm')).toBe('');
+    expect([(await apply()).rc, await shell('rpm -q zz-app')]).toEqual([0, 'zz-app-1.0-1.noarch']);
   });
 });
