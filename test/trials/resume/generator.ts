@@ -43,7 +43,8 @@ class Generator {
   step(outer) {
     const { pick, maybe } = this.dice;
     const plain = ['command', 'command', 'command', 'loop', 'copy', 'remember', 'once', 'fail', 'meta', 'group'];
-    const kind = pick(outer.depth > 2 ? plain : [...plain, 'block', 'block', 'block', 'include', 'include', 'role']);
+    const nested = ['block', 'block', 'block', 'retried', 'include', 'include', 'role'];
+    const kind = pick(outer.depth > 2 ? plain : [...plain, ...nested]);
     const when = maybe(0.15, () => this.someHosts());
     const place = { ...outer, depth: outer.depth + 1, isConditional: outer.isConditional || when !== undefined };
     return { name: `${kind} ${++this.count}`, when, ...this[kind](place) };
@@ -125,6 +126,14 @@ class Generator {
         : undefined,
       always: maybe(0.5, () => this.steps({ ...place, isCleanup: true }, 2)),
     };
+  }
+
+  /** It takes two attempts. A failure in the first would be retried, so none of its commands is `fatal`. */
+  retried(place) {
+    const [inside, tries] = [{ ...place, isRescued: true }, `tries${this.count}`];
+    const count = { set_fact: { [tries]: `{{ ${tries} | default(0) + 1 }}` } };
+    const block = [this.command(inside), count, this.remember(), this.loop(inside)];
+    return { until: `${tries} is even`, retries: 1, delay: 0, block };
   }
 
   include(place) {
