@@ -25,7 +25,7 @@ export { getOrAdd, memoize } from '../helpers/memoize.ts';
 export { unlessItFails } from '../helpers/unless-it-fails.ts';
 export { trustedAuthorities } from '../http/authorities.ts';
 export { authorizationFor, unquotedParameter } from '../http/challenges.ts';
-export { basicAuthorization, sendRequest } from '../http/client.ts';
+export { basicAuthorization, readBody, sendRequest } from '../http/client.ts';
 export { type CookieJar, type Cookies, cookieHeader, cookiesFor, cookieValues, keepCookies } from '../http/cookies.ts';
 export type { Credentials } from '../http/digest.ts';
 export { loginIn, netrcLogin } from '../http/netrc.ts';

@@ -33,6 +33,18 @@ export async function sendRequest(url: URL, { body, ...options }: HttpRequest): 
   });
 }
 
+/** The whole of an answer's body. Past `limit` bytes, the rest is not read and `tooLarge` gives the error. */
+export async function readBody(response: IncomingMessage, limit: number, tooLarge: () => Error): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    size += chunk.length;
+    if (size > limit) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 async function open(url: URL, { proxy, alwaysTunnel, socket, ...options }: HttpRequest): Promise<ClientRequest> {
   const timeout = options.timeout && options.timeout * 1000;
   const direct = { ...urlToHttpOptions(url), ...options, timeout, ...(socket && { createConnection: () => socket }) };

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
-import { basicAuthorization, messageOf, openSocket, type SocketOptions, sendRequest } from 'fettle/internal';
+import { basicAuthorization, messageOf, openSocket, readBody, type SocketOptions, sendRequest } from 'fettle/internal';
 import { FettleError } from 'fettle/plugin';
 import { channelBinding } from './channel-binding.ts';
 import { cannotConnect, notUnderstood } from './errors.ts';
@@ -107,16 +107,11 @@ export class HttpLane implements Lane {
     const headers = { 'user-agent': 'fettle', 'content-type': SOAP_TYPE, connection: 'keep-alive', ...own };
     const released = whenReleased(socket);
     const response = await sendRequest(url, { method: 'POST', headers, body, socket, proxy });
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of response) {
-      size += chunk.length;
-      if (size > LARGEST_ANSWER) throw notUnderstood(`it is larger than ${LARGEST_ANSWER >> 20} MiB`);
-      chunks.push(chunk);
-    }
+    const tooLarge = () => notUnderstood(`it is larger than ${LARGEST_ANSWER >> 20} MiB`);
+    const answer = await readBody(response, LARGEST_ANSWER, tooLarge);
     await released;
     socket.setTimeout(LONGEST_IDLE_MS);
-    return { status: response.statusCode ?? 0, headers: response.headers, body: Buffer.concat(chunks) };
+    return { status: response.statusCode ?? 0, headers: response.headers, body: answer };
   }
 
   /** Anyone could have written what is not sealed, so only its status is kept. */

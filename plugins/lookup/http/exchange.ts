@@ -1,6 +1,6 @@
 // One request with the url lookup's options, and the whole of its answer.
 import type { IncomingHttpHeaders } from 'node:http';
-import { type Config, proxyFor, sendRequest, trustedAuthorities } from 'fettle/internal';
+import { type Config, proxyFor, readBody, sendRequest, trustedAuthorities } from 'fettle/internal';
 import type { UrlOptions } from './options.ts';
 
 export interface Answer {
@@ -38,13 +38,8 @@ export async function exchange(
       ciphers: options.ciphers?.join(':'),
     }),
   });
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response) {
-    size += chunk.length;
-    if (size > LARGEST_BODY) throw new Error(`the answer is larger than ${LARGEST_BODY} bytes`);
-    chunks.push(chunk);
-  }
+  const tooLarge = () => new Error(`the answer is larger than ${LARGEST_BODY} bytes`);
+  const body = await readBody(response, LARGEST_BODY, tooLarge);
   const { statusCode: status = 0, statusMessage: reason = '' } = response;
-  return { status, reason, headers: response.headers, body: Buffer.concat(chunks) };
+  return { status, reason, headers: response.headers, body };
 }
