@@ -1,4 +1,4 @@
-import type { CustomSession, SessionUse, SharedSession } from '../plugin/connection.ts';
+import type { BareSession, SessionUse, SharedSession } from '../plugin/connection.ts';
 import { type Channel, type Connection, TerminalRefused } from '../session/channel.ts';
 import { Unreachable } from '../session/host.ts';
 import { bytesToText } from '../text/bytes.ts';
@@ -6,10 +6,6 @@ import { bytesToText } from '../text/bytes.ts';
 const SSH_FAILED = 255;
 /** Long enough for the next task, and too short for thousands of hosts to use up the open files. */
 const LINGER_MS = 2000;
-
-export interface BareSession extends CustomSession {
-  run(line: string, signal: AbortSignal, options?: { terminal: boolean }): ReturnType<CustomSession['run']>;
-}
 
 /** For a login that is not known to be a POSIX shell, and so is sent nothing but the user's lines. */
 export class BareLogin implements SharedSession {

@@ -5,7 +5,6 @@ export { describeSettings, type SettingState } from '../config/describe.ts';
 export { settingBehind } from '../config/plugin-settings.ts';
 export { readersOf, type Settings } from '../config/settings.ts';
 export { follows } from '../config/version-rules.ts';
-export type { BareSession } from '../connections/bare-session.ts';
 export * from '../diagnostics/diagnostic.ts';
 export { shortPlace } from '../diagnostics/short-place.ts';
 export { closest, didYouMean } from '../diagnostics/suggest.ts';
@@ -50,7 +49,14 @@ export type { BecomePlugin } from '../plugin/become.ts';
 export type { CachePlugin } from '../plugin/cache.ts';
 export * from '../plugin/callback.ts';
 export { type Catalog, sharingFile, withTraits } from '../plugin/catalog.ts';
-export type { ConnectionPlugin, Destination, HostedPython, SessionUse, Target } from '../plugin/connection.ts';
+export type {
+  BareSession,
+  ConnectionPlugin,
+  Destination,
+  HostedPython,
+  SessionUse,
+  Target,
+} from '../plugin/connection.ts';
 export { applyStage, carryOut, concluded } from '../plugin/converge.ts';
 export { CommandRefused, DEVICE, type DeviceLine, type DeviceSession, questionsOf } from '../plugin/device.ts';
 export type { Diff, HostStats, PlayInfo, RunStats, Status, TaskInfo } from '../plugin/events.ts';

@@ -114,3 +114,8 @@ export type ConnectionPlugin<Where = Destination> = PosixConnectionPlugin<Where>
 export function defineConnection<Where extends Destination>(plugin: ConnectionPlugin<Where>): ConnectionPlugin<Where> {
   return plugin;
 }
+
+/** The session of a login that is not known to be a POSIX shell. */
+export interface BareSession extends CustomSession {
+  run(line: string, signal: AbortSignal, options?: { terminal: boolean }): ReturnType<CustomSession['run']>;
+}
