@@ -75,6 +75,8 @@ test('modules leave check mode to converge, except where Ansible does something 
     'commands/wait-for-connection.ts': 'is skipped without a message',
     'devices/cli-command.ts': 'allows only show commands',
     'devices/cli-config.ts': 'sends lines to a device, and no steps to a shell',
+    'devices/net-get.ts': 'writes on the controller, and sends no steps to a shell',
+    'devices/net-put.ts': 'sends a file to a device, and no steps to a shell',
     'files/editors/document.ts': "does not look up a new file's owners, and leaves them out of the diff",
     'files/file/links.ts': 'accepts an unknown owner for a link that is missing',
     'files/file/read.ts': "does not look up a new path's owners",

@@ -1,7 +1,14 @@
 import { DEVICE } from 'fettle/internal';
-import { type Channel, type ConnectContext, defineConnection, ModuleFailure, Unreachable } from 'fettle/plugin';
+import {
+  type Channel,
+  type ConnectContext,
+  type Connection,
+  defineConnection,
+  ModuleFailure,
+  Unreachable,
+} from 'fettle/plugin';
 import { type DeviceDestination, deviceDestination } from './network-cli/destination.ts';
-import { Device } from './network-cli/device.ts';
+import { Device, type Ways } from './network-cli/device.ts';
 import type { Line } from './network-cli/line.ts';
 import { sshDetails } from './ssh/destination.ts';
 import { DROPPED } from './ssh/errors.ts';
@@ -15,7 +22,13 @@ const MAY_PASS = ['connection-failed', DROPPED];
 const asFailure = (error: unknown) =>
   error instanceof Unreachable ? new ModuleFailure(error.message, {}, error.diagnostic.hint) : error;
 
-async function dial(destination: DeviceDestination, context: ConnectContext, { use, manners }: Line): Promise<Channel> {
+/** Logs in, and gives what `start` makes of the connection. Both must be done within the connect timeout. */
+async function logIn<T>(
+  destination: DeviceDestination,
+  context: ConnectContext,
+  { use, manners }: Line,
+  start: (connection: Connection) => Promise<T>,
+): Promise<T> {
   const { connectTimeout: timeout, retries } = manners;
   const limit = new AbortController();
   const summary = `connect timeout triggered, timeout value is ${timeout} secs.`;
@@ -32,14 +45,7 @@ async function dial(destination: DeviceDestination, context: ConnectContext, { u
     const hangUp = () => void connection.close();
     signal.addEventListener('abort', hangUp);
     try {
-      const channel = await connection.open('', { terminal: true });
-      return {
-        ...channel,
-        destroy() {
-          channel.destroy();
-          hangUp();
-        },
-      };
+      return await start(connection);
     } catch (error) {
       hangUp();
       throw error;
@@ -54,6 +60,32 @@ async function dial(destination: DeviceDestination, context: ConnectContext, { u
   }
 }
 
+async function openTerminal(connection: Connection): Promise<Channel> {
+  const channel = await connection.open('', { terminal: true });
+  return {
+    ...channel,
+    destroy() {
+      channel.destroy();
+      void connection.close();
+    },
+  };
+}
+
+const waysTo = (destination: DeviceDestination, context: ConnectContext): Ways => ({
+  dial: (line) => logIn(destination, context, line, openTerminal),
+  async transfer(line, file) {
+    const { transfer } = await import('./network-cli/transfer.ts');
+    const connection = await logIn(destination, context, line, async (connection) => connection);
+    try {
+      await transfer(connection, file, line.commandTimeout, line.use.signal);
+    } catch (error) {
+      throw asFailure(error);
+    } finally {
+      await connection.close();
+    }
+  },
+});
+
 export default defineConnection<DeviceDestination>({
   doc: "Connects over SSH to a network device's command line, which the terminal plugin `ansible_network_os` describes.",
   sessionKind: DEVICE,
@@ -65,6 +97,6 @@ export default defineConnection<DeviceDestination>({
 
   async connect(destination, context) {
     const terminal = await context.plugin('terminal', destination.networkOs);
-    return new Device(destination, terminal, (line) => dial(destination, context, line), context.controller);
+    return new Device(destination, terminal, waysTo(destination, context), context.controller);
   },
 });

@@ -58,7 +58,15 @@ export type {
   Target,
 } from '../plugin/connection.ts';
 export { applyStage, carryOut, concluded } from '../plugin/converge.ts';
-export { CommandRefused, DEVICE, type DeviceLine, type DeviceSession, questionsOf } from '../plugin/device.ts';
+export {
+  CommandRefused,
+  DEVICE,
+  type DeviceLine,
+  type DeviceSession,
+  FileRefused,
+  type FileTransfer,
+  questionsOf,
+} from '../plugin/device.ts';
 export type { Diff, HostStats, PlayInfo, RunStats, Status, TaskInfo } from '../plugin/events.ts';
 export type { Fallback } from '../plugin/fallback.ts';
 export { searchFile } from '../plugin/find-file.ts';

@@ -60,6 +60,11 @@ export interface CustomSession {
   close(): Promise<void>;
 }
 
+/** What a `posix` connection gives a module that asks for its session. Each line goes to the login as it is. */
+export interface BareSession extends CustomSession {
+  run(line: string, signal: AbortSignal, options?: { terminal: boolean }): ReturnType<CustomSession['run']>;
+}
+
 /** What differs between the tasks that share a session. */
 export interface SessionUse {
   /** Equal for the items and retries of one host's task. */

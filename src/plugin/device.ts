@@ -18,6 +18,17 @@ export class CommandRefused extends ModuleFailure {
   }
 }
 
+/** A device said that it does not have a file, or will not give or take it. */
+export class FileRefused extends ModuleFailure {}
+
+export interface FileTransfer {
+  readonly direction: 'get' | 'put';
+  readonly protocol: 'scp' | 'sftp';
+  /** The paths on the controller and on the device. */
+  readonly local: string;
+  readonly remote: string;
+}
+
 interface DeviceAccess {
   /** Does nothing if there is a login. Nothing connects before it has to. */
   logIn(): Promise<void>;
@@ -38,6 +49,8 @@ export interface DeviceLine extends CommandLine, DeviceAccess {
   isLive: boolean;
   /** Waits for the response to what was sent with `sendOnly`. */
   receive(options?: SendOptions): Promise<string>;
+  /** On a login of its own, since few devices allow a second channel. */
+  transfer(file: FileTransfer): Promise<void>;
 }
 
 /** A connection that was written for Ansible, and answers its modules' JSON-RPC itself. */

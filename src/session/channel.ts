@@ -22,6 +22,11 @@ export interface OpenOptions {
   readonly isAwaited?: () => boolean;
 }
 
+export interface Sftp {
+  createReadStream(path: string): Readable;
+  fastPut(local: string, remote: string, options: { step(): void }, done: (error?: Error | null) => void): void;
+}
+
 /** An open way to run commands on one host. */
 export interface Connection {
   /** How many channels may be open at once. */
@@ -33,6 +38,8 @@ export interface Connection {
    * Unreachable, or ChannelRefused when too many are open.
    */
   open(command: string, options: OpenOptions): Promise<Channel>;
+  /** Only fettle's own SSH client has it. */
+  sftp?(): Promise<Sftp>;
   /** Says that a channel may soon be wanted. Nothing may run on the host for it yet. */
   prepare?(): void;
   close(): Promise<void>;

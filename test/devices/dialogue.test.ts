@@ -53,7 +53,12 @@ function connect(scripted, { sizes = [1 << 20], breaksAfter = Number.POSITIVE_IN
     return { stdin, stdout, stderr, closed, destroy: hangUp };
   }
   const warnings = [];
-  const device = new Device({ networkOs: 'generic' }, generic, dial, { settings, report: (one) => warnings.push(one) });
+  const device = new Device(
+    { networkOs: 'generic' },
+    generic,
+    { dial },
+    { settings, report: (one) => warnings.push(one) },
+  );
   let count = 0;
   const task = (work, { variables = {}, name = `task ${count++}`, ...use } = {}) => {
     const host = new HostVariables({ variable: (name) => variables[name] }, { add() {} });

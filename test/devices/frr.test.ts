@@ -4,7 +4,7 @@ import { Machine } from '../support/machine.ts';
 import { comparable, playFile, playOf } from '../support/network/lab.ts';
 import { FRR_PACKAGES, startFrr } from '../support/network/routers.ts';
 import { describeWith } from '../support/packages.ts';
-import { prepareSsh } from '../support/sshd.ts';
+import { addUser, prepareSsh, startSshd } from '../support/sshd.ts';
 
 const HOST = 'r1 ansible_host=127.0.0.1 ansible_user=netops';
 
@@ -44,6 +44,46 @@ describeWith({ root: true, packages: FRR_PACKAGES }, 'FRR', () => {
     );
     expect([rc, stdout]).toEqual([0, expect.stringMatching(/Unknown command[\s\S]*"stdout": "FRRouting/)]);
     expect(frr.logins() - before).toBe(2);
+  });
+
+  test('raw over ssh does without a terminal if it gets none, and obeys reset_connection', async () => {
+    const sshd = await startSshd(machine, { port: 2221, settings: ['PermitTTY no'] });
+    const tasks = ['raw: show version', 'raw: show version', 'meta: reset_connection', 'raw: show version'];
+    const { rc, stdout } = await play(playOf(tasks), 'ansible_port=2221');
+    expect([rc, stdout.match(/"stdout": "FRRouting/g).length]).toEqual([0, 3]);
+    expect(sshd.log().match(/Accepted publickey/g).length).toBeGreaterThan(1);
+  });
+
+  test.each([
+    ['scp', ''],
+    ['sftp', ''],
+    ['scp', 'ansible_ssh_executable=/usr/bin/ssh'],
+  ])('net_put and net_get copy what differs with %s %s', async (protocol, client) => {
+    const user = `${protocol}${client.length}`;
+    await addUser(machine, user);
+    await machine.sh(
+      `mkdir -p /lab/templates; cd /lab; rm -f 'an image' back; head -c 300000 /dev/urandom >image; : >empty`,
+    );
+    machine.write({ '/lab/templates/name.j2': '{{ inventory_hostname }}\n' });
+    const put = `net_put: { protocol: ${protocol}, src: image, dest: an image }`;
+    const get = `net_get: { protocol: ${protocol}, src: an image }`;
+    const tasks = [
+      ...[put, get].flatMap((task) => [`{ ${task}, check_mode: true }`, task, task]),
+      `net_put: { protocol: ${protocol}, src: empty }`,
+      `net_put: { protocol: ${protocol}, src: name.j2, mode: text, dest: empty }`,
+      `net_get: { protocol: ${protocol}, src: missing, dest: back }`,
+    ];
+    const { stdout, stderr } = await play(
+      playOf(tasks),
+      `ansible_connection=network_cli ansible_user=${user} ${client}`,
+    );
+    expect(stdout.match(/^(ok|changed|fatal)/gm).join(' '), stdout + stderr).toBe(
+      'changed changed ok changed changed ok changed changed fatal',
+    );
+    expect(stdout).toMatch('No such file');
+    expect(await machine.sh(`cd /lab; cmp image 'an image' && [ ! -e back ] && cat /home/${user}/empty`)).toMatch(
+      /^r1\s*$/,
+    );
   });
 
   test.each(['ssh', 'openssh'])('raw over %s reaches vtysh', async (connection) => {

@@ -123,6 +123,12 @@ test("what a device says is neither a template nor an order to the user's termin
   expect(['\x9b', '\x1bP'].filter((control) => stdout.includes(control))).toEqual([]);
 });
 
+test('a device without an SCP server fails net_get, and no file is written', async () => {
+  const { rc, stdout, cwd, device } = await play(['net_get: { src: "flash:/a b" }']);
+  expect([rc, stdout]).toEqual([2, expect.stringMatching(/does not speak SCP, and said: % Invalid input/)]);
+  expect([device.received, readdirSync(cwd).includes('a b')]).toEqual([["scp -f 'flash:/a b'"], false]);
+});
+
 test('check mode sends nothing but show commands', async () => {
   const { rc, device } = await play(['cli_command: { command: "show version\\nreload" }'], { args: ['--check'] });
   expect([rc, device.received]).toEqual([2, []]);
@@ -183,6 +189,18 @@ test('--plan groups devices by their change, and changes none', async () => {
   const { rc, stdout } = await run(['--plan']);
   expect([rc, stdout]).toEqual([10, expect.stringMatching(/r1, r2[\s\S]*interface Ethernet1\n\s*description new/)]);
   expect(devices.map(({ received }) => received.slice(3))).toEqual([['show running-config'], ['show running-config']]);
+});
+
+test('--apply sends the planned lines, and none to a device that has come to need others', async () => {
+  const devices = [new ScriptedDevice(), new ScriptedDevice()];
+  const files = { 'site.yml': playOf(['cli_config: { config: "ntp server a\\nntp server b" }']) };
+  const { run, cwd } = await labOf(devices, { variables: ENABLE, files });
+  for (const { config } of devices) config.enter('ntp server a');
+  const env = { ANSIBLE_HOME: cwd };
+  await run(['--plan', '--out', 'site.plan'], { env });
+  devices[1].config.enter('no ntp server a');
+  expect((await run(['--apply', 'site.plan'], { env })).stdout).toMatch('the change is not the planned one');
+  expect(devices.map(({ received }) => received.filter((line) => /^ntp/.test(line)))).toEqual([['ntp server b'], []]);
 });
 
 test("--live shows a command's lines, and the report has the change", async () => {

@@ -32,6 +32,9 @@ try:
     module.exit_json(ansible_facts={"said": Connection(module._socket_path).get(module.params["command"])})
 except ConnectionError as error:
     module.fail_json(msg=str(error))`,
+  [`${PLUGINS}/modules/fetch.py`]: `from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.connection import Connection
+Connection(AnsibleModule({})._socket_path).get_file(source="flash:/a", destination="a")`,
   [`${PLUGINS}/action/ios.py`]: `from ansible.plugins.action import ActionBase
 class ActionModule(ActionBase):
     def run(self, tmp=None, task_vars=None):
@@ -59,5 +62,13 @@ describeWithAnsible("a vendor's Python", ({ env }) => {
     const login = ['(login)', 'enable', LOGIN.enablePassword, 'terminal length 0'];
     const sent = [...login, 'show privilege', 'configure terminal', 'end', 'nonsense', 'show privilege'];
     expect(devices.map(({ received }) => received)).toEqual([sent, sent]);
+  });
+
+  test('its modules can ask for a file', async () => {
+    const device = new ScriptedDevice();
+    const files = { ...FILES, 'site.yml': playOf(['acme.os.fetch:']) };
+    const { run } = await labOf([device], { variables: 'ansible_network_os=acme.os.ios', files });
+    expect((await run([], { env })).stdout).toMatch('does not speak SCP');
+    expect(device.received).toEqual(['scp -f flash:/a']);
   });
 });

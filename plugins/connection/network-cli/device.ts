@@ -1,12 +1,22 @@
-import { CommandRefused, type DeviceSession, Lock, type SessionUse, type TerminalPlugin } from 'fettle/internal';
+import {
+  CommandRefused,
+  type DeviceSession,
+  type FileTransfer,
+  Lock,
+  type SessionUse,
+  type TerminalPlugin,
+} from 'fettle/internal';
 import { type Channel, type Controller, FettleError, ModuleFailure } from 'fettle/plugin';
 import type { DeviceDestination } from './destination.ts';
 import { Dialogue } from './dialogue.ts';
 import { Line } from './line.ts';
 import { mannersOf } from './manners.ts';
 
-/** Logs in, and gives the device's terminal. Destroying the channel logs out. */
-export type Dial = (line: Line) => Promise<Channel>;
+export interface Ways {
+  /** Logs in, and gives the device's terminal. Destroying the channel logs out. */
+  dial(line: Line): Promise<Channel>;
+  transfer(line: Line, file: FileTransfer): Promise<void>;
+}
 
 const CLOSING_MS = 2000;
 
@@ -25,7 +35,7 @@ export class Device {
   constructor(
     readonly destination: DeviceDestination,
     readonly terminal: TerminalPlugin,
-    private readonly dial: Dial,
+    readonly ways: Ways,
     private readonly controller: Controller,
   ) {}
 
@@ -93,7 +103,7 @@ export class Device {
     const { greeting, connectTimeout: seconds, onTerminalError } = line.manners;
     await this.dialogue?.close();
     this.dialogue = undefined;
-    const dialogue = new Dialogue(await this.dial(line));
+    const dialogue = new Dialogue(await this.ways.dial(line));
     [this.dialogue, this.#hasBecome] = [dialogue, !mayBecome];
     try {
       // A banner may say anything.

@@ -117,7 +117,7 @@ export class Dialogue {
         const heard = response.lastWords ? `the device last said: ${response.lastWords}` : 'the device said nothing';
         reject(new ModuleFailure(summary, {}, `${heard}; if it is only slow, raise ansible_${timer}_timeout`));
       };
-      const deadline = setTimeout(timeOut, seconds * 1000);
+      const deadline = setTimeout(() => setImmediate(timeOut), seconds * 1000);
       const abort = () => reject(signal.reason);
       signal.addEventListener('abort', abort);
       cleanUp = () => {

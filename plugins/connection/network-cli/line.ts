@@ -1,4 +1,4 @@
-import type { DeviceLine, SendOptions, SessionUse } from 'fettle/internal';
+import type { DeviceLine, FileTransfer, SendOptions, SessionUse } from 'fettle/internal';
 import { ModuleFailure } from 'fettle/plugin';
 import type { Device } from './device.ts';
 import type { Patience } from './dialogue.ts';
@@ -77,6 +77,10 @@ export class Line implements DeviceLine {
 
   receive(options: SendOptions = {}): Promise<string> {
     return this.#exchange(undefined, options);
+  }
+
+  transfer(file: FileTransfer): Promise<void> {
+    return this.device.ways.transfer(this, file);
   }
 
   async #exchange(command: string | undefined, options: SendOptions): Promise<string> {

@@ -37,6 +37,12 @@ export async function connectBuiltIn(destination: SshDestination, context: Conne
     maxChannels: context.isForOneCommand && !isOpenSsh(session.client) ? 1 : MAX_CHANNELS,
     lost: session.lost,
     ...channelsOf(session, context.isForOneCommand),
+    sftp: () =>
+      new Promise((resolve, reject) => {
+        session.client.sftp((error, sftp) =>
+          error ? reject(cannotConnect('channel-failed', error.message)) : resolve(sftp.on('error', () => {})),
+        );
+      }),
     close: async () => session.close(),
   };
 }

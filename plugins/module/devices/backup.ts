@@ -1,7 +1,8 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { formatEpoch, writeAtomically } from 'fettle/internal';
-import { str, type TaskContext } from 'fettle/plugin';
+import type { TaskContext } from 'fettle/plugin';
+import { homeOf } from './files.ts';
 
 interface BackupPlace {
   readonly filename?: string;
@@ -11,10 +12,9 @@ interface BackupPlace {
 /** Keeps a device's configuration on the controller. A file that has it already is left alone. */
 export async function backUp(configuration: string, place: BackupPlace | undefined, context: TaskContext) {
   const { filename, dir_path } = place ?? {};
-  const { templar, hostName, controller } = context;
-  const home = await templar.settle(() => templar.variable('role_path') ?? templar.variable('playbook_dir'));
+  const { hostName, controller } = context;
   const [date, time] = formatEpoch('%Y-%m-%d %H:%M:%S', Date.now() / 1000).split(' ');
-  const folder = dir_path ? controller.settings.config.path(dir_path) : join(str(home ?? '.'), 'backup');
+  const folder = dir_path ? controller.settings.config.path(dir_path) : join(await homeOf(context), 'backup');
   const name = filename || `${hostName}_config.${date}@${time}`;
   const path = resolve(folder, name);
   const changed = (await readFile(path, 'utf8').catch(() => undefined)) !== configuration;

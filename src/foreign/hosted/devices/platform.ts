@@ -1,6 +1,6 @@
 import { FettleError } from '../../../diagnostics/diagnostic.ts';
 import { getOrAdd } from '../../../helpers/memoize.ts';
-import { type DeviceLine, questionsOf } from '../../../plugin/device.ts';
+import { type DeviceLine, type FileTransfer, questionsOf } from '../../../plugin/device.ts';
 import type { Pattern, SendOptions } from '../../../plugin/terminal.ts';
 import { fromPlain, toPlain } from '../../../values/plain.ts';
 import { compileRegex, type Regex, type RegexFlags } from '../../../values/regex/index.ts';
@@ -83,6 +83,8 @@ async function answer(line: DeviceLine, question: string, content: Value): Promi
     switch (question) {
       case 'send':
         return await send(line, toPlain(content) as unknown as Sending);
+      case 'transfer':
+        return void (await line.transfer(toPlain(content) as unknown as FileTransfer));
       case 'prompt':
         await line.logIn();
         return line.prompt;

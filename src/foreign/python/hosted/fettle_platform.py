@@ -40,6 +40,12 @@ def device(question, content=None):
         raise AnsibleConnectionFailure(error.message) from None
 
 
+def transfer(direction, protocol, local, remote):
+    if protocol not in ("scp", "sftp"):
+        raise AnsibleError("a file is copied with scp or sftp, and not with %s" % protocol)
+    device("transfer", {"direction": direction, "protocol": protocol, "local": local, "remote": remote})
+
+
 class Connection:
     """What plugins and modules may use of Ansible's network_cli. Any other name is the cliconf plugin's."""
 
@@ -132,14 +138,15 @@ class Connection:
 
     reset = close
 
-    def copy_file(self, *args, **keywords):
-        raise AnsibleError("fettle's network_cli cannot copy files with SCP or SFTP")
+    def copy_file(self, source=None, destination=None, proto="scp", timeout=30):
+        transfer("put", proto, source, destination)
 
-    get_file = copy_file
+    def get_file(self, source=None, destination=None, proto="scp", timeout=30):
+        transfer("get", proto, destination, source)
 
     @property
     def paramiko_conn(self):
-        return self.copy_file()
+        raise AnsibleError("fettle's network_cli has no paramiko connection for a plugin to use")
 
     def _get_terminal_std_re(self, option):
         return self._more[option]
