@@ -223,6 +223,7 @@ class ActionModule(ActionBase):
         return {"count": len([importlib.import_module(name) for name in names])}`;
     // Only a module that has started can refuse an option. No device is needed for that.
     const started = modules.filter((module) => /\.((eos|ios|iosxr|nxos|sonic|vyos)_)?facts$/.test(module));
+    const required = { cli_command: { command: 'x' }, net_get: { src: 'x' }, net_put: { src: 'hosts' } };
     const cwd = scratch({
       hosts: platforms.map((os) => `${os} ansible_connection=network_cli ansible_network_os=${os}\n`).join(''),
       'action_plugins/import_all.py': action,
@@ -233,7 +234,7 @@ class ActionModule(ActionBase):
         ],
         { hosts: platforms[0], gather_facts: false },
       ),
-      'all.yml': site(modules.map((module) => ({ [module]: module.endsWith('.cli_command') ? { command: 'x' } : {} }))),
+      'all.yml': site(modules.map((module) => ({ [module]: required[module.split('.')[2]] ?? {} }))),
     });
     const playbook = async (...args) => (await execute([tools[0], '-i', 'hosts', ...args], { cwd, env })).stdout;
     expect(await playbook('all.yml', '--preflight')).toMatch('The project can run.');
