@@ -12,7 +12,7 @@ export default defineAction({
   async run({ jid, mode }, context) {
     if (!/^[\w][\w.-]*$/.test(jid)) throw new ModuleFailure(`"${jid}" is not the id of a job`);
     const job = await ((await context.sessionKind()) === 'powershell' ? WindowsJob : AsyncJob).open(context, jid);
-    const status = await job.status();
+    const status = await (job instanceof AsyncJob && mode === 'status' ? job.settledStatus() : job.status());
     if (!status) {
       throw new ModuleFailure('could not find job', {
         ansible_job_id: jid,

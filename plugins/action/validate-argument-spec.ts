@@ -10,6 +10,7 @@ import {
   toPlain,
   type Value,
 } from 'fettle/plugin';
+import { argumentErrors } from './argument-errors.ts';
 
 const options = defineOptions({
   argument_spec: { type: 'dict', required: true, doc: "The options, written as in a role's meta/argument_specs.yml." },
@@ -31,12 +32,13 @@ export default defineAction({
     const isRole = validate_args_context.get('type') === 'role';
     for (const [name, value] of provided_arguments ?? []) given.set(name, value);
     const owner = isRole ? `the role ${str(validate_args_context.get('name') ?? '')}` : 'the spec';
-    const { problems } = new Options(specs).validate(given, { owner, secrets: controller.secrets, acceptsNull: true });
+    const checked = new Options(specs);
+    const { problems } = checked.validate(given, { owner, secrets: controller.secrets, acceptsNull: true });
     if (problems.length === 0) return { msg: 'The arg spec validation passed', validate_args_context };
-    const argument_errors = problems.map(({ summary }) => summary);
+    const argument_errors = argumentErrors(checked, given);
     const fields = { argument_errors, argument_spec_data: argument_spec, validate_args_context };
     throw new ModuleFailure(
-      `Validation of arguments failed:\n${argument_errors.join('\n')}`,
+      `Validation of arguments failed:\n${problems.map(({ summary }) => summary).join('\n')}`,
       fields,
       problems[0]?.hint,
     );

@@ -15,6 +15,8 @@ const ENDED_BY = {
   oldHiddenLoops: 19,
   /** A fact cache's file holds the bare facts, and its name does not mark the format. */
   bareCacheFiles: 19,
+  /** `setup` gathers the facts of a host whose `ansible_network_os` has no fact module. */
+  setupForAnyPlatform: 19,
   /** `stat` gives no `disk_usage_bytes`. */
   noDiskUsage: 21,
 } as const;

@@ -60,8 +60,13 @@ export function pythonModule(
       return output.stderr ? result.set('stderr', output.stderr) : result;
     }
     let reply = await runInPython(host, choice, task, signal);
-    const other = readReport(reply, context).get('respawn');
-    if (other) reply = await runInPython(host, namedPython([str(other)]), { ...task, respawned: true }, signal);
+    const report = readReport(reply, context);
+    const [other, tmpdir] = [report.get('respawn'), report.get('tmpdir')];
+    try {
+      if (other) reply = await runInPython(host, namedPython([str(other)]), { ...task, respawned: true }, signal);
+    } finally {
+      if (tmpdir) await host.run({ argv: ['rm', '-rf', '--', str(tmpdir)] });
+    }
     const crash = readReport(reply, context).get('crash');
     if (isDict(crash)) throw crashFailure(crash, reply, project);
     const result = readResult(reply, context);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { dumpJson } from '../formats/json/index.ts';
 import type { Host } from '../session/host.ts';
 import { sh } from '../session/script.ts';
@@ -8,6 +9,12 @@ import type { Dict } from '../values/value.ts';
 import type { TaskContext } from './module.ts';
 import { readResult } from './module-output.ts';
 import { expandPath } from './options/expand-path.ts';
+
+/** Ansible takes about this long to get to its next task, so playbooks find a short job finished at their first look. */
+const HEAD_START_MS = 300;
+const LOOK_AGAIN_MS = 30;
+/** When the head start of each job that has just been left to its host ends. */
+const headStarts = new Map<string, number>();
 
 /** The results file of an `async` task on its host, which outlives the connection and the controller. It is Ansible's. */
 export class AsyncJob {
@@ -58,6 +65,24 @@ export class AsyncJob {
   async status(host: Host = this.context.host): Promise<Dict | undefined> {
     const { rc, stdout } = await host.probe(sh`exec cat -- ${this.file}`);
     return rc === 0 ? jobStatus(this, stdout, this.context) : undefined;
+  }
+
+  giveHeadStart(): void {
+    for (const [id, end] of headStarts) {
+      if (end > Date.now()) break;
+      headStarts.delete(id);
+    }
+    headStarts.set(this.id, Date.now() + HEAD_START_MS);
+  }
+
+  /** Its status once it has finished or has had its head start. */
+  async settledStatus(): Promise<Dict | undefined> {
+    for (;;) {
+      const isLastLook = Date.now() >= (headStarts.get(this.id) ?? 0);
+      const status = await this.status();
+      if (isLastLook || status?.get('finished') !== false) return status;
+      await sleep(LOOK_AGAIN_MS, undefined, { signal: this.context.signal });
+    }
   }
 
   /** A job that is still running keeps its folder, unless `whole` is set. */

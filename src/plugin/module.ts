@@ -82,8 +82,11 @@ export interface TaskContext {
   show(when: NonNullable<Outcome['show']>): void;
   /** Records a difference. It is shown and registered only in diff mode, and a list is registered as a list. */
   addDiff(diff: Diff | readonly Diff[]): void;
-  /** Runs another module on the same host, with arguments as a task would give them. Failures are thrown. */
-  runModule(name: string, args: Dict | PlainObject): Promise<Dict>;
+  /**
+   * Runs another module on the same host, with arguments as a task would give them. Failures are thrown. With `alongside`
+   * it can run at the same time as others, and is stopped and fails if it takes more than `timeout` seconds.
+   */
+  runModule(name: string, args: Dict | PlainObject, alongside?: { readonly timeout?: number }): Promise<Dict>;
   /** Ansible's own version of the built-in module of this name, which is about to be run in its place. */
   pythonVersionOf(name: string): PythonVersion | undefined;
 }

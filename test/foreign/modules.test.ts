@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { dirname } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
@@ -131,6 +132,31 @@ if not respawn.has_respawned(): respawn.respawn_module(respawn.probe_interpreter
 module.exit_json(python=sys.executable)`;
     const [result] = await play({ 'library/move.py': pythonModule(body) }, [{ move: {} }]);
     expect(result.python).toBe('/usr/bin/python3');
+  });
+
+  test('can move to a Python in their own temporary folder, which is then removed', async () => {
+    const body = `import os
+from ansible.module_utils.common import respawn
+if respawn.has_respawned(): module.exit_json(python=sys.executable)
+os.symlink(sys.executable, module.tmpdir + "/python3")
+respawn.respawn_module(module.tmpdir + "/python3")`;
+    const [result] = await play({ 'library/move.py': pythonModule(body) }, [{ move: {} }]);
+    expect(result.python).toMatch(/\/(fettle\.|ansible-moduletmp)[^/]*\/python3$/);
+    expect(existsSync(dirname(result.python))).toBe(false);
+  });
+
+  test('are waited for by async_status while their job is new', async () => {
+    // The clock stands still, so the job stays new however slow the machine is.
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const [, status] = await play(
+      { 'library/nap.py': pythonModule('import time\ntime.sleep(0.5)\nmodule.exit_json()') },
+      [
+        { nap: {}, async: 60, poll: 0, vars: { ansible_async_dir: '{{ playbook_dir }}/jobs' }, register: 'job' },
+        { async_status: { jid: '{{ job.ansible_job_id }}' }, vars: { ansible_async_dir: '{{ playbook_dir }}/jobs' } },
+      ],
+    );
+    expect(status.finished).toBe(true);
   });
 
   test("keep a no_log value out of a traceback and of later tasks' output", async () => {

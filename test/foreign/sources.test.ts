@@ -101,6 +101,14 @@ describeWithAnsible('Python plugins that give hosts and variables', ({ env, pyth
     expect([await run(), await run(), readdirSync(join(cwd, 'facts')).length]).toEqual([['0'], ['5'], 1]);
   });
 
+  test('a cache that cannot be read stops the first run, before it has stored anything', async () => {
+    const cwd = scratch({
+      'cache_plugins/own.py': `${CACHE}\nCacheModule.get = lambda self, host: 1 / 0`,
+      'site.yml': site(show('1')),
+    });
+    expect(await playbook(cwd, ['-i', 'vm,'], { ANSIBLE_CACHE_PLUGIN: 'own' })).toContain('division by zero');
+  });
+
   test("filters get Ansible's environment, mitogen_linear is linear, and the playbook's Python is ansible-core's", async () => {
     const cwd = scratch({
       'filter_plugins/own.py': `import jinja2

@@ -63,7 +63,11 @@ export default {
     run(items, { case_sensitive, attribute = null }) {
       const get = attributeGetter(attribute);
       // With lists or dicts among the items, Ansible falls back to a comparison that minds case.
-      const mindsCase = case_sensitive ?? (attribute === null && !items.every(isHashable));
+      const hasCollections = attribute === null && !items.every(isHashable);
+      if (hasCollections && case_sensitive === false) {
+        throw valueError('case cannot be ignored in lists or dicts', 'leave out case_sensitive, or give an attribute');
+      }
+      const mindsCase = case_sensitive ?? hasCollections;
       const fold = (key: Value) => (typeof key === 'string' && !mindsCase ? key.toLowerCase() : key);
       return distinct(items, (item) => fold(get(item)));
     },

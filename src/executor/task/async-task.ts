@@ -30,6 +30,7 @@ export async function runAsync(module: ModulePlugin, context: CallContext): Prom
     const own = await runLimited(module, context, runner);
     if (call.poll <= 0) {
       if (own) await job.record(own);
+      else job.giveHeadStart();
       return job.describe(false).set('changed', true).set('failed', false);
     }
     const result = own ? new Map([...own, ...job.describe(true)]) : await awaitResult(job, runner);

@@ -26,9 +26,10 @@ import { moduleResult } from './invoke.ts';
 import { type Job, templarFor } from './job.ts';
 import { assignLocally } from './local-assignment.ts';
 import { defaultsFor } from './module-defaults.ts';
-import { isSet, type TaskOutcome } from './outcome.ts';
+import { isSet, newOutcome, type TaskOutcome } from './outcome.ts';
 import type { PreparedCall } from './prepare.ts';
 import { hostRequest, hostTemplar } from './target.ts';
+import { withTimeout } from './timeout.ts';
 
 export interface Surroundings {
   readonly templar: Templar;
@@ -219,7 +220,8 @@ export class CallContext implements HostingContext {
     });
   }
 
-  async runModule(name: string, args: Dict | PlainObject): Promise<Dict> {
+  async runModule(name: string, args: Dict | PlainObject, alongside?: { timeout?: number }): Promise<Dict> {
+    if (alongside) return runAlongside(this, name, args, alongside.timeout);
     const { job, templar } = this;
     const { plugins } = job.services.project;
     if (plugins.wouldLoad('module', name, job.task.lineage.collections)) job.gate.pass({ kind: 'notice', name });
@@ -300,4 +302,17 @@ export class CallContext implements HostingContext {
     const { job, call, signal } = this;
     return hostRequest(job, call, { ...this.surroundings, signal, live: !call.noLog });
   }
+}
+
+/** In a context of its own, since the requests of one context share a session and so wait for each other. */
+async function runAlongside(outer: CallContext, name: string, args: Dict | PlainObject, seconds?: number) {
+  const surroundings = { ...outer.surroundings, outcome: newOutcome() };
+  const run = (signal: AbortSignal) =>
+    new CallContext(outer.job, outer.call, surroundings, signal).runModule(name, args);
+  // Waiting for other hosts is not part of the module's time.
+  if (seconds) await surroundings.gate.admit({ kind: 'turn' });
+  const late = () => new ModuleFailure('Timeout exceeded');
+  const result = await (seconds ? withTimeout(seconds, outer.signal, late, run) : run(outer.signal));
+  outer.addDiff(surroundings.outcome.diffs ?? []);
+  return result;
 }

@@ -26,12 +26,16 @@ export interface ParseContext {
   warn?(message: string): void;
   /** Receives the values of `secret` options, even when the arguments are invalid. */
   readonly secrets?: Secrets;
-  /** A null satisfies a required `str`, `path` or `raw` option, as it does in Ansible. */
+  /** A null satisfies a required `str`, `path` or `raw` option, as in Ansible, and is a bad value for another. */
   readonly acceptsNull?: boolean;
   /** For nested options: the options that hold them, outermost first. */
   readonly within?: readonly string[];
   /** Applied to each `path` that holds `~` or `$`. Without it they stay as written. */
   expandPath?(path: string): string;
+  /** Takes each unknown name, with the options that are known there, in place of a problem. */
+  onUnknown?(path: readonly string[], specs: OptionSpecs): void;
+  /** Takes each value or list item that is not of its option's type, in place of a problem. */
+  onBadType?(path: readonly string[], spec: OptionSpec, value: Value, isItem: boolean): void;
 }
 
 export class BadOption extends FettleError {}
@@ -84,11 +88,14 @@ export class Options<Args> {
     for (const [name, spec] of this.#indexed().entries) {
       const written = given.get(name);
       const value = written ?? defaultOf(spec);
-      if (value === null) continue;
+      if (value === null) {
+        if (spec.required && context.acceptsNull && args.has(name)) values[name] = UNCONVERTED;
+        continue;
+      }
       values[name] = this.#convert(name, spec, value, context, inner);
       if (written !== undefined) faults.push(...noteUse(name, spec, written, context));
     }
-    faults.push(...this.#valueFaults(values, given), ...ruleFaults(this.rules, given, values));
+    faults.push(...this.#valueFaults(values, given, context), ...ruleFaults(this.rules, given, values));
     problems.push(...faults.map((fault) => this.#place(fault, args)));
     return { values, problems: [...problems.map((problem) => foundIn(problem, context)), ...inner] };
   }
@@ -118,7 +125,7 @@ export class Options<Args> {
     return this.#index;
   }
 
-  #unknownNames(args: Dict, { owner = 'this plugin', warn }: ParseContext): Problem[] {
+  #unknownNames(args: Dict, { owner = 'this plugin', warn, onUnknown, within = [] }: ParseContext): Problem[] {
     const { names } = this.#indexed();
     const problems: Problem[] = [];
     for (const key of args.keys()) {
@@ -126,6 +133,7 @@ export class Options<Args> {
       const known = [...names.keys()].filter((name) => !name.startsWith('_'));
       const fault = unknownOption(str(key), owner, known);
       if (this.rules.ignoresUnknown) warn?.(`${fault.summary}, so it is ignored`);
+      else if (onUnknown) onUnknown([...within, str(key)], this.specs);
       else problems.push({ ...fault, span: positionsOf(args)?.keySpan(key) });
     }
     return problems;
@@ -151,16 +159,24 @@ export class Options<Args> {
   }
 
   /** One fault for all that is missing, then one for each option that is wrong. `given` holds the values as written. */
-  #valueFaults(values: Record<string, unknown>, given: ReadonlyMap<string, Value>): Fault[] {
+  #valueFaults(
+    values: Record<string, unknown>,
+    given: ReadonlyMap<string, Value>,
+    { onBadType, within = [] }: ParseContext,
+  ): Fault[] {
     this.#validator ??= validatorOf(this.specs);
     const errors = this.#validator(values) ? undefined : readSchemaErrors(this.#validator.errors ?? []);
     const faults = missingOptions(errors?.missing ?? []);
     for (const [name, spec] of this.#indexed().entries) {
       const [value, written] = [values[name], given.get(name) ?? null];
-      if (value === UNCONVERTED) faults.push(badType(name, spec, written));
-      else if (spec.type === 'list' && Array.isArray(value) && value.includes(UNCONVERTED))
-        faults.push(badType(name, spec, written, value.indexOf(UNCONVERTED)));
-      else if (errors?.unlisted.has(name)) faults.push(badChoice(name, spec, written));
+      const isBadList = spec.type === 'list' && Array.isArray(value) && value.includes(UNCONVERTED);
+      const index = isBadList ? value.indexOf(UNCONVERTED) : undefined;
+      if (value !== UNCONVERTED && !isBadList) {
+        if (errors?.unlisted.has(name)) faults.push(badChoice(name, spec, written));
+      } else if (onBadType) {
+        const bad = index === undefined ? written : (COERCIONS.list(written)?.[index] ?? null);
+        onBadType([...within, name], spec, bad, isBadList);
+      } else faults.push(badType(name, spec, written, index));
     }
     return faults;
   }

@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 import types
+import zlib
 
 import fettle_bridge as bridge
 from fettle_display import Display
@@ -55,7 +56,9 @@ class Plugins:
                 self.prepare()
         if collection:
             return importlib.import_module("ansible_collections.%s.plugins.%s.%s" % (collection, kind, name))
-        spec = importlib.util.spec_from_file_location("fettle_%s_%d_%s" % (kind, len(sys.modules), name), path)
+        # As in Ansible, a number keeps files of filters or tests that have the same name apart.
+        suffix = "" if kind == "lookup" else "_%d" % zlib.crc32(os.fsencode(path))
+        spec = importlib.util.spec_from_file_location("ansible.plugins.%s.%s%s" % (kind, name, suffix), path)
         assert spec and isinstance(spec.loader, importlib.machinery.SourceFileLoader)
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)

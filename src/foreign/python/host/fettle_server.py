@@ -3,6 +3,7 @@
 Tasks that are running then go on to their end: only the controller's order and SIGTERM stop them.
 """
 
+import atexit
 import gc
 import json
 import os
@@ -206,6 +207,9 @@ def main(own_code):
         request, report_descriptor = forked.args
 
     def deliver(report):
+        if report.get("tmpdir"):
+            # The next Python is in it, so the controller removes it afterwards.
+            atexit.unregister(sys.modules["shutil"].rmtree)
         with open(report_descriptor, "w") as stream:
             json.dump(report, stream)
 

@@ -69,6 +69,7 @@ def run(request, deliver):
         run_as_main(request["module"])
     except Respawn as respawn:
         report["respawn"] = respawn.args[0]
+        report["tmpdir"] = tmpdir_holding(respawn.args[0], instances)
     except Exception as error:
         report["crash"] = describe(error, secrets_of(instances))
         sys.exit(1)
@@ -99,6 +100,11 @@ def hand_over(arguments, instances):
         initialise(self, *args, **kwargs)
 
     basic.AnsibleModule.__init__ = note_and_initialise
+
+
+def tmpdir_holding(path, instances):
+    folders = filter(None, (getattr(instance, "_tmpdir", None) for instance in instances))
+    return next((folder for folder in folders if str(path).startswith(os.path.join(folder, ""))), None)
 
 
 def secrets_of(instances):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import fettle_core
+from fettle_trust import MARKS_TEMPLATES
 
 _cache: Any = None
 
@@ -14,11 +15,12 @@ def connect(plugin):
 
 def get(hosts):
     found = {}
-    for host in filter(_cache.contains, hosts):
+    # Since 2.19 Ansible reads without asking first. Older caches warn about a host that they lack.
+    for host in hosts if MARKS_TEMPLATES else filter(_cache.contains, hosts):
         try:
             found[host] = _cache.get(host)
         except KeyError:
-            pass  # It has just expired.
+            pass  # It is missing, or has expired.
     return found
 
 
