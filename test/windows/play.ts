@@ -2,6 +2,7 @@
 // run and a second; test/tools/windows-reference.tools.ts checks that, and records it anew with `-u`.
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { withSortedKeys } from './sorted-keys.ts';
 
 const ROOT = '/tmp/site';
 
@@ -64,7 +65,8 @@ Exit-Json @{ greeting = "$env:GREETING $name"; stops = "$ErrorActionPreference" 
 
 /** The text of results.json, without the names of the controller's temporary files. */
 export function comparable(text) {
-  const results = Object.fromEntries(JSON.parse(text).map((result, index) => [names[index], result]));
+  const inOrder = JSON.parse(text, (_, value) => withSortedKeys(value));
+  const results = Object.fromEntries(inOrder.map((result, index) => [names[index], result]));
   delete results.content.original_basename;
   delete results.template.src;
   return results;

@@ -10,6 +10,7 @@ import { PWSH_ENV } from '../support/powershell.ts';
 import { PASSWORD, winRmServer } from '../support/winrm.ts';
 import { PYWINRM_NEEDS, pywinrm } from '../tools/pywinrm.ts';
 import { ANSIBLE_CORE, condaEnvironment, installed } from '../tools/support.ts';
+import { withSortedKeys } from '../windows/sorted-keys.ts';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -20,11 +21,8 @@ const ADD_TYPE = 'Ansible.ModuleUtils.AddType.psm1';
 const DRIVE = '/lab/wine/drive_c';
 const TIMES = ['start', 'end', 'delta', 'creationtime', 'lastaccesstime', 'lastwritetime'];
 
-/** PowerShell gives a table's keys in another order each time. */
-const sorted = (value) =>
-  value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort(byKey)) : value;
-const byKey = ([one], [other]) => (one < other ? -1 : 1);
-const comparable = (json) => JSON.parse(json, (key, value) => (TIMES.includes(key) ? typeof value : sorted(value)));
+const comparable = (json) =>
+  JSON.parse(json, (key, value) => (TIMES.includes(key) ? typeof value : withSortedKeys(value)));
 
 describeWith({ root: true, packages: ['wine', 'wine64'] }, 'under Wine', () => {
   let machine, server, env;
