@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { bundledCollections } from '../support/ansible-core.ts';
 import { Machine } from '../support/machine.ts';
 import { describeWith } from '../support/packages.ts';
@@ -19,6 +19,7 @@ const FOR_WINDOWS = `
   cp "$0/powershell/pwsh.exe" "$0/powershell/powershell.exe"`;
 const ADD_TYPE = 'Ansible.ModuleUtils.AddType.psm1';
 const DRIVE = '/lab/wine/drive_c';
+const MACHINE_ENVIRONMENT = String.raw`HKLM\System\CurrentControlSet\Control\Session Manager\Environment`;
 const TIMES = ['start', 'end', 'delta', 'creationtime', 'lastaccesstime', 'lastwritetime'];
 
 const comparable = (json) =>
@@ -63,6 +64,9 @@ describeWith({ root: true, packages: ['wine', 'wine64'] }, 'under Wine', () => {
     await server?.stop();
     await machine?.stop();
   });
+
+  // With this PowerShell, win_environment leaves a variable that it removes empty, under either program.
+  afterEach(() => machine.execute(['wine', 'reg', 'delete', MACHINE_ENVIRONMENT, '/v', 'FETTLE_TEST', '/f'], { env }));
 
   async function play(program, name, login) {
     machine.write({ '/lab/site.yml': readFileSync(here(name), 'utf8') });
