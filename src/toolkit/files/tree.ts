@@ -123,16 +123,16 @@ export async function checksumPaths(
   paths: readonly string[],
   algorithm: ChecksumAlgorithm = 'sha1',
 ): Promise<Map<string, string>> {
-  const output = bytesToText(await askAbout(host, folder, sh`${checksumFiles} ${algorithm}`, paths));
+  const output = bytesToText(await askAbout(host, folder, sh`${checksumFiles} ${algorithm}`, paths.map(summed)));
   const start = /(\\?)([0-9a-f]+) [ *]?/y;
   const known = new Map<string, string>();
   let at = 0;
-  // Names may hold newlines, which only GNU escapes; so the output is read against the names that were asked for.
+  // Names may hold newlines, which not every program escapes; so the output is read against the names that were asked for.
   for (const path of paths) {
     start.lastIndex = at;
     const [lead, escaped, digest] = start.exec(output) ?? [];
     if (lead === undefined || digest === undefined) break;
-    const spellings = escaped ? gnuSpellings(operand(path)) : [operand(path)];
+    const spellings = escaped ? escapedSpellings(summed(path)) : [summed(path)];
     const name = spellings.find((spelling) => output.startsWith(`${spelling}\n`, at + lead.length));
     if (name === undefined) continue;
     known.set(path, digest);
@@ -141,8 +141,11 @@ export async function checksumPaths(
   return known;
 }
 
-/** Only newer versions escape a carriage return. */
-function gnuSpellings(path: string): string[] {
+/** Some programs put a space or a star before a name and some do not, so no name may start with one. */
+const summed = (path: string) => (/^[ *]/.test(path) ? `./${path}` : operand(path));
+
+/** Only newer versions of GNU's escape a carriage return, and OpenSSL escapes only a newline. */
+function escapedSpellings(path: string): string[] {
   const older = path.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
-  return [older, older.replaceAll('\r', '\\r')];
+  return [older, older.replaceAll('\r', '\\r'), path.replaceAll('\n', '\\n')];
 }
