@@ -9,6 +9,11 @@ import { TARGETS, workspace, wrapping } from './support.ts';
 
 const MAKE_ZIP = `${import.meta.dirname}/fixtures/make-zip`;
 const TREE = 'mkdir -p s/a d; echo 1 >s/one; echo 2 >s/a/twö';
+const TARS = {
+  GNU: () => wrapping('tar', 'exec $real "$@"'),
+  BSD: () => wrapping('tar', 'exec bsdtar "$@"'),
+  BusyBox: TARGETS.busybox,
+};
 
 const filesIn = (shell) => Buffer.from(shell('cd d; grep -r "" . | LC_ALL=C sort'), 'latin1').toString().split('\n');
 
@@ -68,19 +73,41 @@ describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'lib
       expect(shell('ls')).not.toContain('used');
     });
 
-    test.each([
-      ['its content alone', 'echo 9 >one; touch -r ../../s/one one'],
-      ['its time', 'touch -d 2001-01-01 one'],
-      ['its mode', 'chmod 600 one'],
-      ["a folder's mode", 'chmod 700 a'],
-      ['its owner', 'chown root one'],
-      ['its group', 'chgrp bin one'],
-      ["a link's target", 'ln -sf a link'],
-      ['a pipe for a file', 'rm one; mkfifo one'],
-    ])('is unpacked again when %s differs', async (_, damage) => {
-      const { run, shell } = workspace(`${RICH}; tar czf f s; tar xf f -C d; cd d/s; ${damage}`);
+    test('is unpacked again when its time differs', async () => {
+      const { run, shell } = workspace(`${RICH}; tar czf f s; tar xf f -C d; touch -d 2001-01-01 d/s/one`, TARS.GNU());
       expect((await run('unarchive', { src: 'f', dest: 'd' })).changed).toBe(true);
       expect(shell('tar df f -C d')).toBe('');
+    });
+
+    describe.each(Object.keys(TARS))('with the tar of %s', (tar) => {
+      const UNPACKED = `${RICH}; chown 4242:4343 s/a/*; tar czf f s; tar xf f -C d; cd d/s`;
+
+      test.each([
+        ['its content alone', 'echo 9 >one; touch -r ../../s/one one'],
+        ['its mode', 'chmod 600 one'],
+        ["a folder's mode", 'chmod 700 a'],
+        ['its owner', 'chown root one'],
+        ['an owner without a name', 'chown root a/*'],
+        ['its group', 'chgrp bin one'],
+        ["a link's target", 'ln -sf a link'],
+        ['a pipe for a file', 'rm one; mkfifo one'],
+      ])('is unpacked again, once, when %s differs', async (_, damage) => {
+        const { run, shell } = workspace(`${UNPACKED}; ${damage}`, TARS[tar]());
+        expect((await run('unarchive', { src: 'f', dest: 'd' })).changed).toBe(true);
+        expect(shell('tar df f -C d')).toBe('');
+        expect((await run('unarchive', { src: 'f', dest: 'd', remote_src: true })).changed).toBe(false);
+      });
+
+      test.each([
+        ['tar cf f s', { owner: 'bin', group: 'daemon', mode: '0750' }],
+        ['tar cf f s', { extra_opts: ['--no-same-owner'] }],
+        ['tar cf f --owner=unknown:4242 --group="Domain Users:4343" s', {}],
+        ['tar cf f --owner=daemon:4242 -C s .', {}],
+      ])('rests after %s with %j', async (packing, more) => {
+        const { run } = workspace(`${RICH}; ${packing}`, TARS[tar]());
+        const unpack = async () => (await run('unarchive', { src: 'f', dest: 'd', remote_src: true, ...more })).changed;
+        expect([await unpack(), await unpack()]).toEqual([true, false]);
+      });
     });
 
     test('still fails when it is cut short', async () => {

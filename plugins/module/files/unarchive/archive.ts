@@ -1,6 +1,7 @@
 import { execChecksum, type FileStatus, inBatches, joinPath, parseChecksum, statPaths } from 'fettle/internal';
 import { joinScripts, type ReadOnlyHost, readFile, type Script, sh } from 'fettle/plugin';
 import type { Args } from './options.ts';
+import type { Owned } from './owners.ts';
 
 /** An archive on the host that one of its programs could list. */
 export interface Archive {
@@ -17,7 +18,7 @@ export interface Archive {
 
 export type Listing = Pick<Archive, 'handler' | 'members'>;
 
-export interface Member {
+export interface Member extends Owned {
   /** As `files` shows it, and relative to `dest`. Empty if --strip-components left nothing of it. */
   readonly name: string;
   /** Undefined where the listing does not say. */

@@ -1,7 +1,8 @@
-import { decodeEscapes, inBatches } from 'fettle/internal';
+import { decodeEscapes, type FileStatus, inBatches } from 'fettle/internal';
 import { bytesToText, fnmatch, joinScripts, ModuleFailure, type ReadOnlyHost, sh, textToBytes } from 'fettle/plugin';
 import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
+import { type Owned, ownerTest } from './owners.ts';
 import { findsDifference } from './tar-diff.ts';
 
 const COMPRESSIONS = [
@@ -102,10 +103,32 @@ async function openWithOther(host: ReadOnlyHost, tar: Tar, args: Args, escapes: 
     members,
     async compare() {
       const statuses = await statMembers(host, named, args);
-      return { isStale: !(await isUnpacked(host, named, statuses, sh`${tar(['-xO'], selection)}`, args)) };
+      const verdicts = await Promise.all([
+        isUnpacked(host, named, statuses, sh`${tar(['-xO'], selection)}`, args),
+        hasWhatRootRestores(host, named, statuses, args),
+      ]);
+      return { isStale: verdicts.includes(false) };
     },
     unpacking: async () => ({ script: joinScripts([...making, sh`${command}`], ' && '), command }),
   };
+}
+
+/** Files' owners and folders' modes. Any option that is not known to be harmless may keep tar from restoring them. */
+async function hasWhatRootRestores(
+  host: ReadOnlyHost,
+  members: readonly Member[],
+  statuses: ReadonlyMap<string, FileStatus>,
+  args: Args,
+): Promise<boolean> {
+  const isPlain = args.extra_opts.every((option) => /^(--strip|--verbose$|-v+$|\d+$)/.test(option));
+  if (!isPlain || (await host.platform()).uid !== 0) return true;
+  const files = members.filter(({ type }) => type === 'file');
+  const folders = members.filter(({ type }) => type === 'directory' && args.mode === undefined);
+  const hasOwners = await ownerTest(host, files, args);
+  return (
+    files.every((file) => hasOwners(file, statuses.get(file.name))) &&
+    folders.every(({ name, mode }) => mode === ((statuses.get(name)?.mode ?? 0) & 0o777))
+  );
 }
 
 /** As GNU tar decides it: a pattern may match any run of the name's parts. */
@@ -134,10 +157,19 @@ function parsePermissions(line: string): Pick<Member, 'type' | 'mode'> {
   return { type: TYPES[line.charAt(0)] ?? 'other', mode: Number.parseInt(bits.join(''), 2) };
 }
 
+const asId = (word = '') => (/^\d+$/.test(word) ? Number(word) : undefined);
+
+/** BusyBox writes `owner/group` before the size, and bsdtar two columns. Names that hold spaces are passed over. */
+function parseOwners(line: string): Owned {
+  const [, uname, gname] =
+    /^\S+ ([^\s/]+)\/(\S+) +\d+ \d{4}-/.exec(line) ?? /^\S+ +\d+ (\S+) +(\S+) +\d+ \D/.exec(line) ?? [];
+  return { uname, gname, uid: asId(uname), gid: asId(gname) };
+}
+
 function parseMember(name: string, line: string): Member {
   const { type, mode } = parsePermissions(line);
   const arrow = line.indexOf(` ${name} -> `);
-  if (arrow < 0) return { name, type, mode };
+  if (arrow < 0) return { name, type, mode, ...parseOwners(line) };
   // BusyBox shows a hard link as a file with an arrow.
   return type === 'link' ? { name, type, target: line.slice(arrow + ` ${name} -> `.length) } : { name, type: 'other' };
 }

@@ -1,11 +1,12 @@
 // Shows that a tar archive on the controller is unpacked already, without sending it. It can only say yes: in any doubt
 // the archive is sent, and the host's tar decides. It compares what GNU tar's --diff does.
-import { checksumPaths, type FileStatus, joinPath, lookUpIds, statPaths } from 'fettle/internal';
+import { checksumPaths, type FileStatus, joinPath, statPaths } from 'fettle/internal';
 import { type ReadOnlyHost, readFile } from 'fettle/plugin';
 import type { Source } from '../copy/source.ts';
 import type { Listing } from './archive.ts';
 import { type Entry, manifestOf, startOf } from './manifest.ts';
 import type { Args } from './options.ts';
+import { ownerTest } from './owners.ts';
 
 type Placed = Entry & { readonly name: string };
 
@@ -28,19 +29,6 @@ function looksRight({ type, mode, size, mtime }: Entry, status: FileStatus | und
   if (status?.type !== type) return false;
   if (type !== 'link' && args.mode === undefined && status.mode !== mode) return false;
   return type !== 'file' || (status.size === size && Math.abs(status.mtime * 1000 - Number(mtime)) < 1);
-}
-
-/** Only root restores owners: by name where the host knows it, and otherwise by id. */
-async function ownerTest(host: ReadOnlyHost, files: readonly Entry[], args: Args) {
-  if ((await host.platform()).uid !== 0) return () => true;
-  const keyOf = ({ uname, gname }: Entry) => `${uname}\0${gname}`;
-  const lookUps = Array.from(new Map(files.map((file) => [keyOf(file), file])), async ([key, { uname, gname }]) => {
-    return [key, await lookUpIds(host, { owner: uname || undefined, group: gname || undefined })] as const;
-  });
-  const ids = new Map(await Promise.all(lookUps));
-  return (file: Entry, status: FileStatus | undefined) =>
-    (args.owner !== undefined || status?.uid === (ids.get(keyOf(file))?.ownerId ?? file.uid)) &&
-    (args.group !== undefined || status?.gid === (ids.get(keyOf(file))?.groupId ?? file.gid));
 }
 
 async function allLookRight(host: ReadOnlyHost, entries: readonly Placed[], args: Args): Promise<boolean> {
