@@ -73,6 +73,8 @@ function valuesOf(
       const overriding = setting.variables?.toReversed() ?? (plugin ? usualVariables(type, plugin, name) : []);
       const variable = firstSet(overriding, configured, templar);
       const value = variable?.value ?? configured;
+      if (value === null && setting.isRequired)
+        throw valueError(`the required option '${name}' of ${plugin} is not set`);
       return [show_origin ? [value, variable ? `var: ${variable.name}` : describeOrigin(setting.origin)] : value];
     }
     const summary = plugin ? `fettle cannot read the option '${name}' of ${plugin}` : `there is no setting '${name}'`;

@@ -10,6 +10,8 @@ export interface SettingState extends Resolved {
   readonly hasEffect: boolean;
   /** For a Python plugin's option, the variables that override it. Of several that are set, the last wins. */
   readonly variables?: readonly string[];
+  /** A Python plugin's option may have to be set. */
+  readonly isRequired?: boolean;
 }
 
 /** Every setting with its value and origin, under Ansible's name for it, such as DEFAULT_FORKS. */

@@ -57,6 +57,7 @@ function stateOf(name: string, option: Dict, config: Config): SettingState {
     value: type === 'float' && typeof value === 'string' ? Number(value) : value,
     origin,
     hasEffect: true,
+    isRequired: option.get('required') === true,
     variables: places('vars').map((place) => field(place, 'name')),
   };
 }
