@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dumpJson } from '../formats/json/index.ts';
 import type { Host } from '../session/host.ts';
+import { PAUSE_SECONDS } from '../session/job-script.ts';
 import { sh } from '../session/script.ts';
 import { textToBytes } from '../text/bytes.ts';
 import { fromPlain } from '../values/plain.ts';
@@ -11,7 +12,9 @@ import { readResult } from './module-output.ts';
 import { expandPath } from './options/expand-path.ts';
 
 /** Ansible takes about this long to get to its next task, so playbooks find a short job finished at their first look. */
-const HEAD_START_MS = 300;
+const ANSIBLE_STEP_MS = 200;
+/** The host pauses before it begins a job's work. */
+const HEAD_START_MS = PAUSE_SECONDS * 1000 + ANSIBLE_STEP_MS;
 const LOOK_AGAIN_MS = 30;
 /** When the head start of each job that has just been left to its host ends. */
 const headStarts = new Map<string, number>();

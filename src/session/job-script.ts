@@ -25,7 +25,7 @@ export interface JobOrder {
   readonly needsPause: boolean;
 }
 
-const PAUSE_SECONDS = 0.3;
+export const PAUSE_SECONDS = 0.3;
 export const KILLED_MESSAGE = 'the async job was killed on the host';
 
 /** JSON's escapes, as a program for sed. A backslash is not doubled, so that `\n` at the end is always a line break. */
