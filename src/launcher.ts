@@ -14,14 +14,18 @@ const bundles = new Map<string, Entries>();
 const requireInstalled = createRequire(__filename);
 const installed = new Map<string, unknown>();
 let isCommand = false;
-let isTuned = false;
+let tuning: keyof typeof TUNINGS = 'none';
 let watch: NodeJS.Timeout | undefined;
 
-/**
- * A short run is spread over much code that is warm and little that is hot, and V8 would spend a quarter of its CPU time on
- * optimising the former. Each flag has fettle's value, then V8's. Only Node 20's V8 has them.
- */
-const FLAGS = { 'interrupt-budget': [500_000, 67_584], 'semi-space-growth-factor': [16, 2] } as const;
+/** Flags for Node 20's V8, which alone has them all. */
+const TUNINGS = {
+  /** V8's own values. */
+  none: { 'interrupt-budget': 67_584, 'semi-space-growth-factor': 2, 'heap-growing-percent': 0 },
+  /** A short run has much warm code and little hot, and V8 would spend a quarter of its CPU time optimising the former. */
+  short: { 'interrupt-budget': 500_000, 'semi-space-growth-factor': 16 },
+  /** V8 would let garbage grow to three times what is in use, which doubles the memory that a fleet needs. */
+  long: { 'heap-growing-percent': 100 },
+} as const;
 /** After this much CPU time, optimising pays: other threads do it, and the main one bounds how many hosts are served. */
 const SHORT_RUN_MICROSECONDS = 1_000_000;
 
@@ -41,29 +45,30 @@ export function load(name: string, cache = 'all'): unknown {
 }
 
 function tuneWhileShort(): NodeJS.Timeout {
-  tune(true);
+  tune('short');
   return setInterval(() => {
     if (process.cpuUsage().user < SHORT_RUN_MICROSECONDS) return;
-    tune(false);
+    tune('long');
     clearInterval(watch);
   }, 250).unref();
 }
 
-function tune(isOn: boolean): void {
-  if (isOn === isTuned) return;
-  isTuned = isOn;
+function tune(wanted: typeof tuning): void {
+  if (wanted === tuning) return;
+  tuning = wanted;
   const v8: typeof import('node:v8') = requireInstalled('node:v8');
-  for (const [flag, values] of Object.entries(FLAGS)) v8.setFlagsFromString(`--${flag}=${values[isOn ? 0 : 1]}`);
+  const flags = { ...TUNINGS.none, ...TUNINGS[wanted] };
+  for (const [flag, value] of Object.entries(flags)) v8.setFlagsFromString(`--${flag}=${value}`);
 }
 
 /** A code cache, Node's own too, is valid only under the flags that it was made with. */
 function untuned<T>(work: () => T): T {
-  const wasTuned = isTuned;
-  tune(false);
+  const before = tuning;
+  tune('none');
   try {
     return work();
   } finally {
-    tune(wasTuned);
+    tune(before);
   }
 }
 
