@@ -3,12 +3,13 @@ import { readFileSync } from 'node:fs';
 
 const COLOURS = { fettle: '#1a7f5a', Mitogen: '#d9a441', 'ansible-core': '#9aa0a6' };
 const [WIDTH, LEFT, BAR, ROW] = [760, 20, 15, 78];
-const CHARTED = /^(Project |Typical play, [12]|Ad-hoc ping|Controller-only play, 200 )/;
+const CHARTED = [/^Project /, /^Typical play, [12]/, /^Ad-hoc ping/, /^Controller-only play, 200 /];
 
-const rows = process.argv
+const compared = process.argv
   .slice(2)
   .flatMap((file) => JSON.parse(readFileSync(file, 'utf8')).rows)
-  .filter(({ work, others }) => CHARTED.test(work) && others['ansible-core']);
+  .filter(({ others }) => others['ansible-core']);
+const rows = CHARTED.flatMap((pattern) => compared.filter(({ work }) => pattern.test(work)));
 
 /** Each row is drawn to its own scale: the longest bar is Ansible's. */
 function draw({ work, seconds, others }, index) {
