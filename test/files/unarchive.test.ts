@@ -110,6 +110,17 @@ describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'lib
       });
     });
 
+    describe.each(['BSD', 'BusyBox'])('with a folder whose mode the tar of %s cannot restore', (tar) => {
+      test.each([
+        ['chmod 750 s; tar cf f s', { exclude: ['one'] }],
+        ['mkdir -p t/a; chmod 700 t/a; tar cf f s t', { extra_opts: ['--strip-components=1'] }],
+      ])('rests after %s with %j', async (packing, more) => {
+        const { run } = workspace(`${TREE}; ${packing}`, TARS[tar]());
+        const unpack = async () => (await run('unarchive', { src: 'f', dest: 'd', remote_src: true, ...more })).changed;
+        expect([await unpack(), await unpack()]).toEqual([true, false]);
+      });
+    });
+
     test('still fails when it is cut short', async () => {
       const { run } = workspace(`${TREE}; seq 9000 >s/z; tar cf f s/one s/z; tar xf f -C d; truncate -s 4000 f`);
       await expect(run('unarchive', { src: 'f', dest: 'd' })).rejects.toThrow('Failed to find handler');

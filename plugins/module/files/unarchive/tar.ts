@@ -123,11 +123,15 @@ async function hasWhatRootRestores(
   const isPlain = args.extra_opts.every((option) => /^(--strip|--verbose$|-v+$|\d+$)/.test(option));
   if (!isPlain || (await host.platform()).uid !== 0) return true;
   const files = members.filter(({ type }) => type === 'file');
-  const folders = members.filter(({ type }) => type === 'directory' && args.mode === undefined);
+  // A folder that holds something excluded is not unpacked, only made.
+  const setsFolders = args.mode === undefined && args.exclude.length === 0;
+  const folders = members.filter(({ type }) => setsFolders && type === 'directory');
+  const hasMode = ({ name, mode }: Member) => mode === ((statuses.get(name)?.mode ?? 0) & 0o777);
+  // Of a folder that is listed twice, programs keep different entries.
+  const right = new Set(folders.filter(hasMode).map(({ name }) => name));
   const hasOwners = await ownerTest(host, files, args);
   return (
-    files.every((file) => hasOwners(file, statuses.get(file.name))) &&
-    folders.every(({ name, mode }) => mode === ((statuses.get(name)?.mode ?? 0) & 0o777))
+    files.every((file) => hasOwners(file, statuses.get(file.name))) && folders.every(({ name }) => right.has(name))
   );
 }
 
