@@ -119,7 +119,7 @@ export { escapeXml } from '../text/xml.ts';
 export { clockOf } from '../toolkit/clock.ts';
 export * from '../toolkit/edit-lines.ts';
 export { commandFailure, failedTo, failWith, notUnderstood, outputOf } from '../toolkit/failures.ts';
-export { lookUpIds } from '../toolkit/files/accounts.ts';
+export { isId, lookUpIds } from '../toolkit/files/accounts.ts';
 export * from '../toolkit/files/attributes.ts';
 export * from '../toolkit/files/checksum.ts';
 export { makeFolders, missingFolders, newFolderMode } from '../toolkit/files/directory.ts';

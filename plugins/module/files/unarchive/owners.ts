@@ -10,16 +10,20 @@ export interface Owned {
   readonly gid?: number;
 }
 
-const agrees = (wanted: number | undefined, found: number | undefined) => wanted === undefined || wanted === found;
-
-/** Only root restores owners: by name where the host knows it, and otherwise by id. */
-export async function ownerTest(host: ReadOnlyHost, files: readonly Owned[], args: Args) {
+/** Only root restores owners: by name where the host knows it, and otherwise by id. With neither, it says `ifUnknown`. */
+export async function ownerTest(
+  host: ReadOnlyHost,
+  files: readonly Owned[],
+  args: Args,
+  { ifUnknown }: { ifUnknown: boolean },
+) {
   if ((await host.platform()).uid !== 0) return () => true;
   const keyOf = ({ uname, gname }: Owned) => `${uname}\0${gname}`;
   const lookUps = Array.from(new Map(files.map((file) => [keyOf(file), file])), async ([key, { uname, gname }]) => {
     return [key, await lookUpIds(host, { owner: uname || undefined, group: gname || undefined })] as const;
   });
   const ids = new Map(await Promise.all(lookUps));
+  const agrees = (wanted?: number, found?: number) => (wanted === undefined ? ifUnknown : wanted === found);
   return (file: Owned, status: FileStatus | undefined) =>
     (args.owner !== undefined || agrees(ids.get(keyOf(file))?.ownerId ?? file.uid, status?.uid)) &&
     (args.group !== undefined || agrees(ids.get(keyOf(file))?.groupId ?? file.gid, status?.gid));

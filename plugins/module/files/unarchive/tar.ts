@@ -1,4 +1,4 @@
-import { decodeEscapes, type FileStatus, inBatches } from 'fettle/internal';
+import { decodeEscapes, type FileStatus, inBatches, isId } from 'fettle/internal';
 import { bytesToText, fnmatch, joinScripts, ModuleFailure, type ReadOnlyHost, sh, textToBytes } from 'fettle/plugin';
 import { type Archive, climbs, isUnpacked, type Member, statMembers } from './archive.ts';
 import type { Args } from './options.ts';
@@ -129,7 +129,7 @@ async function hasWhatRootRestores(
   const hasMode = ({ name, mode }: Member) => mode === ((statuses.get(name)?.mode ?? 0) & 0o777);
   // Of a folder that is listed twice, programs keep different entries.
   const right = new Set(folders.filter(hasMode).map(({ name }) => name));
-  const hasOwners = await ownerTest(host, files, args);
+  const hasOwners = await ownerTest(host, files, args, { ifUnknown: true });
   return (
     files.every((file) => hasOwners(file, statuses.get(file.name))) && folders.every(({ name }) => right.has(name))
   );
@@ -161,7 +161,7 @@ function parsePermissions(line: string): Pick<Member, 'type' | 'mode'> {
   return { type: TYPES[line.charAt(0)] ?? 'other', mode: Number.parseInt(bits.join(''), 2) };
 }
 
-const asId = (word = '') => (/^\d+$/.test(word) ? Number(word) : undefined);
+const asId = (word = '') => (isId(word) ? Number(word) : undefined);
 
 /** BusyBox writes `owner/group` before the size, and bsdtar two columns. Names that hold spaces are passed over. */
 function parseOwners(line: string): Owned {

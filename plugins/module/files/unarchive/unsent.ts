@@ -36,7 +36,7 @@ async function allLookRight(host: ReadOnlyHost, entries: readonly Placed[], args
   const links = entries.filter(({ type }) => type === 'link');
   const [statuses, hasOwners, onHost] = await Promise.all([
     statPaths(host, args.dest, entries.map(pathOf)),
-    ownerTest(host, files, args),
+    ownerTest(host, files, args, { ifUnknown: false }),
     Promise.all(links.map(({ name }) => readFile(host, joinPath(args.dest, name)))),
   ]);
   return (
