@@ -17,6 +17,12 @@ const TARS = {
 
 const filesIn = (shell) => Buffer.from(shell('cd d; grep -r "" . | LC_ALL=C sort'), 'latin1').toString().split('\n');
 
+async function expectToRest(given, tar, more) {
+  const { run } = workspace(given, TARS[tar]());
+  const unpack = async () => (await run('unarchive', { src: 'f', dest: 'd', remote_src: true, ...more })).changed;
+  expect([await unpack(), await unpack()]).toEqual([true, false]);
+}
+
 describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'libarchive-tools'] }, 'unarchive', () => {
   test.each([
     ['names itself by its path', 'exec $real "$@"'],
@@ -103,22 +109,14 @@ describeWith({ root: true, packages: ['busybox', 'zip', 'unzip', 'python3', 'lib
         ['tar cf f s', { extra_opts: ['--no-same-owner'] }],
         ['tar cf f --owner=unknown:4242 --group="Domain Users:4343" s', {}],
         ['tar cf f --owner=daemon:4242 -C s .', {}],
-      ])('rests after %s with %j', async (packing, more) => {
-        const { run } = workspace(`${RICH}; ${packing}`, TARS[tar]());
-        const unpack = async () => (await run('unarchive', { src: 'f', dest: 'd', remote_src: true, ...more })).changed;
-        expect([await unpack(), await unpack()]).toEqual([true, false]);
-      });
+      ])('rests after %s with %j', (packing, more) => expectToRest(`${RICH}; ${packing}`, tar, more));
     });
 
     describe.each(['BSD', 'BusyBox'])('with a folder whose mode the tar of %s cannot restore', (tar) => {
       test.each([
         ['chmod 750 s; tar cf f s', { exclude: ['one'] }],
         ['mkdir -p t/a; chmod 700 t/a; tar cf f s t', { extra_opts: ['--strip-components=1'] }],
-      ])('rests after %s with %j', async (packing, more) => {
-        const { run } = workspace(`${TREE}; ${packing}`, TARS[tar]());
-        const unpack = async () => (await run('unarchive', { src: 'f', dest: 'd', remote_src: true, ...more })).changed;
-        expect([await unpack(), await unpack()]).toEqual([true, false]);
-      });
+      ])('rests after %s with %j', (packing, more) => expectToRest(`${TREE}; ${packing}`, tar, more));
     });
 
     test('still fails when it is cut short', async () => {
